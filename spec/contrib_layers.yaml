@@ -1,16 +1,16 @@
 namespace: gluon.contrib.nn
 namespaces:
-  gluon.contrib: {doc: Parts of Gluon that MXNet kept apart.}
+  gluon.contrib: {doc: Gluon's contrib modules.}
   gluon.contrib.nn: {doc: Blocks for networks that branch.}
 
 objects:
   Concurrent:
-    doc: Blocks that get the same input. Their outputs are joined along an axis.
+    doc: Blocks that get the same input. Their outputs are concatenated along an axis.
     runtime: training.gluon.containers.Concurrent
     extends: Sequential
     constructor: {inherits: true, params: {axis: axis = -1}}
   HybridConcurrent:
-    doc: Hybrid blocks that get the same input. Their outputs are joined along an axis.
+    doc: Hybrid blocks that get the same input. Their outputs are concatenated along an axis.
     runtime: training.gluon.containers.HybridConcurrent
     extends: HybridSequential
     constructor: {inherits: true, params: {axis: axis = -1}}

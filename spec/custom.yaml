@@ -44,24 +44,24 @@ objects:
       list_outputs: {doc: The names of the outputs; by default `output`., returns: list<string>, overridable: true}
       list_auxiliary_states: {doc: The names of the states; by default none., returns: list<string>, overridable: true}
       infer_shape:
-        doc: All shapes from those of the inputs, where an unknown one is empty. By default all are the first.
+        doc: All shapes from those of the inputs, where an unknown one is empty. By default all equal the first input's.
         params: {in_shape: list<shape>}
         returns: InferredShapes
         overridable: true
         spread: true
       infer_type:
-        doc: All dtypes from those of the inputs. By default all are the first.
+        doc: All dtypes from those of the inputs. By default all equal the first input's.
         params: {in_type: list<DType>}
         returns: InferredTypes
         overridable: true
         spread: true
       declare_backward_dependency:
-        doc: Picks the numbers of the arrays that backward reads. It is given all of them anyway.
+        doc: Returns the ids of the arrays that backward needs. Backward receives all of them regardless.
         params: {out_grad: list<int>, in_data: list<int>, out_data: list<int>}
         returns: list<int>
         overridable: true
       create_operator:
-        doc: Makes the computation for these inputs.
+        doc: Creates the `CustomOp` for these inputs.
         params: {ctx: Context, in_shapes: list<shape>, in_dtypes: list<DType>}
         returns: CustomOp
         overridable: true

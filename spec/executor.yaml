@@ -4,8 +4,8 @@ namespaces:
   monitor: {doc: Statistics of the values inside a running graph., aliases: [mon]}
 
 callbacks:
-  OutputObserver: {doc: Is shown one output of one node., params: {name: string, array: NDArray}}
-  Statistic: {doc: Sums up an array., params: {array: NDArray}, returns: OneOrMore}
+  OutputObserver: {doc: Is called with each output of each node., params: {name: string, array: NDArray}}
+  Statistic: {doc: Computes a summary statistic of an array., params: {array: NDArray}, returns: OneOrMore}
 
 records:
   MonitorEntry:
@@ -48,13 +48,13 @@ objects:
           shapes: {type: "map<string, shape>", keywords: true}
         returns: Executor
       set_monitor_callback:
-        doc: Shows every node's outputs to a function during each forward pass.
+        doc: Calls a function with every node's outputs during each forward pass.
         params: {callback: OutputObserver}
         mutates: true
 
   Monitor:
     namespace: monitor
-    doc: Collects a statistic of node outputs and arguments, by default the norm over the root of the size.
+    doc: Collects a statistic of node outputs and arguments, by default the root mean square.
     runtime: graph.executor.monitor.Monitor
     extensible: true
     constructor:
@@ -66,6 +66,6 @@ objects:
     attributes: [interval, sort]
     methods:
       install: {doc: Watches an executor., params: {exe: Executor}, mutates: true, overridable: true}
-      tic: {doc: Goes before a forward pass., mutates: true, overridable: true}
-      toc: {doc: Goes after it and returns what was collected., returns: list<MonitorEntry>, mutates: true, overridable: true}
+      tic: {doc: Starts collecting. Call it before a forward pass., mutates: true, overridable: true}
+      toc: {doc: Returns what was collected. Call it after the forward pass., returns: list<MonitorEntry>, mutates: true, overridable: true}
       toc_print: {doc: "Like `toc`, but logs the entries.", mutates: true, overridable: true}

@@ -1,7 +1,7 @@
 namespace: gluon.nn
 namespaces:
   gluon.nn:
-    doc: The usual layers. An input size of 0 is found in the first forward pass.
+    doc: The usual layers. An input size of If 0, it is inferred in the first forward pass.
     reexports: [Block, HybridBlock, SymbolBlock]
 
 callbacks:
@@ -51,12 +51,12 @@ objects:
     extends: HybridBlock
     constructor: {inherits: true, params: {activation: ActivationType}}
   Dropout:
-    doc: In training mode, zeroes this share of the elements and scales up the rest.
+    doc: In training mode, zeroes this fraction of the elements and scales up the rest.
     runtime: training.gluon.layers.Dropout
     extends: HybridBlock
     constructor: {inherits: true, params: {rate: {type: float, min: 0, max: 1}, axes: "many<axis> = []"}}
     properties:
-      rate: {type: float, settable: true, min: 0, max: 1, aliases: [_rate], doc: The share. A hybridized parent sees a change after its next `hybridize`.}
+      rate: {type: float, settable: true, min: 0, max: 1, aliases: [_rate], doc: The fraction of elements that are zeroed. A hybridized parent sees a change after its next `hybridize`.}
   Flatten:
     doc: Turns each sample into a vector.
     runtime: training.gluon.layers.Flatten
@@ -113,7 +113,7 @@ objects:
     extends: HybridBlock
     constructor: {inherits: true}
   GELU:
-    doc: Weights each element by the normal distribution function at it.
+    doc: Weights each element by the standard normal CDF of that element.
     runtime: training.gluon.activations.GELU
     extends: HybridBlock
     constructor: {inherits: true}

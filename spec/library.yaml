@@ -18,7 +18,7 @@ operator_surfaces:
     runtime: array.imperative.call_operator
     params:
       out: {type: "OneOrMore?", doc: Where to write the result.}
-      name: {type: "string?", doc: "Ignored, so that one piece of code serves arrays and symbols."}
+      name: {type: "string?", doc: "Ignored, so that the same code works on arrays and symbols."}
   sym:
     class: Symbol
     several: Symbol

@@ -40,7 +40,7 @@ objects:
     extends: LossBlock
     constructor: {inherits: true}
   HuberLoss:
-    doc: The absolute difference, rounded off to a square below `rho`.
+    doc: The absolute difference, which becomes quadratic below `rho`.
     runtime: training.gluon.losses.HuberLoss
     extends: LossBlock
     constructor:
@@ -116,7 +116,7 @@ objects:
         prefix: string?
         params: ParameterDict?
   TripletLoss:
-    doc: How much nearer `pred` must come to its second input than to its third.
+    doc: The triplet loss, which wants `pred` nearer to its second input than to its third, by a margin.
     runtime: training.gluon.losses.TripletLoss
     extends: LossBlock
     constructor:
@@ -133,9 +133,9 @@ objects:
         weight: float?
         from_logits: bool = true
         batch_axis: axis = 0
-        compute_full: {type: bool, default: false, doc: Adds the part that depends on the count alone.}
+        compute_full: {type: bool, default: false, doc: Adds the term that depends only on the count.}
   CosineEmbeddingLoss:
-    doc: Draws two inputs together where a third is 1, and apart where it is -1.
+    doc: Pulls two inputs together where a third is 1, and pushes them apart where it is -1.
     runtime: training.gluon.losses.CosineEmbeddingLoss
     extends: LossBlock
     constructor:
@@ -145,12 +145,12 @@ objects:
         batch_axis: axis = 0
         margin: float = 0
   SDMLLoss:
-    doc: Draws each row of one input towards the same row of another, and away from the rest.
+    doc: Pulls each row of one input towards the same row of another, and away from the rest.
     runtime: training.gluon.losses.SDMLLoss
     extends: LossBlock
     constructor:
       inherits: true
       params:
         smoothing_parameter: float = 0.3
-        weight: {type: "float?", default: 1, doc: Changes no result.}
+        weight: {type: "float?", default: 1, doc: "Accepted for compatibility, and has no effect."}
         batch_axis: axis = 0

@@ -4,7 +4,7 @@ namespaces:
 
 records:
   PredictedBatch:
-    doc: The outputs for one batch, without its filler.
+    doc: The outputs for one batch, without its padding.
     fields: {outputs: list<NDArray>, index: int, batch: DataBatch}
   BucketGraph:
     doc: The graph of one bucket, and the names of its inputs.
@@ -21,7 +21,7 @@ unions:
 
 objects:
   BaseModule:
-    doc: What all modules can do. The stages are `bind`, `init_params` and `init_optimizer`; `fit` runs them all.
+    doc: The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit` runs them all.
     runtime: training.module.base.BaseModule
     properties:
       symbol: {type: Symbol, aliases: [_symbol], doc: The graph.}
@@ -30,7 +30,7 @@ objects:
       data_shapes: {type: list<DataDesc>, doc: The inputs as they are bound.}
       label_shapes: {type: "list<DataDesc>?", doc: The labels as they are bound.}
       output_shapes: {type: list<NamedShape>, doc: The outputs for a whole batch.}
-      outputs: {type: list<NDArray>, doc: "The outputs of the last forward pass, joined over contexts."}
+      outputs: {type: list<NDArray>, doc: "The outputs of the last forward pass, concatenated over contexts."}
       binded: {type: bool, doc: Whether `bind` has run.}
       for_training: {type: bool, doc: Whether it was bound with gradients.}
       inputs_need_grad: {type: bool, doc: Whether it was bound with gradients for its inputs.}
@@ -84,7 +84,7 @@ objects:
         mutates: true
         overridable: true
       prepare:
-        doc: Changes no result, since `forward` binds buckets itself and `update` pulls every row.
+        doc: Has no effect, since `forward` binds buckets itself and `update` pulls every row.
         params: {data_batch: DataBatch, sparse_row_id_fn: "any?"}
         typing: dynamic
         overridable: true
@@ -97,15 +97,15 @@ objects:
       forward_backward: {doc: Runs both passes in training mode., params: {data_batch: DataBatch}, mutates: true, overridable: true}
       update: {doc: Applies the gradients., mutates: true, overridable: true}
       update_metric:
-        doc: Shows the labels and the last outputs to a metric.
+        doc: Updates a metric with the labels and the last outputs.
         params: {eval_metric: EvalMetric, labels: "many<NDArray>?"}
         overridable: true
       get_outputs:
-        doc: The last outputs, joined over contexts or as a list for each.
+        doc: The last outputs, concatenated over contexts or as a list for each.
         params: &merge {merge_multi_context: bool = true}
         returns: Arrays
         overridable: true
-      get_input_grads: {doc: "The gradients of the inputs, joined or as a list for each.", params: *merge, returns: Arrays}
+      get_input_grads: {doc: "The gradients of the inputs, concatenated or as a list for each.", params: *merge, returns: Arrays}
       get_states:
         doc: A list over contexts for each state. `merge_multi_context` must be false.
         params: *merge
@@ -140,7 +140,7 @@ objects:
           monitor: Monitor?
         mutates: true
       score:
-        doc: Evaluates metrics over an iterator, leaving out the filler of a last batch.
+        doc: Evaluates metrics over an iterator, leaving out the padding of a last batch.
         params:
           eval_data: DataIter
           eval_metric: many<MetricLike>
@@ -152,7 +152,7 @@ objects:
         returns: list<NamedValue>
         overridable: true
       predict:
-        doc: The outputs for all samples, in inference mode. A lone output is returned bare.
+        doc: The outputs for all samples, in inference mode. A single output is not wrapped in a list.
         params:
           eval_data: {type: PredictionInput, mismatch: value}
           num_batch: int?
@@ -166,7 +166,7 @@ objects:
         returns: list<PredictedBatch>
 
   Module:
-    doc: Trains one graph. Every argument that is no input, label or state is a parameter.
+    doc: Trains one graph. Every argument that is not an input, a label or a state is a parameter.
     runtime: training.module.module.Module
     extends: BaseModule
     extensible: true
@@ -209,7 +209,7 @@ objects:
         params: {prefix: path, epoch: {type: int, min: 0}, save_optimizer_states: bool = false}
         overridable: true
       save_optimizer_states: {doc: Writes the optimizer's states and counts by parameter., params: {fname: path}, overridable: true}
-      load_optimizer_states: {doc: Gives saved states and counts to every context., params: {fname: path}, mutates: true}
+      load_optimizer_states: {doc: Restores saved states and update counts on every context., params: {fname: path}, mutates: true}
       reshape:
         doc: Binds other input shapes and keeps the parameters.
         params: {data_shapes: list<InputDesc>, label_shapes: "list<InputDesc>?"}
@@ -256,4 +256,4 @@ objects:
         doc: Writes the values, `PREFIX-KEY-symbol.json` for each bucket, and the keys to `PREFIX.buckets`.
         params: {prefix: path, epoch: {type: int, min: 0}}
       save_optimizer_states: {doc: Writes the optimizer's states and counts by parameter., params: {fname: path}}
-      load_optimizer_states: {doc: Gives saved states and counts to every context., params: {fname: path}, mutates: true}
+      load_optimizer_states: {doc: Restores saved states and update counts on every context., params: {fname: path}, mutates: true}

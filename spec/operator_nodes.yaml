@@ -9,20 +9,20 @@ functions:
     located: true
     runtime: graph.symbol.functions.split_symbol
   arange:
-    doc: Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop.
+    doc: Evenly spaced values below `stop`, each `repeat` times. Without `stop`, they run from 0 to `start`.
     params:
       start: float
       stop: float?
       step: float = 1
       repeat: {type: int, default: 1, min: 1}
-      infer_range: {type: bool, default: false, doc: "Without `stop`, the consumers decide the length."}
+      infer_range: {type: bool, default: false, doc: "Without `stop`, the length is inferred from the consumers."}
       name: string?
       dtype: DType = float32
     returns: Symbol
     located: true
     runtime: graph.symbol.functions.arange_symbol
   full:
-    doc: A constant with one value everywhere. A 0 in the shape is left for its consumer to decide.
+    doc: A constant with one value everywhere. A 0 in the shape is inferred from its consumer.
     params: {shape: shape, val: float, dtype: DType = float32, name: "string?"}
     returns: Symbol
     located: true

@@ -5,7 +5,7 @@ namespaces:
 
 functions:
   uniform:
-    doc: Draws evenly from low up to high.
+    doc: Draws uniformly from low up to high.
     params: {low: Operand = 0, high: Operand = 1, shape: "shape?", dtype: "DType?", ctx: "Context?", out: "NDArray?"}
     returns: NDArray
     runtime: array.distributions.uniform
@@ -30,7 +30,7 @@ functions:
     returns: NDArray
     runtime: array.distributions.poisson
   negative_binomial:
-    doc: Draws the number of failures before k successes, each of which has the chance p.
+    doc: Draws the number of failures before k successes, each of which has the probability p.
     params: {k: Operand = 1, p: Operand = 1, shape: "shape?", dtype: "DType?", ctx: "Context?", out: "NDArray?"}
     returns: NDArray
     runtime: array.distributions.negative_binomial

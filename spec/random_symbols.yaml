@@ -5,7 +5,7 @@ namespaces:
 
 functions:
   uniform:
-    doc: Draws evenly from low up to high.
+    doc: Draws uniformly from low up to high.
     params: {low: SymbolOperand = 0, high: SymbolOperand = 1, shape: "shape?", dtype: "DType?", name: "string?"}
     returns: Symbol
     located: true
@@ -35,7 +35,7 @@ functions:
     located: true
     runtime: graph.symbol.distributions.poisson
   negative_binomial:
-    doc: Draws the number of failures before k successes, each of which has the chance p.
+    doc: Draws the number of failures before k successes, each of which has the probability p.
     params: {k: SymbolOperand = 1, p: SymbolOperand = 1, shape: "shape?", dtype: "DType?", name: "string?"}
     returns: Symbol
     located: true

@@ -30,7 +30,7 @@ objects:
         params: {batch_size: {type: int, min: 1}, ctx: "Context?", dtype: "DType?"}
         returns: list<NDArray>
         overridable: true
-      reset: {doc: "Forgets earlier steps, before another sequence.", mutates: true, overridable: true}
+      reset: {doc: Resets the block before another sequence., mutates: true, overridable: true}
       call_with_states:
         doc: Runs the block from the given states.
         params: {x: NDArray, states: list<NDArray>}
@@ -54,7 +54,7 @@ objects:
         h2h_weight_initializer: InitializerLike?
         i2h_bias_initializer: InitializerLike? = zeros
         h2h_bias_initializer: InitializerLike? = zeros
-        input_size: &inputs {type: int, default: 0, min: 0, doc: 0 is found in the first forward pass.}
+        input_size: &inputs {type: int, default: 0, min: 0, doc: "If 0, it is inferred in the first forward pass."}
         dtype: DType = float32
         prefix: string?
         params: ParameterDict?
@@ -177,7 +177,7 @@ objects:
         prefix: string?
         params: ParameterDict?
         activation: ActivationType = tanh
-        recurrent_activation: {type: ActivationType, default: sigmoid, doc: That of the gates.}
+        recurrent_activation: {type: ActivationType, default: sigmoid, doc: The activation of the gates.}
   GRUCell:
     doc: One step of gated recurrent units.
     runtime: training.gluon.recurrent.cells.GRUCell
@@ -209,7 +209,7 @@ objects:
     extends: SequentialRNNCell
     constructor: {inherits: true}
   BidirectionalCell:
-    doc: One cell reads a sequence forwards and one backwards, and their outputs are joined. It can only be unrolled.
+    doc: One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It can only be unrolled.
     runtime: training.gluon.recurrent.compound.BidirectionalCell
     extends: RecurrentCell
     constructor: {params: {l_cell: RecurrentCell, r_cell: RecurrentCell, output_prefix: string = bi_}}
@@ -219,7 +219,7 @@ objects:
     extends: RecurrentCell
     constructor: {params: {base_cell: RecurrentCell}}
   ZoneoutCell:
-    doc: In training mode, keeps these shares of a cell's output and states from the step before.
+    doc: In training mode, keeps these fractions of a cell's output and states from the step before.
     runtime: training.gluon.recurrent.compound.ZoneoutCell
     extends: RecurrentCell
     constructor:

@@ -2,7 +2,7 @@ namespace: gluon.nn
 
 objects:
   Conv1D:
-    doc: A convolution over one axis. One number stands for every axis.
+    doc: A convolution over one axis. A single number applies to every axis.
     runtime: training.gluon.spatial.Conv1D
     extends: HybridBlock
     constructor: &convolution
@@ -24,19 +24,19 @@ objects:
       weight: {type: Parameter, doc: The weight.}
       bias: {type: "Parameter?", doc: The bias.}
   Conv2D:
-    doc: A convolution over two axes. One number stands for every axis.
+    doc: A convolution over two axes. A single number applies to every axis.
     runtime: training.gluon.spatial.Conv2D
     extends: HybridBlock
     constructor: *convolution
     properties: *weight_and_bias
   Conv3D:
-    doc: A convolution over three axes. One number stands for every axis.
+    doc: A convolution over three axes. A single number applies to every axis.
     runtime: training.gluon.spatial.Conv3D
     extends: HybridBlock
     constructor: *convolution
     properties: *weight_and_bias
   Conv1DTranspose:
-    doc: A transposed convolution over one axis. One number stands for every axis.
+    doc: A transposed convolution over one axis. A single number applies to every axis.
     runtime: training.gluon.spatial.Conv1DTranspose
     extends: HybridBlock
     constructor: &transposed
@@ -57,13 +57,13 @@ objects:
         in_channels: {type: int, default: 0, min: 0}
     properties: *weight_and_bias
   Conv2DTranspose:
-    doc: A transposed convolution over two axes. One number stands for every axis.
+    doc: A transposed convolution over two axes. A single number applies to every axis.
     runtime: training.gluon.spatial.Conv2DTranspose
     extends: HybridBlock
     constructor: *transposed
     properties: *weight_and_bias
   Conv3DTranspose:
-    doc: A transposed convolution over three axes. One number stands for every axis.
+    doc: A transposed convolution over three axes. A single number applies to every axis.
     runtime: training.gluon.spatial.Conv3DTranspose
     extends: HybridBlock
     constructor: *transposed
@@ -77,7 +77,7 @@ objects:
       params:
         padding: {type: many<int>, default: [0], min: 0, doc: "One width, or two for each of the four axes in row-major order."}
   MaxPool1D:
-    doc: The largest of each window over one axis. By default the windows do not overlap.
+    doc: The maximum of each window over one axis. By default the windows do not overlap.
     runtime: training.gluon.spatial.MaxPool1D
     extends: HybridBlock
     constructor: &max_pooling
@@ -89,12 +89,12 @@ objects:
         layout: *layout
         ceil_mode: bool = false
   MaxPool2D:
-    doc: The largest of each window over two axes. By default the windows do not overlap.
+    doc: The maximum of each window over two axes. By default the windows do not overlap.
     runtime: training.gluon.spatial.MaxPool2D
     extends: HybridBlock
     constructor: *max_pooling
   MaxPool3D:
-    doc: The largest of each window over three axes. By default the windows do not overlap.
+    doc: The maximum of each window over three axes. By default the windows do not overlap.
     runtime: training.gluon.spatial.MaxPool3D
     extends: HybridBlock
     # MXNet's pooling layers differ in whether `ceil_mode` or `layout` comes first.
@@ -138,17 +138,17 @@ objects:
     extends: HybridBlock
     constructor: *avg_pooling
   GlobalMaxPool1D:
-    doc: The largest of each channel over one axis.
+    doc: The maximum of each channel over one axis.
     runtime: training.gluon.spatial.GlobalMaxPool1D
     extends: HybridBlock
     constructor: &global_pooling {inherits: true, params: {layout: *layout}}
   GlobalMaxPool2D:
-    doc: The largest of each channel over two axes.
+    doc: The maximum of each channel over two axes.
     runtime: training.gluon.spatial.GlobalMaxPool2D
     extends: HybridBlock
     constructor: *global_pooling
   GlobalMaxPool3D:
-    doc: The largest of each channel over three axes.
+    doc: The maximum of each channel over three axes.
     runtime: training.gluon.spatial.GlobalMaxPool3D
     extends: HybridBlock
     constructor: *global_pooling

@@ -50,32 +50,32 @@ _KNOWN = (*TITLES, "languages", "hybrid", "gpu")
 _HYBRID = {"MLP": ("mlp", "gluon"), "LeNet": ("lenet", "gluon_lenet")}
 
 
-def _measure(work: str, pythons: dict[str, Command], rounds: int) -> dict[str, Timing]:
-    if work == "import":
+def _measure(case: str, pythons: dict[str, Command], rounds: int) -> dict[str, Timing]:
+    if case == "import":
         first = {"PyTorch": "import torch; torch.zeros(1)"}
         programs = {n: first.get(n, f"import {MODULES[n]} as mx; mx.nd.zeros(1)") for n in pythons}
         commands = {n: script(p, programs[n]) for n, p in pythons.items()}
         return measuring.whole_runs(commands, rounds)
-    able = {n: p for n, p in pythons.items() if n != "PyTorch" or hasattr(with_torch, work)}
-    timings, results = measuring.in_turns({n: worker(n, p, work) for n, p in able.items()}, rounds)
-    if work == "resnet" and "MXNet" in able:
-        with measuring.started(worker("MXNet", able["MXNet"], work, fuses=False)) as exact:
+    able = {n: p for n, p in pythons.items() if n != "PyTorch" or hasattr(with_torch, case)}
+    timings, results = measuring.in_turns({n: worker(n, p, case) for n, p in able.items()}, rounds)
+    if case == "resnet" and "MXNet" in able:
+        with measuring.started(worker("MXNet", able["MXNet"], case, fuses=False)) as exact:
             results["MXNet"] = exact.result
-    measuring.require_agreement(work, results)
+    measuring.require_agreement(case, results)
     return timings
 
 
-def _from_each_language(work: str, peers: dict[str, Command], rounds: int) -> dict[str, Timing]:
+def _from_each_language(case: str, peers: dict[str, Command], rounds: int) -> dict[str, Timing]:
     commands = {}
     for name, language in BINDINGS.items():
         try:
             commands[name] = language.run_command(
-                FOLDER / "programs" / f"steps{language.suffix}", [work]
+                FOLDER / "programs" / f"steps{language.suffix}", [case]
             )
         except UnavailableError as error:
             skip(language.title, error)
     timings, results = measuring.in_turns(commands | peers, rounds)
-    measuring.require_agreement(work, {name: results[name] for name in commands})
+    measuring.require_agreement(case, {name: results[name] for name in commands})
     return timings
 
 
@@ -86,7 +86,7 @@ def _hybrid_beside_module(network: str, python: Command, rounds: int) -> dict[st
 
 
 def main(
-    works: Annotated[
+    cases: Annotated[
         list[str] | None,
         typer.Argument(help=f"Some of: {', '.join(_KNOWN)}."),
     ] = None,
@@ -95,30 +95,30 @@ def main(
     torch_python: Annotated[Path | None, typer.Option(help="A Python that has PyTorch.")] = None,
     chart: Annotated[Path | None, typer.Option(help="Draw the ratios into this file.")] = None,
 ) -> None:
-    """Time mxloom, MXNet and PyTorch in turns, and check that their results agree."""
-    works = works or list(_KNOWN)
-    for unknown in set(works) - set(_KNOWN):
-        raise typer.BadParameter(f"there is no work '{unknown}'")
-    if "resnet" in works and "MXLOOM_MODELS" not in os.environ:
+    """Time mxloom, MXNet and PyTorch in interleaved runs, and check that their results agree."""
+    cases = cases or list(_KNOWN)
+    for unknown in set(cases) - set(_KNOWN):
+        raise typer.BadParameter(f"there is no case '{unknown}'")
+    if "resnet" in cases and "MXLOOM_MODELS" not in os.environ:
         skip("ResNet-20", "MXLOOM_MODELS names no folder of models")
-        works.remove("resnet")
+        cases.remove("resnet")
     os.environ.update(thread_settings(threads))
-    pythons = interpreters(torch_python, threads, with_mxnet=bool(set(works) - {"hybrid", "gpu"}))
+    pythons = interpreters(torch_python, threads, with_mxnet=bool(set(cases) - {"hybrid", "gpu"}))
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{next(iter(processor), 'An unnamed processor')}, {threads} threads")
-    results = {TITLES[work]: _measure(work, pythons, rounds) for work in works if work in TITLES}
+    results = {TITLES[case]: _measure(case, pythons, rounds) for case in cases if case in TITLES}
     if results:
         print(f"\n{report.libraries(results)}")
     if chart:
         report.draw(results, chart)
-    if "languages" in works:
+    if "languages" in cases:
         peers = {n: worker(n, python, "add") for n, python in pythons.items() if n == "MXNet"}
         additions = _from_each_language("add", peers, rounds)
         print(f"\n{report.languages(additions, _from_each_language('mlp', {}, rounds))}")
-    if "hybrid" in works:
+    if "hybrid" in cases:
         steps = {name: _hybrid_beside_module(name, pythons["mxloom"], rounds) for name in _HYBRID}
         print(f"\n{report.hybrid(steps)}")
-    if "gpu" in works and (tables := gpu.tables(pythons, rounds)):
+    if "gpu" in cases and (tables := gpu.tables(pythons, rounds)):
         print(f"\n{tables}")
 
 

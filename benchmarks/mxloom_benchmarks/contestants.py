@@ -41,7 +41,7 @@ def interpreters(torch_python: Path | None, threads: int, with_mxnet: bool) -> d
         found["PyTorch"] = Command((str(torch_python or sys.executable),), dict(os.environ))
     else:
         skip("PyTorch", "it is not installed")
-    # The oracle comes with one thread, which would be no fair race.
+    # MXNet's environment defaults to one thread, which would make the comparison unfair.
     settings = {"PYTHONPATH": str(FOLDER), **thread_settings(threads)}
     return {name: replace(each, env={**each.env, **settings}) for name, each in found.items()}
 
@@ -51,9 +51,9 @@ def script(python: Command, text: str) -> Command:
 
 
 def worker(
-    name: str, python: Command, work: str, device: str = "cpu", fuses: bool = True
+    name: str, python: Command, case: str, device: str = "cpu", fuses: bool = True
 ) -> Command:
     """MXNet is timed with its fusion, which is faster but miscomputes residual networks."""
     env = {k: v for k, v in python.env.items() if not (fuses and k == "MXNET_SUBGRAPH_BACKEND")}
-    arguments = ("-m", "mxloom_benchmarks.worker", MODULES[name], work, device)
+    arguments = ("-m", "mxloom_benchmarks.worker", MODULES[name], case, device)
     return replace(python, argv=(*python.argv, *arguments), env=env)

@@ -1,4 +1,4 @@
-"""`python -m mxloom_benchmarks.distributed`: two single-threaded ranks, beside MPI and one rank."""
+"""`python -m mxloom_benchmarks.distributed`: two ranks compared with bare MPI and with one rank."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _GRADIENTS: Mapping[str, Sequence[tuple[int, ...]]] = {
 
 
 def _in_turns(world: Any, steps: Mapping[str, Step], rounds: int) -> dict[str, list[float]]:
-    """Seconds for one step, in each round. Every rank makes as many as rank 0."""
+    """Seconds per step, in each round. Every rank runs as many steps as rank 0."""
 
     def timed(step: Step, count: int) -> float:
         world.Barrier()
@@ -51,7 +51,7 @@ def _in_turns(world: Any, steps: Mapping[str, Step], rounds: int) -> dict[str, l
         return float(seconds[0])
 
     def turn(step: Step) -> float:
-        """The runs grow, so that a busy machine cannot draw the turn out."""
+        """Starts with short runs, so that a busy machine cannot make the measurement take long."""
         done, spent, count = 0, 0.0, 1
         while spent < _TURN_SECONDS:
             done, spent = done + count, spent + count * timed(step, count)
@@ -145,7 +145,7 @@ def main(
     rounds: Annotated[int, typer.Option(min=2, help="The turns that each side gets.")] = 11,
     as_rank: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
-    """Time a step's exchange beside a bare Allreduce, and two ranks' training beside one's."""
+    """Compare a step's exchange with a bare Allreduce, and training on two ranks with one."""
     if as_rank:
         _be_a_rank(rounds)
         return

@@ -1,4 +1,4 @@
-"""The tables for a GPU: training steps beside PyTorch's, and kernels beside a copy."""
+"""The GPU tables: training steps compared with PyTorch, and kernels with a memory copy."""
 
 from __future__ import annotations
 
@@ -39,58 +39,58 @@ def tables(pythons: Mapping[str, Command], rounds: int) -> str | None:
             skip("PyTorch on the GPU", "this build of it finds none")
         else:
             trainers["PyTorch"] = torch
-    steps = {work: _time_step(work, trainers, rounds) for work in STEPS}
-    kernels = {work: _time_kernel(work, ours, rounds) for work in KERNELS}
+    steps = {case: _time_step(case, trainers, rounds) for case in STEPS}
+    kernels = {case: _time_kernel(case, ours, rounds) for case in KERNELS}
     return f"{script(ours, _NAME_THE_GPU).check()}\n{step_table(steps)}\n\n{kernel_table(kernels)}"
 
 
-def _time_step(work: str, pythons: Mapping[str, Command], rounds: int) -> dict[str, Timing]:
-    workers = {name: worker(name, python, work, "gpu") for name, python in pythons.items()}
+def _time_step(case: str, pythons: Mapping[str, Command], rounds: int) -> dict[str, Timing]:
+    workers = {name: worker(name, python, case, "gpu") for name, python in pythons.items()}
     timings, results = measuring.in_turns(workers, rounds)
-    measuring.require_agreement(work, {**results, "the CPU": _on_cpu(work, pythons["mxloom"])})
+    measuring.require_agreement(case, {**results, "the CPU": _on_cpu(case, pythons["mxloom"])})
     return timings
 
 
-def _time_kernel(work: str, python: Command, rounds: int) -> dict[str, Timing]:
-    pairs = (("mxloom", work), ("CuPy", "copy"))
+def _time_kernel(case: str, python: Command, rounds: int) -> dict[str, Timing]:
+    pairs = (("mxloom", case), ("CuPy", "copy"))
     workers = {name: worker(name, python, its_work, "gpu") for name, its_work in pairs}
     timings, results = measuring.in_turns(workers, rounds)
     measuring.require_agreement(
-        work, {"mxloom": results["mxloom"], "the CPU": _on_cpu(work, python)}
+        case, {"mxloom": results["mxloom"], "the CPU": _on_cpu(case, python)}
     )
     return timings
 
 
-def _on_cpu(work: str, python: Command) -> object:
-    with measuring.started(worker("mxloom", python, work)) as reference:
+def _on_cpu(case: str, python: Command) -> object:
+    with measuring.started(worker("mxloom", python, case)) as reference:
         return reference.result
 
 
 def step_table(results: report.Results) -> str:
-    def row(work: str, timings: Mapping[str, Timing]) -> list[str]:
+    def row(case: str, timings: Mapping[str, Timing]) -> list[str]:
         ours, theirs = timings["mxloom"], timings.get("PyTorch")
-        cells = [STEPS[work], report.duration(ours), report.duration(theirs)]
+        cells = [STEPS[case], report.duration(ours), report.duration(theirs)]
         if not theirs:
             return [*cells, "", "skipped"]
         ratio = theirs.median / ours.median
         return [*cells, f"{ratio:.2f}", _verdict(ratio, _STEP_TARGET)]
 
-    head = ["Work", "mxloom", "PyTorch", "PyTorch ÷ mxloom", f"Target of {_STEP_TARGET}"]
+    head = ["Case", "mxloom", "PyTorch", "PyTorch ÷ mxloom", f"Target of {_STEP_TARGET}"]
     return report.table(head, [row(*each) for each in results.items()])
 
 
 def kernel_table(results: report.Results) -> str:
-    def row(work: str, timings: Mapping[str, Timing]) -> list[str]:
-        ours, copy = _bandwidth(work, timings["mxloom"]), _bandwidth("copy", timings["CuPy"])
-        cells = [KERNELS[work], report.duration(timings["mxloom"]), f"{ours:.0f}", f"{copy:.0f}"]
+    def row(case: str, timings: Mapping[str, Timing]) -> list[str]:
+        ours, copy = _bandwidth(case, timings["mxloom"]), _bandwidth("copy", timings["CuPy"])
+        cells = [KERNELS[case], report.duration(timings["mxloom"]), f"{ours:.0f}", f"{copy:.0f}"]
         return [*cells, f"{ours / copy:.0%}", _verdict(ours / copy, _KERNEL_TARGET)]
 
     head = ["Kernel", "Time", "GB/s", "A copy's GB/s", "Share", f"Target of {_KERNEL_TARGET:.0%}"]
     return report.table(head, [row(*each) for each in results.items()])
 
 
-def _bandwidth(work: str, timing: Timing) -> float:
-    return ARRAYS_MOVED[work] * ELEMENTS * 4 / timing.median / 1e9
+def _bandwidth(case: str, timing: Timing) -> float:
+    return ARRAYS_MOVED[case] * ELEMENTS * 4 / timing.median / 1e9
 
 
 def _verdict(figure: float, target: float) -> str:

@@ -180,7 +180,7 @@ def _measure(case: Case, size: int) -> tuple[float, float]:
         list(case(4, f"{folder}/imports"))
         stages = case(size, f"{folder}/model")
         next(stages)
-        Path("/proc/self/clear_refs").write_text("5")  # The peak starts again.
+        Path("/proc/self/clear_refs").write_text("5")  # Resets the peak resident size.
         memory, start = _peak_megabytes(), time.process_time()
         list(stages)
         return time.process_time() - start, _peak_megabytes() - memory

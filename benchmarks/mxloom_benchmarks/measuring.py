@@ -1,4 +1,4 @@
-"""Runs contestants in turns, each in a process of its own."""
+"""Times the libraries in interleaved runs, each in its own process."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Timing:
 
     @property
     def spread(self) -> float:
-        """The distance between the quartiles, as a share of the median."""
+        """The interquartile range, as a fraction of the median."""
         lower, _, upper = statistics.quantiles(self.seconds, method="inclusive")
         return (upper - lower) / self.median
 

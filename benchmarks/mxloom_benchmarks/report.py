@@ -9,7 +9,7 @@ from pathlib import Path
 from mxloom_benchmarks.measuring import Timing
 
 Results = Mapping[str, Mapping[str, Timing]]
-"""By the work's title, and then by contestant."""
+"""By the case's title, and then by library."""
 PEERS = ("MXNet", "PyTorch")
 
 
@@ -33,7 +33,7 @@ def libraries(results: Results) -> str:
         peaks = [f"{t.peak_bytes / 2**20:.0f}" for t in timings.values() if t.peak_bytes]
         return [title, *(duration(timings.get(name)) for name in names), *ratios, " / ".join(peaks)]
 
-    head = ["Work", "mxloom", *PEERS, *(f"{peer} ÷ mxloom" for peer in PEERS), "Peak MiB"]
+    head = ["Case", "mxloom", *PEERS, *(f"{peer} ÷ mxloom" for peer in PEERS), "Peak MiB"]
     return table(head, [row(*each) for each in results.items()])
 
 

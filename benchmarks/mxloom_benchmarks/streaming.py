@@ -1,4 +1,4 @@
-"""Workloads that only memory's speed should bound, and the copy that they are measured by."""
+"""Memory-bound workloads, and the plain copy that is their baseline."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ from mxloom_toolchain import cache
 
 SPEC = Path(__file__).parents[2] / "spec"
 MXLOOM = (sys.executable, "-m", "mxloom_cli")
-# Each says that it has its array, and then waits for the end of its input.
+# Each program prints a line once it has an array, and then waits for the end of its input.
 FIRST_ARRAYS = {
     "first.py": "import mxloom as mx, sys\nmx.nd.ones(3)\nprint(flush=True)\nsys.stdin.read()\n",
     "first.pl": "use AI::MXLoom qw(mx);\nmx->nd->ones( [3] );\n$| = 1;\nprint qq{\\n};\n<STDIN>;\n",
@@ -39,7 +39,7 @@ class Seconds(NamedTuple):
 def timed(
     command: Sequence[str | Path], env: Mapping[str, str] | None = None, runs: int = 1
 ) -> Seconds:
-    """The best of some runs."""
+    """The best time of several runs."""
 
     def cpu() -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
@@ -89,7 +89,7 @@ def generation(scratch: Path) -> None:
 
 
 def build(scratch: Path) -> None:
-    """The toolchains are those of the usual cache, but nothing that was built with them."""
+    """Times a build with the cached toolchains, but without any cached build output."""
     usual = cache.root()
     (usual / "toolchains").mkdir(parents=True, exist_ok=True)
     (scratch / "cache").mkdir()
@@ -104,7 +104,7 @@ def start(scratch: Path) -> None:
     print(f"import numpy              {numpy}")
     for name, text in FIRST_ARRAYS.items():
         (scratch / name).write_text(text)
-        # `mxloom run` becomes the program, whose own command line leaves that step out.
+        # `mxloom run` execs the program, so the process's command line starts it directly.
         with subprocess.Popen(
             [*MXLOOM, "run", scratch / name], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         ) as program:

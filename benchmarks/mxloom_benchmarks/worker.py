@@ -1,4 +1,4 @@
-"""`worker LIBRARY WORK DEVICE`: prints the work's result, then times it for each line of input."""
+"""`worker LIBRARY CASE DEVICE`: prints the case's result, then times it for each line of input."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def _seconds_for(work: Workload, count: int, wait: Callable[[], object]) -> floa
 
 
 def _set_up(name: str, workload: str, device: str) -> tuple[Workload, Callable[[], object]]:
-    """The work, and what waits until the library has done all that it was asked."""
+    """The workload, and a function that synchronizes with the library."""
     library = importlib.import_module(name)
     if name == "cupy":
         return streaming.copy(library), library.cuda.runtime.deviceSynchronize

@@ -28,7 +28,7 @@ class Workload:
 
 
 def seeded(shape: Sequence[int]) -> Any:
-    """The same values for the same shape everywhere, scaled as a weight would be."""
+    """Deterministic values for a shape, the same in every library, scaled like initial weights."""
     values = np.random.RandomState(sum(shape)).standard_normal(shape)
     return (values * np.sqrt(2 / np.prod(shape[1:])) if len(shape) > 1 else values / 10).astype(
         "f4"

@@ -73,7 +73,7 @@ call(const char *key, AV *nodes, SV *scope, SV *file, IV line, SV *owner, bool i
     ST(1) = value;
     XSRETURN(2);
 
-# A method that takes a word, an object or a number, and a flag, as overloaded operators do.
+# A fast path for a method that takes a string, an object or a number, and a flag, as overloaded operators do.
 # Anything else, or a failure, gives nothing, and the general path then repeats the call.
 void
 operate(const char *key, SV *self, const char *word, SV *other, SV *flag, SV *scope)

@@ -2,7 +2,7 @@
 #ifndef ARGUMENTS_H
 #define ARGUMENTS_H
 
-#include "command.h"
+#include "kernel_call.h"
 
 typedef int64_t Index;
 typedef float Stored;
@@ -35,7 +35,7 @@ typedef struct {
 
 #include "generated/primitives.h"
 
-/* Defines the primitive of this name. The build finds it by this macro, at the start of a line. */
+/* Defines a primitive. The build searches for this macro at the start of a line. */
 #define KERNEL(name) \
     static void name(const name##_args *args); \
     static void name##_entry(const void *args) { name(args); } \

@@ -1,7 +1,7 @@
-/* The Python module `kernels`: programs of prepared commands, which run without the GIL. */
+/* The Python module `kernels`: programs of prepared kernel calls, which run without the GIL. */
 #include <Python.h>
 
-#include "command.h"
+#include "kernel_call.h"
 
 static const NamedKernel *kernels = kernels_baseline;
 
@@ -14,14 +14,14 @@ typedef struct {
         double real;
         void *pointer;
     } words[MOST_WORDS];
-} Command;
+} KernelCall;
 _Static_assert(sizeof(void *) == 8, "every field of a kernel's arguments has 8 bytes");
 
 typedef struct {
     PyObject_HEAD
-    Command *commands;
+    KernelCall *calls;
     Py_ssize_t count, capacity;
-    PyObject *kept; /* The arrays and programs that the commands point into. */
+    PyObject *referenced; /* The arrays and programs that the calls point into. */
 } Program;
 
 static PyTypeObject program_type;
@@ -29,7 +29,7 @@ static PyTypeObject program_type;
 static void run_in_order(const Program *program)
 {
     for (Py_ssize_t at = 0; at < program->count; at++)
-        program->commands[at].kernel(program->commands[at].words);
+        program->calls[at].kernel(program->calls[at].words);
 }
 
 static void run_part(const void *parts, int64_t number)
@@ -43,7 +43,7 @@ static void run_parts(const void *args)
     run_tasks(run_part, parts, PyTuple_GET_SIZE(parts));
 }
 
-static bool read_arrays(PyObject *const *arrays, Py_ssize_t count, Command *command, Py_ssize_t first)
+static bool read_arrays(PyObject *const *arrays, Py_ssize_t count, KernelCall *call, Py_ssize_t first)
 {
     if (first + count > MOST_WORDS)
         return PyErr_SetString(PyExc_ValueError, "too many arguments for a kernel"), false;
@@ -53,54 +53,54 @@ static bool read_arrays(PyObject *const *arrays, Py_ssize_t count, Command *comm
             continue;
         if (PyObject_GetBuffer(arrays[at], &view, PyBUF_STRIDES))
             return false;
-        command->words[first + at].pointer = view.buf;
+        call->words[first + at].pointer = view.buf;
         PyBuffer_Release(&view);
     }
     return true;
 }
 
-static bool read_kernel(PyObject *number, Command *command)
+static bool read_kernel(PyObject *number, KernelCall *call)
 {
     Py_ssize_t position = PyLong_AsSsize_t(number);
     if (position < 0)
         return PyErr_SetString(PyExc_ValueError, "no kernel has that number"), false;
-    command->kernel = kernels[position].kernel;
+    call->kernel = kernels[position].kernel;
     return true;
 }
 
-static PyObject *append(Program *self, const Command *command, PyObject *used)
+static PyObject *append(Program *self, const KernelCall *call, PyObject *used)
 {
     if (self->count == self->capacity) {
         Py_ssize_t capacity = 2 * self->capacity + 4;
-        Command *larger = PyMem_Realloc(self->commands, (size_t)capacity * sizeof *larger);
+        KernelCall *larger = PyMem_Realloc(self->calls, (size_t)capacity * sizeof *larger);
         if (!larger)
             return PyErr_NoMemory();
-        self->commands = larger;
+        self->calls = larger;
         self->capacity = capacity;
     }
-    if ((!self->kept && !(self->kept = PyList_New(0))) || PyList_Append(self->kept, used))
+    if ((!self->referenced && !(self->referenced = PyList_New(0))) || PyList_Append(self->referenced, used))
         return NULL;
-    self->commands[self->count++] = *command;
+    self->calls[self->count++] = *call;
     Py_RETURN_NONE;
 }
 
 static PyObject *program_add(PyObject *self, PyObject *args)
 {
     PyObject *number, *integers, *floats, *arrays;
-    Command command = {0};
+    KernelCall call = {0};
     if (!PyArg_ParseTuple(args, "OO!O!O!", &number, &PyTuple_Type, &integers, &PyTuple_Type, &floats,
                           &PyTuple_Type, &arrays))
         return NULL;
     const Py_ssize_t first_float = PyTuple_GET_SIZE(integers);
     const Py_ssize_t first_array = first_float + PyTuple_GET_SIZE(floats);
-    if (!read_kernel(number, &command) ||
-        !read_arrays(&PyTuple_GET_ITEM(arrays, 0), PyTuple_GET_SIZE(arrays), &command, first_array))
+    if (!read_kernel(number, &call) ||
+        !read_arrays(&PyTuple_GET_ITEM(arrays, 0), PyTuple_GET_SIZE(arrays), &call, first_array))
         return NULL;
     for (Py_ssize_t at = 0; at < first_float; at++)
-        command.words[at].integer = PyLong_AsLongLong(PyTuple_GET_ITEM(integers, at));
+        call.words[at].integer = PyLong_AsLongLong(PyTuple_GET_ITEM(integers, at));
     for (Py_ssize_t at = first_float; at < first_array; at++)
-        command.words[at].real = PyFloat_AsDouble(PyTuple_GET_ITEM(floats, at - first_float));
-    return PyErr_Occurred() ? NULL : append((Program *)self, &command, arrays);
+        call.words[at].real = PyFloat_AsDouble(PyTuple_GET_ITEM(floats, at - first_float));
+    return PyErr_Occurred() ? NULL : append((Program *)self, &call, arrays);
 }
 
 static PyObject *program_add_parallel(PyObject *self, PyObject *parts)
@@ -110,8 +110,8 @@ static PyObject *program_add_parallel(PyObject *self, PyObject *parts)
     for (Py_ssize_t at = 0; at < PyTuple_GET_SIZE(parts); at++)
         if (!Py_IS_TYPE(PyTuple_GET_ITEM(parts, at), &program_type))
             return PyErr_Format(PyExc_TypeError, "expected a tuple of programs");
-    Command command = {run_parts, {{.pointer = parts}}};
-    return append((Program *)self, &command, parts);
+    KernelCall call = {run_parts, {{.pointer = parts}}};
+    return append((Program *)self, &call, parts);
 }
 
 static PyObject *finished(void)
@@ -129,15 +129,15 @@ static PyObject *program_run(PyObject *self, PyObject *Py_UNUSED(nothing))
 
 static void program_free(PyObject *self)
 {
-    PyMem_Free(((Program *)self)->commands);
-    Py_XDECREF(((Program *)self)->kept);
+    PyMem_Free(((Program *)self)->calls);
+    Py_XDECREF(((Program *)self)->referenced);
     Py_TYPE(self)->tp_free(self);
 }
 
 static PyMethodDef program_methods[] = {
     {"add", program_add, METH_VARARGS, "Appends a kernel's number, integers, floats and arrays."},
     {"add_parallel", program_add_parallel, METH_O, "Appends programs that may run at once."},
-    {"run", program_run, METH_NOARGS, "Runs every command in order."},
+    {"run", program_run, METH_NOARGS, "Runs every kernel call in order."},
     {0},
 };
 
@@ -155,14 +155,14 @@ enum { SMALL_SIZE = 4096 };
 
 static PyObject *run_elementwise(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
 {
-    Command command = {0};
+    KernelCall call = {0};
     if (count < 2)
         return PyErr_Format(PyExc_TypeError, "expected a kernel's number, a size and arrays");
-    const int64_t size = command.words[0].integer = PyLong_AsLongLong(args[1]);
-    if (PyErr_Occurred() || !read_kernel(args[0], &command) || !read_arrays(args + 2, count - 2, &command, 1))
+    const int64_t size = call.words[0].integer = PyLong_AsLongLong(args[1]);
+    if (PyErr_Occurred() || !read_kernel(args[0], &call) || !read_arrays(args + 2, count - 2, &call, 1))
         return NULL;
     PyThreadState *saved = size > SMALL_SIZE ? PyEval_SaveThread() : NULL;
-    command.kernel(command.words);
+    call.kernel(call.words);
     if (saved)
         PyEval_RestoreThread(saved);
     return finished();

@@ -1,4 +1,4 @@
-/* The one thread pool. The caller works too, and never waits for a worker that has not started. */
+/* The thread pool. The caller works too, and never waits for a worker that has not started. */
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "command.h"
+#include "kernel_call.h"
 
 enum { MOST_THREADS = 256, SPIN_NANOSECONDS = 200000 };
 
@@ -114,7 +114,7 @@ static void *serve(void *number)
     return NULL;
 }
 
-/* Workers take no signals, which are the host's. The others do the share of one that fails to start. */
+/* Workers block signals, which the host handles. If one fails to start, the others do its share. */
 static void start_workers(void)
 {
     sigset_t all, before;
@@ -130,7 +130,7 @@ static void start_workers(void)
 
 void run_tasks(Task *task, const void *job, int64_t count)
 {
-    /* While one host thread has the pool, the others work alone. */
+    /* While one host thread uses the pool, other host threads run their tasks serially. */
     if (count < 2 || pool.wanted < 2 || in_task || pthread_mutex_trylock(&pool.owner)) {
         for (int64_t number = 0; number < count; number++)
             task(job, number);
@@ -164,7 +164,7 @@ int thread_count(void)
     return pool.wanted;
 }
 
-/* A child has none of the workers, and starts its own. */
+/* A forked child has none of the workers, and starts its own. */
 static void forget_workers(void)
 {
     pthread_mutex_init(&pool.owner, NULL);

@@ -152,9 +152,9 @@ def test_saves_at_the_same_time_do_not_mix(tmp_path):
     assert len(set(as_others_see_it(tmp_path).values())) == 1
 
 
-@pytest.mark.parametrize("has_nameless_files", [True, False])
-def test_links_and_permissions_stay(has_nameless_files, tmp_path, monkeypatch):
-    if not has_nameless_files:
+@pytest.mark.parametrize("has_anonymous_files", [True, False])
+def test_links_and_permissions_stay(has_anonymous_files, tmp_path, monkeypatch):
+    if not has_anonymous_files:
         monkeypatch.delattr(os, "O_TMPFILE")
     target, link = tmp_path / "target", tmp_path / "link"
     target.touch(0o600)

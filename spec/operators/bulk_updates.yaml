@@ -2,37 +2,37 @@
 operators:
   mp_sgd_update:
     doc: >-
-      sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is
-      computed.
+      sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which the
+      step is computed.
     inputs: [weight, grad, {name: weight32, auxiliary: true}]
     params:
       lr: &lr {type: float, doc: The learning rate.}
       wd: &wd {type: float, default: 0, doc: The weight decay.}
       rescale_grad: &rescale {type: float, default: 1, doc: Multiplies the gradient first.}
-      clip_gradient: &clip {type: float, default: -1, doc: Limits the gradient if above 0.}
-      lazy_update: {type: bool, default: true, doc: "Concerns only sparse gradients, which MXNet does not take here."}
+      clip_gradient: &clip {type: float, default: -1, doc: "If above 0, clips the gradient to this magnitude."}
+      lazy_update: {type: bool, default: true, doc: "Applies only to sparse gradients, which MXNet does not accept here."}
     kernel: math.updates.MixedSgd
     example: {weight: [1], grad: [2], weight32: [1], lr: 0.25, result: [0.5]}
 
   mp_sgd_mom_update:
     doc: >-
-      sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
-      computed.
+      sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+      the step is computed.
     inputs: [weight, grad, {name: mom, auxiliary: true}, {name: weight32, auxiliary: true}]
     params:
       lr: *lr
-      momentum: &momentum {type: float, default: 0, doc: The share of the momentum that stays.}
+      momentum: &momentum {type: float, default: 0, doc: The decay rate of the momentum.}
       wd: *wd
       rescale_grad: *rescale
       clip_gradient: *clip
-      lazy_update: {type: bool, default: true, doc: "Concerns only sparse gradients, which MXNet does not take here."}
+      lazy_update: {type: bool, default: true, doc: "Applies only to sparse gradients, which MXNet does not accept here."}
     kernel: math.updates.MixedSgdMomentum
     example: {weight: [1], grad: [2], mom: [0], weight32: [1], lr: 0.25, result: [0.5]}
 
   mp_nag_mom_update:
     doc: >-
-      nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
-      computed.
+      nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+      the step is computed.
     inputs: [weight, grad, {name: mom, auxiliary: true}, {name: weight32, auxiliary: true}]
     params:
       lr: *lr
@@ -45,8 +45,8 @@ operators:
 
   mp_lamb_update_phase1:
     doc: >-
-      lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step
-      is computed.
+      lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight, on
+      which the step is computed.
     inputs: [weight, grad, {name: mean, auxiliary: true}, {name: var, auxiliary: true}, weight32]
     params:
       beta1: float = 0.9
@@ -62,8 +62,8 @@ operators:
 
   mp_lamb_update_phase2:
     doc: >-
-      lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step
-      is computed.
+      lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight, on
+      which the step is computed.
     inputs: [weight, g, r1, r2, {name: weight32, auxiliary: true}]
     params:
       lr: *lr
@@ -73,7 +73,7 @@ operators:
     example: {weight: [1], g: [2], r1: [1], r2: [2], weight32: [1], lr: 0.25, result: [0.75]}
 
   multi_sgd_update:
-    doc: sgd_update for several weights, whose inputs follow each other.
+    doc: sgd_update for several weights, with the inputs of each weight listed in turn.
     inputs: [{name: data, variadic: true}]
     params:
       lrs: list<float>
@@ -86,7 +86,7 @@ operators:
     example: {data: [[1], [2]], lrs: [0.25], wds: [0], result: [0.5]}
 
   multi_sgd_mom_update:
-    doc: sgd_mom_update for several weights, whose inputs follow each other.
+    doc: sgd_mom_update for several weights, with the inputs of each weight listed in turn.
     inputs: [{name: data, variadic: true}]
     params:
       lrs: list<float>
@@ -100,7 +100,7 @@ operators:
     example: {data: [[1], [2], [0]], lrs: [0.25], wds: [0], result: [0.5]}
 
   multi_mp_sgd_update:
-    doc: mp_sgd_update for several weights, whose inputs follow each other.
+    doc: mp_sgd_update for several weights, with the inputs of each weight listed in turn.
     inputs: [{name: data, variadic: true}]
     params:
       lrs: list<float>
@@ -113,7 +113,7 @@ operators:
     example: {data: [[1], [2], [1]], lrs: [0.25], wds: [0], result: [0.5]}
 
   multi_mp_sgd_mom_update:
-    doc: mp_sgd_mom_update for several weights, whose inputs follow each other.
+    doc: mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
     inputs: [{name: data, variadic: true}]
     params:
       lrs: list<float>
@@ -128,8 +128,8 @@ operators:
 
   preloaded_multi_sgd_update:
     doc: >-
-      sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
-      learning rates and the weight decays.
+      sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+      inputs hold the learning rates and the weight decays.
     inputs: [{name: data, variadic: true}]
     params:
       rescale_grad: *rescale
@@ -141,8 +141,8 @@ operators:
 
   preloaded_multi_sgd_mom_update:
     doc: >-
-      sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold
-      the learning rates and the weight decays.
+      sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last
+      two inputs hold the learning rates and the weight decays.
     inputs: [{name: data, variadic: true}]
     params:
       momentum: *momentum
@@ -155,8 +155,8 @@ operators:
 
   preloaded_multi_mp_sgd_update:
     doc: >-
-      mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold
-      the learning rates and the weight decays.
+      mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+      inputs hold the learning rates and the weight decays.
     inputs: [{name: data, variadic: true}]
     params:
       rescale_grad: *rescale
@@ -168,8 +168,8 @@ operators:
 
   preloaded_multi_mp_sgd_mom_update:
     doc: >-
-      mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs
-      hold the learning rates and the weight decays.
+      mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last
+      two inputs hold the learning rates and the weight decays.
     inputs: [{name: data, variadic: true}]
     params:
       momentum: *momentum

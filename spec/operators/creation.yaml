@@ -1,10 +1,10 @@
 operators:
   _zeros:
-    doc: An array of zeros. In a graph, its consumers decide a dimension that is given as 0.
+    doc: An array of zeros. In a graph, a dimension of 0 is inferred from its consumers.
     inputs: []
     params: &filled
       shape: shape = []
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: tensor.creation.Zeros
     example: {shape: [2], result: [0, 0]}
@@ -21,22 +21,22 @@ operators:
     inputs: []
     params:
       shape: shape = []
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
       value: float
     kernel: tensor.creation.Full
     example: {shape: [2], value: 7, result: [7, 7]}
 
   _arange:
-    doc: Numbers from start up to stop, which is left out. Without stop, from 0 up to start.
+    doc: Numbers from start up to but excluding stop. Without stop, from 0 up to start.
     inputs: []
     params:
       start: float
       stop: float?
       step: float = 1
       repeat: {type: int, default: 1, min: 1, doc: How often each number appears.}
-      infer_range: {type: bool, default: false, doc: "Without stop, the consumers decide the length."}
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      infer_range: {type: bool, default: false, doc: "Without stop, the length is inferred from the consumers."}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: tensor.creation.Arange
     example: {start: 1, stop: 5, step: 2, repeat: 2, result: [1, 1, 3, 3]}
@@ -49,7 +49,7 @@ operators:
       N: {type: int, min: 1}
       M: {type: int, default: 0, min: 0, doc: By default N.}
       k: {type: int, default: 0, doc: How far above the main diagonal.}
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: tensor.creation.Eye
     example: {N: 2, result: [[1, 0], [0, 1]]}
@@ -63,7 +63,7 @@ operators:
       stop: float
       num: {type: int, min: 1}
       endpoint: {type: bool, default: true, doc: Include stop.}
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: tensor.creation.Linspace
     example: {start: 0, stop: 1, num: 3, result: [0, 0.5, 1]}

@@ -5,7 +5,7 @@ operators:
     aliases: [random_pdf_uniform]
     inputs: [sample, low, high]
     params: &log
-      is_log: {type: bool, default: false, doc: Give the logarithm.}
+      is_log: {type: bool, default: false, doc: Return the logarithm.}
     kernel: random.densities.Uniform
     example: {sample: [[1]], low: [0], high: [4], result: [[0.25]]}
 
@@ -44,7 +44,9 @@ operators:
     example: {sample: [[0]], lam: [1], result: [[0.3678794]]}
 
   _random_pdf_negative_binomial:
-    doc: The density of each sample under the number of failures before k successes of chance p.
+    doc: >-
+      The density of each sample under the negative binomial distribution, which counts the failures
+      before k successes of probability p.
     aliases: [random_pdf_negative_binomial]
     inputs: [sample, k, p]
     params: *log
@@ -63,8 +65,8 @@ operators:
 
   _random_pdf_dirichlet:
     doc: >-
-      The density of each sample under the Dirichlet distribution, for samples that are innermost
-      lines.
+      The density of each sample under the Dirichlet distribution, with each sample along the
+      innermost axis.
     aliases: [random_pdf_dirichlet]
     inputs: [sample, alpha]
     params: *log

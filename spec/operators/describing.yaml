@@ -17,7 +17,7 @@ operators:
     doc: 1 if no element is infinite or NaN, and else 0.
     inputs: [data]
     params:
-      init_output: {type: bool, default: true, doc: False is refused.}
+      init_output: {type: bool, default: true, doc: Must be true.}
     kernel: math.describing.AllFinite
     example: {data: [1, 2], result: [1]}
 
@@ -26,7 +26,7 @@ operators:
     inputs: [{name: data, variadic: true}]
     params:
       num_arrays: {type: int, default: 1, doc: "The number of inputs, for MXNet."}
-      init_output: {type: bool, default: true, doc: False is refused.}
+      init_output: {type: bool, default: true, doc: Must be true.}
     kernel: math.describing.AllFinite
     example: {data: [[1], [2]], num_arrays: 2, result: [1]}
 
@@ -47,13 +47,13 @@ operators:
     example: {data: [[7, 7]], result: [[[0, 0], [0, 1]]]}
 
   _contrib_arange_like:
-    doc: Evenly spaced values in the shape of data, or as many as one of its axes is long.
+    doc: Evenly spaced values in the shape of data, or a vector as long as one of its axes.
     inputs: [data]
     params:
       start: float = 0
       step: float = 1
       repeat: {type: int, default: 1, min: 1}
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       axis: axis?
     kernel: math.describing.ArangeLike
     example: {data: [7, 7], start: 1, result: [1, 2]}

@@ -1,6 +1,6 @@
 operators:
   add_n:
-    doc: The sum of any number of arrays of one shape.
+    doc: The sum of any number of arrays of the same shape.
     aliases: [ElementWiseSum]
     inputs: [{name: args, variadic: true}]
     count_param: num_args

@@ -1,28 +1,28 @@
 enums:
   UpSamplingType:
-    doc: Whether pixels are repeated, or pass through a weight that is meant to interpolate.
+    doc: Whether pixels are repeated, or interpolated with a bilinear weight.
     values: [nearest, bilinear]
   UpSamplingJoin:
     doc: How several enlarged inputs are combined.
     values: [concat, sum]
   ResizeMode:
-    doc: What decides the new size; the settings, another input, or the nearest even or odd size.
+    doc: "What determines the new size: the settings, another input, or the nearest even or odd size."
     values: [size, odd_scale, like, to_even_down, to_even_up, to_odd_down, to_odd_up]
   GridTransform:
-    doc: Whether a grid comes from six numbers for each sample, or from a flow in pixels.
+    doc: Whether a grid comes from an affine transform for each sample, or from an optical flow in pixels.
     values: [affine, warp]
   SpatialTransform:
-    doc: The map of SpatialTransformer.
+    doc: The kind of transform in SpatialTransformer.
     values: [affine]
   SamplerType:
-    doc: How SpatialTransformer reads between pixels.
+    doc: How SpatialTransformer interpolates between pixels.
     values: [bilinear]
 
 operators:
   UpSampling:
     doc: >-
-      Images that are scale times as high and wide. The nearest kind takes any number of inputs, and
-      brings all to the size of the first. The bilinear kind takes data and a weight.
+      Images enlarged by the factor scale. The nearest kind takes any number of inputs, and brings
+      all to the size of the first. The bilinear kind takes data and a weight.
     inputs: [{name: data, variadic: true}]
     params:
       scale: {type: int, min: 1}
@@ -35,7 +35,7 @@ operators:
     example: {data: [[[[[1, 2]]]]], scale: 2, sample_type: nearest, result: [[[[1, 1, 2, 2], [1, 1, 2, 2]]]]}
 
   _contrib_BilinearResize2D:
-    doc: Images in another size, by linear interpolation. Height and width are row-major.
+    doc: Images resized by bilinear interpolation. Height and width are row-major.
     inputs: [data, {name: like, when: {mode: like}}]
     params:
       height: {type: int, default: 1, min: 1}
@@ -48,7 +48,7 @@ operators:
     example: {data: [[[[1, 3]]]], width: 3, result: [[[[1, 2, 3]]]]}
 
   _contrib_AdaptiveAvgPooling2D:
-    doc: Images in another size, each pixel being the mean of those that it touches.
+    doc: Images resized by average pooling, where each output pixel is the mean of the input pixels that it overlaps.
     inputs: [data]
     params:
       output_size: {type: shape, default: [], doc: "One size for both axes, or two; by default 1."}
@@ -65,7 +65,7 @@ operators:
     example: {data: [[1, 0, 0, 0, 1, 0]], transform_type: affine, target_shape: [2, 2], result: [[[[-1, 1], [-1, 1]], [[-1, -1], [1, 1]]]]}
 
   BilinearSampler:
-    doc: Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
+    doc: Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
     inputs: [data, grid]
     params:
       cudnn_off: {type: "bool?", doc: A hint to MXNet's back ends. No result depends on it.}
@@ -73,7 +73,7 @@ operators:
     example: {data: [[[[1, 3]]]], grid: [[[[0]], [[0]]]], result: [[[[2]]]]}
 
   SpatialTransformer:
-    doc: Images read at the grid that the affine maps in loc give.
+    doc: Images sampled at the grid given by the affine transforms in loc.
     inputs: [data, loc]
     params:
       target_shape: shape = [0, 0]
@@ -84,7 +84,7 @@ operators:
     example: {data: [[[[1, 2], [3, 4]]]], loc: [[-1, 0, 0, 0, 1, 0]], target_shape: [2, 2], transform_type: affine, sampler_type: bilinear, result: [[[[2, 1], [4, 3]]]]}
 
   im2col:
-    doc: The elements of each sliding window as a column, in (batch, channel and tap, window).
+    doc: The elements of each sliding window as a column, in (batch, channel and kernel element, window).
     inputs: [data]
     params:
       kernel: &kernel {type: shape, doc: The size of a window on each spatial axis.}
@@ -95,7 +95,7 @@ operators:
     example: {data: [[[1, 2, 3]]], kernel: [2], result: [[[1, 2], [2, 3]]]}
 
   col2im:
-    doc: The images in which each column is added to the window that im2col would read it from.
+    doc: The adjoint of im2col, which adds each column to the window that im2col would read it from.
     inputs: [data]
     params:
       output_size: shape
@@ -122,7 +122,7 @@ operators:
     example: {data1: [[[[2]]]], data2: [[[[3]]]], max_displacement: 0, result: [[[[6]]]]}
 
   _contrib_DeformableConvolution:
-    doc: Convolution in two dimensions, whose every tap is moved by a row and a column in offset.
+    doc: Convolution in two dimensions, in which each kernel element is displaced vertically and horizontally by offset.
     inputs: [data, offset, weight, {name: bias, unless: no_bias}]
     params:
       kernel: *kernel
@@ -139,7 +139,7 @@ operators:
     example: {data: [[[[1, 3]]]], offset: [[[[0, 0]], [[0.5, -1]]]], weight: [[[[1]]]], bias: [0], kernel: [1, 1], num_filter: 1, result: [[[[2, 1]]]]}
 
   _contrib_ModulatedDeformableConvolution:
-    doc: Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.
+    doc: Convolution in two dimensions, in which each kernel element is displaced by offset and weighted by mask.
     inputs: [data, offset, mask, weight, {name: bias, unless: no_bias}]
     params:
       kernel: *kernel

@@ -1,9 +1,9 @@
 enums:
   TakeMode:
-    doc: What becomes of an index that is out of range.
+    doc: How to handle an index that is out of range.
     values: [clip, wrap, raise]
   PickMode:
-    doc: What becomes of an index that is out of range.
+    doc: How to handle an index that is out of range.
     values: [clip, wrap]
 
 operators:
@@ -38,7 +38,7 @@ operators:
     example: {a: [[1, 2], [3, 4]], indices: [1, 1], result: [[3, 4], [3, 4]]}
 
   pick:
-    doc: One element from each line along an axis, at the zero-based position that index holds.
+    doc: One element from each vector along an axis, at the zero-based position that index holds.
     aliases: [choose_element_0index]
     inputs: [data, index]
     params:
@@ -69,7 +69,7 @@ operators:
     params: &embedding
       input_dim: {type: int, min: 1, doc: The number of vectors.}
       output_dim: {type: int, min: 1, doc: The length of each vector.}
-      dtype: {type: DType, default: float32, doc: The dtype of weight if nothing else decides it.}
+      dtype: {type: DType, default: float32, doc: The dtype of weight if it cannot be inferred.}
       sparse_grad: {type: bool, default: false, doc: Give weight a row_sparse gradient.}
     kernel: tensor.indexing.Embedding
     example: {data: [1], weight: [[1, 2], [3, 4]], input_dim: 2, output_dim: 2, result: [[3, 4]]}

@@ -4,16 +4,16 @@ enums:
     values: [relu, sigmoid, tanh, softrelu, softsign]
   LeakyType:
     doc: >-
-      What becomes of negative elements: a fixed slope (leaky), a learned one (prelu), a random one
-      in training (rrelu), an exponential (elu, selu), or weighting by the normal distribution (gelu).
+      How to handle negative elements: a fixed slope (leaky), a learned one (prelu), a random one in
+      training (rrelu), an exponential (elu, selu), or weighting by the normal distribution (gelu).
     values: [leaky, prelu, rrelu, elu, selu, gelu]
   PoolType:
     doc: How the elements of a window are combined.
     values: [max, avg, sum, lp]
   PoolingConvention:
     doc: >-
-      What becomes of a last window that does not fit: valid drops it, full keeps it, and same
-      keeps every window that starts inside the data.
+      How to handle a last window that does not fit: valid drops it, full keeps it, and same keeps
+      every window that starts inside the data.
     values: [valid, full, same]
   Layout:
     doc: The order of the batch (N), channel (C) and spatial (D, H, W) axes, row-major.
@@ -22,7 +22,7 @@ enums:
     doc: A hint to MXNet's back ends. No result depends on it.
     values: ["off", limited_workspace, fastest]
   DropoutMode:
-    doc: When dropout acts.
+    doc: When dropout is applied.
     values: [training, always]
   SoftmaxMode:
     doc: Whether softmax is over the innermost axis, or over the channels at each position.
@@ -47,18 +47,18 @@ operators:
     example: {data: [-1, 2], act_type: relu, result: [0, 2]}
 
   LeakyReLU:
-    doc: A rectifier that lets something of the negative elements through.
+    doc: A ReLU variant that does not set negative elements to zero.
     inputs: [data, {name: gamma, when: {act_type: prelu}, doc: The slope of each channel.}]
     params:
       act_type: LeakyType = leaky
       slope: {type: float, default: 0.25, doc: For leaky and elu.}
-      lower_bound: {type: float, default: 0.125, doc: The least slope of rrelu.}
-      upper_bound: {type: float, default: 0.334, doc: The greatest slope of rrelu.}
+      lower_bound: {type: float, default: 0.125, doc: The minimum slope of rrelu.}
+      upper_bound: {type: float, default: 0.334, doc: The maximum slope of rrelu.}
     kernel: nn.activation.LeakyReLU
     example: {data: [-4, 2], result: [-1, 2]}
 
   Convolution:
-    doc: Filters that slide over one to three spatial axes, without being flipped.
+    doc: A convolution over one to three spatial axes. The filters are not flipped, so it is a cross-correlation.
     inputs: [data, weight, {name: bias, unless: no_bias}]
     params: &convolution
       kernel: {type: shape, doc: The size of a filter on each spatial axis.}
@@ -71,7 +71,7 @@ operators:
       no_bias: *no_bias
       cudnn_tune: {type: "CudnnTune?", doc: A hint to MXNet's back ends. No result depends on it.}
       cudnn_off: &cudnn_off {type: bool, default: false, doc: A hint to MXNet's back ends. No result depends on it.}
-      layout: {type: "Layout?", doc: That of the weight too. By default the channels follow the batch.}
+      layout: {type: "Layout?", doc: The layout of the data and of the weight. By default the channels follow the batch.}
     kernel: nn.convolution.Convolution
     example:
       data: [[[1, 2, 3]]]
@@ -99,7 +99,7 @@ operators:
       no_bias: {type: bool, default: true, doc: Leave out the bias.}
       cudnn_tune: {type: "CudnnTune?", doc: A hint to MXNet's back ends. No result depends on it.}
       cudnn_off: *cudnn_off
-      layout: {type: "Layout?", doc: Only those with the channels after the batch are offered.}
+      layout: {type: "Layout?", doc: Only layouts with the channels after the batch are supported.}
     kernel: nn.convolution.Deconvolution
     example: {data: [[[1, 2]]], weight: [[[1, 10]]], kernel: [2], num_filter: 1, result: [[[1, 12, 20]]]}
 
@@ -133,13 +133,13 @@ operators:
       - {name: moving_var, auxiliary: true}
     params: &batch_norm
       eps: {type: float, default: 0.001, doc: Added to the variance.}
-      momentum: {type: float, default: 0.9, doc: The share of the moving statistics that stays.}
+      momentum: {type: float, default: 0.9, doc: The decay rate of the moving statistics.}
       fix_gamma: {type: bool, default: true, doc: Act as if gamma were 1.}
       use_global_stats: {type: bool, default: false, doc: Use the moving statistics in training.}
       output_mean_var:
         type: bool
         default: false
-        doc: Also give the mean, and one over the standard deviation.
+        doc: Also return the mean, and one over the standard deviation.
       axis: {type: axis, default: 1, doc: The axis of the channels.}
       cudnn_off: *cudnn_off
       min_calib_range: {type: "float?", doc: A hint to MXNet's back ends. No result depends on it.}
@@ -173,8 +173,8 @@ operators:
       fix_gamma: bool = true
       use_global_stats: bool = false
       output_mean_var: bool = false
-      ndev: {type: int, default: 1, doc: "The devices that share a batch's statistics. In training, more than 1 is refused."}
-      key: {type: string, doc: The name under which those devices meet.}
+      ndev: {type: int, default: 1, doc: "The devices that share a batch's statistics. In training, more than 1 is an error."}
+      key: {type: string, doc: The name that identifies the layer across those devices.}
     variable_outputs: true
     kernel: nn.normalization.SyncBatchNorm
     example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, key: first, result: [[1], [-3]]}
@@ -185,7 +185,7 @@ operators:
     params:
       p: {type: float, default: 0.5, min: 0, max: 1}
       mode: DropoutMode = training
-      axes: {type: many<axis>, default: [], doc: The axes along which one draw is shared.}
+      axes: {type: many<axis>, default: [], doc: The axes along which the mask is shared.}
       cudnn_off: {type: "bool?", default: false, doc: A hint to MXNet's back ends. No result depends on it.}
     kernel: nn.activation.Dropout
     example: {data: [1, 2], result: [1, 2]}
@@ -197,7 +197,7 @@ operators:
       axis: axis = -1
       temperature: {type: "float?", doc: Divides the data first.}
       dtype: {type: "DType?", doc: The dtype of the result; by default that of data.}
-      use_length: {type: "bool?", default: false, doc: Softmax alone takes it; positions from length on get 0.}
+      use_length: {type: "bool?", default: false, doc: Only softmax supports it. Positions at or beyond length get 0.}
     methods: [softmax]
     kernel: nn.softmax.Softmax
     example: {data: [[1, 1], [0, 1]], result: [[0.5, 0.5], [0.2689414, 0.7310586]]}

@@ -4,7 +4,7 @@ namespaces:
 
 operators:
   _linalg_gemm:
-    doc: alpha times the product of A and B, plus beta times C.
+    doc: alpha times the matrix product of A and B, plus beta times C.
     aliases: [linalg_gemm]
     inputs: [A, B, C]
     params:
@@ -17,7 +17,7 @@ operators:
     example: {A: [[1, 2]], B: [[3], [4]], C: [[1]], result: [[12]]}
 
   _linalg_gemm2:
-    doc: alpha times the product of A and B.
+    doc: alpha times the matrix product of A and B.
     aliases: [linalg_gemm2]
     inputs: [A, B]
     params: {transpose_a: bool = false, transpose_b: bool = false, alpha: float = 1, axis: *rows}
@@ -25,7 +25,7 @@ operators:
     example: {A: [[1, 2]], B: [[3], [4]], result: [[11]]}
 
   _linalg_syrk:
-    doc: alpha times the product of A and its transpose, or of the transpose and A.
+    doc: alpha times the matrix product of A and its transpose, or of the transpose and A.
     aliases: [linalg_syrk]
     inputs: [A]
     params: {transpose: bool = false, alpha: float = 1}
@@ -33,19 +33,19 @@ operators:
     example: {A: [[1, 2]], result: [[5]]}
 
   _linalg_trmm:
-    doc: alpha times the product of the triangular A and B.
+    doc: alpha times the matrix product of the triangular A and B.
     aliases: [linalg_trmm]
     inputs: [A, B]
     params: &triangular
       transpose: {type: bool, default: false, doc: Transpose A first.}
-      rightside: {type: bool, default: false, doc: A stands to the right of B.}
+      rightside: {type: bool, default: false, doc: Multiply by A on the right of B.}
       lower: {type: bool, default: true, doc: Which triangle of A is read.}
       alpha: float = 1
     kernel: linalg.matrices.Trmm
     example: {A: [[1, 0], [2, 4]], B: [[1], [1]], result: [[1], [6]]}
 
   _linalg_trsm:
-    doc: The matrix whose product with the triangular A is alpha times B.
+    doc: Solves for the matrix whose product with the triangular A is alpha times B.
     aliases: [linalg_trsm]
     inputs: [A, B]
     params: *triangular
@@ -128,7 +128,7 @@ operators:
     example: {A: [[1, 2], [3, 4]], result: [-2]}
 
   _linalg_slogdet:
-    doc: The sign of the determinant, and the logarithm of its size.
+    doc: The sign of the determinant, and the logarithm of its absolute value.
     aliases: [linalg_slogdet]
     inputs: [A]
     outputs: [sign, logarithm]
@@ -146,7 +146,7 @@ operators:
     example: {A: [[3, 4]], result: [[[-0.6, -0.8]], [[-5]]]}
 
   _linalg_syevd:
-    doc: The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order.
+    doc: The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.
     inputs: [A]
     outputs: [vectors, values]
     kernel: linalg.factorizations.SymmetricEigen

@@ -1,6 +1,6 @@
 enums:
   LossNormalization:
-    doc: What divides a loss's gradient; nothing, the batch size, or the number of valid entries.
+    doc: "What a loss's gradient is divided by: nothing, the batch size, or the number of valid entries."
     values: ["null", batch, valid]
 
 operators:
@@ -12,13 +12,13 @@ operators:
     inputs: [data, label]
     params:
       grad_scale: &grad_scale {type: float, default: 1, doc: Multiplies the gradient.}
-      ignore_label: {type: float, default: -1, doc: The label that is not valid.}
+      ignore_label: {type: float, default: -1, doc: The label to ignore.}
       multi_output: {type: bool, default: false, doc: Classify each position by its channels.}
-      use_ignore: {type: bool, default: false, doc: Give no gradient where ignore_label stands.}
+      use_ignore: {type: bool, default: false, doc: Give no gradient where the label is ignore_label.}
       preserve_shape: {type: bool, default: false, doc: The classes are on the last axis alone.}
       normalization: &normalization {type: LossNormalization, default: "null"}
       out_grad: {type: bool, default: false, doc: Multiply by the head gradient.}
-      smooth_alpha: {type: float, default: 0, min: 0, max: 1, doc: The other classes' share.}
+      smooth_alpha: {type: float, default: 0, min: 0, max: 1, doc: "Label smoothing, as the probability that is spread over the other classes."}
     kernel: nn.losses.SoftmaxOutput
     example: {data: [[1, 1]], label: [0], result: [[0.5, 0.5]]}
 
@@ -29,7 +29,7 @@ operators:
     example: {data: [[1, 1]], label: [0], result: [0.6931472]}
 
   LinearRegressionOutput:
-    doc: The data, whose gradient is its difference from label over the outputs for each sample.
+    doc: The data, unchanged. Its gradient is its difference from label, divided by the number of outputs per sample.
     inputs: [data, label]
     params: {grad_scale: *grad_scale}
     kernel: nn.losses.LinearRegressionOutput
@@ -43,7 +43,7 @@ operators:
     example: {data: [[0]], label: [1], result: [[0.5]]}
 
   MAERegressionOutput:
-    doc: The data, whose gradient is that of each sample's mean absolute difference from label.
+    doc: The data, unchanged. Its gradient is that of each sample's mean absolute difference from label.
     inputs: [data, label]
     params: {grad_scale: *grad_scale}
     kernel: nn.losses.MAERegressionOutput
@@ -63,7 +63,7 @@ operators:
     example: {data: [1, 2], result: [1, 2]}
 
   SVMOutput:
-    doc: The data, whose gradient is that of the hinge loss of each class against the others.
+    doc: The data, unchanged. Its gradient is that of the hinge loss of each class against the others.
     inputs: [data, label]
     params:
       margin: float = 1
@@ -73,7 +73,7 @@ operators:
     example: {data: [[1, 2]], label: [0], result: [[1, 2]]}
 
   IdentityAttachKLSparseReg:
-    doc: The data, whose gradient gains a pull of each unit's moving average towards a target.
+    doc: The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's moving average towards a target.
     inputs: [data, {name: moving_avg, auxiliary: true}]
     params: {sparseness_target: float = 0.1, penalty: float = 0.001, momentum: float = 0.9}
     kernel: nn.losses.SparsenessPenalty

@@ -1,6 +1,6 @@
 enums:
   L2Mode:
-    doc: What gets length 1; each sample, the channels at each position, or each channel's map.
+    doc: "What is normalized to length 1: each sample, the channels at each position, or each channel's map."
     values: [instance, channel, spatial]
 
 operators:
@@ -10,7 +10,7 @@ operators:
     params:
       axis: axis = -1
       eps: &eps {type: float, default: 1.0e-5, doc: Added to the variance.}
-      output_mean_var: &statistics {type: bool, default: false, doc: Also give the mean and the standard deviation.}
+      output_mean_var: &statistics {type: bool, default: false, doc: Also return the mean and the standard deviation.}
     variable_outputs: true
     kernel: nn.standardization.LayerNorm
     example: {data: [[1, 3]], gamma: [2, 2], beta: [0, 1], eps: 0, result: [[-2, 3]]}
@@ -37,7 +37,7 @@ operators:
     example: {data: [[[1], [3]]], gamma: [2], beta: [1], eps: 0, result: [[[-1], [3]]]}
 
   L2Normalization:
-    doc: The data divided by its Euclidean length.
+    doc: The data divided by its Euclidean norm.
     inputs: [data]
     params:
       eps: {type: float, default: 1.0e-10, doc: Added to the sum of squares.}

@@ -1,6 +1,6 @@
 enums:
   TopKResult:
-    doc: What topk gives; both is the values and then the indices.
+    doc: What topk returns. With both, it is the values and then the indices.
     values: [value, indices, mask, both]
 
 operators:
@@ -20,7 +20,7 @@ operators:
     params:
       axis: *axis
       is_ascend: bool = true
-      dtype: &dtype {type: DType, default: float32, doc: That of the indices.}
+      dtype: &dtype {type: DType, default: float32, doc: The dtype of the indices.}
     methods: [argsort]
     kernel: math.ordering.ArgSort
     example: {data: [3, 1, 2], result: [1, 2, 0]}

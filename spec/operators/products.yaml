@@ -1,7 +1,7 @@
 operators:
   dot:
     doc: >-
-      The product that contracts the last axis of lhs with the first of rhs. transpose_a and
+      The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and
       transpose_b choose the opposite end of lhs and of rhs.
     inputs: [lhs, rhs]
     params: &product

@@ -63,7 +63,7 @@ operators:
     example: {data: [[1, 2], [3, 4]], result: [1, 4]}
 
   broadcast_axis:
-    doc: The data with the listed axes, whose size is 1, stretched to the listed sizes.
+    doc: The data with the listed axes, whose size is 1, broadcast to the listed sizes.
     aliases: [broadcast_axes]
     inputs: [data]
     params:
@@ -75,8 +75,8 @@ operators:
 
   reshape_like:
     doc: >-
-      lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
-      those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+      lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of
+      those of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
     inputs: [lhs, rhs]
     params: {lhs_begin: "int?", lhs_end: "int?", rhs_begin: "int?", rhs_end: "int?"}
     methods: [reshape_like]
@@ -84,7 +84,7 @@ operators:
     example: {lhs: [1, 2], rhs: [[0], [0]], result: [[1], [2]]}
 
   slice_like:
-    doc: The start of data, as long as shape_like on the listed axes; by default on all.
+    doc: The data cropped to the sizes of shape_like on the listed axes; by default on all.
     inputs: [data, shape_like]
     params:
       axes: many<axis> = []

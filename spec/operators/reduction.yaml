@@ -46,7 +46,7 @@ operators:
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [1, 3]}
 
   norm:
-    doc: The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+    doc: The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
     inputs: [data]
     params:
       ord: {type: int, default: 2, min: 1, max: 2}

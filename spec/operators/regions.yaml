@@ -6,7 +6,7 @@ operators:
     inputs: [data, rois]
     params:
       pooled_size: shape
-      spatial_scale: &scale {type: float, doc: The size of data over that of the image which rois refers to.}
+      spatial_scale: &scale {type: float, doc: The ratio of the size of data to that of the image which rois refers to.}
     kernel: vision.regions.ROIPooling
     through_host: true
     example: {data: [[[[1, 2], [3, 4]]]], rois: [[0, 0, 0, 1, 1]], pooled_size: [1, 1], spatial_scale: 1, result: [[[[4]]]]}
@@ -39,12 +39,12 @@ operators:
   _contrib_MultiProposal:
     doc: >-
       The best regions of each image as rois, from the scores and offsets of its anchors. A row of
-      im_info is a height, a width and a scale. Too few regions are repeated.
+      im_info is a height, a width and a scale. If there are too few regions, they are repeated.
     inputs: [cls_prob, bbox_pred, im_info]
     params: &proposal
       rpn_pre_nms_top_n: int = 6000
       rpn_post_nms_top_n: {type: int, default: 300, min: 1}
-      threshold: {type: float, default: 0.7, doc: A greater overlap suppresses.}
+      threshold: {type: float, default: 0.7, doc: A box is suppressed if its overlap is greater than this.}
       rpn_min_size: int = 16
       scales: list<float> = [4, 8, 16, 32]
       ratios: list<float> = [0.5, 1, 2]

@@ -1,20 +1,20 @@
 operators:
   _random_uniform:
-    doc: Draws evenly from low up to high.
+    doc: Draws uniformly from low up to high.
     aliases: [random_uniform, uniform]
     inputs: []
     params:
       low: float = 0
       high: float = 1
       shape: shape = []
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.Uniform
     through_host: true
     example: {low: 2, high: 2, shape: [2], result: [2, 2]}
 
   _random_uniform_like:
-    doc: Draws evenly from low up to high, in the shape and dtype of data.
+    doc: Draws uniformly from low up to high, in the shape and dtype of data.
     inputs: [data]
     params: {low: float = 0, high: float = 1}
     kernel: random.sampling.Uniform
@@ -22,11 +22,11 @@ operators:
     example: {data: [7], low: 2, high: 2, result: [2]}
 
   _sample_uniform:
-    doc: For each element of the inputs, draws evenly from low up to high.
+    doc: For each element of the inputs, draws uniformly from low up to high.
     aliases: [sample_uniform]
     inputs: [low, high]
     params:
-      shape: {type: shape, default: [], doc: That of the draws for one element.}
+      shape: {type: shape, default: [], doc: The shape of the draws for each element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.Uniform
     through_host: true
@@ -40,7 +40,7 @@ operators:
       loc: float = 0
       scale: float = 1
       shape: shape = []
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.Normal
     through_host: true
@@ -63,7 +63,7 @@ operators:
     aliases: [sample_normal]
     inputs: [mu, sigma]
     params:
-      shape: {type: shape, default: [], doc: That of the draws for one element.}
+      shape: {type: shape, default: [], doc: The shape of the draws for each element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.Normal
     through_host: true
@@ -77,7 +77,7 @@ operators:
       alpha: float = 1
       beta: float = 1
       shape: shape = []
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.Gamma
     through_host: true
@@ -100,7 +100,7 @@ operators:
     aliases: [sample_gamma]
     inputs: [alpha, beta]
     params:
-      shape: {type: shape, default: [], doc: That of the draws for one element.}
+      shape: {type: shape, default: [], doc: The shape of the draws for each element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.Gamma
     through_host: true
@@ -113,7 +113,7 @@ operators:
     params:
       lam: float = 1
       shape: shape = []
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.Exponential
     through_host: true
@@ -132,7 +132,7 @@ operators:
     aliases: [sample_exponential]
     inputs: [lam]
     params:
-      shape: {type: shape, default: [], doc: That of the draws for one element.}
+      shape: {type: shape, default: [], doc: The shape of the draws for each element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.Exponential
     through_host: true
@@ -145,7 +145,7 @@ operators:
     params:
       lam: float = 1
       shape: shape = []
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.Poisson
     through_host: true
@@ -164,21 +164,21 @@ operators:
     aliases: [sample_poisson]
     inputs: [lam]
     params:
-      shape: {type: shape, default: [], doc: That of the draws for one element.}
+      shape: {type: shape, default: [], doc: The shape of the draws for each element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.Poisson
     through_host: true
     example: {lam: [0], shape: [2], result: [[0, 0]]}
 
   _random_negative_binomial:
-    doc: Draws the number of failures before k successes, each of which has the chance p.
+    doc: Draws the number of failures before k successes, each of which has the probability p.
     aliases: [random_negative_binomial]
     inputs: []
     params:
       k: int = 1
       p: float = 1
       shape: shape = []
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.NegativeBinomial
     through_host: true
@@ -186,8 +186,8 @@ operators:
 
   _random_negative_binomial_like:
     doc: >-
-      Draws the number of failures before k successes, each of which has the chance p, in the shape
-      and dtype of data.
+      Draws the number of failures before k successes, each of which has the probability p, in the
+      shape and dtype of data.
     inputs: [data]
     params: {k: int = 1, p: float = 1}
     kernel: random.sampling.NegativeBinomial
@@ -197,11 +197,11 @@ operators:
   _sample_negative_binomial:
     doc: >-
       For each element of the inputs, draws the number of failures before k successes, each of which
-      has the chance p.
+      has the probability p.
     aliases: [sample_negative_binomial]
     inputs: [k, p]
     params:
-      shape: {type: shape, default: [], doc: That of the draws for one element.}
+      shape: {type: shape, default: [], doc: The shape of the draws for each element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.NegativeBinomial
     through_host: true
@@ -215,7 +215,7 @@ operators:
       mu: float = 1
       alpha: float = 1
       shape: shape = []
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.GeneralizedNegativeBinomial
     through_host: true
@@ -238,14 +238,14 @@ operators:
     aliases: [sample_generalized_negative_binomial]
     inputs: [mu, alpha]
     params:
-      shape: {type: shape, default: [], doc: That of the draws for one element.}
+      shape: {type: shape, default: [], doc: The shape of the draws for each element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: random.sampling.GeneralizedNegativeBinomial
     through_host: true
     example: {mu: [0], alpha: [1], shape: [2], result: [[0, 0]]}
 
   _random_randint:
-    doc: Draws integers evenly from low up to high, which is left out.
+    doc: Draws integers uniformly from low up to but excluding high.
     aliases: [random_randint]
     inputs: []
     params:
@@ -253,18 +253,18 @@ operators:
       high: int
       shape: shape = []
       dtype: {type: "DType?", doc: By default int32.}
-      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
     kernel: random.sampling.Integers
     through_host: true
     example: {low: 2, high: 3, shape: [2], result: [2, 2]}
 
   _sample_multinomial:
-    doc: Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+    doc: Draws zero-based positions from the probabilities along the innermost axis, which sum to 1.
     aliases: [_random_multinomial, sample_multinomial]
     inputs: [data]
     params:
-      shape: {type: shape, default: [], doc: That of the draws from one line.}
-      get_prob: {type: bool, default: false, doc: Also give the logarithm of the probability of each draw.}
+      shape: {type: shape, default: [], doc: The shape of the draws from each distribution.}
+      get_prob: {type: bool, default: false, doc: Also return the logarithm of the probability of each draw.}
       dtype: DType = int32
     variable_outputs: true
     kernel: random.sampling.Multinomial

@@ -5,7 +5,7 @@ operators:
     inputs: [data]
     params: &scalar
       scalar: {type: float, default: 1, doc: The number. It is converted to the dtype of data.}
-      is_int: {type: bool, default: true, doc: Found in saved graphs; changes nothing.}
+      is_int: {type: bool, default: true, doc: "Accepted for saved graphs, and ignored."}
     formulas: {output: data + cast(scalar)}
     gradients: {data: grad}
     example: {data: [1, 2, 4], scalar: 2, result: [3, 4, 6]}
@@ -176,7 +176,7 @@ operators:
     example: {data: [0, 4], scalar: 2, result: [1, 1]}
 
   _logical_xor_scalar:
-    doc: 1 where just one of data and scalar is 0, and 0 elsewhere.
+    doc: 1 where exactly one of data and scalar is 0, and 0 elsewhere.
     aliases: [_LogicalXorScalar]
     inputs: [data]
     params: *scalar
@@ -184,7 +184,7 @@ operators:
     example: {data: [0, 4], scalar: 2, result: [1, 0]}
 
   _hypot_scalar:
-    doc: The hypotenuse over the legs data and scalar.
+    doc: The hypotenuse of a right triangle with the legs data and scalar.
     aliases: [_HypotScalar]
     inputs: [data]
     params: *scalar

@@ -1,21 +1,21 @@
 operators:
   gather_nd:
     doc: >-
-      The elements or slices at zero-based coordinates. The outermost axis of indices lists those on
-      the outermost axes of data, in row-major order.
+      The elements or slices at zero-based coordinates. The outermost axis of indices lists the
+      coordinates on the outermost axes of data, in row-major order.
     inputs: [data, indices]
     kernel: tensor.scattering.GatherND
     example: {data: [[1, 2], [3, 4]], indices: [[1, 0], [0, 1]], result: [3, 2]}
 
   scatter_nd:
-    doc: Zeros, but for data at the coordinates where gather_nd would read it.
+    doc: An array of zeros, with data at the coordinates where gather_nd would read it.
     inputs: [data, indices]
     params: {shape: shape}
     kernel: tensor.scattering.ScatterND
     example: {data: [3, 2], indices: [[1, 0], [0, 1]], shape: [2, 2], result: [[0, 2], [3, 0]]}
 
   batch_take:
-    doc: One element from each innermost line, at the zero-based position that indices holds.
+    doc: One element from each vector along the innermost axis, at the zero-based position that indices holds.
     inputs: [a, indices]
     kernel: tensor.scattering.BatchTake
     example: {a: [[1, 2], [3, 4]], indices: [1, 0], result: [2, 3]}

@@ -25,7 +25,7 @@ operators:
       bidirectional: bool = false
       mode: RecurrentMode
       p: {type: float, default: 0, min: 0, max: 1, doc: The dropout between layers.}
-      state_outputs: {type: bool, default: false, doc: Also give the last states.}
+      state_outputs: {type: bool, default: false, doc: Also return the last states.}
       projection_size: {type: "int?", min: 1, doc: The size to which an LSTM's output is projected.}
       lstm_state_clip_min: float?
       lstm_state_clip_max: float?

@@ -1,15 +1,15 @@
 operators:
   Reshape:
     doc: >-
-      The same elements in another shape. Besides sizes, the shape may hold codes, which use up
-      the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all
-      the rest, -3 merges two, and -4 splits one into the next two entries.
+      The same elements in another shape. Besides sizes, the shape may hold special values, which
+      consume the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies
+      all the rest, -3 merges two, and -4 splits one into the next two entries.
     aliases: [reshape]
     methods: [reshape]
     inputs: [data]
     params:
       shape: shape = []
-      reverse: {type: bool, default: false, doc: Match codes and dimensions from the other end.}
+      reverse: {type: bool, default: false, doc: Match special values and dimensions from the other end.}
       target_shape: {type: shape, default: [], doc: The shape in old graphs. 0 is inferred.}
       keep_highest: {type: bool, default: false, doc: With target_shape keep the batch size.}
     kernel: tensor.reshaping.Reshape
@@ -58,7 +58,7 @@ operators:
     example: {data: [[1, 2]], dim1: 0, dim2: 1, result: [[1], [2]]}
 
   broadcast_to:
-    doc: The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+    doc: The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
     inputs: [data]
     params:
       shape: shape = []
@@ -84,7 +84,7 @@ operators:
     example: {data: [[[1]], [[2, 3]]], dim: 1, result: [[1, 2, 3]]}
 
   stack:
-    doc: Arrays of one shape joined along a new axis.
+    doc: Arrays of the same shape joined along a new axis.
     inputs: [{name: data, variadic: true}]
     count_param: num_args
     params: {axis: axis = 0}
@@ -105,7 +105,7 @@ operators:
     example: {data: [[1, 2, 3, 4]], num_outputs: 2, axis: 1, result: [[[1, 2]], [[3, 4]]]}
 
   broadcast_like:
-    doc: lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+    doc: lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
     inputs: [lhs, rhs]
     params: {lhs_axes: "many<axis>?", rhs_axes: "many<axis>?"}
     methods: [broadcast_like]

@@ -88,7 +88,7 @@ operators:
     example: {data: [0, 90], result: [0, 1.5707963]}
 
   expm1:
-    doc: The exponential of each element, less 1. It is exact near 0.
+    doc: The exponential of each element, minus 1. It is accurate near 0.
     inputs: [data]
     methods: [expm1]
     formulas: {output: expm1(data)}
@@ -96,7 +96,7 @@ operators:
     example: {data: [0, 1], result: [0, 1.7182818]}
 
   log1p:
-    doc: The natural logarithm of 1 plus each element. It is exact near 0.
+    doc: The natural logarithm of 1 plus each element. It is accurate near 0.
     inputs: [data]
     methods: [log1p]
     formulas: {output: log1p(data)}
@@ -150,14 +150,14 @@ operators:
     example: {data: [0, 0.5], result: [0, 0.47693628]}
 
   gamma:
-    doc: The gamma function of each element, which is the factorial of one less.
+    doc: The gamma function of each element, which for an integer n is the factorial of n - 1.
     inputs: [data]
     formulas: {output: gamma(data)}
     gradients: {data: grad * output * digamma(data)}
     example: {data: [1, 4], result: [1, 6]}
 
   gammaln:
-    doc: The logarithm of the size of the gamma function of each element.
+    doc: The logarithm of the absolute value of the gamma function of each element.
     inputs: [data]
     formulas: {output: gammaln(data)}
     gradients: {data: grad * digamma(data)}

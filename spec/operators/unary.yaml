@@ -1,6 +1,6 @@
 operators:
   negative:
-    doc: Each element with its sign changed.
+    doc: The negation of each element.
     inputs: [data]
     formulas: {output: -data}
     gradients: {data: -grad}
@@ -38,7 +38,7 @@ operators:
     example: {data: [4, 16], result: [0.5, 0.25]}
 
   square:
-    doc: Each element times itself.
+    doc: The square of each element.
     inputs: [data]
     methods: [square]
     formulas: {output: data * data}
@@ -125,7 +125,7 @@ operators:
     example: {data: [-1.5, 1.5], result: [-1, 2]}
 
   round:
-    doc: Each element rounded to the nearest integer, and a half away from zero.
+    doc: Each element rounded to the nearest integer, with halves rounded away from zero.
     inputs: [data]
     methods: [round]
     formulas: {whole: trunc(data), output: whole + sign(data) * (abs(data - whole) >= 0.5)}
@@ -146,7 +146,7 @@ operators:
     example: {data: [3, 4], result: [1, 1]}
 
   clip:
-    doc: Each element, limited to the range from a_min to a_max.
+    doc: Each element, clipped to the range from a_min to a_max.
     inputs: [data]
     params: {a_min: float, a_max: float}
     methods: [clip]
@@ -185,7 +185,7 @@ operators:
     example: {data: [-1.5, 1.5], result: [-1, 1]}
 
   rint:
-    doc: Each element rounded to the nearest integer, and a half down.
+    doc: Each element rounded to the nearest integer, with halves rounded down.
     inputs: [data]
     methods: [rint]
     formulas: {output: floor(data) if data - floor(data) <= 0.5 else ceil(data)}
@@ -198,14 +198,14 @@ operators:
     example: {data: [0, 3], result: [1, 0]}
 
   softsign:
-    doc: Each element over 1 plus its absolute value.
+    doc: Each element divided by 1 plus its absolute value.
     inputs: [data]
     formulas: {output: data / (1 + abs(data))}
     gradients: {data: grad / (1 + abs(data)) ** 2}
     example: {data: [-1, 3], result: [-0.5, 0.75]}
 
   hard_sigmoid:
-    doc: Each element times alpha, plus beta, limited to the range from 0 to 1.
+    doc: Each element times alpha, plus beta, clipped to the range from 0 to 1.
     inputs: [data]
     params: {alpha: float = 0.2, beta: float = 0.5}
     formulas: {output: "min(max(alpha * data + beta, 0), 1)"}
@@ -213,7 +213,7 @@ operators:
     example: {data: [-5, 0, 5], result: [0, 0.5, 1]}
 
   smooth_l1:
-    doc: Half the square of scalar times each element near 0, continued by lines of slope 1.
+    doc: The smooth L1 loss of each element x, which is (scalar * x)^2 / 2 near 0, and linear with slope 1 elsewhere.
     inputs: [data]
     params: {scalar: float = 1}
     formulas:
@@ -249,7 +249,7 @@ operators:
     inputs: [data]
     params:
       scalar: float = 1
-      is_int: {type: bool, default: true, doc: Found in saved graphs; changes nothing.}
+      is_int: {type: bool, default: true, doc: "Accepted for saved graphs, and ignored."}
     formulas: {output: data}
     gradients: {data: grad * scalar}
     example: {data: [1, 2], result: [1, 2]}

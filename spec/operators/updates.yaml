@@ -7,7 +7,7 @@ operators:
       lr: &lr {type: float, doc: The learning rate.}
       wd: &wd {type: float, default: 0, doc: The weight decay.}
       rescale_grad: &rescale {type: float, default: 1, doc: Multiplies the gradient first.}
-      clip_gradient: &clip {type: float, default: -1, doc: Limits the gradient if above 0.}
+      clip_gradient: &clip {type: float, default: -1, doc: "If above 0, clips the gradient to this magnitude."}
       lazy_update: &lazy {type: bool, default: true, doc: "With a row_sparse gradient, only its rows are updated."}
     formulas:
       clipped: limit(rescale_grad * grad, clip_gradient)
@@ -19,7 +19,7 @@ operators:
     inputs: [weight, grad, {name: mom, auxiliary: true}]
     params:
       lr: *lr
-      momentum: &momentum {type: float, default: 0, doc: The share of mom that stays.}
+      momentum: &momentum {type: float, default: 0, doc: The decay rate of mom.}
       wd: *wd
       rescale_grad: *rescale
       clip_gradient: *clip
@@ -42,8 +42,8 @@ operators:
 
   adam_update:
     doc: >-
-      The weight after one step of Adam. mean and var average the gradient and its square, and
-      keep the shares beta1 and beta2. The caller folds the bias correction into lr.
+      The weight after one step of Adam. mean and var average the gradient and its square, with the
+      decay rates beta1 and beta2. The caller folds the bias correction into lr.
     inputs: [weight, grad, {name: mean, auxiliary: true}, {name: var, auxiliary: true}]
     params:
       lr: *lr
@@ -63,7 +63,7 @@ operators:
 
   rmsprop_update:
     doc: >-
-      The weight after one step of RMSProp. n averages the squared gradient, and keeps the share
+      The weight after one step of RMSProp. n averages the squared gradient, with the decay rate
       gamma1.
     inputs: [weight, grad, {name: n, auxiliary: true}]
     params:
@@ -73,7 +73,7 @@ operators:
       wd: *wd
       rescale_grad: *rescale
       clip_gradient: *clip
-      clip_weights: &clip_weights {type: float, default: -1, doc: Limits the result if above 0.}
+      clip_weights: &clip_weights {type: float, default: -1, doc: "If above 0, clips the result to this magnitude."}
     formulas:
       clipped: limit(rescale_grad * grad + wd * weight, clip_gradient)
       n: gamma1 * n + (1 - gamma1) * clipped * clipped
@@ -83,7 +83,7 @@ operators:
   rmspropalex_update:
     doc: >-
       The weight after one step of centered RMSProp. g and n average the gradient and its square,
-      and keep the share gamma1; delta is the last step, of which gamma2 carries over.
+      with the decay rate gamma1; delta is the last step, of which gamma2 carries over.
     inputs:
       - weight
       - grad
@@ -170,7 +170,7 @@ operators:
   _adadelta_update:
     doc: >-
       The weight after one step of AdaDelta. acc_g and acc_delta average the squared gradient and
-      the squared step, and keep the share rho.
+      the squared step, with the decay rate rho.
     inputs: [weight, grad, {name: acc_g, auxiliary: true}, {name: acc_delta, auxiliary: true}]
     params:
       rho: float = 0.9
@@ -229,17 +229,17 @@ operators:
     example: {weight: [1], grad: [2], mean: [0], var: [0], t: 1, wd: 1, epsilon: 0, beta1: 0.5, beta2: 0.5, result: [2]}
 
   lamb_update_phase2:
-    doc: The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+    doc: The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the weight and of g.
     inputs: [weight, g, r1, r2]
     params:
       lr: *lr
-      lower_bound: {type: float, default: -1, doc: Limits r1 unless it is negative.}
-      upper_bound: {type: float, default: -1, doc: Limits r1 unless it is negative.}
+      lower_bound: {type: float, default: -1, doc: "Clips r1, unless this is negative."}
+      upper_bound: {type: float, default: -1, doc: "Clips r1, unless this is negative."}
     kernel: math.updates.LambStep
     example: {weight: [1], g: [2], r1: [1], r2: [2], lr: 0.25, result: [0.75]}
 
   multi_lars:
-    doc: The learning rate of each layer, times the trust that LARS puts in its gradient.
+    doc: The learning rate of each layer, multiplied by its LARS trust ratio.
     inputs: [lrs, weights_sum_sq, grads_sum_sq, wds]
     params: {eta: float, eps: float, rescale_grad: *rescale}
     formulas:

@@ -44,7 +44,7 @@ primitives:
       activation: activation
     launch: {threads: layout.size}
   batch_norm_backward:
-    doc: The gradients of batch normalization. `uses_batch` says whose statistics it used.
+    doc: The gradients of batch normalization. `uses_batch` says whether it used the batch's statistics.
     args:
       gradient: in
       data: in
@@ -93,7 +93,7 @@ primitives:
       eps: float
     launch: {threads: layout.channels}
   total_gradients:
-    doc: The gradients of gamma and beta, and in `means` each of the two over the channel's size.
+    doc: The gradients of gamma and beta, and in `means` each of the two divided by the channel's size.
     args:
       means: out real
       moments: in double

@@ -22,8 +22,8 @@ rules:
   DIST-4:
     title: Row-sparse values in a job
     text: >
-      Row-sparse pushes sum to a value with the rows of all ranks; a rank may push none. Each rank
-      pulls the rows that it wants, whenever it wants.
+      Row-sparse pushes sum to a value with the rows of all ranks; a rank may push no rows. Each
+      rank pulls the rows that it wants, whenever it wants.
   DIST-5:
     title: Trainers and modules in a job
     text: >
@@ -33,12 +33,12 @@ rules:
       all ranks' batches; `Trainer.step` divides by what it is given. Under `ignore_stale_grad`, a
       gradient that is fresh on any rank updates every rank, and the stale ones count as zero.
   DIST-6:
-    title: Parts of an iterator
+    title: Shards of an iterator
     text: >
       Of `n` samples, an iterator with `num_parts` reads the `ceil(n / num_parts)` that begin at
-      `floor(n * part_index / num_parts)`, and shuffles only those. So all parts have as many
-      batches, and every sample is in some part. A `part_index` that is not below `num_parts`, and
-      more parts than samples, are errors.
+      `floor(n * part_index / num_parts)`, and shuffles only those. So all parts have the same
+      number of batches, and every sample is in some part. A `part_index` that is not below
+      `num_parts`, and more parts than samples, are errors.
     difference: >
       In MXNet, `NDArrayIter` and `CSVIter` have no parts. Those of `MNISTIter` may differ by one
       sample, and so by one batch, for which the job then waits forever.
@@ -47,11 +47,11 @@ rules:
     text: >
       If ranks differ in the call that they make, in its keys, shapes, dtypes or storage types, or
       in the settings of the store's optimizer, each gets an error that says "ranks disagree". If
-      some ranks refuse a call, the others get an error that names one of them. No store changes,
+      some ranks reject a call, the others get an error that names one of them. No store changes,
       and the job can go on.
   DIST-8:
     title: A rank that ends
     text: >
       A job whose ranks all end normally exits with 0. Once a rank has ended, a call that needs it
-      is an error that names it. A rank that is killed, or lets an exception escape, ends the job
-      with another status.
+      is an error that names it. A rank that is killed, or has an uncaught exception, ends the job
+      with a nonzero status.

@@ -5,8 +5,8 @@ rules:
     title: Files of arrays
     text: >
       In little-endian order, as 64-bit integers: 0x112, 0 and the count; the records; the count of
-      names, and each name's length before its UTF-8. No names means a list. Another magic number, a
-      short file or a wrong count of names is an error.
+      names, and each name's length before its UTF-8. A file without names is a list. A wrong magic
+      number, a truncated file or a wrong count of names is an error.
   FMT-2:
     title: Dense records
     text: >
@@ -31,23 +31,24 @@ rules:
   FMT-6:
     title: Graphs as JSON
     text: >
-      `nodes` in order of dependency, with `arg_nodes`, `heads`, `node_row_ptr` and the version
-      10901. An input is a node, an output and a version, which is 1 for an auxiliary state.
+      `nodes` in topological order, with `arg_nodes`, `heads`, `node_row_ptr` and the version 10901.
+      An input is a node, an output and a version, which is 1 for an auxiliary state.
   FMT-7:
     title: Older graphs
     text: >
       `attr` or `param` may stand for `attrs`, inputs may lack the version, and BatchNorm its
-      auxiliary inputs. `lr_mult` and `ctx_group` get their underscores. Before version 0.9.5, an
-      `axis` of -1 in `argmax` and `argmin` means none. Before 0.9.4, PReLU's slope starts at 0.25.
+      auxiliary inputs. `lr_mult` and `ctx_group` are renamed to `__lr_mult__` and `__ctx_group__`.
+      Before version 0.9.5, an `axis` of -1 in `argmax` and `argmin` means no axis. Before 0.9.4,
+      PReLU's slope starts at 0.25.
   FMT-8:
     title: Spellings of settings
     text: >
-      Tuples may have brackets, `L` suffixes or a final comma, and booleans any case or a digit.
-      Names like `__x__` are free. An unknown operator or setting is an error.
+      Tuples may have brackets, `L` suffixes or a final comma, and booleans any case or a digit. Any
+      name of the form `__x__` is allowed. An unknown operator or setting is an error.
   FMT-9:
     title: Files of optimizer states
     text: >
-      One format serves every language and includes the update counts. Pickles are refused.
+      Every language uses the same format, which includes the update counts. Pickles are rejected.
     difference: >
       MXNet's are Python pickles or Perl's Storable, and a module's have no counts, so Adam starts
       its count again.
@@ -59,13 +60,13 @@ rules:
   FMT-11:
     title: A failed save changes nothing
     text: >
-      The files of a checkpoint all take their places, or none does.
+      The files of a checkpoint are saved atomically: either all are replaced or none is.
     difference: >
       MXNet writes over one file after another, so a failure can leave a new graph with old values.
   FMT-12:
     title: A failed load changes nothing
     text: >
-      A block, a module, a trainer or a store that refuses a file keeps its values and its states.
+      A block, a module, a trainer or a store that rejects a file keeps its values and its states.
       Likewise, `initialize` and `reset_ctx` change all parameters or none.
     difference: >
       MXNet keeps the parameters that it had set before it came to the wrong one.
@@ -82,10 +83,11 @@ rules:
       MXNet 2's `.npz` and `.npy` files load. bfloat16 loads as float32, int16 and uint16 as int32,
       and uint32 and uint64 as int64. A graph's settings for back ends such as cuBLAS are dropped.
     difference: >
-      MXNet 1.9.1 keeps bfloat16, and refuses the rest.
+      MXNet 1.9.1 keeps bfloat16, and rejects the rest.
   FMT-15:
     title: No stale optimizer states
     text: >
-      A checkpoint without states that replaces the parameters of its epoch removes their states.
+      When a checkpoint without optimizer states replaces an epoch's parameters, that epoch's old
+      states are deleted.
     difference: >
       MXNet leaves them, and resumes from them.

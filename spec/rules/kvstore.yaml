@@ -6,7 +6,7 @@ rules:
     text: >
       Every `kvstore.create` gives a new store with no keys, of type `local` by default. Its `type`
       is the name in lower case, and it is worker 0 of 1. `device` gives the same values as `local`.
-      A name that is no string is a type error.
+      A name that is not a string is a type error.
   KV-2:
     title: Initializing keys
     text: >
@@ -26,9 +26,9 @@ rules:
   KV-5:
     title: The updater
     text: >
-      With an optimizer or an updater, a push makes one call for each distinct key, with the key,
-      the sum and the stored value to change. Integer keys go in ascending order, strings in the
-      order of their `init`. No other method calls it.
+      With an optimizer or an updater, a push calls it once for each distinct key, with the key, the
+      sum and the stored value to change. Integer keys go in ascending order, strings in the order
+      of their `init`. No other method calls it.
   KV-6:
     title: "`pushpull` and `broadcast`"
     text: >
@@ -58,13 +58,14 @@ rules:
     text: >
       Writing to an array after pushing it does not change the store.
     difference: >
-      Without an updater, MXNet keeps the very array when one dense array is pushed.
+      Without an updater, MXNet stores the array itself when one dense array is pushed.
   KV-11:
     title: Row-sparse values
     text: >
-      Row-sparse arrays sum to one with all their rows. `row_sparse_pull` leaves only the wanted
-      rows in its output, with zeros for those not stored. Ids may be integers or floats, repeated
-      and in any order. A stored value or an output that is not row-sparse is an error.
+      The sum of row-sparse arrays is row-sparse, and has the rows of all of them. `row_sparse_pull`
+      leaves only the wanted rows in its output, with zeros for those not stored. Ids may be
+      integers or floats, repeated and in any order. A stored value or an output that is not
+      row-sparse is an error.
   KV-12:
     title: Sparse outputs of `pull`
     text: >
@@ -78,5 +79,5 @@ rules:
     title: Optimizer states
     text: >
       `save_optimizer_states` writes each key's state, the optimizer too with `dump_optimizer`, and
-      no stored value. `load_optimizer_states` installs what was written. Either is an assertion
+      no stored value. `load_optimizer_states` restores what was written. Either is an assertion
       error before `set_optimizer`.

@@ -27,22 +27,23 @@ rules:
       Each row is one sample. CSVIter fills its last batch from the first rows, says how many in
       `pad`, and begins the next epoch after them.
   LIB-6:
-    title: CSV files as people save them
+    title: Headers and invalid cells in CSV files
     text: >
       Headings above the table and blank lines are skipped. A missing value, a row of them, or any
-      other cell that is no number is an error that names its line, before the first batch.
+      other cell that is not a number is an error that names its line, before the first batch.
     difference: >
-      MXNet refuses headings, and names no line.
+      MXNet rejects headings, and names no line.
   LIB-7:
     title: Scoring and predicting begin at the first sample
     text: >
-      Unless told not to reset the iterator, they drop what its last epoch left for the next.
+      Unless told not to reset the iterator, `score` and `predict` discard what its last epoch
+      carried over to the next.
     difference: >
-      After a filled last batch, MXNet leaves out a CSVIter's first rows.
+      After a padded last batch, MXNet leaves out a CSVIter's first rows.
   LIB-8:
     title: A loader's workers
     text: >
-      Workers read batches ahead, and change neither them nor their order.
+      Workers prefetch batches, and change neither the batches nor their order.
   LIB-9:
     title: Hybrid blocks
     text: >

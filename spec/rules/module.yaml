@@ -5,24 +5,25 @@ rules:
     title: Three stages
     text: >
       `bind`, `init_params` and `init_optimizer` come in that order. `forward` and `get_params` need
-      two stages and `update` three, or it is an assertion error. A repeated stage warns unless it
-      is forced. Rebinding keeps the parameters.
+      the first two stages and `update` all three, or it is an assertion error. A repeated stage
+      warns unless it is forced. Rebinding keeps the parameters.
   MOD-2:
     title: Names
     text: >
-      A data, state or fixed name that the graph lacks is a value error, as are other data names at
-      `bind`. For labels, both only warn. All other arguments are parameters.
+      A data, state or fixed name that the graph lacks is a value error, and so are data names at
+      `bind` that differ from the module's. For labels, both cases only warn. All other arguments
+      are parameters.
   MOD-3:
     title: Initial values
     text: >
-      A given array comes first, then the variable's `__init__`, then the name's ending: the
+      A given array takes precedence, then the variable's `__init__`, then the name's suffix: the
       initializer for `weight`, 0 for `bias`, `beta` and moving means, 1 for `gamma` and moving
-      variances, or a value error. A name missing from a given map is a runtime error; with
-      `allow_missing`, `init_params` initializes it and `set_params` keeps it.
+      variances. Any other suffix is a value error. A name missing from a given map is a runtime
+      error; with `allow_missing`, `init_params` initializes it and `set_params` keeps it.
   MOD-4:
     title: Values are not lost
     text: >
-      Rebinding keeps every update, and `set_params` reaches the store. Extra names are a value
+      Rebinding keeps every update, and `set_params` also updates the store. Extra names are a value
       error only if `allow_missing` is true and `allow_extra` false.
     difference: >
       MXNet's rebinding goes back to the last `get_params`, and its next update on a store undoes
@@ -31,18 +32,18 @@ rules:
     title: The optimizer's defaults
     text: >
       They are `sgd` at 0.01 on a `local` store. An optimizer given by name divides by the batch
-      size at that moment, unless `rescale_grad` is given. An object keeps its own scale, with a
-      warning if that differs.
+      size at that moment, unless `rescale_grad` is given. An optimizer object keeps its own scale,
+      with a warning if that differs.
   MOD-6:
     title: Slicing a batch
     text: >
       Each context gets its rounded share of consecutive rows, by `work_load_list`, and the last
       makes up the difference. An empty slice is a value error, and a wrong number of loads an
-      assertion error. Outputs are joined unless `merge_multi_context` is false.
+      assertion error. Outputs are concatenated unless `merge_multi_context` is false.
   MOD-7:
     title: Halves round to even
     text: >
-      Over two contexts, 5 rows are 2 and 3, and 7 are 4 and 3.
+      Over two contexts, 5 rows are split into 2 and 3, and 7 into 4 and 3.
   MOD-8:
     title: Updating
     text: >
@@ -52,8 +53,8 @@ rules:
   MOD-9:
     title: Which parameters decay
     text: >
-      An optimizer given by name knows the graph and the names, so OPT-11 spares the biases. An
-      object made without them decays everything.
+      An optimizer given by name knows the graph and the names, so by OPT-11 biases get no weight
+      decay. An optimizer object made without them decays every parameter.
   MOD-10:
     title: Gradients
     text: >
@@ -67,18 +68,18 @@ rules:
       list by state and context. `get_states` gives such a list, and is an assertion error unless
       `merge_multi_context` is false.
   MOD-12:
-    title: Filler rows
+    title: Padding rows
     text: >
-      NDArrayIter completes its last batch from the first rows, and says how many in `pad`.
-      Predictions leave them out. By default `predict` joins the batches and gives a lone output
-      without a list.
+      NDArrayIter pads its last batch with the first rows, and says how many in `pad`. Predictions
+      leave them out. By default `predict` concatenates the batches, and does not wrap a single
+      output in a list.
   MOD-13:
     title: Scoring and predicting
     text: >
-      `score` leaves out the filler rows, and `predict` always runs in inference mode.
+      `score` leaves out the padding rows, and `predict` always runs in inference mode.
     difference: >
-      MXNet scores the filler, and predicts a bare array in training mode if the module was bound
-      for training.
+      MXNet scores the padding, and predicts on a plain array in training mode if the module was
+      bound for training.
   MOD-14:
     title: Reshaping and sharing
     text: >
@@ -100,8 +101,8 @@ rules:
     title: "`fit`"
     text: >
       After the three stages, each epoch from `begin_epoch` up to the required `num_epoch` trains on
-      every batch, calling back with its number from 0, and then calls the epoch's callbacks.
-      `do_checkpoint` saves under the next epoch's number.
+      every batch, calling the batch callbacks with the batch's number from 0, and then calls the
+      epoch's callbacks. `do_checkpoint` saves under the next epoch's number.
   MOD-18:
     title: Metrics
     text: >
@@ -116,9 +117,9 @@ rules:
   MOD-20:
     title: Predicting without labels
     text: >
-      A module without `label_names` predicts at any batch size, though its graph ends in a loss.
+      A module without `label_names` predicts at any batch size, even if its graph ends in a loss.
     difference: >
-      MXNet takes the label for a parameter, and refuses a batch that would change its shape.
+      MXNet takes the label for a parameter, and rejects a batch that would change its shape.
   MOD-21:
     title: A module's logger
     text: >

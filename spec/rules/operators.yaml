@@ -13,14 +13,14 @@ rules:
   OP-2:
     title: Other losses
     text: >
-      Regression outputs give (output - label)·grad_scale, or its sign for MAE, over the number of
-      outputs in one sample. `MakeLoss` gives grad_scale, over the batch size if asked. None uses
-      the head gradient.
+      Regression outputs give (output - label)·grad_scale, or its sign for MAE, divided by the
+      number of outputs in one sample. `MakeLoss` gives grad_scale, divided by the batch size if
+      asked. None uses the head gradient.
   OP-3:
-    title: Reshape's codes
+    title: Reshape's special values
     text: >
       0 copies a dimension, -1 infers one, -2 copies the rest, -3 merges two and -4 splits one. Each
-      entry uses up input dimensions from the left, or from the right under `reverse`.
+      entry consumes input dimensions from the left, or from the right under `reverse`.
   OP-4:
     title: Pooling
     text: >
@@ -30,15 +30,15 @@ rules:
   OP-5:
     title: BatchNorm
     text: >
-      Training normalizes by the batch's mean and biased variance, and moves the statistics a tenth
-      of the way to them. Inference uses those statistics. By default eps is 1e-3 and gamma is fixed
-      at 1; Gluon's layer has 1e-5 and trains gamma.
+      Training normalizes by the batch's mean and biased variance, and updates the moving statistics
+      by a tenth of the way towards them. Inference uses the moving statistics. By default eps is
+      1e-3 and gamma is fixed at 1; Gluon's layer has 1e-5 and trains gamma.
   OP-6:
-    title: When BatchNorm's statistics move
+    title: When BatchNorm's moving statistics are updated
     text: >
       Once in each training forward pass. `fix_gamma` does not write to gamma.
     difference: >
-      On the CPU, MXNet moves them during backward, and fills gamma with ones.
+      On the CPU, MXNet updates them during backward, and fills gamma with ones.
   OP-7:
     title: No rank 0
     text: >
@@ -63,7 +63,7 @@ rules:
   OP-11:
     title: Reshape keeps the size
     text: >
-      A shape with another number of elements fails in inference, as in EX-7.
+      A shape with a different number of elements fails in shape inference, as in EX-7.
     difference: >
       MXNet accepts it, and may corrupt memory.
   OP-12:
@@ -86,11 +86,11 @@ rules:
   OP-15:
     title: Gradients are derivatives
     text: >
-      Where an operator is smooth and is no loss, its gradient agrees with finite differences.
+      Where an operator is smooth and is not a loss, its gradient agrees with finite differences.
   OP-16:
-    title: Arguments that do not fit
+    title: Incompatible arguments
     text: >
-      Shapes and settings that do not fit together are an error, on arrays and in graphs.
+      Incompatible shapes and settings are an error, on arrays and in graphs.
   OP-17:
     title: Random draws
     text: >
@@ -102,9 +102,9 @@ rules:
       Sums, means, statistics and the sums in gradients keep their running totals in float64, over
       any axes, so their error does not grow with the number of terms.
   OP-19:
-    title: Sequences of several lengths
+    title: Variable-length sequences
     text: >
       With `use_sequence_length`, a recurrent layer takes the lengths after its states. A sample's
       outputs past its length are zeros, and its last states are those at its length.
     difference: >
-      MXNet refuses this on a CPU.
+      MXNet rejects this on a CPU.

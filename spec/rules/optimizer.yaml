@@ -55,9 +55,10 @@ rules:
   OPT-11:
     title: Multipliers
     text: >
-      The parameter in `param_dict` decides, else the table by index, else the table by name, else
-      1. In the table, names that end in neither `_weight` nor `_gamma` do not decay; a symbol's
-      attributes override that, and the last `set_lr_mult` or `set_wd_mult` overrides both.
+      A weight's `lr_mult` and `wd_mult` come from its parameter in `param_dict`, else from the
+      optimizer's table by index, else from that table by name, and are otherwise 1. In the table,
+      names that end in neither `_weight` nor `_gamma` get no weight decay; a symbol's attributes
+      override that, and the last `set_lr_mult` or `set_wd_mult` overrides both.
   OPT-12:
     title: Counting updates
     text: >
@@ -66,7 +67,7 @@ rules:
   OPT-13:
     title: Schedulers
     text: >
-      At update n, MultiFactor applies its factor once for each step below n. With x the share of
+      At update n, MultiFactor applies its factor once for each step below n. With x the fraction of
       the way from the warm-up's end to `max_update`, at most 1, Poly is final + (base - final)·(1 -
       x)^pwr and Cosine final + (base - final)·(1 + cos πx)/2. Warm-up goes linearly from its own
       rate to the base, or stays constant.
@@ -74,11 +75,11 @@ rules:
     title: FactorScheduler
     text: >
       The rate at update n is the larger of `stop_factor_lr` and base·factor^floor((n-1)/step),
-      whatever was asked before.
+      regardless of earlier calls.
     difference: >
-      MXNet's remembers, and gives its latest rate for an earlier update.
+      MXNet's is stateful, and gives its latest rate for an earlier update.
   OPT-15:
-    title: A rate beside a scheduler
+    title: A learning rate together with a scheduler
     text: >
       An optimizer's `learning_rate`, even the default one of Adam, RMSProp or Signum, becomes its
       scheduler's base. Ftrl's does not, and Poly and Cosine ignore it. `set_learning_rate` is a
@@ -92,7 +93,7 @@ rules:
   OPT-17:
     title: NAG with decay
     text: >
-      The stored momentum is that of OPT-4, made with the old weight.
+      The stored momentum is that of OPT-4, computed from the old weight.
     difference: >
-      MXNet stores one that is made with the new weight, so results differ slightly when wd is not
-      0.
+      MXNet stores one that is computed from the new weight, so results differ slightly when wd is
+      not 0.

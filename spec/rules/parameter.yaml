@@ -11,10 +11,10 @@ rules:
     title: Unknown dimensions
     text: >
       A dimension of 0 is unknown. Initializing is then a value error, or with `allow_deferred_init`
-      waits for the first forward pass; until then `list_ctx` works and the data is a
+      waits for the first forward pass; until then `list_ctx` works, and reading the data is a
       `deferred_initialization` error. Changing a known dimension is an assertion error.
   PA-3:
-    title: Which initializer wins
+    title: Precedence of initializers
     text: >
       First the one given to `Parameter.initialize`, then the parameter's own, then the one given to
       its dictionary or block, whatever the name. Layers make biases, betas and running means 0, and
@@ -28,9 +28,9 @@ rules:
   PA-5:
     title: Prefixes of blocks
     text: >
-      The default is a hint, a counter and `_`. The hint is the class in lower case, `conv`, or an
-      activation's function. In a parent's name scope, the parent counts, and its prefix goes before
-      any prefix. A block's name lacks the final `_`.
+      The default prefix is a name, a counter and `_`. That name is the class in lower case, `conv`,
+      or an activation's function. In a parent's name scope, the counter is the parent's, and the
+      parent's prefix is prepended to any prefix. A block's name lacks the final `_`.
   PA-6:
     title: Collecting parameters
     text: >
@@ -40,15 +40,16 @@ rules:
   PA-7:
     title: Keys in files
     text: >
-      `save_parameters` keys by attribute path, a dictionary's `save` by full name less
+      `save_parameters` keys by attribute path, a dictionary's `save` by full name without
       `strip_prefix` (a value error if a name lacks it), and `export` by `arg:` or `aux:` and full
       name. Values are the mean over contexts.
   PA-8:
     title: Loading
     text: >
       Keys are paths if any has a dot, and otherwise names, with `arg:` and `aux:` dropped. Loading
-      initializes and completes shapes. A missing or extra key or another dtype is an assertion
-      error unless allowed, as are another shape and other contexts.
+      initializes parameters and completes their shapes. A missing key, an extra key or a different
+      dtype is an assertion error unless allowed. A different shape or different contexts are
+      assertion errors too.
   PA-9:
     title: Splitting a batch
     text: >
@@ -57,7 +58,8 @@ rules:
   PA-10:
     title: Uneven splits
     text: >
-      The remainder goes to the first slices, one each: 8 over 3 is 3, 3 and 2.
+      The remainder goes to the first slices, one each: 8 samples over 3 contexts are split into 3,
+      3 and 2.
   PA-11:
     title: Casting a graph to float16
     text: >

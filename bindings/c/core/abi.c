@@ -35,7 +35,7 @@ static void describe_failed_start(void)
     not_started[1].as.text = not_started[4].as.text = reason;
 }
 
-/* The engine, or null once `not_started` says why. */
+/* The engine, or null with the reason in `not_started`. */
 static const mxl_engine *started_engine(void)
 {
     static pthread_once_t described = PTHREAD_ONCE_INIT;

@@ -119,7 +119,7 @@ static bool load_from(mxl_file prefix, mxl_message *tried)
     return false;
 }
 
-/* Only the interpreter's own libpython will do: another build's may not fit its modules. */
+/* Load only the interpreter's own libpython: another build's may not match its modules. */
 bool mxl_load_libpython(mxl_file interpreter, mxl_message *reason)
 {
     mxl_message tried = {""};

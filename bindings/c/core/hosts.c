@@ -87,7 +87,7 @@ static void forget_if_host_value(const mxl_value *value, void *unused)
         mxl_forget_host(value->detail, value->as.integer);
 }
 
-/* For a call that never reaches the runtime, which would have done this. */
+/* Releases the host values of a call that never reaches the runtime. */
 void mxl_forget_host_values(const mxl_value *values, int64_t count)
 {
     mxl_walk(values, count, forget_if_host_value, NULL);

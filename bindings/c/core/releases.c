@@ -44,7 +44,7 @@ void mxl_release(mxl_handle handle)
     if (!handle)
         return;
     lock();
-    /* Without memory the object leaks, as a finalizer has no way to report. */
+    /* If memory runs out the object leaks, since a finalizer cannot report an error. */
     if (queued < queue_capacity || grow())
         queue[queued++] = handle;
     unlock();

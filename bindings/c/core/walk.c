@@ -3,7 +3,7 @@
 
 #include "walk.h"
 
-/* Stops for good at the greatest depth, since a list that holds itself twice has no end in sight. */
+/* Ends the whole walk at the depth limit: a list that holds itself twice takes exponential time. */
 static bool walk(const mxl_value *values, int64_t count,
                  void (*visit)(const mxl_value *value, void *context), void *context, int depth)
 {

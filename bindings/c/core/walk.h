@@ -6,7 +6,7 @@
 
 enum { MAX_NESTING = 200 };
 
-/* Visits every value, also those inside others. */
+/* Visits every value, including nested ones. */
 void mxl_walk(const mxl_value *values, int64_t count,
               void (*visit)(const mxl_value *value, void *context), void *context);
 

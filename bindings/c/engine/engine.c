@@ -29,7 +29,7 @@ static void mxl_forget_host(int32_t host, int64_t context)
     set_working(worked);
 }
 
-/* Calls its first argument with the others, as a thread that a fork or an exit need not wait for. */
+/* Calls its first argument with the others, with the thread marked idle for forks and exits. */
 static PyObject *call_off_duty(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
 {
     bool worked = set_working(false);
@@ -68,7 +68,7 @@ static int32_t guarded_open(const char *checksum, mxl_result *result)
     return status;
 }
 
-/* A caller that holds the GIL is Python, which gets a signal handler's exception as itself. */
+/* A caller that holds the GIL is Python, which gets a signal handler's exception unchanged. */
 static void leave_python(PyGILState_STATE state)
 {
     if (state != PyGILState_LOCKED)
@@ -79,7 +79,7 @@ static void leave_python(PyGILState_STATE state)
 static int32_t call(const mxl_caller *caller, const char *function, const mxl_value *args,
                     int64_t count, mxl_result *result, int32_t releases_pending)
 {
-    /* cffi makes a state for a new thread and keeps it, which is far cheaper than one for each call. */
+    /* cffi caches a thread state for each new thread, which is far cheaper than one for each call. */
     if (!PyGILState_GetThisThreadState() && !mxl_py_meet_thread())
         return 0;
     PyGILState_STATE state = PyGILState_Ensure();

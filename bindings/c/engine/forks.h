@@ -13,7 +13,7 @@ static void before_fork(void)
 {
     this_fork.is_hosts = !PyGILState_Check();
     if (this_fork.is_hosts) {
-        /* It is the child's only thread, and Python 3.11 aborts once the last has lost its state. */
+        /* This is the child's only thread, and Python 3.11 aborts if the last thread state is deleted. */
         mxl_py_meet_thread();
         this_fork.state = PyGILState_Ensure();
         PyOS_BeforeFork();

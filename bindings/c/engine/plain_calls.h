@@ -106,7 +106,7 @@ static PyObject *report_exception(mxl_result *result, bool from_python)
     return delivered;
 }
 
-/* A shortcut only reads, so while no other call runs it needs no turn: one that starts waits for it. */
+/* A shortcut only reads, so it needs no lock while no other call runs. A new call waits for it. */
 static PyObject *take_shortcut(PyObject *shortcut, PyObject *values)
 {
     PyObject *thread = PyLong_FromUnsignedLong(PyThread_get_thread_ident()), *answer = NULL;

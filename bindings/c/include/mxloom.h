@@ -5,7 +5,7 @@
 
 #define MXL_VERSION "0.1.0"
 
-/** Give this to mxl_open to check that the library that was loaded fits this header. */
+/** Pass this to mxl_open to check that the library that was loaded matches this header. */
 #define MXL_CHECKSUM "b188258e3beac94e"
 
 #include "mxloom/types.h"

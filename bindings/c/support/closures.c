@@ -34,7 +34,7 @@ static void invoke(int64_t context, const mxl_value *scope, const mxl_value *arg
 {
     closure *self = (closure *)(uintptr_t)context;
     mxl_frame frame = {0};
-    self->references++; /* The callback may have itself replaced. */
+    self->references++; /* The callback may be replaced while it runs. */
     mxl_hold_contents(scope, 1, &frame);
     mxl_hold_contents(args, count, &frame);
     if (scope && scope->tag == MXL_OBJECT)

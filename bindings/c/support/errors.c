@@ -28,7 +28,7 @@ static const struct {
 
 enum { KIND_COUNT = sizeof kinds / sizeof *kinds };
 
-/* What is unknown counts as the most general kind. */
+/* An unknown kind is treated as the most general one. */
 static mxl_error_kind known(int64_t kind)
 {
     return kind > 0 && kind < KIND_COUNT ? (mxl_error_kind)kind : MXL_KIND_ERROR;
@@ -61,8 +61,8 @@ void mxl_fail(mxl_frame *frame, mxl_error_kind kind, const char *format, ...)
     va_end(arguments);
 }
 
-/* C has no exception for the runtime to carry out of a callback. A host of their own carries the
-   kinds of errors instead, each as the context of a host value. */
+/* C has no exceptions for the runtime to propagate out of a callback. Instead, an error's kind is
+   passed as the context of a host value, under a host id that is reserved for this. */
 static int32_t kind_host;
 
 static void refuse_to_be_called(int64_t kind, const mxl_value *scope, const mxl_value *args,

@@ -32,10 +32,10 @@ public delegate IReadOnlyList<NDArray> FieldsFunction(IReadOnlyList<NDArray> fie
 /// <summary>Says whether to keep a sample.</summary>
 public delegate bool FieldsTest(IReadOnlyList<NDArray> fields);
 
-/// <summary>Is shown one output of one node.</summary>
+/// <summary>Is called with each output of each node.</summary>
 public delegate void OutputObserver(string name, NDArray array);
 
-/// <summary>Sums up an array.</summary>
+/// <summary>Computes a summary statistic of an array.</summary>
 public delegate OneOrMore Statistic(NDArray array);
 
 /// <summary>Fills the array of the parameter with this name.</summary>

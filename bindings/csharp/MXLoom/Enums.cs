@@ -285,7 +285,7 @@ public enum BoxFormat
     Center,
 }
 
-/// <summary>Whether pixels are repeated, or pass through a weight that is meant to interpolate.</summary>
+/// <summary>Whether pixels are repeated, or interpolated with a bilinear weight.</summary>
 public enum UpSamplingType
 {
     /// <summary>What the library calls <c>nearest</c>.</summary>
@@ -309,7 +309,7 @@ public enum UpSamplingJoin
     Sum,
 }
 
-/// <summary>What decides the new size; the settings, another input, or the nearest even or odd size.</summary>
+/// <summary>What determines the new size: the settings, another input, or the nearest even or odd size.</summary>
 public enum ResizeMode
 {
     /// <summary>What the library calls <c>size</c>.</summary>
@@ -341,7 +341,7 @@ public enum ResizeMode
     ToOddUp,
 }
 
-/// <summary>Whether a grid comes from six numbers for each sample, or from a flow in pixels.</summary>
+/// <summary>Whether a grid comes from an affine transform for each sample, or from an optical flow in pixels.</summary>
 public enum GridTransform
 {
     /// <summary>What the library calls <c>affine</c>.</summary>
@@ -353,7 +353,7 @@ public enum GridTransform
     Warp,
 }
 
-/// <summary>The map of SpatialTransformer.</summary>
+/// <summary>The kind of transform in SpatialTransformer.</summary>
 public enum SpatialTransform
 {
     /// <summary>What the library calls <c>affine</c>.</summary>
@@ -361,7 +361,7 @@ public enum SpatialTransform
     Affine,
 }
 
-/// <summary>How SpatialTransformer reads between pixels.</summary>
+/// <summary>How SpatialTransformer interpolates between pixels.</summary>
 public enum SamplerType
 {
     /// <summary>What the library calls <c>bilinear</c>.</summary>
@@ -369,7 +369,7 @@ public enum SamplerType
     Bilinear,
 }
 
-/// <summary>What becomes of an index that is out of range.</summary>
+/// <summary>How to handle an index that is out of range.</summary>
 public enum TakeMode
 {
     /// <summary>What the library calls <c>clip</c>.</summary>
@@ -385,7 +385,7 @@ public enum TakeMode
     Raise,
 }
 
-/// <summary>What becomes of an index that is out of range.</summary>
+/// <summary>How to handle an index that is out of range.</summary>
 public enum PickMode
 {
     /// <summary>What the library calls <c>clip</c>.</summary>
@@ -422,8 +422,8 @@ public enum ActivationType
 }
 
 /// <summary>
-/// What becomes of negative elements: a fixed slope (leaky), a learned one (prelu), a random one in training (rrelu),
-/// an exponential (elu, selu), or weighting by the normal distribution (gelu).
+/// How to handle negative elements: a fixed slope (leaky), a learned one (prelu), a random one in training (rrelu), an
+/// exponential (elu, selu), or weighting by the normal distribution (gelu).
 /// </summary>
 public enum LeakyType
 {
@@ -473,7 +473,7 @@ public enum PoolType
 }
 
 /// <summary>
-/// What becomes of a last window that does not fit: valid drops it, full keeps it, and same keeps every window that
+/// How to handle a last window that does not fit: valid drops it, full keeps it, and same keeps every window that
 /// starts inside the data.
 /// </summary>
 public enum PoolingConvention
@@ -535,7 +535,7 @@ public enum CudnnTune
     Fastest,
 }
 
-/// <summary>When dropout acts.</summary>
+/// <summary>When dropout is applied.</summary>
 public enum DropoutMode
 {
     /// <summary>What the library calls <c>training</c>.</summary>
@@ -559,7 +559,7 @@ public enum SoftmaxMode
     Channel,
 }
 
-/// <summary>What divides a loss's gradient; nothing, the batch size, or the number of valid entries.</summary>
+/// <summary>What a loss's gradient is divided by: nothing, the batch size, or the number of valid entries.</summary>
 public enum LossNormalization
 {
     /// <summary>What the library calls <c>null</c>.</summary>
@@ -575,7 +575,9 @@ public enum LossNormalization
     Valid,
 }
 
-/// <summary>What gets length 1; each sample, the channels at each position, or each channel's map.</summary>
+/// <summary>
+/// What is normalized to length 1: each sample, the channels at each position, or each channel's map.
+/// </summary>
 public enum L2Mode
 {
     /// <summary>What the library calls <c>instance</c>.</summary>
@@ -591,7 +593,7 @@ public enum L2Mode
     Spatial,
 }
 
-/// <summary>What topk gives; both is the values and then the indices.</summary>
+/// <summary>What topk returns. With both, it is the values and then the indices.</summary>
 public enum TopKResult
 {
     /// <summary>What the library calls <c>value</c>.</summary>

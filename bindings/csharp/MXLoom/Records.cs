@@ -43,7 +43,7 @@ public sealed record Checkpoint(
     object?[] IRecord.Fields => [Symbol, ArgParams, AuxParams];
 }
 
-/// <summary>The outputs for one batch, without its filler.</summary>
+/// <summary>The outputs for one batch, without its padding.</summary>
 public sealed record PredictedBatch(
     IReadOnlyList<NDArray> Outputs,
     long Index,

@@ -46,7 +46,7 @@ static struct {
     int32_t host_id;
 } abi;
 
-/* Returns why the library is of no use, or NULL. */
+/* Returns why the library cannot be used, or NULL. */
 static const char *load_library(const char *path, abi_invoke *invoke, abi_forget *forget)
 {
     void *library;

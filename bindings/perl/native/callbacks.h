@@ -84,7 +84,7 @@ static void invoke(int64_t context, const abi_value *scope, const abi_value *arg
     }
 }
 
-/* Goes on with an exit that a callback began, now that the runtime has unwound. */
+/* Resumes an exit that a callback began, now that the runtime has unwound. */
 static void resume_exit(pTHX_ const abi_result *result)
 {
     dMY_CXT;

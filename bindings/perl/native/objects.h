@@ -28,7 +28,7 @@ static int release_handle(pTHX_ SV *object, MAGIC *magic)
     return 0;
 }
 
-/* Another thread's copy of an object has no count of its own. */
+/* Another thread's copy of an object owns no reference to the handle. */
 static int clear_copied_handle(pTHX_ MAGIC *magic, CLONE_PARAMS *params)
 {
     PERL_UNUSED_CONTEXT;
@@ -64,7 +64,7 @@ static void own_handle(pTHX_ SV *object, uint64_t handle, U16 flags)
     }
 }
 
-/* Takes over the count that came with the handle. */
+/* Takes ownership of the reference that came with the handle. */
 static SV *wrap_handle(pTHX_ uint64_t handle, int32_t class_id)
 {
     SV *object = find_wrapper(aTHX_ handle);
@@ -82,7 +82,7 @@ static SV *wrap_handle(pTHX_ uint64_t handle, int32_t class_id)
                                                  : gv_stashpvs("AI::MXLoom::Object", GV_ADD));
 }
 
-/* Encodes a number, or an object that is no instance of a user's subclass. */
+/* Encodes a number, or an object that is not an instance of a user's subclass. */
 static bool plain_operand(pTHX_ SV *operand, abi_value *value)
 {
     MAGIC *magic = magic_of(aTHX_ operand);

@@ -10,15 +10,18 @@ from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.formats.params import DTYPES
 
 MOST_LISTED = 11
-"""Arrays in a list argument."""
+"""The most arrays in a list argument."""
 
 Work = tuple[Literal["threads", "blocks", "tiles"], int, int]
-"""The parallel work of a call on a GPU: a number of threads, of elements to be cut into tiles, or
-of blocks and of the elements that each has."""
+"""The launch size of a GPU kernel.
+
+It is a number of threads, a number of elements to split into tiles, or a number of blocks with the
+elements per block.
+"""
 
 
 class Activation(IntEnum):
-    """Those that kernels can apply. The slope of each follows from its output."""
+    """The activations that kernels can fuse. Each one's derivative follows from its output."""
 
     IDENTITY, RELU, TANH, SIGMOID = range(4)
 
@@ -59,7 +62,7 @@ class ConvolutionSizes(NamedTuple):
     samples: int
     groups: int
     channels: int
-    """Of one group, like `filters`."""
+    """Per group, like `filters`."""
     filters: int
 
     @property
@@ -74,7 +77,7 @@ class Formula(NamedTuple):
     """Empty if it has no C kernel."""
     cuda_name: str
     settings: tuple[str, ...]
-    """The names of those that the kernels take, in order."""
+    """The names of the settings that the kernels take, in order."""
 
 
 class UpdateOperands(NamedTuple):
@@ -85,7 +88,7 @@ class UpdateOperands(NamedTuple):
     gradients: list[Array]
     """Their sum is the weight's gradient."""
     copies: list[Array]
-    """They get the new weight."""
+    """The weight's replicas, which receive its new value."""
 
 
 def dtype_code(dtype: DType) -> int:

@@ -1,4 +1,4 @@
-"""What running an operator needs of a device."""
+"""The interface through which operators run on a device."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Reference(Protocol):
 class BackEnd(ABC):
     is_gpu = False
     dtypes: tuple[DType, ...] = ()
-    """Those that its compiled kernels take."""
+    """The dtypes that its compiled kernels support."""
 
     # Memory
 
@@ -84,5 +84,5 @@ class BackEnd(ABC):
     def batched_updates(
         self, formula: Formula, weights: Sequence[UpdateOperands], settings: Array
     ) -> Callable[[], None] | None:
-        """An optimizer's step for all the weights. Each run reads their rows of `settings`."""
+        """One optimizer step for all the weights. Each run reads their rows of `settings` again."""
         return None

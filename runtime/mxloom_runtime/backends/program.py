@@ -19,7 +19,8 @@ class Program(Primitives):
     def formula(
         self, formula: Formula, gradient_of: int | None, settings: Array, arrays: Sequence[Array]
     ) -> None:
-        """`arrays` has the result, the inputs and, for a gradient, its head and the output."""
+        """`arrays` has the result, the inputs and, for backward, the output's gradient and the
+        output."""
         raise NotImplementedError
 
     def add_sum(self, total: Array, terms: Sequence[Array]) -> None:
@@ -41,7 +42,10 @@ class Program(Primitives):
         bias: Array | None = None,
         activation: Activation = Activation.IDENTITY,
     ) -> None:
-        """Each factor is a contiguous matrix or the transpose of one."""
+        """Adds a matrix multiplication.
+
+        Each operand is contiguous, or the transpose of such a matrix.
+        """
         (rows, depth), columns = left.shape, right.shape[1]
         left_strides = (depth, 1) if left.flags.c_contiguous else (1, rows)
         right_strides = (columns, 1) if right.flags.c_contiguous else (1, depth)
@@ -62,7 +66,7 @@ class Program(Primitives):
 
 
 class DeviceProgram(Program):
-    """One for a GPU, where calls of array functions can be queued between the kernels."""
+    """A program for a GPU, where calls of array functions can be queued between the kernels."""
 
     def then(self, function: Callable[..., object], *arguments: Any) -> None:
         raise NotImplementedError

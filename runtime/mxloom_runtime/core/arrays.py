@@ -17,9 +17,9 @@ DTypes = list[DType | None]
 
 @dataclass(frozen=True)
 class Rows:
-    """A row_sparse value: sorted, distinct int64 row numbers, and those rows.
+    """A row_sparse value: sorted, unique int64 row indices, and the data of those rows.
 
-    The row numbers are always on the host, since they decide shapes.
+    The indices are always in host memory, since they determine shapes.
     """
 
     indices: Array

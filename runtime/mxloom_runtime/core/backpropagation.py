@@ -1,4 +1,4 @@
-"""Reverse-mode differentiation: the one walk that the tape and the graph planner share.
+"""Reverse-mode differentiation: the backward pass that the tape and the graph planner share.
 
 A gradient is whatever the caller's two functions work on: values, recorded arrays, or the memory
 slots of a plan.
@@ -27,7 +27,7 @@ G = TypeVar("G")
 
 
 def depending_on(steps: Iterable[Differentiable], starts: Iterable[Hashable]) -> set[Hashable]:
-    """The starts, and every step that is computed from one. Each step comes after its sources."""
+    """The start nodes and every step that depends on one, in topological order."""
     found = set(starts)
     for step in steps:
         for source in step.sources:
@@ -48,7 +48,7 @@ def backpropagate(
     """The gradient of each wanted edge that the seeds reach.
 
     `differentiate` gets a step, the gradients of its outputs, and which inputs need one. A step
-    that no gradient reaches is skipped, unless it is one of the `losses`, which start their own.
+    that no gradient reaches is skipped, unless it is in `losses`, which need no incoming gradient.
     """
     useful = depending_on(steps, [edge[0] for edge in wanted])
     terms: dict[Edge, list[G]] = {}

@@ -14,7 +14,7 @@ from mxloom_runtime.core.context import HOST, Context
 
 @dataclass
 class Call:
-    """One forward pass of one operator, which its backward pass is given again."""
+    """The context that an operator's forward and backward pass share, like PyTorch's `ctx`."""
 
     training: bool
     random: np.random.Generator
@@ -22,6 +22,6 @@ class Call:
     saved: Any = None
     """Whatever forward wants to keep for backward."""
     accumulating: Sequence[bool] = ()
-    """For backward: whether each input's gradient will be added to what its variable has."""
+    """For backward: whether each input's gradient will be added to an existing gradient."""
     blamed: Callable[[], AbstractContextManager[None]] | None = None
     """In a graph, a context manager that adds the node's name to an error."""

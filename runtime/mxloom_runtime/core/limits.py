@@ -1,4 +1,4 @@
-"""Sizes far above real use. Beyond them a file or a call is refused, before it costs much."""
+"""Size limits, far above real use. A file or a call beyond one is rejected early."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from mxloom_runtime.core.errors import MXNetError
 
 MAX_RANK = 32
 MAX_ELEMENTS = 1 << 60
-"""Of one shape, even a sparse one, so that its size in bytes fits in 64 bits."""
+"""Per shape, even a sparse one, so that its size in bytes fits in 64 bits."""
 MAX_NODES = 1_000_000
-"""Of one graph, in which an operator counts once for each of its outputs."""
+"""Per graph. An operator counts once for each of its outputs."""
 MAX_OUTPUTS = 1 << 16
-"""Of one operator."""
+"""Per operator."""
 MAX_ARRAYS = 1_000_000
-"""In one file."""
+"""Per file."""
 MAX_NESTING = 64
 MAX_JSON_BYTES = 1 << 28
 

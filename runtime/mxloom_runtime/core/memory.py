@@ -1,4 +1,4 @@
-"""Where values are: in the host's memory, which all CPU contexts share, or in that of a GPU."""
+"""Where arrays are stored: in host memory, which all CPU contexts share, or on a GPU."""
 
 from __future__ import annotations
 
@@ -25,14 +25,14 @@ def is_on_gpu(values: object) -> bool:
 
 
 def context_of(values: object, otherwise: Context = HOST) -> Context:
-    """A context that has these values in its memory: `otherwise`, if that is one."""
+    """The context that holds `values`. For host memory it is `otherwise`, if that is a CPU."""
     if isinstance(values, OnGpu):
         return values.gpu.context
     return HOST if otherwise.is_gpu else otherwise
 
 
 def on_host(values: Any) -> Array:
-    """The array itself or, once its GPU has finished, a copy."""
+    """A host array as it is, or a host copy of a GPU array, which synchronizes with its GPU."""
     result: Array = values.gpu.download(values) if isinstance(values, OnGpu) else values
     return result
 
@@ -51,7 +51,7 @@ def beside(values: Array, model: Array) -> Array:
 
 
 def address(values: Any) -> int:
-    """Of the first element."""
+    """The address of the first element."""
     return int(values.address if is_on_gpu(values) else values.ctypes.data)
 
 
@@ -67,7 +67,7 @@ def ones(shape: Shape, dtype: DType, context: Context) -> Array:
 
 
 def as_array(value: Any, dtype: DType | None = None) -> Array:
-    """`np.asarray`, which leaves a GPU's array there."""
+    """Like `np.asarray`, but a GPU array stays on its GPU."""
     if not isinstance(value, OnGpu):
         return np.asarray(value, dtype)
     array: Any = value
@@ -76,16 +76,17 @@ def as_array(value: Any, dtype: DType | None = None) -> Array:
 
 
 def contiguous(values: Array, dtype: DType | None = None) -> Array:
-    """`np.ascontiguousarray`, which leaves a GPU's array there."""
+    """Like `np.ascontiguousarray`, but a GPU array stays on its GPU."""
     if not is_on_gpu(values):
         return np.ascontiguousarray(values, dtype)
     return values.astype(dtype or values.dtype, order="C", copy=False).reshape(values.shape or 1)
 
 
 def refuse(values: Array, is_bad: Array, error: Callable[[Any], Exception]) -> None:
-    """Raises the error of the first bad value.
+    """Raises the error for the first invalid value.
 
-    In a graph on a GPU that happens only when a result is read, so go on in a way that is safe.
+    In a graph on a GPU the error is deferred until a result is read, so the code after this call
+    must be safe for invalid values too.
     """
     if isinstance(is_bad, OnGpu):
         is_bad.gpu.refuse(values, is_bad, error)

@@ -7,14 +7,14 @@ from typing import Any
 
 
 def flattened(nested: Any, kind: type = object) -> list[Any]:
-    """The items of a kind, from left to right."""
+    """The items of the given type, from left to right."""
     if isinstance(nested, list | tuple):
         return [leaf for item in nested for leaf in flattened(item, kind)]
     return [nested] if isinstance(nested, kind) else []
 
 
 def mapped(nested: Any, kind: type, function: Callable[[Any], Any]) -> Any:
-    """The same nesting, with a function applied to the items of a kind."""
+    """The same structure, with a function applied to the items of the given type."""
     if isinstance(nested, list | tuple):
         return type(nested)(mapped(item, kind, function) for item in nested)
     return function(nested) if isinstance(nested, kind) else nested

@@ -1,4 +1,4 @@
-"""The generators that random draws come from."""
+"""The random number generators."""
 
 from __future__ import annotations
 
@@ -52,13 +52,13 @@ def last_seeding() -> Seeding | None:
 
 
 def worker_seeds() -> np.random.SeedSequence:
-    """A new source of seeds that follows `seed`, and takes no draw from the shared generator."""
+    """A new seed sequence that depends on `seed`, and does not advance the shared generator."""
     return _seeding.for_workers.spawn(1)[0] if _seeding else np.random.SeedSequence()
 
 
 @contextmanager
 def drawing_from(source: np.random.SeedSequence | np.random.Generator) -> Iterator[None]:
-    """Makes this thread's draws independent of when other threads draw."""
+    """Gives this thread its own generator, so its draws do not depend on other threads."""
     outer, _worker.generator = _worker.generator, np.random.default_rng(source)
     try:
         yield

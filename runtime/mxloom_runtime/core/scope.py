@@ -1,4 +1,4 @@
-"""The state that `with` blocks set for a caller, which MXNet keeps per thread."""
+"""Task-local state that `with` blocks set. In MXNet it is thread-local."""
 
 from __future__ import annotations
 

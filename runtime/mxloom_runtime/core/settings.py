@@ -1,4 +1,4 @@
-"""Attributes that an object keeps in its `settings` dict, which it saves or passes on whole."""
+"""Attributes stored in an object's `settings` dict, which is saved or passed on as a whole."""
 
 from __future__ import annotations
 

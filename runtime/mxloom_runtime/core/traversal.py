@@ -1,4 +1,4 @@
-"""Orders graphs of any depth without recursion."""
+"""Topological sorting without recursion, for graphs of any depth."""
 
 from __future__ import annotations
 

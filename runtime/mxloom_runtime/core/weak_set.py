@@ -1,4 +1,4 @@
-"""A weak set that runs no Python code when a member dies, since that would drop a Ctrl-C."""
+"""A weak set without Python weakref callbacks, which would swallow a KeyboardInterrupt."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Batches, their descriptions, and the base of iterators."""
+"""Batches, their descriptions, and the base class of iterators."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class DataDesc:
 
     @property
     def batch_axis(self) -> int:
-        """-1 for an input that every context gets whole."""
+        """-1 for an input that is not split across contexts."""
         return self.layout.find("N")
 
 
@@ -74,7 +74,7 @@ class DataIter:
         self._size = size
 
     def _resize(self, size: int) -> None:
-        """A host's subclass reads `batch_size` itself."""
+        """Does nothing here, since a subclass in the host language reads `batch_size` itself."""
 
     # Properties, so that a host's subclass can override them.
 
@@ -103,7 +103,7 @@ class DataIter:
         """An iterator without state has nothing to restart."""
 
     def forget_remainder(self) -> None:
-        """Makes the epoch after the next `reset` independent of how the last one ended."""
+        """Discards leftover samples, so the next epoch does not depend on how this one ended."""
 
 
 class SlicingIter(DataIter):

@@ -1,4 +1,4 @@
-"""One worker's share of an iterator's samples."""
+"""One worker's shard of an iterator's samples."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from mxloom_runtime.core.errors import MXNetError
 
 
 def part_of(count: int, num_parts: int, part_index: int) -> slice:
-    """All parts are equally long, since a worker with one batch more would wait in vain."""
+    """All shards have the same length, since a worker with an extra batch would wait forever."""
     if part_index >= num_parts:
         raise MXNetError(f"part_index is {part_index}, but {num_parts} parts are numbered from 0")
     if num_parts > max(count, 1):

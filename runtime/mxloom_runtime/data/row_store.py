@@ -15,7 +15,8 @@ MOST_BYTES_IN_MEMORY = 32 << 20
 
 
 class RowStore:
-    """Beyond a limit the rows go to a temporary file, which has no name and so outlasts nothing."""
+    """Above a size limit the rows spill to an anonymous temporary file, which is never left
+    behind."""
 
     def __init__(self, columns: int, dtype: DType) -> None:
         self._columns, self._dtype, self._row_bytes = columns, dtype, columns * dtype.itemsize
@@ -46,7 +47,7 @@ class RowStore:
         if self._file:
             data = bytearray(size)
             unfilled = memoryview(data)
-            # By position, since a forked child shares the file's own.
+            # Reads at an explicit offset, since a forked child shares the file position.
             while unfilled:
                 place = offset + size - len(unfilled)
                 unfilled = unfilled[os.preadv(self._file.fileno(), [unfilled], place) :]
@@ -55,7 +56,7 @@ class RowStore:
         return np.frombuffer(data, self._dtype).reshape(count, self._columns)
 
     def prefetch(self, start: int, count: int) -> None:
-        """Has the system read these rows in the background."""
+        """Asks the operating system to read these rows ahead."""
         if self._file and (count := min(count, self.count - start)) > 0:
             offset, size = start * self._row_bytes, count * self._row_bytes
             os.posix_fadvise(self._file.fileno(), offset, size, os.POSIX_FADV_WILLNEED)

@@ -1,7 +1,8 @@
-"""The orders of iterators and samplers, which MXNet draws from NumPy's global generator.
+"""The shuffling of iterators and samplers, for which MXNet uses NumPy's global generator.
 
-`mx.random.seed` stands in for `np.random.seed` in a program that never calls that. In one that
-does, repeating a value of `mx.random.seed` repeats the orders, as long as NumPy's is left alone.
+If a program never calls `np.random.seed`, `mx.random.seed` seeds the shuffles. If it does,
+repeating a value of `mx.random.seed` still repeats them, as long as NumPy's generator is not used
+in between.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ def follows_numpy() -> bool:
 
 
 def _numpy_state() -> tuple[Any, ...]:
-    """In a form that can be compared."""
+    """The state of NumPy's global generator, in a form that can be compared."""
     state = np.random.get_state()
     return tuple(each.tolist() if isinstance(each, np.ndarray) else each for each in state)
 
@@ -50,7 +51,7 @@ _host_orders: np.random.Generator | None = None
 
 
 def seed_by_host(seed_state: int) -> None:
-    """AI::MXNet's orders follow Perl's `srand`."""
+    """Seeds the shuffles from the host's generator, since AI::MXNet's follow Perl's `srand`."""
     global _host_orders
     _host_orders = np.random.default_rng(seed_state)
 

@@ -21,7 +21,7 @@ from mxloom_runtime.formats.csv_numbers import Table
 
 
 class _Samples:
-    """Those of a file or a folder, all checked before the first is used."""
+    """The samples of a file or a folder, all validated before the first is used."""
 
     def __init__(self, source: str, shape: Shape, dtype: str) -> None:
         path, columns = Path(source), math.prod(shape)
@@ -38,7 +38,7 @@ class _Samples:
             raise MXNetError(f"{source} has no rows of numbers")
 
     def batch(self, part: range, position: int, size: int) -> Array:
-        """After the part's last row comes its first."""
+        """Wraps around from the shard's last row to its first."""
         last = self.rows.read(part[position], min(size, len(part) - position))
         if (missing := size - len(last)) > 0:
             first = self.rows.read(part.start, min(missing, len(part)))
@@ -47,7 +47,11 @@ class _Samples:
 
 
 def _require_aligned(data: _Samples, labels: _Samples) -> None:
-    """A blank line may be a missing value, and one in each file would leave the counts equal."""
+    """Rejects data and label files whose blank lines are in different places.
+
+    A blank line may be a missing value. Skipping one in each file would shift the labels, and the
+    row counts would still match.
+    """
     ours, theirs = data.blank_lines, labels.blank_lines
     if ours and theirs and (unmatched := ours.keys() ^ theirs.keys()) - {data.rows.count}:
         raise MXNetError(

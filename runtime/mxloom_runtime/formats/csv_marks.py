@@ -1,4 +1,4 @@
-"""Decimal commas in a CSV file, and the marks that could group thousands instead."""
+"""Tells decimal commas from thousands separators in a CSV file."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _MAYBE_GROUPED = r"(?<![\d.,])[1-9]\d{{0,2}}[{}]\d{{3}}(?![\d.,eE])"
 
 
 class DecimalMarks:
-    """A mark before three digits may group thousands, unless another cell shows it as decimal."""
+    """A mark before three digits is ambiguous, unless another cell uses it as a decimal mark."""
 
     def __init__(self) -> None:
         self._decimal: set[str] = set()
@@ -23,7 +23,7 @@ class DecimalMarks:
         text = piece.text
         self._has_semicolons = piece.delimiter == ";"
         if piece.delimiter == ",":
-            # Every other part is between quotes. Outside them, a comma separates.
+            # The odd parts are quoted. Outside quotes, a comma is a delimiter.
             parts = text.split('"')
             parts[::2] = [part.replace(",", "\0") for part in parts[::2]]
             text = '"'.join(parts)
@@ -46,7 +46,7 @@ class DecimalMarks:
             self._decimal.add(mark)
 
     def require_clear(self) -> None:
-        # Points group thousands only where commas are decimal, and semicolons then separate.
+        # A point is a thousands separator only in files with decimal commas or semicolons.
         for mark in ",." if self._has_semicolons or "," in self._decimal else ",":
             if mark in self._doubts and mark not in self._decimal:
                 raise self._doubts[mark]

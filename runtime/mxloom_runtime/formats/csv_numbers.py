@@ -1,4 +1,4 @@
-"""Reads a table of numbers in pieces, with Apache Arrow's CSV reader (LIB-5, LIB-6)."""
+"""Reads a table of numbers in chunks, with Apache Arrow's CSV reader (LIB-5, LIB-6)."""
 
 from __future__ import annotations
 
@@ -33,8 +33,10 @@ class Table:
         self._marks = DecimalMarks()
         self._empty_line = 0
         self.blank_lines: dict[int, int] = {}
-        """For each skipped line that could be a sample without values: the number of samples above
-        it, and its own."""
+        """Skipped lines that could be samples with missing values.
+
+        Maps the number of samples above each to its line number.
+        """
 
     def __iter__(self) -> Iterator[Array]:
         for piece in csv_text.pieces(self._path, self._columns, _PIECE):
@@ -50,7 +52,7 @@ class Table:
             self.blank_lines.setdefault(self._count, self._empty_line)
 
     def _without_empty_end(self, piece: Piece) -> Piece:
-        """Spreadsheets write empty rows below a table. Within it, they could be samples."""
+        """Drops the empty rows that spreadsheets write below a table. One inside it is an error."""
         length = len(piece.text.rstrip(f'{piece.delimiter}" \t\n'))
         if length and self._empty_line:
             raise piece.error(self._empty_line, _NO_VALUES)
@@ -92,7 +94,7 @@ class Table:
             return None
         if not ends_row[ends[self._columns - 1 :: self._columns]].all():
             return None
-        # Arrow pays dearly for each column, and images have thousands, so it gets them as one.
+        # Arrow is slow with many columns, and images have thousands, so parse them as one column.
         to_line_break = separates.view(np.uint8) * np.uint8(ord(delimiter) ^ ord("\n"))
         cells = _column(codes ^ to_line_break, self._use_threads)
         if cells is None or len(cells) != len(ends):
@@ -100,12 +102,12 @@ class Table:
         return cells.reshape(-1, self._columns)
 
     def _large_integers(self, piece: Piece) -> Array:
-        """A float would round them."""
+        """Parses as integers the values that a float would round."""
         rows = [[_exact(cell) for cell in cells] for _, cells in self._checked_rows(piece)]
         return np.array([list(map(int, row)) for row in rows], self._dtype)
 
     def _first_fault(self, piece: Piece) -> MXNetError:
-        """Arrow counts rows without the blank lines, and knows nothing of the dtype."""
+        """Finds the first invalid line, since Arrow's errors ignore blank lines and the dtype."""
         try:
             for _ in self._checked_rows(piece):
                 pass
@@ -146,10 +148,10 @@ _NO_VALUES = "all values of this row are missing; delete it, or write nan for ea
 
 
 def _column(text: Array, use_threads: bool) -> Array | None:
-    """None if a line is no number."""
+    """None if any line is not a number."""
     arrow, csv = map(importlib.import_module, ("pyarrow", "pyarrow.csv"))
     pool = arrow.system_memory_pool()
-    # In Arrow's own memory, since its threads would need the GIL to release Python's.
+    # Copies to Arrow's memory, since its threads would need the GIL to release a Python buffer.
     source = arrow.allocate_buffer(len(text), pool)
     memoryview(source).cast("B")[:] = text.data
     reading = csv.ReadOptions(column_names=["cell"], block_size=_BLOCK, use_threads=use_threads)
@@ -163,7 +165,7 @@ def _column(text: Array, use_threads: bool) -> Array | None:
 
 
 def _tidied(text: str, delimiter: str) -> str:
-    """Without what Arrow does not take: padding, blank lines, trailing cells, a Unicode minus."""
+    """Fixes what Arrow rejects: padding, blank lines, trailing empty cells and a Unicode minus."""
     text = re.sub(r"[^\S\n\t ]", " ", text.replace("\u2212", "-"))
     text = re.sub(r'"([^",;|\s]+)"', r"\1", text)
     text = re.sub(r"(?m)^ +", "", re.sub(r"  +", " ", text))

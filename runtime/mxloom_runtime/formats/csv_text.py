@@ -1,4 +1,4 @@
-"""The text of a CSV file: whole lines in pieces, from below its headings on."""
+"""Reads a CSV file's text in chunks of whole lines, skipping its titles and header."""
 
 from __future__ import annotations
 
@@ -40,10 +40,10 @@ class Piece:
 
 
 def cells_of(row: str, delimiter: str) -> list[str]:
-    """Without the empty ones at the end."""
+    """The cells of a line, without the empty ones at the end."""
     try:
         cells = next(csv.reader([row.strip(" ")], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:  # One cell is very long.
+    except csv.Error:  # A cell exceeds the module's size limit.
         return [row]
     while cells and not cells[-1].strip():
         cells.pop()
@@ -51,12 +51,12 @@ def cells_of(row: str, delimiter: str) -> list[str]:
 
 
 def pieces(path: Path, columns: int, size: int) -> Iterator[Piece]:
-    """Each has about `size` characters, and ends with a line break."""
+    """Each chunk has about `size` characters, and ends with a line break."""
     longest_line = (1 << 16) + 128 * columns
-    # A read allocates all that it asks for. A pipe has no size.
+    # `read` allocates the full requested size, so cap it. A pipe reports a size of 0.
     size = min(size, path.stat().st_size or size)
     with path.open("rb") as binary:
-        # Only headings may hold letters, so those in another encoding do no harm.
+        # Only titles and the header may hold letters, so decoding errors are harmless.
         file = io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4)), errors="replace")
         line, delimiter = 1, ""
         while text := file.read(size):
@@ -91,7 +91,7 @@ def _first_sample(lines: list[str], delimiters: str, columns: int) -> tuple[int,
             cells = cells_of(line, delimiter)
             if len(cells) == columns and all(map(NUMBER.fullmatch, cells)):
                 return position, delimiter
-    # The file will be refused. The delimiter that yields most numbers gives the best message.
+    # The file will be rejected. The delimiter that yields most numbers gives the best message.
     return len(lines), max(
         sorted(delimiters, key=", ".find),
         key=lambda each: sum(_is_number(c) for line in lines for c in cells_of(line[:200], each)),
@@ -99,7 +99,10 @@ def _first_sample(lines: list[str], delimiters: str, columns: int) -> tuple[int,
 
 
 def _heading_count(rows: list[list[str]], columns: int) -> int:
-    """Titles, and then one header. What could be a faulty sample stays, to be refused."""
+    """Counts the title lines and one header.
+
+    A line that could be a malformed sample is not counted, so that it is reported as an error.
+    """
     count, follows_header = 0, False
     for position, cells in enumerate(rows, 1):
         is_comment = bool(cells and (COMMENT.match(cells[0]) or cells[0].startswith("sep=")))
@@ -114,5 +117,6 @@ def _heading_count(rows: list[list[str]], columns: int) -> int:
 
 
 def _is_number(cell: str) -> bool:
-    """Also what the reader will refuse, such as $5, so that no sample is taken for a heading."""
+    """Also true for numbers that the reader rejects, such as $5, so no sample passes as a
+    header."""
     return bool(NUMBER.fullmatch(cell) or re.fullmatch(r"[^\w#]*\d[\d.,'\s]*+\W*", cell))

@@ -39,7 +39,7 @@ def _parse(source: io.BufferedIOBase, most: float) -> Array:
     shape = struct.unpack(f">{rank}I", dimensions)
     if 0 in shape:
         raise MXNetError("it holds no data: its shape is ", shape)
-    # The buffer grows with the data, so a damaged header cannot ask for memory.
+    # The buffer grows with the data, so a corrupt header cannot cause a huge allocation.
     size, data = math.prod(shape), bytearray()
     while len(data) <= size and (chunk := source.read(_CHUNK)):
         data += chunk

@@ -1,4 +1,4 @@
-"""JSON from a file, held to what the rest of the runtime can work with and write again."""
+"""Parses JSON from a file, and rejects values that the runtime could not use or write back."""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ _DAMAGE = (
 
 
 def read(source: BinaryIO, size: int, label: str) -> tuple[list[Stored], list[str]]:
-    """As `params.read`."""
+    """Takes and returns the same as `params.read`."""
     place = label
     try:
         is_archive = source.read(4) in _ARCHIVES
@@ -68,7 +68,7 @@ def _entries(archive: zipfile.ZipFile, size: int) -> list[zipfile.ZipInfo]:
 
 
 def _array(file: IO[bytes], size: int) -> Array:
-    """The header is checked first, so that a damaged shape costs no memory."""
+    """The header is checked first, so that a corrupt shape cannot cause a huge allocation."""
     npy = np.lib.format
     is_first_version = npy.read_magic(file) == (1, 0)
     shape, _, dtype = (

@@ -1,9 +1,9 @@
-"""Saves that happen whole or leave the old files alone, whenever they are stopped.
+"""Atomic saves: an interrupted save leaves either all the old files or all the new ones.
 
-Files are first written into a hidden folder near their places. One file then needs one rename.
-For several, the folder is renamed to say that all of them are complete, and emptied afterwards.
-If that is cut short, loads prefer what is still in it, and the next save there finishes the job.
-A save locks its folder, so the next one can tell what a killed save left, and deletes that.
+Files are first written to a hidden temporary folder beside their targets. A single file is then
+renamed into place. Several files are committed by renaming the folder, and moved out of it
+afterwards. If that is interrupted, loads prefer the files still in it, and the next save moves
+them. A save locks its temporary folder, so a later save can tell abandoned ones and delete them.
 """
 
 from __future__ import annotations
@@ -23,28 +23,28 @@ from typing import BinaryIO
 _OPEN_FILES = Path("/proc/self/fd")
 
 
-class _Draft:
-    """The new files for one folder."""
+class _Transaction:
+    """The new files for one folder, which are temporary until they are committed."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self._drafts = folder, folder / f".mxloom-drafts-{os.geteuid()}"
+        self.folder, self._temporary = folder, folder / f".mxloom-drafts-{os.geteuid()}"
         self.names: dict[str, None] = {}
-        self._home = self._drafts / secrets.token_hex(8)
-        if _is_squatted(self._drafts):
-            self._home = folder / f".mxloom-{self._home.name}"
+        self._root = self._temporary / secrets.token_hex(8)
+        if _is_untrusted(self._temporary):
+            self._root = folder / f".mxloom-{self._root.name}"
         else:
-            _clear_abandoned(self._drafts)
-        self.path = self._home / "files"
+            _clear_abandoned(self._temporary)
+        self.path = self._root / "files"
         self._lock: BinaryIO | None = None
 
     def begin(self) -> None:
-        # Until the lock is held, another save may clear away what this one has made.
+        # Until the lock is held, another save may delete this folder as abandoned.
         while not self._lock:
             with suppress(FileExistsError):
-                self._home.parent.mkdir(0o700)
+                self._root.parent.mkdir(0o700)
             with suppress(FileNotFoundError):
-                self._home.mkdir(exist_ok=True)
-                self._lock = _locked(self._home, waits=True)
+                self._root.mkdir(exist_ok=True)
+                self._lock = _locked(self._root, waits=True)
         self.path.mkdir()
         _finish_interrupted(self.folder)
 
@@ -52,12 +52,12 @@ class _Draft:
         shutil.rmtree(self.path, ignore_errors=True)
         if self._lock:
             self._lock.close()
-        shutil.rmtree(self._home, ignore_errors=True)
+        shutil.rmtree(self._root, ignore_errors=True)
         with suppress(OSError):
-            self._drafts.rmdir()
+            self._temporary.rmdir()
 
     def remove(self, name: str) -> None:
-        """An empty folder stands for a file that is to go."""
+        """Marks a file for deletion, with an empty folder of its name."""
         if name not in self.names:
             (self.path / name).mkdir()
             self.names[name] = None
@@ -66,19 +66,19 @@ class _Draft:
     def file(self, target: Path) -> Iterator[BinaryIO]:
         path = self.path / target.name
         path.unlink(missing_ok=True)
-        nameless = _nameless_file(self.path)
-        with nameless or path.open("xb") as file:
+        anonymous = _anonymous_file(self.path)
+        with anonymous or path.open("xb") as file:
             with suppress(FileNotFoundError):
                 os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
             yield file
             file.flush()
             os.fsync(file.fileno())
-            if nameless:
-                # Only with a descriptor does Python ask the system to follow the link.
+            if anonymous:
+                # Python passes AT_SYMLINK_FOLLOW only when it is given a descriptor.
                 os.link(_OPEN_FILES / str(file.fileno()), path, src_dir_fd=file.fileno())
         self.names[target.name] = None
 
-    def publish(self) -> None:
+    def commit(self) -> None:
         folder = self.folder
         _finish_interrupted(folder)
         if len(self.names) > 1:
@@ -96,7 +96,7 @@ class _Draft:
                 complete = self.path.rename(_complete_folder(folder))
             except OSError as error:
                 is_taken = error.errno in (errno.ENOTEMPTY, errno.EEXIST)
-                if not is_taken or _is_squatted(_complete_folder(folder)):
+                if not is_taken or _is_untrusted(_complete_folder(folder)):
                     raise
                 _finish_interrupted(folder)  # Another save came first.
             else:
@@ -104,61 +104,65 @@ class _Draft:
                 return complete
 
 
-_drafts: ContextVar[dict[Path, _Draft] | None] = ContextVar("drafts", default=None)
+_open_transactions: ContextVar[dict[Path, _Transaction] | None] = ContextVar(
+    "transactions", default=None
+)
 
 
 @contextmanager
-def together() -> Iterator[dict[Path, _Draft]]:
-    """The files that are saved in the block all take their places at its end, or none does."""
-    if (drafts := _drafts.get()) is not None:
-        yield drafts
+def together() -> Iterator[dict[Path, _Transaction]]:
+    """A transaction: the files saved in the block all replace their targets, or none does."""
+    if (transactions := _open_transactions.get()) is not None:
+        yield transactions
         return
-    token = _drafts.set(drafts := {})
+    token = _open_transactions.set(transactions := {})
     try:
-        yield drafts
-        for draft in drafts.values():
-            draft.publish()
+        yield transactions
+        for transaction in transactions.values():
+            transaction.commit()
     finally:
-        _drafts.reset(token)
-        for draft in drafts.values():
-            draft.discard()
+        _open_transactions.reset(token)
+        for transaction in transactions.values():
+            transaction.discard()
 
 
-def _draft_for(folder: Path, drafts: dict[Path, _Draft]) -> _Draft:
-    if folder not in drafts:
-        drafts[folder] = _Draft(folder)
-        drafts[folder].begin()
-    return drafts[folder]
+def _transaction_for(folder: Path, transactions: dict[Path, _Transaction]) -> _Transaction:
+    if folder not in transactions:
+        transactions[folder] = _Transaction(folder)
+        transactions[folder].begin()
+    return transactions[folder]
 
 
-def _locked(home: Path, waits: bool) -> BinaryIO | None:
-    """The draft's lock, which ends with its process. It is a file, since NFS shares only those."""
+def _locked(root: Path, waits: bool) -> BinaryIO | None:
+    """Locks a temporary folder until the process ends, through a file, since NFS locks only
+    files."""
     with ExitStack() as stack:
-        lock = stack.enter_context((home / "lock").open("ab"))
+        lock = stack.enter_context((root / "lock").open("ab"))
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB))
         except OSError:
             if not waits:  # In use, or on a file system without locks.
                 return None
-        if not os.path.samestat(os.fstat(lock.fileno()), (home / "lock").stat()):
+        if not os.path.samestat(os.fstat(lock.fileno()), (root / "lock").stat()):
             return None
         stack.pop_all()
         return lock
 
 
-def _clear_abandoned(drafts: Path) -> None:
+def _clear_abandoned(temporary: Path) -> None:
     with suppress(OSError):
-        for home in list(drafts.iterdir()):
+        for root in list(temporary.iterdir()):
             with suppress(OSError):
-                if lock := _locked(home, waits=False):
+                if lock := _locked(root, waits=False):
                     with lock:
-                        shutil.rmtree(home / "files", ignore_errors=True)
-                        (home / "lock").unlink()
-                    home.rmdir()
+                        shutil.rmtree(root / "files", ignore_errors=True)
+                        (root / "lock").unlink()
+                    root.rmdir()
 
 
 def _resolved(path: str) -> Path:
-    if "\0" in path:  # A bucket's key is part of a name, but is not checked as a path.
+    # A file name may include a bucket key, which has not been validated as a path.
+    if "\0" in path:
         raise OSError(errno.EINVAL, "a file's name cannot hold a zero byte", repr(path))
     return Path(os.path.realpath(path))
 
@@ -168,11 +172,14 @@ def replacing(path: str) -> Iterator[BinaryIO]:
     target = _resolved(path)
     try:
         if Path(path).exists() and not Path(path).is_file():
-            # Renaming would put a file in the place of a pipe or a device.
+            # Renaming would replace the pipe or device with a regular file.
             with Path(path).open("wb") as file:
                 yield file
             return
-        with together() as drafts, _draft_for(target.parent, drafts).file(target) as file:
+        with (
+            together() as transactions,
+            _transaction_for(target.parent, transactions).file(target) as file,
+        ):
             yield file
     except OSError as error:
         raise OSError(error.errno, error.strerror, path) from None
@@ -180,19 +187,21 @@ def replacing(path: str) -> Iterator[BinaryIO]:
 
 def remove(path: str) -> None:
     """Removes a file, or a link to one, as part of a save."""
-    with together() as drafts:
-        _draft_for(_resolved(str(Path(path).parent)), drafts).remove(Path(path).name)
+    with together() as transactions:
+        _transaction_for(_resolved(str(Path(path).parent)), transactions).remove(Path(path).name)
 
 
 def is_in_group() -> bool:
-    return _drafts.get() is not None
+    return _open_transactions.get() is not None
 
 
-def drafted(path: str) -> Path | None:
-    """Where the running save keeps its new version of a file."""
+def temporary_file(path: str) -> Path | None:
+    """The temporary file that holds the current transaction's version of `path`, if any."""
     target = _resolved(path)
-    draft = (_drafts.get() or {}).get(target.parent)
-    return draft.path / target.name if draft and target.name in draft.names else None
+    transaction = (_open_transactions.get() or {}).get(target.parent)
+    return (
+        transaction.path / target.name if transaction and target.name in transaction.names else None
+    )
 
 
 def open_saved(path: str) -> BinaryIO:
@@ -206,8 +215,8 @@ def open_saved(path: str) -> BinaryIO:
     return Path(path).open("rb")
 
 
-def _nameless_file(folder: Path) -> BinaryIO | None:
-    """One that a kill leaves no trace of, if the file system has such."""
+def _anonymous_file(folder: Path) -> BinaryIO | None:
+    """An O_TMPFILE file, which a killed process leaves no trace of. None if unsupported."""
     with suppress(OSError, AttributeError):
         if _OPEN_FILES.is_dir():
             return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
@@ -218,7 +227,7 @@ def _complete_folder(folder: Path) -> Path:
     return folder / f".mxloom-saved-{os.geteuid()}"
 
 
-def _is_squatted(hidden: Path) -> bool:
+def _is_untrusted(hidden: Path) -> bool:
     """In a folder like /tmp, other users must not decide what is loaded or replaced."""
     with suppress(OSError):
         status = hidden.lstat()
@@ -229,7 +238,7 @@ def _is_squatted(hidden: Path) -> bool:
 
 def _interrupted(folder: Path) -> Path | None:
     complete = _complete_folder(folder)
-    return complete if os.path.lexists(complete) and not _is_squatted(complete) else None
+    return complete if os.path.lexists(complete) and not _is_untrusted(complete) else None
 
 
 def _finish_interrupted(folder: Path) -> None:
@@ -257,7 +266,7 @@ def _move_out(source: Path, names: Iterable[str]) -> None:
 
 
 def _sync(folder: Path) -> None:
-    """Makes renames outlast a loss of power. Not every file system can."""
+    """Makes renames survive a power loss, where the file system supports it."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:

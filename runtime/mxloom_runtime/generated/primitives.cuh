@@ -196,7 +196,8 @@ typedef struct {
     const Real *beta;
 } scale_channels_args;
 
-/* The gradients of batch normalization. `uses_batch` says whose statistics it used. */
+/* The gradients of batch normalization. `uses_batch` says whether it used the batch's
+   statistics. */
 typedef struct {
     Layout layout;
     Index uses_batch;
@@ -247,8 +248,8 @@ typedef struct {
     Real *moving_variance;
 } total_statistics_args;
 
-/* The gradients of gamma and beta, and in `means` each of the two over the channel's
-   size. */
+/* The gradients of gamma and beta, and in `means` each of the two divided by the
+   channel's size. */
 typedef struct {
     Layout layout;
     Index parts;

@@ -419,7 +419,8 @@ class Primitives:
         uses_batch: bool,
         fix_gamma: bool,
     ) -> None:
-        """The gradients of batch normalization. `uses_batch` says whose statistics it used."""
+        """The gradients of batch normalization. `uses_batch` says whether it used the batch's
+        statistics."""
         self.append(
             "batch_norm_backward",
             (*layout, uses_batch, fix_gamma),
@@ -503,8 +504,8 @@ class Primitives:
         parts: int,
         fix_gamma: bool,
     ) -> None:
-        """The gradients of gamma and beta, and in `means` each of the two over the channel's
-        size."""
+        """The gradients of gamma and beta, and in `means` each of the two divided by the
+        channel's size."""
         self.append(
             "total_gradients",
             (*layout, parts, fix_gamma),

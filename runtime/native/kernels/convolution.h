@@ -1,8 +1,9 @@
-/* Convolution over two axes, as a matrix product whose rows are found through a table.
+/* 2-D convolution as an implicit matrix multiplication, whose rows are found through a table.
 
-   For a band of output rows, each input channel is copied once for each column of the kernel, shifted
-   and cut to the output's width. What any tap meets over the whole band is then one contiguous run
-   of such a plane. That copies a fraction of what unfolding every tap would. */
+   For a band of output rows, each input channel is copied once for each column of the kernel,
+   shifted and cropped to the output's width. The inputs that one kernel element (a tap) reads over
+   the whole band are then contiguous in such a plane. This copies a fraction of what im2col
+   would. */
 #ifndef CONVOLUTION_H
 #define CONVOLUTION_H
 
@@ -17,7 +18,7 @@ typedef struct {
     Axis y, x;
     int64_t samples, groups, channels, filters; /* The last two are for one group. */
     int64_t depth, positions, phases, halo, band_rows, bands, plane, filter_parts, parts;
-    int64_t *taps; /* Where in the planes each weight's run begins. */
+    int64_t *taps; /* The offset in the planes of each tap's inputs. */
     float *partial_sums;
 } Convolution;
 
@@ -49,7 +50,7 @@ static int64_t planes_size(const Convolution *v)
 static bool locate_taps(Convolution *v, int64_t extra)
 {
     int64_t table = round_up(2 * v->depth, 16);
-    float *memory = scratch(FOR_COMMAND, table + extra);
+    float *memory = scratch(FOR_CALL, table + extra);
     if (!memory)
         return false;
     int64_t *tap = v->taps = (int64_t *)memory, area = v->y.kernel * v->x.kernel;
@@ -68,7 +69,7 @@ INLINE void move_planes(const Convolution *v, float *planes, float *image, int64
 {
     const Axis x = v->x, y = v->y;
     const int64_t plane = v->plane, channels = v->channels, phases = v->phases, held = rows + v->halo;
-    /* From the right, so that what a short last vector spills into the next row is overwritten. */
+    /* Right to left, so that what a partial last vector writes into the next row is overwritten. */
     for (int64_t step = (x.steps - 1) / LANES * LANES; step >= 0; step -= LANES)
         for (int64_t column = 0; column < x.kernel; column++) {
             const Tap tap = tap_at(x, step, column);
@@ -177,12 +178,13 @@ KERNEL(convolve_backward_data)
         run_tasks(spread_image, &v, v.samples * v.groups);
 }
 
-/* One part of the samples gives one group's gradient, transposed, in memory of its own. */
+/* Computes one group's weight gradient, transposed, for one part of the batch in its own buffer. */
 static void gather_weights(const void *job, int64_t number)
 {
     const Convolution *v = job;
     int64_t part = number / v->groups, columns = round_up(v->filters, LANES), done = 0;
-    /* Carrying is a pass over the weights, so it is rarer here than in a matrix product. */
+    /* Flushing to double is a pass over the weights, so it is rarer than in a matrix
+       multiplication. */
     const int64_t run = 4 * RUN_TILES, tiles = v->bands * divide_up(v->band_rows * v->x.steps, PANEL_DEPTH);
     const int64_t total_count = divide_up(v->samples, v->parts) * tiles > run ? v->depth * columns : 0;
     const convolve_backward_weight_args *args = v->args;

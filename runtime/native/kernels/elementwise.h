@@ -28,7 +28,8 @@ static void run_ranges(const void *args, Range *range, int64_t count, int64_t si
     run_tasks(run_range, &ranges, divide_up(count, ranges.per_task));
 }
 
-/* These define a kernel over args->count elements. The block after one does `begin` to `end`. */
+/* These define a kernel over args->count elements. The body that follows handles `begin` to
+   `end`. */
 #define OVER_ELEMENTS(Args, name, entry) \
     INLINE void name##_part(const Args *args, int64_t begin, int64_t end); \
     static void name##_range(const void *args, int64_t begin, int64_t end) { name##_part(args, begin, end); } \
@@ -72,7 +73,8 @@ INLINE void finish_as(float *to, const float *from, int64_t count, vec scale, ve
     }
 }
 
-/* The epilogue of a product or a convolution: the activation of `from * scale + shift + added`. */
+/* The epilogue of a matrix multiplication or a convolution: the activation of `from * scale + shift
+   + added`. */
 INLINE void finish(float *to, const float *from, int64_t count, float scale, float shift,
                    const float *added, Activation activation)
 {

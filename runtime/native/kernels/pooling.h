@@ -10,7 +10,7 @@ typedef struct {
     bool averages;
 } Pooling;
 
-/* The usual pooling, whose windows of 2 by 2 cover the data exactly. */
+/* The common case: 2 by 2 windows that cover the data exactly. */
 static bool halves(Pooling p)
 {
     return !p.averages && p.y.kernel == 2 && p.x.kernel == 2 && p.y.stride == 2 && p.x.stride == 2 &&

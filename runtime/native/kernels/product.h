@@ -1,4 +1,4 @@
-/* Matrix products. Each element's sum has one order, however many threads there are. */
+/* Matrix multiplication. The order of summation does not depend on the number of threads. */
 #ifndef PRODUCT_H
 #define PRODUCT_H
 
@@ -49,7 +49,7 @@ static void multiply_block(const void *job, int64_t number)
     finish_block(p, c.first, rows, column, tile.width);
 }
 
-/* For a few samples, transposing the weights would cost more than the product. */
+/* For a few samples, transposing the weights would cost more than the multiplication. */
 static void multiply_by_dots(const void *job, int64_t number)
 {
     const Product *p = job;
@@ -83,7 +83,7 @@ KERNEL(multiply_matrices)
                  .activation = args->activation};
     int64_t panels = divide_up(p.columns, PANEL_WIDTH), work = p.rows * p.columns * p.depth;
     int64_t threads = least(thread_count(), divide_up(work, PRODUCTS_PER_TASK));
-    /* Few panels would leave threads idle, so their rows are shared out too. */
+    /* With few panels some threads would be idle, so the rows are split among them too. */
     int64_t row_parts = panels % threads && panels < 4 * threads ? threads : 1;
     p.block_rows = even_part(p.rows, least(divide_up(p.rows, row_parts), MOST_BLOCK_ROWS));
     p.row_blocks = divide_up(p.rows, p.block_rows);

@@ -1,10 +1,11 @@
-/* The innermost loop of every matrix product and convolution, and the packing of its operands. */
+/* The micro-kernel of every matrix multiplication and convolution, and the packing of its
+   operands. */
 #ifndef TILE_H
 #define TILE_H
 
 #include "vector.h"
 
-/* A tile's sums fill the registers, and a panel of PANEL_DEPTH rows stays in the first cache. */
+/* A tile's sums fill the registers, and a panel of PANEL_DEPTH rows stays in the L1 cache. */
 enum {
     TILE_ROWS = 6,
     TILE_VECTORS = LANES == 16 ? 4 : 2,
@@ -12,8 +13,8 @@ enum {
     PANEL_DEPTH = LANES == 16 ? 144 : 288,
 };
 
-/* c[row][column] is set to, or gains, the sum over k of a[row][k * a_step] * b[b_rows[k] + column].
-   Rows of b are read in whole vectors. Rows of c may overlap. */
+/* Sets or adds to c[row][column] the sum over k of a[row][k * a_step] * b[b_rows[k] + column]. Rows
+   of b are read in whole vectors. Rows of c may overlap. */
 typedef struct {
     const float *a[TILE_ROWS], *b;
     float *c[TILE_ROWS];
@@ -69,7 +70,7 @@ static __attribute__((noinline)) void multiply_tile(const Tile *tile, int64_t ro
     }
 }
 
-/* Where each row of a matrix begins: by a table if it has one, and else at even distances. */
+/* Where each row of a matrix begins: from a table if there is one, or else at a fixed stride. */
 typedef struct {
     float *first;
     int64_t distance;
@@ -81,7 +82,8 @@ INLINE float *row_start(RowStarts starts, int64_t row)
     return starts.first + (starts.offsets ? starts.offsets[row] : row * starts.distance);
 }
 
-/* Every tile along one panel. The last two share their rows, since a thin tile is slow. */
+/* Multiplies every tile along one panel. The last two split their rows evenly, since a thin tile is
+   slow. */
 static void multiply_panel(Tile *tile, RowStarts a, RowStarts c, int64_t rows)
 {
     for (int64_t first = 0, count; first < rows; first += count) {
@@ -90,7 +92,7 @@ static void multiply_panel(Tile *tile, RowStarts a, RowStarts c, int64_t rows)
         for (int64_t row = 0; row < count; row++) {
             tile->a[row] = row_start(a, first + row);
             tile->c[row] = row_start(c, first + row);
-            /* The sums will be stored there, by which time the lines have arrived. */
+            /* Prefetches the cache lines in which the sums will be stored. */
             for (int64_t at = 0; at < tile->width; at += 16)
                 __builtin_prefetch(tile->c[row] + at, 1);
         }
@@ -98,7 +100,7 @@ static void multiply_panel(Tile *tile, RowStarts a, RowStarts c, int64_t rows)
     }
 }
 
-/* After this many tiles have added to the same floats, their sums move to totals in double. */
+/* After this many tiles have accumulated in float, the sums are flushed to totals in double. */
 enum { RUN_TILES = 64 };
 
 /* Adds a matrix to its totals, which start at zero, and rounds the totals back into it. */
@@ -109,7 +111,7 @@ static void carry_over(double *totals, float *sums, int64_t distance, int64_t ro
             sums[at] = (float)(totals[at] += sums[at]);
 }
 
-/* The size of the equal parts, none above `limit`, into which `total` is cut. */
+/* The size of the equal parts, none above `limit`, into which `total` is split. */
 INLINE int64_t even_part(int64_t total, int64_t limit)
 {
     return divide_up(total, divide_up(total, limit));

@@ -1,4 +1,4 @@
-/* Vectors of floats as wide as the instruction set has them, and the functions on them. */
+/* SIMD vectors of floats, at the instruction set's width, and the functions on them. */
 #ifndef VECTOR_H
 #define VECTOR_H
 
@@ -59,7 +59,7 @@ INLINE mask lanes_between(int64_t first, int64_t end)
     return (lane >= (int32_t)least(most(first, 0), LANES)) & (lane < (int32_t)least(most(end, 0), LANES));
 }
 
-/* A selection of lanes in the form in which loads and stores take it. Other lanes touch no memory. */
+/* A lane mask for loads and stores. Masked-out lanes touch no memory. */
 #if defined(__AVX512F__)
 typedef __mmask16 Lanes;
 INLINE Lanes lanes_before(int64_t end) { return (Lanes)((1u << least(most(end, 0), LANES)) - 1); }
@@ -102,7 +102,7 @@ INLINE void store_first(float *to, vec x, int64_t count)
     count >= LANES ? store(to, x) : store_lanes(to, x, lanes_before(count));
 }
 
-/* As in NumPy, a NaN wins. */
+/* As in NumPy, a NaN propagates. */
 INLINE vec vec_max(vec a, vec b) { return choose((a > b) | (a != a), a, b); }
 INLINE vec vec_min(vec a, vec b) { return choose((a < b) | (a != a), a, b); }
 INLINE vec vec_abs(vec x) { return (vec)((mask)x & INT32_MAX); }
@@ -125,7 +125,8 @@ INLINE vec vec_sqrt(vec x)
 #endif
 }
 
-/* The build never fuses by itself, so that formulas round exactly as NumPy's do. */
+/* An explicit fused multiply-add. The compiler never fuses, so that formulas round exactly as in
+   NumPy. */
 INLINE vec multiply_add(vec a, vec b, vec c)
 {
 #if defined(__AVX512F__)

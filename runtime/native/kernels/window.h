@@ -1,10 +1,11 @@
-/* The geometry of a window over two axes, and the rows of input that its taps meet. */
+/* The geometry of a 2-D sliding window, and the input rows that its elements (taps) read. */
 #ifndef WINDOW_H
 #define WINDOW_H
 
 #include "vector.h"
 
-/* One tap, over a vector of steps: lane i meets element `start + i * stride` of a row, if it exists. */
+/* One tap, over a vector of output positions: lane i reads element `start + i * stride` of a row,
+   if it exists. */
 typedef struct {
     int64_t start, stride, first, end;
     Lanes low, high;
@@ -22,7 +23,7 @@ INLINE Tap tap_at(Axis x, int64_t step, int64_t number)
                  some_lanes(-start - LANES, end - LANES)};
 }
 
-/* Lanes that meet no element are zero. */
+/* Lanes in the padding are zero. */
 INLINE vec read_tap(const Tap *tap, const float *row)
 {
     const float *from = row + tap->start;

@@ -1,4 +1,4 @@
-"""A pytest plugin that repeats each call of the stand-in in the real CuPy, and compares them."""
+"""A pytest plugin that repeats each call of the mock in the real CuPy, and compares them."""
 
 import ctypes
 from collections import Counter
@@ -7,7 +7,7 @@ import dry_cupy
 import pytest
 
 from mxloom_runtime.backends.cuda.emulation import library
-from mxloom_runtime.backends.cuda.emulation.library import Library, StandIn
+from mxloom_runtime.backends.cuda.emulation.library import Library, MockArray
 
 cupy = dry_cupy.load()
 calls = Counter()
@@ -18,7 +18,7 @@ def _real(value):
     """An array of CuPy's with the same layout."""
     if isinstance(value, list | tuple):
         return type(value)(map(_real, value))
-    if not isinstance(value, StandIn):
+    if not isinstance(value, MockArray):
         return value
     if not value.size:
         return cupy.empty(value.shape, value.dtype)
@@ -43,7 +43,7 @@ def _repeat(name, function, arguments, named, result):
     owners = [each.allocation for each in library._arrays_in([*arguments, *named.values()])]
     pairs = zip(result, real, strict=True) if isinstance(result, list | tuple) else [(result, real)]
     for ours, theirs in pairs:
-        if isinstance(ours, StandIn) and ours.size:
+        if isinstance(ours, MockArray) and ours.size:
             expected = (ours.shape, ours.dtype, ours.allocation in owners)
             is_view = isinstance(theirs.data.mem, cupy.cuda.UnownedMemory)
             if (found := (theirs.shape, theirs.dtype, is_view)) != expected:
@@ -63,7 +63,7 @@ def _shadow(owner, attribute, describe):
     setattr(owner, attribute, method)
 
 
-def _method(self, name, original=StandIn.__getattr__):
+def _method(self, name, original=MockArray.__getattr__):
     def method(*arguments, **named):
         result = original(self, name)(*arguments, **named)
         _repeat(name, getattr(cupy.ndarray, name), (self, *arguments), named, result)
@@ -95,8 +95,8 @@ _shadow(library._Function, "at", lambda self: ("at", self._declared.at))
 _shadow(Library, "_upload", lambda _: ("asarray", cupy.asarray))
 _shadow(Library, "_zeros", lambda _: ("zeros", cupy.zeros))
 for _name in ("__getitem__", "__setitem__", "get"):
-    _shadow(StandIn, _name, lambda self, name=_name: (name, getattr(cupy.ndarray, name), self))
-StandIn.__getattr__, Library._kernel = _method, _kernel
+    _shadow(MockArray, _name, lambda self, name=_name: (name, getattr(cupy.ndarray, name), self))
+MockArray.__getattr__, Library._kernel = _method, _kernel
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-"""The stand-in against CuPy's own code. It leans on CuPy's insides, so it is exhaustive."""
+"""The mock against CuPy's own code. It uses CuPy internals, so it is marked exhaustive."""
 
 import os
 import re
@@ -35,7 +35,7 @@ def test_a_call_that_only_numpy_takes_is_noticed(tmp_path):
         "import cupy, numpy\n"
         "from mxloom_runtime.backends.cuda.emulation.library import Library\n"
         "def test_it():\n"
-        "    stand_in = Library(cupy, 1)\n"
-        "    stand_in.expand_dims(stand_in.asarray(numpy.ones(2)), [0, 1])\n"
+        "    mock = Library(cupy, 1)\n"
+        "    mock.expand_dims(mock.asarray(numpy.ones(2)), [0, 1])\n"
     )
     assert "CuPy's expand_dims raises TypeError" in shadowed(file).stdout

@@ -11,10 +11,10 @@
 extern "C" {
 #endif
 
-/** Names a runtime object. 0 is never an object, and a handle is never reused. */
+/** A handle to a runtime object. 0 is never an object, and a handle is never reused. */
 typedef uint64_t mxl_handle;
 
-/** Any value that crosses the ABI. `tag` says which of the other members count. */
+/** Any value that is passed through the ABI. `tag` says which other members are valid. */
 typedef struct mxl_value {
     int32_t tag;
     int32_t detail;
@@ -29,7 +29,7 @@ typedef struct mxl_value {
     } as;
 } mxl_value;
 
-/** The scope that a call runs in, and the place in the user's code that made it. */
+/** The scope that a call runs in, and its location in the user's code. */
 typedef struct {
     mxl_handle scope;
     const char *file;
@@ -62,14 +62,14 @@ enum {
     MXL_HOST_OBJECT = 12
 };
 
-/** Start the runtime, and check that it was made from the spec that has this checksum. */
+/** Start the runtime, and check that it was built from the spec with this checksum. */
 MXL_API int32_t mxl_open(const char *checksum, mxl_result *result);
 
 /** Call a function by its key, starting the runtime if need be. `caller` may be null. */
 MXL_API int32_t mxl_call(const mxl_caller *caller, const char *function,
                          const mxl_value *args, int64_t count, mxl_result *result);
 
-/** Give back one count of a handle. Any thread may do so at any time; 0 is ignored. */
+/** Release one reference to a handle. Any thread may do so at any time; 0 is ignored. */
 MXL_API void mxl_release(mxl_handle handle);
 
 typedef void mxl_invoke_fn(int64_t context, const mxl_value *scope, const mxl_value *args,
@@ -79,10 +79,10 @@ typedef void mxl_forget_fn(int64_t context);
 /** Return a new host id, or 0 if `invoke` is null or memory ran out. `forget` may be null. */
 MXL_API int32_t mxl_register_host(mxl_invoke_fn *invoke, mxl_forget_fn *forget);
 
-/** Call neither function of a host any more, since its own runtime is shutting down. */
+/** Stop calling a host's functions, since the host is shutting down. */
 MXL_API void mxl_retire_host(intptr_t host);
 
-/** Answer the invocation that was given `ticket`, once, before it returns. */
+/** Set the result of the callback that received `ticket`. Call it once, before that returns. */
 MXL_API void mxl_reply(uint64_t ticket, int32_t status, const mxl_value *value);
 
 #ifdef __cplusplus

@@ -50,7 +50,7 @@ typedef struct {
     const char *message;
 } mxl_error;
 
-/** Settings that hold for a stretch of calls. Zero is the outermost scope. */
+/** State, such as gradient recording, that applies to a series of calls. Zero is the outermost scope. */
 typedef struct {
     mxl_handle handle;
 } mxl_scope;

@@ -133,7 +133,7 @@ typedef enum {
     MXL_BOX_FORMAT_CENTER,
 } mxl_BoxFormat;
 
-/** Whether pixels are repeated, or pass through a weight that is meant to interpolate. */
+/** Whether pixels are repeated, or interpolated with a bilinear weight. */
 typedef enum {
     MXL_UP_SAMPLING_TYPE_NEAREST = 1,
     MXL_UP_SAMPLING_TYPE_BILINEAR,
@@ -145,7 +145,7 @@ typedef enum {
     MXL_UP_SAMPLING_JOIN_SUM,
 } mxl_UpSamplingJoin;
 
-/** What decides the new size; the settings, another input, or the nearest even or odd size. */
+/** What determines the new size: the settings, another input, or the nearest even or odd size. */
 typedef enum {
     MXL_RESIZE_MODE_SIZE = 1,
     MXL_RESIZE_MODE_ODD_SCALE,
@@ -156,30 +156,33 @@ typedef enum {
     MXL_RESIZE_MODE_TO_ODD_UP,
 } mxl_ResizeMode;
 
-/** Whether a grid comes from six numbers for each sample, or from a flow in pixels. */
+/**
+ * Whether a grid comes from an affine transform for each sample, or from an optical flow in
+ * pixels.
+ */
 typedef enum {
     MXL_GRID_TRANSFORM_AFFINE = 1,
     MXL_GRID_TRANSFORM_WARP,
 } mxl_GridTransform;
 
-/** The map of SpatialTransformer. */
+/** The kind of transform in SpatialTransformer. */
 typedef enum {
     MXL_SPATIAL_TRANSFORM_AFFINE = 1,
 } mxl_SpatialTransform;
 
-/** How SpatialTransformer reads between pixels. */
+/** How SpatialTransformer interpolates between pixels. */
 typedef enum {
     MXL_SAMPLER_TYPE_BILINEAR = 1,
 } mxl_SamplerType;
 
-/** What becomes of an index that is out of range. */
+/** How to handle an index that is out of range. */
 typedef enum {
     MXL_TAKE_MODE_CLIP = 1,
     MXL_TAKE_MODE_WRAP,
     MXL_TAKE_MODE_RAISE,
 } mxl_TakeMode;
 
-/** What becomes of an index that is out of range. */
+/** How to handle an index that is out of range. */
 typedef enum {
     MXL_PICK_MODE_CLIP = 1,
     MXL_PICK_MODE_WRAP,
@@ -195,7 +198,7 @@ typedef enum {
 } mxl_ActivationType;
 
 /**
- * What becomes of negative elements: a fixed slope (leaky), a learned one (prelu), a random one
+ * How to handle negative elements: a fixed slope (leaky), a learned one (prelu), a random one
  * in training (rrelu), an exponential (elu, selu), or weighting by the normal distribution
  * (gelu).
  */
@@ -217,8 +220,8 @@ typedef enum {
 } mxl_PoolType;
 
 /**
- * What becomes of a last window that does not fit: valid drops it, full keeps it, and same
- * keeps every window that starts inside the data.
+ * How to handle a last window that does not fit: valid drops it, full keeps it, and same keeps
+ * every window that starts inside the data.
  */
 typedef enum {
     MXL_POOLING_CONVENTION_VALID = 1,
@@ -243,7 +246,7 @@ typedef enum {
     MXL_CUDNN_TUNE_FASTEST,
 } mxl_CudnnTune;
 
-/** When dropout acts. */
+/** When dropout is applied. */
 typedef enum {
     MXL_DROPOUT_MODE_TRAINING = 1,
     MXL_DROPOUT_MODE_ALWAYS,
@@ -255,21 +258,27 @@ typedef enum {
     MXL_SOFTMAX_MODE_CHANNEL,
 } mxl_SoftmaxMode;
 
-/** What divides a loss's gradient; nothing, the batch size, or the number of valid entries. */
+/**
+ * What a loss's gradient is divided by: nothing, the batch size, or the number of valid
+ * entries.
+ */
 typedef enum {
     MXL_LOSS_NORMALIZATION_NULL = 1,
     MXL_LOSS_NORMALIZATION_BATCH,
     MXL_LOSS_NORMALIZATION_VALID,
 } mxl_LossNormalization;
 
-/** What gets length 1; each sample, the channels at each position, or each channel's map. */
+/**
+ * What is normalized to length 1: each sample, the channels at each position, or each channel's
+ * map.
+ */
 typedef enum {
     MXL_L2_MODE_INSTANCE = 1,
     MXL_L2_MODE_CHANNEL,
     MXL_L2_MODE_SPATIAL,
 } mxl_L2Mode;
 
-/** What topk gives; both is the values and then the indices. */
+/** What topk returns. With both, it is the values and then the indices. */
 typedef enum {
     MXL_TOP_K_RESULT_VALUE = 1,
     MXL_TOP_K_RESULT_INDICES,
@@ -366,7 +375,7 @@ typedef union {
     mxl_Block as_Block;
 } mxl_Sequential;
 
-/** Blocks that get the same input. Their outputs are joined along an axis. */
+/** Blocks that get the same input. Their outputs are concatenated along an axis. */
 typedef union {
     mxl_handle handle;
     mxl_Sequential as_Sequential;
@@ -380,7 +389,7 @@ typedef union {
     mxl_Block as_Block;
 } mxl_HybridSequential;
 
-/** Hybrid blocks that get the same input. Their outputs are joined along an axis. */
+/** Hybrid blocks that get the same input. Their outputs are concatenated along an axis. */
 typedef union {
     mxl_handle handle;
     mxl_HybridSequential as_HybridSequential;
@@ -464,10 +473,7 @@ typedef union {
     mxl_handle handle;
 } mxl_Executor;
 
-/**
- * Collects a statistic of node outputs and arguments, by default the norm over the root of the
- * size.
- */
+/** Collects a statistic of node outputs and arguments, by default the root mean square. */
 typedef union {
     mxl_handle handle;
 } mxl_Monitor;
@@ -602,7 +608,7 @@ typedef union {
     mxl_Block as_Block;
 } mxl_Activation;
 
-/** In training mode, zeroes this share of the elements and scales up the rest. */
+/** In training mode, zeroes this fraction of the elements and scales up the rest. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
@@ -664,7 +670,7 @@ typedef union {
     mxl_Block as_Block;
 } mxl_SELU;
 
-/** Weights each element by the normal distribution function at it. */
+/** Weights each element by the standard normal CDF of that element. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
@@ -701,7 +707,7 @@ typedef union {
     mxl_Block as_Block;
 } mxl_L1Loss;
 
-/** The absolute difference, rounded off to a square below `rho`. */
+/** The absolute difference, which becomes quadratic below `rho`. */
 typedef union {
     mxl_handle handle;
     mxl_LossBlock as_LossBlock;
@@ -771,7 +777,10 @@ typedef union {
     mxl_Block as_Block;
 } mxl_CTCLoss;
 
-/** How much nearer `pred` must come to its second input than to its third. */
+/**
+ * The triplet loss, which wants `pred` nearer to its second input than to its third, by a
+ * margin.
+ */
 typedef union {
     mxl_handle handle;
     mxl_LossBlock as_LossBlock;
@@ -787,7 +796,7 @@ typedef union {
     mxl_Block as_Block;
 } mxl_PoissonNLLLoss;
 
-/** Draws two inputs together where a third is 1, and apart where it is -1. */
+/** Pulls two inputs together where a third is 1, and pushes them apart where it is -1. */
 typedef union {
     mxl_handle handle;
     mxl_LossBlock as_LossBlock;
@@ -795,7 +804,7 @@ typedef union {
     mxl_Block as_Block;
 } mxl_CosineEmbeddingLoss;
 
-/** Draws each row of one input towards the same row of another, and away from the rest. */
+/** Pulls each row of one input towards the same row of another, and away from the rest. */
 typedef union {
     mxl_handle handle;
     mxl_LossBlock as_LossBlock;
@@ -884,14 +893,14 @@ typedef union {
 } mxl_CompositeEvalMetric;
 
 /**
- * What all modules can do. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
+ * The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
  * runs them all.
  */
 typedef union {
     mxl_handle handle;
 } mxl_BaseModule;
 
-/** Trains one graph. Every argument that is no input, label or state is a parameter. */
+/** Trains one graph. Every argument that is not an input, a label or a state is a parameter. */
 typedef union {
     mxl_handle handle;
     mxl_BaseModule as_BaseModule;
@@ -1130,8 +1139,8 @@ typedef union {
 } mxl_HybridSequentialRNNCell;
 
 /**
- * One cell reads a sequence forwards and one backwards, and their outputs are joined. It can
- * only be unrolled.
+ * One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It
+ * can only be unrolled.
  */
 typedef union {
     mxl_handle handle;
@@ -1150,7 +1159,7 @@ typedef union {
     mxl_Block as_Block;
 } mxl_ResidualCell;
 
-/** In training mode, keeps these shares of a cell's output and states from the step before. */
+/** In training mode, keeps these fractions of a cell's output and states from the step before. */
 typedef union {
     mxl_handle handle;
     mxl_RecurrentCell as_RecurrentCell;
@@ -1200,42 +1209,42 @@ typedef union {
     mxl_NDArray as_NDArray;
 } mxl_CSRNDArray;
 
-/** A convolution over one axis. One number stands for every axis. */
+/** A convolution over one axis. A single number applies to every axis. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
 } mxl_Conv1D;
 
-/** A convolution over two axes. One number stands for every axis. */
+/** A convolution over two axes. A single number applies to every axis. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
 } mxl_Conv2D;
 
-/** A convolution over three axes. One number stands for every axis. */
+/** A convolution over three axes. A single number applies to every axis. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
 } mxl_Conv3D;
 
-/** A transposed convolution over one axis. One number stands for every axis. */
+/** A transposed convolution over one axis. A single number applies to every axis. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
 } mxl_Conv1DTranspose;
 
-/** A transposed convolution over two axes. One number stands for every axis. */
+/** A transposed convolution over two axes. A single number applies to every axis. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
 } mxl_Conv2DTranspose;
 
-/** A transposed convolution over three axes. One number stands for every axis. */
+/** A transposed convolution over three axes. A single number applies to every axis. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
@@ -1249,21 +1258,21 @@ typedef union {
     mxl_Block as_Block;
 } mxl_ReflectionPad2D;
 
-/** The largest of each window over one axis. By default the windows do not overlap. */
+/** The maximum of each window over one axis. By default the windows do not overlap. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
 } mxl_MaxPool1D;
 
-/** The largest of each window over two axes. By default the windows do not overlap. */
+/** The maximum of each window over two axes. By default the windows do not overlap. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
 } mxl_MaxPool2D;
 
-/** The largest of each window over three axes. By default the windows do not overlap. */
+/** The maximum of each window over three axes. By default the windows do not overlap. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
@@ -1291,21 +1300,21 @@ typedef union {
     mxl_Block as_Block;
 } mxl_AvgPool3D;
 
-/** The largest of each channel over one axis. */
+/** The maximum of each channel over one axis. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
 } mxl_GlobalMaxPool1D;
 
-/** The largest of each channel over two axes. */
+/** The maximum of each channel over two axes. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
 } mxl_GlobalMaxPool2D;
 
-/** The largest of each channel over three axes. */
+/** The maximum of each channel over three axes. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
@@ -1480,7 +1489,7 @@ struct mxl_list_of_NDArray {
     int64_t count;
 };
 
-/** The outputs for one batch, without its filler. */
+/** The outputs for one batch, without its padding. */
 struct mxl_PredictedBatch {
     mxl_list_of_NDArray outputs;
     int64_t index;
@@ -1685,7 +1694,7 @@ struct mxl_FieldsTest {
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_FieldsTest_value(mxl_FieldsTest callback, mxl_frame *frame);
 
-/** Is shown one output of one node. */
+/** Is called with each output of each node. */
 struct mxl_OutputObserver {
     void (*call)(const char *name, mxl_NDArray array, void *user_data, mxl_frame *frame);
     void *user_data;
@@ -1696,7 +1705,7 @@ struct mxl_OutputObserver {
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_OutputObserver_value(mxl_OutputObserver callback, mxl_frame *frame);
 
-/** Sums up an array. */
+/** Computes a summary statistic of an array. */
 struct mxl_Statistic {
     mxl_value (*call)(mxl_NDArray array, void *user_data, mxl_frame *frame);
     void *user_data;

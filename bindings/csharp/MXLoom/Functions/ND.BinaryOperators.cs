@@ -4,27 +4,27 @@ namespace MXLoom;
 /// <summary>Arrays and the operators that compute on them at once.</summary>
 public static partial class ND
 {
-    /// <summary>The sum of lhs and rhs, for arrays of one shape.</summary>
+    /// <summary>The sum of lhs and rhs, for arrays of the same shape.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ElemwiseAdd(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.elemwise_add", [lhs, rhs, output, name]);
 
-    /// <summary>The difference of lhs and rhs, for arrays of one shape.</summary>
+    /// <summary>The difference of lhs and rhs, for arrays of the same shape.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ElemwiseSub(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.elemwise_sub", [lhs, rhs, output, name]);
 
-    /// <summary>The product of lhs and rhs, for arrays of one shape.</summary>
+    /// <summary>The product of lhs and rhs, for arrays of the same shape.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ElemwiseMul(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.elemwise_mul", [lhs, rhs, output, name]);
 
-    /// <summary>The quotient of lhs and rhs, for arrays of one shape.</summary>
+    /// <summary>The quotient of lhs and rhs, for arrays of the same shape.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ElemwiseDiv(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.elemwise_div", [lhs, rhs, output, name]);
 }

@@ -3,77 +3,77 @@ namespace MXLoom;
 
 public static partial class ND
 {
-    /// <summary>The sum of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The sum of lhs and rhs, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastAdd(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_add", [lhs, rhs, output, name]);
 
-    /// <summary>The difference of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The difference of lhs and rhs, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastSub(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_sub", [lhs, rhs, output, name]);
 
-    /// <summary>The product of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The product of lhs and rhs, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastMul(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_mul", [lhs, rhs, output, name]);
 
-    /// <summary>The quotient of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The quotient of lhs and rhs, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastDiv(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_div", [lhs, rhs, output, name]);
 
     /// <summary>
-    /// The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), stretching axes of size 1.
+    /// The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with broadcasting.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastMod(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_mod", [lhs, rhs, output, name]);
 
-    /// <summary>The value of lhs to the power of rhs, stretching axes of size 1.</summary>
+    /// <summary>The value of lhs to the power of rhs, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastPower(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_power", [lhs, rhs, output, name]);
 
-    /// <summary>The larger of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The larger of lhs and rhs, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastMaximum(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_maximum", [lhs, rhs, output, name]);
 
-    /// <summary>The smaller of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The smaller of lhs and rhs, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastMinimum(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_minimum", [lhs, rhs, output, name]);
 
-    /// <summary>1 where lhs equals rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs equals rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastEqual(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_equal", [lhs, rhs, output, name]);
 
-    /// <summary>1 where lhs differs from rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs differs from rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastNotEqual(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_not_equal", [lhs, rhs, output, name]);
 
-    /// <summary>1 where lhs is above rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs is above rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastGreater(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_greater", [lhs, rhs, output, name]);
 
-    /// <summary>1 where lhs is at least rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs is at least rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastGreaterEqual(
         NDArray lhs,
         NDArray rhs,
@@ -81,15 +81,15 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_greater_equal", [lhs, rhs, output, name]);
 
-    /// <summary>1 where lhs is below rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs is below rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastLesser(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_lesser", [lhs, rhs, output, name]);
 
-    /// <summary>1 where lhs is at most rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs is at most rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastLesserEqual(
         NDArray lhs,
         NDArray rhs,
@@ -97,9 +97,9 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_lesser_equal", [lhs, rhs, output, name]);
 
-    /// <summary>1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastLogicalAnd(
         NDArray lhs,
         NDArray rhs,
@@ -107,15 +107,15 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_logical_and", [lhs, rhs, output, name]);
 
-    /// <summary>1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastLogicalOr(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_logical_or", [lhs, rhs, output, name]);
 
-    /// <summary>1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastLogicalXor(
         NDArray lhs,
         NDArray rhs,
@@ -123,9 +123,9 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_logical_xor", [lhs, rhs, output, name]);
 
-    /// <summary>The hypotenuse over the legs lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastHypot(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_hypot", [lhs, rhs, output, name]);
 }

@@ -4,15 +4,15 @@ namespace MXLoom;
 public static partial class ND
 {
     /// <summary>
-    /// sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+    /// sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which the step is computed.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Concerns only sparse gradients, which MXNet does not take here.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
+    /// <param name="lazyUpdate">Applies only to sparse gradients, which MXNet does not accept here.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray MpSgdUpdate(
         NDArray weight,
         NDArray grad,
@@ -29,16 +29,17 @@ public static partial class ND
             [weight, grad, weight32, lr, wd, rescaleGrad, clipGradient, lazyUpdate, output, name]);
 
     /// <summary>
-    /// sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+    /// sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which the step is
+    /// computed.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Concerns only sparse gradients, which MXNet does not take here.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
+    /// <param name="lazyUpdate">Applies only to sparse gradients, which MXNet does not accept here.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray MpSgdMomUpdate(
         NDArray weight,
         NDArray grad,
@@ -57,15 +58,16 @@ public static partial class ND
             [weight, grad, mom, weight32, lr, momentum, wd, rescaleGrad, clipGradient, lazyUpdate, output, name]);
 
     /// <summary>
-    /// nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+    /// nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which the step is
+    /// computed.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray MpNagMomUpdate(
         NDArray weight,
         NDArray grad,
@@ -83,14 +85,15 @@ public static partial class ND
             [weight, grad, mom, weight32, lr, momentum, wd, rescaleGrad, clipGradient, output, name]);
 
     /// <summary>
-    /// lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+    /// lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight, on which the step is
+    /// computed.
     /// </summary>
     /// <param name="t">The number of this step, from 1.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray MpLambUpdatePhase1(
         NDArray weight,
         NDArray grad,
@@ -128,11 +131,12 @@ public static partial class ND
             ]);
 
     /// <summary>
-    /// lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+    /// lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight, on which the step is
+    /// computed.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray MpLambUpdatePhase2(
         NDArray weight,
         NDArray g,
@@ -148,11 +152,11 @@ public static partial class ND
             "nd.mp_lamb_update_phase2",
             [weight, g, r1, r2, weight32, lr, lowerBound, upperBound, output, name]);
 
-    /// <summary>sgd_update for several weights, whose inputs follow each other.</summary>
+    /// <summary>sgd_update for several weights, with the inputs of each weight listed in turn.</summary>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore MultiSgdUpdate(
         IReadOnlyList<NDArray>? data,
         IReadOnlyList<double> lrs,
@@ -166,12 +170,12 @@ public static partial class ND
             "nd.multi_sgd_update",
             [data ?? Interop.Values.Omitted, lrs, wds, rescaleGrad, clipGradient, numWeights, output, name]);
 
-    /// <summary>sgd_mom_update for several weights, whose inputs follow each other.</summary>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <summary>sgd_mom_update for several weights, with the inputs of each weight listed in turn.</summary>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore MultiSgdMomUpdate(
         IReadOnlyList<NDArray>? data,
         IReadOnlyList<double> lrs,
@@ -186,11 +190,11 @@ public static partial class ND
             "nd.multi_sgd_mom_update",
             [data ?? Interop.Values.Omitted, lrs, wds, momentum, rescaleGrad, clipGradient, numWeights, output, name]);
 
-    /// <summary>mp_sgd_update for several weights, whose inputs follow each other.</summary>
+    /// <summary>mp_sgd_update for several weights, with the inputs of each weight listed in turn.</summary>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore MultiMpSgdUpdate(
         IReadOnlyList<NDArray>? data,
         IReadOnlyList<double> lrs,
@@ -204,12 +208,12 @@ public static partial class ND
             "nd.multi_mp_sgd_update",
             [data ?? Interop.Values.Omitted, lrs, wds, rescaleGrad, clipGradient, numWeights, output, name]);
 
-    /// <summary>mp_sgd_mom_update for several weights, whose inputs follow each other.</summary>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <summary>mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.</summary>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore MultiMpSgdMomUpdate(
         IReadOnlyList<NDArray>? data,
         IReadOnlyList<double> lrs,
@@ -225,13 +229,13 @@ public static partial class ND
             [data ?? Interop.Values.Omitted, lrs, wds, momentum, rescaleGrad, clipGradient, numWeights, output, name]);
 
     /// <summary>
-    /// sgd_update for several weights, whose inputs follow each other. The last two inputs hold the learning rates and
-    /// the weight decays.
+    /// sgd_update for several weights, with the inputs of each weight listed in turn. The last two inputs hold the
+    /// learning rates and the weight decays.
     /// </summary>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore PreloadedMultiSgdUpdate(
         IReadOnlyList<NDArray>? data = null,
         double rescaleGrad = 1.0,
@@ -244,14 +248,14 @@ public static partial class ND
             [data ?? Interop.Values.Omitted, rescaleGrad, clipGradient, numWeights, output, name]);
 
     /// <summary>
-    /// sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the learning rates
-    /// and the weight decays.
+    /// sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last two inputs hold the
+    /// learning rates and the weight decays.
     /// </summary>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore PreloadedMultiSgdMomUpdate(
         IReadOnlyList<NDArray>? data = null,
         double momentum = 0.0,
@@ -265,13 +269,13 @@ public static partial class ND
             [data ?? Interop.Values.Omitted, momentum, rescaleGrad, clipGradient, numWeights, output, name]);
 
     /// <summary>
-    /// mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold the learning rates
-    /// and the weight decays.
+    /// mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last two inputs hold the
+    /// learning rates and the weight decays.
     /// </summary>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore PreloadedMultiMpSgdUpdate(
         IReadOnlyList<NDArray>? data = null,
         double rescaleGrad = 1.0,
@@ -284,14 +288,14 @@ public static partial class ND
             [data ?? Interop.Values.Omitted, rescaleGrad, clipGradient, numWeights, output, name]);
 
     /// <summary>
-    /// mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the learning
-    /// rates and the weight decays.
+    /// mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last two inputs hold
+    /// the learning rates and the weight decays.
     /// </summary>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore PreloadedMultiMpSgdMomUpdate(
         IReadOnlyList<NDArray>? data = null,
         double momentum = 0.0,

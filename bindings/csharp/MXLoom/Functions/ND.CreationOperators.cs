@@ -8,7 +8,7 @@ public static partial class ND
     /// <param name="k">How far above the main diagonal.</param>
     /// <param name="ctx">Where the result is made.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Eye(
         long n,
         long m = 0,
@@ -23,7 +23,7 @@ public static partial class ND
     /// <param name="endpoint">Include stop.</param>
     /// <param name="ctx">Where the result is made.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Linspace(
         double start,
         double stop,

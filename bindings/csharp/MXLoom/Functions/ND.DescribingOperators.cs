@@ -5,20 +5,20 @@ public static partial class ND
 {
     /// <summary>The shape of data as an int64 vector, the outermost axis first.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ShapeArray(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.shape_array", [data, output, name]);
 
     /// <summary>The number of elements, as int64.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SizeArray(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.size_array", [data, output, name]);
 
     /// <summary>1 if no element is infinite or NaN, and else 0.</summary>
-    /// <param name="initOutput">False is refused.</param>
+    /// <param name="initOutput">Must be true.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray AllFinite(
         NDArray data,
         bool initOutput = true,
@@ -28,9 +28,9 @@ public static partial class ND
 
     /// <summary>1 if no element of any array is infinite or NaN, and else 0.</summary>
     /// <param name="numArrays">The number of inputs, for MXNet.</param>
-    /// <param name="initOutput">False is refused.</param>
+    /// <param name="initOutput">Must be true.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray MultiAllFinite(
         IReadOnlyList<NDArray>? data = null,
         long numArrays = 1,
@@ -44,7 +44,7 @@ public static partial class ND
     /// <summary>The sum of the squares of each array, as float32.</summary>
     /// <param name="numArrays">The number of inputs, for MXNet.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray MultiSumSq(
         IReadOnlyList<NDArray>? data,
         long numArrays,

@@ -3,9 +3,9 @@ namespace MXLoom;
 
 public static partial class ND
 {
-    /// <summary>The sum of any number of arrays of one shape.</summary>
+    /// <summary>The sum of any number of arrays of the same shape.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static NDArray AddN(
         IReadOnlyList<NDArray>? args = null,
@@ -16,7 +16,7 @@ public static partial class ND
 
     /// <summary>The data in another dtype. A float that becomes an integer is rounded towards zero.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Cast(NDArray data, DType dtype, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.Cast", [data, dtype, output, name]);
 
@@ -25,7 +25,7 @@ public static partial class ND
     /// a vector that chooses whole samples.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Where(
         NDArray condition,
         NDArray x,
@@ -36,14 +36,14 @@ public static partial class ND
 
     /// <summary>Cast, under the name that mixed-precision graphs use.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray AmpCast(NDArray data, DType dtype, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.amp_cast", [data, dtype, output, name]);
 
     /// <summary>The arrays in the widest of their dtypes, or in the narrowest.</summary>
     /// <param name="numOutputs">The number of inputs.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore AmpMulticast(
         IReadOnlyList<NDArray>? data,
         long numOutputs,

@@ -4,13 +4,13 @@ namespace MXLoom;
 public static partial class ND
 {
     /// <summary>
-    /// Images that are scale times as high and wide. The nearest kind takes any number of inputs, and brings all to the
-    /// size of the first. The bilinear kind takes data and a weight.
+    /// Images enlarged by the factor scale. The nearest kind takes any number of inputs, and brings all to the size of
+    /// the first. The bilinear kind takes data and a weight.
     /// </summary>
     /// <param name="numFilter">The number of channels, which MXNet needs for bilinear.</param>
     /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static NDArray UpSampling(
         IReadOnlyList<NDArray>? data,
@@ -39,7 +39,7 @@ public static partial class ND
     /// <summary>For each pixel, the x and y from -1 to 1 at which BilinearSampler should read.</summary>
     /// <param name="targetShape">By default <c>[0, 0]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray GridGenerator(
         NDArray data,
         GridTransform transformType,
@@ -48,10 +48,10 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.GridGenerator", [data, transformType, targetShape, output, name]);
 
-    /// <summary>Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.</summary>
+    /// <summary>Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.</summary>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BilinearSampler(
         NDArray data,
         NDArray grid,
@@ -60,11 +60,11 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.BilinearSampler", [data, grid, cudnnOff, output, name]);
 
-    /// <summary>Images read at the grid that the affine maps in loc give.</summary>
+    /// <summary>Images sampled at the grid given by the affine transforms in loc.</summary>
     /// <param name="targetShape">By default <c>[0, 0]</c>.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SpatialTransformer(
         NDArray data,
         NDArray loc,
@@ -78,13 +78,15 @@ public static partial class ND
             "nd.SpatialTransformer",
             [data, loc, targetShape, transformType, samplerType, cudnnOff, output, name]);
 
-    /// <summary>The elements of each sliding window as a column, in (batch, channel and tap, window).</summary>
+    /// <summary>
+    /// The elements of each sliding window as a column, in (batch, channel and kernel element, window).
+    /// </summary>
     /// <param name="kernel">The size of a window on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
     /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Im2col(
         NDArray data,
         Shape kernel,
@@ -95,13 +97,13 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.im2col", [data, kernel, stride, dilate, pad, output, name]);
 
-    /// <summary>The images in which each column is added to the window that im2col would read it from.</summary>
+    /// <summary>The adjoint of im2col, which adds each column to the window that im2col would read it from.</summary>
     /// <param name="kernel">The size of a window on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
     /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Col2im(
         NDArray data,
         Shape outputSize,
@@ -121,7 +123,7 @@ public static partial class ND
     /// <param name="stride2">The step between shifts.</param>
     /// <param name="isMultiply">If false, take absolute differences.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Correlation(
         NDArray data1,
         NDArray data2,

@@ -9,7 +9,7 @@ public static partial class ND
     /// </summary>
     /// <param name="step">By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Slice(
         NDArray data,
         Many<long?> begin,
@@ -21,7 +21,7 @@ public static partial class ND
 
     /// <summary>The part from begin up to end on one axis. A negative position counts from the end.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SliceAxis(
         NDArray data,
         long axis,
@@ -33,7 +33,7 @@ public static partial class ND
 
     /// <summary>The slices of a along an axis, at the zero-based positions that indices holds.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Take(
         NDArray a,
         NDArray indices,
@@ -43,10 +43,10 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.take", [a, indices, axis, mode, output, name]);
 
-    /// <summary>One element from each line along an axis, at the zero-based position that index holds.</summary>
+    /// <summary>One element from each vector along an axis, at the zero-based position that index holds.</summary>
     /// <param name="keepdims">Keep the axis with size 1.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Pick(
         NDArray data,
         NDArray index,
@@ -62,7 +62,7 @@ public static partial class ND
     /// elsewhere. An index that is out of range gives off_value everywhere.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray OneHot(
         NDArray indices,
         long depth,
@@ -76,10 +76,10 @@ public static partial class ND
     /// <summary>The vector that weight holds for each zero-based index in data, clipped to the table.</summary>
     /// <param name="inputDim">The number of vectors.</param>
     /// <param name="outputDim">The length of each vector.</param>
-    /// <param name="dtype">The dtype of weight if nothing else decides it.</param>
+    /// <param name="dtype">The dtype of weight if it cannot be inferred.</param>
     /// <param name="sparseGrad">Give weight a row_sparse gradient.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Embedding(
         NDArray data,
         NDArray weight,

@@ -8,7 +8,7 @@ public static partial class ND
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="flatten">Flatten each sample; else act on the last axis.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray FullyConnected(
         NDArray data,
         NDArray weight,
@@ -22,7 +22,7 @@ public static partial class ND
 
     /// <summary>The function that act_type names, applied to each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Activation(
         NDArray data,
         ActivationType actType,
@@ -30,13 +30,13 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.Activation", [data, actType, output, name]);
 
-    /// <summary>A rectifier that lets something of the negative elements through.</summary>
+    /// <summary>A ReLU variant that does not set negative elements to zero.</summary>
     /// <param name="gamma">The slope of each channel.</param>
     /// <param name="slope">For leaky and elu.</param>
-    /// <param name="lowerBound">The least slope of rrelu.</param>
-    /// <param name="upperBound">The greatest slope of rrelu.</param>
+    /// <param name="lowerBound">The minimum slope of rrelu.</param>
+    /// <param name="upperBound">The maximum slope of rrelu.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray LeakyReLU(
         NDArray data,
         NDArray? gamma = null,
@@ -48,7 +48,9 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.LeakyReLU", [data, gamma, actType, slope, lowerBound, upperBound, output, name]);
 
-    /// <summary>Filters that slide over one to three spatial axes, without being flipped.</summary>
+    /// <summary>
+    /// A convolution over one to three spatial axes. The filters are not flipped, so it is a cross-correlation.
+    /// </summary>
     /// <param name="kernel">The size of a filter on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
@@ -59,9 +61,9 @@ public static partial class ND
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
-    /// <param name="layout">That of the weight too. By default the channels follow the batch.</param>
+    /// <param name="layout">The layout of the data and of the weight. By default the channels follow the batch.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Convolution(
         NDArray data,
         NDArray weight,
@@ -116,9 +118,9 @@ public static partial class ND
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
-    /// <param name="layout">Only those with the channels after the batch are offered.</param>
+    /// <param name="layout">Only layouts with the channels after the batch are supported.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Deconvolution(
         NDArray data,
         NDArray weight,
@@ -171,7 +173,7 @@ public static partial class ND
     /// <param name="countIncludePad">Averages count the padding unless this is false.</param>
     /// <param name="layout">By default the channels follow the batch.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Pooling(
         NDArray data,
         Shape kernel = default,
@@ -209,16 +211,16 @@ public static partial class ND
     /// uses the statistics of the batch, and blends them into moving_mean and moving_var. Inference uses those two.
     /// </summary>
     /// <param name="eps">Added to the variance.</param>
-    /// <param name="momentum">The share of the moving statistics that stays.</param>
+    /// <param name="momentum">The decay rate of the moving statistics.</param>
     /// <param name="fixGamma">Act as if gamma were 1.</param>
     /// <param name="useGlobalStats">Use the moving statistics in training.</param>
-    /// <param name="outputMeanVar">Also give the mean, and one over the standard deviation.</param>
+    /// <param name="outputMeanVar">Also return the mean, and one over the standard deviation.</param>
     /// <param name="axis">The axis of the channels.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="minCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="maxCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore BatchNorm(
         NDArray data,
         NDArray gamma,
@@ -258,10 +260,10 @@ public static partial class ND
             ]);
 
     /// <summary>In training, sets each element to zero with probability p and divides the rest by 1 - p.</summary>
-    /// <param name="axes">The axes along which one draw is shared. By default <c>[]</c>.</param>
+    /// <param name="axes">The axes along which the mask is shared. By default <c>[]</c>.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Dropout(
         NDArray data,
         double p = 0.5,
@@ -275,9 +277,9 @@ public static partial class ND
     /// <summary>Exponentials that are scaled to sum to 1 along an axis.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Softmax(
         NDArray data,
         NDArray? length = null,
@@ -292,9 +294,9 @@ public static partial class ND
     /// <summary>The logarithm of softmax, computed without underflow.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray LogSoftmax(
         NDArray data,
         long axis = -1,
@@ -308,9 +310,9 @@ public static partial class ND
     /// <summary>Softmax of the negated data.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Softmin(
         NDArray data,
         long axis = -1,
@@ -323,7 +325,7 @@ public static partial class ND
 
     /// <summary>Softmax over the innermost axis, or over the channels.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SoftmaxActivation(
         NDArray data,
         SoftmaxMode mode = SoftmaxMode.Instance,
@@ -342,9 +344,9 @@ public static partial class ND
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
-    /// <param name="layout">That of the weight too. By default the channels follow the batch.</param>
+    /// <param name="layout">The layout of the data and of the weight. By default the channels follow the batch.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ConvolutionV1(
         NDArray data,
         NDArray weight,
@@ -388,7 +390,7 @@ public static partial class ND
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray PoolingV1(
         NDArray data,
         Shape kernel = default,
@@ -405,7 +407,7 @@ public static partial class ND
 
     /// <summary>BatchNorm, under its name in old graphs.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore BatchNormV1(
         NDArray data,
         NDArray gamma,

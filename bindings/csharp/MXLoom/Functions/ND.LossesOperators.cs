@@ -8,14 +8,14 @@ public static partial class ND
     /// probabilities in the shape of data.
     /// </summary>
     /// <param name="gradScale">Multiplies the gradient.</param>
-    /// <param name="ignoreLabel">The label that is not valid.</param>
+    /// <param name="ignoreLabel">The label to ignore.</param>
     /// <param name="multiOutput">Classify each position by its channels.</param>
-    /// <param name="useIgnore">Give no gradient where ignore_label stands.</param>
+    /// <param name="useIgnore">Give no gradient where the label is ignore_label.</param>
     /// <param name="preserveShape">The classes are on the last axis alone.</param>
     /// <param name="outGrad">Multiply by the head gradient.</param>
-    /// <param name="smoothAlpha">The other classes' share.</param>
+    /// <param name="smoothAlpha">Label smoothing, as the probability that is spread over the other classes.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SoftmaxOutput(
         NDArray data,
         NDArray label,
@@ -48,7 +48,7 @@ public static partial class ND
 
     /// <summary>The cross-entropy of softmax with zero-based class numbers, summed over the batch.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SoftmaxCrossEntropy(
         NDArray data,
         NDArray label,
@@ -56,10 +56,12 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.softmax_cross_entropy", [data, label, output, name]);
 
-    /// <summary>The data, whose gradient is its difference from label over the outputs for each sample.</summary>
+    /// <summary>
+    /// The data, unchanged. Its gradient is its difference from label, divided by the number of outputs per sample.
+    /// </summary>
     /// <param name="gradScale">Multiplies the gradient.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray LinearRegressionOutput(
         NDArray data,
         NDArray label,
@@ -71,7 +73,7 @@ public static partial class ND
     /// <summary>The sigmoid of data, whose gradient is that of the binary cross-entropy with label.</summary>
     /// <param name="gradScale">Multiplies the gradient.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray LogisticRegressionOutput(
         NDArray data,
         NDArray label,
@@ -80,10 +82,12 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.LogisticRegressionOutput", [data, label, gradScale, output, name]);
 
-    /// <summary>The data, whose gradient is that of each sample's mean absolute difference from label.</summary>
+    /// <summary>
+    /// The data, unchanged. Its gradient is that of each sample's mean absolute difference from label.
+    /// </summary>
     /// <param name="gradScale">Multiplies the gradient.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray MAERegressionOutput(
         NDArray data,
         NDArray label,
@@ -99,7 +103,7 @@ public static partial class ND
     /// <param name="gradScale">Multiplies the gradient.</param>
     /// <param name="validThresh">The elements above it are the valid ones.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray MakeLoss(
         NDArray data,
         double gradScale = 1.0,
@@ -109,11 +113,11 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.MakeLoss", [data, gradScale, validThresh, normalization, output, name]);
 
-    /// <summary>The data, whose gradient is that of the hinge loss of each class against the others.</summary>
+    /// <summary>The data, unchanged. Its gradient is that of the hinge loss of each class against the others.</summary>
     /// <param name="regularizationCoefficient">Multiplies the gradient.</param>
     /// <param name="useLinear">Do not square the loss.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SVMOutput(
         NDArray data,
         NDArray label,
@@ -126,9 +130,12 @@ public static partial class ND
             "nd.SVMOutput",
             [data, label, margin, regularizationCoefficient, useLinear, output, name]);
 
-    /// <summary>The data, whose gradient gains a pull of each unit's moving average towards a target.</summary>
+    /// <summary>
+    /// The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's moving average towards a
+    /// target.
+    /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray IdentityAttachKLSparseReg(
         NDArray data,
         NDArray movingAvg,

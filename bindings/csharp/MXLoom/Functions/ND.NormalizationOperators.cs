@@ -5,9 +5,9 @@ public static partial class ND
 {
     /// <summary>The data with mean 0 and variance 1 along an axis, then scaled by gamma and shifted by beta.</summary>
     /// <param name="eps">Added to the variance.</param>
-    /// <param name="outputMeanVar">Also give the mean and the standard deviation.</param>
+    /// <param name="outputMeanVar">Also return the mean and the standard deviation.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore LayerNorm(
         NDArray data,
         NDArray gamma,
@@ -24,7 +24,7 @@ public static partial class ND
     /// </summary>
     /// <param name="eps">Added to the variance.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray InstanceNorm(
         NDArray data,
         NDArray gamma,
@@ -39,9 +39,9 @@ public static partial class ND
     /// which have one entry for each group.
     /// </summary>
     /// <param name="eps">Added to the variance.</param>
-    /// <param name="outputMeanVar">Also give the mean and the standard deviation.</param>
+    /// <param name="outputMeanVar">Also return the mean and the standard deviation.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore GroupNorm(
         NDArray data,
         NDArray gamma,
@@ -53,10 +53,10 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<OneOrMore>("nd.GroupNorm", [data, gamma, beta, numGroups, eps, outputMeanVar, output, name]);
 
-    /// <summary>The data divided by its Euclidean length.</summary>
+    /// <summary>The data divided by its Euclidean norm.</summary>
     /// <param name="eps">Added to the sum of squares.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray L2Normalization(
         NDArray data,
         double eps = 1e-10,
@@ -71,7 +71,7 @@ public static partial class ND
     /// </summary>
     /// <param name="nsize">An odd number.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray LRN(
         NDArray data,
         long nsize,

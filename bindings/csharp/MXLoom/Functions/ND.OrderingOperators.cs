@@ -6,7 +6,7 @@ public static partial class ND
     /// <summary>The elements in order along an axis.</summary>
     /// <param name="axis">None means the flattened data.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Sort(
         NDArray data,
         long? axis = -1,
@@ -17,9 +17,9 @@ public static partial class ND
 
     /// <summary>The zero-based positions of the elements in order. Equal elements keep their order.</summary>
     /// <param name="axis">None means the flattened data.</param>
-    /// <param name="dtype">That of the indices.</param>
+    /// <param name="dtype">The dtype of the indices.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Argsort(
         NDArray data,
         long? axis = -1,
@@ -33,9 +33,9 @@ public static partial class ND
     /// <param name="axis">None means the flattened data.</param>
     /// <param name="k">Below 1 it means all.</param>
     /// <param name="isAscend">Take the smallest.</param>
-    /// <param name="dtype">That of the indices.</param>
+    /// <param name="dtype">The dtype of the indices.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore Topk(
         NDArray data,
         long? axis = -1,

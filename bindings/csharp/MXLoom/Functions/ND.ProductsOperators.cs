@@ -4,12 +4,12 @@ namespace MXLoom;
 public static partial class ND
 {
     /// <summary>
-    /// The product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b choose the
-    /// opposite end of lhs and of rhs.
+    /// The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b choose
+    /// the opposite end of lhs and of rhs.
     /// </summary>
     /// <param name="forwardStype">The storage of the result. A graph computes it as dense.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Dot(
         NDArray lhs,
         NDArray rhs,
@@ -26,7 +26,7 @@ public static partial class ND
     /// </summary>
     /// <param name="forwardStype">The storage of the result. A graph computes it as dense.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BatchDot(
         NDArray lhs,
         NDArray rhs,
@@ -39,7 +39,7 @@ public static partial class ND
 
     /// <summary>The Kronecker product of the columns of row-major matrices, column by column.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static NDArray KhatriRao(
         IReadOnlyList<NDArray>? args = null,

@@ -5,7 +5,7 @@ public static partial class ND
 {
     /// <summary>Each element several times in a row along an axis; by default in the flattened data.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Repeat(
         NDArray data,
         long repeats,
@@ -16,14 +16,14 @@ public static partial class ND
 
     /// <summary>The data backwards along some axes.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Reverse(NDArray data, Many<long> axis, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.reverse", [data, axis, output, name]);
 
     /// <summary>The data with a border.</summary>
     /// <param name="padWidth">The widths before and after each axis, the outermost axis first.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Pad(
         NDArray data,
         PadMode mode,
@@ -35,20 +35,20 @@ public static partial class ND
 
     /// <summary>Images whose channels are moved into square blocks of pixels.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray DepthToSpace(NDArray data, long blockSize, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.depth_to_space", [data, blockSize, output, name]);
 
     /// <summary>Images whose square blocks of pixels are moved into channels.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SpaceToDepth(NDArray data, long blockSize, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.space_to_depth", [data, blockSize, output, name]);
 
     /// <summary>The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a vector.</summary>
     /// <param name="k">How far the diagonal is moved along axis2.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Diag(
         NDArray data,
         long k = 0,
@@ -58,11 +58,11 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.diag", [data, k, axis1, axis2, output, name]);
 
-    /// <summary>The data with the listed axes, whose size is 1, stretched to the listed sizes.</summary>
+    /// <summary>The data with the listed axes, whose size is 1, broadcast to the listed sizes.</summary>
     /// <param name="axis">By default <c>[]</c>.</param>
     /// <param name="size">By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastAxis(
         NDArray data,
         Many<long> axis = default,
@@ -72,11 +72,11 @@ public static partial class ND
         Calls.Call<NDArray>("nd.broadcast_axis", [data, axis, size, output, name]);
 
     /// <summary>
-    /// lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of rhs. The
-    /// bounds are zero-based and row-major, and the ends are left out.
+    /// lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of those of rhs. The
+    /// bounds are zero-based and row-major, and the ends are exclusive.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ReshapeLike(
         NDArray lhs,
         NDArray rhs,
@@ -88,10 +88,10 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.reshape_like", [lhs, rhs, lhsBegin, lhsEnd, rhsBegin, rhsEnd, output, name]);
 
-    /// <summary>The start of data, as long as shape_like on the listed axes; by default on all.</summary>
+    /// <summary>The data cropped to the sizes of shape_like on the listed axes; by default on all.</summary>
     /// <param name="axes">By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SliceLike(
         NDArray data,
         NDArray shapeLike,
@@ -105,7 +105,7 @@ public static partial class ND
     /// <param name="hW">By default <c>[0, 0]</c>.</param>
     /// <param name="centerCrop">Cut from the middle and not at offset.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static NDArray Crop(
         IReadOnlyList<NDArray>? data = null,

@@ -8,7 +8,7 @@ public static partial class ND
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Sum(
         NDArray data,
         Many<long>? axis = null,
@@ -23,7 +23,7 @@ public static partial class ND
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Mean(
         NDArray data,
         Many<long>? axis = null,
@@ -38,7 +38,7 @@ public static partial class ND
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Prod(
         NDArray data,
         Many<long>? axis = null,
@@ -53,7 +53,7 @@ public static partial class ND
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Max(
         NDArray data,
         Many<long>? axis = null,
@@ -68,7 +68,7 @@ public static partial class ND
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Min(
         NDArray data,
         Many<long>? axis = null,
@@ -78,12 +78,12 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.min", [data, axis, keepdims, exclude, output, name]);
 
-    /// <summary>The Euclidean length over some axes, or with ord 1 the sum of absolute values.</summary>
+    /// <summary>The Euclidean norm over some axes, or with ord 1 the sum of absolute values.</summary>
     /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
     /// <param name="outDType">The dtype of the result; by default that of data.</param>
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Norm(
         NDArray data,
         long ord = 2,
@@ -98,7 +98,7 @@ public static partial class ND
     /// <param name="axis">The axis to search along. None searches the flattened data.</param>
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ArgMax(
         NDArray data,
         long? axis = null,
@@ -111,7 +111,7 @@ public static partial class ND
     /// <param name="axis">The axis to search along. None searches the flattened data.</param>
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ArgMin(
         NDArray data,
         long? axis = null,
@@ -125,7 +125,7 @@ public static partial class ND
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Nansum(
         NDArray data,
         Many<long>? axis = null,
@@ -140,7 +140,7 @@ public static partial class ND
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Nanprod(
         NDArray data,
         Many<long>? axis = null,
@@ -154,7 +154,7 @@ public static partial class ND
     /// <param name="axes">The axes to reduce. None or an empty list means all.</param>
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore Moments(
         NDArray data,
         Many<long>? axes = null,
@@ -165,14 +165,14 @@ public static partial class ND
 
     /// <summary>The zero-based channel of the first largest element, in the dtype of data.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ArgMaxChannel(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.argmax_channel", [data, output, name]);
 
     /// <summary>The running sum along an axis; by default in the flattened data.</summary>
     /// <param name="dtype">The dtype of the result; by default that of a.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Cumsum(
         NDArray a,
         long? axis = null,

@@ -7,9 +7,9 @@ public static partial class ND
     /// The maximum in each bin of each region. A row of rois is the zero-based number of a sample, then left, top,
     /// right and bottom.
     /// </summary>
-    /// <param name="spatialScale">The size of data over that of the image which rois refers to.</param>
+    /// <param name="spatialScale">The ratio of the size of data to that of the image which rois refers to.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ROIPooling(
         NDArray data,
         NDArray rois,

@@ -3,11 +3,11 @@ namespace MXLoom;
 
 public static partial class ND
 {
-    /// <summary>For each element of the inputs, draws evenly from low up to high.</summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <summary>For each element of the inputs, draws uniformly from low up to high.</summary>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SampleUniform(
         NDArray low,
         NDArray high,
@@ -20,10 +20,10 @@ public static partial class ND
     /// <summary>
     /// For each element of the inputs, draws from the normal distribution with this mean and standard deviation.
     /// </summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SampleNormal(
         NDArray mu,
         NDArray sigma,
@@ -36,10 +36,10 @@ public static partial class ND
     /// <summary>
     /// For each element of the inputs, draws from the gamma distribution with the shape alpha and the scale beta.
     /// </summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SampleGamma(
         NDArray alpha,
         NDArray beta,
@@ -50,10 +50,10 @@ public static partial class ND
         Calls.Call<NDArray>("nd.sample_gamma", [alpha, beta, shape, dtype, output, name]);
 
     /// <summary>For each element of the inputs, draws from the exponential distribution with the rate lam.</summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SampleExponential(
         NDArray lam,
         Shape shape = default,
@@ -63,10 +63,10 @@ public static partial class ND
         Calls.Call<NDArray>("nd.sample_exponential", [lam, shape, dtype, output, name]);
 
     /// <summary>For each element of the inputs, draws from the Poisson distribution with the mean lam.</summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SamplePoisson(
         NDArray lam,
         Shape shape = default,
@@ -76,12 +76,13 @@ public static partial class ND
         Calls.Call<NDArray>("nd.sample_poisson", [lam, shape, dtype, output, name]);
 
     /// <summary>
-    /// For each element of the inputs, draws the number of failures before k successes, each of which has the chance p.
+    /// For each element of the inputs, draws the number of failures before k successes, each of which has the
+    /// probability p.
     /// </summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SampleNegativeBinomial(
         NDArray k,
         NDArray p,
@@ -95,10 +96,10 @@ public static partial class ND
     /// For each element of the inputs, draws from the negative binomial distribution with the mean mu and the
     /// dispersion alpha.
     /// </summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SampleGeneralizedNegativeBinomial(
         NDArray mu,
         NDArray alpha,

@@ -4,17 +4,17 @@ namespace MXLoom;
 public static partial class ND
 {
     /// <summary>
-    /// The elements or slices at zero-based coordinates. The outermost axis of indices lists those on the outermost
-    /// axes of data, in row-major order.
+    /// The elements or slices at zero-based coordinates. The outermost axis of indices lists the coordinates on the
+    /// outermost axes of data, in row-major order.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray GatherNd(NDArray data, NDArray indices, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.gather_nd", [data, indices, output, name]);
 
-    /// <summary>Zeros, but for data at the coordinates where gather_nd would read it.</summary>
+    /// <summary>An array of zeros, with data at the coordinates where gather_nd would read it.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ScatterNd(
         NDArray data,
         NDArray indices,
@@ -23,15 +23,17 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.scatter_nd", [data, indices, shape, output, name]);
 
-    /// <summary>One element from each innermost line, at the zero-based position that indices holds.</summary>
+    /// <summary>
+    /// One element from each vector along the innermost axis, at the zero-based position that indices holds.
+    /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BatchTake(NDArray a, NDArray indices, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.batch_take", [a, indices, output, name]);
 
     /// <summary>lhs with one element of mhs in each row, at the zero-based position that rhs holds.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray FillElement0index(
         NDArray lhs,
         NDArray mhs,
@@ -42,13 +44,13 @@ public static partial class ND
 
     /// <summary>The zero-based flat position in a shape of each column of row-major coordinates.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray RavelMultiIndex(NDArray data, Shape shape, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.ravel_multi_index", [data, shape, output, name]);
 
     /// <summary>The row-major coordinates in a shape of each zero-based flat position.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray UnravelIndex(NDArray data, Shape shape, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.unravel_index", [data, shape, output, name]);
 }

@@ -10,12 +10,12 @@ public static partial class ND
     /// </summary>
     /// <param name="state">The first hidden states, one batch for each layer and direction.</param>
     /// <param name="p">The dropout between layers.</param>
-    /// <param name="stateOutputs">Also give the last states.</param>
+    /// <param name="stateOutputs">Also return the last states.</param>
     /// <param name="projectionSize">The size to which an LSTM's output is projected.</param>
     /// <param name="lstmStateClipNan">Clipping also removes NaN.</param>
     /// <param name="useSequenceLength">Take the length of each sequence.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore RNN(
         NDArray data,
         NDArray parameters,
@@ -62,7 +62,7 @@ public static partial class ND
     /// <param name="useSequenceLength">Take the length of each sequence.</param>
     /// <param name="axis">The axis of time, one of the two outermost. The other is the batch.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SequenceMask(
         NDArray data,
         NDArray? sequenceLength = null,
@@ -77,7 +77,7 @@ public static partial class ND
     /// <param name="useSequenceLength">Take the length of each sequence.</param>
     /// <param name="axis">The axis of time, one of the two outermost. The other is the batch.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SequenceLast(
         NDArray data,
         NDArray? sequenceLength = null,
@@ -91,7 +91,7 @@ public static partial class ND
     /// <param name="useSequenceLength">Take the length of each sequence.</param>
     /// <param name="axis">The axis of time, one of the two outermost. The other is the batch.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SequenceReverse(
         NDArray data,
         NDArray? sequenceLength = null,
@@ -106,7 +106,7 @@ public static partial class ND
     /// batch, class), row-major. Labels that do not fit in the time give 0.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray CTCLoss(
         NDArray data,
         NDArray label,

@@ -4,16 +4,16 @@ namespace MXLoom;
 public static partial class ND
 {
     /// <summary>
-    /// The same elements in another shape. Besides sizes, the shape may hold codes, which use up the dimensions of data
-    /// in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest, -3 merges two, and -4 splits one
-    /// into the next two entries.
+    /// The same elements in another shape. Besides sizes, the shape may hold special values, which consume the
+    /// dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest, -3 merges two,
+    /// and -4 splits one into the next two entries.
     /// </summary>
     /// <param name="shape">By default <c>[]</c>.</param>
-    /// <param name="reverse">Match codes and dimensions from the other end.</param>
+    /// <param name="reverse">Match special values and dimensions from the other end.</param>
     /// <param name="targetShape">The shape in old graphs. 0 is inferred. By default <c>[]</c>.</param>
     /// <param name="keepHighest">With target_shape keep the batch size.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Reshape(
         NDArray data,
         Shape shape = default,
@@ -26,19 +26,19 @@ public static partial class ND
 
     /// <summary>Each sample as one vector.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Flatten(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.Flatten", [data, output, name]);
 
     /// <summary>The data with a new axis of size 1. The axis counts among those of the result.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ExpandDims(NDArray data, long axis, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.expand_dims", [data, axis, output, name]);
 
     /// <summary>The data without the listed axes, whose size is 1; by default without all such axes.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Squeeze(
         NDArray data,
         Many<long>? axis = null,
@@ -49,7 +49,7 @@ public static partial class ND
     /// <summary>The data with its axes in the listed order; by default in reverse.</summary>
     /// <param name="axes">By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Transpose(
         NDArray data,
         Many<long> axes = default,
@@ -59,7 +59,7 @@ public static partial class ND
 
     /// <summary>The data with the axes dim1 and dim2 exchanged.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SwapAxis(
         NDArray data,
         long dim1 = 0,
@@ -68,10 +68,10 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.SwapAxis", [data, dim1, dim2, output, name]);
 
-    /// <summary>The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.</summary>
+    /// <summary>The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.</summary>
     /// <param name="shape">By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastTo(
         NDArray data,
         Shape shape = default,
@@ -81,13 +81,13 @@ public static partial class ND
 
     /// <summary>The whole data, repeated along each axis as often as reps says.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Tile(NDArray data, Shape reps, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.tile", [data, reps, output, name]);
 
     /// <summary>The arrays joined along the axis dim, on which alone their sizes may differ.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static NDArray Concat(
         IReadOnlyList<NDArray>? data = null,
@@ -97,9 +97,9 @@ public static partial class ND
         long? numArgs = null) =>
         Calls.Call<NDArray>("nd.Concat", [data ?? Interop.Values.Omitted, dim, output, name, numArgs]);
 
-    /// <summary>Arrays of one shape joined along a new axis.</summary>
+    /// <summary>Arrays of the same shape joined along a new axis.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static NDArray Stack(
         IReadOnlyList<NDArray>? data = null,
@@ -112,7 +112,7 @@ public static partial class ND
     /// <summary>The data cut along an axis into num_outputs equal parts.</summary>
     /// <param name="squeezeAxis">Drop the axis. The parts must be 1 wide.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore SliceChannel(
         NDArray data,
         long numOutputs,
@@ -122,9 +122,9 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<OneOrMore>("nd.SliceChannel", [data, numOutputs, axis, squeezeAxis, output, name]);
 
-    /// <summary>lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.</summary>
+    /// <summary>lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BroadcastLike(
         NDArray lhs,
         NDArray rhs,

@@ -5,7 +5,7 @@ public static partial class ND
 {
     /// <summary>The data with another storage type. A graph computes it as dense.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray CastStorage(NDArray data, StorageType stype, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.cast_storage", [data, stype, output, name]);
 }

@@ -5,127 +5,127 @@ public static partial class ND
 {
     /// <summary>The tangent of each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Tan(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.tan", [data, output, name]);
 
     /// <summary>The angle whose sine is each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Arcsin(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.arcsin", [data, output, name]);
 
     /// <summary>The angle whose cosine is each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Arccos(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.arccos", [data, output, name]);
 
     /// <summary>The angle whose tangent is each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Arctan(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.arctan", [data, output, name]);
 
     /// <summary>The hyperbolic sine of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Sinh(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.sinh", [data, output, name]);
 
     /// <summary>The hyperbolic cosine of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Cosh(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.cosh", [data, output, name]);
 
     /// <summary>The inverse hyperbolic sine of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Arcsinh(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.arcsinh", [data, output, name]);
 
     /// <summary>The inverse hyperbolic cosine of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Arccosh(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.arccosh", [data, output, name]);
 
     /// <summary>The inverse hyperbolic tangent of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Arctanh(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.arctanh", [data, output, name]);
 
     /// <summary>Each angle, converted from radians to degrees.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Degrees(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.degrees", [data, output, name]);
 
     /// <summary>Each angle, converted from degrees to radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Radians(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.radians", [data, output, name]);
 
-    /// <summary>The exponential of each element, less 1. It is exact near 0.</summary>
+    /// <summary>The exponential of each element, minus 1. It is accurate near 0.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Expm1(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.expm1", [data, output, name]);
 
-    /// <summary>The natural logarithm of 1 plus each element. It is exact near 0.</summary>
+    /// <summary>The natural logarithm of 1 plus each element. It is accurate near 0.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Log1p(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.log1p", [data, output, name]);
 
     /// <summary>The logarithm of each element to the base 2.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Log2(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.log2", [data, output, name]);
 
     /// <summary>The logarithm of each element to the base 10.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Log10(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.log10", [data, output, name]);
 
     /// <summary>The cube root of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Cbrt(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.cbrt", [data, output, name]);
 
     /// <summary>One over the cube root of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Rcbrt(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.rcbrt", [data, output, name]);
 
     /// <summary>The error function of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Erf(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.erf", [data, output, name]);
 
     /// <summary>The inverse error function of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Erfinv(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.erfinv", [data, output, name]);
 
-    /// <summary>The gamma function of each element, which is the factorial of one less.</summary>
+    /// <summary>The gamma function of each element, which for an integer n is the factorial of n - 1.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Gamma(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.gamma", [data, output, name]);
 
-    /// <summary>The logarithm of the size of the gamma function of each element.</summary>
+    /// <summary>The logarithm of the absolute value of the gamma function of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Gammaln(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.gammaln", [data, output, name]);
 }

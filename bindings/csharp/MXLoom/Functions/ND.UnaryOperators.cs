@@ -3,171 +3,171 @@ namespace MXLoom;
 
 public static partial class ND
 {
-    /// <summary>Each element with its sign changed.</summary>
+    /// <summary>The negation of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Negative(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.negative", [data, output, name]);
 
     /// <summary>The absolute value of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Abs(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.abs", [data, output, name]);
 
     /// <summary>1 for each positive element, -1 for each negative one, and 0 for the others.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Sign(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.sign", [data, output, name]);
 
     /// <summary>The square root of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Sqrt(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.sqrt", [data, output, name]);
 
     /// <summary>One over the square root of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Rsqrt(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.rsqrt", [data, output, name]);
 
-    /// <summary>Each element times itself.</summary>
+    /// <summary>The square of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Square(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.square", [data, output, name]);
 
     /// <summary>One over each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Reciprocal(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.reciprocal", [data, output, name]);
 
     /// <summary>The exponential of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Exp(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.exp", [data, output, name]);
 
     /// <summary>The natural logarithm of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Log(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.log", [data, output, name]);
 
     /// <summary>The sine of each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Sin(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.sin", [data, output, name]);
 
     /// <summary>The cosine of each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Cos(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.cos", [data, output, name]);
 
     /// <summary>The hyperbolic tangent of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Tanh(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.tanh", [data, output, name]);
 
     /// <summary>The logistic function of each element, which lies between 0 and 1.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Sigmoid(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.sigmoid", [data, output, name]);
 
     /// <summary>Each element, or 0 where it is negative.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Relu(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.relu", [data, output, name]);
 
     /// <summary>Each element rounded down.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Floor(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.floor", [data, output, name]);
 
     /// <summary>Each element rounded up.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Ceil(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.ceil", [data, output, name]);
 
-    /// <summary>Each element rounded to the nearest integer, and a half away from zero.</summary>
+    /// <summary>Each element rounded to the nearest integer, with halves rounded away from zero.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Round(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.round", [data, output, name]);
 
     /// <summary>Zeros in the shape and dtype of data.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ZerosLike(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.zeros_like", [data, output, name]);
 
     /// <summary>Ones in the shape and dtype of data.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray OnesLike(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.ones_like", [data, output, name]);
 
-    /// <summary>Each element, limited to the range from a_min to a_max.</summary>
+    /// <summary>Each element, clipped to the range from a_min to a_max.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Clip(NDArray data, double aMin, double aMax, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.clip", [data, aMin, aMax, output, name]);
 
     /// <summary>The data, unchanged.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Identity(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.identity", [data, output, name]);
 
     /// <summary>The data, unchanged. No gradient flows back through it.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BlockGrad(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.BlockGrad", [data, output, name]);
 
     /// <summary>Each element rounded towards zero.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Trunc(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.trunc", [data, output, name]);
 
     /// <summary>Each element rounded towards zero.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Fix(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.fix", [data, output, name]);
 
-    /// <summary>Each element rounded to the nearest integer, and a half down.</summary>
+    /// <summary>Each element rounded to the nearest integer, with halves rounded down.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Rint(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.rint", [data, output, name]);
 
     /// <summary>1 for each element that is 0, and 0 for the others.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray LogicalNot(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.logical_not", [data, output, name]);
 
-    /// <summary>Each element over 1 plus its absolute value.</summary>
+    /// <summary>Each element divided by 1 plus its absolute value.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Softsign(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.softsign", [data, output, name]);
 
-    /// <summary>Each element times alpha, plus beta, limited to the range from 0 to 1.</summary>
+    /// <summary>Each element times alpha, plus beta, clipped to the range from 0 to 1.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray HardSigmoid(
         NDArray data,
         double alpha = 0.2,
@@ -176,9 +176,11 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.hard_sigmoid", [data, alpha, beta, output, name]);
 
-    /// <summary>Half the square of scalar times each element near 0, continued by lines of slope 1.</summary>
+    /// <summary>
+    /// The smooth L1 loss of each element x, which is (scalar * x)^2 / 2 near 0, and linear with slope 1 elsewhere.
+    /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SmoothL1(NDArray data, double scalar = 1.0, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.smooth_l1", [data, scalar, output, name]);
 }

@@ -7,10 +7,10 @@ public static partial class ND
     /// <param name="lr">The learning rate.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SgdUpdate(
         NDArray weight,
         NDArray grad,
@@ -27,13 +27,13 @@ public static partial class ND
 
     /// <summary>The weight after one step of gradient descent with momentum, which mom accumulates.</summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="momentum">The share of mom that stays.</param>
+    /// <param name="momentum">The decay rate of mom.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SgdMomUpdate(
         NDArray weight,
         NDArray grad,
@@ -52,12 +52,12 @@ public static partial class ND
 
     /// <summary>The weight after one step with Nesterov's momentum, which mom accumulates.</summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="momentum">The share of mom that stays.</param>
+    /// <param name="momentum">The decay rate of mom.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray NagMomUpdate(
         NDArray weight,
         NDArray grad,
@@ -74,17 +74,17 @@ public static partial class ND
             [weight, grad, mom, lr, momentum, wd, rescaleGrad, clipGradient, output, name]);
 
     /// <summary>
-    /// The weight after one step of Adam. mean and var average the gradient and its square, and keep the shares beta1
+    /// The weight after one step of Adam. mean and var average the gradient and its square, with the decay rates beta1
     /// and beta2. The caller folds the bias correction into lr.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
     /// <param name="epsilon">Keeps the divisor above 0.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray AdamUpdate(
         NDArray weight,
         NDArray grad,
@@ -120,16 +120,16 @@ public static partial class ND
             ]);
 
     /// <summary>
-    /// The weight after one step of RMSProp. n averages the squared gradient, and keeps the share gamma1.
+    /// The weight after one step of RMSProp. n averages the squared gradient, with the decay rate gamma1.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
     /// <param name="epsilon">Keeps the divisor above 0.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="clipWeights">Limits the result if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
+    /// <param name="clipWeights">If above 0, clips the result to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray RmspropUpdate(
         NDArray weight,
         NDArray grad,
@@ -148,17 +148,17 @@ public static partial class ND
             [weight, grad, n, lr, gamma1, epsilon, wd, rescaleGrad, clipGradient, clipWeights, output, name]);
 
     /// <summary>
-    /// The weight after one step of centered RMSProp. g and n average the gradient and its square, and keep the share
+    /// The weight after one step of centered RMSProp. g and n average the gradient and its square, with the decay rate
     /// gamma1; delta is the last step, of which gamma2 carries over.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
     /// <param name="epsilon">Keeps the divisor above 0.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="clipWeights">Limits the result if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
+    /// <param name="clipWeights">If above 0, clips the result to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray RmspropalexUpdate(
         NDArray weight,
         NDArray grad,
@@ -202,9 +202,9 @@ public static partial class ND
     /// <param name="lr">The learning rate.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray FtrlUpdate(
         NDArray weight,
         NDArray grad,
@@ -226,9 +226,9 @@ public static partial class ND
     /// <param name="lr">The learning rate.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SignsgdUpdate(
         NDArray weight,
         NDArray grad,
@@ -242,13 +242,13 @@ public static partial class ND
 
     /// <summary>The weight after one step along the sign of the momentum, which mom accumulates.</summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="momentum">The share of mom that stays.</param>
+    /// <param name="momentum">The decay rate of mom.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="wdLh">Weight decay that bypasses the momentum.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SignumUpdate(
         NDArray weight,
         NDArray grad,
@@ -271,9 +271,9 @@ public static partial class ND
     /// <param name="t">The number of this step, from 1.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGrad">Limits the gradient if above 0.</param>
+    /// <param name="clipGrad">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray FtmlUpdate(
         NDArray weight,
         NDArray grad,
@@ -298,9 +298,9 @@ public static partial class ND
     /// <param name="t">The number of this step, from 1.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray LambUpdatePhase1(
         NDArray weight,
         NDArray grad,
@@ -335,12 +335,14 @@ public static partial class ND
                 name,
             ]);
 
-    /// <summary>The weight after one step of LAMB against the direction g. r1 and r2 are their norms.</summary>
+    /// <summary>
+    /// The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the weight and of g.
+    /// </summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="lowerBound">Limits r1 unless it is negative.</param>
-    /// <param name="upperBound">Limits r1 unless it is negative.</param>
+    /// <param name="lowerBound">Clips r1, unless this is negative.</param>
+    /// <param name="upperBound">Clips r1, unless this is negative.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray LambUpdatePhase2(
         NDArray weight,
         NDArray g,
@@ -353,10 +355,10 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.lamb_update_phase2", [weight, g, r1, r2, lr, lowerBound, upperBound, output, name]);
 
-    /// <summary>The learning rate of each layer, times the trust that LARS puts in its gradient.</summary>
+    /// <summary>The learning rate of each layer, multiplied by its LARS trust ratio.</summary>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray MultiLars(
         NDArray lrs,
         NDArray weightsSumSq,

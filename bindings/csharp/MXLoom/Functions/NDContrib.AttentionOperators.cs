@@ -5,11 +5,11 @@ namespace MXLoom;
 public static partial class NDContrib
 {
     /// <summary>
-    /// The scaled products of queries and keys, for each sample and head. The input is (time, batch, features),
+    /// The scaled dot products of queries and keys, for each sample and head. The input is (time, batch, features),
     /// row-major, with the query, key and value of each head in turn.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray InterleavedMatmulSelfattQk(
         NDArray queriesKeysValues,
         long heads,
@@ -17,9 +17,9 @@ public static partial class NDContrib
         string? name = null) =>
         Calls.Call<NDArray>("nd.contrib.interleaved_matmul_selfatt_qk", [queriesKeysValues, heads, output, name]);
 
-    /// <summary>The values among interleaved queries, keys and values, weighted by attention.</summary>
+    /// <summary>The attention-weighted sum of the values, which are interleaved with queries and keys.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray InterleavedMatmulSelfattValatt(
         NDArray queriesKeysValues,
         NDArray attention,
@@ -30,9 +30,9 @@ public static partial class NDContrib
             "nd.contrib.interleaved_matmul_selfatt_valatt",
             [queriesKeysValues, attention, heads, output, name]);
 
-    /// <summary>The scaled products of queries with the keys among interleaved keys and values.</summary>
+    /// <summary>The scaled dot products of queries and keys, where the keys are interleaved with values.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray InterleavedMatmulEncdecQk(
         NDArray queries,
         NDArray keysValues,
@@ -41,9 +41,9 @@ public static partial class NDContrib
         string? name = null) =>
         Calls.Call<NDArray>("nd.contrib.interleaved_matmul_encdec_qk", [queries, keysValues, heads, output, name]);
 
-    /// <summary>The values among interleaved keys and values, weighted by attention.</summary>
+    /// <summary>The attention-weighted sum of the values, which are interleaved with keys.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray InterleavedMatmulEncdecValatt(
         NDArray keysValues,
         NDArray attention,
@@ -54,9 +54,9 @@ public static partial class NDContrib
             "nd.contrib.interleaved_matmul_encdec_valatt",
             [keysValues, attention, heads, output, name]);
 
-    /// <summary>The data over the square root of the size of its innermost axis.</summary>
+    /// <summary>The data divided by the square root of the size of its innermost axis.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray DivSqrtDim(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.contrib.div_sqrt_dim", [data, output, name]);
 }

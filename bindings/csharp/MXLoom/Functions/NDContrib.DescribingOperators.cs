@@ -5,7 +5,7 @@ public static partial class NDContrib
 {
     /// <summary>Each element's zero-based positions on the listed axes, by default on all in row-major order.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray IndexArray(
         NDArray data,
         Many<long>? axes = null,
@@ -13,10 +13,10 @@ public static partial class NDContrib
         string? name = null) =>
         Calls.Call<NDArray>("nd.contrib.index_array", [data, axes, output, name]);
 
-    /// <summary>Evenly spaced values in the shape of data, or as many as one of its axes is long.</summary>
+    /// <summary>Evenly spaced values in the shape of data, or a vector as long as one of its axes.</summary>
     /// <param name="ctx">Where the result is made.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ArangeLike(
         NDArray data,
         double start = 0.0,

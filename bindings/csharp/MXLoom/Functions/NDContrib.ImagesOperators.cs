@@ -3,12 +3,12 @@ namespace MXLoom;
 
 public static partial class NDContrib
 {
-    /// <summary>Images in another size, by linear interpolation. Height and width are row-major.</summary>
+    /// <summary>Images resized by bilinear interpolation. Height and width are row-major.</summary>
     /// <param name="scaleHeight">Replaces height.</param>
     /// <param name="scaleWidth">Replaces width.</param>
     /// <param name="alignCorners">Match the centers of the corner pixels, and not their outer edges.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BilinearResize2D(
         NDArray data,
         NDArray? like = null,
@@ -24,10 +24,12 @@ public static partial class NDContrib
             "nd.contrib.BilinearResize2D",
             [data, like, height, width, scaleHeight, scaleWidth, mode, alignCorners, output, name]);
 
-    /// <summary>Images in another size, each pixel being the mean of those that it touches.</summary>
+    /// <summary>
+    /// Images resized by average pooling, where each output pixel is the mean of the input pixels that it overlaps.
+    /// </summary>
     /// <param name="outputSize">One size for both axes, or two; by default 1. By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray AdaptiveAvgPooling2D(
         NDArray data,
         Shape outputSize = default,
@@ -35,7 +37,9 @@ public static partial class NDContrib
         string? name = null) =>
         Calls.Call<NDArray>("nd.contrib.AdaptiveAvgPooling2D", [data, outputSize, output, name]);
 
-    /// <summary>Convolution in two dimensions, whose every tap is moved by a row and a column in offset.</summary>
+    /// <summary>
+    /// Convolution in two dimensions, in which each kernel element is displaced vertically and horizontally by offset.
+    /// </summary>
     /// <param name="kernel">The size of a window on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
@@ -43,7 +47,7 @@ public static partial class NDContrib
     /// <param name="numDeformableGroup">The groups of channels with offsets of their own.</param>
     /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray DeformableConvolution(
         NDArray data,
         NDArray offset,
@@ -82,7 +86,9 @@ public static partial class NDContrib
                 name,
             ]);
 
-    /// <summary>Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.</summary>
+    /// <summary>
+    /// Convolution in two dimensions, in which each kernel element is displaced by offset and weighted by mask.
+    /// </summary>
     /// <param name="kernel">The size of a window on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
@@ -91,7 +97,7 @@ public static partial class NDContrib
     /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="im2colStep">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ModulatedDeformableConvolution(
         NDArray data,
         NDArray offset,

@@ -6,10 +6,10 @@ public static partial class NDContrib
     /// <summary>Embedding, with a row_sparse gradient whatever sparse_grad says.</summary>
     /// <param name="inputDim">The number of vectors.</param>
     /// <param name="outputDim">The length of each vector.</param>
-    /// <param name="dtype">The dtype of weight if nothing else decides it.</param>
+    /// <param name="dtype">The dtype of weight if it cannot be inferred.</param>
     /// <param name="sparseGrad">Give weight a row_sparse gradient.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SparseEmbedding(
         NDArray data,
         NDArray weight,

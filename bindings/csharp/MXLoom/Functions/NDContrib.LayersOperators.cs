@@ -5,16 +5,16 @@ public static partial class NDContrib
 {
     /// <summary>BatchNorm, followed by relu.</summary>
     /// <param name="eps">Added to the variance.</param>
-    /// <param name="momentum">The share of the moving statistics that stays.</param>
+    /// <param name="momentum">The decay rate of the moving statistics.</param>
     /// <param name="fixGamma">Act as if gamma were 1.</param>
     /// <param name="useGlobalStats">Use the moving statistics in training.</param>
-    /// <param name="outputMeanVar">Also give the mean, and one over the standard deviation.</param>
+    /// <param name="outputMeanVar">Also return the mean, and one over the standard deviation.</param>
     /// <param name="axis">The axis of the channels.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="minCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="maxCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore BatchNormWithReLU(
         NDArray data,
         NDArray gamma,
@@ -54,10 +54,10 @@ public static partial class NDContrib
             ]);
 
     /// <summary>BatchNorm, for graphs that were trained on several devices.</summary>
-    /// <param name="ndev">The devices that share a batch's statistics. In training, more than 1 is refused.</param>
-    /// <param name="key">The name under which those devices meet.</param>
+    /// <param name="ndev">The devices that share a batch's statistics. In training, more than 1 is an error.</param>
+    /// <param name="key">The name that identifies the layer across those devices.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore SyncBatchNorm(
         NDArray data,
         NDArray gamma,

@@ -4,12 +4,12 @@ namespace MXLoom;
 public static partial class NDContrib
 {
     /// <summary>The mean of interpolated points in each bin of each region, with rois as in ROIPooling.</summary>
-    /// <param name="spatialScale">The size of data over that of the image which rois refers to.</param>
+    /// <param name="spatialScale">The ratio of the size of data to that of the image which rois refers to.</param>
     /// <param name="sampleRatio">The points along each side of a bin; by default one for each pixel.</param>
     /// <param name="positionSensitive">Each bin reads channels of its own.</param>
     /// <param name="aligned">Boxes refer to the edges of pixels, and not to their centers.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ROIAlign(
         NDArray data,
         NDArray rois,
@@ -25,10 +25,10 @@ public static partial class NDContrib
             [data, rois, pooledSize, spatialScale, sampleRatio, positionSensitive, aligned, output, name]);
 
     /// <summary>The mean in each bin of each region, over channels of its own, with rois as in ROIPooling.</summary>
-    /// <param name="spatialScale">The size of data over that of the image which rois refers to.</param>
+    /// <param name="spatialScale">The ratio of the size of data to that of the image which rois refers to.</param>
     /// <param name="groupSize">By default pooled_size.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray PSROIPooling(
         NDArray data,
         NDArray rois,
@@ -44,14 +44,14 @@ public static partial class NDContrib
 
     /// <summary>
     /// The best regions of each image as rois, from the scores and offsets of its anchors. A row of im_info is a
-    /// height, a width and a scale. Too few regions are repeated.
+    /// height, a width and a scale. If there are too few regions, they are repeated.
     /// </summary>
-    /// <param name="threshold">A greater overlap suppresses.</param>
+    /// <param name="threshold">A box is suppressed if its overlap is greater than this.</param>
     /// <param name="scales">By default <c>[4, 8, 16, 32]</c>.</param>
     /// <param name="ratios">By default <c>[0.5, 1, 2]</c>.</param>
     /// <param name="iouLoss">The offsets move the corners, in pixels.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore MultiProposal(
         NDArray clsProb,
         NDArray bboxPred,
@@ -87,12 +87,12 @@ public static partial class NDContrib
             ]);
 
     /// <summary>MultiProposal, which MXNet limits to one image under this name.</summary>
-    /// <param name="threshold">A greater overlap suppresses.</param>
+    /// <param name="threshold">A box is suppressed if its overlap is greater than this.</param>
     /// <param name="scales">By default <c>[4, 8, 16, 32]</c>.</param>
     /// <param name="ratios">By default <c>[0.5, 1, 2]</c>.</param>
     /// <param name="iouLoss">The offsets move the corners, in pixels.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore Proposal(
         NDArray clsProb,
         NDArray bboxPred,

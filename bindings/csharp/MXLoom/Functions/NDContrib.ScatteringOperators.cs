@@ -5,7 +5,7 @@ public static partial class NDContrib
 {
     /// <summary>old_tensor with the rows of new_tensor at the zero-based positions in index_vector.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray IndexCopy(
         NDArray oldTensor,
         NDArray indexVector,

@@ -5,19 +5,19 @@ public static partial class NDContrib
 {
     /// <summary>Each element rounded as by round. The gradient passes unchanged.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray RoundSte(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.contrib.round_ste", [data, output, name]);
 
     /// <summary>The sign of each element. The gradient passes unchanged.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SignSte(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.contrib.sign_ste", [data, output, name]);
 
     /// <summary>The polynomial with the coefficients a, b and c, at each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Quadratic(
         NDArray data,
         double a = 0.0,
@@ -28,9 +28,9 @@ public static partial class NDContrib
         Calls.Call<NDArray>("nd.contrib.quadratic", [data, a, b, c, output, name]);
 
     /// <summary>The data, unchanged. Its gradient is multiplied by scalar.</summary>
-    /// <param name="isInt">Found in saved graphs; changes nothing.</param>
+    /// <param name="isInt">Accepted for saved graphs, and ignored.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Gradientmultiplier(
         NDArray data,
         double scalar = 1.0,

@@ -4,10 +4,10 @@ namespace MXLoom;
 /// <summary>Linear algebra on arrays. Matrices are row-major, in the two innermost axes.</summary>
 public static partial class NDLinalg
 {
-    /// <summary>alpha times the product of A and B, plus beta times C.</summary>
+    /// <summary>alpha times the matrix product of A and B, plus beta times C.</summary>
     /// <param name="axis">The axis of the rows.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Gemm(
         NDArray a,
         NDArray b,
@@ -21,10 +21,10 @@ public static partial class NDLinalg
         string? name = null) =>
         Calls.Call<NDArray>("nd.linalg.gemm", [a, b, c, transposeA, transposeB, alpha, beta, axis, output, name]);
 
-    /// <summary>alpha times the product of A and B.</summary>
+    /// <summary>alpha times the matrix product of A and B.</summary>
     /// <param name="axis">The axis of the rows.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Gemm2(
         NDArray a,
         NDArray b,
@@ -36,9 +36,9 @@ public static partial class NDLinalg
         string? name = null) =>
         Calls.Call<NDArray>("nd.linalg.gemm2", [a, b, transposeA, transposeB, alpha, axis, output, name]);
 
-    /// <summary>alpha times the product of A and its transpose, or of the transpose and A.</summary>
+    /// <summary>alpha times the matrix product of A and its transpose, or of the transpose and A.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Syrk(
         NDArray a,
         bool transpose = false,
@@ -47,12 +47,12 @@ public static partial class NDLinalg
         string? name = null) =>
         Calls.Call<NDArray>("nd.linalg.syrk", [a, transpose, alpha, output, name]);
 
-    /// <summary>alpha times the product of the triangular A and B.</summary>
+    /// <summary>alpha times the matrix product of the triangular A and B.</summary>
     /// <param name="transpose">Transpose A first.</param>
-    /// <param name="rightside">A stands to the right of B.</param>
+    /// <param name="rightside">Multiply by A on the right of B.</param>
     /// <param name="lower">Which triangle of A is read.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Trmm(
         NDArray a,
         NDArray b,
@@ -64,12 +64,12 @@ public static partial class NDLinalg
         string? name = null) =>
         Calls.Call<NDArray>("nd.linalg.trmm", [a, b, transpose, rightside, lower, alpha, output, name]);
 
-    /// <summary>The matrix whose product with the triangular A is alpha times B.</summary>
+    /// <summary>Solves for the matrix whose product with the triangular A is alpha times B.</summary>
     /// <param name="transpose">Transpose A first.</param>
-    /// <param name="rightside">A stands to the right of B.</param>
+    /// <param name="rightside">Multiply by A on the right of B.</param>
     /// <param name="lower">Which triangle of A is read.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Trsm(
         NDArray a,
         NDArray b,
@@ -83,21 +83,21 @@ public static partial class NDLinalg
 
     /// <summary>The sum of the logarithms of the diagonal.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Sumlogdiag(NDArray a, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.linalg.sumlogdiag", [a, output, name]);
 
     /// <summary>The diagonal, as a vector.</summary>
     /// <param name="offset">How far above the main diagonal.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Extractdiag(NDArray a, long offset = 0, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.linalg.extractdiag", [a, offset, output, name]);
 
     /// <summary>The square matrix with this diagonal.</summary>
     /// <param name="offset">How far above the main diagonal.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Makediag(NDArray a, long offset = 0, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.linalg.makediag", [a, offset, output, name]);
 
@@ -105,7 +105,7 @@ public static partial class NDLinalg
     /// <param name="offset">How far above the main diagonal.</param>
     /// <param name="lower">Which triangle, if offset is 0.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Extracttrian(
         NDArray a,
         long offset = 0,
@@ -118,7 +118,7 @@ public static partial class NDLinalg
     /// <param name="offset">How far above the main diagonal.</param>
     /// <param name="lower">Which triangle, if offset is 0.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Maketrian(
         NDArray a,
         long offset = 0,
@@ -129,43 +129,43 @@ public static partial class NDLinalg
 
     /// <summary>The lower Cholesky factor of a positive definite matrix.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Potrf(NDArray a, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.linalg.potrf", [a, output, name]);
 
     /// <summary>The inverse of the matrix whose lower Cholesky factor is A.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Potri(NDArray a, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.linalg.potri", [a, output, name]);
 
     /// <summary>The inverse.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Inverse(NDArray a, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.linalg.inverse", [a, output, name]);
 
     /// <summary>The determinant.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Det(NDArray a, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.linalg.det", [a, output, name]);
 
-    /// <summary>The sign of the determinant, and the logarithm of its size.</summary>
+    /// <summary>The sign of the determinant, and the logarithm of its absolute value.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore Slogdet(NDArray a, OneOrMore? output = null, string? name = null) =>
         Calls.Call<OneOrMore>("nd.linalg.slogdet", [a, output, name]);
 
     /// <summary>Q with orthonormal rows and a lower triangular L, such that A is L times Q.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore Gelqf(NDArray a, OneOrMore? output = null, string? name = null) =>
         Calls.Call<OneOrMore>("nd.linalg.gelqf", [a, output, name]);
 
-    /// <summary>The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order.</summary>
+    /// <summary>The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore Syevd(NDArray a, OneOrMore? output = null, string? name = null) =>
         Calls.Call<OneOrMore>("nd.linalg.syevd", [a, output, name]);
 }

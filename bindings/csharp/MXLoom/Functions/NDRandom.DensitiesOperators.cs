@@ -5,9 +5,9 @@ namespace MXLoom;
 public static partial class NDRandom
 {
     /// <summary>The density of each sample under the uniform distribution. Its bounds are not checked.</summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray PdfUniform(
         NDArray sample,
         NDArray low,
@@ -18,9 +18,9 @@ public static partial class NDRandom
         Calls.Call<NDArray>("nd.random.pdf_uniform", [sample, low, high, isLog, output, name]);
 
     /// <summary>The density of each sample under the normal distribution.</summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray PdfNormal(
         NDArray sample,
         NDArray mu,
@@ -33,9 +33,9 @@ public static partial class NDRandom
     /// <summary>
     /// The density of each sample under the gamma distribution, where beta is the rate and not the scale.
     /// </summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray PdfGamma(
         NDArray sample,
         NDArray alpha,
@@ -46,9 +46,9 @@ public static partial class NDRandom
         Calls.Call<NDArray>("nd.random.pdf_gamma", [sample, alpha, beta, isLog, output, name]);
 
     /// <summary>The density of each sample under the exponential distribution with the rate lam.</summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray PdfExponential(
         NDArray sample,
         NDArray lam,
@@ -58,9 +58,9 @@ public static partial class NDRandom
         Calls.Call<NDArray>("nd.random.pdf_exponential", [sample, lam, isLog, output, name]);
 
     /// <summary>The density of each sample under the Poisson distribution.</summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray PdfPoisson(
         NDArray sample,
         NDArray lam,
@@ -69,10 +69,13 @@ public static partial class NDRandom
         string? name = null) =>
         Calls.Call<NDArray>("nd.random.pdf_poisson", [sample, lam, isLog, output, name]);
 
-    /// <summary>The density of each sample under the number of failures before k successes of chance p.</summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <summary>
+    /// The density of each sample under the negative binomial distribution, which counts the failures before k
+    /// successes of probability p.
+    /// </summary>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray PdfNegativeBinomial(
         NDArray sample,
         NDArray k,
@@ -85,9 +88,9 @@ public static partial class NDRandom
     /// <summary>
     /// The density of each sample under the negative binomial distribution with the mean mu and the dispersion alpha.
     /// </summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray PdfGeneralizedNegativeBinomial(
         NDArray sample,
         NDArray mu,
@@ -98,11 +101,11 @@ public static partial class NDRandom
         Calls.Call<NDArray>("nd.random.pdf_generalized_negative_binomial", [sample, mu, alpha, isLog, output, name]);
 
     /// <summary>
-    /// The density of each sample under the Dirichlet distribution, for samples that are innermost lines.
+    /// The density of each sample under the Dirichlet distribution, with each sample along the innermost axis.
     /// </summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray PdfDirichlet(
         NDArray sample,
         NDArray alpha,

@@ -3,7 +3,7 @@ namespace MXLoom;
 
 public static partial class NDRandom
 {
-    /// <summary>Draws evenly from low up to high.</summary>
+    /// <summary>Draws uniformly from low up to high.</summary>
     /// <param name="low">By default <c>0</c>.</param>
     /// <param name="high">By default <c>1</c>.</param>
     public static NDArray Uniform(
@@ -59,7 +59,7 @@ public static partial class NDRandom
         NDArray? output = null) =>
         Calls.Call<NDArray>("nd.random.poisson", [lam, shape, dtype, ctx, output]);
 
-    /// <summary>Draws the number of failures before k successes, each of which has the chance p.</summary>
+    /// <summary>Draws the number of failures before k successes, each of which has the probability p.</summary>
     /// <param name="k">By default <c>1</c>.</param>
     /// <param name="p">By default <c>1</c>.</param>
     public static NDArray NegativeBinomial(

@@ -3,9 +3,9 @@ namespace MXLoom;
 
 public static partial class NDRandom
 {
-    /// <summary>Draws evenly from low up to high, in the shape and dtype of data.</summary>
+    /// <summary>Draws uniformly from low up to high, in the shape and dtype of data.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray UniformLike(
         NDArray data,
         double low = 0.0,
@@ -18,7 +18,7 @@ public static partial class NDRandom
     /// Draws from the normal distribution with this mean and standard deviation, in the shape and dtype of data.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray NormalLike(
         NDArray data,
         double loc = 0.0,
@@ -31,7 +31,7 @@ public static partial class NDRandom
     /// Draws from the gamma distribution with the shape alpha and the scale beta, in the shape and dtype of data.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray GammaLike(
         NDArray data,
         double alpha = 1.0,
@@ -42,7 +42,7 @@ public static partial class NDRandom
 
     /// <summary>Draws from the exponential distribution with the rate lam, in the shape and dtype of data.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray ExponentialLike(
         NDArray data,
         double lam = 1.0,
@@ -52,15 +52,16 @@ public static partial class NDRandom
 
     /// <summary>Draws from the Poisson distribution with the mean lam, in the shape and dtype of data.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray PoissonLike(NDArray data, double lam = 1.0, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.random.poisson_like", [data, lam, output, name]);
 
     /// <summary>
-    /// Draws the number of failures before k successes, each of which has the chance p, in the shape and dtype of data.
+    /// Draws the number of failures before k successes, each of which has the probability p, in the shape and dtype of
+    /// data.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray NegativeBinomialLike(
         NDArray data,
         long k = 1,
@@ -74,7 +75,7 @@ public static partial class NDRandom
     /// of data.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray GeneralizedNegativeBinomialLike(
         NDArray data,
         double mu = 1.0,
@@ -83,12 +84,12 @@ public static partial class NDRandom
         string? name = null) =>
         Calls.Call<NDArray>("nd.random.generalized_negative_binomial_like", [data, mu, alpha, output, name]);
 
-    /// <summary>Draws integers evenly from low up to high, which is left out.</summary>
+    /// <summary>Draws integers uniformly from low up to but excluding high.</summary>
     /// <param name="shape">By default <c>[]</c>.</param>
     /// <param name="dtype">By default int32.</param>
     /// <param name="ctx">Where the result is made.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Randint(
         long low,
         long high,
@@ -99,11 +100,11 @@ public static partial class NDRandom
         string? name = null) =>
         Calls.Call<NDArray>("nd.random.randint", [low, high, shape, dtype, ctx, output, name]);
 
-    /// <summary>Draws zero-based positions from each innermost line of probabilities, which sum to 1.</summary>
-    /// <param name="shape">That of the draws from one line. By default <c>[]</c>.</param>
-    /// <param name="getProb">Also give the logarithm of the probability of each draw.</param>
+    /// <summary>Draws zero-based positions from the probabilities along the innermost axis, which sum to 1.</summary>
+    /// <param name="shape">The shape of the draws from each distribution. By default <c>[]</c>.</param>
+    /// <param name="getProb">Also return the logarithm of the probability of each draw.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore Multinomial(
         NDArray data,
         Shape shape = default,
@@ -115,7 +116,7 @@ public static partial class NDRandom
 
     /// <summary>The samples of data in a random order.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Shuffle(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.random.shuffle", [data, output, name]);
 }

@@ -7,9 +7,9 @@ public static partial class Sparse
     /// <param name="lr">The learning rate.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray AdagradUpdate(
         NDArray weight,
         NDArray grad,

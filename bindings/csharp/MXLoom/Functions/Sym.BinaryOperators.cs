@@ -4,7 +4,7 @@ namespace MXLoom;
 /// <summary>Graphs and the operators that build them.</summary>
 public static partial class Sym
 {
-    /// <summary>The sum of lhs and rhs, for arrays of one shape.</summary>
+    /// <summary>The sum of lhs and rhs, for arrays of the same shape.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol ElemwiseAdd(
@@ -16,7 +16,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.elemwise_add", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The difference of lhs and rhs, for arrays of one shape.</summary>
+    /// <summary>The difference of lhs and rhs, for arrays of the same shape.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol ElemwiseSub(
@@ -28,7 +28,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.elemwise_sub", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The product of lhs and rhs, for arrays of one shape.</summary>
+    /// <summary>The product of lhs and rhs, for arrays of the same shape.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol ElemwiseMul(
@@ -40,7 +40,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.elemwise_mul", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The quotient of lhs and rhs, for arrays of one shape.</summary>
+    /// <summary>The quotient of lhs and rhs, for arrays of the same shape.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol ElemwiseDiv(

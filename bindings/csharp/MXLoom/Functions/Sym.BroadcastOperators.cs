@@ -3,7 +3,7 @@ namespace MXLoom;
 
 public static partial class Sym
 {
-    /// <summary>The sum of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The sum of lhs and rhs, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastAdd(
@@ -15,7 +15,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_add", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The difference of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The difference of lhs and rhs, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastSub(
@@ -27,7 +27,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_sub", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The product of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The product of lhs and rhs, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastMul(
@@ -39,7 +39,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_mul", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The quotient of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The quotient of lhs and rhs, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastDiv(
@@ -52,7 +52,7 @@ public static partial class Sym
         Calls.Call<Symbol>("sym.broadcast_div", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), stretching axes of size 1.
+    /// The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with broadcasting.
     /// </summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -65,7 +65,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_mod", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The value of lhs to the power of rhs, stretching axes of size 1.</summary>
+    /// <summary>The value of lhs to the power of rhs, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastPower(
@@ -77,7 +77,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_power", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The larger of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The larger of lhs and rhs, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastMaximum(
@@ -89,7 +89,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_maximum", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The smaller of lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The smaller of lhs and rhs, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastMinimum(
@@ -101,7 +101,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_minimum", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>1 where lhs equals rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs equals rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastEqual(
@@ -113,7 +113,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_equal", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>1 where lhs differs from rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs differs from rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastNotEqual(
@@ -125,7 +125,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_not_equal", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>1 where lhs is above rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs is above rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastGreater(
@@ -137,7 +137,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_greater", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>1 where lhs is at least rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs is at least rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastGreaterEqual(
@@ -149,7 +149,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_greater_equal", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>1 where lhs is below rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs is below rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastLesser(
@@ -161,7 +161,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_lesser", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>1 where lhs is at most rhs and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs is at most rhs and 0 elsewhere, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastLesserEqual(
@@ -173,7 +173,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_lesser_equal", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastLogicalAnd(
@@ -185,7 +185,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_logical_and", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastLogicalOr(
@@ -197,7 +197,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_logical_or", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <summary>1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastLogicalXor(
@@ -209,7 +209,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_logical_xor", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The hypotenuse over the legs lhs and rhs, stretching axes of size 1.</summary>
+    /// <summary>The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastHypot(

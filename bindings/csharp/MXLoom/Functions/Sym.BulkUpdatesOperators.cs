@@ -4,13 +4,13 @@ namespace MXLoom;
 public static partial class Sym
 {
     /// <summary>
-    /// sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+    /// sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which the step is computed.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Concerns only sparse gradients, which MXNet does not take here.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
+    /// <param name="lazyUpdate">Applies only to sparse gradients, which MXNet does not accept here.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MpSgdUpdate(
@@ -32,14 +32,15 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+    /// sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which the step is
+    /// computed.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Concerns only sparse gradients, which MXNet does not take here.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
+    /// <param name="lazyUpdate">Applies only to sparse gradients, which MXNet does not accept here.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MpSgdMomUpdate(
@@ -63,13 +64,14 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+    /// nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which the step is
+    /// computed.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MpNagMomUpdate(
@@ -92,12 +94,13 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+    /// lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight, on which the step is
+    /// computed.
     /// </summary>
     /// <param name="t">The number of this step, from 1.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MpLambUpdatePhase1(
@@ -140,7 +143,8 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+    /// lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight, on which the step is
+    /// computed.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
@@ -163,9 +167,9 @@ public static partial class Sym
             [weight, g, r1, r2, weight32, lr, lowerBound, upperBound, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>sgd_update for several weights, whose inputs follow each other.</summary>
+    /// <summary>sgd_update for several weights, with the inputs of each weight listed in turn.</summary>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MultiSgdUpdate(
@@ -184,10 +188,10 @@ public static partial class Sym
             [data ?? Interop.Values.Omitted, lrs, wds, rescaleGrad, clipGradient, numWeights, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>sgd_mom_update for several weights, whose inputs follow each other.</summary>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <summary>sgd_mom_update for several weights, with the inputs of each weight listed in turn.</summary>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MultiSgdMomUpdate(
@@ -207,9 +211,9 @@ public static partial class Sym
             [data ?? Interop.Values.Omitted, lrs, wds, momentum, rescaleGrad, clipGradient, numWeights, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>mp_sgd_update for several weights, whose inputs follow each other.</summary>
+    /// <summary>mp_sgd_update for several weights, with the inputs of each weight listed in turn.</summary>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MultiMpSgdUpdate(
@@ -228,10 +232,10 @@ public static partial class Sym
             [data ?? Interop.Values.Omitted, lrs, wds, rescaleGrad, clipGradient, numWeights, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>mp_sgd_mom_update for several weights, whose inputs follow each other.</summary>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <summary>mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.</summary>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MultiMpSgdMomUpdate(
@@ -252,11 +256,11 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// sgd_update for several weights, whose inputs follow each other. The last two inputs hold the learning rates and
-    /// the weight decays.
+    /// sgd_update for several weights, with the inputs of each weight listed in turn. The last two inputs hold the
+    /// learning rates and the weight decays.
     /// </summary>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PreloadedMultiSgdUpdate(
@@ -274,12 +278,12 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the learning rates
-    /// and the weight decays.
+    /// sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last two inputs hold the
+    /// learning rates and the weight decays.
     /// </summary>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PreloadedMultiSgdMomUpdate(
@@ -298,11 +302,11 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold the learning rates
-    /// and the weight decays.
+    /// mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last two inputs hold the
+    /// learning rates and the weight decays.
     /// </summary>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PreloadedMultiMpSgdUpdate(
@@ -320,12 +324,12 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the learning
-    /// rates and the weight decays.
+    /// mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last two inputs hold
+    /// the learning rates and the weight decays.
     /// </summary>
-    /// <param name="momentum">The share of the momentum that stays.</param>
+    /// <param name="momentum">The decay rate of the momentum.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PreloadedMultiMpSgdMomUpdate(

@@ -6,7 +6,7 @@ public static partial class Sym
     /// <summary>A row-major matrix of N rows and M columns, with ones on a diagonal.</summary>
     /// <param name="m">By default N.</param>
     /// <param name="k">How far above the main diagonal.</param>
-    /// <param name="ctx">Found in saved graphs; changes nothing.</param>
+    /// <param name="ctx">Accepted for saved graphs, and ignored.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Eye(
@@ -23,7 +23,7 @@ public static partial class Sym
 
     /// <summary>num evenly spaced numbers from start to stop.</summary>
     /// <param name="endpoint">Include stop.</param>
-    /// <param name="ctx">Found in saved graphs; changes nothing.</param>
+    /// <param name="ctx">Accepted for saved graphs, and ignored.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Linspace(

@@ -26,7 +26,7 @@ public static partial class Sym
         Calls.Call<Symbol>("sym.size_array", [data, name, attr], new Origin(callerFile, callerLine));
 
     /// <summary>1 if no element is infinite or NaN, and else 0.</summary>
-    /// <param name="initOutput">False is refused.</param>
+    /// <param name="initOutput">Must be true.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol AllFinite(
@@ -40,7 +40,7 @@ public static partial class Sym
 
     /// <summary>1 if no element of any array is infinite or NaN, and else 0.</summary>
     /// <param name="numArrays">The number of inputs, for MXNet.</param>
-    /// <param name="initOutput">False is refused.</param>
+    /// <param name="initOutput">Must be true.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MultiAllFinite(

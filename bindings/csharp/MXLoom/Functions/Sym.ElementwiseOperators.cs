@@ -3,7 +3,7 @@ namespace MXLoom;
 
 public static partial class Sym
 {
-    /// <summary>The sum of any number of arrays of one shape.</summary>
+    /// <summary>The sum of any number of arrays of the same shape.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     /// <param name="numArgs">The number of inputs, which need not be given.</param>

@@ -4,8 +4,8 @@ namespace MXLoom;
 public static partial class Sym
 {
     /// <summary>
-    /// Images that are scale times as high and wide. The nearest kind takes any number of inputs, and brings all to the
-    /// size of the first. The bilinear kind takes data and a weight.
+    /// Images enlarged by the factor scale. The nearest kind takes any number of inputs, and brings all to the size of
+    /// the first. The bilinear kind takes data and a weight.
     /// </summary>
     /// <param name="numFilter">The number of channels, which MXNet needs for bilinear.</param>
     /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
@@ -56,7 +56,7 @@ public static partial class Sym
             [data, transformType, targetShape, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.</summary>
+    /// <summary>Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.</summary>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -73,7 +73,7 @@ public static partial class Sym
             [data, grid, cudnnOff, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>Images read at the grid that the affine maps in loc give.</summary>
+    /// <summary>Images sampled at the grid given by the affine transforms in loc.</summary>
     /// <param name="targetShape">By default <c>[0, 0]</c>.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
@@ -94,7 +94,9 @@ public static partial class Sym
             [data, loc, targetShape, transformType, samplerType, cudnnOff, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The elements of each sliding window as a column, in (batch, channel and tap, window).</summary>
+    /// <summary>
+    /// The elements of each sliding window as a column, in (batch, channel and kernel element, window).
+    /// </summary>
     /// <param name="kernel">The size of a window on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
@@ -116,7 +118,7 @@ public static partial class Sym
             [data, kernel, stride, dilate, pad, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The images in which each column is added to the window that im2col would read it from.</summary>
+    /// <summary>The adjoint of im2col, which adds each column to the window that im2col would read it from.</summary>
     /// <param name="kernel">The size of a window on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>

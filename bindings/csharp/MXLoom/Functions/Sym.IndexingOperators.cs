@@ -52,7 +52,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.take", [a, indices, axis, mode, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>One element from each line along an axis, at the zero-based position that index holds.</summary>
+    /// <summary>One element from each vector along an axis, at the zero-based position that index holds.</summary>
     /// <param name="keepdims">Keep the axis with size 1.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -95,7 +95,7 @@ public static partial class Sym
     /// <summary>The vector that weight holds for each zero-based index in data, clipped to the table.</summary>
     /// <param name="inputDim">The number of vectors.</param>
     /// <param name="outputDim">The length of each vector.</param>
-    /// <param name="dtype">The dtype of weight if nothing else decides it.</param>
+    /// <param name="dtype">The dtype of weight if it cannot be inferred.</param>
     /// <param name="sparseGrad">Give weight a row_sparse gradient.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>

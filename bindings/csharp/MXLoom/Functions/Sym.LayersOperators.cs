@@ -37,11 +37,11 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.Activation", [data, actType, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>A rectifier that lets something of the negative elements through.</summary>
+    /// <summary>A ReLU variant that does not set negative elements to zero.</summary>
     /// <param name="gamma">The slope of each channel.</param>
     /// <param name="slope">For leaky and elu.</param>
-    /// <param name="lowerBound">The least slope of rrelu.</param>
-    /// <param name="upperBound">The greatest slope of rrelu.</param>
+    /// <param name="lowerBound">The minimum slope of rrelu.</param>
+    /// <param name="upperBound">The maximum slope of rrelu.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol LeakyReLU(
@@ -60,7 +60,9 @@ public static partial class Sym
             [data, gamma, actType, slope, lowerBound, upperBound, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>Filters that slide over one to three spatial axes, without being flipped.</summary>
+    /// <summary>
+    /// A convolution over one to three spatial axes. The filters are not flipped, so it is a cross-correlation.
+    /// </summary>
     /// <param name="kernel">The size of a filter on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
@@ -71,7 +73,7 @@ public static partial class Sym
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
-    /// <param name="layout">That of the weight too. By default the channels follow the batch.</param>
+    /// <param name="layout">The layout of the data and of the weight. By default the channels follow the batch.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Convolution(
@@ -131,7 +133,7 @@ public static partial class Sym
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
-    /// <param name="layout">Only those with the channels after the batch are offered.</param>
+    /// <param name="layout">Only layouts with the channels after the batch are supported.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Deconvolution(
@@ -230,10 +232,10 @@ public static partial class Sym
     /// uses the statistics of the batch, and blends them into moving_mean and moving_var. Inference uses those two.
     /// </summary>
     /// <param name="eps">Added to the variance.</param>
-    /// <param name="momentum">The share of the moving statistics that stays.</param>
+    /// <param name="momentum">The decay rate of the moving statistics.</param>
     /// <param name="fixGamma">Act as if gamma were 1.</param>
     /// <param name="useGlobalStats">Use the moving statistics in training.</param>
-    /// <param name="outputMeanVar">Also give the mean, and one over the standard deviation.</param>
+    /// <param name="outputMeanVar">Also return the mean, and one over the standard deviation.</param>
     /// <param name="axis">The axis of the channels.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="minCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
@@ -282,7 +284,7 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>In training, sets each element to zero with probability p and divides the rest by 1 - p.</summary>
-    /// <param name="axes">The axes along which one draw is shared. By default <c>[]</c>.</param>
+    /// <param name="axes">The axes along which the mask is shared. By default <c>[]</c>.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -304,7 +306,7 @@ public static partial class Sym
     /// <summary>Exponentials that are scaled to sum to 1 along an axis.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Softmax(
@@ -326,7 +328,7 @@ public static partial class Sym
     /// <summary>The logarithm of softmax, computed without underflow.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol LogSoftmax(
@@ -347,7 +349,7 @@ public static partial class Sym
     /// <summary>Softmax of the negated data.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Softmin(
@@ -388,7 +390,7 @@ public static partial class Sym
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
-    /// <param name="layout">That of the weight too. By default the channels follow the batch.</param>
+    /// <param name="layout">The layout of the data and of the weight. By default the channels follow the batch.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol ConvolutionV1(

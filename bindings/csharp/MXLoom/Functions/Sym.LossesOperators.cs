@@ -8,12 +8,12 @@ public static partial class Sym
     /// probabilities in the shape of data.
     /// </summary>
     /// <param name="gradScale">Multiplies the gradient.</param>
-    /// <param name="ignoreLabel">The label that is not valid.</param>
+    /// <param name="ignoreLabel">The label to ignore.</param>
     /// <param name="multiOutput">Classify each position by its channels.</param>
-    /// <param name="useIgnore">Give no gradient where ignore_label stands.</param>
+    /// <param name="useIgnore">Give no gradient where the label is ignore_label.</param>
     /// <param name="preserveShape">The classes are on the last axis alone.</param>
     /// <param name="outGrad">Multiply by the head gradient.</param>
-    /// <param name="smoothAlpha">The other classes' share.</param>
+    /// <param name="smoothAlpha">Label smoothing, as the probability that is spread over the other classes.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol SoftmaxOutput(
@@ -64,7 +64,9 @@ public static partial class Sym
             [data, label, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The data, whose gradient is its difference from label over the outputs for each sample.</summary>
+    /// <summary>
+    /// The data, unchanged. Its gradient is its difference from label, divided by the number of outputs per sample.
+    /// </summary>
     /// <param name="gradScale">Multiplies the gradient.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -98,7 +100,9 @@ public static partial class Sym
             [data, label, gradScale, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The data, whose gradient is that of each sample's mean absolute difference from label.</summary>
+    /// <summary>
+    /// The data, unchanged. Its gradient is that of each sample's mean absolute difference from label.
+    /// </summary>
     /// <param name="gradScale">Multiplies the gradient.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -137,7 +141,7 @@ public static partial class Sym
             [data, gradScale, validThresh, normalization, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The data, whose gradient is that of the hinge loss of each class against the others.</summary>
+    /// <summary>The data, unchanged. Its gradient is that of the hinge loss of each class against the others.</summary>
     /// <param name="regularizationCoefficient">Multiplies the gradient.</param>
     /// <param name="useLinear">Do not square the loss.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
@@ -157,7 +161,10 @@ public static partial class Sym
             [data, label, margin, regularizationCoefficient, useLinear, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The data, whose gradient gains a pull of each unit's moving average towards a target.</summary>
+    /// <summary>
+    /// The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's moving average towards a
+    /// target.
+    /// </summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol IdentityAttachKLSparseReg(

@@ -5,7 +5,7 @@ public static partial class Sym
 {
     /// <summary>The data with mean 0 and variance 1 along an axis, then scaled by gamma and shifted by beta.</summary>
     /// <param name="eps">Added to the variance.</param>
-    /// <param name="outputMeanVar">Also give the mean and the standard deviation.</param>
+    /// <param name="outputMeanVar">Also return the mean and the standard deviation.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol LayerNorm(
@@ -49,7 +49,7 @@ public static partial class Sym
     /// which have one entry for each group.
     /// </summary>
     /// <param name="eps">Added to the variance.</param>
-    /// <param name="outputMeanVar">Also give the mean and the standard deviation.</param>
+    /// <param name="outputMeanVar">Also return the mean and the standard deviation.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol GroupNorm(
@@ -68,7 +68,7 @@ public static partial class Sym
             [data, gamma, beta, numGroups, eps, outputMeanVar, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The data divided by its Euclidean length.</summary>
+    /// <summary>The data divided by its Euclidean norm.</summary>
     /// <param name="eps">Added to the sum of squares.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>

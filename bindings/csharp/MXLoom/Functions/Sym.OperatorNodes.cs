@@ -17,9 +17,10 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// Evenly spaced values below <c>stop</c>, each <c>repeat</c> times. A lone <c>start</c> is the stop.
+    /// Evenly spaced values below <c>stop</c>, each <c>repeat</c> times. Without <c>stop</c>, they run from 0 to
+    /// <c>start</c>.
     /// </summary>
-    /// <param name="inferRange">Without <c>stop</c>, the consumers decide the length.</param>
+    /// <param name="inferRange">Without <c>stop</c>, the length is inferred from the consumers.</param>
     public static Symbol Arange(
         double start,
         double? stop = null,
@@ -35,7 +36,7 @@ public static partial class Sym
             [start, stop, step, repeat, inferRange, name, dtype],
             new Origin(callerFile, callerLine));
 
-    /// <summary>A constant with one value everywhere. A 0 in the shape is left for its consumer to decide.</summary>
+    /// <summary>A constant with one value everywhere. A 0 in the shape is inferred from its consumer.</summary>
     public static Symbol Full(
         Shape shape,
         double val,

@@ -19,7 +19,7 @@ public static partial class Sym
 
     /// <summary>The zero-based positions of the elements in order. Equal elements keep their order.</summary>
     /// <param name="axis">None means the flattened data.</param>
-    /// <param name="dtype">That of the indices.</param>
+    /// <param name="dtype">The dtype of the indices.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Argsort(
@@ -40,7 +40,7 @@ public static partial class Sym
     /// <param name="axis">None means the flattened data.</param>
     /// <param name="k">Below 1 it means all.</param>
     /// <param name="isAscend">Take the smallest.</param>
-    /// <param name="dtype">That of the indices.</param>
+    /// <param name="dtype">The dtype of the indices.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Topk(

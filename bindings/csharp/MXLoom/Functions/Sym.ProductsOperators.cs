@@ -4,8 +4,8 @@ namespace MXLoom;
 public static partial class Sym
 {
     /// <summary>
-    /// The product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b choose the
-    /// opposite end of lhs and of rhs.
+    /// The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b choose
+    /// the opposite end of lhs and of rhs.
     /// </summary>
     /// <param name="forwardStype">The storage of the result. A graph computes it as dense.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>

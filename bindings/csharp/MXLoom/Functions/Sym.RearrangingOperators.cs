@@ -85,7 +85,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.diag", [data, k, axis1, axis2, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The data with the listed axes, whose size is 1, stretched to the listed sizes.</summary>
+    /// <summary>The data with the listed axes, whose size is 1, broadcast to the listed sizes.</summary>
     /// <param name="axis">By default <c>[]</c>.</param>
     /// <param name="size">By default <c>[]</c>.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
@@ -101,8 +101,8 @@ public static partial class Sym
         Calls.Call<Symbol>("sym.broadcast_axis", [data, axis, size, name, attr], new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of rhs. The
-    /// bounds are zero-based and row-major, and the ends are left out.
+    /// lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of those of rhs. The
+    /// bounds are zero-based and row-major, and the ends are exclusive.
     /// </summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -122,7 +122,7 @@ public static partial class Sym
             [lhs, rhs, lhsBegin, lhsEnd, rhsBegin, rhsEnd, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The start of data, as long as shape_like on the listed axes; by default on all.</summary>
+    /// <summary>The data cropped to the sizes of shape_like on the listed axes; by default on all.</summary>
     /// <param name="axes">By default <c>[]</c>.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>

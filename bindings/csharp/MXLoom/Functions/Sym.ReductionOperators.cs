@@ -103,7 +103,7 @@ public static partial class Sym
             [data, axis, keepdims, exclude, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The Euclidean length over some axes, or with ord 1 the sum of absolute values.</summary>
+    /// <summary>The Euclidean norm over some axes, or with ord 1 the sum of absolute values.</summary>
     /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
     /// <param name="outDType">The dtype of the result; by default that of data.</param>
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>

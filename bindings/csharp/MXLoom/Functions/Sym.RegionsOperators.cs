@@ -7,7 +7,7 @@ public static partial class Sym
     /// The maximum in each bin of each region. A row of rois is the zero-based number of a sample, then left, top,
     /// right and bottom.
     /// </summary>
-    /// <param name="spatialScale">The size of data over that of the image which rois refers to.</param>
+    /// <param name="spatialScale">The ratio of the size of data to that of the image which rois refers to.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol ROIPooling(

@@ -3,8 +3,8 @@ namespace MXLoom;
 
 public static partial class Sym
 {
-    /// <summary>For each element of the inputs, draws evenly from low up to high.</summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <summary>For each element of the inputs, draws uniformly from low up to high.</summary>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -25,7 +25,7 @@ public static partial class Sym
     /// <summary>
     /// For each element of the inputs, draws from the normal distribution with this mean and standard deviation.
     /// </summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -46,7 +46,7 @@ public static partial class Sym
     /// <summary>
     /// For each element of the inputs, draws from the gamma distribution with the shape alpha and the scale beta.
     /// </summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -65,7 +65,7 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>For each element of the inputs, draws from the exponential distribution with the rate lam.</summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -83,7 +83,7 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>For each element of the inputs, draws from the Poisson distribution with the mean lam.</summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -98,9 +98,10 @@ public static partial class Sym
         Calls.Call<Symbol>("sym.sample_poisson", [lam, shape, dtype, name, attr], new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// For each element of the inputs, draws the number of failures before k successes, each of which has the chance p.
+    /// For each element of the inputs, draws the number of failures before k successes, each of which has the
+    /// probability p.
     /// </summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -122,7 +123,7 @@ public static partial class Sym
     /// For each element of the inputs, draws from the negative binomial distribution with the mean mu and the
     /// dispersion alpha.
     /// </summary>
-    /// <param name="shape">That of the draws for one element. By default <c>[]</c>.</param>
+    /// <param name="shape">The shape of the draws for each element. By default <c>[]</c>.</param>
     /// <param name="dtype">By default float32.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>

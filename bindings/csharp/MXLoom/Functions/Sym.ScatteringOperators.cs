@@ -4,8 +4,8 @@ namespace MXLoom;
 public static partial class Sym
 {
     /// <summary>
-    /// The elements or slices at zero-based coordinates. The outermost axis of indices lists those on the outermost
-    /// axes of data, in row-major order.
+    /// The elements or slices at zero-based coordinates. The outermost axis of indices lists the coordinates on the
+    /// outermost axes of data, in row-major order.
     /// </summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -18,7 +18,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.gather_nd", [data, indices, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Zeros, but for data at the coordinates where gather_nd would read it.</summary>
+    /// <summary>An array of zeros, with data at the coordinates where gather_nd would read it.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol ScatterNd(
@@ -31,7 +31,9 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.scatter_nd", [data, indices, shape, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>One element from each innermost line, at the zero-based position that indices holds.</summary>
+    /// <summary>
+    /// One element from each vector along the innermost axis, at the zero-based position that indices holds.
+    /// </summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BatchTake(

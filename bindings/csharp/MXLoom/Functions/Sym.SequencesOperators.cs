@@ -10,7 +10,7 @@ public static partial class Sym
     /// </summary>
     /// <param name="state">The first hidden states, one batch for each layer and direction.</param>
     /// <param name="p">The dropout between layers.</param>
-    /// <param name="stateOutputs">Also give the last states.</param>
+    /// <param name="stateOutputs">Also return the last states.</param>
     /// <param name="projectionSize">The size to which an LSTM's output is projected.</param>
     /// <param name="lstmStateClipNan">Clipping also removes NaN.</param>
     /// <param name="useSequenceLength">Take the length of each sequence.</param>

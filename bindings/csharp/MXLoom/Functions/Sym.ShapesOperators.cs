@@ -4,12 +4,12 @@ namespace MXLoom;
 public static partial class Sym
 {
     /// <summary>
-    /// The same elements in another shape. Besides sizes, the shape may hold codes, which use up the dimensions of data
-    /// in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest, -3 merges two, and -4 splits one
-    /// into the next two entries.
+    /// The same elements in another shape. Besides sizes, the shape may hold special values, which consume the
+    /// dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest, -3 merges two,
+    /// and -4 splits one into the next two entries.
     /// </summary>
     /// <param name="shape">By default <c>[]</c>.</param>
-    /// <param name="reverse">Match codes and dimensions from the other end.</param>
+    /// <param name="reverse">Match special values and dimensions from the other end.</param>
     /// <param name="targetShape">The shape in old graphs. 0 is inferred. By default <c>[]</c>.</param>
     /// <param name="keepHighest">With target_shape keep the batch size.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
@@ -90,7 +90,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.SwapAxis", [data, dim1, dim2, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.</summary>
+    /// <summary>The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.</summary>
     /// <param name="shape">By default <c>[]</c>.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -132,7 +132,7 @@ public static partial class Sym
             [data ?? Interop.Values.Omitted, dim, name, attr, numArgs],
             new Origin(callerFile, callerLine));
 
-    /// <summary>Arrays of one shape joined along a new axis.</summary>
+    /// <summary>Arrays of the same shape joined along a new axis.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     /// <param name="numArgs">The number of inputs, which need not be given.</param>
@@ -167,7 +167,7 @@ public static partial class Sym
             [data, numOutputs, axis, squeezeAxis, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.</summary>
+    /// <summary>lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BroadcastLike(

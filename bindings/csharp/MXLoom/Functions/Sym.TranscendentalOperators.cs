@@ -124,7 +124,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.radians", [data, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The exponential of each element, less 1. It is exact near 0.</summary>
+    /// <summary>The exponential of each element, minus 1. It is accurate near 0.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Expm1(
@@ -135,7 +135,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.expm1", [data, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The natural logarithm of 1 plus each element. It is exact near 0.</summary>
+    /// <summary>The natural logarithm of 1 plus each element. It is accurate near 0.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Log1p(
@@ -212,7 +212,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.erfinv", [data, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The gamma function of each element, which is the factorial of one less.</summary>
+    /// <summary>The gamma function of each element, which for an integer n is the factorial of n - 1.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Gamma(
@@ -223,7 +223,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.gamma", [data, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The logarithm of the size of the gamma function of each element.</summary>
+    /// <summary>The logarithm of the absolute value of the gamma function of each element.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Gammaln(

@@ -3,7 +3,7 @@ namespace MXLoom;
 
 public static partial class Sym
 {
-    /// <summary>Each element with its sign changed.</summary>
+    /// <summary>The negation of each element.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Negative(
@@ -58,7 +58,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.rsqrt", [data, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Each element times itself.</summary>
+    /// <summary>The square of each element.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Square(
@@ -179,7 +179,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.ceil", [data, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Each element rounded to the nearest integer, and a half away from zero.</summary>
+    /// <summary>Each element rounded to the nearest integer, with halves rounded away from zero.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Round(
@@ -212,7 +212,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.ones_like", [data, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Each element, limited to the range from a_min to a_max.</summary>
+    /// <summary>Each element, clipped to the range from a_min to a_max.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Clip(
@@ -269,7 +269,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.fix", [data, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Each element rounded to the nearest integer, and a half down.</summary>
+    /// <summary>Each element rounded to the nearest integer, with halves rounded down.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Rint(
@@ -291,7 +291,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.logical_not", [data, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Each element over 1 plus its absolute value.</summary>
+    /// <summary>Each element divided by 1 plus its absolute value.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Softsign(
@@ -302,7 +302,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.softsign", [data, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Each element times alpha, plus beta, limited to the range from 0 to 1.</summary>
+    /// <summary>Each element times alpha, plus beta, clipped to the range from 0 to 1.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol HardSigmoid(
@@ -315,7 +315,9 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.hard_sigmoid", [data, alpha, beta, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Half the square of scalar times each element near 0, continued by lines of slope 1.</summary>
+    /// <summary>
+    /// The smooth L1 loss of each element x, which is (scalar * x)^2 / 2 near 0, and linear with slope 1 elsewhere.
+    /// </summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol SmoothL1(

@@ -7,7 +7,7 @@ public static partial class Sym
     /// <param name="lr">The learning rate.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -30,10 +30,10 @@ public static partial class Sym
 
     /// <summary>The weight after one step of gradient descent with momentum, which mom accumulates.</summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="momentum">The share of mom that stays.</param>
+    /// <param name="momentum">The decay rate of mom.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -58,10 +58,10 @@ public static partial class Sym
 
     /// <summary>The weight after one step with Nesterov's momentum, which mom accumulates.</summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="momentum">The share of mom that stays.</param>
+    /// <param name="momentum">The decay rate of mom.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol NagMomUpdate(
@@ -83,14 +83,14 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// The weight after one step of Adam. mean and var average the gradient and its square, and keep the shares beta1
+    /// The weight after one step of Adam. mean and var average the gradient and its square, with the decay rates beta1
     /// and beta2. The caller folds the bias correction into lr.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
     /// <param name="epsilon">Keeps the divisor above 0.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -132,14 +132,14 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// The weight after one step of RMSProp. n averages the squared gradient, and keeps the share gamma1.
+    /// The weight after one step of RMSProp. n averages the squared gradient, with the decay rate gamma1.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
     /// <param name="epsilon">Keeps the divisor above 0.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="clipWeights">Limits the result if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
+    /// <param name="clipWeights">If above 0, clips the result to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol RmspropUpdate(
@@ -163,15 +163,15 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// The weight after one step of centered RMSProp. g and n average the gradient and its square, and keep the share
+    /// The weight after one step of centered RMSProp. g and n average the gradient and its square, with the decay rate
     /// gamma1; delta is the last step, of which gamma2 carries over.
     /// </summary>
     /// <param name="lr">The learning rate.</param>
     /// <param name="epsilon">Keeps the divisor above 0.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="clipWeights">Limits the result if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
+    /// <param name="clipWeights">If above 0, clips the result to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol RmspropalexUpdate(
@@ -220,7 +220,7 @@ public static partial class Sym
     /// <param name="lr">The learning rate.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol FtrlUpdate(
@@ -247,7 +247,7 @@ public static partial class Sym
     /// <param name="lr">The learning rate.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol SignsgdUpdate(
@@ -268,10 +268,10 @@ public static partial class Sym
 
     /// <summary>The weight after one step along the sign of the momentum, which mom accumulates.</summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="momentum">The share of mom that stays.</param>
+    /// <param name="momentum">The decay rate of mom.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="wdLh">Weight decay that bypasses the momentum.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -300,7 +300,7 @@ public static partial class Sym
     /// <param name="t">The number of this step, from 1.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGrad">Limits the gradient if above 0.</param>
+    /// <param name="clipGrad">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol FtmlUpdate(
@@ -330,7 +330,7 @@ public static partial class Sym
     /// <param name="t">The number of this step, from 1.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol LambUpdatePhase1(
@@ -370,10 +370,12 @@ public static partial class Sym
             ],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The weight after one step of LAMB against the direction g. r1 and r2 are their norms.</summary>
+    /// <summary>
+    /// The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the weight and of g.
+    /// </summary>
     /// <param name="lr">The learning rate.</param>
-    /// <param name="lowerBound">Limits r1 unless it is negative.</param>
-    /// <param name="upperBound">Limits r1 unless it is negative.</param>
+    /// <param name="lowerBound">Clips r1, unless this is negative.</param>
+    /// <param name="upperBound">Clips r1, unless this is negative.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol LambUpdatePhase2(
@@ -393,7 +395,7 @@ public static partial class Sym
             [weight, g, r1, r2, lr, lowerBound, upperBound, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The learning rate of each layer, times the trust that LARS puts in its gradient.</summary>
+    /// <summary>The learning rate of each layer, multiplied by its LARS trust ratio.</summary>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>

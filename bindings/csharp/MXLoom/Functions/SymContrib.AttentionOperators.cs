@@ -5,7 +5,7 @@ namespace MXLoom;
 public static partial class SymContrib
 {
     /// <summary>
-    /// The scaled products of queries and keys, for each sample and head. The input is (time, batch, features),
+    /// The scaled dot products of queries and keys, for each sample and head. The input is (time, batch, features),
     /// row-major, with the query, key and value of each head in turn.
     /// </summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
@@ -22,7 +22,7 @@ public static partial class SymContrib
             [queriesKeysValues, heads, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The values among interleaved queries, keys and values, weighted by attention.</summary>
+    /// <summary>The attention-weighted sum of the values, which are interleaved with queries and keys.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol InterleavedMatmulSelfattValatt(
@@ -38,7 +38,7 @@ public static partial class SymContrib
             [queriesKeysValues, attention, heads, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The scaled products of queries with the keys among interleaved keys and values.</summary>
+    /// <summary>The scaled dot products of queries and keys, where the keys are interleaved with values.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol InterleavedMatmulEncdecQk(
@@ -54,7 +54,7 @@ public static partial class SymContrib
             [queries, keysValues, heads, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The values among interleaved keys and values, weighted by attention.</summary>
+    /// <summary>The attention-weighted sum of the values, which are interleaved with keys.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol InterleavedMatmulEncdecValatt(
@@ -70,7 +70,7 @@ public static partial class SymContrib
             [keysValues, attention, heads, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The data over the square root of the size of its innermost axis.</summary>
+    /// <summary>The data divided by the square root of the size of its innermost axis.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol DivSqrtDim(

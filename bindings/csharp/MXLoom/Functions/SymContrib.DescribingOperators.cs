@@ -15,8 +15,8 @@ public static partial class SymContrib
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.contrib.index_array", [data, axes, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Evenly spaced values in the shape of data, or as many as one of its axes is long.</summary>
-    /// <param name="ctx">Found in saved graphs; changes nothing.</param>
+    /// <summary>Evenly spaced values in the shape of data, or a vector as long as one of its axes.</summary>
+    /// <param name="ctx">Accepted for saved graphs, and ignored.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol ArangeLike(

@@ -17,16 +17,16 @@ public static partial class SymContrib
         Calls.Call<Symbol>("sym.contrib.box_iou", [lhs, rhs, format, name, attr], new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// Non-maximum suppression. The rows whose box no better one overlaps come first, by falling score, and the others
-    /// are filled with -1.
+    /// Non-maximum suppression. The rows whose box is not overlapped by a higher-scoring one come first, by descending
+    /// score, and the others are filled with -1.
     /// </summary>
-    /// <param name="overlapThresh">A greater overlap suppresses.</param>
-    /// <param name="validThresh">Only greater scores count.</param>
-    /// <param name="topk">If above 0, only so many of the best rows count.</param>
-    /// <param name="coordStart">The zero-based place of the box in a row.</param>
-    /// <param name="scoreIndex">The zero-based place of the score.</param>
-    /// <param name="idIndex">The zero-based place of the class, or -1.</param>
-    /// <param name="backgroundId">The class that does not count.</param>
+    /// <param name="overlapThresh">A box is suppressed if its overlap is greater than this.</param>
+    /// <param name="validThresh">Only boxes with a greater score are considered.</param>
+    /// <param name="topk">If above 0, only this many of the highest-scoring rows are considered.</param>
+    /// <param name="coordStart">The zero-based position of the box in a row.</param>
+    /// <param name="scoreIndex">The zero-based position of the score.</param>
+    /// <param name="idIndex">The zero-based position of the class, or -1.</param>
+    /// <param name="backgroundId">The class to ignore.</param>
     /// <param name="forceSuppress">Suppress across classes too.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -65,9 +65,9 @@ public static partial class SymContrib
             ],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The corner boxes that lie at the offsets in data from the anchors.</summary>
-    /// <param name="clip">If above 0, limits the logarithms of the sizes' ratios.</param>
-    /// <param name="format">That of the anchors.</param>
+    /// <summary>Decodes the offsets in data, which are relative to the anchors, into boxes in corner format.</summary>
+    /// <param name="clip">If above 0, the upper limit on the logarithm of a box's size relative to its anchor.</param>
+    /// <param name="format">The format of the anchors.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BoxDecode(
@@ -89,8 +89,8 @@ public static partial class SymContrib
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// The standardized offsets from corner anchors to the boxes of refs that matches names, and a mask. Both are 0
-    /// where samples is not positive.
+    /// The standardized offsets from anchors in corner format to the boxes of refs that are indexed by matches, and a
+    /// mask. Both are 0 where samples is not positive.
     /// </summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -111,11 +111,11 @@ public static partial class SymContrib
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// Pairs rows with columns, from the best score on. Gives the zero-based partner of each row and of each column, or
-    /// -1.
+    /// Matches rows with columns greedily, best score first. Returns the zero-based match of each row and of each
+    /// column, or -1.
     /// </summary>
     /// <param name="isAscend">Low scores are the best.</param>
-    /// <param name="threshold">Only better scores count.</param>
+    /// <param name="threshold">Only scores better than this are matched.</param>
     /// <param name="topk">If above 0, one less than the greatest number of pairs.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -134,12 +134,12 @@ public static partial class SymContrib
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// Corner anchors around each pixel of data, in shares of the image: each size with the first ratio, then the first
-    /// size with each other ratio.
+    /// Anchor boxes in corner format around each pixel of data, in fractions of the image: each size with the first
+    /// ratio, then the first size with each other ratio.
     /// </summary>
     /// <param name="sizes">By default <c>[1]</c>.</param>
-    /// <param name="ratios">Widths over heights. By default <c>[1]</c>.</param>
-    /// <param name="clip">Cut the boxes to the image.</param>
+    /// <param name="ratios">Aspect ratios, as width divided by height. By default <c>[1]</c>.</param>
+    /// <param name="clip">Clip the boxes to the image.</param>
     /// <param name="steps">
     /// The distance between pixels; by default they fill the image. By default <c>[-1, -1]</c>.
     /// </param>
@@ -169,9 +169,9 @@ public static partial class SymContrib
     /// <param name="overlapThreshold">A greater overlap makes an anchor positive.</param>
     /// <param name="ignoreLabel">The class of the anchors that are left out.</param>
     /// <param name="negativeMiningRatio">If above 0, the negatives for each positive.</param>
-    /// <param name="negativeMiningThresh">Only a smaller overlap can be mined.</param>
-    /// <param name="minimumNegativeSamples">Saved graphs have it, and MXNet does not use it either.</param>
-    /// <param name="variances">The units of the four offsets. By default <c>[0.1, 0.1, 0.2, 0.2]</c>.</param>
+    /// <param name="negativeMiningThresh">Only anchors with a smaller overlap can be mined as negatives.</param>
+    /// <param name="minimumNegativeSamples">Accepted for saved graphs, and ignored, as in MXNet.</param>
+    /// <param name="variances">The scales of the four offsets. By default <c>[0.1, 0.1, 0.2, 0.2]</c>.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MultiBoxTarget(
@@ -206,16 +206,16 @@ public static partial class SymContrib
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// Rows of class, score and corner box, by falling score. The first class of cls_prob is the background, and is not
-    /// counted. A suppressed or empty row has the class -1.
+    /// Rows of class, score and corner box, by descending score. The first class of cls_prob is the background, and is
+    /// not counted. A suppressed or empty row has the class -1.
     /// </summary>
-    /// <param name="clip">Cut the boxes to the image.</param>
-    /// <param name="threshold">The least score that counts.</param>
-    /// <param name="backgroundId">Saved graphs have it, and MXNet does not use it either.</param>
-    /// <param name="nmsThreshold">The least overlap that suppresses.</param>
+    /// <param name="clip">Clip the boxes to the image.</param>
+    /// <param name="threshold">The minimum score of a detection.</param>
+    /// <param name="backgroundId">Accepted for saved graphs, and ignored, as in MXNet.</param>
+    /// <param name="nmsThreshold">The minimum overlap at which a box is suppressed.</param>
     /// <param name="forceSuppress">Suppress across classes too.</param>
-    /// <param name="variances">The units of the four offsets. By default <c>[0.1, 0.1, 0.2, 0.2]</c>.</param>
-    /// <param name="nmsTopk">If above 0, only so many of the best rows count.</param>
+    /// <param name="variances">The scales of the four offsets. By default <c>[0.1, 0.1, 0.2, 0.2]</c>.</param>
+    /// <param name="nmsTopk">If above 0, only this many of the highest-scoring rows are considered.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MultiBoxDetection(

@@ -3,7 +3,7 @@ namespace MXLoom;
 
 public static partial class SymContrib
 {
-    /// <summary>Images in another size, by linear interpolation. Height and width are row-major.</summary>
+    /// <summary>Images resized by bilinear interpolation. Height and width are row-major.</summary>
     /// <param name="scaleHeight">Replaces height.</param>
     /// <param name="scaleWidth">Replaces width.</param>
     /// <param name="alignCorners">Match the centers of the corner pixels, and not their outer edges.</param>
@@ -27,7 +27,9 @@ public static partial class SymContrib
             [data, like, height, width, scaleHeight, scaleWidth, mode, alignCorners, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>Images in another size, each pixel being the mean of those that it touches.</summary>
+    /// <summary>
+    /// Images resized by average pooling, where each output pixel is the mean of the input pixels that it overlaps.
+    /// </summary>
     /// <param name="outputSize">One size for both axes, or two; by default 1. By default <c>[]</c>.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -43,7 +45,9 @@ public static partial class SymContrib
             [data, outputSize, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>Convolution in two dimensions, whose every tap is moved by a row and a column in offset.</summary>
+    /// <summary>
+    /// Convolution in two dimensions, in which each kernel element is displaced vertically and horizontally by offset.
+    /// </summary>
     /// <param name="kernel">The size of a window on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
@@ -93,7 +97,9 @@ public static partial class SymContrib
             ],
             new Origin(callerFile, callerLine));
 
-    /// <summary>Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.</summary>
+    /// <summary>
+    /// Convolution in two dimensions, in which each kernel element is displaced by offset and weighted by mask.
+    /// </summary>
     /// <param name="kernel">The size of a window on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>

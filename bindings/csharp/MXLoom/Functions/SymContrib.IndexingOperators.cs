@@ -6,7 +6,7 @@ public static partial class SymContrib
     /// <summary>Embedding, with a row_sparse gradient whatever sparse_grad says.</summary>
     /// <param name="inputDim">The number of vectors.</param>
     /// <param name="outputDim">The length of each vector.</param>
-    /// <param name="dtype">The dtype of weight if nothing else decides it.</param>
+    /// <param name="dtype">The dtype of weight if it cannot be inferred.</param>
     /// <param name="sparseGrad">Give weight a row_sparse gradient.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>

@@ -40,7 +40,7 @@ public static partial class SymContrib
         Calls.Call<Symbol>("sym.contrib.quadratic", [data, a, b, c, name, attr], new Origin(callerFile, callerLine));
 
     /// <summary>The data, unchanged. Its gradient is multiplied by scalar.</summary>
-    /// <param name="isInt">Found in saved graphs; changes nothing.</param>
+    /// <param name="isInt">Accepted for saved graphs, and ignored.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Gradientmultiplier(

@@ -4,7 +4,7 @@ namespace MXLoom;
 /// <summary>Linear algebra in graphs. Matrices are row-major, in the two innermost axes.</summary>
 public static partial class SymLinalg
 {
-    /// <summary>alpha times the product of A and B, plus beta times C.</summary>
+    /// <summary>alpha times the matrix product of A and B, plus beta times C.</summary>
     /// <param name="axis">The axis of the rows.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -26,7 +26,7 @@ public static partial class SymLinalg
             [a, b, c, transposeA, transposeB, alpha, beta, axis, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>alpha times the product of A and B.</summary>
+    /// <summary>alpha times the matrix product of A and B.</summary>
     /// <param name="axis">The axis of the rows.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -46,7 +46,7 @@ public static partial class SymLinalg
             [a, b, transposeA, transposeB, alpha, axis, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>alpha times the product of A and its transpose, or of the transpose and A.</summary>
+    /// <summary>alpha times the matrix product of A and its transpose, or of the transpose and A.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Syrk(
@@ -59,9 +59,9 @@ public static partial class SymLinalg
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.linalg.syrk", [a, transpose, alpha, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>alpha times the product of the triangular A and B.</summary>
+    /// <summary>alpha times the matrix product of the triangular A and B.</summary>
     /// <param name="transpose">Transpose A first.</param>
-    /// <param name="rightside">A stands to the right of B.</param>
+    /// <param name="rightside">Multiply by A on the right of B.</param>
     /// <param name="lower">Which triangle of A is read.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -81,9 +81,9 @@ public static partial class SymLinalg
             [a, b, transpose, rightside, lower, alpha, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The matrix whose product with the triangular A is alpha times B.</summary>
+    /// <summary>Solves for the matrix whose product with the triangular A is alpha times B.</summary>
     /// <param name="transpose">Transpose A first.</param>
-    /// <param name="rightside">A stands to the right of B.</param>
+    /// <param name="rightside">Multiply by A on the right of B.</param>
     /// <param name="lower">Which triangle of A is read.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -220,7 +220,7 @@ public static partial class SymLinalg
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.linalg.det", [a, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The sign of the determinant, and the logarithm of its size.</summary>
+    /// <summary>The sign of the determinant, and the logarithm of its absolute value.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Slogdet(
@@ -242,7 +242,7 @@ public static partial class SymLinalg
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.linalg.gelqf", [a, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order.</summary>
+    /// <summary>The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Syevd(

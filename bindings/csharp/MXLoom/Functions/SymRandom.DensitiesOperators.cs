@@ -5,7 +5,7 @@ namespace MXLoom;
 public static partial class SymRandom
 {
     /// <summary>The density of each sample under the uniform distribution. Its bounds are not checked.</summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PdfUniform(
@@ -23,7 +23,7 @@ public static partial class SymRandom
             new Origin(callerFile, callerLine));
 
     /// <summary>The density of each sample under the normal distribution.</summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PdfNormal(
@@ -43,7 +43,7 @@ public static partial class SymRandom
     /// <summary>
     /// The density of each sample under the gamma distribution, where beta is the rate and not the scale.
     /// </summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PdfGamma(
@@ -61,7 +61,7 @@ public static partial class SymRandom
             new Origin(callerFile, callerLine));
 
     /// <summary>The density of each sample under the exponential distribution with the rate lam.</summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PdfExponential(
@@ -78,7 +78,7 @@ public static partial class SymRandom
             new Origin(callerFile, callerLine));
 
     /// <summary>The density of each sample under the Poisson distribution.</summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PdfPoisson(
@@ -94,8 +94,11 @@ public static partial class SymRandom
             [sample, lam, isLog, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The density of each sample under the number of failures before k successes of chance p.</summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <summary>
+    /// The density of each sample under the negative binomial distribution, which counts the failures before k
+    /// successes of probability p.
+    /// </summary>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PdfNegativeBinomial(
@@ -115,7 +118,7 @@ public static partial class SymRandom
     /// <summary>
     /// The density of each sample under the negative binomial distribution with the mean mu and the dispersion alpha.
     /// </summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PdfGeneralizedNegativeBinomial(
@@ -133,9 +136,9 @@ public static partial class SymRandom
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// The density of each sample under the Dirichlet distribution, for samples that are innermost lines.
+    /// The density of each sample under the Dirichlet distribution, with each sample along the innermost axis.
     /// </summary>
-    /// <param name="isLog">Give the logarithm.</param>
+    /// <param name="isLog">Return the logarithm.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol PdfDirichlet(

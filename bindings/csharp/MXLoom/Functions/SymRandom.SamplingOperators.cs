@@ -3,7 +3,7 @@ namespace MXLoom;
 
 public static partial class SymRandom
 {
-    /// <summary>Draws evenly from low up to high, in the shape and dtype of data.</summary>
+    /// <summary>Draws uniformly from low up to high, in the shape and dtype of data.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol UniformLike(
@@ -83,7 +83,8 @@ public static partial class SymRandom
         Calls.Call<Symbol>("sym.random.poisson_like", [data, lam, name, attr], new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// Draws the number of failures before k successes, each of which has the chance p, in the shape and dtype of data.
+    /// Draws the number of failures before k successes, each of which has the probability p, in the shape and dtype of
+    /// data.
     /// </summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -119,10 +120,10 @@ public static partial class SymRandom
             [data, mu, alpha, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>Draws integers evenly from low up to high, which is left out.</summary>
+    /// <summary>Draws integers uniformly from low up to but excluding high.</summary>
     /// <param name="shape">By default <c>[]</c>.</param>
     /// <param name="dtype">By default int32.</param>
-    /// <param name="ctx">Found in saved graphs; changes nothing.</param>
+    /// <param name="ctx">Accepted for saved graphs, and ignored.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Randint(
@@ -140,9 +141,9 @@ public static partial class SymRandom
             [low, high, shape, dtype, ctx, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>Draws zero-based positions from each innermost line of probabilities, which sum to 1.</summary>
-    /// <param name="shape">That of the draws from one line. By default <c>[]</c>.</param>
-    /// <param name="getProb">Also give the logarithm of the probability of each draw.</param>
+    /// <summary>Draws zero-based positions from the probabilities along the innermost axis, which sum to 1.</summary>
+    /// <param name="shape">The shape of the draws from each distribution. By default <c>[]</c>.</param>
+    /// <param name="getProb">Also return the logarithm of the probability of each draw.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Multinomial(

@@ -7,7 +7,7 @@ public static partial class SymSparse
     /// <param name="lr">The learning rate.</param>
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
-    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="clipGradient">If above 0, clips the gradient to this magnitude.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol AdagradUpdate(

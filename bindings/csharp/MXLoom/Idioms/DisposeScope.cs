@@ -3,7 +3,7 @@ using System.Collections.Concurrent;
 
 namespace MXLoom;
 
-/// <summary>Disposes of the arrays that first appear while it is open, unless they are kept.</summary>
+/// <summary>Disposes of the arrays that the library first returns while it is open, unless they are kept.</summary>
 public sealed class DisposeScope : IDisposable
 {
     private static readonly AsyncLocal<DisposeScope?> Current = new();

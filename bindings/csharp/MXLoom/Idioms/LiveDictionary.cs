@@ -4,7 +4,7 @@ using System.Diagnostics.CodeAnalysis;
 
 namespace MXLoom;
 
-/// <summary>A property's dictionary, whose changes reach the object. It holds the entries as they were when it was read, with its own changes.</summary>
+/// <summary>A property's dictionary, which writes changes through to the object. Reads see a snapshot from when the property was read, plus those changes.</summary>
 public sealed class LiveDictionary<TKey, TValue> : IDictionary<TKey, TValue>, IReadOnlyDictionary<TKey, TValue>
     where TKey : notnull
 {

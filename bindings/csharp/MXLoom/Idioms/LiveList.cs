@@ -3,7 +3,7 @@ using System.Collections.ObjectModel;
 
 namespace MXLoom;
 
-/// <summary>A property's list, whose changes reach the object. It holds the items as they were when it was read, or last changed.</summary>
+/// <summary>A property's list, which writes changes through to the object. Reads see a snapshot from when it was read or last changed.</summary>
 public sealed class LiveList<T> : Collection<T>
 {
     private readonly (RuntimeObject Owner, string Key)? source;

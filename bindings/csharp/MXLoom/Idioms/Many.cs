@@ -3,7 +3,7 @@ using System.Collections;
 
 namespace MXLoom;
 
-/// <summary>A list that may be written as its only item.</summary>
+/// <summary>A list, to which a single item converts implicitly.</summary>
 [CollectionBuilder(typeof(Many), nameof(Many.Of))]
 public readonly struct Many<T> : IReadOnlyList<T>, IWrapper
 {

@@ -5,7 +5,7 @@ using System.Text;
 
 namespace MXLoom.Interop;
 
-/// <summary>Writes tagged values, and holds on to all that they point to until it is disposed of.</summary>
+/// <summary>Writes tagged values, and keeps the memory that they point to alive until it is disposed of.</summary>
 internal sealed unsafe class Encoder : IDisposable
 {
     private const int MaxDepth = 60;

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>Selects the constructor that makes a wrapper without calling the runtime.</summary>
 internal readonly struct Blank;
 
-/// <summary>A place in the user's code.</summary>
+/// <summary>A location in the user's code.</summary>
 internal readonly record struct Origin(string? File, int Line)
 {
     /// <summary>For operators, which cannot take caller attributes. It needs debug symbols.</summary>

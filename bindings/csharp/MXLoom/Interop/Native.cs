@@ -56,7 +56,7 @@ internal sealed unsafe class Native
             (delegate* unmanaged<long, void>)&Host.Forget);
         Offer("base.set_log_handler", new LogHandler(Log.Write));
 
-        // .NET has its own copy of the environment, which is all that a program can change.
+        // A .NET program changes only its own copy of the environment variables, not C's.
         Offer("host:getenv", new Func<string, string?>(Environment.GetEnvironmentVariable));
         Offer("host:collect", new Func<object?[], bool>(Cycles.Collect));
     }
@@ -71,7 +71,7 @@ internal sealed unsafe class Native
 
     public delegate* unmanaged<long, int, NativeValue*, void> Reply { get; }
 
-    // The NuGet package sets this to where the library was when it was made.
+    // The NuGet package sets this to the library's path at build time.
     private static string[] Configured() =>
         AppContext.GetData("MXLoom.Library") is string { Length: > 0 } path ? [path] : [];
 

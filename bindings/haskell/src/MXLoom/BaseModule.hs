@@ -8,7 +8,7 @@
 {-# LANGUAGE TypeApplications #-}
 {-# LANGUAGE TypeFamilies #-}
 
--- | What all modules can do. The stages are @bind@, @init_params@ and @init_optimizer@; @fit@ runs
+-- | The base of all modules. The stages are @bind@, @init_params@ and @init_optimizer@; @fit@ runs
 -- them all. Import this module qualified.
 module MXLoom.BaseModule
   (
@@ -103,14 +103,14 @@ data Overrides = Overrides
     onForwardBackward :: Maybe (BaseModule -> DataBatch -> IO ()),
     -- | Applies the gradients.
     onUpdate :: Maybe (BaseModule -> IO ()),
-    -- | Shows the labels and the last outputs to a metric. It is given @eval_metric@, @labels@.
+    -- | Updates a metric with the labels and the last outputs. It is given @eval_metric@, @labels@.
     onUpdateMetric :: Maybe (BaseModule -> EvalMetric -> Maybe [NDArray] -> IO ()),
-    -- | The last outputs, joined over contexts or as a list for each. It is given
+    -- | The last outputs, concatenated over contexts or as a list for each. It is given
     -- @merge_multi_context@.
     onGetOutputs :: Maybe (BaseModule -> Bool -> IO Arrays),
     -- | Lets a monitor watch every executor. It is given @mon@.
     onInstallMonitor :: Maybe (BaseModule -> Monitor -> IO ()),
-    -- | Evaluates metrics over an iterator, leaving out the filler of a last batch. It is given
+    -- | Evaluates metrics over an iterator, leaving out the padding of a last batch. It is given
     -- @eval_data@, @eval_metric@, @num_batch@, @batch_end_callback@, @score_end_callback@,
     -- @reset@, @epoch@.
     onScore :: Maybe (BaseModule -> DataIter -> [MetricLike] -> Maybe Int -> Maybe [BatchEndHook] -> Maybe [BatchEndHook] -> Bool -> Int -> IO [NamedValue])
@@ -188,7 +188,7 @@ outputShapes ::
 outputShapes self' =
   Call.run "BaseModule.output_shapes" [Call.encode @BaseModule self']
 
--- | The outputs of the last forward pass, joined over contexts.
+-- | The outputs of the last forward pass, concatenated over contexts.
 outputs ::
   (HasCallStack, Accepts BaseModule self) =>
   self ->
@@ -462,7 +462,7 @@ update ::
 update self' =
   Call.run "BaseModule.update" [Call.encode @BaseModule self']
 
--- | Shows the labels and the last outputs to a metric.
+-- | Updates a metric with the labels and the last outputs.
 updateMetric ::
   (HasCallStack, Accepts BaseModule self, Accepts EvalMetric evalMetric) =>
   self ->
@@ -480,7 +480,7 @@ updateMetric self' evalMetric' named' =
       Call.named "labels" named'
     ]
 
--- | The last outputs, joined over contexts or as a list for each.
+-- | The last outputs, concatenated over contexts or as a list for each.
 --
 -- [@#merge_multi_context@] By default @True@.
 getOutputs ::
@@ -495,7 +495,7 @@ getOutputs self' named' =
     "BaseModule.get_outputs"
     [Call.encode @BaseModule self', Call.named "merge_multi_context" named']
 
--- | The gradients of the inputs, joined or as a list for each.
+-- | The gradients of the inputs, concatenated or as a list for each.
 --
 -- [@#merge_multi_context@] By default @True@.
 getInputGrads ::
@@ -619,7 +619,7 @@ fit self' trainData' named' =
       Call.named "monitor" named'
     ]
 
--- | Evaluates metrics over an iterator, leaving out the filler of a last batch.
+-- | Evaluates metrics over an iterator, leaving out the padding of a last batch.
 --
 -- [@#reset@] By default @True@.
 --
@@ -656,7 +656,7 @@ score self' evalData' evalMetric' named' =
       Call.named "epoch" named'
     ]
 
--- | The outputs for all samples, in inference mode. A lone output is returned bare.
+-- | The outputs for all samples, in inference mode. A single output is not wrapped in a list.
 --
 -- [@#merge_batches@] If false, gives a list of outputs for each batch. By default @True@.
 --

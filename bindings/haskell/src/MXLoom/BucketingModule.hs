@@ -149,14 +149,14 @@ data Overrides = Overrides
     onForwardBackward :: Maybe (BucketingModule -> DataBatch -> IO ()),
     -- | Applies the gradients.
     onUpdate :: Maybe (BucketingModule -> IO ()),
-    -- | Shows the labels and the last outputs to a metric. It is given @eval_metric@, @labels@.
+    -- | Updates a metric with the labels and the last outputs. It is given @eval_metric@, @labels@.
     onUpdateMetric :: Maybe (BucketingModule -> EvalMetric -> Maybe [NDArray] -> IO ()),
-    -- | The last outputs, joined over contexts or as a list for each. It is given
+    -- | The last outputs, concatenated over contexts or as a list for each. It is given
     -- @merge_multi_context@.
     onGetOutputs :: Maybe (BucketingModule -> Bool -> IO Arrays),
     -- | Lets a monitor watch every executor. It is given @mon@.
     onInstallMonitor :: Maybe (BucketingModule -> Monitor -> IO ()),
-    -- | Evaluates metrics over an iterator, leaving out the filler of a last batch. It is given
+    -- | Evaluates metrics over an iterator, leaving out the padding of a last batch. It is given
     -- @eval_data@, @eval_metric@, @num_batch@, @batch_end_callback@, @score_end_callback@,
     -- @reset@, @epoch@.
     onScore :: Maybe (BucketingModule -> DataIter -> [MetricLike] -> Maybe Int -> Maybe [BatchEndHook] -> Maybe [BatchEndHook] -> Bool -> Int -> IO [NamedValue])
@@ -267,7 +267,7 @@ saveOptimizerStates self' fname' =
     "BucketingModule.save_optimizer_states"
     [Call.encode @BucketingModule self', Call.encode @FilePath fname']
 
--- | Gives saved states and counts to every context.
+-- | Restores saved states and update counts on every context.
 loadOptimizerStates ::
   HasCallStack =>
   BucketingModule ->

@@ -5,7 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | A convolution over one axis. One number stands for every axis. Import this module qualified.
+-- | A convolution over one axis. A single number applies to every axis. Import this module
+-- qualified.
 module MXLoom.Conv1D
   (
     -- * Members

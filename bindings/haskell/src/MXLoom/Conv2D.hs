@@ -5,7 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | A convolution over two axes. One number stands for every axis. Import this module qualified.
+-- | A convolution over two axes. A single number applies to every axis. Import this module
+-- qualified.
 module MXLoom.Conv2D
   (
     -- * Members

@@ -5,8 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | A transposed convolution over two axes. One number stands for every axis. Import this module
--- qualified.
+-- | A transposed convolution over two axes. A single number applies to every axis. Import this
+-- module qualified.
 module MXLoom.Conv2DTranspose
   (
     -- * Members

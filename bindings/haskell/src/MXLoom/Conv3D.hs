@@ -5,7 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | A convolution over three axes. One number stands for every axis. Import this module qualified.
+-- | A convolution over three axes. A single number applies to every axis. Import this module
+-- qualified.
 module MXLoom.Conv3D
   (
     -- * Members

@@ -5,8 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | A transposed convolution over three axes. One number stands for every axis. Import this module
--- qualified.
+-- | A transposed convolution over three axes. A single number applies to every axis. Import this
+-- module qualified.
 module MXLoom.Conv3DTranspose
   (
     -- * Members

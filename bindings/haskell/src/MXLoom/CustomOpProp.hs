@@ -47,15 +47,16 @@ data Overrides = Overrides
     onListOutputs :: Maybe (CustomOpProp -> IO [String]),
     -- | The names of the states; by default none.
     onListAuxiliaryStates :: Maybe (CustomOpProp -> IO [String]),
-    -- | All shapes from those of the inputs, where an unknown one is empty. By default all are the
-    -- first. It is given @in_shape@.
+    -- | All shapes from those of the inputs, where an unknown one is empty. By default all equal
+    -- the first input's. It is given @in_shape@.
     onInferShape :: Maybe (CustomOpProp -> [Shape] -> IO InferredShapes),
-    -- | All dtypes from those of the inputs. By default all are the first. It is given @in_type@.
+    -- | All dtypes from those of the inputs. By default all equal the first input's. It is given
+    -- @in_type@.
     onInferType :: Maybe (CustomOpProp -> [DType] -> IO InferredTypes),
-    -- | Picks the numbers of the arrays that backward reads. It is given all of them anyway. It is
-    -- given @out_grad@, @in_data@, @out_data@.
+    -- | Returns the ids of the arrays that backward needs. Backward receives all of them
+    -- regardless. It is given @out_grad@, @in_data@, @out_data@.
     onDeclareBackwardDependency :: Maybe (CustomOpProp -> [Int] -> [Int] -> [Int] -> IO [Int]),
-    -- | Makes the computation for these inputs. It is given @ctx@, @in_shapes@, @in_dtypes@.
+    -- | Creates the @CustomOp@ for these inputs. It is given @ctx@, @in_shapes@, @in_dtypes@.
     onCreateOperator :: Maybe (CustomOpProp -> Context -> [Shape] -> [DType] -> IO CustomOp)
   }
 
@@ -100,8 +101,8 @@ listAuxiliaryStates ::
 listAuxiliaryStates self' =
   Call.run "CustomOpProp.list_auxiliary_states" [Call.encode @CustomOpProp self']
 
--- | All shapes from those of the inputs, where an unknown one is empty. By default all are the
--- first.
+-- | All shapes from those of the inputs, where an unknown one is empty. By default all equal the
+-- first input's.
 inferShape ::
   HasCallStack =>
   CustomOpProp ->
@@ -113,7 +114,7 @@ inferShape self' inShape' =
     "CustomOpProp.infer_shape"
     [Call.encode @CustomOpProp self', Call.encode @[Shape] inShape']
 
--- | All dtypes from those of the inputs. By default all are the first.
+-- | All dtypes from those of the inputs. By default all equal the first input's.
 inferType ::
   HasCallStack =>
   CustomOpProp ->
@@ -125,7 +126,7 @@ inferType self' inType' =
     "CustomOpProp.infer_type"
     [Call.encode @CustomOpProp self', Call.encode @[DType] inType']
 
--- | Picks the numbers of the arrays that backward reads. It is given all of them anyway.
+-- | Returns the ids of the arrays that backward needs. Backward receives all of them regardless.
 declareBackwardDependency ::
   HasCallStack =>
   CustomOpProp ->
@@ -145,7 +146,7 @@ declareBackwardDependency self' outGrad' inData' outData' =
       Call.encode @[Int] outData'
     ]
 
--- | Makes the computation for these inputs.
+-- | Creates the @CustomOp@ for these inputs.
 createOperator ::
   HasCallStack =>
   CustomOpProp ->

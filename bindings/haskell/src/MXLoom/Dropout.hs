@@ -5,8 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | In training mode, zeroes this share of the elements and scales up the rest. Import this module
--- qualified.
+-- | In training mode, zeroes this fraction of the elements and scales up the rest. Import this
+-- module qualified.
 module MXLoom.Dropout
   (
     -- * Members
@@ -69,7 +69,8 @@ import MXLoom.HybridBlock
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The share. A hybridized parent sees a change after its next @hybridize@.
+-- | The fraction of elements that are zeroed. A hybridized parent sees a change after its next
+-- @hybridize@.
 rate ::
   HasCallStack =>
   Dropout ->
@@ -77,7 +78,8 @@ rate ::
 rate self' =
   Call.run "Dropout.rate" [Call.encode @Dropout self']
 
--- | The share. A hybridized parent sees a change after its next @hybridize@.
+-- | The fraction of elements that are zeroed. A hybridized parent sees a change after its next
+-- @hybridize@.
 setRate ::
   HasCallStack =>
   Dropout ->

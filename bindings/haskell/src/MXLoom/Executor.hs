@@ -179,7 +179,7 @@ reshape self' named' =
       Call.named "shapes" named'
     ]
 
--- | Shows every node's outputs to a function during each forward pass.
+-- | Calls a function with every node's outputs during each forward pass.
 setMonitorCallback ::
   HasCallStack =>
   Executor ->

@@ -8,8 +8,8 @@
 {-# LANGUAGE TypeApplications #-}
 {-# LANGUAGE TypeFamilies #-}
 
--- | Trains one graph. Every argument that is no input, label or state is a parameter. Import this
--- module qualified.
+-- | Trains one graph. Every argument that is not an input, a label or a state is a parameter.
+-- Import this module qualified.
 module MXLoom.Module
   (
     -- * Members
@@ -163,14 +163,14 @@ data Overrides = Overrides
     onForwardBackward :: Maybe (Module -> DataBatch -> IO ()),
     -- | Applies the gradients.
     onUpdate :: Maybe (Module -> IO ()),
-    -- | Shows the labels and the last outputs to a metric. It is given @eval_metric@, @labels@.
+    -- | Updates a metric with the labels and the last outputs. It is given @eval_metric@, @labels@.
     onUpdateMetric :: Maybe (Module -> EvalMetric -> Maybe [NDArray] -> IO ()),
-    -- | The last outputs, joined over contexts or as a list for each. It is given
+    -- | The last outputs, concatenated over contexts or as a list for each. It is given
     -- @merge_multi_context@.
     onGetOutputs :: Maybe (Module -> Bool -> IO Arrays),
     -- | Lets a monitor watch every executor. It is given @mon@.
     onInstallMonitor :: Maybe (Module -> Monitor -> IO ()),
-    -- | Evaluates metrics over an iterator, leaving out the filler of a last batch. It is given
+    -- | Evaluates metrics over an iterator, leaving out the padding of a last batch. It is given
     -- @eval_data@, @eval_metric@, @num_batch@, @batch_end_callback@, @score_end_callback@,
     -- @reset@, @epoch@.
     onScore :: Maybe (Module -> DataIter -> [MetricLike] -> Maybe Int -> Maybe [BatchEndHook] -> Maybe [BatchEndHook] -> Bool -> Int -> IO [NamedValue])
@@ -325,7 +325,7 @@ saveOptimizerStates self' fname' =
     "Module.save_optimizer_states"
     [Call.encode @Module self', Call.encode @FilePath fname']
 
--- | Gives saved states and counts to every context.
+-- | Restores saved states and update counts on every context.
 loadOptimizerStates ::
   HasCallStack =>
   Module ->

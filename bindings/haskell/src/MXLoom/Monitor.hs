@@ -8,8 +8,8 @@
 {-# LANGUAGE TypeApplications #-}
 {-# LANGUAGE TypeFamilies #-}
 
--- | Collects a statistic of node outputs and arguments, by default the norm over the root of the
--- size. Import this module qualified.
+-- | Collects a statistic of node outputs and arguments, by default the root mean square. Import
+-- this module qualified.
 module MXLoom.Monitor
   (
     -- * Members
@@ -41,9 +41,9 @@ data Overrides = Overrides
   { subclassName :: String,
     -- | Watches an executor. It is given @exe@.
     onInstall :: Maybe (Monitor -> Executor -> IO ()),
-    -- | Goes before a forward pass.
+    -- | Starts collecting. Call it before a forward pass.
     onTic :: Maybe (Monitor -> IO ()),
-    -- | Goes after it and returns what was collected.
+    -- | Returns what was collected. Call it after the forward pass.
     onToc :: Maybe (Monitor -> IO [MonitorEntry]),
     -- | Like @toc@, but logs the entries.
     onTocPrint :: Maybe (Monitor -> IO ())
@@ -109,7 +109,7 @@ install ::
 install self' exe' =
   Call.run "Monitor.install" [Call.encode @Monitor self', Call.encode @Executor exe']
 
--- | Goes before a forward pass.
+-- | Starts collecting. Call it before a forward pass.
 tic ::
   HasCallStack =>
   Monitor ->
@@ -117,7 +117,7 @@ tic ::
 tic self' =
   Call.run "Monitor.tic" [Call.encode @Monitor self']
 
--- | Goes after it and returns what was collected.
+-- | Returns what was collected. Call it after the forward pass.
 toc ::
   HasCallStack =>
   Monitor ->

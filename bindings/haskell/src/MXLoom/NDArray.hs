@@ -354,7 +354,7 @@ waitToRead self' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 shapeArray ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -372,7 +372,7 @@ shapeArray self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sizeArray ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -391,7 +391,7 @@ sizeArray self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 slice ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -418,7 +418,7 @@ slice self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sliceAxis ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -449,7 +449,7 @@ sliceAxis self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 take ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -472,7 +472,7 @@ take self' named' =
       Call.named "name" named'
     ]
 
--- | One element from each line along an axis, at the zero-based position that index holds.
+-- | One element from each vector along an axis, at the zero-based position that index holds.
 --
 -- [@#axis@] By default @\-1@.
 --
@@ -482,7 +482,7 @@ take self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pick ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -518,7 +518,7 @@ pick self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 oneHot ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -551,11 +551,12 @@ oneHot self' named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 softmax ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -590,11 +591,12 @@ softmax self' named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 logSoftmax ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -627,11 +629,12 @@ logSoftmax self' named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 softmin ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -664,7 +667,7 @@ softmin self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sort ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -691,11 +694,11 @@ sort self' named' =
 --
 -- [@#is_ascend@] By default @True@.
 --
--- [@#dtype@] That of the indices. By default @#float32@.
+-- [@#dtype@] The dtype of the indices. By default @#float32@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 argsort ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -728,11 +731,11 @@ argsort self' named' =
 --
 -- [@#is_ascend@] Take the smallest. By default @False@.
 --
--- [@#dtype@] That of the indices. By default @#float32@.
+-- [@#dtype@] The dtype of the indices. By default @#float32@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 topk ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -763,7 +766,7 @@ topk self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 repeat ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -788,7 +791,7 @@ repeat self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 flip ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -815,7 +818,7 @@ flip self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pad ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -842,7 +845,7 @@ pad self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 depthToSpace ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -865,7 +868,7 @@ depthToSpace self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 spaceToDepth ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -894,7 +897,7 @@ spaceToDepth self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 diag ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -917,11 +920,11 @@ diag self' named' =
       Call.named "name" named'
     ]
 
--- | The data with the listed axes, whose size is 1, stretched to the listed sizes.
+-- | The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastAxes ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -942,12 +945,12 @@ broadcastAxes self' named' =
       Call.named "name" named'
     ]
 
--- | lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
--- those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+-- | lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of
+-- those of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 reshapeLike ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -974,11 +977,11 @@ reshapeLike self' named' =
       Call.named "name" named'
     ]
 
--- | The start of data, as long as shape_like on the listed axes; by default on all.
+-- | The data cropped to the sizes of shape_like on the listed axes; by default on all.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sliceLike ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1009,7 +1012,7 @@ sliceLike self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sum ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1042,7 +1045,7 @@ sum self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 mean ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1075,7 +1078,7 @@ mean self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 prod ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1108,7 +1111,7 @@ prod self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 max ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1141,7 +1144,7 @@ max self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 min ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1164,7 +1167,7 @@ min self' named' =
       Call.named "name" named'
     ]
 
--- | The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+-- | The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 --
 -- [@#ord@] By default @2@.
 --
@@ -1176,7 +1179,7 @@ min self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 norm ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1209,7 +1212,7 @@ norm self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 argmax ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1238,7 +1241,7 @@ argmax self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 argmin ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1269,7 +1272,7 @@ argmin self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 nansum ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1302,7 +1305,7 @@ nansum self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 nanprod ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1329,7 +1332,7 @@ nanprod self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 argmaxChannel ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1347,7 +1350,7 @@ argmaxChannel self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 flatten ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1365,7 +1368,7 @@ flatten self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 expandDims ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1388,7 +1391,7 @@ expandDims self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 squeeze ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1411,7 +1414,7 @@ squeeze self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 transpose ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1438,7 +1441,7 @@ transpose self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 swapaxes ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1459,11 +1462,11 @@ swapaxes self' named' =
       Call.named "name" named'
     ]
 
--- | The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+-- | The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastTo ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1486,7 +1489,7 @@ broadcastTo self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 tile ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1513,7 +1516,7 @@ tile self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 split ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1536,11 +1539,11 @@ split self' named' =
       Call.named "name" named'
     ]
 
--- | lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+-- | lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastLike ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1567,7 +1570,7 @@ broadcastLike self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 tan ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1585,7 +1588,7 @@ tan self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arcsin ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1603,7 +1606,7 @@ arcsin self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arccos ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1621,7 +1624,7 @@ arccos self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arctan ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1639,7 +1642,7 @@ arctan self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sinh ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1657,7 +1660,7 @@ sinh self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 cosh ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1675,7 +1678,7 @@ cosh self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arcsinh ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1693,7 +1696,7 @@ arcsinh self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arccosh ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1711,7 +1714,7 @@ arccosh self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arctanh ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1729,7 +1732,7 @@ arctanh self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 degrees ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1747,7 +1750,7 @@ degrees self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 radians ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1761,11 +1764,11 @@ radians self' named' =
     "NDArray.radians"
     [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
--- | The exponential of each element, less 1. It is exact near 0.
+-- | The exponential of each element, minus 1. It is accurate near 0.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 expm1 ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1779,11 +1782,11 @@ expm1 self' named' =
     "NDArray.expm1"
     [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
--- | The natural logarithm of 1 plus each element. It is exact near 0.
+-- | The natural logarithm of 1 plus each element. It is accurate near 0.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 log1p ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1801,7 +1804,7 @@ log1p self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 log2 ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1819,7 +1822,7 @@ log2 self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 log10 ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1837,7 +1840,7 @@ log10 self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 cbrt ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1855,7 +1858,7 @@ cbrt self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 rcbrt ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1873,7 +1876,7 @@ rcbrt self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 abs ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1891,7 +1894,7 @@ abs self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sign ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1909,7 +1912,7 @@ sign self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sqrt ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1927,7 +1930,7 @@ sqrt self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 rsqrt ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1941,11 +1944,11 @@ rsqrt self' named' =
     "NDArray.rsqrt"
     [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
--- | Each element times itself.
+-- | The square of each element.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 square ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1963,7 +1966,7 @@ square self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 reciprocal ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1981,7 +1984,7 @@ reciprocal self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 exp ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -1999,7 +2002,7 @@ exp self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 log ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2017,7 +2020,7 @@ log self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sin ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2035,7 +2038,7 @@ sin self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 cos ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2053,7 +2056,7 @@ cos self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 tanh ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2071,7 +2074,7 @@ tanh self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sigmoid ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2089,7 +2092,7 @@ sigmoid self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 relu ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2107,7 +2110,7 @@ relu self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 floor ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2125,7 +2128,7 @@ floor self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 ceil ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2139,11 +2142,11 @@ ceil self' named' =
     "NDArray.ceil"
     [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
--- | Each element rounded to the nearest integer, and a half away from zero.
+-- | Each element rounded to the nearest integer, with halves rounded away from zero.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 round ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2161,7 +2164,7 @@ round self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 zerosLike ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2179,7 +2182,7 @@ zerosLike self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 onesLike ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2193,11 +2196,11 @@ onesLike self' named' =
     "NDArray.ones_like"
     [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
--- | Each element, limited to the range from a_min to a_max.
+-- | Each element, clipped to the range from a_min to a_max.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 clip ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2222,7 +2225,7 @@ clip self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 trunc ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2240,7 +2243,7 @@ trunc self' named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 fix ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
@@ -2254,11 +2257,11 @@ fix self' named' =
     "NDArray.fix"
     [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
--- | Each element rounded to the nearest integer, and a half down.
+-- | Each element rounded to the nearest integer, with halves rounded down.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 rint ::
   (HasCallStack, Accepts NDArray self) =>
   self ->

@@ -97,7 +97,7 @@ data Overrides = Overrides
     onStateShapes :: Maybe (RecurrentBlock -> Int -> IO [Shape]),
     -- | States of zeros for the first step. It is given @batch_size@, @ctx@, @dtype@.
     onBeginState :: Maybe (RecurrentBlock -> Int -> Maybe Context -> Maybe DType -> IO [NDArray]),
-    -- | Forgets earlier steps, before another sequence.
+    -- | Resets the block before another sequence.
     onReset :: Maybe (RecurrentBlock -> IO ()),
     -- | Computes a block with one input and one output, given its registered parameters. It runs on
     -- arrays in every call until @hybridize@, and then once, to build the graph. It is given @x@,
@@ -179,7 +179,7 @@ beginState self' batchSize' named' =
       Call.named "dtype" named'
     ]
 
--- | Forgets earlier steps, before another sequence.
+-- | Resets the block before another sequence.
 reset ::
   (HasCallStack, Accepts RecurrentBlock self) =>
   self ->

@@ -336,13 +336,14 @@ splitV2 ary' indicesOrSections' named' =
       Call.named "squeeze_axis" named'
     ]
 
--- | Evenly spaced values below @stop@, each @repeat@ times. A lone @start@ is the stop.
+-- | Evenly spaced values below @stop@, each @repeat@ times. Without @stop@, they run from 0 to
+-- @start@.
 --
 -- [@#step@] By default @1.0@.
 --
 -- [@#repeat@] By default @1@.
 --
--- [@#infer_range@] Without @stop@, the consumers decide the length. By default @False@.
+-- [@#infer_range@] Without @stop@, the length is inferred from the consumers. By default @False@.
 --
 -- [@#dtype@] By default @#float32@.
 arange ::
@@ -370,7 +371,7 @@ arange start' named' =
       Call.named "dtype" named'
     ]
 
--- | A constant with one value everywhere. A 0 in the shape is left for its consumer to decide.
+-- | A constant with one value everywhere. A 0 in the shape is inferred from its consumer.
 --
 -- [@#dtype@] By default @#float32@.
 full ::

@@ -540,7 +540,7 @@ take self' named' =
       Call.named "attr" named'
     ]
 
--- | One element from each line along an axis, at the zero-based position that index holds.
+-- | One element from each vector along an axis, at the zero-based position that index holds.
 --
 -- [@#axis@] By default @\-1@.
 --
@@ -619,7 +619,8 @@ oneHot self' named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -658,7 +659,8 @@ softmax self' named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -695,7 +697,8 @@ logSoftmax self' named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -759,7 +762,7 @@ sort self' named' =
 --
 -- [@#is_ascend@] By default @True@.
 --
--- [@#dtype@] That of the indices. By default @#float32@.
+-- [@#dtype@] The dtype of the indices. By default @#float32@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -796,7 +799,7 @@ argsort self' named' =
 --
 -- [@#is_ascend@] Take the smallest. By default @False@.
 --
--- [@#dtype@] That of the indices. By default @#float32@.
+-- [@#dtype@] The dtype of the indices. By default @#float32@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -985,7 +988,7 @@ diag self' named' =
       Call.named "attr" named'
     ]
 
--- | The data with the listed axes, whose size is 1, stretched to the listed sizes.
+-- | The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -1010,8 +1013,8 @@ broadcastAxes self' named' =
       Call.named "attr" named'
     ]
 
--- | lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
--- those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+-- | lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of
+-- those of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -1042,7 +1045,7 @@ reshapeLike self' named' =
       Call.named "attr" named'
     ]
 
--- | The start of data, as long as shape_like on the listed axes; by default on all.
+-- | The data cropped to the sizes of shape_like on the listed axes; by default on all.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -1232,7 +1235,7 @@ min self' named' =
       Call.named "attr" named'
     ]
 
--- | The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+-- | The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 --
 -- [@#ord@] By default @2@.
 --
@@ -1411,11 +1414,11 @@ argmaxChannel self' named' =
     "Symbol.argmax_channel"
     [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
--- | The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
--- dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest,
--- -3 merges two, and -4 splits one into the next two entries.
+-- | The same elements in another shape. Besides sizes, the shape may hold special values, which
+-- consume the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies
+-- all the rest, -3 merges two, and -4 splits one into the next two entries.
 --
--- [@#reverse@] Match codes and dimensions from the other end. By default @False@.
+-- [@#reverse@] Match special values and dimensions from the other end. By default @False@.
 --
 -- [@#target_shape@] The shape in old graphs. 0 is inferred.
 --
@@ -1564,7 +1567,7 @@ swapaxes self' named' =
       Call.named "attr" named'
     ]
 
--- | The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+-- | The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -1641,7 +1644,7 @@ split self' named' =
       Call.named "attr" named'
     ]
 
--- | lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+-- | lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -1866,7 +1869,7 @@ radians self' named' =
     "Symbol.radians"
     [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
--- | The exponential of each element, less 1. It is exact near 0.
+-- | The exponential of each element, minus 1. It is accurate near 0.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -1884,7 +1887,7 @@ expm1 self' named' =
     "Symbol.expm1"
     [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
--- | The natural logarithm of 1 plus each element. It is exact near 0.
+-- | The natural logarithm of 1 plus each element. It is accurate near 0.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -2046,7 +2049,7 @@ rsqrt self' named' =
     "Symbol.rsqrt"
     [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
--- | Each element times itself.
+-- | The square of each element.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -2244,7 +2247,7 @@ ceil self' named' =
     "Symbol.ceil"
     [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
--- | Each element rounded to the nearest integer, and a half away from zero.
+-- | Each element rounded to the nearest integer, with halves rounded away from zero.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -2298,7 +2301,7 @@ onesLike self' named' =
     "Symbol.ones_like"
     [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
--- | Each element, limited to the range from a_min to a_max.
+-- | Each element, clipped to the range from a_min to a_max.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -2359,7 +2362,7 @@ fix self' named' =
     "Symbol.fix"
     [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
--- | Each element rounded to the nearest integer, and a half down.
+-- | Each element rounded to the nearest integer, with halves rounded down.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

@@ -5,7 +5,7 @@
 const CHECKSUM = "b188258e3beac94e"
 const LIBRARY_FILE = "libmxloom.so"
 const LIBRARY_VARIABLE = "MXLOOM_LIBRARY"
-# Where the library was when this package was made.
+# The library's path when this package was built.
 const PACKAGED_LIBRARY = ""
 const OK = Int32(1)
 const FAILED = Int32(2)
@@ -96,7 +96,7 @@ function start_library(checksum::String=CHECKSUM)
     LIBRARY.host = register_host(register)
     LIBRARY.host > 0 || throw(LibraryError("$path refused to take callbacks"))
     cross("base.set_log_handler", Any[to_wire(LOG_HANDLER, log_line)], nothing)
-    # Any callback lets a waiting Ctrl-C through.
+    # Any callback delivers a pending Ctrl-C.
     cross("host:poll", Any[HostValue(Callback(Signature((), Nothing), Returns(nothing)))], nothing)
     cross("host:collect", Any[HostValue(CycleCollector())], nothing)
     @atomic LIBRARY.ready = true

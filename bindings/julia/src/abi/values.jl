@@ -20,18 +20,18 @@ end
 const ELEMENT_TYPES = DataType[Float32, Float64, Float16, UInt8, Int32, Int8, Int64, Bool]
 const ELEMENT_NAMES = [lowercase(string(type)) for type in ELEMENT_TYPES]
 
-"What may stand for a list."
+"The types that are accepted as a list."
 const Items = Union{AbstractVector,Tuple}
-"What may stand for a map. A vector of pairs keeps its order."
+"The types that are accepted as a map. A vector of pairs keeps its order."
 const Mapping = Union{AbstractDict,NamedTuple,AbstractVector{<:Pair}}
 
-"Data that must not cross as a list of numbers."
+"Data that must not be passed as a list of numbers."
 struct Packed
     tag::Tag
     data::Array
 end
 
-"A value that the runtime only holds."
+"A Julia value that is opaque to the runtime."
 struct HostValue
     value::Any
 end

@@ -9,7 +9,7 @@
         overrides...,
     ) -> Concurrent
 
-Blocks that get the same input. Their outputs are joined along a dimension.
+Blocks that get the same input. Their outputs are concatenated along a dimension.
 
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
@@ -41,7 +41,7 @@ end
         overrides...,
     ) -> HybridConcurrent
 
-Hybrid blocks that get the same input. Their outputs are joined along a dimension.
+Hybrid blocks that get the same input. Their outputs are concatenated along a dimension.
 
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.

@@ -189,12 +189,12 @@ A function replaces the method of its keyword's name. `typename` names the resul
 - `list_outputs(self) -> Vector{String}`: The names of the outputs; by default `output`.
 - `list_auxiliary_states(self) -> Vector{String}`: The names of the states; by default none.
 - `infer_shape(self, in_shape) -> InferredShapes`: All shapes from those of the inputs,
-  where an unknown one is empty. By default all are the first.
+  where an unknown one is empty. By default all equal the first input's.
 - `infer_type(self, in_type) -> InferredTypes`: All dtypes from those of the inputs. By
-  default all are the first.
-- `declare_backward_dependency(self, out_grad, in_data, out_data) -> Vector{Int}`: Picks the
-  numbers of the arrays that backward reads. It is given all of them anyway.
-- `create_operator(self, ctx, in_shapes, in_dtypes) -> CustomOp`: Makes the computation for
+  default all equal the first input's.
+- `declare_backward_dependency(self, out_grad, in_data, out_data) -> Vector{Int}`: Returns
+  the ids of the arrays that backward needs. Backward receives all of them regardless.
+- `create_operator(self, ctx, in_shapes, in_dtypes) -> CustomOp`: Creates the `CustomOp` for
   these inputs.
 """
 function CustomOpProp(;
@@ -260,8 +260,8 @@ end
 """
     infer_shape(prop::CustomOpProp, in_shape::Items) -> InferredShapes
 
-All shapes from those of the inputs, where an unknown one is empty. By default all are the
-first.
+All shapes from those of the inputs, where an unknown one is empty. By default all equal the
+first input's.
 """
 function infer_shape(prop::CustomOpProp, in_shape::Items)::InferredShapes
     return from_wire(
@@ -273,7 +273,7 @@ end
 """
     infer_type(prop::CustomOpProp, in_type::Items) -> InferredTypes
 
-All dtypes from those of the inputs. By default all are the first.
+All dtypes from those of the inputs. By default all equal the first input's.
 
 - `in_type`: Such as a `Vector{DataType}`.
 """
@@ -289,7 +289,7 @@ end
         out_data::Items,
     ) -> Vector{Int}
 
-Picks the numbers of the arrays that backward reads. It is given all of them anyway.
+Returns the ids of the arrays that backward needs. Backward receives all of them regardless.
 
 - `out_grad`: Such as a `Vector{Int}`.
 - `in_data`: Such as a `Vector{Int}`.
@@ -321,7 +321,7 @@ end
         in_dtypes::Items,
     ) -> CustomOp
 
-Makes the computation for these inputs.
+Creates the `CustomOp` for these inputs.
 
 - `in_dtypes`: Such as a `Vector{DataType}`.
 """

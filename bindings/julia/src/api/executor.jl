@@ -183,7 +183,7 @@ end
 """
     set_monitor_callback!(executor::Executor, callback::Function)
 
-Shows every node's outputs to a function during each forward pass.
+Calls a function with every node's outputs during each forward pass.
 
 - `callback`: A function is called as `f(name, array)`.
 """
@@ -219,8 +219,7 @@ const MONITOR_METHODS = Dict(
         toc_print::Union{Nothing,Function}=nothing,
     ) -> Monitor
 
-Collects a statistic of node outputs and arguments, by default the norm over the root of the
-size.
+Collects a statistic of node outputs and arguments, by default the root mean square.
 
 - `interval`: The number of tics from one collection to the next.
 - `stat_func`: A function is called as `f(array) -> Union{NDArray,Vector{NDArray}}`.
@@ -230,8 +229,9 @@ size.
 A function replaces the method of its keyword's name. `typename` names the resulting class.
 
 - `install(self, exe)`: Watches an executor.
-- `tic(self)`: Goes before a forward pass.
-- `toc(self) -> Vector{MonitorEntry}`: Goes after it and returns what was collected.
+- `tic(self)`: Starts collecting. Call it before a forward pass.
+- `toc(self) -> Vector{MonitorEntry}`: Returns what was collected. Call it after the forward
+  pass.
 - `toc_print(self)`: Like `toc`, but logs the entries.
 """
 function Monitor(
@@ -293,7 +293,7 @@ end
 """
     tic!(monitor::Monitor)
 
-Goes before a forward pass.
+Starts collecting. Call it before a forward pass.
 """
 function tic!(monitor::Monitor)
     call_library("Monitor.tic", monitor)
@@ -303,7 +303,7 @@ end
 """
     toc!(monitor::Monitor) -> Vector{MonitorEntry}
 
-Goes after it and returns what was collected.
+Returns what was collected. Call it after the forward pass.
 """
 function toc!(monitor::Monitor)::Vector{MonitorEntry}
     return from_wire(ListOf(MONITOR_ENTRY), call_library("Monitor.toc", monitor))

@@ -216,7 +216,7 @@ end
         overrides...,
     ) -> Dropout
 
-In training mode, zeroes this share of the elements and scales up the rest.
+In training mode, zeroes this fraction of the elements and scales up the rest.
 
 - `axes`: Such as a `Vector{Dimension}`.
 - `prefix`: By default the class's name in lower case and a counter.
@@ -556,7 +556,7 @@ end
         overrides...,
     ) -> GELU
 
-Weights each element by the normal distribution function at it.
+Weights each element by the standard normal CDF of that element.
 
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.

@@ -148,7 +148,7 @@ end
         overrides...,
     ) -> HuberLoss
 
-The absolute difference, rounded off to a square below `rho`.
+The absolute difference, which becomes quadratic below `rho`.
 
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
@@ -468,7 +468,8 @@ end
         overrides...,
     ) -> TripletLoss
 
-How much nearer `pred` must come to its second input than to its third.
+The triplet loss, which wants `pred` nearer to its second input than to its third, by a
+margin.
 
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
@@ -509,7 +510,7 @@ end
 
 The negative log-likelihood of counts, as one mean over everything.
 
-- `compute_full`: Adds the part that depends on the count alone.
+- `compute_full`: Adds the term that depends only on the count.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -548,7 +549,7 @@ end
         overrides...,
     ) -> CosineEmbeddingLoss
 
-Draws two inputs together where a third is 1, and apart where it is -1.
+Pulls two inputs together where a third is 1, and pushes them apart where it is -1.
 
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
@@ -586,9 +587,9 @@ end
         overrides...,
     ) -> SDMLLoss
 
-Draws each column of one input towards the same column of another, and away from the rest.
+Pulls each column of one input towards the same column of another, and away from the rest.
 
-- `weight`: Changes no result.
+- `weight`: Accepted for compatibility, and has no effect.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 

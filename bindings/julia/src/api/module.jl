@@ -411,7 +411,7 @@ end
         labels::Union{Nothing,NDArray,Items}=nothing,
     )
 
-Shows the labels and the last outputs to a metric.
+Updates a metric with the labels and the last outputs.
 
 - `labels`: Such as a `Vector{NDArray}`.
 """
@@ -430,7 +430,7 @@ end
         merge_multi_context::Bool=true,
     ) -> Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}
 
-The last outputs, joined over contexts or as a list for each.
+The last outputs, concatenated over contexts or as a list for each.
 """
 function get_outputs(
     module_::BaseModule;
@@ -448,7 +448,7 @@ end
         merge_multi_context::Bool=true,
     ) -> Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}
 
-The gradients of the inputs, joined or as a list for each.
+The gradients of the inputs, concatenated or as a list for each.
 """
 function get_input_grads(
     module_::BaseModule;
@@ -614,7 +614,7 @@ end
         epoch::Integer=0,
     ) -> Vector{NamedValue}
 
-Evaluates metrics over an iterator, leaving out the filler of a last batch.
+Evaluates metrics over an iterator, leaving out the padding of a last batch.
 
 - `eval_metric`: A function is called as `f(label, pred) -> Float64`. Such as a
   `Vector{Union{EvalMetric,String,Function}}`.
@@ -659,7 +659,7 @@ end
         always_output_list::Bool=false,
     ) -> Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}
 
-The outputs for all samples, in inference mode. A lone output is returned bare.
+The outputs for all samples, in inference mode. A single output is not wrapped in a list.
 
 - `merge_batches`: If false, gives a list of outputs for each batch.
 """
@@ -829,7 +829,7 @@ const MODULE_METHODS = Dict(
         score::Union{Nothing,Function}=nothing,
     ) -> GraphModule
 
-Trains one graph. Every argument that is no input, label or state is a parameter.
+Trains one graph. Every argument that is not an input, a label or a state is a parameter.
 
 - `data_names`: Such as a `Vector{String}`.
 - `label_names`: Such as a `Vector{String}`.
@@ -869,15 +869,15 @@ A function replaces the method of its keyword's name. `typename` names the resul
 - `backward(self, out_grads)`: Computes the gradients of the last forward pass.
 - `forward_backward(self, data_batch)`: Runs both passes in training mode.
 - `update(self)`: Applies the gradients.
-- `update_metric(self, eval_metric, labels)`: Shows the labels and the last outputs to a
-  metric.
+- `update_metric(self, eval_metric, labels)`: Updates a metric with the labels and the last
+  outputs.
 - `get_outputs(self, merge_multi_context) ->
-  Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`: The last outputs, joined over
-  contexts or as a list for each.
+  Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`: The last outputs, concatenated
+  over contexts or as a list for each.
 - `install_monitor(self, mon)`: Lets a monitor watch every executor.
 - `score(self, eval_data, eval_metric, num_batch, batch_end_callback, score_end_callback,
   reset, epoch) -> Vector{NamedValue}`: Evaluates metrics over an iterator, leaving out the
-  filler of a last batch.
+  padding of a last batch.
 """
 function GraphModule(
     symbol::SymbolicNode;
@@ -1078,7 +1078,7 @@ end
 """
     load_optimizer_states!(module_::GraphModule, fname::AbstractString)
 
-Gives saved states and counts to every context.
+Restores saved states and update counts on every context.
 """
 function load_optimizer_states!(module_::GraphModule, fname::AbstractString)
     call_library("Module.load_optimizer_states", module_, fname)
@@ -1268,15 +1268,15 @@ A function replaces the method of its keyword's name. `typename` names the resul
 - `backward(self, out_grads)`: Computes the gradients of the last forward pass.
 - `forward_backward(self, data_batch)`: Runs both passes in training mode.
 - `update(self)`: Applies the gradients.
-- `update_metric(self, eval_metric, labels)`: Shows the labels and the last outputs to a
-  metric.
+- `update_metric(self, eval_metric, labels)`: Updates a metric with the labels and the last
+  outputs.
 - `get_outputs(self, merge_multi_context) ->
-  Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`: The last outputs, joined over
-  contexts or as a list for each.
+  Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`: The last outputs, concatenated
+  over contexts or as a list for each.
 - `install_monitor(self, mon)`: Lets a monitor watch every executor.
 - `score(self, eval_data, eval_metric, num_batch, batch_end_callback, score_end_callback,
   reset, epoch) -> Vector{NamedValue}`: Evaluates metrics over an iterator, leaving out the
-  filler of a last batch.
+  padding of a last batch.
 """
 function BucketingModule(
     sym_gen::Function,
@@ -1441,7 +1441,7 @@ end
 """
     load_optimizer_states!(module_::BucketingModule, fname::AbstractString)
 
-Gives saved states and counts to every context.
+Restores saved states and update counts on every context.
 """
 function load_optimizer_states!(module_::BucketingModule, fname::AbstractString)
     call_library("BucketingModule.load_optimizer_states", module_, fname)

@@ -61,7 +61,7 @@ A function replaces the method of its keyword's name. `typename` names the resul
 - `state_shapes(self, batch_size) -> Vector{Dims}`: The shape of each state.
 - `begin_state(self, batch_size, ctx, dtype) -> Vector{NDArray}`: States of zeros for the
   first step.
-- `reset(self)`: Forgets earlier steps, before another sequence.
+- `reset(self)`: Resets the block before another sequence.
 - `hybrid_forward(self, x, params) -> SymbolicNode`: Computes a block with one input and one
   output, given its registered parameters. It runs on arrays in every call until
   `hybridize`, and then once, to build the graph.
@@ -156,7 +156,7 @@ end
 """
     reset!(block::RecurrentBlock)
 
-Forgets earlier steps, before another sequence.
+Resets the block before another sequence.
 """
 function reset!(block::RecurrentBlock)
     call_library("RecurrentBlock.reset", block)
@@ -209,7 +209,7 @@ output.
 - `h2h_weight_initializer`: A function is called as `f(name, array)`.
 - `i2h_bias_initializer`: A function is called as `f(name, array)`.
 - `h2h_bias_initializer`: A function is called as `f(name, array)`.
-- `input_size`: 0 is found in the first forward pass.
+- `input_size`: If 0, it is inferred in the first forward pass.
 - `use_sequence_length`: Each sample's length then follows the states, or the input if there
   are none.
 
@@ -286,7 +286,7 @@ output.
 - `layout`: The column-major order of the time steps, the samples and the channels. One of
   `:TNC`, `:NTC`.
 - `dropout`: Applied between layers.
-- `input_size`: 0 is found in the first forward pass.
+- `input_size`: If 0, it is inferred in the first forward pass.
 - `i2h_weight_initializer`: A function is called as `f(name, array)`.
 - `h2h_weight_initializer`: A function is called as `f(name, array)`.
 - `i2h_bias_initializer`: A function is called as `f(name, array)`.
@@ -372,7 +372,7 @@ output.
 - `layout`: The column-major order of the time steps, the samples and the channels. One of
   `:TNC`, `:NTC`.
 - `dropout`: Applied between layers.
-- `input_size`: 0 is found in the first forward pass.
+- `input_size`: If 0, it is inferred in the first forward pass.
 - `i2h_weight_initializer`: A function is called as `f(name, array)`.
 - `h2h_weight_initializer`: A function is called as `f(name, array)`.
 - `i2h_bias_initializer`: A function is called as `f(name, array)`.
@@ -547,7 +547,7 @@ One step of plain recurrent units.
 - `h2h_weight_initializer`: A function is called as `f(name, array)`.
 - `i2h_bias_initializer`: A function is called as `f(name, array)`.
 - `h2h_bias_initializer`: A function is called as `f(name, array)`.
-- `input_size`: 0 is found in the first forward pass.
+- `input_size`: If 0, it is inferred in the first forward pass.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -603,11 +603,11 @@ One step of long short-term memory. Its states are the output and the memory.
 - `h2h_weight_initializer`: A function is called as `f(name, array)`.
 - `i2h_bias_initializer`: A function is called as `f(name, array)`.
 - `h2h_bias_initializer`: A function is called as `f(name, array)`.
-- `input_size`: 0 is found in the first forward pass.
+- `input_size`: If 0, it is inferred in the first forward pass.
 - `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
   `:tanh`, `:softrelu`, `:softsign`.
-- `recurrent_activation`: That of the gates. A function that is applied to each element. One
-  of `:relu`, `:sigmoid`, `:tanh`, `:softrelu`, `:softsign`.
+- `recurrent_activation`: The activation of the gates. A function that is applied to each
+  element. One of `:relu`, `:sigmoid`, `:tanh`, `:softrelu`, `:softsign`.
 
 It takes the overrides of [`RecurrentBlock`](@ref).
 """
@@ -661,7 +661,7 @@ One step of gated recurrent units.
 - `h2h_weight_initializer`: A function is called as `f(name, array)`.
 - `i2h_bias_initializer`: A function is called as `f(name, array)`.
 - `h2h_bias_initializer`: A function is called as `f(name, array)`.
-- `input_size`: 0 is found in the first forward pass.
+- `input_size`: If 0, it is inferred in the first forward pass.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -806,8 +806,8 @@ end
         overrides...,
     ) -> BidirectionalCell
 
-One cell reads a sequence forwards and one backwards, and their outputs are joined. It can
-only be unrolled.
+One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It
+can only be unrolled.
 
 It takes the overrides of [`RecurrentBlock`](@ref).
 """
@@ -859,7 +859,7 @@ end
         overrides...,
     ) -> ZoneoutCell
 
-In training mode, keeps these shares of a cell's output and states from the step before.
+In training mode, keeps these fractions of a cell's output and states from the step before.
 
 It takes the overrides of [`RecurrentBlock`](@ref).
 """

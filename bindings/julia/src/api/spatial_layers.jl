@@ -20,7 +20,7 @@
         overrides...,
     ) -> Conv1D
 
-A convolution over one dimension. One number stands for every dimension.
+A convolution over one dimension. A single number applies to every dimension.
 
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
@@ -104,7 +104,7 @@ end
         overrides...,
     ) -> Conv2D
 
-A convolution over two dimensions. One number stands for every dimension.
+A convolution over two dimensions. A single number applies to every dimension.
 
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
@@ -188,7 +188,7 @@ end
         overrides...,
     ) -> Conv3D
 
-A convolution over three dimensions. One number stands for every dimension.
+A convolution over three dimensions. A single number applies to every dimension.
 
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
@@ -273,7 +273,7 @@ end
         overrides...,
     ) -> Conv1DTranspose
 
-A transposed convolution over one dimension. One number stands for every dimension.
+A transposed convolution over one dimension. A single number applies to every dimension.
 
 - `output_padding`: Added to the end of each dimension of the output.
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
@@ -361,7 +361,7 @@ end
         overrides...,
     ) -> Conv2DTranspose
 
-A transposed convolution over two dimensions. One number stands for every dimension.
+A transposed convolution over two dimensions. A single number applies to every dimension.
 
 - `output_padding`: Added to the end of each dimension of the output.
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
@@ -449,7 +449,7 @@ end
         overrides...,
     ) -> Conv3DTranspose
 
-A transposed convolution over three dimensions. One number stands for every dimension.
+A transposed convolution over three dimensions. A single number applies to every dimension.
 
 - `output_padding`: Added to the end of each dimension of the output.
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
@@ -563,7 +563,7 @@ end
         overrides...,
     ) -> MaxPool1D
 
-The largest of each window over one dimension. By default the windows do not overlap.
+The maximum of each window over one dimension. By default the windows do not overlap.
 
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `prefix`: By default the class's name in lower case and a counter.
@@ -608,7 +608,7 @@ end
         overrides...,
     ) -> MaxPool2D
 
-The largest of each window over two dimensions. By default the windows do not overlap.
+The maximum of each window over two dimensions. By default the windows do not overlap.
 
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `prefix`: By default the class's name in lower case and a counter.
@@ -653,7 +653,7 @@ end
         overrides...,
     ) -> MaxPool3D
 
-The largest of each window over three dimensions. By default the windows do not overlap.
+The maximum of each window over three dimensions. By default the windows do not overlap.
 
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `prefix`: By default the class's name in lower case and a counter.
@@ -838,7 +838,7 @@ end
         overrides...,
     ) -> GlobalMaxPool1D
 
-The largest of each channel over one dimension.
+The maximum of each channel over one dimension.
 
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `prefix`: By default the class's name in lower case and a counter.
@@ -871,7 +871,7 @@ end
         overrides...,
     ) -> GlobalMaxPool2D
 
-The largest of each channel over two dimensions.
+The maximum of each channel over two dimensions.
 
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `prefix`: By default the class's name in lower case and a counter.
@@ -904,7 +904,7 @@ end
         overrides...,
     ) -> GlobalMaxPool3D
 
-The largest of each channel over three dimensions.
+The maximum of each channel over three dimensions.
 
 - `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `prefix`: By default the class's name in lower case and a counter.

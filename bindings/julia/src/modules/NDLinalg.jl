@@ -27,11 +27,11 @@ public det, extractdiag, extracttrian, gelqf, gemm, gemm2, inverse, makediag, ma
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-alpha times the product of A and B, plus beta times C.
+alpha times the matrix product of A and B, plus beta times C.
 
 - `axis`: The dimension of the columns.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function gemm(
     A::NDArray,
@@ -72,11 +72,11 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-alpha times the product of A and B.
+alpha times the matrix product of A and B.
 
 - `axis`: The dimension of the columns.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function gemm2(
     A::NDArray,
@@ -110,10 +110,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-alpha times the product of A and its transpose, or of the transpose and A.
+alpha times the matrix product of A and its transpose, or of the transpose and A.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function syrk(
     A::NDArray;
@@ -137,13 +137,13 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-alpha times the product of the triangular A and B.
+alpha times the matrix product of the triangular A and B.
 
 - `transpose`: Transpose A first.
-- `rightside`: A stands to the right of B.
+- `rightside`: Multiply by A on the right of B.
 - `lower`: Which triangle of A is read.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function trmm(
     A::NDArray,
@@ -180,13 +180,13 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The matrix whose product with the triangular A is alpha times B.
+Solves for the matrix whose product with the triangular A is alpha times B.
 
 - `transpose`: Transpose A first.
-- `rightside`: A stands to the right of B.
+- `rightside`: Multiply by A on the right of B.
 - `lower`: Which triangle of A is read.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function trsm(
     A::NDArray,
@@ -221,7 +221,7 @@ end
 The sum of the logarithms of the diagonal.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sumlogdiag(
     A::NDArray;
@@ -243,7 +243,7 @@ The diagonal, as a vector.
 
 - `offset`: How far above the main diagonal.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function extractdiag(
     A::NDArray;
@@ -266,7 +266,7 @@ The square matrix with this diagonal.
 
 - `offset`: How far above the main diagonal.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function makediag(
     A::NDArray;
@@ -291,7 +291,7 @@ A triangle as a vector; a lower one column by column, and an upper one column by
 - `offset`: How far above the main diagonal.
 - `lower`: Which triangle, if offset is 0.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function extracttrian(
     A::NDArray;
@@ -317,7 +317,7 @@ The square matrix with this triangle, which is listed as extracttrian does.
 - `offset`: How far above the main diagonal.
 - `lower`: Which triangle, if offset is 0.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function maketrian(
     A::NDArray;
@@ -339,7 +339,7 @@ end
 The lower Cholesky factor of a positive definite matrix.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function potrf(
     A::NDArray;
@@ -359,7 +359,7 @@ end
 The inverse of the matrix whose lower Cholesky factor is A.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function potri(
     A::NDArray;
@@ -379,7 +379,7 @@ end
 The inverse.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function inverse(
     A::NDArray;
@@ -399,7 +399,7 @@ end
 The determinant.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function det(
     A::NDArray;
@@ -416,10 +416,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-The sign of the determinant, and the logarithm of its size.
+The sign of the determinant, and the logarithm of its absolute value.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function slogdet(
     A::NDArray;
@@ -439,7 +439,7 @@ end
 Q with orthonormal columns and a lower triangular L, such that A is L times Q.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function gelqf(
     A::NDArray;
@@ -456,10 +456,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-The eigenvectors of a symmetric matrix as columns, and its eigenvalues in rising order.
+The eigenvectors of a symmetric matrix as columns, and its eigenvalues in ascending order.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function syevd(
     A::NDArray;

@@ -26,7 +26,7 @@ public det, extractdiag, extracttrian, gelqf, gemm, gemm2, inverse, makediag, ma
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-alpha times the product of A and B, plus beta times C.
+alpha times the matrix product of A and B, plus beta times C.
 
 - `axis`: The dimension of the columns.
 - `name`: The node's name; by default the operator's with a counter.
@@ -71,7 +71,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-alpha times the product of A and B.
+alpha times the matrix product of A and B.
 
 - `axis`: The dimension of the columns.
 - `name`: The node's name; by default the operator's with a counter.
@@ -109,7 +109,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-alpha times the product of A and its transpose, or of the transpose and A.
+alpha times the matrix product of A and its transpose, or of the transpose and A.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -136,10 +136,10 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-alpha times the product of the triangular A and B.
+alpha times the matrix product of the triangular A and B.
 
 - `transpose`: Transpose A first.
-- `rightside`: A stands to the right of B.
+- `rightside`: Multiply by A on the right of B.
 - `lower`: Which triangle of A is read.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -179,10 +179,10 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The matrix whose product with the triangular A is alpha times B.
+Solves for the matrix whose product with the triangular A is alpha times B.
 
 - `transpose`: Transpose A first.
-- `rightside`: A stands to the right of B.
+- `rightside`: Multiply by A on the right of B.
 - `lower`: Which triangle of A is read.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -415,7 +415,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The sign of the determinant, and the logarithm of its size.
+The sign of the determinant, and the logarithm of its absolute value.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -455,7 +455,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The eigenvectors of a symmetric matrix as columns, and its eigenvalues in rising order.
+The eigenvectors of a symmetric matrix as columns, and its eigenvalues in ascending order.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

@@ -26,7 +26,7 @@ same_size(_, operator::Symbol, a::Tensor, b::Tensor) =
     getglobal(operators(a), operator)(promoted(a, b; counting=true)...)
 
 function same_size(f, operator::Symbol, a::NDArray, b::NDArray)
-    # Sizes are looked at only if the operator refuses them, which keeps the usual call quick.
+    # Sizes are checked only if the operator fails, which keeps the common case fast.
     if eltype(a) === eltype(b) !== Bool
         try
             return known_to_hold(eltype(a), getglobal(ND, operator)(a, b))
@@ -79,7 +79,7 @@ function join_along(dimension::Dimension, parts...)
     rank = maximum(tensor -> length(known_size(tensor)), tensors)
     rank = dimension isa Integer ? max(rank, dimension) : rank
     if dimension isa Integer && any(x -> x isa NDArray && isempty(x), tensors)
-        # Operators refuse empty arrays, so Base checks the sizes.
+        # Operators reject empty arrays, so Base checks the sizes.
         dims = size(cat((falses(size(x)) for x in tensors)...; dims=dimension))
         0 in dims && return similar(tensors[1], dims)
         filter!(!isempty, tensors)

@@ -114,7 +114,7 @@ function compare(f, operation::Symbol, a::Term, b::Term)
         end
         is_node(a) || is_node(b) || return on_host(f, a, b)
     end
-    # Among a graph's floats, a comparison gives floats, which meet inputs of any precision.
+    # In a graph, comparing floats gives floats, which combine with inputs of any precision.
     return compute(operation, common_type(a, b), a, b)
 end
 

@@ -15,7 +15,7 @@ struct Selection
     dims::Dims
 end
 
-# Unlike `reshape`, it reads a length of 0 as that.
+# Unlike `reshape`, it treats a length of 0 literally.
 resized(x::NDArray, dims::Dims) = size(x) == dims ? x : front_view(x, dims)
 
 function Selection(x::NDArray, subscripts::Tuple)

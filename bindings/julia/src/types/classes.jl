@@ -91,7 +91,7 @@ abstract type Sequential <: Block end
 """
     Concurrent <: Sequential
 
-Blocks that get the same input. Their outputs are joined along a dimension.
+Blocks that get the same input. Their outputs are concatenated along a dimension.
 """
 @runtime_type Concurrent <: Sequential
 
@@ -107,7 +107,7 @@ abstract type HybridSequential <: HybridBlock end
 """
     HybridConcurrent <: HybridSequential
 
-Hybrid blocks that get the same input. Their outputs are joined along a dimension.
+Hybrid blocks that get the same input. Their outputs are concatenated along a dimension.
 """
 @runtime_type HybridConcurrent <: HybridSequential
 
@@ -237,8 +237,7 @@ A graph with arrays for its arguments, gradients, auxiliary states and outputs.
 """
     Monitor <: RuntimeObject
 
-Collects a statistic of node outputs and arguments, by default the norm over the root of the
-size.
+Collects a statistic of node outputs and arguments, by default the root mean square.
 
 # Properties
 - `interval::Int`: The number of tics from one collection to the next. Settable.
@@ -460,11 +459,11 @@ An activation function as a layer.
 """
     Dropout <: HybridBlock
 
-In training mode, zeroes this share of the elements and scales up the rest.
+In training mode, zeroes this fraction of the elements and scales up the rest.
 
 # Properties
-- `rate::Float64`: The share. A hybridized parent sees a change after its next `hybridize`.
-  Settable.
+- `rate::Float64`: The fraction of elements that are zeroed. A hybridized parent sees a
+  change after its next `hybridize`. Settable.
 """
 @runtime_type Dropout <: HybridBlock
 
@@ -533,7 +532,7 @@ An ELU that is scaled to keep a mean of 0 and a variance of 1.
 """
     GELU <: HybridBlock
 
-Weights each element by the normal distribution function at it.
+Weights each element by the standard normal CDF of that element.
 """
 @runtime_type GELU <: HybridBlock
 
@@ -573,7 +572,7 @@ The absolute difference.
 """
     HuberLoss <: LossBlock
 
-The absolute difference, rounded off to a square below `rho`.
+The absolute difference, which becomes quadratic below `rho`.
 """
 @runtime_type HuberLoss <: LossBlock
 
@@ -631,7 +630,8 @@ Further inputs are the lengths of the predictions and of the labels.
 """
     TripletLoss <: LossBlock
 
-How much nearer `pred` must come to its second input than to its third.
+The triplet loss, which wants `pred` nearer to its second input than to its third, by a
+margin.
 """
 @runtime_type TripletLoss <: LossBlock
 
@@ -645,14 +645,14 @@ The negative log-likelihood of counts, as one mean over everything.
 """
     CosineEmbeddingLoss <: LossBlock
 
-Draws two inputs together where a third is 1, and apart where it is -1.
+Pulls two inputs together where a third is 1, and pushes them apart where it is -1.
 """
 @runtime_type CosineEmbeddingLoss <: LossBlock
 
 """
     SDMLLoss <: LossBlock
 
-Draws each column of one input towards the same column of another, and away from the rest.
+Pulls each column of one input towards the same column of another, and away from the rest.
 """
 @runtime_type SDMLLoss <: LossBlock
 
@@ -788,7 +788,7 @@ Several metrics that see the same batches.
 """
     BaseModule <: RuntimeObject
 
-What all modules can do. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
+The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
 runs them all.
 
 # Properties
@@ -800,8 +800,8 @@ runs them all.
   is read-only.
 - `output_shapes::AbstractVector{NamedShape}`: The outputs for a whole batch. It is
   read-only.
-- `outputs::AbstractVector{NDArray}`: The outputs of the last forward pass, joined over
-  contexts. It is read-only.
+- `outputs::AbstractVector{NDArray}`: The outputs of the last forward pass, concatenated
+  over contexts. It is read-only.
 - `binded::Bool`: Whether `bind` has run.
 - `for_training::Bool`: Whether it was bound with gradients.
 - `inputs_need_grad::Bool`: Whether it was bound with gradients for its inputs.
@@ -815,7 +815,7 @@ abstract type BaseModule <: RuntimeObject end
 """
     GraphModule <: BaseModule
 
-Trains one graph. Every argument that is no input, label or state is a parameter.
+Trains one graph. Every argument that is not an input, a label or a state is a parameter.
 
 # Properties
 - `label_names::AbstractVector{String}`: The names of the labels. It is read-only.
@@ -1186,8 +1186,8 @@ A stack of cells under MXNet's other name, which gives its parameters another pr
 """
     BidirectionalCell <: RecurrentCell
 
-One cell reads a sequence forwards and one backwards, and their outputs are joined. It can
-only be unrolled.
+One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It
+can only be unrolled.
 """
 @runtime_type BidirectionalCell <: RecurrentCell
 
@@ -1201,7 +1201,7 @@ Adds a cell's input to its output.
 """
     ZoneoutCell <: RecurrentCell
 
-In training mode, keeps these shares of a cell's output and states from the step before.
+In training mode, keeps these fractions of a cell's output and states from the step before.
 """
 @runtime_type ZoneoutCell <: RecurrentCell
 
@@ -1296,7 +1296,7 @@ elements.
 """
     Conv1D <: HybridBlock
 
-A convolution over one dimension. One number stands for every dimension.
+A convolution over one dimension. A single number applies to every dimension.
 
 # Properties
 - `weight::Parameter`: The weight.
@@ -1307,7 +1307,7 @@ A convolution over one dimension. One number stands for every dimension.
 """
     Conv2D <: HybridBlock
 
-A convolution over two dimensions. One number stands for every dimension.
+A convolution over two dimensions. A single number applies to every dimension.
 
 # Properties
 - `weight::Parameter`: The weight.
@@ -1318,7 +1318,7 @@ A convolution over two dimensions. One number stands for every dimension.
 """
     Conv3D <: HybridBlock
 
-A convolution over three dimensions. One number stands for every dimension.
+A convolution over three dimensions. A single number applies to every dimension.
 
 # Properties
 - `weight::Parameter`: The weight.
@@ -1329,7 +1329,7 @@ A convolution over three dimensions. One number stands for every dimension.
 """
     Conv1DTranspose <: HybridBlock
 
-A transposed convolution over one dimension. One number stands for every dimension.
+A transposed convolution over one dimension. A single number applies to every dimension.
 
 # Properties
 - `weight::Parameter`: The weight.
@@ -1340,7 +1340,7 @@ A transposed convolution over one dimension. One number stands for every dimensi
 """
     Conv2DTranspose <: HybridBlock
 
-A transposed convolution over two dimensions. One number stands for every dimension.
+A transposed convolution over two dimensions. A single number applies to every dimension.
 
 # Properties
 - `weight::Parameter`: The weight.
@@ -1351,7 +1351,7 @@ A transposed convolution over two dimensions. One number stands for every dimens
 """
     Conv3DTranspose <: HybridBlock
 
-A transposed convolution over three dimensions. One number stands for every dimension.
+A transposed convolution over three dimensions. A single number applies to every dimension.
 
 # Properties
 - `weight::Parameter`: The weight.
@@ -1369,21 +1369,21 @@ Pads the two spatial dimensions with their mirror images.
 """
     MaxPool1D <: HybridBlock
 
-The largest of each window over one dimension. By default the windows do not overlap.
+The maximum of each window over one dimension. By default the windows do not overlap.
 """
 @runtime_type MaxPool1D <: HybridBlock
 
 """
     MaxPool2D <: HybridBlock
 
-The largest of each window over two dimensions. By default the windows do not overlap.
+The maximum of each window over two dimensions. By default the windows do not overlap.
 """
 @runtime_type MaxPool2D <: HybridBlock
 
 """
     MaxPool3D <: HybridBlock
 
-The largest of each window over three dimensions. By default the windows do not overlap.
+The maximum of each window over three dimensions. By default the windows do not overlap.
 """
 @runtime_type MaxPool3D <: HybridBlock
 
@@ -1411,21 +1411,21 @@ The mean of each window over three dimensions. By default the windows do not ove
 """
     GlobalMaxPool1D <: HybridBlock
 
-The largest of each channel over one dimension.
+The maximum of each channel over one dimension.
 """
 @runtime_type GlobalMaxPool1D <: HybridBlock
 
 """
     GlobalMaxPool2D <: HybridBlock
 
-The largest of each channel over two dimensions.
+The maximum of each channel over two dimensions.
 """
 @runtime_type GlobalMaxPool2D <: HybridBlock
 
 """
     GlobalMaxPool3D <: HybridBlock
 
-The largest of each channel over three dimensions.
+The maximum of each channel over three dimensions.
 """
 @runtime_type GlobalMaxPool3D <: HybridBlock
 

@@ -55,7 +55,7 @@ end
 """
     PredictedBatch(outputs, index, batch)
 
-The outputs for one batch, without its filler.
+The outputs for one batch, without its padding.
 """
 @kwdef struct PredictedBatch <: Record
     outputs::Vector{NDArray}

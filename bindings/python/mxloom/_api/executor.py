@@ -105,5 +105,5 @@ class Executor(Object):
         return call("Executor.reshape", self, partial_shaping, allow_up_sizing, shapes)
 
     def set_monitor_callback(self, callback: OutputObserver) -> None:
-        """Shows every node's outputs to a function during each forward pass."""
+        """Calls a function with every node's outputs during each forward pass."""
         call("Executor.set_monitor_callback", self, callback)

@@ -11,14 +11,14 @@ if TYPE_CHECKING:
 
 
 class Concurrent(Sequential):
-    """Blocks that get the same input. Their outputs are joined along an axis."""
+    """Blocks that get the same input. Their outputs are concatenated along an axis."""
 
     _class_id = 287556444
 
     def __init__(
         self, axis: int = -1, prefix: str | None = None, params: ParameterDict | None = None
     ) -> None:
-        """Blocks that get the same input. Their outputs are joined along an axis.
+        """Blocks that get the same input. Their outputs are concatenated along an axis.
 
         Args:
             prefix: By default the class's name in lower case and a counter.
@@ -28,14 +28,14 @@ class Concurrent(Sequential):
 
 
 class HybridConcurrent(HybridSequential):
-    """Hybrid blocks that get the same input. Their outputs are joined along an axis."""
+    """Hybrid blocks that get the same input. Their outputs are concatenated along an axis."""
 
     _class_id = 1371305313
 
     def __init__(
         self, axis: int = -1, prefix: str | None = None, params: ParameterDict | None = None
     ) -> None:
-        """Hybrid blocks that get the same input. Their outputs are joined along an axis.
+        """Hybrid blocks that get the same input. Their outputs are concatenated along an axis.
 
         Args:
             prefix: By default the class's name in lower case and a counter.

@@ -99,7 +99,7 @@ class L1Loss(LossBlock):
 
 
 class HuberLoss(LossBlock):
-    """The absolute difference, rounded off to a square below `rho`."""
+    """The absolute difference, which becomes quadratic below `rho`."""
 
     _class_id = 2141600740
 
@@ -111,7 +111,7 @@ class HuberLoss(LossBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """The absolute difference, rounded off to a square below `rho`.
+        """The absolute difference, which becomes quadratic below `rho`.
 
         Args:
             prefix: By default the class's name in lower case and a counter.
@@ -316,7 +316,9 @@ class CTCLoss(LossBlock):
 
 
 class TripletLoss(LossBlock):
-    """How much nearer `pred` must come to its second input than to its third."""
+    """The triplet loss, which wants `pred` nearer to its second input than to its third, by a
+    margin.
+    """
 
     _class_id = 1256616924
 
@@ -328,7 +330,8 @@ class TripletLoss(LossBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """How much nearer `pred` must come to its second input than to its third.
+        """The triplet loss, which wants `pred` nearer to its second input than to its third, by
+        a margin.
 
         Args:
             prefix: By default the class's name in lower case and a counter.
@@ -356,7 +359,7 @@ class PoissonNLLLoss(LossBlock):
         """The negative log-likelihood of counts, as one mean over everything.
 
         Args:
-            compute_full: Adds the part that depends on the count alone.
+            compute_full: Adds the term that depends only on the count.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -373,7 +376,7 @@ class PoissonNLLLoss(LossBlock):
 
 
 class CosineEmbeddingLoss(LossBlock):
-    """Draws two inputs together where a third is 1, and apart where it is -1."""
+    """Pulls two inputs together where a third is 1, and pushes them apart where it is -1."""
 
     _class_id = 1968642490
 
@@ -385,7 +388,7 @@ class CosineEmbeddingLoss(LossBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """Draws two inputs together where a third is 1, and apart where it is -1.
+        """Pulls two inputs together where a third is 1, and pushes them apart where it is -1.
 
         Args:
             prefix: By default the class's name in lower case and a counter.
@@ -397,7 +400,7 @@ class CosineEmbeddingLoss(LossBlock):
 
 
 class SDMLLoss(LossBlock):
-    """Draws each row of one input towards the same row of another, and away from the rest."""
+    """Pulls each row of one input towards the same row of another, and away from the rest."""
 
     _class_id = 2136848375
 
@@ -409,10 +412,10 @@ class SDMLLoss(LossBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """Draws each row of one input towards the same row of another, and away from the rest.
+        """Pulls each row of one input towards the same row of another, and away from the rest.
 
         Args:
-            weight: Changes no result.
+            weight: Accepted for compatibility, and has no effect.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """

@@ -138,7 +138,7 @@ class Activation(HybridBlock):
 
 
 class Dropout(HybridBlock):
-    """In training mode, zeroes this share of the elements and scales up the rest."""
+    """In training mode, zeroes this fraction of the elements and scales up the rest."""
 
     _class_id = 1563743829
 
@@ -149,7 +149,7 @@ class Dropout(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """In training mode, zeroes this share of the elements and scales up the rest.
+        """In training mode, zeroes this fraction of the elements and scales up the rest.
 
         Args:
             prefix: By default the class's name in lower case and a counter.
@@ -159,7 +159,9 @@ class Dropout(HybridBlock):
 
     @property
     def rate(self) -> float:
-        """The share. A hybridized parent sees a change after its next `hybridize`."""
+        """The fraction of elements that are zeroed. A hybridized parent sees a change after its
+        next `hybridize`.
+        """
         return call("Dropout.rate", self)
 
     @rate.setter
@@ -323,12 +325,12 @@ class SELU(HybridBlock):
 
 
 class GELU(HybridBlock):
-    """Weights each element by the normal distribution function at it."""
+    """Weights each element by the standard normal CDF of that element."""
 
     _class_id = 370890177
 
     def __init__(self, prefix: str | None = None, params: ParameterDict | None = None) -> None:
-        """Weights each element by the normal distribution function at it.
+        """Weights each element by the standard normal CDF of that element.
 
         Args:
             prefix: By default the class's name in lower case and a counter.

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Conv1D(HybridBlock):
-    """A convolution over one axis. One number stands for every axis."""
+    """A convolution over one axis. A single number applies to every axis."""
 
     _class_id = 520433428
 
@@ -33,7 +33,7 @@ class Conv1D(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """A convolution over one axis. One number stands for every axis.
+        """A convolution over one axis. A single number applies to every axis.
 
         Args:
             layout: Only the default, with channels before the spatial axes, is accepted.
@@ -71,7 +71,7 @@ class Conv1D(HybridBlock):
 
 
 class Conv2D(HybridBlock):
-    """A convolution over two axes. One number stands for every axis."""
+    """A convolution over two axes. A single number applies to every axis."""
 
     _class_id = 875068631
 
@@ -92,7 +92,7 @@ class Conv2D(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """A convolution over two axes. One number stands for every axis.
+        """A convolution over two axes. A single number applies to every axis.
 
         Args:
             layout: Only the default, with channels before the spatial axes, is accepted.
@@ -130,7 +130,7 @@ class Conv2D(HybridBlock):
 
 
 class Conv3D(HybridBlock):
-    """A convolution over three axes. One number stands for every axis."""
+    """A convolution over three axes. A single number applies to every axis."""
 
     _class_id = 758336918
 
@@ -151,7 +151,7 @@ class Conv3D(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """A convolution over three axes. One number stands for every axis.
+        """A convolution over three axes. A single number applies to every axis.
 
         Args:
             layout: Only the default, with channels before the spatial axes, is accepted.
@@ -189,7 +189,7 @@ class Conv3D(HybridBlock):
 
 
 class Conv1DTranspose(HybridBlock):
-    """A transposed convolution over one axis. One number stands for every axis."""
+    """A transposed convolution over one axis. A single number applies to every axis."""
 
     _class_id = 1714638416
 
@@ -211,7 +211,7 @@ class Conv1DTranspose(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """A transposed convolution over one axis. One number stands for every axis.
+        """A transposed convolution over one axis. A single number applies to every axis.
 
         Args:
             output_padding: Added to the end of each axis of the output.
@@ -251,7 +251,7 @@ class Conv1DTranspose(HybridBlock):
 
 
 class Conv2DTranspose(HybridBlock):
-    """A transposed convolution over two axes. One number stands for every axis."""
+    """A transposed convolution over two axes. A single number applies to every axis."""
 
     _class_id = 2144413777
 
@@ -273,7 +273,7 @@ class Conv2DTranspose(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """A transposed convolution over two axes. One number stands for every axis.
+        """A transposed convolution over two axes. A single number applies to every axis.
 
         Args:
             output_padding: Added to the end of each axis of the output.
@@ -313,7 +313,7 @@ class Conv2DTranspose(HybridBlock):
 
 
 class Conv3DTranspose(HybridBlock):
-    """A transposed convolution over three axes. One number stands for every axis."""
+    """A transposed convolution over three axes. A single number applies to every axis."""
 
     _class_id = 1046476689
 
@@ -335,7 +335,7 @@ class Conv3DTranspose(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """A transposed convolution over three axes. One number stands for every axis.
+        """A transposed convolution over three axes. A single number applies to every axis.
 
         Args:
             output_padding: Added to the end of each axis of the output.
@@ -396,7 +396,7 @@ class ReflectionPad2D(HybridBlock):
 
 
 class MaxPool1D(HybridBlock):
-    """The largest of each window over one axis. By default the windows do not overlap."""
+    """The maximum of each window over one axis. By default the windows do not overlap."""
 
     _class_id = 144339414
 
@@ -410,7 +410,7 @@ class MaxPool1D(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """The largest of each window over one axis. By default the windows do not overlap.
+        """The maximum of each window over one axis. By default the windows do not overlap.
 
         Args:
             layout: Only the default, with channels before the spatial axes, is accepted.
@@ -431,7 +431,7 @@ class MaxPool1D(HybridBlock):
 
 
 class MaxPool2D(HybridBlock):
-    """The largest of each window over two axes. By default the windows do not overlap."""
+    """The maximum of each window over two axes. By default the windows do not overlap."""
 
     _class_id = 599204373
 
@@ -445,7 +445,7 @@ class MaxPool2D(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """The largest of each window over two axes. By default the windows do not overlap.
+        """The maximum of each window over two axes. By default the windows do not overlap.
 
         Args:
             layout: Only the default, with channels before the spatial axes, is accepted.
@@ -466,7 +466,7 @@ class MaxPool2D(HybridBlock):
 
 
 class MaxPool3D(HybridBlock):
-    """The largest of each window over three axes. By default the windows do not overlap."""
+    """The maximum of each window over three axes. By default the windows do not overlap."""
 
     _class_id = 984355668
 
@@ -480,7 +480,7 @@ class MaxPool3D(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """The largest of each window over three axes. By default the windows do not overlap.
+        """The maximum of each window over three axes. By default the windows do not overlap.
 
         Args:
             layout: Only the default, with channels before the spatial axes, is accepted.
@@ -612,7 +612,7 @@ class AvgPool3D(HybridBlock):
 
 
 class GlobalMaxPool1D(HybridBlock):
-    """The largest of each channel over one axis."""
+    """The maximum of each channel over one axis."""
 
     _class_id = 2046385158
 
@@ -622,7 +622,7 @@ class GlobalMaxPool1D(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """The largest of each channel over one axis.
+        """The maximum of each channel over one axis.
 
         Args:
             layout: Only the default, with channels before the spatial axes, is accepted.
@@ -633,7 +633,7 @@ class GlobalMaxPool1D(HybridBlock):
 
 
 class GlobalMaxPool2D(HybridBlock):
-    """The largest of each channel over two axes."""
+    """The maximum of each channel over two axes."""
 
     _class_id = 1389629381
 
@@ -643,7 +643,7 @@ class GlobalMaxPool2D(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """The largest of each channel over two axes.
+        """The maximum of each channel over two axes.
 
         Args:
             layout: Only the default, with channels before the spatial axes, is accepted.
@@ -654,7 +654,7 @@ class GlobalMaxPool2D(HybridBlock):
 
 
 class GlobalMaxPool3D(HybridBlock):
-    """The largest of each channel over three axes."""
+    """The maximum of each channel over three axes."""
 
     _class_id = 1271873156
 
@@ -664,7 +664,7 @@ class GlobalMaxPool3D(HybridBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """The largest of each channel over three axes.
+        """The maximum of each channel over three axes.
 
         Args:
             layout: Only the default, with channels before the spatial axes, is accepted.

@@ -55,7 +55,7 @@ class RecurrentBlock(blocks.RecurrentIdioms, HybridBlock):
         return call("RecurrentBlock.state_info", self, batch_size)
 
     def reset(self) -> None:
-        """Forgets earlier steps, before another sequence."""
+        """Resets the block before another sequence."""
         call("RecurrentBlock.reset", self)
 
 
@@ -89,7 +89,7 @@ class RNN(blocks.RecurrentLayerIdioms, RecurrentBlock):
 
         Args:
             dropout: Applied between layers.
-            input_size: 0 is found in the first forward pass.
+            input_size: If 0, it is inferred in the first forward pass.
             use_sequence_length: Each sample's length then follows the states, or the input if
                 there are none.
         """
@@ -148,7 +148,7 @@ class LSTM(blocks.RecurrentLayerIdioms, RecurrentBlock):
 
         Args:
             dropout: Applied between layers.
-            input_size: 0 is found in the first forward pass.
+            input_size: If 0, it is inferred in the first forward pass.
             projection_size: Projects each output down to this size.
             use_sequence_length: Each sample's length then follows the states, or the input if
                 there are none.
@@ -207,7 +207,7 @@ class GRU(blocks.RecurrentLayerIdioms, RecurrentBlock):
 
         Args:
             dropout: Applied between layers.
-            input_size: 0 is found in the first forward pass.
+            input_size: If 0, it is inferred in the first forward pass.
             use_sequence_length: Each sample's length then follows the states, or the input if
                 there are none.
         """
@@ -296,7 +296,7 @@ class RNNCell(RecurrentCell):
         """One step of plain recurrent units.
 
         Args:
-            input_size: 0 is found in the first forward pass.
+            input_size: If 0, it is inferred in the first forward pass.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -336,8 +336,8 @@ class LSTMCell(RecurrentCell):
         """One step of long short-term memory. Its states are the output and the memory.
 
         Args:
-            input_size: 0 is found in the first forward pass.
-            recurrent_activation: That of the gates.
+            input_size: If 0, it is inferred in the first forward pass.
+            recurrent_activation: The activation of the gates.
         """
         self._construct(
             "LSTMCell.new",
@@ -374,7 +374,7 @@ class GRUCell(RecurrentCell):
         """One step of gated recurrent units.
 
         Args:
-            input_size: 0 is found in the first forward pass.
+            input_size: If 0, it is inferred in the first forward pass.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -448,8 +448,8 @@ class HybridSequentialRNNCell(SequentialRNNCell):
 
 
 class BidirectionalCell(RecurrentCell):
-    """One cell reads a sequence forwards and one backwards, and their outputs are joined. It can
-    only be unrolled.
+    """One cell reads a sequence forwards and one backwards, and their outputs are concatenated.
+    It can only be unrolled.
     """
 
     _class_id = 1706218257
@@ -457,8 +457,8 @@ class BidirectionalCell(RecurrentCell):
     def __init__(
         self, l_cell: RecurrentCell, r_cell: RecurrentCell, output_prefix: str = "bi_"
     ) -> None:
-        """One cell reads a sequence forwards and one backwards, and their outputs are joined. It
-        can only be unrolled.
+        """One cell reads a sequence forwards and one backwards, and their outputs are
+        concatenated. It can only be unrolled.
         """
         self._construct("BidirectionalCell.new", self._subclass(), l_cell, r_cell, output_prefix)
 
@@ -474,14 +474,16 @@ class ResidualCell(RecurrentCell):
 
 
 class ZoneoutCell(RecurrentCell):
-    """In training mode, keeps these shares of a cell's output and states from the step before."""
+    """In training mode, keeps these fractions of a cell's output and states from the step
+    before.
+    """
 
     _class_id = 1029869289
 
     def __init__(
         self, base_cell: RecurrentCell, zoneout_outputs: float = 0.0, zoneout_states: float = 0.0
     ) -> None:
-        """In training mode, keeps these shares of a cell's output and states from the step
+        """In training mode, keeps these fractions of a cell's output and states from the step
         before.
         """
         self._construct(

@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 
 
 class BaseModule(Object):
-    """What all modules can do. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
+    """The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
     runs them all.
     """
 
@@ -170,7 +170,7 @@ class BaseModule(Object):
     @property
     @views.read_only("BaseModule.outputs")
     def outputs(self) -> list[NDArray]:
-        """The outputs of the last forward pass, joined over contexts."""
+        """The outputs of the last forward pass, concatenated over contexts."""
         return call("BaseModule.outputs", self)
 
     @property
@@ -312,7 +312,7 @@ class BaseModule(Object):
         )
 
     def prepare(self, data_batch: DataBatch, sparse_row_id_fn: Any | None = None) -> None:
-        """Changes no result, since `forward` binds buckets itself and `update` pulls every row."""
+        """Has no effect, since `forward` binds buckets itself and `update` pulls every row."""
         call("BaseModule.prepare", self, adapters.as_batch(data_batch), sparse_row_id_fn)
 
     def forward(self, data_batch: DataBatch, is_train: bool | None = None) -> None:
@@ -338,15 +338,15 @@ class BaseModule(Object):
     def update_metric(
         self, eval_metric: EvalMetric, labels: NDArray | Sequence[NDArray] | None = None
     ) -> None:
-        """Shows the labels and the last outputs to a metric."""
+        """Updates a metric with the labels and the last outputs."""
         call("BaseModule.update_metric", self, eval_metric, labels)
 
     def get_outputs(self, merge_multi_context: bool = True) -> Any:
-        """The last outputs, joined over contexts or as a list for each."""
+        """The last outputs, concatenated over contexts or as a list for each."""
         return call("BaseModule.get_outputs", self, merge_multi_context)
 
     def get_input_grads(self, merge_multi_context: bool = True) -> Any:
-        """The gradients of the inputs, joined or as a list for each."""
+        """The gradients of the inputs, concatenated or as a list for each."""
         return call("BaseModule.get_input_grads", self, merge_multi_context)
 
     def get_states(self, merge_multi_context: bool = True) -> list[list[NDArray]]:
@@ -426,7 +426,7 @@ class BaseModule(Object):
         reset: bool = True,
         epoch: int = 0,
     ) -> list[NamedValue]:
-        """Evaluates metrics over an iterator, leaving out the filler of a last batch."""
+        """Evaluates metrics over an iterator, leaving out the padding of a last batch."""
         return adapters.each(types.NamedValue.adopt, call(
             "BaseModule.score",
             self,
@@ -447,7 +447,8 @@ class BaseModule(Object):
         reset: bool = True,
         always_output_list: bool = False,
     ) -> Any:
-        """The outputs for all samples, in inference mode. A lone output is returned bare.
+        """The outputs for all samples, in inference mode. A single output is not wrapped in a
+        list.
 
         Args:
             merge_batches: If false, gives a list of outputs for each batch.
@@ -472,7 +473,7 @@ class BaseModule(Object):
 
 
 class Module(BaseModule):
-    """Trains one graph. Every argument that is no input, label or state is a parameter."""
+    """Trains one graph. Every argument that is not an input, a label or a state is a parameter."""
 
     _class_id = 193471262
     _hooks: ClassVar[dict[str, Hook]] = {
@@ -504,7 +505,8 @@ class Module(BaseModule):
         state_names: Sequence[str] | None = None,
         group2ctxs: GroupContexts | None = None,
     ) -> None:
-        """Trains one graph. Every argument that is no input, label or state is a parameter.
+        """Trains one graph. Every argument that is not an input, a label or a state is a
+        parameter.
 
         Args:
             logger: Gets its progress lines and warnings, in place of the language's own
@@ -608,7 +610,7 @@ class Module(BaseModule):
         call("Module.save_optimizer_states", self, fname)
 
     def load_optimizer_states(self, fname: StrPath) -> None:
-        """Gives saved states and counts to every context."""
+        """Restores saved states and update counts on every context."""
         call("Module.load_optimizer_states", self, fname)
 
     def reshape(
@@ -718,5 +720,5 @@ class BucketingModule(BaseModule):
         call("BucketingModule.save_optimizer_states", self, fname)
 
     def load_optimizer_states(self, fname: StrPath) -> None:
-        """Gives saved states and counts to every context."""
+        """Restores saved states and update counts on every context."""
         call("BucketingModule.load_optimizer_states", self, fname)

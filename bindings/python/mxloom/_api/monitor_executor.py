@@ -13,9 +13,7 @@ if TYPE_CHECKING:
 
 
 class Monitor(Object):
-    """Collects a statistic of node outputs and arguments, by default the norm over the root of
-    the size.
-    """
+    """Collects a statistic of node outputs and arguments, by default the root mean square."""
 
     _class_id = 782802969
     _hooks: ClassVar[dict[str, Hook]] = {
@@ -32,8 +30,7 @@ class Monitor(Object):
         pattern: str = ".*",
         sort: bool = False,
     ) -> None:
-        """Collects a statistic of node outputs and arguments, by default the norm over the root
-        of the size.
+        """Collects a statistic of node outputs and arguments, by default the root mean square.
 
         Args:
             interval: The number of tics from one collection to the next.
@@ -64,11 +61,11 @@ class Monitor(Object):
         call("Monitor.install", self, exe)
 
     def tic(self) -> None:
-        """Goes before a forward pass."""
+        """Starts collecting. Call it before a forward pass."""
         call("Monitor.tic", self)
 
     def toc(self) -> list[MonitorEntry]:
-        """Goes after it and returns what was collected."""
+        """Returns what was collected. Call it after the forward pass."""
         return adapters.each(types.MonitorEntry.adopt, call("Monitor.toc", self))
 
     def toc_print(self) -> None:

@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 def elemwise_add(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The sum of lhs and rhs, for arrays of one shape.
+    """The sum of lhs and rhs, for arrays of the same shape.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.elemwise_add", lhs, rhs, out, name)
 
@@ -24,11 +24,11 @@ def elemwise_add(
 def elemwise_sub(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The difference of lhs and rhs, for arrays of one shape.
+    """The difference of lhs and rhs, for arrays of the same shape.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.elemwise_sub", lhs, rhs, out, name)
 
@@ -36,11 +36,11 @@ def elemwise_sub(
 def elemwise_mul(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The product of lhs and rhs, for arrays of one shape.
+    """The product of lhs and rhs, for arrays of the same shape.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.elemwise_mul", lhs, rhs, out, name)
 
@@ -48,10 +48,10 @@ def elemwise_mul(
 def elemwise_div(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The quotient of lhs and rhs, for arrays of one shape.
+    """The quotient of lhs and rhs, for arrays of the same shape.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.elemwise_div", lhs, rhs, out, name)

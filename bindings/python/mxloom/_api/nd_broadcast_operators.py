@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 def broadcast_add(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The sum of lhs and rhs, stretching axes of size 1.
+    """The sum of lhs and rhs, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_add", lhs, rhs, out, name)
 
@@ -27,11 +27,11 @@ broadcast_plus = broadcast_add
 def broadcast_sub(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The difference of lhs and rhs, stretching axes of size 1.
+    """The difference of lhs and rhs, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_sub", lhs, rhs, out, name)
 
@@ -42,11 +42,11 @@ broadcast_minus = broadcast_sub
 def broadcast_mul(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The product of lhs and rhs, stretching axes of size 1.
+    """The product of lhs and rhs, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_mul", lhs, rhs, out, name)
 
@@ -54,11 +54,11 @@ def broadcast_mul(
 def broadcast_div(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The quotient of lhs and rhs, stretching axes of size 1.
+    """The quotient of lhs and rhs, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_div", lhs, rhs, out, name)
 
@@ -66,12 +66,12 @@ def broadcast_div(
 def broadcast_mod(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0),
-    stretching axes of size 1.
+    """The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
+    broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_mod", lhs, rhs, out, name)
 
@@ -79,11 +79,11 @@ def broadcast_mod(
 def broadcast_power(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The value of lhs to the power of rhs, stretching axes of size 1.
+    """The value of lhs to the power of rhs, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_power", lhs, rhs, out, name)
 
@@ -91,11 +91,11 @@ def broadcast_power(
 def broadcast_maximum(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The larger of lhs and rhs, stretching axes of size 1.
+    """The larger of lhs and rhs, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_maximum", lhs, rhs, out, name)
 
@@ -103,11 +103,11 @@ def broadcast_maximum(
 def broadcast_minimum(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The smaller of lhs and rhs, stretching axes of size 1.
+    """The smaller of lhs and rhs, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_minimum", lhs, rhs, out, name)
 
@@ -115,11 +115,11 @@ def broadcast_minimum(
 def broadcast_equal(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """1 where lhs equals rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs equals rhs and 0 elsewhere, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_equal", lhs, rhs, out, name)
 
@@ -127,11 +127,11 @@ def broadcast_equal(
 def broadcast_not_equal(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """1 where lhs differs from rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs differs from rhs and 0 elsewhere, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_not_equal", lhs, rhs, out, name)
 
@@ -139,11 +139,11 @@ def broadcast_not_equal(
 def broadcast_greater(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """1 where lhs is above rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs is above rhs and 0 elsewhere, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_greater", lhs, rhs, out, name)
 
@@ -151,11 +151,11 @@ def broadcast_greater(
 def broadcast_greater_equal(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """1 where lhs is at least rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs is at least rhs and 0 elsewhere, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_greater_equal", lhs, rhs, out, name)
 
@@ -163,11 +163,11 @@ def broadcast_greater_equal(
 def broadcast_lesser(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """1 where lhs is below rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs is below rhs and 0 elsewhere, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_lesser", lhs, rhs, out, name)
 
@@ -175,11 +175,11 @@ def broadcast_lesser(
 def broadcast_lesser_equal(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """1 where lhs is at most rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs is at most rhs and 0 elsewhere, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_lesser_equal", lhs, rhs, out, name)
 
@@ -187,11 +187,11 @@ def broadcast_lesser_equal(
 def broadcast_logical_and(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+    """1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_logical_and", lhs, rhs, out, name)
 
@@ -199,11 +199,11 @@ def broadcast_logical_and(
 def broadcast_logical_or(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_logical_or", lhs, rhs, out, name)
 
@@ -211,11 +211,11 @@ def broadcast_logical_or(
 def broadcast_logical_xor(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+    """1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_logical_xor", lhs, rhs, out, name)
 
@@ -223,10 +223,10 @@ def broadcast_logical_xor(
 def broadcast_hypot(
     lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+    """The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_hypot", lhs, rhs, out, name)

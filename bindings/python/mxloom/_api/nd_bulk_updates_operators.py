@@ -22,17 +22,17 @@ def mp_sgd_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is
-    computed.
+    """sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+    the step is computed.
 
     Args:
         lr: The learning rate.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
-        lazy_update: Concerns only sparse gradients, which MXNet does not take here.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
+        lazy_update: Applies only to sparse gradients, which MXNet does not accept here.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.mp_sgd_update",
@@ -63,18 +63,18 @@ def mp_sgd_mom_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step
-    is computed.
+    """sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+    which the step is computed.
 
     Args:
         lr: The learning rate.
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
-        lazy_update: Concerns only sparse gradients, which MXNet does not take here.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
+        lazy_update: Applies only to sparse gradients, which MXNet does not accept here.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.mp_sgd_mom_update",
@@ -106,17 +106,17 @@ def mp_nag_mom_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step
-    is computed.
+    """nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+    which the step is computed.
 
     Args:
         lr: The learning rate.
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.mp_nag_mom_update",
@@ -151,16 +151,16 @@ def mp_lamb_update_phase1(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the
-    step is computed.
+    """lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight,
+    on which the step is computed.
 
     Args:
         t: The number of this step, from 1.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.mp_lamb_update_phase1",
@@ -194,13 +194,13 @@ def mp_lamb_update_phase2(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the
-    step is computed.
+    """lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight,
+    on which the step is computed.
 
     Args:
         lr: The learning rate.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.mp_lamb_update_phase2",
@@ -227,13 +227,13 @@ def multi_sgd_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """sgd_update for several weights, whose inputs follow each other.
+    """sgd_update for several weights, with the inputs of each weight listed in turn.
 
     Args:
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.multi_sgd_update", data, lrs, wds, rescale_grad, clip_gradient, num_weights, out, name
@@ -251,14 +251,14 @@ def multi_sgd_mom_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """sgd_mom_update for several weights, whose inputs follow each other.
+    """sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
     Args:
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.multi_sgd_mom_update",
@@ -284,13 +284,13 @@ def multi_mp_sgd_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """mp_sgd_update for several weights, whose inputs follow each other.
+    """mp_sgd_update for several weights, with the inputs of each weight listed in turn.
 
     Args:
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.multi_mp_sgd_update",
@@ -316,14 +316,14 @@ def multi_mp_sgd_mom_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """mp_sgd_mom_update for several weights, whose inputs follow each other.
+    """mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
     Args:
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.multi_mp_sgd_mom_update",
@@ -347,14 +347,14 @@ def preloaded_multi_sgd_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """sgd_update for several weights, whose inputs follow each other. The last two inputs hold
-    the learning rates and the weight decays.
+    """sgd_update for several weights, with the inputs of each weight listed in turn. The last
+    two inputs hold the learning rates and the weight decays.
 
     Args:
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.preloaded_multi_sgd_update", data, rescale_grad, clip_gradient, num_weights, out, name
@@ -370,15 +370,15 @@ def preloaded_multi_sgd_mom_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """sgd_mom_update for several weights, whose inputs follow each other. The last two inputs
-    hold the learning rates and the weight decays.
+    """sgd_mom_update for several weights, with the inputs of each weight listed in turn. The
+    last two inputs hold the learning rates and the weight decays.
 
     Args:
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.preloaded_multi_sgd_mom_update",
@@ -400,14 +400,14 @@ def preloaded_multi_mp_sgd_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """mp_sgd_update for several weights, whose inputs follow each other. The last two inputs
-    hold the learning rates and the weight decays.
+    """mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last
+    two inputs hold the learning rates and the weight decays.
 
     Args:
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.preloaded_multi_mp_sgd_update",
@@ -429,15 +429,15 @@ def preloaded_multi_mp_sgd_mom_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs
-    hold the learning rates and the weight decays.
+    """mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The
+    last two inputs hold the learning rates and the weight decays.
 
     Args:
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.preloaded_multi_mp_sgd_mom_update",

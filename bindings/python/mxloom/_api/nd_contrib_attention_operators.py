@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 def interleaved_matmul_selfatt_qk(
     queries_keys_values: NDArray, heads: int, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The scaled products of queries and keys, for each sample and head. The input is (time,
+    """The scaled dot products of queries and keys, for each sample and head. The input is (time,
     batch, features), row-major, with the query, key and value of each head in turn.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.interleaved_matmul_selfatt_qk", queries_keys_values, heads, out, name)
 
@@ -29,11 +29,11 @@ def interleaved_matmul_selfatt_valatt(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The values among interleaved queries, keys and values, weighted by attention.
+    """The attention-weighted sum of the values, which are interleaved with queries and keys.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.interleaved_matmul_selfatt_valatt",
@@ -52,11 +52,11 @@ def interleaved_matmul_encdec_qk(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The scaled products of queries with the keys among interleaved keys and values.
+    """The scaled dot products of queries and keys, where the keys are interleaved with values.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.interleaved_matmul_encdec_qk", queries, keys_values, heads, out, name)
 
@@ -68,11 +68,11 @@ def interleaved_matmul_encdec_valatt(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The values among interleaved keys and values, weighted by attention.
+    """The attention-weighted sum of the values, which are interleaved with keys.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.interleaved_matmul_encdec_valatt", keys_values, attention, heads, out, name
@@ -80,10 +80,10 @@ def interleaved_matmul_encdec_valatt(
 
 
 def div_sqrt_dim(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-    """The data over the square root of the size of its innermost axis.
+    """The data divided by the square root of the size of its innermost axis.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.div_sqrt_dim", data, out, name)

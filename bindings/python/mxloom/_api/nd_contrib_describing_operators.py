@@ -21,7 +21,7 @@ def index_array(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.index_array", data, axes, out, name)
 
@@ -36,11 +36,11 @@ def arange_like(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Evenly spaced values in the shape of data, or as many as one of its axes is long.
+    """Evenly spaced values in the shape of data, or a vector as long as one of its axes.
 
     Args:
         ctx: Where the result is made.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.arange_like", data, start, step, repeat, ctx, axis, out, name)

@@ -21,7 +21,7 @@ def box_iou(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.box_iou", lhs, rhs, format, out, name)
 
@@ -41,20 +41,20 @@ def box_nms(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Non-maximum suppression. The rows whose box no better one overlaps come first, by falling
-    score, and the others are filled with -1.
+    """Non-maximum suppression. The rows whose box is not overlapped by a higher-scoring one come
+    first, by descending score, and the others are filled with -1.
 
     Args:
-        overlap_thresh: A greater overlap suppresses.
-        valid_thresh: Only greater scores count.
-        topk: If above 0, only so many of the best rows count.
-        coord_start: The zero-based place of the box in a row.
-        score_index: The zero-based place of the score.
-        id_index: The zero-based place of the class, or -1.
-        background_id: The class that does not count.
+        overlap_thresh: A box is suppressed if its overlap is greater than this.
+        valid_thresh: Only boxes with a greater score are considered.
+        topk: If above 0, only this many of the highest-scoring rows are considered.
+        coord_start: The zero-based position of the box in a row.
+        score_index: The zero-based position of the score.
+        id_index: The zero-based position of the class, or -1.
+        background_id: The class to ignore.
         force_suppress: Suppress across classes too.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.box_nms",
@@ -89,13 +89,15 @@ def box_decode(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The corner boxes that lie at the offsets in data from the anchors.
+    """Decodes the offsets in data, which are relative to the anchors, into boxes in corner
+    format.
 
     Args:
-        clip: If above 0, limits the logarithms of the sizes' ratios.
-        format: That of the anchors.
+        clip: If above 0, the upper limit on the logarithm of a box's size relative to its
+            anchor.
+        format: The format of the anchors.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.box_decode", data, anchors, std0, std1, std2, std3, clip, format, out, name
@@ -112,12 +114,12 @@ def box_encode(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """The standardized offsets from corner anchors to the boxes of refs that matches names, and
-    a mask. Both are 0 where samples is not positive.
+    """The standardized offsets from anchors in corner format to the boxes of refs that are
+    indexed by matches, and a mask. Both are 0 where samples is not positive.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.box_encode", samples, matches, anchors, refs, means, stds, out, name)
 
@@ -130,15 +132,15 @@ def bipartite_matching(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """Pairs rows with columns, from the best score on. Gives the zero-based partner of each row
-    and of each column, or -1.
+    """Matches rows with columns greedily, best score first. Returns the zero-based match of each
+    row and of each column, or -1.
 
     Args:
         is_ascend: Low scores are the best.
-        threshold: Only better scores count.
+        threshold: Only scores better than this are matched.
         topk: If above 0, one less than the greatest number of pairs.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.bipartite_matching", data, is_ascend, threshold, topk, out, name)
 
@@ -153,16 +155,16 @@ def MultiBoxPrior(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Corner anchors around each pixel of data, in shares of the image: each size with the first
-    ratio, then the first size with each other ratio.
+    """Anchor boxes in corner format around each pixel of data, in fractions of the image: each
+    size with the first ratio, then the first size with each other ratio.
 
     Args:
-        ratios: Widths over heights.
-        clip: Cut the boxes to the image.
+        ratios: Aspect ratios, as width divided by height.
+        clip: Clip the boxes to the image.
         steps: The distance between pixels; by default they fill the image.
         offsets: The center within a pixel.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.MultiBoxPrior", data, sizes, ratios, clip, steps, offsets, out, name)
 
@@ -187,11 +189,11 @@ def MultiBoxTarget(
         overlap_threshold: A greater overlap makes an anchor positive.
         ignore_label: The class of the anchors that are left out.
         negative_mining_ratio: If above 0, the negatives for each positive.
-        negative_mining_thresh: Only a smaller overlap can be mined.
-        minimum_negative_samples: Saved graphs have it, and MXNet does not use it either.
-        variances: The units of the four offsets.
+        negative_mining_thresh: Only anchors with a smaller overlap can be mined as negatives.
+        minimum_negative_samples: Accepted for saved graphs, and ignored, as in MXNet.
+        variances: The scales of the four offsets.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.MultiBoxTarget",
@@ -223,19 +225,19 @@ def MultiBoxDetection(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Rows of class, score and corner box, by falling score. The first class of cls_prob is the
-    background, and is not counted. A suppressed or empty row has the class -1.
+    """Rows of class, score and corner box, by descending score. The first class of cls_prob is
+    the background, and is not counted. A suppressed or empty row has the class -1.
 
     Args:
-        clip: Cut the boxes to the image.
-        threshold: The least score that counts.
-        background_id: Saved graphs have it, and MXNet does not use it either.
-        nms_threshold: The least overlap that suppresses.
+        clip: Clip the boxes to the image.
+        threshold: The minimum score of a detection.
+        background_id: Accepted for saved graphs, and ignored, as in MXNet.
+        nms_threshold: The minimum overlap at which a box is suppressed.
         force_suppress: Suppress across classes too.
-        variances: The units of the four offsets.
-        nms_topk: If above 0, only so many of the best rows count.
+        variances: The scales of the four offsets.
+        nms_topk: If above 0, only this many of the highest-scoring rows are considered.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.MultiBoxDetection",

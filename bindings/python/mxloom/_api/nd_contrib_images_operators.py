@@ -22,14 +22,14 @@ def BilinearResize2D(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Images in another size, by linear interpolation. Height and width are row-major.
+    """Images resized by bilinear interpolation. Height and width are row-major.
 
     Args:
         scale_height: Replaces height.
         scale_width: Replaces width.
         align_corners: Match the centers of the corner pixels, and not their outer edges.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.BilinearResize2D",
@@ -52,12 +52,13 @@ def AdaptiveAvgPooling2D(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Images in another size, each pixel being the mean of those that it touches.
+    """Images resized by average pooling, where each output pixel is the mean of the input pixels
+    that it overlaps.
 
     Args:
         output_size: One size for both axes, or two; by default 1.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.AdaptiveAvgPooling2D", data, output_size, out, name)
 
@@ -80,7 +81,8 @@ def DeformableConvolution(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Convolution in two dimensions, whose every tap is moved by a row and a column in offset.
+    """Convolution in two dimensions, in which each kernel element is displaced vertically and
+    horizontally by offset.
 
     Args:
         kernel: The size of a window on each spatial axis.
@@ -90,7 +92,7 @@ def DeformableConvolution(
         num_deformable_group: The groups of channels with offsets of their own.
         workspace: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.DeformableConvolution",
@@ -133,7 +135,8 @@ def ModulatedDeformableConvolution(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.
+    """Convolution in two dimensions, in which each kernel element is displaced by offset and
+    weighted by mask.
 
     Args:
         kernel: The size of a window on each spatial axis.
@@ -144,7 +147,7 @@ def ModulatedDeformableConvolution(
         workspace: A hint to MXNet's back ends. No result depends on it.
         im2col_step: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.ModulatedDeformableConvolution",

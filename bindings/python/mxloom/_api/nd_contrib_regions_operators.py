@@ -24,12 +24,12 @@ def ROIAlign(
     """The mean of interpolated points in each bin of each region, with rois as in ROIPooling.
 
     Args:
-        spatial_scale: The size of data over that of the image which rois refers to.
+        spatial_scale: The ratio of the size of data to that of the image which rois refers to.
         sample_ratio: The points along each side of a bin; by default one for each pixel.
         position_sensitive: Each bin reads channels of its own.
         aligned: Boxes refer to the edges of pixels, and not to their centers.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.ROIAlign",
@@ -58,10 +58,10 @@ def PSROIPooling(
     """The mean in each bin of each region, over channels of its own, with rois as in ROIPooling.
 
     Args:
-        spatial_scale: The size of data over that of the image which rois refers to.
+        spatial_scale: The ratio of the size of data to that of the image which rois refers to.
         group_size: By default pooled_size.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.PSROIPooling",
@@ -93,13 +93,14 @@ def MultiProposal(
     name: str | None = None,
 ) -> Any:
     """The best regions of each image as rois, from the scores and offsets of its anchors. A row
-    of im_info is a height, a width and a scale. Too few regions are repeated.
+    of im_info is a height, a width and a scale. If there are too few regions, they are
+    repeated.
 
     Args:
-        threshold: A greater overlap suppresses.
+        threshold: A box is suppressed if its overlap is greater than this.
         iou_loss: The offsets move the corners, in pixels.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.MultiProposal",
@@ -139,10 +140,10 @@ def Proposal(
     """MultiProposal, which MXNet limits to one image under this name.
 
     Args:
-        threshold: A greater overlap suppresses.
+        threshold: A box is suppressed if its overlap is greater than this.
         iou_loss: The offsets move the corners, in pixels.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.Proposal",

@@ -20,6 +20,6 @@ def index_copy(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.index_copy", old_tensor, index_vector, new_tensor, out, name)

@@ -26,7 +26,7 @@ def CTCLoss(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.contrib.CTCLoss",

@@ -14,7 +14,7 @@ def round_ste(data: NDArray, out: OneOrMore | None = None, name: str | None = No
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.round_ste", data, out, name)
 
@@ -24,7 +24,7 @@ def sign_ste(data: NDArray, out: OneOrMore | None = None, name: str | None = Non
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.sign_ste", data, out, name)
 
@@ -41,7 +41,7 @@ def quadratic(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.quadratic", data, a, b, c, out, name)
 
@@ -56,8 +56,8 @@ def gradientmultiplier(
     """The data, unchanged. Its gradient is multiplied by scalar.
 
     Args:
-        is_int: Found in saved graphs; changes nothing.
+        is_int: Accepted for saved graphs, and ignored.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.gradientmultiplier", data, scalar, is_int, out, name)

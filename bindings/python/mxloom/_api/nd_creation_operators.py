@@ -25,7 +25,7 @@ def eye(
         k: How far above the main diagonal.
         ctx: Where the result is made.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.eye", N, M, k, ctx, dtype, out, name)
 
@@ -46,6 +46,6 @@ def linspace(
         endpoint: Include stop.
         ctx: Where the result is made.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linspace", start, stop, num, endpoint, ctx, dtype, out, name)

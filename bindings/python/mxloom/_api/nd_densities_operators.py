@@ -20,9 +20,9 @@ def random_pdf_uniform(
     """The density of each sample under the uniform distribution. Its bounds are not checked.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_pdf_uniform", sample, low, high, is_log, out, name)
 
@@ -38,9 +38,9 @@ def random_pdf_normal(
     """The density of each sample under the normal distribution.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_pdf_normal", sample, mu, sigma, is_log, out, name)
 
@@ -57,9 +57,9 @@ def random_pdf_gamma(
     the scale.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_pdf_gamma", sample, alpha, beta, is_log, out, name)
 
@@ -74,9 +74,9 @@ def random_pdf_exponential(
     """The density of each sample under the exponential distribution with the rate lam.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_pdf_exponential", sample, lam, is_log, out, name)
 
@@ -91,9 +91,9 @@ def random_pdf_poisson(
     """The density of each sample under the Poisson distribution.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_pdf_poisson", sample, lam, is_log, out, name)
 
@@ -106,12 +106,13 @@ def random_pdf_negative_binomial(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The density of each sample under the number of failures before k successes of chance p.
+    """The density of each sample under the negative binomial distribution, which counts the
+    failures before k successes of probability p.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_pdf_negative_binomial", sample, k, p, is_log, out, name)
 
@@ -128,9 +129,9 @@ def random_pdf_generalized_negative_binomial(
     the dispersion alpha.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_pdf_generalized_negative_binomial", sample, mu, alpha, is_log, out, name)
 
@@ -142,12 +143,12 @@ def random_pdf_dirichlet(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The density of each sample under the Dirichlet distribution, for samples that are
-    innermost lines.
+    """The density of each sample under the Dirichlet distribution, with each sample along the
+    innermost axis.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_pdf_dirichlet", sample, alpha, is_log, out, name)

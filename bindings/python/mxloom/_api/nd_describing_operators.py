@@ -14,7 +14,7 @@ def shape_array(data: NDArray, out: OneOrMore | None = None, name: str | None = 
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.shape_array", data, out, name)
 
@@ -24,7 +24,7 @@ def size_array(data: NDArray, out: OneOrMore | None = None, name: str | None = N
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.size_array", data, out, name)
 
@@ -35,9 +35,9 @@ def all_finite(
     """1 if no element is infinite or NaN, and else 0.
 
     Args:
-        init_output: False is refused.
+        init_output: Must be true.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.all_finite", data, init_output, out, name)
 
@@ -53,9 +53,9 @@ def multi_all_finite(
 
     Args:
         num_arrays: The number of inputs, for MXNet.
-        init_output: False is refused.
+        init_output: Must be true.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.multi_all_finite", data, num_arrays, init_output, out, name)
 
@@ -68,6 +68,6 @@ def multi_sum_sq(
     Args:
         num_arrays: The number of inputs, for MXNet.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.multi_sum_sq", data, num_arrays, out, name)

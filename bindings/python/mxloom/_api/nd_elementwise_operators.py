@@ -15,11 +15,11 @@ def add_n(
     name: str | None = None,
     num_args: int | None = None,
 ) -> NDArray:
-    """The sum of any number of arrays of one shape.
+    """The sum of any number of arrays of the same shape.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
         num_args: The number of inputs, which need not be given.
     """
     return call("nd.add_n", args, out, name, num_args)
@@ -35,7 +35,7 @@ def Cast(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.Cast", data, dtype, out, name)
 
@@ -55,7 +55,7 @@ def where(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.where", condition, x, y, out, name)
 
@@ -67,7 +67,7 @@ def amp_cast(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.amp_cast", data, dtype, out, name)
 
@@ -84,6 +84,6 @@ def amp_multicast(
     Args:
         num_outputs: The number of inputs.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.amp_multicast", data, num_outputs, cast_narrow, out, name)

@@ -29,14 +29,14 @@ def UpSampling(
     name: str | None = None,
     num_args: int | None = None,
 ) -> NDArray:
-    """Images that are scale times as high and wide. The nearest kind takes any number of inputs,
-    and brings all to the size of the first. The bilinear kind takes data and a weight.
+    """Images enlarged by the factor scale. The nearest kind takes any number of inputs, and
+    brings all to the size of the first. The bilinear kind takes data and a weight.
 
     Args:
         num_filter: The number of channels, which MXNet needs for bilinear.
         workspace: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
         num_args: The number of inputs, which need not be given.
     """
     return call(
@@ -64,7 +64,7 @@ def GridGenerator(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.GridGenerator", data, transform_type, target_shape, out, name)
 
@@ -76,12 +76,12 @@ def BilinearSampler(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
+    """Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 
     Args:
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.BilinearSampler", data, grid, cudnn_off, out, name)
 
@@ -96,12 +96,12 @@ def SpatialTransformer(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Images read at the grid that the affine maps in loc give.
+    """Images sampled at the grid given by the affine transforms in loc.
 
     Args:
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.SpatialTransformer",
@@ -125,7 +125,8 @@ def im2col(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The elements of each sliding window as a column, in (batch, channel and tap, window).
+    """The elements of each sliding window as a column, in (batch, channel and kernel element,
+    window).
 
     Args:
         kernel: The size of a window on each spatial axis.
@@ -133,7 +134,7 @@ def im2col(
         dilate: The step within a window; by default 1.
         pad: The padding on both sides; by default 0.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.im2col", data, kernel, stride, dilate, pad, out, name)
 
@@ -148,7 +149,8 @@ def col2im(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The images in which each column is added to the window that im2col would read it from.
+    """The adjoint of im2col, which adds each column to the window that im2col would read it
+    from.
 
     Args:
         kernel: The size of a window on each spatial axis.
@@ -156,7 +158,7 @@ def col2im(
         dilate: The step within a window; by default 1.
         pad: The padding on both sides; by default 0.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.col2im", data, output_size, kernel, stride, dilate, pad, out, name)
 
@@ -182,7 +184,7 @@ def Correlation(
         stride2: The step between shifts.
         is_multiply: If false, take absolute differences.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.Correlation",

@@ -23,7 +23,7 @@ def slice(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.slice", data, begin, end, step, out, name)
 
@@ -43,7 +43,7 @@ def slice_axis(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.slice_axis", data, axis, begin, end, out, name)
 
@@ -60,7 +60,7 @@ def take(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.take", a, indices, axis, mode, out, name)
 
@@ -74,12 +74,12 @@ def pick(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """One element from each line along an axis, at the zero-based position that index holds.
+    """One element from each vector along an axis, at the zero-based position that index holds.
 
     Args:
         keepdims: Keep the axis with size 1.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.pick", data, index, axis, keepdims, mode, out, name)
 
@@ -101,7 +101,7 @@ def one_hot(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.one_hot", indices, depth, on_value, off_value, dtype, out, name)
 
@@ -121,9 +121,9 @@ def Embedding(
     Args:
         input_dim: The number of vectors.
         output_dim: The length of each vector.
-        dtype: The dtype of weight if nothing else decides it.
+        dtype: The dtype of weight if it cannot be inferred.
         sparse_grad: Give weight a row_sparse gradient.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.Embedding", data, weight, input_dim, output_dim, dtype, sparse_grad, out, name)

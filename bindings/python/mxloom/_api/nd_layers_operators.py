@@ -39,7 +39,7 @@ def FullyConnected(
         no_bias: Leave out the bias.
         flatten: Flatten each sample; else act on the last axis.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.FullyConnected", data, weight, bias, num_hidden, no_bias, flatten, out, name)
 
@@ -51,7 +51,7 @@ def Activation(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.Activation", data, act_type, out, name)
 
@@ -66,15 +66,15 @@ def LeakyReLU(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """A rectifier that lets something of the negative elements through.
+    """A ReLU variant that does not set negative elements to zero.
 
     Args:
         gamma: The slope of each channel.
         slope: For leaky and elu.
-        lower_bound: The least slope of rrelu.
-        upper_bound: The greatest slope of rrelu.
+        lower_bound: The minimum slope of rrelu.
+        upper_bound: The maximum slope of rrelu.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.LeakyReLU", data, gamma, act_type, slope, lower_bound, upper_bound, out, name)
 
@@ -97,7 +97,8 @@ def Convolution(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Filters that slide over one to three spatial axes, without being flipped.
+    """A convolution over one to three spatial axes. The filters are not flipped, so it is a
+    cross-correlation.
 
     Args:
         kernel: The size of a filter on each spatial axis.
@@ -110,9 +111,10 @@ def Convolution(
         no_bias: Leave out the bias.
         cudnn_tune: A hint to MXNet's back ends. No result depends on it.
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
-        layout: That of the weight too. By default the channels follow the batch.
+        layout: The layout of the data and of the weight. By default the channels follow the
+            batch.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.Convolution",
@@ -171,9 +173,9 @@ def Deconvolution(
         no_bias: Leave out the bias.
         cudnn_tune: A hint to MXNet's back ends. No result depends on it.
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
-        layout: Only those with the channels after the batch are offered.
+        layout: Only layouts with the channels after the batch are supported.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.Deconvolution",
@@ -225,7 +227,7 @@ def Pooling(
         count_include_pad: Averages count the padding unless this is false.
         layout: By default the channels follow the batch.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.Pooling",
@@ -269,16 +271,16 @@ def BatchNorm(
 
     Args:
         eps: Added to the variance.
-        momentum: The share of the moving statistics that stays.
+        momentum: The decay rate of the moving statistics.
         fix_gamma: Act as if gamma were 1.
         use_global_stats: Use the moving statistics in training.
-        output_mean_var: Also give the mean, and one over the standard deviation.
+        output_mean_var: Also return the mean, and one over the standard deviation.
         axis: The axis of the channels.
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
         min_calib_range: A hint to MXNet's back ends. No result depends on it.
         max_calib_range: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.BatchNorm",
@@ -313,10 +315,10 @@ def Dropout(
     """In training, sets each element to zero with probability p and divides the rest by 1 - p.
 
     Args:
-        axes: The axes along which one draw is shared.
+        axes: The axes along which the mask is shared.
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.Dropout", data, p, mode, axes, cudnn_off, out, name)
 
@@ -336,9 +338,9 @@ def softmax(
     Args:
         temperature: Divides the data first.
         dtype: The dtype of the result; by default that of data.
-        use_length: Softmax alone takes it; positions from length on get 0.
+        use_length: Only softmax supports it. Positions at or beyond length get 0.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.softmax", data, length, axis, temperature, dtype, use_length, out, name)
 
@@ -357,9 +359,9 @@ def log_softmax(
     Args:
         temperature: Divides the data first.
         dtype: The dtype of the result; by default that of data.
-        use_length: Softmax alone takes it; positions from length on get 0.
+        use_length: Only softmax supports it. Positions at or beyond length get 0.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.log_softmax", data, axis, temperature, dtype, use_length, out, name)
 
@@ -378,9 +380,9 @@ def softmin(
     Args:
         temperature: Divides the data first.
         dtype: The dtype of the result; by default that of data.
-        use_length: Softmax alone takes it; positions from length on get 0.
+        use_length: Only softmax supports it. Positions at or beyond length get 0.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.softmin", data, axis, temperature, dtype, use_length, out, name)
 
@@ -395,7 +397,7 @@ def SoftmaxActivation(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.SoftmaxActivation", data, mode, out, name)
 
@@ -431,9 +433,10 @@ def Convolution_v1(
         no_bias: Leave out the bias.
         cudnn_tune: A hint to MXNet's back ends. No result depends on it.
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
-        layout: That of the weight too. By default the channels follow the batch.
+        layout: The layout of the data and of the weight. By default the channels follow the
+            batch.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.Convolution_v1",
@@ -473,7 +476,7 @@ def Pooling_v1(
         stride: The step between windows; by default 1.
         pad: The padding on both sides; by default 0.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.Pooling_v1",
@@ -507,7 +510,7 @@ def BatchNorm_v1(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.BatchNorm_v1",

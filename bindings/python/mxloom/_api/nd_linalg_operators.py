@@ -21,12 +21,12 @@ def gemm(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """alpha times the product of A and B, plus beta times C.
+    """alpha times the matrix product of A and B, plus beta times C.
 
     Args:
         axis: The axis of the rows.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.gemm", A, B, C, transpose_a, transpose_b, alpha, beta, axis, out, name)
 
@@ -43,12 +43,12 @@ def linalg_gemm(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """alpha times the product of A and B, plus beta times C.
+    """alpha times the matrix product of A and B, plus beta times C.
 
     Args:
         axis: The axis of the rows.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_gemm", A, B, C, transpose_a, transpose_b, alpha, beta, axis, out, name)
 
@@ -63,12 +63,12 @@ def gemm2(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """alpha times the product of A and B.
+    """alpha times the matrix product of A and B.
 
     Args:
         axis: The axis of the rows.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.gemm2", A, B, transpose_a, transpose_b, alpha, axis, out, name)
 
@@ -83,12 +83,12 @@ def linalg_gemm2(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """alpha times the product of A and B.
+    """alpha times the matrix product of A and B.
 
     Args:
         axis: The axis of the rows.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_gemm2", A, B, transpose_a, transpose_b, alpha, axis, out, name)
 
@@ -100,11 +100,11 @@ def syrk(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """alpha times the product of A and its transpose, or of the transpose and A.
+    """alpha times the matrix product of A and its transpose, or of the transpose and A.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.syrk", A, transpose, alpha, out, name)
 
@@ -116,11 +116,11 @@ def linalg_syrk(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """alpha times the product of A and its transpose, or of the transpose and A.
+    """alpha times the matrix product of A and its transpose, or of the transpose and A.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_syrk", A, transpose, alpha, out, name)
 
@@ -135,14 +135,14 @@ def trmm(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """alpha times the product of the triangular A and B.
+    """alpha times the matrix product of the triangular A and B.
 
     Args:
         transpose: Transpose A first.
-        rightside: A stands to the right of B.
+        rightside: Multiply by A on the right of B.
         lower: Which triangle of A is read.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.trmm", A, B, transpose, rightside, lower, alpha, out, name)
 
@@ -157,14 +157,14 @@ def linalg_trmm(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """alpha times the product of the triangular A and B.
+    """alpha times the matrix product of the triangular A and B.
 
     Args:
         transpose: Transpose A first.
-        rightside: A stands to the right of B.
+        rightside: Multiply by A on the right of B.
         lower: Which triangle of A is read.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_trmm", A, B, transpose, rightside, lower, alpha, out, name)
 
@@ -179,14 +179,14 @@ def trsm(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The matrix whose product with the triangular A is alpha times B.
+    """Solves for the matrix whose product with the triangular A is alpha times B.
 
     Args:
         transpose: Transpose A first.
-        rightside: A stands to the right of B.
+        rightside: Multiply by A on the right of B.
         lower: Which triangle of A is read.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.trsm", A, B, transpose, rightside, lower, alpha, out, name)
 
@@ -201,14 +201,14 @@ def linalg_trsm(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The matrix whose product with the triangular A is alpha times B.
+    """Solves for the matrix whose product with the triangular A is alpha times B.
 
     Args:
         transpose: Transpose A first.
-        rightside: A stands to the right of B.
+        rightside: Multiply by A on the right of B.
         lower: Which triangle of A is read.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_trsm", A, B, transpose, rightside, lower, alpha, out, name)
 
@@ -218,7 +218,7 @@ def sumlogdiag(A: NDArray, out: OneOrMore | None = None, name: str | None = None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.sumlogdiag", A, out, name)
 
@@ -228,7 +228,7 @@ def linalg_sumlogdiag(A: NDArray, out: OneOrMore | None = None, name: str | None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_sumlogdiag", A, out, name)
 
@@ -241,7 +241,7 @@ def extractdiag(
     Args:
         offset: How far above the main diagonal.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.extractdiag", A, offset, out, name)
 
@@ -254,7 +254,7 @@ def linalg_extractdiag(
     Args:
         offset: How far above the main diagonal.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_extractdiag", A, offset, out, name)
 
@@ -267,7 +267,7 @@ def makediag(
     Args:
         offset: How far above the main diagonal.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.makediag", A, offset, out, name)
 
@@ -280,7 +280,7 @@ def linalg_makediag(
     Args:
         offset: How far above the main diagonal.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_makediag", A, offset, out, name)
 
@@ -298,7 +298,7 @@ def extracttrian(
         offset: How far above the main diagonal.
         lower: Which triangle, if offset is 0.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.extracttrian", A, offset, lower, out, name)
 
@@ -316,7 +316,7 @@ def linalg_extracttrian(
         offset: How far above the main diagonal.
         lower: Which triangle, if offset is 0.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_extracttrian", A, offset, lower, out, name)
 
@@ -334,7 +334,7 @@ def maketrian(
         offset: How far above the main diagonal.
         lower: Which triangle, if offset is 0.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.maketrian", A, offset, lower, out, name)
 
@@ -352,7 +352,7 @@ def linalg_maketrian(
         offset: How far above the main diagonal.
         lower: Which triangle, if offset is 0.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_maketrian", A, offset, lower, out, name)
 
@@ -362,7 +362,7 @@ def potrf(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> 
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.potrf", A, out, name)
 
@@ -372,7 +372,7 @@ def linalg_potrf(A: NDArray, out: OneOrMore | None = None, name: str | None = No
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_potrf", A, out, name)
 
@@ -382,7 +382,7 @@ def potri(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> 
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.potri", A, out, name)
 
@@ -392,7 +392,7 @@ def linalg_potri(A: NDArray, out: OneOrMore | None = None, name: str | None = No
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_potri", A, out, name)
 
@@ -402,7 +402,7 @@ def inverse(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.inverse", A, out, name)
 
@@ -412,7 +412,7 @@ def linalg_inverse(A: NDArray, out: OneOrMore | None = None, name: str | None = 
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_inverse", A, out, name)
 
@@ -422,7 +422,7 @@ def det(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> ND
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.det", A, out, name)
 
@@ -432,27 +432,27 @@ def linalg_det(A: NDArray, out: OneOrMore | None = None, name: str | None = None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_det", A, out, name)
 
 
 def slogdet(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> Any:
-    """The sign of the determinant, and the logarithm of its size.
+    """The sign of the determinant, and the logarithm of its absolute value.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.slogdet", A, out, name)
 
 
 def linalg_slogdet(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> Any:
-    """The sign of the determinant, and the logarithm of its size.
+    """The sign of the determinant, and the logarithm of its absolute value.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_slogdet", A, out, name)
 
@@ -462,7 +462,7 @@ def gelqf(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> 
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.gelqf", A, out, name)
 
@@ -472,16 +472,16 @@ def linalg_gelqf(A: NDArray, out: OneOrMore | None = None, name: str | None = No
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg_gelqf", A, out, name)
 
 
 def syevd(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> Any:
-    """The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order.
+    """The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.linalg.syevd", A, out, name)

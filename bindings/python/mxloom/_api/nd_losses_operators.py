@@ -28,14 +28,14 @@ def SoftmaxOutput(
 
     Args:
         grad_scale: Multiplies the gradient.
-        ignore_label: The label that is not valid.
+        ignore_label: The label to ignore.
         multi_output: Classify each position by its channels.
-        use_ignore: Give no gradient where ignore_label stands.
+        use_ignore: Give no gradient where the label is ignore_label.
         preserve_shape: The classes are on the last axis alone.
         out_grad: Multiply by the head gradient.
-        smooth_alpha: The other classes' share.
+        smooth_alpha: Label smoothing, as the probability that is spread over the other classes.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.SoftmaxOutput",
@@ -64,7 +64,7 @@ def softmax_cross_entropy(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.softmax_cross_entropy", data, label, out, name)
 
@@ -76,12 +76,13 @@ def LinearRegressionOutput(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The data, whose gradient is its difference from label over the outputs for each sample.
+    """The data, unchanged. Its gradient is its difference from label, divided by the number of
+    outputs per sample.
 
     Args:
         grad_scale: Multiplies the gradient.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.LinearRegressionOutput", data, label, grad_scale, out, name)
 
@@ -98,7 +99,7 @@ def LogisticRegressionOutput(
     Args:
         grad_scale: Multiplies the gradient.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.LogisticRegressionOutput", data, label, grad_scale, out, name)
 
@@ -110,12 +111,13 @@ def MAERegressionOutput(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The data, whose gradient is that of each sample's mean absolute difference from label.
+    """The data, unchanged. Its gradient is that of each sample's mean absolute difference from
+    label.
 
     Args:
         grad_scale: Multiplies the gradient.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.MAERegressionOutput", data, label, grad_scale, out, name)
 
@@ -135,7 +137,7 @@ def MakeLoss(
         grad_scale: Multiplies the gradient.
         valid_thresh: The elements above it are the valid ones.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.MakeLoss", data, grad_scale, valid_thresh, normalization, out, name)
 
@@ -152,13 +154,14 @@ def SVMOutput(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The data, whose gradient is that of the hinge loss of each class against the others.
+    """The data, unchanged. Its gradient is that of the hinge loss of each class against the
+    others.
 
     Args:
         regularization_coefficient: Multiplies the gradient.
         use_linear: Do not square the loss.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.SVMOutput", data, label, margin, regularization_coefficient, use_linear, out, name
@@ -174,11 +177,12 @@ def IdentityAttachKLSparseReg(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The data, whose gradient gains a pull of each unit's moving average towards a target.
+    """The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's
+    moving average towards a target.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.IdentityAttachKLSparseReg",

@@ -142,7 +142,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.shape_array", self, out, name)
 
@@ -151,7 +151,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.size_array", self, out, name)
 
@@ -168,7 +168,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.slice", self, begin, end, step, out, name)
 
@@ -184,7 +184,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.slice_axis", self, axis, begin, end, out, name)
 
@@ -200,7 +200,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.take", self, indices, axis, mode, out, name)
 
@@ -213,12 +213,13 @@ class NDArray(arrays.ArrayIdioms, Object):
         out: OneOrMore | None = None,
         name: str | None = None,
     ) -> NDArray:
-        """One element from each line along an axis, at the zero-based position that index holds.
+        """One element from each vector along an axis, at the zero-based position that index
+        holds.
 
         Args:
             keepdims: Keep the axis with size 1.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.pick", self, index, axis, keepdims, mode, out, name)
 
@@ -237,7 +238,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.one_hot", self, depth, on_value, off_value, dtype, out, name)
 
@@ -256,9 +257,9 @@ class NDArray(arrays.ArrayIdioms, Object):
         Args:
             temperature: Divides the data first.
             dtype: The dtype of the result; by default that of data.
-            use_length: Softmax alone takes it; positions from length on get 0.
+            use_length: Only softmax supports it. Positions at or beyond length get 0.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call(
             "NDArray.softmax", self, length, axis, temperature, dtype, use_length, out, name
@@ -278,9 +279,9 @@ class NDArray(arrays.ArrayIdioms, Object):
         Args:
             temperature: Divides the data first.
             dtype: The dtype of the result; by default that of data.
-            use_length: Softmax alone takes it; positions from length on get 0.
+            use_length: Only softmax supports it. Positions at or beyond length get 0.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.log_softmax", self, axis, temperature, dtype, use_length, out, name)
 
@@ -298,9 +299,9 @@ class NDArray(arrays.ArrayIdioms, Object):
         Args:
             temperature: Divides the data first.
             dtype: The dtype of the result; by default that of data.
-            use_length: Softmax alone takes it; positions from length on get 0.
+            use_length: Only softmax supports it. Positions at or beyond length get 0.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.softmin", self, axis, temperature, dtype, use_length, out, name)
 
@@ -316,7 +317,7 @@ class NDArray(arrays.ArrayIdioms, Object):
         Args:
             axis: None means the flattened data.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.sort", self, axis, is_ascend, out, name)
 
@@ -332,9 +333,9 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             axis: None means the flattened data.
-            dtype: That of the indices.
+            dtype: The dtype of the indices.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.argsort", self, axis, is_ascend, dtype, out, name)
 
@@ -354,9 +355,9 @@ class NDArray(arrays.ArrayIdioms, Object):
             axis: None means the flattened data.
             k: Below 1 it means all.
             is_ascend: Take the smallest.
-            dtype: That of the indices.
+            dtype: The dtype of the indices.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.topk", self, axis, k, ret_typ, is_ascend, dtype, out, name)
 
@@ -371,7 +372,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.repeat", self, repeats, axis, out, name)
 
@@ -382,7 +383,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.flip", self, axis, out, name)
 
@@ -399,7 +400,7 @@ class NDArray(arrays.ArrayIdioms, Object):
         Args:
             pad_width: The widths before and after each axis, the outermost axis first.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.pad", self, mode, pad_width, constant_value, out, name)
 
@@ -410,7 +411,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.depth_to_space", self, block_size, out, name)
 
@@ -421,7 +422,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.space_to_depth", self, block_size, out, name)
 
@@ -439,7 +440,7 @@ class NDArray(arrays.ArrayIdioms, Object):
         Args:
             k: How far the diagonal is moved along axis2.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.diag", self, k, axis1, axis2, out, name)
 
@@ -450,11 +451,11 @@ class NDArray(arrays.ArrayIdioms, Object):
         out: OneOrMore | None = None,
         name: str | None = None,
     ) -> NDArray:
-        """The data with the listed axes, whose size is 1, stretched to the listed sizes.
+        """The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.broadcast_axes", self, axis, size, out, name)
 
@@ -468,13 +469,13 @@ class NDArray(arrays.ArrayIdioms, Object):
         out: OneOrMore | None = None,
         name: str | None = None,
     ) -> NDArray:
-        """lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a
-        run of those of rhs. The bounds are zero-based and row-major, and the ends are left
-        out.
+        """lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a
+        range of those of rhs. The bounds are zero-based and row-major, and the ends are
+        exclusive.
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call(
             "NDArray.reshape_like", self, rhs, lhs_begin, lhs_end, rhs_begin, rhs_end, out, name
@@ -487,11 +488,11 @@ class NDArray(arrays.ArrayIdioms, Object):
         out: OneOrMore | None = None,
         name: str | None = None,
     ) -> NDArray:
-        """The start of data, as long as shape_like on the listed axes; by default on all.
+        """The data cropped to the sizes of shape_like on the listed axes; by default on all.
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.slice_like", self, shape_like, axes, out, name)
 
@@ -510,7 +511,7 @@ class NDArray(arrays.ArrayIdioms, Object):
             keepdims: Keep each reduced axis with size 1.
             exclude: Reduce the axes that are not listed.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.sum", self, axis, keepdims, exclude, out, name)
 
@@ -529,7 +530,7 @@ class NDArray(arrays.ArrayIdioms, Object):
             keepdims: Keep each reduced axis with size 1.
             exclude: Reduce the axes that are not listed.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.mean", self, axis, keepdims, exclude, out, name)
 
@@ -548,7 +549,7 @@ class NDArray(arrays.ArrayIdioms, Object):
             keepdims: Keep each reduced axis with size 1.
             exclude: Reduce the axes that are not listed.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.prod", self, axis, keepdims, exclude, out, name)
 
@@ -567,7 +568,7 @@ class NDArray(arrays.ArrayIdioms, Object):
             keepdims: Keep each reduced axis with size 1.
             exclude: Reduce the axes that are not listed.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.max", self, axis, keepdims, exclude, out, name)
 
@@ -586,7 +587,7 @@ class NDArray(arrays.ArrayIdioms, Object):
             keepdims: Keep each reduced axis with size 1.
             exclude: Reduce the axes that are not listed.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.min", self, axis, keepdims, exclude, out, name)
 
@@ -599,14 +600,14 @@ class NDArray(arrays.ArrayIdioms, Object):
         out: OneOrMore | None = None,
         name: str | None = None,
     ) -> NDArray:
-        """The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+        """The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 
         Args:
             axis: The axes to reduce. None or an empty list means all.
             out_dtype: The dtype of the result; by default that of data.
             keepdims: Keep each reduced axis with size 1.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.norm", self, ord, axis, out_dtype, keepdims, out, name)
 
@@ -623,7 +624,7 @@ class NDArray(arrays.ArrayIdioms, Object):
             axis: The axis to search along. None searches the flattened data.
             keepdims: Keep each reduced axis with size 1.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.argmax", self, axis, keepdims, out, name)
 
@@ -640,7 +641,7 @@ class NDArray(arrays.ArrayIdioms, Object):
             axis: The axis to search along. None searches the flattened data.
             keepdims: Keep each reduced axis with size 1.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.argmin", self, axis, keepdims, out, name)
 
@@ -659,7 +660,7 @@ class NDArray(arrays.ArrayIdioms, Object):
             keepdims: Keep each reduced axis with size 1.
             exclude: Reduce the axes that are not listed.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.nansum", self, axis, keepdims, exclude, out, name)
 
@@ -678,7 +679,7 @@ class NDArray(arrays.ArrayIdioms, Object):
             keepdims: Keep each reduced axis with size 1.
             exclude: Reduce the axes that are not listed.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.nanprod", self, axis, keepdims, exclude, out, name)
 
@@ -687,7 +688,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.argmax_channel", self, out, name)
 
@@ -696,7 +697,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.flatten", self, out, name)
 
@@ -707,7 +708,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.expand_dims", self, axis, out, name)
 
@@ -721,7 +722,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.squeeze", self, axis, out, name)
 
@@ -732,7 +733,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.transpose", self, axes, out, name)
 
@@ -743,18 +744,18 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.swapaxes", self, dim1, dim2, out, name)
 
     def broadcast_to(
         self, shape: int | Sequence[int] = (), out: OneOrMore | None = None, name: str | None = None
     ) -> NDArray:
-        """The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+        """The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.broadcast_to", self, shape, out, name)
 
@@ -765,7 +766,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.tile", self, reps, out, name)
 
@@ -782,7 +783,7 @@ class NDArray(arrays.ArrayIdioms, Object):
         Args:
             squeeze_axis: Drop the axis. The parts must be 1 wide.
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.split", self, num_outputs, axis, squeeze_axis, out, name)
 
@@ -794,12 +795,12 @@ class NDArray(arrays.ArrayIdioms, Object):
         out: OneOrMore | None = None,
         name: str | None = None,
     ) -> NDArray:
-        """lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed
+        """lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed
         pairs.
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.broadcast_like", self, rhs, lhs_axes, rhs_axes, out, name)
 
@@ -808,7 +809,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.tan", self, out, name)
 
@@ -817,7 +818,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.arcsin", self, out, name)
 
@@ -826,7 +827,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.arccos", self, out, name)
 
@@ -835,7 +836,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.arctan", self, out, name)
 
@@ -844,7 +845,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.sinh", self, out, name)
 
@@ -853,7 +854,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.cosh", self, out, name)
 
@@ -862,7 +863,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.arcsinh", self, out, name)
 
@@ -871,7 +872,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.arccosh", self, out, name)
 
@@ -880,7 +881,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.arctanh", self, out, name)
 
@@ -889,7 +890,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.degrees", self, out, name)
 
@@ -898,25 +899,25 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.radians", self, out, name)
 
     def expm1(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-        """The exponential of each element, less 1. It is exact near 0.
+        """The exponential of each element, minus 1. It is accurate near 0.
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.expm1", self, out, name)
 
     def log1p(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-        """The natural logarithm of 1 plus each element. It is exact near 0.
+        """The natural logarithm of 1 plus each element. It is accurate near 0.
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.log1p", self, out, name)
 
@@ -925,7 +926,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.log2", self, out, name)
 
@@ -934,7 +935,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.log10", self, out, name)
 
@@ -943,7 +944,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.cbrt", self, out, name)
 
@@ -952,7 +953,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.rcbrt", self, out, name)
 
@@ -961,7 +962,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.abs", self, out, name)
 
@@ -970,7 +971,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.sign", self, out, name)
 
@@ -979,7 +980,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.sqrt", self, out, name)
 
@@ -988,16 +989,16 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.rsqrt", self, out, name)
 
     def square(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-        """Each element times itself.
+        """The square of each element.
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.square", self, out, name)
 
@@ -1006,7 +1007,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.reciprocal", self, out, name)
 
@@ -1015,7 +1016,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.exp", self, out, name)
 
@@ -1024,7 +1025,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.log", self, out, name)
 
@@ -1033,7 +1034,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.sin", self, out, name)
 
@@ -1042,7 +1043,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.cos", self, out, name)
 
@@ -1051,7 +1052,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.tanh", self, out, name)
 
@@ -1060,7 +1061,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.sigmoid", self, out, name)
 
@@ -1069,7 +1070,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.relu", self, out, name)
 
@@ -1078,7 +1079,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.floor", self, out, name)
 
@@ -1087,16 +1088,16 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.ceil", self, out, name)
 
     def round(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-        """Each element rounded to the nearest integer, and a half away from zero.
+        """Each element rounded to the nearest integer, with halves rounded away from zero.
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.round", self, out, name)
 
@@ -1105,7 +1106,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.zeros_like", self, out, name)
 
@@ -1114,18 +1115,18 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.ones_like", self, out, name)
 
     def clip(
         self, a_min: float, a_max: float, out: OneOrMore | None = None, name: str | None = None
     ) -> NDArray:
-        """Each element, limited to the range from a_min to a_max.
+        """Each element, clipped to the range from a_min to a_max.
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.clip", self, a_min, a_max, out, name)
 
@@ -1134,7 +1135,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.trunc", self, out, name)
 
@@ -1143,16 +1144,16 @@ class NDArray(arrays.ArrayIdioms, Object):
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.fix", self, out, name)
 
     def rint(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-        """Each element rounded to the nearest integer, and a half down.
+        """Each element rounded to the nearest integer, with halves rounded down.
 
         Args:
             out: Where to write the result.
-            name: Ignored, so that one piece of code serves arrays and symbols.
+            name: Ignored, so that the same code works on arrays and symbols.
         """
         return call("NDArray.rint", self, out, name)
 

@@ -24,9 +24,9 @@ def LayerNorm(
 
     Args:
         eps: Added to the variance.
-        output_mean_var: Also give the mean and the standard deviation.
+        output_mean_var: Also return the mean and the standard deviation.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.LayerNorm", data, gamma, beta, axis, eps, output_mean_var, out, name)
 
@@ -45,7 +45,7 @@ def InstanceNorm(
     Args:
         eps: Added to the variance.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.InstanceNorm", data, gamma, beta, eps, out, name)
 
@@ -65,9 +65,9 @@ def GroupNorm(
 
     Args:
         eps: Added to the variance.
-        output_mean_var: Also give the mean and the standard deviation.
+        output_mean_var: Also return the mean and the standard deviation.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.GroupNorm", data, gamma, beta, num_groups, eps, output_mean_var, out, name)
 
@@ -79,12 +79,12 @@ def L2Normalization(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The data divided by its Euclidean length.
+    """The data divided by its Euclidean norm.
 
     Args:
         eps: Added to the sum of squares.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.L2Normalization", data, eps, mode, out, name)
 
@@ -104,6 +104,6 @@ def LRN(
     Args:
         nsize: An odd number.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.LRN", data, alpha, beta, knorm, nsize, out, name)

@@ -21,7 +21,7 @@ def sort(
     Args:
         axis: None means the flattened data.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sort", data, axis, is_ascend, out, name)
 
@@ -38,9 +38,9 @@ def argsort(
 
     Args:
         axis: None means the flattened data.
-        dtype: That of the indices.
+        dtype: The dtype of the indices.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.argsort", data, axis, is_ascend, dtype, out, name)
 
@@ -61,8 +61,8 @@ def topk(
         axis: None means the flattened data.
         k: Below 1 it means all.
         is_ascend: Take the smallest.
-        dtype: That of the indices.
+        dtype: The dtype of the indices.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.topk", data, axis, k, ret_typ, is_ascend, dtype, out, name)

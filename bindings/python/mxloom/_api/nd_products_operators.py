@@ -18,13 +18,13 @@ def dot(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The product that contracts the last axis of lhs with the first of rhs. transpose_a and
-    transpose_b choose the opposite end of lhs and of rhs.
+    """The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a
+    and transpose_b choose the opposite end of lhs and of rhs.
 
     Args:
         forward_stype: The storage of the result. A graph computes it as dense.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.dot", lhs, rhs, transpose_a, transpose_b, forward_stype, out, name)
 
@@ -44,7 +44,7 @@ def batch_dot(
     Args:
         forward_stype: The storage of the result. A graph computes it as dense.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.batch_dot", lhs, rhs, transpose_a, transpose_b, forward_stype, out, name)
 
@@ -59,7 +59,7 @@ def khatri_rao(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
         num_args: The number of inputs, which need not be given.
     """
     return call("nd.khatri_rao", args, out, name, num_args)

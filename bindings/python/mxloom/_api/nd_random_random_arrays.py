@@ -18,7 +18,7 @@ def uniform(
     ctx: Context | None = None,
     out: NDArray | None = None,
 ) -> NDArray:
-    """Draws evenly from low up to high."""
+    """Draws uniformly from low up to high."""
     return call("nd.random.uniform", low, high, shape, dtype, ctx, out)
 
 
@@ -76,7 +76,7 @@ def negative_binomial(
     ctx: Context | None = None,
     out: NDArray | None = None,
 ) -> NDArray:
-    """Draws the number of failures before k successes, each of which has the chance p."""
+    """Draws the number of failures before k successes, each of which has the probability p."""
     return call("nd.random.negative_binomial", k, p, shape, dtype, ctx, out)
 
 

@@ -17,11 +17,11 @@ def uniform_like(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Draws evenly from low up to high, in the shape and dtype of data.
+    """Draws uniformly from low up to high, in the shape and dtype of data.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random.uniform_like", data, low, high, out, name)
 
@@ -38,7 +38,7 @@ def normal_like(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random.normal_like", data, loc, scale, out, name)
 
@@ -55,7 +55,7 @@ def gamma_like(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random.gamma_like", data, alpha, beta, out, name)
 
@@ -67,7 +67,7 @@ def exponential_like(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random.exponential_like", data, lam, out, name)
 
@@ -79,7 +79,7 @@ def poisson_like(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random.poisson_like", data, lam, out, name)
 
@@ -87,12 +87,12 @@ def poisson_like(
 def negative_binomial_like(
     data: NDArray, k: int = 1, p: float = 1.0, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """Draws the number of failures before k successes, each of which has the chance p, in the
-    shape and dtype of data.
+    """Draws the number of failures before k successes, each of which has the probability p, in
+    the shape and dtype of data.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random.negative_binomial_like", data, k, p, out, name)
 
@@ -109,7 +109,7 @@ def generalized_negative_binomial_like(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random.generalized_negative_binomial_like", data, mu, alpha, out, name)
 
@@ -123,13 +123,13 @@ def randint(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Draws integers evenly from low up to high, which is left out.
+    """Draws integers uniformly from low up to but excluding high.
 
     Args:
         dtype: By default int32.
         ctx: Where the result is made.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random.randint", low, high, shape, dtype, ctx, out, name)
 
@@ -142,13 +142,14 @@ def multinomial(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+    """Draws zero-based positions from the probabilities along the innermost axis, which sum to
+    1.
 
     Args:
-        shape: That of the draws from one line.
-        get_prob: Also give the logarithm of the probability of each draw.
+        shape: The shape of the draws from each distribution.
+        get_prob: Also return the logarithm of the probability of each draw.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random.multinomial", data, shape, get_prob, dtype, out, name)
 
@@ -158,6 +159,6 @@ def shuffle(data: NDArray, out: OneOrMore | None = None, name: str | None = None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random.shuffle", data, out, name)

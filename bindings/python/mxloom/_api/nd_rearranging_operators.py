@@ -21,7 +21,7 @@ def repeat(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.repeat", data, repeats, axis, out, name)
 
@@ -33,7 +33,7 @@ def reverse(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.reverse", data, axis, out, name)
 
@@ -54,7 +54,7 @@ def Pad(
     Args:
         pad_width: The widths before and after each axis, the outermost axis first.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.Pad", data, mode, pad_width, constant_value, out, name)
 
@@ -69,7 +69,7 @@ def depth_to_space(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.depth_to_space", data, block_size, out, name)
 
@@ -81,7 +81,7 @@ def space_to_depth(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.space_to_depth", data, block_size, out, name)
 
@@ -100,7 +100,7 @@ def diag(
     Args:
         k: How far the diagonal is moved along axis2.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.diag", data, k, axis1, axis2, out, name)
 
@@ -112,11 +112,11 @@ def broadcast_axis(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The data with the listed axes, whose size is 1, stretched to the listed sizes.
+    """The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_axis", data, axis, size, out, name)
 
@@ -134,12 +134,13 @@ def reshape_like(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
-    those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+    """lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a
+    range of those of rhs. The bounds are zero-based and row-major, and the ends are
+    exclusive.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.reshape_like", lhs, rhs, lhs_begin, lhs_end, rhs_begin, rhs_end, out, name)
 
@@ -151,11 +152,11 @@ def slice_like(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The start of data, as long as shape_like on the listed axes; by default on all.
+    """The data cropped to the sizes of shape_like on the listed axes; by default on all.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.slice_like", data, shape_like, axes, out, name)
 
@@ -174,7 +175,7 @@ def Crop(
     Args:
         center_crop: Cut from the middle and not at offset.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
         num_args: The number of inputs, which need not be given.
     """
     return call("nd.Crop", data, offset, h_w, center_crop, out, name, num_args)

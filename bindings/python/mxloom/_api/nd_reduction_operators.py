@@ -25,7 +25,7 @@ def sum(
         keepdims: Keep each reduced axis with size 1.
         exclude: Reduce the axes that are not listed.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sum", data, axis, keepdims, exclude, out, name)
 
@@ -48,7 +48,7 @@ def mean(
         keepdims: Keep each reduced axis with size 1.
         exclude: Reduce the axes that are not listed.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.mean", data, axis, keepdims, exclude, out, name)
 
@@ -68,7 +68,7 @@ def prod(
         keepdims: Keep each reduced axis with size 1.
         exclude: Reduce the axes that are not listed.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.prod", data, axis, keepdims, exclude, out, name)
 
@@ -88,7 +88,7 @@ def max(
         keepdims: Keep each reduced axis with size 1.
         exclude: Reduce the axes that are not listed.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.max", data, axis, keepdims, exclude, out, name)
 
@@ -111,7 +111,7 @@ def min(
         keepdims: Keep each reduced axis with size 1.
         exclude: Reduce the axes that are not listed.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.min", data, axis, keepdims, exclude, out, name)
 
@@ -128,14 +128,14 @@ def norm(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+    """The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 
     Args:
         axis: The axes to reduce. None or an empty list means all.
         out_dtype: The dtype of the result; by default that of data.
         keepdims: Keep each reduced axis with size 1.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.norm", data, ord, axis, out_dtype, keepdims, out, name)
 
@@ -153,7 +153,7 @@ def argmax(
         axis: The axis to search along. None searches the flattened data.
         keepdims: Keep each reduced axis with size 1.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.argmax", data, axis, keepdims, out, name)
 
@@ -171,7 +171,7 @@ def argmin(
         axis: The axis to search along. None searches the flattened data.
         keepdims: Keep each reduced axis with size 1.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.argmin", data, axis, keepdims, out, name)
 
@@ -191,7 +191,7 @@ def nansum(
         keepdims: Keep each reduced axis with size 1.
         exclude: Reduce the axes that are not listed.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.nansum", data, axis, keepdims, exclude, out, name)
 
@@ -211,7 +211,7 @@ def nanprod(
         keepdims: Keep each reduced axis with size 1.
         exclude: Reduce the axes that are not listed.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.nanprod", data, axis, keepdims, exclude, out, name)
 
@@ -229,7 +229,7 @@ def moments(
         axes: The axes to reduce. None or an empty list means all.
         keepdims: Keep each reduced axis with size 1.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.moments", data, axes, keepdims, out, name)
 
@@ -239,7 +239,7 @@ def argmax_channel(data: NDArray, out: OneOrMore | None = None, name: str | None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.argmax_channel", data, out, name)
 
@@ -256,6 +256,6 @@ def cumsum(
     Args:
         dtype: The dtype of the result; by default that of a.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.cumsum", a, axis, dtype, out, name)

@@ -22,8 +22,8 @@ def ROIPooling(
     sample, then left, top, right and bottom.
 
     Args:
-        spatial_scale: The size of data over that of the image which rois refers to.
+        spatial_scale: The ratio of the size of data to that of the image which rois refers to.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.ROIPooling", data, rois, pooled_size, spatial_scale, out, name)

@@ -19,13 +19,13 @@ def random_uniform(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Draws evenly from low up to high.
+    """Draws uniformly from low up to high.
 
     Args:
         ctx: Where the result is made.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_uniform", low, high, shape, ctx, dtype, out, name)
 
@@ -41,13 +41,13 @@ def sample_uniform(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """For each element of the inputs, draws evenly from low up to high.
+    """For each element of the inputs, draws uniformly from low up to high.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sample_uniform", low, high, shape, dtype, out, name)
 
@@ -67,7 +67,7 @@ def random_normal(
         ctx: Where the result is made.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_normal", loc, scale, shape, ctx, dtype, out, name)
 
@@ -87,10 +87,10 @@ def sample_normal(
     standard deviation.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sample_normal", mu, sigma, shape, dtype, out, name)
 
@@ -110,7 +110,7 @@ def random_gamma(
         ctx: Where the result is made.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_gamma", alpha, beta, shape, ctx, dtype, out, name)
 
@@ -127,10 +127,10 @@ def sample_gamma(
     the scale beta.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sample_gamma", alpha, beta, shape, dtype, out, name)
 
@@ -149,7 +149,7 @@ def random_exponential(
         ctx: Where the result is made.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_exponential", lam, shape, ctx, dtype, out, name)
 
@@ -164,10 +164,10 @@ def sample_exponential(
     """For each element of the inputs, draws from the exponential distribution with the rate lam.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sample_exponential", lam, shape, dtype, out, name)
 
@@ -186,7 +186,7 @@ def random_poisson(
         ctx: Where the result is made.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_poisson", lam, shape, ctx, dtype, out, name)
 
@@ -201,10 +201,10 @@ def sample_poisson(
     """For each element of the inputs, draws from the Poisson distribution with the mean lam.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sample_poisson", lam, shape, dtype, out, name)
 
@@ -218,13 +218,13 @@ def random_negative_binomial(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Draws the number of failures before k successes, each of which has the chance p.
+    """Draws the number of failures before k successes, each of which has the probability p.
 
     Args:
         ctx: Where the result is made.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_negative_binomial", k, p, shape, ctx, dtype, out, name)
 
@@ -238,13 +238,13 @@ def sample_negative_binomial(
     name: str | None = None,
 ) -> NDArray:
     """For each element of the inputs, draws the number of failures before k successes, each of
-    which has the chance p.
+    which has the probability p.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sample_negative_binomial", k, p, shape, dtype, out, name)
 
@@ -264,7 +264,7 @@ def random_generalized_negative_binomial(
         ctx: Where the result is made.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_generalized_negative_binomial", mu, alpha, shape, ctx, dtype, out, name)
 
@@ -281,10 +281,10 @@ def sample_generalized_negative_binomial(
     mean mu and the dispersion alpha.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sample_generalized_negative_binomial", mu, alpha, shape, dtype, out, name)
 
@@ -298,13 +298,13 @@ def random_randint(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Draws integers evenly from low up to high, which is left out.
+    """Draws integers uniformly from low up to but excluding high.
 
     Args:
         dtype: By default int32.
         ctx: Where the result is made.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.random_randint", low, high, shape, dtype, ctx, out, name)
 
@@ -317,13 +317,14 @@ def sample_multinomial(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+    """Draws zero-based positions from the probabilities along the innermost axis, which sum to
+    1.
 
     Args:
-        shape: That of the draws from one line.
-        get_prob: Also give the logarithm of the probability of each draw.
+        shape: The shape of the draws from each distribution.
+        get_prob: Also return the logarithm of the probability of each draw.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sample_multinomial", data, shape, get_prob, dtype, out, name)
 
@@ -333,6 +334,6 @@ def shuffle(data: NDArray, out: OneOrMore | None = None, name: str | None = None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.shuffle", data, out, name)

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 def gather_nd(
     data: NDArray, indices: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The elements or slices at zero-based coordinates. The outermost axis of indices lists
-    those on the outermost axes of data, in row-major order.
+    """The elements or slices at zero-based coordinates. The outermost axis of indices lists the
+    coordinates on the outermost axes of data, in row-major order.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.gather_nd", data, indices, out, name)
 
@@ -30,11 +30,11 @@ def scatter_nd(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Zeros, but for data at the coordinates where gather_nd would read it.
+    """An array of zeros, with data at the coordinates where gather_nd would read it.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.scatter_nd", data, indices, shape, out, name)
 
@@ -42,11 +42,12 @@ def scatter_nd(
 def batch_take(
     a: NDArray, indices: NDArray, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """One element from each innermost line, at the zero-based position that indices holds.
+    """One element from each vector along the innermost axis, at the zero-based position that
+    indices holds.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.batch_take", a, indices, out, name)
 
@@ -58,7 +59,7 @@ def fill_element_0index(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.fill_element_0index", lhs, mhs, rhs, out, name)
 
@@ -70,7 +71,7 @@ def ravel_multi_index(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.ravel_multi_index", data, shape, out, name)
 
@@ -82,6 +83,6 @@ def unravel_index(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.unravel_index", data, shape, out, name)

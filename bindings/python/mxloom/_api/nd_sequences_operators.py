@@ -37,12 +37,12 @@ def RNN(
     Args:
         state: The first hidden states, one batch for each layer and direction.
         p: The dropout between layers.
-        state_outputs: Also give the last states.
+        state_outputs: Also return the last states.
         projection_size: The size to which an LSTM's output is projected.
         lstm_state_clip_nan: Clipping also removes NaN.
         use_sequence_length: Take the length of each sequence.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.RNN",
@@ -82,7 +82,7 @@ def SequenceMask(
         use_sequence_length: Take the length of each sequence.
         axis: The axis of time, one of the two outermost. The other is the batch.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.SequenceMask", data, sequence_length, use_sequence_length, value, axis, out, name
@@ -103,7 +103,7 @@ def SequenceLast(
         use_sequence_length: Take the length of each sequence.
         axis: The axis of time, one of the two outermost. The other is the batch.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.SequenceLast", data, sequence_length, use_sequence_length, axis, out, name)
 
@@ -122,7 +122,7 @@ def SequenceReverse(
         use_sequence_length: Take the length of each sequence.
         axis: The axis of time, one of the two outermost. The other is the batch.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.SequenceReverse", data, sequence_length, use_sequence_length, axis, out, name)
 
@@ -144,7 +144,7 @@ def CTCLoss(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.CTCLoss",

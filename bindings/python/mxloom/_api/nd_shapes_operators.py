@@ -19,16 +19,16 @@ def Reshape(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The same elements in another shape. Besides sizes, the shape may hold codes, which use up
-    the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all
-    the rest, -3 merges two, and -4 splits one into the next two entries.
+    """The same elements in another shape. Besides sizes, the shape may hold special values,
+    which consume the dimensions of data in order: 0 copies one, -1 is whatever is left over,
+    -2 copies all the rest, -3 merges two, and -4 splits one into the next two entries.
 
     Args:
-        reverse: Match codes and dimensions from the other end.
+        reverse: Match special values and dimensions from the other end.
         target_shape: The shape in old graphs. 0 is inferred.
         keep_highest: With target_shape keep the batch size.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.Reshape", data, shape, reverse, target_shape, keep_highest, out, name)
 
@@ -41,7 +41,7 @@ def Flatten(data: NDArray, out: OneOrMore | None = None, name: str | None = None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.Flatten", data, out, name)
 
@@ -56,7 +56,7 @@ def expand_dims(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.expand_dims", data, axis, out, name)
 
@@ -71,7 +71,7 @@ def squeeze(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.squeeze", data, axis, out, name)
 
@@ -86,7 +86,7 @@ def transpose(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.transpose", data, axes, out, name)
 
@@ -102,7 +102,7 @@ def SwapAxis(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.SwapAxis", data, dim1, dim2, out, name)
 
@@ -116,11 +116,11 @@ def broadcast_to(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+    """The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_to", data, shape, out, name)
 
@@ -132,7 +132,7 @@ def tile(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.tile", data, reps, out, name)
 
@@ -148,7 +148,7 @@ def Concat(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
         num_args: The number of inputs, which need not be given.
     """
     return call("nd.Concat", data, dim, out, name, num_args)
@@ -164,11 +164,11 @@ def stack(
     name: str | None = None,
     num_args: int | None = None,
 ) -> NDArray:
-    """Arrays of one shape joined along a new axis.
+    """Arrays of the same shape joined along a new axis.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
         num_args: The number of inputs, which need not be given.
     """
     return call("nd.stack", data, axis, out, name, num_args)
@@ -187,7 +187,7 @@ def SliceChannel(
     Args:
         squeeze_axis: Drop the axis. The parts must be 1 wide.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.SliceChannel", data, num_outputs, axis, squeeze_axis, out, name)
 
@@ -203,10 +203,10 @@ def broadcast_like(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+    """lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.broadcast_like", lhs, rhs, lhs_axes, rhs_axes, out, name)

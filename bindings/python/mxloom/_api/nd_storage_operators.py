@@ -16,6 +16,6 @@ def cast_storage(
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.cast_storage", data, stype, out, name)

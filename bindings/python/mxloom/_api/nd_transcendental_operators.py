@@ -14,7 +14,7 @@ def tan(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.tan", data, out, name)
 
@@ -24,7 +24,7 @@ def arcsin(data: NDArray, out: OneOrMore | None = None, name: str | None = None)
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.arcsin", data, out, name)
 
@@ -34,7 +34,7 @@ def arccos(data: NDArray, out: OneOrMore | None = None, name: str | None = None)
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.arccos", data, out, name)
 
@@ -44,7 +44,7 @@ def arctan(data: NDArray, out: OneOrMore | None = None, name: str | None = None)
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.arctan", data, out, name)
 
@@ -54,7 +54,7 @@ def sinh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sinh", data, out, name)
 
@@ -64,7 +64,7 @@ def cosh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.cosh", data, out, name)
 
@@ -74,7 +74,7 @@ def arcsinh(data: NDArray, out: OneOrMore | None = None, name: str | None = None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.arcsinh", data, out, name)
 
@@ -84,7 +84,7 @@ def arccosh(data: NDArray, out: OneOrMore | None = None, name: str | None = None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.arccosh", data, out, name)
 
@@ -94,7 +94,7 @@ def arctanh(data: NDArray, out: OneOrMore | None = None, name: str | None = None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.arctanh", data, out, name)
 
@@ -104,7 +104,7 @@ def degrees(data: NDArray, out: OneOrMore | None = None, name: str | None = None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.degrees", data, out, name)
 
@@ -114,27 +114,27 @@ def radians(data: NDArray, out: OneOrMore | None = None, name: str | None = None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.radians", data, out, name)
 
 
 def expm1(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-    """The exponential of each element, less 1. It is exact near 0.
+    """The exponential of each element, minus 1. It is accurate near 0.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.expm1", data, out, name)
 
 
 def log1p(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-    """The natural logarithm of 1 plus each element. It is exact near 0.
+    """The natural logarithm of 1 plus each element. It is accurate near 0.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.log1p", data, out, name)
 
@@ -144,7 +144,7 @@ def log2(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.log2", data, out, name)
 
@@ -154,7 +154,7 @@ def log10(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.log10", data, out, name)
 
@@ -164,7 +164,7 @@ def cbrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.cbrt", data, out, name)
 
@@ -174,7 +174,7 @@ def rcbrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.rcbrt", data, out, name)
 
@@ -184,7 +184,7 @@ def erf(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.erf", data, out, name)
 
@@ -194,26 +194,26 @@ def erfinv(data: NDArray, out: OneOrMore | None = None, name: str | None = None)
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.erfinv", data, out, name)
 
 
 def gamma(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-    """The gamma function of each element, which is the factorial of one less.
+    """The gamma function of each element, which for an integer n is the factorial of n - 1.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.gamma", data, out, name)
 
 
 def gammaln(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-    """The logarithm of the size of the gamma function of each element.
+    """The logarithm of the absolute value of the gamma function of each element.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.gammaln", data, out, name)

@@ -10,11 +10,11 @@ if TYPE_CHECKING:
 
 
 def negative(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-    """Each element with its sign changed.
+    """The negation of each element.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.negative", data, out, name)
 
@@ -24,7 +24,7 @@ def abs(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.abs", data, out, name)
 
@@ -34,7 +34,7 @@ def sign(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sign", data, out, name)
 
@@ -44,7 +44,7 @@ def sqrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sqrt", data, out, name)
 
@@ -54,17 +54,17 @@ def rsqrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.rsqrt", data, out, name)
 
 
 def square(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-    """Each element times itself.
+    """The square of each element.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.square", data, out, name)
 
@@ -74,7 +74,7 @@ def reciprocal(data: NDArray, out: OneOrMore | None = None, name: str | None = N
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.reciprocal", data, out, name)
 
@@ -84,7 +84,7 @@ def exp(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.exp", data, out, name)
 
@@ -94,7 +94,7 @@ def log(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.log", data, out, name)
 
@@ -104,7 +104,7 @@ def sin(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sin", data, out, name)
 
@@ -114,7 +114,7 @@ def cos(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.cos", data, out, name)
 
@@ -124,7 +124,7 @@ def tanh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.tanh", data, out, name)
 
@@ -134,7 +134,7 @@ def sigmoid(data: NDArray, out: OneOrMore | None = None, name: str | None = None
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.sigmoid", data, out, name)
 
@@ -144,7 +144,7 @@ def relu(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.relu", data, out, name)
 
@@ -154,7 +154,7 @@ def floor(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.floor", data, out, name)
 
@@ -164,17 +164,17 @@ def ceil(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.ceil", data, out, name)
 
 
 def round(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-    """Each element rounded to the nearest integer, and a half away from zero.
+    """Each element rounded to the nearest integer, with halves rounded away from zero.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.round", data, out, name)
 
@@ -184,7 +184,7 @@ def zeros_like(data: NDArray, out: OneOrMore | None = None, name: str | None = N
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.zeros_like", data, out, name)
 
@@ -194,7 +194,7 @@ def ones_like(data: NDArray, out: OneOrMore | None = None, name: str | None = No
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.ones_like", data, out, name)
 
@@ -202,11 +202,11 @@ def ones_like(data: NDArray, out: OneOrMore | None = None, name: str | None = No
 def clip(
     data: NDArray, a_min: float, a_max: float, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """Each element, limited to the range from a_min to a_max.
+    """Each element, clipped to the range from a_min to a_max.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.clip", data, a_min, a_max, out, name)
 
@@ -216,7 +216,7 @@ def identity(data: NDArray, out: OneOrMore | None = None, name: str | None = Non
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.identity", data, out, name)
 
@@ -226,7 +226,7 @@ def BlockGrad(data: NDArray, out: OneOrMore | None = None, name: str | None = No
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.BlockGrad", data, out, name)
 
@@ -239,7 +239,7 @@ def trunc(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.trunc", data, out, name)
 
@@ -249,17 +249,17 @@ def fix(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.fix", data, out, name)
 
 
 def rint(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-    """Each element rounded to the nearest integer, and a half down.
+    """Each element rounded to the nearest integer, with halves rounded down.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.rint", data, out, name)
 
@@ -269,17 +269,17 @@ def logical_not(data: NDArray, out: OneOrMore | None = None, name: str | None = 
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.logical_not", data, out, name)
 
 
 def softsign(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-    """Each element over 1 plus its absolute value.
+    """Each element divided by 1 plus its absolute value.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.softsign", data, out, name)
 
@@ -291,11 +291,11 @@ def hard_sigmoid(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """Each element times alpha, plus beta, limited to the range from 0 to 1.
+    """Each element times alpha, plus beta, clipped to the range from 0 to 1.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.hard_sigmoid", data, alpha, beta, out, name)
 
@@ -303,10 +303,11 @@ def hard_sigmoid(
 def smooth_l1(
     data: NDArray, scalar: float = 1.0, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """Half the square of scalar times each element near 0, continued by lines of slope 1.
+    """The smooth L1 loss of each element x, which is (scalar * x)^2 / 2 near 0, and linear with
+    slope 1 elsewhere.
 
     Args:
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.smooth_l1", data, scalar, out, name)

@@ -26,10 +26,10 @@ def sgd_update(
         lr: The learning rate.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         lazy_update: With a row_sparse gradient, only its rows are updated.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.sgd_update", weight, grad, lr, wd, rescale_grad, clip_gradient, lazy_update, out, name
@@ -53,13 +53,13 @@ def sgd_mom_update(
 
     Args:
         lr: The learning rate.
-        momentum: The share of mom that stays.
+        momentum: The decay rate of mom.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         lazy_update: With a row_sparse gradient, only its rows are updated.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.sgd_mom_update",
@@ -93,12 +93,12 @@ def nag_mom_update(
 
     Args:
         lr: The learning rate.
-        momentum: The share of mom that stays.
+        momentum: The decay rate of mom.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.nag_mom_update",
@@ -131,18 +131,18 @@ def adam_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The weight after one step of Adam. mean and var average the gradient and its square, and
-    keep the shares beta1 and beta2. The caller folds the bias correction into lr.
+    """The weight after one step of Adam. mean and var average the gradient and its square, with
+    the decay rates beta1 and beta2. The caller folds the bias correction into lr.
 
     Args:
         lr: The learning rate.
         epsilon: Keeps the divisor above 0.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         lazy_update: With a row_sparse gradient, only its rows are updated.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.adam_update",
@@ -177,7 +177,7 @@ def rmsprop_update(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The weight after one step of RMSProp. n averages the squared gradient, and keeps the share
+    """The weight after one step of RMSProp. n averages the squared gradient, with the decay rate
     gamma1.
 
     Args:
@@ -185,10 +185,10 @@ def rmsprop_update(
         epsilon: Keeps the divisor above 0.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
-        clip_weights: Limits the result if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
+        clip_weights: If above 0, clips the result to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.rmsprop_update",
@@ -225,17 +225,17 @@ def rmspropalex_update(
     name: str | None = None,
 ) -> NDArray:
     """The weight after one step of centered RMSProp. g and n average the gradient and its
-    square, and keep the share gamma1; delta is the last step, of which gamma2 carries over.
+    square, with the decay rate gamma1; delta is the last step, of which gamma2 carries over.
 
     Args:
         lr: The learning rate.
         epsilon: Keeps the divisor above 0.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
-        clip_weights: Limits the result if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
+        clip_weights: If above 0, clips the result to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.rmspropalex_update",
@@ -278,9 +278,9 @@ def ftrl_update(
         lr: The learning rate.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.ftrl_update",
@@ -315,9 +315,9 @@ def signsgd_update(
         lr: The learning rate.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.signsgd_update", weight, grad, lr, wd, rescale_grad, clip_gradient, out, name)
 
@@ -339,13 +339,13 @@ def signum_update(
 
     Args:
         lr: The learning rate.
-        momentum: The share of mom that stays.
+        momentum: The decay rate of mom.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         wd_lh: Weight decay that bypasses the momentum.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.signum_update",
@@ -388,9 +388,9 @@ def ftml_update(
         t: The number of this step, from 1.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_grad: Limits the gradient if above 0.
+        clip_grad: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.ftml_update",
@@ -434,9 +434,9 @@ def lamb_update_phase1(
         t: The number of this step, from 1.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.lamb_update_phase1",
@@ -468,14 +468,15 @@ def lamb_update_phase2(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+    """The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the
+    weight and of g.
 
     Args:
         lr: The learning rate.
-        lower_bound: Limits r1 unless it is negative.
-        upper_bound: Limits r1 unless it is negative.
+        lower_bound: Clips r1, unless this is negative.
+        upper_bound: Clips r1, unless this is negative.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.lamb_update_phase2", weight, g, r1, r2, lr, lower_bound, upper_bound, out, name)
 
@@ -491,12 +492,12 @@ def multi_lars(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """The learning rate of each layer, times the trust that LARS puts in its gradient.
+    """The learning rate of each layer, multiplied by its LARS trust ratio.
 
     Args:
         rescale_grad: Multiplies the gradient first.
         out: Where to write the result.
-        name: Ignored, so that one piece of code serves arrays and symbols.
+        name: Ignored, so that the same code works on arrays and symbols.
     """
     return call(
         "nd.multi_lars", lrs, weights_sum_sq, grads_sum_sq, wds, eta, eps, rescale_grad, out, name

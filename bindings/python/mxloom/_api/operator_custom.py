@@ -105,23 +105,25 @@ class CustomOpProp(Object):
         return call("CustomOpProp.list_auxiliary_states", self)
 
     def infer_shape(self, in_shape: Sequence[int | Sequence[int]]) -> InferredShapes:
-        """All shapes from those of the inputs, where an unknown one is empty. By default all are
-        the first.
+        """All shapes from those of the inputs, where an unknown one is empty. By default all
+        equal the first input's.
         """
         return types.InferredShapes.adopt(call("CustomOpProp.infer_shape", self, in_shape))
 
     def infer_type(self, in_type: Sequence[DType]) -> InferredTypes:
-        """All dtypes from those of the inputs. By default all are the first."""
+        """All dtypes from those of the inputs. By default all equal the first input's."""
         return types.InferredTypes.adopt(call("CustomOpProp.infer_type", self, in_type))
 
     def declare_backward_dependency(
         self, out_grad: Sequence[int], in_data: Sequence[int], out_data: Sequence[int]
     ) -> list[int]:
-        """Picks the numbers of the arrays that backward reads. It is given all of them anyway."""
+        """Returns the ids of the arrays that backward needs. Backward receives all of them
+        regardless.
+        """
         return call("CustomOpProp.declare_backward_dependency", self, out_grad, in_data, out_data)
 
     def create_operator(
         self, ctx: Context, in_shapes: Sequence[int | Sequence[int]], in_dtypes: Sequence[DType]
     ) -> CustomOp:
-        """Makes the computation for these inputs."""
+        """Creates the `CustomOp` for these inputs."""
         return call("CustomOpProp.create_operator", self, ctx, in_shapes, in_dtypes)

@@ -16,7 +16,7 @@ def elemwise_add(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The sum of lhs and rhs, for arrays of one shape.
+    """The sum of lhs and rhs, for arrays of the same shape.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -31,7 +31,7 @@ def elemwise_sub(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The difference of lhs and rhs, for arrays of one shape.
+    """The difference of lhs and rhs, for arrays of the same shape.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -46,7 +46,7 @@ def elemwise_mul(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The product of lhs and rhs, for arrays of one shape.
+    """The product of lhs and rhs, for arrays of the same shape.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -61,7 +61,7 @@ def elemwise_div(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The quotient of lhs and rhs, for arrays of one shape.
+    """The quotient of lhs and rhs, for arrays of the same shape.
 
     Args:
         name: The node's name; by default the operator's with a counter.

@@ -16,7 +16,7 @@ def broadcast_add(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The sum of lhs and rhs, stretching axes of size 1.
+    """The sum of lhs and rhs, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -31,7 +31,7 @@ def broadcast_plus(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The sum of lhs and rhs, stretching axes of size 1.
+    """The sum of lhs and rhs, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -46,7 +46,7 @@ def broadcast_sub(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The difference of lhs and rhs, stretching axes of size 1.
+    """The difference of lhs and rhs, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -61,7 +61,7 @@ def broadcast_minus(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The difference of lhs and rhs, stretching axes of size 1.
+    """The difference of lhs and rhs, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -76,7 +76,7 @@ def broadcast_mul(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The product of lhs and rhs, stretching axes of size 1.
+    """The product of lhs and rhs, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -91,7 +91,7 @@ def broadcast_div(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The quotient of lhs and rhs, stretching axes of size 1.
+    """The quotient of lhs and rhs, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -106,8 +106,8 @@ def broadcast_mod(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0),
-    stretching axes of size 1.
+    """The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
+    broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -122,7 +122,7 @@ def broadcast_power(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The value of lhs to the power of rhs, stretching axes of size 1.
+    """The value of lhs to the power of rhs, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -137,7 +137,7 @@ def broadcast_maximum(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The larger of lhs and rhs, stretching axes of size 1.
+    """The larger of lhs and rhs, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -152,7 +152,7 @@ def broadcast_minimum(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The smaller of lhs and rhs, stretching axes of size 1.
+    """The smaller of lhs and rhs, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -167,7 +167,7 @@ def broadcast_equal(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """1 where lhs equals rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs equals rhs and 0 elsewhere, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -182,7 +182,7 @@ def broadcast_not_equal(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """1 where lhs differs from rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs differs from rhs and 0 elsewhere, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -197,7 +197,7 @@ def broadcast_greater(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """1 where lhs is above rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs is above rhs and 0 elsewhere, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -212,7 +212,7 @@ def broadcast_greater_equal(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """1 where lhs is at least rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs is at least rhs and 0 elsewhere, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -227,7 +227,7 @@ def broadcast_lesser(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """1 where lhs is below rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs is below rhs and 0 elsewhere, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -242,7 +242,7 @@ def broadcast_lesser_equal(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """1 where lhs is at most rhs and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs is at most rhs and 0 elsewhere, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -257,7 +257,7 @@ def broadcast_logical_and(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+    """1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -272,7 +272,7 @@ def broadcast_logical_or(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+    """1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -287,7 +287,7 @@ def broadcast_logical_xor(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+    """1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -302,7 +302,7 @@ def broadcast_hypot(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+    """The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.
 
     Args:
         name: The node's name; by default the operator's with a counter.

@@ -22,15 +22,15 @@ def mp_sgd_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is
-    computed.
+    """sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+    the step is computed.
 
     Args:
         lr: The learning rate.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
-        lazy_update: Concerns only sparse gradients, which MXNet does not take here.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
+        lazy_update: Applies only to sparse gradients, which MXNet does not accept here.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -63,16 +63,16 @@ def mp_sgd_mom_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step
-    is computed.
+    """sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+    which the step is computed.
 
     Args:
         lr: The learning rate.
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
-        lazy_update: Concerns only sparse gradients, which MXNet does not take here.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
+        lazy_update: Applies only to sparse gradients, which MXNet does not accept here.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -106,15 +106,15 @@ def mp_nag_mom_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step
-    is computed.
+    """nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+    which the step is computed.
 
     Args:
         lr: The learning rate.
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -151,14 +151,14 @@ def mp_lamb_update_phase1(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the
-    step is computed.
+    """lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight,
+    on which the step is computed.
 
     Args:
         t: The number of this step, from 1.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -194,8 +194,8 @@ def mp_lamb_update_phase2(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the
-    step is computed.
+    """lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight,
+    on which the step is computed.
 
     Args:
         lr: The learning rate.
@@ -227,11 +227,11 @@ def multi_sgd_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """sgd_update for several weights, whose inputs follow each other.
+    """sgd_update for several weights, with the inputs of each weight listed in turn.
 
     Args:
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -251,12 +251,12 @@ def multi_sgd_mom_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """sgd_mom_update for several weights, whose inputs follow each other.
+    """sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
     Args:
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -284,11 +284,11 @@ def multi_mp_sgd_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """mp_sgd_update for several weights, whose inputs follow each other.
+    """mp_sgd_update for several weights, with the inputs of each weight listed in turn.
 
     Args:
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -316,12 +316,12 @@ def multi_mp_sgd_mom_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """mp_sgd_mom_update for several weights, whose inputs follow each other.
+    """mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
     Args:
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -347,12 +347,12 @@ def preloaded_multi_sgd_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """sgd_update for several weights, whose inputs follow each other. The last two inputs hold
-    the learning rates and the weight decays.
+    """sgd_update for several weights, with the inputs of each weight listed in turn. The last
+    two inputs hold the learning rates and the weight decays.
 
     Args:
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -370,13 +370,13 @@ def preloaded_multi_sgd_mom_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """sgd_mom_update for several weights, whose inputs follow each other. The last two inputs
-    hold the learning rates and the weight decays.
+    """sgd_mom_update for several weights, with the inputs of each weight listed in turn. The
+    last two inputs hold the learning rates and the weight decays.
 
     Args:
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -400,12 +400,12 @@ def preloaded_multi_mp_sgd_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """mp_sgd_update for several weights, whose inputs follow each other. The last two inputs
-    hold the learning rates and the weight decays.
+    """mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last
+    two inputs hold the learning rates and the weight decays.
 
     Args:
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -429,13 +429,13 @@ def preloaded_multi_mp_sgd_mom_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs
-    hold the learning rates and the weight decays.
+    """mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The
+    last two inputs hold the learning rates and the weight decays.
 
     Args:
-        momentum: The share of the momentum that stays.
+        momentum: The decay rate of the momentum.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

@@ -16,7 +16,7 @@ def interleaved_matmul_selfatt_qk(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The scaled products of queries and keys, for each sample and head. The input is (time,
+    """The scaled dot products of queries and keys, for each sample and head. The input is (time,
     batch, features), row-major, with the query, key and value of each head in turn.
 
     Args:
@@ -35,7 +35,7 @@ def interleaved_matmul_selfatt_valatt(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The values among interleaved queries, keys and values, weighted by attention.
+    """The attention-weighted sum of the values, which are interleaved with queries and keys.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -58,7 +58,7 @@ def interleaved_matmul_encdec_qk(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The scaled products of queries with the keys among interleaved keys and values.
+    """The scaled dot products of queries and keys, where the keys are interleaved with values.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -76,7 +76,7 @@ def interleaved_matmul_encdec_valatt(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The values among interleaved keys and values, weighted by attention.
+    """The attention-weighted sum of the values, which are interleaved with keys.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -90,7 +90,7 @@ def interleaved_matmul_encdec_valatt(
 def div_sqrt_dim(
     data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """The data over the square root of the size of its innermost axis.
+    """The data divided by the square root of the size of its innermost axis.
 
     Args:
         name: The node's name; by default the operator's with a counter.

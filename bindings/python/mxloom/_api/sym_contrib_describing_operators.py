@@ -36,10 +36,10 @@ def arange_like(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Evenly spaced values in the shape of data, or as many as one of its axes is long.
+    """Evenly spaced values in the shape of data, or a vector as long as one of its axes.
 
     Args:
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

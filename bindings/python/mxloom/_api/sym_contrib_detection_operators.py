@@ -41,17 +41,17 @@ def box_nms(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Non-maximum suppression. The rows whose box no better one overlaps come first, by falling
-    score, and the others are filled with -1.
+    """Non-maximum suppression. The rows whose box is not overlapped by a higher-scoring one come
+    first, by descending score, and the others are filled with -1.
 
     Args:
-        overlap_thresh: A greater overlap suppresses.
-        valid_thresh: Only greater scores count.
-        topk: If above 0, only so many of the best rows count.
-        coord_start: The zero-based place of the box in a row.
-        score_index: The zero-based place of the score.
-        id_index: The zero-based place of the class, or -1.
-        background_id: The class that does not count.
+        overlap_thresh: A box is suppressed if its overlap is greater than this.
+        valid_thresh: Only boxes with a greater score are considered.
+        topk: If above 0, only this many of the highest-scoring rows are considered.
+        coord_start: The zero-based position of the box in a row.
+        score_index: The zero-based position of the score.
+        id_index: The zero-based position of the class, or -1.
+        background_id: The class to ignore.
         force_suppress: Suppress across classes too.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -89,17 +89,17 @@ def box_non_maximum_suppression(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Non-maximum suppression. The rows whose box no better one overlaps come first, by falling
-    score, and the others are filled with -1.
+    """Non-maximum suppression. The rows whose box is not overlapped by a higher-scoring one come
+    first, by descending score, and the others are filled with -1.
 
     Args:
-        overlap_thresh: A greater overlap suppresses.
-        valid_thresh: Only greater scores count.
-        topk: If above 0, only so many of the best rows count.
-        coord_start: The zero-based place of the box in a row.
-        score_index: The zero-based place of the score.
-        id_index: The zero-based place of the class, or -1.
-        background_id: The class that does not count.
+        overlap_thresh: A box is suppressed if its overlap is greater than this.
+        valid_thresh: Only boxes with a greater score are considered.
+        topk: If above 0, only this many of the highest-scoring rows are considered.
+        coord_start: The zero-based position of the box in a row.
+        score_index: The zero-based position of the score.
+        id_index: The zero-based position of the class, or -1.
+        background_id: The class to ignore.
         force_suppress: Suppress across classes too.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -134,11 +134,13 @@ def box_decode(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The corner boxes that lie at the offsets in data from the anchors.
+    """Decodes the offsets in data, which are relative to the anchors, into boxes in corner
+    format.
 
     Args:
-        clip: If above 0, limits the logarithms of the sizes' ratios.
-        format: That of the anchors.
+        clip: If above 0, the upper limit on the logarithm of a box's size relative to its
+            anchor.
+        format: The format of the anchors.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -157,8 +159,8 @@ def box_encode(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The standardized offsets from corner anchors to the boxes of refs that matches names, and
-    a mask. Both are 0 where samples is not positive.
+    """The standardized offsets from anchors in corner format to the boxes of refs that are
+    indexed by matches, and a mask. Both are 0 where samples is not positive.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -177,12 +179,12 @@ def bipartite_matching(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Pairs rows with columns, from the best score on. Gives the zero-based partner of each row
-    and of each column, or -1.
+    """Matches rows with columns greedily, best score first. Returns the zero-based match of each
+    row and of each column, or -1.
 
     Args:
         is_ascend: Low scores are the best.
-        threshold: Only better scores count.
+        threshold: Only scores better than this are matched.
         topk: If above 0, one less than the greatest number of pairs.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -202,12 +204,12 @@ def MultiBoxPrior(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Corner anchors around each pixel of data, in shares of the image: each size with the first
-    ratio, then the first size with each other ratio.
+    """Anchor boxes in corner format around each pixel of data, in fractions of the image: each
+    size with the first ratio, then the first size with each other ratio.
 
     Args:
-        ratios: Widths over heights.
-        clip: Cut the boxes to the image.
+        ratios: Aspect ratios, as width divided by height.
+        clip: Clip the boxes to the image.
         steps: The distance between pixels; by default they fill the image.
         offsets: The center within a pixel.
         name: The node's name; by default the operator's with a counter.
@@ -238,9 +240,9 @@ def MultiBoxTarget(
         overlap_threshold: A greater overlap makes an anchor positive.
         ignore_label: The class of the anchors that are left out.
         negative_mining_ratio: If above 0, the negatives for each positive.
-        negative_mining_thresh: Only a smaller overlap can be mined.
-        minimum_negative_samples: Saved graphs have it, and MXNet does not use it either.
-        variances: The units of the four offsets.
+        negative_mining_thresh: Only anchors with a smaller overlap can be mined as negatives.
+        minimum_negative_samples: Accepted for saved graphs, and ignored, as in MXNet.
+        variances: The scales of the four offsets.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -274,17 +276,17 @@ def MultiBoxDetection(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Rows of class, score and corner box, by falling score. The first class of cls_prob is the
-    background, and is not counted. A suppressed or empty row has the class -1.
+    """Rows of class, score and corner box, by descending score. The first class of cls_prob is
+    the background, and is not counted. A suppressed or empty row has the class -1.
 
     Args:
-        clip: Cut the boxes to the image.
-        threshold: The least score that counts.
-        background_id: Saved graphs have it, and MXNet does not use it either.
-        nms_threshold: The least overlap that suppresses.
+        clip: Clip the boxes to the image.
+        threshold: The minimum score of a detection.
+        background_id: Accepted for saved graphs, and ignored, as in MXNet.
+        nms_threshold: The minimum overlap at which a box is suppressed.
         force_suppress: Suppress across classes too.
-        variances: The units of the four offsets.
-        nms_topk: If above 0, only so many of the best rows count.
+        variances: The scales of the four offsets.
+        nms_topk: If above 0, only this many of the highest-scoring rows are considered.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

@@ -22,7 +22,7 @@ def BilinearResize2D(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Images in another size, by linear interpolation. Height and width are row-major.
+    """Images resized by bilinear interpolation. Height and width are row-major.
 
     Args:
         scale_height: Replaces height.
@@ -52,7 +52,8 @@ def AdaptiveAvgPooling2D(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Images in another size, each pixel being the mean of those that it touches.
+    """Images resized by average pooling, where each output pixel is the mean of the input pixels
+    that it overlaps.
 
     Args:
         output_size: One size for both axes, or two; by default 1.
@@ -80,7 +81,8 @@ def DeformableConvolution(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Convolution in two dimensions, whose every tap is moved by a row and a column in offset.
+    """Convolution in two dimensions, in which each kernel element is displaced vertically and
+    horizontally by offset.
 
     Args:
         kernel: The size of a window on each spatial axis.
@@ -133,7 +135,8 @@ def ModulatedDeformableConvolution(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.
+    """Convolution in two dimensions, in which each kernel element is displaced by offset and
+    weighted by mask.
 
     Args:
         kernel: The size of a window on each spatial axis.

@@ -24,7 +24,7 @@ def ROIAlign(
     """The mean of interpolated points in each bin of each region, with rois as in ROIPooling.
 
     Args:
-        spatial_scale: The size of data over that of the image which rois refers to.
+        spatial_scale: The ratio of the size of data to that of the image which rois refers to.
         sample_ratio: The points along each side of a bin; by default one for each pixel.
         position_sensitive: Each bin reads channels of its own.
         aligned: Boxes refer to the edges of pixels, and not to their centers.
@@ -58,7 +58,7 @@ def PSROIPooling(
     """The mean in each bin of each region, over channels of its own, with rois as in ROIPooling.
 
     Args:
-        spatial_scale: The size of data over that of the image which rois refers to.
+        spatial_scale: The ratio of the size of data to that of the image which rois refers to.
         group_size: By default pooled_size.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -93,10 +93,11 @@ def MultiProposal(
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
     """The best regions of each image as rois, from the scores and offsets of its anchors. A row
-    of im_info is a height, a width and a scale. Too few regions are repeated.
+    of im_info is a height, a width and a scale. If there are too few regions, they are
+    repeated.
 
     Args:
-        threshold: A greater overlap suppresses.
+        threshold: A box is suppressed if its overlap is greater than this.
         iou_loss: The offsets move the corners, in pixels.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -139,7 +140,7 @@ def Proposal(
     """MultiProposal, which MXNet limits to one image under this name.
 
     Args:
-        threshold: A greater overlap suppresses.
+        threshold: A box is suppressed if its overlap is greater than this.
         iou_loss: The offsets move the corners, in pixels.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.

@@ -24,7 +24,7 @@ def eye(
     Args:
         M: By default N.
         k: How far above the main diagonal.
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -45,7 +45,7 @@ def linspace(
 
     Args:
         endpoint: Include stop.
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

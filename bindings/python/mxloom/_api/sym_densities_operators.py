@@ -21,7 +21,7 @@ def random_pdf_uniform(
     """The density of each sample under the uniform distribution. Its bounds are not checked.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -39,7 +39,7 @@ def random_pdf_normal(
     """The density of each sample under the normal distribution.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -58,7 +58,7 @@ def random_pdf_gamma(
     the scale.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -75,7 +75,7 @@ def random_pdf_exponential(
     """The density of each sample under the exponential distribution with the rate lam.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -92,7 +92,7 @@ def random_pdf_poisson(
     """The density of each sample under the Poisson distribution.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -107,10 +107,11 @@ def random_pdf_negative_binomial(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The density of each sample under the number of failures before k successes of chance p.
+    """The density of each sample under the negative binomial distribution, which counts the
+    failures before k successes of probability p.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -129,7 +130,7 @@ def random_pdf_generalized_negative_binomial(
     the dispersion alpha.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -145,11 +146,11 @@ def random_pdf_dirichlet(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The density of each sample under the Dirichlet distribution, for samples that are
-    innermost lines.
+    """The density of each sample under the Dirichlet distribution, with each sample along the
+    innermost axis.
 
     Args:
-        is_log: Give the logarithm.
+        is_log: Return the logarithm.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

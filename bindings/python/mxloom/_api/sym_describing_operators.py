@@ -43,7 +43,7 @@ def all_finite(
     """1 if no element is infinite or NaN, and else 0.
 
     Args:
-        init_output: False is refused.
+        init_output: Must be true.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -61,7 +61,7 @@ def multi_all_finite(
 
     Args:
         num_arrays: The number of inputs, for MXNet.
-        init_output: False is refused.
+        init_output: Must be true.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

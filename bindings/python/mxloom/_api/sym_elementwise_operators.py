@@ -16,7 +16,7 @@ def add_n(
     attr: Mapping[str, str] | None = None,
     num_args: int | None = None,
 ) -> Symbol:
-    """The sum of any number of arrays of one shape.
+    """The sum of any number of arrays of the same shape.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -32,7 +32,7 @@ def ElementWiseSum(
     attr: Mapping[str, str] | None = None,
     num_args: int | None = None,
 ) -> Symbol:
-    """The sum of any number of arrays of one shape.
+    """The sum of any number of arrays of the same shape.
 
     Args:
         name: The node's name; by default the operator's with a counter.

@@ -28,8 +28,8 @@ def UpSampling(
     attr: Mapping[str, str] | None = None,
     num_args: int | None = None,
 ) -> Symbol:
-    """Images that are scale times as high and wide. The nearest kind takes any number of inputs,
-    and brings all to the size of the first. The bilinear kind takes data and a weight.
+    """Images enlarged by the factor scale. The nearest kind takes any number of inputs, and
+    brings all to the size of the first. The bilinear kind takes data and a weight.
 
     Args:
         num_filter: The number of channels, which MXNet needs for bilinear.
@@ -75,7 +75,7 @@ def BilinearSampler(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
+    """Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 
     Args:
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
@@ -95,7 +95,7 @@ def SpatialTransformer(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Images read at the grid that the affine maps in loc give.
+    """Images sampled at the grid given by the affine transforms in loc.
 
     Args:
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
@@ -124,7 +124,8 @@ def im2col(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The elements of each sliding window as a column, in (batch, channel and tap, window).
+    """The elements of each sliding window as a column, in (batch, channel and kernel element,
+    window).
 
     Args:
         kernel: The size of a window on each spatial axis.
@@ -147,7 +148,8 @@ def col2im(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The images in which each column is added to the window that im2col would read it from.
+    """The adjoint of im2col, which adds each column to the window that im2col would read it
+    from.
 
     Args:
         kernel: The size of a window on each spatial axis.

@@ -89,7 +89,7 @@ def pick(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """One element from each line along an axis, at the zero-based position that index holds.
+    """One element from each vector along an axis, at the zero-based position that index holds.
 
     Args:
         keepdims: Keep the axis with size 1.
@@ -108,7 +108,7 @@ def choose_element_0index(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """One element from each line along an axis, at the zero-based position that index holds.
+    """One element from each vector along an axis, at the zero-based position that index holds.
 
     Args:
         keepdims: Keep the axis with size 1.
@@ -152,7 +152,7 @@ def Embedding(
     Args:
         input_dim: The number of vectors.
         output_dim: The length of each vector.
-        dtype: The dtype of weight if nothing else decides it.
+        dtype: The dtype of weight if it cannot be inferred.
         sparse_grad: Give weight a row_sparse gradient.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.

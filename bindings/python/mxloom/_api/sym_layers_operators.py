@@ -70,13 +70,13 @@ def LeakyReLU(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """A rectifier that lets something of the negative elements through.
+    """A ReLU variant that does not set negative elements to zero.
 
     Args:
         gamma: The slope of each channel.
         slope: For leaky and elu.
-        lower_bound: The least slope of rrelu.
-        upper_bound: The greatest slope of rrelu.
+        lower_bound: The minimum slope of rrelu.
+        upper_bound: The maximum slope of rrelu.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -103,7 +103,8 @@ def Convolution(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Filters that slide over one to three spatial axes, without being flipped.
+    """A convolution over one to three spatial axes. The filters are not flipped, so it is a
+    cross-correlation.
 
     Args:
         kernel: The size of a filter on each spatial axis.
@@ -116,7 +117,8 @@ def Convolution(
         no_bias: Leave out the bias.
         cudnn_tune: A hint to MXNet's back ends. No result depends on it.
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
-        layout: That of the weight too. By default the channels follow the batch.
+        layout: The layout of the data and of the weight. By default the channels follow the
+            batch.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -177,7 +179,7 @@ def Deconvolution(
         no_bias: Leave out the bias.
         cudnn_tune: A hint to MXNet's back ends. No result depends on it.
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
-        layout: Only those with the channels after the batch are offered.
+        layout: Only layouts with the channels after the batch are supported.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -275,10 +277,10 @@ def BatchNorm(
 
     Args:
         eps: Added to the variance.
-        momentum: The share of the moving statistics that stays.
+        momentum: The decay rate of the moving statistics.
         fix_gamma: Act as if gamma were 1.
         use_global_stats: Use the moving statistics in training.
-        output_mean_var: Also give the mean, and one over the standard deviation.
+        output_mean_var: Also return the mean, and one over the standard deviation.
         axis: The axis of the channels.
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
         min_calib_range: A hint to MXNet's back ends. No result depends on it.
@@ -319,7 +321,7 @@ def Dropout(
     """In training, sets each element to zero with probability p and divides the rest by 1 - p.
 
     Args:
-        axes: The axes along which one draw is shared.
+        axes: The axes along which the mask is shared.
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -342,7 +344,7 @@ def softmax(
     Args:
         temperature: Divides the data first.
         dtype: The dtype of the result; by default that of data.
-        use_length: Softmax alone takes it; positions from length on get 0.
+        use_length: Only softmax supports it. Positions at or beyond length get 0.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -365,7 +367,7 @@ def log_softmax(
     Args:
         temperature: Divides the data first.
         dtype: The dtype of the result; by default that of data.
-        use_length: Softmax alone takes it; positions from length on get 0.
+        use_length: Only softmax supports it. Positions at or beyond length get 0.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -386,7 +388,7 @@ def softmin(
     Args:
         temperature: Divides the data first.
         dtype: The dtype of the result; by default that of data.
-        use_length: Softmax alone takes it; positions from length on get 0.
+        use_length: Only softmax supports it. Positions at or beyond length get 0.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -439,7 +441,8 @@ def Convolution_v1(
         no_bias: Leave out the bias.
         cudnn_tune: A hint to MXNet's back ends. No result depends on it.
         cudnn_off: A hint to MXNet's back ends. No result depends on it.
-        layout: That of the weight too. By default the channels follow the batch.
+        layout: The layout of the data and of the weight. By default the channels follow the
+            batch.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

@@ -22,7 +22,7 @@ def gemm(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """alpha times the product of A and B, plus beta times C.
+    """alpha times the matrix product of A and B, plus beta times C.
 
     Args:
         axis: The axis of the rows.
@@ -46,7 +46,7 @@ def linalg_gemm(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """alpha times the product of A and B, plus beta times C.
+    """alpha times the matrix product of A and B, plus beta times C.
 
     Args:
         axis: The axis of the rows.
@@ -68,7 +68,7 @@ def gemm2(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """alpha times the product of A and B.
+    """alpha times the matrix product of A and B.
 
     Args:
         axis: The axis of the rows.
@@ -88,7 +88,7 @@ def linalg_gemm2(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """alpha times the product of A and B.
+    """alpha times the matrix product of A and B.
 
     Args:
         axis: The axis of the rows.
@@ -105,7 +105,7 @@ def syrk(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """alpha times the product of A and its transpose, or of the transpose and A.
+    """alpha times the matrix product of A and its transpose, or of the transpose and A.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -121,7 +121,7 @@ def linalg_syrk(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """alpha times the product of A and its transpose, or of the transpose and A.
+    """alpha times the matrix product of A and its transpose, or of the transpose and A.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -140,11 +140,11 @@ def trmm(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """alpha times the product of the triangular A and B.
+    """alpha times the matrix product of the triangular A and B.
 
     Args:
         transpose: Transpose A first.
-        rightside: A stands to the right of B.
+        rightside: Multiply by A on the right of B.
         lower: Which triangle of A is read.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -162,11 +162,11 @@ def linalg_trmm(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """alpha times the product of the triangular A and B.
+    """alpha times the matrix product of the triangular A and B.
 
     Args:
         transpose: Transpose A first.
-        rightside: A stands to the right of B.
+        rightside: Multiply by A on the right of B.
         lower: Which triangle of A is read.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -184,11 +184,11 @@ def trsm(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The matrix whose product with the triangular A is alpha times B.
+    """Solves for the matrix whose product with the triangular A is alpha times B.
 
     Args:
         transpose: Transpose A first.
-        rightside: A stands to the right of B.
+        rightside: Multiply by A on the right of B.
         lower: Which triangle of A is read.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -206,11 +206,11 @@ def linalg_trsm(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The matrix whose product with the triangular A is alpha times B.
+    """Solves for the matrix whose product with the triangular A is alpha times B.
 
     Args:
         transpose: Transpose A first.
-        rightside: A stands to the right of B.
+        rightside: Multiply by A on the right of B.
         lower: Which triangle of A is read.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -477,7 +477,7 @@ def linalg_det(
 def slogdet(
     A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """The sign of the determinant, and the logarithm of its size.
+    """The sign of the determinant, and the logarithm of its absolute value.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -489,7 +489,7 @@ def slogdet(
 def linalg_slogdet(
     A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """The sign of the determinant, and the logarithm of its size.
+    """The sign of the determinant, and the logarithm of its absolute value.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -525,7 +525,7 @@ def linalg_gelqf(
 def syevd(
     A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order.
+    """The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.
 
     Args:
         name: The node's name; by default the operator's with a counter.

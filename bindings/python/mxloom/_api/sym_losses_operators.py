@@ -29,12 +29,12 @@ def SoftmaxOutput(
 
     Args:
         grad_scale: Multiplies the gradient.
-        ignore_label: The label that is not valid.
+        ignore_label: The label to ignore.
         multi_output: Classify each position by its channels.
-        use_ignore: Give no gradient where ignore_label stands.
+        use_ignore: Give no gradient where the label is ignore_label.
         preserve_shape: The classes are on the last axis alone.
         out_grad: Multiply by the head gradient.
-        smooth_alpha: The other classes' share.
+        smooth_alpha: Label smoothing, as the probability that is spread over the other classes.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -74,12 +74,12 @@ def Softmax(
 
     Args:
         grad_scale: Multiplies the gradient.
-        ignore_label: The label that is not valid.
+        ignore_label: The label to ignore.
         multi_output: Classify each position by its channels.
-        use_ignore: Give no gradient where ignore_label stands.
+        use_ignore: Give no gradient where the label is ignore_label.
         preserve_shape: The classes are on the last axis alone.
         out_grad: Multiply by the head gradient.
-        smooth_alpha: The other classes' share.
+        smooth_alpha: Label smoothing, as the probability that is spread over the other classes.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -122,7 +122,8 @@ def LinearRegressionOutput(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The data, whose gradient is its difference from label over the outputs for each sample.
+    """The data, unchanged. Its gradient is its difference from label, divided by the number of
+    outputs per sample.
 
     Args:
         grad_scale: Multiplies the gradient.
@@ -156,7 +157,8 @@ def MAERegressionOutput(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The data, whose gradient is that of each sample's mean absolute difference from label.
+    """The data, unchanged. Its gradient is that of each sample's mean absolute difference from
+    label.
 
     Args:
         grad_scale: Multiplies the gradient.
@@ -215,7 +217,8 @@ def SVMOutput(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The data, whose gradient is that of the hinge loss of each class against the others.
+    """The data, unchanged. Its gradient is that of the hinge loss of each class against the
+    others.
 
     Args:
         regularization_coefficient: Multiplies the gradient.
@@ -237,7 +240,8 @@ def IdentityAttachKLSparseReg(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The data, whose gradient gains a pull of each unit's moving average towards a target.
+    """The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's
+    moving average towards a target.
 
     Args:
         name: The node's name; by default the operator's with a counter.

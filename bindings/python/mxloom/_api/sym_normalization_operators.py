@@ -25,7 +25,7 @@ def LayerNorm(
 
     Args:
         eps: Added to the variance.
-        output_mean_var: Also give the mean and the standard deviation.
+        output_mean_var: Also return the mean and the standard deviation.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -66,7 +66,7 @@ def GroupNorm(
 
     Args:
         eps: Added to the variance.
-        output_mean_var: Also give the mean and the standard deviation.
+        output_mean_var: Also return the mean and the standard deviation.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -82,7 +82,7 @@ def L2Normalization(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The data divided by its Euclidean length.
+    """The data divided by its Euclidean norm.
 
     Args:
         eps: Added to the sum of squares.

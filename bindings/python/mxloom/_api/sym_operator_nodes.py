@@ -26,10 +26,11 @@ def arange(
     name: str | None = None,
     dtype: DType = "float32",
 ) -> Symbol:
-    """Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop.
+    """Evenly spaced values below `stop`, each `repeat` times. Without `stop`, they run from 0 to
+    `start`.
 
     Args:
-        infer_range: Without `stop`, the consumers decide the length.
+        infer_range: Without `stop`, the length is inferred from the consumers.
     """
     return call_located("sym.arange", start, stop, step, repeat, infer_range, name, dtype)
 
@@ -37,5 +38,5 @@ def arange(
 def full(
     shape: int | Sequence[int], val: float, dtype: DType = "float32", name: str | None = None
 ) -> Symbol:
-    """A constant with one value everywhere. A 0 in the shape is left for its consumer to decide."""
+    """A constant with one value everywhere. A 0 in the shape is inferred from its consumer."""
     return call_located("sym.full", shape, val, dtype, name)

@@ -39,7 +39,7 @@ def argsort(
 
     Args:
         axis: None means the flattened data.
-        dtype: That of the indices.
+        dtype: The dtype of the indices.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -62,7 +62,7 @@ def topk(
         axis: None means the flattened data.
         k: Below 1 it means all.
         is_ascend: Take the smallest.
-        dtype: That of the indices.
+        dtype: The dtype of the indices.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

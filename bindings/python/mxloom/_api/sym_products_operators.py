@@ -19,8 +19,8 @@ def dot(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The product that contracts the last axis of lhs with the first of rhs. transpose_a and
-    transpose_b choose the opposite end of lhs and of rhs.
+    """The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a
+    and transpose_b choose the opposite end of lhs and of rhs.
 
     Args:
         forward_stype: The storage of the result. A graph computes it as dense.

@@ -17,7 +17,7 @@ def uniform(
     dtype: DType | None = None,
     name: str | None = None,
 ) -> Symbol:
-    """Draws evenly from low up to high."""
+    """Draws uniformly from low up to high."""
     return call_located("sym.random.uniform", low, high, shape, dtype, name)
 
 
@@ -70,7 +70,7 @@ def negative_binomial(
     dtype: DType | None = None,
     name: str | None = None,
 ) -> Symbol:
-    """Draws the number of failures before k successes, each of which has the chance p."""
+    """Draws the number of failures before k successes, each of which has the probability p."""
     return call_located("sym.random.negative_binomial", k, p, shape, dtype, name)
 
 

@@ -17,7 +17,7 @@ def uniform_like(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Draws evenly from low up to high, in the shape and dtype of data.
+    """Draws uniformly from low up to high, in the shape and dtype of data.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -97,8 +97,8 @@ def negative_binomial_like(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Draws the number of failures before k successes, each of which has the chance p, in the
-    shape and dtype of data.
+    """Draws the number of failures before k successes, each of which has the probability p, in
+    the shape and dtype of data.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -135,11 +135,11 @@ def randint(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Draws integers evenly from low up to high, which is left out.
+    """Draws integers uniformly from low up to but excluding high.
 
     Args:
         dtype: By default int32.
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -154,11 +154,12 @@ def multinomial(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+    """Draws zero-based positions from the probabilities along the innermost axis, which sum to
+    1.
 
     Args:
-        shape: That of the draws from one line.
-        get_prob: Also give the logarithm of the probability of each draw.
+        shape: The shape of the draws from each distribution.
+        get_prob: Also return the logarithm of the probability of each draw.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

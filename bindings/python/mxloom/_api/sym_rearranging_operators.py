@@ -133,7 +133,7 @@ def broadcast_axis(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The data with the listed axes, whose size is 1, stretched to the listed sizes.
+    """The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -149,7 +149,7 @@ def broadcast_axes(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The data with the listed axes, whose size is 1, stretched to the listed sizes.
+    """The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -168,8 +168,9 @@ def reshape_like(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
-    those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+    """lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a
+    range of those of rhs. The bounds are zero-based and row-major, and the ends are
+    exclusive.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -187,7 +188,7 @@ def slice_like(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The start of data, as long as shape_like on the listed axes; by default on all.
+    """The data cropped to the sizes of shape_like on the listed axes; by default on all.
 
     Args:
         name: The node's name; by default the operator's with a counter.

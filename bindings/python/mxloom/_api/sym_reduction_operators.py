@@ -179,7 +179,7 @@ def norm(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+    """The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 
     Args:
         axis: The axes to reduce. None or an empty list means all.

@@ -22,7 +22,7 @@ def ROIPooling(
     sample, then left, top, right and bottom.
 
     Args:
-        spatial_scale: The size of data over that of the image which rois refers to.
+        spatial_scale: The ratio of the size of data to that of the image which rois refers to.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

@@ -19,10 +19,10 @@ def random_uniform(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Draws evenly from low up to high.
+    """Draws uniformly from low up to high.
 
     Args:
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -39,10 +39,10 @@ def uniform(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Draws evenly from low up to high.
+    """Draws uniformly from low up to high.
 
     Args:
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -58,10 +58,10 @@ def sample_uniform(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """For each element of the inputs, draws evenly from low up to high.
+    """For each element of the inputs, draws uniformly from low up to high.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -81,7 +81,7 @@ def random_normal(
     """Draws from the normal distribution with this mean and standard deviation.
 
     Args:
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -101,7 +101,7 @@ def normal(
     """Draws from the normal distribution with this mean and standard deviation.
 
     Args:
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -121,7 +121,7 @@ def sample_normal(
     standard deviation.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -141,7 +141,7 @@ def random_gamma(
     """Draws from the gamma distribution with the shape alpha and the scale beta.
 
     Args:
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -161,7 +161,7 @@ def sample_gamma(
     the scale beta.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -180,7 +180,7 @@ def random_exponential(
     """Draws from the exponential distribution with the rate lam.
 
     Args:
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -198,7 +198,7 @@ def sample_exponential(
     """For each element of the inputs, draws from the exponential distribution with the rate lam.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -217,7 +217,7 @@ def random_poisson(
     """Draws from the Poisson distribution with the mean lam.
 
     Args:
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -235,7 +235,7 @@ def sample_poisson(
     """For each element of the inputs, draws from the Poisson distribution with the mean lam.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -252,10 +252,10 @@ def random_negative_binomial(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Draws the number of failures before k successes, each of which has the chance p.
+    """Draws the number of failures before k successes, each of which has the probability p.
 
     Args:
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -272,10 +272,10 @@ def sample_negative_binomial(
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
     """For each element of the inputs, draws the number of failures before k successes, each of
-    which has the chance p.
+    which has the probability p.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -295,7 +295,7 @@ def random_generalized_negative_binomial(
     """Draws from the negative binomial distribution with the mean mu and the dispersion alpha.
 
     Args:
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -317,7 +317,7 @@ def sample_generalized_negative_binomial(
     mean mu and the dispersion alpha.
 
     Args:
-        shape: That of the draws for one element.
+        shape: The shape of the draws for each element.
         dtype: By default float32.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -336,11 +336,11 @@ def random_randint(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Draws integers evenly from low up to high, which is left out.
+    """Draws integers uniformly from low up to but excluding high.
 
     Args:
         dtype: By default int32.
-        ctx: Found in saved graphs; changes nothing.
+        ctx: Accepted for saved graphs, and ignored.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -355,11 +355,12 @@ def sample_multinomial(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+    """Draws zero-based positions from the probabilities along the innermost axis, which sum to
+    1.
 
     Args:
-        shape: That of the draws from one line.
-        get_prob: Also give the logarithm of the probability of each draw.
+        shape: The shape of the draws from each distribution.
+        get_prob: Also return the logarithm of the probability of each draw.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

@@ -16,8 +16,8 @@ def gather_nd(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The elements or slices at zero-based coordinates. The outermost axis of indices lists
-    those on the outermost axes of data, in row-major order.
+    """The elements or slices at zero-based coordinates. The outermost axis of indices lists the
+    coordinates on the outermost axes of data, in row-major order.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -33,7 +33,7 @@ def scatter_nd(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Zeros, but for data at the coordinates where gather_nd would read it.
+    """An array of zeros, with data at the coordinates where gather_nd would read it.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -48,7 +48,8 @@ def batch_take(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """One element from each innermost line, at the zero-based position that indices holds.
+    """One element from each vector along the innermost axis, at the zero-based position that
+    indices holds.
 
     Args:
         name: The node's name; by default the operator's with a counter.

@@ -19,12 +19,12 @@ def Reshape(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The same elements in another shape. Besides sizes, the shape may hold codes, which use up
-    the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all
-    the rest, -3 merges two, and -4 splits one into the next two entries.
+    """The same elements in another shape. Besides sizes, the shape may hold special values,
+    which consume the dimensions of data in order: 0 copies one, -1 is whatever is left over,
+    -2 copies all the rest, -3 merges two, and -4 splits one into the next two entries.
 
     Args:
-        reverse: Match codes and dimensions from the other end.
+        reverse: Match special values and dimensions from the other end.
         target_shape: The shape in old graphs. 0 is inferred.
         keep_highest: With target_shape keep the batch size.
         name: The node's name; by default the operator's with a counter.
@@ -134,7 +134,7 @@ def broadcast_to(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+    """The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -185,7 +185,7 @@ def stack(
     attr: Mapping[str, str] | None = None,
     num_args: int | None = None,
 ) -> Symbol:
-    """Arrays of one shape joined along a new axis.
+    """Arrays of the same shape joined along a new axis.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -239,7 +239,7 @@ def broadcast_like(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+    """lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
 
     Args:
         name: The node's name; by default the operator's with a counter.

@@ -28,7 +28,7 @@ def adagrad_update(
         lr: The learning rate.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

@@ -229,7 +229,8 @@ class Symbol(symbols.SymbolIdioms, Object):
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
     ) -> Symbol:
-        """One element from each line along an axis, at the zero-based position that index holds.
+        """One element from each vector along an axis, at the zero-based position that index
+        holds.
 
         Args:
             keepdims: Keep the axis with size 1.
@@ -272,7 +273,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         Args:
             temperature: Divides the data first.
             dtype: The dtype of the result; by default that of data.
-            use_length: Softmax alone takes it; positions from length on get 0.
+            use_length: Only softmax supports it. Positions at or beyond length get 0.
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
@@ -294,7 +295,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         Args:
             temperature: Divides the data first.
             dtype: The dtype of the result; by default that of data.
-            use_length: Softmax alone takes it; positions from length on get 0.
+            use_length: Only softmax supports it. Positions at or beyond length get 0.
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
@@ -316,7 +317,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         Args:
             temperature: Divides the data first.
             dtype: The dtype of the result; by default that of data.
-            use_length: Softmax alone takes it; positions from length on get 0.
+            use_length: Only softmax supports it. Positions at or beyond length get 0.
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
@@ -352,7 +353,7 @@ class Symbol(symbols.SymbolIdioms, Object):
 
         Args:
             axis: None means the flattened data.
-            dtype: That of the indices.
+            dtype: The dtype of the indices.
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
@@ -374,7 +375,7 @@ class Symbol(symbols.SymbolIdioms, Object):
             axis: None means the flattened data.
             k: Below 1 it means all.
             is_ascend: Take the smallest.
-            dtype: That of the indices.
+            dtype: The dtype of the indices.
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
@@ -473,7 +474,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
     ) -> Symbol:
-        """The data with the listed axes, whose size is 1, stretched to the listed sizes.
+        """The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
         Args:
             name: The node's name; by default the operator's with a counter.
@@ -491,9 +492,9 @@ class Symbol(symbols.SymbolIdioms, Object):
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
     ) -> Symbol:
-        """lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a
-        run of those of rhs. The bounds are zero-based and row-major, and the ends are left
-        out.
+        """lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a
+        range of those of rhs. The bounds are zero-based and row-major, and the ends are
+        exclusive.
 
         Args:
             name: The node's name; by default the operator's with a counter.
@@ -510,7 +511,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
     ) -> Symbol:
-        """The start of data, as long as shape_like on the listed axes; by default on all.
+        """The data cropped to the sizes of shape_like on the listed axes; by default on all.
 
         Args:
             name: The node's name; by default the operator's with a counter.
@@ -622,7 +623,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
     ) -> Symbol:
-        """The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+        """The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 
         Args:
             axis: The axes to reduce. None or an empty list means all.
@@ -725,12 +726,13 @@ class Symbol(symbols.SymbolIdioms, Object):
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
     ) -> Symbol:
-        """The same elements in another shape. Besides sizes, the shape may hold codes, which use
-        up the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2
-        copies all the rest, -3 merges two, and -4 splits one into the next two entries.
+        """The same elements in another shape. Besides sizes, the shape may hold special values,
+        which consume the dimensions of data in order: 0 copies one, -1 is whatever is left
+        over, -2 copies all the rest, -3 merges two, and -4 splits one into the next two
+        entries.
 
         Args:
-            reverse: Match codes and dimensions from the other end.
+            reverse: Match special values and dimensions from the other end.
             target_shape: The shape in old graphs. 0 is inferred.
             keep_highest: With target_shape keep the batch size.
             name: The node's name; by default the operator's with a counter.
@@ -809,7 +811,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
     ) -> Symbol:
-        """The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+        """The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 
         Args:
             name: The node's name; by default the operator's with a counter.
@@ -856,7 +858,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
     ) -> Symbol:
-        """lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed
+        """lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed
         pairs.
 
         Args:
@@ -965,7 +967,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         return call_located("Symbol.radians", self, name, attr)
 
     def expm1(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
-        """The exponential of each element, less 1. It is exact near 0.
+        """The exponential of each element, minus 1. It is accurate near 0.
 
         Args:
             name: The node's name; by default the operator's with a counter.
@@ -974,7 +976,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         return call_located("Symbol.expm1", self, name, attr)
 
     def log1p(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
-        """The natural logarithm of 1 plus each element. It is exact near 0.
+        """The natural logarithm of 1 plus each element. It is accurate near 0.
 
         Args:
             name: The node's name; by default the operator's with a counter.
@@ -1055,7 +1057,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         return call_located("Symbol.rsqrt", self, name, attr)
 
     def square(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
-        """Each element times itself.
+        """The square of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
@@ -1154,7 +1156,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         return call_located("Symbol.ceil", self, name, attr)
 
     def round(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
-        """Each element rounded to the nearest integer, and a half away from zero.
+        """Each element rounded to the nearest integer, with halves rounded away from zero.
 
         Args:
             name: The node's name; by default the operator's with a counter.
@@ -1187,7 +1189,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
     ) -> Symbol:
-        """Each element, limited to the range from a_min to a_max.
+        """Each element, clipped to the range from a_min to a_max.
 
         Args:
             name: The node's name; by default the operator's with a counter.
@@ -1214,7 +1216,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         return call_located("Symbol.fix", self, name, attr)
 
     def rint(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
-        """Each element rounded to the nearest integer, and a half down.
+        """Each element rounded to the nearest integer, with halves rounded down.
 
         Args:
             name: The node's name; by default the operator's with a counter.

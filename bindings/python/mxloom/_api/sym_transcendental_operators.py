@@ -145,7 +145,7 @@ def radians(
 def expm1(
     data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """The exponential of each element, less 1. It is exact near 0.
+    """The exponential of each element, minus 1. It is accurate near 0.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -157,7 +157,7 @@ def expm1(
 def log1p(
     data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """The natural logarithm of 1 plus each element. It is exact near 0.
+    """The natural logarithm of 1 plus each element. It is accurate near 0.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -241,7 +241,7 @@ def erfinv(
 def gamma(
     data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """The gamma function of each element, which is the factorial of one less.
+    """The gamma function of each element, which for an integer n is the factorial of n - 1.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -253,7 +253,7 @@ def gamma(
 def gammaln(
     data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """The logarithm of the size of the gamma function of each element.
+    """The logarithm of the absolute value of the gamma function of each element.
 
     Args:
         name: The node's name; by default the operator's with a counter.

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def negative(
     data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """Each element with its sign changed.
+    """The negation of each element.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -73,7 +73,7 @@ def rsqrt(
 def square(
     data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """Each element times itself.
+    """The square of each element.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -205,7 +205,7 @@ def ceil(
 def round(
     data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """Each element rounded to the nearest integer, and a half away from zero.
+    """Each element rounded to the nearest integer, with halves rounded away from zero.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -245,7 +245,7 @@ def clip(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Each element, limited to the range from a_min to a_max.
+    """Each element, clipped to the range from a_min to a_max.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -317,7 +317,7 @@ def fix(
 def rint(
     data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """Each element rounded to the nearest integer, and a half down.
+    """Each element rounded to the nearest integer, with halves rounded down.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -341,7 +341,7 @@ def logical_not(
 def softsign(
     data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
-    """Each element over 1 plus its absolute value.
+    """Each element divided by 1 plus its absolute value.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -357,7 +357,7 @@ def hard_sigmoid(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Each element times alpha, plus beta, limited to the range from 0 to 1.
+    """Each element times alpha, plus beta, clipped to the range from 0 to 1.
 
     Args:
         name: The node's name; by default the operator's with a counter.
@@ -372,7 +372,8 @@ def smooth_l1(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """Half the square of scalar times each element near 0, continued by lines of slope 1.
+    """The smooth L1 loss of each element x, which is (scalar * x)^2 / 2 near 0, and linear with
+    slope 1 elsewhere.
 
     Args:
         name: The node's name; by default the operator's with a counter.

@@ -27,7 +27,7 @@ def sgd_update(
         lr: The learning rate.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         lazy_update: With a row_sparse gradient, only its rows are updated.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -54,10 +54,10 @@ def sgd_mom_update(
 
     Args:
         lr: The learning rate.
-        momentum: The share of mom that stays.
+        momentum: The decay rate of mom.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         lazy_update: With a row_sparse gradient, only its rows are updated.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -94,10 +94,10 @@ def nag_mom_update(
 
     Args:
         lr: The learning rate.
-        momentum: The share of mom that stays.
+        momentum: The decay rate of mom.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -132,15 +132,15 @@ def adam_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The weight after one step of Adam. mean and var average the gradient and its square, and
-    keep the shares beta1 and beta2. The caller folds the bias correction into lr.
+    """The weight after one step of Adam. mean and var average the gradient and its square, with
+    the decay rates beta1 and beta2. The caller folds the bias correction into lr.
 
     Args:
         lr: The learning rate.
         epsilon: Keeps the divisor above 0.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         lazy_update: With a row_sparse gradient, only its rows are updated.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -178,7 +178,7 @@ def rmsprop_update(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The weight after one step of RMSProp. n averages the squared gradient, and keeps the share
+    """The weight after one step of RMSProp. n averages the squared gradient, with the decay rate
     gamma1.
 
     Args:
@@ -186,8 +186,8 @@ def rmsprop_update(
         epsilon: Keeps the divisor above 0.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
-        clip_weights: Limits the result if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
+        clip_weights: If above 0, clips the result to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -226,15 +226,15 @@ def rmspropalex_update(
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
     """The weight after one step of centered RMSProp. g and n average the gradient and its
-    square, and keep the share gamma1; delta is the last step, of which gamma2 carries over.
+    square, with the decay rate gamma1; delta is the last step, of which gamma2 carries over.
 
     Args:
         lr: The learning rate.
         epsilon: Keeps the divisor above 0.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
-        clip_weights: Limits the result if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
+        clip_weights: If above 0, clips the result to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -279,7 +279,7 @@ def ftrl_update(
         lr: The learning rate.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -316,7 +316,7 @@ def signsgd_update(
         lr: The learning rate.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -342,10 +342,10 @@ def signum_update(
 
     Args:
         lr: The learning rate.
-        momentum: The share of mom that stays.
+        momentum: The decay rate of mom.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         wd_lh: Weight decay that bypasses the momentum.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -391,7 +391,7 @@ def ftml_update(
         t: The number of this step, from 1.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_grad: Limits the gradient if above 0.
+        clip_grad: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -437,7 +437,7 @@ def lamb_update_phase1(
         t: The number of this step, from 1.
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
-        clip_gradient: Limits the gradient if above 0.
+        clip_gradient: If above 0, clips the gradient to this magnitude.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -471,12 +471,13 @@ def lamb_update_phase2(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+    """The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the
+    weight and of g.
 
     Args:
         lr: The learning rate.
-        lower_bound: Limits r1 unless it is negative.
-        upper_bound: Limits r1 unless it is negative.
+        lower_bound: Clips r1, unless this is negative.
+        upper_bound: Clips r1, unless this is negative.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -496,7 +497,7 @@ def multi_lars(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The learning rate of each layer, times the trust that LARS puts in its gradient.
+    """The learning rate of each layer, multiplied by its LARS trust ratio.
 
     Args:
         rescale_grad: Multiplies the gradient first.

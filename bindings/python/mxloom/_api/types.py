@@ -328,7 +328,7 @@ class Checkpoint(NamedTuple):
 
 
 class PredictedBatch(NamedTuple):
-    """The outputs for one batch, without its filler."""
+    """The outputs for one batch, without its padding."""
 
     outputs: list[NDArray]
     index: int  # type: ignore[assignment]

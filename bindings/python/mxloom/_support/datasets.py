@@ -37,7 +37,7 @@ class LoaderIdioms(Object):
         return call("DataLoader.length", self)
 
     def __iter__(self) -> Any:
-        """An epoch of its own, whose batches have the form of the samples."""
+        """Iterates over a new epoch. Each batch has the same structure as a sample."""
         epoch = call("DataLoader.epoch", self)
         while taken := call("DataLoader.take", self, epoch):
             yield adapters.unboxed(taken[0])

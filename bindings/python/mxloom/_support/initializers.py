@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class InitDesc(str):
-    """A parameter's name. An `__init__` among its `attrs` comes before the initializer called."""
+    """A parameter's name. An `__init__` among its `attrs` overrides the called initializer."""
 
     attrs: Mapping[str, str]
     global_init: Any
@@ -29,7 +29,7 @@ class InitDesc(str):
 
 class InitializerIdioms(Object):
     def __call__(self, name: str, array: NDArray) -> None:
-        """Fills an array by its own initializer if its name has one, and else by its ending."""
+        """Fills an array by its own initializer if its name has one, and else by its suffix."""
         if isinstance(name, InitDesc) and (own := name.attrs.get("__init__")):
             call("initializer.create", own).init_weight(name, array)
         else:

@@ -54,7 +54,7 @@ class IteratorIdioms(Object):
 
 
 def _next_from_parts(self: Any) -> DataBatch:
-    """For a subclass that has `iter_next`, `getdata` and their kin instead of `next`."""
+    """For a subclass that has `iter_next`, `getdata` and the like instead of `next`."""
     if not self.iter_next():
         raise StopIteration
     getters = ("getdata", "getlabel", "getpad", "getindex")

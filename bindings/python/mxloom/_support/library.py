@@ -22,7 +22,7 @@ class Link:
 
     host_id: int
     own: Callable[[int], Any]
-    """Exchanges a handle's count for an object that holds it, in plain view of the collector."""
+    """Converts a reference to a handle into a Python object that the collector can trace."""
     find: Callable[[int], Any]
     """The runtime's own object for a handle."""
     invoke: Callable[[Any, int, int, int, int], None]
@@ -54,7 +54,7 @@ def _load() -> ctypes.CDLL:
 _library = _load()
 _bind = ctypes.CFUNCTYPE
 open_library = _bind(c_int32, c_char_p, c_void_p)(("mxl_open", _library))
-# These keep the GIL, which the runtime needs at once and gives up for long work. They also raise
+# These keep the GIL, which the runtime needs at once and releases for long work. They also raise
 # what a signal handler raised inside it.
 _bind_held = ctypes.PYFUNCTYPE
 call = _bind_held(c_int32, c_char_p, c_char_p, c_char_p, c_int64, c_void_p)(("mxl_call", _library))

@@ -23,7 +23,8 @@ class CpuBackEnd(NumPyBackEnd):
         return primitive in NUMBERS
 
     def offers_formula(self, formula: Formula, inputs: int) -> bool:
-        # The name has a hash of the formula, so it is missing until a changed one is compiled.
+        # The name includes the formula's hash, so a changed formula is missing until it is
+        # compiled.
         return formula.cpu_name in NUMBERS
 
     def is_plain(self, array: Array) -> bool:

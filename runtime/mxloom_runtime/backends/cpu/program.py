@@ -66,7 +66,7 @@ class CpuProgram(Program):
 
 
 def is_plain(array: Array) -> bool:
-    """Whether the kernels can use it as it is."""
+    """Whether the kernels can use the array's memory without a copy."""
     return (
         type(array) is np.ndarray
         and array.dtype == FLOAT32

@@ -9,7 +9,7 @@ from mxloom_runtime.backends.cpu.program import NUMBERS, CpuProgram, is_plain
 from mxloom_runtime.core.arrays import Array
 
 _PART = 8192
-"""So many elements are summed, updated and copied while they are in the cache."""
+"""The elements per chunk, which is summed, updated and copied while it is in the CPU's cache."""
 
 
 def batched(
@@ -35,7 +35,7 @@ def _part(
 ) -> CpuProgram:
     program, (weight, *states), gradient = CpuProgram(), own, gradients[0]
     if len(gradients) > 1:
-        # A copy is about to be overwritten, so it can hold the sum until then.
+        # A replica is about to be overwritten, so it can hold the sum until then.
         gradient = copies[0]
         program.add_sum(gradient, gradients)
     program.formula(formula, None, settings, (weight, weight, gradient, *states))

@@ -1,1 +1,1 @@
-"""GPUs, through CuPy and kernels of our own. Nothing here is imported until one is asked for."""
+"""The GPU back end, on CuPy and custom kernels. It is imported only when a GPU is requested."""

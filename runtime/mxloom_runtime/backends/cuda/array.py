@@ -1,7 +1,7 @@
-"""A CuPy array that answers to NumPy's functions, so that the NumPy kernels run on a GPU.
+"""A CuPy array that implements NumPy's dispatch protocols, so that NumPy kernels run on a GPU.
 
-Unlike CuPy's own, it takes the host's arrays as operands, remembers to select its device, and
-never gives its values to the host unless `memory.on_host` asks for them.
+Unlike CuPy's own, it accepts host arrays as operands, selects its own device, and is never copied
+to the host except through `memory.on_host`.
 """
 
 from __future__ import annotations
@@ -166,7 +166,7 @@ class DeviceArray(OnGpu, NDArrayOperatorsMixin):
 
 
 def _without_masks(key: Any) -> Any:
-    """CuPy would wait for the GPU to count a mask, though the host has it."""
+    """Converts host masks to indices, since CuPy would synchronize to count a mask on the GPU."""
     parts: list[Any] = []
     for part in key if isinstance(key, tuple) else (key,):
         part = np.asarray(part) if isinstance(part, list) else part
@@ -176,7 +176,7 @@ def _without_masks(key: Any) -> Any:
 
 
 def _remainder(dividend: Any, divisor: Any) -> Any:
-    """NumPy's. CuPy's is `a - floor(a / b) * b`, which rounds."""
+    """NumPy's remainder. CuPy computes `a - floor(a / b) * b`, which has rounding errors."""
     rest = np.fmod(dividend, divisor)
     return np.where((rest != 0) & ((rest < 0) != (divisor < 0)), rest + divisor, rest)
 

@@ -1,4 +1,4 @@
-"""Runs operators on a GPU: by our kernels, by their NumPy code over CuPy, or through the host."""
+"""Runs operators on a GPU: with custom kernels, with their NumPy code on CuPy, or on the host."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class GpuBackEnd(BackEnd):
         return is_composed or primitive in sources.kernels()
 
     def offers_formula(self, formula: Formula, inputs: int) -> bool:
-        # A gradient also takes its result, its head and the output.
+        # A backward kernel has three more arrays: its result, the output's gradient and the output.
         return inputs + 3 <= sources.MOST_ARRAYS and len(formula.settings) <= sources.MOST_SETTINGS
 
     def batched_updates(
@@ -63,7 +63,7 @@ class GpuBackEnd(BackEnd):
                 log.warn(f"{name} has no GPU kernel, so it runs on the host and its data is copied")
             inputs = list(map(on_host, inputs))
         with self._gpu.checks.within(call.blamed):
-            # What depends on settings and shapes alone is made on the host.
+            # Outputs that depend only on settings and shapes are computed on the host.
             return [placed(each, self._gpu.context) for each in kernel.forward(inputs, call)]
 
     def backward(

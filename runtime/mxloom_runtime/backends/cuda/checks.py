@@ -1,4 +1,4 @@
-"""Checks of values on a GPU. An executor must not wait for them, so its errors come later."""
+"""Validation of values on a GPU. Errors are deferred, so that an executor need not synchronize."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Blame = Callable[[], AbstractContextManager[Any]]
 _MOST_PENDING = 1024
-"""A program that never reads a result waits once for so many checks."""
+"""A program that never reads a result synchronizes after this many checks."""
 
 
 class Checks:
@@ -23,7 +23,7 @@ class Checks:
 
     @contextmanager
     def within(self, blame: Blame | None) -> Iterator[None]:
-        """Checks are put off while there is a node of a graph to blame."""
+        """Defers checks inside a graph node. `blame` adds the node's name to a later error."""
         outer, self._thread.blame = getattr(self._thread, "blame", None), blame
         try:
             yield
@@ -39,7 +39,8 @@ class Checks:
             self.settle()
 
     def settle(self) -> None:
-        """Raises the first error that was put off, and forgets those that follow from it."""
+        """Raises the first deferred error, and discards the later ones, which may follow from
+        it."""
         while check := self._next():
             is_bad, value, error, blame = check
             if self._gpu.call(is_bad.raw.get)[0]:

@@ -1,4 +1,4 @@
-"""Convolution by im2col and a matrix product for each group, on as many samples at once as fit."""
+"""Convolution as im2col and a matrix multiplication per group, on as many samples as fit."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ MOST_UNFOLDED = 1 << 26
 
 
 class _Part:
-    """Some samples of the batch, and the two matrices that stand for their data and output."""
+    """A slice of the batch, with its data and its output as matrices."""
 
     def __init__(
         self, program: Launches, sizes: ConvolutionSizes, rows: slice, dtype: DType

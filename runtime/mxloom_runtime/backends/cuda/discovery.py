@@ -23,7 +23,7 @@ _ADVICE = "install mxloom[cuda12] or mxloom[cuda13], whichever suits the driver"
 class Survey:
     count: int = 0
     obstacle: str = ""
-    """Why there is no further GPU."""
+    """Why no more GPUs are available."""
     cupy: Any = None
     emulated: bool = False
 
@@ -33,7 +33,7 @@ def survey() -> Survey:
     wanted = os.environ.get(EMULATION, "").strip() or "0"
     if not wanted.isdecimal() or int(wanted) > _MOST_EMULATED:
         return Survey(obstacle=f"{EMULATION} is '{wanted}', not a count up to {_MOST_EMULATED}")
-    # Before the import, which takes a second.
+    # Checked before importing CuPy, which takes a second.
     missing = [] if int(wanted) or _has_driver() else ["NVIDIA's driver is not installed"]
     if not importlib.util.find_spec("cupy"):
         missing.append(f"CuPy is not installed ({_ADVICE})")
@@ -67,7 +67,7 @@ def _real(cupy: Any) -> Survey:
         if "cudaErrorInsufficientDriver" in str(error):
             return Survey(obstacle=f"NVIDIA's driver is too old for this CuPy ({_ADVICE})")
         return Survey(obstacle=f"the driver finds no GPU ({error})")
-    # CUPY_TF32=1 would round the factors of every float32 product to 10 bits.
+    # CUPY_TF32=1 would round the operands of float32 matrix multiplications to 10 bits.
     cupy._core.set_compute_type("float32", cupy._core._routines_linalg.COMPUTE_TYPE_DEFAULT)
     return Survey(count, f"the driver finds {_counted(count)}", cupy)
 

@@ -19,7 +19,7 @@ from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import Shape
 
 MOST_STAGED = 1 << 28
-"""The bytes that may be on their way from the host before it waits."""
+"""The most bytes of pending uploads. Above this, the host synchronizes."""
 
 _in_use: dict[Context, Gpu] = {}
 
@@ -53,7 +53,7 @@ class Gpu:
         return importlib.import_module("cupyx.scipy.special")
 
     def call(self, function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
-        """With this as the thread's device. The host may use CUDA too, so it gets its own back."""
+        """Calls on this device, then restores the previous one, since the host may use CUDA too."""
         try:
             previous = self._runtime.getDevice()
             if previous == self._number:
@@ -85,7 +85,7 @@ class Gpu:
     def _upload(self, values: Array) -> Any:
         """CuPy stages the bytes in pinned memory, so the host may change its array at once.
 
-        Its pool keeps that memory, which cannot be swapped out, and adds to it while the GPU lags.
+        That memory cannot be swapped out, and CuPy's pool of it grows while the GPU is behind.
         """
         if values.nbytes > MOST_STAGED // 4:
             result = self.empty(values.shape, values.dtype)
@@ -101,7 +101,7 @@ class Gpu:
         self._staged_bytes = 0
 
     def _reach(self, peer: int) -> None:
-        """Without peer access, CUDA copies between GPUs through the host."""
+        """Enables peer access, without which CUDA copies between GPUs through the host."""
         self._peers.add(peer)
         if peer != self._number and self.call(
             self._runtime.deviceCanAccessPeer, self._number, peer
@@ -111,7 +111,7 @@ class Gpu:
                 self.call(self._runtime.deviceEnablePeerAccess, peer)
 
     def copy_across(self, target: Any, source: Any) -> None:
-        """Both are contiguous and alike. CUDA orders this with the work of both GPUs."""
+        """Both arrays are contiguous, with one shape and dtype. CUDA orders this on both GPUs."""
         if target.size:
             if (peer := source.gpu.context.device_id) not in self._peers:
                 self._reach(peer)

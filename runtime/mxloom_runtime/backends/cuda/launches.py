@@ -21,7 +21,7 @@ THREADS = 256
 TILE = THREADS * sources.PER_THREAD
 _WARP = 32
 _MOST_BLOCKS = 1 << 20
-"""The kernels loop over what is left."""
+"""Kernels cover any remaining elements with a grid-stride loop."""
 
 Grid = tuple[int, int]
 """The number of blocks, and of threads in each."""
@@ -39,7 +39,7 @@ def grid_for(work: Work) -> Grid:
 
 @cache
 def _kernel(cupy: Any, name: str, dtype: DType) -> Any:
-    """CuPy compiles it at its first launch, and keeps the result on disk."""
+    """CuPy compiles the kernel at its first launch, and caches it on disk."""
     text, options = sources.source_of(name, dtype)
     return cupy.RawKernel(text, name, options)
 
@@ -81,7 +81,7 @@ class Launches(DeviceProgram):
         self.launch(name, argument, arrays, grid_for(("tiles", count, 1)))
 
     def launch(self, kernel: str, argument: Array, arrays: Sequence[Any], grid: Grid) -> None:
-        """The argument has the addresses of the arrays. It is read anew at each run."""
+        """`argument` holds the arrays' addresses, and is read again on every run."""
         given = [array for array in arrays if array is not None]
         assert all(array.gpu is self._gpu and array.flags.c_contiguous for array in given)
         self._held.append(given)
@@ -89,7 +89,7 @@ class Launches(DeviceProgram):
         self._steps.append(partial(function, grid[:1], grid[1:], (argument,)))
 
     def multiply(self, product: Any, left: Any, right: Any) -> None:
-        """Matrices or stacks of them, by cuBLAS."""
+        """Multiplies matrices, or batches of them, with cuBLAS."""
         if product.ndim == 3 and len(product) == 1:
             product, left, right = product[0], left[0], right[0]
         if product.dtype == np.float32 and left.shape[-1] > summation.PRODUCT_DEPTH:
@@ -105,7 +105,7 @@ class Launches(DeviceProgram):
     def scratch(self, purpose: str, shape: Shape, dtype: DType) -> Any:
         size = math.prod(shape) * dtype.itemsize
         if purpose not in self._scratch or self._scratch[purpose].size < size:
-            # Earlier launches keep their smaller blocks. Doubling bounds the total.
+            # Earlier launches keep their smaller buffers. Doubling bounds the total.
             least = 2 * self._scratch[purpose].size if purpose in self._scratch else 0
             self._scratch[purpose] = self._gpu.empty((max(size, least),), np.dtype(np.uint8))
         return self._scratch[purpose][:size].view(dtype).reshape(shape)

@@ -1,4 +1,4 @@
-"""The primitives that take a GPU several launches, or a call of cuBLAS."""
+"""The primitives that need several kernel launches on a GPU, or a cuBLAS call."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ MOST_THREADS = 512
 PER_THREAD = 4
 """Enough loads in flight to keep the memory busy."""
 MOST_ARRAYS, MOST_SETTINGS = 12, 16
-"""Of a formula."""
+"""Per formula."""
 MOST_WEIGHTS, MOST_OPERANDS = 48, 5
 """So that the argument of an update stays within CUDA's 4 KB."""
 
@@ -57,7 +57,7 @@ class Source(NamedTuple):
 
 @cache
 def kernels() -> dict[str, Path]:
-    """The unit of every kernel."""
+    """Maps each kernel to its compilation unit."""
     return {
         f"{name}_many" if kind == "UPDATE_MANY" else name: unit
         for unit in UNITS
@@ -67,7 +67,7 @@ def kernels() -> dict[str, Path]:
 
 @cache
 def whole(unit: Path, dtype: DType) -> Source:
-    """One text, since CuPy's cache would not notice a change to an included file."""
+    """A unit with its headers inlined, since CuPy's cache ignores changes to included files."""
     constants = {
         "PRECISION": 8 * dtype.itemsize,
         "MOST_THREADS": MOST_THREADS,

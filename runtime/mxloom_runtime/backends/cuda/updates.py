@@ -1,4 +1,4 @@
-"""One step of an optimizer for many weights, in one launch for every 48 on a GPU."""
+"""One optimizer step for many weights on a GPU, with one launch per 48 weights."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from mxloom_runtime.core.arrays import Array
 
 
 def can_batch(formula: Formula, arrays: Sequence[Any]) -> bool:
-    """A float16 weight may have a float32 copy, which only the ordinary update knows of."""
+    """A float16 weight may have a float32 master copy, which only the unbatched update handles."""
     dtypes = {array.dtype.name for array in arrays}
     return (
         f"{formula.cuda_name}_many" in sources.kernels()

@@ -1,4 +1,4 @@
-"""The operations of the formula language that NumPy lacks, or defines otherwise than C."""
+"""The operations of the formula language that NumPy lacks, or defines differently from C."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def promoted_dtype(dtype: DType) -> DType:
 
 
 def promote(array: Array) -> Array:
-    """The array in the dtype that arithmetic on it uses: narrow ones widen, as in C."""
+    """The array in the dtype that arithmetic uses: narrow dtypes are promoted, as in C."""
     wider = _PROMOTIONS.get(array.dtype)
     return array if wider is None else array.astype(wider)
 
@@ -39,7 +39,7 @@ def narrow(value: Value, dtype: DType) -> Array:
 
 
 def cast(number: float, dtype: DType) -> Value:
-    """A setting as an element of this dtype would hold it."""
+    """A scalar setting, converted to this dtype."""
     if dtype.kind == "f":
         return number
     if dtype.kind == "b":
@@ -50,7 +50,7 @@ def cast(number: float, dtype: DType) -> Value:
 
 
 def indicator(condition: Value) -> Value:
-    """1 where the condition holds and 0 elsewhere, in a dtype that widens no other."""
+    """1 where the condition holds and 0 elsewhere, in a dtype that causes no promotion."""
     return as_array(condition).view(np.int8)
 
 
@@ -63,7 +63,7 @@ def divide(dividend: Value, divisor: Value) -> Value:
 
 
 def power(base: Value, exponent: Value) -> Value:
-    """Unlike NumPy's, takes a negative power of an integer."""
+    """Unlike NumPy's, allows a negative power of an integer."""
     dtype = np.result_type(base, exponent)
     if dtype.kind == "f":
         return np.power(base, exponent)
@@ -80,5 +80,5 @@ def limit(value: Value, bound: Value) -> Value:
 
 @functools.cache
 def special() -> Any:
-    """SciPy's special functions, which take too long to import for every program to pay."""
+    """SciPy's special functions, imported lazily because the import is slow."""
     return importlib.import_module("scipy.special")

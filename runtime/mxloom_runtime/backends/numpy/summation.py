@@ -1,6 +1,6 @@
-"""The one rule for long sums: a running total is kept in float64, and rounded once.
+"""Accurate long sums: a running total is accumulated in float64, and rounded once.
 
-A float32 total stops growing at 2²⁴ times its terms, and drifts long before that.
+A float32 total stops growing at 2²⁴ times the size of its terms, and drifts long before that.
 """
 
 from __future__ import annotations
@@ -17,12 +17,14 @@ from mxloom_runtime.core.shapes import Shape
 Axes = int | tuple[int, ...] | None
 
 PRODUCT_DEPTH = 8192
-"""The terms that a matrix product adds in float32. It does so in short blocks, which keeps this
-many accurate."""
+"""The most terms that a matrix multiplication sums in float32.
+
+Blocking keeps this many accurate.
+"""
 SEQUENTIAL_TERMS = 1024
-"""The terms that a sparse product or an atomic sum adds one at a time in float32."""
+"""The most terms that a sparse multiplication or an atomic sum adds sequentially in float32."""
 FEW_TERMS = 64
-"""Where float64 totals would cost an array of their own, this many terms go without."""
+"""Up to this many terms are summed in their own dtype, where float64 would need an extra array."""
 
 _FLOAT64 = np.dtype(np.float64)
 
@@ -32,12 +34,12 @@ def accumulator(dtype: DType) -> DType:
 
 
 def running_dtype(dtype: DType, terms: int) -> DType:
-    """For the total of so many arrays."""
+    """The dtype in which to accumulate a sum of this many arrays."""
     return dtype if terms <= FEW_TERMS and dtype != np.float16 else accumulator(dtype)
 
 
 def _rounded(total: Any, data: Array) -> Array:
-    """Integers stay wide, for the caller to divide or to wrap."""
+    """Rounds a float total to its dtype. Integers stay wide, for the caller to divide or wrap."""
     return as_array(total, data.dtype if data.dtype.kind == "f" else None)
 
 
@@ -78,7 +80,7 @@ def sum_of_arrays(terms: Sequence[Array]) -> Array:
 
 
 def scattered(shape: Shape, key: Any, values: Array) -> Array:
-    """Zeros, to which the values are added where the key says. It may repeat a place."""
+    """Scatter-add: zeros, with the values added at the key's positions, which may repeat."""
     total = np.zeros(shape, accumulator(values.dtype), like=values)
     np.add.at(total, key, values.astype(total.dtype))
     return total.astype(values.dtype, copy=False)

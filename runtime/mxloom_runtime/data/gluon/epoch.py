@@ -1,4 +1,4 @@
-"""One pass over a dataset, whose batches threads may read ahead."""
+"""One pass over a dataset, with optional prefetching by worker threads."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Epoch(DataIter):
         self.waiting, self._load = deque(plan), load
 
     def take(self) -> Any:
-        """A batch that fails stays the next one."""
+        """The next batch. If loading it fails, the next call tries the same batch again."""
         batch = self._load(self.waiting[0])
         self.waiting.popleft()
         return batch
@@ -61,7 +61,7 @@ class PrefetchedEpoch(Epoch):
             self._pool = _Pool(min(self._workers.count, len(self.waiting)))
         pool = self._pool
         self._order(pool, max(self._workers.prefetch, 1))
-        with turns.InCallback(()):  # The workers' callbacks may need what this call holds.
+        with turns.InCallback(()):  # The workers' callbacks may need this call's locks.
             self._wait_for(pool.ordered[0])
         if pool.ordered[0].exception():
             self._pool = None
@@ -100,13 +100,16 @@ def _read(
 
 
 class _Pool:
-    """Its threads end when it is dropped. Unlike an executor's, a stuck one cannot block exit."""
+    """A thread pool that stops when it is collected.
+
+    Unlike with `ThreadPoolExecutor`, a stuck thread cannot block the process's exit.
+    """
 
     def __init__(self, count: int) -> None:
         self.process = os.getpid()
         self.ordered: deque[Future[Any]] = deque()
         self._jobs: SimpleQueue[_Job | weakref.ref[_Pool]] = SimpleQueue()
-        # A finalizer written in Python would drop a Ctrl-C that fell into it.
+        # A finalizer written in Python would swallow a KeyboardInterrupt raised inside it.
         pool = weakref.ref(self, self._jobs.put)
         for _ in range(count):
             threading.Thread(
@@ -126,4 +129,4 @@ def _work(jobs: SimpleQueue[_Job | weakref.ref[_Pool]], pool: weakref.ref[_Pool]
                 future.set_result(job())
             except BaseException as error:
                 future.set_exception(error)
-    jobs.put(pool)  # The next worker ends too.
+    jobs.put(pool)  # Passes the stop signal on to the next worker.

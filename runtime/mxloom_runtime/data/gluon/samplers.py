@@ -17,7 +17,7 @@ class Sampler:
         return len(self.indices())
 
     def forget_remainder(self) -> None:
-        """Drops what the last epoch left for the next."""
+        """Discards the samples left over from the last epoch."""
 
 
 class SequentialSampler(Sampler):

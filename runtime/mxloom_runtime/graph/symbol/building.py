@@ -26,7 +26,7 @@ from mxloom_runtime.operators.table import Operation
 
 _CHUNK = 1 << 20
 _INNER = re.compile(r"^_(contrib|linalg|sparse|np|random(?=.*(_like|_pdf)))_")
-"""What MXNet leaves out when it names a node after a function of an inner namespace."""
+"""Namespace prefixes that MXNet leaves out of a node's default name."""
 
 
 def var(
@@ -103,7 +103,7 @@ def combine(operation: str, lhs: Symbol | float, rhs: Symbol | float) -> Symbol:
 
 
 def _with_scalar(operator: str, symbol: Symbol, scalar: Any) -> Symbol:
-    # But for comparisons, MXNet names such nodes after an older alias: _plusscalar0.
+    # Except for comparisons, MXNet names such nodes after an older alias: _plusscalar0.
     compares = operator.startswith(("_equal", "_not_equal", "_greater", "_lesser"))
     hint = operator if compares else "_" + operator.replace("_", "")
     return node(table.operation(operator, {"scalar": scalar}), [symbol], None, hint=hint)

@@ -37,7 +37,8 @@ class EagerRun:
             with scope.entered(scope.changed(eager_run=self)):
                 yield
         finally:
-            # The host's garbage collector may keep this scope for long, unaware of its size.
+            # The host may hold this scope for a long time, since its collector cannot see the
+            # arrays.
             self._values.clear()
             self._lookup = lambda name, shape: None
 
@@ -64,7 +65,7 @@ class EagerRun:
         return arrays[0] if len(arrays) == 1 else arrays
 
     def compute(self, node: Node) -> None:
-        """What still has an unknown size waits for a later node, whose inputs may decide it."""
+        """A node of unknown shape is deferred until a later node's inputs determine it."""
         if node.operation and node.inputs and all(each in self._values for each in node.inputs):
             self._apply(node, node.operation)
         elif not self._run(node, {}):

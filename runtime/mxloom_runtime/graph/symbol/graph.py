@@ -1,4 +1,4 @@
-"""Nodes, and the order in which a set of outputs needs them."""
+"""Graph nodes and their topological order."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Node:
     attributes: dict[str, str] = field(default_factory=dict)
     origin: str | None = None
     initializer: Initializer | None = None
-    """Kept beside `__init__`, which cannot describe one that a host wrote."""
+    """Stored beside the `__init__` attribute, which cannot describe a user-defined initializer."""
 
     @property
     def output_count(self) -> int:
@@ -42,7 +42,7 @@ class Node:
         return [Output(self, position) for position in range(count)]
 
     def initialize_inputs(self) -> None:
-        """Gives variables the initializers that this operator asks for, as it is composed."""
+        """Gives input variables this operator's default initializers."""
         assert self.operation
         for position, text in self.operation.kernel.initializers.items():
             if position < len(self.inputs) and not self.inputs[position].node.operation:
@@ -58,7 +58,7 @@ class Node:
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
-        """Makes errors name this node, and the code that made it."""
+        """Adds this node's name, and the source line that created it, to errors."""
         try:
             yield
         except MXNetError as error:

@@ -1,4 +1,4 @@
-"""Spreads what is known of shapes and dtypes through a graph, in both directions."""
+"""Shape and dtype inference, which propagates through a graph in both directions."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ class _Solver(Generic[T]):
             node = queue.popleft()
             waiting.discard(node)
             for value in self._apply(node, [*node.inputs, *node.outputs()]):
-                # Not the node itself, unless it has the value at two of its inputs.
+                # Requeue the node itself only if it uses the value as more than one input.
                 fresh = [
                     n
                     for n in self._neighbours[value]
@@ -139,7 +139,7 @@ def declared_storage(node: Node) -> str:
 def infer_shapes(
     graph: Graph, given: Mapping[Node, Shape], as_reported: bool = False
 ) -> dict[Output, Shape]:
-    """What is given wins over a variable's own attribute."""
+    """A given shape takes precedence over a variable's own attribute."""
     solver = _Solver[Shape](partial(_spread_shapes, as_reported), is_complete)
     for node in graph.variables:
         if shape := given.get(node) or _declared_shape(node):
@@ -164,7 +164,7 @@ def infer_dtypes(
 
 
 def forward_dtype(value: Output) -> DType | None:
-    """What its sources alone decide. It is remembered, since it is asked as a graph grows."""
+    """The dtype inferred from its inputs alone. Cached, since it is queried as a graph grows."""
 
     def unseen_sources(node: Node) -> list[Node]:
         return [] if node in _FORWARD_DTYPES else [source.node for source in node.inputs]
@@ -189,7 +189,7 @@ def is_complete(shape: Shape | None) -> bool:
 
 
 def leaves_size_open(operation: Operation) -> bool:
-    """A constant may leave dimensions for its consumer to decide."""
+    """Whether it is a constant with dimensions that are inferred from its consumer."""
     return not operation.inputs and operation.kernel.leaves_size_open()
 
 

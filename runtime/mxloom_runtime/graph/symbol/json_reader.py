@@ -43,7 +43,7 @@ def read(text: bytes, label: str) -> list[Output]:
 
 
 def _require_operators(entries: Sequence[Any]) -> None:
-    """Names all that are missing, so that nobody finds them one at a time."""
+    """Reports all unknown operators in one error."""
     first_uses: dict[str, str] = {}
     for number, entry in enumerate(entries):
         operator = entry.get("op") if isinstance(entry, dict) else None
@@ -80,7 +80,7 @@ def _node(entry: dict[str, Any], earlier: Sequence[Node], version: int) -> Node:
     written = stored_attributes(_strings(entry, "param", "attr", "attrs"))
     if operator == "null":
         return Node(name, attributes=written)
-    # The oldest dialect keeps settings apart, so its attributes may have any name.
+    # The oldest dialect has operator settings under "param", so "attr" may hold any name.
     own = _strings(entry, "attr").keys() if "param" in entry else set()
     for_inputs = {key: written.pop(key) for key in list(written) if _input_attribute(key)}
     attributes = {k: written.pop(k) for k in list(written) if is_free_form(k) or k in own}
@@ -115,7 +115,7 @@ def _operation(operator: str, written: dict[str, str]) -> Operation:
     params = {param.name: param for param in definition.params}
     # Operators without settings ignore any that they are given, as in MXNet.
     for unknown in sorted(written.keys() - params.keys() - {definition.count_param}):
-        if params and not upgrades.steers_back_end(unknown):
+        if params and not upgrades.is_tuning_setting(unknown):
             raise MXNetError(f"{operator} has no setting '{unknown}'")
     settings = {
         key: from_text(text, params[key].type) for key, text in written.items() if key in params

@@ -20,7 +20,7 @@ def write(graph: Graph) -> str:
         return [numbers[output.node], output.position, int(output.node in states)]
 
     def described(node: Node) -> dict[str, Any]:
-        # A reader takes any other key of an operator for a setting, and refuses it.
+        # A reader would treat any other key as an operator setting, and reject it.
         attributes = {
             f"__{key}__" if node.operation and not is_free_form(key) else key: text
             for key, text in node.attributes.items()
@@ -43,7 +43,7 @@ def write(graph: Graph) -> str:
         "heads": [[numbers[head.node], head.position, 0] for head in graph.heads],
         "attrs": {"mxnet_version": ["int", _MXNET_VERSION]},
     }
-    # MXNet's reader knows no \u escapes.
+    # MXNet's reader does not support \u escapes.
     nodes = ",\n".join(f"    {json.dumps(described(n), ensure_ascii=False)}" for n in graph.nodes)
     members = [
         f'  "nodes": [\n{nodes}\n  ]',

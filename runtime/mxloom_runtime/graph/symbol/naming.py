@@ -12,7 +12,7 @@ from mxloom_runtime.core.scope import Scope
 RESERVED = ("ctx_group", "lr_mult", "wd_mult", "force_mirroring", "mirror_stage")
 """Attributes that are stored between double underscores, and may be written without."""
 
-# Threads outside every name scope share one count.
+# Threads outside any name scope share one counter.
 _counting = threading.Lock()
 
 

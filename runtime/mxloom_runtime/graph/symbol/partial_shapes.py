@@ -1,4 +1,4 @@
-"""Partly known shapes as MXNet reports them, which is less than binding can work out."""
+"""Partial shape inference as MXNet reports it, which is less than binding can infer."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from mxloom_runtime.core.shapes import Shape, Shapes
 from mxloom_runtime.operators.table import Operation
 
 _WAIT_FOR_RANK = {"Convolution", "Deconvolution", "Embedding", "FullyConnected", "RNN"}
-"""They say nothing of their weights until something is known of their data."""
+"""These infer nothing about their weights until their data's rank is known."""
 _WAIT_FOR_LENGTHS = {
     *("Flatten", "LRN", "argmax", "argmin", "norm", "one_hot", "squeeze", "stack", "tile", "where"),
     *("LinearRegressionOutput", "LogisticRegressionOutput", "MAERegressionOutput"),
 }
 _CARRY_UNKNOWN_LENGTHS = {"Pad", "UpSampling", "_np_cumsum", "depth_to_space", "repeat", "reverse"}
-"""Their kernels want every length."""
+"""These pass unknown lengths on, though their kernels' shape rules need every length."""
 _TRIAL_LENGTHS = (720, 1440)
 
 

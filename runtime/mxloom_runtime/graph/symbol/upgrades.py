@@ -1,4 +1,4 @@
-"""What graphs of other MXNet versions mean today (FMT-7, FMT-8)."""
+"""Converts graphs saved by other MXNet versions (FMT-7, FMT-8)."""
 
 from __future__ import annotations
 
@@ -20,13 +20,13 @@ def version_of(document: dict[str, Any]) -> int:
     return _UNVERSIONED
 
 
-def steers_back_end(setting: str) -> bool:
-    """Such a setting chooses how a result is computed, and not which."""
+def is_tuning_setting(setting: str) -> bool:
+    """Whether the setting only tunes the implementation, and does not change the result."""
     return bool(_BACK_END_SETTING.fullmatch(setting))
 
 
 def upgraded_settings(operator: str, written: dict[str, str], version: int) -> dict[str, str]:
     if version < WITH_OPTIONAL_AXIS and operator in ("argmax", "argmin"):
-        # An axis of -1 stood for none.
+        # An axis of -1 meant no axis.
         return {key: text for key, text in written.items() if (key, text) != ("axis", "-1")}
     return written

@@ -1,4 +1,4 @@
-"""What ranks must have in common before they exchange data, and the error when they do not."""
+"""Checks that all ranks make the same call before they exchange data, and reports mismatches."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _END, _REFUSAL = "the end", "a refusal"
 
 
 class Facts:
-    """Only the digest is sent, unless it differs between ranks."""
+    """What ranks must agree on. Only a hash is sent, unless the hashes differ."""
 
     def __init__(self, by_subject: Mapping[str, Sequence[Part]]) -> None:
         self.by_subject = by_subject
@@ -47,7 +47,8 @@ def arrays(layouts: Mapping[Key, tuple[Shape, DType, str]]) -> Facts:
 
 
 def settings(optimizer: Optimizer) -> Facts:
-    """Every rank applies its own optimizer, so one other setting would part their weights."""
+    """Every rank runs its own optimizer, so any different setting would make the weights
+    diverge."""
     described = describe(optimizer) or {"name": "a host's own", "settings": {}, "scheduler": None}
     parameters = optimizer.param_dict.items()
     found = {
@@ -85,7 +86,10 @@ def ended(rank: int) -> MXNetError:
 
 
 def disagreement(by_rank: Sequence[Mapping[str, Any]]) -> MXNetError:
-    """The same on every rank. The facts have been through JSON, which makes a shape a list."""
+    """The error message, the same on every rank.
+
+    Shapes are lists here, having been through JSON.
+    """
     for rank, facts in enumerate(by_rank):
         if facts[CALL] == [_END]:
             return ended(rank)

@@ -19,16 +19,17 @@ from mxloom_runtime.training.optimizer.base import Key
 Groups = Mapping[Key, Sequence[NDArray]]
 
 _PACKED_BELOW = 1 << 16
-"""From so many bytes, copying an array costs more than a message of its own."""
+"""From this size in bytes, copying an array into a bucket costs more than a separate message."""
 _FULL_MESSAGE = 1 << 22
 _WIDENED = {"float16": np.dtype(np.float32), "bool": np.dtype(np.int32)}
-"""MPI cannot add these."""
+"""MPI cannot add these dtypes, so they are promoted."""
 
 
 class Exchange:
-    """It can be run again, for what the same arrays then hold.
+    """A prepared all-reduce, which can be run again on the same arrays' new contents.
 
-    Messages leave in the order of their first keys. With `in_place`, the sums replace the arrays.
+    Messages are sent in the order of their first keys. With `in_place`, the sums replace the
+    arrays.
     """
 
     def __init__(self, ranks: Ranks, groups: Groups, in_place: bool = False) -> None:
@@ -51,7 +52,7 @@ class Exchange:
         self._sparse_sums = {key: self._sum_rows(self._groups[key]) for key in self._sparse}
 
     def sums(self) -> dict[Key, NDArray]:
-        """The dense ones are overwritten by the next run."""
+        """Dense sums are overwritten by the next run."""
         found = dict(self._sparse_sums)
         for message in self._messages:
             found |= message.sums()
@@ -92,7 +93,7 @@ class _Message:
         sent_as = _WIDENED.get(first.dtype.name, first.dtype)
         every = [array for group in groups.values() for array in group]
         self._written = every if in_place else []
-        # A lone array goes to MPI as it is.
+        # A single array is passed to MPI without a copy.
         as_it_is = len(every) == 1 and sent_as == first.dtype and not first.context.is_gpu
         if as_it_is and in_place:
             self._total = first.dense()

@@ -73,11 +73,11 @@ def _leave(mpi: Any, ranks: MpiRanks, started_here: bool, failure: str | None) -
     journal.note("failing")
     os.write(2, f"mxloom: rank {ranks.rank} of {ranks.size} {failure}\n".encode())
     # A launcher ends the job when a rank exits without finalizing. Unlike an abort, that lets the
-    # host write what it has buffered.
+    # host flush its buffers.
     _keep_from_finalizing(started_here)
 
 
 def _keep_from_finalizing(started_here: bool) -> None:
-    """mpi4py finalizes what it has started, unless it is told to abort."""
+    """Stops mpi4py from calling MPI_Finalize at exit, which it does unless it is told to abort."""
     if not started_here:
         importlib.import_module("mpi4py.run").set_abort_status(1)

@@ -1,6 +1,6 @@
-"""The file in which `mxloom launch` and its ranks tell each other what MPI does not.
+"""A log file through which `mxloom launch` and its ranks share events that MPI does not report.
 
-Each line is a rank, an event and a number. Under another launcher there is none.
+Each line is a rank, an event and a number. Other launchers have no such file.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ def first_rank_to_end() -> int | None:
 
 
 class Transfers:
-    """Surrounds a call that nothing can interrupt, and has the job ended if it cannot return."""
+    """A watchdog around uninterruptible MPI calls. It has the job ended if one cannot return."""
 
     def __init__(self) -> None:
         self._current: object | None = None

@@ -1,4 +1,4 @@
-"""What a launcher's variables say about the job. Some may be inherited from an outer job."""
+"""Reads the job from a launcher's environment variables, which an outer job may have set too."""
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ from mxloom_runtime.training.distributed.ranks import Ranks
 _MOST_ELEMENTS = 1 << 27
 """Before MPI 4, a count has 32 bits."""
 _SPINNING_SECONDS = 0.0005
-"""On a busy machine, yielding costs a whole time slice."""
+"""Spin this long before sleeping, since on a busy machine yielding costs a whole time slice."""
 _YIELDING_SECONDS = 0.005
 _LONGEST_NAP = 0.005
 _SECONDS_BETWEEN_LOOKS_AT_JOURNAL = 1.0
@@ -30,13 +30,13 @@ class MpiRanks(Ranks):
     def __init__(self, mpi: Any) -> None:
         super().__init__()
         self._mpi = mpi
-        # A copy, so that the program's own use of MPI never meets these messages.
+        # A duplicate communicator, so that these messages never mix with the program's own.
         self._world = mpi.COMM_WORLD.Dup()
         self.rank, self.size = self._world.Get_rank(), self._world.Get_size()
         self._extremes = memoryview(bytearray(16)).cast("q")
         self.interrupted = False
         self.lost: int | None = None
-        """A rank that has ended without leaving, as by `_exit`."""
+        """A rank that exited without leaving the job, such as through `_exit`."""
         self._has_blamed = False
         self._transfer = journal.Transfers()
 
@@ -117,7 +117,7 @@ def _pieces(array: Array) -> Iterator[Array]:
 
 
 def _wait(request: Any) -> int | None:
-    """Gives up, and returns the rank, if one has ended without taking part.
+    """Waits for a request. If a rank has exited without taking part, returns that rank.
 
     MPI's own wait would spin on a core that a slower rank may need, and ignore Ctrl-C.
     """

@@ -18,7 +18,7 @@ _handlers: list[object] = []
 
 @contextmanager
 def keeping_signal_handlers() -> Iterator[None]:
-    """Some MPI libraries take over SIGSEGV, with which Julia and .NET collect garbage."""
+    """Restores signal handlers: some MPI libraries replace SIGSEGV's, which Julia and .NET need."""
     saved = {number: _action(number) for number in signal.valid_signals()}
     try:
         yield
@@ -34,10 +34,10 @@ def _action(number: int) -> ctypes.Array[ctypes.c_char]:
 
 
 def at_exit(handle: Callable[[str | None], None]) -> None:
-    """`handle` is told how the process failed, or None.
+    """Calls `handle` at exit, with how the process failed, or None.
 
-    Other hosts never shut Python down, so it is the C library that must call it. A Python host
-    has it called, and thereby removed, while there still is an interpreter.
+    Hosts other than Python never shut the interpreter down, so the handler is registered with the C
+    library. In a Python host it is run and unregistered earlier, while the interpreter exists.
     """
     owner = os.getpid()
 
@@ -51,6 +51,6 @@ def at_exit(handle: Callable[[str | None], None]) -> None:
 
     handler = _ExitHandler(exiting)
     _handlers.append(handler)
-    # glibc passes the exit status as a second argument. The last one only names the entry.
+    # glibc passes the exit status as a second argument. The last one only identifies the entry.
     _LIBC["__cxa_atexit"](handler, None, handler)
     atexit.register(_LIBC["__cxa_finalize"], handler)

@@ -1,4 +1,4 @@
-"""What a store needs from its job, as a job of one does it."""
+"""The collective operations that a store needs, implemented for a job of one rank."""
 
 from __future__ import annotations
 
@@ -26,17 +26,20 @@ class Ranks:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.stores = 0
-        """How many have keys. Ranks may create stores as they like, but fill them together."""
+        """The number of stores with keys.
+
+        Creating a store is local, but filling it is collective.
+        """
 
     def agree(self, *facts: Facts) -> None:
-        """Waits for all ranks, and raises on all unless they bring the same facts."""
+        """Waits for all ranks, and raises on all unless they pass the same facts."""
 
     def sum(self, source: Array, total: Array) -> None:
-        """The two may be one array."""
+        """An all-reduce. The input and the output may be the same array."""
         np.copyto(total, source)
 
     def broadcast(self, array: Array) -> None:
-        """Overwrites it with rank 0's."""
+        """Overwrites the array with rank 0's."""
 
     def gather(self, array: Array) -> list[Array]:
         """Every rank's array. They may differ in the length of their first axis."""
@@ -44,7 +47,7 @@ class Ranks:
 
     @contextmanager
     def checking(self) -> Iterator[None]:
-        """An error in the block takes the place of the next `agree`, so that no rank waits."""
+        """Reports an error in the block to the other ranks' next `agree`, so that none hangs."""
         try:
             yield
         except BaseException as error:

@@ -1,4 +1,4 @@
-"""Every rank keeps all values and applies its own optimizer to the same sums. None is a server."""
+"""A kvstore without servers: every rank holds all values, and applies the same updates."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ class DistributedStore(KVStore):
             if not self._identity.by_subject:
                 self._ranks.stores += 1
                 self._identity = Facts({"the store": [f"number {self._ranks.stores}"]})
-            # The order of `init` is that of the updates, so it is rank 0's too.
+            # Updates run in the order of `init`, so every rank must use rank 0's order.
             keys = sorted(values)
             positions = {key: position for position, key in enumerate(keys)}
             order = np.array([positions[key] for key in values], np.int64)
@@ -88,17 +88,17 @@ class DistributedStore(KVStore):
             if self._function or self.updater:
                 self._update(sums)
             else:
-                # A copy of a small sum lets go of the rest of its message.
+                # Copied, so that a small sum does not keep its whole message buffer alive.
                 self._values |= {name: total.duplicate() for name, total in sums.items()}
 
     def jobs(self, work: Iterable[tuple[Key, list[NDArray], list[NDArray]]]) -> list[Job]:
-        """None, since no update can be done without the exchange."""
+        """Always empty, since every update needs the exchange between ranks first."""
         return []
 
     def update_weights(
         self, work: Work, ignore_sparse: bool, done: Callable[[Work], None] = lambda _: None
     ) -> None:
-        """All the gradients cross together."""
+        """Exchanges all the gradients together."""
         with self.lock:
             sums = self._pushed(self._exchange_of(work, in_place=False))
             jobs = super().jobs((key, [sums[key]], list(weights)) for key, _, weights in work)
@@ -112,7 +112,7 @@ class DistributedStore(KVStore):
             done(work)
 
     def sum_gradients(self, work: Work) -> None:
-        """The stored values take no part."""
+        """Does not read or change the stored values."""
         with self.lock:
             exchange = self._exchange_of(work, in_place=True)
             self._ranks.agree(_SUM, self._identity, exchange.facts)
@@ -138,7 +138,7 @@ class DistributedStore(KVStore):
         if not self._calls_host:
             super()._apply(sums)
             return
-        # Host code may throw on one rank alone, and then all must undo the update.
+        # A user's updater may throw on only one rank, and then all must roll back the update.
         with self.checking():
             super()._apply(sums)
         self._ranks.agree(_UPDATED)

@@ -1,4 +1,4 @@
-"""The kinds of store, whether a trainer or a module uses one, and whether it updates (TR-4)."""
+"""Decides whether a trainer or a module uses a kvstore, and whether updates run on it (TR-4)."""
 
 from __future__ import annotations
 

@@ -48,7 +48,7 @@ class KVStore:
         return f"<KVStore {self.type} with {len(self._values)} keys>"
 
     def checking(self) -> AbstractContextManager[None]:
-        """Surrounds the checks of a call that all workers make, and tells them of an error."""
+        """Wraps the validation of a collective call, and reports an error to the other workers."""
         return _ALONE
 
     def init(self, key: Keys, value: Arrays) -> None:
@@ -57,7 +57,7 @@ class KVStore:
         self.put_all(values)
 
     def put_all(self, values: Mapping[Key, NDArray]) -> None:
-        """Sets keys, whether or not they have values. Trainers and modules do this."""
+        """Sets keys, whether or not they are initialized. Trainers and modules do this."""
         for key, value in values.items():
             self._ordinals.setdefault(key, len(self._ordinals))
             known = self._values.get(key)
@@ -73,7 +73,7 @@ class KVStore:
 
     def push(self, key: Keys, value: Arrays, priority: int = 0) -> None:
         groups = self._groups(key, value)
-        sums = {name: _sum(group, self._home(name, group)) for name, group in groups.items()}
+        sums = {name: _sum(group, self._context_for(name, group)) for name, group in groups.items()}
         if self._function or self.updater:
             self._update(sums)
         else:
@@ -124,7 +124,7 @@ class KVStore:
     ) -> None:
         """Pushes the gradients and pulls the weights.
 
-        `done` hears of each finished part, since a host's optimizer may throw halfway.
+        `done` is called with each finished part, since a user's optimizer may throw halfway.
         """
         for key, gradients, weights in work:
             self.push(key, gradients)
@@ -136,7 +136,7 @@ class KVStore:
         return list(counts)
 
     def jobs(self, work: Iterable[tuple[Key, list[NDArray], list[NDArray]]]) -> list[Job]:
-        """What pushing these gradients and pulling these weights amounts to, if that is known."""
+        """The optimizer updates that this push and pull would run, if they are known in advance."""
         updater, values = self.updater, self._values
         return [(updater, key, values[key], g, w) for key, g, w in work] if updater else []
 
@@ -178,8 +178,11 @@ class KVStore:
         )
         return {name: groups[name] for name in order}
 
-    def _home(self, key: Key, pushed: Sequence[NDArray]) -> Context:
-        """A device store moves a value, for good, to the first GPU that pushes to it."""
+    def _context_for(self, key: Key, pushed: Sequence[NDArray]) -> Context:
+        """The context of a key's value.
+
+        A device store moves it to the first GPU that pushes to it.
+        """
         stored = self._values[key]
         if self.type.endswith("device") and not stored.context.is_gpu:
             for gpu in [array.context for array in pushed if array.context.is_gpu][:1]:
@@ -194,7 +197,7 @@ class KVStore:
         if self.updater:
             for name, pushed in sums.items():
                 self.updater.validate(name, pushed, self._values[name])
-        # Only host code can still fail from here on, so only it costs a copy.
+        # From here on only a user's callback can fail, so a backup is needed only with one.
         backups = {name: self._values[name].duplicate() for name in sums if self._calls_host}
         try:
             self._apply(sums)

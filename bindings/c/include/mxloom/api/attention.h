@@ -12,13 +12,13 @@ extern "C" {
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_interleaved_matmul_selfatt_qk_options;
 
 /**
- * The scaled products of queries and keys, for each sample and head. The input is (time, batch,
- * features), row-major, with the query, key and value of each head in turn.
+ * The scaled dot products of queries and keys, for each sample and head. The input is (time,
+ * batch, features), row-major, with the query, key and value of each head in turn.
  */
 MXL_API mxl_NDArray mxl_nd_contrib_interleaved_matmul_selfatt_qk(
     mxl_NDArray queries_keys_values, int64_t heads,
@@ -27,11 +27,11 @@ MXL_API mxl_NDArray mxl_nd_contrib_interleaved_matmul_selfatt_qk(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_interleaved_matmul_selfatt_valatt_options;
 
-/** The values among interleaved queries, keys and values, weighted by attention. */
+/** The attention-weighted sum of the values, which are interleaved with queries and keys. */
 MXL_API mxl_NDArray mxl_nd_contrib_interleaved_matmul_selfatt_valatt(
     mxl_NDArray queries_keys_values, mxl_NDArray attention, int64_t heads,
     const mxl_nd_contrib_interleaved_matmul_selfatt_valatt_options *options, mxl_frame *frame);
@@ -39,11 +39,11 @@ MXL_API mxl_NDArray mxl_nd_contrib_interleaved_matmul_selfatt_valatt(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_interleaved_matmul_encdec_qk_options;
 
-/** The scaled products of queries with the keys among interleaved keys and values. */
+/** The scaled dot products of queries and keys, where the keys are interleaved with values. */
 MXL_API mxl_NDArray mxl_nd_contrib_interleaved_matmul_encdec_qk(
     mxl_NDArray queries, mxl_NDArray keys_values, int64_t heads,
     const mxl_nd_contrib_interleaved_matmul_encdec_qk_options *options, mxl_frame *frame);
@@ -51,11 +51,11 @@ MXL_API mxl_NDArray mxl_nd_contrib_interleaved_matmul_encdec_qk(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_interleaved_matmul_encdec_valatt_options;
 
-/** The values among interleaved keys and values, weighted by attention. */
+/** The attention-weighted sum of the values, which are interleaved with keys. */
 MXL_API mxl_NDArray mxl_nd_contrib_interleaved_matmul_encdec_valatt(
     mxl_NDArray keys_values, mxl_NDArray attention, int64_t heads,
     const mxl_nd_contrib_interleaved_matmul_encdec_valatt_options *options, mxl_frame *frame);
@@ -63,11 +63,11 @@ MXL_API mxl_NDArray mxl_nd_contrib_interleaved_matmul_encdec_valatt(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_div_sqrt_dim_options;
 
-/** The data over the square root of the size of its innermost axis. */
+/** The data divided by the square root of the size of its innermost axis. */
 MXL_API mxl_NDArray mxl_nd_contrib_div_sqrt_dim(
     mxl_NDArray data, const mxl_nd_contrib_div_sqrt_dim_options *options, mxl_frame *frame);
 
@@ -81,8 +81,8 @@ typedef struct {
 } mxl_sym_contrib_interleaved_matmul_selfatt_qk_options;
 
 /**
- * The scaled products of queries and keys, for each sample and head. The input is (time, batch,
- * features), row-major, with the query, key and value of each head in turn.
+ * The scaled dot products of queries and keys, for each sample and head. The input is (time,
+ * batch, features), row-major, with the query, key and value of each head in turn.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_interleaved_matmul_selfatt_qk(
     int64_t heads, const mxl_sym_contrib_interleaved_matmul_selfatt_qk_options *options,
@@ -99,7 +99,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_interleaved_matmul_selfatt_valatt_options;
 
-/** The values among interleaved queries, keys and values, weighted by attention. */
+/** The attention-weighted sum of the values, which are interleaved with queries and keys. */
 MXL_API mxl_Symbol mxl_sym_contrib_interleaved_matmul_selfatt_valatt(
     int64_t heads, const mxl_sym_contrib_interleaved_matmul_selfatt_valatt_options *options,
     mxl_frame *frame);
@@ -115,7 +115,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_interleaved_matmul_encdec_qk_options;
 
-/** The scaled products of queries with the keys among interleaved keys and values. */
+/** The scaled dot products of queries and keys, where the keys are interleaved with values. */
 MXL_API mxl_Symbol mxl_sym_contrib_interleaved_matmul_encdec_qk(
     int64_t heads, const mxl_sym_contrib_interleaved_matmul_encdec_qk_options *options,
     mxl_frame *frame);
@@ -131,7 +131,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_interleaved_matmul_encdec_valatt_options;
 
-/** The values among interleaved keys and values, weighted by attention. */
+/** The attention-weighted sum of the values, which are interleaved with keys. */
 MXL_API mxl_Symbol mxl_sym_contrib_interleaved_matmul_encdec_valatt(
     int64_t heads, const mxl_sym_contrib_interleaved_matmul_encdec_valatt_options *options,
     mxl_frame *frame);
@@ -145,7 +145,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_div_sqrt_dim_options;
 
-/** The data over the square root of the size of its innermost axis. */
+/** The data divided by the square root of the size of its innermost axis. */
 MXL_API mxl_Symbol mxl_sym_contrib_div_sqrt_dim(
     const mxl_sym_contrib_div_sqrt_dim_options *options, mxl_frame *frame);
 

@@ -12,44 +12,44 @@ extern "C" {
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_elemwise_add_options;
 
-/** The sum of lhs and rhs, for arrays of one shape. */
+/** The sum of lhs and rhs, for arrays of the same shape. */
 MXL_API mxl_NDArray mxl_nd_elemwise_add(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_elemwise_add_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_elemwise_sub_options;
 
-/** The difference of lhs and rhs, for arrays of one shape. */
+/** The difference of lhs and rhs, for arrays of the same shape. */
 MXL_API mxl_NDArray mxl_nd_elemwise_sub(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_elemwise_sub_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_elemwise_mul_options;
 
-/** The product of lhs and rhs, for arrays of one shape. */
+/** The product of lhs and rhs, for arrays of the same shape. */
 MXL_API mxl_NDArray mxl_nd_elemwise_mul(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_elemwise_mul_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_elemwise_div_options;
 
-/** The quotient of lhs and rhs, for arrays of one shape. */
+/** The quotient of lhs and rhs, for arrays of the same shape. */
 MXL_API mxl_NDArray mxl_nd_elemwise_div(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_elemwise_div_options *options, mxl_frame *frame);
 
@@ -64,7 +64,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_elemwise_add_options;
 
-/** The sum of lhs and rhs, for arrays of one shape. */
+/** The sum of lhs and rhs, for arrays of the same shape. */
 MXL_API mxl_Symbol mxl_sym_elemwise_add(
     const mxl_sym_elemwise_add_options *options, mxl_frame *frame);
 
@@ -79,7 +79,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_elemwise_sub_options;
 
-/** The difference of lhs and rhs, for arrays of one shape. */
+/** The difference of lhs and rhs, for arrays of the same shape. */
 MXL_API mxl_Symbol mxl_sym_elemwise_sub(
     const mxl_sym_elemwise_sub_options *options, mxl_frame *frame);
 
@@ -94,7 +94,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_elemwise_mul_options;
 
-/** The product of lhs and rhs, for arrays of one shape. */
+/** The product of lhs and rhs, for arrays of the same shape. */
 MXL_API mxl_Symbol mxl_sym_elemwise_mul(
     const mxl_sym_elemwise_mul_options *options, mxl_frame *frame);
 
@@ -109,7 +109,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_elemwise_div_options;
 
-/** The quotient of lhs and rhs, for arrays of one shape. */
+/** The quotient of lhs and rhs, for arrays of the same shape. */
 MXL_API mxl_Symbol mxl_sym_elemwise_div(
     const mxl_sym_elemwise_div_options *options, mxl_frame *frame);
 

@@ -12,11 +12,11 @@ extern "C" {
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_add_options;
 
-/** The sum of lhs and rhs, stretching axes of size 1. */
+/** The sum of lhs and rhs, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_add(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_add_options *options,
     mxl_frame *frame);
@@ -24,11 +24,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_add(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_sub_options;
 
-/** The difference of lhs and rhs, stretching axes of size 1. */
+/** The difference of lhs and rhs, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_sub(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_sub_options *options,
     mxl_frame *frame);
@@ -36,11 +36,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_sub(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_mul_options;
 
-/** The product of lhs and rhs, stretching axes of size 1. */
+/** The product of lhs and rhs, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_mul(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_mul_options *options,
     mxl_frame *frame);
@@ -48,11 +48,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_mul(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_div_options;
 
-/** The quotient of lhs and rhs, stretching axes of size 1. */
+/** The quotient of lhs and rhs, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_div(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_div_options *options,
     mxl_frame *frame);
@@ -60,13 +60,13 @@ MXL_API mxl_NDArray mxl_nd_broadcast_div(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_mod_options;
 
 /**
- * The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0),
- * stretching axes of size 1.
+ * The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
+ * broadcasting.
  */
 MXL_API mxl_NDArray mxl_nd_broadcast_mod(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_mod_options *options,
@@ -75,11 +75,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_mod(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_power_options;
 
-/** The value of lhs to the power of rhs, stretching axes of size 1. */
+/** The value of lhs to the power of rhs, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_power(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_power_options *options,
     mxl_frame *frame);
@@ -87,11 +87,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_power(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_maximum_options;
 
-/** The larger of lhs and rhs, stretching axes of size 1. */
+/** The larger of lhs and rhs, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_maximum(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_maximum_options *options,
     mxl_frame *frame);
@@ -99,11 +99,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_maximum(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_minimum_options;
 
-/** The smaller of lhs and rhs, stretching axes of size 1. */
+/** The smaller of lhs and rhs, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_minimum(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_minimum_options *options,
     mxl_frame *frame);
@@ -111,11 +111,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_minimum(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_equal_options;
 
-/** 1 where lhs equals rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs equals rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_equal(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_equal_options *options,
     mxl_frame *frame);
@@ -123,11 +123,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_equal(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_not_equal_options;
 
-/** 1 where lhs differs from rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs differs from rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_not_equal(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_not_equal_options *options,
     mxl_frame *frame);
@@ -135,11 +135,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_not_equal(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_greater_options;
 
-/** 1 where lhs is above rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs is above rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_greater(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_greater_options *options,
     mxl_frame *frame);
@@ -147,11 +147,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_greater(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_greater_equal_options;
 
-/** 1 where lhs is at least rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs is at least rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_greater_equal(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_greater_equal_options *options,
     mxl_frame *frame);
@@ -159,11 +159,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_greater_equal(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_lesser_options;
 
-/** 1 where lhs is below rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs is below rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_lesser(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_lesser_options *options,
     mxl_frame *frame);
@@ -171,11 +171,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_lesser(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_lesser_equal_options;
 
-/** 1 where lhs is at most rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs is at most rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_lesser_equal(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_lesser_equal_options *options,
     mxl_frame *frame);
@@ -183,11 +183,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_lesser_equal(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_logical_and_options;
 
-/** 1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1. */
+/** 1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_logical_and(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_logical_and_options *options,
     mxl_frame *frame);
@@ -195,11 +195,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_logical_and(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_logical_or_options;
 
-/** 1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_logical_or(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_logical_or_options *options,
     mxl_frame *frame);
@@ -207,11 +207,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_logical_or(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_logical_xor_options;
 
-/** 1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1. */
+/** 1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_logical_xor(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_logical_xor_options *options,
     mxl_frame *frame);
@@ -219,11 +219,11 @@ MXL_API mxl_NDArray mxl_nd_broadcast_logical_xor(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_hypot_options;
 
-/** The hypotenuse over the legs lhs and rhs, stretching axes of size 1. */
+/** The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting. */
 MXL_API mxl_NDArray mxl_nd_broadcast_hypot(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_hypot_options *options,
     mxl_frame *frame);
@@ -239,7 +239,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_add_options;
 
-/** The sum of lhs and rhs, stretching axes of size 1. */
+/** The sum of lhs and rhs, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_add(
     const mxl_sym_broadcast_add_options *options, mxl_frame *frame);
 
@@ -254,7 +254,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_sub_options;
 
-/** The difference of lhs and rhs, stretching axes of size 1. */
+/** The difference of lhs and rhs, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_sub(
     const mxl_sym_broadcast_sub_options *options, mxl_frame *frame);
 
@@ -269,7 +269,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_mul_options;
 
-/** The product of lhs and rhs, stretching axes of size 1. */
+/** The product of lhs and rhs, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_mul(
     const mxl_sym_broadcast_mul_options *options, mxl_frame *frame);
 
@@ -284,7 +284,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_div_options;
 
-/** The quotient of lhs and rhs, stretching axes of size 1. */
+/** The quotient of lhs and rhs, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_div(
     const mxl_sym_broadcast_div_options *options, mxl_frame *frame);
 
@@ -300,8 +300,8 @@ typedef struct {
 } mxl_sym_broadcast_mod_options;
 
 /**
- * The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0),
- * stretching axes of size 1.
+ * The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
+ * broadcasting.
  */
 MXL_API mxl_Symbol mxl_sym_broadcast_mod(
     const mxl_sym_broadcast_mod_options *options, mxl_frame *frame);
@@ -317,7 +317,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_power_options;
 
-/** The value of lhs to the power of rhs, stretching axes of size 1. */
+/** The value of lhs to the power of rhs, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_power(
     const mxl_sym_broadcast_power_options *options, mxl_frame *frame);
 
@@ -332,7 +332,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_maximum_options;
 
-/** The larger of lhs and rhs, stretching axes of size 1. */
+/** The larger of lhs and rhs, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_maximum(
     const mxl_sym_broadcast_maximum_options *options, mxl_frame *frame);
 
@@ -347,7 +347,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_minimum_options;
 
-/** The smaller of lhs and rhs, stretching axes of size 1. */
+/** The smaller of lhs and rhs, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_minimum(
     const mxl_sym_broadcast_minimum_options *options, mxl_frame *frame);
 
@@ -362,7 +362,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_equal_options;
 
-/** 1 where lhs equals rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs equals rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_equal(
     const mxl_sym_broadcast_equal_options *options, mxl_frame *frame);
 
@@ -377,7 +377,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_not_equal_options;
 
-/** 1 where lhs differs from rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs differs from rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_not_equal(
     const mxl_sym_broadcast_not_equal_options *options, mxl_frame *frame);
 
@@ -392,7 +392,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_greater_options;
 
-/** 1 where lhs is above rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs is above rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_greater(
     const mxl_sym_broadcast_greater_options *options, mxl_frame *frame);
 
@@ -407,7 +407,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_greater_equal_options;
 
-/** 1 where lhs is at least rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs is at least rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_greater_equal(
     const mxl_sym_broadcast_greater_equal_options *options, mxl_frame *frame);
 
@@ -422,7 +422,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_lesser_options;
 
-/** 1 where lhs is below rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs is below rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_lesser(
     const mxl_sym_broadcast_lesser_options *options, mxl_frame *frame);
 
@@ -437,7 +437,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_lesser_equal_options;
 
-/** 1 where lhs is at most rhs and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs is at most rhs and 0 elsewhere, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_lesser_equal(
     const mxl_sym_broadcast_lesser_equal_options *options, mxl_frame *frame);
 
@@ -452,7 +452,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_logical_and_options;
 
-/** 1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1. */
+/** 1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_logical_and(
     const mxl_sym_broadcast_logical_and_options *options, mxl_frame *frame);
 
@@ -467,7 +467,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_logical_or_options;
 
-/** 1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1. */
+/** 1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_logical_or(
     const mxl_sym_broadcast_logical_or_options *options, mxl_frame *frame);
 
@@ -482,7 +482,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_logical_xor_options;
 
-/** 1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1. */
+/** 1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_logical_xor(
     const mxl_sym_broadcast_logical_xor_options *options, mxl_frame *frame);
 
@@ -497,7 +497,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_hypot_options;
 
-/** The hypotenuse over the legs lhs and rhs, stretching axes of size 1. */
+/** The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting. */
 MXL_API mxl_Symbol mxl_sym_broadcast_hypot(
     const mxl_sym_broadcast_hypot_options *options, mxl_frame *frame);
 

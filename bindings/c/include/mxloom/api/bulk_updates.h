@@ -14,19 +14,19 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Concerns only sparse gradients, which MXNet does not take here. Default: true. */
+    /** Applies only to sparse gradients, which MXNet does not accept here. Default: true. */
     mxl_optional_bool lazy_update;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_mp_sgd_update_options;
 
 /**
- * sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is
- * computed.
+ * sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+ * the step is computed.
  *
  * @param lr The learning rate.
  */
@@ -35,25 +35,25 @@ MXL_API mxl_NDArray mxl_nd_mp_sgd_update(
     const mxl_nd_mp_sgd_update_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Concerns only sparse gradients, which MXNet does not take here. Default: true. */
+    /** Applies only to sparse gradients, which MXNet does not accept here. Default: true. */
     mxl_optional_bool lazy_update;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_mp_sgd_mom_update_options;
 
 /**
- * sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
- * computed.
+ * sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+ * which the step is computed.
  *
  * @param lr The learning rate.
  */
@@ -62,23 +62,23 @@ MXL_API mxl_NDArray mxl_nd_mp_sgd_mom_update(
     const mxl_nd_mp_sgd_mom_update_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_mp_nag_mom_update_options;
 
 /**
- * nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
- * computed.
+ * nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+ * which the step is computed.
  *
  * @param lr The learning rate.
  */
@@ -97,17 +97,17 @@ typedef struct {
     mxl_optional_bool bias_correction;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_mp_lamb_update_phase1_options;
 
 /**
- * lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step
- * is computed.
+ * lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight, on
+ * which the step is computed.
  *
  * @param t The number of this step, from 1.
  * @param wd The weight decay.
@@ -123,13 +123,13 @@ typedef struct {
     mxl_optional_float upper_bound;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_mp_lamb_update_phase2_options;
 
 /**
- * lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step
- * is computed.
+ * lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight, on
+ * which the step is computed.
  *
  * @param lr The learning rate.
  */
@@ -140,18 +140,18 @@ MXL_API mxl_NDArray mxl_nd_mp_lamb_update_phase2(
 typedef struct {
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_multi_sgd_update_options;
 
 /**
- * sgd_update for several weights, whose inputs follow each other.
+ * sgd_update for several weights, with the inputs of each weight listed in turn.
  *
  * @param data Default: ().
  * @return One of: NDArray, list<NDArray>.
@@ -161,22 +161,22 @@ MXL_API mxl_value mxl_nd_multi_sgd_update(
     const mxl_nd_multi_sgd_update_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_multi_sgd_mom_update_options;
 
 /**
- * sgd_mom_update for several weights, whose inputs follow each other.
+ * sgd_mom_update for several weights, with the inputs of each weight listed in turn.
  *
  * @param data Default: ().
  * @return One of: NDArray, list<NDArray>.
@@ -188,18 +188,18 @@ MXL_API mxl_value mxl_nd_multi_sgd_mom_update(
 typedef struct {
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_multi_mp_sgd_update_options;
 
 /**
- * mp_sgd_update for several weights, whose inputs follow each other.
+ * mp_sgd_update for several weights, with the inputs of each weight listed in turn.
  *
  * @param data Default: ().
  * @return One of: NDArray, list<NDArray>.
@@ -209,22 +209,22 @@ MXL_API mxl_value mxl_nd_multi_mp_sgd_update(
     const mxl_nd_multi_mp_sgd_update_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_multi_mp_sgd_mom_update_options;
 
 /**
- * mp_sgd_mom_update for several weights, whose inputs follow each other.
+ * mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
  *
  * @param data Default: ().
  * @return One of: NDArray, list<NDArray>.
@@ -236,19 +236,19 @@ MXL_API mxl_value mxl_nd_multi_mp_sgd_mom_update(
 typedef struct {
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_preloaded_multi_sgd_update_options;
 
 /**
- * sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
- * learning rates and the weight decays.
+ * sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+ * inputs hold the learning rates and the weight decays.
  *
  * @param data Default: ().
  * @return One of: NDArray, list<NDArray>.
@@ -258,23 +258,23 @@ MXL_API mxl_value mxl_nd_preloaded_multi_sgd_update(
     mxl_frame *frame);
 
 typedef struct {
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_preloaded_multi_sgd_mom_update_options;
 
 /**
- * sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold
- * the learning rates and the weight decays.
+ * sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last
+ * two inputs hold the learning rates and the weight decays.
  *
  * @param data Default: ().
  * @return One of: NDArray, list<NDArray>.
@@ -286,19 +286,19 @@ MXL_API mxl_value mxl_nd_preloaded_multi_sgd_mom_update(
 typedef struct {
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_preloaded_multi_mp_sgd_update_options;
 
 /**
- * mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold
- * the learning rates and the weight decays.
+ * mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last
+ * two inputs hold the learning rates and the weight decays.
  *
  * @param data Default: ().
  * @return One of: NDArray, list<NDArray>.
@@ -308,23 +308,23 @@ MXL_API mxl_value mxl_nd_preloaded_multi_mp_sgd_update(
     mxl_frame *frame);
 
 typedef struct {
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_preloaded_multi_mp_sgd_mom_update_options;
 
 /**
- * mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs
- * hold the learning rates and the weight decays.
+ * mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The
+ * last two inputs hold the learning rates and the weight decays.
  *
  * @param data Default: ().
  * @return One of: NDArray, list<NDArray>.
@@ -344,9 +344,9 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Concerns only sparse gradients, which MXNet does not take here. Default: true. */
+    /** Applies only to sparse gradients, which MXNet does not accept here. Default: true. */
     mxl_optional_bool lazy_update;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -355,8 +355,8 @@ typedef struct {
 } mxl_sym_mp_sgd_update_options;
 
 /**
- * sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is
- * computed.
+ * sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+ * the step is computed.
  *
  * @param lr The learning rate.
  */
@@ -372,15 +372,15 @@ typedef struct {
     mxl_Symbol mom;
     /** Default: none. */
     mxl_Symbol weight32;
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Concerns only sparse gradients, which MXNet does not take here. Default: true. */
+    /** Applies only to sparse gradients, which MXNet does not accept here. Default: true. */
     mxl_optional_bool lazy_update;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -389,8 +389,8 @@ typedef struct {
 } mxl_sym_mp_sgd_mom_update_options;
 
 /**
- * sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
- * computed.
+ * sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+ * which the step is computed.
  *
  * @param lr The learning rate.
  */
@@ -406,13 +406,13 @@ typedef struct {
     mxl_Symbol mom;
     /** Default: none. */
     mxl_Symbol weight32;
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -421,8 +421,8 @@ typedef struct {
 } mxl_sym_mp_nag_mom_update_options;
 
 /**
- * nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
- * computed.
+ * nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+ * which the step is computed.
  *
  * @param lr The learning rate.
  */
@@ -450,7 +450,7 @@ typedef struct {
     mxl_optional_bool bias_correction;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -459,8 +459,8 @@ typedef struct {
 } mxl_sym_mp_lamb_update_phase1_options;
 
 /**
- * lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step
- * is computed.
+ * lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight, on
+ * which the step is computed.
  *
  * @param t The number of this step, from 1.
  * @param wd The weight decay.
@@ -490,8 +490,8 @@ typedef struct {
 } mxl_sym_mp_lamb_update_phase2_options;
 
 /**
- * lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step
- * is computed.
+ * lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight, on
+ * which the step is computed.
  *
  * @param lr The learning rate.
  */
@@ -501,7 +501,7 @@ MXL_API mxl_Symbol mxl_sym_mp_lamb_update_phase2(
 typedef struct {
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
@@ -512,7 +512,7 @@ typedef struct {
 } mxl_sym_multi_sgd_update_options;
 
 /**
- * sgd_update for several weights, whose inputs follow each other.
+ * sgd_update for several weights, with the inputs of each weight listed in turn.
  *
  * @param data Default: ().
  */
@@ -521,11 +521,11 @@ MXL_API mxl_Symbol mxl_sym_multi_sgd_update(
     const mxl_sym_multi_sgd_update_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
@@ -536,7 +536,7 @@ typedef struct {
 } mxl_sym_multi_sgd_mom_update_options;
 
 /**
- * sgd_mom_update for several weights, whose inputs follow each other.
+ * sgd_mom_update for several weights, with the inputs of each weight listed in turn.
  *
  * @param data Default: ().
  */
@@ -547,7 +547,7 @@ MXL_API mxl_Symbol mxl_sym_multi_sgd_mom_update(
 typedef struct {
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
@@ -558,7 +558,7 @@ typedef struct {
 } mxl_sym_multi_mp_sgd_update_options;
 
 /**
- * mp_sgd_update for several weights, whose inputs follow each other.
+ * mp_sgd_update for several weights, with the inputs of each weight listed in turn.
  *
  * @param data Default: ().
  */
@@ -567,11 +567,11 @@ MXL_API mxl_Symbol mxl_sym_multi_mp_sgd_update(
     const mxl_sym_multi_mp_sgd_update_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
@@ -582,7 +582,7 @@ typedef struct {
 } mxl_sym_multi_mp_sgd_mom_update_options;
 
 /**
- * mp_sgd_mom_update for several weights, whose inputs follow each other.
+ * mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
  *
  * @param data Default: ().
  */
@@ -593,7 +593,7 @@ MXL_API mxl_Symbol mxl_sym_multi_mp_sgd_mom_update(
 typedef struct {
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
@@ -604,8 +604,8 @@ typedef struct {
 } mxl_sym_preloaded_multi_sgd_update_options;
 
 /**
- * sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
- * learning rates and the weight decays.
+ * sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+ * inputs hold the learning rates and the weight decays.
  *
  * @param data Default: ().
  */
@@ -614,11 +614,11 @@ MXL_API mxl_Symbol mxl_sym_preloaded_multi_sgd_update(
     mxl_frame *frame);
 
 typedef struct {
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
@@ -629,8 +629,8 @@ typedef struct {
 } mxl_sym_preloaded_multi_sgd_mom_update_options;
 
 /**
- * sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold
- * the learning rates and the weight decays.
+ * sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last
+ * two inputs hold the learning rates and the weight decays.
  *
  * @param data Default: ().
  */
@@ -641,7 +641,7 @@ MXL_API mxl_Symbol mxl_sym_preloaded_multi_sgd_mom_update(
 typedef struct {
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
@@ -652,8 +652,8 @@ typedef struct {
 } mxl_sym_preloaded_multi_mp_sgd_update_options;
 
 /**
- * mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold
- * the learning rates and the weight decays.
+ * mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last
+ * two inputs hold the learning rates and the weight decays.
  *
  * @param data Default: ().
  */
@@ -662,11 +662,11 @@ MXL_API mxl_Symbol mxl_sym_preloaded_multi_mp_sgd_update(
     mxl_frame *frame);
 
 typedef struct {
-    /** The share of the momentum that stays. Default: 0.0. */
+    /** The decay rate of the momentum. Default: 0.0. */
     mxl_optional_float momentum;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Default: 1. */
     mxl_optional_int num_weights;
@@ -677,8 +677,8 @@ typedef struct {
 } mxl_sym_preloaded_multi_mp_sgd_mom_update_options;
 
 /**
- * mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs
- * hold the learning rates and the weight decays.
+ * mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The
+ * last two inputs hold the learning rates and the weight decays.
  *
  * @param data Default: ().
  */

@@ -18,7 +18,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_Concurrent_new_options;
 
-/** Blocks that get the same input. Their outputs are joined along an axis. */
+/** Blocks that get the same input. Their outputs are concatenated along an axis. */
 MXL_API mxl_Concurrent mxl_Concurrent_new(
     const mxl_Concurrent_new_options *options, mxl_frame *frame);
 
@@ -31,7 +31,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_HybridConcurrent_new_options;
 
-/** Hybrid blocks that get the same input. Their outputs are joined along an axis. */
+/** Hybrid blocks that get the same input. Their outputs are concatenated along an axis. */
 MXL_API mxl_HybridConcurrent mxl_HybridConcurrent_new(
     const mxl_HybridConcurrent_new_options *options, mxl_frame *frame);
 

@@ -20,7 +20,7 @@ typedef struct {
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_eye_options;
 
@@ -36,7 +36,7 @@ typedef struct {
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linspace_options;
 
@@ -50,7 +50,7 @@ typedef struct {
     mxl_optional_int M;
     /** How far above the main diagonal. Default: 0. */
     mxl_optional_int k;
-    /** Found in saved graphs; changes nothing. Default: "". */
+    /** Accepted for saved graphs, and ignored. Default: "". */
     const char *ctx;
     /** Default: "float32". */
     mxl_DType dtype;
@@ -66,7 +66,7 @@ MXL_API mxl_Symbol mxl_sym_eye(int64_t N, const mxl_sym_eye_options *options, mx
 typedef struct {
     /** Include stop. Default: true. */
     mxl_optional_bool endpoint;
-    /** Found in saved graphs; changes nothing. Default: "". */
+    /** Accepted for saved graphs, and ignored. Default: "". */
     const char *ctx;
     /** Default: "float32". */
     mxl_DType dtype;

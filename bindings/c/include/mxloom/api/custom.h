@@ -89,22 +89,22 @@ MXL_API mxl_list_of_string mxl_CustomOpProp_list_auxiliary_states(
     mxl_CustomOpProp self, mxl_frame *frame);
 
 /**
- * All shapes from those of the inputs, where an unknown one is empty. By default all are the
- * first.
+ * All shapes from those of the inputs, where an unknown one is empty. By default all equal the
+ * first input's.
  */
 MXL_API mxl_InferredShapes mxl_CustomOpProp_infer_shape(
     mxl_CustomOpProp self, mxl_list_of_list_of_int in_shape, mxl_frame *frame);
 
-/** All dtypes from those of the inputs. By default all are the first. */
+/** All dtypes from those of the inputs. By default all equal the first input's. */
 MXL_API mxl_InferredTypes mxl_CustomOpProp_infer_type(
     mxl_CustomOpProp self, mxl_list_of_DType in_type, mxl_frame *frame);
 
-/** Picks the numbers of the arrays that backward reads. It is given all of them anyway. */
+/** Returns the ids of the arrays that backward needs. Backward receives all of them regardless. */
 MXL_API mxl_list_of_int mxl_CustomOpProp_declare_backward_dependency(
     mxl_CustomOpProp self, mxl_list_of_int out_grad, mxl_list_of_int in_data,
     mxl_list_of_int out_data, mxl_frame *frame);
 
-/** Makes the computation for these inputs. */
+/** Creates the `CustomOp` for these inputs. */
 MXL_API mxl_CustomOp mxl_CustomOpProp_create_operator(
     mxl_CustomOpProp self, mxl_Context ctx, mxl_list_of_list_of_int in_shapes,
     mxl_list_of_DType in_dtypes, mxl_frame *frame);

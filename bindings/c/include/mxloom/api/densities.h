@@ -10,11 +10,11 @@ extern "C" {
 #endif
 
 typedef struct {
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_pdf_uniform_options;
 
@@ -24,11 +24,11 @@ MXL_API mxl_NDArray mxl_nd_random_pdf_uniform(
     const mxl_nd_random_pdf_uniform_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_pdf_normal_options;
 
@@ -38,11 +38,11 @@ MXL_API mxl_NDArray mxl_nd_random_pdf_normal(
     const mxl_nd_random_pdf_normal_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_pdf_gamma_options;
 
@@ -55,11 +55,11 @@ MXL_API mxl_NDArray mxl_nd_random_pdf_gamma(
     const mxl_nd_random_pdf_gamma_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_pdf_exponential_options;
 
@@ -69,11 +69,11 @@ MXL_API mxl_NDArray mxl_nd_random_pdf_exponential(
     mxl_frame *frame);
 
 typedef struct {
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_pdf_poisson_options;
 
@@ -83,25 +83,28 @@ MXL_API mxl_NDArray mxl_nd_random_pdf_poisson(
     mxl_frame *frame);
 
 typedef struct {
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_pdf_negative_binomial_options;
 
-/** The density of each sample under the number of failures before k successes of chance p. */
+/**
+ * The density of each sample under the negative binomial distribution, which counts the
+ * failures before k successes of probability p.
+ */
 MXL_API mxl_NDArray mxl_nd_random_pdf_negative_binomial(
     mxl_NDArray sample, mxl_NDArray k, mxl_NDArray p,
     const mxl_nd_random_pdf_negative_binomial_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_pdf_generalized_negative_binomial_options;
 
@@ -114,17 +117,17 @@ MXL_API mxl_NDArray mxl_nd_random_pdf_generalized_negative_binomial(
     const mxl_nd_random_pdf_generalized_negative_binomial_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_pdf_dirichlet_options;
 
 /**
- * The density of each sample under the Dirichlet distribution, for samples that are innermost
- * lines.
+ * The density of each sample under the Dirichlet distribution, with each sample along the
+ * innermost axis.
  */
 MXL_API mxl_NDArray mxl_nd_random_pdf_dirichlet(
     mxl_NDArray sample, mxl_NDArray alpha, const mxl_nd_random_pdf_dirichlet_options *options,
@@ -137,7 +140,7 @@ typedef struct {
     mxl_Symbol low;
     /** Default: none. */
     mxl_Symbol high;
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -156,7 +159,7 @@ typedef struct {
     mxl_Symbol mu;
     /** Default: none. */
     mxl_Symbol sigma;
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -175,7 +178,7 @@ typedef struct {
     mxl_Symbol alpha;
     /** Default: none. */
     mxl_Symbol beta;
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -195,7 +198,7 @@ typedef struct {
     mxl_Symbol sample;
     /** Default: none. */
     mxl_Symbol lam;
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -212,7 +215,7 @@ typedef struct {
     mxl_Symbol sample;
     /** Default: none. */
     mxl_Symbol lam;
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -231,7 +234,7 @@ typedef struct {
     mxl_Symbol k;
     /** Default: none. */
     mxl_Symbol p;
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -239,7 +242,10 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_random_pdf_negative_binomial_options;
 
-/** The density of each sample under the number of failures before k successes of chance p. */
+/**
+ * The density of each sample under the negative binomial distribution, which counts the
+ * failures before k successes of probability p.
+ */
 MXL_API mxl_Symbol mxl_sym_random_pdf_negative_binomial(
     const mxl_sym_random_pdf_negative_binomial_options *options, mxl_frame *frame);
 
@@ -250,7 +256,7 @@ typedef struct {
     mxl_Symbol mu;
     /** Default: none. */
     mxl_Symbol alpha;
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -270,7 +276,7 @@ typedef struct {
     mxl_Symbol sample;
     /** Default: none. */
     mxl_Symbol alpha;
-    /** Give the logarithm. Default: false. */
+    /** Return the logarithm. Default: false. */
     mxl_optional_bool is_log;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -279,8 +285,8 @@ typedef struct {
 } mxl_sym_random_pdf_dirichlet_options;
 
 /**
- * The density of each sample under the Dirichlet distribution, for samples that are innermost
- * lines.
+ * The density of each sample under the Dirichlet distribution, with each sample along the
+ * innermost axis.
  */
 MXL_API mxl_Symbol mxl_sym_random_pdf_dirichlet(
     const mxl_sym_random_pdf_dirichlet_options *options, mxl_frame *frame);

@@ -12,7 +12,7 @@ extern "C" {
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_shape_array_options;
 
@@ -23,7 +23,7 @@ MXL_API mxl_NDArray mxl_nd_shape_array(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_size_array_options;
 
@@ -32,11 +32,11 @@ MXL_API mxl_NDArray mxl_nd_size_array(
     mxl_NDArray data, const mxl_nd_size_array_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** False is refused. Default: true. */
+    /** Must be true. Default: true. */
     mxl_optional_bool init_output;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_all_finite_options;
 
@@ -47,11 +47,11 @@ MXL_API mxl_NDArray mxl_nd_all_finite(
 typedef struct {
     /** The number of inputs, for MXNet. Default: 1. */
     mxl_optional_int num_arrays;
-    /** False is refused. Default: true. */
+    /** Must be true. Default: true. */
     mxl_optional_bool init_output;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_multi_all_finite_options;
 
@@ -66,7 +66,7 @@ MXL_API mxl_NDArray mxl_nd_multi_all_finite(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_multi_sum_sq_options;
 
@@ -85,7 +85,7 @@ typedef struct {
     mxl_list_of_int axes;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_index_array_options;
 
@@ -106,11 +106,11 @@ typedef struct {
     mxl_optional_int axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_arange_like_options;
 
-/** Evenly spaced values in the shape of data, or as many as one of its axes is long. */
+/** Evenly spaced values in the shape of data, or a vector as long as one of its axes. */
 MXL_API mxl_NDArray mxl_nd_contrib_arange_like(
     mxl_NDArray data, const mxl_nd_contrib_arange_like_options *options, mxl_frame *frame);
 
@@ -142,7 +142,7 @@ MXL_API mxl_Symbol mxl_sym_size_array(const mxl_sym_size_array_options *options,
 typedef struct {
     /** Default: none. */
     mxl_Symbol data;
-    /** False is refused. Default: true. */
+    /** Must be true. Default: true. */
     mxl_optional_bool init_output;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -156,7 +156,7 @@ MXL_API mxl_Symbol mxl_sym_all_finite(const mxl_sym_all_finite_options *options,
 typedef struct {
     /** The number of inputs, for MXNet. Default: 1. */
     mxl_optional_int num_arrays;
-    /** False is refused. Default: true. */
+    /** Must be true. Default: true. */
     mxl_optional_bool init_output;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -213,7 +213,7 @@ typedef struct {
     mxl_optional_float step;
     /** Default: 1. */
     mxl_optional_int repeat;
-    /** Found in saved graphs; changes nothing. Default: "". */
+    /** Accepted for saved graphs, and ignored. Default: "". */
     const char *ctx;
     /** Default: none. */
     mxl_optional_int axis;
@@ -223,14 +223,14 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_arange_like_options;
 
-/** Evenly spaced values in the shape of data, or as many as one of its axes is long. */
+/** Evenly spaced values in the shape of data, or a vector as long as one of its axes. */
 MXL_API mxl_Symbol mxl_sym_contrib_arange_like(
     const mxl_sym_contrib_arange_like_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_shape_array_options;
 
@@ -241,7 +241,7 @@ MXL_API mxl_NDArray mxl_NDArray_shape_array(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_size_array_options;
 

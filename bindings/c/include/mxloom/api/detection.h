@@ -14,7 +14,7 @@ typedef struct {
     mxl_BoxFormat format;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_box_iou_options;
 
@@ -24,19 +24,19 @@ MXL_API mxl_NDArray mxl_nd_contrib_box_iou(
     mxl_frame *frame);
 
 typedef struct {
-    /** A greater overlap suppresses. Default: 0.5. */
+    /** A box is suppressed if its overlap is greater than this. Default: 0.5. */
     mxl_optional_float overlap_thresh;
-    /** Only greater scores count. Default: 0.0. */
+    /** Only boxes with a greater score are considered. Default: 0.0. */
     mxl_optional_float valid_thresh;
-    /** If above 0, only so many of the best rows count. Default: -1. */
+    /** If above 0, only this many of the highest-scoring rows are considered. Default: -1. */
     mxl_optional_int topk;
-    /** The zero-based place of the box in a row. Default: 2. */
+    /** The zero-based position of the box in a row. Default: 2. */
     mxl_optional_int coord_start;
-    /** The zero-based place of the score. Default: 1. */
+    /** The zero-based position of the score. Default: 1. */
     mxl_optional_int score_index;
-    /** The zero-based place of the class, or -1. Default: -1. */
+    /** The zero-based position of the class, or -1. Default: -1. */
     mxl_optional_int id_index;
-    /** The class that does not count. Default: -1. */
+    /** The class to ignore. Default: -1. */
     mxl_optional_int background_id;
     /** Suppress across classes too. Default: false. */
     mxl_optional_bool force_suppress;
@@ -46,13 +46,13 @@ typedef struct {
     mxl_BoxFormat out_format;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_box_nms_options;
 
 /**
- * Non-maximum suppression. The rows whose box no better one overlaps come first, by falling
- * score, and the others are filled with -1.
+ * Non-maximum suppression. The rows whose box is not overlapped by a higher-scoring one come
+ * first, by descending score, and the others are filled with -1.
  */
 MXL_API mxl_NDArray mxl_nd_contrib_box_nms(
     mxl_NDArray data, const mxl_nd_contrib_box_nms_options *options, mxl_frame *frame);
@@ -66,17 +66,20 @@ typedef struct {
     mxl_optional_float std2;
     /** Default: 1.0. */
     mxl_optional_float std3;
-    /** If above 0, limits the logarithms of the sizes' ratios. Default: -1.0. */
+    /**
+     * If above 0, the upper limit on the logarithm of a box's size relative to its anchor.
+     * Default: -1.0.
+     */
     mxl_optional_float clip;
-    /** That of the anchors. Default: "center". */
+    /** The format of the anchors. Default: "center". */
     mxl_BoxFormat format;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_box_decode_options;
 
-/** The corner boxes that lie at the offsets in data from the anchors. */
+/** Decodes the offsets in data, which are relative to the anchors, into boxes in corner format. */
 MXL_API mxl_NDArray mxl_nd_contrib_box_decode(
     mxl_NDArray data, mxl_NDArray anchors, const mxl_nd_contrib_box_decode_options *options,
     mxl_frame *frame);
@@ -84,13 +87,13 @@ MXL_API mxl_NDArray mxl_nd_contrib_box_decode(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_box_encode_options;
 
 /**
- * The standardized offsets from corner anchors to the boxes of refs that matches names, and a
- * mask. Both are 0 where samples is not positive.
+ * The standardized offsets from anchors in corner format to the boxes of refs that are indexed
+ * by matches, and a mask. Both are 0 where samples is not positive.
  *
  * @return One of: NDArray, list<NDArray>.
  */
@@ -106,15 +109,15 @@ typedef struct {
     mxl_optional_int topk;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_bipartite_matching_options;
 
 /**
- * Pairs rows with columns, from the best score on. Gives the zero-based partner of each row and
- * of each column, or -1.
+ * Matches rows with columns greedily, best score first. Returns the zero-based match of each
+ * row and of each column, or -1.
  *
- * @param threshold Only better scores count.
+ * @param threshold Only scores better than this are matched.
  * @return One of: NDArray, list<NDArray>.
  */
 MXL_API mxl_value mxl_nd_contrib_bipartite_matching(
@@ -124,9 +127,9 @@ MXL_API mxl_value mxl_nd_contrib_bipartite_matching(
 typedef struct {
     /** Default: (1). */
     mxl_list_of_float sizes;
-    /** Widths over heights. Default: (1). */
+    /** Aspect ratios, as width divided by height. Default: (1). */
     mxl_list_of_float ratios;
-    /** Cut the boxes to the image. Default: false. */
+    /** Clip the boxes to the image. Default: false. */
     mxl_optional_bool clip;
     /** The distance between pixels; by default they fill the image. Default: (-1, -1). */
     mxl_list_of_float steps;
@@ -134,13 +137,13 @@ typedef struct {
     mxl_list_of_float offsets;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_MultiBoxPrior_options;
 
 /**
- * Corner anchors around each pixel of data, in shares of the image: each size with the first
- * ratio, then the first size with each other ratio.
+ * Anchor boxes in corner format around each pixel of data, in fractions of the image: each size
+ * with the first ratio, then the first size with each other ratio.
  */
 MXL_API mxl_NDArray mxl_nd_contrib_MultiBoxPrior(
     mxl_NDArray data, const mxl_nd_contrib_MultiBoxPrior_options *options, mxl_frame *frame);
@@ -152,15 +155,15 @@ typedef struct {
     mxl_optional_float ignore_label;
     /** If above 0, the negatives for each positive. Default: -1.0. */
     mxl_optional_float negative_mining_ratio;
-    /** Only a smaller overlap can be mined. Default: 0.5. */
+    /** Only anchors with a smaller overlap can be mined as negatives. Default: 0.5. */
     mxl_optional_float negative_mining_thresh;
-    /** Saved graphs have it, and MXNet does not use it either. Default: 0. */
+    /** Accepted for saved graphs, and ignored, as in MXNet. Default: 0. */
     mxl_optional_int minimum_negative_samples;
-    /** The units of the four offsets. Default: (0.1, 0.1, 0.2, 0.2). */
+    /** The scales of the four offsets. Default: (0.1, 0.1, 0.2, 0.2). */
     mxl_list_of_float variances;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_MultiBoxTarget_options;
 
@@ -175,28 +178,28 @@ MXL_API mxl_value mxl_nd_contrib_MultiBoxTarget(
     const mxl_nd_contrib_MultiBoxTarget_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Cut the boxes to the image. Default: true. */
+    /** Clip the boxes to the image. Default: true. */
     mxl_optional_bool clip;
-    /** The least score that counts. Default: 0.01. */
+    /** The minimum score of a detection. Default: 0.01. */
     mxl_optional_float threshold;
-    /** Saved graphs have it, and MXNet does not use it either. Default: 0. */
+    /** Accepted for saved graphs, and ignored, as in MXNet. Default: 0. */
     mxl_optional_int background_id;
-    /** The least overlap that suppresses. Default: 0.5. */
+    /** The minimum overlap at which a box is suppressed. Default: 0.5. */
     mxl_optional_float nms_threshold;
     /** Suppress across classes too. Default: false. */
     mxl_optional_bool force_suppress;
-    /** The units of the four offsets. Default: (0.1, 0.1, 0.2, 0.2). */
+    /** The scales of the four offsets. Default: (0.1, 0.1, 0.2, 0.2). */
     mxl_list_of_float variances;
-    /** If above 0, only so many of the best rows count. Default: -1. */
+    /** If above 0, only this many of the highest-scoring rows are considered. Default: -1. */
     mxl_optional_int nms_topk;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_MultiBoxDetection_options;
 
 /**
- * Rows of class, score and corner box, by falling score. The first class of cls_prob is the
+ * Rows of class, score and corner box, by descending score. The first class of cls_prob is the
  * background, and is not counted. A suppressed or empty row has the class -1.
  */
 MXL_API mxl_NDArray mxl_nd_contrib_MultiBoxDetection(
@@ -223,19 +226,19 @@ MXL_API mxl_Symbol mxl_sym_contrib_box_iou(
 typedef struct {
     /** Default: none. */
     mxl_Symbol data;
-    /** A greater overlap suppresses. Default: 0.5. */
+    /** A box is suppressed if its overlap is greater than this. Default: 0.5. */
     mxl_optional_float overlap_thresh;
-    /** Only greater scores count. Default: 0.0. */
+    /** Only boxes with a greater score are considered. Default: 0.0. */
     mxl_optional_float valid_thresh;
-    /** If above 0, only so many of the best rows count. Default: -1. */
+    /** If above 0, only this many of the highest-scoring rows are considered. Default: -1. */
     mxl_optional_int topk;
-    /** The zero-based place of the box in a row. Default: 2. */
+    /** The zero-based position of the box in a row. Default: 2. */
     mxl_optional_int coord_start;
-    /** The zero-based place of the score. Default: 1. */
+    /** The zero-based position of the score. Default: 1. */
     mxl_optional_int score_index;
-    /** The zero-based place of the class, or -1. Default: -1. */
+    /** The zero-based position of the class, or -1. Default: -1. */
     mxl_optional_int id_index;
-    /** The class that does not count. Default: -1. */
+    /** The class to ignore. Default: -1. */
     mxl_optional_int background_id;
     /** Suppress across classes too. Default: false. */
     mxl_optional_bool force_suppress;
@@ -250,8 +253,8 @@ typedef struct {
 } mxl_sym_contrib_box_nms_options;
 
 /**
- * Non-maximum suppression. The rows whose box no better one overlaps come first, by falling
- * score, and the others are filled with -1.
+ * Non-maximum suppression. The rows whose box is not overlapped by a higher-scoring one come
+ * first, by descending score, and the others are filled with -1.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_box_nms(
     const mxl_sym_contrib_box_nms_options *options, mxl_frame *frame);
@@ -269,9 +272,12 @@ typedef struct {
     mxl_optional_float std2;
     /** Default: 1.0. */
     mxl_optional_float std3;
-    /** If above 0, limits the logarithms of the sizes' ratios. Default: -1.0. */
+    /**
+     * If above 0, the upper limit on the logarithm of a box's size relative to its anchor.
+     * Default: -1.0.
+     */
     mxl_optional_float clip;
-    /** That of the anchors. Default: "center". */
+    /** The format of the anchors. Default: "center". */
     mxl_BoxFormat format;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -279,7 +285,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_box_decode_options;
 
-/** The corner boxes that lie at the offsets in data from the anchors. */
+/** Decodes the offsets in data, which are relative to the anchors, into boxes in corner format. */
 MXL_API mxl_Symbol mxl_sym_contrib_box_decode(
     const mxl_sym_contrib_box_decode_options *options, mxl_frame *frame);
 
@@ -303,8 +309,8 @@ typedef struct {
 } mxl_sym_contrib_box_encode_options;
 
 /**
- * The standardized offsets from corner anchors to the boxes of refs that matches names, and a
- * mask. Both are 0 where samples is not positive.
+ * The standardized offsets from anchors in corner format to the boxes of refs that are indexed
+ * by matches, and a mask. Both are 0 where samples is not positive.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_box_encode(
     const mxl_sym_contrib_box_encode_options *options, mxl_frame *frame);
@@ -323,10 +329,10 @@ typedef struct {
 } mxl_sym_contrib_bipartite_matching_options;
 
 /**
- * Pairs rows with columns, from the best score on. Gives the zero-based partner of each row and
- * of each column, or -1.
+ * Matches rows with columns greedily, best score first. Returns the zero-based match of each
+ * row and of each column, or -1.
  *
- * @param threshold Only better scores count.
+ * @param threshold Only scores better than this are matched.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_bipartite_matching(
     double threshold, const mxl_sym_contrib_bipartite_matching_options *options, mxl_frame *frame);
@@ -336,9 +342,9 @@ typedef struct {
     mxl_Symbol data;
     /** Default: (1). */
     mxl_list_of_float sizes;
-    /** Widths over heights. Default: (1). */
+    /** Aspect ratios, as width divided by height. Default: (1). */
     mxl_list_of_float ratios;
-    /** Cut the boxes to the image. Default: false. */
+    /** Clip the boxes to the image. Default: false. */
     mxl_optional_bool clip;
     /** The distance between pixels; by default they fill the image. Default: (-1, -1). */
     mxl_list_of_float steps;
@@ -351,8 +357,8 @@ typedef struct {
 } mxl_sym_contrib_MultiBoxPrior_options;
 
 /**
- * Corner anchors around each pixel of data, in shares of the image: each size with the first
- * ratio, then the first size with each other ratio.
+ * Anchor boxes in corner format around each pixel of data, in fractions of the image: each size
+ * with the first ratio, then the first size with each other ratio.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_MultiBoxPrior(
     const mxl_sym_contrib_MultiBoxPrior_options *options, mxl_frame *frame);
@@ -370,11 +376,11 @@ typedef struct {
     mxl_optional_float ignore_label;
     /** If above 0, the negatives for each positive. Default: -1.0. */
     mxl_optional_float negative_mining_ratio;
-    /** Only a smaller overlap can be mined. Default: 0.5. */
+    /** Only anchors with a smaller overlap can be mined as negatives. Default: 0.5. */
     mxl_optional_float negative_mining_thresh;
-    /** Saved graphs have it, and MXNet does not use it either. Default: 0. */
+    /** Accepted for saved graphs, and ignored, as in MXNet. Default: 0. */
     mxl_optional_int minimum_negative_samples;
-    /** The units of the four offsets. Default: (0.1, 0.1, 0.2, 0.2). */
+    /** The scales of the four offsets. Default: (0.1, 0.1, 0.2, 0.2). */
     mxl_list_of_float variances;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -396,19 +402,19 @@ typedef struct {
     mxl_Symbol loc_pred;
     /** Default: none. */
     mxl_Symbol anchor;
-    /** Cut the boxes to the image. Default: true. */
+    /** Clip the boxes to the image. Default: true. */
     mxl_optional_bool clip;
-    /** The least score that counts. Default: 0.01. */
+    /** The minimum score of a detection. Default: 0.01. */
     mxl_optional_float threshold;
-    /** Saved graphs have it, and MXNet does not use it either. Default: 0. */
+    /** Accepted for saved graphs, and ignored, as in MXNet. Default: 0. */
     mxl_optional_int background_id;
-    /** The least overlap that suppresses. Default: 0.5. */
+    /** The minimum overlap at which a box is suppressed. Default: 0.5. */
     mxl_optional_float nms_threshold;
     /** Suppress across classes too. Default: false. */
     mxl_optional_bool force_suppress;
-    /** The units of the four offsets. Default: (0.1, 0.1, 0.2, 0.2). */
+    /** The scales of the four offsets. Default: (0.1, 0.1, 0.2, 0.2). */
     mxl_list_of_float variances;
-    /** If above 0, only so many of the best rows count. Default: -1. */
+    /** If above 0, only this many of the highest-scoring rows are considered. Default: -1. */
     mxl_optional_int nms_topk;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -417,7 +423,7 @@ typedef struct {
 } mxl_sym_contrib_MultiBoxDetection_options;
 
 /**
- * Rows of class, score and corner box, by falling score. The first class of cls_prob is the
+ * Rows of class, score and corner box, by descending score. The first class of cls_prob is the
  * background, and is not counted. A suppressed or empty row has the class -1.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_MultiBoxDetection(

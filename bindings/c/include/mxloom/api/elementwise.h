@@ -12,14 +12,14 @@ extern "C" {
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
     /** The number of inputs, which need not be given. Default: none. */
     mxl_optional_int num_args;
 } mxl_nd_add_n_options;
 
 /**
- * The sum of any number of arrays of one shape.
+ * The sum of any number of arrays of the same shape.
  *
  * @param args Default: ().
  */
@@ -29,7 +29,7 @@ MXL_API mxl_NDArray mxl_nd_add_n(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Cast_options;
 
@@ -40,7 +40,7 @@ MXL_API mxl_NDArray mxl_nd_Cast(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_where_options;
 
@@ -55,7 +55,7 @@ MXL_API mxl_NDArray mxl_nd_where(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_amp_cast_options;
 
@@ -68,7 +68,7 @@ typedef struct {
     mxl_optional_bool cast_narrow;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_amp_multicast_options;
 
@@ -93,7 +93,7 @@ typedef struct {
 } mxl_sym_add_n_options;
 
 /**
- * The sum of any number of arrays of one shape.
+ * The sum of any number of arrays of the same shape.
  *
  * @param args Default: ().
  */

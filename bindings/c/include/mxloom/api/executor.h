@@ -93,7 +93,7 @@ typedef struct {
 MXL_API mxl_Executor mxl_Executor_reshape(
     mxl_Executor self, const mxl_Executor_reshape_options *options, mxl_frame *frame);
 
-/** Shows every node's outputs to a function during each forward pass. */
+/** Calls a function with every node's outputs during each forward pass. */
 MXL_API void mxl_Executor_set_monitor_callback(
     mxl_Executor self, mxl_OutputObserver callback, mxl_frame *frame);
 
@@ -107,8 +107,7 @@ typedef struct {
 } mxl_Monitor_new_options;
 
 /**
- * Collects a statistic of node outputs and arguments, by default the norm over the root of the
- * size.
+ * Collects a statistic of node outputs and arguments, by default the root mean square.
  *
  * @param interval The number of tics from one collection to the next.
  */
@@ -130,10 +129,10 @@ MXL_API void mxl_Monitor_sort_set(mxl_Monitor self, bool value, mxl_frame *frame
 /** Watches an executor. */
 MXL_API void mxl_Monitor_install(mxl_Monitor self, mxl_Executor exe, mxl_frame *frame);
 
-/** Goes before a forward pass. */
+/** Starts collecting. Call it before a forward pass. */
 MXL_API void mxl_Monitor_tic(mxl_Monitor self, mxl_frame *frame);
 
-/** Goes after it and returns what was collected. */
+/** Returns what was collected. Call it after the forward pass. */
 MXL_API mxl_list_of_MonitorEntry mxl_Monitor_toc(mxl_Monitor self, mxl_frame *frame);
 
 /** Like `toc`, but logs the entries. */

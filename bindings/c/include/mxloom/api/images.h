@@ -18,15 +18,15 @@ typedef struct {
     mxl_optional_int workspace;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
     /** The number of inputs, which need not be given. Default: none. */
     mxl_optional_int num_args;
 } mxl_nd_UpSampling_options;
 
 /**
- * Images that are scale times as high and wide. The nearest kind takes any number of inputs,
- * and brings all to the size of the first. The bilinear kind takes data and a weight.
+ * Images enlarged by the factor scale. The nearest kind takes any number of inputs, and brings
+ * all to the size of the first. The bilinear kind takes data and a weight.
  *
  * @param data Default: ().
  */
@@ -51,11 +51,11 @@ typedef struct {
     mxl_optional_bool align_corners;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_BilinearResize2D_options;
 
-/** Images in another size, by linear interpolation. Height and width are row-major. */
+/** Images resized by bilinear interpolation. Height and width are row-major. */
 MXL_API mxl_NDArray mxl_nd_contrib_BilinearResize2D(
     mxl_NDArray data, const mxl_nd_contrib_BilinearResize2D_options *options, mxl_frame *frame);
 
@@ -64,11 +64,14 @@ typedef struct {
     mxl_list_of_int output_size;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_AdaptiveAvgPooling2D_options;
 
-/** Images in another size, each pixel being the mean of those that it touches. */
+/**
+ * Images resized by average pooling, where each output pixel is the mean of the input pixels
+ * that it overlaps.
+ */
 MXL_API mxl_NDArray mxl_nd_contrib_AdaptiveAvgPooling2D(
     mxl_NDArray data, const mxl_nd_contrib_AdaptiveAvgPooling2D_options *options, mxl_frame *frame);
 
@@ -77,7 +80,7 @@ typedef struct {
     mxl_list_of_int target_shape;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_GridGenerator_options;
 
@@ -91,11 +94,11 @@ typedef struct {
     mxl_optional_bool cudnn_off;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_BilinearSampler_options;
 
-/** Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside. */
+/** Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside. */
 MXL_API mxl_NDArray mxl_nd_BilinearSampler(
     mxl_NDArray data, mxl_NDArray grid, const mxl_nd_BilinearSampler_options *options,
     mxl_frame *frame);
@@ -107,11 +110,11 @@ typedef struct {
     mxl_optional_bool cudnn_off;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_SpatialTransformer_options;
 
-/** Images read at the grid that the affine maps in loc give. */
+/** Images sampled at the grid given by the affine transforms in loc. */
 MXL_API mxl_NDArray mxl_nd_SpatialTransformer(
     mxl_NDArray data, mxl_NDArray loc, mxl_SpatialTransform transform_type,
     mxl_SamplerType sampler_type, const mxl_nd_SpatialTransformer_options *options,
@@ -126,12 +129,13 @@ typedef struct {
     mxl_list_of_int pad;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_im2col_options;
 
 /**
- * The elements of each sliding window as a column, in (batch, channel and tap, window).
+ * The elements of each sliding window as a column, in (batch, channel and kernel element,
+ * window).
  *
  * @param kernel The size of a window on each spatial axis.
  */
@@ -148,12 +152,12 @@ typedef struct {
     mxl_list_of_int pad;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_col2im_options;
 
 /**
- * The images in which each column is added to the window that im2col would read it from.
+ * The adjoint of im2col, which adds each column to the window that im2col would read it from.
  *
  * @param kernel The size of a window on each spatial axis.
  */
@@ -176,7 +180,7 @@ typedef struct {
     mxl_optional_bool is_multiply;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Correlation_options;
 
@@ -209,12 +213,13 @@ typedef struct {
     mxl_Layout layout;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_DeformableConvolution_options;
 
 /**
- * Convolution in two dimensions, whose every tap is moved by a row and a column in offset.
+ * Convolution in two dimensions, in which each kernel element is displaced vertically and
+ * horizontally by offset.
  *
  * @param kernel The size of a window on each spatial axis.
  */
@@ -246,12 +251,13 @@ typedef struct {
     mxl_Layout layout;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_ModulatedDeformableConvolution_options;
 
 /**
- * Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.
+ * Convolution in two dimensions, in which each kernel element is displaced by offset and
+ * weighted by mask.
  *
  * @param kernel The size of a window on each spatial axis.
  */
@@ -276,8 +282,8 @@ typedef struct {
 } mxl_sym_UpSampling_options;
 
 /**
- * Images that are scale times as high and wide. The nearest kind takes any number of inputs,
- * and brings all to the size of the first. The bilinear kind takes data and a weight.
+ * Images enlarged by the factor scale. The nearest kind takes any number of inputs, and brings
+ * all to the size of the first. The bilinear kind takes data and a weight.
  *
  * @param data Default: ().
  */
@@ -308,7 +314,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_BilinearResize2D_options;
 
-/** Images in another size, by linear interpolation. Height and width are row-major. */
+/** Images resized by bilinear interpolation. Height and width are row-major. */
 MXL_API mxl_Symbol mxl_sym_contrib_BilinearResize2D(
     const mxl_sym_contrib_BilinearResize2D_options *options, mxl_frame *frame);
 
@@ -323,7 +329,10 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_AdaptiveAvgPooling2D_options;
 
-/** Images in another size, each pixel being the mean of those that it touches. */
+/**
+ * Images resized by average pooling, where each output pixel is the mean of the input pixels
+ * that it overlaps.
+ */
 MXL_API mxl_Symbol mxl_sym_contrib_AdaptiveAvgPooling2D(
     const mxl_sym_contrib_AdaptiveAvgPooling2D_options *options, mxl_frame *frame);
 
@@ -356,7 +365,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_BilinearSampler_options;
 
-/** Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside. */
+/** Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside. */
 MXL_API mxl_Symbol mxl_sym_BilinearSampler(
     const mxl_sym_BilinearSampler_options *options, mxl_frame *frame);
 
@@ -375,7 +384,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_SpatialTransformer_options;
 
-/** Images read at the grid that the affine maps in loc give. */
+/** Images sampled at the grid given by the affine transforms in loc. */
 MXL_API mxl_Symbol mxl_sym_SpatialTransformer(
     mxl_SpatialTransform transform_type, mxl_SamplerType sampler_type,
     const mxl_sym_SpatialTransformer_options *options, mxl_frame *frame);
@@ -396,7 +405,8 @@ typedef struct {
 } mxl_sym_im2col_options;
 
 /**
- * The elements of each sliding window as a column, in (batch, channel and tap, window).
+ * The elements of each sliding window as a column, in (batch, channel and kernel element,
+ * window).
  *
  * @param kernel The size of a window on each spatial axis.
  */
@@ -419,7 +429,7 @@ typedef struct {
 } mxl_sym_col2im_options;
 
 /**
- * The images in which each column is added to the window that im2col would read it from.
+ * The adjoint of im2col, which adds each column to the window that im2col would read it from.
  *
  * @param kernel The size of a window on each spatial axis.
  */
@@ -489,7 +499,8 @@ typedef struct {
 } mxl_sym_contrib_DeformableConvolution_options;
 
 /**
- * Convolution in two dimensions, whose every tap is moved by a row and a column in offset.
+ * Convolution in two dimensions, in which each kernel element is displaced vertically and
+ * horizontally by offset.
  *
  * @param kernel The size of a window on each spatial axis.
  */
@@ -533,7 +544,8 @@ typedef struct {
 } mxl_sym_contrib_ModulatedDeformableConvolution_options;
 
 /**
- * Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.
+ * Convolution in two dimensions, in which each kernel element is displaced by offset and
+ * weighted by mask.
  *
  * @param kernel The size of a window on each spatial axis.
  */

@@ -14,7 +14,7 @@ typedef struct {
     mxl_list_of_optional_int step;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_slice_options;
 
@@ -34,7 +34,7 @@ typedef struct {
     mxl_optional_int end;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_slice_axis_options;
 
@@ -50,7 +50,7 @@ typedef struct {
     mxl_TakeMode mode;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_take_options;
 
@@ -67,11 +67,11 @@ typedef struct {
     mxl_PickMode mode;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_pick_options;
 
-/** One element from each line along an axis, at the zero-based position that index holds. */
+/** One element from each vector along an axis, at the zero-based position that index holds. */
 MXL_API mxl_NDArray mxl_nd_pick(
     mxl_NDArray data, mxl_NDArray index, const mxl_nd_pick_options *options, mxl_frame *frame);
 
@@ -84,7 +84,7 @@ typedef struct {
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_one_hot_options;
 
@@ -96,13 +96,13 @@ MXL_API mxl_NDArray mxl_nd_one_hot(
     mxl_NDArray indices, int64_t depth, const mxl_nd_one_hot_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** The dtype of weight if nothing else decides it. Default: "float32". */
+    /** The dtype of weight if it cannot be inferred. Default: "float32". */
     mxl_DType dtype;
     /** Give weight a row_sparse gradient. Default: false. */
     mxl_optional_bool sparse_grad;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Embedding_options;
 
@@ -117,13 +117,13 @@ MXL_API mxl_NDArray mxl_nd_Embedding(
     const mxl_nd_Embedding_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** The dtype of weight if nothing else decides it. Default: "float32". */
+    /** The dtype of weight if it cannot be inferred. Default: "float32". */
     mxl_DType dtype;
     /** Give weight a row_sparse gradient. Default: false. */
     mxl_optional_bool sparse_grad;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_SparseEmbedding_options;
 
@@ -209,7 +209,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_pick_options;
 
-/** One element from each line along an axis, at the zero-based position that index holds. */
+/** One element from each vector along an axis, at the zero-based position that index holds. */
 MXL_API mxl_Symbol mxl_sym_pick(const mxl_sym_pick_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -239,7 +239,7 @@ typedef struct {
     mxl_Symbol data;
     /** Default: none. */
     mxl_Symbol weight;
-    /** The dtype of weight if nothing else decides it. Default: "float32". */
+    /** The dtype of weight if it cannot be inferred. Default: "float32". */
     mxl_DType dtype;
     /** Give weight a row_sparse gradient. Default: false. */
     mxl_optional_bool sparse_grad;
@@ -264,7 +264,7 @@ typedef struct {
     mxl_Symbol data;
     /** Default: none. */
     mxl_Symbol weight;
-    /** The dtype of weight if nothing else decides it. Default: "float32". */
+    /** The dtype of weight if it cannot be inferred. Default: "float32". */
     mxl_DType dtype;
     /** Give weight a row_sparse gradient. Default: false. */
     mxl_optional_bool sparse_grad;
@@ -289,7 +289,7 @@ typedef struct {
     mxl_list_of_optional_int step;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_slice_options;
 
@@ -309,7 +309,7 @@ typedef struct {
     mxl_optional_int end;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_slice_axis_options;
 
@@ -325,7 +325,7 @@ typedef struct {
     mxl_TakeMode mode;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_take_options;
 
@@ -343,11 +343,11 @@ typedef struct {
     mxl_PickMode mode;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_pick_options;
 
-/** One element from each line along an axis, at the zero-based position that index holds. */
+/** One element from each vector along an axis, at the zero-based position that index holds. */
 MXL_API mxl_NDArray mxl_NDArray_pick(
     mxl_NDArray self, mxl_NDArray index, const mxl_NDArray_pick_options *options, mxl_frame *frame);
 
@@ -360,7 +360,7 @@ typedef struct {
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_one_hot_options;
 
@@ -437,7 +437,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_pick_options;
 
-/** One element from each line along an axis, at the zero-based position that index holds. */
+/** One element from each vector along an axis, at the zero-based position that index holds. */
 MXL_API mxl_Symbol mxl_Symbol_pick(
     mxl_Symbol self, const mxl_Symbol_pick_options *options, mxl_frame *frame);
 

@@ -18,7 +18,7 @@ typedef struct {
     mxl_optional_bool flatten;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_FullyConnected_options;
 
@@ -34,7 +34,7 @@ MXL_API mxl_NDArray mxl_nd_FullyConnected(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Activation_options;
 
@@ -50,17 +50,17 @@ typedef struct {
     mxl_LeakyType act_type;
     /** For leaky and elu. Default: 0.25. */
     mxl_optional_float slope;
-    /** The least slope of rrelu. Default: 0.125. */
+    /** The minimum slope of rrelu. Default: 0.125. */
     mxl_optional_float lower_bound;
-    /** The greatest slope of rrelu. Default: 0.334. */
+    /** The maximum slope of rrelu. Default: 0.334. */
     mxl_optional_float upper_bound;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_LeakyReLU_options;
 
-/** A rectifier that lets something of the negative elements through. */
+/** A ReLU variant that does not set negative elements to zero. */
 MXL_API mxl_NDArray mxl_nd_LeakyReLU(
     mxl_NDArray data, const mxl_nd_LeakyReLU_options *options, mxl_frame *frame);
 
@@ -83,16 +83,20 @@ typedef struct {
     mxl_CudnnTune cudnn_tune;
     /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** That of the weight too. By default the channels follow the batch. Default: none. */
+    /**
+     * The layout of the data and of the weight. By default the channels follow the batch.
+     * Default: none.
+     */
     mxl_Layout layout;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Convolution_options;
 
 /**
- * Filters that slide over one to three spatial axes, without being flipped.
+ * A convolution over one to three spatial axes. The filters are not flipped, so it is a
+ * cross-correlation.
  *
  * @param kernel The size of a filter on each spatial axis.
  * @param num_filter The number of output channels.
@@ -124,11 +128,11 @@ typedef struct {
     mxl_CudnnTune cudnn_tune;
     /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** Only those with the channels after the batch are offered. Default: none. */
+    /** Only layouts with the channels after the batch are supported. Default: none. */
     mxl_Layout layout;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Deconvolution_options;
 
@@ -166,7 +170,7 @@ typedef struct {
     mxl_Layout layout;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Pooling_options;
 
@@ -177,13 +181,13 @@ MXL_API mxl_NDArray mxl_nd_Pooling(
 typedef struct {
     /** Added to the variance. Default: 0.001. */
     mxl_optional_float eps;
-    /** The share of the moving statistics that stays. Default: 0.9. */
+    /** The decay rate of the moving statistics. Default: 0.9. */
     mxl_optional_float momentum;
     /** Act as if gamma were 1. Default: true. */
     mxl_optional_bool fix_gamma;
     /** Use the moving statistics in training. Default: false. */
     mxl_optional_bool use_global_stats;
-    /** Also give the mean, and one over the standard deviation. Default: false. */
+    /** Also return the mean, and one over the standard deviation. Default: false. */
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
@@ -195,7 +199,7 @@ typedef struct {
     mxl_optional_float max_calib_range;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_BatchNorm_options;
 
@@ -213,13 +217,13 @@ MXL_API mxl_value mxl_nd_BatchNorm(
 typedef struct {
     /** Added to the variance. Default: 0.001. */
     mxl_optional_float eps;
-    /** The share of the moving statistics that stays. Default: 0.9. */
+    /** The decay rate of the moving statistics. Default: 0.9. */
     mxl_optional_float momentum;
     /** Act as if gamma were 1. Default: true. */
     mxl_optional_bool fix_gamma;
     /** Use the moving statistics in training. Default: false. */
     mxl_optional_bool use_global_stats;
-    /** Also give the mean, and one over the standard deviation. Default: false. */
+    /** Also return the mean, and one over the standard deviation. Default: false. */
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
@@ -231,7 +235,7 @@ typedef struct {
     mxl_optional_float max_calib_range;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_BatchNormWithReLU_options;
 
@@ -257,20 +261,20 @@ typedef struct {
     /** Default: false. */
     mxl_optional_bool output_mean_var;
     /**
-     * The devices that share a batch's statistics. In training, more than 1 is refused.
+     * The devices that share a batch's statistics. In training, more than 1 is an error.
      * Default: 1.
      */
     mxl_optional_int ndev;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_SyncBatchNorm_options;
 
 /**
  * BatchNorm, for graphs that were trained on several devices.
  *
- * @param key The name under which those devices meet.
+ * @param key The name that identifies the layer across those devices.
  * @return One of: NDArray, list<NDArray>.
  */
 MXL_API mxl_value mxl_nd_contrib_SyncBatchNorm(
@@ -283,13 +287,13 @@ typedef struct {
     mxl_optional_float p;
     /** Default: "training". */
     mxl_DropoutMode mode;
-    /** The axes along which one draw is shared. Default: (). */
+    /** The axes along which the mask is shared. Default: (). */
     mxl_list_of_int axes;
     /** A hint to MXNet's back ends. No result depends on it. Type: bool?. Default: false. */
     mxl_value cudnn_off;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Dropout_options;
 
@@ -306,11 +310,14 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_softmax_options;
 
@@ -325,11 +332,14 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_log_softmax_options;
 
@@ -344,11 +354,14 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_softmin_options;
 
@@ -361,7 +374,7 @@ typedef struct {
     mxl_SoftmaxMode mode;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_SoftmaxActivation_options;
 
@@ -388,11 +401,14 @@ typedef struct {
     mxl_CudnnTune cudnn_tune;
     /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** That of the weight too. By default the channels follow the batch. Default: none. */
+    /**
+     * The layout of the data and of the weight. By default the channels follow the batch.
+     * Default: none.
+     */
     mxl_Layout layout;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Convolution_v1_options;
 
@@ -421,7 +437,7 @@ typedef struct {
     mxl_list_of_int pad;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Pooling_v1_options;
 
@@ -442,7 +458,7 @@ typedef struct {
     mxl_optional_bool output_mean_var;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_BatchNorm_v1_options;
 
@@ -502,9 +518,9 @@ typedef struct {
     mxl_LeakyType act_type;
     /** For leaky and elu. Default: 0.25. */
     mxl_optional_float slope;
-    /** The least slope of rrelu. Default: 0.125. */
+    /** The minimum slope of rrelu. Default: 0.125. */
     mxl_optional_float lower_bound;
-    /** The greatest slope of rrelu. Default: 0.334. */
+    /** The maximum slope of rrelu. Default: 0.334. */
     mxl_optional_float upper_bound;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -512,7 +528,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_LeakyReLU_options;
 
-/** A rectifier that lets something of the negative elements through. */
+/** A ReLU variant that does not set negative elements to zero. */
 MXL_API mxl_Symbol mxl_sym_LeakyReLU(const mxl_sym_LeakyReLU_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -538,7 +554,10 @@ typedef struct {
     mxl_CudnnTune cudnn_tune;
     /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** That of the weight too. By default the channels follow the batch. Default: none. */
+    /**
+     * The layout of the data and of the weight. By default the channels follow the batch.
+     * Default: none.
+     */
     mxl_Layout layout;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -547,7 +566,8 @@ typedef struct {
 } mxl_sym_Convolution_options;
 
 /**
- * Filters that slide over one to three spatial axes, without being flipped.
+ * A convolution over one to three spatial axes. The filters are not flipped, so it is a
+ * cross-correlation.
  *
  * @param kernel The size of a filter on each spatial axis.
  * @param num_filter The number of output channels.
@@ -583,7 +603,7 @@ typedef struct {
     mxl_CudnnTune cudnn_tune;
     /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** Only those with the channels after the batch are offered. Default: none. */
+    /** Only layouts with the channels after the batch are supported. Default: none. */
     mxl_Layout layout;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -647,13 +667,13 @@ typedef struct {
     mxl_Symbol moving_var;
     /** Added to the variance. Default: 0.001. */
     mxl_optional_float eps;
-    /** The share of the moving statistics that stays. Default: 0.9. */
+    /** The decay rate of the moving statistics. Default: 0.9. */
     mxl_optional_float momentum;
     /** Act as if gamma were 1. Default: true. */
     mxl_optional_bool fix_gamma;
     /** Use the moving statistics in training. Default: false. */
     mxl_optional_bool use_global_stats;
-    /** Also give the mean, and one over the standard deviation. Default: false. */
+    /** Also return the mean, and one over the standard deviation. Default: false. */
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
@@ -689,13 +709,13 @@ typedef struct {
     mxl_Symbol moving_var;
     /** Added to the variance. Default: 0.001. */
     mxl_optional_float eps;
-    /** The share of the moving statistics that stays. Default: 0.9. */
+    /** The decay rate of the moving statistics. Default: 0.9. */
     mxl_optional_float momentum;
     /** Act as if gamma were 1. Default: true. */
     mxl_optional_bool fix_gamma;
     /** Use the moving statistics in training. Default: false. */
     mxl_optional_bool use_global_stats;
-    /** Also give the mean, and one over the standard deviation. Default: false. */
+    /** Also return the mean, and one over the standard deviation. Default: false. */
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
@@ -737,7 +757,7 @@ typedef struct {
     /** Default: false. */
     mxl_optional_bool output_mean_var;
     /**
-     * The devices that share a batch's statistics. In training, more than 1 is refused.
+     * The devices that share a batch's statistics. In training, more than 1 is an error.
      * Default: 1.
      */
     mxl_optional_int ndev;
@@ -750,7 +770,7 @@ typedef struct {
 /**
  * BatchNorm, for graphs that were trained on several devices.
  *
- * @param key The name under which those devices meet.
+ * @param key The name that identifies the layer across those devices.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_SyncBatchNorm(
     const char *key, const mxl_sym_contrib_SyncBatchNorm_options *options, mxl_frame *frame);
@@ -762,7 +782,7 @@ typedef struct {
     mxl_optional_float p;
     /** Default: "training". */
     mxl_DropoutMode mode;
-    /** The axes along which one draw is shared. Default: (). */
+    /** The axes along which the mask is shared. Default: (). */
     mxl_list_of_int axes;
     /** A hint to MXNet's back ends. No result depends on it. Type: bool?. Default: false. */
     mxl_value cudnn_off;
@@ -786,7 +806,10 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -806,7 +829,10 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -827,7 +853,10 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -876,7 +905,10 @@ typedef struct {
     mxl_CudnnTune cudnn_tune;
     /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** That of the weight too. By default the channels follow the batch. Default: none. */
+    /**
+     * The layout of the data and of the weight. By default the channels follow the batch.
+     * Default: none.
+     */
     mxl_Layout layout;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -1047,14 +1079,20 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_Dropout_new_options;
 
-/** In training mode, zeroes this share of the elements and scales up the rest. */
+/** In training mode, zeroes this fraction of the elements and scales up the rest. */
 MXL_API mxl_Dropout mxl_Dropout_new(
     double rate, const mxl_Dropout_new_options *options, mxl_frame *frame);
 
-/** The share. A hybridized parent sees a change after its next `hybridize`. */
+/**
+ * The fraction of elements that are zeroed. A hybridized parent sees a change after its next
+ * `hybridize`.
+ */
 MXL_API double mxl_Dropout_rate(mxl_Dropout self, mxl_frame *frame);
 
-/** The share. A hybridized parent sees a change after its next `hybridize`. */
+/**
+ * The fraction of elements that are zeroed. A hybridized parent sees a change after its next
+ * `hybridize`.
+ */
 MXL_API void mxl_Dropout_rate_set(mxl_Dropout self, double value, mxl_frame *frame);
 
 typedef struct {
@@ -1171,7 +1209,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_GELU_new_options;
 
-/** Weights each element by the normal distribution function at it. */
+/** Weights each element by the standard normal CDF of that element. */
 MXL_API mxl_GELU mxl_GELU_new(const mxl_GELU_new_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -1195,11 +1233,14 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_softmax_options;
 
@@ -1214,11 +1255,14 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_log_softmax_options;
 
@@ -1233,11 +1277,14 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_softmin_options;
 
@@ -1254,7 +1301,10 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -1273,7 +1323,10 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -1292,7 +1345,10 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    /**
+     * Only softmax supports it. Positions at or beyond length get 0. Type: bool?. Default:
+     * false.
+     */
     mxl_value use_length;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;

@@ -22,11 +22,11 @@ typedef struct {
     mxl_optional_int axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_gemm_options;
 
-/** alpha times the product of A and B, plus beta times C. */
+/** alpha times the matrix product of A and B, plus beta times C. */
 MXL_API mxl_NDArray mxl_nd_linalg_gemm(
     mxl_NDArray A, mxl_NDArray B, mxl_NDArray C, const mxl_nd_linalg_gemm_options *options,
     mxl_frame *frame);
@@ -42,11 +42,11 @@ typedef struct {
     mxl_optional_int axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_gemm2_options;
 
-/** alpha times the product of A and B. */
+/** alpha times the matrix product of A and B. */
 MXL_API mxl_NDArray mxl_nd_linalg_gemm2(
     mxl_NDArray A, mxl_NDArray B, const mxl_nd_linalg_gemm2_options *options, mxl_frame *frame);
 
@@ -57,18 +57,18 @@ typedef struct {
     mxl_optional_float alpha;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_syrk_options;
 
-/** alpha times the product of A and its transpose, or of the transpose and A. */
+/** alpha times the matrix product of A and its transpose, or of the transpose and A. */
 MXL_API mxl_NDArray mxl_nd_linalg_syrk(
     mxl_NDArray A, const mxl_nd_linalg_syrk_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Transpose A first. Default: false. */
     mxl_optional_bool transpose;
-    /** A stands to the right of B. Default: false. */
+    /** Multiply by A on the right of B. Default: false. */
     mxl_optional_bool rightside;
     /** Which triangle of A is read. Default: true. */
     mxl_optional_bool lower;
@@ -76,18 +76,18 @@ typedef struct {
     mxl_optional_float alpha;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_trmm_options;
 
-/** alpha times the product of the triangular A and B. */
+/** alpha times the matrix product of the triangular A and B. */
 MXL_API mxl_NDArray mxl_nd_linalg_trmm(
     mxl_NDArray A, mxl_NDArray B, const mxl_nd_linalg_trmm_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Transpose A first. Default: false. */
     mxl_optional_bool transpose;
-    /** A stands to the right of B. Default: false. */
+    /** Multiply by A on the right of B. Default: false. */
     mxl_optional_bool rightside;
     /** Which triangle of A is read. Default: true. */
     mxl_optional_bool lower;
@@ -95,18 +95,18 @@ typedef struct {
     mxl_optional_float alpha;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_trsm_options;
 
-/** The matrix whose product with the triangular A is alpha times B. */
+/** Solves for the matrix whose product with the triangular A is alpha times B. */
 MXL_API mxl_NDArray mxl_nd_linalg_trsm(
     mxl_NDArray A, mxl_NDArray B, const mxl_nd_linalg_trsm_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_sumlogdiag_options;
 
@@ -119,7 +119,7 @@ typedef struct {
     mxl_optional_int offset;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_extractdiag_options;
 
@@ -132,7 +132,7 @@ typedef struct {
     mxl_optional_int offset;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_makediag_options;
 
@@ -147,7 +147,7 @@ typedef struct {
     mxl_optional_bool lower;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_extracttrian_options;
 
@@ -162,7 +162,7 @@ typedef struct {
     mxl_optional_bool lower;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_maketrian_options;
 
@@ -173,7 +173,7 @@ MXL_API mxl_NDArray mxl_nd_linalg_maketrian(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_potrf_options;
 
@@ -184,7 +184,7 @@ MXL_API mxl_NDArray mxl_nd_linalg_potrf(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_potri_options;
 
@@ -195,7 +195,7 @@ MXL_API mxl_NDArray mxl_nd_linalg_potri(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_inverse_options;
 
@@ -206,7 +206,7 @@ MXL_API mxl_NDArray mxl_nd_linalg_inverse(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_det_options;
 
@@ -217,12 +217,12 @@ MXL_API mxl_NDArray mxl_nd_linalg_det(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_slogdet_options;
 
 /**
- * The sign of the determinant, and the logarithm of its size.
+ * The sign of the determinant, and the logarithm of its absolute value.
  *
  * @return One of: NDArray, list<NDArray>.
  */
@@ -232,7 +232,7 @@ MXL_API mxl_value mxl_nd_linalg_slogdet(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_gelqf_options;
 
@@ -247,12 +247,12 @@ MXL_API mxl_value mxl_nd_linalg_gelqf(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_linalg_syevd_options;
 
 /**
- * The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order.
+ * The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.
  *
  * @return One of: NDArray, list<NDArray>.
  */
@@ -282,7 +282,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_linalg_gemm_options;
 
-/** alpha times the product of A and B, plus beta times C. */
+/** alpha times the matrix product of A and B, plus beta times C. */
 MXL_API mxl_Symbol mxl_sym_linalg_gemm(
     const mxl_sym_linalg_gemm_options *options, mxl_frame *frame);
 
@@ -305,7 +305,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_linalg_gemm2_options;
 
-/** alpha times the product of A and B. */
+/** alpha times the matrix product of A and B. */
 MXL_API mxl_Symbol mxl_sym_linalg_gemm2(
     const mxl_sym_linalg_gemm2_options *options, mxl_frame *frame);
 
@@ -322,7 +322,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_linalg_syrk_options;
 
-/** alpha times the product of A and its transpose, or of the transpose and A. */
+/** alpha times the matrix product of A and its transpose, or of the transpose and A. */
 MXL_API mxl_Symbol mxl_sym_linalg_syrk(
     const mxl_sym_linalg_syrk_options *options, mxl_frame *frame);
 
@@ -333,7 +333,7 @@ typedef struct {
     mxl_Symbol B;
     /** Transpose A first. Default: false. */
     mxl_optional_bool transpose;
-    /** A stands to the right of B. Default: false. */
+    /** Multiply by A on the right of B. Default: false. */
     mxl_optional_bool rightside;
     /** Which triangle of A is read. Default: true. */
     mxl_optional_bool lower;
@@ -345,7 +345,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_linalg_trmm_options;
 
-/** alpha times the product of the triangular A and B. */
+/** alpha times the matrix product of the triangular A and B. */
 MXL_API mxl_Symbol mxl_sym_linalg_trmm(
     const mxl_sym_linalg_trmm_options *options, mxl_frame *frame);
 
@@ -356,7 +356,7 @@ typedef struct {
     mxl_Symbol B;
     /** Transpose A first. Default: false. */
     mxl_optional_bool transpose;
-    /** A stands to the right of B. Default: false. */
+    /** Multiply by A on the right of B. Default: false. */
     mxl_optional_bool rightside;
     /** Which triangle of A is read. Default: true. */
     mxl_optional_bool lower;
@@ -368,7 +368,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_linalg_trsm_options;
 
-/** The matrix whose product with the triangular A is alpha times B. */
+/** Solves for the matrix whose product with the triangular A is alpha times B. */
 MXL_API mxl_Symbol mxl_sym_linalg_trsm(
     const mxl_sym_linalg_trsm_options *options, mxl_frame *frame);
 
@@ -509,7 +509,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_linalg_slogdet_options;
 
-/** The sign of the determinant, and the logarithm of its size. */
+/** The sign of the determinant, and the logarithm of its absolute value. */
 MXL_API mxl_Symbol mxl_sym_linalg_slogdet(
     const mxl_sym_linalg_slogdet_options *options, mxl_frame *frame);
 
@@ -535,7 +535,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_linalg_syevd_options;
 
-/** The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order. */
+/** The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order. */
 MXL_API mxl_Symbol mxl_sym_linalg_syevd(
     const mxl_sym_linalg_syevd_options *options, mxl_frame *frame);
 

@@ -89,7 +89,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_HuberLoss_new_options;
 
-/** The absolute difference, rounded off to a square below `rho`. */
+/** The absolute difference, which becomes quadratic below `rho`. */
 MXL_API mxl_HuberLoss mxl_HuberLoss_new(const mxl_HuberLoss_new_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -233,7 +233,10 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_TripletLoss_new_options;
 
-/** How much nearer `pred` must come to its second input than to its third. */
+/**
+ * The triplet loss, which wants `pred` nearer to its second input than to its third, by a
+ * margin.
+ */
 MXL_API mxl_TripletLoss mxl_TripletLoss_new(
     const mxl_TripletLoss_new_options *options, mxl_frame *frame);
 
@@ -244,7 +247,7 @@ typedef struct {
     mxl_optional_bool from_logits;
     /** Default: 0. */
     mxl_optional_int batch_axis;
-    /** Adds the part that depends on the count alone. Default: false. */
+    /** Adds the term that depends only on the count. Default: false. */
     mxl_optional_bool compute_full;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
@@ -269,14 +272,14 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_CosineEmbeddingLoss_new_options;
 
-/** Draws two inputs together where a third is 1, and apart where it is -1. */
+/** Pulls two inputs together where a third is 1, and pushes them apart where it is -1. */
 MXL_API mxl_CosineEmbeddingLoss mxl_CosineEmbeddingLoss_new(
     const mxl_CosineEmbeddingLoss_new_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: 0.3. */
     mxl_optional_float smoothing_parameter;
-    /** Changes no result. Type: float?. Default: 1.0. */
+    /** Accepted for compatibility, and has no effect. Type: float?. Default: 1.0. */
     mxl_value weight;
     /** Default: 0. */
     mxl_optional_int batch_axis;
@@ -286,7 +289,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_SDMLLoss_new_options;
 
-/** Draws each row of one input towards the same row of another, and away from the rest. */
+/** Pulls each row of one input towards the same row of another, and away from the rest. */
 MXL_API mxl_SDMLLoss mxl_SDMLLoss_new(const mxl_SDMLLoss_new_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus

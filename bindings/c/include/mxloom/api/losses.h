@@ -12,11 +12,11 @@ extern "C" {
 typedef struct {
     /** Multiplies the gradient. Default: 1.0. */
     mxl_optional_float grad_scale;
-    /** The label that is not valid. Default: -1.0. */
+    /** The label to ignore. Default: -1.0. */
     mxl_optional_float ignore_label;
     /** Classify each position by its channels. Default: false. */
     mxl_optional_bool multi_output;
-    /** Give no gradient where ignore_label stands. Default: false. */
+    /** Give no gradient where the label is ignore_label. Default: false. */
     mxl_optional_bool use_ignore;
     /** The classes are on the last axis alone. Default: false. */
     mxl_optional_bool preserve_shape;
@@ -24,11 +24,11 @@ typedef struct {
     mxl_LossNormalization normalization;
     /** Multiply by the head gradient. Default: false. */
     mxl_optional_bool out_grad;
-    /** The other classes' share. Default: 0.0. */
+    /** Label smoothing, as the probability that is spread over the other classes. Default: 0.0. */
     mxl_optional_float smooth_alpha;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_SoftmaxOutput_options;
 
@@ -43,7 +43,7 @@ MXL_API mxl_NDArray mxl_nd_SoftmaxOutput(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_softmax_cross_entropy_options;
 
@@ -57,11 +57,14 @@ typedef struct {
     mxl_optional_float grad_scale;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_LinearRegressionOutput_options;
 
-/** The data, whose gradient is its difference from label over the outputs for each sample. */
+/**
+ * The data, unchanged. Its gradient is its difference from label, divided by the number of
+ * outputs per sample.
+ */
 MXL_API mxl_NDArray mxl_nd_LinearRegressionOutput(
     mxl_NDArray data, mxl_NDArray label, const mxl_nd_LinearRegressionOutput_options *options,
     mxl_frame *frame);
@@ -71,7 +74,7 @@ typedef struct {
     mxl_optional_float grad_scale;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_LogisticRegressionOutput_options;
 
@@ -85,11 +88,14 @@ typedef struct {
     mxl_optional_float grad_scale;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_MAERegressionOutput_options;
 
-/** The data, whose gradient is that of each sample's mean absolute difference from label. */
+/**
+ * The data, unchanged. Its gradient is that of each sample's mean absolute difference from
+ * label.
+ */
 MXL_API mxl_NDArray mxl_nd_MAERegressionOutput(
     mxl_NDArray data, mxl_NDArray label, const mxl_nd_MAERegressionOutput_options *options,
     mxl_frame *frame);
@@ -103,7 +109,7 @@ typedef struct {
     mxl_LossNormalization normalization;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_MakeLoss_options;
 
@@ -123,11 +129,11 @@ typedef struct {
     mxl_optional_bool use_linear;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_SVMOutput_options;
 
-/** The data, whose gradient is that of the hinge loss of each class against the others. */
+/** The data, unchanged. Its gradient is that of the hinge loss of each class against the others. */
 MXL_API mxl_NDArray mxl_nd_SVMOutput(
     mxl_NDArray data, mxl_NDArray label, const mxl_nd_SVMOutput_options *options, mxl_frame *frame);
 
@@ -140,11 +146,14 @@ typedef struct {
     mxl_optional_float momentum;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_IdentityAttachKLSparseReg_options;
 
-/** The data, whose gradient gains a pull of each unit's moving average towards a target. */
+/**
+ * The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's moving
+ * average towards a target.
+ */
 MXL_API mxl_NDArray mxl_nd_IdentityAttachKLSparseReg(
     mxl_NDArray data, mxl_NDArray moving_avg,
     const mxl_nd_IdentityAttachKLSparseReg_options *options, mxl_frame *frame);
@@ -156,11 +165,11 @@ typedef struct {
     mxl_Symbol label;
     /** Multiplies the gradient. Default: 1.0. */
     mxl_optional_float grad_scale;
-    /** The label that is not valid. Default: -1.0. */
+    /** The label to ignore. Default: -1.0. */
     mxl_optional_float ignore_label;
     /** Classify each position by its channels. Default: false. */
     mxl_optional_bool multi_output;
-    /** Give no gradient where ignore_label stands. Default: false. */
+    /** Give no gradient where the label is ignore_label. Default: false. */
     mxl_optional_bool use_ignore;
     /** The classes are on the last axis alone. Default: false. */
     mxl_optional_bool preserve_shape;
@@ -168,7 +177,7 @@ typedef struct {
     mxl_LossNormalization normalization;
     /** Multiply by the head gradient. Default: false. */
     mxl_optional_bool out_grad;
-    /** The other classes' share. Default: 0.0. */
+    /** Label smoothing, as the probability that is spread over the other classes. Default: 0.0. */
     mxl_optional_float smooth_alpha;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -211,7 +220,10 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_LinearRegressionOutput_options;
 
-/** The data, whose gradient is its difference from label over the outputs for each sample. */
+/**
+ * The data, unchanged. Its gradient is its difference from label, divided by the number of
+ * outputs per sample.
+ */
 MXL_API mxl_Symbol mxl_sym_LinearRegressionOutput(
     const mxl_sym_LinearRegressionOutput_options *options, mxl_frame *frame);
 
@@ -245,7 +257,10 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_MAERegressionOutput_options;
 
-/** The data, whose gradient is that of each sample's mean absolute difference from label. */
+/**
+ * The data, unchanged. Its gradient is that of each sample's mean absolute difference from
+ * label.
+ */
 MXL_API mxl_Symbol mxl_sym_MAERegressionOutput(
     const mxl_sym_MAERegressionOutput_options *options, mxl_frame *frame);
 
@@ -287,7 +302,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_SVMOutput_options;
 
-/** The data, whose gradient is that of the hinge loss of each class against the others. */
+/** The data, unchanged. Its gradient is that of the hinge loss of each class against the others. */
 MXL_API mxl_Symbol mxl_sym_SVMOutput(const mxl_sym_SVMOutput_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -307,7 +322,10 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_IdentityAttachKLSparseReg_options;
 
-/** The data, whose gradient gains a pull of each unit's moving average towards a target. */
+/**
+ * The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's moving
+ * average towards a target.
+ */
 MXL_API mxl_Symbol mxl_sym_IdentityAttachKLSparseReg(
     const mxl_sym_IdentityAttachKLSparseReg_options *options, mxl_frame *frame);
 

@@ -31,7 +31,7 @@ MXL_API mxl_list_of_DataDesc mxl_BaseModule_label_shapes(mxl_BaseModule self, mx
 /** The outputs for a whole batch. */
 MXL_API mxl_list_of_NamedShape mxl_BaseModule_output_shapes(mxl_BaseModule self, mxl_frame *frame);
 
-/** The outputs of the last forward pass, joined over contexts. */
+/** The outputs of the last forward pass, concatenated over contexts. */
 MXL_API mxl_list_of_NDArray mxl_BaseModule_outputs(mxl_BaseModule self, mxl_frame *frame);
 
 /** Whether `bind` has run. */
@@ -179,7 +179,7 @@ typedef struct {
     mxl_list_of_NDArray labels;
 } mxl_BaseModule_update_metric_options;
 
-/** Shows the labels and the last outputs to a metric. */
+/** Updates a metric with the labels and the last outputs. */
 MXL_API void mxl_BaseModule_update_metric(
     mxl_BaseModule self, mxl_EvalMetric eval_metric,
     const mxl_BaseModule_update_metric_options *options, mxl_frame *frame);
@@ -190,7 +190,7 @@ typedef struct {
 } mxl_BaseModule_get_outputs_options;
 
 /**
- * The last outputs, joined over contexts or as a list for each.
+ * The last outputs, concatenated over contexts or as a list for each.
  *
  * @return One of: NDArray, list<NDArray>, list<many<NDArray>>.
  */
@@ -203,7 +203,7 @@ typedef struct {
 } mxl_BaseModule_get_input_grads_options;
 
 /**
- * The gradients of the inputs, joined or as a list for each.
+ * The gradients of the inputs, concatenated or as a list for each.
  *
  * @return One of: NDArray, list<NDArray>, list<many<NDArray>>.
  */
@@ -293,7 +293,7 @@ typedef struct {
 } mxl_BaseModule_score_options;
 
 /**
- * Evaluates metrics over an iterator, leaving out the filler of a last batch.
+ * Evaluates metrics over an iterator, leaving out the padding of a last batch.
  *
  * @param eval_metric Each item: one of: EvalMetric, string, MetricFunction.
  */
@@ -313,7 +313,7 @@ typedef struct {
 } mxl_BaseModule_predict_options;
 
 /**
- * The outputs for all samples, in inference mode. A lone output is returned bare.
+ * The outputs for all samples, in inference mode. A single output is not wrapped in a list.
  *
  * @param eval_data One of: DataIter, NDArray, array.
  * @return One of: NDArray, list<NDArray>, list<many<NDArray>>.
@@ -356,7 +356,7 @@ typedef struct {
     mxl_value group2ctxs;
 } mxl_Module_new_options;
 
-/** Trains one graph. Every argument that is no input, label or state is a parameter. */
+/** Trains one graph. Every argument that is not an input, a label or a state is a parameter. */
 MXL_API mxl_Module mxl_Module_new(
     mxl_Symbol symbol, const mxl_Module_new_options *options, mxl_frame *frame);
 
@@ -430,7 +430,7 @@ MXL_API void mxl_Module_save_checkpoint(
 /** Writes the optimizer's states and counts by parameter. */
 MXL_API void mxl_Module_save_optimizer_states(mxl_Module self, const char *fname, mxl_frame *frame);
 
-/** Gives saved states and counts to every context. */
+/** Restores saved states and update counts on every context. */
 MXL_API void mxl_Module_load_optimizer_states(mxl_Module self, const char *fname, mxl_frame *frame);
 
 typedef struct {
@@ -527,7 +527,7 @@ MXL_API void mxl_BucketingModule_save_checkpoint(
 MXL_API void mxl_BucketingModule_save_optimizer_states(
     mxl_BucketingModule self, const char *fname, mxl_frame *frame);
 
-/** Gives saved states and counts to every context. */
+/** Restores saved states and update counts on every context. */
 MXL_API void mxl_BucketingModule_load_optimizer_states(
     mxl_BucketingModule self, const char *fname, mxl_frame *frame);
 

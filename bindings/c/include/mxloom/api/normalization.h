@@ -14,11 +14,11 @@ typedef struct {
     mxl_optional_int axis;
     /** Added to the variance. Default: 1e-05. */
     mxl_optional_float eps;
-    /** Also give the mean and the standard deviation. Default: false. */
+    /** Also return the mean and the standard deviation. Default: false. */
     mxl_optional_bool output_mean_var;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_LayerNorm_options;
 
@@ -36,7 +36,7 @@ typedef struct {
     mxl_optional_float eps;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_InstanceNorm_options;
 
@@ -53,11 +53,11 @@ typedef struct {
     mxl_optional_int num_groups;
     /** Added to the variance. Default: 1e-05. */
     mxl_optional_float eps;
-    /** Also give the mean and the standard deviation. Default: false. */
+    /** Also return the mean and the standard deviation. Default: false. */
     mxl_optional_bool output_mean_var;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_GroupNorm_options;
 
@@ -78,11 +78,11 @@ typedef struct {
     mxl_L2Mode mode;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_L2Normalization_options;
 
-/** The data divided by its Euclidean length. */
+/** The data divided by its Euclidean norm. */
 MXL_API mxl_NDArray mxl_nd_L2Normalization(
     mxl_NDArray data, const mxl_nd_L2Normalization_options *options, mxl_frame *frame);
 
@@ -95,7 +95,7 @@ typedef struct {
     mxl_optional_float knorm;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_LRN_options;
 
@@ -119,7 +119,7 @@ typedef struct {
     mxl_optional_int axis;
     /** Added to the variance. Default: 1e-05. */
     mxl_optional_float eps;
-    /** Also give the mean and the standard deviation. Default: false. */
+    /** Also return the mean and the standard deviation. Default: false. */
     mxl_optional_bool output_mean_var;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -163,7 +163,7 @@ typedef struct {
     mxl_optional_int num_groups;
     /** Added to the variance. Default: 1e-05. */
     mxl_optional_float eps;
-    /** Also give the mean and the standard deviation. Default: false. */
+    /** Also return the mean and the standard deviation. Default: false. */
     mxl_optional_bool output_mean_var;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -190,7 +190,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_L2Normalization_options;
 
-/** The data divided by its Euclidean length. */
+/** The data divided by its Euclidean norm. */
 MXL_API mxl_Symbol mxl_sym_L2Normalization(
     const mxl_sym_L2Normalization_options *options, mxl_frame *frame);
 

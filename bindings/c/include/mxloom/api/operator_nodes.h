@@ -32,7 +32,7 @@ typedef struct {
     mxl_optional_float step;
     /** Default: 1. */
     mxl_optional_int repeat;
-    /** Without `stop`, the consumers decide the length. Default: false. */
+    /** Without `stop`, the length is inferred from the consumers. Default: false. */
     mxl_optional_bool infer_range;
     /** Default: none. */
     const char *name;
@@ -40,7 +40,10 @@ typedef struct {
     mxl_DType dtype;
 } mxl_sym_arange_options;
 
-/** Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop. */
+/**
+ * Evenly spaced values below `stop`, each `repeat` times. Without `stop`, they run from 0 to
+ * `start`.
+ */
 MXL_API mxl_Symbol mxl_sym_arange(
     double start, const mxl_sym_arange_options *options, mxl_frame *frame);
 
@@ -51,7 +54,7 @@ typedef struct {
     const char *name;
 } mxl_sym_full_options;
 
-/** A constant with one value everywhere. A 0 in the shape is left for its consumer to decide. */
+/** A constant with one value everywhere. A 0 in the shape is inferred from its consumer. */
 MXL_API mxl_Symbol mxl_sym_full(
     mxl_list_of_int shape, double val, const mxl_sym_full_options *options, mxl_frame *frame);
 

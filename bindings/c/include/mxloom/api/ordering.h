@@ -16,7 +16,7 @@ typedef struct {
     mxl_optional_bool is_ascend;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sort_options;
 
@@ -29,11 +29,11 @@ typedef struct {
     mxl_value axis;
     /** Default: true. */
     mxl_optional_bool is_ascend;
-    /** That of the indices. Default: "float32". */
+    /** The dtype of the indices. Default: "float32". */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_argsort_options;
 
@@ -50,11 +50,11 @@ typedef struct {
     mxl_TopKResult ret_typ;
     /** Take the smallest. Default: false. */
     mxl_optional_bool is_ascend;
-    /** That of the indices. Default: "float32". */
+    /** The dtype of the indices. Default: "float32". */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_topk_options;
 
@@ -89,7 +89,7 @@ typedef struct {
     mxl_value axis;
     /** Default: true. */
     mxl_optional_bool is_ascend;
-    /** That of the indices. Default: "float32". */
+    /** The dtype of the indices. Default: "float32". */
     mxl_DType dtype;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -111,7 +111,7 @@ typedef struct {
     mxl_TopKResult ret_typ;
     /** Take the smallest. Default: false. */
     mxl_optional_bool is_ascend;
-    /** That of the indices. Default: "float32". */
+    /** The dtype of the indices. Default: "float32". */
     mxl_DType dtype;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -129,7 +129,7 @@ typedef struct {
     mxl_optional_bool is_ascend;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_sort_options;
 
@@ -142,11 +142,11 @@ typedef struct {
     mxl_value axis;
     /** Default: true. */
     mxl_optional_bool is_ascend;
-    /** That of the indices. Default: "float32". */
+    /** The dtype of the indices. Default: "float32". */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_argsort_options;
 
@@ -163,11 +163,11 @@ typedef struct {
     mxl_TopKResult ret_typ;
     /** Take the smallest. Default: false. */
     mxl_optional_bool is_ascend;
-    /** That of the indices. Default: "float32". */
+    /** The dtype of the indices. Default: "float32". */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_topk_options;
 
@@ -199,7 +199,7 @@ typedef struct {
     mxl_value axis;
     /** Default: true. */
     mxl_optional_bool is_ascend;
-    /** That of the indices. Default: "float32". */
+    /** The dtype of the indices. Default: "float32". */
     mxl_DType dtype;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -220,7 +220,7 @@ typedef struct {
     mxl_TopKResult ret_typ;
     /** Take the smallest. Default: false. */
     mxl_optional_bool is_ascend;
-    /** That of the indices. Default: "float32". */
+    /** The dtype of the indices. Default: "float32". */
     mxl_DType dtype;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;

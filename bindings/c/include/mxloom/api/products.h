@@ -18,12 +18,12 @@ typedef struct {
     mxl_StorageType forward_stype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_dot_options;
 
 /**
- * The product that contracts the last axis of lhs with the first of rhs. transpose_a and
+ * The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and
  * transpose_b choose the opposite end of lhs and of rhs.
  */
 MXL_API mxl_NDArray mxl_nd_dot(
@@ -38,7 +38,7 @@ typedef struct {
     mxl_StorageType forward_stype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_batch_dot_options;
 
@@ -52,7 +52,7 @@ MXL_API mxl_NDArray mxl_nd_batch_dot(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
     /** The number of inputs, which need not be given. Default: none. */
     mxl_optional_int num_args;
@@ -84,7 +84,7 @@ typedef struct {
 } mxl_sym_dot_options;
 
 /**
- * The product that contracts the last axis of lhs with the first of rhs. transpose_a and
+ * The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and
  * transpose_b choose the opposite end of lhs and of rhs.
  */
 MXL_API mxl_Symbol mxl_sym_dot(const mxl_sym_dot_options *options, mxl_frame *frame);

@@ -24,7 +24,7 @@ typedef struct {
     mxl_NDArray out;
 } mxl_nd_random_uniform_options;
 
-/** Draws evenly from low up to high. */
+/** Draws uniformly from low up to high. */
 MXL_API mxl_NDArray mxl_nd_random_uniform(
     const mxl_nd_random_uniform_options *options, mxl_frame *frame);
 
@@ -115,7 +115,7 @@ typedef struct {
     mxl_NDArray out;
 } mxl_nd_random_negative_binomial_options;
 
-/** Draws the number of failures before k successes, each of which has the chance p. */
+/** Draws the number of failures before k successes, each of which has the probability p. */
 MXL_API mxl_NDArray mxl_nd_random_negative_binomial(
     const mxl_nd_random_negative_binomial_options *options, mxl_frame *frame);
 

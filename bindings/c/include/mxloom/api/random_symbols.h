@@ -22,7 +22,7 @@ typedef struct {
     const char *name;
 } mxl_sym_random_uniform_options;
 
-/** Draws evenly from low up to high. */
+/** Draws uniformly from low up to high. */
 MXL_API mxl_Symbol mxl_sym_random_uniform(
     const mxl_sym_random_uniform_options *options, mxl_frame *frame);
 
@@ -103,7 +103,7 @@ typedef struct {
     const char *name;
 } mxl_sym_random_negative_binomial_options;
 
-/** Draws the number of failures before k successes, each of which has the chance p. */
+/** Draws the number of failures before k successes, each of which has the probability p. */
 MXL_API mxl_Symbol mxl_sym_random_negative_binomial(
     const mxl_sym_random_negative_binomial_options *options, mxl_frame *frame);
 

@@ -14,7 +14,7 @@ typedef struct {
     mxl_optional_int axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_repeat_options;
 
@@ -25,7 +25,7 @@ MXL_API mxl_NDArray mxl_nd_repeat(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_reverse_options;
 
@@ -39,7 +39,7 @@ typedef struct {
     mxl_optional_float constant_value;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Pad_options;
 
@@ -55,7 +55,7 @@ MXL_API mxl_NDArray mxl_nd_Pad(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_depth_to_space_options;
 
@@ -67,7 +67,7 @@ MXL_API mxl_NDArray mxl_nd_depth_to_space(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_space_to_depth_options;
 
@@ -85,7 +85,7 @@ typedef struct {
     mxl_optional_int axis2;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_diag_options;
 
@@ -100,11 +100,11 @@ typedef struct {
     mxl_list_of_int size;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_axis_options;
 
-/** The data with the listed axes, whose size is 1, stretched to the listed sizes. */
+/** The data with the listed axes, whose size is 1, broadcast to the listed sizes. */
 MXL_API mxl_NDArray mxl_nd_broadcast_axis(
     mxl_NDArray data, const mxl_nd_broadcast_axis_options *options, mxl_frame *frame);
 
@@ -119,13 +119,13 @@ typedef struct {
     mxl_optional_int rhs_end;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_reshape_like_options;
 
 /**
- * lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
- * those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+ * lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range
+ * of those of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
  */
 MXL_API mxl_NDArray mxl_nd_reshape_like(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_reshape_like_options *options, mxl_frame *frame);
@@ -135,11 +135,11 @@ typedef struct {
     mxl_list_of_int axes;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_slice_like_options;
 
-/** The start of data, as long as shape_like on the listed axes; by default on all. */
+/** The data cropped to the sizes of shape_like on the listed axes; by default on all. */
 MXL_API mxl_NDArray mxl_nd_slice_like(
     mxl_NDArray data, mxl_NDArray shape_like, const mxl_nd_slice_like_options *options,
     mxl_frame *frame);
@@ -153,7 +153,7 @@ typedef struct {
     mxl_optional_bool center_crop;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
     /** The number of inputs, which need not be given. Default: none. */
     mxl_optional_int num_args;
@@ -272,7 +272,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_axis_options;
 
-/** The data with the listed axes, whose size is 1, stretched to the listed sizes. */
+/** The data with the listed axes, whose size is 1, broadcast to the listed sizes. */
 MXL_API mxl_Symbol mxl_sym_broadcast_axis(
     const mxl_sym_broadcast_axis_options *options, mxl_frame *frame);
 
@@ -296,8 +296,8 @@ typedef struct {
 } mxl_sym_reshape_like_options;
 
 /**
- * lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
- * those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+ * lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range
+ * of those of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
  */
 MXL_API mxl_Symbol mxl_sym_reshape_like(
     const mxl_sym_reshape_like_options *options, mxl_frame *frame);
@@ -315,7 +315,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_slice_like_options;
 
-/** The start of data, as long as shape_like on the listed axes; by default on all. */
+/** The data cropped to the sizes of shape_like on the listed axes; by default on all. */
 MXL_API mxl_Symbol mxl_sym_slice_like(const mxl_sym_slice_like_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -346,7 +346,7 @@ typedef struct {
     mxl_optional_int axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_repeat_options;
 
@@ -357,7 +357,7 @@ MXL_API mxl_NDArray mxl_NDArray_repeat(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_flip_options;
 
@@ -371,7 +371,7 @@ typedef struct {
     mxl_optional_float constant_value;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_pad_options;
 
@@ -387,7 +387,7 @@ MXL_API mxl_NDArray mxl_NDArray_pad(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_depth_to_space_options;
 
@@ -399,7 +399,7 @@ MXL_API mxl_NDArray mxl_NDArray_depth_to_space(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_space_to_depth_options;
 
@@ -417,7 +417,7 @@ typedef struct {
     mxl_optional_int axis2;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_diag_options;
 
@@ -432,11 +432,11 @@ typedef struct {
     mxl_list_of_int size;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_broadcast_axes_options;
 
-/** The data with the listed axes, whose size is 1, stretched to the listed sizes. */
+/** The data with the listed axes, whose size is 1, broadcast to the listed sizes. */
 MXL_API mxl_NDArray mxl_NDArray_broadcast_axes(
     mxl_NDArray self, const mxl_NDArray_broadcast_axes_options *options, mxl_frame *frame);
 
@@ -451,13 +451,13 @@ typedef struct {
     mxl_optional_int rhs_end;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_reshape_like_options;
 
 /**
- * lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
- * those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+ * lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range
+ * of those of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
  */
 MXL_API mxl_NDArray mxl_NDArray_reshape_like(
     mxl_NDArray self, mxl_NDArray rhs, const mxl_NDArray_reshape_like_options *options,
@@ -468,11 +468,11 @@ typedef struct {
     mxl_list_of_int axes;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_slice_like_options;
 
-/** The start of data, as long as shape_like on the listed axes; by default on all. */
+/** The data cropped to the sizes of shape_like on the listed axes; by default on all. */
 MXL_API mxl_NDArray mxl_NDArray_slice_like(
     mxl_NDArray self, mxl_NDArray shape_like, const mxl_NDArray_slice_like_options *options,
     mxl_frame *frame);
@@ -572,7 +572,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_broadcast_axes_options;
 
-/** The data with the listed axes, whose size is 1, stretched to the listed sizes. */
+/** The data with the listed axes, whose size is 1, broadcast to the listed sizes. */
 MXL_API mxl_Symbol mxl_Symbol_broadcast_axes(
     mxl_Symbol self, const mxl_Symbol_broadcast_axes_options *options, mxl_frame *frame);
 
@@ -594,8 +594,8 @@ typedef struct {
 } mxl_Symbol_reshape_like_options;
 
 /**
- * lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
- * those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+ * lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range
+ * of those of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
  */
 MXL_API mxl_Symbol mxl_Symbol_reshape_like(
     mxl_Symbol self, const mxl_Symbol_reshape_like_options *options, mxl_frame *frame);
@@ -611,7 +611,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_slice_like_options;
 
-/** The start of data, as long as shape_like on the listed axes; by default on all. */
+/** The data cropped to the sizes of shape_like on the listed axes; by default on all. */
 MXL_API mxl_Symbol mxl_Symbol_slice_like(
     mxl_Symbol self, const mxl_Symbol_slice_like_options *options, mxl_frame *frame);
 

@@ -42,7 +42,7 @@ MXL_API mxl_list_of_NDArray mxl_RecurrentBlock_begin_state(
     mxl_RecurrentBlock self, int64_t batch_size,
     const mxl_RecurrentBlock_begin_state_options *options, mxl_frame *frame);
 
-/** Forgets earlier steps, before another sequence. */
+/** Resets the block before another sequence. */
 MXL_API void mxl_RecurrentBlock_reset(mxl_RecurrentBlock self, mxl_frame *frame);
 
 /** Runs the block from the given states. */
@@ -68,7 +68,7 @@ typedef struct {
     mxl_value i2h_bias_initializer;
     /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
     mxl_value h2h_bias_initializer;
-    /** 0 is found in the first forward pass. Default: 0. */
+    /** If 0, it is inferred in the first forward pass. Default: 0. */
     mxl_optional_int input_size;
     /** Default: "float32". */
     mxl_DType dtype;
@@ -99,7 +99,7 @@ typedef struct {
     mxl_optional_float dropout;
     /** Default: false. */
     mxl_optional_bool bidirectional;
-    /** 0 is found in the first forward pass. Default: 0. */
+    /** If 0, it is inferred in the first forward pass. Default: 0. */
     mxl_optional_int input_size;
     /** One of: Initializer, string, InitFunction. Default: none. */
     mxl_value i2h_weight_initializer;
@@ -148,7 +148,7 @@ typedef struct {
     mxl_optional_float dropout;
     /** Default: false. */
     mxl_optional_bool bidirectional;
-    /** 0 is found in the first forward pass. Default: 0. */
+    /** If 0, it is inferred in the first forward pass. Default: 0. */
     mxl_optional_int input_size;
     /** One of: Initializer, string, InitFunction. Default: none. */
     mxl_value i2h_weight_initializer;
@@ -228,7 +228,7 @@ typedef struct {
     mxl_value i2h_bias_initializer;
     /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
     mxl_value h2h_bias_initializer;
-    /** 0 is found in the first forward pass. Default: 0. */
+    /** If 0, it is inferred in the first forward pass. Default: 0. */
     mxl_optional_int input_size;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
@@ -249,7 +249,7 @@ typedef struct {
     mxl_value i2h_bias_initializer;
     /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
     mxl_value h2h_bias_initializer;
-    /** 0 is found in the first forward pass. Default: 0. */
+    /** If 0, it is inferred in the first forward pass. Default: 0. */
     mxl_optional_int input_size;
     /** Default: none. */
     const char *prefix;
@@ -257,7 +257,7 @@ typedef struct {
     mxl_ParameterDict params;
     /** Default: "tanh". */
     mxl_ActivationType activation;
-    /** That of the gates. Default: "sigmoid". */
+    /** The activation of the gates. Default: "sigmoid". */
     mxl_ActivationType recurrent_activation;
 } mxl_LSTMCell_new_options;
 
@@ -274,7 +274,7 @@ typedef struct {
     mxl_value i2h_bias_initializer;
     /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
     mxl_value h2h_bias_initializer;
-    /** 0 is found in the first forward pass. Default: 0. */
+    /** If 0, it is inferred in the first forward pass. Default: 0. */
     mxl_optional_int input_size;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
@@ -331,8 +331,8 @@ typedef struct {
 } mxl_BidirectionalCell_new_options;
 
 /**
- * One cell reads a sequence forwards and one backwards, and their outputs are joined. It can
- * only be unrolled.
+ * One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It
+ * can only be unrolled.
  */
 MXL_API mxl_BidirectionalCell mxl_BidirectionalCell_new(
     mxl_RecurrentCell l_cell, mxl_RecurrentCell r_cell,
@@ -348,7 +348,7 @@ typedef struct {
     mxl_optional_float zoneout_states;
 } mxl_ZoneoutCell_new_options;
 
-/** In training mode, keeps these shares of a cell's output and states from the step before. */
+/** In training mode, keeps these fractions of a cell's output and states from the step before. */
 MXL_API mxl_ZoneoutCell mxl_ZoneoutCell_new(
     mxl_RecurrentCell base_cell, const mxl_ZoneoutCell_new_options *options, mxl_frame *frame);
 

@@ -18,7 +18,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sum_options;
 
@@ -35,7 +35,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_mean_options;
 
@@ -52,7 +52,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_prod_options;
 
@@ -69,7 +69,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_max_options;
 
@@ -86,7 +86,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_min_options;
 
@@ -105,11 +105,11 @@ typedef struct {
     mxl_optional_bool keepdims;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_norm_options;
 
-/** The Euclidean length over some axes, or with ord 1 the sum of absolute values. */
+/** The Euclidean norm over some axes, or with ord 1 the sum of absolute values. */
 MXL_API mxl_NDArray mxl_nd_norm(
     mxl_NDArray data, const mxl_nd_norm_options *options, mxl_frame *frame);
 
@@ -120,7 +120,7 @@ typedef struct {
     mxl_optional_bool keepdims;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_argmax_options;
 
@@ -135,7 +135,7 @@ typedef struct {
     mxl_optional_bool keepdims;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_argmin_options;
 
@@ -152,7 +152,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_nansum_options;
 
@@ -169,7 +169,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_nanprod_options;
 
@@ -184,7 +184,7 @@ typedef struct {
     mxl_optional_bool keepdims;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_moments_options;
 
@@ -199,7 +199,7 @@ MXL_API mxl_value mxl_nd_moments(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_argmax_channel_options;
 
@@ -214,7 +214,7 @@ typedef struct {
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_cumsum_options;
 
@@ -329,7 +329,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_norm_options;
 
-/** The Euclidean length over some axes, or with ord 1 the sum of absolute values. */
+/** The Euclidean norm over some axes, or with ord 1 the sum of absolute values. */
 MXL_API mxl_Symbol mxl_sym_norm(const mxl_sym_norm_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -454,7 +454,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_sum_options;
 
@@ -471,7 +471,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_mean_options;
 
@@ -488,7 +488,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_prod_options;
 
@@ -505,7 +505,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_max_options;
 
@@ -522,7 +522,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_min_options;
 
@@ -541,11 +541,11 @@ typedef struct {
     mxl_optional_bool keepdims;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_norm_options;
 
-/** The Euclidean length over some axes, or with ord 1 the sum of absolute values. */
+/** The Euclidean norm over some axes, or with ord 1 the sum of absolute values. */
 MXL_API mxl_NDArray mxl_NDArray_norm(
     mxl_NDArray self, const mxl_NDArray_norm_options *options, mxl_frame *frame);
 
@@ -556,7 +556,7 @@ typedef struct {
     mxl_optional_bool keepdims;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_argmax_options;
 
@@ -571,7 +571,7 @@ typedef struct {
     mxl_optional_bool keepdims;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_argmin_options;
 
@@ -588,7 +588,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_nansum_options;
 
@@ -605,7 +605,7 @@ typedef struct {
     mxl_optional_bool exclude;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_nanprod_options;
 
@@ -616,7 +616,7 @@ MXL_API mxl_NDArray mxl_NDArray_nanprod(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_argmax_channel_options;
 
@@ -724,7 +724,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_norm_options;
 
-/** The Euclidean length over some axes, or with ord 1 the sum of absolute values. */
+/** The Euclidean norm over some axes, or with ord 1 the sum of absolute values. */
 MXL_API mxl_Symbol mxl_Symbol_norm(
     mxl_Symbol self, const mxl_Symbol_norm_options *options, mxl_frame *frame);
 

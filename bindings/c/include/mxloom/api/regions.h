@@ -12,7 +12,7 @@ extern "C" {
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_ROIPooling_options;
 
@@ -20,7 +20,7 @@ typedef struct {
  * The maximum in each bin of each region. A row of rois is the zero-based number of a sample,
  * then left, top, right and bottom.
  *
- * @param spatial_scale The size of data over that of the image which rois refers to.
+ * @param spatial_scale The ratio of the size of data to that of the image which rois refers to.
  */
 MXL_API mxl_NDArray mxl_nd_ROIPooling(
     mxl_NDArray data, mxl_NDArray rois, mxl_list_of_int pooled_size, double spatial_scale,
@@ -35,14 +35,14 @@ typedef struct {
     mxl_optional_bool aligned;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_ROIAlign_options;
 
 /**
  * The mean of interpolated points in each bin of each region, with rois as in ROIPooling.
  *
- * @param spatial_scale The size of data over that of the image which rois refers to.
+ * @param spatial_scale The ratio of the size of data to that of the image which rois refers to.
  */
 MXL_API mxl_NDArray mxl_nd_contrib_ROIAlign(
     mxl_NDArray data, mxl_NDArray rois, mxl_list_of_int pooled_size, double spatial_scale,
@@ -53,14 +53,14 @@ typedef struct {
     mxl_optional_int group_size;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_PSROIPooling_options;
 
 /**
  * The mean in each bin of each region, over channels of its own, with rois as in ROIPooling.
  *
- * @param spatial_scale The size of data over that of the image which rois refers to.
+ * @param spatial_scale The ratio of the size of data to that of the image which rois refers to.
  */
 MXL_API mxl_NDArray mxl_nd_contrib_PSROIPooling(
     mxl_NDArray data, mxl_NDArray rois, double spatial_scale, int64_t output_dim,
@@ -71,7 +71,7 @@ typedef struct {
     mxl_optional_int rpn_pre_nms_top_n;
     /** Default: 300. */
     mxl_optional_int rpn_post_nms_top_n;
-    /** A greater overlap suppresses. Default: 0.7. */
+    /** A box is suppressed if its overlap is greater than this. Default: 0.7. */
     mxl_optional_float threshold;
     /** Default: 16. */
     mxl_optional_int rpn_min_size;
@@ -87,13 +87,13 @@ typedef struct {
     mxl_optional_bool iou_loss;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_MultiProposal_options;
 
 /**
  * The best regions of each image as rois, from the scores and offsets of its anchors. A row of
- * im_info is a height, a width and a scale. Too few regions are repeated.
+ * im_info is a height, a width and a scale. If there are too few regions, they are repeated.
  *
  * @return One of: NDArray, list<NDArray>.
  */
@@ -106,7 +106,7 @@ typedef struct {
     mxl_optional_int rpn_pre_nms_top_n;
     /** Default: 300. */
     mxl_optional_int rpn_post_nms_top_n;
-    /** A greater overlap suppresses. Default: 0.7. */
+    /** A box is suppressed if its overlap is greater than this. Default: 0.7. */
     mxl_optional_float threshold;
     /** Default: 16. */
     mxl_optional_int rpn_min_size;
@@ -122,7 +122,7 @@ typedef struct {
     mxl_optional_bool iou_loss;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_Proposal_options;
 
@@ -150,7 +150,7 @@ typedef struct {
  * The maximum in each bin of each region. A row of rois is the zero-based number of a sample,
  * then left, top, right and bottom.
  *
- * @param spatial_scale The size of data over that of the image which rois refers to.
+ * @param spatial_scale The ratio of the size of data to that of the image which rois refers to.
  */
 MXL_API mxl_Symbol mxl_sym_ROIPooling(
     mxl_list_of_int pooled_size, double spatial_scale, const mxl_sym_ROIPooling_options *options,
@@ -176,7 +176,7 @@ typedef struct {
 /**
  * The mean of interpolated points in each bin of each region, with rois as in ROIPooling.
  *
- * @param spatial_scale The size of data over that of the image which rois refers to.
+ * @param spatial_scale The ratio of the size of data to that of the image which rois refers to.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_ROIAlign(
     mxl_list_of_int pooled_size, double spatial_scale,
@@ -198,7 +198,7 @@ typedef struct {
 /**
  * The mean in each bin of each region, over channels of its own, with rois as in ROIPooling.
  *
- * @param spatial_scale The size of data over that of the image which rois refers to.
+ * @param spatial_scale The ratio of the size of data to that of the image which rois refers to.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_PSROIPooling(
     double spatial_scale, int64_t output_dim, int64_t pooled_size,
@@ -215,7 +215,7 @@ typedef struct {
     mxl_optional_int rpn_pre_nms_top_n;
     /** Default: 300. */
     mxl_optional_int rpn_post_nms_top_n;
-    /** A greater overlap suppresses. Default: 0.7. */
+    /** A box is suppressed if its overlap is greater than this. Default: 0.7. */
     mxl_optional_float threshold;
     /** Default: 16. */
     mxl_optional_int rpn_min_size;
@@ -237,7 +237,7 @@ typedef struct {
 
 /**
  * The best regions of each image as rois, from the scores and offsets of its anchors. A row of
- * im_info is a height, a width and a scale. Too few regions are repeated.
+ * im_info is a height, a width and a scale. If there are too few regions, they are repeated.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_MultiProposal(
     const mxl_sym_contrib_MultiProposal_options *options, mxl_frame *frame);
@@ -253,7 +253,7 @@ typedef struct {
     mxl_optional_int rpn_pre_nms_top_n;
     /** Default: 300. */
     mxl_optional_int rpn_post_nms_top_n;
-    /** A greater overlap suppresses. Default: 0.7. */
+    /** A box is suppressed if its overlap is greater than this. Default: 0.7. */
     mxl_optional_float threshold;
     /** Default: 16. */
     mxl_optional_int rpn_min_size;

@@ -16,26 +16,26 @@ typedef struct {
     mxl_optional_float high;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_uniform_like_options;
 
-/** Draws evenly from low up to high, in the shape and dtype of data. */
+/** Draws uniformly from low up to high, in the shape and dtype of data. */
 MXL_API mxl_NDArray mxl_nd_random_uniform_like(
     mxl_NDArray data, const mxl_nd_random_uniform_like_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sample_uniform_options;
 
-/** For each element of the inputs, draws evenly from low up to high. */
+/** For each element of the inputs, draws uniformly from low up to high. */
 MXL_API mxl_NDArray mxl_nd_sample_uniform(
     mxl_NDArray low, mxl_NDArray high, const mxl_nd_sample_uniform_options *options,
     mxl_frame *frame);
@@ -47,7 +47,7 @@ typedef struct {
     mxl_optional_float scale;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_normal_like_options;
 
@@ -59,13 +59,13 @@ MXL_API mxl_NDArray mxl_nd_random_normal_like(
     mxl_NDArray data, const mxl_nd_random_normal_like_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sample_normal_options;
 
@@ -84,7 +84,7 @@ typedef struct {
     mxl_optional_float beta;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_gamma_like_options;
 
@@ -96,13 +96,13 @@ MXL_API mxl_NDArray mxl_nd_random_gamma_like(
     mxl_NDArray data, const mxl_nd_random_gamma_like_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sample_gamma_options;
 
@@ -119,7 +119,7 @@ typedef struct {
     mxl_optional_float lam;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_exponential_like_options;
 
@@ -128,13 +128,13 @@ MXL_API mxl_NDArray mxl_nd_random_exponential_like(
     mxl_NDArray data, const mxl_nd_random_exponential_like_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sample_exponential_options;
 
@@ -147,7 +147,7 @@ typedef struct {
     mxl_optional_float lam;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_poisson_like_options;
 
@@ -156,13 +156,13 @@ MXL_API mxl_NDArray mxl_nd_random_poisson_like(
     mxl_NDArray data, const mxl_nd_random_poisson_like_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sample_poisson_options;
 
@@ -177,32 +177,32 @@ typedef struct {
     mxl_optional_float p;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_negative_binomial_like_options;
 
 /**
- * Draws the number of failures before k successes, each of which has the chance p, in the shape
- * and dtype of data.
+ * Draws the number of failures before k successes, each of which has the probability p, in the
+ * shape and dtype of data.
  */
 MXL_API mxl_NDArray mxl_nd_random_negative_binomial_like(
     mxl_NDArray data, const mxl_nd_random_negative_binomial_like_options *options,
     mxl_frame *frame);
 
 typedef struct {
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sample_negative_binomial_options;
 
 /**
  * For each element of the inputs, draws the number of failures before k successes, each of
- * which has the chance p.
+ * which has the probability p.
  */
 MXL_API mxl_NDArray mxl_nd_sample_negative_binomial(
     mxl_NDArray k, mxl_NDArray p, const mxl_nd_sample_negative_binomial_options *options,
@@ -215,7 +215,7 @@ typedef struct {
     mxl_optional_float alpha;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_generalized_negative_binomial_like_options;
 
@@ -228,13 +228,13 @@ MXL_API mxl_NDArray mxl_nd_random_generalized_negative_binomial_like(
     mxl_frame *frame);
 
 typedef struct {
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sample_generalized_negative_binomial_options;
 
@@ -255,29 +255,29 @@ typedef struct {
     mxl_Context ctx;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_randint_options;
 
-/** Draws integers evenly from low up to high, which is left out. */
+/** Draws integers uniformly from low up to but excluding high. */
 MXL_API mxl_NDArray mxl_nd_random_randint(
     int64_t low, int64_t high, const mxl_nd_random_randint_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** That of the draws from one line. Default: (). */
+    /** The shape of the draws from each distribution. Default: (). */
     mxl_list_of_int shape;
-    /** Also give the logarithm of the probability of each draw. Default: false. */
+    /** Also return the logarithm of the probability of each draw. Default: false. */
     mxl_optional_bool get_prob;
     /** Default: "int32". */
     mxl_DType dtype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_multinomial_options;
 
 /**
- * Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+ * Draws zero-based positions from the probabilities along the innermost axis, which sum to 1.
  *
  * @return One of: NDArray, list<NDArray>.
  */
@@ -287,7 +287,7 @@ MXL_API mxl_value mxl_nd_random_multinomial(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_random_shuffle_options;
 
@@ -308,7 +308,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_random_uniform_like_options;
 
-/** Draws evenly from low up to high, in the shape and dtype of data. */
+/** Draws uniformly from low up to high, in the shape and dtype of data. */
 MXL_API mxl_Symbol mxl_sym_random_uniform_like(
     const mxl_sym_random_uniform_like_options *options, mxl_frame *frame);
 
@@ -317,7 +317,7 @@ typedef struct {
     mxl_Symbol low;
     /** Default: none. */
     mxl_Symbol high;
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
@@ -327,7 +327,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_sample_uniform_options;
 
-/** For each element of the inputs, draws evenly from low up to high. */
+/** For each element of the inputs, draws uniformly from low up to high. */
 MXL_API mxl_Symbol mxl_sym_sample_uniform(
     const mxl_sym_sample_uniform_options *options, mxl_frame *frame);
 
@@ -356,7 +356,7 @@ typedef struct {
     mxl_Symbol mu;
     /** Default: none. */
     mxl_Symbol sigma;
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
@@ -398,7 +398,7 @@ typedef struct {
     mxl_Symbol alpha;
     /** Default: none. */
     mxl_Symbol beta;
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
@@ -433,7 +433,7 @@ MXL_API mxl_Symbol mxl_sym_random_exponential_like(
 typedef struct {
     /** Default: none. */
     mxl_Symbol lam;
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
@@ -465,7 +465,7 @@ MXL_API mxl_Symbol mxl_sym_random_poisson_like(
 typedef struct {
     /** Default: none. */
     mxl_Symbol lam;
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
@@ -493,8 +493,8 @@ typedef struct {
 } mxl_sym_random_negative_binomial_like_options;
 
 /**
- * Draws the number of failures before k successes, each of which has the chance p, in the shape
- * and dtype of data.
+ * Draws the number of failures before k successes, each of which has the probability p, in the
+ * shape and dtype of data.
  */
 MXL_API mxl_Symbol mxl_sym_random_negative_binomial_like(
     const mxl_sym_random_negative_binomial_like_options *options, mxl_frame *frame);
@@ -504,7 +504,7 @@ typedef struct {
     mxl_Symbol k;
     /** Default: none. */
     mxl_Symbol p;
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
@@ -516,7 +516,7 @@ typedef struct {
 
 /**
  * For each element of the inputs, draws the number of failures before k successes, each of
- * which has the chance p.
+ * which has the probability p.
  */
 MXL_API mxl_Symbol mxl_sym_sample_negative_binomial(
     const mxl_sym_sample_negative_binomial_options *options, mxl_frame *frame);
@@ -546,7 +546,7 @@ typedef struct {
     mxl_Symbol mu;
     /** Default: none. */
     mxl_Symbol alpha;
-    /** That of the draws for one element. Default: (). */
+    /** The shape of the draws for each element. Default: (). */
     mxl_list_of_int shape;
     /** By default float32. Default: none. */
     mxl_DType dtype;
@@ -568,7 +568,7 @@ typedef struct {
     mxl_list_of_int shape;
     /** By default int32. Default: none. */
     mxl_DType dtype;
-    /** Found in saved graphs; changes nothing. Default: "". */
+    /** Accepted for saved graphs, and ignored. Default: "". */
     const char *ctx;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -576,16 +576,16 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_random_randint_options;
 
-/** Draws integers evenly from low up to high, which is left out. */
+/** Draws integers uniformly from low up to but excluding high. */
 MXL_API mxl_Symbol mxl_sym_random_randint(
     int64_t low, int64_t high, const mxl_sym_random_randint_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: none. */
     mxl_Symbol data;
-    /** That of the draws from one line. Default: (). */
+    /** The shape of the draws from each distribution. Default: (). */
     mxl_list_of_int shape;
-    /** Also give the logarithm of the probability of each draw. Default: false. */
+    /** Also return the logarithm of the probability of each draw. Default: false. */
     mxl_optional_bool get_prob;
     /** Default: "int32". */
     mxl_DType dtype;
@@ -595,7 +595,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_random_multinomial_options;
 
-/** Draws zero-based positions from each innermost line of probabilities, which sum to 1. */
+/** Draws zero-based positions from the probabilities along the innermost axis, which sum to 1. */
 MXL_API mxl_Symbol mxl_sym_random_multinomial(
     const mxl_sym_random_multinomial_options *options, mxl_frame *frame);
 

@@ -12,13 +12,13 @@ extern "C" {
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_gather_nd_options;
 
 /**
- * The elements or slices at zero-based coordinates. The outermost axis of indices lists those
- * on the outermost axes of data, in row-major order.
+ * The elements or slices at zero-based coordinates. The outermost axis of indices lists the
+ * coordinates on the outermost axes of data, in row-major order.
  */
 MXL_API mxl_NDArray mxl_nd_gather_nd(
     mxl_NDArray data, mxl_NDArray indices, const mxl_nd_gather_nd_options *options,
@@ -27,11 +27,11 @@ MXL_API mxl_NDArray mxl_nd_gather_nd(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_scatter_nd_options;
 
-/** Zeros, but for data at the coordinates where gather_nd would read it. */
+/** An array of zeros, with data at the coordinates where gather_nd would read it. */
 MXL_API mxl_NDArray mxl_nd_scatter_nd(
     mxl_NDArray data, mxl_NDArray indices, mxl_list_of_int shape,
     const mxl_nd_scatter_nd_options *options, mxl_frame *frame);
@@ -39,18 +39,21 @@ MXL_API mxl_NDArray mxl_nd_scatter_nd(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_batch_take_options;
 
-/** One element from each innermost line, at the zero-based position that indices holds. */
+/**
+ * One element from each vector along the innermost axis, at the zero-based position that
+ * indices holds.
+ */
 MXL_API mxl_NDArray mxl_nd_batch_take(
     mxl_NDArray a, mxl_NDArray indices, const mxl_nd_batch_take_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_fill_element_0index_options;
 
@@ -62,7 +65,7 @@ MXL_API mxl_NDArray mxl_nd_fill_element_0index(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_index_copy_options;
 
@@ -74,7 +77,7 @@ MXL_API mxl_NDArray mxl_nd_contrib_index_copy(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_ravel_multi_index_options;
 
@@ -86,7 +89,7 @@ MXL_API mxl_NDArray mxl_nd_ravel_multi_index(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_unravel_index_options;
 
@@ -107,8 +110,8 @@ typedef struct {
 } mxl_sym_gather_nd_options;
 
 /**
- * The elements or slices at zero-based coordinates. The outermost axis of indices lists those
- * on the outermost axes of data, in row-major order.
+ * The elements or slices at zero-based coordinates. The outermost axis of indices lists the
+ * coordinates on the outermost axes of data, in row-major order.
  */
 MXL_API mxl_Symbol mxl_sym_gather_nd(const mxl_sym_gather_nd_options *options, mxl_frame *frame);
 
@@ -123,7 +126,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_scatter_nd_options;
 
-/** Zeros, but for data at the coordinates where gather_nd would read it. */
+/** An array of zeros, with data at the coordinates where gather_nd would read it. */
 MXL_API mxl_Symbol mxl_sym_scatter_nd(
     mxl_list_of_int shape, const mxl_sym_scatter_nd_options *options, mxl_frame *frame);
 
@@ -138,7 +141,10 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_batch_take_options;
 
-/** One element from each innermost line, at the zero-based position that indices holds. */
+/**
+ * One element from each vector along the innermost axis, at the zero-based position that
+ * indices holds.
+ */
 MXL_API mxl_Symbol mxl_sym_batch_take(const mxl_sym_batch_take_options *options, mxl_frame *frame);
 
 typedef struct {

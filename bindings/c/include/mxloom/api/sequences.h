@@ -18,7 +18,7 @@ typedef struct {
     mxl_optional_bool bidirectional;
     /** The dropout between layers. Default: 0.0. */
     mxl_optional_float p;
-    /** Also give the last states. Default: false. */
+    /** Also return the last states. Default: false. */
     mxl_optional_bool state_outputs;
     /** The size to which an LSTM's output is projected. Default: none. */
     mxl_optional_int projection_size;
@@ -32,7 +32,7 @@ typedef struct {
     mxl_optional_bool use_sequence_length;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_RNN_options;
 
@@ -60,7 +60,7 @@ typedef struct {
     mxl_optional_int axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_SequenceMask_options;
 
@@ -77,7 +77,7 @@ typedef struct {
     mxl_optional_int axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_SequenceLast_options;
 
@@ -94,7 +94,7 @@ typedef struct {
     mxl_optional_int axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_SequenceReverse_options;
 
@@ -115,7 +115,7 @@ typedef struct {
     mxl_BlankLabel blank_label;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_CTCLoss_options;
 
@@ -141,7 +141,7 @@ typedef struct {
     mxl_optional_bool bidirectional;
     /** The dropout between layers. Default: 0.0. */
     mxl_optional_float p;
-    /** Also give the last states. Default: false. */
+    /** Also return the last states. Default: false. */
     mxl_optional_bool state_outputs;
     /** The size to which an LSTM's output is projected. Default: none. */
     mxl_optional_int projection_size;

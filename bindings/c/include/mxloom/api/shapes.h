@@ -12,7 +12,7 @@ extern "C" {
 typedef struct {
     /** Default: (). */
     mxl_list_of_int shape;
-    /** Match codes and dimensions from the other end. Default: false. */
+    /** Match special values and dimensions from the other end. Default: false. */
     mxl_optional_bool reverse;
     /** The shape in old graphs. 0 is inferred. Default: (). */
     mxl_list_of_int target_shape;
@@ -20,14 +20,14 @@ typedef struct {
     mxl_optional_bool keep_highest;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Reshape_options;
 
 /**
- * The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
- * dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the
- * rest, -3 merges two, and -4 splits one into the next two entries.
+ * The same elements in another shape. Besides sizes, the shape may hold special values, which
+ * consume the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies
+ * all the rest, -3 merges two, and -4 splits one into the next two entries.
  */
 MXL_API mxl_NDArray mxl_nd_Reshape(
     mxl_NDArray data, const mxl_nd_Reshape_options *options, mxl_frame *frame);
@@ -35,7 +35,7 @@ MXL_API mxl_NDArray mxl_nd_Reshape(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_Flatten_options;
 
@@ -46,7 +46,7 @@ MXL_API mxl_NDArray mxl_nd_Flatten(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_expand_dims_options;
 
@@ -59,7 +59,7 @@ typedef struct {
     mxl_list_of_int axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_squeeze_options;
 
@@ -72,7 +72,7 @@ typedef struct {
     mxl_list_of_int axes;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_transpose_options;
 
@@ -87,7 +87,7 @@ typedef struct {
     mxl_optional_int dim2;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_SwapAxis_options;
 
@@ -100,18 +100,18 @@ typedef struct {
     mxl_list_of_int shape;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_to_options;
 
-/** The data with its axes of size 1 stretched to a shape, in which 0 keeps a size. */
+/** The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size. */
 MXL_API mxl_NDArray mxl_nd_broadcast_to(
     mxl_NDArray data, const mxl_nd_broadcast_to_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_tile_options;
 
@@ -124,7 +124,7 @@ typedef struct {
     mxl_optional_int dim;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
     /** The number of inputs, which need not be given. Default: none. */
     mxl_optional_int num_args;
@@ -143,14 +143,14 @@ typedef struct {
     mxl_optional_int axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
     /** The number of inputs, which need not be given. Default: none. */
     mxl_optional_int num_args;
 } mxl_nd_stack_options;
 
 /**
- * Arrays of one shape joined along a new axis.
+ * Arrays of the same shape joined along a new axis.
  *
  * @param data Default: ().
  */
@@ -164,7 +164,7 @@ typedef struct {
     mxl_optional_bool squeeze_axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_SliceChannel_options;
 
@@ -184,11 +184,11 @@ typedef struct {
     mxl_list_of_int rhs_axes;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_broadcast_like_options;
 
-/** lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs. */
+/** lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs. */
 MXL_API mxl_NDArray mxl_nd_broadcast_like(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_like_options *options,
     mxl_frame *frame);
@@ -198,7 +198,7 @@ typedef struct {
     mxl_Symbol data;
     /** Default: (). */
     mxl_list_of_int shape;
-    /** Match codes and dimensions from the other end. Default: false. */
+    /** Match special values and dimensions from the other end. Default: false. */
     mxl_optional_bool reverse;
     /** The shape in old graphs. 0 is inferred. Default: (). */
     mxl_list_of_int target_shape;
@@ -211,9 +211,9 @@ typedef struct {
 } mxl_sym_Reshape_options;
 
 /**
- * The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
- * dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the
- * rest, -3 merges two, and -4 splits one into the next two entries.
+ * The same elements in another shape. Besides sizes, the shape may hold special values, which
+ * consume the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies
+ * all the rest, -3 merges two, and -4 splits one into the next two entries.
  */
 MXL_API mxl_Symbol mxl_sym_Reshape(const mxl_sym_Reshape_options *options, mxl_frame *frame);
 
@@ -297,7 +297,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_to_options;
 
-/** The data with its axes of size 1 stretched to a shape, in which 0 keeps a size. */
+/** The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size. */
 MXL_API mxl_Symbol mxl_sym_broadcast_to(
     const mxl_sym_broadcast_to_options *options, mxl_frame *frame);
 
@@ -345,7 +345,7 @@ typedef struct {
 } mxl_sym_stack_options;
 
 /**
- * Arrays of one shape joined along a new axis.
+ * Arrays of the same shape joined along a new axis.
  *
  * @param data Default: ().
  */
@@ -384,14 +384,14 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_broadcast_like_options;
 
-/** lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs. */
+/** lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs. */
 MXL_API mxl_Symbol mxl_sym_broadcast_like(
     const mxl_sym_broadcast_like_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_flatten_options;
 
@@ -402,7 +402,7 @@ MXL_API mxl_NDArray mxl_NDArray_flatten(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_expand_dims_options;
 
@@ -416,7 +416,7 @@ typedef struct {
     mxl_list_of_int axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_squeeze_options;
 
@@ -429,7 +429,7 @@ typedef struct {
     mxl_list_of_int axes;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_transpose_options;
 
@@ -444,7 +444,7 @@ typedef struct {
     mxl_optional_int dim2;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_swapaxes_options;
 
@@ -457,18 +457,18 @@ typedef struct {
     mxl_list_of_int shape;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_broadcast_to_options;
 
-/** The data with its axes of size 1 stretched to a shape, in which 0 keeps a size. */
+/** The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size. */
 MXL_API mxl_NDArray mxl_NDArray_broadcast_to(
     mxl_NDArray self, const mxl_NDArray_broadcast_to_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_tile_options;
 
@@ -484,7 +484,7 @@ typedef struct {
     mxl_optional_bool squeeze_axis;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_split_options;
 
@@ -504,11 +504,11 @@ typedef struct {
     mxl_list_of_int rhs_axes;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_broadcast_like_options;
 
-/** lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs. */
+/** lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs. */
 MXL_API mxl_NDArray mxl_NDArray_broadcast_like(
     mxl_NDArray self, mxl_NDArray rhs, const mxl_NDArray_broadcast_like_options *options,
     mxl_frame *frame);
@@ -516,7 +516,7 @@ MXL_API mxl_NDArray mxl_NDArray_broadcast_like(
 typedef struct {
     /** Default: (). */
     mxl_list_of_int shape;
-    /** Match codes and dimensions from the other end. Default: false. */
+    /** Match special values and dimensions from the other end. Default: false. */
     mxl_optional_bool reverse;
     /** The shape in old graphs. 0 is inferred. Default: (). */
     mxl_list_of_int target_shape;
@@ -529,9 +529,9 @@ typedef struct {
 } mxl_Symbol_reshape_options;
 
 /**
- * The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
- * dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the
- * rest, -3 merges two, and -4 splits one into the next two entries.
+ * The same elements in another shape. Besides sizes, the shape may hold special values, which
+ * consume the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies
+ * all the rest, -3 merges two, and -4 splits one into the next two entries.
  */
 MXL_API mxl_Symbol mxl_Symbol_reshape(
     mxl_Symbol self, const mxl_Symbol_reshape_options *options, mxl_frame *frame);
@@ -608,7 +608,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_broadcast_to_options;
 
-/** The data with its axes of size 1 stretched to a shape, in which 0 keeps a size. */
+/** The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size. */
 MXL_API mxl_Symbol mxl_Symbol_broadcast_to(
     mxl_Symbol self, const mxl_Symbol_broadcast_to_options *options, mxl_frame *frame);
 
@@ -653,7 +653,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_broadcast_like_options;
 
-/** lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs. */
+/** lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs. */
 MXL_API mxl_Symbol mxl_Symbol_broadcast_like(
     mxl_Symbol self, const mxl_Symbol_broadcast_like_options *options, mxl_frame *frame);
 

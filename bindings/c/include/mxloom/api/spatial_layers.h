@@ -36,7 +36,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_Conv1D_new_options;
 
-/** A convolution over one axis. One number stands for every axis. */
+/** A convolution over one axis. A single number applies to every axis. */
 MXL_API mxl_Conv1D mxl_Conv1D_new(
     int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv1D_new_options *options,
     mxl_frame *frame);
@@ -78,7 +78,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_Conv2D_new_options;
 
-/** A convolution over two axes. One number stands for every axis. */
+/** A convolution over two axes. A single number applies to every axis. */
 MXL_API mxl_Conv2D mxl_Conv2D_new(
     int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv2D_new_options *options,
     mxl_frame *frame);
@@ -120,7 +120,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_Conv3D_new_options;
 
-/** A convolution over three axes. One number stands for every axis. */
+/** A convolution over three axes. A single number applies to every axis. */
 MXL_API mxl_Conv3D mxl_Conv3D_new(
     int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv3D_new_options *options,
     mxl_frame *frame);
@@ -164,7 +164,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_Conv1DTranspose_new_options;
 
-/** A transposed convolution over one axis. One number stands for every axis. */
+/** A transposed convolution over one axis. A single number applies to every axis. */
 MXL_API mxl_Conv1DTranspose mxl_Conv1DTranspose_new(
     int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv1DTranspose_new_options *options,
     mxl_frame *frame);
@@ -208,7 +208,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_Conv2DTranspose_new_options;
 
-/** A transposed convolution over two axes. One number stands for every axis. */
+/** A transposed convolution over two axes. A single number applies to every axis. */
 MXL_API mxl_Conv2DTranspose mxl_Conv2DTranspose_new(
     int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv2DTranspose_new_options *options,
     mxl_frame *frame);
@@ -252,7 +252,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_Conv3DTranspose_new_options;
 
-/** A transposed convolution over three axes. One number stands for every axis. */
+/** A transposed convolution over three axes. A single number applies to every axis. */
 MXL_API mxl_Conv3DTranspose mxl_Conv3DTranspose_new(
     int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv3DTranspose_new_options *options,
     mxl_frame *frame);
@@ -297,7 +297,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_MaxPool1D_new_options;
 
-/** The largest of each window over one axis. By default the windows do not overlap. */
+/** The maximum of each window over one axis. By default the windows do not overlap. */
 MXL_API mxl_MaxPool1D mxl_MaxPool1D_new(const mxl_MaxPool1D_new_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -317,7 +317,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_MaxPool2D_new_options;
 
-/** The largest of each window over two axes. By default the windows do not overlap. */
+/** The maximum of each window over two axes. By default the windows do not overlap. */
 MXL_API mxl_MaxPool2D mxl_MaxPool2D_new(const mxl_MaxPool2D_new_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -337,7 +337,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_MaxPool3D_new_options;
 
-/** The largest of each window over three axes. By default the windows do not overlap. */
+/** The maximum of each window over three axes. By default the windows do not overlap. */
 MXL_API mxl_MaxPool3D mxl_MaxPool3D_new(const mxl_MaxPool3D_new_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -415,7 +415,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_GlobalMaxPool1D_new_options;
 
-/** The largest of each channel over one axis. */
+/** The maximum of each channel over one axis. */
 MXL_API mxl_GlobalMaxPool1D mxl_GlobalMaxPool1D_new(
     const mxl_GlobalMaxPool1D_new_options *options, mxl_frame *frame);
 
@@ -428,7 +428,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_GlobalMaxPool2D_new_options;
 
-/** The largest of each channel over two axes. */
+/** The maximum of each channel over two axes. */
 MXL_API mxl_GlobalMaxPool2D mxl_GlobalMaxPool2D_new(
     const mxl_GlobalMaxPool2D_new_options *options, mxl_frame *frame);
 
@@ -441,7 +441,7 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_GlobalMaxPool3D_new_options;
 
-/** The largest of each channel over three axes. */
+/** The maximum of each channel over three axes. */
 MXL_API mxl_GlobalMaxPool3D mxl_GlobalMaxPool3D_new(
     const mxl_GlobalMaxPool3D_new_options *options, mxl_frame *frame);
 

@@ -12,7 +12,7 @@ extern "C" {
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_tan_options;
 
@@ -23,7 +23,7 @@ MXL_API mxl_NDArray mxl_nd_tan(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_arcsin_options;
 
@@ -34,7 +34,7 @@ MXL_API mxl_NDArray mxl_nd_arcsin(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_arccos_options;
 
@@ -45,7 +45,7 @@ MXL_API mxl_NDArray mxl_nd_arccos(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_arctan_options;
 
@@ -56,7 +56,7 @@ MXL_API mxl_NDArray mxl_nd_arctan(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sinh_options;
 
@@ -67,7 +67,7 @@ MXL_API mxl_NDArray mxl_nd_sinh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_cosh_options;
 
@@ -78,7 +78,7 @@ MXL_API mxl_NDArray mxl_nd_cosh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_arcsinh_options;
 
@@ -89,7 +89,7 @@ MXL_API mxl_NDArray mxl_nd_arcsinh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_arccosh_options;
 
@@ -100,7 +100,7 @@ MXL_API mxl_NDArray mxl_nd_arccosh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_arctanh_options;
 
@@ -111,7 +111,7 @@ MXL_API mxl_NDArray mxl_nd_arctanh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_degrees_options;
 
@@ -122,7 +122,7 @@ MXL_API mxl_NDArray mxl_nd_degrees(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_radians_options;
 
@@ -133,29 +133,29 @@ MXL_API mxl_NDArray mxl_nd_radians(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_expm1_options;
 
-/** The exponential of each element, less 1. It is exact near 0. */
+/** The exponential of each element, minus 1. It is accurate near 0. */
 MXL_API mxl_NDArray mxl_nd_expm1(
     mxl_NDArray data, const mxl_nd_expm1_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_log1p_options;
 
-/** The natural logarithm of 1 plus each element. It is exact near 0. */
+/** The natural logarithm of 1 plus each element. It is accurate near 0. */
 MXL_API mxl_NDArray mxl_nd_log1p(
     mxl_NDArray data, const mxl_nd_log1p_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_log2_options;
 
@@ -166,7 +166,7 @@ MXL_API mxl_NDArray mxl_nd_log2(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_log10_options;
 
@@ -177,7 +177,7 @@ MXL_API mxl_NDArray mxl_nd_log10(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_cbrt_options;
 
@@ -188,7 +188,7 @@ MXL_API mxl_NDArray mxl_nd_cbrt(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_rcbrt_options;
 
@@ -199,7 +199,7 @@ MXL_API mxl_NDArray mxl_nd_rcbrt(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_erf_options;
 
@@ -210,7 +210,7 @@ MXL_API mxl_NDArray mxl_nd_erf(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_erfinv_options;
 
@@ -221,22 +221,22 @@ MXL_API mxl_NDArray mxl_nd_erfinv(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_gamma_options;
 
-/** The gamma function of each element, which is the factorial of one less. */
+/** The gamma function of each element, which for an integer n is the factorial of n - 1. */
 MXL_API mxl_NDArray mxl_nd_gamma(
     mxl_NDArray data, const mxl_nd_gamma_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_gammaln_options;
 
-/** The logarithm of the size of the gamma function of each element. */
+/** The logarithm of the absolute value of the gamma function of each element. */
 MXL_API mxl_NDArray mxl_nd_gammaln(
     mxl_NDArray data, const mxl_nd_gammaln_options *options, mxl_frame *frame);
 
@@ -381,7 +381,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_expm1_options;
 
-/** The exponential of each element, less 1. It is exact near 0. */
+/** The exponential of each element, minus 1. It is accurate near 0. */
 MXL_API mxl_Symbol mxl_sym_expm1(const mxl_sym_expm1_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -393,7 +393,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_log1p_options;
 
-/** The natural logarithm of 1 plus each element. It is exact near 0. */
+/** The natural logarithm of 1 plus each element. It is accurate near 0. */
 MXL_API mxl_Symbol mxl_sym_log1p(const mxl_sym_log1p_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -477,7 +477,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_gamma_options;
 
-/** The gamma function of each element, which is the factorial of one less. */
+/** The gamma function of each element, which for an integer n is the factorial of n - 1. */
 MXL_API mxl_Symbol mxl_sym_gamma(const mxl_sym_gamma_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -489,13 +489,13 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_gammaln_options;
 
-/** The logarithm of the size of the gamma function of each element. */
+/** The logarithm of the absolute value of the gamma function of each element. */
 MXL_API mxl_Symbol mxl_sym_gammaln(const mxl_sym_gammaln_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_tan_options;
 
@@ -506,7 +506,7 @@ MXL_API mxl_NDArray mxl_NDArray_tan(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_arcsin_options;
 
@@ -517,7 +517,7 @@ MXL_API mxl_NDArray mxl_NDArray_arcsin(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_arccos_options;
 
@@ -528,7 +528,7 @@ MXL_API mxl_NDArray mxl_NDArray_arccos(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_arctan_options;
 
@@ -539,7 +539,7 @@ MXL_API mxl_NDArray mxl_NDArray_arctan(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_sinh_options;
 
@@ -550,7 +550,7 @@ MXL_API mxl_NDArray mxl_NDArray_sinh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_cosh_options;
 
@@ -561,7 +561,7 @@ MXL_API mxl_NDArray mxl_NDArray_cosh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_arcsinh_options;
 
@@ -572,7 +572,7 @@ MXL_API mxl_NDArray mxl_NDArray_arcsinh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_arccosh_options;
 
@@ -583,7 +583,7 @@ MXL_API mxl_NDArray mxl_NDArray_arccosh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_arctanh_options;
 
@@ -594,7 +594,7 @@ MXL_API mxl_NDArray mxl_NDArray_arctanh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_degrees_options;
 
@@ -605,7 +605,7 @@ MXL_API mxl_NDArray mxl_NDArray_degrees(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_radians_options;
 
@@ -616,29 +616,29 @@ MXL_API mxl_NDArray mxl_NDArray_radians(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_expm1_options;
 
-/** The exponential of each element, less 1. It is exact near 0. */
+/** The exponential of each element, minus 1. It is accurate near 0. */
 MXL_API mxl_NDArray mxl_NDArray_expm1(
     mxl_NDArray self, const mxl_NDArray_expm1_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_log1p_options;
 
-/** The natural logarithm of 1 plus each element. It is exact near 0. */
+/** The natural logarithm of 1 plus each element. It is accurate near 0. */
 MXL_API mxl_NDArray mxl_NDArray_log1p(
     mxl_NDArray self, const mxl_NDArray_log1p_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_log2_options;
 
@@ -649,7 +649,7 @@ MXL_API mxl_NDArray mxl_NDArray_log2(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_log10_options;
 
@@ -660,7 +660,7 @@ MXL_API mxl_NDArray mxl_NDArray_log10(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_cbrt_options;
 
@@ -671,7 +671,7 @@ MXL_API mxl_NDArray mxl_NDArray_cbrt(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_rcbrt_options;
 
@@ -807,7 +807,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_expm1_options;
 
-/** The exponential of each element, less 1. It is exact near 0. */
+/** The exponential of each element, minus 1. It is accurate near 0. */
 MXL_API mxl_Symbol mxl_Symbol_expm1(
     mxl_Symbol self, const mxl_Symbol_expm1_options *options, mxl_frame *frame);
 
@@ -818,7 +818,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_log1p_options;
 
-/** The natural logarithm of 1 plus each element. It is exact near 0. */
+/** The natural logarithm of 1 plus each element. It is accurate near 0. */
 MXL_API mxl_Symbol mxl_Symbol_log1p(
     mxl_Symbol self, const mxl_Symbol_log1p_options *options, mxl_frame *frame);
 

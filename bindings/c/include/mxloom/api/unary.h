@@ -12,18 +12,18 @@ extern "C" {
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_negative_options;
 
-/** Each element with its sign changed. */
+/** The negation of each element. */
 MXL_API mxl_NDArray mxl_nd_negative(
     mxl_NDArray data, const mxl_nd_negative_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_abs_options;
 
@@ -34,7 +34,7 @@ MXL_API mxl_NDArray mxl_nd_abs(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sign_options;
 
@@ -45,7 +45,7 @@ MXL_API mxl_NDArray mxl_nd_sign(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sqrt_options;
 
@@ -56,7 +56,7 @@ MXL_API mxl_NDArray mxl_nd_sqrt(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_rsqrt_options;
 
@@ -67,18 +67,18 @@ MXL_API mxl_NDArray mxl_nd_rsqrt(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_square_options;
 
-/** Each element times itself. */
+/** The square of each element. */
 MXL_API mxl_NDArray mxl_nd_square(
     mxl_NDArray data, const mxl_nd_square_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_reciprocal_options;
 
@@ -89,7 +89,7 @@ MXL_API mxl_NDArray mxl_nd_reciprocal(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_exp_options;
 
@@ -100,7 +100,7 @@ MXL_API mxl_NDArray mxl_nd_exp(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_log_options;
 
@@ -111,7 +111,7 @@ MXL_API mxl_NDArray mxl_nd_log(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sin_options;
 
@@ -122,7 +122,7 @@ MXL_API mxl_NDArray mxl_nd_sin(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_cos_options;
 
@@ -133,7 +133,7 @@ MXL_API mxl_NDArray mxl_nd_cos(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_tanh_options;
 
@@ -144,7 +144,7 @@ MXL_API mxl_NDArray mxl_nd_tanh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sigmoid_options;
 
@@ -155,7 +155,7 @@ MXL_API mxl_NDArray mxl_nd_sigmoid(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_relu_options;
 
@@ -166,7 +166,7 @@ MXL_API mxl_NDArray mxl_nd_relu(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_floor_options;
 
@@ -177,7 +177,7 @@ MXL_API mxl_NDArray mxl_nd_floor(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_ceil_options;
 
@@ -188,18 +188,18 @@ MXL_API mxl_NDArray mxl_nd_ceil(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_round_options;
 
-/** Each element rounded to the nearest integer, and a half away from zero. */
+/** Each element rounded to the nearest integer, with halves rounded away from zero. */
 MXL_API mxl_NDArray mxl_nd_round(
     mxl_NDArray data, const mxl_nd_round_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_zeros_like_options;
 
@@ -210,7 +210,7 @@ MXL_API mxl_NDArray mxl_nd_zeros_like(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_ones_like_options;
 
@@ -221,11 +221,11 @@ MXL_API mxl_NDArray mxl_nd_ones_like(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_clip_options;
 
-/** Each element, limited to the range from a_min to a_max. */
+/** Each element, clipped to the range from a_min to a_max. */
 MXL_API mxl_NDArray mxl_nd_clip(
     mxl_NDArray data, double a_min, double a_max, const mxl_nd_clip_options *options,
     mxl_frame *frame);
@@ -233,7 +233,7 @@ MXL_API mxl_NDArray mxl_nd_clip(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_identity_options;
 
@@ -244,7 +244,7 @@ MXL_API mxl_NDArray mxl_nd_identity(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_BlockGrad_options;
 
@@ -255,7 +255,7 @@ MXL_API mxl_NDArray mxl_nd_BlockGrad(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_trunc_options;
 
@@ -266,7 +266,7 @@ MXL_API mxl_NDArray mxl_nd_trunc(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_fix_options;
 
@@ -277,18 +277,18 @@ MXL_API mxl_NDArray mxl_nd_fix(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_rint_options;
 
-/** Each element rounded to the nearest integer, and a half down. */
+/** Each element rounded to the nearest integer, with halves rounded down. */
 MXL_API mxl_NDArray mxl_nd_rint(
     mxl_NDArray data, const mxl_nd_rint_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_logical_not_options;
 
@@ -299,11 +299,11 @@ MXL_API mxl_NDArray mxl_nd_logical_not(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_softsign_options;
 
-/** Each element over 1 plus its absolute value. */
+/** Each element divided by 1 plus its absolute value. */
 MXL_API mxl_NDArray mxl_nd_softsign(
     mxl_NDArray data, const mxl_nd_softsign_options *options, mxl_frame *frame);
 
@@ -314,11 +314,11 @@ typedef struct {
     mxl_optional_float beta;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_hard_sigmoid_options;
 
-/** Each element times alpha, plus beta, limited to the range from 0 to 1. */
+/** Each element times alpha, plus beta, clipped to the range from 0 to 1. */
 MXL_API mxl_NDArray mxl_nd_hard_sigmoid(
     mxl_NDArray data, const mxl_nd_hard_sigmoid_options *options, mxl_frame *frame);
 
@@ -327,18 +327,21 @@ typedef struct {
     mxl_optional_float scalar;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_smooth_l1_options;
 
-/** Half the square of scalar times each element near 0, continued by lines of slope 1. */
+/**
+ * The smooth L1 loss of each element x, which is (scalar * x)^2 / 2 near 0, and linear with
+ * slope 1 elsewhere.
+ */
 MXL_API mxl_NDArray mxl_nd_smooth_l1(
     mxl_NDArray data, const mxl_nd_smooth_l1_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_round_ste_options;
 
@@ -349,7 +352,7 @@ MXL_API mxl_NDArray mxl_nd_contrib_round_ste(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_sign_ste_options;
 
@@ -366,7 +369,7 @@ typedef struct {
     mxl_optional_float c;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_quadratic_options;
 
@@ -377,11 +380,11 @@ MXL_API mxl_NDArray mxl_nd_contrib_quadratic(
 typedef struct {
     /** Default: 1.0. */
     mxl_optional_float scalar;
-    /** Found in saved graphs; changes nothing. Default: true. */
+    /** Accepted for saved graphs, and ignored. Default: true. */
     mxl_optional_bool is_int;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_gradientmultiplier_options;
 
@@ -398,7 +401,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_negative_options;
 
-/** Each element with its sign changed. */
+/** The negation of each element. */
 MXL_API mxl_Symbol mxl_sym_negative(const mxl_sym_negative_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -458,7 +461,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_square_options;
 
-/** Each element times itself. */
+/** The square of each element. */
 MXL_API mxl_Symbol mxl_sym_square(const mxl_sym_square_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -590,7 +593,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_round_options;
 
-/** Each element rounded to the nearest integer, and a half away from zero. */
+/** Each element rounded to the nearest integer, with halves rounded away from zero. */
 MXL_API mxl_Symbol mxl_sym_round(const mxl_sym_round_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -626,7 +629,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_clip_options;
 
-/** Each element, limited to the range from a_min to a_max. */
+/** Each element, clipped to the range from a_min to a_max. */
 MXL_API mxl_Symbol mxl_sym_clip(
     double a_min, double a_max, const mxl_sym_clip_options *options, mxl_frame *frame);
 
@@ -687,7 +690,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_rint_options;
 
-/** Each element rounded to the nearest integer, and a half down. */
+/** Each element rounded to the nearest integer, with halves rounded down. */
 MXL_API mxl_Symbol mxl_sym_rint(const mxl_sym_rint_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -712,7 +715,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_softsign_options;
 
-/** Each element over 1 plus its absolute value. */
+/** Each element divided by 1 plus its absolute value. */
 MXL_API mxl_Symbol mxl_sym_softsign(const mxl_sym_softsign_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -728,7 +731,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_hard_sigmoid_options;
 
-/** Each element times alpha, plus beta, limited to the range from 0 to 1. */
+/** Each element times alpha, plus beta, clipped to the range from 0 to 1. */
 MXL_API mxl_Symbol mxl_sym_hard_sigmoid(
     const mxl_sym_hard_sigmoid_options *options, mxl_frame *frame);
 
@@ -743,7 +746,10 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_smooth_l1_options;
 
-/** Half the square of scalar times each element near 0, continued by lines of slope 1. */
+/**
+ * The smooth L1 loss of each element x, which is (scalar * x)^2 / 2 near 0, and linear with
+ * slope 1 elsewhere.
+ */
 MXL_API mxl_Symbol mxl_sym_smooth_l1(const mxl_sym_smooth_l1_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -796,7 +802,7 @@ typedef struct {
     mxl_Symbol data;
     /** Default: 1.0. */
     mxl_optional_float scalar;
-    /** Found in saved graphs; changes nothing. Default: true. */
+    /** Accepted for saved graphs, and ignored. Default: true. */
     mxl_optional_bool is_int;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -811,7 +817,7 @@ MXL_API mxl_Symbol mxl_sym_contrib_gradientmultiplier(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_abs_options;
 
@@ -822,7 +828,7 @@ MXL_API mxl_NDArray mxl_NDArray_abs(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_sign_options;
 
@@ -833,7 +839,7 @@ MXL_API mxl_NDArray mxl_NDArray_sign(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_sqrt_options;
 
@@ -844,7 +850,7 @@ MXL_API mxl_NDArray mxl_NDArray_sqrt(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_rsqrt_options;
 
@@ -855,18 +861,18 @@ MXL_API mxl_NDArray mxl_NDArray_rsqrt(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_square_options;
 
-/** Each element times itself. */
+/** The square of each element. */
 MXL_API mxl_NDArray mxl_NDArray_square(
     mxl_NDArray self, const mxl_NDArray_square_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_reciprocal_options;
 
@@ -877,7 +883,7 @@ MXL_API mxl_NDArray mxl_NDArray_reciprocal(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_exp_options;
 
@@ -888,7 +894,7 @@ MXL_API mxl_NDArray mxl_NDArray_exp(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_log_options;
 
@@ -899,7 +905,7 @@ MXL_API mxl_NDArray mxl_NDArray_log(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_sin_options;
 
@@ -910,7 +916,7 @@ MXL_API mxl_NDArray mxl_NDArray_sin(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_cos_options;
 
@@ -921,7 +927,7 @@ MXL_API mxl_NDArray mxl_NDArray_cos(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_tanh_options;
 
@@ -932,7 +938,7 @@ MXL_API mxl_NDArray mxl_NDArray_tanh(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_sigmoid_options;
 
@@ -943,7 +949,7 @@ MXL_API mxl_NDArray mxl_NDArray_sigmoid(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_relu_options;
 
@@ -954,7 +960,7 @@ MXL_API mxl_NDArray mxl_NDArray_relu(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_floor_options;
 
@@ -965,7 +971,7 @@ MXL_API mxl_NDArray mxl_NDArray_floor(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_ceil_options;
 
@@ -976,18 +982,18 @@ MXL_API mxl_NDArray mxl_NDArray_ceil(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_round_options;
 
-/** Each element rounded to the nearest integer, and a half away from zero. */
+/** Each element rounded to the nearest integer, with halves rounded away from zero. */
 MXL_API mxl_NDArray mxl_NDArray_round(
     mxl_NDArray self, const mxl_NDArray_round_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_zeros_like_options;
 
@@ -998,7 +1004,7 @@ MXL_API mxl_NDArray mxl_NDArray_zeros_like(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_ones_like_options;
 
@@ -1009,11 +1015,11 @@ MXL_API mxl_NDArray mxl_NDArray_ones_like(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_clip_options;
 
-/** Each element, limited to the range from a_min to a_max. */
+/** Each element, clipped to the range from a_min to a_max. */
 MXL_API mxl_NDArray mxl_NDArray_clip(
     mxl_NDArray self, double a_min, double a_max, const mxl_NDArray_clip_options *options,
     mxl_frame *frame);
@@ -1021,7 +1027,7 @@ MXL_API mxl_NDArray mxl_NDArray_clip(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_trunc_options;
 
@@ -1032,7 +1038,7 @@ MXL_API mxl_NDArray mxl_NDArray_trunc(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_fix_options;
 
@@ -1043,11 +1049,11 @@ MXL_API mxl_NDArray mxl_NDArray_fix(
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_NDArray_rint_options;
 
-/** Each element rounded to the nearest integer, and a half down. */
+/** Each element rounded to the nearest integer, with halves rounded down. */
 MXL_API mxl_NDArray mxl_NDArray_rint(
     mxl_NDArray self, const mxl_NDArray_rint_options *options, mxl_frame *frame);
 
@@ -1102,7 +1108,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_square_options;
 
-/** Each element times itself. */
+/** The square of each element. */
 MXL_API mxl_Symbol mxl_Symbol_square(
     mxl_Symbol self, const mxl_Symbol_square_options *options, mxl_frame *frame);
 
@@ -1223,7 +1229,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_round_options;
 
-/** Each element rounded to the nearest integer, and a half away from zero. */
+/** Each element rounded to the nearest integer, with halves rounded away from zero. */
 MXL_API mxl_Symbol mxl_Symbol_round(
     mxl_Symbol self, const mxl_Symbol_round_options *options, mxl_frame *frame);
 
@@ -1256,7 +1262,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_clip_options;
 
-/** Each element, limited to the range from a_min to a_max. */
+/** Each element, clipped to the range from a_min to a_max. */
 MXL_API mxl_Symbol mxl_Symbol_clip(
     mxl_Symbol self, double a_min, double a_max, const mxl_Symbol_clip_options *options,
     mxl_frame *frame);
@@ -1290,7 +1296,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_Symbol_rint_options;
 
-/** Each element rounded to the nearest integer, and a half down. */
+/** Each element rounded to the nearest integer, with halves rounded down. */
 MXL_API mxl_Symbol mxl_Symbol_rint(
     mxl_Symbol self, const mxl_Symbol_rint_options *options, mxl_frame *frame);
 

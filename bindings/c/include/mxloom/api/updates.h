@@ -14,13 +14,13 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sgd_update_options;
 
@@ -34,19 +34,19 @@ MXL_API mxl_NDArray mxl_nd_sgd_update(
     mxl_frame *frame);
 
 typedef struct {
-    /** The share of mom that stays. Default: 0.0. */
+    /** The decay rate of mom. Default: 0.0. */
     mxl_optional_float momentum;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sgd_mom_update_options;
 
@@ -60,17 +60,17 @@ MXL_API mxl_NDArray mxl_nd_sgd_mom_update(
     const mxl_nd_sgd_mom_update_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** The share of mom that stays. Default: 0.0. */
+    /** The decay rate of mom. Default: 0.0. */
     mxl_optional_float momentum;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_nag_mom_update_options;
 
@@ -94,19 +94,19 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_adam_update_options;
 
 /**
- * The weight after one step of Adam. mean and var average the gradient and its square, and keep
- * the shares beta1 and beta2. The caller folds the bias correction into lr.
+ * The weight after one step of Adam. mean and var average the gradient and its square, with the
+ * decay rates beta1 and beta2. The caller folds the bias correction into lr.
  *
  * @param lr The learning rate.
  */
@@ -123,18 +123,18 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Limits the result if above 0. Default: -1.0. */
+    /** If above 0, clips the result to this magnitude. Default: -1.0. */
     mxl_optional_float clip_weights;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_rmsprop_update_options;
 
 /**
- * The weight after one step of RMSProp. n averages the squared gradient, and keeps the share
+ * The weight after one step of RMSProp. n averages the squared gradient, with the decay rate
  * gamma1.
  *
  * @param lr The learning rate.
@@ -154,19 +154,19 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Limits the result if above 0. Default: -1.0. */
+    /** If above 0, clips the result to this magnitude. Default: -1.0. */
     mxl_optional_float clip_weights;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_rmspropalex_update_options;
 
 /**
  * The weight after one step of centered RMSProp. g and n average the gradient and its square,
- * and keep the share gamma1; delta is the last step, of which gamma2 carries over.
+ * with the decay rate gamma1; delta is the last step, of which gamma2 carries over.
  *
  * @param lr The learning rate.
  */
@@ -183,11 +183,11 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_ftrl_update_options;
 
@@ -206,11 +206,11 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_signsgd_update_options;
 
@@ -224,19 +224,19 @@ MXL_API mxl_NDArray mxl_nd_signsgd_update(
     mxl_frame *frame);
 
 typedef struct {
-    /** The share of mom that stays. Default: 0.0. */
+    /** The decay rate of mom. Default: 0.0. */
     mxl_optional_float momentum;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Weight decay that bypasses the momentum. Default: 0.0. */
     mxl_optional_float wd_lh;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_signum_update_options;
 
@@ -256,11 +256,11 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_sparse_adagrad_update_options;
 
@@ -284,11 +284,11 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_grad;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_ftml_update_options;
 
@@ -313,11 +313,11 @@ typedef struct {
     mxl_optional_bool bias_correction;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_lamb_update_phase1_options;
 
@@ -332,18 +332,19 @@ MXL_API mxl_NDArray mxl_nd_lamb_update_phase1(
     const mxl_nd_lamb_update_phase1_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Limits r1 unless it is negative. Default: -1.0. */
+    /** Clips r1, unless this is negative. Default: -1.0. */
     mxl_optional_float lower_bound;
-    /** Limits r1 unless it is negative. Default: -1.0. */
+    /** Clips r1, unless this is negative. Default: -1.0. */
     mxl_optional_float upper_bound;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_lamb_update_phase2_options;
 
 /**
- * The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+ * The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the
+ * weight and of g.
  *
  * @param lr The learning rate.
  */
@@ -356,11 +357,11 @@ typedef struct {
     mxl_optional_float rescale_grad;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
-    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_multi_lars_options;
 
-/** The learning rate of each layer, times the trust that LARS puts in its gradient. */
+/** The learning rate of each layer, multiplied by its LARS trust ratio. */
 MXL_API mxl_NDArray mxl_nd_multi_lars(
     mxl_NDArray lrs, mxl_NDArray weights_sum_sq, mxl_NDArray grads_sum_sq, mxl_NDArray wds,
     double eta, double eps, const mxl_nd_multi_lars_options *options, mxl_frame *frame);
@@ -374,7 +375,7 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
@@ -399,13 +400,13 @@ typedef struct {
     mxl_Symbol grad;
     /** Default: none. */
     mxl_Symbol mom;
-    /** The share of mom that stays. Default: 0.0. */
+    /** The decay rate of mom. Default: 0.0. */
     mxl_optional_float momentum;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
@@ -430,13 +431,13 @@ typedef struct {
     mxl_Symbol grad;
     /** Default: none. */
     mxl_Symbol mom;
-    /** The share of mom that stays. Default: 0.0. */
+    /** The decay rate of mom. Default: 0.0. */
     mxl_optional_float momentum;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -471,7 +472,7 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
@@ -482,8 +483,8 @@ typedef struct {
 } mxl_sym_adam_update_options;
 
 /**
- * The weight after one step of Adam. mean and var average the gradient and its square, and keep
- * the shares beta1 and beta2. The caller folds the bias correction into lr.
+ * The weight after one step of Adam. mean and var average the gradient and its square, with the
+ * decay rates beta1 and beta2. The caller folds the bias correction into lr.
  *
  * @param lr The learning rate.
  */
@@ -505,9 +506,9 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Limits the result if above 0. Default: -1.0. */
+    /** If above 0, clips the result to this magnitude. Default: -1.0. */
     mxl_optional_float clip_weights;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -516,7 +517,7 @@ typedef struct {
 } mxl_sym_rmsprop_update_options;
 
 /**
- * The weight after one step of RMSProp. n averages the squared gradient, and keeps the share
+ * The weight after one step of RMSProp. n averages the squared gradient, with the decay rate
  * gamma1.
  *
  * @param lr The learning rate.
@@ -545,9 +546,9 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Limits the result if above 0. Default: -1.0. */
+    /** If above 0, clips the result to this magnitude. Default: -1.0. */
     mxl_optional_float clip_weights;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -557,7 +558,7 @@ typedef struct {
 
 /**
  * The weight after one step of centered RMSProp. g and n average the gradient and its square,
- * and keep the share gamma1; delta is the last step, of which gamma2 carries over.
+ * with the decay rate gamma1; delta is the last step, of which gamma2 carries over.
  *
  * @param lr The learning rate.
  */
@@ -581,7 +582,7 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -607,7 +608,7 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -630,13 +631,13 @@ typedef struct {
     mxl_Symbol grad;
     /** Default: none. */
     mxl_Symbol mom;
-    /** The share of mom that stays. Default: 0.0. */
+    /** The decay rate of mom. Default: 0.0. */
     mxl_optional_float momentum;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** Weight decay that bypasses the momentum. Default: 0.0. */
     mxl_optional_float wd_lh;
@@ -667,7 +668,7 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -704,7 +705,7 @@ typedef struct {
     mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_grad;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -740,7 +741,7 @@ typedef struct {
     mxl_optional_bool bias_correction;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
-    /** Limits the gradient if above 0. Default: -1.0. */
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
     mxl_optional_float clip_gradient;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -766,9 +767,9 @@ typedef struct {
     mxl_Symbol r1;
     /** Default: none. */
     mxl_Symbol r2;
-    /** Limits r1 unless it is negative. Default: -1.0. */
+    /** Clips r1, unless this is negative. Default: -1.0. */
     mxl_optional_float lower_bound;
-    /** Limits r1 unless it is negative. Default: -1.0. */
+    /** Clips r1, unless this is negative. Default: -1.0. */
     mxl_optional_float upper_bound;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -777,7 +778,8 @@ typedef struct {
 } mxl_sym_lamb_update_phase2_options;
 
 /**
- * The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+ * The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the
+ * weight and of g.
  *
  * @param lr The learning rate.
  */
@@ -801,7 +803,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_multi_lars_options;
 
-/** The learning rate of each layer, times the trust that LARS puts in its gradient. */
+/** The learning rate of each layer, multiplied by its LARS trust ratio. */
 MXL_API mxl_Symbol mxl_sym_multi_lars(
     double eta, double eps, const mxl_sym_multi_lars_options *options, mxl_frame *frame);
 

@@ -29,23 +29,23 @@ public partial class CustomOpProp : RuntimeObject
         Calls.Call<IReadOnlyList<string>>("CustomOpProp.list_auxiliary_states", [this]);
 
     /// <summary>
-    /// All shapes from those of the inputs, where an unknown one is empty. By default all are the first.
+    /// All shapes from those of the inputs, where an unknown one is empty. By default all equal the first input's.
     /// </summary>
     public virtual InferredShapes InferShape(IReadOnlyList<Shape> inShape) =>
         Calls.Call<InferredShapes>("CustomOpProp.infer_shape", [this, inShape]);
 
-    /// <summary>All dtypes from those of the inputs. By default all are the first.</summary>
+    /// <summary>All dtypes from those of the inputs. By default all equal the first input's.</summary>
     public virtual InferredTypes InferType(IReadOnlyList<DType> inType) =>
         Calls.Call<InferredTypes>("CustomOpProp.infer_type", [this, inType]);
 
-    /// <summary>Picks the numbers of the arrays that backward reads. It is given all of them anyway.</summary>
+    /// <summary>Returns the ids of the arrays that backward needs. Backward receives all of them regardless.</summary>
     public virtual IReadOnlyList<long> DeclareBackwardDependency(
         IReadOnlyList<long> outGrad,
         IReadOnlyList<long> inData,
         IReadOnlyList<long> outData) =>
         Calls.Call<IReadOnlyList<long>>("CustomOpProp.declare_backward_dependency", [this, outGrad, inData, outData]);
 
-    /// <summary>Makes the computation for these inputs.</summary>
+    /// <summary>Creates the <c>CustomOp</c> for these inputs.</summary>
     public virtual CustomOp CreateOperator(Context ctx, IReadOnlyList<Shape> inShapes, IReadOnlyList<DType> inDTypes) =>
         Calls.Call<CustomOp>("CustomOpProp.create_operator", [this, ctx, inShapes, inDTypes]);
 }

@@ -73,7 +73,7 @@ public sealed partial class Executor : RuntimeObject
             "Executor.reshape",
             [this, partialShaping, allowUpSizing, shapes ?? Interop.Values.Omitted]);
 
-    /// <summary>Shows every node's outputs to a function during each forward pass.</summary>
+    /// <summary>Calls a function with every node's outputs during each forward pass.</summary>
     public void SetMonitorCallback(OutputObserver callback) =>
         Calls.Call("Executor.set_monitor_callback", [this, callback]);
 }

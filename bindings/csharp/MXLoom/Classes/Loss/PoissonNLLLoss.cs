@@ -5,7 +5,7 @@ namespace MXLoom;
 public partial class PoissonNLLLoss : LossBlock
 {
     /// <summary>The negative log-likelihood of counts, as one mean over everything.</summary>
-    /// <param name="computeFull">Adds the part that depends on the count alone.</param>
+    /// <param name="computeFull">Adds the term that depends only on the count.</param>
     /// <param name="prefix">By default the class's name in lower case and a counter.</param>
     /// <param name="parameters">Parameters to share with another block.</param>
     public PoissonNLLLoss(

@@ -2,7 +2,7 @@
 namespace MXLoom;
 
 /// <summary>
-/// What all modules can do. The stages are <c>bind</c>, <c>initParams</c> and <c>initOptimizer</c>; <c>fit</c> runs
+/// The base of all modules. The stages are <c>bind</c>, <c>initParams</c> and <c>initOptimizer</c>; <c>fit</c> runs
 /// them all.
 /// </summary>
 public partial class BaseModule : RuntimeObject
@@ -36,7 +36,7 @@ public partial class BaseModule : RuntimeObject
     public IReadOnlyList<NamedShape> OutputShapes =>
         Calls.Call<IReadOnlyList<NamedShape>>("BaseModule.output_shapes", [this]);
 
-    /// <summary>The outputs of the last forward pass, joined over contexts.</summary>
+    /// <summary>The outputs of the last forward pass, concatenated over contexts.</summary>
     public IReadOnlyList<NDArray> Outputs =>
         Calls.Call<IReadOnlyList<NDArray>>("BaseModule.outputs", [this]);
 
@@ -148,15 +148,15 @@ public partial class BaseModule : RuntimeObject
     public virtual void Update() =>
         Calls.Call("BaseModule.update", [this]);
 
-    /// <summary>Shows the labels and the last outputs to a metric.</summary>
+    /// <summary>Updates a metric with the labels and the last outputs.</summary>
     public virtual void UpdateMetric(EvalMetric evalMetric, Many<NDArray>? labels = null) =>
         Calls.Call("BaseModule.update_metric", [this, evalMetric, labels]);
 
-    /// <summary>The last outputs, joined over contexts or as a list for each.</summary>
+    /// <summary>The last outputs, concatenated over contexts or as a list for each.</summary>
     public virtual Arrays GetOutputs(bool mergeMultiContext = true) =>
         Calls.Call<Arrays>("BaseModule.get_outputs", [this, mergeMultiContext]);
 
-    /// <summary>The gradients of the inputs, joined or as a list for each.</summary>
+    /// <summary>The gradients of the inputs, concatenated or as a list for each.</summary>
     public Arrays GetInputGrads(bool mergeMultiContext = true) =>
         Calls.Call<Arrays>("BaseModule.get_input_grads", [this, mergeMultiContext]);
 
@@ -225,7 +225,7 @@ public partial class BaseModule : RuntimeObject
                 monitor,
             ]);
 
-    /// <summary>Evaluates metrics over an iterator, leaving out the filler of a last batch.</summary>
+    /// <summary>Evaluates metrics over an iterator, leaving out the padding of a last batch.</summary>
     public virtual IReadOnlyList<NamedValue> Score(
         DataIter evalData,
         Many<MetricLike> evalMetric,
@@ -238,7 +238,7 @@ public partial class BaseModule : RuntimeObject
             "BaseModule.score",
             [this, evalData, evalMetric, numBatch, batchEndCallback, scoreEndCallback, reset, epoch]);
 
-    /// <summary>The outputs for all samples, in inference mode. A lone output is returned bare.</summary>
+    /// <summary>The outputs for all samples, in inference mode. A single output is not wrapped in a list.</summary>
     /// <param name="mergeBatches">If false, gives a list of outputs for each batch.</param>
     public Arrays Predict(
         PredictionInput evalData,

@@ -73,7 +73,7 @@ public partial class BucketingModule : BaseModule
     public void SaveOptimizerStates(string fname) =>
         Calls.Call("BucketingModule.save_optimizer_states", [this, fname]);
 
-    /// <summary>Gives saved states and counts to every context.</summary>
+    /// <summary>Restores saved states and update counts on every context.</summary>
     public void LoadOptimizerStates(string fname) =>
         Calls.Call("BucketingModule.load_optimizer_states", [this, fname]);
 }

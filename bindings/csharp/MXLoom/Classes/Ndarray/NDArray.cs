@@ -95,13 +95,13 @@ public partial class NDArray : RuntimeObject
 
     /// <summary>The shape of data as an int64 vector, the outermost axis first.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray ShapeArray(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.shape_array", [this, output, name]);
 
     /// <summary>The number of elements, as int64.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray SizeArray(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.size_array", [this, output, name]);
 
@@ -111,7 +111,7 @@ public partial class NDArray : RuntimeObject
     /// </summary>
     /// <param name="step">By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Slice(
         Many<long?> begin,
         Many<long?> end,
@@ -122,13 +122,13 @@ public partial class NDArray : RuntimeObject
 
     /// <summary>The part from begin up to end on one axis. A negative position counts from the end.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray SliceAxis(long axis, long begin, long? end = null, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.slice_axis", [this, axis, begin, end, output, name]);
 
     /// <summary>The slices of a along an axis, at the zero-based positions that indices holds.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Take(
         NDArray indices,
         long axis = 0,
@@ -137,10 +137,10 @@ public partial class NDArray : RuntimeObject
         string? name = null) =>
         Calls.Call<NDArray>("NDArray.take", [this, indices, axis, mode, output, name]);
 
-    /// <summary>One element from each line along an axis, at the zero-based position that index holds.</summary>
+    /// <summary>One element from each vector along an axis, at the zero-based position that index holds.</summary>
     /// <param name="keepdims">Keep the axis with size 1.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Pick(
         NDArray index,
         long axis = -1,
@@ -155,7 +155,7 @@ public partial class NDArray : RuntimeObject
     /// elsewhere. An index that is out of range gives off_value everywhere.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray OneHot(
         long depth,
         double onValue = 1.0,
@@ -168,9 +168,9 @@ public partial class NDArray : RuntimeObject
     /// <summary>Exponentials that are scaled to sum to 1 along an axis.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Softmax(
         NDArray? length = null,
         long axis = -1,
@@ -184,9 +184,9 @@ public partial class NDArray : RuntimeObject
     /// <summary>The logarithm of softmax, computed without underflow.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray LogSoftmax(
         long axis = -1,
         double? temperature = null,
@@ -199,9 +199,9 @@ public partial class NDArray : RuntimeObject
     /// <summary>Softmax of the negated data.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Softmin(
         long axis = -1,
         double? temperature = null,
@@ -214,15 +214,15 @@ public partial class NDArray : RuntimeObject
     /// <summary>The elements in order along an axis.</summary>
     /// <param name="axis">None means the flattened data.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Sort(long? axis = -1, bool isAscend = true, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.sort", [this, axis, isAscend, output, name]);
 
     /// <summary>The zero-based positions of the elements in order. Equal elements keep their order.</summary>
     /// <param name="axis">None means the flattened data.</param>
-    /// <param name="dtype">That of the indices.</param>
+    /// <param name="dtype">The dtype of the indices.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Argsort(
         long? axis = -1,
         bool isAscend = true,
@@ -235,9 +235,9 @@ public partial class NDArray : RuntimeObject
     /// <param name="axis">None means the flattened data.</param>
     /// <param name="k">Below 1 it means all.</param>
     /// <param name="isAscend">Take the smallest.</param>
-    /// <param name="dtype">That of the indices.</param>
+    /// <param name="dtype">The dtype of the indices.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public OneOrMore Topk(
         long? axis = -1,
         long k = 1,
@@ -250,20 +250,20 @@ public partial class NDArray : RuntimeObject
 
     /// <summary>Each element several times in a row along an axis; by default in the flattened data.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Repeat(long repeats, long? axis = null, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.repeat", [this, repeats, axis, output, name]);
 
     /// <summary>The data backwards along some axes.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Flip(Many<long> axis, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.flip", [this, axis, output, name]);
 
     /// <summary>The data with a border.</summary>
     /// <param name="padWidth">The widths before and after each axis, the outermost axis first.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Pad(
         PadMode mode,
         IReadOnlyList<long> padWidth,
@@ -274,28 +274,28 @@ public partial class NDArray : RuntimeObject
 
     /// <summary>Images whose channels are moved into square blocks of pixels.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray DepthToSpace(long blockSize, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.depth_to_space", [this, blockSize, output, name]);
 
     /// <summary>Images whose square blocks of pixels are moved into channels.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray SpaceToDepth(long blockSize, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.space_to_depth", [this, blockSize, output, name]);
 
     /// <summary>The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a vector.</summary>
     /// <param name="k">How far the diagonal is moved along axis2.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Diag(long k = 0, long axis1 = 0, long axis2 = 1, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.diag", [this, k, axis1, axis2, output, name]);
 
-    /// <summary>The data with the listed axes, whose size is 1, stretched to the listed sizes.</summary>
+    /// <summary>The data with the listed axes, whose size is 1, broadcast to the listed sizes.</summary>
     /// <param name="axis">By default <c>[]</c>.</param>
     /// <param name="size">By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray BroadcastAxes(
         Many<long> axis = default,
         Many<long> size = default,
@@ -304,11 +304,11 @@ public partial class NDArray : RuntimeObject
         Calls.Call<NDArray>("NDArray.broadcast_axes", [this, axis, size, output, name]);
 
     /// <summary>
-    /// lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of rhs. The
-    /// bounds are zero-based and row-major, and the ends are left out.
+    /// lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of those of rhs. The
+    /// bounds are zero-based and row-major, and the ends are exclusive.
     /// </summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray ReshapeLike(
         NDArray rhs,
         long? lhsBegin = null,
@@ -319,10 +319,10 @@ public partial class NDArray : RuntimeObject
         string? name = null) =>
         Calls.Call<NDArray>("NDArray.reshape_like", [this, rhs, lhsBegin, lhsEnd, rhsBegin, rhsEnd, output, name]);
 
-    /// <summary>The start of data, as long as shape_like on the listed axes; by default on all.</summary>
+    /// <summary>The data cropped to the sizes of shape_like on the listed axes; by default on all.</summary>
     /// <param name="axes">By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray SliceLike(
         NDArray shapeLike,
         Many<long> axes = default,
@@ -335,7 +335,7 @@ public partial class NDArray : RuntimeObject
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Sum(
         Many<long>? axis = null,
         bool keepdims = false,
@@ -349,7 +349,7 @@ public partial class NDArray : RuntimeObject
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Mean(
         Many<long>? axis = null,
         bool keepdims = false,
@@ -363,7 +363,7 @@ public partial class NDArray : RuntimeObject
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Prod(
         Many<long>? axis = null,
         bool keepdims = false,
@@ -377,7 +377,7 @@ public partial class NDArray : RuntimeObject
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Max(
         Many<long>? axis = null,
         bool keepdims = false,
@@ -391,7 +391,7 @@ public partial class NDArray : RuntimeObject
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Min(
         Many<long>? axis = null,
         bool keepdims = false,
@@ -400,12 +400,12 @@ public partial class NDArray : RuntimeObject
         string? name = null) =>
         Calls.Call<NDArray>("NDArray.min", [this, axis, keepdims, exclude, output, name]);
 
-    /// <summary>The Euclidean length over some axes, or with ord 1 the sum of absolute values.</summary>
+    /// <summary>The Euclidean norm over some axes, or with ord 1 the sum of absolute values.</summary>
     /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
     /// <param name="outDType">The dtype of the result; by default that of data.</param>
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Norm(
         long ord = 2,
         Many<long>? axis = null,
@@ -419,7 +419,7 @@ public partial class NDArray : RuntimeObject
     /// <param name="axis">The axis to search along. None searches the flattened data.</param>
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray ArgMax(long? axis = null, bool keepdims = false, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.argmax", [this, axis, keepdims, output, name]);
 
@@ -427,7 +427,7 @@ public partial class NDArray : RuntimeObject
     /// <param name="axis">The axis to search along. None searches the flattened data.</param>
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray ArgMin(long? axis = null, bool keepdims = false, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.argmin", [this, axis, keepdims, output, name]);
 
@@ -436,7 +436,7 @@ public partial class NDArray : RuntimeObject
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Nansum(
         Many<long>? axis = null,
         bool keepdims = false,
@@ -450,7 +450,7 @@ public partial class NDArray : RuntimeObject
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
     /// <param name="exclude">Reduce the axes that are not listed.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Nanprod(
         Many<long>? axis = null,
         bool keepdims = false,
@@ -461,58 +461,58 @@ public partial class NDArray : RuntimeObject
 
     /// <summary>The zero-based channel of the first largest element, in the dtype of data.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray ArgMaxChannel(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.argmax_channel", [this, output, name]);
 
     /// <summary>Each sample as one vector.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Flatten(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.flatten", [this, output, name]);
 
     /// <summary>The data with a new axis of size 1. The axis counts among those of the result.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray ExpandDims(long axis, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.expand_dims", [this, axis, output, name]);
 
     /// <summary>The data without the listed axes, whose size is 1; by default without all such axes.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Squeeze(Many<long>? axis = null, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.squeeze", [this, axis, output, name]);
 
     /// <summary>The data with its axes in the listed order; by default in reverse.</summary>
     /// <param name="axes">By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Transpose(Many<long> axes = default, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.transpose", [this, axes, output, name]);
 
     /// <summary>The data with the axes dim1 and dim2 exchanged.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray SwapAxes(long dim1 = 0, long dim2 = 0, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.swapaxes", [this, dim1, dim2, output, name]);
 
-    /// <summary>The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.</summary>
+    /// <summary>The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.</summary>
     /// <param name="shape">By default <c>[]</c>.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray BroadcastTo(Shape shape = default, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.broadcast_to", [this, shape, output, name]);
 
     /// <summary>The whole data, repeated along each axis as often as reps says.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Tile(Shape reps, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.tile", [this, reps, output, name]);
 
     /// <summary>The data cut along an axis into num_outputs equal parts.</summary>
     /// <param name="squeezeAxis">Drop the axis. The parts must be 1 wide.</param>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public OneOrMore Split(
         long numOutputs,
         long axis = 1,
@@ -521,9 +521,9 @@ public partial class NDArray : RuntimeObject
         string? name = null) =>
         Calls.Call<OneOrMore>("NDArray.split", [this, numOutputs, axis, squeezeAxis, output, name]);
 
-    /// <summary>lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.</summary>
+    /// <summary>lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray BroadcastLike(
         NDArray rhs,
         Many<long>? lhsAxes = null,
@@ -534,235 +534,235 @@ public partial class NDArray : RuntimeObject
 
     /// <summary>The tangent of each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Tan(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.tan", [this, output, name]);
 
     /// <summary>The angle whose sine is each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Arcsin(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.arcsin", [this, output, name]);
 
     /// <summary>The angle whose cosine is each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Arccos(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.arccos", [this, output, name]);
 
     /// <summary>The angle whose tangent is each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Arctan(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.arctan", [this, output, name]);
 
     /// <summary>The hyperbolic sine of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Sinh(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.sinh", [this, output, name]);
 
     /// <summary>The hyperbolic cosine of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Cosh(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.cosh", [this, output, name]);
 
     /// <summary>The inverse hyperbolic sine of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Arcsinh(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.arcsinh", [this, output, name]);
 
     /// <summary>The inverse hyperbolic cosine of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Arccosh(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.arccosh", [this, output, name]);
 
     /// <summary>The inverse hyperbolic tangent of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Arctanh(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.arctanh", [this, output, name]);
 
     /// <summary>Each angle, converted from radians to degrees.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Degrees(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.degrees", [this, output, name]);
 
     /// <summary>Each angle, converted from degrees to radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Radians(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.radians", [this, output, name]);
 
-    /// <summary>The exponential of each element, less 1. It is exact near 0.</summary>
+    /// <summary>The exponential of each element, minus 1. It is accurate near 0.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Expm1(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.expm1", [this, output, name]);
 
-    /// <summary>The natural logarithm of 1 plus each element. It is exact near 0.</summary>
+    /// <summary>The natural logarithm of 1 plus each element. It is accurate near 0.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Log1p(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.log1p", [this, output, name]);
 
     /// <summary>The logarithm of each element to the base 2.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Log2(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.log2", [this, output, name]);
 
     /// <summary>The logarithm of each element to the base 10.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Log10(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.log10", [this, output, name]);
 
     /// <summary>The cube root of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Cbrt(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.cbrt", [this, output, name]);
 
     /// <summary>One over the cube root of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Rcbrt(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.rcbrt", [this, output, name]);
 
     /// <summary>The absolute value of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Abs(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.abs", [this, output, name]);
 
     /// <summary>1 for each positive element, -1 for each negative one, and 0 for the others.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Sign(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.sign", [this, output, name]);
 
     /// <summary>The square root of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Sqrt(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.sqrt", [this, output, name]);
 
     /// <summary>One over the square root of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Rsqrt(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.rsqrt", [this, output, name]);
 
-    /// <summary>Each element times itself.</summary>
+    /// <summary>The square of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Square(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.square", [this, output, name]);
 
     /// <summary>One over each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Reciprocal(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.reciprocal", [this, output, name]);
 
     /// <summary>The exponential of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Exp(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.exp", [this, output, name]);
 
     /// <summary>The natural logarithm of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Log(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.log", [this, output, name]);
 
     /// <summary>The sine of each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Sin(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.sin", [this, output, name]);
 
     /// <summary>The cosine of each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Cos(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.cos", [this, output, name]);
 
     /// <summary>The hyperbolic tangent of each element.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Tanh(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.tanh", [this, output, name]);
 
     /// <summary>The logistic function of each element, which lies between 0 and 1.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Sigmoid(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.sigmoid", [this, output, name]);
 
     /// <summary>Each element, or 0 where it is negative.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Relu(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.relu", [this, output, name]);
 
     /// <summary>Each element rounded down.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Floor(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.floor", [this, output, name]);
 
     /// <summary>Each element rounded up.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Ceil(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.ceil", [this, output, name]);
 
-    /// <summary>Each element rounded to the nearest integer, and a half away from zero.</summary>
+    /// <summary>Each element rounded to the nearest integer, with halves rounded away from zero.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Round(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.round", [this, output, name]);
 
     /// <summary>Zeros in the shape and dtype of data.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray ZerosLike(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.zeros_like", [this, output, name]);
 
     /// <summary>Ones in the shape and dtype of data.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray OnesLike(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.ones_like", [this, output, name]);
 
-    /// <summary>Each element, limited to the range from a_min to a_max.</summary>
+    /// <summary>Each element, clipped to the range from a_min to a_max.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Clip(double aMin, double aMax, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.clip", [this, aMin, aMax, output, name]);
 
     /// <summary>Each element rounded towards zero.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Trunc(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.trunc", [this, output, name]);
 
     /// <summary>Each element rounded towards zero.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Fix(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.fix", [this, output, name]);
 
-    /// <summary>Each element rounded to the nearest integer, and a half down.</summary>
+    /// <summary>Each element rounded to the nearest integer, with halves rounded down.</summary>
     /// <param name="output">Where to write the result.</param>
-    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public NDArray Rint(OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.rint", [this, output, name]);
 }

@@ -2,12 +2,13 @@
 namespace MXLoom;
 
 /// <summary>
-/// One cell reads a sequence forwards and one backwards, and their outputs are joined. It can only be unrolled.
+/// One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It can only be unrolled.
 /// </summary>
 public partial class BidirectionalCell : RecurrentCell
 {
     /// <summary>
-    /// One cell reads a sequence forwards and one backwards, and their outputs are joined. It can only be unrolled.
+    /// One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It can only be
+    /// unrolled.
     /// </summary>
     public BidirectionalCell(RecurrentCell lCell, RecurrentCell rCell, string outputPrefix = "bi_")
         : base(default(Blank))

@@ -10,7 +10,7 @@ public partial class GRU : RecurrentBlock
     /// Layers of gated recurrent units. Without states it starts from zeros, and returns only its output.
     /// </summary>
     /// <param name="dropout">Applied between layers.</param>
-    /// <param name="inputSize">0 is found in the first forward pass.</param>
+    /// <param name="inputSize">If 0, it is inferred in the first forward pass.</param>
     /// <param name="i2hBiasInitializer">By default <c>"zeros"</c>.</param>
     /// <param name="h2hBiasInitializer">By default <c>"zeros"</c>.</param>
     /// <param name="useSequenceLength">

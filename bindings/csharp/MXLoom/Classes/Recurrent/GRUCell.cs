@@ -7,7 +7,7 @@ public partial class GRUCell : RecurrentCell
     /// <summary>One step of gated recurrent units.</summary>
     /// <param name="i2hBiasInitializer">By default <c>"zeros"</c>.</param>
     /// <param name="h2hBiasInitializer">By default <c>"zeros"</c>.</param>
-    /// <param name="inputSize">0 is found in the first forward pass.</param>
+    /// <param name="inputSize">If 0, it is inferred in the first forward pass.</param>
     /// <param name="prefix">By default the class's name in lower case and a counter.</param>
     /// <param name="parameters">Parameters to share with another block.</param>
     public GRUCell(

@@ -7,8 +7,8 @@ public partial class LSTMCell : RecurrentCell
     /// <summary>One step of long short-term memory. Its states are the output and the memory.</summary>
     /// <param name="i2hBiasInitializer">By default <c>"zeros"</c>.</param>
     /// <param name="h2hBiasInitializer">By default <c>"zeros"</c>.</param>
-    /// <param name="inputSize">0 is found in the first forward pass.</param>
-    /// <param name="recurrentActivation">That of the gates.</param>
+    /// <param name="inputSize">If 0, it is inferred in the first forward pass.</param>
+    /// <param name="recurrentActivation">The activation of the gates.</param>
     public LSTMCell(
         long hiddenSize,
         InitializerLike? i2hWeightInitializer = null,

@@ -12,7 +12,7 @@ public partial class RNN : RecurrentBlock
     /// <param name="dropout">Applied between layers.</param>
     /// <param name="i2hBiasInitializer">By default <c>"zeros"</c>.</param>
     /// <param name="h2hBiasInitializer">By default <c>"zeros"</c>.</param>
-    /// <param name="inputSize">0 is found in the first forward pass.</param>
+    /// <param name="inputSize">If 0, it is inferred in the first forward pass.</param>
     /// <param name="useSequenceLength">
     /// Each sample's length then follows the states, or the input if there are none.
     /// </param>

@@ -26,7 +26,7 @@ public partial class RecurrentBlock : HybridBlock
     public virtual IReadOnlyList<NDArray> BeginState(long batchSize, Context? ctx = null, DType? dtype = null) =>
         Calls.Call<IReadOnlyList<NDArray>>("RecurrentBlock.begin_state", [this, batchSize, ctx, dtype]);
 
-    /// <summary>Forgets earlier steps, before another sequence.</summary>
+    /// <summary>Resets the block before another sequence.</summary>
     public virtual void Reset() =>
         Calls.Call("RecurrentBlock.reset", [this]);
 

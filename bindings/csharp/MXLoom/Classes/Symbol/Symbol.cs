@@ -232,7 +232,7 @@ public sealed partial class Symbol : RuntimeObject
             [this, indices, axis, mode, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>One element from each line along an axis, at the zero-based position that index holds.</summary>
+    /// <summary>One element from each vector along an axis, at the zero-based position that index holds.</summary>
     /// <param name="keepdims">Keep the axis with size 1.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -273,7 +273,7 @@ public sealed partial class Symbol : RuntimeObject
     /// <summary>Exponentials that are scaled to sum to 1 along an axis.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol Softmax(
@@ -294,7 +294,7 @@ public sealed partial class Symbol : RuntimeObject
     /// <summary>The logarithm of softmax, computed without underflow.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol LogSoftmax(
@@ -314,7 +314,7 @@ public sealed partial class Symbol : RuntimeObject
     /// <summary>Softmax of the negated data.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="useLength">Only softmax supports it. Positions at or beyond length get 0.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol Softmin(
@@ -346,7 +346,7 @@ public sealed partial class Symbol : RuntimeObject
 
     /// <summary>The zero-based positions of the elements in order. Equal elements keep their order.</summary>
     /// <param name="axis">None means the flattened data.</param>
-    /// <param name="dtype">That of the indices.</param>
+    /// <param name="dtype">The dtype of the indices.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol Argsort(
@@ -366,7 +366,7 @@ public sealed partial class Symbol : RuntimeObject
     /// <param name="axis">None means the flattened data.</param>
     /// <param name="k">Below 1 it means all.</param>
     /// <param name="isAscend">Take the smallest.</param>
-    /// <param name="dtype">That of the indices.</param>
+    /// <param name="dtype">The dtype of the indices.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol Topk(
@@ -466,7 +466,7 @@ public sealed partial class Symbol : RuntimeObject
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("Symbol.diag", [this, k, axis1, axis2, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The data with the listed axes, whose size is 1, stretched to the listed sizes.</summary>
+    /// <summary>The data with the listed axes, whose size is 1, broadcast to the listed sizes.</summary>
     /// <param name="axis">By default <c>[]</c>.</param>
     /// <param name="size">By default <c>[]</c>.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
@@ -484,8 +484,8 @@ public sealed partial class Symbol : RuntimeObject
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of rhs. The
-    /// bounds are zero-based and row-major, and the ends are left out.
+    /// lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of those of rhs. The
+    /// bounds are zero-based and row-major, and the ends are exclusive.
     /// </summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -504,7 +504,7 @@ public sealed partial class Symbol : RuntimeObject
             [this, rhs, lhsBegin, lhsEnd, rhsBegin, rhsEnd, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The start of data, as long as shape_like on the listed axes; by default on all.</summary>
+    /// <summary>The data cropped to the sizes of shape_like on the listed axes; by default on all.</summary>
     /// <param name="axes">By default <c>[]</c>.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -615,7 +615,7 @@ public sealed partial class Symbol : RuntimeObject
             [this, axis, keepdims, exclude, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>The Euclidean length over some axes, or with ord 1 the sum of absolute values.</summary>
+    /// <summary>The Euclidean norm over some axes, or with ord 1 the sum of absolute values.</summary>
     /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
     /// <param name="outDType">The dtype of the result; by default that of data.</param>
     /// <param name="keepdims">Keep each reduced axis with size 1.</param>
@@ -712,12 +712,12 @@ public sealed partial class Symbol : RuntimeObject
         Calls.Call<Symbol>("Symbol.argmax_channel", [this, name, attr], new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// The same elements in another shape. Besides sizes, the shape may hold codes, which use up the dimensions of data
-    /// in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest, -3 merges two, and -4 splits one
-    /// into the next two entries.
+    /// The same elements in another shape. Besides sizes, the shape may hold special values, which consume the
+    /// dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest, -3 merges two,
+    /// and -4 splits one into the next two entries.
     /// </summary>
     /// <param name="shape">By default <c>[]</c>.</param>
-    /// <param name="reverse">Match codes and dimensions from the other end.</param>
+    /// <param name="reverse">Match special values and dimensions from the other end.</param>
     /// <param name="targetShape">The shape in old graphs. 0 is inferred. By default <c>[]</c>.</param>
     /// <param name="keepHighest">With target_shape keep the batch size.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
@@ -792,7 +792,7 @@ public sealed partial class Symbol : RuntimeObject
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("Symbol.swapaxes", [this, dim1, dim2, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.</summary>
+    /// <summary>The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.</summary>
     /// <param name="shape">By default <c>[]</c>.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -832,7 +832,7 @@ public sealed partial class Symbol : RuntimeObject
             [this, numOutputs, axis, squeezeAxis, name, attr],
             new Origin(callerFile, callerLine));
 
-    /// <summary>lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.</summary>
+    /// <summary>lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol BroadcastLike(
@@ -958,7 +958,7 @@ public sealed partial class Symbol : RuntimeObject
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("Symbol.radians", [this, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The exponential of each element, less 1. It is exact near 0.</summary>
+    /// <summary>The exponential of each element, minus 1. It is accurate near 0.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol Expm1(
@@ -968,7 +968,7 @@ public sealed partial class Symbol : RuntimeObject
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("Symbol.expm1", [this, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>The natural logarithm of 1 plus each element. It is exact near 0.</summary>
+    /// <summary>The natural logarithm of 1 plus each element. It is accurate near 0.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol Log1p(
@@ -1058,7 +1058,7 @@ public sealed partial class Symbol : RuntimeObject
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("Symbol.rsqrt", [this, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Each element times itself.</summary>
+    /// <summary>The square of each element.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol Square(
@@ -1168,7 +1168,7 @@ public sealed partial class Symbol : RuntimeObject
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("Symbol.ceil", [this, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Each element rounded to the nearest integer, and a half away from zero.</summary>
+    /// <summary>Each element rounded to the nearest integer, with halves rounded away from zero.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol Round(
@@ -1198,7 +1198,7 @@ public sealed partial class Symbol : RuntimeObject
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("Symbol.ones_like", [this, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Each element, limited to the range from a_min to a_max.</summary>
+    /// <summary>Each element, clipped to the range from a_min to a_max.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol Clip(
@@ -1230,7 +1230,7 @@ public sealed partial class Symbol : RuntimeObject
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("Symbol.fix", [this, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Each element rounded to the nearest integer, and a half down.</summary>
+    /// <summary>Each element rounded to the nearest integer, with halves rounded down.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol Rint(

@@ -18,7 +18,7 @@ import MXLoom.Internal.Types (AxisRange (..), Subscript (..))
 import MXLoom.Internal.Vocabulary
 
 -- | The selected elements, as in @getAt x [1, 2]@ or @getAt x [whole, range 1 3]@. They are a view
--- if they are one run of memory. Missing axes are whole.
+-- if they are contiguous. Missing axes are whole.
 getAt :: (HasCallStack, Accepts NDArray self, Accepts Subscript s) => self -> [s] -> IO NDArray
 getAt self subscripts =
   Call.run "NDArray.get_at" [Call.encode @NDArray self, Call.encode @[Subscript] subscripts]
@@ -39,7 +39,7 @@ setAt self subscripts value =
 at :: Int -> Subscript
 at = SubscriptInt
 
--- | The positions from the first up to but without the second.
+-- | The positions from the first up to but excluding the second.
 range :: Int -> Int -> Subscript
 range start stop = SubscriptAxisRange (AxisRange (Just start) (Just stop) Nothing)
 

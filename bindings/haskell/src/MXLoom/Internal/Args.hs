@@ -108,7 +108,7 @@ type family Omissible (name :: Symbol) (params :: [Type]) :: Constraint where
   Omissible name (_ ': rest) = Omissible name rest
   Omissible _ '[] = ()
 
--- | The complaint about a label that an enum lacks.
+-- | The type error for a label that an enum lacks.
 type UnknownValue label enum values =
   'Text "#" ':<>: 'Text label ':<>: 'Text " is not a value of " ':<>: 'Text enum ':<>: 'Text "."
     ':$$: 'Text "Its values are " ':<>: 'Text values

@@ -18,7 +18,7 @@ import MXLoom.Internal.HostArray (HostArray)
 import MXLoom.Internal.Object
 import MXLoom.Internal.Value
 
--- | The types that the runtime can deliver.
+-- | The types that the runtime can return.
 class FromValue a where
   decode :: Value -> Maybe a
   default decode :: IsObject a => Value -> Maybe a
@@ -31,7 +31,7 @@ expect what = maybe (throwIO unexpected) pure . decode
   where
     unexpected = failure "library" (what ++ " does not have the type that the binding expects")
 
--- | A value of any type that can cross to the runtime.
+-- | A value of any type that can be passed to the runtime.
 newtype AnyValue = AnyValue Value
 
 -- | The value inside, if it has this type.

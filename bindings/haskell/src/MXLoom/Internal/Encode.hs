@@ -12,7 +12,7 @@
 -- | Which Haskell values a parameter takes, and how they go to the runtime.
 --
 -- Every expected type has one instance for any @a@, which fixes the type of a bare literal or
--- label. The others are incoherent so that they do not hold that choice up.
+-- label. The others are incoherent so that they do not block that choice.
 module MXLoom.Internal.Encode
   ( Accepts (..),
     Many,

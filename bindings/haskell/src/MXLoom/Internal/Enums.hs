@@ -571,8 +571,8 @@ instance FromValue BoxFormat where
   decode (StringValue "center") = Just BoxFormatCenter
   decode _ = Nothing
 
--- | Whether pixels are repeated, or pass through a weight that is meant to interpolate. Labels:
--- @#nearest, #bilinear@.
+-- | Whether pixels are repeated, or interpolated with a bilinear weight. Labels: @#nearest,
+-- #bilinear@.
 data UpSamplingType
   = UpSamplingTypeNearest
   | UpSamplingTypeBilinear
@@ -628,7 +628,7 @@ instance FromValue UpSamplingJoin where
   decode (StringValue "sum") = Just UpSamplingJoinSum
   decode _ = Nothing
 
--- | What decides the new size; the settings, another input, or the nearest even or odd size.
+-- | What determines the new size: the settings, another input, or the nearest even or odd size.
 -- Labels: @#size, #odd_scale, #like, #to_even_down, #to_even_up, #to_odd_down, #to_odd_up@.
 data ResizeMode
   = ResizeModeSize
@@ -682,8 +682,8 @@ instance FromValue ResizeMode where
   decode (StringValue "to_odd_up") = Just ResizeModeToOddUp
   decode _ = Nothing
 
--- | Whether a grid comes from six numbers for each sample, or from a flow in pixels. Labels:
--- @#affine, #warp@.
+-- | Whether a grid comes from an affine transform for each sample, or from an optical flow in
+-- pixels. Labels: @#affine, #warp@.
 data GridTransform
   = GridTransformAffine
   | GridTransformWarp
@@ -711,7 +711,7 @@ instance FromValue GridTransform where
   decode (StringValue "warp") = Just GridTransformWarp
   decode _ = Nothing
 
--- | The map of SpatialTransformer. Labels: @#affine@.
+-- | The kind of transform in SpatialTransformer. Labels: @#affine@.
 data SpatialTransform
   = SpatialTransformAffine
   deriving (Eq, Ord, Show, Enum, Bounded)
@@ -734,7 +734,7 @@ instance FromValue SpatialTransform where
   decode (StringValue "affine") = Just SpatialTransformAffine
   decode _ = Nothing
 
--- | How SpatialTransformer reads between pixels. Labels: @#bilinear@.
+-- | How SpatialTransformer interpolates between pixels. Labels: @#bilinear@.
 data SamplerType
   = SamplerTypeBilinear
   deriving (Eq, Ord, Show, Enum, Bounded)
@@ -757,7 +757,7 @@ instance FromValue SamplerType where
   decode (StringValue "bilinear") = Just SamplerTypeBilinear
   decode _ = Nothing
 
--- | What becomes of an index that is out of range. Labels: @#clip, #wrap, #raise@.
+-- | How to handle an index that is out of range. Labels: @#clip, #wrap, #raise@.
 data TakeMode
   = TakeModeClip
   | TakeModeWrap
@@ -790,7 +790,7 @@ instance FromValue TakeMode where
   decode (StringValue "raise") = Just TakeModeRaise
   decode _ = Nothing
 
--- | What becomes of an index that is out of range. Labels: @#clip, #wrap@.
+-- | How to handle an index that is out of range. Labels: @#clip, #wrap@.
 data PickMode
   = PickModeClip
   | PickModeWrap
@@ -862,9 +862,9 @@ instance FromValue ActivationType where
   decode (StringValue "softsign") = Just ActivationTypeSoftsign
   decode _ = Nothing
 
--- | What becomes of negative elements: a fixed slope (leaky), a learned one (prelu), a random one
--- in training (rrelu), an exponential (elu, selu), or weighting by the normal distribution
--- (gelu). Labels: @#leaky, #prelu, #rrelu, #elu, #selu, #gelu@.
+-- | How to handle negative elements: a fixed slope (leaky), a learned one (prelu), a random one in
+-- training (rrelu), an exponential (elu, selu), or weighting by the normal distribution (gelu).
+-- Labels: @#leaky, #prelu, #rrelu, #elu, #selu, #gelu@.
 data LeakyType
   = LeakyTypeLeaky
   | LeakyTypePrelu
@@ -950,7 +950,7 @@ instance FromValue PoolType where
   decode (StringValue "lp") = Just PoolTypeLp
   decode _ = Nothing
 
--- | What becomes of a last window that does not fit: valid drops it, full keeps it, and same keeps
+-- | How to handle a last window that does not fit: valid drops it, full keeps it, and same keeps
 -- every window that starts inside the data. Labels: @#valid, #full, #same@.
 data PoolingConvention
   = PoolingConventionValid
@@ -1067,7 +1067,7 @@ instance FromValue CudnnTune where
   decode (StringValue "fastest") = Just CudnnTuneFastest
   decode _ = Nothing
 
--- | When dropout acts. Labels: @#training, #always@.
+-- | When dropout is applied. Labels: @#training, #always@.
 data DropoutMode
   = DropoutModeTraining
   | DropoutModeAlways
@@ -1124,7 +1124,7 @@ instance FromValue SoftmaxMode where
   decode (StringValue "channel") = Just SoftmaxModeChannel
   decode _ = Nothing
 
--- | What divides a loss's gradient; nothing, the batch size, or the number of valid entries.
+-- | What a loss's gradient is divided by: nothing, the batch size, or the number of valid entries.
 -- Labels: @#null, #batch, #valid@.
 data LossNormalization
   = LossNormalizationNull
@@ -1158,8 +1158,8 @@ instance FromValue LossNormalization where
   decode (StringValue "valid") = Just LossNormalizationValid
   decode _ = Nothing
 
--- | What gets length 1; each sample, the channels at each position, or each channel's map. Labels:
--- @#instance, #channel, #spatial@.
+-- | What is normalized to length 1: each sample, the channels at each position, or each channel's
+-- map. Labels: @#instance, #channel, #spatial@.
 data L2Mode
   = L2ModeInstance
   | L2ModeChannel
@@ -1192,8 +1192,8 @@ instance FromValue L2Mode where
   decode (StringValue "spatial") = Just L2ModeSpatial
   decode _ = Nothing
 
--- | What topk gives; both is the values and then the indices. Labels: @#value, #indices, #mask,
--- #both@.
+-- | What topk returns. With both, it is the values and then the indices. Labels: @#value, #indices,
+-- #mask, #both@.
 data TopKResult
   = TopKResultValue
   | TopKResultIndices

@@ -68,7 +68,7 @@ hostArrayFromBytes shape bytes
     needed = product (map toInteger shape)
     given = toInteger (Bytes.length bytes)
 
--- | Views a buffer of so many elements, which must not change afterwards.
+-- | Views a buffer of this many elements, which must not change afterwards.
 hostArrayFromBuffer ::
   forall e. (HasCallStack, Element e) => [Int] -> ForeignPtr e -> Int -> HostArray
 hostArrayFromBuffer shape buffer count =

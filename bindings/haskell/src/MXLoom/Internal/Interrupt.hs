@@ -22,7 +22,7 @@ interruptions = unsafePerformIO (newIORef Map.empty)
 
 foreign import ccall unsafe "pthread_self" osThread :: IO CULong
 
--- | Throws the exception afterwards, in case the call ended before it heard of it.
+-- | Throws the exception afterwards, in case the call ended before it polled.
 withInterruption :: (Interruption -> IO a) -> IO a
 withInterruption action = mask $ \unmasked -> do
   interruption <- newIORef Nothing
@@ -45,7 +45,7 @@ stoppable interruption call = do
       thread <- osThread
       atomicModifyIORef' interruptions (\old -> (Map.alter (const entry) thread old, ()))
 
--- | What the runtime calls now and then.
+-- | The poll callback, which the runtime calls periodically.
 poll :: IO ()
 poll = do
   found <- Map.lookup <$> osThread <*> readIORef interruptions

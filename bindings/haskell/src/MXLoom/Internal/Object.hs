@@ -27,7 +27,7 @@ type Handle = Word64
 data Object = Object
   { objectHandle :: !Handle,
     objectClass :: !Int32,
-    -- | Its finalizer gives back this reference's count of the handle.
+    -- | Its finalizer releases this reference to the handle.
     objectCount :: !(ForeignPtr ()),
     objectDisposed :: !(IORef Bool)
   }
@@ -43,7 +43,7 @@ instance Show Object where
 
 -- | The types that refer to objects of the runtime.
 class IsObject a where
-  -- | Forgets the class.
+  -- | Erases the class.
   toObject :: a -> Object
   default toObject :: Coercible a Object => a -> Object
   toObject = coerce

@@ -14,7 +14,7 @@ import System.Posix.Files (fileExist)
 -- | A path to load, and where it comes from.
 data Candidate = Candidate FilePath String
 
--- | Where the library was when this package was made.
+-- | The library's path when this package was built.
 packagedLibrary :: FilePath
 packagedLibrary = ""
 

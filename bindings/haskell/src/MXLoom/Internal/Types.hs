@@ -111,7 +111,7 @@ instance FromValue Checkpoint where
     Checkpoint <$> decode symbol' <*> decode argParams' <*> decode auxParams'
   decode _ = Nothing
 
--- | The outputs for one batch, without its filler.
+-- | The outputs for one batch, without its padding.
 data PredictedBatch = PredictedBatch
   { predictedBatchOutputs :: [NDArray],
     predictedBatchIndex :: Int,
@@ -284,10 +284,10 @@ type FieldsFunction = [NDArray] -> IO [NDArray]
 -- | Says whether to keep a sample. It is given @fields@.
 type FieldsTest = [NDArray] -> IO Bool
 
--- | Is shown one output of one node. It is given @name@, @array@.
+-- | Is called with each output of each node. It is given @name@, @array@.
 type OutputObserver = String -> NDArray -> IO ()
 
--- | Sums up an array. It is given @array@.
+-- | Computes a summary statistic of an array. It is given @array@.
 type Statistic = NDArray -> IO OneOrMore
 
 -- | Fills the array of the parameter with this name. It is given @name@, @array@.

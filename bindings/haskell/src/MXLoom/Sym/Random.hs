@@ -45,7 +45,7 @@ import MXLoom.Internal.Vocabulary
 import MXLoom.Operators.Sym.Random.Densities
 import MXLoom.Operators.Sym.Random.Sampling
 
--- | Draws evenly from low up to high.
+-- | Draws uniformly from low up to high.
 --
 -- [@#low@] By default @0@.
 --
@@ -162,7 +162,7 @@ poisson named' =
       Call.named "name" named'
     ]
 
--- | Draws the number of failures before k successes, each of which has the chance p.
+-- | Draws the number of failures before k successes, each of which has the probability p.
 --
 -- [@#k@] By default @1@.
 --

@@ -21,7 +21,7 @@ import qualified MXLoom.Internal.Call as Call
 import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
 
--- | Blocks that get the same input. Their outputs are joined along an axis.
+-- | Blocks that get the same input. Their outputs are concatenated along an axis.
 --
 -- [@#axis@] By default @\-1@.
 --
@@ -48,7 +48,7 @@ newConcurrent named' =
       Call.named "params" named'
     ]
 
--- | Hybrid blocks that get the same input. Their outputs are joined along an axis.
+-- | Hybrid blocks that get the same input. Their outputs are concatenated along an axis.
 --
 -- [@#axis@] By default @\-1@.
 --

@@ -18,8 +18,7 @@ import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
 import qualified MXLoom.Monitor as Monitor
 
--- | Collects a statistic of node outputs and arguments, by default the norm over the root of the
--- size.
+-- | Collects a statistic of node outputs and arguments, by default the root mean square.
 --
 -- [@#pattern@] A regular expression that names must match from their start. By default @\".*\"@.
 --

@@ -149,7 +149,7 @@ newActivation activation' named' =
       Call.named "params" named'
     ]
 
--- | In training mode, zeroes this share of the elements and scales up the rest.
+-- | In training mode, zeroes this fraction of the elements and scales up the rest.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -377,7 +377,7 @@ newSELU named' =
     "SELU.new"
     [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
 
--- | Weights each element by the normal distribution function at it.
+-- | Weights each element by the standard normal CDF of that element.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --

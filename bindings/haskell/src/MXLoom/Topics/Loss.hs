@@ -121,7 +121,7 @@ newL1Loss named' =
       Call.named "params" named'
     ]
 
--- | The absolute difference, rounded off to a square below @rho@.
+-- | The absolute difference, which becomes quadratic below @rho@.
 --
 -- [@#rho@] By default @1.0@.
 --
@@ -395,7 +395,7 @@ newCTCLoss named' =
       Call.named "params" named'
     ]
 
--- | How much nearer @pred@ must come to its second input than to its third.
+-- | The triplet loss, which wants @pred@ nearer to its second input than to its third, by a margin.
 --
 -- [@#margin@] By default @1.0@.
 --
@@ -434,7 +434,7 @@ newTripletLoss named' =
 --
 -- [@#batch_axis@] By default @0@.
 --
--- [@#compute_full@] Adds the part that depends on the count alone. By default @False@.
+-- [@#compute_full@] Adds the term that depends only on the count. By default @False@.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -465,7 +465,7 @@ newPoissonNLLLoss named' =
       Call.named "params" named'
     ]
 
--- | Draws two inputs together where a third is 1, and apart where it is -1.
+-- | Pulls two inputs together where a third is 1, and pushes them apart where it is -1.
 --
 -- [@#batch_axis@] By default @0@.
 --
@@ -498,11 +498,11 @@ newCosineEmbeddingLoss named' =
       Call.named "params" named'
     ]
 
--- | Draws each row of one input towards the same row of another, and away from the rest.
+-- | Pulls each row of one input towards the same row of another, and away from the rest.
 --
 -- [@#smoothing_parameter@] By default @0.3@.
 --
--- [@#weight@] Changes no result. By default @1.0@.
+-- [@#weight@] Accepted for compatibility, and has no effect. By default @1.0@.
 --
 -- [@#batch_axis@] By default @0@.
 --

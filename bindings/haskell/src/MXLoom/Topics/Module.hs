@@ -20,7 +20,7 @@ import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
 import qualified MXLoom.Module as Module
 
--- | Trains one graph. Every argument that is no input, label or state is a parameter.
+-- | Trains one graph. Every argument that is not an input, a label or a state is a parameter.
 --
 -- [@#data_names@] By default @\[\"data\"]@.
 --

@@ -68,7 +68,7 @@ newRecurrentBlock named' =
 --
 -- [@#h2h_bias_initializer@] By default @\"zeros\"@.
 --
--- [@#input_size@] 0 is found in the first forward pass. By default @0@.
+-- [@#input_size@] If 0, it is inferred in the first forward pass. By default @0@.
 --
 -- [@#dtype@] By default @#float32@.
 --
@@ -130,7 +130,7 @@ newRNN hiddenSize' named' =
 --
 -- [@#bidirectional@] By default @False@.
 --
--- [@#input_size@] 0 is found in the first forward pass. By default @0@.
+-- [@#input_size@] If 0, it is inferred in the first forward pass. By default @0@.
 --
 -- [@#i2h_bias_initializer@] By default @\"zeros\"@.
 --
@@ -208,7 +208,7 @@ newLSTM hiddenSize' named' =
 --
 -- [@#bidirectional@] By default @False@.
 --
--- [@#input_size@] 0 is found in the first forward pass. By default @0@.
+-- [@#input_size@] If 0, it is inferred in the first forward pass. By default @0@.
 --
 -- [@#i2h_bias_initializer@] By default @\"zeros\"@.
 --
@@ -289,7 +289,7 @@ newRecurrentCell named' =
 --
 -- [@#h2h_bias_initializer@] By default @\"zeros\"@.
 --
--- [@#input_size@] 0 is found in the first forward pass. By default @0@.
+-- [@#input_size@] If 0, it is inferred in the first forward pass. By default @0@.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -333,11 +333,11 @@ newRNNCell hiddenSize' named' =
 --
 -- [@#h2h_bias_initializer@] By default @\"zeros\"@.
 --
--- [@#input_size@] 0 is found in the first forward pass. By default @0@.
+-- [@#input_size@] If 0, it is inferred in the first forward pass. By default @0@.
 --
 -- [@#activation@] By default @#tanh@.
 --
--- [@#recurrent_activation@] That of the gates. By default @#sigmoid@.
+-- [@#recurrent_activation@] The activation of the gates. By default @#sigmoid@.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
 newLSTMCell ::
@@ -379,7 +379,7 @@ newLSTMCell hiddenSize' named' =
 --
 -- [@#h2h_bias_initializer@] By default @\"zeros\"@.
 --
--- [@#input_size@] 0 is found in the first forward pass. By default @0@.
+-- [@#input_size@] If 0, it is inferred in the first forward pass. By default @0@.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -483,8 +483,8 @@ newHybridSequentialRNNCell named' =
     "HybridSequentialRNNCell.new"
     [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
 
--- | One cell reads a sequence forwards and one backwards, and their outputs are joined. It can only
--- be unrolled.
+-- | One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It
+-- can only be unrolled.
 --
 -- [@#output_prefix@] By default @\"bi_\"@.
 --
@@ -523,7 +523,7 @@ newResidualCell ::
 newResidualCell baseCell' named' =
   Call.run "ResidualCell.new" [Subclass.receiver named', Call.encode @RecurrentCell baseCell']
 
--- | In training mode, keeps these shares of a cell's output and states from the step before.
+-- | In training mode, keeps these fractions of a cell's output and states from the step before.
 --
 -- [@#zoneout_outputs@] By default @0.0@.
 --

@@ -36,7 +36,7 @@ import qualified MXLoom.Internal.Call as Call
 import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
 
--- | A convolution over one axis. One number stands for every axis.
+-- | A convolution over one axis. A single number applies to every axis.
 --
 -- [@#strides@] By default @\[1]@.
 --
@@ -101,7 +101,7 @@ newConv1D channels' kernelSize' named' =
       Call.named "params" named'
     ]
 
--- | A convolution over two axes. One number stands for every axis.
+-- | A convolution over two axes. A single number applies to every axis.
 --
 -- [@#strides@] By default @\[1]@.
 --
@@ -166,7 +166,7 @@ newConv2D channels' kernelSize' named' =
       Call.named "params" named'
     ]
 
--- | A convolution over three axes. One number stands for every axis.
+-- | A convolution over three axes. A single number applies to every axis.
 --
 -- [@#strides@] By default @\[1]@.
 --
@@ -231,7 +231,7 @@ newConv3D channels' kernelSize' named' =
       Call.named "params" named'
     ]
 
--- | A transposed convolution over one axis. One number stands for every axis.
+-- | A transposed convolution over one axis. A single number applies to every axis.
 --
 -- [@#strides@] By default @\[1]@.
 --
@@ -300,7 +300,7 @@ newConv1DTranspose channels' kernelSize' named' =
       Call.named "params" named'
     ]
 
--- | A transposed convolution over two axes. One number stands for every axis.
+-- | A transposed convolution over two axes. A single number applies to every axis.
 --
 -- [@#strides@] By default @\[1]@.
 --
@@ -369,7 +369,7 @@ newConv2DTranspose channels' kernelSize' named' =
       Call.named "params" named'
     ]
 
--- | A transposed convolution over three axes. One number stands for every axis.
+-- | A transposed convolution over three axes. A single number applies to every axis.
 --
 -- [@#strides@] By default @\[1]@.
 --
@@ -465,7 +465,7 @@ newReflectionPad2D named' =
       Call.named "params" named'
     ]
 
--- | The largest of each window over one axis. By default the windows do not overlap.
+-- | The maximum of each window over one axis. By default the windows do not overlap.
 --
 -- [@#pool_size@] By default @\[2]@.
 --
@@ -506,7 +506,7 @@ newMaxPool1D named' =
       Call.named "params" named'
     ]
 
--- | The largest of each window over two axes. By default the windows do not overlap.
+-- | The maximum of each window over two axes. By default the windows do not overlap.
 --
 -- [@#pool_size@] By default @\[2]@.
 --
@@ -547,7 +547,7 @@ newMaxPool2D named' =
       Call.named "params" named'
     ]
 
--- | The largest of each window over three axes. By default the windows do not overlap.
+-- | The maximum of each window over three axes. By default the windows do not overlap.
 --
 -- [@#pool_size@] By default @\[2]@.
 --
@@ -723,7 +723,7 @@ newAvgPool3D named' =
       Call.named "params" named'
     ]
 
--- | The largest of each channel over one axis.
+-- | The maximum of each channel over one axis.
 --
 -- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
 --
@@ -750,7 +750,7 @@ newGlobalMaxPool1D named' =
       Call.named "params" named'
     ]
 
--- | The largest of each channel over two axes.
+-- | The maximum of each channel over two axes.
 --
 -- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
 --
@@ -777,7 +777,7 @@ newGlobalMaxPool2D named' =
       Call.named "params" named'
     ]
 
--- | The largest of each channel over three axes.
+-- | The maximum of each channel over three axes.
 --
 -- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
 --

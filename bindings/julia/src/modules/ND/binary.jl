@@ -8,10 +8,10 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The sum of lhs and rhs, for arrays of one shape.
+The sum of lhs and rhs, for arrays of the same shape.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function elemwise_add(
     lhs::NDArray,
@@ -30,10 +30,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The difference of lhs and rhs, for arrays of one shape.
+The difference of lhs and rhs, for arrays of the same shape.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function elemwise_sub(
     lhs::NDArray,
@@ -52,10 +52,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The product of lhs and rhs, for arrays of one shape.
+The product of lhs and rhs, for arrays of the same shape.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function elemwise_mul(
     lhs::NDArray,
@@ -74,10 +74,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The quotient of lhs and rhs, for arrays of one shape.
+The quotient of lhs and rhs, for arrays of the same shape.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function elemwise_div(
     lhs::NDArray,

@@ -8,10 +8,10 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The sum of lhs and rhs, stretching dimensions of size 1.
+The sum of lhs and rhs, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_add(
     lhs::NDArray,
@@ -30,10 +30,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The difference of lhs and rhs, stretching dimensions of size 1.
+The difference of lhs and rhs, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_sub(
     lhs::NDArray,
@@ -52,10 +52,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The product of lhs and rhs, stretching dimensions of size 1.
+The product of lhs and rhs, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_mul(
     lhs::NDArray,
@@ -74,10 +74,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The quotient of lhs and rhs, stretching dimensions of size 1.
+The quotient of lhs and rhs, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_div(
     lhs::NDArray,
@@ -96,11 +96,11 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0),
-stretching dimensions of size 1.
+The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
+broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_mod(
     lhs::NDArray,
@@ -119,10 +119,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The value of lhs to the power of rhs, stretching dimensions of size 1.
+The value of lhs to the power of rhs, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_power(
     lhs::NDArray,
@@ -141,10 +141,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The larger of lhs and rhs, stretching dimensions of size 1.
+The larger of lhs and rhs, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_maximum(
     lhs::NDArray,
@@ -163,10 +163,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The smaller of lhs and rhs, stretching dimensions of size 1.
+The smaller of lhs and rhs, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_minimum(
     lhs::NDArray,
@@ -185,10 +185,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-1 where lhs equals rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs equals rhs and 0 elsewhere, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_equal(
     lhs::NDArray,
@@ -207,10 +207,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-1 where lhs differs from rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs differs from rhs and 0 elsewhere, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_not_equal(
     lhs::NDArray,
@@ -229,10 +229,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-1 where lhs is above rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs is above rhs and 0 elsewhere, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_greater(
     lhs::NDArray,
@@ -251,10 +251,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-1 where lhs is at least rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs is at least rhs and 0 elsewhere, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_greater_equal(
     lhs::NDArray,
@@ -273,10 +273,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-1 where lhs is below rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs is below rhs and 0 elsewhere, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_lesser(
     lhs::NDArray,
@@ -295,10 +295,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-1 where lhs is at most rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs is at most rhs and 0 elsewhere, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_lesser_equal(
     lhs::NDArray,
@@ -317,10 +317,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-1 where both lhs and rhs are not 0, and 0 elsewhere, stretching dimensions of size 1.
+1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_logical_and(
     lhs::NDArray,
@@ -339,10 +339,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-1 where lhs or rhs is not 0, and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_logical_or(
     lhs::NDArray,
@@ -361,10 +361,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching dimensions of size 1.
+1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_logical_xor(
     lhs::NDArray,
@@ -383,10 +383,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The hypotenuse over the legs lhs and rhs, stretching dimensions of size 1.
+The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_hypot(
     lhs::NDArray,

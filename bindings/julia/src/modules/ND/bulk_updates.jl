@@ -14,16 +14,16 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+the step is computed.
 
 - `lr`: The learning rate.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
-- `lazy_update`: Concerns only sparse gradients, which MXNet does not take here.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
+- `lazy_update`: Applies only to sparse gradients, which MXNet does not accept here.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function mp_sgd_update(
     weight::NDArray,
@@ -68,17 +68,17 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+which the step is computed.
 
 - `lr`: The learning rate.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
-- `lazy_update`: Concerns only sparse gradients, which MXNet does not take here.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
+- `lazy_update`: Applies only to sparse gradients, which MXNet does not accept here.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function mp_sgd_mom_update(
     weight::NDArray,
@@ -126,16 +126,16 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+which the step is computed.
 
 - `lr`: The learning rate.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function mp_nag_mom_update(
     weight::NDArray,
@@ -185,15 +185,15 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step
-is computed.
+lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight, on
+which the step is computed.
 
 - `t`: The number of this step, from 1.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function mp_lamb_update_phase1(
     weight::NDArray,
@@ -246,12 +246,12 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step
-is computed.
+lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight, on
+which the step is computed.
 
 - `lr`: The learning rate.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function mp_lamb_update_phase2(
     weight::NDArray,
@@ -292,15 +292,15 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-sgd_update for several weights, whose inputs follow each other.
+sgd_update for several weights, with the inputs of each weight listed in turn.
 
 - `data`: Such as a `Vector{NDArray}`.
 - `lrs`: Such as a `Vector{Float64}`.
 - `wds`: Such as a `Vector{Float64}`.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multi_sgd_update(
     data::NDArray...;
@@ -341,16 +341,16 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-sgd_mom_update for several weights, whose inputs follow each other.
+sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
 - `data`: Such as a `Vector{NDArray}`.
 - `lrs`: Such as a `Vector{Float64}`.
 - `wds`: Such as a `Vector{Float64}`.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multi_sgd_mom_update(
     data::NDArray...;
@@ -392,15 +392,15 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-mp_sgd_update for several weights, whose inputs follow each other.
+mp_sgd_update for several weights, with the inputs of each weight listed in turn.
 
 - `data`: Such as a `Vector{NDArray}`.
 - `lrs`: Such as a `Vector{Float64}`.
 - `wds`: Such as a `Vector{Float64}`.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multi_mp_sgd_update(
     data::NDArray...;
@@ -441,16 +441,16 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-mp_sgd_mom_update for several weights, whose inputs follow each other.
+mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
 - `data`: Such as a `Vector{NDArray}`.
 - `lrs`: Such as a `Vector{Float64}`.
 - `wds`: Such as a `Vector{Float64}`.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multi_mp_sgd_mom_update(
     data::NDArray...;
@@ -490,14 +490,14 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
-learning rates and the weight decays.
+sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+inputs hold the learning rates and the weight decays.
 
 - `data`: Such as a `Vector{NDArray}`.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function preloaded_multi_sgd_update(
     data::NDArray...;
@@ -532,15 +532,15 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold
-the learning rates and the weight decays.
+sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last
+two inputs hold the learning rates and the weight decays.
 
 - `data`: Such as a `Vector{NDArray}`.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function preloaded_multi_sgd_mom_update(
     data::NDArray...;
@@ -576,14 +576,14 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold
-the learning rates and the weight decays.
+mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last
+two inputs hold the learning rates and the weight decays.
 
 - `data`: Such as a `Vector{NDArray}`.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function preloaded_multi_mp_sgd_update(
     data::NDArray...;
@@ -618,15 +618,15 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs
-hold the learning rates and the weight decays.
+mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The
+last two inputs hold the learning rates and the weight decays.
 
 - `data`: Such as a `Vector{NDArray}`.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function preloaded_multi_mp_sgd_mom_update(
     data::NDArray...;

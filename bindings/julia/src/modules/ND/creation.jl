@@ -17,7 +17,7 @@ A column-major matrix of N columns and M columns, with ones on a diagonal.
 - `k`: How far above the main diagonal.
 - `ctx`: Where the result is made.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function eye(;
     N::Integer,
@@ -48,7 +48,7 @@ num evenly spaced numbers from start to stop.
 - `endpoint`: Include stop.
 - `ctx`: Where the result is made.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function linspace(;
     start::Real,

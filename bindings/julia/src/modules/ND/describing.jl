@@ -10,7 +10,7 @@
 The shape of data as an int64 vector, the outermost dimension first.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function shape_array(
     data::NDArray;
@@ -30,7 +30,7 @@ end
 The number of elements, as int64.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function size_array(
     data::NDArray;
@@ -50,9 +50,9 @@ end
 
 1 if no element is infinite or NaN, and else 0.
 
-- `init_output`: False is refused.
+- `init_output`: Must be true.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function all_finite(
     data::NDArray;
@@ -76,9 +76,9 @@ end
 
 - `data`: Such as a `Vector{NDArray}`.
 - `num_arrays`: The number of inputs, for MXNet.
-- `init_output`: False is refused.
+- `init_output`: Must be true.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multi_all_finite(
     data::NDArray...;
@@ -103,7 +103,7 @@ The sum of the squares of each array, as float32.
 - `data`: Such as a `Vector{NDArray}`.
 - `num_arrays`: The number of inputs, for MXNet.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multi_sum_sq(
     data::NDArray...;

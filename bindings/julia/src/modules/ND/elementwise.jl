@@ -8,11 +8,11 @@
         num_args::Union{Nothing,Integer}=nothing,
     ) -> NDArray
 
-The sum of any number of arrays of one shape.
+The sum of any number of arrays of the same shape.
 
 - `args`: Such as a `Vector{NDArray}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 - `num_args`: The number of inputs, which need not be given.
 """
 function add_n(
@@ -35,7 +35,7 @@ end
 The data in another dtype. A float that becomes an integer is rounded towards zero.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function cast(
     data::NDArray;
@@ -59,7 +59,7 @@ The elements of x where condition is not zero, and those of y elsewhere. The con
 the shape of x, or is a vector that chooses whole samples.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function where(
     condition::NDArray,
@@ -82,7 +82,7 @@ end
 Cast, under the name that mixed-precision graphs use.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function amp_cast(
     data::NDArray;
@@ -107,7 +107,7 @@ The arrays in the widest of their dtypes, or in the narrowest.
 - `data`: Such as a `Vector{NDArray}`.
 - `num_outputs`: The number of inputs.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function amp_multicast(
     data::NDArray...;

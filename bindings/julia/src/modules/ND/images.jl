@@ -13,17 +13,17 @@
         num_args::Union{Nothing,Integer}=nothing,
     ) -> NDArray
 
-Images that are scale times as high and wide. The nearest kind takes any number of inputs,
-and brings all to the size of the first. The bilinear kind takes data and a weight.
+Images enlarged by the factor scale. The nearest kind takes any number of inputs, and brings
+all to the size of the first. The bilinear kind takes data and a weight.
 
 - `data`: Such as a `Vector{NDArray}`.
 - `num_filter`: The number of channels, which MXNet needs for bilinear.
-- `sample_type`: Whether pixels are repeated, or pass through a weight that is meant to
-  interpolate. One of `:nearest`, `:bilinear`.
+- `sample_type`: Whether pixels are repeated, or interpolated with a bilinear weight. One of
+  `:nearest`, `:bilinear`.
 - `multi_input_mode`: How several enlarged inputs are combined. One of `:concat`, `:sum`.
 - `workspace`: A hint to MXNet's back ends. No result depends on it.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 - `num_args`: The number of inputs, which need not be given.
 """
 function up_sampling(
@@ -62,10 +62,10 @@ end
 
 For each pixel, the x and y from -1 to 1 at which BilinearSampler should read.
 
-- `transform_type`: Whether a grid comes from six numbers for each sample, or from a flow in
-  pixels. One of `:affine`, `:warp`.
+- `transform_type`: Whether a grid comes from an affine transform for each sample, or from
+  an optical flow in pixels. One of `:affine`, `:warp`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function grid_generator(
     data::NDArray;
@@ -93,11 +93,11 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
+Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 
 - `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function bilinear_sampler(
     data::NDArray,
@@ -121,13 +121,13 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Images read at the grid that the affine maps in loc give.
+Images sampled at the grid given by the affine transforms in loc.
 
-- `transform_type`: The map of SpatialTransformer. One of `:affine`.
-- `sampler_type`: How SpatialTransformer reads between pixels. One of `:bilinear`.
+- `transform_type`: The kind of transform in SpatialTransformer. One of `:affine`.
+- `sampler_type`: How SpatialTransformer interpolates between pixels. One of `:bilinear`.
 - `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function spatial_transformer(
     data::NDArray,
@@ -163,14 +163,15 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The elements of each sliding window as a column, in (batch, channel and tap, window).
+The elements of each sliding window as a column, in (batch, channel and kernel element,
+window).
 
 - `kernel`: The size of a window on each spatial dimension.
 - `stride`: The step between windows; by default 1.
 - `dilate`: The step within a window; by default 1.
 - `pad`: The padding on both sides; by default 0.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function im2col(
     data::NDArray;
@@ -205,14 +206,14 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The images in which each column is added to the window that im2col would read it from.
+The adjoint of im2col, which adds each column to the window that im2col would read it from.
 
 - `kernel`: The size of a window on each spatial dimension.
 - `stride`: The step between windows; by default 1.
 - `dilate`: The step within a window; by default 1.
 - `pad`: The padding on both sides; by default 0.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function col2im(
     data::NDArray;
@@ -259,7 +260,7 @@ shift.
 - `stride2`: The step between shifts.
 - `is_multiply`: If false, take absolute differences.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function correlation(
     data1::NDArray,

@@ -18,7 +18,7 @@ that is none reaches as far as possible.
 - `stop`: Such as a `Tuple`.
 - `step`: Such as a `Tuple`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function slice(
     data::NDArray;
@@ -53,7 +53,7 @@ The part from `start` through `stop` on one dimension. A `start` of -1 is the la
 and a `stop` of -1 leaves out the last.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function slice_axis(
     data::NDArray;
@@ -86,9 +86,9 @@ end
 
 The slices of a along a dimension, at the zero-based positions that indices holds.
 
-- `mode`: What becomes of an index that is out of range. One of `:clip`, `:wrap`, `:raise`.
+- `mode`: How to handle an index that is out of range. One of `:clip`, `:wrap`, `:raise`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function take(
     a::NDArray,
@@ -112,12 +112,12 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-One element from each line along a dimension, at the zero-based position that index holds.
+One element from each vector along a dimension, at the zero-based position that index holds.
 
 - `keepdims`: Keep the dimension with size 1.
-- `mode`: What becomes of an index that is out of range. One of `:clip`, `:wrap`.
+- `mode`: How to handle an index that is out of range. One of `:clip`, `:wrap`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pick(
     data::NDArray,
@@ -155,7 +155,7 @@ For each zero-based index, a vector of depth elements that holds on_value at tha
 and off_value elsewhere. An index that is out of range gives off_value everywhere.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function one_hot(
     indices::NDArray;
@@ -185,10 +185,10 @@ The vector that weight holds for each zero-based index in data, clipped to the t
 
 - `input_dim`: The number of vectors.
 - `output_dim`: The length of each vector.
-- `dtype`: The dtype of weight if nothing else decides it.
+- `dtype`: The dtype of weight if it cannot be inferred.
 - `sparse_grad`: Give weight a row_sparse gradient.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function embedding(
     data::NDArray,

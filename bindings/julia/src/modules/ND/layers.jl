@@ -18,7 +18,7 @@ A dense layer. Each sample becomes `weight' * sample`, and the bias is added.
 - `no_bias`: Leave out the bias.
 - `flatten`: Flatten each sample; else act on the first dimension.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function fully_connected(
     data::NDArray,
@@ -56,7 +56,7 @@ The function that act_type names, applied to each element.
 - `act_type`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
   `:tanh`, `:softrelu`, `:softsign`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function activation(
     data::NDArray;
@@ -79,17 +79,17 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-A rectifier that lets something of the negative elements through.
+A ReLU variant that does not set negative elements to zero.
 
 - `gamma`: The slope of each channel.
-- `act_type`: What becomes of negative elements: a fixed slope (leaky), a learned one
-  (prelu), a random one in training (rrelu), an exponential (elu, selu), or weighting by the
-  normal distribution (gelu). One of `:leaky`, `:prelu`, `:rrelu`, `:elu`, `:selu`, `:gelu`.
+- `act_type`: How to handle negative elements: a fixed slope (leaky), a learned one (prelu),
+  a random one in training (rrelu), an exponential (elu, selu), or weighting by the normal
+  distribution (gelu). One of `:leaky`, `:prelu`, `:rrelu`, `:elu`, `:selu`, `:gelu`.
 - `slope`: For leaky and elu.
-- `lower_bound`: The least slope of rrelu.
-- `upper_bound`: The greatest slope of rrelu.
+- `lower_bound`: The minimum slope of rrelu.
+- `upper_bound`: The maximum slope of rrelu.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function leaky_relu(
     data::NDArray,
@@ -134,7 +134,8 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Filters that slide over one to three spatial dimensions, without being flipped.
+A convolution over one to three spatial dimensions. The filters are not flipped, so it is a
+cross-correlation.
 
 - `kernel`: The size of a filter on each spatial dimension.
 - `stride`: The step between windows; by default 1.
@@ -147,11 +148,12 @@ Filters that slide over one to three spatial dimensions, without being flipped.
 - `cudnn_tune`: A hint to MXNet's back ends. No result depends on it. A hint to MXNet's back
   ends. No result depends on it. One of `:off`, `:limited_workspace`, `:fastest`.
 - `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
-- `layout`: That of the weight too. By default the channels come just before the batch. The
-  order of the batch (N), channel (C) and spatial (D, H, W) axes, read from the last
-  dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
+- `layout`: The layout of the data and of the weight. By default the channels come just
+  before the batch. The order of the batch (N), channel (C) and spatial (D, H, W) axes, read
+  from the last dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`,
+  `:NDHWC`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function convolution(
     data::NDArray,
@@ -230,11 +232,11 @@ one entry for each input channel.
 - `cudnn_tune`: A hint to MXNet's back ends. No result depends on it. A hint to MXNet's back
   ends. No result depends on it. One of `:off`, `:limited_workspace`, `:fastest`.
 - `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
-- `layout`: Only those with the channels just before the batch are offered. The order of the
-  batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
+- `layout`: Only layouts with the channels just before the batch are supported. The order of
+  the batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
   first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function deconvolution(
     data::NDArray,
@@ -303,8 +305,8 @@ One value for each window that slides over one to three spatial dimensions, in e
   `:lp`.
 - `global_pool`: Use one window that covers everything.
 - `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
-- `pooling_convention`: What becomes of a last window that does not fit: valid drops it,
-  full keeps it, and same keeps every window that starts inside the data. One of `:valid`,
+- `pooling_convention`: How to handle a last window that does not fit: valid drops it, full
+  keeps it, and same keeps every window that starts inside the data. One of `:valid`,
   `:full`, `:same`.
 - `stride`: The step between windows; by default 1.
 - `pad`: The padding on both sides; by default 0.
@@ -314,7 +316,7 @@ One value for each window that slides over one to three spatial dimensions, in e
   channel (C) and spatial (D, H, W) axes, read from the last dimension to the first. One of
   `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pooling(
     data::NDArray;
@@ -374,16 +376,16 @@ shifted by beta. Training uses the statistics of the batch, and blends them into
 and moving_var. Inference uses those two.
 
 - `eps`: Added to the variance.
-- `momentum`: The share of the moving statistics that stays.
+- `momentum`: The decay rate of the moving statistics.
 - `fix_gamma`: Act as if gamma were 1.
 - `use_global_stats`: Use the moving statistics in training.
-- `output_mean_var`: Also give the mean, and one over the standard deviation.
+- `output_mean_var`: Also return the mean, and one over the standard deviation.
 - `axis`: The dimension of the channels.
 - `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `min_calib_range`: A hint to MXNet's back ends. No result depends on it.
 - `max_calib_range`: A hint to MXNet's back ends. No result depends on it.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function batch_norm(
     data::NDArray,
@@ -440,11 +442,11 @@ end
 
 In training, sets each element to zero with probability p and divides the rest by 1 - p.
 
-- `mode`: When dropout acts. One of `:training`, `:always`.
-- `axes`: The dimensions along which one draw is shared. Such as a `Vector{Dimension}`.
+- `mode`: When dropout is applied. One of `:training`, `:always`.
+- `axes`: The dimensions along which the mask is shared. Such as a `Vector{Dimension}`.
 - `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function dropout(
     data::NDArray;
@@ -483,9 +485,9 @@ Exponentials that are scaled to sum to 1 along a dimension.
 
 - `temperature`: Divides the data first.
 - `dtype`: The dtype of the result; by default that of data.
-- `use_length`: Softmax alone takes it; positions from length on get 0.
+- `use_length`: Only softmax supports it. Positions at or beyond length get 0.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function softmax(
     data::NDArray,
@@ -525,9 +527,9 @@ The logarithm of softmax, computed without underflow.
 
 - `temperature`: Divides the data first.
 - `dtype`: The dtype of the result; by default that of data.
-- `use_length`: Softmax alone takes it; positions from length on get 0.
+- `use_length`: Only softmax supports it. Positions at or beyond length get 0.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function log_softmax(
     data::NDArray;
@@ -565,9 +567,9 @@ Softmax of the negated data.
 
 - `temperature`: Divides the data first.
 - `dtype`: The dtype of the result; by default that of data.
-- `use_length`: Softmax alone takes it; positions from length on get 0.
+- `use_length`: Only softmax supports it. Positions at or beyond length get 0.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function softmin(
     data::NDArray;
@@ -603,7 +605,7 @@ Softmax over the first dimension, or over the channels.
 - `mode`: Whether softmax is over the first dimension, or over the channels at each
   position. One of `:instance`, `:channel`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function softmax_activation(
     data::NDArray;
@@ -647,11 +649,12 @@ Convolution, under its name in old graphs.
 - `cudnn_tune`: A hint to MXNet's back ends. No result depends on it. A hint to MXNet's back
   ends. No result depends on it. One of `:off`, `:limited_workspace`, `:fastest`.
 - `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
-- `layout`: That of the weight too. By default the channels come just before the batch. The
-  order of the batch (N), channel (C) and spatial (D, H, W) axes, read from the last
-  dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
+- `layout`: The layout of the data and of the weight. By default the channels come just
+  before the batch. The order of the batch (N), channel (C) and spatial (D, H, W) axes, read
+  from the last dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`,
+  `:NDHWC`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function convolution_v1(
     data::NDArray,
@@ -709,13 +712,13 @@ The Pooling of old graphs. Its padding is 0, and a mean is always over a whole w
 
 - `pool_type`: How the elements of a window are combined. One of `:max`, `:avg`, `:sum`,
   `:lp`.
-- `pooling_convention`: What becomes of a last window that does not fit: valid drops it,
-  full keeps it, and same keeps every window that starts inside the data. One of `:valid`,
+- `pooling_convention`: How to handle a last window that does not fit: valid drops it, full
+  keeps it, and same keeps every window that starts inside the data. One of `:valid`,
   `:full`, `:same`.
 - `stride`: The step between windows; by default 1.
 - `pad`: The padding on both sides; by default 0.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pooling_v1(
     data::NDArray;
@@ -761,7 +764,7 @@ end
 BatchNorm, under its name in old graphs.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function batch_norm_v1(
     data::NDArray,

@@ -20,16 +20,16 @@ Softmax, whose gradient is that of the cross-entropy with label. The label holds
 class numbers, or probabilities in the shape of data.
 
 - `grad_scale`: Multiplies the gradient.
-- `ignore_label`: The label that is not valid.
+- `ignore_label`: The label to ignore.
 - `multi_output`: Classify each position by its channels.
-- `use_ignore`: Give no gradient where ignore_label stands.
+- `use_ignore`: Give no gradient where the label is ignore_label.
 - `preserve_shape`: The classes are on the first dimension alone.
-- `normalization`: What divides a loss's gradient; nothing, the batch size, or the number of
-  valid entries. One of `:null`, `:batch`, `:valid`.
+- `normalization`: What a loss's gradient is divided by: nothing, the batch size, or the
+  number of valid entries. One of `:null`, `:batch`, `:valid`.
 - `out_grad`: Multiply by the head gradient.
-- `smooth_alpha`: The other classes' share.
+- `smooth_alpha`: Label smoothing, as the probability that is spread over the other classes.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function softmax_output(
     data::NDArray,
@@ -73,7 +73,7 @@ end
 The cross-entropy of softmax with zero-based class numbers, summed over the batch.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function softmax_cross_entropy(
     data::NDArray,
@@ -93,11 +93,12 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The data, whose gradient is its difference from label over the outputs for each sample.
+The data, unchanged. Its gradient is its difference from label, divided by the number of
+outputs per sample.
 
 - `grad_scale`: Multiplies the gradient.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function linear_regression_output(
     data::NDArray,
@@ -122,7 +123,7 @@ The sigmoid of data, whose gradient is that of the binary cross-entropy with lab
 
 - `grad_scale`: Multiplies the gradient.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function logistic_regression_output(
     data::NDArray,
@@ -143,11 +144,12 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The data, whose gradient is that of each sample's mean absolute difference from label.
+The data, unchanged. Its gradient is that of each sample's mean absolute difference from
+label.
 
 - `grad_scale`: Multiplies the gradient.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function mae_regression_output(
     data::NDArray,
@@ -174,10 +176,10 @@ by batch divides it by the sizes of all dimensions but the first.
 
 - `grad_scale`: Multiplies the gradient.
 - `valid_thresh`: The elements above it are the valid ones.
-- `normalization`: What divides a loss's gradient; nothing, the batch size, or the number of
-  valid entries. One of `:null`, `:batch`, `:valid`.
+- `normalization`: What a loss's gradient is divided by: nothing, the batch size, or the
+  number of valid entries. One of `:null`, `:batch`, `:valid`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function make_loss(
     data::NDArray;
@@ -209,12 +211,13 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The data, whose gradient is that of the hinge loss of each class against the others.
+The data, unchanged. Its gradient is that of the hinge loss of each class against the
+others.
 
 - `regularization_coefficient`: Multiplies the gradient.
 - `use_linear`: Do not square the loss.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function svm_output(
     data::NDArray,
@@ -248,10 +251,11 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The data, whose gradient gains a pull of each unit's moving average towards a target.
+The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's
+moving average towards a target.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function identity_attach_kl_sparse_reg(
     data::NDArray,

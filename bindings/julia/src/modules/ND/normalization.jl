@@ -16,9 +16,9 @@ The data with mean 0 and variance 1 along a dimension, then scaled by gamma and 
 beta.
 
 - `eps`: Added to the variance.
-- `output_mean_var`: Also give the mean and the standard deviation.
+- `output_mean_var`: Also return the mean and the standard deviation.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function layer_norm(
     data::NDArray,
@@ -61,7 +61,7 @@ beta.
 
 - `eps`: Added to the variance.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function instance_norm(
     data::NDArray,
@@ -90,9 +90,9 @@ Each group of channels of each sample with mean 0 and variance 1, then scaled by
 shifted by beta, which have one entry for each group.
 
 - `eps`: Added to the variance.
-- `output_mean_var`: Also give the mean and the standard deviation.
+- `output_mean_var`: Also return the mean and the standard deviation.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function group_norm(
     data::NDArray,
@@ -129,13 +129,13 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The data divided by its Euclidean length.
+The data divided by its Euclidean norm.
 
 - `eps`: Added to the sum of squares.
-- `mode`: What gets length 1; each sample, the channels at each position, or each channel's
-  map. One of `:instance`, `:channel`, `:spatial`.
+- `mode`: What is normalized to length 1: each sample, the channels at each position, or
+  each channel's map. One of `:instance`, `:channel`, `:spatial`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function l2_normalization(
     data::NDArray;
@@ -163,7 +163,7 @@ beta, where m is the mean square of nsize nearby channels.
 
 - `nsize`: An odd number.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function lrn(
     data::NDArray;

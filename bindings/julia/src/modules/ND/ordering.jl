@@ -13,7 +13,7 @@ The elements in order along a dimension.
 
 - `axis`: `nothing` means the flattened data.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sort(
     data::NDArray;
@@ -38,9 +38,9 @@ end
 The zero-based positions of the elements in order. Equal elements keep their order.
 
 - `axis`: `nothing` means the flattened data.
-- `dtype`: That of the indices.
+- `dtype`: The dtype of the indices.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function argsort(
     data::NDArray;
@@ -77,12 +77,12 @@ The k largest elements along a dimension, their zero-based positions, or a mask 
 
 - `axis`: `nothing` means the flattened data.
 - `k`: Below 1 it means all.
-- `ret_typ`: What topk gives; both is the values and then the indices. One of `:value`,
-  `:indices`, `:mask`, `:both`.
+- `ret_typ`: What topk returns. With both, it is the values and then the indices. One of
+  `:value`, `:indices`, `:mask`, `:both`.
 - `is_ascend`: Take the smallest.
-- `dtype`: That of the indices.
+- `dtype`: The dtype of the indices.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function topk(
     data::NDArray;

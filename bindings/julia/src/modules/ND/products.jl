@@ -11,7 +11,7 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The product that contracts the first dimension of lhs with the last of rhs, which for
+The tensor product that contracts the first dimension of lhs with the last of rhs, which for
 matrices is `rhs * lhs`. transpose_a and transpose_b choose the opposite end of lhs and of
 rhs.
 
@@ -19,7 +19,7 @@ rhs.
   stored: whole, as some of its columns, or as compressed sparse columns. One of `:default`,
   `:row_sparse`, `:csr`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function dot(
     lhs::NDArray,
@@ -60,7 +60,7 @@ transpose_b transpose the matrices of lhs and of rhs first.
   stored: whole, as some of its columns, or as compressed sparse columns. One of `:default`,
   `:row_sparse`, `:csr`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function batch_dot(
     lhs::NDArray,
@@ -95,7 +95,7 @@ The Kronecker product of the columns of column-major matrices, column by column.
 
 - `args`: Such as a `Vector{NDArray}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 - `num_args`: The number of inputs, which need not be given.
 """
 function khatri_rao(

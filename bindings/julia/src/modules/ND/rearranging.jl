@@ -12,7 +12,7 @@
 Each element several times in a column along a dimension; by default in the flattened data.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function repeat(
     data::NDArray;
@@ -36,7 +36,7 @@ The data backwards along some dimensions.
 
 - `axis`: Such as a `Vector{Dimension}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function reverse(
     data::NDArray;
@@ -64,7 +64,7 @@ The data with a border.
 - `pad_width`: The widths before and after each dimension, the outermost dimension first.
   Such as a `Vector{Int}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pad(
     data::NDArray;
@@ -88,7 +88,7 @@ end
 Images whose channels are moved into square blocks of pixels.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function depth_to_space(
     data::NDArray;
@@ -110,7 +110,7 @@ end
 Images whose square blocks of pixels are moved into channels.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function space_to_depth(
     data::NDArray;
@@ -136,7 +136,7 @@ vector.
 
 - `k`: How far the diagonal is moved along axis2.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function diag(
     data::NDArray;
@@ -166,12 +166,12 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The data with the listed dimensions, whose size is 1, stretched to the listed sizes.
+The data with the listed dimensions, whose size is 1, broadcast to the listed sizes.
 
 - `axis`: Such as a `Vector{Dimension}`.
 - `size`: Such as a `Vector{Int}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_axis(
     data::NDArray;
@@ -202,11 +202,12 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-lhs in the shape of rhs. With bounds, a run of the dimensions of lhs takes the sizes of a
-run of those of rhs. The bounds are zero-based and column-major, and the ends are left out.
+lhs in the shape of rhs. With bounds, a range of the dimensions of lhs takes the sizes of a
+range of those of rhs. The bounds are zero-based and column-major, and the ends are
+exclusive.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function reshape_like(
     lhs::NDArray,
@@ -240,11 +241,11 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The start of data, as long as shape_like on the listed dimensions; by default on all.
+The data cropped to the sizes of shape_like on the listed dimensions; by default on all.
 
 - `axes`: Such as a `Vector{Dimension}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function slice_like(
     data::NDArray,
@@ -279,7 +280,7 @@ A part of the first input's images, with the sizes h_w or those of a second inpu
 - `data`: Such as a `Vector{NDArray}`.
 - `center_crop`: Cut from the middle and not at offset.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 - `num_args`: The number of inputs, which need not be given.
 """
 function crop(

@@ -17,7 +17,7 @@ The sum over some dimensions.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sum(
     data::NDArray;
@@ -55,7 +55,7 @@ The average over some dimensions.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function mean(
     data::NDArray;
@@ -93,7 +93,7 @@ The product over some dimensions.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function prod(
     data::NDArray;
@@ -131,7 +131,7 @@ The largest element over some dimensions. Every element that equals it gets the 
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function max(
     data::NDArray;
@@ -169,7 +169,7 @@ The smallest element over some dimensions. Every element that equals it gets the
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function min(
     data::NDArray;
@@ -201,14 +201,14 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The Euclidean length over some dimensions, or with ord 1 the sum of absolute values.
+The Euclidean norm over some dimensions, or with ord 1 the sum of absolute values.
 
 - `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
   `Vector{Dimension}`.
 - `out_dtype`: The dtype of the result; by default that of data.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function norm(
     data::NDArray;
@@ -245,7 +245,7 @@ The zero-based position of the first largest element, in the dtype of data.
 - `axis`: The dimension to search along. `nothing` searches the flattened data.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function argmax(
     data::NDArray;
@@ -271,7 +271,7 @@ The zero-based position of the first smallest element, in the dtype of data.
 - `axis`: The dimension to search along. `nothing` searches the flattened data.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function argmin(
     data::NDArray;
@@ -300,7 +300,7 @@ The sum over some dimensions, leaving out NaN.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function nansum(
     data::NDArray;
@@ -338,7 +338,7 @@ The product over some dimensions, leaving out NaN.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function nanprod(
     data::NDArray;
@@ -374,7 +374,7 @@ The mean and the biased variance over some dimensions.
   `Vector{Dimension}`.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function moments(
     data::NDArray;
@@ -406,7 +406,7 @@ end
 The zero-based channel of the first largest element, in the dtype of data.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function argmax_channel(
     data::NDArray;
@@ -429,7 +429,7 @@ The running sum along a dimension; by default in the flattened data.
 
 - `dtype`: The dtype of the result; by default that of a.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function cumsum(
     a::NDArray;

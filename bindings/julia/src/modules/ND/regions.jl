@@ -13,9 +13,9 @@
 The maximum in each bin of each region. A column of rois is the zero-based number of a
 sample, then left, top, right and bottom.
 
-- `spatial_scale`: The size of data over that of the image which rois refers to.
+- `spatial_scale`: The ratio of the size of data to that of the image which rois refers to.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function roi_pooling(
     data::NDArray,

@@ -10,12 +10,12 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-For each element of the inputs, draws evenly from low up to high.
+For each element of the inputs, draws uniformly from low up to high.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sample_uniform(
     low::NDArray,
@@ -49,10 +49,10 @@ end
 For each element of the inputs, draws from the normal distribution with this mean and
 standard deviation.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sample_normal(
     mu::NDArray,
@@ -86,10 +86,10 @@ end
 For each element of the inputs, draws from the gamma distribution with the shape alpha and
 the scale beta.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sample_gamma(
     alpha::NDArray,
@@ -121,10 +121,10 @@ end
 
 For each element of the inputs, draws from the exponential distribution with the rate lam.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sample_exponential(
     lam::NDArray;
@@ -154,10 +154,10 @@ end
 
 For each element of the inputs, draws from the Poisson distribution with the mean lam.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sample_poisson(
     lam::NDArray;
@@ -180,12 +180,12 @@ end
     ) -> NDArray
 
 For each element of the inputs, draws the number of failures before k successes, each of
-which has the chance p.
+which has the probability p.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sample_negative_binomial(
     k::NDArray,
@@ -219,10 +219,10 @@ end
 For each element of the inputs, draws from the negative binomial distribution with the mean
 mu and the dispersion alpha.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sample_generalized_negative_binomial(
     mu::NDArray,

@@ -9,10 +9,11 @@
     ) -> NDArray
 
 The elements or slices at zero-based coordinates. The outermost dimension of indices lists
-those on the outermost dimensions of data, read from the last dimension to the first.
+the coordinates on the outermost dimensions of data, read from the last dimension to the
+first.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function gather_nd(
     data::NDArray,
@@ -32,10 +33,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Zeros, but for data at the coordinates where gather_nd would read it.
+An array of zeros, with data at the coordinates where gather_nd would read it.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function scatter_nd(
     data::NDArray,
@@ -55,10 +56,11 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-One element from each innermost line, at the zero-based position that indices holds.
+One element from each vector along the first dimension, at the zero-based position that
+indices holds.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function batch_take(
     a::NDArray,
@@ -81,7 +83,7 @@ end
 lhs with one element of mhs in each column, at the zero-based position that rhs holds.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function fill_element_0index(
     lhs::NDArray,
@@ -104,7 +106,7 @@ end
 The zero-based flat position in a shape of each column of column-major coordinates.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function ravel_multi_index(
     data::NDArray;
@@ -126,7 +128,7 @@ end
 The column-major coordinates in a shape of each zero-based flat position.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function unravel_index(
     data::NDArray;

@@ -30,12 +30,12 @@ update and new.
 - `state`: The first hidden states, one batch for each layer and direction.
 - `mode`: The cell of a recurrent layer. One of `:rnn_relu`, `:rnn_tanh`, `:lstm`, `:gru`.
 - `p`: The dropout between layers.
-- `state_outputs`: Also give the last states.
+- `state_outputs`: Also return the last states.
 - `projection_size`: The size to which an LSTM's output is projected.
 - `lstm_state_clip_nan`: Clipping also removes NaN.
 - `use_sequence_length`: Take the length of each sequence.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function rnn(
     data::NDArray,
@@ -99,7 +99,7 @@ The data with value in place of the steps past each sequence's length.
 - `use_sequence_length`: Take the length of each sequence.
 - `axis`: The dimension of time, one of the two outermost. The other is the batch.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sequence_mask(
     data::NDArray,
@@ -137,7 +137,7 @@ The last step of each sequence.
 - `use_sequence_length`: Take the length of each sequence.
 - `axis`: The dimension of time, one of the two outermost. The other is the batch.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sequence_last(
     data::NDArray,
@@ -173,7 +173,7 @@ Each sequence backwards. Its padding stays at the end.
 - `use_sequence_length`: Take the length of each sequence.
 - `axis`: The dimension of time, one of the two outermost. The other is the batch.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sequence_reverse(
     data::NDArray,
@@ -213,7 +213,7 @@ softmax, as (time, batch, class), column-major. Labels that do not fit in the ti
 - `blank_label`: Which class is the blank. If it is the first, labels are padded with 0, and
   else with -1. One of `:first`, `:last`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function ctc_loss(
     data::NDArray,

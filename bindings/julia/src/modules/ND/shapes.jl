@@ -11,16 +11,16 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The same elements in another shape. Besides sizes, the shape may hold codes, which use up
-the dimensions of data from the last to the first: 0 copies one, -1 is whatever is left
-over, -2 copies all the rest, -3 merges two, and -4 splits one into the two entries before
-it.
+The same elements in another shape. Besides sizes, the shape may hold special values, which
+consume the dimensions of data from the last to the first: 0 copies one, -1 is whatever is
+left over, -2 copies all the rest, -3 merges two, and -4 splits one into the two entries
+before it.
 
-- `reverse`: Match codes and dimensions from the other end.
+- `reverse`: Match special values and dimensions from the other end.
 - `target_shape`: The shape in old graphs. 0 is inferred.
 - `keep_highest`: With target_shape keep the batch size.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function reshape(
     data::NDArray;
@@ -53,7 +53,7 @@ end
 Each sample as one vector.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function flatten(
     data::NDArray;
@@ -74,7 +74,7 @@ end
 The data with a new dimension of size 1. The dimension counts among those of the result.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function expand_dims(
     data::NDArray;
@@ -98,7 +98,7 @@ dimensions.
 
 - `axis`: Such as a `Vector{Dimension}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function squeeze(
     data::NDArray;
@@ -121,7 +121,7 @@ The data with its dimensions in the listed order; by default in reverse.
 
 - `axes`: Such as a `Tuple`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function transpose(
     data::NDArray;
@@ -144,7 +144,7 @@ end
 The data with the dimensions dim1 and dim2 exchanged.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function swap_axis(
     data::NDArray;
@@ -171,10 +171,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The data with its dimensions of size 1 stretched to a shape, in which 0 keeps a size.
+The data with its dimensions of size 1 broadcast to a shape, in which 0 keeps a size.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_to(
     data::NDArray;
@@ -196,7 +196,7 @@ end
 The whole data, repeated along each dimension as often as reps says.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function tile(
     data::NDArray;
@@ -220,7 +220,7 @@ The arrays joined along the dimension dim, on which alone their sizes may differ
 
 - `data`: Such as a `Vector{NDArray}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 - `num_args`: The number of inputs, which need not be given.
 """
 function concat(
@@ -242,11 +242,11 @@ end
         num_args::Union{Nothing,Integer}=nothing,
     ) -> NDArray
 
-Arrays of one shape joined along a new dimension.
+Arrays of the same shape joined along a new dimension.
 
 - `data`: Such as a `Vector{NDArray}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 - `num_args`: The number of inputs, which need not be given.
 """
 function stack(
@@ -273,7 +273,7 @@ The data cut along a dimension into num_outputs equal parts.
 
 - `squeeze_axis`: Drop the dimension. The parts must be 1 wide.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function slice_channel(
     data::NDArray;
@@ -307,13 +307,13 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-lhs with its dimensions of size 1 stretched to those of rhs; all of them, or the listed
+lhs with its dimensions of size 1 broadcast to those of rhs; all of them, or the listed
 pairs.
 
 - `lhs_axes`: Such as a `Vector{Dimension}`.
 - `rhs_axes`: Such as a `Vector{Dimension}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function broadcast_like(
     lhs::NDArray,

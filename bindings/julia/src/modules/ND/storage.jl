@@ -13,7 +13,7 @@ The data with another storage type. A graph computes it as dense.
 - `stype`: How an array is stored: whole, as some of its columns, or as compressed sparse
   columns. One of `:default`, `:row_sparse`, `:csr`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function cast_storage(
     data::NDArray;

@@ -10,7 +10,7 @@
 The tangent of each element, in radians.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function tan(
     data::NDArray;
@@ -30,7 +30,7 @@ end
 The angle whose sine is each element, in radians.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function arcsin(
     data::NDArray;
@@ -50,7 +50,7 @@ end
 The angle whose cosine is each element, in radians.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function arccos(
     data::NDArray;
@@ -70,7 +70,7 @@ end
 The angle whose tangent is each element, in radians.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function arctan(
     data::NDArray;
@@ -90,7 +90,7 @@ end
 The hyperbolic sine of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sinh(
     data::NDArray;
@@ -110,7 +110,7 @@ end
 The hyperbolic cosine of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function cosh(
     data::NDArray;
@@ -130,7 +130,7 @@ end
 The inverse hyperbolic sine of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function arcsinh(
     data::NDArray;
@@ -150,7 +150,7 @@ end
 The inverse hyperbolic cosine of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function arccosh(
     data::NDArray;
@@ -170,7 +170,7 @@ end
 The inverse hyperbolic tangent of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function arctanh(
     data::NDArray;
@@ -190,7 +190,7 @@ end
 Each angle, converted from radians to degrees.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function degrees(
     data::NDArray;
@@ -210,7 +210,7 @@ end
 Each angle, converted from degrees to radians.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function radians(
     data::NDArray;
@@ -227,10 +227,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The exponential of each element, less 1. It is exact near 0.
+The exponential of each element, minus 1. It is accurate near 0.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function expm1(
     data::NDArray;
@@ -247,10 +247,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The natural logarithm of 1 plus each element. It is exact near 0.
+The natural logarithm of 1 plus each element. It is accurate near 0.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function log1p(
     data::NDArray;
@@ -270,7 +270,7 @@ end
 The logarithm of each element to the base 2.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function log2(
     data::NDArray;
@@ -290,7 +290,7 @@ end
 The logarithm of each element to the base 10.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function log10(
     data::NDArray;
@@ -310,7 +310,7 @@ end
 The cube root of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function cbrt(
     data::NDArray;
@@ -330,7 +330,7 @@ end
 One over the cube root of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function rcbrt(
     data::NDArray;
@@ -350,7 +350,7 @@ end
 The error function of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function erf(
     data::NDArray;
@@ -370,7 +370,7 @@ end
 The inverse error function of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function erfinv(
     data::NDArray;
@@ -387,10 +387,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The gamma function of each element, which is the factorial of one less.
+The gamma function of each element, which for an integer n is the factorial of n - 1.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function gamma(
     data::NDArray;
@@ -407,10 +407,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The logarithm of the size of the gamma function of each element.
+The logarithm of the absolute value of the gamma function of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function gammaln(
     data::NDArray;

@@ -7,10 +7,10 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Each element with its sign changed.
+The negation of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function negative(
     data::NDArray;
@@ -30,7 +30,7 @@ end
 The absolute value of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function abs(
     data::NDArray;
@@ -50,7 +50,7 @@ end
 1 for each positive element, -1 for each negative one, and 0 for the others.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sign(
     data::NDArray;
@@ -70,7 +70,7 @@ end
 The square root of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sqrt(
     data::NDArray;
@@ -90,7 +90,7 @@ end
 One over the square root of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function rsqrt(
     data::NDArray;
@@ -107,10 +107,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Each element times itself.
+The square of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function square(
     data::NDArray;
@@ -130,7 +130,7 @@ end
 One over each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function reciprocal(
     data::NDArray;
@@ -150,7 +150,7 @@ end
 The exponential of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function exp(
     data::NDArray;
@@ -170,7 +170,7 @@ end
 The natural logarithm of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function log(
     data::NDArray;
@@ -190,7 +190,7 @@ end
 The sine of each element, in radians.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sin(
     data::NDArray;
@@ -210,7 +210,7 @@ end
 The cosine of each element, in radians.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function cos(
     data::NDArray;
@@ -230,7 +230,7 @@ end
 The hyperbolic tangent of each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function tanh(
     data::NDArray;
@@ -250,7 +250,7 @@ end
 The logistic function of each element, which lies between 0 and 1.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sigmoid(
     data::NDArray;
@@ -270,7 +270,7 @@ end
 Each element, or 0 where it is negative.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function relu(
     data::NDArray;
@@ -290,7 +290,7 @@ end
 Each element rounded down.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function floor(
     data::NDArray;
@@ -310,7 +310,7 @@ end
 Each element rounded up.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function ceil(
     data::NDArray;
@@ -327,10 +327,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Each element rounded to the nearest integer, and a half away from zero.
+Each element rounded to the nearest integer, with halves rounded away from zero.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function round(
     data::NDArray;
@@ -350,7 +350,7 @@ end
 Zeros in the shape and dtype of data.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function zeros_like(
     data::NDArray;
@@ -370,7 +370,7 @@ end
 Ones in the shape and dtype of data.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function ones_like(
     data::NDArray;
@@ -389,10 +389,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Each element, limited to the range from a_min to a_max.
+Each element, clipped to the range from a_min to a_max.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function clip(
     data::NDArray;
@@ -414,7 +414,7 @@ end
 The data, unchanged.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function identity(
     data::NDArray;
@@ -434,7 +434,7 @@ end
 The data, unchanged. No gradient flows back through it.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function block_grad(
     data::NDArray;
@@ -454,7 +454,7 @@ end
 Each element rounded towards zero.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function trunc(
     data::NDArray;
@@ -474,7 +474,7 @@ end
 Each element rounded towards zero.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function fix(
     data::NDArray;
@@ -491,10 +491,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Each element rounded to the nearest integer, and a half down.
+Each element rounded to the nearest integer, with halves rounded down.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function rint(
     data::NDArray;
@@ -514,7 +514,7 @@ end
 1 for each element that is 0, and 0 for the others.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function logical_not(
     data::NDArray;
@@ -531,10 +531,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Each element over 1 plus its absolute value.
+Each element divided by 1 plus its absolute value.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function softsign(
     data::NDArray;
@@ -553,10 +553,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Each element times alpha, plus beta, limited to the range from 0 to 1.
+Each element times alpha, plus beta, clipped to the range from 0 to 1.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function hard_sigmoid(
     data::NDArray;
@@ -576,10 +576,11 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Half the square of scalar times each element near 0, continued by lines of slope 1.
+The smooth L1 loss of each element x, which is (scalar \\* x)^2 / 2 near 0, and linear with
+slope 1 elsewhere.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function smooth_l1(
     data::NDArray;

@@ -18,10 +18,10 @@ The weight after one step of gradient descent.
 - `lr`: The learning rate.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `lazy_update`: With a row_sparse gradient, only its columns are updated.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sgd_update(
     weight::NDArray,
@@ -66,13 +66,13 @@ end
 The weight after one step of gradient descent with momentum, which mom accumulates.
 
 - `lr`: The learning rate.
-- `momentum`: The share of mom that stays.
+- `momentum`: The decay rate of mom.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `lazy_update`: With a row_sparse gradient, only its columns are updated.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sgd_mom_update(
     weight::NDArray,
@@ -120,12 +120,12 @@ end
 The weight after one step with Nesterov's momentum, which mom accumulates.
 
 - `lr`: The learning rate.
-- `momentum`: The share of mom that stays.
+- `momentum`: The decay rate of mom.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function nag_mom_update(
     weight::NDArray,
@@ -172,17 +172,17 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The weight after one step of Adam. mean and var average the gradient and its square, and
-keep the shares beta1 and beta2. The caller folds the bias correction into lr.
+The weight after one step of Adam. mean and var average the gradient and its square, with
+the decay rates beta1 and beta2. The caller folds the bias correction into lr.
 
 - `lr`: The learning rate.
 - `epsilon`: Keeps the divisor above 0.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `lazy_update`: With a row_sparse gradient, only its columns are updated.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function adam_update(
     weight::NDArray,
@@ -235,17 +235,17 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The weight after one step of RMSProp. n averages the squared gradient, and keeps the share
+The weight after one step of RMSProp. n averages the squared gradient, with the decay rate
 gamma1.
 
 - `lr`: The learning rate.
 - `epsilon`: Keeps the divisor above 0.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
-- `clip_weights`: Limits the result if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
+- `clip_weights`: If above 0, clips the result to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function rmsprop_update(
     weight::NDArray,
@@ -298,16 +298,16 @@ end
     ) -> NDArray
 
 The weight after one step of centered RMSProp. g and n average the gradient and its square,
-and keep the share gamma1; delta is the last step, of which gamma2 carries over.
+with the decay rate gamma1; delta is the last step, of which gamma2 carries over.
 
 - `lr`: The learning rate.
 - `epsilon`: Keeps the divisor above 0.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
-- `clip_weights`: Limits the result if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
+- `clip_weights`: If above 0, clips the result to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function rmspropalex_update(
     weight::NDArray,
@@ -368,9 +368,9 @@ the L1 penalty, and beta damps the first steps.
 - `lr`: The learning rate.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function ftrl_update(
     weight::NDArray,
@@ -420,9 +420,9 @@ The weight after one step against the sign of the gradient.
 - `lr`: The learning rate.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function signsgd_update(
     weight::NDArray,
@@ -465,13 +465,13 @@ end
 The weight after one step along the sign of the momentum, which mom accumulates.
 
 - `lr`: The learning rate.
-- `momentum`: The share of mom that stays.
+- `momentum`: The decay rate of mom.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `wd_lh`: Weight decay that bypasses the momentum.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function signum_update(
     weight::NDArray,
@@ -528,9 +528,9 @@ The weight after one step of FTML, whose states are d, v and z.
 - `t`: The number of this step, from 1.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_grad`: Limits the gradient if above 0.
+- `clip_grad`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function ftml_update(
     weight::NDArray,
@@ -592,9 +592,9 @@ The direction of one step of LAMB. mean and var average the gradient and its squ
 - `t`: The number of this step, from 1.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function lamb_update_phase1(
     weight::NDArray,
@@ -644,13 +644,14 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the
+weight and of g.
 
 - `lr`: The learning rate.
-- `lower_bound`: Limits r1 unless it is negative.
-- `upper_bound`: Limits r1 unless it is negative.
+- `lower_bound`: Clips r1, unless this is negative.
+- `upper_bound`: Clips r1, unless this is negative.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function lamb_update_phase2(
     weight::NDArray,
@@ -690,11 +691,11 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The learning rate of each layer, times the trust that LARS puts in its gradient.
+The learning rate of each layer, multiplied by its LARS trust ratio.
 
 - `rescale_grad`: Multiplies the gradient first.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multi_lars(
     lrs::NDArray,

@@ -8,11 +8,11 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The scaled products of queries and keys, for each sample and head. The input is (time,
+The scaled dot products of queries and keys, for each sample and head. The input is (time,
 batch, features), column-major, with the query, key and value of each head in turn.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function interleaved_matmul_selfatt_qk(
     queries_keys_values::NDArray;
@@ -38,10 +38,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The values among interleaved queries, keys and values, weighted by attention.
+The attention-weighted sum of the values, which are interleaved with queries and keys.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function interleaved_matmul_selfatt_valatt(
     queries_keys_values::NDArray,
@@ -69,10 +69,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The scaled products of queries with the keys among interleaved keys and values.
+The scaled dot products of queries and keys, where the keys are interleaved with values.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function interleaved_matmul_encdec_qk(
     queries::NDArray,
@@ -100,10 +100,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The values among interleaved keys and values, weighted by attention.
+The attention-weighted sum of the values, which are interleaved with keys.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function interleaved_matmul_encdec_valatt(
     keys_values::NDArray,
@@ -129,10 +129,10 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The data over the square root of the size of its first dimension.
+The data divided by the square root of the size of its first dimension.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function div_sqrt_dim(
     data::NDArray;

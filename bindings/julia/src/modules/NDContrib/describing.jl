@@ -13,7 +13,7 @@ the last dimension to the first.
 
 - `axes`: Such as a `Vector{Dimension}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function index_array(
     data::NDArray;
@@ -42,11 +42,11 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Evenly spaced values in the shape of data, or as many as one of its dimensions is long.
+Evenly spaced values in the shape of data, or a vector as long as one of its dimensions.
 
 - `ctx`: Where the result is made.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function arange_like(
     data::NDArray;

@@ -14,7 +14,7 @@ The intersection over the union of every box of lhs with every box of rhs.
 - `format`: Whether a box is left, top, right and bottom, or its center's x and y, its width
   and its height. One of `:corner`, `:center`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function box_iou(
     lhs::NDArray,
@@ -43,23 +43,23 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Non-maximum suppression. The columns whose box no better one overlaps come first, by falling
-score, and the others are filled with -1.
+Non-maximum suppression. The columns whose box is not overlapped by a higher-scoring one
+come first, by descending score, and the others are filled with -1.
 
-- `overlap_thresh`: A greater overlap suppresses.
-- `valid_thresh`: Only greater scores count.
-- `topk`: If above 0, only so many of the best columns count.
-- `coord_start`: The zero-based place of the box in a column.
-- `score_index`: The zero-based place of the score.
-- `id_index`: The zero-based place of the class, or -1.
-- `background_id`: The class that does not count.
+- `overlap_thresh`: A box is suppressed if its overlap is greater than this.
+- `valid_thresh`: Only boxes with a greater score are considered.
+- `topk`: If above 0, only this many of the highest-scoring columns are considered.
+- `coord_start`: The zero-based position of the box in a column.
+- `score_index`: The zero-based position of the score.
+- `id_index`: The zero-based position of the class, or -1.
+- `background_id`: The class to ignore.
 - `force_suppress`: Suppress across classes too.
 - `in_format`: Whether a box is left, top, right and bottom, or its center's x and y, its
   width and its height. One of `:corner`, `:center`.
 - `out_format`: Whether a box is left, top, right and bottom, or its center's x and y, its
   width and its height. One of `:corner`, `:center`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function box_nms(
     data::NDArray;
@@ -108,13 +108,14 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The corner boxes that lie at the offsets in data from the anchors.
+Decodes the offsets in data, which are relative to the anchors, into boxes in corner format.
 
-- `clip`: If above 0, limits the logarithms of the sizes' ratios.
-- `format`: That of the anchors. Whether a box is left, top, right and bottom, or its
+- `clip`: If above 0, the upper limit on the logarithm of a box's size relative to its
+  anchor.
+- `format`: The format of the anchors. Whether a box is left, top, right and bottom, or its
   center's x and y, its width and its height. One of `:corner`, `:center`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function box_decode(
     data::NDArray,
@@ -155,11 +156,11 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-The standardized offsets from corner anchors to the boxes of refs that matches names, and a
-mask. Both are 0 where samples is not positive.
+The standardized offsets from anchors in corner format to the boxes of refs that are indexed
+by matches, and a mask. Both are 0 where samples is not positive.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function box_encode(
     samples::NDArray,
@@ -197,14 +198,14 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-Pairs columns with columns, from the best score on. Gives the zero-based partner of each
-column and of each column, or -1.
+Matches columns with columns greedily, best score first. Returns the zero-based match of
+each column and of each column, or -1.
 
 - `is_ascend`: Low scores are the best.
-- `threshold`: Only better scores count.
+- `threshold`: Only scores better than this are matched.
 - `topk`: If above 0, one less than the greatest number of pairs.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function bipartite_matching(
     data::NDArray;
@@ -240,16 +241,16 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Corner anchors around each pixel of data, in shares of the image: each size with the first
-ratio, then the first size with each other ratio.
+Anchor boxes in corner format around each pixel of data, in fractions of the image: each
+size with the first ratio, then the first size with each other ratio.
 
 - `sizes`: Such as a `Vector{Float64}`.
-- `ratios`: Widths over heights. Such as a `Vector{Float64}`.
-- `clip`: Cut the boxes to the image.
+- `ratios`: Aspect ratios, as width divided by height. Such as a `Vector{Float64}`.
+- `clip`: Clip the boxes to the image.
 - `steps`: The distance between pixels; by default they fill the image. Such as a `Tuple`.
 - `offsets`: The center within a pixel. Such as a `Tuple`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multi_box_prior(
     data::NDArray;
@@ -295,11 +296,11 @@ background. A column of label is a class and a corner box; columns of -1 pad it.
 - `overlap_threshold`: A greater overlap makes an anchor positive.
 - `ignore_label`: The class of the anchors that are left out.
 - `negative_mining_ratio`: If above 0, the negatives for each positive.
-- `negative_mining_thresh`: Only a smaller overlap can be mined.
-- `minimum_negative_samples`: Saved graphs have it, and MXNet does not use it either.
-- `variances`: The units of the four offsets. Such as a `Vector{Float64}`.
+- `negative_mining_thresh`: Only anchors with a smaller overlap can be mined as negatives.
+- `minimum_negative_samples`: Accepted for saved graphs, and ignored, as in MXNet.
+- `variances`: The scales of the four offsets. Such as a `Vector{Float64}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multi_box_target(
     anchor::NDArray,
@@ -349,18 +350,18 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Rows of class, score and corner box, by falling score. The first class of cls_prob is the
+Rows of class, score and corner box, by descending score. The first class of cls_prob is the
 background, and is not counted. A suppressed or empty column has the class -1.
 
-- `clip`: Cut the boxes to the image.
-- `threshold`: The least score that counts.
-- `background_id`: Saved graphs have it, and MXNet does not use it either.
-- `nms_threshold`: The least overlap that suppresses.
+- `clip`: Clip the boxes to the image.
+- `threshold`: The minimum score of a detection.
+- `background_id`: Accepted for saved graphs, and ignored, as in MXNet.
+- `nms_threshold`: The minimum overlap at which a box is suppressed.
 - `force_suppress`: Suppress across classes too.
-- `variances`: The units of the four offsets. Such as a `Vector{Float64}`.
-- `nms_topk`: If above 0, only so many of the best columns count.
+- `variances`: The scales of the four offsets. Such as a `Vector{Float64}`.
+- `nms_topk`: If above 0, only this many of the highest-scoring columns are considered.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multi_box_detection(
     cls_prob::NDArray,

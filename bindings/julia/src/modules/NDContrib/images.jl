@@ -14,16 +14,16 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Images in another size, by linear interpolation. Height and width are column-major.
+Images resized by bilinear interpolation. Height and width are column-major.
 
 - `scale_height`: Replaces height.
 - `scale_width`: Replaces width.
-- `mode`: What decides the new size; the settings, another input, or the nearest even or odd
-  size. One of `:size`, `:odd_scale`, `:like`, `:to_even_down`, `:to_even_up`,
+- `mode`: What determines the new size: the settings, another input, or the nearest even or
+  odd size. One of `:size`, `:odd_scale`, `:like`, `:to_even_down`, `:to_even_up`,
   `:to_odd_down`, `:to_odd_up`.
 - `align_corners`: Match the centers of the corner pixels, and not their outer edges.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function bilinear_resize2d(
     data::NDArray,
@@ -60,11 +60,12 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Images in another size, each pixel being the mean of those that it touches.
+Images resized by average pooling, where each output pixel is the mean of the input pixels
+that it overlaps.
 
 - `output_size`: One size for both dimensions, or two; by default 1.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function adaptive_avg_pooling2d(
     data::NDArray;
@@ -101,7 +102,8 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Convolution in two dimensions, whose every tap is moved by a column and a column in offset.
+Convolution in two dimensions, in which each kernel element is displaced vertically and
+horizontally by offset.
 
 - `kernel`: The size of a window on each spatial dimension.
 - `stride`: The step between windows; by default 1.
@@ -113,7 +115,7 @@ Convolution in two dimensions, whose every tap is moved by a column and a column
   the last dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`,
   `:NDHWC`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function deformable_convolution(
     data::NDArray,
@@ -176,7 +178,8 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.
+Convolution in two dimensions, in which each kernel element is displaced by offset and
+weighted by mask.
 
 - `kernel`: The size of a window on each spatial dimension.
 - `stride`: The step between windows; by default 1.
@@ -189,7 +192,7 @@ Convolution in two dimensions, whose every tap is moved by offset and weighted b
   the last dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`,
   `:NDHWC`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function modulated_deformable_convolution(
     data::NDArray,

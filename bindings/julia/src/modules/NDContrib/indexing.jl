@@ -16,10 +16,10 @@ Embedding, with a row_sparse gradient whatever sparse_grad says.
 
 - `input_dim`: The number of vectors.
 - `output_dim`: The length of each vector.
-- `dtype`: The dtype of weight if nothing else decides it.
+- `dtype`: The dtype of weight if it cannot be inferred.
 - `sparse_grad`: Give weight a row_sparse gradient.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sparse_embedding(
     data::NDArray,

@@ -23,16 +23,16 @@
 BatchNorm, followed by relu.
 
 - `eps`: Added to the variance.
-- `momentum`: The share of the moving statistics that stays.
+- `momentum`: The decay rate of the moving statistics.
 - `fix_gamma`: Act as if gamma were 1.
 - `use_global_stats`: Use the moving statistics in training.
-- `output_mean_var`: Also give the mean, and one over the standard deviation.
+- `output_mean_var`: Also return the mean, and one over the standard deviation.
 - `axis`: The dimension of the channels.
 - `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `min_calib_range`: A hint to MXNet's back ends. No result depends on it.
 - `max_calib_range`: A hint to MXNet's back ends. No result depends on it.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function batch_norm_with_relu(
     data::NDArray,
@@ -96,10 +96,10 @@ end
 
 BatchNorm, for graphs that were trained on several devices.
 
-- `ndev`: The devices that share a batch's statistics. In training, more than 1 is refused.
-- `key`: The name under which those devices meet.
+- `ndev`: The devices that share a batch's statistics. In training, more than 1 is an error.
+- `key`: The name that identifies the layer across those devices.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sync_batch_norm(
     data::NDArray,

@@ -15,12 +15,12 @@
 
 The mean of interpolated points in each bin of each region, with rois as in ROIPooling.
 
-- `spatial_scale`: The size of data over that of the image which rois refers to.
+- `spatial_scale`: The ratio of the size of data to that of the image which rois refers to.
 - `sample_ratio`: The points along each side of a bin; by default one for each pixel.
 - `position_sensitive`: Each bin reads channels of its own.
 - `aligned`: Boxes refer to the edges of pixels, and not to their centers.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function roi_align(
     data::NDArray,
@@ -61,10 +61,10 @@ end
 
 The mean in each bin of each region, over channels of its own, with rois as in ROIPooling.
 
-- `spatial_scale`: The size of data over that of the image which rois refers to.
+- `spatial_scale`: The ratio of the size of data to that of the image which rois refers to.
 - `group_size`: By default pooled_size.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function psroi_pooling(
     data::NDArray,
@@ -108,14 +108,15 @@ end
     ) -> Union{NDArray,Vector{NDArray}}
 
 The best regions of each image as rois, from the scores and offsets of its anchors. A column
-of im_info is a height, a width and a scale. Too few regions are repeated.
+of im_info is a height, a width and a scale. If there are too few regions, they are
+repeated.
 
-- `threshold`: A greater overlap suppresses.
+- `threshold`: A box is suppressed if its overlap is greater than this.
 - `scales`: Such as a `Vector{Float64}`.
 - `ratios`: Such as a `Vector{Float64}`.
 - `iou_loss`: The offsets move the corners, in pixels.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multi_proposal(
     cls_prob::NDArray,
@@ -175,12 +176,12 @@ end
 
 MultiProposal, which MXNet limits to one image under this name.
 
-- `threshold`: A greater overlap suppresses.
+- `threshold`: A box is suppressed if its overlap is greater than this.
 - `scales`: Such as a `Vector{Float64}`.
 - `ratios`: Such as a `Vector{Float64}`.
 - `iou_loss`: The offsets move the corners, in pixels.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function proposal(
     cls_prob::NDArray,

@@ -12,7 +12,7 @@
 old_tensor with the columns of new_tensor at the zero-based positions in index_vector.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function index_copy(
     old_tensor::NDArray,

@@ -10,7 +10,7 @@
 Each element rounded as by round. The gradient passes unchanged.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function round_ste(
     data::NDArray;
@@ -30,7 +30,7 @@ end
 The sign of each element. The gradient passes unchanged.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function sign_ste(
     data::NDArray;
@@ -53,7 +53,7 @@ end
 The polynomial with the coefficients a, b and c, at each element.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function quadratic(
     data::NDArray;
@@ -77,9 +77,9 @@ end
 
 The data, unchanged. Its gradient is multiplied by scalar.
 
-- `is_int`: Found in saved graphs; changes nothing.
+- `is_int`: Accepted for saved graphs, and ignored.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function gradientmultiplier(
     data::NDArray;

@@ -12,9 +12,9 @@
 
 The density of each sample under the uniform distribution. Its bounds are not checked.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pdf_uniform(
     sample::NDArray,
@@ -39,9 +39,9 @@ end
 
 The density of each sample under the normal distribution.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pdf_normal(
     sample::NDArray,
@@ -67,9 +67,9 @@ end
 The density of each sample under the gamma distribution, where beta is the rate and not the
 scale.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pdf_gamma(
     sample::NDArray,
@@ -93,9 +93,9 @@ end
 
 The density of each sample under the exponential distribution with the rate lam.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pdf_exponential(
     sample::NDArray,
@@ -118,9 +118,9 @@ end
 
 The density of each sample under the Poisson distribution.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pdf_poisson(
     sample::NDArray,
@@ -142,11 +142,12 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The density of each sample under the number of failures before k successes of chance p.
+The density of each sample under the negative binomial distribution, which counts the
+failures before k successes of probability p.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pdf_negative_binomial(
     sample::NDArray,
@@ -172,9 +173,9 @@ end
 The density of each sample under the negative binomial distribution with the mean mu and the
 dispersion alpha.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pdf_generalized_negative_binomial(
     sample::NDArray,
@@ -204,12 +205,12 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The density of each sample under the Dirichlet distribution, for samples that are innermost
-lines.
+The density of each sample under the Dirichlet distribution, with each sample along the
+first dimension.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function pdf_dirichlet(
     sample::NDArray,

@@ -10,7 +10,7 @@
         out::Union{Nothing,NDArray}=nothing,
     ) -> NDArray
 
-Draws evenly from low up to high.
+Draws uniformly from low up to high.
 """
 function uniform(;
     low::Union{NDArray,Real}=0,
@@ -159,7 +159,7 @@ end
         out::Union{Nothing,NDArray}=nothing,
     ) -> NDArray
 
-Draws the number of failures before k successes, each of which has the chance p.
+Draws the number of failures before k successes, each of which has the probability p.
 """
 function negative_binomial(;
     k::Union{NDArray,Real}=1,

@@ -9,10 +9,10 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Draws evenly from low up to high, in the shape and dtype of data.
+Draws uniformly from low up to high, in the shape and dtype of data.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function uniform_like(
     data::NDArray;
@@ -37,7 +37,7 @@ Draws from the normal distribution with this mean and standard deviation, in the
 dtype of data.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function normal_like(
     data::NDArray;
@@ -62,7 +62,7 @@ Draws from the gamma distribution with the shape alpha and the scale beta, in th
 dtype of data.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function gamma_like(
     data::NDArray;
@@ -85,7 +85,7 @@ end
 Draws from the exponential distribution with the rate lam, in the shape and dtype of data.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function exponential_like(
     data::NDArray;
@@ -107,7 +107,7 @@ end
 Draws from the Poisson distribution with the mean lam, in the shape and dtype of data.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function poisson_like(
     data::NDArray;
@@ -127,11 +127,11 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Draws the number of failures before k successes, each of which has the chance p, in the
+Draws the number of failures before k successes, each of which has the probability p, in the
 shape and dtype of data.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function negative_binomial_like(
     data::NDArray;
@@ -156,7 +156,7 @@ Draws from the negative binomial distribution with the mean mu and the dispersio
 the shape and dtype of data.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function generalized_negative_binomial_like(
     data::NDArray;
@@ -186,12 +186,12 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Draws integers evenly from low up to high, which is left out.
+Draws integers uniformly from low up to but excluding high.
 
 - `dtype`: By default int32.
 - `ctx`: Where the result is made.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function randint(;
     low::Integer,
@@ -224,12 +224,12 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+Draws zero-based positions from the probabilities along the first dimension, which sum to 1.
 
-- `shape`: That of the draws from one line.
-- `get_prob`: Also give the logarithm of the probability of each draw.
+- `shape`: The shape of the draws from each distribution.
+- `get_prob`: Also return the logarithm of the probability of each draw.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function multinomial(
     data::NDArray;
@@ -263,7 +263,7 @@ end
 The samples of data in a random order.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function shuffle(
     data::NDArray;

@@ -19,9 +19,9 @@ The weight after one step of AdaGrad. history sums the squared gradients.
 - `lr`: The learning rate.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
-- `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function adagrad_update(
     weight::NDArray,

@@ -8,7 +8,7 @@
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The sum of lhs and rhs, for arrays of one shape.
+The sum of lhs and rhs, for arrays of the same shape.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -30,7 +30,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The difference of lhs and rhs, for arrays of one shape.
+The difference of lhs and rhs, for arrays of the same shape.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -52,7 +52,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The product of lhs and rhs, for arrays of one shape.
+The product of lhs and rhs, for arrays of the same shape.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -74,7 +74,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The quotient of lhs and rhs, for arrays of one shape.
+The quotient of lhs and rhs, for arrays of the same shape.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

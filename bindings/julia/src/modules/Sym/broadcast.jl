@@ -8,7 +8,7 @@
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The sum of lhs and rhs, stretching dimensions of size 1.
+The sum of lhs and rhs, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -30,7 +30,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The difference of lhs and rhs, stretching dimensions of size 1.
+The difference of lhs and rhs, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -52,7 +52,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The product of lhs and rhs, stretching dimensions of size 1.
+The product of lhs and rhs, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -74,7 +74,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The quotient of lhs and rhs, stretching dimensions of size 1.
+The quotient of lhs and rhs, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -96,8 +96,8 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0),
-stretching dimensions of size 1.
+The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
+broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -119,7 +119,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The value of lhs to the power of rhs, stretching dimensions of size 1.
+The value of lhs to the power of rhs, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -141,7 +141,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The larger of lhs and rhs, stretching dimensions of size 1.
+The larger of lhs and rhs, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -163,7 +163,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The smaller of lhs and rhs, stretching dimensions of size 1.
+The smaller of lhs and rhs, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -185,7 +185,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-1 where lhs equals rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs equals rhs and 0 elsewhere, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -207,7 +207,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-1 where lhs differs from rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs differs from rhs and 0 elsewhere, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -229,7 +229,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-1 where lhs is above rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs is above rhs and 0 elsewhere, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -251,7 +251,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-1 where lhs is at least rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs is at least rhs and 0 elsewhere, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -273,7 +273,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-1 where lhs is below rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs is below rhs and 0 elsewhere, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -295,7 +295,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-1 where lhs is at most rhs and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs is at most rhs and 0 elsewhere, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -317,7 +317,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-1 where both lhs and rhs are not 0, and 0 elsewhere, stretching dimensions of size 1.
+1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -339,7 +339,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-1 where lhs or rhs is not 0, and 0 elsewhere, stretching dimensions of size 1.
+1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -361,7 +361,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching dimensions of size 1.
+1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -383,7 +383,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The hypotenuse over the legs lhs and rhs, stretching dimensions of size 1.
+The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

@@ -14,14 +14,14 @@
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+the step is computed.
 
 - `lr`: The learning rate.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
-- `lazy_update`: Concerns only sparse gradients, which MXNet does not take here.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
+- `lazy_update`: Applies only to sparse gradients, which MXNet does not accept here.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -68,15 +68,15 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+which the step is computed.
 
 - `lr`: The learning rate.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
-- `lazy_update`: Concerns only sparse gradients, which MXNet does not take here.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
+- `lazy_update`: Applies only to sparse gradients, which MXNet does not accept here.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -126,14 +126,14 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
+which the step is computed.
 
 - `lr`: The learning rate.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -185,13 +185,13 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step
-is computed.
+lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight, on
+which the step is computed.
 
 - `t`: The number of this step, from 1.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -246,8 +246,8 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step
-is computed.
+lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight, on
+which the step is computed.
 
 - `lr`: The learning rate.
 - `name`: The node's name; by default the operator's with a counter.
@@ -292,13 +292,13 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-sgd_update for several weights, whose inputs follow each other.
+sgd_update for several weights, with the inputs of each weight listed in turn.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
 - `lrs`: Such as a `Vector{Float64}`.
 - `wds`: Such as a `Vector{Float64}`.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -338,14 +338,14 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-sgd_mom_update for several weights, whose inputs follow each other.
+sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
 - `lrs`: Such as a `Vector{Float64}`.
 - `wds`: Such as a `Vector{Float64}`.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -386,13 +386,13 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-mp_sgd_update for several weights, whose inputs follow each other.
+mp_sgd_update for several weights, with the inputs of each weight listed in turn.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
 - `lrs`: Such as a `Vector{Float64}`.
 - `wds`: Such as a `Vector{Float64}`.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -432,14 +432,14 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-mp_sgd_mom_update for several weights, whose inputs follow each other.
+mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
 - `lrs`: Such as a `Vector{Float64}`.
 - `wds`: Such as a `Vector{Float64}`.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -478,12 +478,12 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
-learning rates and the weight decays.
+sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+inputs hold the learning rates and the weight decays.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -517,13 +517,13 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold
-the learning rates and the weight decays.
+sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last
+two inputs hold the learning rates and the weight decays.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -558,12 +558,12 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold
-the learning rates and the weight decays.
+mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last
+two inputs hold the learning rates and the weight decays.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -597,13 +597,13 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs
-hold the learning rates and the weight decays.
+mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The
+last two inputs hold the learning rates and the weight decays.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
-- `momentum`: The share of the momentum that stays.
+- `momentum`: The decay rate of the momentum.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

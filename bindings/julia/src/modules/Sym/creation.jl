@@ -15,7 +15,7 @@ A column-major matrix of N columns and M columns, with ones on a diagonal.
 
 - `M`: By default N.
 - `k`: How far above the main diagonal.
-- `ctx`: Found in saved graphs; changes nothing.
+- `ctx`: Accepted for saved graphs, and ignored.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -46,7 +46,7 @@ end
 num evenly spaced numbers from start to stop.
 
 - `endpoint`: Include stop.
-- `ctx`: Found in saved graphs; changes nothing.
+- `ctx`: Accepted for saved graphs, and ignored.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

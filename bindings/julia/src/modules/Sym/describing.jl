@@ -50,7 +50,7 @@ end
 
 1 if no element is infinite or NaN, and else 0.
 
-- `init_output`: False is refused.
+- `init_output`: Must be true.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -76,7 +76,7 @@ end
 
 - `data`: Such as a `Vector{SymbolicNode}`.
 - `num_arrays`: The number of inputs, for MXNet.
-- `init_output`: False is refused.
+- `init_output`: Must be true.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

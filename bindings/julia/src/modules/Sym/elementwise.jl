@@ -8,7 +8,7 @@
         num_args::Union{Nothing,Integer}=nothing,
     ) -> SymbolicNode
 
-The sum of any number of arrays of one shape.
+The sum of any number of arrays of the same shape.
 
 - `args`: Such as a `Vector{SymbolicNode}`.
 - `name`: The node's name; by default the operator's with a counter.

@@ -13,13 +13,13 @@
         num_args::Union{Nothing,Integer}=nothing,
     ) -> SymbolicNode
 
-Images that are scale times as high and wide. The nearest kind takes any number of inputs,
-and brings all to the size of the first. The bilinear kind takes data and a weight.
+Images enlarged by the factor scale. The nearest kind takes any number of inputs, and brings
+all to the size of the first. The bilinear kind takes data and a weight.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
 - `num_filter`: The number of channels, which MXNet needs for bilinear.
-- `sample_type`: Whether pixels are repeated, or pass through a weight that is meant to
-  interpolate. One of `:nearest`, `:bilinear`.
+- `sample_type`: Whether pixels are repeated, or interpolated with a bilinear weight. One of
+  `:nearest`, `:bilinear`.
 - `multi_input_mode`: How several enlarged inputs are combined. One of `:concat`, `:sum`.
 - `workspace`: A hint to MXNet's back ends. No result depends on it.
 - `name`: The node's name; by default the operator's with a counter.
@@ -62,8 +62,8 @@ end
 
 For each pixel, the x and y from -1 to 1 at which BilinearSampler should read.
 
-- `transform_type`: Whether a grid comes from six numbers for each sample, or from a flow in
-  pixels. One of `:affine`, `:warp`.
+- `transform_type`: Whether a grid comes from an affine transform for each sample, or from
+  an optical flow in pixels. One of `:affine`, `:warp`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -93,7 +93,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
+Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 
 - `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `name`: The node's name; by default the operator's with a counter.
@@ -121,10 +121,10 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Images read at the grid that the affine maps in loc give.
+Images sampled at the grid given by the affine transforms in loc.
 
-- `transform_type`: The map of SpatialTransformer. One of `:affine`.
-- `sampler_type`: How SpatialTransformer reads between pixels. One of `:bilinear`.
+- `transform_type`: The kind of transform in SpatialTransformer. One of `:affine`.
+- `sampler_type`: How SpatialTransformer interpolates between pixels. One of `:bilinear`.
 - `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -163,7 +163,8 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The elements of each sliding window as a column, in (batch, channel and tap, window).
+The elements of each sliding window as a column, in (batch, channel and kernel element,
+window).
 
 - `kernel`: The size of a window on each spatial dimension.
 - `stride`: The step between windows; by default 1.
@@ -205,7 +206,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The images in which each column is added to the window that im2col would read it from.
+The adjoint of im2col, which adds each column to the window that im2col would read it from.
 
 - `kernel`: The size of a window on each spatial dimension.
 - `stride`: The step between windows; by default 1.

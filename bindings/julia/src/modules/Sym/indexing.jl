@@ -86,7 +86,7 @@ end
 
 The slices of a along a dimension, at the zero-based positions that indices holds.
 
-- `mode`: What becomes of an index that is out of range. One of `:clip`, `:wrap`, `:raise`.
+- `mode`: How to handle an index that is out of range. One of `:clip`, `:wrap`, `:raise`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -112,10 +112,10 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-One element from each line along a dimension, at the zero-based position that index holds.
+One element from each vector along a dimension, at the zero-based position that index holds.
 
 - `keepdims`: Keep the dimension with size 1.
-- `mode`: What becomes of an index that is out of range. One of `:clip`, `:wrap`.
+- `mode`: How to handle an index that is out of range. One of `:clip`, `:wrap`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -194,7 +194,7 @@ The vector that weight holds for each zero-based index in data, clipped to the t
 
 - `input_dim`: The number of vectors.
 - `output_dim`: The length of each vector.
-- `dtype`: The dtype of weight if nothing else decides it.
+- `dtype`: The dtype of weight if it cannot be inferred.
 - `sparse_grad`: Give weight a row_sparse gradient.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

@@ -20,14 +20,14 @@ Softmax, whose gradient is that of the cross-entropy with label. The label holds
 class numbers, or probabilities in the shape of data.
 
 - `grad_scale`: Multiplies the gradient.
-- `ignore_label`: The label that is not valid.
+- `ignore_label`: The label to ignore.
 - `multi_output`: Classify each position by its channels.
-- `use_ignore`: Give no gradient where ignore_label stands.
+- `use_ignore`: Give no gradient where the label is ignore_label.
 - `preserve_shape`: The classes are on the first dimension alone.
-- `normalization`: What divides a loss's gradient; nothing, the batch size, or the number of
-  valid entries. One of `:null`, `:batch`, `:valid`.
+- `normalization`: What a loss's gradient is divided by: nothing, the batch size, or the
+  number of valid entries. One of `:null`, `:batch`, `:valid`.
 - `out_grad`: Multiply by the head gradient.
-- `smooth_alpha`: The other classes' share.
+- `smooth_alpha`: Label smoothing, as the probability that is spread over the other classes.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -93,7 +93,8 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The data, whose gradient is its difference from label over the outputs for each sample.
+The data, unchanged. Its gradient is its difference from label, divided by the number of
+outputs per sample.
 
 - `grad_scale`: Multiplies the gradient.
 - `name`: The node's name; by default the operator's with a counter.
@@ -143,7 +144,8 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The data, whose gradient is that of each sample's mean absolute difference from label.
+The data, unchanged. Its gradient is that of each sample's mean absolute difference from
+label.
 
 - `grad_scale`: Multiplies the gradient.
 - `name`: The node's name; by default the operator's with a counter.
@@ -174,8 +176,8 @@ by batch divides it by the sizes of all dimensions but the first.
 
 - `grad_scale`: Multiplies the gradient.
 - `valid_thresh`: The elements above it are the valid ones.
-- `normalization`: What divides a loss's gradient; nothing, the batch size, or the number of
-  valid entries. One of `:null`, `:batch`, `:valid`.
+- `normalization`: What a loss's gradient is divided by: nothing, the batch size, or the
+  number of valid entries. One of `:null`, `:batch`, `:valid`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -209,7 +211,8 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The data, whose gradient is that of the hinge loss of each class against the others.
+The data, unchanged. Its gradient is that of the hinge loss of each class against the
+others.
 
 - `regularization_coefficient`: Multiplies the gradient.
 - `use_linear`: Do not square the loss.
@@ -248,7 +251,8 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The data, whose gradient gains a pull of each unit's moving average towards a target.
+The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's
+moving average towards a target.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

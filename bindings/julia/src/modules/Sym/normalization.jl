@@ -16,7 +16,7 @@ The data with mean 0 and variance 1 along a dimension, then scaled by gamma and 
 beta.
 
 - `eps`: Added to the variance.
-- `output_mean_var`: Also give the mean and the standard deviation.
+- `output_mean_var`: Also return the mean and the standard deviation.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -87,7 +87,7 @@ Each group of channels of each sample with mean 0 and variance 1, then scaled by
 shifted by beta, which have one entry for each group.
 
 - `eps`: Added to the variance.
-- `output_mean_var`: Also give the mean and the standard deviation.
+- `output_mean_var`: Also return the mean and the standard deviation.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -123,11 +123,11 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The data divided by its Euclidean length.
+The data divided by its Euclidean norm.
 
 - `eps`: Added to the sum of squares.
-- `mode`: What gets length 1; each sample, the channels at each position, or each channel's
-  map. One of `:instance`, `:channel`, `:spatial`.
+- `mode`: What is normalized to length 1: each sample, the channels at each position, or
+  each channel's map. One of `:instance`, `:channel`, `:spatial`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

@@ -38,9 +38,10 @@ end
         dtype::DataType=Float32,
     ) -> SymbolicNode
 
-Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop.
+Evenly spaced values below `stop`, each `repeat` times. Without `stop`, they run from 0 to
+`start`.
 
-- `infer_range`: Without `stop`, the consumers decide the length.
+- `infer_range`: Without `stop`, the length is inferred from the consumers.
 """
 function arange(
     start::Real;
@@ -62,7 +63,7 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> SymbolicNode
 
-A constant with one value everywhere. A 0 in the shape is left for its consumer to decide.
+A constant with one value everywhere. A 0 in the shape is inferred from its consumer.
 """
 function full(
     shape::Union{Integer,Items},

@@ -38,7 +38,7 @@ end
 The zero-based positions of the elements in order. Equal elements keep their order.
 
 - `axis`: `nothing` means the flattened data.
-- `dtype`: That of the indices.
+- `dtype`: The dtype of the indices.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -77,10 +77,10 @@ The k largest elements along a dimension, their zero-based positions, or a mask 
 
 - `axis`: `nothing` means the flattened data.
 - `k`: Below 1 it means all.
-- `ret_typ`: What topk gives; both is the values and then the indices. One of `:value`,
-  `:indices`, `:mask`, `:both`.
+- `ret_typ`: What topk returns. With both, it is the values and then the indices. One of
+  `:value`, `:indices`, `:mask`, `:both`.
 - `is_ascend`: Take the smallest.
-- `dtype`: That of the indices.
+- `dtype`: The dtype of the indices.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

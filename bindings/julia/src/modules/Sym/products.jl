@@ -11,7 +11,7 @@
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The product that contracts the first dimension of lhs with the last of rhs, which for
+The tensor product that contracts the first dimension of lhs with the last of rhs, which for
 matrices is `rhs * lhs`. transpose_a and transpose_b choose the opposite end of lhs and of
 rhs.
 

@@ -166,7 +166,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The data with the listed dimensions, whose size is 1, stretched to the listed sizes.
+The data with the listed dimensions, whose size is 1, broadcast to the listed sizes.
 
 - `axis`: Such as a `Vector{Dimension}`.
 - `size`: Such as a `Vector{Int}`.
@@ -202,8 +202,9 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-lhs in the shape of rhs. With bounds, a run of the dimensions of lhs takes the sizes of a
-run of those of rhs. The bounds are zero-based and column-major, and the ends are left out.
+lhs in the shape of rhs. With bounds, a range of the dimensions of lhs takes the sizes of a
+range of those of rhs. The bounds are zero-based and column-major, and the ends are
+exclusive.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -240,7 +241,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The start of data, as long as shape_like on the listed dimensions; by default on all.
+The data cropped to the sizes of shape_like on the listed dimensions; by default on all.
 
 - `axes`: Such as a `Vector{Dimension}`.
 - `name`: The node's name; by default the operator's with a counter.

@@ -201,7 +201,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The Euclidean length over some dimensions, or with ord 1 the sum of absolute values.
+The Euclidean norm over some dimensions, or with ord 1 the sum of absolute values.
 
 - `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
   `Vector{Dimension}`.

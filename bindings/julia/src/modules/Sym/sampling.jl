@@ -10,9 +10,9 @@
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-For each element of the inputs, draws evenly from low up to high.
+For each element of the inputs, draws uniformly from low up to high.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -49,7 +49,7 @@ end
 For each element of the inputs, draws from the normal distribution with this mean and
 standard deviation.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -86,7 +86,7 @@ end
 For each element of the inputs, draws from the gamma distribution with the shape alpha and
 the scale beta.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -121,7 +121,7 @@ end
 
 For each element of the inputs, draws from the exponential distribution with the rate lam.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -154,7 +154,7 @@ end
 
 For each element of the inputs, draws from the Poisson distribution with the mean lam.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -180,9 +180,9 @@ end
     ) -> SymbolicNode
 
 For each element of the inputs, draws the number of failures before k successes, each of
-which has the chance p.
+which has the probability p.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -219,7 +219,7 @@ end
 For each element of the inputs, draws from the negative binomial distribution with the mean
 mu and the dispersion alpha.
 
-- `shape`: That of the draws for one element.
+- `shape`: The shape of the draws for each element.
 - `dtype`: By default float32.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

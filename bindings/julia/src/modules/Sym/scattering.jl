@@ -9,7 +9,8 @@
     ) -> SymbolicNode
 
 The elements or slices at zero-based coordinates. The outermost dimension of indices lists
-those on the outermost dimensions of data, read from the last dimension to the first.
+the coordinates on the outermost dimensions of data, read from the last dimension to the
+first.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -32,7 +33,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Zeros, but for data at the coordinates where gather_nd would read it.
+An array of zeros, with data at the coordinates where gather_nd would read it.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -55,7 +56,8 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-One element from each innermost line, at the zero-based position that indices holds.
+One element from each vector along the first dimension, at the zero-based position that
+indices holds.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

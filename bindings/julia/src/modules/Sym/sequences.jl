@@ -30,7 +30,7 @@ update and new.
 - `state`: The first hidden states, one batch for each layer and direction.
 - `mode`: The cell of a recurrent layer. One of `:rnn_relu`, `:rnn_tanh`, `:lstm`, `:gru`.
 - `p`: The dropout between layers.
-- `state_outputs`: Also give the last states.
+- `state_outputs`: Also return the last states.
 - `projection_size`: The size to which an LSTM's output is projected.
 - `lstm_state_clip_nan`: Clipping also removes NaN.
 - `use_sequence_length`: Take the length of each sequence.

@@ -11,12 +11,12 @@
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The same elements in another shape. Besides sizes, the shape may hold codes, which use up
-the dimensions of data from the last to the first: 0 copies one, -1 is whatever is left
-over, -2 copies all the rest, -3 merges two, and -4 splits one into the two entries before
-it.
+The same elements in another shape. Besides sizes, the shape may hold special values, which
+consume the dimensions of data from the last to the first: 0 copies one, -1 is whatever is
+left over, -2 copies all the rest, -3 merges two, and -4 splits one into the two entries
+before it.
 
-- `reverse`: Match codes and dimensions from the other end.
+- `reverse`: Match special values and dimensions from the other end.
 - `target_shape`: The shape in old graphs. 0 is inferred.
 - `keep_highest`: With target_shape keep the batch size.
 - `name`: The node's name; by default the operator's with a counter.
@@ -171,7 +171,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The data with its dimensions of size 1 stretched to a shape, in which 0 keeps a size.
+The data with its dimensions of size 1 broadcast to a shape, in which 0 keeps a size.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -242,7 +242,7 @@ end
         num_args::Union{Nothing,Integer}=nothing,
     ) -> SymbolicNode
 
-Arrays of one shape joined along a new dimension.
+Arrays of the same shape joined along a new dimension.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
 - `name`: The node's name; by default the operator's with a counter.
@@ -304,7 +304,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-lhs with its dimensions of size 1 stretched to those of rhs; all of them, or the listed
+lhs with its dimensions of size 1 broadcast to those of rhs; all of them, or the listed
 pairs.
 
 - `lhs_axes`: Such as a `Vector{Dimension}`.

@@ -227,7 +227,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The exponential of each element, less 1. It is exact near 0.
+The exponential of each element, minus 1. It is accurate near 0.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -247,7 +247,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The natural logarithm of 1 plus each element. It is exact near 0.
+The natural logarithm of 1 plus each element. It is accurate near 0.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -387,7 +387,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The gamma function of each element, which is the factorial of one less.
+The gamma function of each element, which for an integer n is the factorial of n - 1.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -407,7 +407,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The logarithm of the size of the gamma function of each element.
+The logarithm of the absolute value of the gamma function of each element.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

@@ -18,7 +18,7 @@ The weight after one step of gradient descent.
 - `lr`: The learning rate.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `lazy_update`: With a row_sparse gradient, only its columns are updated.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -66,10 +66,10 @@ end
 The weight after one step of gradient descent with momentum, which mom accumulates.
 
 - `lr`: The learning rate.
-- `momentum`: The share of mom that stays.
+- `momentum`: The decay rate of mom.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `lazy_update`: With a row_sparse gradient, only its columns are updated.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -120,10 +120,10 @@ end
 The weight after one step with Nesterov's momentum, which mom accumulates.
 
 - `lr`: The learning rate.
-- `momentum`: The share of mom that stays.
+- `momentum`: The decay rate of mom.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -172,14 +172,14 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The weight after one step of Adam. mean and var average the gradient and its square, and
-keep the shares beta1 and beta2. The caller folds the bias correction into lr.
+The weight after one step of Adam. mean and var average the gradient and its square, with
+the decay rates beta1 and beta2. The caller folds the bias correction into lr.
 
 - `lr`: The learning rate.
 - `epsilon`: Keeps the divisor above 0.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `lazy_update`: With a row_sparse gradient, only its columns are updated.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -235,15 +235,15 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The weight after one step of RMSProp. n averages the squared gradient, and keeps the share
+The weight after one step of RMSProp. n averages the squared gradient, with the decay rate
 gamma1.
 
 - `lr`: The learning rate.
 - `epsilon`: Keeps the divisor above 0.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
-- `clip_weights`: Limits the result if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
+- `clip_weights`: If above 0, clips the result to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -298,14 +298,14 @@ end
     ) -> SymbolicNode
 
 The weight after one step of centered RMSProp. g and n average the gradient and its square,
-and keep the share gamma1; delta is the last step, of which gamma2 carries over.
+with the decay rate gamma1; delta is the last step, of which gamma2 carries over.
 
 - `lr`: The learning rate.
 - `epsilon`: Keeps the divisor above 0.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
-- `clip_weights`: Limits the result if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
+- `clip_weights`: If above 0, clips the result to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -368,7 +368,7 @@ the L1 penalty, and beta damps the first steps.
 - `lr`: The learning rate.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -420,7 +420,7 @@ The weight after one step against the sign of the gradient.
 - `lr`: The learning rate.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -465,10 +465,10 @@ end
 The weight after one step along the sign of the momentum, which mom accumulates.
 
 - `lr`: The learning rate.
-- `momentum`: The share of mom that stays.
+- `momentum`: The decay rate of mom.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `wd_lh`: Weight decay that bypasses the momentum.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -528,7 +528,7 @@ The weight after one step of FTML, whose states are d, v and z.
 - `t`: The number of this step, from 1.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_grad`: Limits the gradient if above 0.
+- `clip_grad`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -592,7 +592,7 @@ The direction of one step of LAMB. mean and var average the gradient and its squ
 - `t`: The number of this step, from 1.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
-- `clip_gradient`: Limits the gradient if above 0.
+- `clip_gradient`: If above 0, clips the gradient to this magnitude.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -644,11 +644,12 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the
+weight and of g.
 
 - `lr`: The learning rate.
-- `lower_bound`: Limits r1 unless it is negative.
-- `upper_bound`: Limits r1 unless it is negative.
+- `lower_bound`: Clips r1, unless this is negative.
+- `upper_bound`: Clips r1, unless this is negative.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -690,7 +691,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The learning rate of each layer, times the trust that LARS puts in its gradient.
+The learning rate of each layer, multiplied by its LARS trust ratio.
 
 - `rescale_grad`: Multiplies the gradient first.
 - `name`: The node's name; by default the operator's with a counter.

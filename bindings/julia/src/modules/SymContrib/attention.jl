@@ -8,7 +8,7 @@
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The scaled products of queries and keys, for each sample and head. The input is (time,
+The scaled dot products of queries and keys, for each sample and head. The input is (time,
 batch, features), column-major, with the query, key and value of each head in turn.
 
 - `name`: The node's name; by default the operator's with a counter.
@@ -38,7 +38,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The values among interleaved queries, keys and values, weighted by attention.
+The attention-weighted sum of the values, which are interleaved with queries and keys.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -69,7 +69,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The scaled products of queries with the keys among interleaved keys and values.
+The scaled dot products of queries and keys, where the keys are interleaved with values.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -100,7 +100,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The values among interleaved keys and values, weighted by attention.
+The attention-weighted sum of the values, which are interleaved with keys.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -129,7 +129,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The data over the square root of the size of its first dimension.
+The data divided by the square root of the size of its first dimension.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

@@ -42,9 +42,9 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Evenly spaced values in the shape of data, or as many as one of its dimensions is long.
+Evenly spaced values in the shape of data, or a vector as long as one of its dimensions.
 
-- `ctx`: Found in saved graphs; changes nothing.
+- `ctx`: Accepted for saved graphs, and ignored.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

@@ -14,12 +14,12 @@
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Images in another size, by linear interpolation. Height and width are column-major.
+Images resized by bilinear interpolation. Height and width are column-major.
 
 - `scale_height`: Replaces height.
 - `scale_width`: Replaces width.
-- `mode`: What decides the new size; the settings, another input, or the nearest even or odd
-  size. One of `:size`, `:odd_scale`, `:like`, `:to_even_down`, `:to_even_up`,
+- `mode`: What determines the new size: the settings, another input, or the nearest even or
+  odd size. One of `:size`, `:odd_scale`, `:like`, `:to_even_down`, `:to_even_up`,
   `:to_odd_down`, `:to_odd_up`.
 - `align_corners`: Match the centers of the corner pixels, and not their outer edges.
 - `name`: The node's name; by default the operator's with a counter.
@@ -60,7 +60,8 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Images in another size, each pixel being the mean of those that it touches.
+Images resized by average pooling, where each output pixel is the mean of the input pixels
+that it overlaps.
 
 - `output_size`: One size for both dimensions, or two; by default 1.
 - `name`: The node's name; by default the operator's with a counter.
@@ -101,7 +102,8 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Convolution in two dimensions, whose every tap is moved by a column and a column in offset.
+Convolution in two dimensions, in which each kernel element is displaced vertically and
+horizontally by offset.
 
 - `kernel`: The size of a window on each spatial dimension.
 - `stride`: The step between windows; by default 1.
@@ -176,7 +178,8 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.
+Convolution in two dimensions, in which each kernel element is displaced by offset and
+weighted by mask.
 
 - `kernel`: The size of a window on each spatial dimension.
 - `stride`: The step between windows; by default 1.

@@ -16,7 +16,7 @@ Embedding, with a row_sparse gradient whatever sparse_grad says.
 
 - `input_dim`: The number of vectors.
 - `output_dim`: The length of each vector.
-- `dtype`: The dtype of weight if nothing else decides it.
+- `dtype`: The dtype of weight if it cannot be inferred.
 - `sparse_grad`: Give weight a row_sparse gradient.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

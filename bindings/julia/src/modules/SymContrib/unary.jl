@@ -77,7 +77,7 @@ end
 
 The data, unchanged. Its gradient is multiplied by scalar.
 
-- `is_int`: Found in saved graphs; changes nothing.
+- `is_int`: Accepted for saved graphs, and ignored.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

@@ -12,7 +12,7 @@
 
 The density of each sample under the uniform distribution. Its bounds are not checked.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -39,7 +39,7 @@ end
 
 The density of each sample under the normal distribution.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -67,7 +67,7 @@ end
 The density of each sample under the gamma distribution, where beta is the rate and not the
 scale.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -93,7 +93,7 @@ end
 
 The density of each sample under the exponential distribution with the rate lam.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -118,7 +118,7 @@ end
 
 The density of each sample under the Poisson distribution.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -142,9 +142,10 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The density of each sample under the number of failures before k successes of chance p.
+The density of each sample under the negative binomial distribution, which counts the
+failures before k successes of probability p.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -180,7 +181,7 @@ end
 The density of each sample under the negative binomial distribution with the mean mu and the
 dispersion alpha.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -212,10 +213,10 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-The density of each sample under the Dirichlet distribution, for samples that are innermost
-lines.
+The density of each sample under the Dirichlet distribution, with each sample along the
+first dimension.
 
-- `is_log`: Give the logarithm.
+- `is_log`: Return the logarithm.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

@@ -9,7 +9,7 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> SymbolicNode
 
-Draws evenly from low up to high.
+Draws uniformly from low up to high.
 """
 function uniform(;
     low::Union{SymbolicNode,Real}=0,
@@ -143,7 +143,7 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> SymbolicNode
 
-Draws the number of failures before k successes, each of which has the chance p.
+Draws the number of failures before k successes, each of which has the probability p.
 """
 function negative_binomial(;
     k::Union{SymbolicNode,Real}=1,

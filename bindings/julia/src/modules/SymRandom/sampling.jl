@@ -9,7 +9,7 @@
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Draws evenly from low up to high, in the shape and dtype of data.
+Draws uniformly from low up to high, in the shape and dtype of data.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -127,7 +127,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Draws the number of failures before k successes, each of which has the chance p, in the
+Draws the number of failures before k successes, each of which has the probability p, in the
 shape and dtype of data.
 
 - `name`: The node's name; by default the operator's with a counter.
@@ -186,10 +186,10 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Draws integers evenly from low up to high, which is left out.
+Draws integers uniformly from low up to but excluding high.
 
 - `dtype`: By default int32.
-- `ctx`: Found in saved graphs; changes nothing.
+- `ctx`: Accepted for saved graphs, and ignored.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -224,10 +224,10 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+Draws zero-based positions from the probabilities along the first dimension, which sum to 1.
 
-- `shape`: That of the draws from one line.
-- `get_prob`: Also give the logarithm of the probability of each draw.
+- `shape`: The shape of the draws from each distribution.
+- `get_prob`: Also return the logarithm of the probability of each draw.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

@@ -50,11 +50,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::BaseModule - What all modules can do
+AI::MXLoom::BaseModule - The base of all modules
 
 =head1 DESCRIPTION
 
-What all modules can do. The stages are C<bind>, C<init_params> and C<init_optimizer>; C<fit> runs
+The base of all modules. The stages are C<bind>, C<init_params> and C<init_optimizer>; C<fit> runs
 them all.
 
 It has the methods of L<AI::MXLoom::Object> too.
@@ -115,7 +115,7 @@ It is C<< ArrayRef[NamedShape] >>. It is read-only.
 
     $object->outputs
 
-The outputs of the last forward pass, joined over contexts.
+The outputs of the last forward pass, concatenated over contexts.
 
 It is C<< ArrayRef[NDArray] >>. It is read-only.
 
@@ -307,7 +307,7 @@ Overrides the choice of where weights are updated.
 
     $object->prepare( $data_batch, sparse_row_id_fn => undef )
 
-Changes no result, since C<forward> binds buckets itself and C<update> pulls every row.
+Has no effect, since C<forward> binds buckets itself and C<update> pulls every row.
 
 A subclass may override it.
 
@@ -377,7 +377,7 @@ A subclass may override it.
 
     $object->update_metric( $eval_metric, labels => undef )
 
-Shows the labels and the last outputs to a metric.
+Updates a metric with the labels and the last outputs.
 
 A subclass may override it.
 
@@ -393,7 +393,7 @@ A subclass may override it.
 
     $object->get_outputs( merge_multi_context => 1 )
 
-The last outputs, joined over contexts or as a list for each.
+The last outputs, concatenated over contexts or as a list for each.
 
 A subclass may override it.
 
@@ -409,7 +409,7 @@ Returns C<< NDArray | ArrayRef[NDArray] | ArrayRef[OneOrMany[NDArray]] >>.
 
     $object->get_input_grads( merge_multi_context => 1 )
 
-The gradients of the inputs, joined or as a list for each.
+The gradients of the inputs, concatenated or as a list for each.
 
 =over
 
@@ -521,7 +521,7 @@ Runs the three stages, then trains from C<begin_epoch> to C<num_epoch>, which mu
     $object->score( $eval_data, $eval_metric, num_batch => undef, batch_end_callback => undef,
         score_end_callback => undef, reset => 1, epoch => 0 )
 
-Evaluates metrics over an iterator, leaving out the filler of a last batch.
+Evaluates metrics over an iterator, leaving out the padding of a last batch.
 
 A subclass may override it.
 
@@ -550,7 +550,7 @@ Returns C<HashRef[Num]>, by name.
     $object->predict( $eval_data, num_batch => undef, merge_batches => 1, reset => 1,
         always_output_list => 0 )
 
-The outputs for all samples, in inference mode. A lone output is returned bare.
+The outputs for all samples, in inference mode. A single output is not wrapped in a list.
 
 =over
 

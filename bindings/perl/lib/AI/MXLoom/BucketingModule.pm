@@ -140,7 +140,7 @@ Writes the optimizer's states and counts by parameter.
 
     $object->load_optimizer_states( $fname )
 
-Gives saved states and counts to every context.
+Restores saved states and update counts on every context.
 
 =over
 

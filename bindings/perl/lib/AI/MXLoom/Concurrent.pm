@@ -19,7 +19,7 @@ AI::MXLoom::Concurrent - Blocks that get the same input
 
 =head1 DESCRIPTION
 
-Blocks that get the same input. Their outputs are joined along an axis.
+Blocks that get the same input. Their outputs are concatenated along an axis.
 
 It has the methods of L<AI::MXLoom::Gluon::NN::Sequential> too.
 
@@ -29,7 +29,7 @@ It has the methods of L<AI::MXLoom::Gluon::NN::Sequential> too.
 
     AI::MXLoom::Concurrent->new( axis => -1, prefix => undef, params => undef )
 
-Blocks that get the same input. Their outputs are joined along an axis.
+Blocks that get the same input. Their outputs are concatenated along an axis.
 
 =over
 

@@ -78,7 +78,8 @@ Returns C<< ArrayRef[Str] >>.
 
     $object->infer_shape( $in_shape )
 
-All shapes from those of the inputs, where an unknown one is empty. By default all are the first.
+All shapes from those of the inputs, where an unknown one is empty. By default all equal the first
+input's.
 
 A subclass may override it.
 
@@ -94,7 +95,7 @@ Returns C<< InferredShapes >>, or its fields in list context.
 
     $object->infer_type( $in_type )
 
-All dtypes from those of the inputs. By default all are the first.
+All dtypes from those of the inputs. By default all equal the first input's.
 
 A subclass may override it.
 
@@ -110,7 +111,7 @@ Returns C<< InferredTypes >>, or its fields in list context.
 
     $object->declare_backward_dependency( $out_grad, $in_data, $out_data )
 
-Picks the numbers of the arrays that backward reads. It is given all of them anyway.
+Returns the ids of the arrays that backward needs. Backward receives all of them regardless.
 
 A subclass may override it.
 
@@ -130,7 +131,7 @@ Returns C<< ArrayRef[Int] >>.
 
     $object->create_operator( $ctx, $in_shapes, $in_dtypes )
 
-Makes the computation for these inputs.
+Creates the C<CustomOp> for these inputs.
 
 A subclass may override it.
 

@@ -183,7 +183,7 @@ Returns C<< Executor >>.
 
     $object->set_monitor_callback( $callback )
 
-Shows every node's outputs to a function during each forward pass.
+Calls a function with every node's outputs during each forward pass.
 
 =over
 

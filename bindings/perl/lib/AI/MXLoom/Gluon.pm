@@ -61,7 +61,7 @@ It exports C<gluon>, which stands for this namespace.
 
     mx->gluon->contrib
 
-Parts of Gluon that MXNet kept apart.
+Gluon's contrib modules.
 
 See L<AI::MXLoom::Namespace::Gluon::Contrib>.
 
@@ -85,7 +85,7 @@ See L<AI::MXLoom::Gluon::Loss>.
 
     mx->gluon->nn
 
-The usual layers. An input size of 0 is found in the first forward pass.
+The usual layers. An input size of If 0, it is inferred in the first forward pass.
 
 See L<AI::MXLoom::Gluon::NN>.
 

@@ -19,7 +19,7 @@ AI::MXLoom::HybridConcurrent - Hybrid blocks that get the same input
 
 =head1 DESCRIPTION
 
-Hybrid blocks that get the same input. Their outputs are joined along an axis.
+Hybrid blocks that get the same input. Their outputs are concatenated along an axis.
 
 It has the methods of L<AI::MXLoom::Gluon::NN::HybridSequential> too.
 
@@ -29,7 +29,7 @@ It has the methods of L<AI::MXLoom::Gluon::NN::HybridSequential> too.
 
     AI::MXLoom::HybridConcurrent->new( axis => -1, prefix => undef, params => undef )
 
-Hybrid blocks that get the same input. Their outputs are joined along an axis.
+Hybrid blocks that get the same input. Their outputs are concatenated along an axis.
 
 =over
 

@@ -35,7 +35,7 @@ AI::MXLoom::Module - Trains one graph
 
 =head1 DESCRIPTION
 
-Trains one graph. Every argument that is no input, label or state is a parameter.
+Trains one graph. Every argument that is not an input, a label or a state is a parameter.
 
 It has the methods of L<AI::MXLoom::Idioms::Module> and L<AI::MXLoom::BaseModule> too.
 
@@ -47,7 +47,7 @@ It has the methods of L<AI::MXLoom::Idioms::Module> and L<AI::MXLoom::BaseModule
         logger => undef, context => undef, work_load_list => undef, fixed_param_names => undef,
         state_names => undef, group2ctxs => undef )
 
-Trains one graph. Every argument that is no input, label or state is a parameter.
+Trains one graph. Every argument that is not an input, a label or a state is a parameter.
 
 =over
 
@@ -205,7 +205,7 @@ A subclass may override it.
 
     $object->load_optimizer_states( $fname )
 
-Gives saved states and counts to every context.
+Restores saved states and update counts on every context.
 
 =over
 

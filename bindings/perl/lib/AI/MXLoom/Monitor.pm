@@ -21,11 +21,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Monitor - Collects a statistic of node outputs and arguments, by default the norm over the root of the size
+AI::MXLoom::Monitor - Collects a statistic of node outputs and arguments, by default the root mean square
 
 =head1 DESCRIPTION
 
-Collects a statistic of node outputs and arguments, by default the norm over the root of the size.
+Collects a statistic of node outputs and arguments, by default the root mean square.
 
 It has the methods of L<AI::MXLoom::Object> too.
 
@@ -35,7 +35,7 @@ It has the methods of L<AI::MXLoom::Object> too.
 
     AI::MXLoom::Monitor->new( $interval, stat_func => undef, pattern => '.*', sort => 0 )
 
-Collects a statistic of node outputs and arguments, by default the norm over the root of the size.
+Collects a statistic of node outputs and arguments, by default the root mean square.
 
 =over
 
@@ -89,7 +89,7 @@ A subclass may override it.
 
     $object->tic
 
-Goes before a forward pass.
+Starts collecting. Call it before a forward pass.
 
 A subclass may override it.
 
@@ -97,7 +97,7 @@ A subclass may override it.
 
     $object->toc
 
-Goes after it and returns what was collected.
+Returns what was collected. Call it after the forward pass.
 
 A subclass may override it.
 

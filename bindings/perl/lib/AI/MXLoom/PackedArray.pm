@@ -64,7 +64,7 @@ sub aspdl {
     return ( bless { %{$self}, bytes => \$copy }, ref $self )->_into_pdl;
 }
 
-# Hands the memory over, which leaves this array empty.
+# Moves the memory, which leaves this array empty.
 sub _into_pdl {
     my ($self) = @_;
     return AI::MXLoom::Internal::PDL::make( $self->dtype, $self->{shape}, $self->{bytes} )

@@ -130,7 +130,7 @@ A graph and its values by name.
 
 =item C<AI::MXLoom::Record::PredictedBatch>: outputs, index, batch
 
-The outputs for one batch, without its filler.
+The outputs for one batch, without its padding.
 
 =item C<AI::MXLoom::Record::BucketGraph>: symbol, data_names, label_names
 

@@ -560,7 +560,7 @@ Returns C<< Symbol >>.
     $object->pick( index => undef, axis => -1, keepdims => 0, mode => 'clip', name => undef,
         attr => undef )
 
-One element from each line along an axis, at the zero-based position that index holds.
+One element from each vector along an axis, at the zero-based position that index holds.
 
 =over
 
@@ -639,7 +639,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Softmax alone takes it; positions from length on get 0.
+Only softmax supports it. Positions at or beyond length get 0.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -674,7 +674,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Softmax alone takes it; positions from length on get 0.
+Only softmax supports it. Positions at or beyond length get 0.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -709,7 +709,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Softmax alone takes it; positions from length on get 0.
+Only softmax supports it. Positions at or beyond length get 0.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -765,7 +765,7 @@ None means the flattened data.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
-That of the indices.
+The dtype of the indices.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -804,7 +804,7 @@ Take the smallest.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
-That of the indices.
+The dtype of the indices.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -968,7 +968,7 @@ Returns C<< Symbol >>.
 
     $object->broadcast_axes( axis => [], size => [], name => undef, attr => undef )
 
-The data with the listed axes, whose size is 1, stretched to the listed sizes.
+The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
 =over
 
@@ -993,8 +993,8 @@ Returns C<< Symbol >>.
     $object->reshape_like( rhs => undef, lhs_begin => undef, lhs_end => undef, rhs_begin => undef,
         rhs_end => undef, name => undef, attr => undef )
 
-lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of
-rhs. The bounds are zero-based and row-major, and the ends are left out.
+lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of those
+of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
 
 =over
 
@@ -1024,7 +1024,7 @@ Returns C<< Symbol >>.
 
     $object->slice_like( shape_like => undef, axes => [], name => undef, attr => undef )
 
-The start of data, as long as shape_like on the listed axes; by default on all.
+The data cropped to the sizes of shape_like on the listed axes; by default on all.
 
 =over
 
@@ -1209,7 +1209,7 @@ Returns C<< Symbol >>.
     $object->norm( ord => 2, axis => undef, out_dtype => undef, keepdims => 0, name => undef,
         attr => undef )
 
-The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 
 =over
 
@@ -1384,9 +1384,9 @@ Returns C<< Symbol >>.
     $object->reshape( shape => [], reverse => 0, target_shape => [], keep_highest => 0,
         name => undef, attr => undef )
 
-The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
-dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest, -3
-merges two, and -4 splits one into the next two entries.
+The same elements in another shape. Besides sizes, the shape may hold special values, which consume
+the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest,
+-3 merges two, and -4 splits one into the next two entries.
 
 =over
 
@@ -1394,7 +1394,7 @@ merges two, and -4 splits one into the next two entries.
 
 =item C<< reverse >>: C<< Bool >>
 
-Match codes and dimensions from the other end.
+Match special values and dimensions from the other end.
 
 =item C<< target_shape >>: C<< OneOrMany[Int] >>
 
@@ -1530,7 +1530,7 @@ Returns C<< Symbol >>.
 
     $object->broadcast_to( shape => [], name => undef, attr => undef )
 
-The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 
 =over
 
@@ -1603,7 +1603,7 @@ Returns C<< Symbol >>.
     $object->broadcast_like( rhs => undef, lhs_axes => undef, rhs_axes => undef, name => undef,
         attr => undef )
 
-lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
 
 =over
 
@@ -1849,7 +1849,7 @@ Returns C<< Symbol >>.
 
     $object->expm1( name => undef, attr => undef )
 
-The exponential of each element, less 1. It is exact near 0.
+The exponential of each element, minus 1. It is accurate near 0.
 
 =over
 
@@ -1869,7 +1869,7 @@ Returns C<< Symbol >>.
 
     $object->log1p( name => undef, attr => undef )
 
-The natural logarithm of 1 plus each element. It is exact near 0.
+The natural logarithm of 1 plus each element. It is accurate near 0.
 
 =over
 
@@ -2049,7 +2049,7 @@ Returns C<< Symbol >>.
 
     $object->square( name => undef, attr => undef )
 
-Each element times itself.
+The square of each element.
 
 =over
 
@@ -2269,7 +2269,7 @@ Returns C<< Symbol >>.
 
     $object->round( name => undef, attr => undef )
 
-Each element rounded to the nearest integer, and a half away from zero.
+Each element rounded to the nearest integer, with halves rounded away from zero.
 
 =over
 
@@ -2329,7 +2329,7 @@ Returns C<< Symbol >>.
 
     $object->clip( $a_min, $a_max, name => undef, attr => undef )
 
-Each element, limited to the range from a_min to a_max.
+Each element, clipped to the range from a_min to a_max.
 
 =over
 
@@ -2393,7 +2393,7 @@ Returns C<< Symbol >>.
 
     $object->rint( name => undef, attr => undef )
 
-Each element rounded to the nearest integer, and a half down.
+Each element rounded to the nearest integer, with halves rounded down.
 
 =over
 

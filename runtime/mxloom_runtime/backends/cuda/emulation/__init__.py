@@ -1,6 +1,6 @@
-"""A stand-in for CuPy that computes with NumPy, and runs our kernels' sources on the host.
+"""A mock of CuPy that computes with NumPy, and runs the CUDA kernels' sources on the host.
 
-It is stricter than CuPy: it refuses whatever a GPU would refuse, or would get wrong in silence.
+It is stricter than CuPy: it rejects whatever a GPU would reject, or would silently get wrong.
 """
 
 

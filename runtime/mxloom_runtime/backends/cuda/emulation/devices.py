@@ -1,4 +1,4 @@
-"""The emulated GPUs: their memory, which of them is current, and a count of what they are asked."""
+"""The emulated GPUs: their memory, the current device, and counters of their operations."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _POISON = 0xFF
 
 
 class Allocation:
-    """Poisoned at first, and with guards at both ends, so that a stray access shows."""
+    """Filled with NaNs, and with guard bytes at both ends, to expose invalid accesses."""
 
     def __init__(self, size: int, device: int) -> None:
         self.size, self.device = size, device
@@ -36,12 +36,12 @@ class Allocation:
 
 class Devices:
     capacity = 1 << 31
-    """The bytes of each."""
+    """Bytes per GPU."""
 
     def __init__(self, count: int, shortage: Callable[[int, int, int], MemoryError]) -> None:
         self.count, self._shortage = count, shortage
         self.events: Counter[str] = Counter()
-        """Waits, uploads, copies between GPUs, and launches by the kernel's name."""
+        """Counts synchronizations, uploads, copies between GPUs, and launches by kernel name."""
         self._thread, self._lock = threading.local(), threading.Lock()
         self._live: weakref.WeakValueDictionary[int, Allocation] = weakref.WeakValueDictionary()
         self._starts: list[int] = []

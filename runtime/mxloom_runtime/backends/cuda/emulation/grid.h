@@ -99,7 +99,8 @@ static __attribute__((noinline)) void resume(unsigned thread)
         _longjmp(threads[thread], 1);
 }
 
-/* Runs the blocks from `first` on. Gives 1 if only some threads reach a barrier, and 2 without memory. */
+/* Runs the blocks from `first` on. Returns 1 if only some threads reach a barrier, and 2 if memory
+   runs out. */
 int run_grid(void (*kernel)(const void *), const void *argument, unsigned first, unsigned blocks,
              unsigned block_size)
 {

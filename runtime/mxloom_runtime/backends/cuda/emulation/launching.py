@@ -23,7 +23,7 @@ _FLAGS = ("-std=gnu11", "-O0", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-Wl,-Bs
 
 @cache
 def _library(code: str, options: tuple[str, ...]) -> ctypes.PyDLL:
-    """Calls hold the interpreter's lock, which keeps the grid's state to one thread."""
+    """Calls hold the GIL, so only one thread at a time uses the grid's global state."""
     compiler = shlex.split(os.environ.get("CC") or "cc")
     options = tuple("-ffp-contract=off" if each == sources.UNFUSED else each for each in options)
     with tempfile.TemporaryDirectory(prefix="mxloom-") as folder:
@@ -62,7 +62,7 @@ class EmulatedKernel:
             raise MisuseError(f"{self._name} wrote outside an array")
 
     def run_blocks(self, argument: Array, blocks: range, threads: int) -> None:
-        """The last blocks of a grid."""
+        """Runs only the last blocks of a grid."""
         kernel, address = self._library[self._name], ctypes.c_void_p(argument.ctypes.data)
         status = self._library.run_grid(kernel, address, blocks.start, blocks.stop, threads)
         if status == 1:

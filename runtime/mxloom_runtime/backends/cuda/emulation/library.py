@@ -1,4 +1,4 @@
-"""What stands for the module `cupy`, and for its arrays."""
+"""Mocks of the module `cupy` and of its arrays."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _WAITING = {"allclose", "argwhere", "bincount", "flatnonzero", "nonzero", "uniqu
 _ADDED_ATOMICALLY = {"float16", "float32", "float64", "int32", "uint32", "uint64"}
 
 
-class StandIn:
+class MockArray:
     """A `cupy.ndarray`. It has no operators, since the back end calls ufuncs by name."""
 
     def __init__(self, values: Array, allocation: Allocation, library: Library) -> None:
@@ -81,48 +81,55 @@ class StandIn:
         self._library.compute(np.ndarray.__setitem__, (self, key, value), {})
 
     def _count_masks(self, key: tuple[Any, ...]) -> None:
-        if any(isinstance(part, StandIn) and part.dtype == bool for part in key):
+        if any(isinstance(part, MockArray) and part.dtype == bool for part in key):
             self._library.devices.wait()
 
 
 class _Function:
-    def __init__(self, library: Library, name: str, declared: Any, twin: Any) -> None:
-        self._library, self._name, self._declared, self._twin = library, name, declared, twin
+    def __init__(self, library: Library, name: str, declared: Any, reference: Any) -> None:
+        self._library, self._name, self._declared, self._reference = (
+            library,
+            name,
+            declared,
+            reference,
+        )
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         given = signatures.bound(self._name, self._declared, arguments, named)
         _require_host_settings(self._name, given)
         if self._name in _WAITING:
             self._library.devices.wait()
-        result = self._library.compute(self._twin, arguments, named)
+        result = self._library.compute(self._reference, arguments, named)
         if signatures.is_ufunc(self._declared) and "out" not in named:
             first = result[0] if isinstance(result, tuple) else result
             signatures.require_loop(self._name, self._declared, first.dtype)
         return result
 
-    def at(self, target: StandIn, key: Any, values: StandIn) -> None:
+    def at(self, target: MockArray, key: Any, values: MockArray) -> None:
         signatures.bound(f"{self._name}.at", self._declared.at, (target, key, values), {})
         if target.dtype.name not in _ADDED_ATOMICALLY:
             raise MisuseError(f"CuPy has no atomic operations on {target.dtype}")
-        self._library.compute(self._twin.at, (target, key, values), {})
+        self._library.compute(self._reference.at, (target, key, values), {})
 
 
 class _Namespace:
-    """The functions that a module of CuPy has, computed by those of its twin."""
+    """A mock of a CuPy module, whose functions run those of its NumPy or SciPy counterpart."""
 
-    def __init__(self, library: Library, real: Any, twin: Any) -> None:
-        self._library, self.real, self._twin = library, real, twin
+    def __init__(self, library: Library, real: Any, reference: Any) -> None:
+        self._library, self.real, self._reference = library, real, reference
 
     def __getattr__(self, name: str) -> _Function:
         if not hasattr(self.real, name):
             raise MisuseError(f"{self.real.__name__} has no {name}")
-        found = _Function(self._library, name, getattr(self.real, name), getattr(self._twin, name))
+        found = _Function(
+            self._library, name, getattr(self.real, name), getattr(self._reference, name)
+        )
         setattr(self, name, found)
         return found
 
 
 class Library(_Namespace):
-    ndarray = StandIn
+    ndarray = MockArray
 
     def __init__(self, cupy: Any, count: int) -> None:
         super().__init__(self, cupy, np)
@@ -155,28 +162,31 @@ class Library(_Namespace):
         kernel = EmulatedKernel(self.devices, code, name, options)
         return partial(_checked, name, self.real.RawKernel.__call__, kernel.launch)
 
-    def _empty(self, shape: Any, dtype: Any = float) -> StandIn:
+    def _empty(self, shape: Any, dtype: Any = float) -> MockArray:
         shape = tuple(map(int, np.atleast_1d(shape)))
-        return StandIn(*self.devices.allocate(shape, np.dtype(dtype)), self)
+        return MockArray(*self.devices.allocate(shape, np.dtype(dtype)), self)
 
-    def _empty_like(self, prototype: StandIn) -> StandIn:
+    def _empty_like(self, prototype: MockArray) -> MockArray:
         return self._empty(prototype.shape, prototype.dtype)
 
-    def _zeros(self, shape: Any, dtype: Any = float) -> StandIn:
+    def _zeros(self, shape: Any, dtype: Any = float) -> MockArray:
         result = self._empty(shape, dtype)
         result.values.fill(0)
         return result
 
-    def _upload(self, values: Array) -> StandIn:
+    def _upload(self, values: Array) -> MockArray:
         self.devices.events["upload"] += 1
-        return self._holding(values)
+        return self._mock_of(values)
 
-    def _holding(self, values: Array) -> StandIn:
-        """The axes keep their order in memory, as in CuPy, so a result need not be contiguous."""
+    def _mock_of(self, values: Array) -> MockArray:
+        """Copies values to a mock array.
+
+        As in CuPy it keeps their memory order, even if not C's.
+        """
         order = np.argsort(np.negative(np.abs(values.strides)), kind="stable")
         result = self._empty(values.transpose(order).shape, values.dtype)
         result.values[...] = values.transpose(order)
-        return StandIn(result.values.transpose(np.argsort(order)), result.allocation, self)
+        return MockArray(result.values.transpose(np.argsort(order)), result.allocation, self)
 
     def compute(self, function: Any, arguments: Sequence[Any], named: Mapping[str, Any]) -> Any:
         options = {name: self.unwrapped(value) for name, value in named.items()}
@@ -188,13 +198,13 @@ class Library(_Namespace):
             raise MisuseError("CuPy does not take the host's arrays as operands")
         if isinstance(value, list | tuple):
             return type(value)(map(self.unwrapped, value))
-        if not isinstance(value, StandIn):
+        if not isinstance(value, MockArray):
             return value
         if (device := value.allocation.device) != self.devices.current:
             raise MisuseError(f"an array of device {device} was used on {self.devices.current}")
         return value.values
 
-    def _wrapped(self, result: Any, operands: Sequence[StandIn]) -> Any:
+    def _wrapped(self, result: Any, operands: Sequence[MockArray]) -> Any:
         if isinstance(result, list | tuple):
             return type(result)(self._wrapped(each, operands) for each in result)
         if result is None:
@@ -204,8 +214,8 @@ class Library(_Namespace):
             if values is operand.values:
                 return operand
             if np.may_share_memory(values, operand.allocation.bytes):
-                return StandIn(values, operand.allocation, self)
-        return self._holding(values)
+                return MockArray(values, operand.allocation, self)
+        return self._mock_of(values)
 
 
 def _checked(name: str, declared: Any, function: Any, *arguments: Any, **named: Any) -> Any:
@@ -213,8 +223,8 @@ def _checked(name: str, declared: Any, function: Any, *arguments: Any, **named: 
     return function(*arguments, **named)
 
 
-def _arrays_in(value: Any) -> Iterator[StandIn]:
-    if isinstance(value, StandIn):
+def _arrays_in(value: Any) -> Iterator[MockArray]:
+    if isinstance(value, MockArray):
         yield value
     elif isinstance(value, list | tuple):
         for each in value:
@@ -225,5 +235,5 @@ def _require_host_settings(function: str, given: Mapping[str, Any]) -> None:
     for name, value in given.items():
         if name not in _OPERAND_NAMES and list(_arrays_in(value)):
             raise MisuseError(f"CuPy's {function} reads '{name}' on the host")
-        if name in _ARRAY_NAMES and not isinstance(value, StandIn | np.generic):
+        if name in _ARRAY_NAMES and not isinstance(value, MockArray | np.generic):
             raise MisuseError(f"CuPy's {function} needs an array for '{name}'")

@@ -1,4 +1,4 @@
-"""Holds calls to what the installed CuPy declares."""
+"""Checks calls against the signatures of the installed CuPy."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _UFUNC_OPTIONS = {"out", "dtype", "casting"}
 
 @cache
 def signature_of(function: Any) -> inspect.Signature:
-    """What Cython compiled has its signature, with C types, at the top of its docstring."""
+    """A Cython function has its signature, with C types, at the top of its docstring."""
     if inspect.isfunction(function):
         return inspect.signature(function)
     lines = [line.strip() for line in (function.__doc__ or "").splitlines()]

@@ -1,5 +1,5 @@
-/* What every kernel is compiled with, once for each PRECISION: 16, 32 or 64 bits.
-   The kernels keep to what CUDA and C share, so that the emulation can run them on the host. */
+/* The header of every kernel, compiled once for each PRECISION: 16, 32 or 64 bits. The kernels use
+   only what CUDA and C share, so that the emulation can run them on the host. */
 
 typedef long long Index;
 
@@ -69,7 +69,7 @@ typedef struct {
     Stored *arrays[MOST_ARRAYS];
 } FormulaArgs;
 
-/* Defines the primitive of this name. It is found by this macro, at the start of a line. */
+/* Defines a primitive. The build searches for this macro at the start of a line. */
 #define KERNEL(name) KERNEL_OF(name##_args, name)
 #define UNBOUNDED ((Real)__int_as_float(0x7f800000))
 
@@ -84,7 +84,7 @@ typedef struct {
 DEVICE Real maximum(Real a, Real b) { return a > b || a != a ? a : b; }
 DEVICE Real minimum(Real a, Real b) { return a < b || a != a ? a : b; }
 
-/* Every thread of a block gives a value and gets the result. Their number is a power of two. */
+/* A block-wide reduction: every thread gets the result. The block size is a power of two. */
 DEVICE double across_block(double value, int takes_maximum)
 {
     __shared__ double parts[MOST_THREADS];

@@ -1,5 +1,5 @@
-/* Kernels around a function of one element of each operand. A block does one tile, and a thread
-   loads all its elements before it stores any, since an output may be an input. */
+/* Elementwise kernels. A block processes one tile, and a thread loads all its elements before it
+   stores any, since an output may alias an input. */
 
 #define EACH_IN_TILE(part, at, tile, count)                                                      \
     UNROLLED for (int part = 0; part < PER_THREAD; part++)                                       \
@@ -27,8 +27,8 @@
                 states, blockIdx.x, args.count)                                                  \
     }
 
-/* One step of an optimizer for many weights. The arrays of each are the weight, its gradient and
-   its states; its tiles follow those of the weight before it. */
+/* One optimizer step for many weights. Each has the weight, its gradient and its states as arrays.
+   Tiles are numbered consecutively across the weights. */
 typedef struct {
     Stored *arrays[MOST_WEIGHTS][MOST_OPERANDS];
     Index counts[MOST_WEIGHTS], first_tiles[MOST_WEIGHTS];
@@ -49,7 +49,7 @@ DEVICE int weight_of_tile(const Updates *updates, Index tile)
     return first;
 }
 
-/* The last two arguments are the places of lr and wd among the settings, or -1. */
+/* The last two arguments are the positions of lr and wd among the settings, or -1. */
 #define UPDATE_MANY(name, reads, rate_at, decay_at)                                              \
     KERNEL_OF(Updates, name##_many)                                                              \
     {                                                                                            \

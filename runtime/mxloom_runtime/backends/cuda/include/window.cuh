@@ -1,13 +1,14 @@
-/* A window that slides over planes. A tap is one element of the window. */
+/* Sliding windows over 2-D planes. A tap is one element of the window, and a step one output
+   position. */
 
-/* The place that a tap meets at a step, or -1 in the padding. */
+/* The input position that a tap reads at a step, or -1 in the padding. */
 DEVICE Index place_of(Axis axis, Index step, Index tap)
 {
     const Index place = step * axis.stride + tap * axis.dilate - axis.pad;
     return place >= 0 && place < axis.size ? place : -1;
 }
 
-/* The step at which a tap meets a place, or -1 if it never does. */
+/* The step at which a tap reads an input position, or -1 if it never does. */
 DEVICE Index step_of(Axis axis, Index place, Index tap)
 {
     const Index start = place + axis.pad - tap * axis.dilate;
@@ -16,7 +17,7 @@ DEVICE Index step_of(Axis axis, Index place, Index tap)
     return start / axis.stride < axis.steps ? start / axis.stride : -1;
 }
 
-/* The steps whose window, which is not dilated, covers a place: from the first to before the end. */
+/* The half-open range of steps whose undilated window covers an input position. */
 DEVICE Index first_step_over(Axis axis, Index place)
 {
     const Index reach = place + axis.pad - axis.kernel;
@@ -29,7 +30,7 @@ DEVICE Index end_of_steps_over(Axis axis, Index place)
     return end < axis.steps ? end : axis.steps;
 }
 
-/* Takes the innermost coordinate off a flat position. */
+/* Splits the innermost coordinate off a flat index. */
 DEVICE Index split_off(Index *position, Index size)
 {
     const Index coordinate = *position % size;

@@ -1,5 +1,6 @@
-/* What surrounds the matrix products of a convolution. The unfolded data has a row for each channel
-   and tap, the product one for each filter, and both a column for each sample and step. */
+/* The kernels before and after a convolution's matrix multiplications. The im2col matrix has a row
+   for each channel and tap, the result a row for each filter, and both a column for each sample and
+   output position. */
 
 KERNEL(unfold)
 {

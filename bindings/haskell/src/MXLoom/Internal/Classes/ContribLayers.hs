@@ -22,7 +22,7 @@ import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
 import MXLoom.Internal.Showing
 
--- | Blocks that get the same input. Their outputs are joined along an axis. It extends
+-- | Blocks that get the same input. Their outputs are concatenated along an axis. It extends
 -- 'Sequential'.
 newtype Concurrent = Concurrent Object
   deriving (Eq, Ord)
@@ -52,7 +52,7 @@ instance Extends Concurrent Block
 
 instance Extends Concurrent Concurrent
 
--- | Hybrid blocks that get the same input. Their outputs are joined along an axis. It extends
+-- | Hybrid blocks that get the same input. Their outputs are concatenated along an axis. It extends
 -- 'HybridSequential'.
 newtype HybridConcurrent = HybridConcurrent Object
   deriving (Eq, Ord)

@@ -40,8 +40,7 @@ instance {-# INCOHERENT #-} Accepts AnyValue Executor
 
 instance Extends Executor Executor
 
--- | Collects a statistic of node outputs and arguments, by default the norm over the root of the
--- size.
+-- | Collects a statistic of node outputs and arguments, by default the root mean square.
 newtype Monitor = Monitor Object
   deriving (Eq, Ord)
 

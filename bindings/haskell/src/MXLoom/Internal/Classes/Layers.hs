@@ -145,7 +145,7 @@ instance Extends Activation Block
 
 instance Extends Activation Activation
 
--- | In training mode, zeroes this share of the elements and scales up the rest. It extends
+-- | In training mode, zeroes this fraction of the elements and scales up the rest. It extends
 -- 'HybridBlock'.
 newtype Dropout = Dropout Object
   deriving (Eq, Ord)
@@ -404,7 +404,7 @@ instance Extends SELU Block
 
 instance Extends SELU SELU
 
--- | Weights each element by the normal distribution function at it. It extends 'HybridBlock'.
+-- | Weights each element by the standard normal CDF of that element. It extends 'HybridBlock'.
 newtype GELU = GELU Object
   deriving (Eq, Ord)
 

@@ -144,7 +144,7 @@ instance Extends L1Loss Block
 
 instance Extends L1Loss L1Loss
 
--- | The absolute difference, rounded off to a square below @rho@. It extends 'LossBlock'.
+-- | The absolute difference, which becomes quadratic below @rho@. It extends 'LossBlock'.
 newtype HuberLoss = HuberLoss Object
   deriving (Eq, Ord)
 
@@ -412,7 +412,8 @@ instance Extends CTCLoss Block
 
 instance Extends CTCLoss CTCLoss
 
--- | How much nearer @pred@ must come to its second input than to its third. It extends 'LossBlock'.
+-- | The triplet loss, which wants @pred@ nearer to its second input than to its third, by a margin.
+-- It extends 'LossBlock'.
 newtype TripletLoss = TripletLoss Object
   deriving (Eq, Ord)
 
@@ -478,7 +479,8 @@ instance Extends PoissonNLLLoss Block
 
 instance Extends PoissonNLLLoss PoissonNLLLoss
 
--- | Draws two inputs together where a third is 1, and apart where it is -1. It extends 'LossBlock'.
+-- | Pulls two inputs together where a third is 1, and pushes them apart where it is -1. It extends
+-- 'LossBlock'.
 newtype CosineEmbeddingLoss = CosineEmbeddingLoss Object
   deriving (Eq, Ord)
 
@@ -511,7 +513,7 @@ instance Extends CosineEmbeddingLoss Block
 
 instance Extends CosineEmbeddingLoss CosineEmbeddingLoss
 
--- | Draws each row of one input towards the same row of another, and away from the rest. It extends
+-- | Pulls each row of one input towards the same row of another, and away from the rest. It extends
 -- 'LossBlock'.
 newtype SDMLLoss = SDMLLoss Object
   deriving (Eq, Ord)

@@ -20,7 +20,7 @@ import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
 import MXLoom.Internal.Showing
 
--- | What all modules can do. The stages are @bind@, @init_params@ and @init_optimizer@; @fit@ runs
+-- | The base of all modules. The stages are @bind@, @init_params@ and @init_optimizer@; @fit@ runs
 -- them all.
 newtype BaseModule = BaseModule Object
   deriving (Eq, Ord)
@@ -42,8 +42,8 @@ instance {-# INCOHERENT #-} Accepts AnyValue BaseModule
 
 instance Extends BaseModule BaseModule
 
--- | Trains one graph. Every argument that is no input, label or state is a parameter. It extends
--- 'BaseModule'.
+-- | Trains one graph. Every argument that is not an input, a label or a state is a parameter. It
+-- extends 'BaseModule'.
 newtype Module = Module Object
   deriving (Eq, Ord)
 

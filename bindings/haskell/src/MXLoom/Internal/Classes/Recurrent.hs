@@ -450,8 +450,8 @@ instance Extends HybridSequentialRNNCell Block
 
 instance Extends HybridSequentialRNNCell HybridSequentialRNNCell
 
--- | One cell reads a sequence forwards and one backwards, and their outputs are joined. It can only
--- be unrolled. It extends 'RecurrentCell'.
+-- | One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It
+-- can only be unrolled. It extends 'RecurrentCell'.
 newtype BidirectionalCell = BidirectionalCell Object
   deriving (Eq, Ord)
 
@@ -525,7 +525,7 @@ instance Extends ResidualCell Block
 
 instance Extends ResidualCell ResidualCell
 
--- | In training mode, keeps these shares of a cell's output and states from the step before. It
+-- | In training mode, keeps these fractions of a cell's output and states from the step before. It
 -- extends 'RecurrentCell'.
 newtype ZoneoutCell = ZoneoutCell Object
   deriving (Eq, Ord)

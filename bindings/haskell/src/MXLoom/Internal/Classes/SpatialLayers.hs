@@ -37,7 +37,7 @@ import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
 import MXLoom.Internal.Showing
 
--- | A convolution over one axis. One number stands for every axis. It extends 'HybridBlock'.
+-- | A convolution over one axis. A single number applies to every axis. It extends 'HybridBlock'.
 newtype Conv1D = Conv1D Object
   deriving (Eq, Ord)
 
@@ -66,7 +66,7 @@ instance Extends Conv1D Block
 
 instance Extends Conv1D Conv1D
 
--- | A convolution over two axes. One number stands for every axis. It extends 'HybridBlock'.
+-- | A convolution over two axes. A single number applies to every axis. It extends 'HybridBlock'.
 newtype Conv2D = Conv2D Object
   deriving (Eq, Ord)
 
@@ -95,7 +95,7 @@ instance Extends Conv2D Block
 
 instance Extends Conv2D Conv2D
 
--- | A convolution over three axes. One number stands for every axis. It extends 'HybridBlock'.
+-- | A convolution over three axes. A single number applies to every axis. It extends 'HybridBlock'.
 newtype Conv3D = Conv3D Object
   deriving (Eq, Ord)
 
@@ -124,7 +124,7 @@ instance Extends Conv3D Block
 
 instance Extends Conv3D Conv3D
 
--- | A transposed convolution over one axis. One number stands for every axis. It extends
+-- | A transposed convolution over one axis. A single number applies to every axis. It extends
 -- 'HybridBlock'.
 newtype Conv1DTranspose = Conv1DTranspose Object
   deriving (Eq, Ord)
@@ -154,7 +154,7 @@ instance Extends Conv1DTranspose Block
 
 instance Extends Conv1DTranspose Conv1DTranspose
 
--- | A transposed convolution over two axes. One number stands for every axis. It extends
+-- | A transposed convolution over two axes. A single number applies to every axis. It extends
 -- 'HybridBlock'.
 newtype Conv2DTranspose = Conv2DTranspose Object
   deriving (Eq, Ord)
@@ -184,7 +184,7 @@ instance Extends Conv2DTranspose Block
 
 instance Extends Conv2DTranspose Conv2DTranspose
 
--- | A transposed convolution over three axes. One number stands for every axis. It extends
+-- | A transposed convolution over three axes. A single number applies to every axis. It extends
 -- 'HybridBlock'.
 newtype Conv3DTranspose = Conv3DTranspose Object
   deriving (Eq, Ord)
@@ -243,7 +243,7 @@ instance Extends ReflectionPad2D Block
 
 instance Extends ReflectionPad2D ReflectionPad2D
 
--- | The largest of each window over one axis. By default the windows do not overlap. It extends
+-- | The maximum of each window over one axis. By default the windows do not overlap. It extends
 -- 'HybridBlock'.
 newtype MaxPool1D = MaxPool1D Object
   deriving (Eq, Ord)
@@ -273,7 +273,7 @@ instance Extends MaxPool1D Block
 
 instance Extends MaxPool1D MaxPool1D
 
--- | The largest of each window over two axes. By default the windows do not overlap. It extends
+-- | The maximum of each window over two axes. By default the windows do not overlap. It extends
 -- 'HybridBlock'.
 newtype MaxPool2D = MaxPool2D Object
   deriving (Eq, Ord)
@@ -303,7 +303,7 @@ instance Extends MaxPool2D Block
 
 instance Extends MaxPool2D MaxPool2D
 
--- | The largest of each window over three axes. By default the windows do not overlap. It extends
+-- | The maximum of each window over three axes. By default the windows do not overlap. It extends
 -- 'HybridBlock'.
 newtype MaxPool3D = MaxPool3D Object
   deriving (Eq, Ord)
@@ -423,7 +423,7 @@ instance Extends AvgPool3D Block
 
 instance Extends AvgPool3D AvgPool3D
 
--- | The largest of each channel over one axis. It extends 'HybridBlock'.
+-- | The maximum of each channel over one axis. It extends 'HybridBlock'.
 newtype GlobalMaxPool1D = GlobalMaxPool1D Object
   deriving (Eq, Ord)
 
@@ -452,7 +452,7 @@ instance Extends GlobalMaxPool1D Block
 
 instance Extends GlobalMaxPool1D GlobalMaxPool1D
 
--- | The largest of each channel over two axes. It extends 'HybridBlock'.
+-- | The maximum of each channel over two axes. It extends 'HybridBlock'.
 newtype GlobalMaxPool2D = GlobalMaxPool2D Object
   deriving (Eq, Ord)
 
@@ -481,7 +481,7 @@ instance Extends GlobalMaxPool2D Block
 
 instance Extends GlobalMaxPool2D GlobalMaxPool2D
 
--- | The largest of each channel over three axes. It extends 'HybridBlock'.
+-- | The maximum of each channel over three axes. It extends 'HybridBlock'.
 newtype GlobalMaxPool3D = GlobalMaxPool3D Object
   deriving (Eq, Ord)
 

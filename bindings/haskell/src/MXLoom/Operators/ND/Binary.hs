@@ -19,11 +19,11 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The sum of lhs and rhs, for arrays of one shape.
+-- | The sum of lhs and rhs, for arrays of the same shape.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 elemwiseAdd ::
   HasCallStack =>
   Args
@@ -42,11 +42,11 @@ elemwiseAdd named' =
       Call.named "name" named'
     ]
 
--- | The difference of lhs and rhs, for arrays of one shape.
+-- | The difference of lhs and rhs, for arrays of the same shape.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 elemwiseSub ::
   HasCallStack =>
   Args
@@ -65,11 +65,11 @@ elemwiseSub named' =
       Call.named "name" named'
     ]
 
--- | The product of lhs and rhs, for arrays of one shape.
+-- | The product of lhs and rhs, for arrays of the same shape.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 elemwiseMul ::
   HasCallStack =>
   Args
@@ -88,11 +88,11 @@ elemwiseMul named' =
       Call.named "name" named'
     ]
 
--- | The quotient of lhs and rhs, for arrays of one shape.
+-- | The quotient of lhs and rhs, for arrays of the same shape.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 elemwiseDiv ::
   HasCallStack =>
   Args

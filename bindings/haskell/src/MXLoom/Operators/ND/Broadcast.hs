@@ -33,11 +33,11 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The sum of lhs and rhs, stretching axes of size 1.
+-- | The sum of lhs and rhs, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastAdd ::
   HasCallStack =>
   Args
@@ -56,11 +56,11 @@ broadcastAdd named' =
       Call.named "name" named'
     ]
 
--- | The difference of lhs and rhs, stretching axes of size 1.
+-- | The difference of lhs and rhs, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastSub ::
   HasCallStack =>
   Args
@@ -79,11 +79,11 @@ broadcastSub named' =
       Call.named "name" named'
     ]
 
--- | The product of lhs and rhs, stretching axes of size 1.
+-- | The product of lhs and rhs, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastMul ::
   HasCallStack =>
   Args
@@ -102,11 +102,11 @@ broadcastMul named' =
       Call.named "name" named'
     ]
 
--- | The quotient of lhs and rhs, stretching axes of size 1.
+-- | The quotient of lhs and rhs, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastDiv ::
   HasCallStack =>
   Args
@@ -125,12 +125,12 @@ broadcastDiv named' =
       Call.named "name" named'
     ]
 
--- | The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), stretching
--- axes of size 1.
+-- | The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
+-- broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastMod ::
   HasCallStack =>
   Args
@@ -149,11 +149,11 @@ broadcastMod named' =
       Call.named "name" named'
     ]
 
--- | The value of lhs to the power of rhs, stretching axes of size 1.
+-- | The value of lhs to the power of rhs, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastPower ::
   HasCallStack =>
   Args
@@ -172,11 +172,11 @@ broadcastPower named' =
       Call.named "name" named'
     ]
 
--- | The larger of lhs and rhs, stretching axes of size 1.
+-- | The larger of lhs and rhs, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastMaximum ::
   HasCallStack =>
   Args
@@ -195,11 +195,11 @@ broadcastMaximum named' =
       Call.named "name" named'
     ]
 
--- | The smaller of lhs and rhs, stretching axes of size 1.
+-- | The smaller of lhs and rhs, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastMinimum ::
   HasCallStack =>
   Args
@@ -218,11 +218,11 @@ broadcastMinimum named' =
       Call.named "name" named'
     ]
 
--- | 1 where lhs equals rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs equals rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastEqual ::
   HasCallStack =>
   Args
@@ -241,11 +241,11 @@ broadcastEqual named' =
       Call.named "name" named'
     ]
 
--- | 1 where lhs differs from rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs differs from rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastNotEqual ::
   HasCallStack =>
   Args
@@ -264,11 +264,11 @@ broadcastNotEqual named' =
       Call.named "name" named'
     ]
 
--- | 1 where lhs is above rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs is above rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastGreater ::
   HasCallStack =>
   Args
@@ -287,11 +287,11 @@ broadcastGreater named' =
       Call.named "name" named'
     ]
 
--- | 1 where lhs is at least rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs is at least rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastGreaterEqual ::
   HasCallStack =>
   Args
@@ -310,11 +310,11 @@ broadcastGreaterEqual named' =
       Call.named "name" named'
     ]
 
--- | 1 where lhs is below rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs is below rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastLesser ::
   HasCallStack =>
   Args
@@ -333,11 +333,11 @@ broadcastLesser named' =
       Call.named "name" named'
     ]
 
--- | 1 where lhs is at most rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs is at most rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastLesserEqual ::
   HasCallStack =>
   Args
@@ -356,11 +356,11 @@ broadcastLesserEqual named' =
       Call.named "name" named'
     ]
 
--- | 1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+-- | 1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastLogicalAnd ::
   HasCallStack =>
   Args
@@ -379,11 +379,11 @@ broadcastLogicalAnd named' =
       Call.named "name" named'
     ]
 
--- | 1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastLogicalOr ::
   HasCallStack =>
   Args
@@ -402,11 +402,11 @@ broadcastLogicalOr named' =
       Call.named "name" named'
     ]
 
--- | 1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+-- | 1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastLogicalXor ::
   HasCallStack =>
   Args
@@ -425,11 +425,11 @@ broadcastLogicalXor named' =
       Call.named "name" named'
     ]
 
--- | The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+-- | The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastHypot ::
   HasCallStack =>
   Args

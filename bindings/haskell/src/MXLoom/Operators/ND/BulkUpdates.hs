@@ -28,8 +28,8 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is
--- computed.
+-- | sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which the
+-- step is computed.
 --
 -- [@#lr@] The learning rate.
 --
@@ -37,14 +37,14 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
--- [@#lazy_update@] Concerns only sparse gradients, which MXNet does not take here. By default
+-- [@#lazy_update@] Applies only to sparse gradients, which MXNet does not accept here. By default
 -- @True@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 mpSgdUpdate ::
   HasCallStack =>
   Args
@@ -75,25 +75,25 @@ mpSgdUpdate named' =
       Call.named "name" named'
     ]
 
--- | sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
--- computed.
+-- | sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+-- the step is computed.
 --
 -- [@#lr@] The learning rate.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
--- [@#lazy_update@] Concerns only sparse gradients, which MXNet does not take here. By default
+-- [@#lazy_update@] Applies only to sparse gradients, which MXNet does not accept here. By default
 -- @True@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 mpSgdMomUpdate ::
   HasCallStack =>
   Args
@@ -128,22 +128,22 @@ mpSgdMomUpdate named' =
       Call.named "name" named'
     ]
 
--- | nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
--- computed.
+-- | nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+-- the step is computed.
 --
 -- [@#lr@] The learning rate.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 mpNagMomUpdate ::
   HasCallStack =>
   Args
@@ -176,8 +176,8 @@ mpNagMomUpdate named' =
       Call.named "name" named'
     ]
 
--- | lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step is
--- computed.
+-- | lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight, on
+-- which the step is computed.
 --
 -- [@#beta1@] By default @0.9@.
 --
@@ -193,11 +193,11 @@ mpNagMomUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 mpLambUpdatePhase1 ::
   HasCallStack =>
   Args
@@ -238,8 +238,8 @@ mpLambUpdatePhase1 named' =
       Call.named "name" named'
     ]
 
--- | lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step is
--- computed.
+-- | lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight, on
+-- which the step is computed.
 --
 -- [@#lr@] The learning rate.
 --
@@ -249,7 +249,7 @@ mpLambUpdatePhase1 named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 mpLambUpdatePhase2 ::
   HasCallStack =>
   Args
@@ -280,17 +280,17 @@ mpLambUpdatePhase2 named' =
       Call.named "name" named'
     ]
 
--- | sgd_update for several weights, whose inputs follow each other.
+-- | sgd_update for several weights, with the inputs of each weight listed in turn.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 multiSgdUpdate ::
   HasCallStack =>
   Args
@@ -317,19 +317,19 @@ multiSgdUpdate named' =
       Call.named "name" named'
     ]
 
--- | sgd_mom_update for several weights, whose inputs follow each other.
+-- | sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 multiSgdMomUpdate ::
   HasCallStack =>
   Args
@@ -358,17 +358,17 @@ multiSgdMomUpdate named' =
       Call.named "name" named'
     ]
 
--- | mp_sgd_update for several weights, whose inputs follow each other.
+-- | mp_sgd_update for several weights, with the inputs of each weight listed in turn.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 multiMpSgdUpdate ::
   HasCallStack =>
   Args
@@ -395,19 +395,19 @@ multiMpSgdUpdate named' =
       Call.named "name" named'
     ]
 
--- | mp_sgd_mom_update for several weights, whose inputs follow each other.
+-- | mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 multiMpSgdMomUpdate ::
   HasCallStack =>
   Args
@@ -436,18 +436,18 @@ multiMpSgdMomUpdate named' =
       Call.named "name" named'
     ]
 
--- | sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
--- learning rates and the weight decays.
+-- | sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+-- inputs hold the learning rates and the weight decays.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 preloadedMultiSgdUpdate ::
   HasCallStack =>
   Args
@@ -470,20 +470,20 @@ preloadedMultiSgdUpdate named' =
       Call.named "name" named'
     ]
 
--- | sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold
--- the learning rates and the weight decays.
+-- | sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last two
+-- inputs hold the learning rates and the weight decays.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 preloadedMultiSgdMomUpdate ::
   HasCallStack =>
   Args
@@ -508,18 +508,18 @@ preloadedMultiSgdMomUpdate named' =
       Call.named "name" named'
     ]
 
--- | mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
--- learning rates and the weight decays.
+-- | mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+-- inputs hold the learning rates and the weight decays.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 preloadedMultiMpSgdUpdate ::
   HasCallStack =>
   Args
@@ -542,20 +542,20 @@ preloadedMultiMpSgdUpdate named' =
       Call.named "name" named'
     ]
 
--- | mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold
--- the learning rates and the weight decays.
+-- | mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last
+-- two inputs hold the learning rates and the weight decays.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 preloadedMultiMpSgdMomUpdate ::
   HasCallStack =>
   Args

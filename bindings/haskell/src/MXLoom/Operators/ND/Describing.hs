@@ -24,7 +24,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 shapeArray ::
   HasCallStack =>
   Args
@@ -42,7 +42,7 @@ shapeArray named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sizeArray ::
   HasCallStack =>
   Args
@@ -58,11 +58,11 @@ sizeArray named' =
 
 -- | 1 if no element is infinite or NaN, and else 0.
 --
--- [@#init_output@] False is refused. By default @True@.
+-- [@#init_output@] Must be true. By default @True@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 allFinite ::
   HasCallStack =>
   Args
@@ -85,11 +85,11 @@ allFinite named' =
 --
 -- [@#num_arrays@] The number of inputs, for MXNet. By default @1@.
 --
--- [@#init_output@] False is refused. By default @True@.
+-- [@#init_output@] Must be true. By default @True@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 multiAllFinite ::
   HasCallStack =>
   Args
@@ -116,7 +116,7 @@ multiAllFinite named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 multiSumSq ::
   HasCallStack =>
   Args

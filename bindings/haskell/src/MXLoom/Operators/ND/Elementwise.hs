@@ -20,11 +20,11 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The sum of any number of arrays of one shape.
+-- | The sum of any number of arrays of the same shape.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 --
 -- [@#num_args@] The number of inputs, which need not be given.
 addN ::
@@ -49,7 +49,7 @@ addN named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 cast ::
   HasCallStack =>
   Args
@@ -73,7 +73,7 @@ cast named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 where_ ::
   HasCallStack =>
   Args
@@ -98,7 +98,7 @@ where_ named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 ampCast ::
   HasCallStack =>
   Args
@@ -125,7 +125,7 @@ ampCast named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 ampMulticast ::
   HasCallStack =>
   Args

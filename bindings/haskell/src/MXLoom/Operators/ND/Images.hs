@@ -22,8 +22,8 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | Images that are scale times as high and wide. The nearest kind takes any number of inputs, and
--- brings all to the size of the first. The bilinear kind takes data and a weight.
+-- | Images enlarged by the factor scale. The nearest kind takes any number of inputs, and brings
+-- all to the size of the first. The bilinear kind takes data and a weight.
 --
 -- [@#num_filter@] The number of channels, which MXNet needs for bilinear. By default @0@.
 --
@@ -33,7 +33,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 --
 -- [@#num_args@] The number of inputs, which need not be given.
 upSampling ::
@@ -70,7 +70,7 @@ upSampling named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 gridGenerator ::
   HasCallStack =>
   Args
@@ -91,13 +91,13 @@ gridGenerator named' =
       Call.named "name" named'
     ]
 
--- | Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
+-- | Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 --
 -- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 bilinearSampler ::
   HasCallStack =>
   Args
@@ -118,7 +118,7 @@ bilinearSampler named' =
       Call.named "name" named'
     ]
 
--- | Images read at the grid that the affine maps in loc give.
+-- | Images sampled at the grid given by the affine transforms in loc.
 --
 -- [@#target_shape@] By default @\[0, 0]@.
 --
@@ -126,7 +126,7 @@ bilinearSampler named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 spatialTransformer ::
   HasCallStack =>
   Args
@@ -153,7 +153,8 @@ spatialTransformer named' =
       Call.named "name" named'
     ]
 
--- | The elements of each sliding window as a column, in (batch, channel and tap, window).
+-- | The elements of each sliding window as a column, in (batch, channel and kernel element,
+-- window).
 --
 -- [@#kernel@] The size of a window on each spatial axis.
 --
@@ -165,7 +166,7 @@ spatialTransformer named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 im2col ::
   HasCallStack =>
   Args
@@ -190,7 +191,7 @@ im2col named' =
       Call.named "name" named'
     ]
 
--- | The images in which each column is added to the window that im2col would read it from.
+-- | The adjoint of im2col, which adds each column to the window that im2col would read it from.
 --
 -- [@#kernel@] The size of a window on each spatial axis.
 --
@@ -202,7 +203,7 @@ im2col named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 col2im ::
   HasCallStack =>
   Args
@@ -246,7 +247,7 @@ col2im named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 correlation ::
   HasCallStack =>
   Args

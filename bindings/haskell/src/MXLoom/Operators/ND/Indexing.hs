@@ -26,7 +26,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 slice ::
   HasCallStack =>
   Args
@@ -53,7 +53,7 @@ slice named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sliceAxis ::
   HasCallStack =>
   Args
@@ -84,7 +84,7 @@ sliceAxis named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 take ::
   HasCallStack =>
   Args
@@ -107,7 +107,7 @@ take named' =
       Call.named "name" named'
     ]
 
--- | One element from each line along an axis, at the zero-based position that index holds.
+-- | One element from each vector along an axis, at the zero-based position that index holds.
 --
 -- [@#axis@] By default @\-1@.
 --
@@ -117,7 +117,7 @@ take named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pick ::
   HasCallStack =>
   Args
@@ -153,7 +153,7 @@ pick named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 oneHot ::
   HasCallStack =>
   Args
@@ -184,13 +184,13 @@ oneHot named' =
 --
 -- [@#output_dim@] The length of each vector.
 --
--- [@#dtype@] The dtype of weight if nothing else decides it. By default @#float32@.
+-- [@#dtype@] The dtype of weight if it cannot be inferred. By default @#float32@.
 --
 -- [@#sparse_grad@] Give weight a row_sparse gradient. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 embedding ::
   HasCallStack =>
   Args

@@ -40,7 +40,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 fullyConnected ::
   HasCallStack =>
   Args
@@ -71,7 +71,7 @@ fullyConnected named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 activation ::
   HasCallStack =>
   Args
@@ -90,7 +90,7 @@ activation named' =
       Call.named "name" named'
     ]
 
--- | A rectifier that lets something of the negative elements through.
+-- | A ReLU variant that does not set negative elements to zero.
 --
 -- [@#gamma@] The slope of each channel.
 --
@@ -98,13 +98,13 @@ activation named' =
 --
 -- [@#slope@] For leaky and elu. By default @0.25@.
 --
--- [@#lower_bound@] The least slope of rrelu. By default @0.125@.
+-- [@#lower_bound@] The minimum slope of rrelu. By default @0.125@.
 --
--- [@#upper_bound@] The greatest slope of rrelu. By default @0.334@.
+-- [@#upper_bound@] The maximum slope of rrelu. By default @0.334@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 leakyRelu ::
   HasCallStack =>
   Args
@@ -131,7 +131,8 @@ leakyRelu named' =
       Call.named "name" named'
     ]
 
--- | Filters that slide over one to three spatial axes, without being flipped.
+-- | A convolution over one to three spatial axes. The filters are not flipped, so it is a
+-- cross-correlation.
 --
 -- [@#kernel@] The size of a filter on each spatial axis.
 --
@@ -153,11 +154,11 @@ leakyRelu named' =
 --
 -- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
--- [@#layout@] That of the weight too. By default the channels follow the batch.
+-- [@#layout@] The layout of the data and of the weight. By default the channels follow the batch.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 convolution ::
   HasCallStack =>
   Args
@@ -227,11 +228,11 @@ convolution named' =
 --
 -- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
--- [@#layout@] Only those with the channels after the batch are offered.
+-- [@#layout@] Only layouts with the channels after the batch are supported.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 deconvolution ::
   HasCallStack =>
   Args
@@ -302,7 +303,7 @@ deconvolution named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pooling ::
   HasCallStack =>
   Args
@@ -345,13 +346,13 @@ pooling named' =
 --
 -- [@#eps@] Added to the variance. By default @0.001@.
 --
--- [@#momentum@] The share of the moving statistics that stays. By default @0.9@.
+-- [@#momentum@] The decay rate of the moving statistics. By default @0.9@.
 --
 -- [@#fix_gamma@] Act as if gamma were 1. By default @True@.
 --
 -- [@#use_global_stats@] Use the moving statistics in training. By default @False@.
 --
--- [@#output_mean_var@] Also give the mean, and one over the standard deviation. By default
+-- [@#output_mean_var@] Also return the mean, and one over the standard deviation. By default
 -- @False@.
 --
 -- [@#axis@] The axis of the channels. By default @1@.
@@ -364,7 +365,7 @@ pooling named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 batchNorm ::
   HasCallStack =>
   Args
@@ -413,13 +414,13 @@ batchNorm named' =
 --
 -- [@#mode@] By default @#training@.
 --
--- [@#axes@] The axes along which one draw is shared.
+-- [@#axes@] The axes along which the mask is shared.
 --
 -- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 dropout ::
   HasCallStack =>
   Args
@@ -452,11 +453,12 @@ dropout named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 softmax ::
   HasCallStack =>
   Args
@@ -491,11 +493,12 @@ softmax named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 logSoftmax ::
   HasCallStack =>
   Args
@@ -528,11 +531,12 @@ logSoftmax named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 softmin ::
   HasCallStack =>
   Args
@@ -563,7 +567,7 @@ softmin named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 softmaxActivation ::
   HasCallStack =>
   Args
@@ -604,11 +608,11 @@ softmaxActivation named' =
 --
 -- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
--- [@#layout@] That of the weight too. By default the channels follow the batch.
+-- [@#layout@] The layout of the data and of the weight. By default the channels follow the batch.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 convolutionV1 ::
   HasCallStack =>
   Args
@@ -665,7 +669,7 @@ convolutionV1 named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 poolingV1 ::
   HasCallStack =>
   Args
@@ -708,7 +712,7 @@ poolingV1 named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 batchNormV1 ::
   HasCallStack =>
   Args

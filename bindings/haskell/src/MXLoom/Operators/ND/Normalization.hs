@@ -26,11 +26,11 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#eps@] Added to the variance. By default @1e-05@.
 --
--- [@#output_mean_var@] Also give the mean and the standard deviation. By default @False@.
+-- [@#output_mean_var@] Also return the mean and the standard deviation. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 layerNorm ::
   HasCallStack =>
   Args
@@ -64,7 +64,7 @@ layerNorm named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 instanceNorm ::
   HasCallStack =>
   Args
@@ -94,11 +94,11 @@ instanceNorm named' =
 --
 -- [@#eps@] Added to the variance. By default @1e-05@.
 --
--- [@#output_mean_var@] Also give the mean and the standard deviation. By default @False@.
+-- [@#output_mean_var@] Also return the mean and the standard deviation. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 groupNorm ::
   HasCallStack =>
   Args
@@ -125,7 +125,7 @@ groupNorm named' =
       Call.named "name" named'
     ]
 
--- | The data divided by its Euclidean length.
+-- | The data divided by its Euclidean norm.
 --
 -- [@#eps@] Added to the sum of squares. By default @1e-10@.
 --
@@ -133,7 +133,7 @@ groupNorm named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 l2Normalization ::
   HasCallStack =>
   Args
@@ -167,7 +167,7 @@ l2Normalization named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 lrn ::
   HasCallStack =>
   Args

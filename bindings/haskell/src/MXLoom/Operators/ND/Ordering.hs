@@ -26,7 +26,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sort ::
   HasCallStack =>
   Args
@@ -53,11 +53,11 @@ sort named' =
 --
 -- [@#is_ascend@] By default @True@.
 --
--- [@#dtype@] That of the indices. By default @#float32@.
+-- [@#dtype@] The dtype of the indices. By default @#float32@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 argsort ::
   HasCallStack =>
   Args
@@ -90,11 +90,11 @@ argsort named' =
 --
 -- [@#is_ascend@] Take the smallest. By default @False@.
 --
--- [@#dtype@] That of the indices. By default @#float32@.
+-- [@#dtype@] The dtype of the indices. By default @#float32@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 topk ::
   HasCallStack =>
   Args

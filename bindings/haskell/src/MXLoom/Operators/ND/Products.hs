@@ -18,7 +18,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The product that contracts the last axis of lhs with the first of rhs. transpose_a and
+-- | The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and
 -- transpose_b choose the opposite end of lhs and of rhs.
 --
 -- [@#transpose_a@] By default @False@.
@@ -29,7 +29,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 dot ::
   HasCallStack =>
   Args
@@ -65,7 +65,7 @@ dot named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 batchDot ::
   HasCallStack =>
   Args
@@ -94,7 +94,7 @@ batchDot named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 --
 -- [@#num_args@] The number of inputs, which need not be given.
 khatriRao ::

@@ -29,7 +29,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 repeat ::
   HasCallStack =>
   Args
@@ -54,7 +54,7 @@ repeat named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 reverse ::
   HasCallStack =>
   Args
@@ -81,7 +81,7 @@ reverse named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pad ::
   HasCallStack =>
   Args
@@ -108,7 +108,7 @@ pad named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 depthToSpace ::
   HasCallStack =>
   Args
@@ -131,7 +131,7 @@ depthToSpace named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 spaceToDepth ::
   HasCallStack =>
   Args
@@ -160,7 +160,7 @@ spaceToDepth named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 diag ::
   HasCallStack =>
   Args
@@ -183,11 +183,11 @@ diag named' =
       Call.named "name" named'
     ]
 
--- | The data with the listed axes, whose size is 1, stretched to the listed sizes.
+-- | The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastAxis ::
   HasCallStack =>
   Args
@@ -208,12 +208,12 @@ broadcastAxis named' =
       Call.named "name" named'
     ]
 
--- | lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
--- those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+-- | lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of
+-- those of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 reshapeLike ::
   HasCallStack =>
   Args
@@ -240,11 +240,11 @@ reshapeLike named' =
       Call.named "name" named'
     ]
 
--- | The start of data, as long as shape_like on the listed axes; by default on all.
+-- | The data cropped to the sizes of shape_like on the listed axes; by default on all.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sliceLike ::
   HasCallStack =>
   Args
@@ -275,7 +275,7 @@ sliceLike named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 --
 -- [@#num_args@] The number of inputs, which need not be given.
 crop ::

@@ -38,7 +38,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sum ::
   HasCallStack =>
   Args
@@ -71,7 +71,7 @@ sum named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 mean ::
   HasCallStack =>
   Args
@@ -104,7 +104,7 @@ mean named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 prod ::
   HasCallStack =>
   Args
@@ -137,7 +137,7 @@ prod named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 max ::
   HasCallStack =>
   Args
@@ -170,7 +170,7 @@ max named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 min ::
   HasCallStack =>
   Args
@@ -193,7 +193,7 @@ min named' =
       Call.named "name" named'
     ]
 
--- | The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+-- | The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 --
 -- [@#ord@] By default @2@.
 --
@@ -205,7 +205,7 @@ min named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 norm ::
   HasCallStack =>
   Args
@@ -238,7 +238,7 @@ norm named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 argmax ::
   HasCallStack =>
   Args
@@ -267,7 +267,7 @@ argmax named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 argmin ::
   HasCallStack =>
   Args
@@ -298,7 +298,7 @@ argmin named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 nansum ::
   HasCallStack =>
   Args
@@ -331,7 +331,7 @@ nansum named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 nanprod ::
   HasCallStack =>
   Args
@@ -362,7 +362,7 @@ nanprod named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 moments ::
   HasCallStack =>
   Args
@@ -387,7 +387,7 @@ moments named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 argmaxChannel ::
   HasCallStack =>
   Args
@@ -407,7 +407,7 @@ argmaxChannel named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 cumsum ::
   HasCallStack =>
   Args

@@ -19,11 +19,11 @@ import MXLoom.Internal.Vocabulary
 -- | The maximum in each bin of each region. A row of rois is the zero-based number of a sample,
 -- then left, top, right and bottom.
 --
--- [@#spatial_scale@] The size of data over that of the image which rois refers to.
+-- [@#spatial_scale@] The ratio of the size of data to that of the image which rois refers to.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 roiPooling ::
   HasCallStack =>
   Args

@@ -22,15 +22,15 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | For each element of the inputs, draws evenly from low up to high.
+-- | For each element of the inputs, draws uniformly from low up to high.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sampleUniform ::
   HasCallStack =>
   Args
@@ -56,13 +56,13 @@ sampleUniform named' =
 -- | For each element of the inputs, draws from the normal distribution with this mean and standard
 -- deviation.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sampleNormal ::
   HasCallStack =>
   Args
@@ -88,13 +88,13 @@ sampleNormal named' =
 -- | For each element of the inputs, draws from the gamma distribution with the shape alpha and the
 -- scale beta.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sampleGamma ::
   HasCallStack =>
   Args
@@ -119,13 +119,13 @@ sampleGamma named' =
 
 -- | For each element of the inputs, draws from the exponential distribution with the rate lam.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sampleExponential ::
   HasCallStack =>
   Args
@@ -148,13 +148,13 @@ sampleExponential named' =
 
 -- | For each element of the inputs, draws from the Poisson distribution with the mean lam.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 samplePoisson ::
   HasCallStack =>
   Args
@@ -176,15 +176,15 @@ samplePoisson named' =
     ]
 
 -- | For each element of the inputs, draws the number of failures before k successes, each of which
--- has the chance p.
+-- has the probability p.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sampleNegativeBinomial ::
   HasCallStack =>
   Args
@@ -210,13 +210,13 @@ sampleNegativeBinomial named' =
 -- | For each element of the inputs, draws from the negative binomial distribution with the mean mu
 -- and the dispersion alpha.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sampleGeneralizedNegativeBinomial ::
   HasCallStack =>
   Args

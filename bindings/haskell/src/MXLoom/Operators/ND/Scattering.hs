@@ -21,12 +21,12 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The elements or slices at zero-based coordinates. The outermost axis of indices lists those on
--- the outermost axes of data, in row-major order.
+-- | The elements or slices at zero-based coordinates. The outermost axis of indices lists the
+-- coordinates on the outermost axes of data, in row-major order.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 gatherNd ::
   HasCallStack =>
   Args
@@ -45,11 +45,11 @@ gatherNd named' =
       Call.named "name" named'
     ]
 
--- | Zeros, but for data at the coordinates where gather_nd would read it.
+-- | An array of zeros, with data at the coordinates where gather_nd would read it.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 scatterNd ::
   HasCallStack =>
   Args
@@ -70,11 +70,12 @@ scatterNd named' =
       Call.named "name" named'
     ]
 
--- | One element from each innermost line, at the zero-based position that indices holds.
+-- | One element from each vector along the innermost axis, at the zero-based position that indices
+-- holds.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 batchTake ::
   HasCallStack =>
   Args
@@ -97,7 +98,7 @@ batchTake named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 fillElement0index ::
   HasCallStack =>
   Args
@@ -122,7 +123,7 @@ fillElement0index named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 ravelMultiIndex ::
   HasCallStack =>
   Args
@@ -145,7 +146,7 @@ ravelMultiIndex named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 unravelIndex ::
   HasCallStack =>
   Args

@@ -30,7 +30,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#p@] The dropout between layers. By default @0.0@.
 --
--- [@#state_outputs@] Also give the last states. By default @False@.
+-- [@#state_outputs@] Also return the last states. By default @False@.
 --
 -- [@#projection_size@] The size to which an LSTM's output is projected.
 --
@@ -40,7 +40,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 rnn ::
   HasCallStack =>
   Args
@@ -97,7 +97,7 @@ rnn named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sequenceMask ::
   HasCallStack =>
   Args
@@ -130,7 +130,7 @@ sequenceMask named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sequenceLast ::
   HasCallStack =>
   Args
@@ -161,7 +161,7 @@ sequenceLast named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sequenceReverse ::
   HasCallStack =>
   Args
@@ -195,7 +195,7 @@ sequenceReverse named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 ctcLoss ::
   HasCallStack =>
   Args

@@ -27,11 +27,11 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
--- dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest,
--- -3 merges two, and -4 splits one into the next two entries.
+-- | The same elements in another shape. Besides sizes, the shape may hold special values, which
+-- consume the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies
+-- all the rest, -3 merges two, and -4 splits one into the next two entries.
 --
--- [@#reverse@] Match codes and dimensions from the other end. By default @False@.
+-- [@#reverse@] Match special values and dimensions from the other end. By default @False@.
 --
 -- [@#target_shape@] The shape in old graphs. 0 is inferred.
 --
@@ -39,7 +39,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 reshape ::
   HasCallStack =>
   Args
@@ -68,7 +68,7 @@ reshape named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 flatten ::
   HasCallStack =>
   Args
@@ -86,7 +86,7 @@ flatten named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 expandDims ::
   HasCallStack =>
   Args
@@ -109,7 +109,7 @@ expandDims named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 squeeze ::
   HasCallStack =>
   Args
@@ -132,7 +132,7 @@ squeeze named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 transpose ::
   HasCallStack =>
   Args
@@ -159,7 +159,7 @@ transpose named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 swapAxis ::
   HasCallStack =>
   Args
@@ -180,11 +180,11 @@ swapAxis named' =
       Call.named "name" named'
     ]
 
--- | The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+-- | The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastTo ::
   HasCallStack =>
   Args
@@ -207,7 +207,7 @@ broadcastTo named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 tile ::
   HasCallStack =>
   Args
@@ -232,7 +232,7 @@ tile named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 --
 -- [@#num_args@] The number of inputs, which need not be given.
 concat ::
@@ -255,13 +255,13 @@ concat named' =
       Call.named "num_args" named'
     ]
 
--- | Arrays of one shape joined along a new axis.
+-- | Arrays of the same shape joined along a new axis.
 --
 -- [@#axis@] By default @0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 --
 -- [@#num_args@] The number of inputs, which need not be given.
 stack ::
@@ -292,7 +292,7 @@ stack named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sliceChannel ::
   HasCallStack =>
   Args
@@ -315,11 +315,11 @@ sliceChannel named' =
       Call.named "name" named'
     ]
 
--- | lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+-- | lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 broadcastLike ::
   HasCallStack =>
   Args

@@ -40,7 +40,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 tan ::
   HasCallStack =>
   Args
@@ -56,7 +56,7 @@ tan named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arcsin ::
   HasCallStack =>
   Args
@@ -74,7 +74,7 @@ arcsin named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arccos ::
   HasCallStack =>
   Args
@@ -92,7 +92,7 @@ arccos named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arctan ::
   HasCallStack =>
   Args
@@ -110,7 +110,7 @@ arctan named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sinh ::
   HasCallStack =>
   Args
@@ -128,7 +128,7 @@ sinh named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 cosh ::
   HasCallStack =>
   Args
@@ -146,7 +146,7 @@ cosh named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arcsinh ::
   HasCallStack =>
   Args
@@ -164,7 +164,7 @@ arcsinh named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arccosh ::
   HasCallStack =>
   Args
@@ -182,7 +182,7 @@ arccosh named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arctanh ::
   HasCallStack =>
   Args
@@ -200,7 +200,7 @@ arctanh named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 degrees ::
   HasCallStack =>
   Args
@@ -218,7 +218,7 @@ degrees named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 radians ::
   HasCallStack =>
   Args
@@ -232,11 +232,11 @@ radians named' =
     "nd.radians"
     [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
--- | The exponential of each element, less 1. It is exact near 0.
+-- | The exponential of each element, minus 1. It is accurate near 0.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 expm1 ::
   HasCallStack =>
   Args
@@ -250,11 +250,11 @@ expm1 named' =
     "nd.expm1"
     [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
--- | The natural logarithm of 1 plus each element. It is exact near 0.
+-- | The natural logarithm of 1 plus each element. It is accurate near 0.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 log1p ::
   HasCallStack =>
   Args
@@ -272,7 +272,7 @@ log1p named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 log2 ::
   HasCallStack =>
   Args
@@ -290,7 +290,7 @@ log2 named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 log10 ::
   HasCallStack =>
   Args
@@ -308,7 +308,7 @@ log10 named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 cbrt ::
   HasCallStack =>
   Args
@@ -326,7 +326,7 @@ cbrt named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 rcbrt ::
   HasCallStack =>
   Args
@@ -344,7 +344,7 @@ rcbrt named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 erf ::
   HasCallStack =>
   Args
@@ -360,7 +360,7 @@ erf named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 erfinv ::
   HasCallStack =>
   Args
@@ -374,11 +374,11 @@ erfinv named' =
     "nd.erfinv"
     [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
--- | The gamma function of each element, which is the factorial of one less.
+-- | The gamma function of each element, which for an integer n is the factorial of n - 1.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 gamma ::
   HasCallStack =>
   Args
@@ -392,11 +392,11 @@ gamma named' =
     "nd.gamma"
     [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
--- | The logarithm of the size of the gamma function of each element.
+-- | The logarithm of the absolute value of the gamma function of each element.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 gammaln ::
   HasCallStack =>
   Args

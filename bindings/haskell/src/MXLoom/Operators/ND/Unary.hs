@@ -44,11 +44,11 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | Each element with its sign changed.
+-- | The negation of each element.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 negative ::
   HasCallStack =>
   Args
@@ -66,7 +66,7 @@ negative named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 abs ::
   HasCallStack =>
   Args
@@ -82,7 +82,7 @@ abs named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sign ::
   HasCallStack =>
   Args
@@ -100,7 +100,7 @@ sign named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sqrt ::
   HasCallStack =>
   Args
@@ -118,7 +118,7 @@ sqrt named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 rsqrt ::
   HasCallStack =>
   Args
@@ -132,11 +132,11 @@ rsqrt named' =
     "nd.rsqrt"
     [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
--- | Each element times itself.
+-- | The square of each element.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 square ::
   HasCallStack =>
   Args
@@ -154,7 +154,7 @@ square named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 reciprocal ::
   HasCallStack =>
   Args
@@ -172,7 +172,7 @@ reciprocal named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 exp ::
   HasCallStack =>
   Args
@@ -188,7 +188,7 @@ exp named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 log ::
   HasCallStack =>
   Args
@@ -204,7 +204,7 @@ log named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sin ::
   HasCallStack =>
   Args
@@ -220,7 +220,7 @@ sin named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 cos ::
   HasCallStack =>
   Args
@@ -236,7 +236,7 @@ cos named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 tanh ::
   HasCallStack =>
   Args
@@ -254,7 +254,7 @@ tanh named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sigmoid ::
   HasCallStack =>
   Args
@@ -272,7 +272,7 @@ sigmoid named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 relu ::
   HasCallStack =>
   Args
@@ -290,7 +290,7 @@ relu named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 floor ::
   HasCallStack =>
   Args
@@ -308,7 +308,7 @@ floor named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 ceil ::
   HasCallStack =>
   Args
@@ -322,11 +322,11 @@ ceil named' =
     "nd.ceil"
     [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
--- | Each element rounded to the nearest integer, and a half away from zero.
+-- | Each element rounded to the nearest integer, with halves rounded away from zero.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 round ::
   HasCallStack =>
   Args
@@ -344,7 +344,7 @@ round named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 zerosLike ::
   HasCallStack =>
   Args
@@ -362,7 +362,7 @@ zerosLike named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 onesLike ::
   HasCallStack =>
   Args
@@ -376,11 +376,11 @@ onesLike named' =
     "nd.ones_like"
     [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
--- | Each element, limited to the range from a_min to a_max.
+-- | Each element, clipped to the range from a_min to a_max.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 clip ::
   HasCallStack =>
   Args
@@ -405,7 +405,7 @@ clip named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 identity ::
   HasCallStack =>
   Args
@@ -423,7 +423,7 @@ identity named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 blockGrad ::
   HasCallStack =>
   Args
@@ -441,7 +441,7 @@ blockGrad named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 trunc ::
   HasCallStack =>
   Args
@@ -459,7 +459,7 @@ trunc named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 fix ::
   HasCallStack =>
   Args
@@ -471,11 +471,11 @@ fix ::
 fix named' =
   Call.run "nd.fix" [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
--- | Each element rounded to the nearest integer, and a half down.
+-- | Each element rounded to the nearest integer, with halves rounded down.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 rint ::
   HasCallStack =>
   Args
@@ -493,7 +493,7 @@ rint named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 logicalNot ::
   HasCallStack =>
   Args
@@ -507,11 +507,11 @@ logicalNot named' =
     "nd.logical_not"
     [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
--- | Each element over 1 plus its absolute value.
+-- | Each element divided by 1 plus its absolute value.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 softsign ::
   HasCallStack =>
   Args
@@ -525,7 +525,7 @@ softsign named' =
     "nd.softsign"
     [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
--- | Each element times alpha, plus beta, limited to the range from 0 to 1.
+-- | Each element times alpha, plus beta, clipped to the range from 0 to 1.
 --
 -- [@#alpha@] By default @0.2@.
 --
@@ -533,7 +533,7 @@ softsign named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 hardSigmoid ::
   HasCallStack =>
   Args
@@ -554,13 +554,14 @@ hardSigmoid named' =
       Call.named "name" named'
     ]
 
--- | Half the square of scalar times each element near 0, continued by lines of slope 1.
+-- | The smooth L1 loss of each element x, which is (scalar * x)^2 \/ 2 near 0, and linear with
+-- slope 1 elsewhere.
 --
 -- [@#scalar@] By default @1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 smoothL1 ::
   HasCallStack =>
   Args

@@ -36,13 +36,13 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#lazy_update@] With a row_sparse gradient, only its rows are updated. By default @True@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sgdUpdate ::
   HasCallStack =>
   Args
@@ -75,19 +75,19 @@ sgdUpdate named' =
 --
 -- [@#lr@] The learning rate.
 --
--- [@#momentum@] The share of mom that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of mom. By default @0.0@.
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#lazy_update@] With a row_sparse gradient, only its rows are updated. By default @True@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sgdMomUpdate ::
   HasCallStack =>
   Args
@@ -124,17 +124,17 @@ sgdMomUpdate named' =
 --
 -- [@#lr@] The learning rate.
 --
--- [@#momentum@] The share of mom that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of mom. By default @0.0@.
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 nagMomUpdate ::
   HasCallStack =>
   Args
@@ -165,8 +165,8 @@ nagMomUpdate named' =
       Call.named "name" named'
     ]
 
--- | The weight after one step of Adam. mean and var average the gradient and its square, and keep
--- the shares beta1 and beta2. The caller folds the bias correction into lr.
+-- | The weight after one step of Adam. mean and var average the gradient and its square, with the
+-- decay rates beta1 and beta2. The caller folds the bias correction into lr.
 --
 -- [@#lr@] The learning rate.
 --
@@ -180,13 +180,13 @@ nagMomUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#lazy_update@] With a row_sparse gradient, only its rows are updated. By default @True@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 adamUpdate ::
   HasCallStack =>
   Args
@@ -225,7 +225,7 @@ adamUpdate named' =
       Call.named "name" named'
     ]
 
--- | The weight after one step of RMSProp. n averages the squared gradient, and keeps the share
+-- | The weight after one step of RMSProp. n averages the squared gradient, with the decay rate
 -- gamma1.
 --
 -- [@#lr@] The learning rate.
@@ -238,13 +238,13 @@ adamUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
--- [@#clip_weights@] Limits the result if above 0. By default @\-1.0@.
+-- [@#clip_weights@] If above 0, clips the result to this magnitude. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 rmspropUpdate ::
   HasCallStack =>
   Args
@@ -279,8 +279,8 @@ rmspropUpdate named' =
       Call.named "name" named'
     ]
 
--- | The weight after one step of centered RMSProp. g and n average the gradient and its square, and
--- keep the share gamma1; delta is the last step, of which gamma2 carries over.
+-- | The weight after one step of centered RMSProp. g and n average the gradient and its square,
+-- with the decay rate gamma1; delta is the last step, of which gamma2 carries over.
 --
 -- [@#lr@] The learning rate.
 --
@@ -294,13 +294,13 @@ rmspropUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
--- [@#clip_weights@] Limits the result if above 0. By default @\-1.0@.
+-- [@#clip_weights@] If above 0, clips the result to this magnitude. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 rmspropalexUpdate ::
   HasCallStack =>
   Args
@@ -354,11 +354,11 @@ rmspropalexUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 ftrlUpdate ::
   HasCallStack =>
   Args
@@ -401,11 +401,11 @@ ftrlUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 signsgdUpdate ::
   HasCallStack =>
   Args
@@ -436,19 +436,19 @@ signsgdUpdate named' =
 --
 -- [@#lr@] The learning rate.
 --
--- [@#momentum@] The share of mom that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of mom. By default @0.0@.
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#wd_lh@] Weight decay that bypasses the momentum. By default @0.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 signumUpdate ::
   HasCallStack =>
   Args
@@ -497,11 +497,11 @@ signumUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_grad@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_grad@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 ftmlUpdate ::
   HasCallStack =>
   Args
@@ -558,11 +558,11 @@ ftmlUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 lambUpdatePhase1 ::
   HasCallStack =>
   Args
@@ -601,17 +601,18 @@ lambUpdatePhase1 named' =
       Call.named "name" named'
     ]
 
--- | The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+-- | The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the
+-- weight and of g.
 --
 -- [@#lr@] The learning rate.
 --
--- [@#lower_bound@] Limits r1 unless it is negative. By default @\-1.0@.
+-- [@#lower_bound@] Clips r1, unless this is negative. By default @\-1.0@.
 --
--- [@#upper_bound@] Limits r1 unless it is negative. By default @\-1.0@.
+-- [@#upper_bound@] Clips r1, unless this is negative. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 lambUpdatePhase2 ::
   HasCallStack =>
   Args
@@ -640,13 +641,13 @@ lambUpdatePhase2 named' =
       Call.named "name" named'
     ]
 
--- | The learning rate of each layer, times the trust that LARS puts in its gradient.
+-- | The learning rate of each layer, multiplied by its LARS trust ratio.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 multiLars ::
   HasCallStack =>
   Args

@@ -19,7 +19,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The sum of lhs and rhs, for arrays of one shape.
+-- | The sum of lhs and rhs, for arrays of the same shape.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -42,7 +42,7 @@ elemwiseAdd named' =
       Call.named "attr" named'
     ]
 
--- | The difference of lhs and rhs, for arrays of one shape.
+-- | The difference of lhs and rhs, for arrays of the same shape.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -65,7 +65,7 @@ elemwiseSub named' =
       Call.named "attr" named'
     ]
 
--- | The product of lhs and rhs, for arrays of one shape.
+-- | The product of lhs and rhs, for arrays of the same shape.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -88,7 +88,7 @@ elemwiseMul named' =
       Call.named "attr" named'
     ]
 
--- | The quotient of lhs and rhs, for arrays of one shape.
+-- | The quotient of lhs and rhs, for arrays of the same shape.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

@@ -33,7 +33,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The sum of lhs and rhs, stretching axes of size 1.
+-- | The sum of lhs and rhs, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -56,7 +56,7 @@ broadcastAdd named' =
       Call.named "attr" named'
     ]
 
--- | The difference of lhs and rhs, stretching axes of size 1.
+-- | The difference of lhs and rhs, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -79,7 +79,7 @@ broadcastSub named' =
       Call.named "attr" named'
     ]
 
--- | The product of lhs and rhs, stretching axes of size 1.
+-- | The product of lhs and rhs, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -102,7 +102,7 @@ broadcastMul named' =
       Call.named "attr" named'
     ]
 
--- | The quotient of lhs and rhs, stretching axes of size 1.
+-- | The quotient of lhs and rhs, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -125,8 +125,8 @@ broadcastDiv named' =
       Call.named "attr" named'
     ]
 
--- | The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), stretching
--- axes of size 1.
+-- | The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
+-- broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -149,7 +149,7 @@ broadcastMod named' =
       Call.named "attr" named'
     ]
 
--- | The value of lhs to the power of rhs, stretching axes of size 1.
+-- | The value of lhs to the power of rhs, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -172,7 +172,7 @@ broadcastPower named' =
       Call.named "attr" named'
     ]
 
--- | The larger of lhs and rhs, stretching axes of size 1.
+-- | The larger of lhs and rhs, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -195,7 +195,7 @@ broadcastMaximum named' =
       Call.named "attr" named'
     ]
 
--- | The smaller of lhs and rhs, stretching axes of size 1.
+-- | The smaller of lhs and rhs, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -218,7 +218,7 @@ broadcastMinimum named' =
       Call.named "attr" named'
     ]
 
--- | 1 where lhs equals rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs equals rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -241,7 +241,7 @@ broadcastEqual named' =
       Call.named "attr" named'
     ]
 
--- | 1 where lhs differs from rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs differs from rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -264,7 +264,7 @@ broadcastNotEqual named' =
       Call.named "attr" named'
     ]
 
--- | 1 where lhs is above rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs is above rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -287,7 +287,7 @@ broadcastGreater named' =
       Call.named "attr" named'
     ]
 
--- | 1 where lhs is at least rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs is at least rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -310,7 +310,7 @@ broadcastGreaterEqual named' =
       Call.named "attr" named'
     ]
 
--- | 1 where lhs is below rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs is below rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -333,7 +333,7 @@ broadcastLesser named' =
       Call.named "attr" named'
     ]
 
--- | 1 where lhs is at most rhs and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs is at most rhs and 0 elsewhere, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -356,7 +356,7 @@ broadcastLesserEqual named' =
       Call.named "attr" named'
     ]
 
--- | 1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+-- | 1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -379,7 +379,7 @@ broadcastLogicalAnd named' =
       Call.named "attr" named'
     ]
 
--- | 1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+-- | 1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -402,7 +402,7 @@ broadcastLogicalOr named' =
       Call.named "attr" named'
     ]
 
--- | 1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+-- | 1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -425,7 +425,7 @@ broadcastLogicalXor named' =
       Call.named "attr" named'
     ]
 
--- | The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+-- | The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

@@ -28,8 +28,8 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is
--- computed.
+-- | sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which the
+-- step is computed.
 --
 -- [@#lr@] The learning rate.
 --
@@ -37,9 +37,9 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
--- [@#lazy_update@] Concerns only sparse gradients, which MXNet does not take here. By default
+-- [@#lazy_update@] Applies only to sparse gradients, which MXNet does not accept here. By default
 -- @True@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
@@ -75,20 +75,20 @@ mpSgdUpdate named' =
       Call.named "attr" named'
     ]
 
--- | sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
--- computed.
+-- | sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+-- the step is computed.
 --
 -- [@#lr@] The learning rate.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
--- [@#lazy_update@] Concerns only sparse gradients, which MXNet does not take here. By default
+-- [@#lazy_update@] Applies only to sparse gradients, which MXNet does not accept here. By default
 -- @True@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
@@ -128,18 +128,18 @@ mpSgdMomUpdate named' =
       Call.named "attr" named'
     ]
 
--- | nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
--- computed.
+-- | nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which
+-- the step is computed.
 --
 -- [@#lr@] The learning rate.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -176,8 +176,8 @@ mpNagMomUpdate named' =
       Call.named "attr" named'
     ]
 
--- | lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step is
--- computed.
+-- | lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight, on
+-- which the step is computed.
 --
 -- [@#beta1@] By default @0.9@.
 --
@@ -193,7 +193,7 @@ mpNagMomUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -238,8 +238,8 @@ mpLambUpdatePhase1 named' =
       Call.named "attr" named'
     ]
 
--- | lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step is
--- computed.
+-- | lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight, on
+-- which the step is computed.
 --
 -- [@#lr@] The learning rate.
 --
@@ -280,11 +280,11 @@ mpLambUpdatePhase2 named' =
       Call.named "attr" named'
     ]
 
--- | sgd_update for several weights, whose inputs follow each other.
+-- | sgd_update for several weights, with the inputs of each weight listed in turn.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
@@ -317,13 +317,13 @@ multiSgdUpdate named' =
       Call.named "attr" named'
     ]
 
--- | sgd_mom_update for several weights, whose inputs follow each other.
+-- | sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
@@ -358,11 +358,11 @@ multiSgdMomUpdate named' =
       Call.named "attr" named'
     ]
 
--- | mp_sgd_update for several weights, whose inputs follow each other.
+-- | mp_sgd_update for several weights, with the inputs of each weight listed in turn.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
@@ -395,13 +395,13 @@ multiMpSgdUpdate named' =
       Call.named "attr" named'
     ]
 
--- | mp_sgd_mom_update for several weights, whose inputs follow each other.
+-- | mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
@@ -436,12 +436,12 @@ multiMpSgdMomUpdate named' =
       Call.named "attr" named'
     ]
 
--- | sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
--- learning rates and the weight decays.
+-- | sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+-- inputs hold the learning rates and the weight decays.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
@@ -470,14 +470,14 @@ preloadedMultiSgdUpdate named' =
       Call.named "attr" named'
     ]
 
--- | sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold
--- the learning rates and the weight decays.
+-- | sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last two
+-- inputs hold the learning rates and the weight decays.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
@@ -508,12 +508,12 @@ preloadedMultiSgdMomUpdate named' =
       Call.named "attr" named'
     ]
 
--- | mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
--- learning rates and the weight decays.
+-- | mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+-- inputs hold the learning rates and the weight decays.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --
@@ -542,14 +542,14 @@ preloadedMultiMpSgdUpdate named' =
       Call.named "attr" named'
     ]
 
--- | mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold
--- the learning rates and the weight decays.
+-- | mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last
+-- two inputs hold the learning rates and the weight decays.
 --
--- [@#momentum@] The share of the momentum that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of the momentum. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#num_weights@] By default @1@.
 --

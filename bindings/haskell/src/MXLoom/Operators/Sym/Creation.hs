@@ -23,7 +23,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#k@] How far above the main diagonal. By default @0@.
 --
--- [@#ctx@] Found in saved graphs; changes nothing. By default @\"\"@.
+-- [@#ctx@] Accepted for saved graphs, and ignored. By default @\"\"@.
 --
 -- [@#dtype@] By default @#float32@.
 --
@@ -58,7 +58,7 @@ eye named' =
 --
 -- [@#endpoint@] Include stop. By default @True@.
 --
--- [@#ctx@] Found in saved graphs; changes nothing. By default @\"\"@.
+-- [@#ctx@] Accepted for saved graphs, and ignored. By default @\"\"@.
 --
 -- [@#dtype@] By default @#float32@.
 --

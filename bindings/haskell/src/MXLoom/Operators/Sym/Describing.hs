@@ -58,7 +58,7 @@ sizeArray named' =
 
 -- | 1 if no element is infinite or NaN, and else 0.
 --
--- [@#init_output@] False is refused. By default @True@.
+-- [@#init_output@] Must be true. By default @True@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -85,7 +85,7 @@ allFinite named' =
 --
 -- [@#num_arrays@] The number of inputs, for MXNet. By default @1@.
 --
--- [@#init_output@] False is refused. By default @True@.
+-- [@#init_output@] Must be true. By default @True@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

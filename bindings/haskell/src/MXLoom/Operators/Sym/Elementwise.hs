@@ -20,7 +20,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The sum of any number of arrays of one shape.
+-- | The sum of any number of arrays of the same shape.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

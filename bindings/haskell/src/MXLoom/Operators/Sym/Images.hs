@@ -22,8 +22,8 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | Images that are scale times as high and wide. The nearest kind takes any number of inputs, and
--- brings all to the size of the first. The bilinear kind takes data and a weight.
+-- | Images enlarged by the factor scale. The nearest kind takes any number of inputs, and brings
+-- all to the size of the first. The bilinear kind takes data and a weight.
 --
 -- [@#num_filter@] The number of channels, which MXNet needs for bilinear. By default @0@.
 --
@@ -91,7 +91,7 @@ gridGenerator named' =
       Call.named "attr" named'
     ]
 
--- | Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
+-- | Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 --
 -- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it.
 --
@@ -118,7 +118,7 @@ bilinearSampler named' =
       Call.named "attr" named'
     ]
 
--- | Images read at the grid that the affine maps in loc give.
+-- | Images sampled at the grid given by the affine transforms in loc.
 --
 -- [@#target_shape@] By default @\[0, 0]@.
 --
@@ -153,7 +153,8 @@ spatialTransformer named' =
       Call.named "attr" named'
     ]
 
--- | The elements of each sliding window as a column, in (batch, channel and tap, window).
+-- | The elements of each sliding window as a column, in (batch, channel and kernel element,
+-- window).
 --
 -- [@#kernel@] The size of a window on each spatial axis.
 --
@@ -190,7 +191,7 @@ im2col named' =
       Call.named "attr" named'
     ]
 
--- | The images in which each column is added to the window that im2col would read it from.
+-- | The adjoint of im2col, which adds each column to the window that im2col would read it from.
 --
 -- [@#kernel@] The size of a window on each spatial axis.
 --

@@ -107,7 +107,7 @@ take named' =
       Call.named "attr" named'
     ]
 
--- | One element from each line along an axis, at the zero-based position that index holds.
+-- | One element from each vector along an axis, at the zero-based position that index holds.
 --
 -- [@#axis@] By default @\-1@.
 --
@@ -184,7 +184,7 @@ oneHot named' =
 --
 -- [@#output_dim@] The length of each vector.
 --
--- [@#dtype@] The dtype of weight if nothing else decides it. By default @#float32@.
+-- [@#dtype@] The dtype of weight if it cannot be inferred. By default @#float32@.
 --
 -- [@#sparse_grad@] Give weight a row_sparse gradient. By default @False@.
 --

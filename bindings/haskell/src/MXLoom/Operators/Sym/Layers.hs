@@ -90,7 +90,7 @@ activation named' =
       Call.named "attr" named'
     ]
 
--- | A rectifier that lets something of the negative elements through.
+-- | A ReLU variant that does not set negative elements to zero.
 --
 -- [@#gamma@] The slope of each channel.
 --
@@ -98,9 +98,9 @@ activation named' =
 --
 -- [@#slope@] For leaky and elu. By default @0.25@.
 --
--- [@#lower_bound@] The least slope of rrelu. By default @0.125@.
+-- [@#lower_bound@] The minimum slope of rrelu. By default @0.125@.
 --
--- [@#upper_bound@] The greatest slope of rrelu. By default @0.334@.
+-- [@#upper_bound@] The maximum slope of rrelu. By default @0.334@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -131,7 +131,8 @@ leakyRelu named' =
       Call.named "attr" named'
     ]
 
--- | Filters that slide over one to three spatial axes, without being flipped.
+-- | A convolution over one to three spatial axes. The filters are not flipped, so it is a
+-- cross-correlation.
 --
 -- [@#kernel@] The size of a filter on each spatial axis.
 --
@@ -153,7 +154,7 @@ leakyRelu named' =
 --
 -- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
--- [@#layout@] That of the weight too. By default the channels follow the batch.
+-- [@#layout@] The layout of the data and of the weight. By default the channels follow the batch.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -227,7 +228,7 @@ convolution named' =
 --
 -- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
--- [@#layout@] Only those with the channels after the batch are offered.
+-- [@#layout@] Only layouts with the channels after the batch are supported.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -345,13 +346,13 @@ pooling named' =
 --
 -- [@#eps@] Added to the variance. By default @0.001@.
 --
--- [@#momentum@] The share of the moving statistics that stays. By default @0.9@.
+-- [@#momentum@] The decay rate of the moving statistics. By default @0.9@.
 --
 -- [@#fix_gamma@] Act as if gamma were 1. By default @True@.
 --
 -- [@#use_global_stats@] Use the moving statistics in training. By default @False@.
 --
--- [@#output_mean_var@] Also give the mean, and one over the standard deviation. By default
+-- [@#output_mean_var@] Also return the mean, and one over the standard deviation. By default
 -- @False@.
 --
 -- [@#axis@] The axis of the channels. By default @1@.
@@ -413,7 +414,7 @@ batchNorm named' =
 --
 -- [@#mode@] By default @#training@.
 --
--- [@#axes@] The axes along which one draw is shared.
+-- [@#axes@] The axes along which the mask is shared.
 --
 -- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
@@ -452,7 +453,8 @@ dropout named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -491,7 +493,8 @@ softmax named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -528,7 +531,8 @@ logSoftmax named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+-- [@#use_length@] Only softmax supports it. Positions at or beyond length get 0. By default
+-- @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -604,7 +608,7 @@ softmaxActivation named' =
 --
 -- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
--- [@#layout@] That of the weight too. By default the channels follow the batch.
+-- [@#layout@] The layout of the data and of the weight. By default the channels follow the batch.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

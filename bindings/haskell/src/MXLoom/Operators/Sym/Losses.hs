@@ -28,11 +28,11 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#grad_scale@] Multiplies the gradient. By default @1.0@.
 --
--- [@#ignore_label@] The label that is not valid. By default @\-1.0@.
+-- [@#ignore_label@] The label to ignore. By default @\-1.0@.
 --
 -- [@#multi_output@] Classify each position by its channels. By default @False@.
 --
--- [@#use_ignore@] Give no gradient where ignore_label stands. By default @False@.
+-- [@#use_ignore@] Give no gradient where the label is ignore_label. By default @False@.
 --
 -- [@#preserve_shape@] The classes are on the last axis alone. By default @False@.
 --
@@ -40,7 +40,8 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out_grad@] Multiply by the head gradient. By default @False@.
 --
--- [@#smooth_alpha@] The other classes' share. By default @0.0@.
+-- [@#smooth_alpha@] Label smoothing, as the probability that is spread over the other classes. By
+-- default @0.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -102,7 +103,8 @@ softmaxCrossEntropy named' =
       Call.named "attr" named'
     ]
 
--- | The data, whose gradient is its difference from label over the outputs for each sample.
+-- | The data, unchanged. Its gradient is its difference from label, divided by the number of
+-- outputs per sample.
 --
 -- [@#grad_scale@] Multiplies the gradient. By default @1.0@.
 --
@@ -156,7 +158,7 @@ logisticRegressionOutput named' =
       Call.named "attr" named'
     ]
 
--- | The data, whose gradient is that of each sample's mean absolute difference from label.
+-- | The data, unchanged. Its gradient is that of each sample's mean absolute difference from label.
 --
 -- [@#grad_scale@] Multiplies the gradient. By default @1.0@.
 --
@@ -217,7 +219,7 @@ makeLoss named' =
       Call.named "attr" named'
     ]
 
--- | The data, whose gradient is that of the hinge loss of each class against the others.
+-- | The data, unchanged. Its gradient is that of the hinge loss of each class against the others.
 --
 -- [@#margin@] By default @1.0@.
 --
@@ -252,7 +254,8 @@ svmOutput named' =
       Call.named "attr" named'
     ]
 
--- | The data, whose gradient gains a pull of each unit's moving average towards a target.
+-- | The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's moving
+-- average towards a target.
 --
 -- [@#sparseness_target@] By default @0.1@.
 --

@@ -26,7 +26,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#eps@] Added to the variance. By default @1e-05@.
 --
--- [@#output_mean_var@] Also give the mean and the standard deviation. By default @False@.
+-- [@#output_mean_var@] Also return the mean and the standard deviation. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -94,7 +94,7 @@ instanceNorm named' =
 --
 -- [@#eps@] Added to the variance. By default @1e-05@.
 --
--- [@#output_mean_var@] Also give the mean and the standard deviation. By default @False@.
+-- [@#output_mean_var@] Also return the mean and the standard deviation. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -125,7 +125,7 @@ groupNorm named' =
       Call.named "attr" named'
     ]
 
--- | The data divided by its Euclidean length.
+-- | The data divided by its Euclidean norm.
 --
 -- [@#eps@] Added to the sum of squares. By default @1e-10@.
 --

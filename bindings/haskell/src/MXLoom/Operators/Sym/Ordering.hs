@@ -53,7 +53,7 @@ sort named' =
 --
 -- [@#is_ascend@] By default @True@.
 --
--- [@#dtype@] That of the indices. By default @#float32@.
+-- [@#dtype@] The dtype of the indices. By default @#float32@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -90,7 +90,7 @@ argsort named' =
 --
 -- [@#is_ascend@] Take the smallest. By default @False@.
 --
--- [@#dtype@] That of the indices. By default @#float32@.
+-- [@#dtype@] The dtype of the indices. By default @#float32@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

@@ -18,7 +18,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The product that contracts the last axis of lhs with the first of rhs. transpose_a and
+-- | The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and
 -- transpose_b choose the opposite end of lhs and of rhs.
 --
 -- [@#transpose_a@] By default @False@.

@@ -183,7 +183,7 @@ diag named' =
       Call.named "attr" named'
     ]
 
--- | The data with the listed axes, whose size is 1, stretched to the listed sizes.
+-- | The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -208,8 +208,8 @@ broadcastAxis named' =
       Call.named "attr" named'
     ]
 
--- | lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
--- those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+-- | lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of
+-- those of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -240,7 +240,7 @@ reshapeLike named' =
       Call.named "attr" named'
     ]
 
--- | The start of data, as long as shape_like on the listed axes; by default on all.
+-- | The data cropped to the sizes of shape_like on the listed axes; by default on all.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

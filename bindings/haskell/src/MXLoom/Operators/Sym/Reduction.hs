@@ -193,7 +193,7 @@ min named' =
       Call.named "attr" named'
     ]
 
--- | The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+-- | The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 --
 -- [@#ord@] By default @2@.
 --

@@ -19,7 +19,7 @@ import MXLoom.Internal.Vocabulary
 -- | The maximum in each bin of each region. A row of rois is the zero-based number of a sample,
 -- then left, top, right and bottom.
 --
--- [@#spatial_scale@] The size of data over that of the image which rois refers to.
+-- [@#spatial_scale@] The ratio of the size of data to that of the image which rois refers to.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

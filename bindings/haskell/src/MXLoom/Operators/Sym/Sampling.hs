@@ -22,9 +22,9 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | For each element of the inputs, draws evenly from low up to high.
+-- | For each element of the inputs, draws uniformly from low up to high.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
@@ -56,7 +56,7 @@ sampleUniform named' =
 -- | For each element of the inputs, draws from the normal distribution with this mean and standard
 -- deviation.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
@@ -88,7 +88,7 @@ sampleNormal named' =
 -- | For each element of the inputs, draws from the gamma distribution with the shape alpha and the
 -- scale beta.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
@@ -119,7 +119,7 @@ sampleGamma named' =
 
 -- | For each element of the inputs, draws from the exponential distribution with the rate lam.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
@@ -148,7 +148,7 @@ sampleExponential named' =
 
 -- | For each element of the inputs, draws from the Poisson distribution with the mean lam.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
@@ -176,9 +176,9 @@ samplePoisson named' =
     ]
 
 -- | For each element of the inputs, draws the number of failures before k successes, each of which
--- has the chance p.
+-- has the probability p.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --
@@ -210,7 +210,7 @@ sampleNegativeBinomial named' =
 -- | For each element of the inputs, draws from the negative binomial distribution with the mean mu
 -- and the dispersion alpha.
 --
--- [@#shape@] That of the draws for one element.
+-- [@#shape@] The shape of the draws for each element.
 --
 -- [@#dtype@] By default float32.
 --

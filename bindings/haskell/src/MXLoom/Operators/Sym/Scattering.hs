@@ -21,8 +21,8 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The elements or slices at zero-based coordinates. The outermost axis of indices lists those on
--- the outermost axes of data, in row-major order.
+-- | The elements or slices at zero-based coordinates. The outermost axis of indices lists the
+-- coordinates on the outermost axes of data, in row-major order.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -45,7 +45,7 @@ gatherNd named' =
       Call.named "attr" named'
     ]
 
--- | Zeros, but for data at the coordinates where gather_nd would read it.
+-- | An array of zeros, with data at the coordinates where gather_nd would read it.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -70,7 +70,8 @@ scatterNd named' =
       Call.named "attr" named'
     ]
 
--- | One element from each innermost line, at the zero-based position that indices holds.
+-- | One element from each vector along the innermost axis, at the zero-based position that indices
+-- holds.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

@@ -30,7 +30,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#p@] The dropout between layers. By default @0.0@.
 --
--- [@#state_outputs@] Also give the last states. By default @False@.
+-- [@#state_outputs@] Also return the last states. By default @False@.
 --
 -- [@#projection_size@] The size to which an LSTM's output is projected.
 --

@@ -27,11 +27,11 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
--- dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest,
--- -3 merges two, and -4 splits one into the next two entries.
+-- | The same elements in another shape. Besides sizes, the shape may hold special values, which
+-- consume the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies
+-- all the rest, -3 merges two, and -4 splits one into the next two entries.
 --
--- [@#reverse@] Match codes and dimensions from the other end. By default @False@.
+-- [@#reverse@] Match special values and dimensions from the other end. By default @False@.
 --
 -- [@#target_shape@] The shape in old graphs. 0 is inferred.
 --
@@ -180,7 +180,7 @@ swapAxis named' =
       Call.named "attr" named'
     ]
 
--- | The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+-- | The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -255,7 +255,7 @@ concat named' =
       Call.named "num_args" named'
     ]
 
--- | Arrays of one shape joined along a new axis.
+-- | Arrays of the same shape joined along a new axis.
 --
 -- [@#axis@] By default @0@.
 --
@@ -315,7 +315,7 @@ sliceChannel named' =
       Call.named "attr" named'
     ]
 
--- | lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+-- | lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

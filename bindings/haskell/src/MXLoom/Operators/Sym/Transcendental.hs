@@ -234,7 +234,7 @@ radians named' =
     "sym.radians"
     [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
--- | The exponential of each element, less 1. It is exact near 0.
+-- | The exponential of each element, minus 1. It is accurate near 0.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -252,7 +252,7 @@ expm1 named' =
     "sym.expm1"
     [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
--- | The natural logarithm of 1 plus each element. It is exact near 0.
+-- | The natural logarithm of 1 plus each element. It is accurate near 0.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -378,7 +378,7 @@ erfinv named' =
     "sym.erfinv"
     [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
--- | The gamma function of each element, which is the factorial of one less.
+-- | The gamma function of each element, which for an integer n is the factorial of n - 1.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -396,7 +396,7 @@ gamma named' =
     "sym.gamma"
     [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
--- | The logarithm of the size of the gamma function of each element.
+-- | The logarithm of the absolute value of the gamma function of each element.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

@@ -44,7 +44,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | Each element with its sign changed.
+-- | The negation of each element.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -134,7 +134,7 @@ rsqrt named' =
     "sym.rsqrt"
     [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
--- | Each element times itself.
+-- | The square of each element.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -332,7 +332,7 @@ ceil named' =
     "sym.ceil"
     [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
--- | Each element rounded to the nearest integer, and a half away from zero.
+-- | Each element rounded to the nearest integer, with halves rounded away from zero.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -386,7 +386,7 @@ onesLike named' =
     "sym.ones_like"
     [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
--- | Each element, limited to the range from a_min to a_max.
+-- | Each element, clipped to the range from a_min to a_max.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -483,7 +483,7 @@ fix named' =
     "sym.fix"
     [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
--- | Each element rounded to the nearest integer, and a half down.
+-- | Each element rounded to the nearest integer, with halves rounded down.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -519,7 +519,7 @@ logicalNot named' =
     "sym.logical_not"
     [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
--- | Each element over 1 plus its absolute value.
+-- | Each element divided by 1 plus its absolute value.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -537,7 +537,7 @@ softsign named' =
     "sym.softsign"
     [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
--- | Each element times alpha, plus beta, limited to the range from 0 to 1.
+-- | Each element times alpha, plus beta, clipped to the range from 0 to 1.
 --
 -- [@#alpha@] By default @0.2@.
 --
@@ -566,7 +566,8 @@ hardSigmoid named' =
       Call.named "attr" named'
     ]
 
--- | Half the square of scalar times each element near 0, continued by lines of slope 1.
+-- | The smooth L1 loss of each element x, which is (scalar * x)^2 \/ 2 near 0, and linear with
+-- slope 1 elsewhere.
 --
 -- [@#scalar@] By default @1.0@.
 --

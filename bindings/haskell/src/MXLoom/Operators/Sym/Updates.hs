@@ -36,7 +36,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#lazy_update@] With a row_sparse gradient, only its rows are updated. By default @True@.
 --
@@ -75,13 +75,13 @@ sgdUpdate named' =
 --
 -- [@#lr@] The learning rate.
 --
--- [@#momentum@] The share of mom that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of mom. By default @0.0@.
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#lazy_update@] With a row_sparse gradient, only its rows are updated. By default @True@.
 --
@@ -124,13 +124,13 @@ sgdMomUpdate named' =
 --
 -- [@#lr@] The learning rate.
 --
--- [@#momentum@] The share of mom that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of mom. By default @0.0@.
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -165,8 +165,8 @@ nagMomUpdate named' =
       Call.named "attr" named'
     ]
 
--- | The weight after one step of Adam. mean and var average the gradient and its square, and keep
--- the shares beta1 and beta2. The caller folds the bias correction into lr.
+-- | The weight after one step of Adam. mean and var average the gradient and its square, with the
+-- decay rates beta1 and beta2. The caller folds the bias correction into lr.
 --
 -- [@#lr@] The learning rate.
 --
@@ -180,7 +180,7 @@ nagMomUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#lazy_update@] With a row_sparse gradient, only its rows are updated. By default @True@.
 --
@@ -225,7 +225,7 @@ adamUpdate named' =
       Call.named "attr" named'
     ]
 
--- | The weight after one step of RMSProp. n averages the squared gradient, and keeps the share
+-- | The weight after one step of RMSProp. n averages the squared gradient, with the decay rate
 -- gamma1.
 --
 -- [@#lr@] The learning rate.
@@ -238,9 +238,9 @@ adamUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
--- [@#clip_weights@] Limits the result if above 0. By default @\-1.0@.
+-- [@#clip_weights@] If above 0, clips the result to this magnitude. By default @\-1.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -279,8 +279,8 @@ rmspropUpdate named' =
       Call.named "attr" named'
     ]
 
--- | The weight after one step of centered RMSProp. g and n average the gradient and its square, and
--- keep the share gamma1; delta is the last step, of which gamma2 carries over.
+-- | The weight after one step of centered RMSProp. g and n average the gradient and its square,
+-- with the decay rate gamma1; delta is the last step, of which gamma2 carries over.
 --
 -- [@#lr@] The learning rate.
 --
@@ -294,9 +294,9 @@ rmspropUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
--- [@#clip_weights@] Limits the result if above 0. By default @\-1.0@.
+-- [@#clip_weights@] If above 0, clips the result to this magnitude. By default @\-1.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -354,7 +354,7 @@ rmspropalexUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -401,7 +401,7 @@ ftrlUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -436,13 +436,13 @@ signsgdUpdate named' =
 --
 -- [@#lr@] The learning rate.
 --
--- [@#momentum@] The share of mom that stays. By default @0.0@.
+-- [@#momentum@] The decay rate of mom. By default @0.0@.
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#wd_lh@] Weight decay that bypasses the momentum. By default @0.0@.
 --
@@ -497,7 +497,7 @@ signumUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_grad@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_grad@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -558,7 +558,7 @@ ftmlUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -601,13 +601,14 @@ lambUpdatePhase1 named' =
       Call.named "attr" named'
     ]
 
--- | The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+-- | The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the
+-- weight and of g.
 --
 -- [@#lr@] The learning rate.
 --
--- [@#lower_bound@] Limits r1 unless it is negative. By default @\-1.0@.
+-- [@#lower_bound@] Clips r1, unless this is negative. By default @\-1.0@.
 --
--- [@#upper_bound@] Limits r1 unless it is negative. By default @\-1.0@.
+-- [@#upper_bound@] Clips r1, unless this is negative. By default @\-1.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -640,7 +641,7 @@ lambUpdatePhase2 named' =
       Call.named "attr" named'
     ]
 
--- | The learning rate of each layer, times the trust that LARS puts in its gradient.
+-- | The learning rate of each layer, multiplied by its LARS trust ratio.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --

@@ -95,7 +95,7 @@ Constructs an L<AI::MXLoom::Gluon::Loss::L1Loss>.
     mx->gluon->loss->HuberLoss( rho => 1.0, weight => undef, batch_axis => 0, prefix => undef,
         params => undef )
 
-The absolute difference, rounded off to a square below C<rho>.
+The absolute difference, which becomes quadratic below C<rho>.
 
 Constructs an L<AI::MXLoom::Gluon::Loss::HuberLoss>.
 
@@ -172,7 +172,7 @@ Constructs an L<AI::MXLoom::Gluon::Loss::CTCLoss>.
     mx->gluon->loss->TripletLoss( margin => 1.0, weight => undef, batch_axis => 0, prefix => undef,
         params => undef )
 
-How much nearer C<pred> must come to its second input than to its third.
+The triplet loss, which wants C<pred> nearer to its second input than to its third, by a margin.
 
 Constructs an L<AI::MXLoom::Gluon::Loss::TripletLoss>.
 
@@ -190,7 +190,7 @@ Constructs an L<AI::MXLoom::Gluon::Loss::PoissonNLLLoss>.
     mx->gluon->loss->CosineEmbeddingLoss( weight => undef, batch_axis => 0, margin => 0.0,
         prefix => undef, params => undef )
 
-Draws two inputs together where a third is 1, and apart where it is -1.
+Pulls two inputs together where a third is 1, and pushes them apart where it is -1.
 
 Constructs an L<AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss>.
 
@@ -199,7 +199,7 @@ Constructs an L<AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss>.
     mx->gluon->loss->SDMLLoss( smoothing_parameter => 0.3, weight => 1.0, batch_axis => 0,
         prefix => undef, params => undef )
 
-Draws each row of one input towards the same row of another, and away from the rest.
+Pulls each row of one input towards the same row of another, and away from the rest.
 
 Constructs an L<AI::MXLoom::Gluon::Loss::SDMLLoss>.
 

@@ -109,7 +109,7 @@ AI::MXLoom::Gluon::NN - The usual layers
 
 =head1 DESCRIPTION
 
-The usual layers. An input size of 0 is found in the first forward pass.
+The usual layers. An input size of If 0, it is inferred in the first forward pass.
 
 It exports C<nn>, which stands for this namespace.
 
@@ -178,7 +178,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::Activation>.
 
     mx->gluon->nn->Dropout( $rate, axes => [], prefix => undef, params => undef )
 
-In training mode, zeroes this share of the elements and scales up the rest.
+In training mode, zeroes this fraction of the elements and scales up the rest.
 
 Constructs an L<AI::MXLoom::Gluon::NN::Dropout>.
 
@@ -252,7 +252,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::SELU>.
 
     mx->gluon->nn->GELU( prefix => undef, params => undef )
 
-Weights each element by the normal distribution function at it.
+Weights each element by the standard normal CDF of that element.
 
 Constructs an L<AI::MXLoom::Gluon::NN::GELU>.
 
@@ -322,7 +322,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::GroupNorm>.
         weight_initializer => undef, bias_initializer => 'zeros', in_channels => 0, prefix => undef,
         params => undef )
 
-A convolution over one axis. One number stands for every axis.
+A convolution over one axis. A single number applies to every axis.
 
 Constructs an L<AI::MXLoom::Gluon::NN::Conv1D>.
 
@@ -333,7 +333,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::Conv1D>.
         weight_initializer => undef, bias_initializer => 'zeros', in_channels => 0, prefix => undef,
         params => undef )
 
-A convolution over two axes. One number stands for every axis.
+A convolution over two axes. A single number applies to every axis.
 
 Constructs an L<AI::MXLoom::Gluon::NN::Conv2D>.
 
@@ -344,7 +344,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::Conv2D>.
         weight_initializer => undef, bias_initializer => 'zeros', in_channels => 0, prefix => undef,
         params => undef )
 
-A convolution over three axes. One number stands for every axis.
+A convolution over three axes. A single number applies to every axis.
 
 Constructs an L<AI::MXLoom::Gluon::NN::Conv3D>.
 
@@ -355,7 +355,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::Conv3D>.
         use_bias => 1, weight_initializer => undef, bias_initializer => 'zeros', in_channels => 0,
         prefix => undef, params => undef )
 
-A transposed convolution over one axis. One number stands for every axis.
+A transposed convolution over one axis. A single number applies to every axis.
 
 Constructs an L<AI::MXLoom::Gluon::NN::Conv1DTranspose>.
 
@@ -366,7 +366,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::Conv1DTranspose>.
         use_bias => 1, weight_initializer => undef, bias_initializer => 'zeros', in_channels => 0,
         prefix => undef, params => undef )
 
-A transposed convolution over two axes. One number stands for every axis.
+A transposed convolution over two axes. A single number applies to every axis.
 
 Constructs an L<AI::MXLoom::Gluon::NN::Conv2DTranspose>.
 
@@ -377,7 +377,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::Conv2DTranspose>.
         use_bias => 1, weight_initializer => undef, bias_initializer => 'zeros', in_channels => 0,
         prefix => undef, params => undef )
 
-A transposed convolution over three axes. One number stands for every axis.
+A transposed convolution over three axes. A single number applies to every axis.
 
 Constructs an L<AI::MXLoom::Gluon::NN::Conv3DTranspose>.
 
@@ -394,7 +394,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::ReflectionPad2D>.
     mx->gluon->nn->MaxPool1D( pool_size => [2], strides => undef, padding => [0], layout => undef,
         ceil_mode => 0, prefix => undef, params => undef )
 
-The largest of each window over one axis. By default the windows do not overlap.
+The maximum of each window over one axis. By default the windows do not overlap.
 
 Constructs an L<AI::MXLoom::Gluon::NN::MaxPool1D>.
 
@@ -403,7 +403,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::MaxPool1D>.
     mx->gluon->nn->MaxPool2D( pool_size => [2], strides => undef, padding => [0], layout => undef,
         ceil_mode => 0, prefix => undef, params => undef )
 
-The largest of each window over two axes. By default the windows do not overlap.
+The maximum of each window over two axes. By default the windows do not overlap.
 
 Constructs an L<AI::MXLoom::Gluon::NN::MaxPool2D>.
 
@@ -412,7 +412,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::MaxPool2D>.
     mx->gluon->nn->MaxPool3D( pool_size => [2], strides => undef, padding => [0], ceil_mode => 0,
         layout => undef, prefix => undef, params => undef )
 
-The largest of each window over three axes. By default the windows do not overlap.
+The maximum of each window over three axes. By default the windows do not overlap.
 
 Constructs an L<AI::MXLoom::Gluon::NN::MaxPool3D>.
 
@@ -447,7 +447,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::AvgPool3D>.
 
     mx->gluon->nn->GlobalMaxPool1D( layout => undef, prefix => undef, params => undef )
 
-The largest of each channel over one axis.
+The maximum of each channel over one axis.
 
 Constructs an L<AI::MXLoom::Gluon::NN::GlobalMaxPool1D>.
 
@@ -455,7 +455,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::GlobalMaxPool1D>.
 
     mx->gluon->nn->GlobalMaxPool2D( layout => undef, prefix => undef, params => undef )
 
-The largest of each channel over two axes.
+The maximum of each channel over two axes.
 
 Constructs an L<AI::MXLoom::Gluon::NN::GlobalMaxPool2D>.
 
@@ -463,7 +463,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::GlobalMaxPool2D>.
 
     mx->gluon->nn->GlobalMaxPool3D( layout => undef, prefix => undef, params => undef )
 
-The largest of each channel over three axes.
+The maximum of each channel over three axes.
 
 Constructs an L<AI::MXLoom::Gluon::NN::GlobalMaxPool3D>.
 

@@ -174,8 +174,8 @@ Constructs an L<AI::MXLoom::Gluon::RNN::HybridSequentialRNNCell>.
 
     mx->gluon->rnn->BidirectionalCell( $l_cell, $r_cell, output_prefix => 'bi_' )
 
-One cell reads a sequence forwards and one backwards, and their outputs are joined. It can only be
-unrolled.
+One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It can
+only be unrolled.
 
 Constructs an L<AI::MXLoom::Gluon::RNN::BidirectionalCell>.
 
@@ -191,7 +191,7 @@ Constructs an L<AI::MXLoom::Gluon::RNN::ResidualCell>.
 
     mx->gluon->rnn->ZoneoutCell( $base_cell, zoneout_outputs => 0.0, zoneout_states => 0.0 )
 
-In training mode, keeps these shares of a cell's output and states from the step before.
+In training mode, keeps these fractions of a cell's output and states from the step before.
 
 Constructs an L<AI::MXLoom::Gluon::RNN::ZoneoutCell>.
 

@@ -25,7 +25,7 @@ sub combiner {
         return AI::MXLoom::Internal::Call::method( $key, $self, $operation, $other, $swapped );
     };
 
-    # A graph's node must learn the caller's place, which only the general path finds.
+    # A graph's node needs the caller's file and line, which only the general path finds.
     return $general if $key ne 'NDArray.combine';
     return sub {
         AI::MXLoom::Internal::Native::operate( $key, $_[0], $operation, $_[1], $_[2], $AI::MXLoom::Internal::Call::SCOPE )

@@ -42,7 +42,7 @@ my $handle_of = \&AI::MXLoom::Internal::Native::handle;
 # For each block, the handle that each key of its hash was last seen to hold.
 Hash::Util::FieldHash::fieldhash my %seen;
 
-# Perl does not report a store into a hash, so members that are kept there are looked for.
+# Perl does not report a store into a hash, so the hash is scanned for new members.
 my $register_stored = sub {
     my ($self) = @_;
     return if !$self->isa(__PACKAGE__);
@@ -60,7 +60,7 @@ my $register_stored = sub {
     my %known = map { $handle_of->($_) => 1 } map { values %{$_} } $self->registered_children,
       $self->registered_parameters;
 
-    # Handles rise, so this is the order in which they were made.
+    # Handles increase, so this is the order in which they were made.
     $register->( $self, $_, $self->{$_} ) for grep { !$known{ $seen->{$_} }++ } sort { $seen->{$a} <=> $seen->{$b} } @new;
     return;
 };

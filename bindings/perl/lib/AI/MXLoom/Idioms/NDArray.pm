@@ -62,7 +62,7 @@ sub slice : lvalue {
 
 sub _part { return AI::MXLoom::Internal::Call::method( 'NDArray.get_at', @_ ) }
 
-# Some subscripts give a copy, so an assignment has to find its way back.
+# Some subscripts give a copy, so an assignment has to be written back.
 sub _assignable : lvalue {
     my @parts = @_;
     tie my $place, 'AI::MXLoom::Idioms::NDArray::Part', @parts;
@@ -90,7 +90,7 @@ package AI::MXLoom::Idioms::NDArray::Rows {
     sub FETCHSIZE { my ($self) = @_; return $self->{length} }
     sub EXISTS    { my ( $self, $index ) = @_; return $index < $self->{length} }
 
-    # A loop's variable fetches at each use, and has to stay one object.
+    # A loop's variable is fetched at each use, and must give the same object.
     sub FETCH {
         my ( $self, $index ) = @_;
         return $self->EXISTS($index) ? $self->{rows}{$index} //= $self->{whole}->_part( [$index] ) : undef;

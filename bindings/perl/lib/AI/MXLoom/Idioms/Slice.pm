@@ -13,8 +13,8 @@ use AI::MXLoom ();
 use AI::MXLoom::Idioms::Arithmetic;
 use AI::MXLoom::Internal::Call;
 
-# The runtime has views only of one run of memory. This stands in for any other: each use reads its
-# elements anew, and each change is written back.
+# The runtime has only contiguous views. This proxy emulates the others: each use reads the elements
+# again, and each change is written back.
 
 sub _in_place {
     my ($operation) = @_;

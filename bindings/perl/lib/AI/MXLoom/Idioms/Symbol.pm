@@ -12,7 +12,7 @@ use overload
   '@{}'    => sub { my ($self) = @_; [ map { $self->output($_) } 0 .. $self->num_outputs - 1 ] },
   fallback => 1;
 
-# A hash crosses as a copy, so the caller's own has to be told of the new buffers.
+# A hash is passed as a copy, so the new buffers must be copied back to the caller's.
 $AI::MXLoom::Internal::Call::RESULT{'Symbol.simple_bind'} = sub {
     my ( $executor, $given ) = @_;
     %{ $given->{shared_buffer} } = %{ $executor->shared_buffer } if $given->{shared_buffer};

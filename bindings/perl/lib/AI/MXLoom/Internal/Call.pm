@@ -4,7 +4,7 @@ package AI::MXLoom::Internal::Call;
 use v5.26;
 use warnings;
 
-# Calls into the runtime, calls back from it, and the scope that both carry.
+# Calls into the runtime, callbacks from it, and the scope that is passed with both.
 
 use AI::MXLoom::Error;
 use AI::MXLoom::Idioms::Variables;

@@ -4,7 +4,7 @@ package AI::MXLoom::Internal::Decode;
 use v5.26;
 use warnings;
 
-# What the XS code cannot tell from a value alone: which lists are records.
+# Converts results by their declared type, since the XS code cannot tell a list from a record.
 
 use AI::MXLoom::Internal::Native;
 use AI::MXLoom::Internal::Spec;

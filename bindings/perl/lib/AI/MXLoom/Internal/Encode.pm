@@ -4,8 +4,8 @@ package AI::MXLoom::Internal::Encode;
 use v5.26;
 use warnings;
 
-# Perl values as the nodes that the XS code sends. A value that is not of its type goes as what it
-# is, so that the runtime refuses it in the same words as for every other language.
+# Converts Perl values to the nodes that the XS code sends. A value of the wrong type is sent
+# unconverted, so that the runtime rejects it with the same message as in every other language.
 
 no warnings 'recursion';
 
@@ -188,7 +188,7 @@ sub _map {
     if ( !tied %{$hash} || !tied( %{$hash} )->isa('AI::MXLoom::OrderedHash') ) {
         my $takes_integers = $type->{key}{kind} =~ /\A(?:int|union|any)\z/;
 
-        # A table of settings has to answer to 12 and to '12', as the hash itself does.
+        # A table of settings must accept both 12 and '12' as a key, as the hash itself does.
         my $takes_both = $type->{key}{kind} eq 'union' && fits( $type->{key}, q{} ) && $type->{item}{kind} =~ /\A(?:float|string)\z/;
         @keys = map { $takes_integers && /\A(?:0|-?[1-9][0-9]{0,17})\z/ ? ( 0 + $_, $takes_both ? $_ : () ) : $_ } sort @keys;
     }
@@ -215,7 +215,7 @@ sub _union {
     return $chosen ? encode( $chosen, $value ) : ();
 }
 
-# By what a scalar was made as, the kinds that it goes as, best first.
+# For each original type of a scalar, the kinds that it can be passed as, best first.
 my %KINDS_FOR = (
     bool   => [qw(bool int float)],
     int    => [qw(int float bool)],

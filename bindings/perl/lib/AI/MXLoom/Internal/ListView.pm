@@ -4,8 +4,8 @@ package AI::MXLoom::Internal::ListView;
 use v5.26;
 use warnings;
 
-# The array that a property gives. A change goes to the object if the property is live, and is
-# otherwise refused. It holds the items as they were when it was read, or last changed.
+# The tied array that a property returns. A change is written through if the property is live, and
+# otherwise dies. Reads see a snapshot from when it was read or last changed.
 
 use Scalar::Util qw(refaddr);
 

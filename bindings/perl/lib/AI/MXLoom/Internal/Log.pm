@@ -11,7 +11,7 @@ our $LOGGER;
 sub emit {
     my ( $level, $message ) = @_;
 
-    # A long call gives nothing to write, only a chance for signal handlers to run.
+    # A long call polls without a message, only to let signal handlers run.
     return if !defined $level;
     if ( $level eq 'warning' ) {
         my ( $file, $line ) = AI::MXLoom::Internal::Place::of_caller();

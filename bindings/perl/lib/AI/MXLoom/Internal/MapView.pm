@@ -4,8 +4,8 @@ package AI::MXLoom::Internal::MapView;
 use v5.26;
 use warnings;
 
-# The hash that a property gives. A change goes to the object if the property is live, and is
-# otherwise refused. It holds the entries as they were when it was read, with its own changes.
+# The tied hash that a property returns. A change is written through if the property is live, and
+# otherwise dies. Reads see a snapshot from when it was read, plus those changes.
 
 use parent 'AI::MXLoom::OrderedHash';
 

@@ -13,7 +13,7 @@ XSLoader::load( __PACKAGE__, 'v0.1.0' );
 
 my $FILE = 'libmxloom.so';
 
-# Where the library was when this distribution was made.
+# The library's path when this distribution was built.
 my $PACKAGED_LIBRARY = '';
 
 sub _in_pythons_on_path {

@@ -100,7 +100,7 @@ my %FITS = (
     },
 );
 
-# A first look, to choose between readings. The runtime makes the real check.
+# A quick check, to choose between ways to read the arguments. The runtime makes the real check.
 sub fits {
     my ( $type, $value ) = @_;
     return $type->{kind} eq 'optional' || $type->{kind} eq 'any' if !defined $value;

@@ -33,7 +33,7 @@ Graphs with their parameters and optimizer, trained on one context or several.
 
     mx->module->BaseModule
 
-What all modules can do. The stages are C<bind>, C<init_params> and C<init_optimizer>; C<fit> runs
+The base of all modules. The stages are C<bind>, C<init_params> and C<init_optimizer>; C<fit> runs
 them all.
 
 Gives the name of L<AI::MXLoom::BaseModule>.
@@ -44,7 +44,7 @@ Gives the name of L<AI::MXLoom::BaseModule>.
         logger => undef, context => undef, work_load_list => undef, fixed_param_names => undef,
         state_names => undef, group2ctxs => undef )
 
-Trains one graph. Every argument that is no input, label or state is a parameter.
+Trains one graph. Every argument that is not an input, a label or a state is a parameter.
 
 Constructs an L<AI::MXLoom::Module>. Without arguments it gives the class, for its class methods.
 

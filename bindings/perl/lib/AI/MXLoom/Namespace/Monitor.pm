@@ -29,7 +29,7 @@ Statistics of the values inside a running graph.
 
     mx->monitor->Monitor( $interval, stat_func => undef, pattern => '.*', sort => 0 )
 
-Collects a statistic of node outputs and arguments, by default the norm over the root of the size.
+Collects a statistic of node outputs and arguments, by default the root mean square.
 
 Constructs an L<AI::MXLoom::Monitor>.
 

@@ -209,7 +209,7 @@ Returns C<< NDArray >>.
     mx->random->negative_binomial( k => 1, p => 1, shape => undef, dtype => undef, ctx => undef,
         out => undef )
 
-Draws the number of failures before k successes, each of which has the chance p.
+Draws the number of failures before k successes, each of which has the probability p.
 
 =over
 

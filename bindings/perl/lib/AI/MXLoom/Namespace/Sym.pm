@@ -228,7 +228,8 @@ Returns C<< Symbol >>.
     mx->sym->arange( $start, stop => undef, step => 1.0, repeat => 1, infer_range => 0,
         name => undef, dtype => 'float32' )
 
-Evenly spaced values below C<stop>, each C<repeat> times. A lone C<start> is the stop.
+Evenly spaced values below C<stop>, each C<repeat> times. Without C<stop>, they run from 0 to
+C<start>.
 
 =over
 
@@ -242,7 +243,7 @@ Evenly spaced values below C<stop>, each C<repeat> times. A lone C<start> is the
 
 =item C<< infer_range >>: C<< Bool >>
 
-Without C<stop>, the consumers decide the length.
+Without C<stop>, the length is inferred from the consumers.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -256,7 +257,7 @@ Returns C<< Symbol >>.
 
     mx->sym->full( $shape, $val, dtype => 'float32', name => undef )
 
-A constant with one value everywhere. A 0 in the shape is left for its consumer to decide.
+A constant with one value everywhere. A 0 in the shape is inferred from its consumer.
 
 =over
 

@@ -20,12 +20,12 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The scaled products of queries and keys, for each sample and head. The input is (time, batch,
--- features), row-major, with the query, key and value of each head in turn.
+-- | The scaled dot products of queries and keys, for each sample and head. The input is (time,
+-- batch, features), row-major, with the query, key and value of each head in turn.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 interleavedMatmulSelfattQk ::
   HasCallStack =>
   Args
@@ -44,11 +44,11 @@ interleavedMatmulSelfattQk named' =
       Call.named "name" named'
     ]
 
--- | The values among interleaved queries, keys and values, weighted by attention.
+-- | The attention-weighted sum of the values, which are interleaved with queries and keys.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 interleavedMatmulSelfattValatt ::
   HasCallStack =>
   Args
@@ -69,11 +69,11 @@ interleavedMatmulSelfattValatt named' =
       Call.named "name" named'
     ]
 
--- | The scaled products of queries with the keys among interleaved keys and values.
+-- | The scaled dot products of queries and keys, where the keys are interleaved with values.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 interleavedMatmulEncdecQk ::
   HasCallStack =>
   Args
@@ -94,11 +94,11 @@ interleavedMatmulEncdecQk named' =
       Call.named "name" named'
     ]
 
--- | The values among interleaved keys and values, weighted by attention.
+-- | The attention-weighted sum of the values, which are interleaved with keys.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 interleavedMatmulEncdecValatt ::
   HasCallStack =>
   Args
@@ -119,11 +119,11 @@ interleavedMatmulEncdecValatt named' =
       Call.named "name" named'
     ]
 
--- | The data over the square root of the size of its innermost axis.
+-- | The data divided by the square root of the size of its innermost axis.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 divSqrtDim ::
   HasCallStack =>
   Args

@@ -21,7 +21,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 indexArray ::
   HasCallStack =>
   Args
@@ -40,7 +40,7 @@ indexArray named' =
       Call.named "name" named'
     ]
 
--- | Evenly spaced values in the shape of data, or as many as one of its axes is long.
+-- | Evenly spaced values in the shape of data, or a vector as long as one of its axes.
 --
 -- [@#start@] By default @0.0@.
 --
@@ -52,7 +52,7 @@ indexArray named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 arangeLike ::
   HasCallStack =>
   Args

@@ -22,13 +22,13 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#output_dim@] The length of each vector.
 --
--- [@#dtype@] The dtype of weight if nothing else decides it. By default @#float32@.
+-- [@#dtype@] The dtype of weight if it cannot be inferred. By default @#float32@.
 --
 -- [@#sparse_grad@] Give weight a row_sparse gradient. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sparseEmbedding ::
   HasCallStack =>
   Args

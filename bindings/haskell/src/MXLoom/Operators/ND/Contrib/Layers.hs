@@ -21,13 +21,13 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#eps@] Added to the variance. By default @0.001@.
 --
--- [@#momentum@] The share of the moving statistics that stays. By default @0.9@.
+-- [@#momentum@] The decay rate of the moving statistics. By default @0.9@.
 --
 -- [@#fix_gamma@] Act as if gamma were 1. By default @True@.
 --
 -- [@#use_global_stats@] Use the moving statistics in training. By default @False@.
 --
--- [@#output_mean_var@] Also give the mean, and one over the standard deviation. By default
+-- [@#output_mean_var@] Also return the mean, and one over the standard deviation. By default
 -- @False@.
 --
 -- [@#axis@] The axis of the channels. By default @1@.
@@ -40,7 +40,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 batchNormWithRelu ::
   HasCallStack =>
   Args
@@ -95,14 +95,14 @@ batchNormWithRelu named' =
 --
 -- [@#output_mean_var@] By default @False@.
 --
--- [@#ndev@] The devices that share a batch's statistics. In training, more than 1 is refused. By
+-- [@#ndev@] The devices that share a batch's statistics. In training, more than 1 is an error. By
 -- default @1@.
 --
--- [@#key@] The name under which those devices meet.
+-- [@#key@] The name that identifies the layer across those devices.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 syncBatchNorm ::
   HasCallStack =>
   Args

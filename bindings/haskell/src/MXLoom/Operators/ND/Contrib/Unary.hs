@@ -23,7 +23,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 roundSte ::
   HasCallStack =>
   Args
@@ -41,7 +41,7 @@ roundSte named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 signSte ::
   HasCallStack =>
   Args
@@ -65,7 +65,7 @@ signSte named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 quadratic ::
   HasCallStack =>
   Args
@@ -92,11 +92,11 @@ quadratic named' =
 --
 -- [@#scalar@] By default @1.0@.
 --
--- [@#is_int@] Found in saved graphs; changes nothing. By default @True@.
+-- [@#is_int@] Accepted for saved graphs, and ignored. By default @True@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 gradientmultiplier ::
   HasCallStack =>
   Args

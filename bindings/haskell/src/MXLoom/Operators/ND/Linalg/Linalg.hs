@@ -32,7 +32,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | alpha times the product of A and B, plus beta times C.
+-- | alpha times the matrix product of A and B, plus beta times C.
 --
 -- [@#transpose_a@] By default @False@.
 --
@@ -46,7 +46,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 gemm ::
   HasCallStack =>
   Args
@@ -77,7 +77,7 @@ gemm named' =
       Call.named "name" named'
     ]
 
--- | alpha times the product of A and B.
+-- | alpha times the matrix product of A and B.
 --
 -- [@#transpose_a@] By default @False@.
 --
@@ -89,7 +89,7 @@ gemm named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 gemm2 ::
   HasCallStack =>
   Args
@@ -116,7 +116,7 @@ gemm2 named' =
       Call.named "name" named'
     ]
 
--- | alpha times the product of A and its transpose, or of the transpose and A.
+-- | alpha times the matrix product of A and its transpose, or of the transpose and A.
 --
 -- [@#transpose@] By default @False@.
 --
@@ -124,7 +124,7 @@ gemm2 named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 syrk ::
   HasCallStack =>
   Args
@@ -145,11 +145,11 @@ syrk named' =
       Call.named "name" named'
     ]
 
--- | alpha times the product of the triangular A and B.
+-- | alpha times the matrix product of the triangular A and B.
 --
 -- [@#transpose@] Transpose A first. By default @False@.
 --
--- [@#rightside@] A stands to the right of B. By default @False@.
+-- [@#rightside@] Multiply by A on the right of B. By default @False@.
 --
 -- [@#lower@] Which triangle of A is read. By default @True@.
 --
@@ -157,7 +157,7 @@ syrk named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 trmm ::
   HasCallStack =>
   Args
@@ -184,11 +184,11 @@ trmm named' =
       Call.named "name" named'
     ]
 
--- | The matrix whose product with the triangular A is alpha times B.
+-- | Solves for the matrix whose product with the triangular A is alpha times B.
 --
 -- [@#transpose@] Transpose A first. By default @False@.
 --
--- [@#rightside@] A stands to the right of B. By default @False@.
+-- [@#rightside@] Multiply by A on the right of B. By default @False@.
 --
 -- [@#lower@] Which triangle of A is read. By default @True@.
 --
@@ -196,7 +196,7 @@ trmm named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 trsm ::
   HasCallStack =>
   Args
@@ -227,7 +227,7 @@ trsm named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 sumlogdiag ::
   HasCallStack =>
   Args
@@ -247,7 +247,7 @@ sumlogdiag named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 extractdiag ::
   HasCallStack =>
   Args
@@ -272,7 +272,7 @@ extractdiag named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 makediag ::
   HasCallStack =>
   Args
@@ -299,7 +299,7 @@ makediag named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 extracttrian ::
   HasCallStack =>
   Args
@@ -328,7 +328,7 @@ extracttrian named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 maketrian ::
   HasCallStack =>
   Args
@@ -353,7 +353,7 @@ maketrian named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 potrf ::
   HasCallStack =>
   Args
@@ -371,7 +371,7 @@ potrf named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 potri ::
   HasCallStack =>
   Args
@@ -389,7 +389,7 @@ potri named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 inverse ::
   HasCallStack =>
   Args
@@ -407,7 +407,7 @@ inverse named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 det ::
   HasCallStack =>
   Args
@@ -421,11 +421,11 @@ det named' =
     "nd.linalg.det"
     [Call.named "a" named', Call.named "out" named', Call.named "name" named']
 
--- | The sign of the determinant, and the logarithm of its size.
+-- | The sign of the determinant, and the logarithm of its absolute value.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 slogdet ::
   HasCallStack =>
   Args
@@ -443,7 +443,7 @@ slogdet named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 gelqf ::
   HasCallStack =>
   Args
@@ -457,11 +457,11 @@ gelqf named' =
     "nd.linalg.gelqf"
     [Call.named "a" named', Call.named "out" named', Call.named "name" named']
 
--- | The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order.
+-- | The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 syevd ::
   HasCallStack =>
   Args

@@ -25,11 +25,11 @@ import MXLoom.Internal.Vocabulary
 
 -- | The density of each sample under the uniform distribution. Its bounds are not checked.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pdfUniform ::
   HasCallStack =>
   Args
@@ -54,11 +54,11 @@ pdfUniform named' =
 
 -- | The density of each sample under the normal distribution.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pdfNormal ::
   HasCallStack =>
   Args
@@ -84,11 +84,11 @@ pdfNormal named' =
 -- | The density of each sample under the gamma distribution, where beta is the rate and not the
 -- scale.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pdfGamma ::
   HasCallStack =>
   Args
@@ -113,11 +113,11 @@ pdfGamma named' =
 
 -- | The density of each sample under the exponential distribution with the rate lam.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pdfExponential ::
   HasCallStack =>
   Args
@@ -140,11 +140,11 @@ pdfExponential named' =
 
 -- | The density of each sample under the Poisson distribution.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pdfPoisson ::
   HasCallStack =>
   Args
@@ -165,13 +165,14 @@ pdfPoisson named' =
       Call.named "name" named'
     ]
 
--- | The density of each sample under the number of failures before k successes of chance p.
+-- | The density of each sample under the negative binomial distribution, which counts the failures
+-- before k successes of probability p.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pdfNegativeBinomial ::
   HasCallStack =>
   Args
@@ -197,11 +198,11 @@ pdfNegativeBinomial named' =
 -- | The density of each sample under the negative binomial distribution with the mean mu and the
 -- dispersion alpha.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pdfGeneralizedNegativeBinomial ::
   HasCallStack =>
   Args
@@ -224,14 +225,14 @@ pdfGeneralizedNegativeBinomial named' =
       Call.named "name" named'
     ]
 
--- | The density of each sample under the Dirichlet distribution, for samples that are innermost
--- lines.
+-- | The density of each sample under the Dirichlet distribution, with each sample along the
+-- innermost axis.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 pdfDirichlet ::
   HasCallStack =>
   Args

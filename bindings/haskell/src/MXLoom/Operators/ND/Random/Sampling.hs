@@ -25,7 +25,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | Draws evenly from low up to high, in the shape and dtype of data.
+-- | Draws uniformly from low up to high, in the shape and dtype of data.
 --
 -- [@#low@] By default @0.0@.
 --
@@ -33,7 +33,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 uniformLike ::
   HasCallStack =>
   Args
@@ -63,7 +63,7 @@ uniformLike named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 normalLike ::
   HasCallStack =>
   Args
@@ -93,7 +93,7 @@ normalLike named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 gammaLike ::
   HasCallStack =>
   Args
@@ -120,7 +120,7 @@ gammaLike named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 exponentialLike ::
   HasCallStack =>
   Args
@@ -145,7 +145,7 @@ exponentialLike named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 poissonLike ::
   HasCallStack =>
   Args
@@ -164,8 +164,8 @@ poissonLike named' =
       Call.named "name" named'
     ]
 
--- | Draws the number of failures before k successes, each of which has the chance p, in the shape
--- and dtype of data.
+-- | Draws the number of failures before k successes, each of which has the probability p, in the
+-- shape and dtype of data.
 --
 -- [@#k@] By default @1@.
 --
@@ -173,7 +173,7 @@ poissonLike named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 negativeBinomialLike ::
   HasCallStack =>
   Args
@@ -203,7 +203,7 @@ negativeBinomialLike named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 generalizedNegativeBinomialLike ::
   HasCallStack =>
   Args
@@ -224,7 +224,7 @@ generalizedNegativeBinomialLike named' =
       Call.named "name" named'
     ]
 
--- | Draws integers evenly from low up to high, which is left out.
+-- | Draws integers uniformly from low up to but excluding high.
 --
 -- [@#dtype@] By default int32.
 --
@@ -232,7 +232,7 @@ generalizedNegativeBinomialLike named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 randint ::
   HasCallStack =>
   Args
@@ -257,17 +257,17 @@ randint named' =
       Call.named "name" named'
     ]
 
--- | Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+-- | Draws zero-based positions from the probabilities along the innermost axis, which sum to 1.
 --
--- [@#shape@] That of the draws from one line.
+-- [@#shape@] The shape of the draws from each distribution.
 --
--- [@#get_prob@] Also give the logarithm of the probability of each draw. By default @False@.
+-- [@#get_prob@] Also return the logarithm of the probability of each draw. By default @False@.
 --
 -- [@#dtype@] By default @#int32@.
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 multinomial ::
   HasCallStack =>
   Args
@@ -294,7 +294,7 @@ multinomial named' =
 --
 -- [@#out@] Where to write the result.
 --
--- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
 shuffle ::
   HasCallStack =>
   Args

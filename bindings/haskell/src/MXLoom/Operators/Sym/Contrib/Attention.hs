@@ -20,8 +20,8 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The scaled products of queries and keys, for each sample and head. The input is (time, batch,
--- features), row-major, with the query, key and value of each head in turn.
+-- | The scaled dot products of queries and keys, for each sample and head. The input is (time,
+-- batch, features), row-major, with the query, key and value of each head in turn.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -44,7 +44,7 @@ interleavedMatmulSelfattQk named' =
       Call.named "attr" named'
     ]
 
--- | The values among interleaved queries, keys and values, weighted by attention.
+-- | The attention-weighted sum of the values, which are interleaved with queries and keys.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -69,7 +69,7 @@ interleavedMatmulSelfattValatt named' =
       Call.named "attr" named'
     ]
 
--- | The scaled products of queries with the keys among interleaved keys and values.
+-- | The scaled dot products of queries and keys, where the keys are interleaved with values.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -94,7 +94,7 @@ interleavedMatmulEncdecQk named' =
       Call.named "attr" named'
     ]
 
--- | The values among interleaved keys and values, weighted by attention.
+-- | The attention-weighted sum of the values, which are interleaved with keys.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -119,7 +119,7 @@ interleavedMatmulEncdecValatt named' =
       Call.named "attr" named'
     ]
 
--- | The data over the square root of the size of its innermost axis.
+-- | The data divided by the square root of the size of its innermost axis.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

@@ -40,7 +40,7 @@ indexArray named' =
       Call.named "attr" named'
     ]
 
--- | Evenly spaced values in the shape of data, or as many as one of its axes is long.
+-- | Evenly spaced values in the shape of data, or a vector as long as one of its axes.
 --
 -- [@#start@] By default @0.0@.
 --
@@ -48,7 +48,7 @@ indexArray named' =
 --
 -- [@#repeat@] By default @1@.
 --
--- [@#ctx@] Found in saved graphs; changes nothing. By default @\"\"@.
+-- [@#ctx@] Accepted for saved graphs, and ignored. By default @\"\"@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

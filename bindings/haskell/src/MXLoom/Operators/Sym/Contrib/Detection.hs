@@ -50,22 +50,23 @@ boxIou named' =
       Call.named "attr" named'
     ]
 
--- | Non-maximum suppression. The rows whose box no better one overlaps come first, by falling
--- score, and the others are filled with -1.
+-- | Non-maximum suppression. The rows whose box is not overlapped by a higher-scoring one come
+-- first, by descending score, and the others are filled with -1.
 --
--- [@#overlap_thresh@] A greater overlap suppresses. By default @0.5@.
+-- [@#overlap_thresh@] A box is suppressed if its overlap is greater than this. By default @0.5@.
 --
--- [@#valid_thresh@] Only greater scores count. By default @0.0@.
+-- [@#valid_thresh@] Only boxes with a greater score are considered. By default @0.0@.
 --
--- [@#topk@] If above 0, only so many of the best rows count. By default @\-1@.
+-- [@#topk@] If above 0, only this many of the highest-scoring rows are considered. By default
+-- @\-1@.
 --
--- [@#coord_start@] The zero-based place of the box in a row. By default @2@.
+-- [@#coord_start@] The zero-based position of the box in a row. By default @2@.
 --
--- [@#score_index@] The zero-based place of the score. By default @1@.
+-- [@#score_index@] The zero-based position of the score. By default @1@.
 --
--- [@#id_index@] The zero-based place of the class, or -1. By default @\-1@.
+-- [@#id_index@] The zero-based position of the class, or -1. By default @\-1@.
 --
--- [@#background_id@] The class that does not count. By default @\-1@.
+-- [@#background_id@] The class to ignore. By default @\-1@.
 --
 -- [@#force_suppress@] Suppress across classes too. By default @False@.
 --
@@ -112,7 +113,7 @@ boxNms named' =
       Call.named "attr" named'
     ]
 
--- | The corner boxes that lie at the offsets in data from the anchors.
+-- | Decodes the offsets in data, which are relative to the anchors, into boxes in corner format.
 --
 -- [@#std0@] By default @1.0@.
 --
@@ -122,9 +123,10 @@ boxNms named' =
 --
 -- [@#std3@] By default @1.0@.
 --
--- [@#clip@] If above 0, limits the logarithms of the sizes' ratios. By default @\-1.0@.
+-- [@#clip@] If above 0, the upper limit on the logarithm of a box's size relative to its anchor.
+-- By default @\-1.0@.
 --
--- [@#format@] That of the anchors. By default @#center@.
+-- [@#format@] The format of the anchors. By default @#center@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -159,8 +161,8 @@ boxDecode named' =
       Call.named "attr" named'
     ]
 
--- | The standardized offsets from corner anchors to the boxes of refs that matches names, and a
--- mask. Both are 0 where samples is not positive.
+-- | The standardized offsets from anchors in corner format to the boxes of refs that are indexed by
+-- matches, and a mask. Both are 0 where samples is not positive.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -191,12 +193,12 @@ boxEncode named' =
       Call.named "attr" named'
     ]
 
--- | Pairs rows with columns, from the best score on. Gives the zero-based partner of each row and
--- of each column, or -1.
+-- | Matches rows with columns greedily, best score first. Returns the zero-based match of each row
+-- and of each column, or -1.
 --
 -- [@#is_ascend@] Low scores are the best. By default @False@.
 --
--- [@#threshold@] Only better scores count.
+-- [@#threshold@] Only scores better than this are matched.
 --
 -- [@#topk@] If above 0, one less than the greatest number of pairs. By default @\-1@.
 --
@@ -225,14 +227,14 @@ bipartiteMatching named' =
       Call.named "attr" named'
     ]
 
--- | Corner anchors around each pixel of data, in shares of the image: each size with the first
--- ratio, then the first size with each other ratio.
+-- | Anchor boxes in corner format around each pixel of data, in fractions of the image: each size
+-- with the first ratio, then the first size with each other ratio.
 --
 -- [@#sizes@] By default @\[1]@.
 --
--- [@#ratios@] Widths over heights. By default @\[1]@.
+-- [@#ratios@] Aspect ratios, as width divided by height. By default @\[1]@.
 --
--- [@#clip@] Cut the boxes to the image. By default @False@.
+-- [@#clip@] Clip the boxes to the image. By default @False@.
 --
 -- [@#steps@] The distance between pixels; by default they fill the image. By default @\[-1, -1]@.
 --
@@ -276,12 +278,13 @@ multiBoxPrior named' =
 --
 -- [@#negative_mining_ratio@] If above 0, the negatives for each positive. By default @\-1.0@.
 --
--- [@#negative_mining_thresh@] Only a smaller overlap can be mined. By default @0.5@.
+-- [@#negative_mining_thresh@] Only anchors with a smaller overlap can be mined as negatives. By
+-- default @0.5@.
 --
--- [@#minimum_negative_samples@] Saved graphs have it, and MXNet does not use it either. By
--- default @0@.
+-- [@#minimum_negative_samples@] Accepted for saved graphs, and ignored, as in MXNet. By default
+-- @0@.
 --
--- [@#variances@] The units of the four offsets. By default @\[0.1, 0.1, 0.2, 0.2]@.
+-- [@#variances@] The scales of the four offsets. By default @\[0.1, 0.1, 0.2, 0.2]@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -318,22 +321,23 @@ multiBoxTarget named' =
       Call.named "attr" named'
     ]
 
--- | Rows of class, score and corner box, by falling score. The first class of cls_prob is the
+-- | Rows of class, score and corner box, by descending score. The first class of cls_prob is the
 -- background, and is not counted. A suppressed or empty row has the class -1.
 --
--- [@#clip@] Cut the boxes to the image. By default @True@.
+-- [@#clip@] Clip the boxes to the image. By default @True@.
 --
--- [@#threshold@] The least score that counts. By default @0.01@.
+-- [@#threshold@] The minimum score of a detection. By default @0.01@.
 --
--- [@#background_id@] Saved graphs have it, and MXNet does not use it either. By default @0@.
+-- [@#background_id@] Accepted for saved graphs, and ignored, as in MXNet. By default @0@.
 --
--- [@#nms_threshold@] The least overlap that suppresses. By default @0.5@.
+-- [@#nms_threshold@] The minimum overlap at which a box is suppressed. By default @0.5@.
 --
 -- [@#force_suppress@] Suppress across classes too. By default @False@.
 --
--- [@#variances@] The units of the four offsets. By default @\[0.1, 0.1, 0.2, 0.2]@.
+-- [@#variances@] The scales of the four offsets. By default @\[0.1, 0.1, 0.2, 0.2]@.
 --
--- [@#nms_topk@] If above 0, only so many of the best rows count. By default @\-1@.
+-- [@#nms_topk@] If above 0, only this many of the highest-scoring rows are considered. By default
+-- @\-1@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

@@ -19,7 +19,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | Images in another size, by linear interpolation. Height and width are row-major.
+-- | Images resized by bilinear interpolation. Height and width are row-major.
 --
 -- [@#height@] By default @1@.
 --
@@ -67,7 +67,8 @@ bilinearResize2d named' =
       Call.named "attr" named'
     ]
 
--- | Images in another size, each pixel being the mean of those that it touches.
+-- | Images resized by average pooling, where each output pixel is the mean of the input pixels that
+-- it overlaps.
 --
 -- [@#output_size@] One size for both axes, or two; by default 1.
 --
@@ -92,7 +93,8 @@ adaptiveAvgPooling2d named' =
       Call.named "attr" named'
     ]
 
--- | Convolution in two dimensions, whose every tap is moved by a row and a column in offset.
+-- | Convolution in two dimensions, in which each kernel element is displaced vertically and
+-- horizontally by offset.
 --
 -- [@#kernel@] The size of a window on each spatial axis.
 --
@@ -155,7 +157,8 @@ deformableConvolution named' =
       Call.named "attr" named'
     ]
 
--- | Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.
+-- | Convolution in two dimensions, in which each kernel element is displaced by offset and weighted
+-- by mask.
 --
 -- [@#kernel@] The size of a window on each spatial axis.
 --

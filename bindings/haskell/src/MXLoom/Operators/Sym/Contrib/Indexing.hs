@@ -22,7 +22,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#output_dim@] The length of each vector.
 --
--- [@#dtype@] The dtype of weight if nothing else decides it. By default @#float32@.
+-- [@#dtype@] The dtype of weight if it cannot be inferred. By default @#float32@.
 --
 -- [@#sparse_grad@] Give weight a row_sparse gradient. By default @False@.
 --

@@ -21,7 +21,7 @@ import MXLoom.Internal.Vocabulary
 
 -- | The mean of interpolated points in each bin of each region, with rois as in ROIPooling.
 --
--- [@#spatial_scale@] The size of data over that of the image which rois refers to.
+-- [@#spatial_scale@] The ratio of the size of data to that of the image which rois refers to.
 --
 -- [@#sample_ratio@] The points along each side of a bin; by default one for each pixel. By
 -- default @\-1@.
@@ -63,7 +63,7 @@ roiAlign named' =
 
 -- | The mean in each bin of each region, over channels of its own, with rois as in ROIPooling.
 --
--- [@#spatial_scale@] The size of data over that of the image which rois refers to.
+-- [@#spatial_scale@] The ratio of the size of data to that of the image which rois refers to.
 --
 -- [@#group_size@] By default pooled_size. By default @0@.
 --
@@ -97,13 +97,13 @@ psroiPooling named' =
     ]
 
 -- | The best regions of each image as rois, from the scores and offsets of its anchors. A row of
--- im_info is a height, a width and a scale. Too few regions are repeated.
+-- im_info is a height, a width and a scale. If there are too few regions, they are repeated.
 --
 -- [@#rpn_pre_nms_top_n@] By default @6000@.
 --
 -- [@#rpn_post_nms_top_n@] By default @300@.
 --
--- [@#threshold@] A greater overlap suppresses. By default @0.7@.
+-- [@#threshold@] A box is suppressed if its overlap is greater than this. By default @0.7@.
 --
 -- [@#rpn_min_size@] By default @16@.
 --
@@ -164,7 +164,7 @@ multiProposal named' =
 --
 -- [@#rpn_post_nms_top_n@] By default @300@.
 --
--- [@#threshold@] A greater overlap suppresses. By default @0.7@.
+-- [@#threshold@] A box is suppressed if its overlap is greater than this. By default @0.7@.
 --
 -- [@#rpn_min_size@] By default @16@.
 --

@@ -92,7 +92,7 @@ quadratic named' =
 --
 -- [@#scalar@] By default @1.0@.
 --
--- [@#is_int@] Found in saved graphs; changes nothing. By default @True@.
+-- [@#is_int@] Accepted for saved graphs, and ignored. By default @True@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

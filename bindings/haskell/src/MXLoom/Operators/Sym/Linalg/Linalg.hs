@@ -32,7 +32,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | alpha times the product of A and B, plus beta times C.
+-- | alpha times the matrix product of A and B, plus beta times C.
 --
 -- [@#transpose_a@] By default @False@.
 --
@@ -77,7 +77,7 @@ gemm named' =
       Call.named "attr" named'
     ]
 
--- | alpha times the product of A and B.
+-- | alpha times the matrix product of A and B.
 --
 -- [@#transpose_a@] By default @False@.
 --
@@ -116,7 +116,7 @@ gemm2 named' =
       Call.named "attr" named'
     ]
 
--- | alpha times the product of A and its transpose, or of the transpose and A.
+-- | alpha times the matrix product of A and its transpose, or of the transpose and A.
 --
 -- [@#transpose@] By default @False@.
 --
@@ -145,11 +145,11 @@ syrk named' =
       Call.named "attr" named'
     ]
 
--- | alpha times the product of the triangular A and B.
+-- | alpha times the matrix product of the triangular A and B.
 --
 -- [@#transpose@] Transpose A first. By default @False@.
 --
--- [@#rightside@] A stands to the right of B. By default @False@.
+-- [@#rightside@] Multiply by A on the right of B. By default @False@.
 --
 -- [@#lower@] Which triangle of A is read. By default @True@.
 --
@@ -184,11 +184,11 @@ trmm named' =
       Call.named "attr" named'
     ]
 
--- | The matrix whose product with the triangular A is alpha times B.
+-- | Solves for the matrix whose product with the triangular A is alpha times B.
 --
 -- [@#transpose@] Transpose A first. By default @False@.
 --
--- [@#rightside@] A stands to the right of B. By default @False@.
+-- [@#rightside@] Multiply by A on the right of B. By default @False@.
 --
 -- [@#lower@] Which triangle of A is read. By default @True@.
 --
@@ -421,7 +421,7 @@ det named' =
     "sym.linalg.det"
     [Call.named "a" named', Call.named "name" named', Call.named "attr" named']
 
--- | The sign of the determinant, and the logarithm of its size.
+-- | The sign of the determinant, and the logarithm of its absolute value.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -457,7 +457,7 @@ gelqf named' =
     "sym.linalg.gelqf"
     [Call.named "a" named', Call.named "name" named', Call.named "attr" named']
 
--- | The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order.
+-- | The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

@@ -25,7 +25,7 @@ import MXLoom.Internal.Vocabulary
 
 -- | The density of each sample under the uniform distribution. Its bounds are not checked.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -54,7 +54,7 @@ pdfUniform named' =
 
 -- | The density of each sample under the normal distribution.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -84,7 +84,7 @@ pdfNormal named' =
 -- | The density of each sample under the gamma distribution, where beta is the rate and not the
 -- scale.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -113,7 +113,7 @@ pdfGamma named' =
 
 -- | The density of each sample under the exponential distribution with the rate lam.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -140,7 +140,7 @@ pdfExponential named' =
 
 -- | The density of each sample under the Poisson distribution.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -165,9 +165,10 @@ pdfPoisson named' =
       Call.named "attr" named'
     ]
 
--- | The density of each sample under the number of failures before k successes of chance p.
+-- | The density of each sample under the negative binomial distribution, which counts the failures
+-- before k successes of probability p.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -197,7 +198,7 @@ pdfNegativeBinomial named' =
 -- | The density of each sample under the negative binomial distribution with the mean mu and the
 -- dispersion alpha.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -224,10 +225,10 @@ pdfGeneralizedNegativeBinomial named' =
       Call.named "attr" named'
     ]
 
--- | The density of each sample under the Dirichlet distribution, for samples that are innermost
--- lines.
+-- | The density of each sample under the Dirichlet distribution, with each sample along the
+-- innermost axis.
 --
--- [@#is_log@] Give the logarithm. By default @False@.
+-- [@#is_log@] Return the logarithm. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

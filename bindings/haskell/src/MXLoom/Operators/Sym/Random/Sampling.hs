@@ -25,7 +25,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | Draws evenly from low up to high, in the shape and dtype of data.
+-- | Draws uniformly from low up to high, in the shape and dtype of data.
 --
 -- [@#low@] By default @0.0@.
 --
@@ -164,8 +164,8 @@ poissonLike named' =
       Call.named "attr" named'
     ]
 
--- | Draws the number of failures before k successes, each of which has the chance p, in the shape
--- and dtype of data.
+-- | Draws the number of failures before k successes, each of which has the probability p, in the
+-- shape and dtype of data.
 --
 -- [@#k@] By default @1@.
 --
@@ -224,11 +224,11 @@ generalizedNegativeBinomialLike named' =
       Call.named "attr" named'
     ]
 
--- | Draws integers evenly from low up to high, which is left out.
+-- | Draws integers uniformly from low up to but excluding high.
 --
 -- [@#dtype@] By default int32.
 --
--- [@#ctx@] Found in saved graphs; changes nothing. By default @\"\"@.
+-- [@#ctx@] Accepted for saved graphs, and ignored. By default @\"\"@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -257,11 +257,11 @@ randint named' =
       Call.named "attr" named'
     ]
 
--- | Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+-- | Draws zero-based positions from the probabilities along the innermost axis, which sum to 1.
 --
--- [@#shape@] That of the draws from one line.
+-- [@#shape@] The shape of the draws from each distribution.
 --
--- [@#get_prob@] Also give the logarithm of the probability of each draw. By default @False@.
+-- [@#get_prob@] Also return the logarithm of the probability of each draw. By default @False@.
 --
 -- [@#dtype@] By default @#int32@.
 --

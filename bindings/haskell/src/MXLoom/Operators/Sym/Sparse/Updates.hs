@@ -26,7 +26,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+-- [@#clip_gradient@] If above 0, clips the gradient to this magnitude. By default @\-1.0@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

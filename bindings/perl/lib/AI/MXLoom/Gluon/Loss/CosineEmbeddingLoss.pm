@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss - Draws two inputs together where a third is 1, and apart where it is -1
+AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss - Pulls two inputs together where a third is 1, and pushes them apart where it is -1
 
 =head1 DESCRIPTION
 
-Draws two inputs together where a third is 1, and apart where it is -1.
+Pulls two inputs together where a third is 1, and pushes them apart where it is -1.
 
 It has the methods of L<AI::MXLoom::Gluon::Loss::LossBlock> too.
 
@@ -30,7 +30,7 @@ It has the methods of L<AI::MXLoom::Gluon::Loss::LossBlock> too.
     AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss->new( weight => undef, batch_axis => 0,
         margin => 0.0, prefix => undef, params => undef )
 
-Draws two inputs together where a third is 1, and apart where it is -1.
+Pulls two inputs together where a third is 1, and pushes them apart where it is -1.
 
 =over
 

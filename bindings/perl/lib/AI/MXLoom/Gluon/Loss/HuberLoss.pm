@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::Loss::HuberLoss - The absolute difference, rounded off to a square below C<rho>
+AI::MXLoom::Gluon::Loss::HuberLoss - The absolute difference, which becomes quadratic below C<rho>
 
 =head1 DESCRIPTION
 
-The absolute difference, rounded off to a square below C<rho>.
+The absolute difference, which becomes quadratic below C<rho>.
 
 It has the methods of L<AI::MXLoom::Gluon::Loss::LossBlock> too.
 
@@ -30,7 +30,7 @@ It has the methods of L<AI::MXLoom::Gluon::Loss::LossBlock> too.
     AI::MXLoom::Gluon::Loss::HuberLoss->new( rho => 1.0, weight => undef, batch_axis => 0,
         prefix => undef, params => undef )
 
-The absolute difference, rounded off to a square below C<rho>.
+The absolute difference, which becomes quadratic below C<rho>.
 
 =over
 

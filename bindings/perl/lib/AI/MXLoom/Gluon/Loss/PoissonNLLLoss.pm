@@ -42,7 +42,7 @@ The negative log-likelihood of counts, as one mean over everything.
 
 =item C<< compute_full >>: C<< Bool >>
 
-Adds the part that depends on the count alone.
+Adds the term that depends only on the count.
 
 =item C<< prefix >>: C<< Maybe[Str] >>
 

@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::Loss::SDMLLoss - Draws each row of one input towards the same row of another, and away from the rest
+AI::MXLoom::Gluon::Loss::SDMLLoss - Pulls each row of one input towards the same row of another, and away from the rest
 
 =head1 DESCRIPTION
 
-Draws each row of one input towards the same row of another, and away from the rest.
+Pulls each row of one input towards the same row of another, and away from the rest.
 
 It has the methods of L<AI::MXLoom::Gluon::Loss::LossBlock> too.
 
@@ -30,7 +30,7 @@ It has the methods of L<AI::MXLoom::Gluon::Loss::LossBlock> too.
     AI::MXLoom::Gluon::Loss::SDMLLoss->new( smoothing_parameter => 0.3, weight => 1.0,
         batch_axis => 0, prefix => undef, params => undef )
 
-Draws each row of one input towards the same row of another, and away from the rest.
+Pulls each row of one input towards the same row of another, and away from the rest.
 
 =over
 
@@ -38,7 +38,7 @@ Draws each row of one input towards the same row of another, and away from the r
 
 =item C<< weight >>: C<< Maybe[Num] >>
 
-Changes no result.
+Accepted for compatibility, and has no effect.
 
 =item C<< batch_axis >>: C<< Int >>
 

@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::Loss::TripletLoss - How much nearer C<pred> must come to its second input than to its third
+AI::MXLoom::Gluon::Loss::TripletLoss - The triplet loss, which wants C<pred> nearer to its second input than to its third, by a margin
 
 =head1 DESCRIPTION
 
-How much nearer C<pred> must come to its second input than to its third.
+The triplet loss, which wants C<pred> nearer to its second input than to its third, by a margin.
 
 It has the methods of L<AI::MXLoom::Gluon::Loss::LossBlock> too.
 
@@ -30,7 +30,7 @@ It has the methods of L<AI::MXLoom::Gluon::Loss::LossBlock> too.
     AI::MXLoom::Gluon::Loss::TripletLoss->new( margin => 1.0, weight => undef, batch_axis => 0,
         prefix => undef, params => undef )
 
-How much nearer C<pred> must come to its second input than to its third.
+The triplet loss, which wants C<pred> nearer to its second input than to its third, by a margin.
 
 =over
 

@@ -21,7 +21,7 @@ AI::MXLoom::Gluon::NN::Conv1DTranspose - A transposed convolution over one axis
 
 =head1 DESCRIPTION
 
-A transposed convolution over one axis. One number stands for every axis.
+A transposed convolution over one axis. A single number applies to every axis.
 
 It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
@@ -34,7 +34,7 @@ It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
         activation => undef, use_bias => 1, weight_initializer => undef,
         bias_initializer => 'zeros', in_channels => 0, prefix => undef, params => undef )
 
-A transposed convolution over one axis. One number stands for every axis.
+A transposed convolution over one axis. A single number applies to every axis.
 
 =over
 

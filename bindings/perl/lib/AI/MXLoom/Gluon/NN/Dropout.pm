@@ -17,11 +17,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::NN::Dropout - In training mode, zeroes this share of the elements and scales up the rest
+AI::MXLoom::Gluon::NN::Dropout - In training mode, zeroes this fraction of the elements and scales up the rest
 
 =head1 DESCRIPTION
 
-In training mode, zeroes this share of the elements and scales up the rest.
+In training mode, zeroes this fraction of the elements and scales up the rest.
 
 It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
@@ -31,7 +31,7 @@ It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
     AI::MXLoom::Gluon::NN::Dropout->new( $rate, axes => [], prefix => undef, params => undef )
 
-In training mode, zeroes this share of the elements and scales up the rest.
+In training mode, zeroes this fraction of the elements and scales up the rest.
 
 =over
 
@@ -54,7 +54,8 @@ Parameters to share with another block.
     $object->rate
     $object->rate($value)
 
-The share. A hybridized parent sees a change after its next C<hybridize>.
+The fraction of elements that are zeroed. A hybridized parent sees a change after its next
+C<hybridize>.
 
 It is C<< Num >>.
 

@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::NN::GELU - Weights each element by the normal distribution function at it
+AI::MXLoom::Gluon::NN::GELU - Weights each element by the standard normal CDF of that element
 
 =head1 DESCRIPTION
 
-Weights each element by the normal distribution function at it.
+Weights each element by the standard normal CDF of that element.
 
 It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
@@ -29,7 +29,7 @@ It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
     AI::MXLoom::Gluon::NN::GELU->new( prefix => undef, params => undef )
 
-Weights each element by the normal distribution function at it.
+Weights each element by the standard normal CDF of that element.
 
 =over
 

@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::NN::GlobalMaxPool1D - The largest of each channel over one axis
+AI::MXLoom::Gluon::NN::GlobalMaxPool1D - The maximum of each channel over one axis
 
 =head1 DESCRIPTION
 
-The largest of each channel over one axis.
+The maximum of each channel over one axis.
 
 It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
@@ -29,7 +29,7 @@ It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
     AI::MXLoom::Gluon::NN::GlobalMaxPool1D->new( layout => undef, prefix => undef, params => undef )
 
-The largest of each channel over one axis.
+The maximum of each channel over one axis.
 
 =over
 

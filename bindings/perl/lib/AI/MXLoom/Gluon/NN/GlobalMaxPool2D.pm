@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::NN::GlobalMaxPool2D - The largest of each channel over two axes
+AI::MXLoom::Gluon::NN::GlobalMaxPool2D - The maximum of each channel over two axes
 
 =head1 DESCRIPTION
 
-The largest of each channel over two axes.
+The maximum of each channel over two axes.
 
 It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
@@ -29,7 +29,7 @@ It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
     AI::MXLoom::Gluon::NN::GlobalMaxPool2D->new( layout => undef, prefix => undef, params => undef )
 
-The largest of each channel over two axes.
+The maximum of each channel over two axes.
 
 =over
 

@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::NN::GlobalMaxPool3D - The largest of each channel over three axes
+AI::MXLoom::Gluon::NN::GlobalMaxPool3D - The maximum of each channel over three axes
 
 =head1 DESCRIPTION
 
-The largest of each channel over three axes.
+The maximum of each channel over three axes.
 
 It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
@@ -29,7 +29,7 @@ It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
     AI::MXLoom::Gluon::NN::GlobalMaxPool3D->new( layout => undef, prefix => undef, params => undef )
 
-The largest of each channel over three axes.
+The maximum of each channel over three axes.
 
 =over
 

@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::NN::MaxPool1D - The largest of each window over one axis
+AI::MXLoom::Gluon::NN::MaxPool1D - The maximum of each window over one axis
 
 =head1 DESCRIPTION
 
-The largest of each window over one axis. By default the windows do not overlap.
+The maximum of each window over one axis. By default the windows do not overlap.
 
 It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
@@ -30,7 +30,7 @@ It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
     AI::MXLoom::Gluon::NN::MaxPool1D->new( pool_size => [2], strides => undef, padding => [0],
         layout => undef, ceil_mode => 0, prefix => undef, params => undef )
 
-The largest of each window over one axis. By default the windows do not overlap.
+The maximum of each window over one axis. By default the windows do not overlap.
 
 =over
 

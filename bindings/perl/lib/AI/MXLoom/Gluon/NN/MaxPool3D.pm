@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::NN::MaxPool3D - The largest of each window over three axes
+AI::MXLoom::Gluon::NN::MaxPool3D - The maximum of each window over three axes
 
 =head1 DESCRIPTION
 
-The largest of each window over three axes. By default the windows do not overlap.
+The maximum of each window over three axes. By default the windows do not overlap.
 
 It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
@@ -30,7 +30,7 @@ It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
     AI::MXLoom::Gluon::NN::MaxPool3D->new( pool_size => [2], strides => undef, padding => [0],
         ceil_mode => 0, layout => undef, prefix => undef, params => undef )
 
-The largest of each window over three axes. By default the windows do not overlap.
+The maximum of each window over three axes. By default the windows do not overlap.
 
 =over
 

@@ -15,12 +15,12 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::RNN::BidirectionalCell - One cell reads a sequence forwards and one backwards, and their outputs are joined
+AI::MXLoom::Gluon::RNN::BidirectionalCell - One cell reads a sequence forwards and one backwards, and their outputs are concatenated
 
 =head1 DESCRIPTION
 
-One cell reads a sequence forwards and one backwards, and their outputs are joined. It can only be
-unrolled.
+One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It can
+only be unrolled.
 
 It has the methods of L<AI::MXLoom::Gluon::RNN::RecurrentCell> too.
 
@@ -30,8 +30,8 @@ It has the methods of L<AI::MXLoom::Gluon::RNN::RecurrentCell> too.
 
     AI::MXLoom::Gluon::RNN::BidirectionalCell->new( $l_cell, $r_cell, output_prefix => 'bi_' )
 
-One cell reads a sequence forwards and one backwards, and their outputs are joined. It can only be
-unrolled.
+One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It can
+only be unrolled.
 
 =over
 

@@ -51,7 +51,7 @@ Applied between layers.
 
 =item C<< input_size >>: C<< Int >>
 
-0 is found in the first forward pass.
+If 0, it is inferred in the first forward pass.
 
 =item C<< i2h_weight_initializer >>: C<< Maybe[Initializer | Str | sub ($name, $array)] >>
 

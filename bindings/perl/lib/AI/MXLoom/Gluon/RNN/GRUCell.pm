@@ -47,7 +47,7 @@ One step of gated recurrent units.
 
 =item C<< input_size >>: C<< Int >>
 
-0 is found in the first forward pass.
+If 0, it is inferred in the first forward pass.
 
 =item C<< prefix >>: C<< Maybe[Str] >>
 

@@ -48,7 +48,7 @@ One step of long short-term memory. Its states are the output and the memory.
 
 =item C<< input_size >>: C<< Int >>
 
-0 is found in the first forward pass.
+If 0, it is inferred in the first forward pass.
 
 =item C<< prefix >>: C<< Maybe[Str] >>
 
@@ -58,7 +58,7 @@ One step of long short-term memory. Its states are the output and the memory.
 
 =item C<< recurrent_activation >>: C<< 'relu' | 'sigmoid' | 'tanh' | 'softrelu' | 'softsign' >>
 
-That of the gates.
+The activation of the gates.
 
 =back
 

@@ -61,7 +61,7 @@ Applied between layers.
 
 =item C<< input_size >>: C<< Int >>
 
-0 is found in the first forward pass.
+If 0, it is inferred in the first forward pass.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 

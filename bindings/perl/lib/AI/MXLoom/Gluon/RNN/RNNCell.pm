@@ -50,7 +50,7 @@ One step of plain recurrent units.
 
 =item C<< input_size >>: C<< Int >>
 
-0 is found in the first forward pass.
+If 0, it is inferred in the first forward pass.
 
 =item C<< prefix >>: C<< Maybe[Str] >>
 

@@ -86,7 +86,7 @@ Returns C<< ArrayRef[NDArray] >>.
 
     $object->reset
 
-Forgets earlier steps, before another sequence.
+Resets the block before another sequence.
 
 A subclass may override it.
 

@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::RNN::ZoneoutCell - In training mode, keeps these shares of a cell's output and states from the step before
+AI::MXLoom::Gluon::RNN::ZoneoutCell - In training mode, keeps these fractions of a cell's output and states from the step before
 
 =head1 DESCRIPTION
 
-In training mode, keeps these shares of a cell's output and states from the step before.
+In training mode, keeps these fractions of a cell's output and states from the step before.
 
 It has the methods of L<AI::MXLoom::Gluon::RNN::RecurrentCell> too.
 
@@ -30,7 +30,7 @@ It has the methods of L<AI::MXLoom::Gluon::RNN::RecurrentCell> too.
     AI::MXLoom::Gluon::RNN::ZoneoutCell->new( $base_cell, zoneout_outputs => 0.0,
         zoneout_states => 0.0 )
 
-In training mode, keeps these shares of a cell's output and states from the step before.
+In training mode, keeps these fractions of a cell's output and states from the step before.
 
 =over
 

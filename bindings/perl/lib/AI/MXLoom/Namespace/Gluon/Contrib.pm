@@ -17,11 +17,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Namespace::Gluon::Contrib - Parts of Gluon that MXNet kept apart
+AI::MXLoom::Namespace::Gluon::Contrib - Gluon's contrib modules
 
 =head1 DESCRIPTION
 
-Parts of Gluon that MXNet kept apart.
+Gluon's contrib modules.
 
 =head1 METHODS
 

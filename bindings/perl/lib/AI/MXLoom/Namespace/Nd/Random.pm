@@ -53,7 +53,7 @@ Each topic has a page of its own.
     mx->nd->random->uniform( low => 0, high => 1, shape => undef, dtype => undef, ctx => undef,
         out => undef )
 
-Draws evenly from low up to high.
+Draws uniformly from low up to high.
 
 =over
 
@@ -173,7 +173,7 @@ Returns C<< NDArray >>.
     mx->nd->random->negative_binomial( k => 1, p => 1, shape => undef, dtype => undef, ctx => undef,
         out => undef )
 
-Draws the number of failures before k successes, each of which has the chance p.
+Draws the number of failures before k successes, each of which has the probability p.
 
 =over
 

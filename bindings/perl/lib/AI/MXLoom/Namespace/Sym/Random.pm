@@ -51,7 +51,7 @@ Each topic has a page of its own.
 
     mx->sym->random->uniform( low => 0, high => 1, shape => undef, dtype => undef, name => undef )
 
-Draws evenly from low up to high.
+Draws uniformly from low up to high.
 
 =over
 
@@ -158,7 +158,7 @@ Returns C<< Symbol >>.
     mx->sym->random->negative_binomial( k => 1, p => 1, shape => undef, dtype => undef,
         name => undef )
 
-Draws the number of failures before k successes, each of which has the chance p.
+Draws the number of failures before k successes, each of which has the probability p.
 
 =over
 

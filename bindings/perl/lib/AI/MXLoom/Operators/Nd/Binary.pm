@@ -31,7 +31,7 @@ These are methods of C<mx-E<gt>nd>.
 
     mx->nd->elemwise_add( $lhs, $rhs, out => undef, name => undef )
 
-The sum of lhs and rhs, for arrays of one shape.
+The sum of lhs and rhs, for arrays of the same shape.
 
 =over
 
@@ -45,7 +45,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -55,7 +55,7 @@ Returns C<< NDArray >>.
 
     mx->nd->elemwise_sub( $lhs, $rhs, out => undef, name => undef )
 
-The difference of lhs and rhs, for arrays of one shape.
+The difference of lhs and rhs, for arrays of the same shape.
 
 =over
 
@@ -69,7 +69,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -79,7 +79,7 @@ Returns C<< NDArray >>.
 
     mx->nd->elemwise_mul( $lhs, $rhs, out => undef, name => undef )
 
-The product of lhs and rhs, for arrays of one shape.
+The product of lhs and rhs, for arrays of the same shape.
 
 =over
 
@@ -93,7 +93,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -103,7 +103,7 @@ Returns C<< NDArray >>.
 
     mx->nd->elemwise_div( $lhs, $rhs, out => undef, name => undef )
 
-The quotient of lhs and rhs, for arrays of one shape.
+The quotient of lhs and rhs, for arrays of the same shape.
 
 =over
 
@@ -117,7 +117,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -47,7 +47,7 @@ These are methods of C<mx-E<gt>nd>.
 
     mx->nd->broadcast_add( $lhs, $rhs, out => undef, name => undef )
 
-The sum of lhs and rhs, stretching axes of size 1.
+The sum of lhs and rhs, with broadcasting.
 
 =over
 
@@ -61,7 +61,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -73,7 +73,7 @@ Also called C<broadcast_plus>.
 
     mx->nd->broadcast_sub( $lhs, $rhs, out => undef, name => undef )
 
-The difference of lhs and rhs, stretching axes of size 1.
+The difference of lhs and rhs, with broadcasting.
 
 =over
 
@@ -87,7 +87,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -99,7 +99,7 @@ Also called C<broadcast_minus>.
 
     mx->nd->broadcast_mul( $lhs, $rhs, out => undef, name => undef )
 
-The product of lhs and rhs, stretching axes of size 1.
+The product of lhs and rhs, with broadcasting.
 
 =over
 
@@ -113,7 +113,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -123,7 +123,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_div( $lhs, $rhs, out => undef, name => undef )
 
-The quotient of lhs and rhs, stretching axes of size 1.
+The quotient of lhs and rhs, with broadcasting.
 
 =over
 
@@ -137,7 +137,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -147,8 +147,8 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_mod( $lhs, $rhs, out => undef, name => undef )
 
-The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), stretching axes
-of size 1.
+The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
+broadcasting.
 
 =over
 
@@ -162,7 +162,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -172,7 +172,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_power( $lhs, $rhs, out => undef, name => undef )
 
-The value of lhs to the power of rhs, stretching axes of size 1.
+The value of lhs to the power of rhs, with broadcasting.
 
 =over
 
@@ -186,7 +186,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -196,7 +196,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_maximum( $lhs, $rhs, out => undef, name => undef )
 
-The larger of lhs and rhs, stretching axes of size 1.
+The larger of lhs and rhs, with broadcasting.
 
 =over
 
@@ -210,7 +210,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -220,7 +220,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_minimum( $lhs, $rhs, out => undef, name => undef )
 
-The smaller of lhs and rhs, stretching axes of size 1.
+The smaller of lhs and rhs, with broadcasting.
 
 =over
 
@@ -234,7 +234,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -244,7 +244,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_equal( $lhs, $rhs, out => undef, name => undef )
 
-1 where lhs equals rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs equals rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -258,7 +258,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -268,7 +268,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_not_equal( $lhs, $rhs, out => undef, name => undef )
 
-1 where lhs differs from rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs differs from rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -282,7 +282,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -292,7 +292,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_greater( $lhs, $rhs, out => undef, name => undef )
 
-1 where lhs is above rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs is above rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -306,7 +306,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -316,7 +316,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_greater_equal( $lhs, $rhs, out => undef, name => undef )
 
-1 where lhs is at least rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs is at least rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -330,7 +330,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -340,7 +340,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_lesser( $lhs, $rhs, out => undef, name => undef )
 
-1 where lhs is below rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs is below rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -354,7 +354,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -364,7 +364,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_lesser_equal( $lhs, $rhs, out => undef, name => undef )
 
-1 where lhs is at most rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs is at most rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -378,7 +378,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -388,7 +388,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_logical_and( $lhs, $rhs, out => undef, name => undef )
 
-1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -402,7 +402,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -412,7 +412,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_logical_or( $lhs, $rhs, out => undef, name => undef )
 
-1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -426,7 +426,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -436,7 +436,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_logical_xor( $lhs, $rhs, out => undef, name => undef )
 
-1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -450,7 +450,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -460,7 +460,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_hypot( $lhs, $rhs, out => undef, name => undef )
 
-The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.
 
 =over
 
@@ -474,7 +474,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

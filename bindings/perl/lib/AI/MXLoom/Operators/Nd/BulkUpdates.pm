@@ -41,7 +41,8 @@ These are methods of C<mx-E<gt>nd>.
     mx->nd->mp_sgd_update( $weight, $grad, $weight32, $lr, wd => 0.0, rescale_grad => 1.0,
         clip_gradient => -1.0, lazy_update => 1, out => undef, name => undef )
 
-sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which the step
+is computed.
 
 =over
 
@@ -65,11 +66,11 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Concerns only sparse gradients, which MXNet does not take here.
+Applies only to sparse gradients, which MXNet does not accept here.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -77,7 +78,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -88,8 +89,8 @@ Returns C<< NDArray >>.
     mx->nd->mp_sgd_mom_update( $weight, $grad, $mom, $weight32, $lr, momentum => 0.0, wd => 0.0,
         rescale_grad => 1.0, clip_gradient => -1.0, lazy_update => 1, out => undef, name => undef )
 
-sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which the
+step is computed.
 
 =over
 
@@ -107,7 +108,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< wd >>: C<< Num >>
 
@@ -119,11 +120,11 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Concerns only sparse gradients, which MXNet does not take here.
+Applies only to sparse gradients, which MXNet does not accept here.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -131,7 +132,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -142,8 +143,8 @@ Returns C<< NDArray >>.
     mx->nd->mp_nag_mom_update( $weight, $grad, $mom, $weight32, $lr, momentum => 0.0, wd => 0.0,
         rescale_grad => 1.0, clip_gradient => -1.0, out => undef, name => undef )
 
-nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which the
+step is computed.
 
 =over
 
@@ -161,7 +162,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< wd >>: C<< Num >>
 
@@ -173,7 +174,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -181,7 +182,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -193,8 +194,8 @@ Returns C<< NDArray >>.
         beta2 => 0.999, epsilon => 1e-06, t => $t, bias_correction => 1, wd => $wd,
         rescale_grad => 1.0, clip_gradient => -1.0, out => undef, name => undef )
 
-lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight, on which
+the step is computed.
 
 =over
 
@@ -230,7 +231,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -238,7 +239,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -249,8 +250,8 @@ Returns C<< NDArray >>.
     mx->nd->mp_lamb_update_phase2( $weight, $g, $r1, $r2, $weight32, $lr, lower_bound => -1.0,
         upper_bound => -1.0, out => undef, name => undef )
 
-lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight, on which
+the step is computed.
 
 =over
 
@@ -278,7 +279,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -289,7 +290,7 @@ Returns C<< NDArray >>.
     mx->nd->multi_sgd_update( @data, lrs => $lrs, wds => $wds, rescale_grad => 1.0,
         clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
 
-sgd_update for several weights, whose inputs follow each other.
+sgd_update for several weights, with the inputs of each weight listed in turn.
 
 =over
 
@@ -305,7 +306,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -315,7 +316,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -326,7 +327,7 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
     mx->nd->multi_sgd_mom_update( @data, lrs => $lrs, wds => $wds, momentum => 0.0,
         rescale_grad => 1.0, clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
 
-sgd_mom_update for several weights, whose inputs follow each other.
+sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
 =over
 
@@ -338,7 +339,7 @@ sgd_mom_update for several weights, whose inputs follow each other.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< rescale_grad >>: C<< Num >>
 
@@ -346,7 +347,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -356,7 +357,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -367,7 +368,7 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
     mx->nd->multi_mp_sgd_update( @data, lrs => $lrs, wds => $wds, rescale_grad => 1.0,
         clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
 
-mp_sgd_update for several weights, whose inputs follow each other.
+mp_sgd_update for several weights, with the inputs of each weight listed in turn.
 
 =over
 
@@ -383,7 +384,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -393,7 +394,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -404,7 +405,7 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
     mx->nd->multi_mp_sgd_mom_update( @data, lrs => $lrs, wds => $wds, momentum => 0.0,
         rescale_grad => 1.0, clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
 
-mp_sgd_mom_update for several weights, whose inputs follow each other.
+mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
 =over
 
@@ -416,7 +417,7 @@ mp_sgd_mom_update for several weights, whose inputs follow each other.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< rescale_grad >>: C<< Num >>
 
@@ -424,7 +425,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -434,7 +435,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -445,8 +446,8 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
     mx->nd->preloaded_multi_sgd_update( @data, rescale_grad => 1.0, clip_gradient => -1.0,
         num_weights => 1, out => undef, name => undef )
 
-sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
-learning rates and the weight decays.
+sgd_update for several weights, with the inputs of each weight listed in turn. The last two inputs
+hold the learning rates and the weight decays.
 
 =over
 
@@ -458,7 +459,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -468,7 +469,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -479,8 +480,8 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
     mx->nd->preloaded_multi_sgd_mom_update( @data, momentum => 0.0, rescale_grad => 1.0,
         clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
 
-sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the
-learning rates and the weight decays.
+sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last two
+inputs hold the learning rates and the weight decays.
 
 =over
 
@@ -488,7 +489,7 @@ learning rates and the weight decays.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< rescale_grad >>: C<< Num >>
 
@@ -496,7 +497,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -506,7 +507,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -517,8 +518,8 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
     mx->nd->preloaded_multi_mp_sgd_update( @data, rescale_grad => 1.0, clip_gradient => -1.0,
         num_weights => 1, out => undef, name => undef )
 
-mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
-learning rates and the weight decays.
+mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+inputs hold the learning rates and the weight decays.
 
 =over
 
@@ -530,7 +531,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -540,7 +541,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -551,8 +552,8 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
     mx->nd->preloaded_multi_mp_sgd_mom_update( @data, momentum => 0.0, rescale_grad => 1.0,
         clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
 
-mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the
-learning rates and the weight decays.
+mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last two
+inputs hold the learning rates and the weight decays.
 
 =over
 
@@ -560,7 +561,7 @@ learning rates and the weight decays.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< rescale_grad >>: C<< Num >>
 
@@ -568,7 +569,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -578,7 +579,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

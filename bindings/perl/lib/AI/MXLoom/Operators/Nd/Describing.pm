@@ -44,7 +44,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -66,7 +66,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -84,7 +84,7 @@ Returns C<< NDArray >>.
 
 =item C<< init_output >>: C<< Bool >>
 
-False is refused.
+Must be true.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -92,7 +92,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -115,7 +115,7 @@ The number of inputs, for MXNet.
 
 =item C<< init_output >>: C<< Bool >>
 
-False is refused.
+Must be true.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -123,7 +123,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -149,7 +149,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

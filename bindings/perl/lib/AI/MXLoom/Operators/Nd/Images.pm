@@ -36,8 +36,8 @@ These are methods of C<mx-E<gt>nd>.
         multi_input_mode => 'concat', workspace => 512, out => undef, name => undef,
         num_args => undef )
 
-Images that are scale times as high and wide. The nearest kind takes any number of inputs, and
-brings all to the size of the first. The bilinear kind takes data and a weight.
+Images enlarged by the factor scale. The nearest kind takes any number of inputs, and brings all to
+the size of the first. The bilinear kind takes data and a weight.
 
 =over
 
@@ -63,7 +63,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =item C<< num_args >>: C<< Maybe[Int] >>
 
@@ -94,7 +94,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -104,7 +104,7 @@ Returns C<< NDArray >>.
 
     mx->nd->BilinearSampler( $data, $grid, cudnn_off => undef, out => undef, name => undef )
 
-Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
+Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 
 =over
 
@@ -122,7 +122,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -134,7 +134,7 @@ Returns C<< NDArray >>.
         transform_type => $transform_type, sampler_type => $sampler_type, cudnn_off => undef,
         out => undef, name => undef )
 
-Images read at the grid that the affine maps in loc give.
+Images sampled at the grid given by the affine transforms in loc.
 
 =over
 
@@ -158,7 +158,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -169,7 +169,7 @@ Returns C<< NDArray >>.
     mx->nd->im2col( $data, $kernel, stride => [], dilate => [], pad => [], out => undef,
         name => undef )
 
-The elements of each sliding window as a column, in (batch, channel and tap, window).
+The elements of each sliding window as a column, in (batch, channel and kernel element, window).
 
 =over
 
@@ -197,7 +197,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -208,7 +208,7 @@ Returns C<< NDArray >>.
     mx->nd->col2im( $data, $output_size, $kernel, stride => [], dilate => [], pad => [],
         out => undef, name => undef )
 
-The images in which each column is added to the window that im2col would read it from.
+The adjoint of im2col, which adds each column to the window that im2col would read it from.
 
 =over
 
@@ -238,7 +238,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -283,7 +283,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -71,7 +71,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -95,7 +95,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -106,7 +106,7 @@ Returns C<< NDArray >>.
     mx->nd->LeakyReLU( $data, gamma => undef, act_type => 'leaky', slope => 0.25,
         lower_bound => 0.125, upper_bound => 0.334, out => undef, name => undef )
 
-A rectifier that lets something of the negative elements through.
+A ReLU variant that does not set negative elements to zero.
 
 =over
 
@@ -124,11 +124,11 @@ For leaky and elu.
 
 =item C<< lower_bound >>: C<< Num >>
 
-The least slope of rrelu.
+The minimum slope of rrelu.
 
 =item C<< upper_bound >>: C<< Num >>
 
-The greatest slope of rrelu.
+The maximum slope of rrelu.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -136,7 +136,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -149,7 +149,8 @@ Returns C<< NDArray >>.
         no_bias => 0, cudnn_tune => undef, cudnn_off => 0, layout => undef, out => undef,
         name => undef )
 
-Filters that slide over one to three spatial axes, without being flipped.
+A convolution over one to three spatial axes. The filters are not flipped, so it is a
+cross-correlation.
 
 =over
 
@@ -201,7 +202,7 @@ A hint to MXNet's back ends. No result depends on it.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-That of the weight too. By default the channels follow the batch.
+The layout of the data and of the weight. By default the channels follow the batch.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -209,7 +210,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -283,7 +284,7 @@ A hint to MXNet's back ends. No result depends on it.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-Only those with the channels after the batch are offered.
+Only layouts with the channels after the batch are supported.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -291,7 +292,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -351,7 +352,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -386,7 +387,7 @@ Added to the variance.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the moving statistics that stays.
+The decay rate of the moving statistics.
 
 =item C<< fix_gamma >>: C<< Bool >>
 
@@ -398,7 +399,7 @@ Use the moving statistics in training.
 
 =item C<< output_mean_var >>: C<< Bool >>
 
-Also give the mean, and one over the standard deviation.
+Also return the mean, and one over the standard deviation.
 
 =item C<< axis >>: C<< Int >>
 
@@ -422,7 +423,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -445,7 +446,7 @@ In training, sets each element to zero with probability p and divides the rest b
 
 =item C<< axes >>: C<< OneOrMany[Int] >>
 
-The axes along which one draw is shared.
+The axes along which the mask is shared.
 
 =item C<< cudnn_off >>: C<< Maybe[Bool] >>
 
@@ -457,7 +458,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -488,7 +489,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Softmax alone takes it; positions from length on get 0.
+Only softmax supports it. Positions at or beyond length get 0.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -496,7 +497,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -525,7 +526,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Softmax alone takes it; positions from length on get 0.
+Only softmax supports it. Positions at or beyond length get 0.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -533,7 +534,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -562,7 +563,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Softmax alone takes it; positions from length on get 0.
+Only softmax supports it. Positions at or beyond length get 0.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -570,7 +571,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -594,7 +595,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -659,7 +660,7 @@ A hint to MXNet's back ends. No result depends on it.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-That of the weight too. By default the channels follow the batch.
+The layout of the data and of the weight. By default the channels follow the batch.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -667,7 +668,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -706,7 +707,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -748,7 +749,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -44,7 +44,7 @@ These are methods of C<mx-E<gt>nd>.
     mx->nd->linalg_gemm( $A, $B, $C, transpose_a => 0, transpose_b => 0, alpha => 1.0, beta => 1.0,
         axis => -2, out => undef, name => undef )
 
-alpha times the product of A and B, plus beta times C.
+alpha times the matrix product of A and B, plus beta times C.
 
 =over
 
@@ -72,7 +72,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -83,7 +83,7 @@ Returns C<< NDArray >>.
     mx->nd->linalg_gemm2( $A, $B, transpose_a => 0, transpose_b => 0, alpha => 1.0, axis => -2,
         out => undef, name => undef )
 
-alpha times the product of A and B.
+alpha times the matrix product of A and B.
 
 =over
 
@@ -107,7 +107,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -117,7 +117,7 @@ Returns C<< NDArray >>.
 
     mx->nd->linalg_syrk( $A, transpose => 0, alpha => 1.0, out => undef, name => undef )
 
-alpha times the product of A and its transpose, or of the transpose and A.
+alpha times the matrix product of A and its transpose, or of the transpose and A.
 
 =over
 
@@ -133,7 +133,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -144,7 +144,7 @@ Returns C<< NDArray >>.
     mx->nd->linalg_trmm( $A, $B, transpose => 0, rightside => 0, lower => 1, alpha => 1.0,
         out => undef, name => undef )
 
-alpha times the product of the triangular A and B.
+alpha times the matrix product of the triangular A and B.
 
 =over
 
@@ -158,7 +158,7 @@ Transpose A first.
 
 =item C<< rightside >>: C<< Bool >>
 
-A stands to the right of B.
+Multiply by A on the right of B.
 
 =item C<< lower >>: C<< Bool >>
 
@@ -172,7 +172,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -183,7 +183,7 @@ Returns C<< NDArray >>.
     mx->nd->linalg_trsm( $A, $B, transpose => 0, rightside => 0, lower => 1, alpha => 1.0,
         out => undef, name => undef )
 
-The matrix whose product with the triangular A is alpha times B.
+Solves for the matrix whose product with the triangular A is alpha times B.
 
 =over
 
@@ -197,7 +197,7 @@ Transpose A first.
 
 =item C<< rightside >>: C<< Bool >>
 
-A stands to the right of B.
+Multiply by A on the right of B.
 
 =item C<< lower >>: C<< Bool >>
 
@@ -211,7 +211,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -233,7 +233,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -259,7 +259,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -285,7 +285,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -315,7 +315,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -345,7 +345,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -367,7 +367,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -389,7 +389,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -411,7 +411,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -433,7 +433,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -443,7 +443,7 @@ Returns C<< NDArray >>.
 
     mx->nd->linalg_slogdet( $A, out => undef, name => undef )
 
-The sign of the determinant, and the logarithm of its size.
+The sign of the determinant, and the logarithm of its absolute value.
 
 =over
 
@@ -455,7 +455,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -477,7 +477,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

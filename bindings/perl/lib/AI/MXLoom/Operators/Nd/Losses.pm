@@ -54,7 +54,7 @@ Multiplies the gradient.
 
 =item C<< ignore_label >>: C<< Num >>
 
-The label that is not valid.
+The label to ignore.
 
 =item C<< multi_output >>: C<< Bool >>
 
@@ -62,7 +62,7 @@ Classify each position by its channels.
 
 =item C<< use_ignore >>: C<< Bool >>
 
-Give no gradient where ignore_label stands.
+Give no gradient where the label is ignore_label.
 
 =item C<< preserve_shape >>: C<< Bool >>
 
@@ -76,7 +76,7 @@ Multiply by the head gradient.
 
 =item C<< smooth_alpha >>: C<< Num >>
 
-The other classes' share.
+Label smoothing, as the probability that is spread over the other classes.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -84,7 +84,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -110,7 +110,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -120,7 +120,8 @@ Returns C<< NDArray >>.
 
     mx->nd->LinearRegressionOutput( $data, $label, grad_scale => 1.0, out => undef, name => undef )
 
-The data, whose gradient is its difference from label over the outputs for each sample.
+The data, unchanged. Its gradient is its difference from label, divided by the number of outputs per
+sample.
 
 =over
 
@@ -138,7 +139,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -167,7 +168,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -177,7 +178,7 @@ Returns C<< NDArray >>.
 
     mx->nd->MAERegressionOutput( $data, $label, grad_scale => 1.0, out => undef, name => undef )
 
-The data, whose gradient is that of each sample's mean absolute difference from label.
+The data, unchanged. Its gradient is that of each sample's mean absolute difference from label.
 
 =over
 
@@ -195,7 +196,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -229,7 +230,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -242,7 +243,7 @@ Also called C<make_loss>.
     mx->nd->SVMOutput( $data, $label, margin => 1.0, regularization_coefficient => 1.0,
         use_linear => 0, out => undef, name => undef )
 
-The data, whose gradient is that of the hinge loss of each class against the others.
+The data, unchanged. Its gradient is that of the hinge loss of each class against the others.
 
 =over
 
@@ -266,7 +267,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -277,7 +278,8 @@ Returns C<< NDArray >>.
     mx->nd->IdentityAttachKLSparseReg( $data, $moving_avg, sparseness_target => 0.1,
         penalty => 0.001, momentum => 0.9, out => undef, name => undef )
 
-The data, whose gradient gains a pull of each unit's moving average towards a target.
+The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's moving
+average towards a target.
 
 =over
 
@@ -297,7 +299,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -51,7 +51,7 @@ Added to the variance.
 
 =item C<< output_mean_var >>: C<< Bool >>
 
-Also give the mean and the standard deviation.
+Also return the mean and the standard deviation.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -59,7 +59,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -89,7 +89,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -119,7 +119,7 @@ Added to the variance.
 
 =item C<< output_mean_var >>: C<< Bool >>
 
-Also give the mean and the standard deviation.
+Also return the mean and the standard deviation.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -127,7 +127,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -137,7 +137,7 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
 
     mx->nd->L2Normalization( $data, eps => 1e-10, mode => 'instance', out => undef, name => undef )
 
-The data divided by its Euclidean length.
+The data divided by its Euclidean norm.
 
 =over
 
@@ -155,7 +155,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -189,7 +189,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -31,8 +31,8 @@ These are methods of C<mx-E<gt>nd>.
     mx->nd->dot( $lhs, $rhs, transpose_a => 0, transpose_b => 0, forward_stype => undef,
         out => undef, name => undef )
 
-The product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b
-choose the opposite end of lhs and of rhs.
+The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and
+transpose_b choose the opposite end of lhs and of rhs.
 
 =over
 
@@ -54,7 +54,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -88,7 +88,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -110,7 +110,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =item C<< num_args >>: C<< Maybe[Int] >>
 

@@ -56,7 +56,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -80,7 +80,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -112,7 +112,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -138,7 +138,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -162,7 +162,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -192,7 +192,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -202,7 +202,7 @@ Returns C<< NDArray >>.
 
     mx->nd->broadcast_axis( $data, axis => [], size => [], out => undef, name => undef )
 
-The data with the listed axes, whose size is 1, stretched to the listed sizes.
+The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
 =over
 
@@ -218,7 +218,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -231,8 +231,8 @@ Also called C<broadcast_axes>.
     mx->nd->reshape_like( $lhs, $rhs, lhs_begin => undef, lhs_end => undef, rhs_begin => undef,
         rhs_end => undef, out => undef, name => undef )
 
-lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of
-rhs. The bounds are zero-based and row-major, and the ends are left out.
+lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of those
+of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
 
 =over
 
@@ -254,7 +254,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -264,7 +264,7 @@ Returns C<< NDArray >>.
 
     mx->nd->slice_like( $data, $shape_like, axes => [], out => undef, name => undef )
 
-The start of data, as long as shape_like on the listed axes; by default on all.
+The data cropped to the sizes of shape_like on the listed axes; by default on all.
 
 =over
 
@@ -280,7 +280,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -311,7 +311,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =item C<< num_args >>: C<< Maybe[Int] >>
 

@@ -41,7 +41,7 @@ left, top, right and bottom.
 
 =item C<< spatial_scale >>: C<< Num >>
 
-The size of data over that of the image which rois refers to.
+The ratio of the size of data to that of the image which rois refers to.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -49,7 +49,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

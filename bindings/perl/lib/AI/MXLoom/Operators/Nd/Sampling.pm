@@ -47,7 +47,7 @@ These are methods of C<mx-E<gt>nd>.
     mx->nd->random_uniform( low => 0.0, high => 1.0, shape => [], ctx => undef, dtype => undef,
         out => undef, name => undef )
 
-Draws evenly from low up to high.
+Draws uniformly from low up to high.
 
 =over
 
@@ -71,7 +71,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -83,7 +83,7 @@ Also called C<uniform>.
 
     mx->nd->sample_uniform( $low, $high, shape => [], dtype => undef, out => undef, name => undef )
 
-For each element of the inputs, draws evenly from low up to high.
+For each element of the inputs, draws uniformly from low up to high.
 
 =over
 
@@ -93,7 +93,7 @@ For each element of the inputs, draws evenly from low up to high.
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -105,7 +105,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -140,7 +140,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -163,7 +163,7 @@ deviation.
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -175,7 +175,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -210,7 +210,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -231,7 +231,7 @@ beta.
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -243,7 +243,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -276,7 +276,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -294,7 +294,7 @@ For each element of the inputs, draws from the exponential distribution with the
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -306,7 +306,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -339,7 +339,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -357,7 +357,7 @@ For each element of the inputs, draws from the Poisson distribution with the mea
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -369,7 +369,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -380,7 +380,7 @@ Returns C<< NDArray >>.
     mx->nd->random_negative_binomial( k => 1, p => 1.0, shape => [], ctx => undef, dtype => undef,
         out => undef, name => undef )
 
-Draws the number of failures before k successes, each of which has the chance p.
+Draws the number of failures before k successes, each of which has the probability p.
 
 =over
 
@@ -404,7 +404,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -416,7 +416,7 @@ Returns C<< NDArray >>.
         name => undef )
 
 For each element of the inputs, draws the number of failures before k successes, each of which has
-the chance p.
+the probability p.
 
 =over
 
@@ -426,7 +426,7 @@ the chance p.
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -438,7 +438,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -473,7 +473,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -495,7 +495,7 @@ the dispersion alpha.
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -507,7 +507,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -518,7 +518,7 @@ Returns C<< NDArray >>.
     mx->nd->random_randint( $low, $high, shape => [], dtype => undef, ctx => undef, out => undef,
         name => undef )
 
-Draws integers evenly from low up to high, which is left out.
+Draws integers uniformly from low up to but excluding high.
 
 =over
 
@@ -542,7 +542,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -553,7 +553,7 @@ Returns C<< NDArray >>.
     mx->nd->sample_multinomial( $data, shape => [], get_prob => 0, dtype => 'int32', out => undef,
         name => undef )
 
-Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+Draws zero-based positions from the probabilities along the innermost axis, which sum to 1.
 
 =over
 
@@ -561,11 +561,11 @@ Draws zero-based positions from each innermost line of probabilities, which sum 
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws from one line.
+The shape of the draws from each distribution.
 
 =item C<< get_prob >>: C<< Bool >>
 
-Also give the logarithm of the probability of each draw.
+Also return the logarithm of the probability of each draw.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
@@ -575,7 +575,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -597,7 +597,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

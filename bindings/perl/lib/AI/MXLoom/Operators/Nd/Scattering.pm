@@ -33,8 +33,8 @@ These are methods of C<mx-E<gt>nd>.
 
     mx->nd->gather_nd( $data, $indices, out => undef, name => undef )
 
-The elements or slices at zero-based coordinates. The outermost axis of indices lists those on the
-outermost axes of data, in row-major order.
+The elements or slices at zero-based coordinates. The outermost axis of indices lists the
+coordinates on the outermost axes of data, in row-major order.
 
 =over
 
@@ -48,7 +48,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -58,7 +58,7 @@ Returns C<< NDArray >>.
 
     mx->nd->scatter_nd( $data, $indices, $shape, out => undef, name => undef )
 
-Zeros, but for data at the coordinates where gather_nd would read it.
+An array of zeros, with data at the coordinates where gather_nd would read it.
 
 =over
 
@@ -74,7 +74,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -84,7 +84,8 @@ Returns C<< NDArray >>.
 
     mx->nd->batch_take( $a, $indices, out => undef, name => undef )
 
-One element from each innermost line, at the zero-based position that indices holds.
+One element from each vector along the innermost axis, at the zero-based position that indices
+holds.
 
 =over
 
@@ -98,7 +99,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -124,7 +125,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -148,7 +149,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -172,7 +173,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -45,9 +45,9 @@ These are methods of C<mx-E<gt>nd>.
     mx->nd->Reshape( $data, shape => [], reverse => 0, target_shape => [], keep_highest => 0,
         out => undef, name => undef )
 
-The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
-dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest, -3
-merges two, and -4 splits one into the next two entries.
+The same elements in another shape. Besides sizes, the shape may hold special values, which consume
+the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest,
+-3 merges two, and -4 splits one into the next two entries.
 
 =over
 
@@ -57,7 +57,7 @@ merges two, and -4 splits one into the next two entries.
 
 =item C<< reverse >>: C<< Bool >>
 
-Match codes and dimensions from the other end.
+Match special values and dimensions from the other end.
 
 =item C<< target_shape >>: C<< OneOrMany[Int] >>
 
@@ -73,7 +73,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -97,7 +97,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -123,7 +123,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -147,7 +147,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -171,7 +171,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -197,7 +197,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -209,7 +209,7 @@ Also called C<swapaxes>.
 
     mx->nd->broadcast_to( $data, shape => [], out => undef, name => undef )
 
-The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 
 =over
 
@@ -223,7 +223,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -247,7 +247,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -271,7 +271,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =item C<< num_args >>: C<< Maybe[Int] >>
 
@@ -287,7 +287,7 @@ Also called C<concat>.
 
     mx->nd->stack( @data, axis => 0, out => undef, name => undef, num_args => undef )
 
-Arrays of one shape joined along a new axis.
+Arrays of the same shape joined along a new axis.
 
 =over
 
@@ -301,7 +301,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =item C<< num_args >>: C<< Maybe[Int] >>
 
@@ -336,7 +336,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -349,7 +349,7 @@ Also called C<split>.
     mx->nd->broadcast_like( $lhs, $rhs, lhs_axes => undef, rhs_axes => undef, out => undef,
         name => undef )
 
-lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
 
 =over
 
@@ -367,7 +367,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

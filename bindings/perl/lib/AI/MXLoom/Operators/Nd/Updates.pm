@@ -63,7 +63,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -75,7 +75,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -102,7 +102,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of mom that stays.
+The decay rate of mom.
 
 =item C<< wd >>: C<< Num >>
 
@@ -114,7 +114,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -126,7 +126,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -153,7 +153,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of mom that stays.
+The decay rate of mom.
 
 =item C<< wd >>: C<< Num >>
 
@@ -165,7 +165,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -173,7 +173,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -185,8 +185,8 @@ Returns C<< NDArray >>.
         epsilon => 1e-08, wd => 0.0, rescale_grad => 1.0, clip_gradient => -1.0, lazy_update => 1,
         out => undef, name => undef )
 
-The weight after one step of Adam. mean and var average the gradient and its square, and keep the
-shares beta1 and beta2. The caller folds the bias correction into lr.
+The weight after one step of Adam. mean and var average the gradient and its square, with the decay
+rates beta1 and beta2. The caller folds the bias correction into lr.
 
 =over
 
@@ -220,7 +220,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -232,7 +232,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -244,7 +244,7 @@ Returns C<< NDArray >>.
         rescale_grad => 1.0, clip_gradient => -1.0, clip_weights => -1.0, out => undef,
         name => undef )
 
-The weight after one step of RMSProp. n averages the squared gradient, and keeps the share gamma1.
+The weight after one step of RMSProp. n averages the squared gradient, with the decay rate gamma1.
 
 =over
 
@@ -274,11 +274,11 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< clip_weights >>: C<< Num >>
 
-Limits the result if above 0.
+If above 0, clips the result to this magnitude.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -286,7 +286,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -298,8 +298,8 @@ Returns C<< NDArray >>.
         epsilon => 1e-08, wd => 0.0, rescale_grad => 1.0, clip_gradient => -1.0,
         clip_weights => -1.0, out => undef, name => undef )
 
-The weight after one step of centered RMSProp. g and n average the gradient and its square, and keep
-the share gamma1; delta is the last step, of which gamma2 carries over.
+The weight after one step of centered RMSProp. g and n average the gradient and its square, with the
+decay rate gamma1; delta is the last step, of which gamma2 carries over.
 
 =over
 
@@ -335,11 +335,11 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< clip_weights >>: C<< Num >>
 
-Limits the result if above 0.
+If above 0, clips the result to this magnitude.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -347,7 +347,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -389,7 +389,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -397,7 +397,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -430,7 +430,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -438,7 +438,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -465,7 +465,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of mom that stays.
+The decay rate of mom.
 
 =item C<< wd >>: C<< Num >>
 
@@ -477,7 +477,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< wd_lh >>: C<< Num >>
 
@@ -489,7 +489,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -541,7 +541,7 @@ Multiplies the gradient first.
 
 =item C<< clip_grad >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -549,7 +549,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -595,7 +595,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -603,7 +603,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -614,7 +614,8 @@ Returns C<< NDArray >>.
     mx->nd->lamb_update_phase2( $weight, $g, $r1, $r2, $lr, lower_bound => -1.0,
         upper_bound => -1.0, out => undef, name => undef )
 
-The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the weight and
+of g.
 
 =over
 
@@ -632,11 +633,11 @@ The learning rate.
 
 =item C<< lower_bound >>: C<< Num >>
 
-Limits r1 unless it is negative.
+Clips r1, unless this is negative.
 
 =item C<< upper_bound >>: C<< Num >>
 
-Limits r1 unless it is negative.
+Clips r1, unless this is negative.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -644,7 +645,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -655,7 +656,7 @@ Returns C<< NDArray >>.
     mx->nd->multi_lars( $lrs, $weights_sum_sq, $grads_sum_sq, $wds, $eta, $eps, rescale_grad => 1.0,
         out => undef, name => undef )
 
-The learning rate of each layer, times the trust that LARS puts in its gradient.
+The learning rate of each layer, multiplied by its LARS trust ratio.
 
 =over
 
@@ -681,7 +682,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

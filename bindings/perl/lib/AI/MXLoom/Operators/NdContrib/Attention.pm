@@ -33,7 +33,7 @@ These are methods of C<mx-E<gt>nd-E<gt>contrib>.
     mx->nd->contrib->interleaved_matmul_selfatt_qk( $queries_keys_values, $heads, out => undef,
         name => undef )
 
-The scaled products of queries and keys, for each sample and head. The input is (time, batch,
+The scaled dot products of queries and keys, for each sample and head. The input is (time, batch,
 features), row-major, with the query, key and value of each head in turn.
 
 =over
@@ -48,7 +48,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -59,7 +59,7 @@ Returns C<< NDArray >>.
     mx->nd->contrib->interleaved_matmul_selfatt_valatt( $queries_keys_values, $attention, $heads,
         out => undef, name => undef )
 
-The values among interleaved queries, keys and values, weighted by attention.
+The attention-weighted sum of the values, which are interleaved with queries and keys.
 
 =over
 
@@ -75,7 +75,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -86,7 +86,7 @@ Returns C<< NDArray >>.
     mx->nd->contrib->interleaved_matmul_encdec_qk( $queries, $keys_values, $heads, out => undef,
         name => undef )
 
-The scaled products of queries with the keys among interleaved keys and values.
+The scaled dot products of queries and keys, where the keys are interleaved with values.
 
 =over
 
@@ -102,7 +102,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -113,7 +113,7 @@ Returns C<< NDArray >>.
     mx->nd->contrib->interleaved_matmul_encdec_valatt( $keys_values, $attention, $heads,
         out => undef, name => undef )
 
-The values among interleaved keys and values, weighted by attention.
+The attention-weighted sum of the values, which are interleaved with keys.
 
 =over
 
@@ -129,7 +129,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -139,7 +139,7 @@ Returns C<< NDArray >>.
 
     mx->nd->contrib->div_sqrt_dim( $data, out => undef, name => undef )
 
-The data over the square root of the size of its innermost axis.
+The data divided by the square root of the size of its innermost axis.
 
 =over
 
@@ -151,7 +151,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -43,7 +43,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -54,7 +54,7 @@ Returns C<< NDArray >>.
     mx->nd->contrib->arange_like( $data, start => 0.0, step => 1.0, repeat => 1, ctx => undef,
         axis => undef, out => undef, name => undef )
 
-Evenly spaced values in the shape of data, or as many as one of its axes is long.
+Evenly spaced values in the shape of data, or a vector as long as one of its axes.
 
 =over
 
@@ -78,7 +78,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

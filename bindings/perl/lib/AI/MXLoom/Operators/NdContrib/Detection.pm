@@ -52,7 +52,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -65,8 +65,8 @@ Returns C<< NDArray >>.
         force_suppress => 0, in_format => 'corner', out_format => 'corner', out => undef,
         name => undef )
 
-Non-maximum suppression. The rows whose box no better one overlaps come first, by falling score, and
-the others are filled with -1.
+Non-maximum suppression. The rows whose box is not overlapped by a higher-scoring one come first, by
+descending score, and the others are filled with -1.
 
 =over
 
@@ -74,31 +74,31 @@ the others are filled with -1.
 
 =item C<< overlap_thresh >>: C<< Num >>
 
-A greater overlap suppresses.
+A box is suppressed if its overlap is greater than this.
 
 =item C<< valid_thresh >>: C<< Num >>
 
-Only greater scores count.
+Only boxes with a greater score are considered.
 
 =item C<< topk >>: C<< Int >>
 
-If above 0, only so many of the best rows count.
+If above 0, only this many of the highest-scoring rows are considered.
 
 =item C<< coord_start >>: C<< Int >>
 
-The zero-based place of the box in a row.
+The zero-based position of the box in a row.
 
 =item C<< score_index >>: C<< Int >>
 
-The zero-based place of the score.
+The zero-based position of the score.
 
 =item C<< id_index >>: C<< Int >>
 
-The zero-based place of the class, or -1.
+The zero-based position of the class, or -1.
 
 =item C<< background_id >>: C<< Int >>
 
-The class that does not count.
+The class to ignore.
 
 =item C<< force_suppress >>: C<< Bool >>
 
@@ -114,7 +114,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -127,7 +127,7 @@ Also called C<box_non_maximum_suppression>.
     mx->nd->contrib->box_decode( $data, $anchors, std0 => 1.0, std1 => 1.0, std2 => 1.0,
         std3 => 1.0, clip => -1.0, format => 'center', out => undef, name => undef )
 
-The corner boxes that lie at the offsets in data from the anchors.
+Decodes the offsets in data, which are relative to the anchors, into boxes in corner format.
 
 =over
 
@@ -145,11 +145,11 @@ The corner boxes that lie at the offsets in data from the anchors.
 
 =item C<< clip >>: C<< Num >>
 
-If above 0, limits the logarithms of the sizes' ratios.
+If above 0, the upper limit on the logarithm of a box's size relative to its anchor.
 
 =item C<< format >>: C<< 'corner' | 'center' >>
 
-That of the anchors.
+The format of the anchors.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -157,7 +157,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -168,8 +168,8 @@ Returns C<< NDArray >>.
     mx->nd->contrib->box_encode( $samples, $matches, $anchors, $refs, $means, $stds, out => undef,
         name => undef )
 
-The standardized offsets from corner anchors to the boxes of refs that matches names, and a mask.
-Both are 0 where samples is not positive.
+The standardized offsets from anchors in corner format to the boxes of refs that are indexed by
+matches, and a mask. Both are 0 where samples is not positive.
 
 =over
 
@@ -191,7 +191,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -202,8 +202,8 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
     mx->nd->contrib->bipartite_matching( $data, is_ascend => 0, threshold => $threshold, topk => -1,
         out => undef, name => undef )
 
-Pairs rows with columns, from the best score on. Gives the zero-based partner of each row and of
-each column, or -1.
+Matches rows with columns greedily, best score first. Returns the zero-based match of each row and
+of each column, or -1.
 
 =over
 
@@ -215,7 +215,7 @@ Low scores are the best.
 
 =item C<< threshold >>: C<< Num >>
 
-Only better scores count.
+Only scores better than this are matched.
 
 =item C<< topk >>: C<< Int >>
 
@@ -227,7 +227,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -238,8 +238,8 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
     mx->nd->contrib->MultiBoxPrior( $data, sizes => [1], ratios => [1], clip => 0,
         steps => [-1, -1], offsets => [0.5, 0.5], out => undef, name => undef )
 
-Corner anchors around each pixel of data, in shares of the image: each size with the first ratio,
-then the first size with each other ratio.
+Anchor boxes in corner format around each pixel of data, in fractions of the image: each size with
+the first ratio, then the first size with each other ratio.
 
 =over
 
@@ -249,11 +249,11 @@ then the first size with each other ratio.
 
 =item C<< ratios >>: C<< OneOrMany[Num] >>
 
-Widths over heights.
+Aspect ratios, as width divided by height.
 
 =item C<< clip >>: C<< Bool >>
 
-Cut the boxes to the image.
+Clip the boxes to the image.
 
 =item C<< steps >>: C<< OneOrMany[Num] >>
 
@@ -269,7 +269,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -307,15 +307,15 @@ If above 0, the negatives for each positive.
 
 =item C<< negative_mining_thresh >>: C<< Num >>
 
-Only a smaller overlap can be mined.
+Only anchors with a smaller overlap can be mined as negatives.
 
 =item C<< minimum_negative_samples >>: C<< Int >>
 
-Saved graphs have it, and MXNet does not use it either.
+Accepted for saved graphs, and ignored, as in MXNet.
 
 =item C<< variances >>: C<< ArrayRef[Num] >>
 
-The units of the four offsets.
+The scales of the four offsets.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -323,7 +323,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -335,7 +335,7 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
         background_id => 0, nms_threshold => 0.5, force_suppress => 0,
         variances => [0.1, 0.1, 0.2, 0.2], nms_topk => -1, out => undef, name => undef )
 
-Rows of class, score and corner box, by falling score. The first class of cls_prob is the
+Rows of class, score and corner box, by descending score. The first class of cls_prob is the
 background, and is not counted. A suppressed or empty row has the class -1.
 
 =over
@@ -348,19 +348,19 @@ background, and is not counted. A suppressed or empty row has the class -1.
 
 =item C<< clip >>: C<< Bool >>
 
-Cut the boxes to the image.
+Clip the boxes to the image.
 
 =item C<< threshold >>: C<< Num >>
 
-The least score that counts.
+The minimum score of a detection.
 
 =item C<< background_id >>: C<< Int >>
 
-Saved graphs have it, and MXNet does not use it either.
+Accepted for saved graphs, and ignored, as in MXNet.
 
 =item C<< nms_threshold >>: C<< Num >>
 
-The least overlap that suppresses.
+The minimum overlap at which a box is suppressed.
 
 =item C<< force_suppress >>: C<< Bool >>
 
@@ -368,11 +368,11 @@ Suppress across classes too.
 
 =item C<< variances >>: C<< ArrayRef[Num] >>
 
-The units of the four offsets.
+The scales of the four offsets.
 
 =item C<< nms_topk >>: C<< Int >>
 
-If above 0, only so many of the best rows count.
+If above 0, only this many of the highest-scoring rows are considered.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -380,7 +380,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -33,7 +33,7 @@ These are methods of C<mx-E<gt>nd-E<gt>contrib>.
         scale_height => undef, scale_width => undef, mode => 'size', align_corners => 1,
         out => undef, name => undef )
 
-Images in another size, by linear interpolation. Height and width are row-major.
+Images resized by bilinear interpolation. Height and width are row-major.
 
 =over
 
@@ -65,7 +65,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -75,7 +75,8 @@ Returns C<< NDArray >>.
 
     mx->nd->contrib->AdaptiveAvgPooling2D( $data, output_size => [], out => undef, name => undef )
 
-Images in another size, each pixel being the mean of those that it touches.
+Images resized by average pooling, where each output pixel is the mean of the input pixels that it
+overlaps.
 
 =over
 
@@ -91,7 +92,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -104,7 +105,8 @@ Returns C<< NDArray >>.
         num_group => 1, num_deformable_group => 1, workspace => 1024, no_bias => 0, layout => undef,
         out => undef, name => undef )
 
-Convolution in two dimensions, whose every tap is moved by a row and a column in offset.
+Convolution in two dimensions, in which each kernel element is displaced vertically and horizontally
+by offset.
 
 =over
 
@@ -154,7 +156,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -167,7 +169,8 @@ Returns C<< NDArray >>.
         num_group => 1, num_deformable_group => 1, workspace => 1024, no_bias => 0,
         im2col_step => 64, layout => undef, out => undef, name => undef )
 
-Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.
+Convolution in two dimensions, in which each kernel element is displaced by offset and weighted by
+mask.
 
 =over
 
@@ -223,7 +226,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

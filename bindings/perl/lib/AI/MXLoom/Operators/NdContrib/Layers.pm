@@ -52,7 +52,7 @@ Added to the variance.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the moving statistics that stays.
+The decay rate of the moving statistics.
 
 =item C<< fix_gamma >>: C<< Bool >>
 
@@ -64,7 +64,7 @@ Use the moving statistics in training.
 
 =item C<< output_mean_var >>: C<< Bool >>
 
-Also give the mean, and one over the standard deviation.
+Also return the mean, and one over the standard deviation.
 
 =item C<< axis >>: C<< Int >>
 
@@ -88,7 +88,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -126,11 +126,11 @@ BatchNorm, for graphs that were trained on several devices.
 
 =item C<< ndev >>: C<< Int >>
 
-The devices that share a batch's statistics. In training, more than 1 is refused.
+The devices that share a batch's statistics. In training, more than 1 is an error.
 
 =item C<< key >>: C<< Str >>
 
-The name under which those devices meet.
+The name that identifies the layer across those devices.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -138,7 +138,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -44,7 +44,7 @@ The mean of interpolated points in each bin of each region, with rois as in ROIP
 
 =item C<< spatial_scale >>: C<< Num >>
 
-The size of data over that of the image which rois refers to.
+The ratio of the size of data to that of the image which rois refers to.
 
 =item C<< sample_ratio >>: C<< Int >>
 
@@ -64,7 +64,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -85,7 +85,7 @@ The mean in each bin of each region, over channels of its own, with rois as in R
 
 =item C<< spatial_scale >>: C<< Num >>
 
-The size of data over that of the image which rois refers to.
+The ratio of the size of data to that of the image which rois refers to.
 
 =item C<< output_dim >>: C<< Int >>
 
@@ -101,7 +101,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -115,7 +115,7 @@ Returns C<< NDArray >>.
         name => undef )
 
 The best regions of each image as rois, from the scores and offsets of its anchors. A row of im_info
-is a height, a width and a scale. Too few regions are repeated.
+is a height, a width and a scale. If there are too few regions, they are repeated.
 
 =over
 
@@ -131,7 +131,7 @@ is a height, a width and a scale. Too few regions are repeated.
 
 =item C<< threshold >>: C<< Num >>
 
-A greater overlap suppresses.
+A box is suppressed if its overlap is greater than this.
 
 =item C<< rpn_min_size >>: C<< Int >>
 
@@ -153,7 +153,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -182,7 +182,7 @@ MultiProposal, which MXNet limits to one image under this name.
 
 =item C<< threshold >>: C<< Num >>
 
-A greater overlap suppresses.
+A box is suppressed if its overlap is greater than this.
 
 =item C<< rpn_min_size >>: C<< Int >>
 
@@ -204,7 +204,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

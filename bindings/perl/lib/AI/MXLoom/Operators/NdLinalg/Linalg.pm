@@ -45,7 +45,7 @@ These are methods of C<mx-E<gt>nd-E<gt>linalg>.
     mx->nd->linalg->gemm( $A, $B, $C, transpose_a => 0, transpose_b => 0, alpha => 1.0, beta => 1.0,
         axis => -2, out => undef, name => undef )
 
-alpha times the product of A and B, plus beta times C.
+alpha times the matrix product of A and B, plus beta times C.
 
 =over
 
@@ -73,7 +73,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -84,7 +84,7 @@ Returns C<< NDArray >>.
     mx->nd->linalg->gemm2( $A, $B, transpose_a => 0, transpose_b => 0, alpha => 1.0, axis => -2,
         out => undef, name => undef )
 
-alpha times the product of A and B.
+alpha times the matrix product of A and B.
 
 =over
 
@@ -108,7 +108,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -118,7 +118,7 @@ Returns C<< NDArray >>.
 
     mx->nd->linalg->syrk( $A, transpose => 0, alpha => 1.0, out => undef, name => undef )
 
-alpha times the product of A and its transpose, or of the transpose and A.
+alpha times the matrix product of A and its transpose, or of the transpose and A.
 
 =over
 
@@ -134,7 +134,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -145,7 +145,7 @@ Returns C<< NDArray >>.
     mx->nd->linalg->trmm( $A, $B, transpose => 0, rightside => 0, lower => 1, alpha => 1.0,
         out => undef, name => undef )
 
-alpha times the product of the triangular A and B.
+alpha times the matrix product of the triangular A and B.
 
 =over
 
@@ -159,7 +159,7 @@ Transpose A first.
 
 =item C<< rightside >>: C<< Bool >>
 
-A stands to the right of B.
+Multiply by A on the right of B.
 
 =item C<< lower >>: C<< Bool >>
 
@@ -173,7 +173,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -184,7 +184,7 @@ Returns C<< NDArray >>.
     mx->nd->linalg->trsm( $A, $B, transpose => 0, rightside => 0, lower => 1, alpha => 1.0,
         out => undef, name => undef )
 
-The matrix whose product with the triangular A is alpha times B.
+Solves for the matrix whose product with the triangular A is alpha times B.
 
 =over
 
@@ -198,7 +198,7 @@ Transpose A first.
 
 =item C<< rightside >>: C<< Bool >>
 
-A stands to the right of B.
+Multiply by A on the right of B.
 
 =item C<< lower >>: C<< Bool >>
 
@@ -212,7 +212,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -234,7 +234,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -260,7 +260,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -286,7 +286,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -316,7 +316,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -346,7 +346,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -368,7 +368,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -390,7 +390,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -412,7 +412,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -434,7 +434,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -444,7 +444,7 @@ Returns C<< NDArray >>.
 
     mx->nd->linalg->slogdet( $A, out => undef, name => undef )
 
-The sign of the determinant, and the logarithm of its size.
+The sign of the determinant, and the logarithm of its absolute value.
 
 =over
 
@@ -456,7 +456,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -478,7 +478,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -488,7 +488,7 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
 
     mx->nd->linalg->syevd( $A, out => undef, name => undef )
 
-The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order.
+The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.
 
 =over
 
@@ -500,7 +500,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

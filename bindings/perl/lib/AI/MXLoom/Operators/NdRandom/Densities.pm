@@ -47,7 +47,7 @@ The density of each sample under the uniform distribution. Its bounds are not ch
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -55,7 +55,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -77,7 +77,7 @@ The density of each sample under the normal distribution.
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -85,7 +85,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -107,7 +107,7 @@ The density of each sample under the gamma distribution, where beta is the rate 
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -115,7 +115,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -135,7 +135,7 @@ The density of each sample under the exponential distribution with the rate lam.
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -143,7 +143,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -163,7 +163,7 @@ The density of each sample under the Poisson distribution.
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -171,7 +171,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -182,7 +182,8 @@ Returns C<< NDArray >>.
     mx->nd->random->pdf_negative_binomial( $sample, $k, $p, is_log => 0, out => undef,
         name => undef )
 
-The density of each sample under the number of failures before k successes of chance p.
+The density of each sample under the negative binomial distribution, which counts the failures
+before k successes of probability p.
 
 =over
 
@@ -194,7 +195,7 @@ The density of each sample under the number of failures before k successes of ch
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -202,7 +203,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -226,7 +227,7 @@ dispersion alpha.
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -234,7 +235,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -244,7 +245,8 @@ Returns C<< NDArray >>.
 
     mx->nd->random->pdf_dirichlet( $sample, $alpha, is_log => 0, out => undef, name => undef )
 
-The density of each sample under the Dirichlet distribution, for samples that are innermost lines.
+The density of each sample under the Dirichlet distribution, with each sample along the innermost
+axis.
 
 =over
 
@@ -254,7 +256,7 @@ The density of each sample under the Dirichlet distribution, for samples that ar
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -262,7 +264,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

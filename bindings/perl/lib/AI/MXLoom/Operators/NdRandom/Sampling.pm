@@ -37,7 +37,7 @@ These are methods of C<mx-E<gt>nd-E<gt>random>.
 
     mx->nd->random->uniform_like( $data, low => 0.0, high => 1.0, out => undef, name => undef )
 
-Draws evenly from low up to high, in the shape and dtype of data.
+Draws uniformly from low up to high, in the shape and dtype of data.
 
 =over
 
@@ -53,7 +53,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -80,7 +80,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -107,7 +107,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -131,7 +131,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -155,7 +155,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -165,8 +165,8 @@ Returns C<< NDArray >>.
 
     mx->nd->random->negative_binomial_like( $data, k => 1, p => 1.0, out => undef, name => undef )
 
-Draws the number of failures before k successes, each of which has the chance p, in the shape and
-dtype of data.
+Draws the number of failures before k successes, each of which has the probability p, in the shape
+and dtype of data.
 
 =over
 
@@ -182,7 +182,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -210,7 +210,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -221,7 +221,7 @@ Returns C<< NDArray >>.
     mx->nd->random->randint( $low, $high, shape => [], dtype => undef, ctx => undef, out => undef,
         name => undef )
 
-Draws integers evenly from low up to high, which is left out.
+Draws integers uniformly from low up to but excluding high.
 
 =over
 
@@ -245,7 +245,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -256,7 +256,7 @@ Returns C<< NDArray >>.
     mx->nd->random->multinomial( $data, shape => [], get_prob => 0, dtype => 'int32', out => undef,
         name => undef )
 
-Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+Draws zero-based positions from the probabilities along the innermost axis, which sum to 1.
 
 =over
 
@@ -264,11 +264,11 @@ Draws zero-based positions from each innermost line of probabilities, which sum 
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws from one line.
+The shape of the draws from each distribution.
 
 =item C<< get_prob >>: C<< Bool >>
 
-Also give the logarithm of the probability of each draw.
+Also return the logarithm of the probability of each draw.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
@@ -278,7 +278,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -300,7 +300,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

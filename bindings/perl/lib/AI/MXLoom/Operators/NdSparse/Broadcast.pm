@@ -33,7 +33,7 @@ These are methods of C<mx-E<gt>nd-E<gt>sparse>.
 
     mx->nd->sparse->broadcast_add( $lhs, $rhs, out => undef, name => undef )
 
-The sum of lhs and rhs, stretching axes of size 1.
+The sum of lhs and rhs, with broadcasting.
 
 =over
 
@@ -47,7 +47,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -59,7 +59,7 @@ Also called C<broadcast_plus>.
 
     mx->nd->sparse->broadcast_sub( $lhs, $rhs, out => undef, name => undef )
 
-The difference of lhs and rhs, stretching axes of size 1.
+The difference of lhs and rhs, with broadcasting.
 
 =over
 
@@ -73,7 +73,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -85,7 +85,7 @@ Also called C<broadcast_minus>.
 
     mx->nd->sparse->broadcast_mul( $lhs, $rhs, out => undef, name => undef )
 
-The product of lhs and rhs, stretching axes of size 1.
+The product of lhs and rhs, with broadcasting.
 
 =over
 
@@ -99,7 +99,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -109,7 +109,7 @@ Returns C<< NDArray >>.
 
     mx->nd->sparse->broadcast_div( $lhs, $rhs, out => undef, name => undef )
 
-The quotient of lhs and rhs, stretching axes of size 1.
+The quotient of lhs and rhs, with broadcasting.
 
 =over
 
@@ -123,7 +123,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -30,7 +30,7 @@ These are methods of C<mx-E<gt>nd-E<gt>sparse>.
 
     mx->nd->sparse->add_n( @args, out => undef, name => undef, num_args => undef )
 
-The sum of any number of arrays of one shape.
+The sum of any number of arrays of the same shape.
 
 =over
 
@@ -42,7 +42,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =item C<< num_args >>: C<< Maybe[Int] >>
 
@@ -75,7 +75,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -49,7 +49,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -80,7 +80,7 @@ The length of each vector.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
-The dtype of weight if nothing else decides it.
+The dtype of weight if it cannot be inferred.
 
 =item C<< sparse_grad >>: C<< Bool >>
 
@@ -92,7 +92,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -33,7 +33,8 @@ These are methods of C<mx-E<gt>nd-E<gt>sparse>.
     mx->nd->sparse->LinearRegressionOutput( $data, $label, grad_scale => 1.0, out => undef,
         name => undef )
 
-The data, whose gradient is its difference from label over the outputs for each sample.
+The data, unchanged. Its gradient is its difference from label, divided by the number of outputs per
+sample.
 
 =over
 
@@ -51,7 +52,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -80,7 +81,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -91,7 +92,7 @@ Returns C<< NDArray >>.
     mx->nd->sparse->MAERegressionOutput( $data, $label, grad_scale => 1.0, out => undef,
         name => undef )
 
-The data, whose gradient is that of each sample's mean absolute difference from label.
+The data, unchanged. Its gradient is that of each sample's mean absolute difference from label.
 
 =over
 
@@ -109,7 +110,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -143,7 +144,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -29,8 +29,8 @@ These are methods of C<mx-E<gt>nd-E<gt>sparse>.
     mx->nd->sparse->dot( $lhs, $rhs, transpose_a => 0, transpose_b => 0, forward_stype => undef,
         out => undef, name => undef )
 
-The product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b
-choose the opposite end of lhs and of rhs.
+The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and
+transpose_b choose the opposite end of lhs and of rhs.
 
 =over
 
@@ -52,7 +52,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

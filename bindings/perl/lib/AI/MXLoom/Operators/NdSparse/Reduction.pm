@@ -56,7 +56,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -93,7 +93,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -104,7 +104,7 @@ Returns C<< NDArray >>.
     mx->nd->sparse->norm( $data, ord => 2, axis => undef, out_dtype => undef, keepdims => 0,
         out => undef, name => undef )
 
-The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 
 =over
 
@@ -130,7 +130,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -55,7 +55,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -67,7 +67,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -94,7 +94,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of mom that stays.
+The decay rate of mom.
 
 =item C<< wd >>: C<< Num >>
 
@@ -106,7 +106,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -118,7 +118,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -130,8 +130,8 @@ Returns C<< NDArray >>.
         epsilon => 1e-08, wd => 0.0, rescale_grad => 1.0, clip_gradient => -1.0, lazy_update => 1,
         out => undef, name => undef )
 
-The weight after one step of Adam. mean and var average the gradient and its square, and keep the
-shares beta1 and beta2. The caller folds the bias correction into lr.
+The weight after one step of Adam. mean and var average the gradient and its square, with the decay
+rates beta1 and beta2. The caller folds the bias correction into lr.
 
 =over
 
@@ -165,7 +165,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -177,7 +177,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -219,7 +219,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -227,7 +227,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -264,7 +264,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -272,7 +272,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

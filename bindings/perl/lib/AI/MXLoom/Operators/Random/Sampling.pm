@@ -30,7 +30,7 @@ These are methods of C<mx-E<gt>random>.
     mx->random->multinomial( $data, shape => [], get_prob => 0, dtype => 'int32', out => undef,
         name => undef )
 
-Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+Draws zero-based positions from the probabilities along the innermost axis, which sum to 1.
 
 =over
 
@@ -38,11 +38,11 @@ Draws zero-based positions from each innermost line of probabilities, which sum 
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws from one line.
+The shape of the draws from each distribution.
 
 =item C<< get_prob >>: C<< Bool >>
 
-Also give the logarithm of the probability of each draw.
+Also return the logarithm of the probability of each draw.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
@@ -52,7 +52,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 
@@ -74,7 +74,7 @@ Where to write the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
-Ignored, so that one piece of code serves arrays and symbols.
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

@@ -47,7 +47,7 @@ These are methods of C<mx-E<gt>sym>.
 
     mx->sym->broadcast_add( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The sum of lhs and rhs, stretching axes of size 1.
+The sum of lhs and rhs, with broadcasting.
 
 =over
 
@@ -71,7 +71,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_plus( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The sum of lhs and rhs, stretching axes of size 1.
+The sum of lhs and rhs, with broadcasting.
 
 =over
 
@@ -95,7 +95,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_sub( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The difference of lhs and rhs, stretching axes of size 1.
+The difference of lhs and rhs, with broadcasting.
 
 =over
 
@@ -119,7 +119,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_minus( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The difference of lhs and rhs, stretching axes of size 1.
+The difference of lhs and rhs, with broadcasting.
 
 =over
 
@@ -143,7 +143,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_mul( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The product of lhs and rhs, stretching axes of size 1.
+The product of lhs and rhs, with broadcasting.
 
 =over
 
@@ -167,7 +167,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_div( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The quotient of lhs and rhs, stretching axes of size 1.
+The quotient of lhs and rhs, with broadcasting.
 
 =over
 
@@ -191,8 +191,8 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_mod( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), stretching axes
-of size 1.
+The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
+broadcasting.
 
 =over
 
@@ -216,7 +216,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_power( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The value of lhs to the power of rhs, stretching axes of size 1.
+The value of lhs to the power of rhs, with broadcasting.
 
 =over
 
@@ -240,7 +240,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_maximum( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The larger of lhs and rhs, stretching axes of size 1.
+The larger of lhs and rhs, with broadcasting.
 
 =over
 
@@ -264,7 +264,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_minimum( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The smaller of lhs and rhs, stretching axes of size 1.
+The smaller of lhs and rhs, with broadcasting.
 
 =over
 
@@ -288,7 +288,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_equal( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-1 where lhs equals rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs equals rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -312,7 +312,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_not_equal( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-1 where lhs differs from rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs differs from rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -336,7 +336,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_greater( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-1 where lhs is above rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs is above rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -360,7 +360,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_greater_equal( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-1 where lhs is at least rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs is at least rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -384,7 +384,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_lesser( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-1 where lhs is below rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs is below rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -408,7 +408,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_lesser_equal( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-1 where lhs is at most rhs and 0 elsewhere, stretching axes of size 1.
+1 where lhs is at most rhs and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -432,7 +432,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_logical_and( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -456,7 +456,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_logical_or( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -480,7 +480,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_logical_xor( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.
 
 =over
 
@@ -504,7 +504,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_hypot( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.
 
 =over
 

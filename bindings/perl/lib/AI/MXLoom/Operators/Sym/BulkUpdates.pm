@@ -41,7 +41,8 @@ These are methods of C<mx-E<gt>sym>.
     mx->sym->mp_sgd_update( weight => undef, grad => undef, weight32 => undef, lr => $lr, wd => 0.0,
         rescale_grad => 1.0, clip_gradient => -1.0, lazy_update => 1, name => undef, attr => undef )
 
-sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which the step
+is computed.
 
 =over
 
@@ -65,11 +66,11 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Concerns only sparse gradients, which MXNet does not take here.
+Applies only to sparse gradients, which MXNet does not accept here.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -89,8 +90,8 @@ Returns C<< Symbol >>.
         lr => $lr, momentum => 0.0, wd => 0.0, rescale_grad => 1.0, clip_gradient => -1.0,
         lazy_update => 1, name => undef, attr => undef )
 
-sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which the
+step is computed.
 
 =over
 
@@ -108,7 +109,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< wd >>: C<< Num >>
 
@@ -120,11 +121,11 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Concerns only sparse gradients, which MXNet does not take here.
+Applies only to sparse gradients, which MXNet does not accept here.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -144,8 +145,8 @@ Returns C<< Symbol >>.
         lr => $lr, momentum => 0.0, wd => 0.0, rescale_grad => 1.0, clip_gradient => -1.0,
         name => undef, attr => undef )
 
-nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on which the
+step is computed.
 
 =over
 
@@ -163,7 +164,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< wd >>: C<< Num >>
 
@@ -175,7 +176,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -196,8 +197,8 @@ Returns C<< Symbol >>.
         bias_correction => 1, wd => $wd, rescale_grad => 1.0, clip_gradient => -1.0, name => undef,
         attr => undef )
 
-lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight, on which
+the step is computed.
 
 =over
 
@@ -233,7 +234,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -253,8 +254,8 @@ Returns C<< Symbol >>.
         weight32 => undef, lr => $lr, lower_bound => -1.0, upper_bound => -1.0, name => undef,
         attr => undef )
 
-lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step is
-computed.
+lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight, on which
+the step is computed.
 
 =over
 
@@ -293,7 +294,7 @@ Returns C<< Symbol >>.
     mx->sym->multi_sgd_update( @data, lrs => $lrs, wds => $wds, rescale_grad => 1.0,
         clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
 
-sgd_update for several weights, whose inputs follow each other.
+sgd_update for several weights, with the inputs of each weight listed in turn.
 
 =over
 
@@ -309,7 +310,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -330,7 +331,7 @@ Returns C<< Symbol >>.
     mx->sym->multi_sgd_mom_update( @data, lrs => $lrs, wds => $wds, momentum => 0.0,
         rescale_grad => 1.0, clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
 
-sgd_mom_update for several weights, whose inputs follow each other.
+sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
 =over
 
@@ -342,7 +343,7 @@ sgd_mom_update for several weights, whose inputs follow each other.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< rescale_grad >>: C<< Num >>
 
@@ -350,7 +351,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -371,7 +372,7 @@ Returns C<< Symbol >>.
     mx->sym->multi_mp_sgd_update( @data, lrs => $lrs, wds => $wds, rescale_grad => 1.0,
         clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
 
-mp_sgd_update for several weights, whose inputs follow each other.
+mp_sgd_update for several weights, with the inputs of each weight listed in turn.
 
 =over
 
@@ -387,7 +388,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -408,7 +409,7 @@ Returns C<< Symbol >>.
     mx->sym->multi_mp_sgd_mom_update( @data, lrs => $lrs, wds => $wds, momentum => 0.0,
         rescale_grad => 1.0, clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
 
-mp_sgd_mom_update for several weights, whose inputs follow each other.
+mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
 =over
 
@@ -420,7 +421,7 @@ mp_sgd_mom_update for several weights, whose inputs follow each other.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< rescale_grad >>: C<< Num >>
 
@@ -428,7 +429,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -449,8 +450,8 @@ Returns C<< Symbol >>.
     mx->sym->preloaded_multi_sgd_update( @data, rescale_grad => 1.0, clip_gradient => -1.0,
         num_weights => 1, name => undef, attr => undef )
 
-sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
-learning rates and the weight decays.
+sgd_update for several weights, with the inputs of each weight listed in turn. The last two inputs
+hold the learning rates and the weight decays.
 
 =over
 
@@ -462,7 +463,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -483,8 +484,8 @@ Returns C<< Symbol >>.
     mx->sym->preloaded_multi_sgd_mom_update( @data, momentum => 0.0, rescale_grad => 1.0,
         clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
 
-sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the
-learning rates and the weight decays.
+sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last two
+inputs hold the learning rates and the weight decays.
 
 =over
 
@@ -492,7 +493,7 @@ learning rates and the weight decays.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< rescale_grad >>: C<< Num >>
 
@@ -500,7 +501,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -521,8 +522,8 @@ Returns C<< Symbol >>.
     mx->sym->preloaded_multi_mp_sgd_update( @data, rescale_grad => 1.0, clip_gradient => -1.0,
         num_weights => 1, name => undef, attr => undef )
 
-mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
-learning rates and the weight decays.
+mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last two
+inputs hold the learning rates and the weight decays.
 
 =over
 
@@ -534,7 +535,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 
@@ -555,8 +556,8 @@ Returns C<< Symbol >>.
     mx->sym->preloaded_multi_mp_sgd_mom_update( @data, momentum => 0.0, rescale_grad => 1.0,
         clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
 
-mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the
-learning rates and the weight decays.
+mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The last two
+inputs hold the learning rates and the weight decays.
 
 =over
 
@@ -564,7 +565,7 @@ learning rates and the weight decays.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the momentum that stays.
+The decay rate of the momentum.
 
 =item C<< rescale_grad >>: C<< Num >>
 
@@ -572,7 +573,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< num_weights >>: C<< Int >>
 

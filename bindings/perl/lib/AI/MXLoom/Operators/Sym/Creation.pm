@@ -45,7 +45,7 @@ How far above the main diagonal.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
@@ -82,7 +82,7 @@ Include stop.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 

@@ -84,7 +84,7 @@ Returns C<< Symbol >>.
 
 =item C<< init_output >>: C<< Bool >>
 
-False is refused.
+Must be true.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -115,7 +115,7 @@ The number of inputs, for MXNet.
 
 =item C<< init_output >>: C<< Bool >>
 
-False is refused.
+Must be true.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

@@ -34,7 +34,7 @@ These are methods of C<mx-E<gt>sym>.
 
     mx->sym->add_n( @args, name => undef, attr => undef, num_args => undef )
 
-The sum of any number of arrays of one shape.
+The sum of any number of arrays of the same shape.
 
 =over
 
@@ -60,7 +60,7 @@ Returns C<< Symbol >>.
 
     mx->sym->ElementWiseSum( @args, name => undef, attr => undef, num_args => undef )
 
-The sum of any number of arrays of one shape.
+The sum of any number of arrays of the same shape.
 
 =over
 

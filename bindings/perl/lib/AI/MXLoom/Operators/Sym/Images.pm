@@ -36,8 +36,8 @@ These are methods of C<mx-E<gt>sym>.
         multi_input_mode => 'concat', workspace => 512, name => undef, attr => undef,
         num_args => undef )
 
-Images that are scale times as high and wide. The nearest kind takes any number of inputs, and
-brings all to the size of the first. The bilinear kind takes data and a weight.
+Images enlarged by the factor scale. The nearest kind takes any number of inputs, and brings all to
+the size of the first. The bilinear kind takes data and a weight.
 
 =over
 
@@ -105,7 +105,7 @@ Returns C<< Symbol >>.
     mx->sym->BilinearSampler( data => undef, grid => undef, cudnn_off => undef, name => undef,
         attr => undef )
 
-Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
+Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 
 =over
 
@@ -135,7 +135,7 @@ Returns C<< Symbol >>.
         transform_type => $transform_type, sampler_type => $sampler_type, cudnn_off => undef,
         name => undef, attr => undef )
 
-Images read at the grid that the affine maps in loc give.
+Images sampled at the grid given by the affine transforms in loc.
 
 =over
 
@@ -170,7 +170,7 @@ Returns C<< Symbol >>.
     mx->sym->im2col( data => undef, kernel => $kernel, stride => [], dilate => [], pad => [],
         name => undef, attr => undef )
 
-The elements of each sliding window as a column, in (batch, channel and tap, window).
+The elements of each sliding window as a column, in (batch, channel and kernel element, window).
 
 =over
 
@@ -209,7 +209,7 @@ Returns C<< Symbol >>.
     mx->sym->col2im( data => undef, output_size => $output_size, kernel => $kernel, stride => [],
         dilate => [], pad => [], name => undef, attr => undef )
 
-The images in which each column is added to the window that im2col would read it from.
+The adjoint of im2col, which adds each column to the window that im2col would read it from.
 
 =over
 

@@ -154,7 +154,7 @@ Returns C<< Symbol >>.
     mx->sym->pick( data => undef, index => undef, axis => -1, keepdims => 0, mode => 'clip',
         name => undef, attr => undef )
 
-One element from each line along an axis, at the zero-based position that index holds.
+One element from each vector along an axis, at the zero-based position that index holds.
 
 =over
 
@@ -187,7 +187,7 @@ Returns C<< Symbol >>.
     mx->sym->choose_element_0index( data => undef, index => undef, axis => -1, keepdims => 0,
         mode => 'clip', name => undef, attr => undef )
 
-One element from each line along an axis, at the zero-based position that index holds.
+One element from each vector along an axis, at the zero-based position that index holds.
 
 =over
 
@@ -271,7 +271,7 @@ The length of each vector.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
-The dtype of weight if nothing else decides it.
+The dtype of weight if it cannot be inferred.
 
 =item C<< sparse_grad >>: C<< Bool >>
 

@@ -106,7 +106,7 @@ Returns C<< Symbol >>.
     mx->sym->LeakyReLU( data => undef, gamma => undef, act_type => 'leaky', slope => 0.25,
         lower_bound => 0.125, upper_bound => 0.334, name => undef, attr => undef )
 
-A rectifier that lets something of the negative elements through.
+A ReLU variant that does not set negative elements to zero.
 
 =over
 
@@ -124,11 +124,11 @@ For leaky and elu.
 
 =item C<< lower_bound >>: C<< Num >>
 
-The least slope of rrelu.
+The minimum slope of rrelu.
 
 =item C<< upper_bound >>: C<< Num >>
 
-The greatest slope of rrelu.
+The maximum slope of rrelu.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -149,7 +149,8 @@ Returns C<< Symbol >>.
         workspace => 1024, no_bias => 0, cudnn_tune => undef, cudnn_off => 0, layout => undef,
         name => undef, attr => undef )
 
-Filters that slide over one to three spatial axes, without being flipped.
+A convolution over one to three spatial axes. The filters are not flipped, so it is a
+cross-correlation.
 
 =over
 
@@ -201,7 +202,7 @@ A hint to MXNet's back ends. No result depends on it.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-That of the weight too. By default the channels follow the batch.
+The layout of the data and of the weight. By default the channels follow the batch.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -283,7 +284,7 @@ A hint to MXNet's back ends. No result depends on it.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-Only those with the channels after the batch are offered.
+Only layouts with the channels after the batch are supported.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -386,7 +387,7 @@ Added to the variance.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the moving statistics that stays.
+The decay rate of the moving statistics.
 
 =item C<< fix_gamma >>: C<< Bool >>
 
@@ -398,7 +399,7 @@ Use the moving statistics in training.
 
 =item C<< output_mean_var >>: C<< Bool >>
 
-Also give the mean, and one over the standard deviation.
+Also return the mean, and one over the standard deviation.
 
 =item C<< axis >>: C<< Int >>
 
@@ -445,7 +446,7 @@ In training, sets each element to zero with probability p and divides the rest b
 
 =item C<< axes >>: C<< OneOrMany[Int] >>
 
-The axes along which one draw is shared.
+The axes along which the mask is shared.
 
 =item C<< cudnn_off >>: C<< Maybe[Bool] >>
 
@@ -488,7 +489,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Softmax alone takes it; positions from length on get 0.
+Only softmax supports it. Positions at or beyond length get 0.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -525,7 +526,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Softmax alone takes it; positions from length on get 0.
+Only softmax supports it. Positions at or beyond length get 0.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -562,7 +563,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Softmax alone takes it; positions from length on get 0.
+Only softmax supports it. Positions at or beyond length get 0.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -659,7 +660,7 @@ A hint to MXNet's back ends. No result depends on it.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-That of the weight too. By default the channels follow the batch.
+The layout of the data and of the weight. By default the channels follow the batch.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

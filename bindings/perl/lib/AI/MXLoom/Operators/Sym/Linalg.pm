@@ -44,7 +44,7 @@ These are methods of C<mx-E<gt>sym>.
     mx->sym->linalg_gemm( A => undef, B => undef, C => undef, transpose_a => 0, transpose_b => 0,
         alpha => 1.0, beta => 1.0, axis => -2, name => undef, attr => undef )
 
-alpha times the product of A and B, plus beta times C.
+alpha times the matrix product of A and B, plus beta times C.
 
 =over
 
@@ -83,7 +83,7 @@ Returns C<< Symbol >>.
     mx->sym->linalg_gemm2( A => undef, B => undef, transpose_a => 0, transpose_b => 0, alpha => 1.0,
         axis => -2, name => undef, attr => undef )
 
-alpha times the product of A and B.
+alpha times the matrix product of A and B.
 
 =over
 
@@ -117,7 +117,7 @@ Returns C<< Symbol >>.
 
     mx->sym->linalg_syrk( A => undef, transpose => 0, alpha => 1.0, name => undef, attr => undef )
 
-alpha times the product of A and its transpose, or of the transpose and A.
+alpha times the matrix product of A and its transpose, or of the transpose and A.
 
 =over
 
@@ -144,7 +144,7 @@ Returns C<< Symbol >>.
     mx->sym->linalg_trmm( A => undef, B => undef, transpose => 0, rightside => 0, lower => 1,
         alpha => 1.0, name => undef, attr => undef )
 
-alpha times the product of the triangular A and B.
+alpha times the matrix product of the triangular A and B.
 
 =over
 
@@ -158,7 +158,7 @@ Transpose A first.
 
 =item C<< rightside >>: C<< Bool >>
 
-A stands to the right of B.
+Multiply by A on the right of B.
 
 =item C<< lower >>: C<< Bool >>
 
@@ -183,7 +183,7 @@ Returns C<< Symbol >>.
     mx->sym->linalg_trsm( A => undef, B => undef, transpose => 0, rightside => 0, lower => 1,
         alpha => 1.0, name => undef, attr => undef )
 
-The matrix whose product with the triangular A is alpha times B.
+Solves for the matrix whose product with the triangular A is alpha times B.
 
 =over
 
@@ -197,7 +197,7 @@ Transpose A first.
 
 =item C<< rightside >>: C<< Bool >>
 
-A stands to the right of B.
+Multiply by A on the right of B.
 
 =item C<< lower >>: C<< Bool >>
 
@@ -444,7 +444,7 @@ Returns C<< Symbol >>.
 
     mx->sym->linalg_slogdet( A => undef, name => undef, attr => undef )
 
-The sign of the determinant, and the logarithm of its size.
+The sign of the determinant, and the logarithm of its absolute value.
 
 =over
 

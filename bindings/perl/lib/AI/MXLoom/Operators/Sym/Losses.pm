@@ -54,7 +54,7 @@ Multiplies the gradient.
 
 =item C<< ignore_label >>: C<< Num >>
 
-The label that is not valid.
+The label to ignore.
 
 =item C<< multi_output >>: C<< Bool >>
 
@@ -62,7 +62,7 @@ Classify each position by its channels.
 
 =item C<< use_ignore >>: C<< Bool >>
 
-Give no gradient where ignore_label stands.
+Give no gradient where the label is ignore_label.
 
 =item C<< preserve_shape >>: C<< Bool >>
 
@@ -76,7 +76,7 @@ Multiply by the head gradient.
 
 =item C<< smooth_alpha >>: C<< Num >>
 
-The other classes' share.
+Label smoothing, as the probability that is spread over the other classes.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -111,7 +111,7 @@ Multiplies the gradient.
 
 =item C<< ignore_label >>: C<< Num >>
 
-The label that is not valid.
+The label to ignore.
 
 =item C<< multi_output >>: C<< Bool >>
 
@@ -119,7 +119,7 @@ Classify each position by its channels.
 
 =item C<< use_ignore >>: C<< Bool >>
 
-Give no gradient where ignore_label stands.
+Give no gradient where the label is ignore_label.
 
 =item C<< preserve_shape >>: C<< Bool >>
 
@@ -133,7 +133,7 @@ Multiply by the head gradient.
 
 =item C<< smooth_alpha >>: C<< Num >>
 
-The other classes' share.
+Label smoothing, as the probability that is spread over the other classes.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -176,7 +176,8 @@ Returns C<< Symbol >>.
     mx->sym->LinearRegressionOutput( data => undef, label => undef, grad_scale => 1.0,
         name => undef, attr => undef )
 
-The data, whose gradient is its difference from label over the outputs for each sample.
+The data, unchanged. Its gradient is its difference from label, divided by the number of outputs per
+sample.
 
 =over
 
@@ -234,7 +235,7 @@ Returns C<< Symbol >>.
     mx->sym->MAERegressionOutput( data => undef, label => undef, grad_scale => 1.0, name => undef,
         attr => undef )
 
-The data, whose gradient is that of each sample's mean absolute difference from label.
+The data, unchanged. Its gradient is that of each sample's mean absolute difference from label.
 
 =over
 
@@ -331,7 +332,7 @@ Returns C<< Symbol >>.
     mx->sym->SVMOutput( data => undef, label => undef, margin => 1.0,
         regularization_coefficient => 1.0, use_linear => 0, name => undef, attr => undef )
 
-The data, whose gradient is that of the hinge loss of each class against the others.
+The data, unchanged. Its gradient is that of the hinge loss of each class against the others.
 
 =over
 
@@ -366,7 +367,8 @@ Returns C<< Symbol >>.
     mx->sym->IdentityAttachKLSparseReg( data => undef, moving_avg => undef,
         sparseness_target => 0.1, penalty => 0.001, momentum => 0.9, name => undef, attr => undef )
 
-The data, whose gradient gains a pull of each unit's moving average towards a target.
+The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's moving
+average towards a target.
 
 =over
 

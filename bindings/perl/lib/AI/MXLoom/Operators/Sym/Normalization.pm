@@ -51,7 +51,7 @@ Added to the variance.
 
 =item C<< output_mean_var >>: C<< Bool >>
 
-Also give the mean and the standard deviation.
+Also return the mean and the standard deviation.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -120,7 +120,7 @@ Added to the variance.
 
 =item C<< output_mean_var >>: C<< Bool >>
 
-Also give the mean and the standard deviation.
+Also return the mean and the standard deviation.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -139,7 +139,7 @@ Returns C<< Symbol >>.
     mx->sym->L2Normalization( data => undef, eps => 1e-10, mode => 'instance', name => undef,
         attr => undef )
 
-The data divided by its Euclidean length.
+The data divided by its Euclidean norm.
 
 =over
 

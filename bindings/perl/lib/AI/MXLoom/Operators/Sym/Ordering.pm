@@ -73,7 +73,7 @@ None means the flattened data.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
-That of the indices.
+The dtype of the indices.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -114,7 +114,7 @@ Take the smallest.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
-That of the indices.
+The dtype of the indices.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

@@ -31,8 +31,8 @@ These are methods of C<mx-E<gt>sym>.
     mx->sym->dot( lhs => undef, rhs => undef, transpose_a => 0, transpose_b => 0,
         forward_stype => undef, name => undef, attr => undef )
 
-The product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b
-choose the opposite end of lhs and of rhs.
+The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and
+transpose_b choose the opposite end of lhs and of rhs.
 
 =over
 

@@ -228,7 +228,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_axis( data => undef, axis => [], size => [], name => undef, attr => undef )
 
-The data with the listed axes, whose size is 1, stretched to the listed sizes.
+The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
 =over
 
@@ -254,7 +254,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_axes( data => undef, axis => [], size => [], name => undef, attr => undef )
 
-The data with the listed axes, whose size is 1, stretched to the listed sizes.
+The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
 =over
 
@@ -281,8 +281,8 @@ Returns C<< Symbol >>.
     mx->sym->reshape_like( lhs => undef, rhs => undef, lhs_begin => undef, lhs_end => undef,
         rhs_begin => undef, rhs_end => undef, name => undef, attr => undef )
 
-lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of
-rhs. The bounds are zero-based and row-major, and the ends are left out.
+lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of those
+of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
 
 =over
 
@@ -315,7 +315,7 @@ Returns C<< Symbol >>.
     mx->sym->slice_like( data => undef, shape_like => undef, axes => [], name => undef,
         attr => undef )
 
-The start of data, as long as shape_like on the listed axes; by default on all.
+The data cropped to the sizes of shape_like on the listed axes; by default on all.
 
 =over
 

@@ -324,7 +324,7 @@ Returns C<< Symbol >>.
     mx->sym->norm( data => undef, ord => 2, axis => undef, out_dtype => undef, keepdims => 0,
         name => undef, attr => undef )
 
-The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 
 =over
 

@@ -42,7 +42,7 @@ left, top, right and bottom.
 
 =item C<< spatial_scale >>: C<< Num >>
 
-The size of data over that of the image which rois refers to.
+The ratio of the size of data to that of the image which rois refers to.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

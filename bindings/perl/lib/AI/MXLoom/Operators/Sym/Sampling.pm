@@ -47,7 +47,7 @@ These are methods of C<mx-E<gt>sym>.
     mx->sym->random_uniform( low => 0.0, high => 1.0, shape => [], ctx => '', dtype => undef,
         name => undef, attr => undef )
 
-Draws evenly from low up to high.
+Draws uniformly from low up to high.
 
 =over
 
@@ -59,7 +59,7 @@ Draws evenly from low up to high.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -82,7 +82,7 @@ Returns C<< Symbol >>.
     mx->sym->uniform( low => 0.0, high => 1.0, shape => [], ctx => '', dtype => undef,
         name => undef, attr => undef )
 
-Draws evenly from low up to high.
+Draws uniformly from low up to high.
 
 =over
 
@@ -94,7 +94,7 @@ Draws evenly from low up to high.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -117,7 +117,7 @@ Returns C<< Symbol >>.
     mx->sym->sample_uniform( low => undef, high => undef, shape => [], dtype => undef,
         name => undef, attr => undef )
 
-For each element of the inputs, draws evenly from low up to high.
+For each element of the inputs, draws uniformly from low up to high.
 
 =over
 
@@ -127,7 +127,7 @@ For each element of the inputs, draws evenly from low up to high.
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -162,7 +162,7 @@ Draws from the normal distribution with this mean and standard deviation.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -197,7 +197,7 @@ Draws from the normal distribution with this mean and standard deviation.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -231,7 +231,7 @@ deviation.
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -266,7 +266,7 @@ Draws from the gamma distribution with the shape alpha and the scale beta.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -300,7 +300,7 @@ beta.
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -333,7 +333,7 @@ Draws from the exponential distribution with the rate lam.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -364,7 +364,7 @@ For each element of the inputs, draws from the exponential distribution with the
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -397,7 +397,7 @@ Draws from the Poisson distribution with the mean lam.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -428,7 +428,7 @@ For each element of the inputs, draws from the Poisson distribution with the mea
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -451,7 +451,7 @@ Returns C<< Symbol >>.
     mx->sym->random_negative_binomial( k => 1, p => 1.0, shape => [], ctx => '', dtype => undef,
         name => undef, attr => undef )
 
-Draws the number of failures before k successes, each of which has the chance p.
+Draws the number of failures before k successes, each of which has the probability p.
 
 =over
 
@@ -463,7 +463,7 @@ Draws the number of failures before k successes, each of which has the chance p.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -487,7 +487,7 @@ Returns C<< Symbol >>.
         name => undef, attr => undef )
 
 For each element of the inputs, draws the number of failures before k successes, each of which has
-the chance p.
+the probability p.
 
 =over
 
@@ -497,7 +497,7 @@ the chance p.
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -532,7 +532,7 @@ Draws from the negative binomial distribution with the mean mu and the dispersio
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -566,7 +566,7 @@ the dispersion alpha.
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws for one element.
+The shape of the draws for each element.
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
@@ -589,7 +589,7 @@ Returns C<< Symbol >>.
     mx->sym->random_randint( $low, $high, shape => [], dtype => undef, ctx => '', name => undef,
         attr => undef )
 
-Draws integers evenly from low up to high, which is left out.
+Draws integers uniformly from low up to but excluding high.
 
 =over
 
@@ -605,7 +605,7 @@ By default int32.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -624,7 +624,7 @@ Returns C<< Symbol >>.
     mx->sym->sample_multinomial( data => undef, shape => [], get_prob => 0, dtype => 'int32',
         name => undef, attr => undef )
 
-Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+Draws zero-based positions from the probabilities along the innermost axis, which sum to 1.
 
 =over
 
@@ -632,11 +632,11 @@ Draws zero-based positions from each innermost line of probabilities, which sum 
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws from one line.
+The shape of the draws from each distribution.
 
 =item C<< get_prob >>: C<< Bool >>
 
-Also give the logarithm of the probability of each draw.
+Also return the logarithm of the probability of each draw.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 

@@ -33,8 +33,8 @@ These are methods of C<mx-E<gt>sym>.
 
     mx->sym->gather_nd( data => undef, indices => undef, name => undef, attr => undef )
 
-The elements or slices at zero-based coordinates. The outermost axis of indices lists those on the
-outermost axes of data, in row-major order.
+The elements or slices at zero-based coordinates. The outermost axis of indices lists the
+coordinates on the outermost axes of data, in row-major order.
 
 =over
 
@@ -59,7 +59,7 @@ Returns C<< Symbol >>.
     mx->sym->scatter_nd( data => undef, indices => undef, shape => $shape, name => undef,
         attr => undef )
 
-Zeros, but for data at the coordinates where gather_nd would read it.
+An array of zeros, with data at the coordinates where gather_nd would read it.
 
 =over
 
@@ -85,7 +85,8 @@ Returns C<< Symbol >>.
 
     mx->sym->batch_take( a => undef, indices => undef, name => undef, attr => undef )
 
-One element from each innermost line, at the zero-based position that indices holds.
+One element from each vector along the innermost axis, at the zero-based position that indices
+holds.
 
 =over
 

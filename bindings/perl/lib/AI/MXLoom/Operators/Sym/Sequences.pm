@@ -69,7 +69,7 @@ The dropout between layers.
 
 =item C<< state_outputs >>: C<< Bool >>
 
-Also give the last states.
+Also return the last states.
 
 =item C<< projection_size >>: C<< Maybe[Int] >>
 

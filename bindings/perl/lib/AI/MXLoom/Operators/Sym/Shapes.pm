@@ -45,9 +45,9 @@ These are methods of C<mx-E<gt>sym>.
     mx->sym->Reshape( data => undef, shape => [], reverse => 0, target_shape => [],
         keep_highest => 0, name => undef, attr => undef )
 
-The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
-dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest, -3
-merges two, and -4 splits one into the next two entries.
+The same elements in another shape. Besides sizes, the shape may hold special values, which consume
+the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest,
+-3 merges two, and -4 splits one into the next two entries.
 
 =over
 
@@ -57,7 +57,7 @@ merges two, and -4 splits one into the next two entries.
 
 =item C<< reverse >>: C<< Bool >>
 
-Match codes and dimensions from the other end.
+Match special values and dimensions from the other end.
 
 =item C<< target_shape >>: C<< OneOrMany[Int] >>
 
@@ -233,7 +233,7 @@ Returns C<< Symbol >>.
 
     mx->sym->broadcast_to( data => undef, shape => [], name => undef, attr => undef )
 
-The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 
 =over
 
@@ -311,7 +311,7 @@ Also called C<concat>.
 
     mx->sym->stack( @data, axis => 0, name => undef, attr => undef, num_args => undef )
 
-Arrays of one shape joined along a new axis.
+Arrays of the same shape joined along a new axis.
 
 =over
 
@@ -402,7 +402,7 @@ Returns C<< Symbol >>.
     mx->sym->broadcast_like( lhs => undef, rhs => undef, lhs_axes => undef, rhs_axes => undef,
         name => undef, attr => undef )
 
-lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
 
 =over
 

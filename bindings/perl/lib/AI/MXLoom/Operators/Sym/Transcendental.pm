@@ -290,7 +290,7 @@ Returns C<< Symbol >>.
 
     mx->sym->expm1( data => undef, name => undef, attr => undef )
 
-The exponential of each element, less 1. It is exact near 0.
+The exponential of each element, minus 1. It is accurate near 0.
 
 =over
 
@@ -312,7 +312,7 @@ Returns C<< Symbol >>.
 
     mx->sym->log1p( data => undef, name => undef, attr => undef )
 
-The natural logarithm of 1 plus each element. It is exact near 0.
+The natural logarithm of 1 plus each element. It is accurate near 0.
 
 =over
 
@@ -466,7 +466,7 @@ Returns C<< Symbol >>.
 
     mx->sym->gamma( data => undef, name => undef, attr => undef )
 
-The gamma function of each element, which is the factorial of one less.
+The gamma function of each element, which for an integer n is the factorial of n - 1.
 
 =over
 
@@ -488,7 +488,7 @@ Returns C<< Symbol >>.
 
     mx->sym->gammaln( data => undef, name => undef, attr => undef )
 
-The logarithm of the size of the gamma function of each element.
+The logarithm of the absolute value of the gamma function of each element.
 
 =over
 

@@ -57,7 +57,7 @@ These are methods of C<mx-E<gt>sym>.
 
     mx->sym->negative( data => undef, name => undef, attr => undef )
 
-Each element with its sign changed.
+The negation of each element.
 
 =over
 
@@ -167,7 +167,7 @@ Returns C<< Symbol >>.
 
     mx->sym->square( data => undef, name => undef, attr => undef )
 
-Each element times itself.
+The square of each element.
 
 =over
 
@@ -409,7 +409,7 @@ Returns C<< Symbol >>.
 
     mx->sym->round( data => undef, name => undef, attr => undef )
 
-Each element rounded to the nearest integer, and a half away from zero.
+Each element rounded to the nearest integer, with halves rounded away from zero.
 
 =over
 
@@ -475,7 +475,7 @@ Returns C<< Symbol >>.
 
     mx->sym->clip( data => undef, a_min => $a_min, a_max => $a_max, name => undef, attr => undef )
 
-Each element, limited to the range from a_min to a_max.
+Each element, clipped to the range from a_min to a_max.
 
 =over
 
@@ -611,7 +611,7 @@ Returns C<< Symbol >>.
 
     mx->sym->rint( data => undef, name => undef, attr => undef )
 
-Each element rounded to the nearest integer, and a half down.
+Each element rounded to the nearest integer, with halves rounded down.
 
 =over
 
@@ -655,7 +655,7 @@ Returns C<< Symbol >>.
 
     mx->sym->softsign( data => undef, name => undef, attr => undef )
 
-Each element over 1 plus its absolute value.
+Each element divided by 1 plus its absolute value.
 
 =over
 
@@ -677,7 +677,7 @@ Returns C<< Symbol >>.
 
     mx->sym->hard_sigmoid( data => undef, alpha => 0.2, beta => 0.5, name => undef, attr => undef )
 
-Each element times alpha, plus beta, limited to the range from 0 to 1.
+Each element times alpha, plus beta, clipped to the range from 0 to 1.
 
 =over
 
@@ -703,7 +703,8 @@ Returns C<< Symbol >>.
 
     mx->sym->smooth_l1( data => undef, scalar => 1.0, name => undef, attr => undef )
 
-Half the square of scalar times each element near 0, continued by lines of slope 1.
+The smooth L1 loss of each element x, which is (scalar * x)^2 / 2 near 0, and linear with slope 1
+elsewhere.
 
 =over
 

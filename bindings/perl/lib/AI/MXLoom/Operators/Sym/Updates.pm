@@ -63,7 +63,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -103,7 +103,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of mom that stays.
+The decay rate of mom.
 
 =item C<< wd >>: C<< Num >>
 
@@ -115,7 +115,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -155,7 +155,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of mom that stays.
+The decay rate of mom.
 
 =item C<< wd >>: C<< Num >>
 
@@ -167,7 +167,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -187,8 +187,8 @@ Returns C<< Symbol >>.
         beta1 => 0.9, beta2 => 0.999, epsilon => 1e-08, wd => 0.0, rescale_grad => 1.0,
         clip_gradient => -1.0, lazy_update => 1, name => undef, attr => undef )
 
-The weight after one step of Adam. mean and var average the gradient and its square, and keep the
-shares beta1 and beta2. The caller folds the bias correction into lr.
+The weight after one step of Adam. mean and var average the gradient and its square, with the decay
+rates beta1 and beta2. The caller folds the bias correction into lr.
 
 =over
 
@@ -222,7 +222,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -246,7 +246,7 @@ Returns C<< Symbol >>.
         epsilon => 1e-08, wd => 0.0, rescale_grad => 1.0, clip_gradient => -1.0,
         clip_weights => -1.0, name => undef, attr => undef )
 
-The weight after one step of RMSProp. n averages the squared gradient, and keeps the share gamma1.
+The weight after one step of RMSProp. n averages the squared gradient, with the decay rate gamma1.
 
 =over
 
@@ -276,11 +276,11 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< clip_weights >>: C<< Num >>
 
-Limits the result if above 0.
+If above 0, clips the result to this magnitude.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -301,8 +301,8 @@ Returns C<< Symbol >>.
         rescale_grad => 1.0, clip_gradient => -1.0, clip_weights => -1.0, name => undef,
         attr => undef )
 
-The weight after one step of centered RMSProp. g and n average the gradient and its square, and keep
-the share gamma1; delta is the last step, of which gamma2 carries over.
+The weight after one step of centered RMSProp. g and n average the gradient and its square, with the
+decay rate gamma1; delta is the last step, of which gamma2 carries over.
 
 =over
 
@@ -338,11 +338,11 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< clip_weights >>: C<< Num >>
 
-Limits the result if above 0.
+If above 0, clips the result to this magnitude.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -393,7 +393,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -434,7 +434,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -470,7 +470,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of mom that stays.
+The decay rate of mom.
 
 =item C<< wd >>: C<< Num >>
 
@@ -482,7 +482,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< wd_lh >>: C<< Num >>
 
@@ -546,7 +546,7 @@ Multiplies the gradient first.
 
 =item C<< clip_grad >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -600,7 +600,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -619,7 +619,8 @@ Returns C<< Symbol >>.
     mx->sym->lamb_update_phase2( weight => undef, g => undef, r1 => undef, r2 => undef, lr => $lr,
         lower_bound => -1.0, upper_bound => -1.0, name => undef, attr => undef )
 
-The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the weight and
+of g.
 
 =over
 
@@ -637,11 +638,11 @@ The learning rate.
 
 =item C<< lower_bound >>: C<< Num >>
 
-Limits r1 unless it is negative.
+Clips r1, unless this is negative.
 
 =item C<< upper_bound >>: C<< Num >>
 
-Limits r1 unless it is negative.
+Clips r1, unless this is negative.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -660,7 +661,7 @@ Returns C<< Symbol >>.
     mx->sym->multi_lars( lrs => undef, weights_sum_sq => undef, grads_sum_sq => undef, wds => undef,
         eta => $eta, eps => $eps, rescale_grad => 1.0, name => undef, attr => undef )
 
-The learning rate of each layer, times the trust that LARS puts in its gradient.
+The learning rate of each layer, multiplied by its LARS trust ratio.
 
 =over
 

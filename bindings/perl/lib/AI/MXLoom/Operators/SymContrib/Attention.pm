@@ -33,7 +33,7 @@ These are methods of C<mx-E<gt>sym-E<gt>contrib>.
     mx->sym->contrib->interleaved_matmul_selfatt_qk( queries_keys_values => undef, heads => $heads,
         name => undef, attr => undef )
 
-The scaled products of queries and keys, for each sample and head. The input is (time, batch,
+The scaled dot products of queries and keys, for each sample and head. The input is (time, batch,
 features), row-major, with the query, key and value of each head in turn.
 
 =over
@@ -59,7 +59,7 @@ Returns C<< Symbol >>.
     mx->sym->contrib->interleaved_matmul_selfatt_valatt( queries_keys_values => undef,
         attention => undef, heads => $heads, name => undef, attr => undef )
 
-The values among interleaved queries, keys and values, weighted by attention.
+The attention-weighted sum of the values, which are interleaved with queries and keys.
 
 =over
 
@@ -86,7 +86,7 @@ Returns C<< Symbol >>.
     mx->sym->contrib->interleaved_matmul_encdec_qk( queries => undef, keys_values => undef,
         heads => $heads, name => undef, attr => undef )
 
-The scaled products of queries with the keys among interleaved keys and values.
+The scaled dot products of queries and keys, where the keys are interleaved with values.
 
 =over
 
@@ -113,7 +113,7 @@ Returns C<< Symbol >>.
     mx->sym->contrib->interleaved_matmul_encdec_valatt( keys_values => undef, attention => undef,
         heads => $heads, name => undef, attr => undef )
 
-The values among interleaved keys and values, weighted by attention.
+The attention-weighted sum of the values, which are interleaved with keys.
 
 =over
 
@@ -139,7 +139,7 @@ Returns C<< Symbol >>.
 
     mx->sym->contrib->div_sqrt_dim( data => undef, name => undef, attr => undef )
 
-The data over the square root of the size of its innermost axis.
+The data divided by the square root of the size of its innermost axis.
 
 =over
 

@@ -54,7 +54,7 @@ Returns C<< Symbol >>.
     mx->sym->contrib->arange_like( data => undef, start => 0.0, step => 1.0, repeat => 1, ctx => '',
         axis => undef, name => undef, attr => undef )
 
-Evenly spaced values in the shape of data, or as many as one of its axes is long.
+Evenly spaced values in the shape of data, or a vector as long as one of its axes.
 
 =over
 
@@ -68,7 +68,7 @@ Evenly spaced values in the shape of data, or as many as one of its axes is long
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< axis >>: C<< Maybe[Int] >>
 

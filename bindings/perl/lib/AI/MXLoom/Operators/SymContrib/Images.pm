@@ -33,7 +33,7 @@ These are methods of C<mx-E<gt>sym-E<gt>contrib>.
         scale_height => undef, scale_width => undef, mode => 'size', align_corners => 1,
         name => undef, attr => undef )
 
-Images in another size, by linear interpolation. Height and width are row-major.
+Images resized by bilinear interpolation. Height and width are row-major.
 
 =over
 
@@ -76,7 +76,8 @@ Returns C<< Symbol >>.
     mx->sym->contrib->AdaptiveAvgPooling2D( data => undef, output_size => [], name => undef,
         attr => undef )
 
-Images in another size, each pixel being the mean of those that it touches.
+Images resized by average pooling, where each output pixel is the mean of the input pixels that it
+overlaps.
 
 =over
 
@@ -105,7 +106,8 @@ Returns C<< Symbol >>.
         num_filter => $num_filter, num_group => 1, num_deformable_group => 1, workspace => 1024,
         no_bias => 0, layout => undef, name => undef, attr => undef )
 
-Convolution in two dimensions, whose every tap is moved by a row and a column in offset.
+Convolution in two dimensions, in which each kernel element is displaced vertically and horizontally
+by offset.
 
 =over
 
@@ -168,7 +170,8 @@ Returns C<< Symbol >>.
         num_filter => $num_filter, num_group => 1, num_deformable_group => 1, workspace => 1024,
         no_bias => 0, im2col_step => 64, layout => undef, name => undef, attr => undef )
 
-Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.
+Convolution in two dimensions, in which each kernel element is displaced by offset and weighted by
+mask.
 
 =over
 

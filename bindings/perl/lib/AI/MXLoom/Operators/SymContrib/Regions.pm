@@ -45,7 +45,7 @@ The mean of interpolated points in each bin of each region, with rois as in ROIP
 
 =item C<< spatial_scale >>: C<< Num >>
 
-The size of data over that of the image which rois refers to.
+The ratio of the size of data to that of the image which rois refers to.
 
 =item C<< sample_ratio >>: C<< Int >>
 
@@ -87,7 +87,7 @@ The mean in each bin of each region, over channels of its own, with rois as in R
 
 =item C<< spatial_scale >>: C<< Num >>
 
-The size of data over that of the image which rois refers to.
+The ratio of the size of data to that of the image which rois refers to.
 
 =item C<< output_dim >>: C<< Int >>
 
@@ -117,7 +117,7 @@ Returns C<< Symbol >>.
         iou_loss => 0, name => undef, attr => undef )
 
 The best regions of each image as rois, from the scores and offsets of its anchors. A row of im_info
-is a height, a width and a scale. Too few regions are repeated.
+is a height, a width and a scale. If there are too few regions, they are repeated.
 
 =over
 
@@ -133,7 +133,7 @@ is a height, a width and a scale. Too few regions are repeated.
 
 =item C<< threshold >>: C<< Num >>
 
-A greater overlap suppresses.
+A box is suppressed if its overlap is greater than this.
 
 =item C<< rpn_min_size >>: C<< Int >>
 
@@ -184,7 +184,7 @@ MultiProposal, which MXNet limits to one image under this name.
 
 =item C<< threshold >>: C<< Num >>
 
-A greater overlap suppresses.
+A box is suppressed if its overlap is greater than this.
 
 =item C<< rpn_min_size >>: C<< Int >>
 

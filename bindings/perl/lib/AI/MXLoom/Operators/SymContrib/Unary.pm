@@ -115,7 +115,7 @@ The data, unchanged. Its gradient is multiplied by scalar.
 
 =item C<< is_int >>: C<< Bool >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

@@ -45,7 +45,7 @@ These are methods of C<mx-E<gt>sym-E<gt>linalg>.
     mx->sym->linalg->gemm( A => undef, B => undef, C => undef, transpose_a => 0, transpose_b => 0,
         alpha => 1.0, beta => 1.0, axis => -2, name => undef, attr => undef )
 
-alpha times the product of A and B, plus beta times C.
+alpha times the matrix product of A and B, plus beta times C.
 
 =over
 
@@ -84,7 +84,7 @@ Returns C<< Symbol >>.
     mx->sym->linalg->gemm2( A => undef, B => undef, transpose_a => 0, transpose_b => 0,
         alpha => 1.0, axis => -2, name => undef, attr => undef )
 
-alpha times the product of A and B.
+alpha times the matrix product of A and B.
 
 =over
 
@@ -118,7 +118,7 @@ Returns C<< Symbol >>.
 
     mx->sym->linalg->syrk( A => undef, transpose => 0, alpha => 1.0, name => undef, attr => undef )
 
-alpha times the product of A and its transpose, or of the transpose and A.
+alpha times the matrix product of A and its transpose, or of the transpose and A.
 
 =over
 
@@ -145,7 +145,7 @@ Returns C<< Symbol >>.
     mx->sym->linalg->trmm( A => undef, B => undef, transpose => 0, rightside => 0, lower => 1,
         alpha => 1.0, name => undef, attr => undef )
 
-alpha times the product of the triangular A and B.
+alpha times the matrix product of the triangular A and B.
 
 =over
 
@@ -159,7 +159,7 @@ Transpose A first.
 
 =item C<< rightside >>: C<< Bool >>
 
-A stands to the right of B.
+Multiply by A on the right of B.
 
 =item C<< lower >>: C<< Bool >>
 
@@ -184,7 +184,7 @@ Returns C<< Symbol >>.
     mx->sym->linalg->trsm( A => undef, B => undef, transpose => 0, rightside => 0, lower => 1,
         alpha => 1.0, name => undef, attr => undef )
 
-The matrix whose product with the triangular A is alpha times B.
+Solves for the matrix whose product with the triangular A is alpha times B.
 
 =over
 
@@ -198,7 +198,7 @@ Transpose A first.
 
 =item C<< rightside >>: C<< Bool >>
 
-A stands to the right of B.
+Multiply by A on the right of B.
 
 =item C<< lower >>: C<< Bool >>
 
@@ -445,7 +445,7 @@ Returns C<< Symbol >>.
 
     mx->sym->linalg->slogdet( A => undef, name => undef, attr => undef )
 
-The sign of the determinant, and the logarithm of its size.
+The sign of the determinant, and the logarithm of its absolute value.
 
 =over
 
@@ -489,7 +489,7 @@ Returns C<< Symbol >>.
 
     mx->sym->linalg->syevd( A => undef, name => undef, attr => undef )
 
-The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order.
+The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.
 
 =over
 

@@ -48,7 +48,7 @@ The density of each sample under the uniform distribution. Its bounds are not ch
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -79,7 +79,7 @@ The density of each sample under the normal distribution.
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -110,7 +110,7 @@ The density of each sample under the gamma distribution, where beta is the rate 
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -139,7 +139,7 @@ The density of each sample under the exponential distribution with the rate lam.
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -168,7 +168,7 @@ The density of each sample under the Poisson distribution.
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -187,7 +187,8 @@ Returns C<< Symbol >>.
     mx->sym->random->pdf_negative_binomial( sample => undef, k => undef, p => undef, is_log => 0,
         name => undef, attr => undef )
 
-The density of each sample under the number of failures before k successes of chance p.
+The density of each sample under the negative binomial distribution, which counts the failures
+before k successes of probability p.
 
 =over
 
@@ -199,7 +200,7 @@ The density of each sample under the number of failures before k successes of ch
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -231,7 +232,7 @@ dispersion alpha.
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -250,7 +251,8 @@ Returns C<< Symbol >>.
     mx->sym->random->pdf_dirichlet( sample => undef, alpha => undef, is_log => 0, name => undef,
         attr => undef )
 
-The density of each sample under the Dirichlet distribution, for samples that are innermost lines.
+The density of each sample under the Dirichlet distribution, with each sample along the innermost
+axis.
 
 =over
 
@@ -260,7 +262,7 @@ The density of each sample under the Dirichlet distribution, for samples that ar
 
 =item C<< is_log >>: C<< Bool >>
 
-Give the logarithm.
+Return the logarithm.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

@@ -38,7 +38,7 @@ These are methods of C<mx-E<gt>sym-E<gt>random>.
     mx->sym->random->uniform_like( data => undef, low => 0.0, high => 1.0, name => undef,
         attr => undef )
 
-Draws evenly from low up to high, in the shape and dtype of data.
+Draws uniformly from low up to high, in the shape and dtype of data.
 
 =over
 
@@ -169,8 +169,8 @@ Returns C<< Symbol >>.
     mx->sym->random->negative_binomial_like( data => undef, k => 1, p => 1.0, name => undef,
         attr => undef )
 
-Draws the number of failures before k successes, each of which has the chance p, in the shape and
-dtype of data.
+Draws the number of failures before k successes, each of which has the probability p, in the shape
+and dtype of data.
 
 =over
 
@@ -225,7 +225,7 @@ Returns C<< Symbol >>.
     mx->sym->random->randint( $low, $high, shape => [], dtype => undef, ctx => '', name => undef,
         attr => undef )
 
-Draws integers evenly from low up to high, which is left out.
+Draws integers uniformly from low up to but excluding high.
 
 =over
 
@@ -241,7 +241,7 @@ By default int32.
 
 =item C<< ctx >>: C<< Str >>
 
-Found in saved graphs; changes nothing.
+Accepted for saved graphs, and ignored.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -260,7 +260,7 @@ Returns C<< Symbol >>.
     mx->sym->random->multinomial( data => undef, shape => [], get_prob => 0, dtype => 'int32',
         name => undef, attr => undef )
 
-Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+Draws zero-based positions from the probabilities along the innermost axis, which sum to 1.
 
 =over
 
@@ -268,11 +268,11 @@ Draws zero-based positions from each innermost line of probabilities, which sum 
 
 =item C<< shape >>: C<< OneOrMany[Int] >>
 
-That of the draws from one line.
+The shape of the draws from each distribution.
 
 =item C<< get_prob >>: C<< Bool >>
 
-Also give the logarithm of the probability of each draw.
+Also return the logarithm of the probability of each draw.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 

@@ -31,7 +31,7 @@ These are methods of C<mx-E<gt>sym-E<gt>sparse>.
 
     mx->sym->sparse->elemwise_add( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The sum of lhs and rhs, for arrays of one shape.
+The sum of lhs and rhs, for arrays of the same shape.
 
 =over
 
@@ -55,7 +55,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->elemwise_sub( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The difference of lhs and rhs, for arrays of one shape.
+The difference of lhs and rhs, for arrays of the same shape.
 
 =over
 
@@ -79,7 +79,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->elemwise_mul( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The product of lhs and rhs, for arrays of one shape.
+The product of lhs and rhs, for arrays of the same shape.
 
 =over
 
@@ -103,7 +103,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->elemwise_div( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The quotient of lhs and rhs, for arrays of one shape.
+The quotient of lhs and rhs, for arrays of the same shape.
 
 =over
 

@@ -33,7 +33,7 @@ These are methods of C<mx-E<gt>sym-E<gt>sparse>.
 
     mx->sym->sparse->broadcast_add( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The sum of lhs and rhs, stretching axes of size 1.
+The sum of lhs and rhs, with broadcasting.
 
 =over
 
@@ -57,7 +57,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->broadcast_plus( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The sum of lhs and rhs, stretching axes of size 1.
+The sum of lhs and rhs, with broadcasting.
 
 =over
 
@@ -81,7 +81,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->broadcast_sub( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The difference of lhs and rhs, stretching axes of size 1.
+The difference of lhs and rhs, with broadcasting.
 
 =over
 
@@ -105,7 +105,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->broadcast_minus( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The difference of lhs and rhs, stretching axes of size 1.
+The difference of lhs and rhs, with broadcasting.
 
 =over
 
@@ -129,7 +129,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->broadcast_mul( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The product of lhs and rhs, stretching axes of size 1.
+The product of lhs and rhs, with broadcasting.
 
 =over
 
@@ -153,7 +153,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->broadcast_div( lhs => undef, rhs => undef, name => undef, attr => undef )
 
-The quotient of lhs and rhs, stretching axes of size 1.
+The quotient of lhs and rhs, with broadcasting.
 
 =over
 

@@ -30,7 +30,7 @@ These are methods of C<mx-E<gt>sym-E<gt>sparse>.
 
     mx->sym->sparse->add_n( @args, name => undef, attr => undef, num_args => undef )
 
-The sum of any number of arrays of one shape.
+The sum of any number of arrays of the same shape.
 
 =over
 
@@ -56,7 +56,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->ElementWiseSum( @args, name => undef, attr => undef, num_args => undef )
 
-The sum of any number of arrays of one shape.
+The sum of any number of arrays of the same shape.
 
 =over
 

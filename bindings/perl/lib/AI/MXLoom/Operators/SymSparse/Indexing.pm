@@ -79,7 +79,7 @@ The length of each vector.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
-The dtype of weight if nothing else decides it.
+The dtype of weight if it cannot be inferred.
 
 =item C<< sparse_grad >>: C<< Bool >>
 

@@ -33,7 +33,8 @@ These are methods of C<mx-E<gt>sym-E<gt>sparse>.
     mx->sym->sparse->LinearRegressionOutput( data => undef, label => undef, grad_scale => 1.0,
         name => undef, attr => undef )
 
-The data, whose gradient is its difference from label over the outputs for each sample.
+The data, unchanged. Its gradient is its difference from label, divided by the number of outputs per
+sample.
 
 =over
 
@@ -91,7 +92,7 @@ Returns C<< Symbol >>.
     mx->sym->sparse->MAERegressionOutput( data => undef, label => undef, grad_scale => 1.0,
         name => undef, attr => undef )
 
-The data, whose gradient is that of each sample's mean absolute difference from label.
+The data, unchanged. Its gradient is that of each sample's mean absolute difference from label.
 
 =over
 

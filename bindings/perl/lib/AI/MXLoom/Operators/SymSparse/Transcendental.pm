@@ -287,7 +287,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->expm1( data => undef, name => undef, attr => undef )
 
-The exponential of each element, less 1. It is exact near 0.
+The exponential of each element, minus 1. It is accurate near 0.
 
 =over
 
@@ -309,7 +309,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->log1p( data => undef, name => undef, attr => undef )
 
-The natural logarithm of 1 plus each element. It is exact near 0.
+The natural logarithm of 1 plus each element. It is accurate near 0.
 
 =over
 
@@ -397,7 +397,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->gamma( data => undef, name => undef, attr => undef )
 
-The gamma function of each element, which is the factorial of one less.
+The gamma function of each element, which for an integer n is the factorial of n - 1.
 
 =over
 
@@ -419,7 +419,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->gammaln( data => undef, name => undef, attr => undef )
 
-The logarithm of the size of the gamma function of each element.
+The logarithm of the absolute value of the gamma function of each element.
 
 =over
 

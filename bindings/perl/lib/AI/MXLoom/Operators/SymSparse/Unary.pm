@@ -50,7 +50,7 @@ These are methods of C<mx-E<gt>sym-E<gt>sparse>.
 
     mx->sym->sparse->negative( data => undef, name => undef, attr => undef )
 
-Each element with its sign changed.
+The negation of each element.
 
 =over
 
@@ -160,7 +160,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->square( data => undef, name => undef, attr => undef )
 
-Each element times itself.
+The square of each element.
 
 =over
 
@@ -380,7 +380,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->round( data => undef, name => undef, attr => undef )
 
-Each element rounded to the nearest integer, and a half away from zero.
+Each element rounded to the nearest integer, with halves rounded away from zero.
 
 =over
 
@@ -425,7 +425,7 @@ Returns C<< Symbol >>.
     mx->sym->sparse->clip( data => undef, a_min => $a_min, a_max => $a_max, name => undef,
         attr => undef )
 
-Each element, limited to the range from a_min to a_max.
+Each element, clipped to the range from a_min to a_max.
 
 =over
 
@@ -539,7 +539,7 @@ Returns C<< Symbol >>.
 
     mx->sym->sparse->rint( data => undef, name => undef, attr => undef )
 
-Each element rounded to the nearest integer, and a half down.
+Each element rounded to the nearest integer, with halves rounded down.
 
 =over
 

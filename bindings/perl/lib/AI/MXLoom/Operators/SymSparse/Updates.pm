@@ -55,7 +55,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -95,7 +95,7 @@ The learning rate.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of mom that stays.
+The decay rate of mom.
 
 =item C<< wd >>: C<< Num >>
 
@@ -107,7 +107,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -131,8 +131,8 @@ Returns C<< Symbol >>.
         lr => $lr, beta1 => 0.9, beta2 => 0.999, epsilon => 1e-08, wd => 0.0, rescale_grad => 1.0,
         clip_gradient => -1.0, lazy_update => 1, name => undef, attr => undef )
 
-The weight after one step of Adam. mean and var average the gradient and its square, and keep the
-shares beta1 and beta2. The caller folds the bias correction into lr.
+The weight after one step of Adam. mean and var average the gradient and its square, with the decay
+rates beta1 and beta2. The caller folds the bias correction into lr.
 
 =over
 
@@ -166,7 +166,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -221,7 +221,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -267,7 +267,7 @@ Multiplies the gradient first.
 
 =item C<< clip_gradient >>: C<< Num >>
 
-Limits the gradient if above 0.
+If above 0, clips the gradient to this magnitude.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

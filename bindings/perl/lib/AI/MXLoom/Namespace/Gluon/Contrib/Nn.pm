@@ -33,7 +33,7 @@ Blocks for networks that branch.
 
     mx->gluon->contrib->nn->Concurrent( axis => -1, prefix => undef, params => undef )
 
-Blocks that get the same input. Their outputs are joined along an axis.
+Blocks that get the same input. Their outputs are concatenated along an axis.
 
 Constructs an L<AI::MXLoom::Concurrent>.
 
@@ -41,7 +41,7 @@ Constructs an L<AI::MXLoom::Concurrent>.
 
     mx->gluon->contrib->nn->HybridConcurrent( axis => -1, prefix => undef, params => undef )
 
-Hybrid blocks that get the same input. Their outputs are joined along an axis.
+Hybrid blocks that get the same input. Their outputs are concatenated along an axis.
 
 Constructs an L<AI::MXLoom::HybridConcurrent>.
 

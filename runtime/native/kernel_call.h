@@ -1,6 +1,6 @@
 /* What the module, the thread pool and the kernels of each instruction set share. */
-#ifndef COMMAND_H
-#define COMMAND_H
+#ifndef KERNEL_CALL_H
+#define KERNEL_CALL_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,7 +14,7 @@ typedef struct {
     Kernel *kernel;
 } NamedKernel;
 
-/* Each ends with a null name, and all have the same names in the same order. */
+/* Each table ends with a null name, and all have the same names in the same order. */
 extern const NamedKernel kernels_baseline[], kernels_avx2[], kernels_avx512[];
 
 typedef void Task(const void *job, int64_t number);
@@ -24,9 +24,9 @@ void run_tasks(Task *task, const void *job, int64_t count);
 int thread_count(void);
 void set_thread_count(int count);
 
-/* Memory of the calling thread, aligned to 64 bytes, that the next call for that slot reuses.
+/* Thread-local scratch memory, aligned to 64 bytes, that the next call for that slot reuses.
    Returns null if memory runs out, and the kernel's caller then gets a MemoryError. */
-typedef enum { FOR_TASK, FOR_COMMAND, SCRATCH_SLOTS } ScratchSlot;
+typedef enum { FOR_TASK, FOR_CALL, SCRATCH_SLOTS } ScratchSlot;
 float *scratch(ScratchSlot slot, int64_t floats);
 bool take_memory_failure(void);
 
