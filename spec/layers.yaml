@@ -6,11 +6,12 @@ namespaces:
 
 callbacks:
   ArrayFunction: {doc: Computes an array from another., params: {x: NDArray}, returns: NDArray}
-  GraphFunction: {doc: Builds on a graph with the operators of `F`., params: {F: Frontend, x: Symbol}, returns: Symbol}
+  GraphFunction: {doc: Computes with the operators of `F`., params: {F: Frontend, x: Symbol}, returns: Symbol}
+  VariadicFunction: {doc: Computes any number of outputs from any number of inputs., params: {F: Frontend, args: list<any>}, returns: any}
 
 unions:
   LambdaFunction: {doc: An operator's name or a function of an array., of: [string, ArrayFunction]}
-  HybridLambdaFunction: {doc: An operator's name or a function of a symbol., of: [string, GraphFunction]}
+  HybridLambdaFunction: {doc: An operator's name or a function like `hybrid_forward`., of: [string, GraphFunction]}
 
 objects:
   Sequential:
@@ -77,15 +78,25 @@ objects:
     properties:
       weight: {type: Parameter, doc: The table.}
   Lambda:
-    doc: A function as a block.
+    doc: A function as a block. In Python and Perl it may have any number of inputs and outputs.
     runtime: training.gluon.containers.Lambda
     extends: Block
     constructor: {params: {function: LambdaFunction, prefix: "string?"}}
+    methods: &variadic
+      set_variadic:
+        doc: Replaces the function with one whose inputs and outputs are untyped.
+        params: {function: VariadicFunction}
+        mutates: true
+        typing: dynamic
+        support: true
   HybridLambda:
-    doc: A function as a hybrid block. It is always given a symbol.
+    doc: >-
+      A function as a hybrid block. Like `hybrid_forward`, it runs on arrays in every call until `hybridize`, and
+      then once, to build the graph. In Python and Perl it may have any number of inputs and outputs.
     runtime: training.gluon.containers.HybridLambda
     extends: HybridBlock
     constructor: {params: {function: HybridLambdaFunction, prefix: "string?"}}
+    methods: *variadic
   LeakyReLU:
     doc: Multiplies negative elements by `alpha`.
     runtime: training.gluon.activations.LeakyReLU

@@ -48,4 +48,6 @@ rules:
     title: Hybrid blocks
     text: >
       Until it is hybridized, a block's `hybrid_forward` runs in every call and can read its arrays.
-      After that it runs once, on symbols. The results and the gradients are the same.
+      After that it runs once, on symbols. The results and the gradients are the same. This holds
+      for a `HybridLambda`'s function too. In Python and Perl, that of a `Lambda` or `HybridLambda`
+      may have any number of inputs and outputs.

@@ -2123,6 +2123,37 @@ const mxl_type mxl__GraphFunction = {
     .invoke = invoke_GraphFunction,
 };
 
+static mxl_value invoke_VariadicFunction(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_VariadicFunction mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 2)
+        return mxl_refuse_count(&mxl__VariadicFunction, mxl_count, frame);
+    mxl_Frontend F;
+    mxl_decode(&mxl__Frontend, &mxl_args[0], &F, frame);
+    mxl_list_of_value args;
+    mxl_decode(&mxl__list_of_value, &mxl_args[1], &args, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_value mxl_out = mxl_target.call(F, args, mxl_target.user_data, frame);
+    const mxl_slot mxl_answer = {"result", &mxl__value, &mxl_out, ZERO_IS_NONE};
+    return mxl_encode("mxl_VariadicFunction", &mxl_answer, frame);
+}
+
+mxl_value mxl_VariadicFunction_value(mxl_VariadicFunction callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__VariadicFunction, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_VariadicFunction_value", &slot, frame);
+}
+
+const mxl_type mxl__VariadicFunction = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_VariadicFunction",
+    .size = sizeof(mxl_VariadicFunction),
+    .invoke = invoke_VariadicFunction,
+};
+
 static mxl_value invoke_MetricFunction(
     const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
 {

@@ -235,6 +235,7 @@ extern const mxl_type mxl__map_of_string_to_value;
 extern const mxl_type mxl__UpdateFunction;
 extern const mxl_type mxl__ArrayFunction;
 extern const mxl_type mxl__GraphFunction;
+extern const mxl_type mxl__VariadicFunction;
 extern const mxl_type mxl__MetricFunction;
 extern const mxl_type mxl__MetricFactory;
 extern const mxl_type mxl__BucketGenerator;

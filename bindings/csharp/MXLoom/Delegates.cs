@@ -50,8 +50,11 @@ public delegate void UpdateFunction(Key key, NDArray pushed, NDArray stored);
 /// <summary>Computes an array from another.</summary>
 public delegate NDArray ArrayFunction(NDArray x);
 
-/// <summary>Builds on a graph with the operators of <c>F</c>.</summary>
+/// <summary>Computes with the operators of <c>F</c>.</summary>
 public delegate Symbol GraphFunction(Frontend f, Symbol x);
+
+/// <summary>Computes any number of outputs from any number of inputs.</summary>
+public delegate object? VariadicFunction(Frontend f, IReadOnlyList<object?> args);
 
 /// <summary>Scores one batch.</summary>
 public delegate double MetricFunction(Array label, Array pred);

@@ -156,3 +156,45 @@ def an_array_becomes_an_operand_of_an_eager_block(check: Checker) -> None:
     check.close("the output", api.run_block(block, api.array(_DATA)), _DATA * (_DATA > 2))
     check.refuses("runtime", "sym.from_array", array=mask)
     check.has(api.variable("x"), "Symbol", value=None)
+
+
+@scenario("LIB-9")
+def a_hybrid_lambda_sees_arrays_and_then_is_traced_once(check: Checker) -> None:
+    api, call, x, seen = check.api, check.session.call, check.api.array(_DATA), []
+
+    def squared(space: str, operand: Handle) -> Handle:
+        run = _Pass(check, operand, {}, space)
+        check.equal("whether it got the array itself", operand == x, space == "nd")
+        seen.append(run.read(operand))
+        return run.apply("square", data=operand)
+
+    block = api.make("HybridLambda.new", function=squared)
+    call("NDArray.attach_grad", x)
+    for hybridized in (False, True):
+        call("Block.hybridize", block, active=hybridized)
+        for _ in range(2):
+            with check.session.scope("autograd.record"):
+                output = api.run_block(block, x)
+            call("NDArray.backward", output)
+            check.close("the output", output, _DATA**2)
+            check.close("the gradient", call("NDArray.grad", x), 2 * _DATA)
+    check.matches("what it read", seen, [_DATA, _DATA, None])
+
+
+@scenario("LIB-9")
+def a_lambda_has_several_inputs_and_outputs(check: Checker) -> None:
+    check.session.require("dynamic_members")
+    api, call, spaces = check.api, check.session.call, []
+    inputs = [api.array(_DATA), api.array(_DATA + 1)]
+
+    def sum_and_product(space: str, x: Handle, y: Handle) -> list[Handle]:
+        spaces.append(space)
+        return [api.make(f"{space}.elemwise_{name}", lhs=x, rhs=y) for name in ("add", "mul")]
+
+    plain = api.make("Lambda.new", function=lambda x, y: sum_and_product("nd", x, y))
+    eager, traced = (api.make("HybridLambda.new", function=sum_and_product) for _ in range(2))
+    call("Block.hybridize", traced)
+    for block in (plain, eager, traced):
+        outputs = [api.read(each) for each in call("Block.invoke", block, args=inputs)]
+        check.matches("the outputs", outputs, [2 * _DATA + 1, _DATA * (_DATA + 1)])
+    check.equal("the namespaces", spaces, ["nd", "nd", "sym"])

@@ -629,13 +629,17 @@ typedef union {
     mxl_Block as_Block;
 } mxl_Embedding;
 
-/** A function as a block. */
+/** A function as a block. In Python and Perl it may have any number of inputs and outputs. */
 typedef union {
     mxl_handle handle;
     mxl_Block as_Block;
 } mxl_Lambda;
 
-/** A function as a hybrid block. It is always given a symbol. */
+/**
+ * A function as a hybrid block. Like `hybrid_forward`, it runs on arrays in every call until
+ * `hybridize`, and then once, to build the graph. In Python and Perl it may have any number of
+ * inputs and outputs.
+ */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
@@ -1389,6 +1393,7 @@ typedef struct mxl_map_of_string_to_value mxl_map_of_string_to_value;
 typedef struct mxl_UpdateFunction mxl_UpdateFunction;
 typedef struct mxl_ArrayFunction mxl_ArrayFunction;
 typedef struct mxl_GraphFunction mxl_GraphFunction;
+typedef struct mxl_VariadicFunction mxl_VariadicFunction;
 typedef struct mxl_MetricFunction mxl_MetricFunction;
 typedef struct mxl_MetricFactory mxl_MetricFactory;
 typedef struct mxl_BucketGenerator mxl_BucketGenerator;
@@ -1771,7 +1776,7 @@ struct mxl_ArrayFunction {
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_ArrayFunction_value(mxl_ArrayFunction callback, mxl_frame *frame);
 
-/** Builds on a graph with the operators of `F`. */
+/** Computes with the operators of `F`. */
 struct mxl_GraphFunction {
     mxl_Symbol (*call)(mxl_Frontend F, mxl_Symbol x, void *user_data, mxl_frame *frame);
     void *user_data;
@@ -1781,6 +1786,17 @@ struct mxl_GraphFunction {
 
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_GraphFunction_value(mxl_GraphFunction callback, mxl_frame *frame);
+
+/** Computes any number of outputs from any number of inputs. */
+struct mxl_VariadicFunction {
+    mxl_value (*call)(mxl_Frontend F, mxl_list_of_value args, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_VariadicFunction_value(mxl_VariadicFunction callback, mxl_frame *frame);
 
 /** Scores one batch. */
 struct mxl_MetricFunction {

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "b188258e3beac94e";
+    public const string Checksum = "84a86abf53e29460";
 
     public static readonly Hook[] Hooks =
     [
@@ -467,6 +467,9 @@ internal static class Catalog
         GraphFunction function => function(
             Values.To<Frontend>(args[0]),
             Values.To<Symbol>(args[1])),
+        VariadicFunction function => function(
+            Values.To<Frontend>(args[0]),
+            Values.To<IReadOnlyList<object?>>(args[1])),
         MetricFunction function => function(
             Values.To<Array>(args[0]),
             Values.To<Array>(args[1])),

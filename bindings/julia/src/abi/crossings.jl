@@ -88,6 +88,9 @@ struct Signature
     returns::Any
 end
 
+"Lets the support code wrap every function of one callback type."
+const CALLBACK_ADAPTERS = IdDict{Signature,Function}()
+
 function to_wire(kind, value)
     if value === nothing
         return nothing
@@ -114,7 +117,7 @@ function to_wire(kind, value)
         value isa NamedTuple && return record_by_name(kind, value)
         return Tuple(Any[to_wire(kind.fields[i], item) for (i, item) in enumerate(value)])
     elseif kind isa Signature && value isa Function
-        return HostValue(Callback(kind, value))
+        return HostValue(Callback(kind, get(CALLBACK_ADAPTERS, kind, identity)(value)))
     end
     return value
 end

@@ -358,7 +358,7 @@ end
         overrides...,
     ) -> Lambda
 
-A function as a block.
+A function as a block. In Python and Perl it may have any number of inputs and outputs.
 
 - `function_`: A function is called as `f(x) -> NDArray`.
 
@@ -386,7 +386,9 @@ end
         overrides...,
     ) -> HybridLambda
 
-A function as a hybrid block. It is always given a symbol.
+A function as a hybrid block. Like `hybrid_forward`, it runs on arrays in every call until
+`hybridize`, and then once, to build the graph. In Python and Perl it may have any number of
+inputs and outputs.
 
 - `function_`: A function is called as `f(F, x) -> SymbolicNode`.
 

@@ -12,6 +12,12 @@ function adapt_override(::Union{Val{:hybrid_forward},Val{:hybrid_forward_many}},
     end
 end
 
+# The same for a `HybridLambda`'s function.
+CALLBACK_ADAPTERS[GRAPH_FUNCTION] = body -> function (frontend, node)
+    x = carried_arrays(node)
+    return carrying_nodes(body(has_node(x) ? frontend : :nd, x))
+end
+
 carried_arrays(other) = other
 carried_arrays(items::Union{AbstractVector,Tuple}) = map(carried_arrays, items)
 carried_arrays(named::AbstractDict) = Dict(name => carried_arrays(x) for (name, x) in named)

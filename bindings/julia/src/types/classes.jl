@@ -487,14 +487,16 @@ Looks up a column of its weight for each index.
 """
     Lambda <: Block
 
-A function as a block.
+A function as a block. In Python and Perl it may have any number of inputs and outputs.
 """
 @runtime_type Lambda <: Block
 
 """
     HybridLambda <: HybridBlock
 
-A function as a hybrid block. It is always given a symbol.
+A function as a hybrid block. Like `hybrid_forward`, it runs on arrays in every call until
+`hybridize`, and then once, to build the graph. In Python and Perl it may have any number of
+inputs and outputs.
 """
 @runtime_type HybridLambda <: HybridBlock
 

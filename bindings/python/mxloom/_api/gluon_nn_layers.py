@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from mxloom._api.gluon_block import Block, HybridBlock
-from mxloom._support import adapters, blocks
+from mxloom._support import blocks
 from mxloom._support.calls import call
 
 if TYPE_CHECKING:
@@ -226,24 +226,32 @@ class Embedding(HybridBlock):
         return call("Embedding.weight", self)
 
 
-class Lambda(Block):
-    """A function as a block."""
+class Lambda(blocks.LambdaIdioms, Block):
+    """A function as a block. In Python and Perl it may have any number of inputs and outputs."""
 
     _class_id = 1412561588
 
     def __init__(self, function: LambdaFunction, prefix: str | None = None) -> None:
-        """A function as a block."""
+        """A function as a block. In Python and Perl it may have any number of inputs and
+        outputs.
+        """
         self._construct("Lambda.new", self._subclass(), function, prefix)
 
 
-class HybridLambda(HybridBlock):
-    """A function as a hybrid block. It is always given a symbol."""
+class HybridLambda(blocks.HybridLambdaIdioms, HybridBlock):
+    """A function as a hybrid block. Like `hybrid_forward`, it runs on arrays in every call until
+    `hybridize`, and then once, to build the graph. In Python and Perl it may have any number
+    of inputs and outputs.
+    """
 
     _class_id = 373087352
 
     def __init__(self, function: HybridLambdaFunction, prefix: str | None = None) -> None:
-        """A function as a hybrid block. It is always given a symbol."""
-        self._construct("HybridLambda.new", self._subclass(), adapters.on_graph(function), prefix)
+        """A function as a hybrid block. Like `hybrid_forward`, it runs on arrays in every call
+        until `hybridize`, and then once, to build the graph. In Python and Perl it may have
+        any number of inputs and outputs.
+        """
+        self._construct("HybridLambda.new", self._subclass(), function, prefix)
 
 
 class LeakyReLU(HybridBlock):

@@ -117,7 +117,3 @@ def on_fields(function: Any) -> Any:
     if not callable(function):
         return function
     return on_value(lambda each: function(*each) if isinstance(each, tuple) else function(each))
-
-
-def on_graph(function: Any) -> Any:
-    return (lambda name, x: function(frontend(name), x)) if callable(function) else function

@@ -5,10 +5,11 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mxloom._api.errors import BY_KIND
-from mxloom._support import attributes
+from mxloom._support import adapters, attributes
 from mxloom._support.calls import call
 from mxloom._support.objects import Object
 
@@ -60,6 +61,26 @@ class SequenceIdioms(Object):
         part: Any = type(self)(call("Block.prefix", self))  # type: ignore[call-arg]
         part.add(*chosen)
         return part
+
+
+class LambdaIdioms(Object):
+    """The constructor's callback type has one input and one output, but Python's have any."""
+
+    def _construct(self, key: str, *arguments: Any) -> None:
+        super()._construct(key, *arguments)
+        _, function, _ = arguments
+        if callable(function):
+            call(key.replace(".new", ".set_variadic"), self, partial(self._apply_to, function))
+
+    @staticmethod
+    def _apply_to(function: Callable[..., Any], frontend: str, args: list[Any]) -> Any:
+        return function(*args)
+
+
+class HybridLambdaIdioms(LambdaIdioms):
+    @staticmethod
+    def _apply_to(function: Callable[..., Any], frontend: str, args: list[Any]) -> Any:
+        return function(adapters.frontend(frontend), *args)
 
 
 class RecurrentIdioms(Object):

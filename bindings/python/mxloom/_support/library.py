@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"b188258e3beac94e"
+CHECKSUM = b"84a86abf53e29460"
 OK, ERROR = 1, 2
 
 

@@ -1018,6 +1018,11 @@ readGraphFunction server = closure (object @Symbol) function server
   where
     function ask f' x' = ask [write server f', write server x']
 
+readVariadicFunction :: Reader VariadicFunction
+readVariadicFunction server = closure readAnyValue function server
+  where
+    function ask f' args' = ask [write server f', write server args']
+
 readMetricFunction :: Reader MetricFunction
 readMetricFunction server = closure readDouble function server
   where

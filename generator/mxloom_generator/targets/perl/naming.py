@@ -30,6 +30,8 @@ IDIOMS = {
     "Block": "Block",
     "Sequential": "Layers",
     "HybridSequential": "Layers",
+    "Lambda": "Lambda",
+    "HybridLambda": "Lambda",
     "DataDesc": "DataDesc",
     "DataIter": "DataIter",
     "DataLoader": "Loader",

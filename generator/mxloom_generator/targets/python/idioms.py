@@ -23,6 +23,8 @@ MIXINS = {
     "Block": "blocks.BlockIdioms",
     "Sequential": "blocks.SequenceIdioms",
     "HybridSequential": "blocks.SequenceIdioms",
+    "Lambda": "blocks.LambdaIdioms",
+    "HybridLambda": "blocks.HybridLambdaIdioms",
     "ParameterDict": "blocks.DictIdioms",
     "RecurrentBlock": "blocks.RecurrentIdioms",
     "RNN": "blocks.RecurrentLayerIdioms",
@@ -75,11 +77,14 @@ OUTGOING = {
     "Sampler": "as_sampler",
     "SampleFunction": "on_fields",
     "ValueFunction": "on_value",
-    "HybridLambdaFunction": "on_graph",
 }
 """Adapters, by type, for values from and to the runtime."""
 
-ANNOTATIONS = {"DType": "DTypeLike", "Frontend": "Any", "SampleFunction": "Callable[..., Any]"}
+ANNOTATIONS = {
+    "DType": "DTypeLike",
+    "Frontend": "Any",
+    **dict.fromkeys(("ArrayFunction", "GraphFunction", "SampleFunction"), "Callable[..., Any]"),
+}
 
 HOOKS = {
     "DataIter.next": (("next", "__next__"), "adapters.next_batch"),

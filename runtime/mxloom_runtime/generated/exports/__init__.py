@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "b188258e3beac94e"
+catalog.checksum = "84a86abf53e29460"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "training.gluon.block.Block": 1121630246,
@@ -346,6 +346,10 @@ catalog.types = {
         t.Param('F', t.Named('Frontend')),
         t.Param('x', t.Named('Symbol')),
     ], t.Named('Symbol')),
+    "VariadicFunction": Callback("the VariadicFunction", [
+        t.Param('F', t.Named('Frontend')),
+        t.Param('args', t.List(t.ANY)),
+    ], t.ANY),
     "MetricFunction": Callback("the MetricFunction", [
         t.Param('label', t.ARRAY),
         t.Param('pred', t.ARRAY),
@@ -1025,7 +1029,9 @@ catalog.tables = {
         "Embedding.new",
         "Embedding.weight",
         "Lambda.new",
+        "Lambda.set_variadic",
         "HybridLambda.new",
+        "HybridLambda.set_variadic",
         "LeakyReLU.new",
         "PReLU.new",
         "PReLU.alpha",

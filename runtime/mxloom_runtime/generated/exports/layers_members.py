@@ -67,10 +67,16 @@ EXPORTS = [
         t.Param('function', t.Named('LambdaFunction')),
         t.Param('prefix', t.Optional(t.STRING), None),
 ], t.Named('Lambda'), owner='training.gluon.containers.Lambda', extensible=True),
+    Export("Lambda.set_variadic", "method", "set_variadic", [
+        t.Param('function', t.Named('VariadicFunction')),
+], None, owner='training.gluon.containers.Lambda'),
     Export("HybridLambda.new", "constructor", "new", [
         t.Param('function', t.Named('HybridLambdaFunction')),
         t.Param('prefix', t.Optional(t.STRING), None),
 ], t.Named('HybridLambda'), owner='training.gluon.containers.HybridLambda', extensible=True),
+    Export("HybridLambda.set_variadic", "method", "set_variadic", [
+        t.Param('function', t.Named('VariadicFunction')),
+], None, owner='training.gluon.containers.HybridLambda'),
     Export("LeakyReLU.new", "constructor", "new", [
         t.Param('alpha', t.FLOAT, minimum=0),
         t.Param('prefix', t.Optional(t.STRING), None),

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from mxloom_runtime.core.nesting import as_list
+from mxloom_runtime.core.nesting import as_list, flattened
+from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.operators import table
 from mxloom_runtime.training.gluon.block import Block
 from mxloom_runtime.training.gluon.hybrid import HybridBlock
@@ -63,6 +64,10 @@ class _Function(Block):
         if isinstance(function, str):
             table.definition(function)  # Refuses an unknown name now, not in the first pass.
         self._function = function
+        self._is_variadic = False
+
+    def set_variadic(self, function: Callable[[str, Sequence[Any]], Any]) -> None:
+        self._function, self._is_variadic = function, True
 
     def _summary(self) -> str:
         return self._function if isinstance(self._function, str) else ""
@@ -70,6 +75,8 @@ class _Function(Block):
     def _applied(self, args: Sequence[Any], *leading: str) -> Any:
         if isinstance(self._function, str) and args:
             return Term(args[0]).apply(self._function, *map(Term, args[1:])).value
+        if self._is_variadic and callable(self._function):
+            return self._function("sym" if flattened(args, Symbol) else "nd", args)
         only = self.sole(args).value
         assert callable(self._function)
         return self._function(*leading, only)
@@ -82,7 +89,7 @@ class Lambda(_Function):
 
 class HybridLambda(_Function, HybridBlock):
     def _takes_symbols(self) -> bool:
-        return callable(self._function)
+        return callable(self._function) and not self._is_variadic
 
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
         return self._applied(args, "sym")

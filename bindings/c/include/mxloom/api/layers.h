@@ -1132,7 +1132,7 @@ typedef struct {
 } mxl_Lambda_new_options;
 
 /**
- * A function as a block.
+ * A function as a block. In Python and Perl it may have any number of inputs and outputs.
  *
  * @param function One of: string, ArrayFunction.
  */
@@ -1145,7 +1145,9 @@ typedef struct {
 } mxl_HybridLambda_new_options;
 
 /**
- * A function as a hybrid block. It is always given a symbol.
+ * A function as a hybrid block. Like `hybrid_forward`, it runs on arrays in every call until
+ * `hybridize`, and then once, to build the graph. In Python and Perl it may have any number of
+ * inputs and outputs.
  *
  * @param function One of: string, GraphFunction.
  */

@@ -303,8 +303,11 @@ type UpdateFunction = Key -> NDArray -> NDArray -> IO ()
 -- | Computes an array from another. It is given @x@.
 type ArrayFunction = NDArray -> IO NDArray
 
--- | Builds on a graph with the operators of @F@. It is given @F@, @x@.
+-- | Computes with the operators of @F@. It is given @F@, @x@.
 type GraphFunction = Frontend -> Symbol -> IO Symbol
+
+-- | Computes any number of outputs from any number of inputs. It is given @F@, @args@.
+type VariadicFunction = Frontend -> [AnyValue] -> IO AnyValue
 
 -- | Scores one batch. It is given @label@, @pred@.
 type MetricFunction = HostArray -> HostArray -> IO Double
@@ -612,7 +615,7 @@ instance FromValue LambdaFunction where
       [ LambdaFunctionString <$> decode value
       ]
 
--- | An operator's name or a function of a symbol.
+-- | An operator's name or a function like @hybrid_forward@.
 data HybridLambdaFunction
   = HybridLambdaFunctionString String
   | HybridLambdaFunctionGraphFunction GraphFunction

@@ -123,6 +123,7 @@ module MXLoom.Internal.Vocabulary
     UpSamplingType,
     UpdateFunction,
     ValueFunction,
+    VariadicFunction,
     WarmupMode,
     module MXLoom.Internal.Classes,
   )

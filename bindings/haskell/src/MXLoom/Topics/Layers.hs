@@ -236,7 +236,7 @@ newEmbedding inputDim' outputDim' named' =
       Call.named "params" named'
     ]
 
--- | A function as a block.
+-- | A function as a block. In Python and Perl it may have any number of inputs and outputs.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
 newLambda ::
@@ -253,7 +253,9 @@ newLambda function' named' =
     "Lambda.new"
     [Subclass.receiver named', Call.encode @LambdaFunction function', Call.named "prefix" named']
 
--- | A function as a hybrid block. It is always given a symbol.
+-- | A function as a hybrid block. Like @hybrid_forward@, it runs on arrays in every call until
+-- @hybridize@, and then once, to build the graph. In Python and Perl it may have any number of
+-- inputs and outputs.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
 newHybridLambda ::

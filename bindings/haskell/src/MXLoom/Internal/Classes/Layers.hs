@@ -233,7 +233,8 @@ instance Extends Embedding Block
 
 instance Extends Embedding Embedding
 
--- | A function as a block. It extends 'Block'.
+-- | A function as a block. In Python and Perl it may have any number of inputs and outputs. It
+-- extends 'Block'.
 newtype Lambda = Lambda Object
   deriving (Eq, Ord)
 
@@ -258,7 +259,9 @@ instance Extends Lambda Block
 
 instance Extends Lambda Lambda
 
--- | A function as a hybrid block. It is always given a symbol. It extends 'HybridBlock'.
+-- | A function as a hybrid block. Like @hybrid_forward@, it runs on arrays in every call until
+-- @hybridize@, and then once, to build the graph. In Python and Perl it may have any number of
+-- inputs and outputs. It extends 'HybridBlock'.
 newtype HybridLambda = HybridLambda Object
   deriving (Eq, Ord)
 

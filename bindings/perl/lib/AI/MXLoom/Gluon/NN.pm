@@ -203,7 +203,7 @@ Constructs an L<AI::MXLoom::Gluon::NN::Embedding>.
 
     mx->gluon->nn->Lambda( $function, prefix => undef )
 
-A function as a block.
+A function as a block. In Python and Perl it may have any number of inputs and outputs.
 
 Constructs an L<AI::MXLoom::Gluon::NN::Lambda>.
 
@@ -211,7 +211,9 @@ Constructs an L<AI::MXLoom::Gluon::NN::Lambda>.
 
     mx->gluon->nn->HybridLambda( $function, prefix => undef )
 
-A function as a hybrid block. It is always given a symbol.
+A function as a hybrid block. Like C<hybrid_forward>, it runs on arrays in every call until
+C<hybridize>, and then once, to build the graph. In Python and Perl it may have any number of inputs
+and outputs.
 
 Constructs an L<AI::MXLoom::Gluon::NN::HybridLambda>.
 

@@ -106,6 +106,7 @@ our %TYPES = (
     UpdateFunction => { kind => 'callback', parts => ['Key', 'NDArray', 'NDArray'] },
     ArrayFunction => { kind => 'callback', parts => ['NDArray'], returns => 'NDArray' },
     GraphFunction => { kind => 'callback', parts => ['Frontend', 'Symbol'], returns => 'Symbol' },
+    VariadicFunction => { kind => 'callback', parts => ['Frontend', 'list<any>'], returns => 'any' },
     MetricFunction => { kind => 'callback', parts => ['array', 'array'], returns => 'float' },
     MetricFactory => { kind => 'callback', parts => ['map<string,any>'], returns => 'EvalMetric', is_factory => 1 },
     BucketGenerator => { kind => 'callback', parts => ['Key'], returns => 'BucketGraph' },

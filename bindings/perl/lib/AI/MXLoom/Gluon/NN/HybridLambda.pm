@@ -4,7 +4,7 @@ package AI::MXLoom::Gluon::NN::HybridLambda;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::Gluon::HybridBlock);
+use parent qw(AI::MXLoom::Idioms::Lambda AI::MXLoom::Gluon::HybridBlock);
 
 
 1;
@@ -19,9 +19,11 @@ AI::MXLoom::Gluon::NN::HybridLambda - A function as a hybrid block
 
 =head1 DESCRIPTION
 
-A function as a hybrid block. It is always given a symbol.
+A function as a hybrid block. Like C<hybrid_forward>, it runs on arrays in every call until
+C<hybridize>, and then once, to build the graph. In Python and Perl it may have any number of inputs
+and outputs.
 
-It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
+It has the methods of L<AI::MXLoom::Idioms::Lambda> and L<AI::MXLoom::Gluon::HybridBlock> too.
 
 =head1 METHODS
 
@@ -29,7 +31,9 @@ It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 
     AI::MXLoom::Gluon::NN::HybridLambda->new( $function, prefix => undef )
 
-A function as a hybrid block. It is always given a symbol.
+A function as a hybrid block. Like C<hybrid_forward>, it runs on arrays in every call until
+C<hybridize>, and then once, to build the graph. In Python and Perl it may have any number of inputs
+and outputs.
 
 =over
 

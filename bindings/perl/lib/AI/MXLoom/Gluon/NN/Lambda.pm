@@ -4,7 +4,7 @@ package AI::MXLoom::Gluon::NN::Lambda;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::Gluon::Block);
+use parent qw(AI::MXLoom::Idioms::Lambda AI::MXLoom::Gluon::Block);
 
 
 1;
@@ -19,9 +19,9 @@ AI::MXLoom::Gluon::NN::Lambda - A function as a block
 
 =head1 DESCRIPTION
 
-A function as a block.
+A function as a block. In Python and Perl it may have any number of inputs and outputs.
 
-It has the methods of L<AI::MXLoom::Gluon::Block> too.
+It has the methods of L<AI::MXLoom::Idioms::Lambda> and L<AI::MXLoom::Gluon::Block> too.
 
 =head1 METHODS
 
@@ -29,7 +29,7 @@ It has the methods of L<AI::MXLoom::Gluon::Block> too.
 
     AI::MXLoom::Gluon::NN::Lambda->new( $function, prefix => undef )
 
-A function as a block.
+A function as a block. In Python and Perl it may have any number of inputs and outputs.
 
 =over
 
