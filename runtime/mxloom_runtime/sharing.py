@@ -1,4 +1,4 @@
-"""Which calls may run side by side: what each class holds, and which arrays a call writes."""
+"""Which calls may run concurrently: what each class holds, and which arrays a call writes."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ RULES = {
     "data.gluon.datasets.ArrayDataset": Rule(changes=False, only_reads_data=True),
     "data.batch.DataBatch": Rule(changes=False, only_reads_data=True),
     "data.batch.DataIter": Rule(only_reads_data=True),
-    # The rest of what these hold is large, and theirs alone or only looked at.
+    # Their other attributes are large, and either unshared or read-only.
     "data.gluon.loader.DataLoader": Rule(parts=attributes("_dataset", "_sampler")),
     "data.gluon.epoch.Epoch": Rule(parts=attributes()),
     "graph.plan.plan.Plan": CONSTANT,
@@ -94,7 +94,7 @@ def _written(export: Export, values: Sequence[Any]) -> Iterator[object]:
 def _has_states(operator: str) -> bool:
     from mxloom_runtime.operators import table
 
-    # The updates of several weights at once take their states among their variadic inputs.
+    # Multi-weight updates take their states among their variadic inputs.
     inputs = table.definition(operator).inputs
     return operator.endswith("_update") or any(each.auxiliary for each in inputs)
 

@@ -1,1 +1,1 @@
-"""The Python side of the C ABI. It knows the spec's types, and nothing of tensors."""
+"""The Python side of the C ABI. It depends on the spec's types, and not on tensors."""

@@ -1,4 +1,4 @@
-"""Who is calling: the host's current scope, and the place in the user's code."""
+"""The current call's context: the host's scope, and the location in the user's code."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 class Scope:
-    """The base of a library's caller-local state. Hosts keep it, so it must be immutable."""
+    """The base of a library's task-local state. Hosts hold on to it, so it must be immutable."""
 
 
 class _Caller(threading.local):
@@ -19,5 +19,5 @@ class _Caller(threading.local):
     turn: Turn | None = None
 
 
-# Set for the extent of each call, which never moves between threads.
+# Set for the duration of each call, which never moves between threads.
 current = _Caller()

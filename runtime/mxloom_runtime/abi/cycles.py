@@ -1,8 +1,8 @@
-"""Lets a host's collector free a callback that refers to the object that holds it.
+"""Lets a host's garbage collector free a callback that refers to the object that holds it.
 
-The host's table of values is a root to its collector. So the runtime stops, and says which values
-it holds only by way of which handles. The host moves those values from its table to the wrappers
-of those handles, collects, and puts back the ones that are left.
+The host's table of values is a GC root. So the runtime pauses, and reports which values are
+reachable only through which handles. The host moves those values from its table to the wrappers of
+those handles, runs its collector, and puts the survivors back.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from mxloom_runtime.abi import handles, host, native, services
 from mxloom_runtime.abi.invocation import invoke
 
 _SECONDS_TO_STOP_OTHERS = 0.2
-# Collections that free nothing get this share of the time, and may be this far ahead of it.
+# Collections that free nothing may use this share of the time, plus this many seconds.
 _SHARE_OF_TIME, _SECONDS_OF_CREDIT = 0.02, 0.25
 
 _collecting = threading.Lock()
@@ -28,7 +28,7 @@ _paid_off_at = 0.0
 
 
 def collect_if_due() -> None:
-    """The host has just made a full collection, which a cycle will have survived."""
+    """Called after a full collection in the host, which any cycle will have survived."""
     global _paid_off_at
     start = time.monotonic()
     if (_paid_off_at - start) * _SHARE_OF_TIME < _SECONDS_OF_CREDIT and not collect():
@@ -55,11 +55,11 @@ def collect() -> bool:
 
 
 def _owners(host_id: int) -> list[list[int]]:
-    """Each value's context, followed by each handle that leads to it and that handle's count."""
+    """Each value's context, followed by each handle that leads to it and its reference count."""
     handle_of = {id(handles.find(handle)): handle for handle in list(handles.live)}
     objects, holders = _graph(map(handles.find, handle_of.values()))
-    # As in Python's own collector, a reference that the graph does not explain comes from a root:
-    # a global or a running call. The probe shows how many references counting itself takes.
+    # As in Python's own collector, a reference from outside the graph comes from a root: a global
+    # or a running call. The probe measures the references that counting itself adds.
     objects[0] = object()
     references = dict(zip(objects, map(sys.getrefcount, objects.values()), strict=True))
     rooted = {
@@ -79,7 +79,7 @@ def _owners(host_id: int) -> list[list[int]]:
 
 
 def _graph(roots: Iterable[object]) -> tuple[dict[int, Any], dict[int, list[int]]]:
-    """By address, what the roots lead to, and the holder of each reference to it."""
+    """The objects that are reachable from the roots, by id, and the holder of each reference."""
     objects = {id(root): root for root in roots}
     holders: dict[int, list[int]] = defaultdict(list)
     pending = list(objects.values())

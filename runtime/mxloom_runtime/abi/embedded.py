@@ -1,4 +1,4 @@
-"""What Python would do for a program of its own, where another language has started it."""
+"""Python's usual process-level duties, for when it is embedded in another language."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def start() -> None:
 
 
 def _show_warning(message: Warning | str, category: type[Warning], *place: Any, **_: Any) -> None:
-    # Some hosts take no callback on a thread of the library's own.
+    # Some hosts cannot run callbacks on the library's own threads.
     if caller.current.turn:
         log.warn(f"{category.__name__}: {message}")
     else:
@@ -28,7 +28,7 @@ def _show_warning(message: Warning | str, category: type[Warning], *place: Any, 
 
 
 def finish() -> None:
-    """Stands in for shutting Python down, which other threads might not survive."""
+    """Runs in place of finalizing the interpreter, which could crash other threads."""
     atexit._run_exitfuncs()
     for each in gc.get_objects():
         if type(each) in _BUFFERED_FILES:

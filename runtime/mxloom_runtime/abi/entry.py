@@ -81,7 +81,7 @@ def call_decoded(
 
 
 def fail(error: BaseException, address: int, from_python: bool = True) -> int:
-    """Delivers an error. A signal handler's goes on to the engine, which knows who has called."""
+    """Returns an error to the host. A signal handler's exception is re-raised to the engine."""
     if from_python and services.is_from_signal_handler(error):
         raise error
     return _deliver(native.ERROR, error_value(error), address)
@@ -99,7 +99,7 @@ def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line
     if line < 0:
         turn.is_task, turn.outer, line = True, None, ~line
     origin = f"{file.decode(errors='replace')}:{line}" if file else None
-    # Ctrl-C can strike at any call, so the turn starts inside `try` and ends before the first one.
+    # Ctrl-C can arrive at any call, so lock inside `try`, and unlock first in `finally`.
     try:
         running[turn] = None
         current.scope, current.origin, current.turn = scope, origin, turn

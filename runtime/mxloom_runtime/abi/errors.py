@@ -1,4 +1,4 @@
-"""Turns an exception into the value that a host makes its own error of."""
+"""Converts an exception to the value from which a host builds its own error."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Axis, Failure, Part
 from mxloom_runtime.abi.host import HostError
 
-# NumPy raises MemoryError only for sizes that it can count.
+# NumPy raises MemoryError only for sizes that do not overflow.
 _BEYOND_MEMORY = re.compile(
     "array is too big|Maximum allowed (size|dimension)|iterator is too large"
     "|Python int too large to convert to C"

@@ -30,7 +30,7 @@ class Export:
     """The path of the class."""
     operator: str | None = None
     receiver_input: str | None = None
-    """The input that an operator's method takes its receiver for."""
+    """For an operator called as a method, the input that receives `self`."""
     extensible: bool = False
     overridable: bool = False
 
@@ -135,7 +135,7 @@ class Export:
 
 
 def _number_if_due(param: Param, value: Any) -> Any:
-    """In a map of any values, Perl cannot know that a scalar read from text is to be a number."""
+    """Parses a number from text, since Perl cannot tell that an untyped value should be one."""
     type_ = param.type.item if isinstance(param.type, Optional) else param.type
     if isinstance(value, str) and type_ in (BOOL, INT, FLOAT):
         with suppress(ValueError):

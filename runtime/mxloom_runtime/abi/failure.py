@@ -1,4 +1,4 @@
-"""Errors in the form in which they cross the ABI."""
+"""Errors in the form in which they are passed through the ABI."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Self
 
 @dataclass(frozen=True)
 class Axis:
-    """An axis in a message. With its rank, a column-major host can print it as its own."""
+    """An axis in a message. Its rank lets a column-major host print it in its own numbering."""
 
     index: int
     rank: int
@@ -35,6 +35,6 @@ class Failure(Exception):  # noqa: N818
         return "".join(map(str, self.parts))
 
     def within(self, *prefix: Part) -> Self:
-        """The same error, with its place in front."""
+        """The same error, prefixed with its location."""
         self.parts = prefix + self.parts
         return self

@@ -1,4 +1,4 @@
-"""What a call may read and write: its arguments, and all that they hold."""
+"""The read and write sets of a call: its arguments, and all that they refer to."""
 
 from __future__ import annotations
 
@@ -25,11 +25,11 @@ class Rule:
 
     changes: bool = True
     parts: Callable[[Any], Iterable[object]] = gc.get_referents
-    """What it holds that a call on another object can reach too."""
+    """The objects that it holds, which a call on another object can reach too."""
     only_reads_data: bool = False
     """It never writes to the data among its parts."""
     memory: Callable[[Any], object] | None = None
-    """Makes it data, which calls may read side by side, and gives what it shares with its views."""
+    """Marks it as data, which calls may read concurrently, and returns its underlying memory."""
 
 
 def attributes(*names: str) -> Callable[[Any], Iterable[object]]:
@@ -41,12 +41,12 @@ CONSTANT = Rule(changes=False, parts=attributes())
 
 @dataclass
 class Sharing:
-    """What a library says of itself. Without it, a call changes every object that it can reach."""
+    """A library's sharing rules. By default, a call writes every object that it can reach."""
 
     rules: Mapping[str, Rule] = field(default_factory=dict)
     """By the path of a class or of an ancestor."""
     lookups: frozenset[str] = frozenset()
-    """The keys of methods that, like getters, only look at their receiver."""
+    """The keys of methods that, like getters, only read their receiver."""
     written: Callable[[Export, Sequence[Any]], Iterable[object]] = lambda export, values: ()
     """The data that a call writes, or what holds it. The other data among its arguments is read."""
 
@@ -90,7 +90,7 @@ def is_lookup(export: Export) -> bool:
 
 
 class Footprint:
-    """By address. It holds the objects, so that no other comes to have their address."""
+    """The objects that a call reads and writes, by id. It holds them, so that no id is reused."""
 
     def __init__(self) -> None:
         self.read: dict[int, object] = {}
@@ -136,7 +136,7 @@ class Footprint:
                     pending.append((rule.parts(item), parts_written))
 
     def overlaps(self, other: Footprint, lent: Iterable[int] = ()) -> bool:
-        """Whether either writes what the other uses, apart from reading what the other has lent."""
+        """Whether either writes what the other uses, except for reading the `lent` objects."""
         written, others = self.written.keys(), other.written.keys()
         if not written.isdisjoint(others) or not written.isdisjoint(other.read.keys()):
             return True

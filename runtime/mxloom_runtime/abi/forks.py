@@ -1,4 +1,4 @@
-"""Leaves a child process a runtime that it can use, whatever the parent's other threads do."""
+"""Keeps the runtime usable in a forked child, whatever the parent's other threads were doing."""
 
 from __future__ import annotations
 

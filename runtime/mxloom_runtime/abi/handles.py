@@ -1,4 +1,4 @@
-"""The objects that hosts hold. The engine keeps the table, and puts its functions here."""
+"""The handle table. It is implemented in the engine, which installs its functions here."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ live: dict[int, int] = {}
 find: Callable[[int], object]
 """The handle's object, or None."""
 issue: Callable[[object], int]
-"""The object's handle, with one more count."""
+"""Returns a new reference to the object's handle."""
 own: Callable[[int], object]
-"""Exchanges one count for a reference to the handle's entry, which counts for as much."""
+"""Converts one reference to a handle into a Python reference to its entry."""
 count_of: Callable[[int], int]
 drain: Callable[[], None]
-"""Gives back the counts that hosts have released, as the start of each call does."""
+"""Applies the releases that hosts have queued, as the start of each call does."""
 release: Callable[[int], None]
-"""Gives back one count."""
+"""Releases one reference."""
 keep: Callable[[object], int]
 """A handle that only keeps the memory of a result alive."""
 

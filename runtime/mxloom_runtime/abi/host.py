@@ -9,18 +9,18 @@ from typing import Any, Protocol
 from mxloom_runtime.abi import native
 from mxloom_runtime.abi.failure import Failure
 
-# Values die at any moment, also inside the collector, but hosts hear of it only between calls.
+# Values may be freed at any moment, even during GC, but hosts are told only between calls.
 _dead: deque[tuple[int, int]] = deque()
 
 
 class PythonHost(Protocol):
-    """A binding in this interpreter. No C lies between, so no exception is lost on the way."""
+    """A binding in this interpreter. It is called without C in between, so no exception is lost."""
 
     host_id: int
     own: Callable[[int], object]
     find: Callable[[int], object]
     lent: dict[int, Any]
-    """The values on their way here, by context."""
+    """The values that are being passed to the runtime, by context."""
     invoke: Callable[[Any, int, int, int, int], None]
 
 
@@ -35,7 +35,7 @@ class HostValue:
         self.context = context
 
     def invoke(self, scope: int, values: int, count: int, ticket: int) -> bool:
-        """Whether the host is there. `scope` and `values` are addresses."""
+        """Returns whether the host exists. `scope` and `values` are addresses."""
         raise NotImplementedError
 
 
@@ -77,7 +77,10 @@ def take_over(host: int, context: int) -> HostValue:
 
 
 class HostError(Exception):
-    """An exception from a callback, on its way out. It is no `Failure`, so nothing rewords it."""
+    """An exception that propagates from a callback.
+
+    It is not a `Failure`, so it is not reworded.
+    """
 
     def __init__(self, message: str, cause: HostValue | None) -> None:
         super().__init__(message)

@@ -18,7 +18,7 @@ _replies: dict[int, tuple[int, Any] | None] = {}
 
 
 def _require_room() -> None:
-    """Python's own limit would strike anywhere, also in the code that reports an error."""
+    """Checks the depth early, since a RecursionError could also hit the error reporting."""
     try:
         sys._getframe(sys.getrecursionlimit() * 2 // 3)
     except ValueError:

@@ -1,4 +1,4 @@
-"""An array in a result is the runtime's own memory, which the host reads after the call's end."""
+"""Borrowed buffers: a returned array is the runtime's memory, which the host reads afterwards."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Warnings and progress lines, which reach each host in its own way."""
+"""Warnings and progress lines, which go to each host's own logging."""
 
 from __future__ import annotations
 

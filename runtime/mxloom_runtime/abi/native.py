@@ -6,7 +6,7 @@ from typing import Any
 ffi: Any = None
 lib: Any = None
 call_off_duty: Callable[..., Any]
-"""Calls its first argument with the others. Meanwhile no fork or exit waits for the thread."""
+"""Calls its first argument with the others, with the thread marked idle for forks and exits."""
 
 OK = 1
 ERROR = 2

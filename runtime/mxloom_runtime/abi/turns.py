@@ -1,8 +1,8 @@
-"""Makes each call atomic: it starts once no call that overlaps it is running in another thread.
+"""Locking that makes each call atomic: it starts once no conflicting call is running.
 
-A call takes all that it needs at once, so only a callback can make threads wait for each other in
-a circle. Footprints are worked out only when calls meet. There is no mutex, which a fork or a
-signal handler could find taken: a call says that it has started, and then looks at the others.
+A call acquires all of its objects at once, so only a callback can cause a deadlock. Read and write
+sets are computed only under contention. There is no mutex, which a fork or a signal handler could
+find locked: a call marks itself as started, and then checks the others.
 """
 
 from __future__ import annotations
@@ -29,21 +29,21 @@ _SECONDS_BETWEEN_LOOKS_AT_SHORTCUTS = 0.0001
 _BUSY_SHARE_OF_CPU = 0.05
 
 running: dict[Turn, None] = {}
-"""In the order of their arrival, also those that wait."""
+"""The calls in order of arrival, including those that wait."""
 in_shortcuts: set[int] = set()
-"""The threads that the engine let take a shortcut, since nothing was running."""
+"""The threads that are in a fast path, which the engine allows only while nothing is running."""
 
 
 class Turn:
     has_started = True
     is_between_steps = False
     is_task = False
-    """Its caller shares the thread with other tasks, whose callbacks may lie beneath it."""
+    """Its caller shares the thread with other tasks, whose callbacks may be lower on the stack."""
     blocker: Turn | None = None
     callback: InCallback | None = None
     waiters: tuple[LockType, ...] = ()
     guest_of: tuple[Turn, ...] = ()
-    """The calls of other threads that it runs within, as if their callbacks had made it."""
+    """Other threads' calls whose locks it shares, as if their callbacks had made this call."""
     _footprint: Footprint | None = None
 
     def __init__(self, export: Export, values: Sequence[Any], outer: Turn | None) -> None:
@@ -56,7 +56,7 @@ class Turn:
         return footprint
 
     def wait(self) -> None:
-        # At the end of a Python host, its other threads never run again.
+        # While a Python host shuts down, its other threads never run again.
         if sys.is_finalizing():
             return
         while in_shortcuts.difference([self.thread]):
@@ -92,7 +92,7 @@ class Turn:
         blocker.waiters += (waiter,)
         self.blocker = blocker
         try:
-            # Of two that have both stood back, the earlier goes on.
+            # If both calls have backed off, the earlier one proceeds.
             if blocker in (running if blocker.has_started else self._earlier()):
                 native.call_off_duty(waiter.acquire, True, _SECONDS_BETWEEN_LOOKS)
         finally:
@@ -128,7 +128,7 @@ class Turn:
         return rule.changes and not rule.memory and not is_lookup(self.export)
 
     def _joins(self, other: Turn) -> bool:
-        """Becomes a guest, if the other call is in a callback that can or must have one."""
+        """Shares the other call's lock, if that call is in a callback that allows or needs it."""
         if any(other in turn.guest_of for turn in self._outer_turns()):
             return True
         if not (callback := other.callback) or not self._is_welcome(other, callback):
@@ -179,7 +179,7 @@ class Turn:
 
 
 class InCallback:
-    """Surrounds a call to the host, which keeps its turn."""
+    """Wraps a callback into the host, during which the call keeps its lock."""
 
     _last_busy: tuple[float, float] | None = None
 
@@ -206,7 +206,7 @@ class InCallback:
         return list(footprint.read)
 
     def seconds_blocked(self) -> float:
-        """Since its thread was last seen to compute."""
+        """The time since its thread last used the CPU."""
         try:
             now, used = time.monotonic(), time.clock_gettime(self._cpu_clock)
         except OSError:  # The callback and its thread have just ended.
@@ -220,7 +220,7 @@ class InCallback:
 
 @contextmanager
 def between_steps() -> Iterator[None]:
-    """For callbacks that come while all is in order, so that other threads' calls may run too."""
+    """For callbacks that run in a consistent state, so that other threads' calls may run too."""
     turn = caller.current.turn
     if turn:
         turn.is_between_steps = True

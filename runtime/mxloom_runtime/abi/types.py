@@ -1,4 +1,4 @@
-"""The spec's types. Each checks a value and gives it the one form that runtime code expects."""
+"""The spec's types. Each validates a value and converts it to the form that the runtime expects."""
 
 from __future__ import annotations
 
@@ -142,7 +142,7 @@ class List(Type):
             is_vector = isinstance(value, np.ndarray) and self.item is INT
             value = value.reshape(-1).tolist() if is_vector else [value]
         elif self._lone and value and isinstance(self.item.resolved(), Record):
-            # A lone record is itself a list, but not one of records.
+            # A single record is itself a list, but not a list of records.
             value = value if isinstance(value[0], list | tuple | dict) else [value]
         items = map(self.item.convert, value)
         return tuple(items) if self._per_axis else list(items)

@@ -38,7 +38,7 @@ def _memory(address: int, size: int) -> Any:
 
 
 class Decoder:
-    """Reads on after a bad value, so that every host value is taken over and later forgotten."""
+    """Continues after a bad value, so that every host value is owned and later released."""
 
     def __init__(self) -> None:
         self._failure: tuple[str, str] | None = None
@@ -51,7 +51,7 @@ class Decoder:
         return values
 
     def _items(self, address: int, count: int, depth: int) -> list[Any]:
-        # Reading on in a list that holds itself twice would take for ever.
+        # Continuing in a list that holds itself twice would take exponential time.
         self._is_endless |= depth > _MAX_DEPTH
         if self._is_endless or count > _MAX_ITEMS:
             raise Failure("a value is too long or nested too deeply", kind="value")
@@ -127,7 +127,7 @@ class Encoder:
         self._issued: list[int] = []
 
     def take_back(self) -> None:
-        """For values that never reached a host, which would have released their handles."""
+        """Releases the handles of values that never reached a host."""
         while self._issued:
             handles.release(self._issued.pop())
 
@@ -173,14 +173,14 @@ class Encoder:
     def _array(self, array: Any) -> bytes:
         if array.dtype.kind in "OSTU":
             return self.encode(array.tolist())
-        self.memory.append(array)  # It may be on loan until the host has read it.
+        self.memory.append(array)  # The host may borrow this buffer until it has read it.
         dtype = array.dtype if array.dtype in ELEMENT_TYPES else _element_type_for(array)
         data = memoryview(np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8))  # type: ignore[arg-type]
         return _VALUE.pack(ARRAY, ELEMENT_TYPES.index(dtype), 2, self.items([array.shape, data]))
 
 
 def _element_type_for(array: Any) -> np.dtype[Any]:
-    """The narrowest that loses nothing."""
+    """The narrowest element type that loses nothing."""
     dtype: np.dtype[Any] = array.dtype.newbyteorder("=")
     if dtype in ELEMENT_TYPES:
         return dtype

@@ -1,4 +1,4 @@
-"""Arrays, and operators applied to them at once."""
+"""Arrays, and eager operators on them."""
 
 # The array's module and those that implement its methods import each other. This is the one
 # order in which that works, whichever of them is asked for first.

@@ -1,4 +1,4 @@
-"""Keeps the recorded graph right when memory that several arrays share is written."""
+"""Keeps the autograd graph correct when aliased memory is written."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Buffer:
-    """The memory of an array that has views. Each view is one run of its elements."""
+    """The memory of an array that has views. Each view is a contiguous range of it."""
 
     __slots__ = ("versions", "views")
 
@@ -38,7 +38,7 @@ class Buffer:
 
 
 def overlaps(array: NDArray) -> Iterator[tuple[NDArray, slice, slice]]:
-    """Each other view of some of the array's elements, with their run in it and in the array."""
+    """Each other view that overlaps the array, with the shared range in it and in the array."""
     for view in array.buffer.views.members() if array.buffer else ():
         shift = view.offset - array.offset
         start, stop = max(shift, 0), min(shift + view.size, array.size)
@@ -47,7 +47,7 @@ def overlaps(array: NDArray) -> Iterator[tuple[NDArray, slice, slice]]:
 
 
 class _Overlap(Kernel):
-    """The output has no history but for one run of its elements, which are the input's."""
+    """The output has no history, except for one range of elements that comes from the input."""
 
     def backward(
         self,
@@ -63,7 +63,7 @@ class _Overlap(Kernel):
 
 
 def record_overlaps(written: NDArray, call: Call) -> None:
-    """After a recorded write, the views that saw it belong to the graph too."""
+    """After a recorded write, adds the overlapping views to the graph too."""
     if tape.is_wanted([written]):
         for view, run, source in overlaps(written):
             kernel = _Overlap({"run": run, "source": source})

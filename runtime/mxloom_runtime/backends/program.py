@@ -19,8 +19,7 @@ class Program(Primitives):
     def formula(
         self, formula: Formula, gradient_of: int | None, settings: Array, arrays: Sequence[Array]
     ) -> None:
-        """`arrays` has the result, the inputs and, for backward, the output's gradient and the
-        output."""
+        """`arrays` has the result, the inputs and, for backward, the head gradient and output."""
         raise NotImplementedError
 
     def add_sum(self, total: Array, terms: Sequence[Array]) -> None:

@@ -15,8 +15,7 @@ MOST_BYTES_IN_MEMORY = 32 << 20
 
 
 class RowStore:
-    """Above a size limit the rows spill to an anonymous temporary file, which is never left
-    behind."""
+    """Above a size limit the rows spill to an anonymous temporary file."""
 
     def __init__(self, columns: int, dtype: DType) -> None:
         self._columns, self._dtype, self._row_bytes = columns, dtype, columns * dtype.itemsize

@@ -117,6 +117,5 @@ def _heading_count(rows: list[list[str]], columns: int) -> int:
 
 
 def _is_number(cell: str) -> bool:
-    """Also true for numbers that the reader rejects, such as $5, so no sample passes as a
-    header."""
+    """True even for rejected numbers, such as $5, so that no sample passes as a header."""
     return bool(NUMBER.fullmatch(cell) or re.fullmatch(r"[^\w#]*\d[\d.,'\s]*+\W*", cell))

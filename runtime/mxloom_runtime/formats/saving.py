@@ -134,8 +134,7 @@ def _transaction_for(folder: Path, transactions: dict[Path, _Transaction]) -> _T
 
 
 def _locked(root: Path, waits: bool) -> BinaryIO | None:
-    """Locks a temporary folder until the process ends, through a file, since NFS locks only
-    files."""
+    """Locks a folder until the process ends. It uses a file, since NFS locks only files."""
     with ExitStack() as stack:
         lock = stack.enter_context((root / "lock").open("ab"))
         try:

@@ -24,7 +24,7 @@ class Input:
 
     @property
     def absence(self) -> str:
-        """When the operator does without it, in words."""
+        """Describes in words when the operator omits this input."""
         if self.when:
             return f"unless '{self.when[0]}' is {self.when[1]}"
         return f"when '{self.unless}' is set"

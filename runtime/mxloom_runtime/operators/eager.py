@@ -1,4 +1,4 @@
-"""Runs one operator at once: compiled where that is possible, and else by its reference."""
+"""Runs one operator eagerly, with a compiled kernel or its reference implementation."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Arr
 
 
 class _Compiled:
-    """What a compiled forward pass leaves for its backward pass."""
+    """What a compiled forward pass saves for its backward pass."""
 
     def __init__(self, lowering: Lowering, operands: Operands) -> None:
         self.lowering, self.operands = lowering, operands

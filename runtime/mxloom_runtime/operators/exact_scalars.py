@@ -12,7 +12,7 @@ COMPARISONS = frozenset(
 
 
 def working_dtype(operation: str, dtype: DType, number: float, reflected: bool) -> DType:
-    """The array's own dtype where that loses nothing of the number, and else a wider one."""
+    """The array's own dtype if it can represent the number, and otherwise a promoted one."""
     if dtype.kind == "f":
         return dtype
     if isinstance(number, float):

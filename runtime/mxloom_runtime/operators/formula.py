@@ -31,7 +31,7 @@ def sum_to_shape(gradient: Array, shape: Shape) -> Array:
 
 
 def _spread(value: Value, shape: Shape) -> Array:
-    """A formula's value has a smaller shape if it does not mention every input."""
+    """Broadcasts a formula's value, which is smaller if the formula does not use every input."""
     array = as_array(value)
     return array if array.shape == shape else np.broadcast_to(array, shape).copy()
 
@@ -39,7 +39,7 @@ def _spread(value: Value, shape: Shape) -> Array:
 class Elementwise(SameShape):
     formula: Formula
     compiled_gradients: tuple[int, ...] = ()
-    """The inputs that have one."""
+    """The inputs that have a compiled gradient."""
 
     def __init_subclass__(cls) -> None:
         if "formula" in vars(cls):
@@ -63,7 +63,7 @@ class Elementwise(SameShape):
         output, *states = self.evaluate([promote(array) for array in inputs], dtype)
         if states:
             targets = inputs[-len(states) :]
-            # A value that is itself a state must not see the writes to the others.
+            # A result that aliases a state must be copied before the states are written.
             output, *states = (
                 value.copy() if any(value is target for target in targets) else value
                 for value in (output, *states)
@@ -93,7 +93,7 @@ class Elementwise(SameShape):
 
 
 class Broadcasting(Elementwise):
-    """Shapes are aligned at their last axis, and a size of 1 stretches to the other's."""
+    """Shapes are aligned at their last axis, and a size of 1 is broadcast."""
 
     def output_shape(self, inputs: Sequence[Array]) -> Shape:
         shape = inputs[0].shape

@@ -50,7 +50,7 @@ def expect(shapes: Shapes, position: int, shape: Shape | None, name: str) -> Sha
 
 
 def common_shape(shapes: Iterable[Shape | None]) -> Shape | None:
-    """All that is known about shapes that must be equal."""
+    """Merges what is known about shapes that must be equal."""
     common: Shapes = [None]
     for shape in shapes:
         try:
@@ -63,13 +63,13 @@ def common_shape(shapes: Iterable[Shape | None]) -> Shape | None:
 
 
 def share_shape(inputs: Shapes, outputs: Shapes) -> Shape | None:
-    """Give the first input and the first output one shape."""
+    """Make the first input's and the first output's shapes equal."""
     inputs[0] = outputs[0] = common_shape((inputs[0], outputs[0]))
     return inputs[0]
 
 
 def share_dtype(inputs: DTypes, outputs: DTypes, positions: Iterable[int]) -> DType | None:
-    """Give the inputs at these positions and the first output one dtype."""
+    """Make the dtypes of the inputs at these positions and of the first output equal."""
     positions = tuple(positions)
     dtypes = [*(inputs[position] for position in positions), outputs[0]]
     known = list(dict.fromkeys(dtype for dtype in dtypes if dtype is not None))

@@ -14,7 +14,7 @@ from mxloom_runtime.core.shapes import Shape, Shapes
 
 
 class NumberedOutputs(Sequence[str]):
-    """Names that are made on demand, since a setting in a small file may ask for very many."""
+    """Output names that are generated lazily, since a small file may request very many."""
 
     def __init__(self, count: int) -> None:
         self._numbers = range(count)
@@ -27,9 +27,9 @@ class NumberedOutputs(Sequence[str]):
 
 
 class Kernel:
-    """An operator with its settings. It keeps no state, so nodes and threads share one.
+    """An operator with its settings. It is stateless, so nodes and threads share one instance.
 
-    `inputs` always means the inputs that these settings call for, then the auxiliary states.
+    `inputs` always means the inputs that these settings require, then the auxiliary states.
     """
 
     needs_head_gradient = True
@@ -37,17 +37,17 @@ class Kernel:
     saves_operands = False
     """`Call.saved` may refer to its operands, so forward runs again if one is overwritten."""
     keeps_operands = False
-    """It has state: it may hold on to its arrays, and gets back `Call.saved` in an executor."""
+    """It is stateful: it may retain its arrays, and an executor passes `Call.saved` back to it."""
     has_variadic_states = False
-    """It writes to some of its inputs, though their number keeps the spec from naming them."""
+    """It writes to some of its variadic inputs, which the spec cannot mark as auxiliary."""
     initializers: Mapping[int, str] = MappingProxyType({})
-    """The `__init__` that it gives a variable at each of these inputs, unless that has its own."""
+    """The default `__init__` attribute of a variable at each of these inputs."""
     hidden_outputs = 0
     """Outputs that saved graphs count, but that are neither computed nor shown."""
     named_inputs: Sequence[str] = ()
     """The names of a variadic operator's inputs, if these settings fix them."""
     always_stated: Sequence[str] = ()
-    """The settings without which MXNet refuses a graph, though they have a default here."""
+    """The settings that MXNet requires in a graph, though they have a default here."""
     through_host_as = ""
     """The operator's name, if the spec says that it cannot take a GPU's arrays."""
 
@@ -65,11 +65,11 @@ class Kernel:
         return ()
 
     def leaves_size_open(self) -> bool:
-        """For an operator without inputs, whether its consumers decide a dimension."""
+        """For an operator without inputs, whether a dimension is inferred from its consumers."""
         return "shape" in self.settings and not all(self.settings["shape"] or (0,))
 
     def sized(self, inferred: Shape) -> Mapping[str, Any]:
-        """The settings that fix what those consumers decided."""
+        """The settings that produce the inferred shape."""
         return {"shape": inferred}
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
@@ -103,18 +103,18 @@ class Kernel:
         needed: Sequence[bool],
         call: Call,
     ) -> Sequence[Gradient]:
-        """Return one gradient for each input, in its shape and dtype, writing to nothing.
+        """Return one gradient for each input, in its shape and dtype, without writing to any.
 
-        None is a gradient of zeros, and will do wherever `needed` is false.
+        None means a gradient of zeros, and is allowed wherever `needed` is false.
         """
         return [None] * len(inputs)
 
     def traced_backward(
         self, functions: Any, gradient: Any, inputs: Sequence[Any], output: Any
     ) -> Sequence[Any] | None:
-        """The gradients again, for differentiating twice; None if that is not supported.
+        """A differentiable backward pass, for second derivatives; None if that is not supported.
 
-        The values are recorded arrays: use Python's operators, and `functions.NAME(...)` for
-        the elementwise operator of that name.
+        The values are recorded arrays: use Python's operators, and `functions.NAME(...)` for the
+        elementwise operator of that name.
         """
         return None

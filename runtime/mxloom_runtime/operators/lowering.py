@@ -18,7 +18,7 @@ _CACHE_SIZE = 64
 
 @dataclass
 class Operands:
-    """Of one use of an operator with one output. Every array is contiguous and has elements."""
+    """The arrays of one call of an operator with one output. Each is contiguous and not empty."""
 
     inputs: Sequence[Array]
     output: Array
@@ -30,18 +30,18 @@ class Operands:
 
 
 class Lowering:
-    """An operator's fast form. Where it does not apply, the reference implementation runs."""
+    """An operator's compiled form. Where it does not apply, the reference implementation runs."""
 
     primitives: tuple[str, ...] = ()
-    """Those that `forward` calls. A back end needs all of them."""
+    """The primitives that `forward` calls. A back end needs all of them."""
     gradient_primitives: tuple[str, ...] = ()
-    """Those that `backward` calls. Without them, the reference gives the gradient."""
+    """The primitives that `backward` calls. Without them, the reference implementation runs."""
     activates = False
-    """It can apply an activation to its output, which its gradient then must not read."""
+    """It can fuse an activation into its output, which its backward pass then must not read."""
     typed_inputs = slice(None)
-    """Those that have the output's dtype."""
+    """The inputs that have the output's dtype."""
     saved_inputs = slice(None)
-    """Those whose values `backward` reads. A plan reuses the memory of the others."""
+    """The inputs whose values `backward` reads. A plan reuses the memory of the others."""
     saves_output = True
 
     def __init__(self, kernel: Kernel, back_end: BackEnd) -> None:
@@ -69,7 +69,7 @@ class Lowering:
 Choice = tuple[Lowering, Shape, DType]
 """With the shape and the dtype of the output."""
 Signature = tuple[tuple[Shape, DType], ...]
-"""Of the inputs."""
+"""The shapes and dtypes of the inputs."""
 
 L = TypeVar("L", bound=type[Lowering])
 _LOWERINGS: dict[type[Kernel], type[Lowering]] = {}

@@ -17,7 +17,7 @@ from mxloom_runtime.operators.inference import is_complete
 from mxloom_runtime.operators.kernel import Kernel
 
 Pullback = Callable[..., Sequence[Array | None]]
-"""From one gradient for each visible output to those of the first inputs, in any shape."""
+"""Maps the visible outputs' gradients to those of the first inputs, which may have any shape."""
 Result = tuple[Sequence[Array], Pullback]
 
 
@@ -29,7 +29,7 @@ def summed_at(positions: Array, values: Array, size: int) -> Array:
     """A flat array in which each value is added at its position."""
     positions, values = np.broadcast_arrays(positions, values)
     if is_on_gpu(values):
-        # CuPy's bincount would wait for the largest position.
+        # CuPy's bincount would synchronize to find the largest position.
         return scattered((size,), positions.ravel(), values.ravel())
     return narrow(np.bincount(positions.ravel(), values.ravel(), size), values.dtype)
 

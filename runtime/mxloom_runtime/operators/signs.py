@@ -1,4 +1,4 @@
-"""Which operator an overloaded sign stands for."""
+"""Maps overloaded symbols such as `+` to operators."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Looks operators up, and joins one with its settings."""
+"""Looks up operators, and binds them to their settings."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Operation:
     """The settings that a saved graph has to record."""
     count_param: str | None = None
     last_valid: list[object] = field(default_factory=lambda: [None], compare=False)
-    """The shapes and dtypes of the inputs that last passed its checks."""
+    """A cache of the input shapes and dtypes that last passed validation."""
 
     @functools.cached_property
     def first_state(self) -> int:
@@ -69,10 +69,10 @@ def kernel_class(name: str) -> type[Kernel]:
 
 
 def operation(name: str, settings: Mapping[str, Any]) -> Operation:
-    """Settings that are left out take their defaults; unknown ones are not looked at."""
+    """Missing settings take their defaults, and unknown ones are ignored."""
     declared = definition(name)
     given = [settings.get(param.name, OMITTED) for param in declared.params]
-    # As text, since 1, 1.0 and true are equal, and so are the two zeros.
+    # Keyed by repr, since 1, 1.0 and True compare equal, as do 0.0 and -0.0.
     key = (declared.name, repr(given))
     if not (found := _recent.get(key)):
         if len(_recent) >= _MOST_RECENT:

@@ -1,4 +1,4 @@
-"""Settings as the strings that graphs store, in the spellings of every writer."""
+"""Settings as the strings that graphs store, in the spellings of every MXNet front end."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ def to_text(value: Any) -> str:
 
 
 def from_text(text: str, type_: types.Type) -> Any:
-    """Text that does not parse comes back as it is, for the type's own check to refuse."""
+    """Text that does not parse is returned unchanged, for the type check to reject."""
     text = text.strip()
     if isinstance(type_, types.Optional):
         return None if text == "None" else from_text(text, type_.item)

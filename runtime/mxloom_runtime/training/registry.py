@@ -1,4 +1,4 @@
-"""Classes that can be asked for by name."""
+"""Registries of classes by name."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ Settings = Mapping[str, Any]
 
 
 class Registry(Generic[T]):
-    """The spec's subclasses of one class under their names in any case, and those hosts add."""
+    """The built-in and registered subclasses of one class, by case-insensitive name."""
 
     def __init__(self, noun: str, base: type[T], nicknames: Mapping[str, str]) -> None:
         self._noun, self._base, self._nicknames = noun, base, nicknames

@@ -1,4 +1,4 @@
-"""Types, properties and the descriptions of what crosses, ready to be placed."""
+"""Types, properties and the descriptions of their ABI conversions, ready to render."""
 
 from __future__ import annotations
 

@@ -124,7 +124,7 @@ def _adapted_callback(library: Library, callback: Callback, value: str) -> str:
 
 
 def _adopted_if_tuple(library: Library, union: Named, value: str) -> str:
-    """Records and shapes both cross as tuples, so a union converts one only if it has just one."""
+    """Records and shapes are both tuples, so a union converts one only if it has just one."""
     tuples = [
         each
         for each in library.unions[union.name].alternatives

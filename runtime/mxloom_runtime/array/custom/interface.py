@@ -1,4 +1,4 @@
-"""The classes that a host extends to write an operator, and the names that it gives them."""
+"""The base classes of custom operators, and their registry."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Presents a host's operator as a kernel like any other."""
+"""Adapts a custom operator to the `Kernel` interface."""
 
 from __future__ import annotations
 
@@ -92,7 +92,7 @@ class _Custom(Kernel):
         with scope.entered(
             scope.changed(recording=False, training=call.training, context=call.context)
         ):
-            # In an executor, the host's object lasts from pass to pass.
+            # In an executor, the host's object persists across passes.
             call.saved = call.saved or self._prop.create_operator(
                 call.context,
                 [each.shape for each in arguments],
@@ -113,7 +113,7 @@ class _Custom(Kernel):
         heads = [NDArray(gradient.copy(), call.context) for gradient in gradients]
         results = [NDArray(output, call.context) for output in outputs]
         targets = list(map(creation.zeros_like, arguments))
-        # The targets are zeros, so what the operator adds to them is what its variable gains.
+        # The targets start as zeros, so whatever the operator adds to them is the gradient.
         requests = [
             ("add" if adds else "write") if is_needed else "null"
             for is_needed, adds in zip_longest(needed, call.accumulating)

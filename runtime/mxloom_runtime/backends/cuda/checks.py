@@ -39,8 +39,7 @@ class Checks:
             self.settle()
 
     def settle(self) -> None:
-        """Raises the first deferred error, and discards the later ones, which may follow from
-        it."""
+        """Raises the first deferred error, and drops later ones, which may follow from it."""
         while check := self._next():
             is_bad, value, error, blame = check
             if self._gpu.call(is_bad.raw.get)[0]:

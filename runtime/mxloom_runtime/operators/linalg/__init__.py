@@ -1,1 +1,1 @@
-"""Matrix products and factorizations."""
+"""Matrix multiplication and factorizations."""

@@ -1,4 +1,4 @@
-"""Matrix products (OP-10)."""
+"""Matrix multiplication (OP-10)."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Products and parts of the matrices in the two innermost axes."""
+"""Multiplication, diagonals and triangles of the matrices in the two innermost axes."""
 
 from __future__ import annotations
 

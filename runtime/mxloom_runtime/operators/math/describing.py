@@ -1,4 +1,4 @@
-"""Operators that depend on shapes, or check values, and pass on no gradient."""
+"""Operators that report shapes or check values, and have no gradient."""
 
 from __future__ import annotations
 

@@ -117,7 +117,7 @@ class Prod(_Reduction):
         return data.prod(axes, accumulator(data.dtype))
 
     def spread(self, grad: Array, data: Array, output: Array) -> Any:
-        # The product of the other elements, which output / data is not where data is zero.
+        # The product of the other elements. `output / data` would be wrong where data is zero.
         axes, is_zero = self.axes(data.ndim), data == 0
         factors = np.where(is_zero, 1, data).astype(accumulator(data.dtype))
         other_zeros = is_zero.sum(axes, keepdims=True) - is_zero

@@ -1,4 +1,4 @@
-"""Optimizer steps that are built on those which the spec's formulas give."""
+"""Optimizer steps that are composed of the spec's formula updates."""
 
 from __future__ import annotations
 
@@ -31,13 +31,13 @@ def _step(name: str, settings: Mapping[str, Any], inputs: Sequence[Array], call:
     unread = {rate: settings[rate] for rate in ("lr", "wd") if is_on_gpu(settings.get(rate))}
     kernel = table.operation(name, {**settings, **dict.fromkeys(unread, 0)}).kernel
     if unread:
-        # The NumPy formula takes an array for a number, so the host need not wait for it.
+        # The NumPy formula accepts an array as a setting, so a GPU need not synchronize.
         return type(kernel)({**kernel.settings, **unread}).forward(inputs, call)[0]
     return eager.forward(kernel, inputs, call)[0]
 
 
 class _MixedPrecision(SameShape):
-    """The weight and the gradient may be narrow. The last input is the weight in float32."""
+    """The weight and the gradient may be float16. The last input is the float32 master weight."""
 
     step: str
 

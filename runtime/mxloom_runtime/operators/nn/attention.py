@@ -1,4 +1,4 @@
-"""The products of multi-head attention, on projections that are interleaved by head."""
+"""The matrix multiplications of multi-head attention, on projections interleaved by head."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def _unpacked(projections: Array, heads: int, parts: int) -> Array:
 
 
 def _packed(*parts: Array) -> Array:
-    """The inverse of `_unpacked`, but for a reshape."""
+    """The inverse of `_unpacked`, except for a reshape."""
     return np.stack(parts).transpose(2, 1, 0, 3)
 
 

@@ -1,4 +1,4 @@
-"""Convolution and its transpose, as one matrix product for each group (OP-10)."""
+"""Convolution and its transpose, as one matrix multiplication for each group (OP-10)."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def _batch_first(array: Array, dtype: DType) -> Array:
 
 
 def to_columns(data: Array, window: Window, steps: Shape, groups: int) -> Array:
-    """Every window's elements, as (group, channel and tap, position and sample)."""
+    """im2col: every window's elements, as (group, channel and tap, position and sample)."""
     batch, channels, sizes = len(data), data.shape[1], data.shape[2:]
     data = promote(data)
     padded = np.zeros((channels, *window.padded_sizes(sizes, steps), batch), data.dtype, like=data)
@@ -48,7 +48,7 @@ def to_columns(data: Array, window: Window, steps: Shape, groups: int) -> Array:
 
 
 def from_columns(columns: Array, window: Window, steps: Shape, shape: Shape) -> Array:
-    """Add each column's elements to the places from which `to_columns` reads them."""
+    """col2im: add each column's elements to the positions from which `to_columns` reads them."""
     batch, channels, sizes = shape[0], shape[1], shape[2:]
     columns = columns.reshape(channels, -1, *steps, batch)
     padded = np.zeros(

@@ -1,4 +1,4 @@
-"""Operators that end a network and start its gradient (OP-1, OP-2)."""
+"""Loss operators, whose backward pass needs no incoming gradient (OP-1, OP-2)."""
 
 from __future__ import annotations
 

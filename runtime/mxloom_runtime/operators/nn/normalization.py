@@ -78,7 +78,7 @@ class BatchNorm(Kernel):
             moving_mean[...] = momentum * moving_mean + (1 - momentum) * mean
             moving_var[...] = momentum * moving_var + (1 - momentum) * variance
         inverse_deviation = narrow(1 / np.sqrt(variance + self.settings["eps"]), mean.dtype)
-        # Copies, since the outputs are the caller's to overwrite.
+        # Copies, since the caller may overwrite the outputs.
         call.saved = mean.copy(), inverse_deviation.copy()
         output *= self._scale(gamma, inverse_deviation)[:, None]
         output += beta[:, None]
@@ -177,9 +177,9 @@ class BatchNormLowering(Lowering):
         *,
         is_inverse: bool = False,
     ) -> tuple[Array, Array, Array]:
-        """The scale and shift for data that lacks this bias, and the inverse standard deviation.
+        """The scale and shift for data without this bias, and the inverse standard deviation.
 
-        With `is_inverse`, the last parameter is that already, and not the variance.
+        With `is_inverse`, the last parameter is the inverse standard deviation, not the variance.
         """
         gamma, beta, mean, spread = parameters
         scale, shift, room = np.empty((3, len(mean)), mean.dtype, like=mean)

@@ -1,4 +1,4 @@
-"""Softmax and its variants that pass on a head gradient."""
+"""Softmax and those of its variants that are not losses."""
 
 from __future__ import annotations
 

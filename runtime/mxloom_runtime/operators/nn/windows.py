@@ -53,7 +53,7 @@ class Window:
         )
 
     def steps(self, sizes: Shape, *, overhang: bool = False) -> Shape:
-        """How many positions it takes on each axis; 0 where the size is unknown."""
+        """The number of output positions on each axis; 0 where the size is unknown."""
         counts = []
         for size, span, stride, pad in zip(sizes, self.span, self.stride, self.pad, strict=True):
             room = size + 2 * pad - span
@@ -65,7 +65,7 @@ class Window:
         return tuple(counts)
 
     def taps(self, steps: Shape) -> Iterator[tuple[slice, ...]]:
-        """For each element of the kernel, in row-major order, the padded input that it meets."""
+        """For each kernel element (tap), in row-major order, the padded input that it reads."""
         return itertools.product(
             *(
                 [
@@ -79,7 +79,7 @@ class Window:
         )
 
     def padded_sizes(self, sizes: Shape, steps: Shape) -> Shape:
-        """Room for the padding, and for a last position that hangs over it."""
+        """The sizes with padding, and with room for a last window that overhangs it."""
         return tuple(
             max(size + 2 * pad, (count - 1) * stride + span)
             for size, pad, count, stride, span in zip(

@@ -1,4 +1,4 @@
-"""Probability densities. Each parameter holds one value for each innermost line of samples."""
+"""Probability densities. A parameter has one value for each innermost vector of samples."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from mxloom_runtime.operators.inference import FloatsOnly, common_shape
 from mxloom_runtime.operators.pullback import Differentiable, Result
 
 _Slopes = Sequence[Any]
-"""Of the log-density, by the sample and then by each parameter."""
+"""The log-density's derivatives by the sample, and then by each parameter."""
 
 
 class _Density(FloatsOnly, Differentiable):

@@ -1,4 +1,4 @@
-"""Random draws that are made where an operator runs."""
+"""Random draws on the device where an operator runs."""
 
 from __future__ import annotations
 

@@ -24,7 +24,7 @@ from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.pullback import Differentiable, Result, summed_at
 
 _Draw = Callable[..., Any]
-"""From a generator, a shape and the parameters."""
+"""Takes a generator, a shape and the distribution's parameters."""
 
 
 def _require(holds: Any, what: str) -> None:
@@ -74,7 +74,10 @@ def _integers(random: np.random.Generator, shape: Shape, low: int, high: int) ->
 
 
 class _Sampler(Kernel):
-    """The parameters are settings or inputs. With both, the input lends its shape and dtype."""
+    """The parameters are settings or inputs.
+
+    With both, the input gives only a shape and a dtype.
+    """
 
     draw: _Draw
     parameters: tuple[str, ...]

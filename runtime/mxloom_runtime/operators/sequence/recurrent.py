@@ -33,7 +33,7 @@ class RNN(Differentiable):
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
-        # Running again would draw other dropout masks.
+        # Recomputing the forward pass would draw different dropout masks.
         self.saves_operands = not settings["p"]
         self.gates, self.cell = CELLS[settings["mode"]]
         self.directions = 2 if settings["bidirectional"] else 1
@@ -59,7 +59,7 @@ class RNN(Differentiable):
             yield sweep, "hidden_bias", (self.gates * size,)
 
     def _parameter_count(self, features: int) -> int:
-        """Every layer after the first is as large as the second, however many there are."""
+        """Computed in constant time, since every layer after the first has the same size."""
         one, two = (
             sum(math.prod(shape) for _, _, shape in self._parts(features, n * self.directions))
             for n in (1, 2)

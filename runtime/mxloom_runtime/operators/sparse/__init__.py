@@ -1,1 +1,1 @@
-"""Operators on row_sparse and csr values, at a cost that follows the stored entries."""
+"""Operators on row_sparse and csr values, whose cost is proportional to the stored entries."""

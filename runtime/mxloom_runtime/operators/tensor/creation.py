@@ -24,7 +24,7 @@ class _Source(Kernel):
 
 
 class Full(_Source):
-    """Where a graph decides a dimension, run a kernel whose `shape` is the inferred one."""
+    """If a graph infers a dimension, run a kernel whose `shape` is the inferred one."""
 
     def value(self) -> float:
         value: float = self.settings["value"]

@@ -150,7 +150,7 @@ class SliceChannel(Kernel):
 
 
 class ParameterConcat(Concat):
-    """Inputs of unknown size share what is left, as the directions of an RNN's first layer do."""
+    """Inputs of unknown size split the remainder equally, like an RNN's two directions."""
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         super().infer_shapes(inputs, outputs)
@@ -203,7 +203,7 @@ class Split(Differentiable):
 
 
 def split_settings(indices_or_sections: int | Sequence[int]) -> dict[str, Any]:
-    """Those of `_split_v2` for the argument of `split_v2`."""
+    """The settings of `_split_v2` for the argument of `split_v2`."""
     if not isinstance(indices_or_sections, int):
         return {"indices": (0, *indices_or_sections)}
     if indices_or_sections < 1:

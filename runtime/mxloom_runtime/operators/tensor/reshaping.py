@@ -28,7 +28,7 @@ _COPY, _INFER, _COPY_REST, _MERGE, _SPLIT = 0, -1, -2, -3, -4
 
 
 def _fill_by_count(shape: Shape, count: int) -> Shape:
-    """Decide a lone unknown dimension from the number of elements."""
+    """Infer a single unknown dimension from the number of elements."""
     if shape.count(0) != 1:
         return shape
     rest = math.prod(size for size in shape if size)
@@ -49,7 +49,7 @@ def _split_size(size: int, parts: Shape) -> Shape:
 
 
 def _apply_codes(shape: Shape, codes: Shape) -> Shape:
-    """OP-3. An unknown dimension makes those that depend on it unknown."""
+    """Applies Reshape's special values (OP-3). Unknown dimensions propagate."""
     sizes: list[int] = []
     inferred = None
     rest, pending = shape, iter(codes)

@@ -69,7 +69,7 @@ class SliceAxis(Slice):
 
 
 class _Block(Differentiable):
-    """A block of the first input. The others lend only their shapes."""
+    """A block of the first input. Only the shapes of the other inputs are used."""
 
     def block(self, *shapes: Shape) -> tuple[slice, ...]:
         """One slice for each axis, all inside the data."""

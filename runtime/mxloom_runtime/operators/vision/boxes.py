@@ -43,7 +43,7 @@ def overlap(first: Array, second: Array) -> Array:
 def survivors(
     boxes: Array, classes: Array | None, threshold: float, beats: np.ufunc = np.greater
 ) -> Array:
-    """The positions of the corner boxes that no earlier survivor of their class overlaps."""
+    """Non-maximum suppression: the boxes that no earlier kept box of their class overlaps."""
     kept, waiting = [], np.arange(len(boxes))
     while waiting.size:
         first, waiting = waiting[0], waiting[1:]

@@ -76,7 +76,7 @@ class MultiBoxTarget(FloatsOnly, Differentiable):
         return matches
 
     def _negatives(self, positive: Array, overlaps: Array, scores: Array) -> Array:
-        """Under mining, those that look least like background."""
+        """With hard negative mining, the anchors that look least like background."""
         ratio = self.settings["negative_mining_ratio"]
         if ratio <= 0:
             return np.flatnonzero(~positive)

@@ -23,7 +23,7 @@ def _rounded(values: Array) -> Array:
 
 
 def _bins(start: Any, length: Any, count: int, size: int) -> tuple[Array, Array]:
-    """The whole pixels that each of `count` equal parts of a run touches."""
+    """The whole pixels that each of `count` equal parts of a range touches."""
     edges = np.arange(count + 1, dtype=np.result_type(length)) * (length / count) + start
     starts, stops = np.floor(edges[:-1]), np.ceil(edges[1:])
     return starts.clip(0, size).astype(np.int64), stops.clip(0, size).astype(np.int64)

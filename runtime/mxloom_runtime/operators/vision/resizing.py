@@ -1,4 +1,4 @@
-"""Operators that give images another size, with one matrix of weights for each axis."""
+"""Operators that resize images, with one matrix of weights for each axis."""
 
 from __future__ import annotations
 
@@ -18,14 +18,14 @@ from mxloom_runtime.operators.pullback import Differentiable, Result
 
 
 def interpolation(places: Array, size: int) -> Array:
-    """For each place, the weights of linear interpolation. The edges continue outwards."""
+    """The weights of linear interpolation at each position. Edge pixels are replicated."""
     return np.asarray(
         np.maximum(1 - np.abs(places.clip(0, size - 1)[..., None] - np.arange(size)), 0)
     )
 
 
 def averaging(starts: Array, stops: Array, size: int) -> Array:
-    """For each run, the weights of its mean; zeros if it is empty."""
+    """The weights of the mean over each range; zeros if it is empty."""
     inside = (starts[:, None] <= np.arange(size)) & (np.arange(size) < stops[:, None])
     return np.asarray(inside / np.maximum(inside.sum(1, keepdims=True), 1))
 

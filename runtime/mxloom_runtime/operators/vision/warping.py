@@ -1,4 +1,4 @@
-"""Operators that read images between their pixels."""
+"""Operators that sample images at fractional positions."""
 
 from __future__ import annotations
 

@@ -47,8 +47,7 @@ def arrays(layouts: Mapping[Key, tuple[Shape, DType, str]]) -> Facts:
 
 
 def settings(optimizer: Optimizer) -> Facts:
-    """Every rank runs its own optimizer, so any different setting would make the weights
-    diverge."""
+    """Each rank runs its own optimizer, so a different setting makes the weights diverge."""
     described = describe(optimizer) or {"name": "a host's own", "settings": {}, "scheduler": None}
     parameters = optimizer.param_dict.items()
     found = {

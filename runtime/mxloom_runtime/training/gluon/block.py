@@ -29,7 +29,7 @@ from mxloom_runtime.training.gluon.terms import Term
 
 @dataclass(frozen=True)
 class BlockScope:
-    """What the blocks made inside a name scope need of its owner. It does not hold the owner."""
+    """A block's naming state, for blocks made in its name scope. It does not refer to the block."""
 
     prefix: str
     params: ParameterDict
@@ -150,7 +150,7 @@ class Block:
         paths: dict[str, Parameter] = {}
         for path, block in self.descendants():
             paths |= {path + block._saved_key(k): p for k, p in block.registered_parameters.items()}
-            # One that was never registered would otherwise be left out of the file.
+            # A parameter that was never registered would otherwise be left out of the file.
             loose = [
                 p for p in block.params.values() if p not in block.registered_parameters.values()
             ]

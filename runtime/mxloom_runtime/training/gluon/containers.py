@@ -22,7 +22,7 @@ class Container(Block):
         return list(self.registered_children.values())
 
     def _joined(self, args: Sequence[Any]) -> Any:
-        """A block's several results are the next one's inputs."""
+        """Passes each block's outputs as the next block's inputs."""
         result = args[0] if len(args) == 1 else args
         for block in self.layers():
             result = block.invoke(args)
@@ -62,7 +62,7 @@ class _Function(Block):
     def __init__(self, function: str | Callable[..., Any], prefix: str | None) -> None:
         super().__init__(prefix, None)
         if isinstance(function, str):
-            table.definition(function)  # Refuses an unknown name now, not in the first pass.
+            table.definition(function)  # Rejects an unknown name now, not in the first pass.
         self._function = function
         self._is_variadic = False
 

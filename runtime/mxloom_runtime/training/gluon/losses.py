@@ -234,7 +234,7 @@ class PoissonNLLLoss(Loss):
         else:
             loss = pred - target * (pred + epsilon).apply("log")
         if self._compute_full:
-            # Stirling's log(n!), for counts above 1. The floor keeps log(0) out of the rest.
+            # Stirling's log(n!), for counts above 1. Clamping to 1 avoids log(0) for the others.
             n = target.combine("maximum", 1)
             stirling = n * n.apply("log") - n + 0.5 * (2 * math.pi * n).apply("log")
             loss = loss + stirling * target.combine("greater", 1)
@@ -270,7 +270,7 @@ class SDMLLoss(Loss):
             "broadcast_sub", x2.apply("expand_dims", axis=0)
         )
         logs = (-pairs.apply("square").apply("sum", axis=2)).apply("log_softmax", axis=1)
-        # Made of the inputs, so that the graph needs no batch size.
+        # Derived from the inputs, so that the graph needs no batch size.
         ones = logs.apply("BlockGrad").apply("ones_like")
         matching = ones.apply("sum", axis=1).apply("ones_like").apply("diag")
         others = (1 - matching).apply("broadcast_div", ones.apply("sum", axis=1, keepdims=True) - 1)

@@ -68,7 +68,7 @@ class ParameterDict:
     def initialize(
         self, init: InitializerLike | None, ctx: Contexts, verbose: bool, force_reinit: bool
     ) -> None:
-        # A parameter's override can be given an object, but not another language's function.
+        # An override can be passed an object, but not a function from another language.
         default = resolve(init) if callable(init) else init
         with all_or_none(self.values()):
             for parameter in self.values():
@@ -146,7 +146,7 @@ def load_into(
     ignore_extra: bool,
     cast_dtype: bool,
 ) -> None:
-    """Checks the whole file first, and takes over its arrays.
+    """Validates the whole file first, and takes ownership of its arrays.
 
     A parameter under several keys needs only one of them.
     """

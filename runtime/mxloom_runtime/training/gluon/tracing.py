@@ -21,7 +21,7 @@ from mxloom_runtime.training.gluon.parameter import Parameter
 
 
 def _form_of(args: Sequence[Any]) -> Any:
-    """What must stay the same for a traced graph to be reused: all but the arrays."""
+    """The cache key of a traced graph: everything about the arguments except the arrays."""
     if all(isinstance(arg, NDArray) for arg in args):
         return len(args)
     constants = mapped(args, np.ndarray, lambda array: (array.shape, array.tobytes()))
@@ -67,7 +67,7 @@ class Trace:
         given |= {n: a.shape for n, a in zip(self.inputs, flattened(args, NDArray), strict=True)}
         shapes = inference.infer_shapes(self.symbol.graph, given)
         for node, parameter in waiting.items():
-            parameter.list_ctx()  # Refuses one that was never initialized.
+            parameter.list_ctx()  # Raises if it was never initialized.
             if not inference.is_complete(shapes.get(Output(node, 0))):
                 raise BadValueError(f"the shape of '{node.name}' does not follow from the inputs")
         for node, parameter in waiting.items():

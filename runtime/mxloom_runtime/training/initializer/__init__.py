@@ -1,1 +1,1 @@
-"""The first values of parameters."""
+"""The initial values of parameters."""

@@ -1,4 +1,4 @@
-"""What all initializers share: the choice by a name's ending."""
+"""The base of initializers, which chooses how to fill an array by its name's suffix."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Metrics by name, and several as one."""
+"""Metrics by name, and composite metrics."""
 
 from __future__ import annotations
 

@@ -58,7 +58,7 @@ class BucketingModule(BaseModule):
         return module
 
     def __getattr__(self, name: str) -> Any:
-        """Whatever does not concern several buckets is answered by one of them."""
+        """Delegates to one bucket's module whatever does not involve several."""
         return getattr(self.primary if name in _OF_DEFAULT_BUCKET else self.current, name)
 
     @property

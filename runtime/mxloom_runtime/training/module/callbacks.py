@@ -72,7 +72,7 @@ class _FunctionHook(Speedometer):
 
 
 def as_objects(hooks: Hooks) -> Hooks:
-    """For an override, which can be given an object but not another language's function."""
+    """An override can be passed an object, but not a function from another language."""
     return hooks and [h if isinstance(h, Speedometer) else _FunctionHook(h) for h in hooks]
 
 

@@ -49,7 +49,7 @@ def save_checkpoint(
 
 
 def remove_stale_states(prefix: str, epoch: int) -> None:
-    """States that belong to the parameters which this save replaces go with them (FMT-15)."""
+    """Deletes the optimizer states of the parameters that this save replaces (FMT-15)."""
     states, values = (file_name(prefix, epoch, suffix) for suffix in ("states", "params"))
     if saving.temporary_file(states) or not (new := saving.temporary_file(values)):
         return

@@ -52,7 +52,7 @@ class Module(BaseModule):
         self._monitor: Monitor | None = None
         self._loaded: tuple[Values, Values] | None = None
         self._spare: Values = {}
-        """Loaded arrays that nobody else has seen, so that binding need not copy them."""
+        """Loaded arrays that nothing else refers to, so that binding need not copy them."""
         self._states_to_load: str | None = None
         self._filler = 0
 
@@ -275,7 +275,7 @@ class Module(BaseModule):
         return arg_params, aux_params
 
     def save_checkpoint(self, prefix: str, epoch: int, save_optimizer_states: bool) -> None:
-        # The parameters come last, since other programs know a checkpoint by their file.
+        # The parameters are written last, since other programs detect a checkpoint by that file.
         with together():
             if save_optimizer_states:
                 self.save_optimizer_states(checkpoint.file_name(prefix, epoch, "states"))

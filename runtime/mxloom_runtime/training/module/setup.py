@@ -76,7 +76,7 @@ class Setup:
 
 
 def _read_as_labels(graph: Graph) -> set[Node]:
-    """The nodes whose values reach nothing but the labels of losses."""
+    """The nodes that are used only as the labels of losses."""
     otherwise = {head.node for head in graph.heads}
     for node, operation in reversed(graph.steps):
         labels = [at for at, declared in enumerate(operation.inputs) if declared.name == "label"]

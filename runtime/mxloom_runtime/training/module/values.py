@@ -1,4 +1,4 @@
-"""Works out a module's new parameter values, so that they can be written all or not at all."""
+"""Computes a module's new parameter values first, so that they can be written atomically."""
 
 from __future__ import annotations
 

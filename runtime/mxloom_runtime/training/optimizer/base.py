@@ -105,7 +105,7 @@ class Optimizer:
     # Counts, which are kept by device (OPT-12)
 
     def restore_counts(self, counts: Mapping[Key, int], num_update: int) -> None:
-        """Every device goes on from these."""
+        """Every device continues from these counts."""
         self.num_update = num_update
         self._restored = dict(counts)
         self._counts: dict[Context, dict[Key, int]] = {}
@@ -138,7 +138,7 @@ class Optimizer:
         return None
 
     def fitted_state(self, weight: NDArray, state: State) -> State:
-        """The state with the arrays that the settings call for, which may have been assigned."""
+        """Adapts the state to the current settings, which may have changed since it was made."""
         return state
 
     def validate(self, index: Key, weight: NDArray, grad: NDArray) -> None:

@@ -16,7 +16,7 @@ _TABLES = ("lr_mult", "wd_mult")
 
 
 def describe(optimizer: Optimizer) -> dict[str, Any] | None:
-    """None for one that a host wrote. Maps are lists of pairs, which keep integer keys."""
+    """None for a user-defined optimizer. Maps are lists of pairs, which keep integer keys."""
     if isinstance(optimizer, Extended) or type(optimizer) is Optimizer:
         return None
     settings = {name: getattr(optimizer, name) for name in _COMMON}
@@ -38,7 +38,7 @@ def _describe_scheduler(scheduler: LRScheduler) -> Any:
 
 
 def rebuild(description: dict[str, Any], live: Optimizer) -> Optimizer:
-    """Only built-in classes are made, so a file never decides what host code runs."""
+    """Builds only built-in classes, so that loading a file never runs user code."""
     optimizer = OPTIMIZERS.create_builtin(description["name"], description["settings"])
     if description["scheduler"] == "host":
         optimizer.lr_scheduler = live.lr_scheduler

@@ -1,4 +1,4 @@
-"""Repeats an update of many weights in one compiled call, for as long as it has the same arrays."""
+"""Batched updates: replays a step on the same weights and gradients in one compiled call."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ from mxloom_runtime.training.optimizer.builtin import ByOperator
 from mxloom_runtime.training.optimizer.updater import Updater
 
 Job = tuple[Updater, Key, NDArray, list[NDArray], list[NDArray]]
-"""The sum of the gradients, which come first, updates the weight, which is then copied."""
+"""One weight's update: its gradients are summed and applied, and the weight is then copied."""
 
 
 class Repeater:
-    """The ordinary update has checked these arrays and made their states, so nothing can fail."""
+    """An unbatched update has validated these arrays and made their states, so nothing can fail."""
 
     def __init__(self) -> None:
         self._jobs: list[Job] = []
@@ -27,7 +27,7 @@ class Repeater:
         self._prepared: _Prepared | None = None
 
     def remember(self, jobs: list[Job]) -> None:
-        """They have just been done in the ordinary way. Their lists must be their own."""
+        """Records jobs that have just run unbatched. Their lists must not be shared."""
         self._jobs, self._owners, self._prepared = jobs, _owners(jobs), None
 
     def can_repeat(self, jobs: list[Job]) -> bool:
@@ -59,7 +59,7 @@ class _Prepared:
         self.update = back_end.batched_updates(kernel.formula, weights, self._settings)
 
     def fits_optimizer(self) -> bool:
-        """An assignment to one of the optimizer's attributes may have called for another kernel."""
+        """Assigning one of the optimizer's attributes may require a different kernel."""
         optimizer, count = self.optimizer, self._state_count
         return not optimizer.calls_host and optimizer.fitted_count(count) == count
 

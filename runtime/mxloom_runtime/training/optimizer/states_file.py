@@ -37,7 +37,7 @@ class Saved:
     count: int | None
     master: NDArray | None
     spare: bool = False
-    """Whether the arrays were read from a file, and nobody has taken them yet."""
+    """Whether the arrays were read from a file and are still unclaimed, so they need no copy."""
 
     def claim(self) -> Saved:
         """With arrays that belong to the caller alone."""
@@ -92,7 +92,7 @@ def read(file: BinaryIO, size: int, label: str, live: Optimizer) -> Snapshot:
     if not isinstance(arrays, list):
         raise MXNetError(f"{label}: the arrays of a states file have no names")
 
-    # Each is used once, or a short index could ask for many copies of a large array.
+    # Each may be used once, or a short index could request many copies of a large array.
     unused = dict(enumerate(arrays))
 
     def array(number: Any) -> NDArray | None:

@@ -24,7 +24,7 @@ class Updater:
         self._masters: dict[Key, NDArray] = {}
         self.counted_on: dict[Key, Context] = {}
         self.counts_by_device = True
-        """Not in a store, which may move a value to the device of its gradients."""
+        """False in a store, which may move a value to the device of its gradients."""
 
     def validate(self, index: Key, grad: NDArray, weight: NDArray) -> None:
         self.optimizer.validate(index, weight, grad)
@@ -57,7 +57,7 @@ class Updater:
         self.optimizer.select_device(self.counted_on[index])
 
     def _precise(self, index: Key, weight: NDArray) -> NDArray:
-        """The float32 copy through which a float16 weight is updated, or else the weight."""
+        """The float32 master copy of a float16 weight, or else the weight itself."""
         if weight.dtype != np.float16:
             return weight
         if not self.optimizer.multi_precision:

@@ -36,7 +36,7 @@ class RecurrentCell(RecurrentBlock):
         self._time = 0
 
     def register_child(self, block: Block, name: str | None) -> None:
-        # A cell that is never hybridized may have any block as a part.
+        # A cell that is never hybridized may have any block as a child.
         Block.register_child(self, block, name)
         self._trace = None
 
