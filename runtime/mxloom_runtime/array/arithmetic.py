@@ -7,8 +7,12 @@ import numpy as np
 from mxloom_runtime.array import imperative
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadTypeError, BadValueError
+from mxloom_runtime.core.memory import on_host
 from mxloom_runtime.operators.exact_scalars import COMPARISONS, working_dtype
 from mxloom_runtime.operators.signs import ARITHMETIC
+from mxloom_runtime.operators.sparse.values import stored
+
+_SPARSE_SIGNS = ("add", "subtract", "multiply")
 
 
 def _exact(operand: NDArray | float, other: NDArray | float) -> NDArray | float:
@@ -23,7 +27,10 @@ def combine(operation: str, lhs: NDArray | float, rhs: NDArray | float) -> NDArr
     spellings = ARITHMETIC[operation]
     lhs, rhs = _exact(lhs, rhs), _exact(rhs, lhs)
     if isinstance(lhs, NDArray) and isinstance(rhs, NDArray):
-        name = spellings.same_shape if lhs.shape == rhs.shape else spellings.broadcasting
+        # As in MXNet, where only these signs of a sparse left operand keep two operands sparse.
+        is_plain = rhs.stype == "default" or (lhs.stype != "default" and operation in _SPARSE_SIGNS)
+        is_elementwise = lhs.shape == rhs.shape and is_plain
+        name = spellings.same_shape if is_elementwise else spellings.broadcasting
         return imperative.apply(name, lhs, rhs)
     if isinstance(lhs, NDArray):
         return imperative.apply(spellings.scalar, lhs, scalar=rhs)
@@ -46,7 +53,7 @@ def combine_exactly_in_place(operation: str, array: NDArray, other: NDArray | fl
     array.require_writable()
     result = combine_exactly(operation, array, other, False)
     if result.dtype != array.dtype:
-        values = result.to_array()
+        values = on_host(stored(result.value()))
         lost = values[values.astype(array.dtype) != values]
         if lost.size:
             raise BadValueError(

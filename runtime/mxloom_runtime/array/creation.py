@@ -12,12 +12,20 @@ from mxloom_runtime.array import imperative, views
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.sparse import wrap
 from mxloom_runtime.core import memory
-from mxloom_runtime.core.arrays import Array
-from mxloom_runtime.core.context import Context, current_context
+from mxloom_runtime.core.arrays import Array, Sparse, Value
+from mxloom_runtime.core.context import HOST, Context, current_context
 from mxloom_runtime.core.errors import BadValueError, MXNetError, PreconditionError
 from mxloom_runtime.core.limits import require_possible
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.operators.sparse import patterns
+from mxloom_runtime.operators.sparse.values import (
+    converted,
+    densified,
+    moved,
+    stored,
+    total,
+    with_stored,
+)
 
 
 def checked_shape(shape: Shape) -> Shape:
@@ -91,12 +99,20 @@ def concatenate(arrays: Sequence[NDArray], axis: int) -> NDArray:
 def mean_of(copies: Sequence[NDArray], context: Context) -> NDArray:
     """Summed in float64, so that the mean of equal copies has their very bits."""
     first = copies[0]
-    values = [copy.to_array() for copy in copies] if copies[1:] else []
-    if all(np.array_equal(values[0], other) for other in values[1:]):
+    values = [moved(copy.value(), HOST) for copy in copies] if copies[1:] else []
+    if all(_equal(values[0], other) for other in values[1:]):
         return first.duplicate(context)
+    sums = total([converted(value, np.dtype(np.float64)) for value in values])
     result = zeros(first.shape, context, first.dtype.name, first.stype)
-    result.write(np.stack(values).mean(axis=0, dtype=np.float64))
+    result.write(with_stored(sums, stored(sums) / len(values)))
     return result
+
+
+def _equal(first: Value, second: Value) -> bool:
+    if isinstance(first, Sparse) and isinstance(second, Sparse):
+        same_keys = np.array_equal(patterns.keys_of(first), patterns.keys_of(second))
+        return same_keys and np.array_equal(first.values, second.values)
+    return np.array_equal(densified(first), densified(second))
 
 
 def waitall() -> None:

@@ -17,6 +17,7 @@ from mxloom_runtime.core.memory import on_host
 from mxloom_runtime.formats import npz, params
 from mxloom_runtime.formats.params import Stored
 from mxloom_runtime.formats.saving import open_saved, replacing
+from mxloom_runtime.operators.sparse.patterns import canonical
 
 Collection = list[NDArray] | dict[str, NDArray]
 _CPU, _GPU = 1, 2
@@ -41,7 +42,7 @@ def _revived(stored: Stored, to_gpus: bool) -> NDArray:
         return RowSparseNDArray(Rows(stored.indices[0], stored.values, stored.shape), context)
     if stored.stype == "csr":
         indptr, indices = stored.indices
-        return CSRNDArray(Csr(indices, indptr, stored.values, stored.shape), context)
+        return CSRNDArray(canonical(Csr(indices, indptr, stored.values, stored.shape)), context)
     return NDArray(stored.values.reshape(stored.values.shape or (1,)), context)
 
 

@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.array import lazy_updates, sparse_operators
+from mxloom_runtime.array import lazy_updates, sparse
 from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import random, scope
-from mxloom_runtime.core.arrays import Array, DTypes
+from mxloom_runtime.core.arrays import Array, DTypes, Value
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.context import Context, current_context
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.limits import require_possible
 from mxloom_runtime.core.shapes import Shapes
 from mxloom_runtime.operators import eager, table
+from mxloom_runtime.operators.sparse import dispatch
+from mxloom_runtime.operators.sparse.values import stored, with_stored
 from mxloom_runtime.operators.table import Operation
 
 
@@ -60,19 +62,31 @@ def run(
         _validate(operation, inputs)
         operation.last_valid[0] = signature
     call = new_call(context or (inputs[0].context if inputs else current_context()))
+    is_dense = operation.name != "cast_storage" and "forward_stype" not in operation.stated
     for array in inputs:
+        if array.stype != "default":
+            is_dense = False
         if array.context is not call.context:
             require_same_memory(operation.name, call.context, array.context)
     for array in inputs[operation.first_state :]:
         # The kernel must get the state's own memory, not a dense copy of it.
         lazy_updates.writable(array)
-    outputs = sparse_operators.run(operation, inputs, call)
-    if outputs is None:
+    if is_dense:
         values = [array.dense() for array in inputs]
         results = eager.forward(operation.kernel, values, call)
         outputs = [NDArray(_owned(result, values), call.context) for result in results]
+    else:
+        outputs = _run_sparse(operation, [array.value() for array in inputs], call)
     tape.record(operation.name, operation.kernel, call, inputs, outputs)
     return outputs
+
+
+def _run_sparse(operation: Operation, inputs: Sequence[Value], call: Call) -> list[NDArray]:
+    memory = list(map(stored, inputs))
+    return [
+        sparse.wrap(with_stored(result, _owned(stored(result), memory)), call.context)
+        for result in dispatch.forward(operation, inputs, call)
+    ]
 
 
 def require_same_memory(subject: str, first: Context, second: Context) -> None:
@@ -90,6 +104,11 @@ def _run_into(operation: Operation, inputs: list[NDArray], targets: list[NDArray
     _validate(operation, inputs, targets)
     for target in targets:
         target.require_writable()
+    if lazy_updates.applies_in_place(operation, inputs, targets[0]):
+        for array in inputs:
+            require_same_memory(operation.name, targets[0].context, array.context)
+        lazy_updates.update_in_place(operation.kernel, inputs, new_call(targets[0].context))
+        return targets
     results = run(operation, inputs, None if inputs else targets[0].context)
     return [each.copyto(to) for each, to in zip(results, targets, strict=True)]
 

@@ -13,14 +13,14 @@ from mxloom_runtime.array import aliasing
 from mxloom_runtime.array.autograd.tape import Entry, Leaf
 from mxloom_runtime.array.autograd.versions import Version
 from mxloom_runtime.core import scope
-from mxloom_runtime.core.arrays import Array, DType, Value
+from mxloom_runtime.core.arrays import Array, DType, Sparse, Value
 from mxloom_runtime.core.context import HOST, Context
 from mxloom_runtime.core.devices import device_of
 from mxloom_runtime.core.errors import BadValueError, MXNetError
 from mxloom_runtime.core.limits import MAX_RANK, require_possible
 from mxloom_runtime.core.memory import address, on_host, placed
 from mxloom_runtime.core.shapes import Shape
-from mxloom_runtime.operators.sparse.values import copy_into, densified, total
+from mxloom_runtime.operators.sparse.values import add_into, converted, copy_into, moved, total
 
 
 class NDArray:
@@ -69,7 +69,7 @@ class NDArray:
     # Storage
 
     def value(self) -> Value:
-        return self.dense()
+        return self._values
 
     def dense(self) -> Array:
         return self._values
@@ -77,7 +77,7 @@ class NDArray:
     def write(self, value: Value) -> None:
         """Copies in a value of this shape, converting its dtype and its storage."""
         self.before_write()
-        copy_into(self._values, densified(value))
+        copy_into(self._values, value)
 
     def before_write(self) -> None:
         """Lets the recorded steps that need the present values keep them."""
@@ -89,7 +89,7 @@ class NDArray:
     def version(self) -> Version:
         version = self._version() if self._version else None
         if not version or version.is_copy:
-            version = Version(self.dense())
+            version = Version(self.value())
             self._version = ref(version)
             if self.buffer:
                 self.buffer.versions.add(version)
@@ -116,7 +116,10 @@ class NDArray:
 
     def receive(self, gradient: Value | None, request: str) -> None:
         """Applies a gradient request. None is a gradient of zeros."""
-        if request == "add" and gradient is not None:
+        if request == "add" and isinstance(gradient, Sparse) and self.stype == "default":
+            self.before_write()
+            add_into(self._values, converted(moved(gradient, self.context), self.dtype))
+        elif request == "add" and gradient is not None:
             self.write(total([self.value(), gradient]))
         elif request == "write" and gradient is not None:
             self.write(gradient)

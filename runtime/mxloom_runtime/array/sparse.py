@@ -16,22 +16,22 @@ from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import placed
-from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.sparse import patterns
+from mxloom_runtime.operators.sparse.rule import SparseAware
+from mxloom_runtime.operators.sparse.selection import retained
 from mxloom_runtime.operators.sparse.values import densified, stored_as
 
 
-class _Retained(Kernel):
+class _Retained(SparseAware):
     def backward(
         self,
-        gradients: Sequence[Array],
-        inputs: Sequence[Array],
-        outputs: Sequence[Array],
+        gradients: Sequence[Value],
+        inputs: Sequence[Value],
+        outputs: Sequence[Value],
         needed: Sequence[bool],
         call: Call,
     ) -> Sequence[Gradient]:
-        wanted = self.settings["rows"]
-        return [Rows(wanted, gradients[0][wanted], inputs[0].shape)]
+        return [retained(gradients[0], self.settings["rows"])]
 
 
 class _Sparse(NDArray):
@@ -90,8 +90,7 @@ class RowSparseNDArray(_Sparse):
 
     def retain(self, indices: NDArray) -> RowSparseNDArray:
         wanted = row_numbers(indices, self.shape[0])
-        stored = Rows(wanted, patterns.gathered(self.value(), wanted), self.shape)
-        result = RowSparseNDArray(stored, self.context)
+        result = RowSparseNDArray(retained(self._stored, wanted), self.context)
         call = imperative.new_call(self.context)
         tape.record("retain", _Retained({"rows": wanted}), call, [self], [result])
         return result

@@ -14,7 +14,7 @@ from mxloom_runtime.core.arrays import Array, Csr, Rows
 from mxloom_runtime.core.context import HOST, Context, current_context
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.shapes import Shape
-from mxloom_runtime.operators.sparse.patterns import require_matrix
+from mxloom_runtime.operators.sparse.patterns import canonical, require_matrix
 
 Source = NDArray | Array
 
@@ -65,7 +65,7 @@ def from_csr(
     require_matrix(shape)
     if shape[0] != needed[0] or shape[-1] < needed[1] or (columns < 0).any():
         raise BadValueError("the indices do not fit shape ", shape)
-    return CSRNDArray(Csr(columns, starts, values, shape), ctx or current_context())
+    return CSRNDArray(canonical(Csr(columns, starts, values, shape)), ctx or current_context())
 
 
 def row_sparse_array(arg1: Any, shape: Shape | None, ctx: Context | None, dtype: str | None) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.abi.failure import Axis
-from mxloom_runtime.array import aliasing, imperative
+from mxloom_runtime.array import aliasing, imperative, sparse_subscripting
 from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.backends.numpy.summation import scattered
@@ -103,12 +103,13 @@ def _part(values: Array, key: tuple[Any, ...]) -> Array:
 
 def get_at(array: NDArray, subscripts: Sequence[Any]) -> NDArray:
     key = _key(subscripts, array.shape)
+    if array.stype != "default" and (found := sparse_subscripting.get_at(array, key)):
+        return found
     part = _part(array.dense(), key)
     is_view = array.stype == "default" and _is_basic(key) and part.flags.c_contiguous
     result = array.view(contiguous(part)) if is_view else NDArray(contiguous(part), array.context)
     if array.stype != "default":
-        sliced = all(isinstance(part, slice) for part in key)
-        result = result.tostype(array.stype) if sliced else result.duplicate()
+        result = result.duplicate()
     if tape.is_wanted([array]):
         kernel = _Selection({"key": key, "shape": part.shape})
         tape.record("indexing", kernel, imperative.new_call(array.context), [array], [result])
@@ -120,6 +121,8 @@ def set_at(array: NDArray, subscripts: Sequence[Any], value: NDArray | Array | f
         value.copyto(array)
         return
     key = _key(subscripts, array.shape)
+    if sparse_subscripting.assign_whole(array, key, value):
+        return
     values = array.dense()
     part = _part(values, key)
     if isinstance(value, NDArray) and _is_view_of(value, array, part):

@@ -11,31 +11,32 @@ import numpy as np
 from mxloom_runtime.array import imperative
 from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.core.arrays import Array, Gradient
+from mxloom_runtime.core.arrays import Array, Gradient, Value
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import BadValueError, MXNetError
 from mxloom_runtime.core.limits import require_possible
 from mxloom_runtime.core.memory import context_of
 from mxloom_runtime.core.shapes import Shape, Shapes
 from mxloom_runtime.operators import table
-from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.sparse import values
+from mxloom_runtime.operators.sparse.rule import SparseAware
 
 
-class _Front(Kernel):
+class _Front(SparseAware):
     """The output is the input's first elements, or all of them."""
 
     def backward(
         self,
-        gradients: Sequence[Array],
-        inputs: Sequence[Array],
-        outputs: Sequence[Array],
+        gradients: Sequence[Value],
+        inputs: Sequence[Value],
+        outputs: Sequence[Value],
         needed: Sequence[bool],
         call: Call,
     ) -> Sequence[Gradient]:
-        flat = gradients[0].astype(inputs[0].dtype, copy=False).reshape(-1)
-        if flat.size < inputs[0].size:
-            flat = np.pad(flat, (0, inputs[0].size - flat.size))
-        return [flat.reshape(inputs[0].shape)]
+        gradient, shape = values.converted(gradients[0], inputs[0].dtype), inputs[0].shape
+        if missing := math.prod(shape) - math.prod(gradient.shape):
+            gradient = np.pad(values.densified(gradient).reshape(-1), (0, missing))
+        return [values.reshaped(gradient, shape)]
 
     def traced_backward(
         self, functions: Any, gradient: Any, inputs: Sequence[Any], output: Any

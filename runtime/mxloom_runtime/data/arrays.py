@@ -9,12 +9,15 @@ import numpy as np
 from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.sparse import wrap
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import HOST
 from mxloom_runtime.core.errors import BadValueError, PreconditionError
 from mxloom_runtime.data import shuffling
 from mxloom_runtime.data.batch import DataBatch, DataDesc, SlicingIter
 from mxloom_runtime.data.parts import part_of
+from mxloom_runtime.operators.sparse.selection import taken
+from mxloom_runtime.operators.sparse.values import moved, stored_as
 
 Source = NDArray | Array
 Samples = Source | Sequence[Source] | Mapping[str, Source]
@@ -63,8 +66,10 @@ class NDArrayIter(SlicingIter):
         )
         part = part_of(count, num_parts, part_index)
         self.num_data = part.stop - part.start
-        self._dense = {
-            array: array.to_array()[part] for array in [*self._data.values(), *self._label.values()]
+        self._first = part.start
+        self._values = {
+            array: moved(array.value(), HOST)
+            for array in [*self._data.values(), *self._label.values()]
         }
         self.shuffle, self.last_batch_handle = shuffle, last_batch_handle
         self._carried = np.arange(0)
@@ -105,5 +110,4 @@ class NDArrayIter(SlicingIter):
         return DataBatch(data, label, pad)
 
     def _take(self, array: NDArray, chosen: Array) -> NDArray:
-        batch = NDArray(self._dense[array][chosen], HOST)
-        return batch if array.stype == "default" else batch.tostype(array.stype)
+        return wrap(stored_as(taken(self._values[array], self._first + chosen), array.stype), HOST)

@@ -66,7 +66,6 @@ def inconsistency(stored: Stored) -> str | None:
     if any(index.ndim != 1 or index.dtype.kind not in "iu" for index in stored.indices):
         return "its indices are not vectors of integers"
     ids = stored.indices[-1]
-    ascends = ids[1:] > ids[:-1]
     if stored.stype == "row_sparse":
         what, limit = "row", shape[0]
         if values.shape != (len(ids), *shape[1:]):
@@ -78,10 +77,11 @@ def inconsistency(stored: Stored) -> str | None:
         if indptr[0] != 0 or indptr[-1] != len(ids) or (indptr[1:] < indptr[:-1]).any():
             return "indptr does not rise from 0 to the number of stored values"
         what, limit = "column", shape[1]
-        ascends[indptr[(indptr > 0) & (indptr < len(ids))] - 1] = True
     if ids.size and not 0 <= ids.min() <= ids.max() < limit:
         return f"a {what} id is outside the {limit} {what}s"
-    return None if ascends.all() else f"the {what} ids are not sorted and distinct"
+    # The columns of a csr matrix may come in any order, as MXNet's own sums leave them.
+    is_ordered = what == "column" or (ids[1:] > ids[:-1]).all()
+    return None if is_ordered else "the row ids are not sorted and distinct"
 
 
 def as_index(index: Array) -> Array:

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
-import numpy as np
-
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.autograd import second_order, tape
 from mxloom_runtime.array.autograd.tape import Composite, Entry, Leaf, Step
@@ -15,8 +13,8 @@ from mxloom_runtime.core import memory, scope
 from mxloom_runtime.core.arrays import Array, Gradient, Value
 from mxloom_runtime.core.backpropagation import backpropagate
 from mxloom_runtime.core.errors import MXNetError, PreconditionError
-from mxloom_runtime.operators import eager
-from mxloom_runtime.operators.sparse.values import copied, densified, total
+from mxloom_runtime.operators.sparse import dispatch
+from mxloom_runtime.operators.sparse.values import copied, densified, total, zeros_like
 
 HeadGradients = Sequence[NDArray | None] | None
 
@@ -152,10 +150,10 @@ def _differentiate(
         for source in step.sources
     ]
     gradients = [
-        np.zeros_like(output) if value is None else densified(value)
+        zeros_like(output) if value is None else value
         for value, output in zip(sums, outputs, strict=True)
     ]
-    return eager.backward(step.kernel, gradients, inputs, outputs, needed, step.call)
+    return dispatch.backward(step, gradients, inputs, outputs, needed, step.call)
 
 
 def _free(steps: Sequence[Step]) -> None:

@@ -16,8 +16,8 @@ from mxloom_runtime.core.backpropagation import backpropagate
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import context_of
-from mxloom_runtime.operators import eager
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.sparse import dispatch
 from mxloom_runtime.operators.sparse.values import densified
 
 
@@ -96,7 +96,7 @@ def _differentiate(step: Step, sums: list[NDArray | None], needed: list[bool]) -
         array.entry = entry
         return array
 
-    before, after = step.operands()
+    before, after = (list(map(densified, values)) for values in step.operands())
     inputs = [recorded_copy(*pair) for pair in zip(before, step.sources, strict=True)]
     if isinstance(step.kernel, Composite):
         return _through_replay(step.kernel, step.call, inputs, sums)
@@ -109,7 +109,7 @@ def _differentiate(step: Step, sums: list[NDArray | None], needed: list[bool]) -
         return list(map(_unwrapped, traced))
     with scope.entered(scope.changed(recording=False)):
         dense = [head.dense() for head in heads]
-        values = eager.backward(step.kernel, dense, before, after, needed, step.call)
+        values = dispatch.backward(step, dense, before, after, needed, step.call)
     results = [None if v is None else recorded_copy(densified(v), None) for v in values]
     refusal = _FirstOrderOnly({"name": step.name})
     call = Call(step.call.training, step.call.random, step.call.context)

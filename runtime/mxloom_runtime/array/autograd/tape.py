@@ -14,6 +14,7 @@ from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.traversal import sources_first
 from mxloom_runtime.operators import eager
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.sparse.values import densified
 
 if TYPE_CHECKING:
     from mxloom_runtime.array.ndarray import NDArray
@@ -42,11 +43,12 @@ class Step:
     def output_count(self) -> int:
         return len(self.outputs)
 
-    def operands(self) -> tuple[list[Array], list[Array]]:
+    def operands(self) -> tuple[list[Value], list[Value]]:
         """The inputs and the outputs as they were recorded, whatever has been written since."""
         inputs, outputs = [v.values for v in self.inputs], [v.values for v in self.outputs]
         if self.call.saved is not None and any(v.is_copy for v in (*self.inputs, *self.outputs)):
-            eager.move_operands(self.kernel, inputs, outputs, self.call)
+            before, after = list(map(densified, inputs)), list(map(densified, outputs))
+            eager.move_operands(self.kernel, before, after, self.call)
         return inputs, outputs
 
     def free(self) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.arrays import Value
+from mxloom_runtime.operators.sparse.values import copied
 
 
 class Version:
@@ -10,10 +11,10 @@ class Version:
 
     __slots__ = ("__weakref__", "is_copy", "values")
 
-    def __init__(self, values: Array) -> None:
+    def __init__(self, values: Value) -> None:
         self.values, self.is_copy = values, False
 
     def preserve(self) -> None:
-        """Leaves the array's memory, which is about to be overwritten."""
+        """Copies the values out of the array's memory, which is about to be overwritten."""
         if not self.is_copy:
-            self.values, self.is_copy = self.values.copy(), True
+            self.values, self.is_copy = copied(self.values), True

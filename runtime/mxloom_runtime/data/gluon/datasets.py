@@ -166,7 +166,8 @@ class _Rows(_Listed):
         self._array = array
 
     def _from(self, item: Any) -> Any:
-        return self._array.get_at((item,))
+        # With the range, a row of a csr matrix is a vector too.
+        return self._array.get_at((item, (None, None, None)))
 
 
 def _column(source: Any) -> Dataset:

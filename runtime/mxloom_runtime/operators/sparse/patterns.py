@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from mxloom_runtime.backends.numpy.summation import running_dtype
+from mxloom_runtime.backends.numpy.summation import running_dtype, scattered
 from mxloom_runtime.core.arrays import Array, Csr, DType, Rows, Sparse, Value
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import on_host
@@ -41,6 +41,21 @@ def from_coordinates(rows: Array, columns: Array, values: Array, shape: Shape) -
     return Csr(np.ascontiguousarray(columns), indptr, values, shape)
 
 
+def assembled(rows: Array, columns: Array, values: Array, shape: Shape) -> Csr:
+    """The coordinates may come in any order. Values with the same coordinates are added up."""
+    keys = rows * shape[1] + columns
+    if (np.diff(keys) <= 0).any():
+        keys, positions = np.unique(keys, return_inverse=True)
+        rows, columns = np.divmod(keys, shape[1])
+        values = scattered(keys.shape, positions, values)
+    return from_coordinates(rows, columns, values, shape)
+
+
+def canonical(matrix: Csr) -> Csr:
+    """For a matrix from outside, whose columns may be unsorted or repeated within a row."""
+    return assembled(row_of_each(matrix), matrix.indices, matrix.values, matrix.shape)
+
+
 def row_of_each(matrix: Csr) -> Array:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
@@ -66,6 +81,12 @@ def with_entries(model: SameFormat, keys: Array, values: Array) -> SameFormat:
         rows, columns = np.divmod(keys, model.shape[1])
         result = from_coordinates(rows, columns, values, model.shape)
     return result  # type: ignore[return-value]
+
+
+def is_shared(first: Sparse, second: Sparse) -> bool:
+    """Whether they have the very same index arrays, as a unary operator's input and output do."""
+    same_starts = getattr(first, "indptr", None) is getattr(second, "indptr", None)
+    return same_starts and first.indices is second.indices
 
 
 def union(values: Sequence[Sparse]) -> Array:
@@ -96,16 +117,22 @@ def _nonzero_along_first_axis(values: Array) -> Array:
     return np.flatnonzero(on_host((values != 0).any(axis=tuple(range(1, values.ndim)))))
 
 
+def without_zeros(matrix: Csr) -> Csr:
+    kept = _nonzero_along_first_axis(matrix.values)
+    indptr = np.searchsorted(kept, matrix.indptr)
+    return Csr(matrix.indices[kept], indptr, matrix.values[kept], matrix.shape)
+
+
 def as_rows(value: Value) -> Rows:
     if isinstance(value, Rows):
         return value
     if not isinstance(value, Csr):
         indices = _nonzero_along_first_axis(value)
         return Rows(indices, value[indices], value.shape)
-    kept = _nonzero_along_first_axis(value.values)
-    indices, positions = np.unique(row_of_each(value)[kept], return_inverse=True)
+    value = without_zeros(value)
+    indices, positions = np.unique(row_of_each(value), return_inverse=True)
     rows = np.zeros((len(indices), value.shape[1]), value.dtype, like=value.values)
-    rows[positions, value.indices[kept]] = value.values[kept]
+    rows[positions, value.indices] = value.values
     return Rows(indices, rows, value.shape)
 
 

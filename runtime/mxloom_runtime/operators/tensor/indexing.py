@@ -44,7 +44,7 @@ def positions_in(indices: Array, size: int, mode: str = "clip") -> Array:
     return positions % size
 
 
-def _summed_rows(positions: Array, rows: Array, shape: Shape) -> Rows:
+def summed_rows(positions: Array, rows: Array, shape: Shape) -> Rows:
     """Add up the rows that have the same position."""
     if is_on_gpu(rows):
         distinct, places = np.unique(on_host(positions), return_inverse=True)
@@ -60,7 +60,7 @@ def _spread_rows(positions: Array, rows: Array, shape: Shape) -> Array:
     """The same sums as a dense array."""
     if is_on_gpu(rows):
         return scattered(shape, positions.ravel(), rows.reshape(positions.size, *shape[1:]))
-    result, sums = np.zeros(shape, rows.dtype), _summed_rows(positions, rows, shape)
+    result, sums = np.zeros(shape, rows.dtype), summed_rows(positions, rows, shape)
     result[sums.indices] = sums.values
     return result
 
@@ -190,7 +190,7 @@ class Embedding(Kernel):
         if not needed[1]:
             return [None, None]
         data, weight = inputs
-        add_up = _summed_rows if self.settings["sparse_grad"] else _spread_rows
+        add_up = summed_rows if self.settings["sparse_grad"] else _spread_rows
         return [None, add_up(positions_in(data, len(weight)), gradients[0], weight.shape)]
 
 

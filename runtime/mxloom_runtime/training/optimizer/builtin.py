@@ -15,6 +15,7 @@ from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.settings import Setting
 from mxloom_runtime.operators import eager, table
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.sparse.updates import update_rows
 from mxloom_runtime.training.optimizer.base import Key, Optimizer, State, arrays_of
 
 
@@ -93,7 +94,7 @@ class ByOperator(Optimizer):
         whole = list(map(lazy_updates.writable, arrays))
         gradient, call = grad.value(), imperative.new_call(weight.context)
         if isinstance(gradient, Rows) and self._touches_listed_rows_only(weight):
-            lazy_updates.update_rows(kernel, whole, gradient, call)
+            update_rows(kernel, whole, gradient, call)
         else:
             (whole[0][...],) = eager.forward(kernel, [whole[0], grad.dense(), *whole[1:]], call)
 

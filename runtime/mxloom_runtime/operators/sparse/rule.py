@@ -1,0 +1,44 @@
+"""What an operator does with sparse values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mxloom_runtime.core.arrays import Gradient, Value
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.operators.kernel import Kernel
+
+
+@dataclass(frozen=True)
+class Rule:
+    """An operator of one output, for inputs of given storage types. By default all is dense.
+
+    The storage types that it reports are MXNet's. It may compute a result in any other, which is
+    then converted, so a dense result need not cost a dense copy of the input.
+    """
+
+    name: str
+    kernel: Kernel
+    stypes: Sequence[str]
+
+    def output_stype(self) -> str:
+        return "default"
+
+    def gradient_stypes(self, head: str) -> list[str]:
+        """Those of the inputs' gradients, given that of the output's gradient."""
+        return ["default"] * len(self.stypes)
+
+    def forward(self, inputs: Sequence[Value], call: Call) -> Value | None:
+        """None asks for the dense kernel."""
+        return None
+
+    def gradient(
+        self, position: int, head: Value, inputs: Sequence[Value], output: Value, call: Call
+    ) -> Gradient:
+        """That of one input, given that of the output. None asks for the dense kernel."""
+        return None
+
+
+class SparseAware(Kernel):
+    """A kernel whose `backward` takes values of any storage type."""
