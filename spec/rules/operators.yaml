@@ -108,3 +108,9 @@ rules:
       outputs past its length are zeros, and its last states are those at its length.
     difference: >
       MXNet rejects this on a CPU.
+  OP-20:
+    title: Sparse stays sparse
+    text: >
+      Results and bound gradients have the storage types that MXNet gives them. Arithmetic that
+      keeps zeros, slices, sums and products read only the stored entries, forward and backward,
+      so they work on arrays that would not fit in memory if they were dense.

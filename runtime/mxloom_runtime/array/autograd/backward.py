@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
+import numpy as np
+
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.autograd import second_order, tape
 from mxloom_runtime.array.autograd.tape import Composite, Entry, Leaf, Step
@@ -14,7 +16,7 @@ from mxloom_runtime.core.arrays import Array, Gradient, Value
 from mxloom_runtime.core.backpropagation import backpropagate
 from mxloom_runtime.core.errors import MXNetError, PreconditionError
 from mxloom_runtime.operators.sparse import dispatch
-from mxloom_runtime.operators.sparse.values import copied, densified, total, zeros_like
+from mxloom_runtime.operators.sparse.values import copied, total, zeros_like
 
 HeadGradients = Sequence[NDArray | None] | None
 
@@ -73,7 +75,7 @@ def grad(
         if not variable.live_entry or variable.live_entry[0] not in reached:
             raise MXNetError(f"variable {position} is not part of the recorded graph")
         wanted.append(variable.live_entry)
-    results = [creation.zeros(each.shape, each.context, each.dtype.name) for each in variables]
+    results = [creation.zeros(v.shape, v.context, v.dtype.name, v.stype) for v in variables]
     with scope.entered(scope.changed(recording=create_graph, training=train_mode)):
         if create_graph:
             recorded = second_order.gradients(steps, seeds, wanted)
@@ -108,6 +110,10 @@ def _seeds(heads: Sequence[NDArray], head_grads: HeadGradients) -> list[tuple[En
         if given:
             _require_same_shape("a head gradient", given, head)
             seed = given.astype(head.dtype.name, copy=False)
+        elif head.stype != "default":
+            # A view, since a dense array of this shape may not fit in memory.
+            one = memory.ones((1,), head.dtype, head.context)
+            seed = NDArray(np.broadcast_to(one, head.shape), head.context)
         else:
             seed = NDArray(memory.ones(head.shape, head.dtype, head.context), head.context)
         seeds.append((head.live_entry, seed))

@@ -19,6 +19,7 @@ from mxloom_runtime.core.devices import require_present
 from mxloom_runtime.core.errors import BadValueError, MXNetError, StateError
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.executor.executor import Executor
+from mxloom_runtime.graph.executor.gradient_storage import gradient_stypes
 from mxloom_runtime.graph.executor.placement import place
 from mxloom_runtime.graph.symbol import inference
 from mxloom_runtime.graph.symbol.graph import Graph, Node, Output
@@ -170,8 +171,10 @@ def allocate(
 ) -> Executor:
     graph = symbol.graph
     requests = requests_by_node(graph, grad_req)
-    sparse = _sparse_gradients(graph)
-    arrays, gradients = {}, {}
+    arrays: dict[Node, NDArray] = {}
+    gradients: dict[Node, NDArray] = {}
+    declared = {n: stypes.get(n.name) or inference.declared_storage(n) for n in graph.variables}
+    of_gradient = gradient_stypes(graph, declared) if set(requests.values()) - {"null"} else {}
     for node in graph.auxiliary:
         state = shared and shared.aux_dict.get(node.name)
         arrays[node] = (
@@ -187,16 +190,16 @@ def allocate(
                 shared.grad_dict[name],
             )
         else:
-            stype = stypes.get(name) or inference.declared_storage(node)
-            if stype != "default":
-                arrays[node] = slot.allocate(stype)
+            if declared[node] != "default":
+                arrays[node] = slot.allocate(declared[node])
             elif name in spare and slot.view_of(spare[name]) is spare[name]:
                 arrays[node] = spare[name]
             else:
                 arrays[node] = _from_buffer(buffer, name, slot)
         if requests[node] != "null":
-            if not gradient and node in sparse:
-                gradient = slot.allocate("row_sparse")
+            if not gradient and of_gradient[node] != "default":
+                is_possible = of_gradient[node] != "csr" or len(slot.shape) == 2
+                gradient = slot.allocate(of_gradient[node]) if is_possible else None
             gradients[node] = gradient or _from_buffer(buffer, f"grad of {name}", slot, warns=False)
     return Executor(symbol, ctx, arrays, gradients, requests, group2ctx)
 
@@ -217,15 +220,6 @@ def _from_buffer(
         )
     buffer[name] = slot.allocate("default")
     return buffer[name]
-
-
-def _sparse_gradients(graph: Graph) -> set[Node]:
-    """The nodes whose every use gives a row_sparse gradient."""
-    uses = defaultdict(list)
-    for node, operation in graph.steps:
-        for position, source in enumerate(node.inputs):
-            uses[source.node].append(position in operation.kernel.sparse_gradients())
-    return {node for node, flags in uses.items() if all(flags)}
 
 
 def reshape(

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from itertools import zip_longest
 from typing import Any, TypeVar
 
-from mxloom_runtime.array import creation
+from mxloom_runtime.array import creation, lazy_updates
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.sparse import wrap
 from mxloom_runtime.core import random, scope
@@ -55,7 +55,7 @@ class Executor:
             arrays.get(head.node) or _output(self._typed.types[head], old)
             for head, old in zip_longest(graph.heads, earlier_outputs)
         ]
-        self._written = [*self.outputs, *(arrays[node] for node in self._typed.states())]
+        self._states = [arrays[node] for node in self._typed.states()]
         self._plans: dict[tuple[bool, bool], Plan] = {}
         self._operator_states: dict[Node, Any] = {}
         self._last_plan: Plan | None = None
@@ -99,8 +99,10 @@ class Executor:
             _copy_all([(name, value, self.arg_dict[name]) for name, value in inputs.items()])
         self._last_plan = self._last_run = None
         plan = self._plan(is_train)
-        for array in self._written:
+        for array in self.outputs:
             array.before_write()
+        for array in self._states:
+            lazy_updates.writable(array)
         run, results = plan.forward(
             [array.value() for array in self._variables],
             random.shared_generator(),

@@ -42,11 +42,12 @@ class Frame:
         """One that is kept by reference is copied if it shares memory with any of `avoiding`."""
         buffer = slot.buffer
         if buffer.place is not Place.PASSED:
-            copy_into(self[slot], densified(value))
+            copy_into(self[slot], value)
             return
         value = moved(value if buffer.may_be_sparse else densified(value), buffer.context)
         if not isinstance(value, Sparse):
-            usable = value.flags.c_contiguous and value.flags.writeable
+            # The gradient of a sparse value may be a broadcast view, too large to expand.
+            usable = buffer.may_be_sparse or (value.flags.c_contiguous and value.flags.writeable)
             if not usable or value.dtype != buffer.dtype:
                 value = value.astype(buffer.dtype, order="C")
         if any(np.may_share_memory(stored(value), stored(other)) for other in avoiding):

@@ -165,19 +165,22 @@ class _Retain(Rule):
         return retained(data, np.unique(rows))
 
 
+def stacked(matrices: Sequence[Value]) -> Csr:
+    """One below the other."""
+    parts = list(map(patterns.as_csr, matrices))
+    lengths = np.concatenate([[0], *(np.diff(part.indptr) for part in parts)])
+    indices = np.concatenate([part.indices for part in parts])
+    values = np.concatenate([part.values for part in parts])
+    return Csr(indices, np.cumsum(lengths), values, (len(lengths) - 1, parts[0].shape[1]))
+
+
 class _Concat(Rule):
     def output_stype(self) -> str:
         stacks_rows = self.kernel.settings["dim"] == 0 and set(self.stypes) == {"csr"}
         return "csr" if stacks_rows else "default"
 
     def forward(self, inputs: Sequence[Value], call: Call) -> Value | None:
-        if self.output_stype() != "csr":
-            return None
-        parts = list(map(patterns.as_csr, inputs))
-        lengths = np.concatenate([[0], *(np.diff(part.indptr) for part in parts)])
-        indices = np.concatenate([part.indices for part in parts])
-        values = np.concatenate([part.values for part in parts])
-        return Csr(indices, np.cumsum(lengths), values, (len(lengths) - 1, parts[0].shape[1]))
+        return stacked(inputs) if self.output_stype() == "csr" else None
 
     def gradient(
         self, position: int, head: Value, inputs: Sequence[Value], output: Value, call: Call

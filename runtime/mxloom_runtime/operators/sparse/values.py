@@ -35,7 +35,12 @@ def converted(value: Value, dtype: DType) -> Value:
 
 
 def copied(value: Value) -> Value:
-    return with_stored(value, stored(value).copy())
+    """A view that repeats its elements by broadcasting stays one."""
+    numbers = stored(value)
+    if type(numbers) is np.ndarray and not numbers.flags.writeable and 0 in numbers.strides:
+        distinct = tuple(slice(None if stride else 1) for stride in numbers.strides)
+        return with_stored(value, np.broadcast_to(numbers[distinct].copy(), numbers.shape))
+    return with_stored(value, numbers.copy())
 
 
 def zeros_like(value: Value) -> Value:
@@ -167,11 +172,3 @@ def copy_into(target: Array, source: Value) -> None:
         program.run()
     else:
         np.copyto(target, source, casting="unsafe")
-
-
-def copied(value: Value) -> Value:
-    return replace(value, values=value.values.copy()) if isinstance(value, Sparse) else value.copy()
-
-
-def zeros_like(value: Value) -> Value:
-    return np.zeros_like(densified(value))

@@ -8,8 +8,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from mxloom_runtime.abi import log, services
 from mxloom_runtime.abi.twins import overrides
 from mxloom_runtime.array import creation
@@ -27,6 +25,7 @@ from mxloom_runtime.training.metric.registry import MetricLike
 from mxloom_runtime.training.module import checkpoint
 from mxloom_runtime.training.module.callbacks import BatchEndParam, Hooks, as_objects, notify
 from mxloom_runtime.training.module.checkpoint import Given, Values
+from mxloom_runtime.training.module.replicas import concatenated, copy_of_part
 
 if TYPE_CHECKING:
     from mxloom_runtime.training.module.module import Module
@@ -172,7 +171,7 @@ class BaseModule(ABC):
         if not overrides(self, "get_outputs"):
             return self.current.outputs_without(filler)
         outputs = flattened([self.get_outputs(True)])
-        return [NDArray(a.dense()[: a.shape[0] - filler].copy(), a.context) for a in outputs]
+        return [copy_of_part(a, 0, slice(a.shape[0] - filler), a.context) for a in outputs]
 
     def _inferred(self, data: DataIter, num_batch: int | None, reset: bool) -> Iterator[DataBatch]:
         self.primary.require_parameters()
@@ -235,8 +234,5 @@ class BaseModule(ABC):
             raise PreconditionError(
                 "the outputs differ from batch to batch; turn merge_batches off"
             )
-        merged = [
-            NDArray(np.concatenate([part.dense() for part in parts]), parts[0].context)
-            for parts in zip(*batches, strict=True)
-        ]
+        merged = [concatenated(parts, 0) for parts in zip(*batches, strict=True)]
         return merged[0] if len(merged) == 1 and not always_output_list else merged

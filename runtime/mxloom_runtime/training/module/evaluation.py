@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.data.batch import DataDesc
 from mxloom_runtime.training.metric.base import EvalMetric
-from mxloom_runtime.training.module.replicas import Replicas, joined, part_of
+from mxloom_runtime.training.module.replicas import Replicas, copy_of_part, joined
 
 
 def _copy_of(array: NDArray, axis: int, rows: slice) -> NDArray:
-    return NDArray(part_of(array.dense(), axis, rows).copy(), array.context)
+    return copy_of_part(array, axis, rows, array.context)
 
 
 def _first_samples(output: NDArray, axis: int, kept: int, samples: int) -> NDArray:

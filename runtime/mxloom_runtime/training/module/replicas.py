@@ -9,7 +9,8 @@ import numpy as np
 
 from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.array.sparse import wrap
+from mxloom_runtime.core.arrays import Sparse, Value
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadValueError, MXNetError, PreconditionError
 from mxloom_runtime.core.memory import placed
@@ -18,6 +19,8 @@ from mxloom_runtime.data.batch import DataDesc
 from mxloom_runtime.graph.executor import binding
 from mxloom_runtime.graph.executor.executor import Executor
 from mxloom_runtime.graph.symbol.symbol import Symbol
+from mxloom_runtime.operators.sparse.selection import sliced, stacked
+from mxloom_runtime.operators.sparse.values import copied, moved
 
 Work = list[tuple[str, list[NDArray], list[NDArray]]]
 """Names, each with its gradient and its weight on every context."""
@@ -46,15 +49,26 @@ def batch_slices(batch_size: int, loads: Sequence[float]) -> list[slice]:
     return slices
 
 
-def part_of(values: Array, axis: int, rows: slice) -> Array:
-    return values if axis < 0 else values[(slice(None),) * axis + (rows,)]
+def part_of(value: Value, axis: int, rows: slice) -> Value:
+    if axis < 0:
+        return value
+    cuts = (slice(None),) * axis + (rows,)
+    return sliced(value, cuts) if isinstance(value, Sparse) else value[cuts]
+
+
+def copy_of_part(array: NDArray, axis: int, rows: slice, context: Context) -> NDArray:
+    return wrap(copied(part_of(array.value(), axis, rows)), context)
+
+
+def concatenated(parts: Sequence[NDArray], axis: int) -> NDArray:
+    context = parts[0].context
+    if axis == 0 and all(part.stype == "csr" for part in parts):
+        return wrap(stacked([moved(part.value(), context) for part in parts]), context)
+    return NDArray(np.concatenate([placed(part.dense(), context) for part in parts], axis), context)
 
 
 def joined(parts: Sequence[NDArray], axis: int) -> NDArray:
-    if len(parts) == 1 or axis < 0:
-        return parts[0]
-    context = parts[0].context
-    return NDArray(np.concatenate([placed(part.dense(), context) for part in parts], axis), context)
+    return parts[0] if len(parts) == 1 or axis < 0 else concatenated(parts, axis)
 
 
 class Replicas:
@@ -114,7 +128,7 @@ class Replicas:
     def load(self, descs: Sequence[DataDesc], arrays: Sequence[NDArray]) -> None:
         for desc, array in zip(descs, arrays, strict=False):
             if desc.name in self.executors[0].arg_dict:
-                values = array.dense()
+                values = array.value()
                 for target, rows in zip(self.copies(desc.name), self.slices, strict=True):
                     target.write(part_of(values, desc.batch_axis, rows))
 
@@ -139,9 +153,7 @@ class Replicas:
                     starts[position], starts[position] + executor.outputs[position].shape[axis]
                 )
                 starts[position] = rows.stop
-                parts.append(
-                    NDArray(part_of(gradient.dense(), axis, rows).copy(), executor.context)
-                )
+                parts.append(copy_of_part(gradient, axis, rows, executor.context))
             executor.backward(parts)
 
     def output_shapes(self) -> list[Shape]:
