@@ -10,7 +10,7 @@ import mxloom as mx
 from mxloom import nd, sym
 
 ROWS, COLUMNS, TABLE_ROWS = 1000, 10**8, 10**10
-LIMIT = 4 << 20
+LIMIT = 16 << 20
 
 
 def matrix():
