@@ -10,6 +10,8 @@ objects:
   Block:
     doc: A part of a model. A subclass makes its parts inside `name_scope`, registers them, and overrides `forward`.
     runtime: training.gluon.block.Block
+    copyable: true
+    helpers: [training.gluon.block.BlockScope]
     extensible: true
     constructor:
       params:

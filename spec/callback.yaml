@@ -25,6 +25,7 @@ objects:
   Speedometer:
     doc: Logs the speed and the metric every `frequent` batches, and by default then restarts the metric's window.
     runtime: training.module.callbacks.Speedometer
+    copyable: true
     extensible: true
     constructor:
       params: {batch_size: int, frequent: {type: int, default: 50, min: 1}, auto_reset: bool = true}

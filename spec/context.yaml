@@ -10,6 +10,7 @@ objects:
   Context:
     doc: A device. `cpu(0)` and `cpu(1)` are separate contexts with separate buffers.
     runtime: core.context.Context
+    copyable: true
     constructor:
       params: {device_type: DeviceType, device_id: {type: int, default: 0, min: 0, max: 2147483647}}
     properties:

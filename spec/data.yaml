@@ -20,6 +20,13 @@ objects:
   Dataset:
     doc: Samples by position. A subclass gives their number and each of them.
     runtime: data.gluon.datasets.Dataset
+    copyable: true
+    helpers:
+      - data.gluon.datasets.Listed
+      - data.gluon.datasets.Derived
+      - data.gluon.datasets.HostRows
+      - data.gluon.datasets.ArrayRows
+      - data.gluon.datasets.OnFirstField
     extensible: true
     constructor: {}
     methods:
@@ -74,6 +81,7 @@ objects:
   Sampler:
     doc: The order of an epoch. A subclass gives single positions, or whole batches of them.
     runtime: data.gluon.samplers.Sampler
+    copyable: true
     extensible: true
     constructor: {}
     methods:
@@ -100,6 +108,7 @@ objects:
   DataLoader:
     doc: Stacks a dataset's samples into batches. As an iterator, its data is their first field and its labels are the rest.
     runtime: data.gluon.loader.DataLoader
+    helpers: [data.gluon.epoch.Workers]
     extends: DataIter
     constructor:
       params:

@@ -22,6 +22,8 @@ objects:
   Initializer:
     doc: The base of all initializers. A subclass usually overrides `init_weight`.
     runtime: training.initializer.base.Initializer
+    copyable: true
+    helpers: [training.initializer.registry.FromFunction]
     extensible: true
     constructor:
       params: {settings: {type: "map<string, any>", keywords: true, doc: What `dumps` records of a subclass.}}

@@ -20,6 +20,7 @@ objects:
   DataDesc:
     doc: Describes an input. The `N` of its layout marks the axis of the samples.
     runtime: data.batch.DataDesc
+    copyable: true
     constructor: {params: {name: string, shape: shape, dtype: DType = float32, layout: string = NCHW}}
     properties:
       name: {type: string, doc: The name of the graph's argument.}
@@ -30,6 +31,7 @@ objects:
   DataBatch:
     doc: The inputs and labels of one step.
     runtime: data.batch.DataBatch
+    copyable: true
     constructor:
       params:
         data: {type: list<NDArray>, mismatch: assertion}
@@ -51,6 +53,7 @@ objects:
   DataIter:
     doc: The base of all iterators. A subclass overrides `next` and `reset`, and describes its inputs.
     runtime: data.batch.DataIter
+    copyable: true
     extensible: true
     constructor: {params: {batch_size: {type: int, default: 0, min: 0}}}
     properties:
@@ -83,6 +86,7 @@ objects:
   CSVIter:
     doc: Batches from CSV files with one sample in each row. Headings and blank lines are skipped.
     runtime: data.tables.CSVIter
+    copyable: false
     extends: DataIter
     constructor:
       params:

@@ -17,6 +17,7 @@ objects:
       Arrays by key. One key goes with one array or a list of them, and a list of keys with a list
       as long. Priorities are accepted and change no result. A call that fails changes nothing.
     runtime: training.kvstore.store.KVStore
+    copyable: true
     properties:
       type: {type: string, doc: The name that the store was made with.}
       rank: {type: int, doc: The number of this worker.}

@@ -43,6 +43,7 @@ objects:
   NDArray:
     doc: An array of one dtype on one context. It has at least one axis.
     runtime: array.ndarray.NDArray
+    copyable: true
     properties:
       shape: {type: shape, doc: The length of each axis.}
       size: {type: int, doc: The number of elements.}

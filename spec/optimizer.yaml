@@ -17,6 +17,7 @@ objects:
   Optimizer:
     doc: The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs one.
     runtime: training.optimizer.base.Optimizer
+    copyable: true
     extensible: true
     constructor:
       params:
@@ -132,6 +133,7 @@ objects:
   Updater:
     doc: An optimizer together with the states of the weights that it has updated.
     runtime: training.optimizer.updater.Updater
+    copyable: true
     constructor: {params: {optimizer: Optimizer}}
     properties:
       optimizer: {type: Optimizer, settable: true, doc: The optimizer.}

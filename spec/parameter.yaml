@@ -7,6 +7,8 @@ objects:
   Parameter:
     doc: A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
     runtime: training.gluon.parameter.Parameter
+    copyable: true
+    helpers: [training.gluon.parameter.Deferred]
     extensible: true
     constructor:
       params:
@@ -53,12 +55,12 @@ objects:
         doc: Fetches rows of a row_sparse parameter to every context.
         params: {row_id: NDArray}
         returns: list<NDArray>
-      set_data: {doc: Overwrites the value on every context., params: {data: ArrayLike}, mutates: true}
+      set_data: {doc: Overwrites the value on every context., params: {data: ArrayLike}, mutates: true, overridable: true}
       finish_deferred_init:
         doc: Draws the value that `initialize` put off. The shape must have been completed since.
         aliases: [_finish_deferred_init]
         mutates: true
-      zero_grad: {doc: Clears the gradients., mutates: true}
+      zero_grad: {doc: Clears the gradients., mutates: true, overridable: true}
       reset_ctx: {doc: Moves the value to other contexts., params: {ctx: many<Context>}, mutates: true, overridable: true}
       cast: {doc: Converts the value and the gradients., params: {dtype: DType}, mutates: true, overridable: true}
       var: {doc: The variable that stands for it in graphs., returns: Symbol, overridable: true}
@@ -71,6 +73,7 @@ objects:
   ParameterDict:
     doc: Parameters by full name, in the order in which they were added.
     runtime: training.gluon.parameter_dict.ParameterDict
+    copyable: true
     constructor: {params: {prefix: {type: string, default: ""}, shared: "ParameterDict?"}}
     properties:
       prefix: {type: string, doc: What `get` puts before a name.}
@@ -136,6 +139,7 @@ objects:
   Trainer:
     doc: Sums the gradients of parameters over their contexts and applies an optimizer.
     runtime: training.gluon.trainer.Trainer
+    copyable: true
     constructor:
       params:
         params: {type: ParameterGroup, mismatch: value}

@@ -9,6 +9,7 @@ objects:
   LRScheduler:
     doc: The base of all schedulers. An optimizer's own rate overwrites `base_lr`.
     runtime: training.optimizer.schedulers.LRScheduler
+    copyable: true
     extensible: true
     constructor:
       params:

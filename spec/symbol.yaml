@@ -23,6 +23,7 @@ objects:
   Symbol:
     doc: The outputs of a graph of operators. A symbol never changes.
     runtime: graph.symbol.symbol.Symbol
+    copyable: true
     properties:
       name: {type: "string?", doc: The node's name. A group of several nodes has none.}
       num_outputs: {type: int, doc: The number of outputs.}

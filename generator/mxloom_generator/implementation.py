@@ -49,6 +49,11 @@ def disagreements(library: Library) -> Iterator[Problem]:
                 yield Problem(function.location, str(error))
     for cls in library.objects.values():
         yield from _class_problems(sources, library, cls)
+        for helper in cls.helpers:
+            try:
+                sources.find(helper)
+            except DisagreementError as error:
+                yield Problem(cls.location, str(error))
 
 
 def _place(found: griffe.Object) -> str:

@@ -261,6 +261,10 @@ class ObjectClass(Declaration):
     parent: str | None
     extensible: bool
     """Hosts may subclass it, so its constructor takes a receiver."""
+    copyable: bool = False
+    """Its instances can be copied and serialized. A class is so if its parent is."""
+    helpers: tuple[str, ...] = ()
+    """The paths of classes outside the spec whose instances a copy of this class may hold."""
     constructor: Function | None
     properties: tuple[Property, ...]
     methods: tuple[Function, ...]

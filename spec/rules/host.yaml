@@ -43,3 +43,22 @@ rules:
     text: >
       A change to the list or map of a live property reaches the object. The list or map of any
       other property cannot be changed.
+  HOST-9:
+    title: Copies
+    text: >
+      A deep copy, or an object that is rebuilt from its bytes, goes on as the original would and
+      changes nothing in it. What the copied objects shared, their copies share. An object that
+      cannot be copied is refused, and so are bytes that are damaged.
+    difference: >
+      MXNet cannot copy a store or a block that has run since `hybridize`, and the copy of a
+      parameter gets no gradients.
+  HOST-10:
+    title: Cycles
+    text: >
+      In a language that collects cycles, an object whose callback refers back to it is freed once
+      the host has dropped it, and not while another object holds it.
+  HOST-11:
+    title: Tracebacks
+    text: >
+      An exception that comes out of a callback keeps the language's record of where it was thrown,
+      through any depth of nested calls.

@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "84a86abf53e29460"
+#define MXL_CHECKSUM "0440bebea8b91118"
 
 #include "mxloom/types.h"
 

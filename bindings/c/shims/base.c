@@ -24,6 +24,44 @@ mxl_value mxl_base_inherited(mxl_value value, mxl_frame *frame)
     return mxl_out;
 }
 
+mxl_value mxl_base_deep_copy(
+    mxl_value value, const mxl_base_deep_copy_options *options, mxl_frame *frame)
+{
+    static const mxl_base_deep_copy_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"value", &mxl__value, &value, ZERO_IS_NONE},
+        {"share_overrides", &mxl__optional_bool, &options->share_overrides, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("base.deep_copy", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_bytes mxl_base_to_bytes(mxl_value value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"value", &mxl__value, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_bytes mxl_out;
+    mxl_typed_call("base.to_bytes", mxl_args, &mxl__bytes, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_value mxl_base_from_bytes(mxl_bytes data, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__bytes, &data, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("base.from_bytes", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
 void mxl_base_set_log_handler(const mxl_base_set_log_handler_options *options, mxl_frame *frame)
 {
     static const mxl_base_set_log_handler_options mxl_defaults;

@@ -57,6 +57,7 @@ module MXLoom
 
     -- * Functions
     module MXLoom.Idioms.Arithmetic,
+    module MXLoom.Idioms.Copying,
     module MXLoom.Idioms.Inheritance,
     module MXLoom.Idioms.Printing,
     module MXLoom.Idioms.Results,
@@ -84,6 +85,7 @@ module MXLoom
 where
 
 import MXLoom.Idioms.Arithmetic
+import MXLoom.Idioms.Copying
 import MXLoom.Idioms.Inheritance
 import MXLoom.Idioms.Printing
 import MXLoom.Idioms.Results

@@ -5,6 +5,7 @@ import qualified Arrays
 import qualified Blocks
 import Harness (runTests)
 import qualified HostCode
+import qualified Objects
 import qualified Ownership
 import qualified Scopes
 import qualified Training
@@ -12,4 +13,4 @@ import qualified Training
 main :: IO ()
 main =
   runTests . concat $
-    [Arrays.tests, Scopes.tests, Ownership.tests, HostCode.tests, Blocks.tests, Training.tests]
+    [Arrays.tests, Scopes.tests, Ownership.tests, HostCode.tests, Blocks.tests, Objects.tests, Training.tests]

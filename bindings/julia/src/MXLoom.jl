@@ -33,11 +33,11 @@ export add!, allreduce_grads!, apply, apply!, arrays, as_default, as_in_context,
     begin_state, bind!, borrow_optimizer!, broadcast_keys!, call_many, call_one,
     call_with_states, cast!, collect_params, compose, copy_params_from!, copy_to!,
     count_update!, cpu, create_operator, create_state, current_context, data,
-    declare_backward_dependency, dumps, evaluate, export_block, fill_array!,
+    declare_backward_dependency, deep_copy, dumps, evaluate, export_block, fill_array!,
     finish_deferred_init!, fit!, forward, forward!, forward_backward!, forward_many,
-    front_view, get_children, get_constant, get_input_grads, get_internals, get_lr,
-    get_metric, get_name_value, get_outputs, get_params, get_states, get_warmup_lr, get_wd,
-    gpu, grad, hybrid_forward, hybrid_forward_many, hybridize!, imports, indices,
+    from_bytes, front_view, get_children, get_constant, get_input_grads, get_internals,
+    get_lr, get_metric, get_name_value, get_outputs, get_params, get_states, get_warmup_lr,
+    get_wd, gpu, grad, hybrid_forward, hybrid_forward_many, hybridize!, imports, indices,
     infer_shape, infer_shape_partial, infer_type, inherited, init!, init_beta, init_bias!,
     init_default!, init_gamma, init_one, init_optimizer!, init_params!, init_weight!,
     init_zero, initialize!, install!, install_monitor!, iter_predict, layers,
@@ -50,8 +50,8 @@ export add!, allreduce_grads!, apply, apply!, arrays, as_default, as_in_context,
     save_params, save_states, score, set_data!, set_learning_rate!, set_lr_mult!,
     set_monitor_callback!, set_optimizer!, set_params!, set_states!, set_trainer!,
     set_updater!, set_wd_mult!, setattr!, shard, simple_bind, state_shapes, step!,
-    switch_bucket!, take, tic!, to_array, to_scalar, toc!, toc_print!, tojson, tostype,
-    trace, trace_many, transform, transform_first, unroll, unroll_graph, update!,
+    switch_bucket!, take, tic!, to_array, to_bytes, to_scalar, toc!, toc_print!, tojson,
+    tostype, trace, trace_many, transform, transform_first, unroll, unroll_graph, update!,
     update_metric!, variable, wait_to_read, zero_grad!
 export Autograd, Callbacks, Checkpoints, CustomOps, Gluon, Initializers, KVStores,
     Losses, Metrics, ND, NDContrib, NDLinalg, NDRandom, NN, Naming, Optimizers, Recurrent,
@@ -75,6 +75,7 @@ include("abi/origins.jl")
 include("abi/calls.jl")
 include("abi/views.jl")
 include("abi/callbacks.jl")
+include("abi/copying.jl")
 include("abi/workers.jl")
 include("abi/cycles.jl")
 include("types/classes.jl")

@@ -82,7 +82,7 @@ end
 @testset "one runtime object is one Julia object" begin
     sgd = SGD()
     @test Updater(sgd).optimizer === sgd
-    @test_throws InvalidTypeError deepcopy(sgd)
+    @test deepcopy(sgd) !== sgd
 end
 
 @testset "disposal" begin

@@ -23,7 +23,7 @@ end
 
 const FILES = [
     "arrays", "element_types", "api", "lowering", "host_code", "hybrid_blocks", "training",
-    "ownership", "tasks", "library",
+    "objects", "ownership", "tasks", "library",
 ]
 
 Base.CoreLogging.disable_logging(Base.CoreLogging.Info)

@@ -176,3 +176,20 @@ def test_a_hybridized_block_builds_its_graph_again_for_other_constants():
     block.hybridize()
     results = [block(mx.nd.ones(1), np.full(2, each)).asscalar() for each in (1.0, 1.0, 2.0)]
     assert (results, block.builds) == ([2, 2, 4], 2)
+
+
+def test_a_traceback_runs_through_callbacks():
+    class Failing(mx.gluon.Block):
+        def forward(self, x):
+            return x.reshape((7,))
+
+    def through_a_function(x):
+        return inner(x)
+
+    inner, outer = mx.gluon.nn.Sequential(), mx.gluon.nn.Sequential()
+    inner.add(Failing())
+    outer.add(mx.gluon.nn.Lambda(through_a_function))
+    with pytest.raises(mx.MXNetError) as caught:
+        outer(mx.nd.ones(2))
+    own = [entry.name for entry in caught.traceback if str(entry.path) == __file__]
+    assert own == ["test_a_traceback_runs_through_callbacks", "through_a_function", "forward"]

@@ -22,7 +22,7 @@ internal sealed class Driver
         var driver = new Driver();
         Log.Warning += driver.warnings.Add;
         Log.Information += _ => { };
-        JsonArray capabilities = ["callbacks", "scopes", "warnings", "collect", "subclasses", "static_members"];
+        JsonArray capabilities = ["callbacks", "scopes", "warnings", "collect", "cycles", "subclasses", "static_members"];
         driver.Send(new() { ["type"] = "hello", ["protocol"] = 1, ["language"] = "csharp", ["capabilities"] = capabilities });
         driver.Serve(nested: false);
     }
@@ -69,7 +69,7 @@ internal sealed class Driver
                 var other => throw new InvalidOperationException($"unknown message {other}"),
             });
         }
-        catch (TokenException error) when (error == lastThrown)
+        catch (TokenException error) when (error == lastThrown && error.StackTrace!.TrimStart().StartsWith("at Driver.Serve(", StringComparison.Ordinal))
         {
             return Message("thrown", "token", error.Token);
         }

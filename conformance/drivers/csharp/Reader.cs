@@ -48,7 +48,7 @@ internal sealed class Reader(Registry objects, Func<long, object?[], MethodInfo,
                 ? Map([typeof(object), typeof(object)], pairs)
                 : arguments.Length == 2 ? Map(arguments, pairs) : Misfit,
             JsonObject callback when callback["callback"] is { } number =>
-                type.IsAssignableTo(typeof(Delegate)) ? Closure(type, (long)number) : Misfit,
+                type.IsAssignableTo(typeof(Delegate)) ? Closure(type, (long)number, Fit(typeof(object), callback["holds"])) : Misfit,
             _ => Scalar(type, Plain(node)),
         };
     }
@@ -138,12 +138,16 @@ internal sealed class Reader(Registry objects, Func<long, object?[], MethodInfo,
         return map;
     }
 
-    private Delegate Closure(Type type, long number)
+    private Delegate Closure(Type type, long number, object? held)
     {
         MethodInfo signature = type.GetMethod("Invoke")!;
         ParameterExpression[] parameters = [.. signature.GetParameters().Select(each => Expression.Parameter(each.ParameterType))];
         Type result = signature.ReturnType == typeof(void) ? typeof(object) : signature.ReturnType;
-        Func<object?[], object?> forward = args => invoke(number, args, signature);
+        Func<object?[], object?> forward = args =>
+        {
+            GC.KeepAlive(held);
+            return invoke(number, args, signature);
+        };
         Expression args = Expression.NewArrayInit(typeof(object), parameters.Select(each => Expression.Convert(each, typeof(object))));
         Expression body = Expression.Convert(Expression.Invoke(Expression.Constant(forward), args), result);
         return Expression.Lambda(type, body, parameters).Compile(preferInterpretation: true);

@@ -5,11 +5,13 @@ It runs in MXNet's own environment, with the Python driver's folder on its path.
 
 from __future__ import annotations
 
+import copy
 import ctypes
 import dataclasses
 import importlib
 import operator
 import os
+import pickle
 import threading
 from collections.abc import Callable, Generator
 from functools import partial
@@ -259,6 +261,9 @@ def _calls() -> dict[str, Call]:
         elif key.endswith(".transpose"):
             calls[key] = partial(_axes_from_the_front, calls[key])
     calls |= {
+        "base.deep_copy": lambda _, args: copy.deepcopy(args["value"]),
+        "base.to_bytes": lambda _, args: pickle.dumps(args["value"]),
+        "base.from_bytes": lambda _, args: pickle.loads(args["data"]),
         "base.inherited": lambda _, args: super(type(args["value"]), args["value"]),
         "BaseModule.init_optimizer": _init_optimizer,
         "KVStore.set_updater": _set_updater,

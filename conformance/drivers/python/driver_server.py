@@ -104,6 +104,11 @@ class ThrownError(Exception):
         self.token = token
         self.identity = id(self)
 
+    def is_intact(self) -> bool:
+        """Whether it is the object that was thrown, with a traceback that leads to the throw."""
+        innermost = traceback.extract_tb(self.__traceback__)[-1]
+        return self.identity == id(self) and innermost.name == "_serve_inside"
+
 
 class DriverError(Exception):
     """The suite asked for something that does not exist."""
@@ -147,7 +152,7 @@ class Server:
     def run(self) -> None:
         capabilities = ["callbacks", "scopes", "warnings", "subclasses", "dynamic_members"]
         if "base.live_handles" in self._calls:
-            capabilities.append("collect")
+            capabilities += ["collect", "cycles"]
         self._send(
             {
                 "type": "hello",
@@ -184,7 +189,7 @@ class Server:
         try:
             return {"type": "result", "value": self._encode(self._perform(message))}
         except Exception as error:
-            if isinstance(error, ThrownError) and error.identity == id(error):
+            if isinstance(error, ThrownError) and error.is_intact():
                 return {"type": "thrown", "token": error.token}
             for cls in type(error).__mro__:
                 if cls in self._error_kinds:
@@ -233,7 +238,8 @@ class Server:
                 pairs = [(self._members[key], self._decode(f)) for key, f in callbacks.items()]
                 return Overrides({member.path: member.override(f) for member, f in pairs})
             case {"callback": number}:
-                return lambda *args: self._serve_inside(
+                held = self._decode(wire.get("holds"))
+                return lambda *args, _held=held: self._serve_inside(
                     {"type": "invoke", "callback": number, "args": self._encode(args)}
                 )
         return wire

@@ -28,6 +28,14 @@ class Overrides:
     """The overrides by key. Each takes the instance as its first argument."""
 
 
+@dataclass(frozen=True)
+class Holding:
+    """A callback whose closure also refers to some objects."""
+
+    function: Callable[..., Any]
+    objects: tuple[Handle, ...]
+
+
 def encode(value: object, number_callback: Callable[[Callable[..., Any]], int]) -> Any:
     match value:
         case None | bool() | int() | str():
@@ -36,6 +44,9 @@ def encode(value: object, number_callback: Callable[[Callable[..., Any]], int]) 
             return {"object": number}
         case Overrides(methods):
             return {"overrides": {key: encode(f, number_callback) for key, f in methods.items()}}
+        case Holding(function, objects):
+            holds = encode(objects, number_callback)
+            return {"callback": number_callback(function), "holds": holds}
         case float():
             return {"float": struct.pack(">d", value).hex()}
         case list() | tuple():

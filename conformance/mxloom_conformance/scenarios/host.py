@@ -6,7 +6,7 @@ import numpy as np
 
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.protocol.session import HostError
-from mxloom_conformance.protocol.values import ELEMENT_TYPES, Handle
+from mxloom_conformance.protocol.values import ELEMENT_TYPES, Handle, Holding
 from mxloom_conformance.scenarios.registry import scenario
 
 
@@ -97,3 +97,42 @@ def scalars_and_text_cross_exactly(check: Checker) -> None:
         check.equal("an integer", check.session.call("DataBatch.bucket_key", batch), number)
     batch = check.api.batch([1], bucket_key="12")
     check.equal("a string of digits", check.session.call("DataBatch.bucket_key", batch), "12")
+
+
+@scenario("HOST-10")
+def a_cycle_through_a_callback_is_collected(check: Checker) -> None:
+    check.session.require("cycles")
+    api, call = check.api, check.session.call
+
+    def settled() -> int:
+        return min(check.session.collect() for _ in range(4))
+
+    x, net = api.array([2]), api.make("Sequential.new")
+    level = settled()
+    inner = api.make("Sequential.new")
+    identity = api.make("Lambda.new", function=Holding(lambda array: array, (inner,)))
+    call("Sequential.add", inner, blocks=[identity])
+    call("Sequential.add", net, blocks=[inner])
+    del inner, identity
+    check.equal("the handles while a network holds the cycle", settled(), level + 1)
+    check.close("the result of the block in the cycle", api.run_block(net, x), [2])
+    del net
+    check.equal("the handles once nothing holds it", settled(), level - 1)
+
+
+@scenario("HOST-11", "HOST-3")
+def a_traceback_runs_through_nested_overrides(check: Checker) -> None:
+    """A driver answers `thrown` only if the exception still shows where it began."""
+
+    def fail(*_: object) -> None:
+        raise HostError(4)
+
+    failing = check.session.subclass("Initializer", {"init_weight": fail})
+    mixed = check.api.make("Mixed.new", patterns=[".*"], initializers=[failing])
+
+    def fill(_: Handle, name: str, array: Handle) -> None:
+        check.throws(4, "Initializer.fill", mixed, name=name, array=array)
+        raise HostError(5)
+
+    outer = check.session.subclass("Initializer", {"init_weight": fill})
+    check.throws(5, "Initializer.fill", outer, name="a_weight", array=check.api.array([0]))

@@ -243,3 +243,19 @@ def unrolling_reaches_a_cells_overrides(check: Checker) -> None:
         result = call("RecurrentCell.unroll_array", cell, inputs=steps)
     check.close("the outputs", result[0], [[[4], [5]]])
     check.equal("the cells that were reset", resets, [cell])
+
+
+@scenario("HOST-6")
+def loading_and_clearing_reach_a_parameters_overrides(check: Checker) -> None:
+    api, call, file = check.api, check.session.call, str(check.folder / "own.params")
+    # MXNet's dict clears the gradients itself.
+    names = "set_data" if check.trace.unfixed("HOST-7") else "set_data zero_grad"
+    spy = _Spy(check, "Parameter", _keys("Parameter", names), name="w", shape=[1])
+    params = api.make("ParameterDict.new")
+    call("ParameterDict.update", params, other={"w": spy.instance})
+    call("ParameterDict.initialize", params)
+    call("nd.save", fname=file, data={"w": api.array([4])})
+    call("ParameterDict.load", params, filename=file)
+    call("ParameterDict.zero_grad", params)
+    check.close("the loaded value", api.make("Parameter.data", spy.instance), [4])
+    spy.require_all_called()

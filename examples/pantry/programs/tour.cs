@@ -39,6 +39,22 @@ Console.WriteLine($"file: {Shelf.Load(args[0])}; {(absent.Contains("absent") ? "
 var fridge = new Fridge("door", degrees: 2.5, items: [new Item("milk", 1)]);
 Console.WriteLine($"subclass: {new Cook().Serve(fridge)}; {new Boiler().Serve(fridge)}; {fridge.Degrees}");
 
+fridge.Degrees = 6.5;
+Console.WriteLine($"attribute: {fridge.Degrees}");
+fridge.Notes.Add("buy milk");
+fridge.Prices["milk"] = 90;
+string names = ((ICollection<string>)fridge.Names).IsReadOnly ? "names are fixed" : "?";
+Console.WriteLine($"live: {fridge.Notes[0]}; {fridge.Prices["milk"]}; {names}");
+var boaster = new Boaster(["very"]);
+Console.WriteLine($"inherited: {boaster.Serve(fridge)}");
+(fridge.Below, shelf.Below) = (shelf, fridge);
+var (upper, lower, cook) = Copying.DeepCopyAll((fridge, shelf, boaster));
+(fridge.Label, boaster.Words[0]) = ("emptied", "hardly");
+string sharing = upper.Below == lower && lower.Below == upper ? "shared" : "?";
+Console.WriteLine($"copy: {upper.Label} {lower.Label}; {sharing}; {cook.Serve(upper)}");
+var loaded = Copying.FromBytes<IReadOnlyList<Shelf>>(Copying.ToBytes([upper, lower]));
+Console.WriteLine($"bytes: {loaded[0].Label} {loaded[0].Notes[0]}; {(loaded[0].Below == loaded[1] ? "shared" : "?")}");
+
 static string Caught<T>(Action action)
     where T : Exception
 {
@@ -56,4 +72,11 @@ static string Caught<T>(Action action)
 internal sealed class Boiler : Cook
 {
     public override string Prepare(Item item) => $"boiled {item.Name}";
+}
+
+internal sealed class Boaster(List<string> words) : Cook
+{
+    public List<string> Words => words;
+
+    public override string Prepare(Item item) => $"{words[0]} {base.Prepare(item)}";
 }

@@ -65,3 +65,21 @@ main = do
   let boiling = (Cook.subclass "Boiler") {Cook.onPrepare = Just (\_ item -> pure ("boiled " ++ itemName item))}
   cooks <- sequence [newCook Nil, newCook (#overrides := boiling .& Nil)]
   line "subclass" "; " ([Cook.serve cook fridge | cook <- cooks] ++ [show <$> Fridge.degrees fridge])
+
+  Fridge.setDegrees fridge 6.5
+  line "attribute" "" [show <$> Fridge.degrees fridge]
+  -- Lists are values here, so a change is an assignment, and `names` has no setter.
+  Fridge.setNotes fridge . (++ ["buy milk"]) =<< Fridge.notes fridge
+  Fridge.setPrices fridge [("milk", 90 :: Int)]
+  line "live" "; " [unwords <$> Fridge.notes fridge, maybe "?" show . lookup "milk" <$> Fridge.prices fridge, pure "names are fixed"]
+  let boast self item = inherited self >>= \base -> ("very " ++) <$> Cook.prepare base item
+  boaster <- newCook (#overrides := (Cook.subclass "Boaster") {Cook.onPrepare = Just boast} .& Nil)
+  line "inherited" "" [Cook.serve boaster fridge]
+  Fridge.setBelow fridge shelf >> Shelf.setBelow shelf fridge
+  (upper, lower, cook) <- deepCopySharingOverrides (fridge, shelf, boaster)
+  Fridge.setLabel fridge "emptied"
+  let sharing :: Fridge -> Shelf -> IO String
+      sharing above under = (\found -> if found == Just under then "shared" else "?") <$> Fridge.below above
+  line "copy" "; " [unwords <$> sequence [Fridge.label upper, Shelf.label lower], sharing upper lower, Cook.serve cook upper]
+  (upper', lower') <- fromBytes @(Fridge, Shelf) =<< toBytes (upper, lower)
+  line "bytes" "; " [unwords <$> ((:) <$> Fridge.label upper' <*> Fridge.notes upper'), sharing upper' lower']

@@ -1,5 +1,5 @@
 # Calls the pantry with every type of its spec. The argument names a file to write.
-using Pantry
+using Pantry, Serialization
 
 function caught(body, type)
     try
@@ -44,3 +44,23 @@ line("file", load(Shelf, file), occursin("absent", absent) ? "missing" : "?"; be
 fridge = Fridge("door"; degrees=2.5, items=[("milk", 1)])
 boiler = Cook(prepare=(_, item) -> "boiled $(item.name)")
 line("subclass", Cook()(fridge), serve(boiler, fridge), fridge.degrees; between="; ")
+
+fridge.degrees = 6.5
+line("attribute", fridge.degrees)
+push!(fridge.notes, "buy milk")
+fridge.prices["milk"] = 90
+refusal = caught(() -> push!(fridge.names, "tea"), InvalidTypeError)
+fixed = occursin("read-only", refusal) ? "names are fixed" : "?"
+line("live", only(fridge.notes), fridge.prices["milk"], fixed; between="; ")
+boasting(word) = Cook(prepare=(self, item) -> "$(word[]) $(prepare(inherited(self), item))")
+word = Ref("very")
+boaster = boasting(word)
+line("inherited", serve(boaster, fridge))
+fridge.below, shelf.below = shelf, fridge
+upper, lower, cook = deepcopy((fridge, shelf, boaster))
+fridge.label, word[] = "emptied", "hardly"
+sharing = upper.below === lower && lower.below === upper ? "shared" : "?"
+line("copy", "$(upper.label) $(lower.label)", sharing, serve(cook, upper); between="; ")
+serialize(file, (upper, lower))
+upper, lower = deserialize(file)
+line("bytes", "$(upper.label) $(only(upper.notes))", upper.below === lower ? "shared" : "?"; between="; ")

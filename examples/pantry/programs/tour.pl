@@ -4,11 +4,18 @@ use warnings;
 use utf8;
 use open qw(:std :encoding(UTF-8));
 
+use Storable qw(dclone freeze thaw);
+
 use Pantry qw(kitchen);
 
 package Boiler {
     use parent -norequire, 'Pantry::Cook';
     sub prepare { my ( $self, $item ) = @_; return 'boiled ' . $item->name }
+}
+
+package Boaster {
+    use parent -norequire, 'Pantry::Cook';
+    sub prepare { my ( $self, $item ) = @_; return "$self->{word} " . $self->SUPER::prepare($item) }
 }
 
 sub caught {
@@ -48,3 +55,22 @@ my $absent = caught( 'Pantry::Error::File', sub { Pantry::Shelf->load("$file.abs
 say 'file: ', Pantry::Shelf->load($file), $absent =~ /absent/ ? '; missing' : '; ?';
 my $fridge = Pantry::Fridge->new( 2.5, 'door', items => [ [ 'milk', 1 ] ] );
 say 'subclass: ', join '; ', Pantry::Cook->new->($fridge), Boiler->new->serve($fridge), $fridge->degrees;
+
+$fridge->degrees(6.5);
+say 'attribute: ', $fridge->degrees;
+push @{ $fridge->notes }, 'buy milk';
+$fridge->prices->{milk} = 90;
+my $refusal = caught( 'Pantry::Error::InvalidType', sub { push @{ $fridge->names }, 'tea' } );
+say 'live: ', join '; ', $fridge->notes->[0], $fridge->prices->{milk}, $refusal =~ /read-only/ ? 'names are fixed' : '?';
+my $boaster = Boaster->new;
+$boaster->{word} = 'very';
+say 'inherited: ', $boaster->serve($fridge);
+$fridge->below($shelf);
+$shelf->below($fridge);
+my ( $upper, $lower, $cook ) = @{ dclone( [ $fridge, $shelf, $boaster ] ) };
+$fridge->label('emptied');
+$boaster->{word} = 'hardly';
+my $sharing = $upper->below == $lower && $lower->below == $upper ? 'shared' : '?';
+say 'copy: ', $upper->label, q{ }, $lower->label, "; $sharing; ", $cook->serve($upper);
+( $upper, $lower ) = @{ thaw( freeze( [ $upper, $lower ] ) ) };
+say 'bytes: ', $upper->label, q{ }, $upper->notes->[0], $upper->below == $lower ? '; shared' : '; ?';

@@ -1,5 +1,7 @@
 """Calls the pantry with every type of its spec. The argument names a file to write."""
 
+import copy
+import pickle
 import sys
 
 import pantry
@@ -9,6 +11,15 @@ from pantry import Cook, Fridge, Item, Shelf
 class Boiler(Cook):
     def prepare(self, item: Item) -> str:
         return f"boiled {item.name}"
+
+
+class Boaster(Cook):
+    def __init__(self, word: str) -> None:
+        super().__init__()
+        self.word = word
+
+    def prepare(self, item: Item) -> str:
+        return f"{self.word} {super().prepare(item)}"
 
 
 def burn(item: Item) -> bool:
@@ -64,3 +75,21 @@ except OSError:
     print(f"file: {Shelf.load(sys.argv[1])}; missing")
 fridge = Fridge(2.5, "door", [Item("milk", 1)])
 print(f"subclass: {Cook()(fridge)}; {Boiler().serve(fridge)}; {fridge.degrees}")
+
+fridge.degrees = 6.5
+print("attribute:", fridge.degrees)
+fridge.notes.append("buy milk")
+fridge.prices["milk"] = 90
+try:
+    fridge.names.append("tea")
+except TypeError:
+    print(f"live: {fridge.notes[0]}; {fridge.prices['milk']}; names are fixed")
+boaster = Boaster("very")
+print("inherited:", boaster.serve(fridge))
+fridge.below, shelf.below = shelf, fridge
+upper, lower, cook = copy.deepcopy((fridge, shelf, boaster))
+fridge.label, boaster.word = "emptied", "hardly"
+sharing = "shared" if upper.below is lower and lower.below is upper else "?"
+print(f"copy: {upper.label} {lower.label}; {sharing}; {cook.serve(upper)}")
+upper, lower = pickle.loads(pickle.dumps((upper, lower)))
+print(f"bytes: {upper.label} {upper.notes[0]}; {'shared' if upper.below is lower else '?'}")

@@ -23,10 +23,15 @@ objects:
   Shelf:
     doc: Items, in the order in which they came.
     runtime: shelves.Shelf
+    copyable: true
     constructor:
       params: {label: string, items: "list<Item> = []"}
     properties:
       label: {type: string, settable: true, doc: What is written on it.}
+      notes: {type: list<string>, live: true, doc: What is pinned to it.}
+      prices: {type: "map<string, int>", live: true, doc: "What its items cost, in cents."}
+      names: {type: list<string>, doc: The names of its items.}
+      below: {type: "Shelf?", settable: true, doc: The next shelf down.}
     methods:
       put: {doc: Adds items., params: {items: many<Item>}, mutates: true}
       get: {doc: "An item, if it is there.", params: {which: Which}, returns: "Item?"}
@@ -46,14 +51,14 @@ objects:
     doc: A cold shelf.
     runtime: shelves.Fridge
     extends: Shelf
-    constructor: {params: {degrees: float = 4}, inherits: true}
-    properties:
-      degrees: {type: float, doc: Its temperature in °C.}
+    constructor: {params: {degrees: {type: float, default: 4, doc: Its temperature in °C.}}, inherits: true}
+    attributes: [degrees]
 
   Cook:
     doc: Makes a dish of whatever a shelf holds.
     runtime: shelves.Cook
     extensible: true
+    copyable: true
     constructor: {}
     methods:
       prepare: {doc: What becomes of one item., params: {item: Item}, returns: string, overridable: true}

@@ -91,6 +91,8 @@ def _class(name: str, old: Library, new: Library) -> Iterator[Change]:
         yield Change(f"parent-removed:{name}:{lost}", f"{name} no longer extends {lost}", ALL)
     if before.extensible and not after.extensible:
         yield Change(f"not-extensible:{name}", f"{name} can no longer be subclassed", ALL)
+    if before.copyable and not after.copyable:
+        yield Change(f"not-copyable:{name}", f"a saved {name} no longer loads", ALL)
     if before.namespace != after.namespace:
         yield Change(f"moved:{name}", f"{name} is in another namespace", _DYNAMIC)
 

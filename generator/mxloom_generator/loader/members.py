@@ -66,6 +66,8 @@ def read_object(
         parent=parent.name if parent else None,
         extensible="constructor" in entry
         and entry.get("extensible", bool(parent and parent.extensible)),
+        copyable=entry.get("copyable", bool(parent and parent.copyable)),
+        helpers=tuple(entry.get("helpers", ())),
         constructor=constructor,
         properties=tuple(_beside(entry.get("methods", ()), each) for each in properties),
         methods=tuple(

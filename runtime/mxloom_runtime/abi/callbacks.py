@@ -16,12 +16,12 @@ class Callback(Type):
     name, natural = "a function", (HostValue,)
 
     def __init__(self, title: str, params: Sequence[Param], returns: Type | None) -> None:
-        self._title, self._params, self._returns = title, params, returns
+        self.title, self._params, self._returns = title, params, returns
 
     def convert(self, value: Any) -> Any:
         if not isinstance(value, HostValue):
             raise MismatchError(self.name, value)
-        return lambda *arguments: self.call(value, (), arguments)
+        return HostFunction(self, value)
 
     def call(self, target: HostValue, leading: Sequence[Any], arguments: Sequence[Any]) -> Any:
         typed = [param.convert(value) for param, value in zip(self._params, arguments, strict=True)]
@@ -30,4 +30,14 @@ class Callback(Type):
         try:
             return self._returns.convert(result) if self._returns else None
         except MismatchError as error:
-            raise Failure(f"the result of {self._title}: {error}", kind="type") from None
+            raise Failure(f"the result of the {self.title}: {error}", kind="type") from None
+
+
+class HostFunction:
+    __slots__ = ("signature", "target")
+
+    def __init__(self, signature: Callback, target: HostValue) -> None:
+        self.signature, self.target = signature, target
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.signature.call(self.target, (), arguments)

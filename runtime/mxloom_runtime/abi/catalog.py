@@ -25,6 +25,8 @@ class Catalog:
     types: dict[str, Type] = field(default_factory=dict)
     class_ids: dict[str, int] = field(default_factory=dict)
     """By the class's path within the package."""
+    copyable: dict[str, str] = field(default_factory=dict)
+    """The path of each class that can be copied, by the name under which it is serialized."""
     error_kinds: dict[str, str] = field(default_factory=dict)
     """By the error's name, which an exception class of the implementation may have too."""
     raises_only_failures: bool = False
@@ -64,7 +66,7 @@ class Catalog:
     @cached_property
     def _paths(self) -> dict[type, str]:
         paths = {}
-        for path in self.class_ids:
+        for path in (*self.class_ids, *self.copyable.values()):
             # A class whose module needs something that is missing has no instances.
             with suppress(ImportError):
                 paths[self.load(path)] = path
@@ -75,13 +77,20 @@ class Catalog:
             return self._paths[cls]
         return f"{cls.__module__}.{cls.__qualname__}".removeprefix(f"{self.package}.")
 
+    @cached_property
+    def _copyable_names(self) -> dict[str, str]:
+        return {path: name for name, path in self.copyable.items()}
+
+    def copyable_name(self, cls: type) -> str | None:
+        return self._copyable_names.get(self.path_of(cls))
+
     def class_id(self, cls: type) -> int:
-        """The id of the nearest class that the spec describes; 0 for a scope."""
+        """The id of the nearest class that the spec describes; 0 for a scope or a helper."""
         if issubclass(cls, Extended):
             cls = next(base for base in cls.__mro__ if not issubclass(base, Extended))
         if cls not in self.plain_class_ids:
             paths = [path for path in map(self.path_of, cls.__mro__) if path in self.class_ids]
-            if not paths and not issubclass(cls, Scope):
+            if not paths and not issubclass(cls, Scope) and not self.copyable_name(cls):
                 raise Failure(f"the spec has no type for a {cls.__name__}", kind="type")
             self.plain_class_ids[cls] = self.class_ids[paths[0]] if paths else 0
         return self.plain_class_ids[cls]

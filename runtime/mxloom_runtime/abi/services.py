@@ -15,7 +15,7 @@ from mxloom_runtime.abi.exports import Export
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostError, HostValue, python_hosts
 from mxloom_runtime.abi.invocation import invoke
-from mxloom_runtime.abi.types import INT, MismatchError, Param, Type
+from mxloom_runtime.abi.types import ANY, BYTES, INT, STRING, List, MismatchError, Param, Type
 
 _SECONDS_BETWEEN_POLLS = 0.05
 
@@ -41,6 +41,15 @@ def accept_offers() -> None:
         params = [Param(name, _Function())]
         catalog.add_unlisted(Export(f"host:{name}", "function", "abi.services.take_offer", params))
     catalog.add_unlisted(Export("host:collected", "function", "abi.cycles.collect_if_due"))
+    value, data = Param("value", ANY), Param("data", BYTES)
+    for name, params, returns in (
+        ("take_apart", [value], ANY),
+        ("allocate", [Param("header", STRING), Param("subclass", ANY, None)], ANY),
+        ("restore", [value, data, Param("references", List(ANY))], INT),
+    ):
+        catalog.add_unlisted(
+            Export(f"host:{name}", "function", f"abi.copying.{name}", params, returns)
+        )
     address = [Param("address", INT)]
     catalog.add_unlisted(Export("host:python", "function", "abi.services.meet_python", address))
 

@@ -20,7 +20,7 @@ def allocate(base: type, description: Any) -> Any:
     """An instance of the subclass that a host describes, without any state."""
     match description:
         case [str(name), list() | tuple() as members, HostValue() as host_value, int(host_owns)]:
-            cls = _subclass(base, name, frozenset(map(str, members)))
+            cls = subclass(base, name, frozenset(map(str, members)))
         case _:
             raise Failure("a subclass needs a name, overrides, a function and a flag", kind="type")
     if host_owns:
@@ -44,7 +44,7 @@ def inherited(value: object) -> object:
 
 
 @cache
-def _subclass(base: type, name: str, members: frozenset[str]) -> type[Extended]:
+def subclass(base: type, name: str, members: frozenset[str]) -> type[Extended]:
     ancestors = set(map(catalog.path_of, base.__mro__))
     offered = {
         export.key.rpartition(".")[2]: export
@@ -55,6 +55,7 @@ def _subclass(base: type, name: str, members: frozenset[str]) -> type[Extended]:
         cause = f"{base.__name__} has no method '{min(unknown)}' that can be overridden"
         raise Failure(cause, kind="value")
     body: dict[str, Any] = {"__slots__": Extended.SLOTS, "__module__": "host"}
+    body["overridden"] = members
     for member in members:
         export = offered[member]
         original = getattr(base, export.target)
@@ -64,8 +65,8 @@ def _subclass(base: type, name: str, members: frozenset[str]) -> type[Extended]:
     return type(name, (base, Extended), body)
 
 
-def _forwarder(subclass: str, member: str, export: Export, original: Any) -> Any:
-    signature = Callback(f"{subclass}.{member}", export.params, export.returns)
+def _forwarder(owner: str, member: str, export: Export, original: Any) -> Any:
+    signature = Callback(f"override {owner}.{member}", export.params, export.returns)
 
     def method(self: Extended, *arguments: Any, **named: Any) -> Any:
         if not self.is_constructed:

@@ -9,7 +9,7 @@ collector can free the host's object.
 from __future__ import annotations
 
 import weakref
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue
@@ -23,6 +23,8 @@ class Extended:
     # Slots keep these out of the state that twins share. Each such class declares them.
     SLOTS = ("host_value", "anchor", "is_constructed")
     __slots__ = ()
+    overridden: ClassVar[frozenset[str]]
+    """The last parts of the keys of the members that the subclass overrides."""
     host_value: HostValue
     anchor: Anchor | None
     is_constructed: bool

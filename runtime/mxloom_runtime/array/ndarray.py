@@ -9,13 +9,14 @@ from weakref import ref
 
 import numpy as np
 
+from mxloom_runtime.abi.wire import ELEMENT_TYPES
 from mxloom_runtime.array import aliasing
 from mxloom_runtime.array.autograd.tape import Entry, Leaf
 from mxloom_runtime.array.autograd.versions import Version
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Array, DType, Sparse, Value
 from mxloom_runtime.core.context import HOST, Context
-from mxloom_runtime.core.devices import device_of
+from mxloom_runtime.core.devices import device_of, present_or_host
 from mxloom_runtime.core.errors import BadValueError, MXNetError
 from mxloom_runtime.core.limits import MAX_RANK, require_possible
 from mxloom_runtime.core.memory import address, on_host, placed
@@ -49,6 +50,16 @@ class NDArray:
 
     def __repr__(self) -> str:
         return f"\n{self.to_array()}\n<NDArray {'x'.join(map(str, self.shape))} @{self.context}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has its own memory, no gradient and no recorded history."""
+        return {"values": on_host(self._values), "context": self.context}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        values = state["values"]
+        if type(values) is not np.ndarray or values.dtype not in ELEMENT_TYPES:
+            raise BadValueError("the saved array does not hold numbers of a known type")
+        NDArray.__init__(self, values, present_or_host(state["context"]))
 
     @property
     def dtype(self) -> DType:

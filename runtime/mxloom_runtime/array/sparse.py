@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array, Csr, DType, Gradient, Rows, Sparse, Value
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.context import Context
+from mxloom_runtime.core.devices import present_or_host
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import placed
 from mxloom_runtime.operators.sparse import patterns
@@ -43,6 +46,21 @@ class _Sparse(NDArray):
 
     def __repr__(self) -> str:
         return f"\n<{type(self).__name__} {'x'.join(map(str, self.shape))} @{self.context}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """As a `.params` file, whose reader checks the indices."""
+        from mxloom_runtime.array import files
+
+        files.write(buffer := io.BytesIO(), [self])
+        return {"params": buffer.getvalue(), "context": self.context}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from mxloom_runtime.array import files
+
+        (loaded,) = files.load_frombuffer(state["params"])
+        if not isinstance(loaded, _Sparse) or loaded.stype != self.stype:
+            raise MXNetError(f"the saved array is not stored as '{self.stype}'")
+        _Sparse.__init__(self, loaded._stored, present_or_host(state["context"]))
 
     @property
     def stored_values(self) -> NDArray:

@@ -19,6 +19,9 @@ class Context:
         context.is_gpu = device_type == "gpu"
         return cls._instances.setdefault((device_type, device_id), context)
 
+    def __getnewargs__(self) -> tuple[str, int]:
+        return self.device_type, self.device_id
+
     def __repr__(self) -> str:
         return f"{self.device_type}({self.device_id})"
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from mxloom_runtime.core.arrays import Array, DType
-from mxloom_runtime.core.context import Context
+from mxloom_runtime.core.context import HOST, Context
+from mxloom_runtime.core.errors import BadTypeError, MXNetError
 from mxloom_runtime.core.shapes import Shape
 
 
@@ -46,3 +47,14 @@ def device_of(context: Context) -> Device:
 def require_present(context: Context) -> None:
     if context.is_gpu:
         _open(context)
+
+
+def present_or_host(context: Context) -> Context:
+    """Where a serialized array is restored: as with a file, on the host if its GPU is missing."""
+    if not isinstance(context, Context):
+        raise BadTypeError("the saved array has no context")
+    try:
+        require_present(context)
+    except MXNetError:
+        return HOST
+    return context

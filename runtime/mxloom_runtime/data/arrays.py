@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -67,15 +68,19 @@ class NDArrayIter(SlicingIter):
         part = part_of(count, num_parts, part_index)
         self.num_data = part.stop - part.start
         self._first = part.start
-        self._values = {
-            array: moved(array.value(), HOST)
-            for array in [*self._data.values(), *self._label.values()]
-        }
+        self._values = self._read_arrays()
         self.shuffle, self.last_batch_handle = shuffle, last_batch_handle
         self._carried = np.arange(0)
         self._arrangement: Array = np.arange(self.num_data)
         self._moves = self._arrangement
         NDArrayIter.reset(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_values": {}}
+
+    def _read_arrays(self) -> dict[NDArray, Any]:
+        arrays = [*self._data.values(), *self._label.values()]
+        return {array: moved(array.value(), HOST) for array in arrays}
 
     def _next_order(self) -> Array:
         if not self.shuffle:
@@ -110,4 +115,5 @@ class NDArrayIter(SlicingIter):
         return DataBatch(data, label, pad)
 
     def _take(self, array: NDArray, chosen: Array) -> NDArray:
+        self._values = self._values or self._read_arrays()
         return wrap(stored_as(taken(self._values[array], self._first + chosen), array.stype), HOST)

@@ -11,4 +11,29 @@ public static partial class Library
     /// <summary>The same object without its subclass's overrides. An override calls its base method on this.</summary>
     public static object? Inherited(object? value) =>
         Calls.Call<object?>("base.inherited", [value]);
+
+    /// <summary>
+    /// An independent copy of an object, or of a list or map of objects. What they share, their copies share. Callbacks
+    /// are not copied.
+    /// </summary>
+    /// <param name="shareOverrides">
+    /// Also copies an object that was given functions as overrides. The copy runs the same functions, so they must not
+    /// refer to the original or its parts.
+    /// </param>
+    public static object? DeepCopy(object? value, bool shareOverrides = false) =>
+        Calls.Call<object?>("base.deep_copy", [value, shareOverrides]);
+
+    /// <summary>
+    /// Serializes what <c>deepCopy</c> would copy, for <c>fromBytes</c> in any language. It refuses callbacks and
+    /// subclasses, which are code.
+    /// </summary>
+    public static byte[] ToBytes(object? value) =>
+        Calls.Call<byte[]>("base.to_bytes", [value]);
+
+    /// <summary>
+    /// Rebuilds what <c>toBytes</c> serialized. The bytes hold only data, and can name only the library's own copyable
+    /// classes.
+    /// </summary>
+    public static object? FromBytes(byte[] data) =>
+        Calls.Call<object?>("base.from_bytes", [data]);
 }

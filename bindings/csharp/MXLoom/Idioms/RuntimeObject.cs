@@ -24,6 +24,13 @@ public class RuntimeObject : IDisposable
     public override string ToString() =>
         IsDisposed ? $"<disposed {GetType().Name}>" : Calls.Call<string>("base.describe", [this]).TrimStart('\n');
 
+    /// <summary>Gives the clone of a subclass's instance a runtime object of its own, without state.</summary>
+    internal RuntimeObject AllocatedAs(string header)
+    {
+        Construct("host:allocate", [header, DescribeSubclass()]);
+        return this;
+    }
+
     internal virtual void OnWrapped()
     {
     }

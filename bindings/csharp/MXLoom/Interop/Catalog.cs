@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "84a86abf53e29460";
+    public const string Checksum = "0440bebea8b91118";
 
     public static readonly Hook[] Hooks =
     [
@@ -242,6 +242,10 @@ internal static class Catalog
                 Values.To<bool>(args[3])))),
         new(typeof(Parameter), "data", "Data", (self, args) =>
             ((Parameter)self).Data(Values.To<Context?>(args[0]))),
+        new(typeof(Parameter), "set_data", "SetData", (self, args) =>
+            Values.Nothing(() => ((Parameter)self).SetData(Values.To<ArrayLike>(args[0])))),
+        new(typeof(Parameter), "zero_grad", "ZeroGrad", (self, args) =>
+            Values.Nothing(() => ((Parameter)self).ZeroGrad())),
         new(typeof(Parameter), "reset_ctx", "ResetCtx", (self, args) =>
             Values.Nothing(() => ((Parameter)self).ResetCtx(Values.To<Many<Context>>(args[0])))),
         new(typeof(Parameter), "cast", "Cast", (self, args) =>

@@ -8,22 +8,27 @@ internal sealed class ObjectHandle : SafeHandle
 {
     private const long NotableBytes = 4096;
 
-    private readonly long pressure;
+    private long pressure;
 
     public ObjectHandle(long value, long bytes)
         : base(0, ownsHandle: true)
     {
         SetHandle((nint)value);
-        if (bytes >= NotableBytes)
-        {
-            GC.AddMemoryPressure(pressure = bytes);
-        }
+        ReportSize(bytes);
     }
 
     /// <summary>During a search for cycles, the host values that the object holds.</summary>
     public List<object>? Owned { get; set; }
 
     public override bool IsInvalid => handle == 0;
+
+    public void ReportSize(long bytes)
+    {
+        if (pressure == 0 && bytes >= NotableBytes)
+        {
+            GC.AddMemoryPressure(pressure = bytes);
+        }
+    }
 
     protected override unsafe bool ReleaseHandle()
     {

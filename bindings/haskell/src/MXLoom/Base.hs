@@ -11,6 +11,9 @@ module MXLoom.Base
     -- * Functions
     liveHandles,
     inherited,
+    deepCopy,
+    toBytes,
+    fromBytes,
   )
 where
 
@@ -32,3 +35,39 @@ inherited ::
   IO AnyValue
 inherited value' =
   Call.run "base.inherited" [Call.encode @AnyValue value']
+
+-- | An independent copy of an object, or of a list or map of objects. What they share, their copies
+-- share. Callbacks are not copied.
+--
+-- [@#share_overrides@] Also copies an object that was given functions as overrides. The copy runs
+-- the same functions, so they must not refer to the original or its parts. By default @False@.
+deepCopy ::
+  (HasCallStack, Accepts AnyValue value) =>
+  -- | @value@
+  value ->
+  Args
+    '[ Optional "share_overrides" Bool
+     ] ->
+  IO AnyValue
+deepCopy value' named' =
+  Call.run "base.deep_copy" [Call.encode @AnyValue value', Call.named "share_overrides" named']
+
+-- | Serializes what @deep_copy@ would copy, for @from_bytes@ in any language. It refuses callbacks
+-- and subclasses, which are code.
+toBytes ::
+  (HasCallStack, Accepts AnyValue value) =>
+  -- | @value@
+  value ->
+  IO ByteString
+toBytes value' =
+  Call.run "base.to_bytes" [Call.encode @AnyValue value']
+
+-- | Rebuilds what @to_bytes@ serialized. The bytes hold only data, and can name only the library's
+-- own copyable classes.
+fromBytes ::
+  HasCallStack =>
+  -- | @data@
+  ByteString ->
+  IO AnyValue
+fromBytes data' =
+  Call.run "base.from_bytes" [Call.encode @ByteString data']

@@ -54,6 +54,8 @@ module MXLoom.Parameter
     subclassName,
     onInitialize,
     onData,
+    onSetData,
+    onZeroGrad,
     onResetCtx,
     onCast,
     onVar,
@@ -73,6 +75,10 @@ data Overrides = Overrides
     -- | The copy on a context; by default the only one, or the current context's. It is given
     -- @ctx@.
     onData :: Maybe (Parameter -> Maybe Context -> IO NDArray),
+    -- | Overwrites the value on every context. It is given @data@.
+    onSetData :: Maybe (Parameter -> ArrayLike -> IO ()),
+    -- | Clears the gradients.
+    onZeroGrad :: Maybe (Parameter -> IO ()),
     -- | Moves the value to other contexts. It is given @ctx@.
     onResetCtx :: Maybe (Parameter -> [Context] -> IO ()),
     -- | Converts the value and the gradients. It is given @dtype@.
@@ -83,7 +89,7 @@ data Overrides = Overrides
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing
+subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
@@ -91,6 +97,8 @@ instance a ~ Overrides => Accepts Overrides a where
       (subclassName overrides')
       [ Subclass.override "initialize" (onInitialize overrides'),
         Subclass.override "data" (onData overrides'),
+        Subclass.override "set_data" (onSetData overrides'),
+        Subclass.override "zero_grad" (onZeroGrad overrides'),
         Subclass.override "reset_ctx" (onResetCtx overrides'),
         Subclass.override "cast" (onCast overrides'),
         Subclass.override "var" (onVar overrides')

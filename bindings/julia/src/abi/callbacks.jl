@@ -19,6 +19,37 @@ end
 "Carries an exception through the runtime."
 struct Thrown
     exception::Any
+    backtrace::Any
+end
+
+"Shows where a callback threw, as the cause of that same exception when it is thrown again."
+struct CallbackTrace <: Exception
+    thrown::Thrown
+end
+
+Base.showerror(io::IO, ::CallbackTrace) = print(io, "the same exception, thrown in a callback")
+
+function Base.showerror(io::IO, trace::CallbackTrace, ::Any; backtrace::Bool=true)
+    showerror(io, trace)
+    backtrace && Base.show_backtrace(io, trace.thrown.backtrace)
+    return nothing
+end
+
+"The exception that is being handled, with the backtrace of its first throw."
+function caught_in_callback(exception)
+    stack = current_exceptions()
+    earlier = length(stack) > 1 ? stack[end - 1].exception : nothing
+    earlier isa CallbackTrace && earlier.thrown.exception === exception && return earlier.thrown
+    return Thrown(exception, stack[end].backtrace)
+end
+
+# Julia cannot throw with a given backtrace, but it shows that of the exception being handled.
+function throw_again(thrown::Thrown)
+    try
+        throw(CallbackTrace(thrown))
+    catch
+        throw(thrown.exception)
+    end
 end
 
 mutable struct HostTable
@@ -92,7 +123,7 @@ function invoke_host(
         OK, encode(encoder, result)
     catch exception
         foreach(forget_host, encoder.contexts)
-        FAILED, encode(encoder, Any["a Julia callback threw", HostValue(Thrown(exception))])
+        FAILED, encode(encoder, Any["a Julia callback threw", HostValue(caught_in_callback(exception))])
     end
     leave_in_order(entry)
     count_occupied(1)

@@ -67,12 +67,12 @@ function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{
     status == OK && return result
     status == FAILED || throw(LibraryError("$key: the runtime gave no answer"))
     result[1] == "busy" && return Busy()
+    result[4] isa Thrown && throw_again(result[4])
     throw(exception_from(result))
 end
 
 function exception_from(report::Vector{Any})
-    kind, _, parts, thrown = report
-    thrown isa Thrown && return thrown.exception
+    kind, _, parts = report
     type = get(ERROR_TYPES, kind, ERROR_TYPES["error"])
     return type(join(String[in_julia_terms(part) for part in parts]))
 end

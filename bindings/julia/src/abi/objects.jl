@@ -12,7 +12,7 @@ abstract type RuntimeObject end
 
 mutable struct Handle
     @atomic id::UInt64
-    const bytes::Int
+    bytes::Int
     # During a search for cycles, the host values that the object holds.
     owned::Any
     # What support code has learned about the object, and cannot change.
@@ -52,11 +52,6 @@ end
 
 function Base.setproperty!(object::RuntimeObject, name::Symbol, _)
     throw(UnknownKeyError("$(class_name(object)) has no property `$name` that can be set"))
-end
-
-# A copy of the handle would be a second owner of one count.
-function Base.deepcopy_internal(object::RuntimeObject, ::IdDict)
-    throw(InvalidTypeError("a $(class_name(object)) cannot be deep-copied"))
 end
 
 const OBJECT_OVERHEAD = 1024

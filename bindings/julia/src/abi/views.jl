@@ -12,13 +12,15 @@ end
 "A property's items, as they were when it was read or last changed. `copy` gives a `Vector`."
 struct ListView{T} <: AbstractVector{T}
     items::Vector{T}
-    source::ViewSource
+    # Nothing, in a deep copy.
+    source::Union{Nothing,ViewSource}
 end
 
 "A property's entries, as they were when it was read, with its own changes. `copy` gives a `Dict`."
 struct MapView{K,V} <: AbstractDict{K,V}
     entries::Dict{K,V}
-    source::ViewSource
+    # Nothing, in a deep copy.
+    source::Union{Nothing,ViewSource}
 end
 
 function property_view(kind, key::String, owner::RuntimeObject, is_live::Bool)
@@ -34,13 +36,16 @@ function writable_owner(source::ViewSource)
 end
 
 function change_items!(edit::Function, list::ListView)
+    list.source === nothing && return edited(edit, list, list.items)
     (; key, kind), owner = list.source, writable_owner(list.source)
     items = from_wire(kind, something(call_library(key, owner), Any[]))
-    result = edit(items)
+    result = edited(edit, list, items)
     call_library("$key=", owner, to_wire(kind, items))
     copy!(list.items, items)
-    return result === items ? list : result
+    return result
 end
+
+edited(edit::Function, list::ListView, items::Vector) = (result = edit(items)) === items ? list : result
 
 Base.size(list::ListView) = size(list.items)
 Base.IndexStyle(::Type{<:ListView}) = IndexLinear()
@@ -59,6 +64,7 @@ Base.popfirst!(list::ListView) = change_items!(popfirst!, list)
 Base.empty!(list::ListView) = change_items!(empty!, list)
 
 function change_entries!(table::MapView, operation::String, argument)
+    table.source === nothing && return nothing
     return call_library(table.source.key * operation, writable_owner(table.source), argument)
 end
 
@@ -67,6 +73,7 @@ Base.iterate(table::MapView, state...) = iterate(table.entries, state...)
 Base.get(table::MapView, key, default) = get(table.entries, key, default)
 
 function Base.setindex!(table::MapView, value, key)
+    table.source === nothing && return (table.entries[key] = value; table)
     change_entries!(table, "+=", to_wire(table.source.kind, Pair{Any,Any}[key => value]))
     (; kind, owner) = table.source
     if key isa keytype(table) && value isa valtype(table)

@@ -17,3 +17,36 @@ The same object without its subclass's overrides. An override calls its base met
 function inherited(value::Any)::Any
     return call_library("base.inherited", value)
 end
+
+"""
+    deep_copy(value::Any; share_overrides::Bool=false) -> Any
+
+An independent copy of an object, or of a list or map of objects. What they share, their
+copies share. Callbacks are not copied.
+
+- `share_overrides`: Also copies an object that was given functions as overrides. The copy
+  runs the same functions, so they must not refer to the original or its parts.
+"""
+function deep_copy(value::Any; share_overrides::Bool=false)::Any
+    return call_library("base.deep_copy", value, share_overrides)
+end
+
+"""
+    to_bytes(value::Any) -> Vector{UInt8}
+
+Serializes what `deep_copy` would copy, for `from_bytes` in any language. It refuses
+callbacks and subclasses, which are code.
+"""
+function to_bytes(value::Any)::Vector{UInt8}
+    return call_library("base.to_bytes", value)
+end
+
+"""
+    from_bytes(data::AbstractVector{UInt8}) -> Any
+
+Rebuilds what `to_bytes` serialized. The bytes hold only data, and can name only the
+library's own copyable classes.
+"""
+function from_bytes(data::AbstractVector{UInt8})::Any
+    return call_library("base.from_bytes", to_wire(BYTES, data))
+end

@@ -9,6 +9,8 @@ const PARAMETER_METHODS = Dict(
         ),
     ),
     :data => Overridable("data", Signature((Maybe(Context),), NDArray)),
+    :set_data => Overridable("set_data", Signature((ARRAY_LIKE,), Nothing)),
+    :zero_grad => Overridable("zero_grad", Signature((), Nothing)),
     :reset_ctx => Overridable("reset_ctx", Signature((Many(Context),), Nothing)),
     :cast => Overridable("cast", Signature((ELEMENT_TYPE,), Nothing)),
     :var => Overridable("var", Signature((), SymbolicNode)),
@@ -30,6 +32,8 @@ const PARAMETER_METHODS = Dict(
         typename::AbstractString="Parameter",
         initialize::Union{Nothing,Function}=nothing,
         data::Union{Nothing,Function}=nothing,
+        set_data::Union{Nothing,Function}=nothing,
+        zero_grad::Union{Nothing,Function}=nothing,
         reset_ctx::Union{Nothing,Function}=nothing,
         cast::Union{Nothing,Function}=nothing,
         var::Union{Nothing,Function}=nothing,
@@ -53,6 +57,8 @@ A function replaces the method of its keyword's name. `typename` names the resul
   to each context. `init` comes first, then its own, then `default_init`.
 - `data(self, ctx) -> NDArray`: The copy on a context; by default the only one, or the
   current context's.
+- `set_data(self, data)`: Overwrites the value on every context.
+- `zero_grad(self)`: Clears the gradients.
 - `reset_ctx(self, ctx)`: Moves the value to other contexts.
 - `cast(self, dtype)`: Converts the value and the gradients.
 - `var(self) -> SymbolicNode`: The variable that stands for it in graphs.
@@ -72,13 +78,19 @@ function Parameter(
     typename::AbstractString="Parameter",
     initialize::Union{Nothing,Function}=nothing,
     data::Union{Nothing,Function}=nothing,
+    set_data::Union{Nothing,Function}=nothing,
+    zero_grad::Union{Nothing,Function}=nothing,
     reset_ctx::Union{Nothing,Function}=nothing,
     cast::Union{Nothing,Function}=nothing,
     var::Union{Nothing,Function}=nothing,
 )::Parameter
     return call_library(
         "Parameter.new",
-        subclass(PARAMETER_METHODS, typename, (; initialize, data, reset_ctx, cast, var)),
+        subclass(
+            PARAMETER_METHODS,
+            typename,
+            (; initialize, data, set_data, zero_grad, reset_ctx, cast, var),
+        ),
         name,
         grad_req,
         to_wire(Maybe(SHAPE), shape),

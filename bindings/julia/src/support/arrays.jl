@@ -63,6 +63,7 @@ function Base.copyto!(target::NDArray, source::Union{NDArray,AbstractArray})
 end
 
 Base.copyto!(target::Array, source::NDArray) = copyto!(target, Array(source))
+# Unlike the copy of an array that another object holds, this one is recorded.
 Base.deepcopy_internal(x::NDArray, seen::IdDict) = get!(() -> copy(x), seen, x)
 Base.deepcopy_internal(x::Union{SymbolicNode,Context}, ::IdDict) = x
 

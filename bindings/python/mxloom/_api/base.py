@@ -16,3 +16,28 @@ def inherited(value: Any) -> Any:
     this.
     """
     return call("base.inherited", value)
+
+
+def deep_copy(value: Any, share_overrides: bool = False) -> Any:
+    """An independent copy of an object, or of a list or map of objects. What they share, their
+    copies share. Callbacks are not copied.
+
+    Args:
+        share_overrides: Also copies an object that was given functions as overrides. The copy
+            runs the same functions, so they must not refer to the original or its parts.
+    """
+    return call("base.deep_copy", value, share_overrides)
+
+
+def to_bytes(value: Any) -> bytes:
+    """Serializes what `deep_copy` would copy, for `from_bytes` in any language. It refuses
+    callbacks and subclasses, which are code.
+    """
+    return call("base.to_bytes", value)
+
+
+def from_bytes(data: bytes) -> Any:
+    """Rebuilds what `to_bytes` serialized. The bytes hold only data, and can name only the
+    library's own copyable classes.
+    """
+    return call("base.from_bytes", data)

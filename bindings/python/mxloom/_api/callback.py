@@ -53,6 +53,7 @@ class Speedometer(Object):
     """
 
     _class_id = 1813367727
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "report": Hook(("report", "__call__")),
     }

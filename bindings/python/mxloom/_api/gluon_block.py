@@ -28,6 +28,7 @@ class Block(blocks.BlockIdioms, Object):
     """
 
     _class_id = 1121630246
+    _extensible = True
     _private_state = ("_kwargs", "_cached_graph", "_cached_op", "_active")
     _hooks: ClassVar[dict[str, Hook]] = {
         "register_child": Hook(

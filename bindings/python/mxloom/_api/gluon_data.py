@@ -17,6 +17,7 @@ class Dataset(datasets.DatasetIdioms, Object):
     """Samples by position. A subclass gives their number and each of them."""
 
     _class_id = 2015197260
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "length": Hook(("__len__", "length")),
         "item": Hook(("__getitem__", "item"), lambda method, idx: adapters.boxed(method(idx))),
@@ -81,6 +82,7 @@ class Sampler(datasets.SamplerIdioms, Object):
     """The order of an epoch. A subclass gives single positions, or whole batches of them."""
 
     _class_id = 556293757
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "indices": Hook(("__iter__", "indices"), lambda method: list(method())),
         "batches": Hook(("__iter__", "batches"), lambda method: [list(b) for b in method()]),

@@ -35,6 +35,7 @@ class Parameter(Object):
     """
 
     _class_id = 677778355
+    _extensible = True
     _private_state = ("_data", "_grad", "_deferred_init", "_var", "_ctx_list")
     _hooks: ClassVar[dict[str, Hook]] = {
         "initialize": Hook(
@@ -44,6 +45,8 @@ class Parameter(Object):
             ),
         ),
         "data": Hook(("data",), options=overrides.with_options(ctx=None)),
+        "set_data": Hook(("set_data",)),
+        "zero_grad": Hook(("zero_grad",)),
         "reset_ctx": Hook(("reset_ctx",)),
         "cast": Hook(("cast",), lambda method, dtype: method(adapters.numpy_type(dtype))),
         "var": Hook(("var",)),

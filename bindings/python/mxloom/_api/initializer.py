@@ -16,6 +16,7 @@ class Initializer(initializers.InitializerIdioms, Object):
     """The base of all initializers. A subclass usually overrides `init_weight`."""
 
     _class_id = 1778098088
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "fill": Hook(("fill", "__call__")),
         "init_weight": Hook(("init_weight", "_init_weight")),

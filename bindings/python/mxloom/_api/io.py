@@ -19,6 +19,7 @@ class DataIter(iterators.IteratorIdioms, Object):
     """
 
     _class_id = 1118838220
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "provide_data": Hook(("provide_data",), lambda value: value),
         "provide_label": Hook(("provide_label",), lambda value: value),

@@ -16,6 +16,7 @@ class LRScheduler(Object):
     """The base of all schedulers. An optimizer's own rate overwrites `base_lr`."""
 
     _class_id = 686823076
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "rate": Hook(("rate", "__call__")),
         "get_warmup_lr": Hook(("get_warmup_lr",)),

@@ -19,6 +19,7 @@ class EvalMetric(Object):
     """
 
     _class_id = 2035225103
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "update": Hook(("update",)),
         "reset": Hook(("reset",)),

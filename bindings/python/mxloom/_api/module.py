@@ -476,6 +476,7 @@ class Module(BaseModule):
     """Trains one graph. Every argument that is not an input, a label or a state is a parameter."""
 
     _class_id = 193471262
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "save_checkpoint": Hook(
             ("save_checkpoint",),
@@ -630,6 +631,7 @@ class BucketingModule(BaseModule):
     """
 
     _class_id = 775946381
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "switch_bucket": Hook(
             ("switch_bucket",),

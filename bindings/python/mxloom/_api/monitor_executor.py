@@ -16,6 +16,7 @@ class Monitor(Object):
     """Collects a statistic of node outputs and arguments, by default the root mean square."""
 
     _class_id = 782802969
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "install": Hook(("install",)),
         "tic": Hook(("tic",)),

@@ -25,6 +25,7 @@ class CustomOp(Object):
     """The computation of a custom operator. Both passes write their results with `assign`."""
 
     _class_id = 2032812379
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "forward": Hook(("forward",)),
         "backward": Hook(("backward",)),
@@ -66,6 +67,7 @@ class CustomOpProp(Object):
     """Describes a custom operator. Without `need_top_grad` it is a loss."""
 
     _class_id = 1224901392
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "list_arguments": Hook(("list_arguments",)),
         "list_outputs": Hook(("list_outputs",)),

@@ -18,6 +18,7 @@ class Optimizer(Object):
     """
 
     _class_id = 616925763
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "create_state": Hook(("create_state",)),
         "update": Hook(
@@ -69,6 +70,8 @@ class Optimizer(Object):
             multi_precision,
             param_dict,
         )
+        self.set_lr_mult({})
+        self.set_wd_mult({})
 
     @property
     def learning_rate(self) -> float:
@@ -297,6 +300,8 @@ class SGD(Optimizer):
             multi_precision,
             param_dict,
         )
+        self.set_lr_mult({})
+        self.set_wd_mult({})
 
     @property
     def momentum(self) -> float:
@@ -364,6 +369,8 @@ class NAG(Optimizer):
             multi_precision,
             param_dict,
         )
+        self.set_lr_mult({})
+        self.set_wd_mult({})
 
     @property
     def momentum(self) -> float:
@@ -426,6 +433,8 @@ class Adam(Optimizer):
             multi_precision,
             param_dict,
         )
+        self.set_lr_mult({})
+        self.set_wd_mult({})
 
     @property
     def beta1(self) -> float:
@@ -520,6 +529,8 @@ class RMSProp(Optimizer):
             multi_precision,
             param_dict,
         )
+        self.set_lr_mult({})
+        self.set_wd_mult({})
 
     @property
     def gamma1(self) -> float:
@@ -613,6 +624,8 @@ class AdaGrad(Optimizer):
             multi_precision,
             param_dict,
         )
+        self.set_lr_mult({})
+        self.set_wd_mult({})
 
     @property
     def eps(self) -> float:
@@ -674,6 +687,8 @@ class AdaDelta(Optimizer):
             multi_precision,
             param_dict,
         )
+        self.set_lr_mult({})
+        self.set_wd_mult({})
 
     @property
     def rho(self) -> float:
@@ -741,6 +756,8 @@ class Ftrl(Optimizer):
             multi_precision,
             param_dict,
         )
+        self.set_lr_mult({})
+        self.set_wd_mult({})
 
     @property
     def lamda1(self) -> float:
@@ -808,6 +825,8 @@ class Signum(Optimizer):
             multi_precision,
             param_dict,
         )
+        self.set_lr_mult({})
+        self.set_wd_mult({})
 
     @property
     def momentum(self) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -109,11 +110,20 @@ def unboxed(sample: Any) -> Any:
     return sample[()] if isinstance(sample, np.ndarray) and not sample.ndim else sample
 
 
+# Partials, since a lambda cannot be pickled.
+
+
 def on_value(function: Any) -> Any:
-    return (lambda value: boxed(function(unboxed(value)))) if callable(function) else function
+    return partial(_call_on_value, function) if callable(function) else function
 
 
 def on_fields(function: Any) -> Any:
-    if not callable(function):
-        return function
-    return on_value(lambda each: function(*each) if isinstance(each, tuple) else function(each))
+    return on_value(partial(_call_on_fields, function)) if callable(function) else function
+
+
+def _call_on_value(function: Any, value: Any) -> Any:
+    return boxed(function(unboxed(value)))
+
+
+def _call_on_fields(function: Any, sample: Any) -> Any:
+    return function(*sample) if isinstance(sample, tuple) else function(sample)

@@ -154,12 +154,6 @@ class ArrayIdioms(Object):
     def __dlpack_device__(self) -> tuple[int, int]:
         return np.empty(0).__dlpack_device__()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.asnumpy(), call("NDArray.stype", self))
-
-    def __deepcopy__(self, memo: Any) -> NDArray:
-        return call("NDArray.copy", call("NDArray.detach", self))
-
     def asnumpy(self) -> NumpyArray:
         """Copies the elements into a NumPy array."""
         return call("NDArray.to_array", self)
@@ -173,6 +167,7 @@ class ArrayIdioms(Object):
 
 
 def _restore(values: NumpyArray, stype: str) -> NDArray:
+    """The pickles that version 0.1.0 wrote name this function."""
     array = call("nd.array", values, call("cpu"), values.dtype)
     return array if stype == "default" else array.tostype(stype)
 

@@ -23,6 +23,10 @@ def own_attributes(wrapper: Object) -> dict[str, Any]:
     return {name: value for name, value in vars(wrapper).items() if name not in BINDING_STATE}
 
 
+def binding_state(wrapper: Object) -> dict[str, Any]:
+    return {name: value for name, value in vars(wrapper).items() if name in BINDING_STATE}
+
+
 def require_assignable(wrapper: Object, name: str) -> None:
     """Refuses a name that looks as if it would change the runtime's object, but would not."""
     cls: type = type(wrapper)

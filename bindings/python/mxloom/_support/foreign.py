@@ -11,8 +11,6 @@ from mxloom.io import DataIter
 
 
 class ForeignIterator(DataIter):
-    __module__ = "mxloom.io"  # Counts as a user's subclass, so that its overrides are found.
-
     def __init__(self, source: Any) -> None:
         super().__init__(getattr(source, "batch_size", 0))
         self.provide_data = source.provide_data
@@ -32,8 +30,6 @@ class ForeignIterator(DataIter):
 
 
 class ForeignDataset(Dataset):
-    __module__ = ForeignIterator.__module__
-
     def __init__(self, source: Any) -> None:
         super().__init__()
         self._source = source
@@ -46,8 +42,6 @@ class ForeignDataset(Dataset):
 
 
 class ForeignSampler(Sampler):
-    __module__ = ForeignIterator.__module__
-
     def __init__(self, source: Any) -> None:
         super().__init__()
         self._source = source

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"84a86abf53e29460"
+CHECKSUM = b"0440bebea8b91118"
 OK, ERROR = 1, 2
 
 

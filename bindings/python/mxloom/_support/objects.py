@@ -42,6 +42,7 @@ class Object:
     _hooks: ClassVar[dict[str, Hook]] = {}
     # Only a subclass that a user wrote has these, even if it overrides nothing.
     _overrides: ClassVar[dict[str, tuple[str, Hook]] | None] = None
+    _extensible: ClassVar[bool] = False
     _private_state: ClassVar[tuple[str, ...]] = ()
     _handle = 0
     # Holds the runtime's object. A finalizer would do too, but it swallows a Ctrl-C that it gets.
@@ -54,6 +55,10 @@ class Object:
             _classes[cls._class_id] = cls
         elif cls._class_id:
             cls._overrides = _find_overrides(cls)
+        # `copy` falls back on a class's own way of pickling only if these two are missing.
+        if vars(cls).keys() & {"__reduce__", "__reduce_ex__"}:
+            for name in {"__copy__", "__deepcopy__"} - vars(cls).keys():
+                setattr(cls, name, None)
 
     def __init__(self) -> None:
         raise BY_KIND["type"](f"a {type(self).__name__} cannot be constructed directly")
@@ -77,7 +82,19 @@ class Object:
         attributes.store(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        raise TypeError(f"a {type(self).__name__} can be neither copied nor pickled")
+        from mxloom._support import copying
+
+        return copying.reduce(self)
+
+    def __copy__(self) -> Any:
+        from mxloom._support import copying
+
+        return copying.shallow_copy(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        from mxloom._support import copying
+
+        return copying.deep_copy(self, memo)
 
     def dispose(self) -> None:
         """Lets go of the runtime's object now, whoever still refers to this one."""
@@ -139,9 +156,14 @@ class Pin:
         return hook.adapter(partial(hook.options, method) if hook.options else method, *arguments)
 
 
+def _is_generated(cls: type) -> bool:
+    """The adapters in `foreign` override methods as a user's subclass does."""
+    return cls.__module__.startswith("mxloom._") and not cls.__module__.endswith(".foreign")
+
+
 def _find_overrides(cls: type[Object]) -> dict[str, tuple[str, Hook]]:
     hooks = ChainMap(*(vars(base).get("_hooks", {}) for base in cls.__mro__))
-    written = [base for base in cls.__mro__[:-1] if not base.__module__.startswith("mxloom._")]
+    written = [base for base in cls.__mro__[:-1] if not _is_generated(base)]
     return {
         member: (spelling, hook)
         for base in reversed(written)

@@ -111,9 +111,6 @@ class SymbolIdioms(Object):
             return call("sym.group", list(self)[which])
         return call("Symbol.output", self, which)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return call, ("sym.load_json", call("Symbol.tojson", self))
-
     def simple_bind(
         self,
         ctx: Context,

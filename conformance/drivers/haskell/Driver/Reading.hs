@@ -14,6 +14,7 @@ import Data.Maybe (fromMaybe)
 import Data.Word (Word8)
 import Driver.Json
 import Driver.Server
+import Foreign.StablePtr (freeStablePtr, newStablePtr)
 import GHC.Float (castWord64ToDouble)
 import MXLoom
 
@@ -119,6 +120,8 @@ closure result make server (Plain json)
     args <- Items <$> sequence arguments
     returned <- serveInside server [("type", Text "invoke"), ("callback", number), ("args", args)]
     pure $! fitted "the callback's result" (result server returned)
+closure result make server (Holding json held) =
+  closure result (\ask -> make (\arguments -> (freeStablePtr =<< newStablePtr held) >> ask arguments)) server (Plain json)
 closure _ _ _ _ = Nothing
 
 -- | The record of overrides that a constructor's receiver asks for, if it does.

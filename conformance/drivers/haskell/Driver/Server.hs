@@ -37,7 +37,7 @@ data Server = Server
   }
 
 -- | A value from the suite with its objects looked up, so that a closure holds no others.
-data Wire = Plain Json | Known MXLoom.Object | Listed [Wire] | Paired [(Wire, Wire)]
+data Wire = Plain Json | Known MXLoom.Object | Listed [Wire] | Paired [(Wire, Wire)] | Holding Json [Wire]
 
 data Request = Request
   { requestServer :: Server,
@@ -76,7 +76,7 @@ serve calls errorKind = do
     ]
   forever (receive >>= answer server)
   where
-    capabilities = ["callbacks", "scopes", "warnings", "collect", "subclasses", "static_members"]
+    capabilities = ["callbacks", "scopes", "warnings", "collect", "cycles", "subclasses", "static_members"]
 
 -- | Serves messages inside a callback or a scope, until one ends it.
 serveInside :: Server -> [(String, Json)] -> IO Wire
@@ -139,6 +139,7 @@ resolve server json = case (json, member "object" json, member "map" json) of
     maybe (noSuchObject number) (pure . Known) . findObject number =<< readIORef (serverObjects server)
   (_, _, Items pairs) ->
     Paired <$> sequence [(,) <$> resolve server k <*> resolve server v | Items [k, v] <- pairs]
+  _ | Items held <- member "holds" json -> Holding json <$> mapM (resolve server) held
   _ -> pure (Plain json)
 
 noSuchObject :: Int -> IO a

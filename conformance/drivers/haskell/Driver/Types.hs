@@ -1430,6 +1430,12 @@ overridesOfParameter server methods =
       MXLoom.Parameter.onData =
         overridden server methods "Parameter.data" (object @NDArray) $
           \ask self ctx' -> ask [write server self, write server ctx'],
+      MXLoom.Parameter.onSetData =
+        overridden server methods "Parameter.set_data" ignored $
+          \ask self data' -> ask [write server self, write server data'],
+      MXLoom.Parameter.onZeroGrad =
+        overridden server methods "Parameter.zero_grad" ignored $
+          \ask self -> ask [write server self],
       MXLoom.Parameter.onResetCtx =
         overridden server methods "Parameter.reset_ctx" ignored $
           \ask self ctx' -> ask [write server self, write server ctx'],

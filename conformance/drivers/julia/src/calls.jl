@@ -113,8 +113,9 @@ is_refused_by_types(cause, target) =
     (cause isa TypeError && cause.func === Symbol("keyword argument")) ||
     (cause isa MethodError && (cause.f === target || cause.f === Core.kwcall))
 
-function closure(number::Int, parts::Vector{Any})
+function closure(number::Int, parts::Vector{Any}, held=nothing)
     return function (arguments...)
+        Base.donotdelete(held)
         args = Any[]
         for position in eachindex(arguments)
             push!(args, to_protocol(get(parts, position + 2, :any), arguments[position]))

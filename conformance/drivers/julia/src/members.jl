@@ -155,6 +155,8 @@ OVERRIDABLE["Optimizer.get_wd"] = (:get_wd, Any[:callback, :float, :object, "Key
 OVERRIDABLE["Optimizer.count_update"] = (:count_update, Any[:callback, nothing, :object, "Key"])
 OVERRIDABLE["Parameter.initialize"] = (:initialize, Any[:callback, nothing, :object, "InitializerLike", [:many, :object], "InitializerLike", :bool])
 OVERRIDABLE["Parameter.data"] = (:data, Any[:callback, :object, :object, :object])
+OVERRIDABLE["Parameter.set_data"] = (:set_data, Any[:callback, nothing, :object, "ArrayLike"])
+OVERRIDABLE["Parameter.zero_grad"] = (:zero_grad, Any[:callback, nothing, :object])
 OVERRIDABLE["Parameter.reset_ctx"] = (:reset_ctx, Any[:callback, nothing, :object, [:many, :object]])
 OVERRIDABLE["Parameter.cast"] = (:cast, Any[:callback, nothing, :object, :dtype])
 OVERRIDABLE["Parameter.var"] = (:var, Any[:callback, :object, :object])
@@ -191,6 +193,13 @@ offer("autograd.grad", :function, MXLoom.Autograd.grad, [:list, :object],
 offer("base.live_handles", :function, MXLoom.live_handles, :int)
 offer("base.inherited", :function, MXLoom.inherited, :any,
     ("value", :value, :required, :any))
+offer("base.deep_copy", :function, MXLoom.deep_copy, :any,
+    ("value", :value, :required, :any),
+    ("share_overrides", :share_overrides, :keyword, :bool))
+offer("base.to_bytes", :function, MXLoom.to_bytes, :bytes,
+    ("value", :value, :required, :any))
+offer("base.from_bytes", :function, MXLoom.from_bytes, :any,
+    ("data", :data, :required, :bytes))
 offer("callback.do_checkpoint", :function, MXLoom.Callbacks.do_checkpoint, :object,
     ("prefix", :prefix, :required, :path),
     ("period", :period, :keyword, :int))

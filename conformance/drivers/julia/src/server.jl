@@ -45,11 +45,20 @@ function serve()
     end
 end
 
+"Whether the exception being handled, or the cause that Julia shows with it, begins in `serve`."
+function is_traced_to_its_throw()
+    for (exception, trace) in current_exceptions()
+        trace = exception isa MXLoom.CallbackTrace ? exception.thrown.backtrace : trace
+        stacktrace(trace)[1].func === :serve && return true
+    end
+    return false
+end
+
 function answer_to(request::Message)
     try
         return message("type", "result", "value", result_of(request))
     catch cause
-        if cause isa Token && cause in THROWN
+        if cause isa Token && cause in THROWN && is_traced_to_its_throw()
             return message("type", "thrown", "token", cause.number)
         elseif cause isa Unrepresentable
             return message("type", "unrepresentable", "message", cause.message)
@@ -78,7 +87,9 @@ end
 
 function converse(input::IO, output::IO)
     INPUT[], OUTPUT[] = input, output
-    capabilities = Any["callbacks", "scopes", "warnings", "collect", "subclasses", "static_members"]
+    capabilities = Any[
+        "callbacks", "scopes", "warnings", "collect", "cycles", "subclasses", "static_members"
+    ]
     send(message("type", "hello", "protocol", 1, "language", "julia", "capabilities", capabilities))
     return Logging.with_logger(serve, WarningCollector())
 end

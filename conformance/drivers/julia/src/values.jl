@@ -73,7 +73,7 @@ function tagged_to_julia(parts::Vector{Any}, wire::Message)
     has(wire, "object") && return OBJECTS[wire["object"]::Int]
     has(wire, "float") && return reinterpret(Float64, parse(UInt64, wire["float"]::String; base=16))
     has(wire, "bytes") && return hex2bytes(wire["bytes"]::String)
-    has(wire, "callback") && return closure(wire["callback"]::Int, parts)
+    has(wire, "callback") && return closure(wire["callback"]::Int, parts, to_julia(:any, get(wire, "holds", nothing)))
     if has(wire, "array")
         array = Array{DTYPES[wire["array"]]}(undef, reverse(wire["shape"]::Vector{Any})...)
         return read!(IOBuffer(hex2bytes(wire["data"]::String)), array)

@@ -6,6 +6,7 @@ use warnings;
 
 no warnings 'recursion';
 
+use Carp         ();
 use IO::Handle   ();
 use JSON::PP     ();
 use List::Util   qw(first pairs);
@@ -58,7 +59,7 @@ sub _serve {
         my $message = $JSON->decode($line);
         return $self->{wire}->decode( $message->{value} ) if $message->{type} eq 'return';
         if ( $message->{type} eq 'throw' ) {
-            my $thrown = bless { token => $message->{token} }, 'Driver::Thrown';
+            my $thrown = bless { token => $message->{token}, trace => Carp::longmess() }, 'Driver::Thrown';
             $thrown->{identity} = refaddr $thrown;
             die $thrown;
         }
@@ -84,7 +85,7 @@ sub _answer {
     return { type => 'result', value => $value } if eval { $value = $self->_perform($message); 1 };
     my $error = $@;
     return { type => 'thrown', token => $error->{token} }
-      if ref $error eq 'Driver::Thrown' && $error->{identity} == refaddr $error;
+      if ref $error eq 'Driver::Thrown' && $error->{identity} == refaddr $error && $error->{trace} =~ /::_serve\b.*::run\b/s;
     my $kind = $Driver::Members::KIND_OF_ERROR{ ref $error };
     return $kind ? { type => 'error', kind => $kind, message => $error->message } : { type => 'fault', message => "$error" };
 }

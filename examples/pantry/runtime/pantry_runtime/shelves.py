@@ -13,6 +13,13 @@ class Shelf:
     def __init__(self, label: str, items: list[Item]) -> None:
         self.label = label
         self.items = {item[0]: item for item in items}
+        self.notes: list[str] = []
+        self.prices: dict[str, int] = {}
+        self.below: Shelf | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.items)
 
     def __repr__(self) -> str:
         return f"{self.label}: {', '.join(self.items)}"

@@ -33,6 +33,23 @@ functions:
     params: {value: any}
     returns: any
     runtime: abi.subclasses.inherited
+  deep_copy:
+    doc: An independent copy of an object, or of a list or map of objects. What they share, their copies share. Callbacks are not copied.
+    params:
+      value: any
+      share_overrides: {type: bool, default: false, doc: "Also copies an object that was given functions as overrides. The copy runs the same functions, so they must not refer to the original or its parts."}
+    returns: any
+    runtime: abi.copying.deep_copy
+  to_bytes:
+    doc: Serializes what `deep_copy` would copy, for `from_bytes` in any language. It refuses callbacks and subclasses, which are code.
+    params: {value: any}
+    returns: bytes
+    runtime: abi.copying.to_bytes
+  from_bytes:
+    doc: Rebuilds what `to_bytes` serialized. The bytes hold only data, and can name only the library's own copyable classes.
+    params: {data: bytes}
+    returns: any
+    runtime: abi.copying.from_bytes
   set_log_handler:
     doc: Sends warnings and progress lines to a function instead of standard error.
     params: {handler: "LogHandler?"}

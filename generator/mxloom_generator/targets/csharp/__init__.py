@@ -13,6 +13,7 @@ from mxloom_generator.targets.csharp import declarations, members, naming
 _TEMPLATES = Path(__file__).with_name("templates")
 _FOR_ANY_LIBRARY = {
     *("LiveDictionary.cs", "LiveList.cs", "Log.cs", "Many.cs", "RuntimeObject.cs", "Scope.cs"),
+    "Copying.cs",
     "Shape.cs",
 }
 """The other idioms are for MXNet's classes."""

@@ -47,11 +47,11 @@ RESERVED_TYPES = set(
     """Action Array Blank Calls Catalog Decoder Delegate Dictionary Encoder Enum Exception Func Hook
     Cycles Host HostArray IRecord IWrapper Interop List Log Many Native NativeCaller NativeResult
     NativeValue ObjectHandle Origin RuntimeObject Scope Shape String System Tag Type Values
-    Wrappers LiveDictionary LiveList""".split()  # noqa: SIM905
+    Wrappers LiveDictionary LiveList Copier Copying""".split()  # noqa: SIM905
 )
 RESERVED_MEMBERS = set(
-    """Calls Construct DescribeSubclass Dispose Equals Finalize GetHashCode GetType Handle HostArray
-    IsDisposed IsSubclass ToString""".split()  # noqa: SIM905
+    """AllocatedAs Calls Construct DescribeSubclass Dispose Equals Finalize GetHashCode GetType
+    Handle HostArray IsDisposed IsSubclass ToString""".split()  # noqa: SIM905
 )
 
 

@@ -18,8 +18,8 @@ EXTRAS: dict[str, dict[str, tuple[str, ...]]] = {
 }
 """Functions that a class's module gains, by the idiom module that has them."""
 
-TOP_LEVEL = ("Arithmetic", "Inheritance", "Printing", "Results")
+TOP_LEVEL = ("Arithmetic", "Copying", "Inheritance", "Printing", "Results")
 """Idiom modules that the package's own module offers."""
 
-FOR_ANY_LIBRARY = ("Inheritance", "Printing")
+FOR_ANY_LIBRARY = ("Copying", "Inheritance", "Printing")
 """The other idiom modules are for MXNet's classes."""

@@ -17,16 +17,17 @@ _KEYWORDS = frozenset(
 
 
 RESERVED_TYPES = set(
-    """Accepts AnyValue Arg ArgName Args Bool Bounded ByteString CallStack Callback Char Double
-    Either Element Enum Eq Exception Extends FilePath Float FromValue Half Handle HasCallStack
-    HostArray IO IOError Idioms Int Integer Internal IsError IsObject Many Map Maybe Monad Monoid
-    Nested Num Object Operators Optional Ord Ordering Overrides Rational Read Real Required Shape
-    Show String Topics TypeError Value Word""".split()  # noqa: SIM905
+    """Accepts AnyValue Arg ArgName Args Bool Bounded ByteString CallStack Callback Char Copyable
+    Double Either Element Enum Eq Exception Extends FilePath Float FromValue Half Handle
+    HasCallStack HostArray IO IOError Idioms Int Integer Internal IsError IsObject Many Map Maybe
+    Monad Monoid Nested Num Object Operators Optional Ord Ordering Overrides Rational Read Real
+    Required Shape Show String Topics TypeError Value Word""".split()  # noqa: SIM905
 )
 RESERVED_CONSTRUCTORS = set(
     """ArrayValue BoolValue BytesValue ClosureValue ExceptionValue False FloatValue IntValue Just
     Left ListValue MapValue Nil NoneValue Nothing ObjectValue Omitted Right StringValue True
     TupleValue describe display dispose downcast errorCallStack errorMessage fromAny inherited keep
+    deepCopy deepCopySharingOverrides fromBytes toBytes
     setLogHandler toAny toObject upcast withDisposal withObject""".split()  # noqa: SIM905
 )
 """And the functions that the package's own module has beside the spec's."""

@@ -42,6 +42,9 @@ def render(library: Library) -> Iterator[OutputFile]:
     for folder in ("abi", "support") if library.idioms else ("abi",):
         for path in sorted((Path(__file__).parent / "templates" / folder).iterdir()):
             yield templates.file(f"{_FOLDER}/src/{folder}/{path.stem}", f"{folder}/{path.name}")
+    yield templates.file(
+        f"{_FOLDER}/ext/{package}SerializationExt.jl", "ext/Serialization.jl.jinja"
+    )
     if library.idioms:
         yield templates.file(f"{_FOLDER}/ext/{package}StatisticsExt.jl", "ext/Statistics.jl.jinja")
     yield from _type_files(templates, types)

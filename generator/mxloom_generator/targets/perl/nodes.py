@@ -18,7 +18,14 @@ _RESERVED = (
     *("can", "isa", "import", "unimport", "DOES", "VERSION", "DESTROY", "AUTOLOAD", "CLONE"),
     *("BEGIN", "CHECK", "END", "INIT", "UNITCHECK"),
 )
-_RESERVED_IN_CLASSES = (*_RESERVED, "dispose", "BUILD", "BUILDARGS")
+_RESERVED_IN_CLASSES = (
+    *_RESERVED,
+    "dispose",
+    "BUILD",
+    "BUILDARGS",
+    "STORABLE_freeze",
+    "STORABLE_thaw",
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ Entry = TypeVar("Entry")
 
 FOR_ANY_LIBRARY = {
     *("adapters", "attributes", "calls", "library", "objects", "overrides", "startup"),
-    *("values", "views"),
+    *("copying", "values", "views"),
 }
 """The other modules of the support layer, and the tables below, are for MXNet's classes."""
 
@@ -104,7 +104,11 @@ PRIVATE_STATE = {
 }
 """MXNet's private attributes that programs assign. Here that would do nothing, so it is refused."""
 
-AFTER_CONSTRUCTION = {"EvalMetric": "self.reset()"}
+AFTER_CONSTRUCTION = {
+    "EvalMetric": "self.reset()",
+    "Optimizer": "self.set_lr_mult({})\nself.set_wd_mult({})",
+}
+"""What MXNet's constructors call, and a subclass may have overridden."""
 
 
 def of(library: Library, table: Mapping[str, Entry]) -> Mapping[str, Entry]:

@@ -32,6 +32,8 @@ class ClassNode:
     bases: str
     doc: str
     id: int
+    extensible: bool | None
+    """None if it is as its parent."""
     hooks: list[str]
     private_state: str | None
     members: list[FunctionNode]
@@ -214,12 +216,14 @@ def _class(library: Library, cls: ObjectClass, hidden: set[str]) -> ClassNode:
         cls.parent or "Object",
     ]
     hooks = [_hook(library, function) for function in cls.functions() if function.overridable]
+    inherits_extensible = bool(cls.parent and library.objects[cls.parent].extensible)
     private = idioms.of(library, idioms.PRIVATE_STATE).get(cls.name)
     return ClassNode(
         name=cls.name,
         bases=", ".join(bases),
         doc=docstring(cls.doc, 4),
         id=cls.id,
+        extensible=None if cls.extensible == inherits_extensible else cls.extensible,
         hooks=hooks,
         private_state=python_literal(private) if private else None,
         members=members,

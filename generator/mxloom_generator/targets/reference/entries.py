@@ -54,6 +54,7 @@ def of_function(library: Library, function: Function) -> Entry:
     elif function.returns:
         facts.append(f"Returns `{function.returns}`.")
     facts += ["A subclass may override it."] * function.overridable
+    facts += [function.view_note.strip()] * function.returns_view
     facts += _also(function.aliases)
     return Entry(
         function.key,
@@ -69,7 +70,8 @@ def of_class(library: Library, cls: ObjectClass) -> Entry:
     if cls.parent:
         page = library.objects[cls.parent].topic
         facts.append(f"It extends [`{cls.parent}`]({page}.md#{cls.parent.lower()}).")
-    facts += ["It can be subclassed."] * cls.extensible + _also(cls.aliases)
+    facts += ["It can be subclassed."] * cls.extensible
+    facts += ["It can be copied and serialized."] * cls.copyable + _also(cls.aliases)
     if not (new := cls.constructor):
         return Entry(cls.name, [" ".join(facts)])
     facts += [prose(new.doc)] * (new.doc != cls.doc)

@@ -73,14 +73,14 @@ class Dataset:
         return self.item(idx)
 
     def take(self, count: int | None) -> Dataset:
-        return _Derived(self, range(self.length())[:count])
+        return Derived(self, range(self.length())[:count])
 
     def shard(self, num_shards: int, index: int) -> Dataset:
         if not 0 <= index < num_shards:
             raise PreconditionError(f"there is no such shard among {num_shards}")
         size, longer = divmod(self.length(), num_shards)
         start, stop = (part * size + min(part, longer) for part in (index, index + 1))
-        return _Derived(self, range(start, stop))
+        return Derived(self, range(start, stop))
 
     def filter(self, fn: Callable[[Any], Any]) -> Dataset:
         def accepts(idx: int) -> bool:
@@ -89,20 +89,14 @@ class Dataset:
                 raise BadTypeError("a filter must give one truth value, not ", verdict.shape)
             return bool(verdict)
 
-        return _Derived(self, list(filter(accepts, range(self.length()))))
+        return Derived(self, list(filter(accepts, range(self.length()))))
 
     def transform(self, fn: Callable[[Any], Any], lazy: bool) -> Dataset:
-        derived = _Derived(self, range(self.length()), fn)
+        derived = Derived(self, range(self.length()), fn)
         return derived if lazy else SimpleDataset(list(map(derived.fetch, derived.positions)))
 
     def transform_first(self, fn: Callable[[Any], Any], lazy: bool) -> Dataset:
-        def changed(sample: Any) -> Any:
-            if not fields(sample):
-                raise BadTypeError("a sample is empty, so it has no first field to transform")
-            first, *rest = fields(sample)
-            return (fn(first), *rest) if rest else fn(first)
-
-        return self.transform(changed, lazy)
+        return self.transform(OnFirstField(fn), lazy)
 
     def filter_arrays(self, fn: Callable[[list[NDArray]], bool]) -> Dataset:
         return self.filter(lambda sample: fn(_arrays(sample)))
@@ -119,7 +113,18 @@ class Dataset:
         return self.transform_first(lambda first: fn(as_array(first)), lazy)
 
 
-class _Listed(Dataset):
+class OnFirstField:
+    def __init__(self, change: Callable[[Any], Any]) -> None:
+        self._change = change
+
+    def __call__(self, sample: Any) -> Any:
+        if not fields(sample):
+            raise BadTypeError("a sample is empty, so it has no first field to transform")
+        first, *rest = fields(sample)
+        return (self._change(first), *rest) if rest else self._change(first)
+
+
+class Listed(Dataset):
     def __init__(self, items: Sequence[Any] | Array) -> None:
         self._items = items
 
@@ -135,12 +140,12 @@ class _Listed(Dataset):
         return item
 
 
-class SimpleDataset(_Listed):
+class SimpleDataset(Listed):
     def __init__(self, data: Sequence[Any]) -> None:
         super().__init__(data)
 
 
-class _Derived(_Listed):
+class Derived(Listed):
     def __init__(
         self, source: Dataset, positions: Sequence[int], change: Callable[[Any], Any] | None = None
     ) -> None:
@@ -155,12 +160,12 @@ class _Derived(_Listed):
         return self._change(sample) if self._change else sample
 
 
-class _HostRows(_Listed):
+class HostRows(Listed):
     def _from(self, item: Any) -> Any:
         return np.asarray(item)  # Only arrays keep their dtype across the ABI.
 
 
-class _Rows(_Listed):
+class ArrayRows(Listed):
     def __init__(self, array: NDArray) -> None:
         super().__init__(range(array.shape[0]))
         self._array = array
@@ -172,13 +177,13 @@ class _Rows(_Listed):
 
 def _column(source: Any) -> Dataset:
     if isinstance(source, NDArray):
-        return _Rows(source) if source.ndim > 1 else _HostRows(source.to_array().copy())
+        return ArrayRows(source) if source.ndim > 1 else HostRows(source.to_array().copy())
     if isinstance(source, np.ndarray):
-        return _HostRows(np.atleast_1d(source))
-    return source if isinstance(source, Dataset) else _Listed(source)
+        return HostRows(np.atleast_1d(source))
+    return source if isinstance(source, Dataset) else Listed(source)
 
 
-class ArrayDataset(_Listed):
+class ArrayDataset(Listed):
     def __init__(self, columns: Sequence[Any]) -> None:
         self._columns = list(map(_column, columns))
         lengths = [column.length() for column in self._columns]

@@ -88,13 +88,21 @@ class DataLoader(DataIter):
             sampler = sampler or (RandomSampler if shuffle else SequentialSampler)(dataset.length())
             batch_sampler = BatchSampler(sampler, batch_size, last_batch or "keep")
         self._dataset, self._sampler = dataset, batch_sampler
-        # No reference to the loader, or else the workers would keep it and themselves alive.
-        self._load = partial(_batch, dataset, batchify_fn or _stacked)
+        self._batchify = batchify_fn
         ahead = 2 * num_workers if prefetch is None else max(prefetch, 0)
         patience = timeout if timeout > 0 else math.inf
         self._workers = Workers(num_workers or min(ahead, 1), ahead, patience)
         self._calls_host = bool(batchify_fn) or dataset.calls_host()
         self._current: Epoch | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy begins a new epoch."""
+        return {**vars(self), "_current": None}
+
+    @property
+    def _load(self) -> Callable[[Sequence[int]], Any]:
+        # No reference to the loader, or else the workers would keep it and themselves alive.
+        return partial(_batch, self._dataset, self._batchify or _stacked)
 
     def _resize(self, size: int) -> None:
         if not (self._size and isinstance(self._sampler, BatchSampler)):

@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "84a86abf53e29460"
+catalog.checksum = "0440bebea8b91118"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "training.gluon.block.Block": 1121630246,
@@ -157,6 +157,155 @@ catalog.class_ids = {
     "training.gluon.spatial.GlobalAvgPool3D": 1242765701,
     "graph.symbol.symbol.Symbol": 1801728975,
 }
+catalog.copyable = {
+    "Block": "training.gluon.block.Block",
+    "Block.BlockScope": "training.gluon.block.BlockScope",
+    "HybridBlock": "training.gluon.hybrid.HybridBlock",
+    "SymbolBlock": "training.gluon.symbol_block.SymbolBlock",
+    "Speedometer": "training.module.callbacks.Speedometer",
+    "Context": "core.context.Context",
+    "Sequential": "training.gluon.containers.Sequential",
+    "Concurrent": "training.gluon.containers.Concurrent",
+    "HybridSequential": "training.gluon.containers.HybridSequential",
+    "HybridConcurrent": "training.gluon.containers.HybridConcurrent",
+    "Identity": "training.gluon.layers.Identity",
+    "Dataset": "data.gluon.datasets.Dataset",
+    "Dataset.Listed": "data.gluon.datasets.Listed",
+    "Dataset.Derived": "data.gluon.datasets.Derived",
+    "Dataset.HostRows": "data.gluon.datasets.HostRows",
+    "Dataset.ArrayRows": "data.gluon.datasets.ArrayRows",
+    "Dataset.OnFirstField": "data.gluon.datasets.OnFirstField",
+    "SimpleDataset": "data.gluon.datasets.SimpleDataset",
+    "ArrayDataset": "data.gluon.datasets.ArrayDataset",
+    "Sampler": "data.gluon.samplers.Sampler",
+    "SequentialSampler": "data.gluon.samplers.SequentialSampler",
+    "RandomSampler": "data.gluon.samplers.RandomSampler",
+    "BatchSampler": "data.gluon.samplers.BatchSampler",
+    "DataIter": "data.batch.DataIter",
+    "DataLoader": "data.gluon.loader.DataLoader",
+    "DataLoader.Workers": "data.gluon.epoch.Workers",
+    "Initializer": "training.initializer.base.Initializer",
+    "Initializer.FromFunction": "training.initializer.registry.FromFunction",
+    "Zero": "training.initializer.builtin.Zero",
+    "One": "training.initializer.builtin.One",
+    "Constant": "training.initializer.builtin.Constant",
+    "Uniform": "training.initializer.builtin.Uniform",
+    "Normal": "training.initializer.builtin.Normal",
+    "Xavier": "training.initializer.builtin.Xavier",
+    "MSRAPrelu": "training.initializer.builtin.MSRAPrelu",
+    "Orthogonal": "training.initializer.builtin.Orthogonal",
+    "Bilinear": "training.initializer.builtin.Bilinear",
+    "LSTMBias": "training.initializer.builtin.LSTMBias",
+    "Mixed": "training.initializer.registry.Mixed",
+    "Load": "training.initializer.registry.Load",
+    "DataDesc": "data.batch.DataDesc",
+    "DataBatch": "data.batch.DataBatch",
+    "NDArrayIter": "data.arrays.NDArrayIter",
+    "MNISTIter": "data.mnist.MNISTIter",
+    "KVStore": "training.kvstore.store.KVStore",
+    "Dense": "training.gluon.layers.Dense",
+    "Activation": "training.gluon.layers.Activation",
+    "Dropout": "training.gluon.layers.Dropout",
+    "Flatten": "training.gluon.layers.Flatten",
+    "Embedding": "training.gluon.layers.Embedding",
+    "Lambda": "training.gluon.containers.Lambda",
+    "HybridLambda": "training.gluon.containers.HybridLambda",
+    "LeakyReLU": "training.gluon.activations.LeakyReLU",
+    "PReLU": "training.gluon.activations.PReLU",
+    "ELU": "training.gluon.activations.ELU",
+    "SELU": "training.gluon.activations.SELU",
+    "GELU": "training.gluon.activations.GELU",
+    "Swish": "training.gluon.activations.Swish",
+    "LossBlock": "training.gluon.losses.Loss",
+    "L2Loss": "training.gluon.losses.L2Loss",
+    "L1Loss": "training.gluon.losses.L1Loss",
+    "HuberLoss": "training.gluon.losses.HuberLoss",
+    "HingeLoss": "training.gluon.losses.HingeLoss",
+    "SquaredHingeLoss": "training.gluon.losses.SquaredHingeLoss",
+    "LogisticLoss": "training.gluon.losses.LogisticLoss",
+    "SigmoidBinaryCrossEntropyLoss": "training.gluon.losses.SigmoidBinaryCrossEntropyLoss",
+    "SoftmaxCrossEntropyLoss": "training.gluon.losses.SoftmaxCrossEntropyLoss",
+    "KLDivLoss": "training.gluon.losses.KLDivLoss",
+    "CTCLoss": "training.gluon.losses.CTCLoss",
+    "TripletLoss": "training.gluon.losses.TripletLoss",
+    "PoissonNLLLoss": "training.gluon.losses.PoissonNLLLoss",
+    "CosineEmbeddingLoss": "training.gluon.losses.CosineEmbeddingLoss",
+    "SDMLLoss": "training.gluon.losses.SDMLLoss",
+    "EvalMetric": "training.metric.base.EvalMetric",
+    "Accuracy": "training.metric.builtin.Accuracy",
+    "TopKAccuracy": "training.metric.builtin.TopKAccuracy",
+    "F1": "training.metric.builtin.F1",
+    "CrossEntropy": "training.metric.builtin.CrossEntropy",
+    "NegativeLogLikelihood": "training.metric.builtin.NegativeLogLikelihood",
+    "Perplexity": "training.metric.builtin.Perplexity",
+    "MAE": "training.metric.builtin.MAE",
+    "MSE": "training.metric.builtin.MSE",
+    "RMSE": "training.metric.builtin.RMSE",
+    "Loss": "training.metric.builtin.Loss",
+    "CustomMetric": "training.metric.builtin.CustomMetric",
+    "CompositeEvalMetric": "training.metric.registry.CompositeEvalMetric",
+    "NDArray": "array.ndarray.NDArray",
+    "BatchNorm": "training.gluon.normalization.BatchNorm",
+    "BatchNormReLU": "training.gluon.normalization.BatchNormReLU",
+    "InstanceNorm": "training.gluon.normalization.InstanceNorm",
+    "LayerNorm": "training.gluon.normalization.LayerNorm",
+    "GroupNorm": "training.gluon.normalization.GroupNorm",
+    "Optimizer": "training.optimizer.base.Optimizer",
+    "SGD": "training.optimizer.builtin.SGD",
+    "NAG": "training.optimizer.builtin.NAG",
+    "Adam": "training.optimizer.builtin.Adam",
+    "RMSProp": "training.optimizer.builtin.RMSProp",
+    "AdaGrad": "training.optimizer.builtin.AdaGrad",
+    "AdaDelta": "training.optimizer.builtin.AdaDelta",
+    "Ftrl": "training.optimizer.builtin.Ftrl",
+    "Signum": "training.optimizer.builtin.Signum",
+    "Updater": "training.optimizer.updater.Updater",
+    "Parameter": "training.gluon.parameter.Parameter",
+    "Parameter.Deferred": "training.gluon.parameter.Deferred",
+    "ParameterDict": "training.gluon.parameter_dict.ParameterDict",
+    "Trainer": "training.gluon.trainer.Trainer",
+    "RecurrentBlock": "training.gluon.recurrent.base.RecurrentBlock",
+    "RNN": "training.gluon.recurrent.fused.RNN",
+    "LSTM": "training.gluon.recurrent.fused.LSTM",
+    "GRU": "training.gluon.recurrent.fused.GRU",
+    "RecurrentCell": "training.gluon.recurrent.cells.RecurrentCell",
+    "RNNCell": "training.gluon.recurrent.cells.RNNCell",
+    "LSTMCell": "training.gluon.recurrent.cells.LSTMCell",
+    "GRUCell": "training.gluon.recurrent.cells.GRUCell",
+    "DropoutCell": "training.gluon.recurrent.cells.DropoutCell",
+    "SequentialRNNCell": "training.gluon.recurrent.compound.SequentialRNNCell",
+    "HybridSequentialRNNCell": "training.gluon.recurrent.compound.HybridSequentialRNNCell",
+    "BidirectionalCell": "training.gluon.recurrent.compound.BidirectionalCell",
+    "ResidualCell": "training.gluon.recurrent.compound.ResidualCell",
+    "ZoneoutCell": "training.gluon.recurrent.compound.ZoneoutCell",
+    "LRScheduler": "training.optimizer.schedulers.LRScheduler",
+    "FactorScheduler": "training.optimizer.schedulers.FactorScheduler",
+    "MultiFactorScheduler": "training.optimizer.schedulers.MultiFactorScheduler",
+    "PolyScheduler": "training.optimizer.schedulers.PolyScheduler",
+    "CosineScheduler": "training.optimizer.schedulers.CosineScheduler",
+    "RowSparseNDArray": "array.sparse.RowSparseNDArray",
+    "CSRNDArray": "array.sparse.CSRNDArray",
+    "Conv1D": "training.gluon.spatial.Conv1D",
+    "Conv2D": "training.gluon.spatial.Conv2D",
+    "Conv3D": "training.gluon.spatial.Conv3D",
+    "Conv1DTranspose": "training.gluon.spatial.Conv1DTranspose",
+    "Conv2DTranspose": "training.gluon.spatial.Conv2DTranspose",
+    "Conv3DTranspose": "training.gluon.spatial.Conv3DTranspose",
+    "ReflectionPad2D": "training.gluon.spatial.ReflectionPad2D",
+    "MaxPool1D": "training.gluon.spatial.MaxPool1D",
+    "MaxPool2D": "training.gluon.spatial.MaxPool2D",
+    "MaxPool3D": "training.gluon.spatial.MaxPool3D",
+    "AvgPool1D": "training.gluon.spatial.AvgPool1D",
+    "AvgPool2D": "training.gluon.spatial.AvgPool2D",
+    "AvgPool3D": "training.gluon.spatial.AvgPool3D",
+    "GlobalMaxPool1D": "training.gluon.spatial.GlobalMaxPool1D",
+    "GlobalMaxPool2D": "training.gluon.spatial.GlobalMaxPool2D",
+    "GlobalMaxPool3D": "training.gluon.spatial.GlobalMaxPool3D",
+    "GlobalAvgPool1D": "training.gluon.spatial.GlobalAvgPool1D",
+    "GlobalAvgPool2D": "training.gluon.spatial.GlobalAvgPool2D",
+    "GlobalAvgPool3D": "training.gluon.spatial.GlobalAvgPool3D",
+    "Symbol": "graph.symbol.symbol.Symbol",
+}
 catalog.types = {
     "LogLevel": t.Enum("info", "warning"),
     "Frontend": t.Enum("nd", "sym"),
@@ -289,78 +438,78 @@ catalog.types = {
         t.Param('outputs', t.Optional(t.List(t.Named('DType'))), None),
         t.Param('auxiliary', t.Optional(t.List(t.Named('DType'))), None),
     ]),
-    "LogHandler": Callback("the LogHandler", [
+    "LogHandler": Callback("LogHandler", [
         t.Param('level', t.Named('LogLevel')),
         t.Param('message', t.STRING),
     ], None),
-    "BlockVisitor": Callback("the BlockVisitor", [
+    "BlockVisitor": Callback("BlockVisitor", [
         t.Param('block', t.Named('Block')),
     ], None),
-    "BatchEndFunction": Callback("the BatchEndFunction", [
+    "BatchEndFunction": Callback("BatchEndFunction", [
         t.Param('param', t.Named('BatchEndParam')),
     ], None),
-    "EpochEndFunction": Callback("the EpochEndFunction", [
+    "EpochEndFunction": Callback("EpochEndFunction", [
         t.Param('epoch', t.INT),
         t.Param('symbol', t.Named('Symbol')),
         t.Param('arg_params', t.Map(t.STRING, t.Named('NDArray'))),
         t.Param('aux_params', t.Map(t.STRING, t.Named('NDArray'))),
     ], None),
-    "CustomOpFactory": Callback("the CustomOpFactory", [
+    "CustomOpFactory": Callback("CustomOpFactory", [
         t.Param('settings', t.Map(t.STRING, t.STRING)),
     ], t.Named('CustomOpProp')),
-    "SampleFunction": Callback("the SampleFunction", [
+    "SampleFunction": Callback("SampleFunction", [
         t.Param('sample', t.ANY),
     ], t.ANY),
-    "ValueFunction": Callback("the ValueFunction", [
+    "ValueFunction": Callback("ValueFunction", [
         t.Param('value', t.ANY),
     ], t.ANY),
-    "FieldsFunction": Callback("the FieldsFunction", [
+    "FieldsFunction": Callback("FieldsFunction", [
         t.Param('fields', t.List(t.Named('NDArray'))),
     ], t.List(t.Named('NDArray'))),
-    "FieldsTest": Callback("the FieldsTest", [
+    "FieldsTest": Callback("FieldsTest", [
         t.Param('fields', t.List(t.Named('NDArray'))),
     ], t.BOOL),
-    "OutputObserver": Callback("the OutputObserver", [
+    "OutputObserver": Callback("OutputObserver", [
         t.Param('name', t.STRING),
         t.Param('array', t.Named('NDArray')),
     ], None),
-    "Statistic": Callback("the Statistic", [
+    "Statistic": Callback("Statistic", [
         t.Param('array', t.Named('NDArray')),
     ], t.Named('OneOrMore')),
-    "InitFunction": Callback("the InitFunction", [
+    "InitFunction": Callback("InitFunction", [
         t.Param('name', t.STRING),
         t.Param('array', t.Named('NDArray')),
     ], None),
-    "InitializerFactory": Callback("the InitializerFactory", [
+    "InitializerFactory": Callback("InitializerFactory", [
         t.Param('settings', t.Map(t.STRING, t.ANY)),
     ], t.Named('Initializer')),
-    "UpdateFunction": Callback("the UpdateFunction", [
+    "UpdateFunction": Callback("UpdateFunction", [
         t.Param('key', t.Named('Key')),
         t.Param('pushed', t.Named('NDArray')),
         t.Param('stored', t.Named('NDArray')),
     ], None),
-    "ArrayFunction": Callback("the ArrayFunction", [
+    "ArrayFunction": Callback("ArrayFunction", [
         t.Param('x', t.Named('NDArray')),
     ], t.Named('NDArray')),
-    "GraphFunction": Callback("the GraphFunction", [
+    "GraphFunction": Callback("GraphFunction", [
         t.Param('F', t.Named('Frontend')),
         t.Param('x', t.Named('Symbol')),
     ], t.Named('Symbol')),
-    "VariadicFunction": Callback("the VariadicFunction", [
+    "VariadicFunction": Callback("VariadicFunction", [
         t.Param('F', t.Named('Frontend')),
         t.Param('args', t.List(t.ANY)),
     ], t.ANY),
-    "MetricFunction": Callback("the MetricFunction", [
+    "MetricFunction": Callback("MetricFunction", [
         t.Param('label', t.ARRAY),
         t.Param('pred', t.ARRAY),
     ], t.FLOAT),
-    "MetricFactory": Callback("the MetricFactory", [
+    "MetricFactory": Callback("MetricFactory", [
         t.Param('settings', t.Map(t.STRING, t.ANY)),
     ], t.Named('EvalMetric')),
-    "BucketGenerator": Callback("the BucketGenerator", [
+    "BucketGenerator": Callback("BucketGenerator", [
         t.Param('bucket_key', t.Named('Key')),
     ], t.Named('BucketGraph')),
-    "OptimizerFactory": Callback("the OptimizerFactory", [
+    "OptimizerFactory": Callback("OptimizerFactory", [
         t.Param('settings', t.Map(t.STRING, t.ANY)),
     ], t.Named('Optimizer')),
     "Block": t.Object("Block", "training.gluon.block.Block"),
@@ -539,6 +688,9 @@ catalog.tables = {
     "generated.exports.base_members.EXPORTS": (
         "base.live_handles",
         "base.inherited",
+        "base.deep_copy",
+        "base.to_bytes",
+        "base.from_bytes",
         "base.set_log_handler",
         "base.describe",
     ),

@@ -8,6 +8,16 @@ EXPORTS = [
     Export("base.inherited", "function", "abi.subclasses.inherited", [
         t.Param('value', t.ANY),
 ], t.ANY),
+    Export("base.deep_copy", "function", "abi.copying.deep_copy", [
+        t.Param('value', t.ANY),
+        t.Param('share_overrides', t.BOOL, False),
+], t.ANY),
+    Export("base.to_bytes", "function", "abi.copying.to_bytes", [
+        t.Param('value', t.ANY),
+], t.BYTES),
+    Export("base.from_bytes", "function", "abi.copying.from_bytes", [
+        t.Param('data', t.BYTES),
+], t.ANY),
     Export("base.set_log_handler", "function", "abi.log.set_handler", [
         t.Param('handler', t.Optional(t.Named('LogHandler')), None),
 ], None),

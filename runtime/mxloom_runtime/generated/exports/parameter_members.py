@@ -92,9 +92,9 @@ EXPORTS = [
 ], t.List(t.Named('NDArray')), owner='training.gluon.parameter.Parameter'),
     Export("Parameter.set_data", "method", "set_data", [
         t.Param('data', t.Named('ArrayLike')),
-], None, owner='training.gluon.parameter.Parameter'),
+], None, owner='training.gluon.parameter.Parameter', overridable=True),
     Export("Parameter.finish_deferred_init", "method", "finish_deferred_init", [], None, owner='training.gluon.parameter.Parameter'),
-    Export("Parameter.zero_grad", "method", "zero_grad", [], None, owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.zero_grad", "method", "zero_grad", [], None, owner='training.gluon.parameter.Parameter', overridable=True),
     Export("Parameter.reset_ctx", "method", "reset_ctx", [
         t.Param('ctx', t.List(t.Named('Context'), lone=True)),
 ], None, owner='training.gluon.parameter.Parameter', overridable=True),

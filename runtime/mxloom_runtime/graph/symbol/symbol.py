@@ -45,6 +45,14 @@ class Symbol:
         run = scope.current().eager_run
         return run.value(self.sole_output()) if run else None
 
+    def __getstate__(self) -> dict[str, str]:
+        return {"json": self.tojson()}
+
+    def __setstate__(self, state: dict[str, str]) -> None:
+        from mxloom_runtime.graph.symbol.building import load_json
+
+        self.heads = load_json(state["json"]).heads
+
     @cached_property
     def graph(self) -> Graph:
         return Graph(self.heads)

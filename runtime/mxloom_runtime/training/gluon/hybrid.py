@@ -25,6 +25,10 @@ class HybridBlock(Block):
         self._hybridized = False
         self._trace: Trace | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy traces its own graph."""
+        return {**vars(self), "_trace": None}
+
     def register_child(self, block: Block, name: str | None) -> None:
         if not isinstance(block, HybridBlock):
             raise BadValueError(f"'{block.name}' is no HybridBlock, so it cannot be part of one")

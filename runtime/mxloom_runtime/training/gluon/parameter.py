@@ -6,13 +6,14 @@ import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mxloom_runtime.abi import log
 from mxloom_runtime.abi.twins import without_overrides
 from mxloom_runtime.array import creation
+from mxloom_runtime.array.autograd.tape import Leaf
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Array
@@ -40,12 +41,15 @@ Contexts = Sequence[Context] | None
 
 
 @dataclass(frozen=True)
-class _Deferred:
+class Deferred:
     source: Initializer | NDArray
     contexts: Sequence[Context]
 
 
 class Parameter:
+    # Weak, since a trainer holds its parameters. So a copy has only those that were copied too.
+    _trainers: Sequence[weakref.ref[Trainer]] = ()
+
     def __init__(
         self,
         name: str,
@@ -67,16 +71,29 @@ class Parameter:
         self._grad_req = grad_req if differentiable else "null"
         self._shape: Shape | None = None
         self._copies: list[NDArray] = []
-        self._deferred: _Deferred | None = None
+        self._deferred: Deferred | None = None
         self._variable: Symbol | None = None
-        # Weak, since a trainer holds its parameters.
-        self._trainers: list[weakref.ref[Trainer]] = []
         # A sparse parameter's rows live in its trainer's store, so it keeps that one alive.
         self._keeper: Trainer | None = None
         self.shape = shape
 
     def __repr__(self) -> str:
         return f"Parameter {self.name} (shape={self.shape}, dtype={self.dtype})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: value for name, value in vars(self).items() if name != "_trainers"}
+        leaves = [copy.leaf and (copy.leaf.gradient, copy.leaf.fresh) for copy in self._copies]
+        return {**state, "_variable": None, "gradients": leaves}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        gradients = state.pop("gradients")
+        vars(self).update(state)
+        for copy, saved in zip(self._copies, gradients, strict=True):
+            if saved and not copy.leaf:
+                gradient, is_fresh = saved
+                if (gradient.shape, gradient.dtype) != (copy.shape, copy.dtype):
+                    raise BadValueError(f"the saved gradient of '{self.name}' does not fit it")
+                copy.entry = (Leaf(gradient, self._grad_req, is_fresh), 0)
 
     # Shape and settings
 
@@ -147,6 +164,10 @@ class Parameter:
         self._trainers = list(map(weakref.ref, [*others, trainer])) if trainer else []
         self._keeper = trainer if self.stype != "default" else None
 
+    def add_copied_trainer(self, trainer: Trainer) -> None:
+        """The parameter's own state may not have been restored yet."""
+        self._trainers = [*self._trainers, weakref.ref(trainer)]
+
     def _release_from_stores(self) -> None:
         for trainer in self._live_trainers():
             trainer.release(self)
@@ -168,7 +189,7 @@ class Parameter:
             log.warn(f"'{self.name}' already has a value, which is kept; set force_reinit")
             return
         chosen = initializers.resolve(init or self.init or default_init or Uniform(scale=0.07))
-        plan = _Deferred(chosen, _checked(ctx))
+        plan = Deferred(chosen, _checked(ctx))
         if is_complete(self.shape):
             self._realize(plan)
         elif self.allow_deferred_init:
@@ -185,7 +206,7 @@ class Parameter:
         if self._deferred:
             self._realize(self._deferred)
 
-    def _realize(self, plan: _Deferred) -> None:
+    def _realize(self, plan: Deferred) -> None:
         value = plan.source
         if isinstance(value, Initializer):
             initializer, value = value, creation.zeros(self.shape or (), HOST, self.dtype)

@@ -70,6 +70,14 @@ class Trainer:
         for parameter in self.params:
             parameter.set_trainer(self)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_repeater": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _repeater=Repeater())
+        for parameter in self.params:
+            parameter.add_copied_trainer(self)
+
     def _require_contexts(self, parameter: Parameter) -> None:
         if parameter.list_ctx() != self._contexts:
             raise PreconditionError(

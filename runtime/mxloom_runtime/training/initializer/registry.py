@@ -23,7 +23,7 @@ def resolve(initializer: InitializerLike) -> Initializer:
     if isinstance(initializer, Initializer):
         return initializer
     if callable(initializer):
-        return _FromFunction(initializer)
+        return FromFunction(initializer)
     if not initializer.startswith("["):
         return _registry.create(initializer, {})
     try:
@@ -35,7 +35,7 @@ def resolve(initializer: InitializerLike) -> Initializer:
     raise BadValueError(f"{initializer!r:.80} is not the JSON of a name and its settings")
 
 
-class _FromFunction(Initializer):
+class FromFunction(Initializer):
     def __init__(self, function: Function) -> None:
         super().__init__()
         self._function = function

@@ -16,6 +16,33 @@ MXL_API int64_t mxl_base_live_handles(mxl_frame *frame);
 MXL_API mxl_value mxl_base_inherited(mxl_value value, mxl_frame *frame);
 
 typedef struct {
+    /**
+     * Also copies an object that was given functions as overrides. The copy runs the same
+     * functions, so they must not refer to the original or its parts. Default: false.
+     */
+    mxl_optional_bool share_overrides;
+} mxl_base_deep_copy_options;
+
+/**
+ * An independent copy of an object, or of a list or map of objects. What they share, their
+ * copies share. Callbacks are not copied.
+ */
+MXL_API mxl_value mxl_base_deep_copy(
+    mxl_value value, const mxl_base_deep_copy_options *options, mxl_frame *frame);
+
+/**
+ * Serializes what `deep_copy` would copy, for `from_bytes` in any language. It refuses
+ * callbacks and subclasses, which are code.
+ */
+MXL_API mxl_bytes mxl_base_to_bytes(mxl_value value, mxl_frame *frame);
+
+/**
+ * Rebuilds what `to_bytes` serialized. The bytes hold only data, and can name only the
+ * library's own copyable classes.
+ */
+MXL_API mxl_value mxl_base_from_bytes(mxl_bytes data, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_LogHandler handler;
 } mxl_base_set_log_handler_options;

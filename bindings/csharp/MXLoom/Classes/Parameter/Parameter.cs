@@ -154,7 +154,7 @@ public partial class Parameter : RuntimeObject
         Calls.Call<IReadOnlyList<NDArray>>("Parameter.list_row_sparse_data", [this, rowId]);
 
     /// <summary>Overwrites the value on every context.</summary>
-    public void SetData(ArrayLike data) =>
+    public virtual void SetData(ArrayLike data) =>
         Calls.Call("Parameter.set_data", [this, data]);
 
     /// <summary>Draws the value that <c>initialize</c> put off. The shape must have been completed since.</summary>
@@ -162,7 +162,7 @@ public partial class Parameter : RuntimeObject
         Calls.Call("Parameter.finish_deferred_init", [this]);
 
     /// <summary>Clears the gradients.</summary>
-    public void ZeroGrad() =>
+    public virtual void ZeroGrad() =>
         Calls.Call("Parameter.zero_grad", [this]);
 
     /// <summary>Moves the value to other contexts.</summary>

@@ -7,6 +7,7 @@ use warnings;
 use Scalar::Util ();
 
 use AI::MXLoom::Internal::Call;
+use AI::MXLoom::Internal::Storage;
 
 use overload
   q{""}    => \&_describe,
@@ -27,6 +28,13 @@ sub dispose {
     return;
 }
 
+sub STORABLE_freeze { return AI::MXLoom::Internal::Storage::freeze(@_) }
+
+sub STORABLE_thaw {
+    my ( $self, undef, @frozen ) = @_;
+    return AI::MXLoom::Internal::Storage::thaw( $self, @frozen );
+}
+
 sub _describe {
     my ($self) = @_;
     return overload::StrVal($self) if !AI::MXLoom::Internal::Native::handle($self);
@@ -45,6 +53,9 @@ AI::MXLoom::Object - the base of every class of AI::MXLoom
 
 An object is freed with its last reference. One object of the library is always one Perl reference, and
 prints as a description of itself. Objects are hashes, whose keys are free for a subclass to use.
+
+L<Storable> copies and stores the objects of copyable classes, with a subclass's keys. What they share, their
+copies share. C<dclone> gives the copy the same callbacks, and C<freeze> refuses them.
 
 An object belongs to the thread that made it. Using its copy in another thread is an error.
 

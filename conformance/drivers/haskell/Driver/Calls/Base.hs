@@ -5,6 +5,7 @@
 module Driver.Calls.Base (calls) where
 
 import Driver.Types
+import MXLoom
 import qualified MXLoom.Base
 
 calls :: [(String, Call)]
@@ -19,5 +20,26 @@ calls =
         answer request $
           MXLoom.Base.inherited
             (given "value" readAnyValue request)
+    ),
+    ( "base.deep_copy",
+      \request ->
+        answer request $
+          MXLoom.Base.deepCopy
+            (given "value" readAnyValue request)
+            ( #share_overrides :=? optional "share_overrides" readBool request
+                .& Nil
+            )
+    ),
+    ( "base.to_bytes",
+      \request ->
+        answer request $
+          MXLoom.Base.toBytes
+            (given "value" readAnyValue request)
+    ),
+    ( "base.from_bytes",
+      \request ->
+        answer request $
+          MXLoom.Base.fromBytes
+            (given "data" readByteString request)
     )
   ]

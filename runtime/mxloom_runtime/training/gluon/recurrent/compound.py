@@ -121,6 +121,9 @@ class ZoneoutCell(_Modifier):
         self._output_rate, self._state_rate = zoneout_outputs, zoneout_states
         self._previous: Term | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_previous": None}
+
     def hybridize(self, active: bool, **without_effect: Any) -> None:
         # A graph of one step could not remember the previous output.
         self._base.hybridize(active, **without_effect)

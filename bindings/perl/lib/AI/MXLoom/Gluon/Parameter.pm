@@ -318,6 +318,8 @@ Returns C<< ArrayRef[NDArray] >>.
 
 Overwrites the value on every context.
 
+A subclass may override it.
+
 =over
 
 =item C<< data >>: C<< NDArray | ArrayData >>
@@ -337,6 +339,8 @@ Also called C<_finish_deferred_init>.
     $object->zero_grad
 
 Clears the gradients.
+
+A subclass may override it.
 
 =head2 reset_ctx
 

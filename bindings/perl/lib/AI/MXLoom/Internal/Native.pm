@@ -34,7 +34,7 @@ sub _load_first {
 }
 
 my $path = _load_first();
-if ( my $failure = start('84a86abf53e29460') ) {
+if ( my $failure = start('0440bebea8b91118') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 

@@ -128,7 +128,7 @@ sub _constructor {
 
 sub _refuse {
     my ($class) = @_;
-    return AI::MXLoom::Error->throw( type => "$class cannot be constructed or copied directly" );
+    return AI::MXLoom::Error->throw( type => "$class cannot be constructed directly" );
 }
 
 sub _mouse_class {
@@ -147,6 +147,13 @@ sub _override {
     my ( undef, @spellings ) = @{ $CLASSES->{$base}{overridable}{$member} };
     my $spelling = first { $self->can($_) != $base->can($_) } @spellings;
     return $spelling && $self->can($spelling);
+}
+
+# What a constructor would be given for this instance: undef, unless the runtime knows its subclass.
+sub description_of {
+    my ($self) = @_;
+    my $base = first { $CLASSES->{$_} } @{ mro::get_linear_isa( ref $self ) };
+    return $base && $base ne ref $self && $CLASSES->{$base}{extensible} ? _description($self) : undef;
 }
 
 sub _description {

@@ -8,6 +8,9 @@ use AI::MXLoom::Internal::Call;
 
 sub live_handles { return AI::MXLoom::Internal::Call::function( 'base.live_handles', @_ ) }
 sub inherited { return AI::MXLoom::Internal::Call::function( 'base.inherited', @_ ) }
+sub deep_copy { return AI::MXLoom::Internal::Call::function( 'base.deep_copy', @_ ) }
+sub to_bytes { return AI::MXLoom::Internal::Call::function( 'base.to_bytes', @_ ) }
+sub from_bytes { return AI::MXLoom::Internal::Call::function( 'base.from_bytes', @_ ) }
 
 1;
 
@@ -42,6 +45,56 @@ The same object without its subclass's overrides. An override calls its base met
 =over
 
 =item C<< value >>: C<< Any >>
+
+=back
+
+Returns C<< Any >>.
+
+=head2 deep_copy
+
+    mx->base->deep_copy( $value, share_overrides => 0 )
+
+An independent copy of an object, or of a list or map of objects. What they share, their copies
+share. Callbacks are not copied.
+
+=over
+
+=item C<< value >>: C<< Any >>
+
+=item C<< share_overrides >>: C<< Bool >>
+
+Also copies an object that was given functions as overrides. The copy runs the same functions, so
+they must not refer to the original or its parts.
+
+=back
+
+Returns C<< Any >>.
+
+=head2 to_bytes
+
+    mx->base->to_bytes( $value )
+
+Serializes what C<deep_copy> would copy, for C<from_bytes> in any language. It refuses callbacks and
+subclasses, which are code.
+
+=over
+
+=item C<< value >>: C<< Any >>
+
+=back
+
+Returns C<< Bytes >>.
+
+=head2 from_bytes
+
+    mx->base->from_bytes( $data )
+
+Rebuilds what C<to_bytes> serialized. The bytes hold only data, and can name only the library's own
+copyable classes.
+
+=over
+
+=item C<< data >>: C<< Bytes >>
 
 =back
 

@@ -7,6 +7,9 @@ use warnings;
 our %BY_KEY = (
     'base.live_handles' => ['', 'int'],
     'base.inherited' => ['value:any', 'any'],
+    'base.deep_copy' => ['value:any share_overrides:bool=', 'any'],
+    'base.to_bytes' => ['value:any', 'bytes'],
+    'base.from_bytes' => ['data:bytes', 'any'],
     'base.set_log_handler' => ['handler:LogHandler?=', undef],
     'base.describe' => ['value:any', 'string'],
 );
