@@ -41,7 +41,7 @@ unions:
 
 objects:
   NDArray:
-    doc: An array of one dtype on one context. It has at least one axis.
+    doc: An array of one dtype on one context.
     runtime: array.ndarray.NDArray
     copyable: true
     properties:

@@ -5,7 +5,7 @@ namespaces:
 
 objects:
   Parameter:
-    doc: A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
+    doc: A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1 under `np_shape`.
     runtime: training.gluon.parameter.Parameter
     copyable: true
     helpers: [training.gluon.parameter.Deferred]

@@ -59,7 +59,7 @@ objects:
         returns: InferredShapes
         spread: true
       infer_shape_partial:
-        doc: Like `infer_shape`, with an empty shape or a 0 for whatever stays unknown.
+        doc: Like `infer_shape`. An unknown rank is an empty shape, and an unknown length 0, or -1 under `np_shape`.
         params: *shapes
         returns: InferredShapes
         spread: true

@@ -7,7 +7,7 @@ operators:
     params: &product
       transpose_a: bool = false
       transpose_b: bool = false
-      forward_stype: {type: "StorageType?", doc: The storage of the result. A graph computes it as dense.}
+      forward_stype: {type: "StorageType?", doc: The storage of the result.}
     kernel: linalg.dense.Dot
     example: {lhs: [[1, 2]], rhs: [[3], [4]], result: [[11]]}
 

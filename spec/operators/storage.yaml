@@ -1,6 +1,6 @@
 namespaces:
   sym.sparse:
-    doc: Nodes for sparse arrays. A graph computes with them as if they were dense.
+    doc: Nodes for sparse arrays.
     reexports: [sym.abs, sym.adam_update, sym.add_n, sym.arccos, sym.arccosh, sym.arcsin, sym.arcsinh,
       sym.arctan, sym.arctanh, sym.broadcast_add, sym.broadcast_div, sym.broadcast_mul, sym.broadcast_sub,
       sym.cast_storage, sym.cbrt, sym.ceil, sym.clip, sym.Concat, sym.cos, sym.cosh, sym.degrees, sym.dot,
@@ -15,7 +15,7 @@ namespaces:
 
 operators:
   cast_storage:
-    doc: The data with another storage type. A graph computes it as dense.
+    doc: The data with another storage type.
     inputs: [data]
     params: {stype: StorageType}
     formulas: {output: data}

@@ -25,7 +25,8 @@ rules:
   FMT-5:
     title: Records with NumPy's shapes
     text: >
-      Version 3 (0xF993FACA) always loads, and version 2 is what is written.
+      Version 3 (0xF993FACA) always loads. It is written for dense arrays under `np_shape`, and for
+      a scalar; otherwise version 2 is.
     difference: >
       MXNet loads each of the two only in its own shape mode.
   FMT-6:

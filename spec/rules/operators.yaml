@@ -40,9 +40,9 @@ rules:
     difference: >
       On the CPU, MXNet updates them during backward, and fills gamma with ones.
   OP-7:
-    title: No rank 0
+    title: Results without axes
     text: >
-      A result with no axes left has the shape (1). An empty `axis` reduces everything, and
+      A reduction with no axes left has the shape (1). An empty `axis` reduces everything, and
       `exclude` reduces the axes that are not listed.
   OP-8:
     title: Types of results
@@ -114,3 +114,14 @@ rules:
       Results and bound gradients have the storage types that MXNet gives them. Arithmetic that
       keeps zeros, slices, sums and products read only the stored entries, forward and backward,
       so they work on arrays that would not fit in memory if they were dense.
+  OP-21:
+    title: NumPy's shapes
+    text: >
+      Under `np_shape`, or after `set_np_shape`, 0 is a length, the empty shape is that of a scalar,
+      and -1 is an unknown length. Otherwise 0 and the empty shape mean unknown, and indexing that
+      leaves no axes gives the shape (1).
+  OP-22:
+    title: Empty arrays and scalars
+    text: >
+      Arrays without elements, and arrays without axes, work in operators, gradients and files, and
+      cross to the host and back with their shapes.

@@ -81,6 +81,7 @@ module MXLoom
     module MXLoom.Topics.Scheduler,
     module MXLoom.Topics.SpatialLayers,
     module MXLoom.Topics.Symbol,
+    module MXLoom.Topics.Util,
   )
 where
 
@@ -109,6 +110,7 @@ import MXLoom.Topics.Recurrent
 import MXLoom.Topics.Scheduler
 import MXLoom.Topics.SpatialLayers
 import MXLoom.Topics.Symbol
+import MXLoom.Topics.Util
 import MXLoom.Internal.Args
 import MXLoom.Internal.Classes
 import MXLoom.Internal.Decode

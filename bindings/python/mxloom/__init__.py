@@ -3,6 +3,7 @@
 
 from mxloom._api.context import Context, cpu, current_context, gpu, num_gpus
 from mxloom._api.errors import MXNetError
+from mxloom._api.util import is_np_shape, np_shape, set_np_shape
 from mxloom._support.symbols import AttrScope, attr_scope
 from mxloom._support import startup as _startup
 
@@ -27,6 +28,7 @@ from . import (
     optimizer,
     random,
     sym,
+    util,
 )
 
 init = initializer
@@ -63,6 +65,7 @@ __all__ = [
     "init",
     "initializer",
     "io",
+    "is_np_shape",
     "kv",
     "kvstore",
     "lr_scheduler",
@@ -75,10 +78,13 @@ __all__ = [
     "name",
     "nd",
     "ndarray",
+    "np_shape",
     "num_gpus",
     "operator",
     "optimizer",
     "random",
+    "set_np_shape",
     "sym",
     "symbol",
+    "util",
 ]

@@ -63,6 +63,7 @@ import qualified Driver.Calls.Symbol
 import qualified Driver.Calls.Transcendental
 import qualified Driver.Calls.Unary
 import qualified Driver.Calls.Updates
+import qualified Driver.Calls.Util
 import Driver.Server (serve)
 import MXLoom
 
@@ -128,7 +129,8 @@ main = serve calls errorKind
           Driver.Calls.Symbol.calls,
           Driver.Calls.Transcendental.calls,
           Driver.Calls.Unary.calls,
-          Driver.Calls.Updates.calls
+          Driver.Calls.Updates.calls,
+          Driver.Calls.Util.calls
         ]
 
 -- | The kind of the most specific type at which an exception can be caught.

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from mxloom_runtime.array import imperative, views
 from mxloom_runtime.array.ndarray import NDArray
@@ -16,6 +17,7 @@ from mxloom_runtime.core.arrays import Array, Sparse, Value
 from mxloom_runtime.core.context import HOST, Context, current_context
 from mxloom_runtime.core.errors import BadValueError, MXNetError, PreconditionError
 from mxloom_runtime.core.limits import require_possible
+from mxloom_runtime.core.shape_convention import of_result
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.operators.sparse import patterns
 from mxloom_runtime.operators.sparse.values import (
@@ -29,11 +31,10 @@ from mxloom_runtime.operators.sparse.values import (
 
 
 def checked_shape(shape: Shape) -> Shape:
-    """There are no arrays without axes, so an empty shape is (1,)."""
     if min(shape, default=0) < 0:
         raise MXNetError("", shape, " is no shape: a length is negative")
     require_possible(shape)
-    return shape or (1,)
+    return of_result(shape)
 
 
 def array(source_array: NDArray | Array, ctx: Context | None, dtype: str | None) -> NDArray:
@@ -42,7 +43,7 @@ def array(source_array: NDArray | Array, ctx: Context | None, dtype: str | None)
         copy = source_array.duplicate(context, np.dtype(dtype or source_array.dtype))
         return views.converted(source_array, copy)
     # The ABI has already copied a host's array.
-    return NDArray(np.ascontiguousarray(source_array, dtype or "float32"), context)
+    return NDArray(np.asarray(source_array, dtype or "float32", order="C"), context)
 
 
 def as_array(source: NDArray | Array, dtype: str | None = None) -> NDArray:
@@ -52,15 +53,21 @@ def as_array(source: NDArray | Array, dtype: str | None = None) -> NDArray:
 def zeros(
     shape: Shape, ctx: Context | None, dtype: str | None, stype: str | None = None
 ) -> NDArray:
-    shape, context = checked_shape(shape), ctx or current_context()
-    if stype is None or stype == "default":
-        return NDArray(memory.zeros(shape, np.dtype(dtype or "float32"), context), context)
-    return wrap(patterns.empty(stype, shape, np.dtype(dtype or "float32")), context)
+    """For a shape that a caller gave."""
+    element = np.dtype(dtype or "float32")
+    return allocate(checked_shape(shape), element, ctx or current_context(), stype or "default")
+
+
+def allocate(shape: Shape, dtype: DTypeLike, context: Context, stype: str = "default") -> NDArray:
+    """Zeros of exactly this shape."""
+    if stype == "default":
+        return NDArray(memory.zeros(shape, np.dtype(dtype), context), context)
+    return wrap(patterns.empty(stype, shape, np.dtype(dtype)), context)
 
 
 def zeros_like(model: NDArray) -> NDArray:
     """Dense, whatever the model's storage."""
-    return zeros(model.shape, model.context, model.dtype.name)
+    return allocate(model.shape, model.dtype, model.context)
 
 
 def ones(shape: Shape, ctx: Context | None, dtype: str | None) -> NDArray:
@@ -103,7 +110,7 @@ def mean_of(copies: Sequence[NDArray], context: Context) -> NDArray:
     if all(_equal(values[0], other) for other in values[1:]):
         return first.duplicate(context)
     sums = total([converted(value, np.dtype(np.float64)) for value in values])
-    result = zeros(first.shape, context, first.dtype.name, first.stype)
+    result = allocate(first.shape, first.dtype, context, first.stype)
     result.write(with_stored(sums, stored(sums) / len(values)))
     return result
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from mxloom_runtime.abi.wire import OMITTED
 from mxloom_runtime.array import imperative
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.context import Context
@@ -21,7 +22,11 @@ def _function(distribution: str) -> Callable[..., Any]:
         **parameters: NDArray | float,
     ) -> Any:
         operator, arguments = sampler(distribution, parameters)
-        arguments |= {"shape": shape or (), "dtype": dtype, "out": out}
+        arguments |= {
+            "shape": OMITTED if shape is None and out is None else shape or (),
+            "dtype": dtype,
+            "out": out,
+        }
         if operator.startswith("_random"):
             arguments["ctx"] = ctx
         return imperative.call_operator(operator, arguments)

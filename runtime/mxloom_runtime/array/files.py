@@ -14,6 +14,7 @@ from mxloom_runtime.core.arrays import Csr, Rows
 from mxloom_runtime.core.context import HOST, gpu
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.memory import on_host
+from mxloom_runtime.core.shape_convention import is_np_shape
 from mxloom_runtime.formats import npz, params
 from mxloom_runtime.formats.params import Stored
 from mxloom_runtime.formats.saving import open_saved, replacing
@@ -43,11 +44,11 @@ def _revived(stored: Stored, to_gpus: bool) -> NDArray:
     if stored.stype == "csr":
         indptr, indices = stored.indices
         return CSRNDArray(canonical(Csr(indices, indptr, stored.values, stored.shape)), context)
-    return NDArray(stored.values.reshape(stored.values.shape or (1,)), context)
+    return NDArray(stored.values, context)
 
 
 def write(file: BinaryIO, arrays: Sequence[NDArray], names: Sequence[str] = ()) -> None:
-    params.write(file, list(map(_stored, arrays)), names)
+    params.write(file, list(map(_stored, arrays)), names, is_np_shape())
 
 
 def read(file: BinaryIO, size: int, label: str, to_gpus: bool = False) -> Collection:

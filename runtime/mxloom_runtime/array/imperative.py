@@ -120,9 +120,6 @@ def _validate(
     shapes: Shapes = [target.shape for target in targets] or list(unknown)
     dtypes: DTypes = [target.dtype for target in targets] or list(unknown)
     try:
-        for array in inputs:
-            if 0 in array.shape:
-                raise MXNetError("an input of shape ", array.shape, " has no elements")
         operation.kernel.infer_shapes([array.shape for array in inputs], shapes)
         for shape in filter(None, shapes):
             require_possible(shape)

@@ -19,7 +19,7 @@ from mxloom_runtime.core.context import HOST, Context
 from mxloom_runtime.core.devices import device_of, present_or_host
 from mxloom_runtime.core.errors import BadValueError, MXNetError
 from mxloom_runtime.core.limits import MAX_RANK, require_possible
-from mxloom_runtime.core.memory import address, on_host, placed
+from mxloom_runtime.core.memory import address, as_array, on_host, placed
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.operators.sparse.values import add_into, converted, copy_into, moved, total
 
@@ -41,7 +41,7 @@ class NDArray:
     def __init__(self, values: Array, context: Context) -> None:
         """Takes over contiguous, writable `values`, or copies them to the context's memory."""
         if context is not HOST or type(values) is not np.ndarray:
-            values = placed(values, context)
+            values = as_array(placed(values, context))
         self._values = values
         self.context = context
         self.shape: Shape = values.shape
@@ -166,7 +166,7 @@ class NDArray:
         return self.leaf.gradient if self.leaf else None
 
     def attach_grad(self, grad_req: str, stype: str | None) -> None:
-        gradient = creation.zeros(self.shape, self.context, self.dtype.name, stype or self.stype)
+        gradient = creation.allocate(self.shape, self.dtype, self.context, stype or self.stype)
         self.entry = (Leaf(gradient, grad_req), 0)
 
     def detach(self) -> NDArray:
@@ -229,7 +229,7 @@ class NDArray:
         return self if context is self.context else self.copyto(context)
 
     def tostype(self, stype: str) -> NDArray:
-        result = creation.zeros(self.shape, self.context, self.dtype.name, stype)
+        result = creation.allocate(self.shape, self.dtype, self.context, stype)
         return self.copyto(result)
 
     # Views and arithmetic

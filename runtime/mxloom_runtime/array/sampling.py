@@ -23,7 +23,7 @@ def _drawn(
     out: NDArray | None,
 ) -> NDArray:
     if out is None:
-        out = creation.zeros(shape or (1,), ctx, dtype or default_dtype)
+        out = creation.zeros((1,) if shape is None else shape, ctx, dtype or default_dtype)
     elif shape and shape != out.shape:
         raise MXNetError("cannot draw shape ", shape, " into an array of shape ", out.shape)
     out.require_writable()

@@ -16,6 +16,7 @@ from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import BadIndexError, BadValueError
 from mxloom_runtime.core.memory import address, beside, contiguous, is_on_gpu
+from mxloom_runtime.core.shape_convention import of_result
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.pullback import summed_at
@@ -107,7 +108,8 @@ def get_at(array: NDArray, subscripts: Sequence[Any]) -> NDArray:
         return found
     part = _part(array.dense(), key)
     is_view = array.stype == "default" and _is_basic(key) and part.flags.c_contiguous
-    result = array.view(contiguous(part)) if is_view else NDArray(contiguous(part), array.context)
+    values = contiguous(part).reshape(of_result(part.shape) if array.shape else part.shape)
+    result = array.view(values) if is_view else NDArray(values, array.context)
     if array.stype != "default":
         result = result.duplicate()
     if tape.is_wanted([array]):
@@ -155,7 +157,7 @@ def _is_view_of(value: NDArray, array: NDArray, part: Array) -> bool:
         value.buffer is array.buffer is not None
         and bool(value.live_entry or not array.live_entry)
         and part.flags.c_contiguous
-        and (value.shape, address(value.dense())) == (part.shape or (1,), address(part))
+        and (value.shape, address(value.dense())) == (of_result(part.shape), address(part))
     )
 
 

@@ -65,20 +65,20 @@ def _memory(array: NDArray) -> Array:
 
 
 def reshaped(array: NDArray, shape: Shape, reverse: bool) -> NDArray:
-    if shape and min(shape) > 0:
+    if min(shape, default=1) > 0:
         if math.prod(shape) != array.size:
             raise BadValueError("cannot reshape an array of shape ", array.shape, " to ", shape)
         return front(array, shape)
     inferred: Shapes = [None]
     kernel = table.operation("Reshape", {"shape": shape, "reverse": reverse}).kernel
     kernel.infer_shapes([array.shape], inferred)
-    if not inferred[0]:
+    if inferred[0] is None:
         raise BadValueError("cannot reshape an array of shape ", array.shape, " to ", shape)
     return front(array, inferred[0])
 
 
 def front(array: NDArray, shape: Shape) -> NDArray:
-    if not shape or min(shape) < 0 or math.prod(shape) > array.size:
+    if min(shape, default=0) < 0 or math.prod(shape) > array.size:
         raise BadValueError("an array of shape ", array.shape, " has no view of shape ", shape)
     require_possible(shape)
     view = _memory(array)[: math.prod(shape)].reshape(shape)

@@ -22,5 +22,5 @@ MAX_JSON_BYTES = 1 << 28
 def require_possible(shape: tuple[int, ...]) -> None:
     if len(shape) > MAX_RANK:
         raise MXNetError(f"an array has at most {MAX_RANK} dimensions, not {len(shape)}")
-    if (size := math.prod(filter(None, shape))) >= MAX_ELEMENTS:
+    if (size := math.prod(max(length, 1) for length in shape)) >= MAX_ELEMENTS:
         raise MemoryError(f"an array of {size} elements cannot be allocated")

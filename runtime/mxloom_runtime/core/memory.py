@@ -78,8 +78,8 @@ def as_array(value: Any, dtype: DType | None = None) -> Array:
 def contiguous(values: Array, dtype: DType | None = None) -> Array:
     """Like `np.ascontiguousarray`, but a GPU array stays on its GPU."""
     if not is_on_gpu(values):
-        return np.ascontiguousarray(values, dtype)
-    return values.astype(dtype or values.dtype, order="C", copy=False).reshape(values.shape or 1)
+        return np.asarray(values, dtype, order="C")
+    return values.astype(dtype or values.dtype, order="C", copy=False)
 
 
 def refuse(values: Array, is_bad: Array, error: Callable[[Any], Exception]) -> None:

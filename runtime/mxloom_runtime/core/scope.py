@@ -13,6 +13,13 @@ if TYPE_CHECKING:
     from mxloom_runtime.core.context import Context
 
 
+@dataclass
+class Switch:
+    """A flag that a call can set for the rest of the block that made it."""
+
+    is_on: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Scope(caller.Scope):
     recording: bool = False
@@ -21,6 +28,7 @@ class Scope(caller.Scope):
     attributes: Mapping[str, str] = field(default_factory=dict)
     name_prefix: str = ""
     name_counts: Counter[str] = field(default_factory=Counter)
+    numpy_shapes: Switch = field(default_factory=Switch)
     block: Any = None
     """The name scope of the Gluon block that is being built."""
     eager_run: Any = None

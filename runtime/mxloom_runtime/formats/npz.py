@@ -84,8 +84,8 @@ def _array(file: IO[bytes], size: int) -> Array:
 
 
 def _dense(values: Array) -> Stored:
-    values = np.atleast_1d(params.supported(values))
-    return Stored("default", values.shape, np.ascontiguousarray(values))
+    values = params.supported(values)
+    return Stored("default", values.shape, np.asarray(values, order="C"))
 
 
 def _assembled(members: dict[str, Array]) -> dict[str, Stored]:

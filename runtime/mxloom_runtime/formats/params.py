@@ -66,6 +66,8 @@ def inconsistency(stored: Stored) -> str | None:
     if any(index.ndim != 1 or index.dtype.kind not in "iu" for index in stored.indices):
         return "its indices are not vectors of integers"
     ids = stored.indices[-1]
+    if not shape:
+        return "a sparse array needs at least one axis"
     if stored.stype == "row_sparse":
         what, limit = "row", shape[0]
         if values.shape != (len(ids), *shape[1:]):
@@ -183,11 +185,10 @@ class _Reader:
         if magic in (_V1, _V2, _V3):
             rank = self.number("i")
             is_null = rank == (-1 if magic == _V3 else 0)
-            # There are no 0-d arrays, so V3's scalar becomes a vector of one (OP-7).
-            shape = () if is_null else self.dimensions(rank, "q") or (1,)
+            shape = () if is_null else self.dimensions(rank, "q")
         else:
-            shape = self.dimensions(magic, "I")
-        if not shape:
+            is_null, shape = not magic, self.dimensions(magic, "I")
+        if is_null:
             return Stored("default", (0,), np.empty(0, np.float32))
         device_type, device_id = self.numbers("ii")
         dtype = self.dtype()
@@ -233,17 +234,19 @@ def _packed_shape(shape: Shape) -> bytes:
     return struct.pack(f"<i{len(shape)}q", len(shape), *shape)
 
 
-def _record_header(stored: Stored) -> bytes:
+def _record_header(stored: Stored, numpy_shapes: bool) -> bytes:
     dtype = stored.values.dtype.newbyteorder("<")
     if dtype not in DTYPES:
         raise MXNetError(f"the dtype {stored.values.dtype} cannot be saved")
-    if not 1 <= len(stored.shape) <= MAX_RANK:
+    if len(stored.shape) > MAX_RANK:
         raise MXNetError(f"an array of {len(stored.shape)} dimensions cannot be saved")
     if cause := inconsistency(stored):
         raise MXNetError(cause)
+    # In version 2, rank 0 marks a null array. MXNet has no version 3 of sparse arrays.
+    is_v3 = not stored.shape or (numpy_shapes and stored.stype == "default")
     return b"".join(
         [
-            struct.pack("<Ii", _V2, _STORAGE_TYPES.index(stored.stype)),
+            struct.pack("<Ii", _V3 if is_v3 else _V2, _STORAGE_TYPES.index(stored.stype)),
             _packed_shape(stored.values.shape) if stored.indices else b"",
             _packed_shape(stored.shape),
             struct.pack("<iii", stored.device_type, stored.device_id, DTYPES.index(dtype)),
@@ -259,7 +262,9 @@ def _write_data(target: BinaryIO, array: Array, dtype: DType) -> None:
     target.write(np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data)
 
 
-def write(target: BinaryIO, arrays: Sequence[Stored], names: Sequence[str]) -> None:
+def write(
+    target: BinaryIO, arrays: Sequence[Stored], names: Sequence[str], numpy_shapes: bool = False
+) -> None:
     """Write V2 records. Nothing is written unless all of them can be."""
     if len(names) not in (0, len(arrays)):
         raise MXNetError(f"there are {len(names)} names for {len(arrays)} arrays")
@@ -268,7 +273,7 @@ def write(target: BinaryIO, arrays: Sequence[Stored], names: Sequence[str]) -> N
     headers = []
     for number, stored in enumerate(arrays):
         try:
-            headers.append(_record_header(stored))
+            headers.append(_record_header(stored, numpy_shapes))
         except MXNetError as error:
             raise error.within(
                 f"'{names[number]}': " if names else f"array {number + 1}: "

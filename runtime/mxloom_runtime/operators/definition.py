@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from mxloom_runtime.abi.types import Param
@@ -38,6 +39,11 @@ class Definition:
     aliases: Sequence[str] = ()
     count_param: str | None = None
     through_host: bool = False
+
+    @cached_property
+    def makes_shape(self) -> bool:
+        """Whether its `shape` setting is that of its output, in which lengths may be unknown."""
+        return not self.inputs and any(param.name == "shape" for param in self.params)
 
     @property
     def variadic(self) -> bool:

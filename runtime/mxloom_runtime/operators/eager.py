@@ -10,6 +10,7 @@ from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.memory import contiguous, placed
+from mxloom_runtime.operators import degenerate
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.lowering import Lowering, Operands, choose
 
@@ -21,6 +22,8 @@ def forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Arr
         kernel, back_end, tuple([(array.shape, array.dtype) for array in inputs])
     )
     if not choice:
+        if degenerate.is_among(inputs):
+            return degenerate.forward(kernel, inputs, call)
         return back_end.forward(kernel, inputs, call)
     lowering, shape, dtype = choice
     program, operands = (
@@ -62,6 +65,8 @@ def backward(
     back_end = back_end_of(call.context)
     gradients = [placed(gradient, call.context) for gradient in gradients]
     if not isinstance(call.saved, _Compiled):
+        if degenerate.is_among(inputs) or degenerate.is_among(outputs):
+            return degenerate.backward(kernel, gradients, inputs, outputs, needed, call)
         return back_end.backward(kernel, gradients, inputs, outputs, needed, call)
     lowering, operands = call.saved.lowering, call.saved.operands
     results = [

@@ -15,7 +15,12 @@ from mxloom_runtime.core.arrays import Array, DType, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    Shape,
+    Shapes,
+    conflict,
+    unify,
+)
 from mxloom_runtime.operators.inference import SameShape
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
@@ -118,7 +123,7 @@ def _broadcast(left: Shape, right: Shape) -> Shape:
     for a, b in zip(
         (1,) * (rank - len(left)) + left, (1,) * (rank - len(right)) + right, strict=True
     ):
-        if a > 1 and b > 1 and a != b:
+        if 1 not in (a, b) and conflict(a, b):
             raise MXNetError("the shapes ", left, " and ", right, " cannot be broadcast together")
         sizes.append(b if a == 1 else a if b == 1 else max(a, b))
     return tuple(sizes)

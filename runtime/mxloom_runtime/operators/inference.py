@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TypeGuard
 
 from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.core.arrays import DType, DTypes
@@ -11,10 +10,6 @@ from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.limits import MAX_RANK
 from mxloom_runtime.core.shapes import Shape, Shapes, unify
 from mxloom_runtime.operators.kernel import Kernel
-
-
-def is_complete(shape: Shape | None) -> TypeGuard[Shape]:
-    return shape is not None and 0 not in shape
 
 
 def resolve_axis(axis: int, rank: int) -> int:

@@ -10,7 +10,11 @@ from typing import Any
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shape, Shapes
+from mxloom_runtime.core.shapes import (
+    Shape,
+    Shapes,
+    is_complete,
+)
 
 
 class NumberedOutputs(Sequence[str]):
@@ -66,7 +70,7 @@ class Kernel:
 
     def leaves_size_open(self) -> bool:
         """For an operator without inputs, whether a dimension is inferred from its consumers."""
-        return "shape" in self.settings and not all(self.settings["shape"] or (0,))
+        return "shape" in self.settings and not is_complete(self.settings["shape"])
 
     def sized(self, inferred: Shape) -> Mapping[str, Any]:
         """The settings that produce the inferred shape."""

@@ -10,7 +10,11 @@ from mxloom_runtime.backends.arguments import Activation
 from mxloom_runtime.backends.back_end import BackEnd
 from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DType, DTypes
-from mxloom_runtime.core.shapes import Shape, Shapes
+from mxloom_runtime.core.shapes import (
+    Shape,
+    Shapes,
+    is_degenerate,
+)
 from mxloom_runtime.operators.kernel import Kernel
 
 _CACHE_SIZE = 64
@@ -110,7 +114,7 @@ def _choose(kernel: Kernel, back_end: BackEnd, inputs: Signature) -> Choice | No
     kernel.infer_shapes(list(shapes), outputs)
     kernel.infer_dtypes([dtype for _, dtype in inputs], dtypes)
     shape = outputs[0]
-    if shape is None or dtypes[0] != dtype or any(0 in each for each in (*shapes, shape)):
+    if shape is None or dtypes[0] != dtype or any(map(is_degenerate, (*shapes, shape))):
         return None
     lowering = kind(kernel, back_end)
     return (lowering, shape, dtype) if lowering.accepts(shapes, shape) else None

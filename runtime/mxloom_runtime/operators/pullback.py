@@ -11,9 +11,15 @@ from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
 from mxloom_runtime.backends.numpy.summation import scattered
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array, is_on_gpu
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
-from mxloom_runtime.operators.inference import is_complete
+from mxloom_runtime.core.shapes import (
+    Shape,
+    Shapes,
+    is_complete,
+    is_degenerate,
+    unify,
+)
 from mxloom_runtime.operators.kernel import Kernel
 
 Pullback = Callable[..., Sequence[Array | None]]
@@ -50,8 +56,17 @@ class Differentiable(Kernel):
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         known = [shape for shape in inputs if is_complete(shape)]
         if len(known) == len(inputs):
-            for position, shape in enumerate(self.output_shapes(*known)[: len(outputs)]):
+            for position, shape in enumerate(self._checked_shapes(known)[: len(outputs)]):
                 unify(outputs, position, shape)
+
+    def _checked_shapes(self, shapes: Sequence[Shape]) -> Sequence[Shape]:
+        """`output_shapes` may index the axes and divide by the lengths without checking them."""
+        try:
+            return self.output_shapes(*shapes)
+        except (IndexError, ZeroDivisionError):
+            for shape in filter(is_degenerate, shapes):
+                raise MXNetError("cannot take an input of shape ", shape) from None
+            raise
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         dtypes: DTypes = [None] * len(self.output_names())

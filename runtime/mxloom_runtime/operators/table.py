@@ -13,9 +13,14 @@ from mxloom_runtime.abi.types import MismatchError
 from mxloom_runtime.abi.wire import OMITTED
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.limits import MAX_OUTPUTS
+from mxloom_runtime.core.shape_convention import from_caller, is_np_shape
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+)
 from mxloom_runtime.generated.kernels import KERNELS
 from mxloom_runtime.generated.operators import DEFINITIONS
 from mxloom_runtime.operators.definition import Definition, Input
+from mxloom_runtime.operators.inference import require_sizes
 from mxloom_runtime.operators.kernel import Kernel
 
 _BY_NAME = {name: each for each in DEFINITIONS for name in (each.name, *each.aliases)}
@@ -46,7 +51,7 @@ class Operation:
 
 
 _MOST_RECENT = 1024
-_recent: dict[tuple[str, str], Operation] = {}
+_recent: dict[tuple[str, str, bool], Operation] = {}
 
 
 def exists(name: str) -> bool:
@@ -73,7 +78,8 @@ def operation(name: str, settings: Mapping[str, Any]) -> Operation:
     declared = definition(name)
     given = [settings.get(param.name, OMITTED) for param in declared.params]
     # Keyed by repr, since 1, 1.0 and True compare equal, as do 0.0 and -0.0.
-    key = (declared.name, repr(given))
+    is_numpy = declared.makes_shape and is_np_shape()
+    key = (declared.name, repr(given), is_numpy)
     if not (found := _recent.get(key)):
         if len(_recent) >= _MOST_RECENT:
             _recent.clear()
@@ -91,6 +97,11 @@ def _joined(declared: Definition, given: Sequence[Any]) -> Operation:
         value = complete[param.name] = tuple(value) if isinstance(value, list) else value
         if value != param.default:
             stated[param.name] = value
+        if param.name == "shape" and declared.makes_shape:
+            require_sizes(value or (), "shape", UNKNOWN)
+            complete["shape"] = None if setting is OMITTED else from_caller(value)
+            if complete["shape"] == ():
+                stated["shape"] = ()
     inputs = [each for each in declared.inputs if each.is_taken(complete)]
     kernel = kernel_class(declared.name)(complete)
     if (count := len(kernel.output_names())) > MAX_OUTPUTS:

@@ -17,6 +17,8 @@ import mxloom_runtime.generated.exports  # noqa: F401 (registers the types of se
 from mxloom_conformance.operators.recipes import RECIPES
 from mxloom_runtime.backends.cpu.back_end import CPU
 from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.shapes import UNKNOWN
 from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.operators import eager, table
 from mxloom_runtime.operators.lowering import choose
@@ -370,8 +372,37 @@ def test_partial_shapes_are_never_guessed(each, harness):
     subject = harness(each.name, **each.settings)
     inputs, outputs = subject.shapes(*(array.shape for array in each.arrays()))
     first = inputs[0]
-    for partial in (None, *((*first[:axis], 0, *first[axis + 1 :]) for axis in range(len(first)))):
+    for partial in (
+        None,
+        *((*first[:axis], UNKNOWN, *first[axis + 1 :]) for axis in range(len(first))),
+    ):
         for given in (None, list(outputs)):
             arguments, results = subject.shapes(partial, *inputs[1:], outputs=given)
             for found, true in zip(arguments + results, inputs + outputs, strict=True):
-                assert found is None or all(a in (0, b) for a, b in zip(found, true, strict=True))
+                assert found is None or all(
+                    a in (UNKNOWN, b) for a, b in zip(found, true, strict=True)
+                )
+
+
+@pytest.mark.parametrize("each", [each for each in EVERY_CASE if each.inputs], ids=str)
+def test_empty_and_scalar_inputs_give_the_inferred_shapes_or_a_refusal(each):
+    kernel, arrays = table.operation(each.name, each.settings).kernel, each.arrays()
+    variants = [[array.ravel()[:1].reshape(()).copy() for array in arrays]]
+    for size in {size for array in arrays for size in array.shape}:
+        variants.append(
+            [a[tuple(slice(0 if n == size else n) for n in a.shape)].copy() for a in arrays]
+        )
+    for inputs in variants:
+        shapes, call = [None] * len(kernel.output_names()), Call(True, np.random.default_rng(0))
+        with np.errstate(all="ignore"):
+            try:
+                kernel.infer_shapes([array.shape for array in inputs], shapes)
+                outputs = eager.forward(kernel, inputs, call)
+            except MXNetError:
+                continue
+            assert [(type(out), out.shape) for out in outputs] == [(np.ndarray, s) for s in shapes]
+            if each.gradients:
+                heads, needed = list(map(np.ones_like, outputs)), [True] * len(inputs)
+                found = eager.backward(kernel, heads, inputs, outputs, needed, call)
+                for gradient, array in zip(found, inputs, strict=True):
+                    assert gradient is None or gradient.shape == array.shape

@@ -919,7 +919,7 @@ typedef union {
     mxl_BaseModule as_BaseModule;
 } mxl_BucketingModule;
 
-/** An array of one dtype on one context. It has at least one axis. */
+/** An array of one dtype on one context. */
 typedef union {
     mxl_handle handle;
 } mxl_NDArray;
@@ -1024,7 +1024,10 @@ typedef union {
     mxl_handle handle;
 } mxl_Updater;
 
-/** A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown. */
+/**
+ * A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1
+ * under `np_shape`.
+ */
 typedef union {
     mxl_handle handle;
 } mxl_Parameter;

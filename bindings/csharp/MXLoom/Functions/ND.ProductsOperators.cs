@@ -7,7 +7,7 @@ public static partial class ND
     /// The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b choose
     /// the opposite end of lhs and of rhs.
     /// </summary>
-    /// <param name="forwardStype">The storage of the result. A graph computes it as dense.</param>
+    /// <param name="forwardStype">The storage of the result.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray Dot(
@@ -24,7 +24,7 @@ public static partial class ND
     /// One matrix product for each entry of the leading axes. transpose_a and transpose_b transpose the matrices of lhs
     /// and of rhs first.
     /// </summary>
-    /// <param name="forwardStype">The storage of the result. A graph computes it as dense.</param>
+    /// <param name="forwardStype">The storage of the result.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray BatchDot(

@@ -3,7 +3,7 @@ namespace MXLoom;
 
 public static partial class ND
 {
-    /// <summary>The data with another storage type. A graph computes it as dense.</summary>
+    /// <summary>The data with another storage type.</summary>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray CastStorage(NDArray data, StorageType stype, OneOrMore? output = null, string? name = null) =>

@@ -7,7 +7,7 @@ public static partial class Sym
     /// The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b choose
     /// the opposite end of lhs and of rhs.
     /// </summary>
-    /// <param name="forwardStype">The storage of the result. A graph computes it as dense.</param>
+    /// <param name="forwardStype">The storage of the result.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Dot(
@@ -29,7 +29,7 @@ public static partial class Sym
     /// One matrix product for each entry of the leading axes. transpose_a and transpose_b transpose the matrices of lhs
     /// and of rhs first.
     /// </summary>
-    /// <param name="forwardStype">The storage of the result. A graph computes it as dense.</param>
+    /// <param name="forwardStype">The storage of the result.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BatchDot(

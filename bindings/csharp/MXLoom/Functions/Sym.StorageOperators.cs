@@ -3,7 +3,7 @@ namespace MXLoom;
 
 public static partial class Sym
 {
-    /// <summary>The data with another storage type. A graph computes it as dense.</summary>
+    /// <summary>The data with another storage type.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol CastStorage(

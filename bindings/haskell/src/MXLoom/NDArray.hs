@@ -5,7 +5,7 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | An array of one dtype on one context. It has at least one axis. Import this module qualified.
+-- | An array of one dtype on one context. Import this module qualified.
 module MXLoom.NDArray
   (
     -- * Members

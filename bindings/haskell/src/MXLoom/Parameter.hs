@@ -8,8 +8,8 @@
 {-# LANGUAGE TypeApplications #-}
 {-# LANGUAGE TypeFamilies #-}
 
--- | A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
--- Import this module qualified.
+-- | A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1
+-- under @np_shape@. Import this module qualified.
 module MXLoom.Parameter
   (
     -- * Members

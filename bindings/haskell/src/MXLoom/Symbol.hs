@@ -270,7 +270,8 @@ inferShape self' named' =
     "Symbol.infer_shape"
     [Call.encode @Symbol self', Call.named "in_order" named', Call.named "shapes" named']
 
--- | Like @infer_shape@, with an empty shape or a 0 for whatever stays unknown.
+-- | Like @infer_shape@. An unknown rank is an empty shape, and an unknown length 0, or -1 under
+-- @np_shape@.
 inferShapePartial ::
   HasCallStack =>
   Symbol ->

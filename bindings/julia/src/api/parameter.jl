@@ -39,7 +39,8 @@ const PARAMETER_METHODS = Dict(
         var::Union{Nothing,Function}=nothing,
     ) -> Parameter
 
-A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
+A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1
+under `np_shape`.
 
 - `grad_req`: What backward does to a gradient array: nothing, overwrite it, or add to it.
   One of `:null`, `:write`, `:add`.

@@ -167,7 +167,8 @@ end
         shapes...,
     ) -> InferredShapes
 
-Like `infer_shape`, with an empty shape or a 0 for whatever stays unknown.
+Like `infer_shape`. An unknown rank is an empty shape, and an unknown length 0, or -1 under
+`np_shape`.
 """
 function infer_shape_partial(
     node::SymbolicNode,

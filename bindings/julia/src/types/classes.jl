@@ -840,7 +840,7 @@ bucket.
 """
     NDArray <: RuntimeObject
 
-An array of one dtype on one context. It has at least one dimension.
+An array of one dtype on one context.
 
 # Properties
 - `shape::Dims`: The length of each dimension.
@@ -1050,7 +1050,8 @@ An optimizer together with the states of the weights that it has updated.
 """
     Parameter <: RuntimeObject
 
-A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
+A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1
+under `np_shape`.
 
 # Properties
 - `name::String`: The full name.

@@ -30,6 +30,7 @@ use AI::MXLoom::Namespace::Operator ();
 use AI::MXLoom::Namespace::Optimizer ();
 use AI::MXLoom::Namespace::Random ();
 use AI::MXLoom::Namespace::Sym ();
+use AI::MXLoom::Namespace::Util ();
 use AI::MXLoom::Context ();
 
 sub import {
@@ -69,6 +70,7 @@ sub optimizer { return 'AI::MXLoom::Namespace::Optimizer' }
 sub random { return 'AI::MXLoom::Namespace::Random' }
 sub sym { return 'AI::MXLoom::Namespace::Sym' }
 sub symbol { return 'AI::MXLoom::Namespace::Sym' }
+sub util { return 'AI::MXLoom::Namespace::Util' }
 sub Context { return @_ ? 'AI::MXLoom::Context'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Context' }
 sub cpu { return AI::MXLoom::Internal::Call::function( 'cpu', @_ ) }
 sub gpu { return AI::MXLoom::Internal::Call::function( 'gpu', @_ ) }
@@ -76,6 +78,9 @@ sub current_context { return AI::MXLoom::Internal::Call::function( 'current_cont
 sub num_gpus { return AI::MXLoom::Internal::Call::function( 'num_gpus', @_ ) }
 sub attr_scope { return AI::MXLoom::Internal::Call::function( 'attr_scope', @_ ) }
 sub AttrScope { return AI::MXLoom::Internal::Call::function( 'attr_scope', @_ ) }
+sub np_shape { return AI::MXLoom::Internal::Call::function( 'np_shape', @_ ) }
+sub set_np_shape { return AI::MXLoom::Internal::Call::function( 'set_np_shape', @_ ) }
+sub is_np_shape { return AI::MXLoom::Internal::Call::function( 'is_np_shape', @_ ) }
 
 1;
 
@@ -289,6 +294,14 @@ See L<AI::MXLoom::Namespace::Sym>.
 
 Also called C<symbol>.
 
+=head2 util
+
+    mx->util
+
+The switch between MXNet's classic shapes and NumPy's.
+
+See L<AI::MXLoom::Namespace::Util>.
+
 =head2 Context
 
     mx->Context( $device_type, device_id => 0 )
@@ -356,5 +369,43 @@ Gives attributes, such as C<ctx_group>, to the nodes that a block of code makes.
 Runs the code in that scope, and returns what it returns.
 
 Also called C<AttrScope>.
+
+=head2 np_shape
+
+    mx->np_shape( sub { ... }, active => 1 )
+
+Uses NumPy's shapes for a block of code: 0 is a length, an empty shape is that of a scalar, and -1
+is an unknown length. In classic shapes, 0 and the empty shape mean unknown.
+
+=over
+
+=item C<< active >>: C<< Bool >>
+
+=back
+
+Runs the code in that scope, and returns what it returns.
+
+=head2 set_np_shape
+
+    mx->set_np_shape( $active )
+
+Turns NumPy's shapes on or off, and returns whether they were on. That lasts to the end of the
+innermost C<np_shape> block, and outside any it holds for the whole process.
+
+=over
+
+=item C<< active >>: C<< Bool >>
+
+=back
+
+Returns C<< Bool >>.
+
+=head2 is_np_shape
+
+    mx->is_np_shape
+
+Whether NumPy's shapes are in use.
+
+Returns C<< Bool >>.
 
 =cut

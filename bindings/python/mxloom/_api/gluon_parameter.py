@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 
 
 class Parameter(Object):
-    """A weight with a copy and a gradient on each of its contexts. A 0 in its shape means
-    unknown.
+    """A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1
+    under `np_shape`.
     """
 
     _class_id = 677778355
@@ -66,8 +66,8 @@ class Parameter(Object):
         stype: StorageType = "default",
         grad_stype: StorageType = "default",
     ) -> None:
-        """A weight with a copy and a gradient on each of its contexts. A 0 in its shape means
-        unknown.
+        """A weight with a copy and a gradient on each of its contexts. An unknown length is 0,
+        or -1 under `np_shape`.
 
         Args:
             allow_deferred_init: Lets the first forward pass complete the shape.

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 class NDArray(arrays.ArrayIdioms, Object):
-    """An array of one dtype on one context. It has at least one axis."""
+    """An array of one dtype on one context."""
 
     _class_id = 998158222
 

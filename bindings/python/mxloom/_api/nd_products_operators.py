@@ -22,7 +22,7 @@ def dot(
     and transpose_b choose the opposite end of lhs and of rhs.
 
     Args:
-        forward_stype: The storage of the result. A graph computes it as dense.
+        forward_stype: The storage of the result.
         out: Where to write the result.
         name: Ignored, so that the same code works on arrays and symbols.
     """
@@ -42,7 +42,7 @@ def batch_dot(
     transpose the matrices of lhs and of rhs first.
 
     Args:
-        forward_stype: The storage of the result. A graph computes it as dense.
+        forward_stype: The storage of the result.
         out: Where to write the result.
         name: Ignored, so that the same code works on arrays and symbols.
     """

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 def cast_storage(
     data: NDArray, stype: StorageType, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """The data with another storage type. A graph computes it as dense.
+    """The data with another storage type.
 
     Args:
         out: Where to write the result.

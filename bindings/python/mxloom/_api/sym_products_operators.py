@@ -23,7 +23,7 @@ def dot(
     and transpose_b choose the opposite end of lhs and of rhs.
 
     Args:
-        forward_stype: The storage of the result. A graph computes it as dense.
+        forward_stype: The storage of the result.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -43,7 +43,7 @@ def batch_dot(
     transpose the matrices of lhs and of rhs first.
 
     Args:
-        forward_stype: The storage of the result. A graph computes it as dense.
+        forward_stype: The storage of the result.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

@@ -16,7 +16,7 @@ def cast_storage(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
-    """The data with another storage type. A graph computes it as dense.
+    """The data with another storage type.
 
     Args:
         name: The node's name; by default the operator's with a counter.

@@ -108,7 +108,9 @@ class Symbol(symbols.SymbolIdioms, Object):
     def infer_shape_partial(
         self, *in_order: int | Sequence[int] | None, **shapes: int | Sequence[int]
     ) -> InferredShapes:
-        """Like `infer_shape`, with an empty shape or a 0 for whatever stays unknown."""
+        """Like `infer_shape`. An unknown rank is an empty shape, and an unknown length 0, or -1
+        under `np_shape`.
+        """
         return types.InferredShapes.adopt(call(
             "Symbol.infer_shape_partial", self, in_order, shapes
         ))

@@ -516,6 +516,11 @@ offer("attr_scope", :scope, MXLoom.attr_scope, :scope,
 offer("name.prefixed", :scope, MXLoom.Naming.prefixed, :scope,
     ("prefix", :prefix, :required, :string))
 offer("name.restarted", :scope, MXLoom.Naming.restarted, :scope)
+offer("np_shape", :scope, MXLoom.np_shape, :scope,
+    ("active", :active, :keyword, :bool))
+offer("set_np_shape", :function, MXLoom.set_np_shape, :bool,
+    ("active", :active, :required, :bool))
+offer("is_np_shape", :function, MXLoom.is_np_shape, :bool)
 offer("nd.contrib.interleaved_matmul_selfatt_qk", :function, MXLoom.NDContrib.interleaved_matmul_selfatt_qk, :object,
     ("queries_keys_values", :queries_keys_values, :required, :object),
     ("heads", :heads, :keyword, :int),

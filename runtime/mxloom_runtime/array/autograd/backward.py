@@ -75,7 +75,7 @@ def grad(
         if not variable.live_entry or variable.live_entry[0] not in reached:
             raise MXNetError(f"variable {position} is not part of the recorded graph")
         wanted.append(variable.live_entry)
-    results = [creation.zeros(v.shape, v.context, v.dtype.name, v.stype) for v in variables]
+    results = [creation.allocate(v.shape, v.dtype, v.context, v.stype) for v in variables]
     with scope.entered(scope.changed(recording=create_graph, training=train_mode)):
         if create_graph:
             recorded = second_order.gradients(steps, seeds, wanted)

@@ -15,7 +15,13 @@ from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shapes, unify
+from mxloom_runtime.core.shape_convention import from_caller, is_np_shape, np_shape, to_caller
+from mxloom_runtime.core.shapes import (
+    Shapes,
+    is_complete,
+    is_degenerate,
+    unify,
+)
 from mxloom_runtime.operators.definition import Input
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.table import Operation
@@ -58,13 +64,21 @@ class _Custom(Kernel):
         return arguments + states, outputs
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        arguments = [shape or () for shape in inputs[: self._argument_count]]
-        if arguments and (not arguments[0] or 0 in arguments[0]):
+        arguments = inputs[: self._argument_count]
+        if arguments and not is_complete(arguments[0]):
             return
-        answer = self._split("infer_shape", self._prop.infer_shape(arguments))
-        for known, shapes in zip((inputs, outputs), answer, strict=True):
-            for position, shape in enumerate(shapes):
-                unify(known, position, tuple(shape) or None)
+        # Classic shapes cannot describe an empty array or a scalar.
+        is_numpy = is_np_shape() or any(is_degenerate(s) for s in arguments if s is not None)
+        with scope.entered(np_shape(is_numpy)):
+            answer = self._split(
+                "infer_shape", self._prop.infer_shape(list(map(to_caller, arguments)))
+            )
+            # The operator was shown () for an unknown rank, and may have passed that on.
+            is_ambiguous = None in arguments and () not in arguments
+            for known, shapes in zip((inputs, outputs), answer, strict=True):
+                for position, shape in enumerate(shapes):
+                    if shape or not is_ambiguous:
+                        unify(known, position, from_caller(tuple(shape)))
 
     def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
         arguments = inputs[: self._argument_count]
@@ -86,7 +100,7 @@ class _Custom(Kernel):
         self.infer_shapes([value.shape for value in inputs], shapes)
         self.infer_dtypes([value.dtype for value in inputs], dtypes)
         outputs = [
-            creation.zeros(shape or (), call.context, dtype.name)
+            creation.allocate(shape or (), dtype, call.context)
             for shape, dtype in zip(shapes, dtypes, strict=True)
         ]
         with scope.entered(

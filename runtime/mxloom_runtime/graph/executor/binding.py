@@ -17,7 +17,8 @@ from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.devices import require_present
 from mxloom_runtime.core.errors import BadValueError, MXNetError, StateError
-from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.core.shape_convention import from_caller
+from mxloom_runtime.core.shapes import Shape, is_complete
 from mxloom_runtime.graph.executor.executor import Executor
 from mxloom_runtime.graph.executor.gradient_storage import gradient_stypes
 from mxloom_runtime.graph.executor.placement import place
@@ -39,7 +40,7 @@ class _Slot:
     context: Context
 
     def allocate(self, stype: str) -> NDArray:
-        return creation.zeros(self.shape, self.context, self.dtype.name, stype)
+        return creation.allocate(self.shape, self.dtype, self.context, stype)
 
     def view_of(self, array: NDArray) -> NDArray | None:
         alike = (array.dtype, array.context, array.stype) == (self.dtype, self.context, "default")
@@ -147,10 +148,8 @@ def plan(
 ) -> dict[Node, _Slot]:
     contexts = place(graph, ctx, group2ctx)
     variables = graph.variables
-    known = inference.infer_shapes(
-        graph, {n: shapes[n.name] for n in variables if n.name in shapes}
-    )
-    if unknown := [n.name for n in variables if not inference.is_complete(known.get(Output(n, 0)))]:
+    known = inference.infer_shapes(graph, {n: from_caller(shapes.get(n.name)) for n in variables})
+    if unknown := [n.name for n in variables if not is_complete(known.get(Output(n, 0)))]:
         raise MXNetError(f"cannot infer the shape of {', '.join(unknown[:10])}")
     stated = {node: np.dtype(dtypes[node.name]) for node in variables if node.name in dtypes}
     types = inference.infer_dtypes(graph, stated, assume_float32=True)

@@ -185,7 +185,7 @@ class Executor:
 def _output(type_: ValueType, earlier: NDArray | None) -> NDArray:
     if earlier and type_.stype == "default" and earlier.size >= math.prod(type_.shape):
         return earlier.detach().front_view(type_.shape)
-    return creation.zeros(type_.shape, type_.context, type_.dtype.name, type_.stype)
+    return creation.allocate(type_.shape, type_.dtype, type_.context, type_.stype)
 
 
 def _target(array: NDArray) -> Array | None:

@@ -11,7 +11,7 @@ from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.core.context import HOST, Context
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.core.shapes import Shape, is_complete
 from mxloom_runtime.graph.symbol import inference
 from mxloom_runtime.graph.symbol.graph import Graph, Node, Output
 from mxloom_runtime.operators.sparse import dispatch
@@ -74,9 +74,6 @@ def infer_types(
 ) -> TypedGraph:
     """`variables` has the type of each of the graph's, and `contexts` the device of each node."""
     given = dict(zip(graph.variables, variables, strict=True))
-    for node, each in given.items():
-        if not inference.is_complete(each.shape):
-            raise MXNetError(f"'{node.name}' has shape ", each.shape, ", so it has no elements")
     shapes = inference.infer_shapes(graph, {node: each.shape for node, each in given.items()})
     dtypes = inference.infer_dtypes(graph, {node: each.dtype for node, each in given.items()}, True)
     types = {Output(node, 0): each for node, each in given.items()}
@@ -84,8 +81,8 @@ def infer_types(
     for node, operation in steps:
         stypes = dispatch.storage_types(operation, [types[source].stype for source in node.inputs])
         for value, stype in zip(node.outputs(), stypes, strict=True):
-            if not inference.is_complete(shapes.get(value)):
-                raise MXNetError(f"the shape of {value.name} is empty or cannot be inferred")
+            if not is_complete(shapes.get(value)):
+                raise MXNetError(f"the shape of {value.name} cannot be inferred")
             # Only a matrix can be csr, and storage types are inferred without shapes.
             stored_as = "default" if stype == "csr" and len(shapes[value]) != 2 else stype
             types[value] = ValueType(shapes[value], dtypes[value], stored_as, contexts[node])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from mxloom_runtime.abi.wire import OMITTED
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.graph.symbol.symbol import Symbol
@@ -15,7 +16,12 @@ def _function(distribution: str) -> Callable[..., Symbol]:
         shape: Shape | None, dtype: str | None, name: str | None, **parameters: Symbol | float
     ) -> Symbol:
         operator, arguments = sampler(distribution, parameters)
-        arguments |= {"shape": shape or (), "dtype": dtype, "name": name, "attr": None}
+        arguments |= {
+            "shape": OMITTED if shape is None else shape,
+            "dtype": dtype,
+            "name": name,
+            "attr": None,
+        }
         return building.call_operator(operator, arguments)
 
     return node

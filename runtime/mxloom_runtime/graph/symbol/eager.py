@@ -13,7 +13,7 @@ from mxloom_runtime.array import imperative
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import BadValueError, StateError
-from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.core.shapes import Shape, is_complete
 from mxloom_runtime.core.traversal import sources_first
 from mxloom_runtime.graph.symbol import inference
 from mxloom_runtime.graph.symbol.graph import Graph, Node, Output
@@ -88,7 +88,7 @@ class EagerRun:
             elif all(source in self._values for source in node.inputs):
                 operation = node.operation
                 if inference.leaves_size_open(operation):
-                    if not inference.is_complete(shape):
+                    if not is_complete(shape):
                         continue
                     ((_, operation),) = inference.sized_steps(Graph(node.outputs()), shapes)
                 self._apply(node, operation)

@@ -13,10 +13,12 @@ import numpy as np
 
 from mxloom_runtime.abi import types
 from mxloom_runtime.abi.wire import ELEMENT_TYPES
+from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import DType, DTypes
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.limits import require_possible
-from mxloom_runtime.core.shapes import Shape, Shapes
+from mxloom_runtime.core.shape_convention import from_caller, np_shape
+from mxloom_runtime.core.shapes import Shape, Shapes, is_complete
 from mxloom_runtime.core.traversal import sources_first
 from mxloom_runtime.graph.symbol import partial_shapes
 from mxloom_runtime.graph.symbol.graph import Graph, Node, Output
@@ -111,14 +113,14 @@ def _spread_dtypes(operation: Operation, inputs: DTypes, outputs: DTypes) -> Non
     operation.kernel.infer_dtypes(inputs, outputs)
 
 
-def _declared_shape(node: Node) -> Shape | None:
+def declared_shape(node: Node) -> Shape | None:
     try:
         shape: Shape = types.SHAPE.convert(from_text(node.attributes["__shape__"], types.SHAPE))
     except KeyError:
         return None
     except types.MismatchError as error:
         raise MXNetError(f"the __shape__ of '{node.name}': {error}") from None
-    return shape
+    return from_caller(shape)
 
 
 def _coded(node: Node, key: str, choices: tuple[T, ...]) -> T | None:
@@ -137,14 +139,15 @@ def declared_storage(node: Node) -> str:
 
 
 def infer_shapes(
-    graph: Graph, given: Mapping[Node, Shape], as_reported: bool = False
+    graph: Graph, given: Mapping[Node, Shape | None], as_reported: bool = False
 ) -> dict[Output, Shape]:
     """A given shape takes precedence over a variable's own attribute."""
     solver = _Solver[Shape](partial(_spread_shapes, as_reported), is_complete)
     for node in graph.variables:
-        if shape := given.get(node) or _declared_shape(node):
+        shape = given.get(node)
+        if (shape := declared_shape(node) if shape is None else shape) is not None:
             require_possible(shape)
-            solver.known[Output(node, 0)] = tuple(max(length, 0) for length in shape)
+            solver.known[Output(node, 0)] = shape
     solver.solve(graph)
     return solver.known
 
@@ -184,10 +187,6 @@ def forward_dtype(value: Output) -> DType | None:
     return _FORWARD_DTYPES[value.node][value.position]
 
 
-def is_complete(shape: Shape | None) -> bool:
-    return bool(shape) and 0 not in (shape or ())
-
-
 def leaves_size_open(operation: Operation) -> bool:
     """Whether it is a constant with dimensions that are inferred from its consumer."""
     return not operation.inputs and operation.kernel.leaves_size_open()
@@ -198,6 +197,7 @@ def sized_steps(graph: Graph, shapes: Mapping[Output, Shape]) -> list[tuple[Node
         if not leaves_size_open(operation) or Output(node, 0) not in shapes:
             return operation
         settings = {**operation.stated, **operation.kernel.sized(shapes[Output(node, 0)])}
-        return table.operation(operation.name, settings)
+        with scope.entered(np_shape(True)):
+            return table.operation(operation.name, settings)
 
     return [(node, sized(node, operation)) for node, operation in graph.steps]

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.shape_convention import is_np_shape, np_shape
 from mxloom_runtime.formats import json_text
 from mxloom_runtime.formats.params import LFS_POINTER
 from mxloom_runtime.graph.symbol import upgrades
 from mxloom_runtime.graph.symbol.graph import Node, Output, require_node_count
+from mxloom_runtime.graph.symbol.inference import declared_shape
 from mxloom_runtime.graph.symbol.naming import RESERVED, is_free_form, stored_attributes
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.table import Operation
@@ -27,10 +30,15 @@ def read(text: bytes, label: str) -> list[Output]:
         _require_operators(entries)
         nodes: list[Node] = []
         version = upgrades.version_of(document)
+        attributes = document.get("attrs")
+        is_numpy = isinstance(attributes, dict) and attributes.get("is_np_shape") == ["int", 1]
         for number, entry in enumerate(entries):
             place = f", node {number}"
             place += f" ('{_member(entry, 'name', str)}')"
-            nodes.append(_node(entry, nodes, version))
+            with scope.entered(np_shape(is_numpy)):
+                nodes.append(_node(entry, nodes, version))
+            if is_np_shape() and not is_numpy:
+                _convert_classic_shape(nodes[-1])
         place = ""
         require_node_count(sum(node.output_count for node in nodes))
         heads = [_output(head, nodes) for head in _member(document, "heads", list)]
@@ -40,6 +48,16 @@ def read(text: bytes, label: str) -> list[Output]:
         error.within(f"{label}{place}: ")
         raise
     return heads
+
+
+def _convert_classic_shape(node: Node) -> None:
+    """A declared shape is read in the convention that is in use when shapes are inferred."""
+    with scope.entered(np_shape(False)):
+        shape = None if node.operation else declared_shape(node)
+    if shape is not None:
+        node.attributes["__shape__"] = str(shape)
+    elif not node.operation:
+        node.attributes.pop("__shape__", None)
 
 
 def _require_operators(entries: Sequence[Any]) -> None:

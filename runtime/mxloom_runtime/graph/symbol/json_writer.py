@@ -6,6 +6,7 @@ import json
 from itertools import accumulate
 from typing import Any
 
+from mxloom_runtime.core.shape_convention import is_np_shape
 from mxloom_runtime.graph.symbol.graph import Graph, Node, Output
 from mxloom_runtime.graph.symbol.naming import is_free_form
 
@@ -37,11 +38,12 @@ def write(graph: Graph) -> str:
         node.output_count + (node.operation.kernel.hidden_outputs if node.operation else 0)
         for node in graph.nodes
     ]
+    convention = {"is_np_shape": ["int", 1]} if is_np_shape() else {}
     rest = {
         "arg_nodes": [numbers[node] for node in graph.variables],
         "node_row_ptr": list(accumulate(counts, initial=0)),
         "heads": [[numbers[head.node], head.position, 0] for head in graph.heads],
-        "attrs": {"mxnet_version": ["int", _MXNET_VERSION]},
+        "attrs": {**convention, "mxnet_version": ["int", _MXNET_VERSION]},
     }
     # MXNet's reader does not support \u escapes.
     nodes = ",\n".join(f"    {json.dumps(described(n), ensure_ascii=False)}" for n in graph.nodes)

@@ -5,7 +5,12 @@ from __future__ import annotations
 import math
 
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shape, Shapes
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+    Shapes,
+    is_complete,
+)
 from mxloom_runtime.operators.table import Operation
 
 _WAIT_FOR_RANK = {"Convolution", "Deconvolution", "Embedding", "FullyConnected", "RNN"}
@@ -21,36 +26,40 @@ _TRIAL_LENGTHS = (720, 1440)
 
 def spread(operation: Operation, inputs: Shapes, outputs: Shapes) -> None:
     name, data = operation.name, inputs[0] if inputs else ()
-    is_partial = data is not None and 0 in data
+    is_partial = data is not None and UNKNOWN in data
     if data is None and name in _WAIT_FOR_RANK:
         return
-    if not any(outputs) and is_partial and name in _WAIT_FOR_LENGTHS:
+    was_known = any(shape is not None for shape in outputs)
+    if not was_known and is_partial and name in _WAIT_FOR_LENGTHS:
         return
-    if name == "take" and 0 in (inputs[1] or ()):
+    if name == "take" and UNKNOWN in (inputs[1] or ()):
         return
-    was_known = any(outputs)
     operation.kernel.infer_shapes(inputs, outputs)
     if name.startswith("broadcast_") and len(inputs) == 2 and outputs[0] and not was_known:
         outputs[0] = _unknown_where_any_is(outputs[0], inputs)
-    if name == "Reshape" and data and data.count(0) == 1 and outputs[0] and all(outputs[0]):
-        rest = math.prod(filter(None, data))
-        inputs[0] = tuple(length or math.prod(outputs[0]) // rest for length in data)
+    if name == "Reshape" and data and data.count(UNKNOWN) == 1 and is_complete(outputs[0]):
+        rest = math.prod(length for length in data if length != UNKNOWN)
+        inputs[0] = _filled(data, math.prod(outputs[0]) // rest if rest else UNKNOWN)
     if is_partial and name in _CARRY_UNKNOWN_LENGTHS and outputs[0] is None:
         first, second = (_tried(operation, inputs, length) for length in _TRIAL_LENGTHS)
         if first and second:
-            outputs[0] = tuple(a if a == b else 0 for a, b in zip(first, second, strict=True))
+            outputs[0] = tuple(a if a == b else UNKNOWN for a, b in zip(first, second, strict=True))
 
 
 def _unknown_where_any_is(output: Shape, inputs: Shapes) -> Shape:
-    unknown = {at - len(s) for s in inputs if s for at, length in enumerate(s) if not length}
-    return tuple(0 if at in unknown else n for at, n in enumerate(output, -len(output)))
+    unknown = {at - len(s) for s in inputs if s for at, length in enumerate(s) if length == UNKNOWN}
+    return tuple(UNKNOWN if at in unknown else n for at, n in enumerate(output, -len(output)))
+
+
+def _filled(shape: Shape, length: int) -> Shape:
+    return tuple(length if each == UNKNOWN else each for each in shape)
 
 
 def _tried(operation: Operation, inputs: Shapes, length: int) -> Shape | None:
     """The output's shape if every unknown length were this one."""
     outputs: Shapes = [None]
     try:
-        filled: Shapes = [shape and tuple(each or length for each in shape) for shape in inputs]
+        filled: Shapes = [shape and _filled(shape, length) for shape in inputs]
         operation.kernel.infer_shapes(filled, outputs)
     except MXNetError:
         return None

@@ -14,7 +14,8 @@ from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.core.context import Context, current_context
 from mxloom_runtime.core.errors import BadIndexError, BadTypeError, BadValueError, MXNetError
-from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.core.shape_convention import from_caller, to_caller
+from mxloom_runtime.core.shapes import Shape, is_complete
 from mxloom_runtime.formats import json_text
 from mxloom_runtime.formats.saving import replacing
 from mxloom_runtime.graph.symbol import inference, json_writer
@@ -171,21 +172,25 @@ class Symbol:
         ordered = {n: v for n, v in zip(graph.arguments, in_order, strict=False) if v is not None}
         return ordered | {node: named[node.name] for node in graph.variables if node.name in named}
 
+    def _given(
+        self, in_order: Sequence[Shape | None], shapes: Mapping[str, Shape]
+    ) -> dict[Node, Shape | None]:
+        return {node: from_caller(s) for node, s in self.by_variable(in_order, shapes).items()}
+
     def infer_shape_partial(
         self, in_order: Sequence[Shape | None], shapes: Mapping[str, Shape]
     ) -> tuple[list[Shape], list[Shape], list[Shape]]:
-        given = self.by_variable(in_order, shapes)
-        known = inference.infer_shapes(self.graph, given, as_reported=True)
-        arguments, outputs, states = ([known.get(v, ()) for v in group] for group in self._groups())
+        known = inference.infer_shapes(self.graph, self._given(in_order, shapes), as_reported=True)
+        arguments, outputs, states = (
+            [to_caller(known.get(v)) for v in group] for group in self._groups()
+        )
         return arguments, outputs, states
 
     def infer_shape(
         self, in_order: Sequence[Shape | None], shapes: Mapping[str, Shape]
     ) -> Inferred[Shape]:
-        known = inference.infer_shapes(self.graph, self.by_variable(in_order, shapes))
-        return self._all_or_none(
-            "shape", {v: s for v, s in known.items() if inference.is_complete(s)}
-        )
+        known = inference.infer_shapes(self.graph, self._given(in_order, shapes))
+        return self._all_or_none("shape", {v: s for v, s in known.items() if is_complete(s)})
 
     def known_dtype(self) -> DType | None:
         return inference.forward_dtype(self.heads[0]) if len(self.heads) == 1 else None

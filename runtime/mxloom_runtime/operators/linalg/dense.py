@@ -13,7 +13,13 @@ from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    Shape,
+    Shapes,
+    conflict,
+    product,
+    unify,
+)
 from mxloom_runtime.operators.inference import FloatsOnly, expect, replaced, require_rank
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
@@ -23,8 +29,13 @@ def _product(left: Array, right: Array) -> Array:
     return narrow(matmul(promote(left), promote(right)), left.dtype)
 
 
+def _as_matrix(array: Array, split: int) -> Array:
+    """The axes before `split` make the rows. A length of -1 would not work for an empty array."""
+    return array.reshape(math.prod(array.shape[:split]), math.prod(array.shape[split:]))
+
+
 def _check_contraction(lhs: Shape, rhs: Shape, lhs_axis: int, rhs_axis: int) -> None:
-    if lhs[lhs_axis] and rhs[rhs_axis] and lhs[lhs_axis] != rhs[rhs_axis]:
+    if conflict(lhs[lhs_axis], rhs[rhs_axis]):
         raise MXNetError(
             Axis(lhs_axis % len(lhs), len(lhs)), " of ", lhs, " does not match ",
             Axis(rhs_axis % len(rhs), len(rhs)), " of ", rhs,
@@ -81,11 +92,13 @@ class _MatrixProduct(Kernel):
 class Dot(_MatrixProduct):
     def matrices(self, lhs: Array, rhs: Array) -> tuple[Array, Array]:
         return (
-            lhs.reshape((len(lhs), -1) if self.settings["transpose_a"] else (-1, lhs.shape[-1])),
-            rhs.reshape((-1, rhs.shape[-1]) if self.settings["transpose_b"] else (len(rhs), -1)),
+            _as_matrix(lhs, 1 if self.settings["transpose_a"] else -1),
+            _as_matrix(rhs, -1 if self.settings["transpose_b"] else 1),
         )
 
     def product_shape(self, lhs: Shape, rhs: Shape) -> Shape:
+        require_rank(lhs, "lhs", 1, or_more=True)
+        require_rank(rhs, "rhs", 1, or_more=True)
         transposed = self.settings["transpose_a"] or self.settings["transpose_b"]
         if transposed and len(lhs) == len(rhs) == 1:
             raise MXNetError("two vectors cannot be transposed")
@@ -117,9 +130,10 @@ class FullyConnected(FloatsOnly):
             expect(inputs, 2, (units,), "bias")
         if data is None:
             return
+        require_rank(data, "data", 1, or_more=True)
         split = self._batch_rank(len(data))
         try:
-            weight = expect(inputs, 1, (units, math.prod(data[split:])), "weight")
+            weight = expect(inputs, 1, (units, product(data[split:])), "weight")
         except MXNetError as error:
             raise MXNetError(*error.parts, ", for data of shape ", data) from None
         output = unify(outputs, 0, (*data[:split], units))
@@ -129,7 +143,7 @@ class FullyConnected(FloatsOnly):
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         data, weight, *bias = inputs
-        output = _product(data.reshape(-1, weight.shape[1]), weight.T)
+        output = _product(_as_matrix(data, self._batch_rank(data.ndim)), weight.T)
         if bias:
             output += bias[0].ravel()
         return [output.reshape(*data.shape[: self._batch_rank(data.ndim)], len(weight))]
@@ -148,7 +162,7 @@ class FullyConnected(FloatsOnly):
         if needed[0]:
             results[0] = _product(grad, weight).reshape(data.shape)
         if needed[1]:
-            results[1] = _product(grad.T, data.reshape(len(grad), -1))
+            results[1] = _product(grad.T, _as_matrix(data, self._batch_rank(data.ndim)))
         if bias and needed[2]:
             results[2] = narrow(wide_sum(grad, 0), grad.dtype).reshape(bias[0].shape)
         return results

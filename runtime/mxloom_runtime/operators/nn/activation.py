@@ -15,7 +15,12 @@ from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array
-from mxloom_runtime.core.shapes import Shape, Shapes
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+    Shapes,
+    conflict,
+)
 from mxloom_runtime.operators.formula import sum_to_shape
 from mxloom_runtime.operators.inference import FloatsOnly, SameShape, resolve_axes, share_shape
 from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
@@ -79,11 +84,11 @@ class LeakyReLU(FloatsOnly, Differentiable):
         data = share_shape(inputs, outputs)
         if self.kind != "prelu" or data is None:
             return
-        if inputs[1] in (None, (0,)):
+        if inputs[1] in (None, (UNKNOWN,)):
             inputs[1] = data[1:2] or data
         gamma = self._aligned(inputs[1] or (), data)
         if len(gamma) != len(data) or any(
-            size and slopes not in (0, 1, size) for slopes, size in zip(gamma, data, strict=True)
+            slopes != 1 and conflict(slopes, size) for slopes, size in zip(gamma, data, strict=True)
         ):
             raise MXNetError("gamma of shape ", inputs[1] or (), " does not fit data of ", data)
 

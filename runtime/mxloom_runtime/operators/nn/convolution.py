@@ -17,7 +17,15 @@ from mxloom_runtime.core.arrays import Array, DType, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import contiguous
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+    Shapes,
+    is_indivisible,
+    product,
+    quotient,
+    unify,
+)
 from mxloom_runtime.operators.inference import FloatsOnly, expect, require_rank, require_sizes
 from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 from mxloom_runtime.operators.nn.windows import Window
@@ -73,9 +81,9 @@ class _Filters(FloatsOnly):
             raise MXNetError(f"the layout {layout} is not supported with kernel ", window.kernel)
         if filters % groups:
             raise MXNetError(f"num_group {groups} does not divide num_filter {filters}")
-        data = inputs[0] or (0,) * rank
+        data = (UNKNOWN,) * rank if inputs[0] is None else inputs[0]
         require_rank(data, "data", rank)
-        if data[1] % groups:
+        if is_indivisible(data[1], groups):
             raise MXNetError(f"num_group {groups} does not divide the {data[1]} channels of ", data)
         if len(inputs) > 2:
             expect(inputs, 2, (filters,), "bias")
@@ -87,17 +95,17 @@ class _ChannelsFirst(_Filters):
         window = Window.of(self.settings)
         filters, groups = self.settings["num_filter"], self.settings["num_group"]
         data = self.checked_data(inputs, window)
-        weight = expect(inputs, 1, (filters, data[1] // groups, *window.kernel), "weight")
+        weight = expect(inputs, 1, (filters, quotient(data[1], groups), *window.kernel), "weight")
         output = unify(outputs, 0, (data[0], filters, *window.steps(data[2:])))
         if weight and output:
             # With a longer stride, several input sizes give one output size.
             sizes = (
-                max(0, count + span - 1 - 2 * pad) if count and stride == 1 else 0
+                max(UNKNOWN, count + span - 1 - 2 * pad) if count > 0 and stride == 1 else UNKNOWN
                 for count, span, pad, stride in zip(
                     output[2:], window.span, window.pad, window.stride, strict=True
                 )
             )
-            unify(inputs, 0, (output[0], weight[1] * groups, *sizes))
+            unify(inputs, 0, (output[0], product((weight[1], groups)), *sizes))
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         data, weight, *bias = inputs
@@ -193,8 +201,8 @@ class Deconvolution(_Filters, Differentiable):
             require_sizes(value, name, 0)
             if len(value) != len(sizes):
                 raise MXNetError(f"{name} ", value, " needs as many entries as kernel")
-        if 0 in sizes:
-            return window, (0,) * len(sizes)
+        if UNKNOWN in sizes:
+            return window, (UNKNOWN,) * len(sizes)
         reach = np.subtract(sizes, 1) * window.stride + window.span
         if any(target):
             if np.any(reach < target):

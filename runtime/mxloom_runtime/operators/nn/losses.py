@@ -15,13 +15,18 @@ from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import refuse
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    Shape,
+    Shapes,
+    is_complete,
+    product,
+    unify,
+)
 from mxloom_runtime.operators.inference import (
     FloatsOnly,
     SameShape,
     common_shape,
     expect,
-    is_complete,
     replaced,
     require_rank,
     share_shape,
@@ -44,7 +49,7 @@ class SoftmaxOutput(FloatsOnly):
         """The accepted shapes of class numbers; the first is the one that is inferred."""
         if self.settings["multi_output"]:
             require_rank(data, "data", 2, or_more=True)
-            return [(data[0], math.prod(data[2:])), replaced(data, 1), replaced(data, 1, 1)]
+            return [(data[0], product(data[2:])), replaced(data, 1), replaced(data, 1, 1)]
         usual = data[:-1] or data
         return [usual] if self.settings["preserve_shape"] else [usual, data[:1]]
 
@@ -52,6 +57,7 @@ class SoftmaxOutput(FloatsOnly):
         data, label = share_shape(inputs, outputs), inputs[1]
         if data is None:
             return
+        require_rank(data, "data", 1, or_more=True)
         accepted = self._label_shapes(data)
         for shape in (*accepted, data):
             try:
@@ -170,7 +176,7 @@ class LinearRegressionOutput(FloatsOnly):
         if label is None:
             inputs[1] = data[:1] if data[1:] == (1,) else data
         elif is_complete(data) and is_complete(label):
-            if label[0] != data[0] or math.prod(label) != math.prod(data):
+            if label[:1] != data[:1] or math.prod(label) != math.prod(data):
                 raise MXNetError("label: expected shape ", data, ", but got ", label)
         elif is_complete(data):
             expect(
@@ -237,7 +243,7 @@ class SVMOutput(FloatsOnly, Differentiable):
     needs_head_gradient = False
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        if data := share_shape(inputs, outputs):
+        if (data := share_shape(inputs, outputs)) is not None:
             require_rank(data, "data", 2)
             expect(inputs, 1, data[:1], "label")
 
@@ -259,7 +265,7 @@ class SparsenessPenalty(FloatsOnly):
         self.initializers = {1: '["zero", {}]'}
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        if data := share_shape(inputs, outputs):
+        if (data := share_shape(inputs, outputs)) is not None:
             require_rank(data, "data", 2)
             expect(inputs, 1, data[1:], "moving_avg")
 

@@ -16,7 +16,12 @@ from mxloom_runtime.core.arrays import Array, DType, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array, contiguous
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+    Shapes,
+    unify,
+)
 from mxloom_runtime.operators.inference import FloatsOnly, require_rank
 from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 from mxloom_runtime.operators.nn.windows import Window
@@ -40,7 +45,7 @@ class Pooling(FloatsOnly):
             raise MXNetError(
                 "the convention 'same' is for max pooling in one dimension, without pad"
             )
-        return (-(-sizes[0] // window.stride[0]),)
+        return sizes if UNKNOWN in sizes else (-(-sizes[0] // window.stride[0]),)
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         if self.power is None:

@@ -12,7 +12,12 @@ from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    Shape,
+    Shapes,
+    is_indivisible,
+    unify,
+)
 from mxloom_runtime.operators.inference import (
     FloatsOnly,
     expect,
@@ -90,7 +95,7 @@ class GroupNorm(_Standardization):
     def layout(self, data: Shape) -> tuple[Shape, int, int]:
         require_rank(data, "data", 3, or_more=True)
         groups = self.settings["num_groups"]
-        if data[1] % groups:
+        if is_indivisible(data[1], groups):
             raise MXNetError(f"num_groups {groups} does not divide the channels of ", data)
         return (data[0], groups, -1), 2, 1
 
@@ -99,7 +104,7 @@ class L2Normalization(FloatsOnly, Differentiable):
     hidden_outputs = 1
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        if data := share_shape(inputs, outputs):
+        if (data := share_shape(inputs, outputs)) is not None:
             require_rank(data, "data", 3 if self.settings["mode"] == "spatial" else 2, or_more=True)
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
@@ -119,7 +124,7 @@ class LocalResponseNorm(FloatsOnly, Differentiable):
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         if self.settings["nsize"] % 2 == 0:
             raise MXNetError(f"nsize must be odd, but it is {self.settings['nsize']}")
-        if data := share_shape(inputs, outputs):
+        if (data := share_shape(inputs, outputs)) is not None:
             require_rank(data, "data", 4)
 
     def _neighbourhood(self, array: Array) -> Array:

@@ -9,7 +9,10 @@ from typing import Any
 
 from mxloom_runtime.backends.arguments import Window2d, WindowAxis
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+)
 from mxloom_runtime.operators.inference import require_sizes
 
 
@@ -53,15 +56,16 @@ class Window:
         )
 
     def steps(self, sizes: Shape, *, overhang: bool = False) -> Shape:
-        """The number of output positions on each axis; 0 where the size is unknown."""
+        """The number of output positions on each axis; unknown where the size is."""
         counts = []
         for size, span, stride, pad in zip(sizes, self.span, self.stride, self.pad, strict=True):
             room = size + 2 * pad - span
-            if size and room < 0:
+            if size != UNKNOWN and room < 0:
                 raise MXNetError(
                     "a window of ", self.span, " does not fit in ", sizes, " padded by ", self.pad
                 )
-            counts.append(size and 1 + (room + (stride - 1) * overhang) // stride)
+            count = 1 + (room + (stride - 1) * overhang) // stride
+            counts.append(UNKNOWN if size == UNKNOWN else count)
         return tuple(counts)
 
     def taps(self, steps: Shape) -> Iterator[tuple[slice, ...]]:

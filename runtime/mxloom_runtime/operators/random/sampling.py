@@ -11,7 +11,12 @@ from mxloom_runtime.backends.numpy.arithmetic import narrow
 from mxloom_runtime.core.arrays import Array, DTypes
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+    Shapes,
+    unify,
+)
 from mxloom_runtime.operators.inference import (
     SameShape,
     common_shape,
@@ -84,15 +89,18 @@ class _Sampler(Kernel):
     default_dtype = "float32"
 
     def _shape(self, inputs: Sequence[Shape]) -> Shape:
-        shape: Shape = self.settings.get("shape", ())
+        shape: Shape = self.settings.get("shape") or ()
         return (inputs[0] if inputs else ()) + shape
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        require_sizes(self.settings.get("shape", ()), "shape", 1 if inputs else 0)
+        if not inputs:
+            unify(outputs, 0, self.settings["shape"])
+            return
+        require_sizes(self.settings.get("shape", ()), "shape", 1)
         shape = common_shape(inputs)
         inputs[:] = [shape] * len(inputs)
-        if shape or not inputs:
-            unify(outputs, 0, self._shape([shape] if shape else []) or None)
+        if shape is not None:
+            unify(outputs, 0, self._shape([shape]))
 
     def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
         if "dtype" in self.settings:
@@ -103,7 +111,11 @@ class _Sampler(Kernel):
             require_floats(outputs)
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
-        shape = self._shape([array.shape for array in inputs]) or (1,)
+        shape = self._shape([array.shape for array in inputs])
+        if not inputs and self.settings["shape"] is None:
+            shape = (1,)
+        elif UNKNOWN in shape:
+            raise MXNetError("the shape ", shape, " is not fully known")
         if self.parameters[0] in self.settings:
             values = [self.settings[name] for name in self.parameters]
         else:

@@ -9,7 +9,11 @@ import numpy as np
 from mxloom_runtime.core.arrays import Array, DTypes
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shapes, unify
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shapes,
+    unify,
+)
 from mxloom_runtime.operators.inference import expect, require_floats, require_rank, share_dtype
 from mxloom_runtime.operators.pullback import Differentiable, Result
 from mxloom_runtime.operators.sequence.sequences import checked_lengths
@@ -51,9 +55,9 @@ class CTCLoss(Differentiable):
         return ("output0",)
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        if data := inputs[0]:
+        if (data := inputs[0]) is not None:
             require_rank(data, "data", 3)
-            expect(inputs, 1, (data[1], 0), "label")
+            expect(inputs, 1, (data[1], UNKNOWN), "label")
             for position in range(2, len(inputs)):
                 expect(inputs, position, (data[1],), "the lengths")
             unify(outputs, 0, (data[1],))

@@ -15,7 +15,12 @@ from mxloom_runtime.core.arrays import Array, DTypes
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array, context_of
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+    Shapes,
+    unify,
+)
 from mxloom_runtime.operators.inference import expect, require_floats, require_rank, share_dtype
 from mxloom_runtime.operators.pullback import Differentiable, Result
 from mxloom_runtime.operators.random.draws import uniform
@@ -83,10 +88,10 @@ class RNN(Differentiable):
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         self._check_settings()
-        data = inputs[0] or (0, 0, 0)
+        data = (UNKNOWN,) * 3 if inputs[0] is None else inputs[0]
         require_rank(data, "data", 3)
         steps, batch, features = data
-        if features:
+        if features != UNKNOWN:
             expect(inputs, 1, (self._parameter_count(features),), "parameters")
         for number, name in enumerate(self.state_names):
             shape = (self.sweeps, batch, self.settings["state_size"] if number else self.width)

@@ -55,7 +55,7 @@ class _Sequences(Differentiable):
         return checked_lengths(inputs[1], "sequence_length", least, steps)
 
     def check_lengths(self, inputs: Shapes) -> None:
-        if data := inputs[0]:
+        if (data := inputs[0]) is not None:
             batch = data[1 - self.time_axis(data)]
             if inputs[1:]:
                 expect(inputs, 1, (batch,), "sequence_length")
@@ -83,7 +83,7 @@ class SequenceMask(_Sequences):
 class SequenceLast(_Sequences):
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         self.check_lengths(inputs)
-        if data := inputs[0]:
+        if (data := inputs[0]) is not None:
             unify(outputs, 0, replaced(data, self.time_axis(data)))
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:

@@ -61,7 +61,8 @@ def forward(operation: Applied, inputs: Sequence[Value], call: Call) -> Sequence
     rule = _rule(operation, list(map(stype_of, inputs)))
     is_sparse = any(stype != "default" for stype in rule.stypes)
     results: Sequence[Value]
-    if is_sparse and (result := rule.forward(inputs, call)) is not None:
+    has_elements = all(0 not in value.shape for value in inputs)
+    if is_sparse and has_elements and (result := rule.forward(inputs, call)) is not None:
         results, call.saved = [result], None
     else:
         results = eager.forward(operation.kernel, list(map(densified, inputs)), call)
@@ -90,8 +91,11 @@ def backward(
     if isinstance(kernel, SparseAware):
         return kernel.backward(operands[0], operands[1], operands[2], needed, call)
     rule = _rule(operation, list(map(stype_of, inputs)))
+    has_elements = all(0 not in value.shape for value in inputs)
     results = [
-        rule.gradient(position, operands[0][0], inputs, outputs[0], call) if is_needed else None
+        rule.gradient(position, operands[0][0], inputs, outputs[0], call)
+        if is_needed and has_elements
+        else None
         for position, is_needed in enumerate(needed)
     ]
     left = [is_needed and each is None for is_needed, each in zip(needed, results, strict=True)]

@@ -25,8 +25,14 @@ def empty(stype: str, shape: Shape, dtype: DType) -> Sparse:
     """Zeros on the host, of which none is stored."""
     nothing = np.zeros(0, np.int64)
     if stype == "row_sparse":
+        _require_rows(shape)
         return Rows(nothing, np.zeros((0, *shape[1:]), dtype), shape)
     return from_coordinates(nothing, nothing, np.zeros(0, dtype), shape)
+
+
+def _require_rows(shape: Shape) -> None:
+    if not shape:
+        raise MXNetError("a row_sparse array needs at least one axis")
 
 
 def require_matrix(shape: Shape) -> None:
@@ -127,6 +133,7 @@ def as_rows(value: Value) -> Rows:
     if isinstance(value, Rows):
         return value
     if not isinstance(value, Csr):
+        _require_rows(value.shape)
         indices = _nonzero_along_first_axis(value)
         return Rows(indices, value[indices], value.shape)
     value = without_zeros(value)

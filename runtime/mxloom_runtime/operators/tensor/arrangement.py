@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +12,14 @@ from mxloom_runtime.backends.numpy.summation import wide_sum
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+    Shapes,
+    conflict,
+    product,
+    unify,
+)
 from mxloom_runtime.operators.formula import sum_to_shape
 from mxloom_runtime.operators.inference import (
     require_sizes,
@@ -35,10 +41,10 @@ class Transpose(Kernel):
         return resolve_axes(axes, rank)
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        known = inputs[0] or outputs[0]
-        if known:
+        known = outputs[0] if inputs[0] is None else inputs[0]
+        if known is not None:
             order = self.order(len(known))
-            data = inputs[0] or (0,) * len(known)
+            data = inputs[0] or (UNKNOWN,) * len(known)
             output = unify(outputs, 0, tuple(data[axis] for axis in order)) or ()
             inputs[0] = tuple(output[order.index(axis)] for axis in range(len(order)))
 
@@ -67,7 +73,8 @@ class BroadcastTo(Kernel):
         target = self.settings["shape"]
         require_sizes(target, "shape", 0)
         if len(target) != len(shape) or any(
-            size > 1 and wanted not in (0, size) for size, wanted in zip(shape, target, strict=True)
+            size != 1 and wanted and conflict(size, wanted)
+            for size, wanted in zip(shape, target, strict=True)
         ):
             raise MXNetError("cannot broadcast ", shape, " to ", target)
         return tuple(wanted or size for size, wanted in zip(shape, target, strict=True))
@@ -97,9 +104,9 @@ class Tile(Kernel):
         return list(pairs)[::-1]
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        require_sizes(self.settings["reps"], "reps", 1)
+        require_sizes(self.settings["reps"], "reps", 0)
         if inputs[0] is not None:
-            unify(outputs, 0, tuple(map(math.prod, self._pairs(inputs[0]))))
+            unify(outputs, 0, tuple(map(product, self._pairs(inputs[0]))))
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         return [np.tile(inputs[0], self.settings["reps"])]

@@ -13,8 +13,15 @@ from mxloom_runtime.core import memory
 from mxloom_runtime.core.arrays import Array, DTypes
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
-from mxloom_runtime.operators.inference import fix_dtype, require_sizes
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+    Shapes,
+    is_complete,
+    product,
+    unify,
+)
+from mxloom_runtime.operators.inference import fix_dtype
 from mxloom_runtime.operators.kernel import Kernel
 
 
@@ -31,14 +38,11 @@ class Full(_Source):
         return value
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        shape = self.settings["shape"]
-        if shape:
-            require_sizes(shape, "shape", 0)
-            unify(outputs, 0, shape)
+        unify(outputs, 0, self.settings["shape"])
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         shape, dtype = self.settings["shape"], np.dtype(self.settings["dtype"])
-        if not shape or 0 in shape:
+        if not is_complete(shape):
             raise MXNetError("the shape ", shape or (), " is not fully known")
         value, output = cast(self.value(), dtype), memory.zeros(shape, dtype, call.context)
         output.fill(value)
@@ -81,8 +85,8 @@ class Arange(_Source):
         return start, step, math.ceil(count)
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        count = 0 if self.leaves_size_open() else self._progression()[2]
-        unify(outputs, 0, (count * self.settings["repeat"],))
+        count = UNKNOWN if self.leaves_size_open() else self._progression()[2]
+        unify(outputs, 0, (product((count, self.settings["repeat"])),))
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         start, step, count = self._progression()

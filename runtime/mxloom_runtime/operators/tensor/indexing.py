@@ -14,7 +14,11 @@ from mxloom_runtime.core.arrays import Array, DTypes, Gradient, Rows
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import BadIndexError
 from mxloom_runtime.core.memory import is_on_gpu, on_host, refuse
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    Shape,
+    Shapes,
+    unify,
+)
 from mxloom_runtime.operators.inference import (
     expect,
     fix_dtype,
@@ -143,7 +147,7 @@ class OneHot(Kernel):
         if inputs[0] is not None:
             unify(outputs, 0, (*inputs[0], self.settings["depth"]))
         if outputs[0] is not None:
-            require_rank(outputs[0], "the output", 2, or_more=True)
+            require_rank(outputs[0], "the output", 1, or_more=True)
             unify(inputs, 0, outputs[0][:-1])
 
     def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
@@ -168,7 +172,7 @@ class Embedding(Kernel):
         if inputs[0] is not None:
             unify(outputs, 0, (*inputs[0], width))
         if outputs[0] is not None:
-            require_rank(outputs[0], "the output", 2, or_more=True)
+            require_rank(outputs[0], "the output", 1, or_more=True)
             unify(inputs, 0, outputs[0][:-1])
 
     def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:

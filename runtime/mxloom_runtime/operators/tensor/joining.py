@@ -12,7 +12,16 @@ from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import BadValueError, MXNetError
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+    Shapes,
+    conflict,
+    is_indivisible,
+    product,
+    quotient,
+    unify,
+)
 from mxloom_runtime.operators.inference import (
     common_shape,
     inserted,
@@ -24,6 +33,10 @@ from mxloom_runtime.operators.kernel import Kernel, NumberedOutputs
 from mxloom_runtime.operators.pullback import Differentiable, Result
 
 
+def _known_total(sizes: Sequence[int]) -> int:
+    return sum(size for size in sizes if size != UNKNOWN)
+
+
 class Concat(Kernel):
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         if not inputs:
@@ -33,22 +46,22 @@ class Concat(Kernel):
             return
         first = known[0]
         axis = resolve_axis(self.settings["dim"], len(first))
-        frame = replaced(first, axis, 0)
+        frame = replaced(first, axis, UNKNOWN)
         for shape in known:
             require_rank(shape, "every input", len(first))
             try:
-                frame = common_shape((frame, replaced(shape, axis, 0))) or frame
+                frame = common_shape((frame, replaced(shape, axis, UNKNOWN))) or frame
             except MXNetError:
                 raise MXNetError(
                     "cannot join ", first, " and ", shape, " along ", Axis(axis, len(first))
                 ) from None
-        sizes = [shape[axis] if shape else 0 for shape in inputs]
-        if sizes.count(0) == 1 and outputs[0] and outputs[0][axis]:
-            if outputs[0][axis] <= sum(sizes):
+        sizes = [shape[axis] if shape else UNKNOWN for shape in inputs]
+        if sizes.count(UNKNOWN) == 1 and outputs[0] and outputs[0][axis] != UNKNOWN:
+            if (left := outputs[0][axis] - _known_total(sizes)) < 0:
                 raise MXNetError("the inputs do not fit in an output of shape ", outputs[0])
-            sizes[sizes.index(0)] = outputs[0][axis] - sum(sizes)
+            sizes[sizes.index(UNKNOWN)] = left
         inputs[:] = [replaced(frame, axis, size) for size in sizes]
-        unify(outputs, 0, replaced(frame, axis, 0 if 0 in sizes else sum(sizes)))
+        unify(outputs, 0, replaced(frame, axis, UNKNOWN if UNKNOWN in sizes else sum(sizes)))
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         return [np.concatenate(inputs, self.settings["dim"])]
@@ -72,7 +85,7 @@ class Stack(Kernel):
             raise MXNetError("needs at least one input")
         shape, output = common_shape(inputs), outputs[0]
         if output is not None:
-            require_rank(output, "the output", 2, or_more=True)
+            require_rank(output, "the output", 1, or_more=True)
             shape = common_shape(
                 (shape, replaced(output, resolve_axis(self.settings["axis"], len(output))))
             )
@@ -102,11 +115,11 @@ class SliceChannel(Kernel):
     def _part_shape(self, shape: Shape) -> Shape:
         count, axis = self.settings["num_outputs"], resolve_axis(self.settings["axis"], len(shape))
         place = (Axis(axis, len(shape)), " of ", shape)
-        if shape[axis] % count:
+        if is_indivisible(shape[axis], count):
             raise MXNetError(*place, f" cannot be split into {count} equal parts")
         if not self.settings["squeeze_axis"]:
-            return replaced(shape, axis, shape[axis] // count)
-        if shape[axis] > count:
+            return replaced(shape, axis, quotient(shape[axis], count))
+        if conflict(shape[axis], count):
             raise MXNetError("squeeze_axis needs ", *place, f" to have size {count}")
         return replaced(shape, axis) or (1,)
 
@@ -116,7 +129,7 @@ class SliceChannel(Kernel):
             self.settings["squeeze_axis"],
             inputs[0],
         )
-        part = common_shape([*outputs, data and self._part_shape(data)])
+        part = common_shape([*outputs, None if data is None else self._part_shape(data)])
         if part is None:
             return
         outputs[:] = [part] * count
@@ -128,7 +141,7 @@ class SliceChannel(Kernel):
             )
         else:
             axis = resolve_axis(self.settings["axis"], len(part))
-            unify(inputs, 0, replaced(part, axis, part[axis] * count))
+            unify(inputs, 0, replaced(part, axis, product((part[axis], count))))
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         shape = self._part_shape(inputs[0].shape)
@@ -155,11 +168,12 @@ class ParameterConcat(Concat):
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         super().infer_shapes(inputs, outputs)
         output = outputs[0]
-        if output and output[axis := self.settings["dim"] % len(output)]:
-            sizes = [shape[axis] if shape else 0 for shape in inputs]
-            left, unknown = output[axis] - sum(sizes), sizes.count(0)
+        if output and output[axis := self.settings["dim"] % len(output)] != UNKNOWN:
+            sizes = [shape[axis] if shape else UNKNOWN for shape in inputs]
+            left, unknown = output[axis] - _known_total(sizes), sizes.count(UNKNOWN)
             if unknown and left > 0 and not left % unknown:
-                inputs[:] = [replaced(output, axis, size or left // unknown) for size in sizes]
+                sizes = [left // unknown if size == UNKNOWN else size for size in sizes]
+                inputs[:] = [replaced(output, axis, size) for size in sizes]
 
 
 class Split(Differentiable):

@@ -10,12 +10,20 @@ from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+    Shapes,
+    conflict,
+    is_complete,
+    product,
+    unify,
+)
 from mxloom_runtime.operators.inference import (
     expect,
     inserted,
-    is_complete,
     replaced,
+    require_rank,
     require_sizes,
     resolve_axes,
     resolve_axis,
@@ -29,10 +37,10 @@ _COPY, _INFER, _COPY_REST, _MERGE, _SPLIT = 0, -1, -2, -3, -4
 
 def _fill_by_count(shape: Shape, count: int) -> Shape:
     """Infer a single unknown dimension from the number of elements."""
-    if shape.count(0) != 1:
+    rest = math.prod(size for size in shape if size != UNKNOWN)
+    if shape.count(UNKNOWN) != 1 or count == UNKNOWN or not rest or count % rest:
         return shape
-    rest = math.prod(size for size in shape if size)
-    return shape if count % rest else replaced(shape, shape.index(0), count // rest)
+    return replaced(shape, shape.index(UNKNOWN), count // rest)
 
 
 def _split_size(size: int, parts: Shape) -> Shape:
@@ -42,8 +50,8 @@ def _split_size(size: int, parts: Shape) -> Shape:
         or any(part < 1 and part != _INFER for part in parts)
     ):
         raise MXNetError("-4 must be followed by two sizes, of which one may be -1")
-    sizes = _fill_by_count(tuple(max(part, 0) for part in parts), size)
-    if size and math.prod(sizes) != size:
+    sizes = _fill_by_count(tuple(UNKNOWN if part == _INFER else part for part in parts), size)
+    if size != UNKNOWN and product(sizes) != size:
         raise MXNetError(f"{size} cannot be split into {parts[0]} and {parts[1]}")
     return sizes
 
@@ -63,7 +71,7 @@ def _apply_codes(shape: Shape, codes: Shape) -> Shape:
         elif code in (_COPY, _COPY_REST):
             sizes += taken
         elif code == _MERGE:
-            sizes.append(math.prod(taken))
+            sizes.append(product(taken))
         elif code == _SPLIT:
             sizes += _split_size(taken[0], tuple(itertools.islice(pending, 2)))
         elif code != _INFER:
@@ -72,11 +80,11 @@ def _apply_codes(shape: Shape, codes: Shape) -> Shape:
             raise MXNetError("only one dimension can be -1")
         else:
             inferred = len(sizes)
-            sizes.append(0)
-    if 0 in shape:
+            sizes.append(UNKNOWN)
+    if UNKNOWN in shape:
         return tuple(sizes)
     result = _fill_by_count(tuple(sizes), math.prod(shape))
-    if math.prod(result) != math.prod(shape):
+    if product(result) != math.prod(shape):
         raise MXNetError(f"{math.prod(shape)} elements do not fit")
     return result
 
@@ -85,8 +93,8 @@ def reshaped(shape: Shape, codes: Shape, reverse: bool = False) -> Shape:
     """The shape that Reshape gives."""
     order = -1 if reverse else 1
     try:
-        result = _apply_codes(shape[::order], codes[::order])[::order] or (1,)
-        require_sizes(result, "the shape", 0)
+        result = _apply_codes(shape[::order], codes[::order])[::order]
+        require_sizes(result, "the shape", UNKNOWN)
     except MXNetError as error:
         raise error.within("cannot reshape ", shape, " to ", codes, ": ") from None
     return result
@@ -129,7 +137,8 @@ class Reshape(_Reshaping):
 
 class Flatten(_Reshaping):
     def new_shape(self, shape: Shape) -> Shape:
-        return (shape[0], math.prod(shape[1:]))
+        require_rank(shape, "data", 1, or_more=True)
+        return (shape[0], product(shape[1:]))
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         data, output = inputs[0], outputs[0]
@@ -159,7 +168,7 @@ class Squeeze(_Reshaping):
             return tuple(size for size in shape if size != 1) or (1,)
         axes = resolve_axes(self.settings["axis"], len(shape))
         for axis in axes:
-            if shape[axis] > 1:
+            if conflict(shape[axis], 1):
                 raise MXNetError(
                     "cannot squeeze ", Axis(axis, len(shape)), " of ", shape, ": its size is not 1"
                 )

@@ -11,7 +11,12 @@ from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.core.shapes import (
+    UNKNOWN,
+    Shape,
+    Shapes,
+    unify,
+)
 from mxloom_runtime.operators.inference import resolve_axes, resolve_axis, share_dtype
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.pullback import Differentiable, Result
@@ -34,11 +39,8 @@ class Slice(Kernel):
             return
         sizes = list(shape)
         for axis, cut in enumerate(self.slices(shape)):
-            sizes[axis] = len(range(shape[axis])[cut])
-            if shape[axis] and not sizes[axis]:
-                raise MXNetError(
-                    "the slice of ", Axis(axis, len(shape)), " of ", shape, " is empty"
-                )
+            if shape[axis] != UNKNOWN:
+                sizes[axis] = len(range(shape[axis])[cut])
         unify(outputs, 0, tuple(sizes))
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
@@ -63,8 +65,10 @@ class SliceAxis(Slice):
     def slices(self, shape: Shape) -> tuple[slice, ...]:
         axis = resolve_axis(self.settings["axis"], len(shape))
         begin, end, size = self.settings["begin"], self.settings["end"], shape[axis]
-        if size and max(abs(begin), abs(end or 0)) > size:
+        if size != UNKNOWN and max(abs(begin), abs(end or 0)) > size:
             raise MXNetError("the slice reaches outside ", Axis(axis, len(shape)), " of ", shape)
+        if size > 0 and not range(size)[begin:end]:
+            raise MXNetError("the slice of ", Axis(axis, len(shape)), " of ", shape, " is empty")
         return (*[slice(None)] * axis, slice(begin, end))
 
 

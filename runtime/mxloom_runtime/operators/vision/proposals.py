@@ -10,11 +10,14 @@ import numpy as np
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shapes, unify
+from mxloom_runtime.core.shapes import (
+    Shapes,
+    is_complete,
+    unify,
+)
 from mxloom_runtime.operators.inference import (
     FloatsOnly,
     expect,
-    is_complete,
     replaced,
     require_rank,
 )
@@ -37,7 +40,9 @@ class Proposal(FloatsOnly, Differentiable):
         if is_complete(scores := inputs[0]):
             require_rank(scores, "cls_prob", 4)
             count = len(self.settings["scales"]) * len(self.settings["ratios"])
-            expect(inputs, 0, replaced(scores, 1, 2 * count or -1), "cls_prob")
+            if not count:
+                raise MXNetError("needs at least one scale and one ratio")
+            expect(inputs, 0, replaced(scores, 1, 2 * count), "cls_prob")
             expect(inputs, 1, replaced(scores, 1, 4 * count), "bbox_pred")
             expect(inputs, 2, (scores[0], 3), "im_info")
             for position, width in enumerate((5, 1)[: len(outputs)]):

@@ -11,8 +11,8 @@ from mxloom_runtime.backends.numpy.summation import matmul, summed
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shape, Shapes
-from mxloom_runtime.operators.inference import FloatsOnly, is_complete, require_rank, require_sizes
+from mxloom_runtime.core.shapes import Shape, Shapes, is_complete
+from mxloom_runtime.operators.inference import FloatsOnly, require_rank, require_sizes
 from mxloom_runtime.operators.nn.convolution import Deconvolution
 from mxloom_runtime.operators.pullback import Differentiable, Result
 

@@ -13,7 +13,11 @@ from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array
-from mxloom_runtime.core.shapes import Shape, Shapes
+from mxloom_runtime.core.shapes import (
+    Shape,
+    Shapes,
+    is_indivisible,
+)
 from mxloom_runtime.operators.inference import FloatsOnly, expect, replaced, require_rank
 from mxloom_runtime.operators.nn.convolution import Convolution
 from mxloom_runtime.operators.nn.windows import Window
@@ -133,7 +137,7 @@ class DeformableConvolution(FloatsOnly, Differentiable):
         inputs[0], inputs[first:] = plain[0], plain[1:]
         groups, data, output = self.settings["num_deformable_group"], inputs[0], outputs[0]
         if data and output:
-            if data[1] % groups:
+            if is_indivisible(data[1], groups):
                 raise MXNetError(
                     f"num_deformable_group {groups} does not divide the channels of ", data
                 )

@@ -7,8 +7,7 @@ from typing import Any
 
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.nesting import flattened, mapped
-from mxloom_runtime.core.shapes import Shape
-from mxloom_runtime.graph.symbol import inference
+from mxloom_runtime.core.shapes import Shape, is_complete
 from mxloom_runtime.graph.symbol.eager import EagerRun, from_array
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.gluon.parameter import Parameter
@@ -25,9 +24,9 @@ def forward(
         parameter = parameters[name]
         if not parameter.has_value:
             parameter.list_ctx()  # Raises if it was never initialized.
-            if not inference.is_complete(shape):
+            if not is_complete(shape):
                 return None
-            parameter.shape = shape
+            parameter.learn_shape(shape)
             parameter.finish_deferred_init()
         return parameter.data(context)
 

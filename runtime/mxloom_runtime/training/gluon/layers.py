@@ -7,6 +7,8 @@ from typing import Any
 
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import BadTypeError
+from mxloom_runtime.core.shape_convention import from_classic, to_classic
+from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.training.gluon.hybrid import HybridBlock
 from mxloom_runtime.training.gluon.parameter import Parameter
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
@@ -27,8 +29,10 @@ class Layer(HybridBlock):
     def _summary(self) -> str:
         return ", ".join(f"{key}={value}" for key, value in self.settings.items())
 
-    def _declare(self, name: str, **settings: Any) -> Parameter:
-        parameter = self.params.get(name, allow_deferred_init=True, **settings)
+    def _declare(self, name: str, shape: Shape, **settings: Any) -> Parameter:
+        """A length of 0 is unknown in either shape convention, as `in_units=0` is."""
+        lengths = from_classic(shape)
+        parameter = self.params.get(name, shape=lengths, allow_deferred_init=True, **settings)
         self.register_parameter(name, parameter)
         self._own_parameters.append(name)
         return parameter
@@ -89,7 +93,7 @@ class Dense(Layer):
         self._activate_with(activation)
 
     def _summary(self) -> str:
-        units, in_units = self.weight.shape or (0, 0)
+        units, in_units = to_classic(self.weight.known_shape) or (0, 0)
         return f"{in_units or None} -> {units}"
 
 

@@ -22,12 +22,13 @@ from mxloom_runtime.core.devices import require_present
 from mxloom_runtime.core.errors import (
     BadValueError,
     DeferredInitializationError,
+    MXNetError,
     PreconditionError,
     StateError,
 )
-from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.core.shape_convention import from_caller, is_np_shape, to_caller
+from mxloom_runtime.core.shapes import Shape, is_complete, unify
 from mxloom_runtime.graph.symbol import building
-from mxloom_runtime.graph.symbol.inference import is_complete
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.initializer import registry as initializers
 from mxloom_runtime.training.initializer.base import Initializer
@@ -69,7 +70,7 @@ class Parameter:
         self.allow_deferred_init, self.differentiable = allow_deferred_init, differentiable
         self.stype, self.grad_stype = stype, grad_stype
         self._grad_req = grad_req if differentiable else "null"
-        self._shape: Shape | None = None
+        self.known_shape: Shape | None = None
         self._copies: list[NDArray] = []
         self._deferred: Deferred | None = None
         self._variable: Symbol | None = None
@@ -99,23 +100,26 @@ class Parameter:
 
     @property
     def shape(self) -> Shape | None:
-        return self._shape
+        """In the caller's convention. The runtime itself uses `known_shape`."""
+        return None if self.known_shape is None else to_caller(self.known_shape)
 
     @shape.setter
     def shape(self, shape: Shape | None) -> None:
-        self._shape = self.merged_shape(shape)
+        self.learn_shape(from_caller(shape))
+
+    def learn_shape(self, shape: Shape | None) -> None:
+        self.known_shape = self.merged_shape(shape)
 
     def merged_shape(self, shape: Shape | None) -> Shape | None:
-        known, new = self._shape, tuple(max(length, 0) for length in shape or ())
-        if not known or not new:
-            return known or new or None
-        if len(known) != len(new) or any(
-            a and b and a != b for a, b in zip(known, new, strict=True)
-        ):
+        try:
+            return unify([self.known_shape], 0, shape)
+        except MXNetError:
             raise PreconditionError(
-                f"'{self.name}' has shape ", known, ", which cannot become ", new
-            )
-        return tuple(a or b for a, b in zip(known, new, strict=True))
+                f"'{self.name}' has shape ",
+                self.shape or (),
+                ", which cannot become ",
+                to_caller(shape),
+            ) from None
 
     @property
     def grad_req(self) -> str:
@@ -190,7 +194,7 @@ class Parameter:
             return
         chosen = initializers.resolve(init or self.init or default_init or Uniform(scale=0.07))
         plan = Deferred(chosen, _checked(ctx))
-        if is_complete(self.shape):
+        if is_complete(self.known_shape):
             self._realize(plan)
         elif self.allow_deferred_init:
             self._deferred = plan
@@ -199,7 +203,7 @@ class Parameter:
             raise BadValueError(cause, self.shape or (), " is known; or set allow_deferred_init")
 
     def finish_deferred_init(self) -> None:
-        if self._deferred and not is_complete(self.shape):
+        if self._deferred and not is_complete(self.known_shape):
             raise PreconditionError(
                 "the shape ", self.shape or (), f" of '{self.name}' is not known"
             )
@@ -209,13 +213,13 @@ class Parameter:
     def _realize(self, plan: Deferred) -> None:
         value = plan.source
         if isinstance(value, Initializer):
-            initializer, value = value, creation.zeros(self.shape or (), HOST, self.dtype)
+            initializer, value = value, creation.allocate(self.known_shape or (), self.dtype, HOST)
             with scope.entered(scope.changed(recording=False)):
                 initializer.fill_as_weight(self.name, value)
         self._place(value, plan.contexts)
 
     def _place(self, value: NDArray, contexts: Sequence[Context]) -> None:
-        copies = [creation.zeros(value.shape, each, self.dtype, self.stype) for each in contexts]
+        copies = [creation.allocate(value.shape, self.dtype, each, self.stype) for each in contexts]
         for copy in copies:
             copy.write(value.value())
         self._adopt(copies)
@@ -302,7 +306,7 @@ class Parameter:
     # Writing
 
     def _shape_of(self, value: NDArray) -> Shape | None:
-        if not value.size:
+        if not value.size and not is_np_shape():
             raise PreconditionError(f"'{self.name}' cannot take the empty shape ", value.shape)
         return self.merged_shape(value.shape)
 
@@ -310,7 +314,10 @@ class Parameter:
         value = creation.as_array(data, self.dtype)
         shape = self._shape_of(value)
         if self._deferred:
-            self._shape, self._deferred = shape, replace(self._deferred, source=value.duplicate())
+            self.known_shape, self._deferred = (
+                shape,
+                replace(self._deferred, source=value.duplicate()),
+            )
             return
         if not self._copies:
             raise PreconditionError(
@@ -332,7 +339,7 @@ class Parameter:
             raise PreconditionError(f"'{self.name}' is on {self.list_ctx()}, not on {list(ctx)}")
         _checked(ctx)
         if (value.dtype.name, value.stype) != (self.dtype, self.stype):
-            value = value.copyto(creation.zeros(value.shape, HOST, self.dtype, self.stype))
+            value = value.copyto(creation.allocate(value.shape, self.dtype, HOST, self.stype))
         if self._copies:
             return [value]
         first, *others = self._deferred.contexts if self._deferred else ctx or [HOST]
@@ -340,7 +347,7 @@ class Parameter:
         return [own, *map(value.duplicate, others)]
 
     def load(self, values: list[NDArray]) -> None:
-        self.shape = values[0].shape
+        self.learn_shape(values[0].shape)
         if self._copies:
             self.set_data(values[0])
         else:

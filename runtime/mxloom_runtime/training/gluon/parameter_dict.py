@@ -11,6 +11,7 @@ from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadKeyError, BadValueError, PreconditionError
+from mxloom_runtime.core.shape_convention import from_caller
 from mxloom_runtime.training.gluon.parameter import Contexts, Parameter, all_or_none
 from mxloom_runtime.training.initializer.builtin import Constant
 from mxloom_runtime.training.initializer.registry import InitializerLike, resolve
@@ -171,7 +172,10 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _reconcile(parameter: Parameter, stated: dict[str, Any]) -> None:
-    shape, init = parameter.merged_shape(stated.pop("shape", None)), stated.pop("init", None)
+    shape, init = (
+        parameter.merged_shape(from_caller(stated.pop("shape", None))),
+        stated.pop("init", None),
+    )
     if not parameter.differentiable:
         stated.pop("grad_req", None)
     for key, value in stated.items():
@@ -180,4 +184,4 @@ def _reconcile(parameter: Parameter, stated: dict[str, Any]) -> None:
     initializer = None if init is None else resolve(init)
     if parameter.init and initializer and parameter.init.dumps() != initializer.dumps():
         raise PreconditionError(f"'{parameter.name}' already has another initializer")
-    parameter.shape, parameter.init = shape, parameter.init or initializer
+    parameter.known_shape, parameter.init = shape, parameter.init or initializer

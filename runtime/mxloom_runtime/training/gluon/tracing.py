@@ -13,6 +13,7 @@ from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import BadValueError, DeferredInitializationError
 from mxloom_runtime.core.nesting import bare_if_single, flattened, mapped
+from mxloom_runtime.core.shapes import is_complete
 from mxloom_runtime.graph.cached_graph import CachedGraph
 from mxloom_runtime.graph.symbol import building, inference
 from mxloom_runtime.graph.symbol.graph import Node, Output
@@ -63,15 +64,15 @@ class Trace:
         waiting = {node: each for node, each in self.parameters.items() if not each.has_value}
         if not waiting:
             return
-        given = {node: each.shape for node, each in self.parameters.items() if each.shape}
+        given = {node: each.known_shape for node, each in self.parameters.items()}
         given |= {n: a.shape for n, a in zip(self.inputs, flattened(args, NDArray), strict=True)}
         shapes = inference.infer_shapes(self.symbol.graph, given)
         for node, parameter in waiting.items():
             parameter.list_ctx()  # Raises if it was never initialized.
-            if not inference.is_complete(shapes.get(Output(node, 0))):
+            if not is_complete(shapes.get(Output(node, 0))):
                 raise BadValueError(f"the shape of '{node.name}' does not follow from the inputs")
         for node, parameter in waiting.items():
-            parameter.shape = shapes[Output(node, 0)]
+            parameter.learn_shape(shapes[Output(node, 0)])
             parameter.finish_deferred_init()
 
     def fits(self, args: Sequence[Any]) -> bool:

@@ -158,7 +158,9 @@ class Trainer:
             return None
         if parameter not in self._indices:
             return None
-        value = creation.zeros(parameter.shape or (), HOST, parameter.dtype, parameter.stype)
+        value = creation.allocate(
+            parameter.known_shape or (), parameter.dtype, HOST, parameter.stype
+        )
         self.kvstore.pull(self._indices[parameter], value, ignore_sparse=False)
         return value
 

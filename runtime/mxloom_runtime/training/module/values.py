@@ -49,7 +49,7 @@ def _fitted(name: str, value: NDArray, model: NDArray, fresh: bool) -> NDArray:
         raise MXNetError(f"'{name}' has shape ", model.shape, ", but was given ", value.shape)
     if fresh and (value.dtype, value.stype) == (model.dtype, model.stype):
         return value
-    fitted = creation.zeros(model.shape, model.context, model.dtype.name, model.stype)
+    fitted = creation.allocate(model.shape, model.dtype, model.context, model.stype)
     fitted.write(value.value())
     return fitted
 

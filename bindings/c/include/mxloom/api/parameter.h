@@ -67,7 +67,10 @@ typedef struct {
     mxl_StorageType grad_stype;
 } mxl_Parameter_new_options;
 
-/** A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown. */
+/**
+ * A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1
+ * under `np_shape`.
+ */
 MXL_API mxl_Parameter mxl_Parameter_new(
     const char *name, const mxl_Parameter_new_options *options, mxl_frame *frame);
 

@@ -14,7 +14,7 @@ typedef struct {
     mxl_optional_bool transpose_a;
     /** Default: false. */
     mxl_optional_bool transpose_b;
-    /** The storage of the result. A graph computes it as dense. Default: none. */
+    /** The storage of the result. Default: none. */
     mxl_StorageType forward_stype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -34,7 +34,7 @@ typedef struct {
     mxl_optional_bool transpose_a;
     /** Default: false. */
     mxl_optional_bool transpose_b;
-    /** The storage of the result. A graph computes it as dense. Default: none. */
+    /** The storage of the result. Default: none. */
     mxl_StorageType forward_stype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -75,7 +75,7 @@ typedef struct {
     mxl_optional_bool transpose_a;
     /** Default: false. */
     mxl_optional_bool transpose_b;
-    /** The storage of the result. A graph computes it as dense. Default: none. */
+    /** The storage of the result. Default: none. */
     mxl_StorageType forward_stype;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -98,7 +98,7 @@ typedef struct {
     mxl_optional_bool transpose_a;
     /** Default: false. */
     mxl_optional_bool transpose_b;
-    /** The storage of the result. A graph computes it as dense. Default: none. */
+    /** The storage of the result. Default: none. */
     mxl_StorageType forward_stype;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;

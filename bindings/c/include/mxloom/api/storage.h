@@ -16,7 +16,7 @@ typedef struct {
     const char *name;
 } mxl_nd_cast_storage_options;
 
-/** The data with another storage type. A graph computes it as dense. */
+/** The data with another storage type. */
 MXL_API mxl_NDArray mxl_nd_cast_storage(
     mxl_NDArray data, mxl_StorageType stype, const mxl_nd_cast_storage_options *options,
     mxl_frame *frame);
@@ -30,7 +30,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_cast_storage_options;
 
-/** The data with another storage type. A graph computes it as dense. */
+/** The data with another storage type. */
 MXL_API mxl_Symbol mxl_sym_cast_storage(
     mxl_StorageType stype, const mxl_sym_cast_storage_options *options, mxl_frame *frame);
 

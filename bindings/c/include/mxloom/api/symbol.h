@@ -209,7 +209,8 @@ typedef struct {
 } mxl_Symbol_infer_shape_partial_options;
 
 /**
- * Like `infer_shape`, with an empty shape or a 0 for whatever stays unknown.
+ * Like `infer_shape`. An unknown rank is an empty shape, and an unknown length 0, or -1 under
+ * `np_shape`.
  *
  * @param in_order Each item: may be none. Default: ().
  */

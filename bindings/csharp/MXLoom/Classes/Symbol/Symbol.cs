@@ -84,7 +84,9 @@ public sealed partial class Symbol : RuntimeObject
             "Symbol.infer_shape",
             [this, inOrder ?? Interop.Values.Omitted, shapes ?? Interop.Values.Omitted]);
 
-    /// <summary>Like <c>inferShape</c>, with an empty shape or a 0 for whatever stays unknown.</summary>
+    /// <summary>
+    /// Like <c>inferShape</c>. An unknown rank is an empty shape, and an unknown length 0, or -1 under <c>npShape</c>.
+    /// </summary>
     public InferredShapes InferShapePartial(
         IReadOnlyList<Shape?>? inOrder = null,
         IReadOnlyDictionary<string, Shape>? shapes = null) =>

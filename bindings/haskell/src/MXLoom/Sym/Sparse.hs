@@ -5,8 +5,7 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | Nodes for sparse arrays. A graph computes with them as if they were dense. Import this module
--- qualified.
+-- | Nodes for sparse arrays. Import this module qualified.
 module MXLoom.Sym.Sparse
   (
     -- * Storage

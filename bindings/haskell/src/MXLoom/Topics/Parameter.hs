@@ -20,7 +20,8 @@ import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
 import qualified MXLoom.Parameter as Parameter
 
--- | A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
+-- | A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1
+-- under @np_shape@.
 --
 -- [@#grad_req@] By default @#write@.
 --

@@ -8,7 +8,7 @@
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-The data with another storage type. A graph computes it as dense.
+The data with another storage type.
 
 - `stype`: How an array is stored: whole, as some of its columns, or as compressed sparse
   columns. One of `:default`, `:row_sparse`, `:csr`.

@@ -15,9 +15,8 @@ The tensor product that contracts the first dimension of lhs with the last of rh
 matrices is `rhs * lhs`. transpose_a and transpose_b choose the opposite end of lhs and of
 rhs.
 
-- `forward_stype`: The storage of the result. A graph computes it as dense. How an array is
-  stored: whole, as some of its columns, or as compressed sparse columns. One of `:default`,
-  `:row_sparse`, `:csr`.
+- `forward_stype`: The storage of the result. How an array is stored: whole, as some of its
+  columns, or as compressed sparse columns. One of `:default`, `:row_sparse`, `:csr`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -56,9 +55,8 @@ end
 One matrix product `rhs * lhs` for each entry of the trailing dimensions. transpose_a and
 transpose_b transpose the matrices of lhs and of rhs first.
 
-- `forward_stype`: The storage of the result. A graph computes it as dense. How an array is
-  stored: whole, as some of its columns, or as compressed sparse columns. One of `:default`,
-  `:row_sparse`, `:csr`.
+- `forward_stype`: The storage of the result. How an array is stored: whole, as some of its
+  columns, or as compressed sparse columns. One of `:default`, `:row_sparse`, `:csr`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

@@ -136,7 +136,8 @@ Constructs an L<AI::MXLoom::Gluon::SymbolBlock>. Without arguments it gives the 
         lr_mult => 1.0, wd_mult => 1.0, init => undef, allow_deferred_init => 0,
         differentiable => 1, stype => 'default', grad_stype => 'default' )
 
-A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
+A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1 under
+C<np_shape>.
 
 Constructs an L<AI::MXLoom::Gluon::Parameter>.
 

@@ -124,7 +124,7 @@ AI::MXLoom::NDArray - An array of one dtype on one context
 
 =head1 DESCRIPTION
 
-An array of one dtype on one context. It has at least one axis.
+An array of one dtype on one context.
 
 It has the methods of L<AI::MXLoom::Idioms::NDArray> and L<AI::MXLoom::Object> too.
 

@@ -287,7 +287,8 @@ Returns C<< InferredShapes >>, or its fields in list context.
 
     $object->infer_shape_partial( @in_order, %shapes )
 
-Like C<infer_shape>, with an empty shape or a 0 for whatever stays unknown.
+Like C<infer_shape>. An unknown rank is an empty shape, and an unknown length 0, or -1 under
+C<np_shape>.
 
 =over
 

@@ -13,6 +13,7 @@ from mxloom_runtime.core import scope
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadTypeError, BadValueError, UnimplementedError
 from mxloom_runtime.core.nesting import as_list, flattened
+from mxloom_runtime.core.shape_convention import from_classic, to_caller
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.graph.symbol.symbol import Symbol
@@ -87,9 +88,10 @@ class RecurrentBlock(HybridBlock):
     def _zero_states(self, x: Term, batch_axis: int, dtype: str = "float32") -> list[Term]:
         if isinstance(x.value, Symbol):
             with scope.entered(self.name_scope()):
+                shapes = [to_caller(from_classic(shape)) for shape in self.state_shapes(0)]
                 return [
                     Term(building.zeros(shape, dtype, f"{self._state_name}_{number}"))
-                    for number, shape in enumerate(self.state_shapes(0))
+                    for number, shape in enumerate(shapes)
                 ]
         array = x.value
         if array.ndim <= batch_axis:

@@ -8,6 +8,7 @@ from typing import Any
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.nesting import as_list
+from mxloom_runtime.core.shape_convention import to_classic
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.gluon.block import Block
@@ -121,7 +122,7 @@ class _Gated(RecurrentCell):
         return {1: "rnn", 3: "gru", 4: "lstm"}[self._gates]
 
     def _summary(self) -> str:
-        inputs = (self.registered_parameters["i2h_weight"].shape or (0, 0))[1]
+        inputs = (to_classic(self.registered_parameters["i2h_weight"].known_shape) or (0, 0))[1]
         return f"{inputs or None} -> {self._size}"
 
     def state_shapes(self, batch_size: int) -> list[Shape]:

@@ -8,6 +8,7 @@ from typing import Any
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.nesting import flattened
+from mxloom_runtime.core.shape_convention import to_classic
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
 from mxloom_runtime.training.gluon.recurrent.base import GATES, RecurrentBlock, Stepped, gate_shapes
@@ -57,7 +58,7 @@ class _Fused(RecurrentBlock):
             self._declare_gates(key, shapes, settings)
 
     def _summary(self) -> str:
-        inputs = (self.registered_parameters["l0_i2h_weight"].shape or (0, 0))[1]
+        inputs = (to_classic(self.registered_parameters["l0_i2h_weight"].known_shape) or (0, 0))[1]
         return f"{inputs or None} -> {self._state_sizes[0]}, {self._layout}"
 
     def _saved_key(self, registered_name: str) -> str:

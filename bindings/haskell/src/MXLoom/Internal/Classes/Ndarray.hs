@@ -18,7 +18,7 @@ import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
 import MXLoom.Internal.Showing
 
--- | An array of one dtype on one context. It has at least one axis.
+-- | An array of one dtype on one context.
 newtype NDArray = NDArray Object
   deriving (Eq, Ord)
 

@@ -20,7 +20,8 @@ import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
 import MXLoom.Internal.Showing
 
--- | A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
+-- | A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1
+-- under @np_shape@.
 newtype Parameter = Parameter Object
   deriving (Eq, Ord)
 

@@ -25,7 +25,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#transpose_b@] By default @False@.
 --
--- [@#forward_stype@] The storage of the result. A graph computes it as dense.
+-- [@#forward_stype@] The storage of the result.
 --
 -- [@#out@] Where to write the result.
 --
@@ -61,7 +61,7 @@ dot named' =
 --
 -- [@#transpose_b@] By default @False@.
 --
--- [@#forward_stype@] The storage of the result. A graph computes it as dense.
+-- [@#forward_stype@] The storage of the result.
 --
 -- [@#out@] Where to write the result.
 --

@@ -16,7 +16,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The data with another storage type. A graph computes it as dense.
+-- | The data with another storage type.
 --
 -- [@#out@] Where to write the result.
 --

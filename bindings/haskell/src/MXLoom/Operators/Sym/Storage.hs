@@ -16,7 +16,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The data with another storage type. A graph computes it as dense.
+-- | The data with another storage type.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

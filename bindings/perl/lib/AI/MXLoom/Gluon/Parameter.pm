@@ -53,7 +53,8 @@ AI::MXLoom::Gluon::Parameter - A weight with a copy and a gradient on each of it
 
 =head1 DESCRIPTION
 
-A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
+A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1 under
+C<np_shape>.
 
 It has the methods of L<AI::MXLoom::Object> too.
 
@@ -65,7 +66,8 @@ It has the methods of L<AI::MXLoom::Object> too.
         dtype => 'float32', lr_mult => 1.0, wd_mult => 1.0, init => undef, allow_deferred_init => 0,
         differentiable => 1, stype => 'default', grad_stype => 'default' )
 
-A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
+A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1 under
+C<np_shape>.
 
 =over
 

@@ -62,6 +62,7 @@ use AI::MXLoom::Internal::Signatures::Symbol;
 use AI::MXLoom::Internal::Signatures::Transcendental;
 use AI::MXLoom::Internal::Signatures::Unary;
 use AI::MXLoom::Internal::Signatures::Updates;
+use AI::MXLoom::Internal::Signatures::Util;
 
 # The parameters, the result and the flags of each function. A parameter that ends in `=` has a
 # default. One with `@` takes the remaining values, and one with `%` the remaining pairs.
@@ -124,6 +125,7 @@ our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::Transcendental::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Unary::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Updates::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::Util::BY_KEY,
 );
 
 1;

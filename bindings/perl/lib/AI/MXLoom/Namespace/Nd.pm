@@ -187,7 +187,7 @@ See L<AI::MXLoom::Namespace::Nd::Sparse>.
 
     mx->nd->NDArray
 
-An array of one dtype on one context. It has at least one axis.
+An array of one dtype on one context.
 
 Gives the name of L<AI::MXLoom::NDArray>.
 

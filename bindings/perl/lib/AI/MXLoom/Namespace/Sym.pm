@@ -168,7 +168,7 @@ See L<AI::MXLoom::Namespace::Sym::Random>.
 
     mx->sym->sparse
 
-Nodes for sparse arrays. A graph computes with them as if they were dense.
+Nodes for sparse arrays.
 
 See L<AI::MXLoom::Namespace::Sym::Sparse>.
 

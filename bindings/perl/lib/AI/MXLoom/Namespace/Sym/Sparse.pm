@@ -35,7 +35,7 @@ AI::MXLoom::Namespace::Sym::Sparse - Nodes for sparse arrays
 
 =head1 DESCRIPTION
 
-Nodes for sparse arrays. A graph computes with them as if they were dense.
+Nodes for sparse arrays.
 
 =head1 OPERATORS
 

@@ -28,7 +28,7 @@ These are methods of C<mx-E<gt>nd-E<gt>sparse>.
 
     mx->nd->sparse->cast_storage( $data, $stype, out => undef, name => undef )
 
-The data with another storage type. A graph computes it as dense.
+The data with another storage type.
 
 =over
 

@@ -46,7 +46,7 @@ transpose_b choose the opposite end of lhs and of rhs.
 
 =item C<< forward_stype >>: C<< Maybe['default' | 'row_sparse' | 'csr'] >>
 
-The storage of the result. A graph computes it as dense.
+The storage of the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -80,7 +80,7 @@ matrices of lhs and of rhs first.
 
 =item C<< forward_stype >>: C<< Maybe['default' | 'row_sparse' | 'csr'] >>
 
-The storage of the result. A graph computes it as dense.
+The storage of the result.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

@@ -29,7 +29,7 @@ These are methods of C<mx-E<gt>sym-E<gt>sparse>.
 
     mx->sym->sparse->cast_storage( data => undef, stype => $stype, name => undef, attr => undef )
 
-The data with another storage type. A graph computes it as dense.
+The data with another storage type.
 
 =over
 
