@@ -53,7 +53,7 @@ functions:
     typing: dynamic
     runtime: array.sparse_creation.row_sparse_array
   csr_matrix:
-    doc: A csr matrix from a tuple of data, indices and indptr, a shape, or a whole matrix.
+    doc: A csr matrix from a tuple of data, indices and indptr, data and a tuple of rows and columns, a shape, or a whole matrix.
     params: *source
     returns: CSRNDArray
     typing: dynamic

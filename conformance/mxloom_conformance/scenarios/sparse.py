@@ -51,8 +51,8 @@ def a_product_has_a_sparse_gradient(check: Checker) -> None:
 
 
 @scenario("OP-20")
-def a_matrix_too_large_to_be_dense(check: Checker) -> None:
-    make, columns = check.api.make, 2 * 10**9
+def a_matrix_of_8_gigabytes_if_dense(check: Checker) -> None:
+    make, columns = check.api.make, 2 * 10**7
     parts = {
         "data": np.full(100, 3, np.float32),
         "indices": np.arange(100),

@@ -14,7 +14,7 @@ from mxloom_runtime.core.arrays import Array, Csr, Rows
 from mxloom_runtime.core.context import HOST, Context, current_context
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.shapes import Shape
-from mxloom_runtime.operators.sparse.patterns import canonical, require_matrix
+from mxloom_runtime.operators.sparse.patterns import assembled, canonical, require_matrix
 
 Source = NDArray | Array
 
@@ -70,14 +70,36 @@ def from_csr(
 
 def row_sparse_array(arg1: Any, shape: Shape | None, ctx: Context | None, dtype: str | None) -> Any:
     if parts := _parts(arg1, 2, shape):
-        return from_rows(parts[0], parts[1], shape, ctx, dtype)
+        return from_rows(parts[0], parts[1], shape, ctx, dtype or _own_dtype(arg1[0]))
     return _from_whole("row_sparse", arg1, shape, ctx, dtype)
 
 
 def csr_matrix(arg1: Any, shape: Shape | None, ctx: Context | None, dtype: str | None) -> Any:
     if parts := _parts(arg1, 3, shape):
-        return from_csr(parts[0], parts[1], parts[2], shape, ctx, dtype)
+        return from_csr(parts[0], parts[1], parts[2], shape, ctx, dtype or _own_dtype(arg1[0]))
+    match arg1:
+        case tuple((data, tuple((rows, columns)))) if not isinstance(rows, int | float):
+            values = _values(_source(data), dtype or _own_dtype(data))
+            return _from_coordinates(values, _source(rows), _source(columns), shape, ctx)
     return _from_whole("csr", arg1, shape, ctx, dtype)
+
+
+def _from_coordinates(
+    values: Array, rows: Source, columns: Source, shape: Shape | None, ctx: Context | None
+) -> CSRNDArray:
+    places = _positions(rows, "rows"), _positions(columns, "columns")
+    if any(each.shape != values.shape for each in places):
+        raise BadValueError("data of shape ", values.shape, " needs a row and a column for each")
+    needed = tuple(int(each.max(initial=-1)) + 1 for each in places)
+    require_matrix(shape := creation.checked_shape(shape or needed))
+    if np.greater(needed, shape).any() or any((each < 0).any() for each in places):
+        raise BadValueError("the indices do not fit shape ", shape)
+    return CSRNDArray(assembled(*places, values, shape), ctx or current_context())
+
+
+def _own_dtype(source: Any) -> str | None:
+    """Unlike `nd.array`, these functions keep the dtype of a host's array, as in MXNet."""
+    return source.dtype.name if isinstance(source, np.ndarray) else None
 
 
 def _source(value: Any) -> Any:
@@ -103,7 +125,7 @@ def _from_whole(
     if isinstance(value, tuple) and all(isinstance(length, int) for length in value):
         result = creation.zeros(value, ctx, dtype, stype)
     else:
-        result = creation.array(_source(value), ctx, dtype).tostype(stype)
+        result = creation.array(_source(value), ctx, dtype or _own_dtype(value)).tostype(stype)
     if shape and shape != result.shape:
         raise BadValueError("the source has shape ", result.shape, ", not ", shape)
     return result

@@ -97,8 +97,8 @@ def test_every_version_in_one_file():
             struct.pack("<Iii2q iii", V3, 0, 2, 0, 3, 1, 0, 0),
         )
     )
-    assert [each.shape for each in arrays] == [(2,), (1,), (0,), (1,), (0, 3)]
-    assert [each.values.tolist() for each in arrays] == [[1, 2], [3], [], [4], []]
+    assert [each.shape for each in arrays] == [(2,), (1,), (0,), (), (0, 3)]
+    assert [each.values.tolist() for each in arrays] == [[1, 2], [3], [], 4, []]
 
 
 def test_every_truncation_is_refused():

@@ -42,7 +42,7 @@ def test_an_rnn_drops_out_between_layers_in_training_alone(harness):
 
 
 def test_both_directions_share_the_unknown_parameters(harness):
-    shapes, _ = harness("_rnn_param_concat", dim=0).shapes((0,), (4,), (0,), outputs=[(16,)])
+    shapes, _ = harness("_rnn_param_concat", dim=0).shapes((-1,), (4,), (-1,), outputs=[(16,)])
     assert shapes == [(6,), (4,), (6,)]
 
 

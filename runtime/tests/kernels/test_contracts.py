@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.core.errors import BadIndexError, MXNetError
+from mxloom_runtime.core.shapes import UNKNOWN
 
 FUNCTIONS = SimpleNamespace(**vars(np) | vars(scipy.special))
 
@@ -70,24 +71,24 @@ def test_a_dtype_is_kept_or_refused(operator, harness, dtype):
 @pytest.mark.parametrize(
     ("name", "settings", "given", "output", "inferred"),
     [
-        ("elemwise_add", {}, [(0, 3), None], (2, 0), [(2, 3), (2, 3)]),
+        ("elemwise_add", {}, [(UNKNOWN, 3), None], (2, UNKNOWN), [(2, 3), (2, 3)]),
         (
             "FullyConnected",
             {"num_hidden": 4},
-            [(0, 0), (4, 3), None],
+            [(UNKNOWN, UNKNOWN), (4, 3), None],
             (2, 4),
             [(2, 3), (4, 3), (4,)],
         ),
-        ("Concat", {}, [(2, 3), None], (0, 5), [(2, 3), (2, 2)]),
+        ("Concat", {}, [(2, 3), None], (UNKNOWN, 5), [(2, 3), (2, 2)]),
         ("stack", {}, [None, None], (2, 5), [(5,), (5,)]),
-        ("Reshape", {"shape": (-1, 6)}, [(0, 3)], (2, 6), [(4, 3)]),
-        ("Flatten", {}, [(0, 0, 3)], (2, 6), [(2, 2, 3)]),
+        ("Reshape", {"shape": (-1, 6)}, [(UNKNOWN, 3)], (2, 6), [(4, 3)]),
+        ("Flatten", {}, [(UNKNOWN, UNKNOWN, 3)], (2, 6), [(2, 2, 3)]),
         ("transpose", {"axes": (-2, -1, 0)}, [None], (3, 4, 2), [(2, 3, 4)]),
         ("expand_dims", {"axis": -1}, [None], (2, 1), [(2,)]),
         ("SliceChannel", {"num_outputs": 1, "squeeze_axis": True}, [None], (2, 3), [(2, 1, 3)]),
         ("Embedding", {"input_dim": 9, "output_dim": 3}, [None, None], (2, 3), [(2,), (9, 3)]),
-        ("SoftmaxOutput", {}, [(0, 3), (2,)], None, [(2, 3), (2,)]),
-        ("Pooling", {"kernel": (2,)}, [(0, 0, 5)], (2, 3, 4), [(2, 3, 5)]),
+        ("SoftmaxOutput", {}, [(UNKNOWN, 3), (2,)], None, [(2, 3), (2,)]),
+        ("Pooling", {"kernel": (2,)}, [(UNKNOWN, UNKNOWN, 5)], (2, 3, 4), [(2, 3, 5)]),
         (
             "Convolution",
             {"kernel": (3,), "num_filter": 4},
@@ -120,10 +121,10 @@ def test_shapes_flow_backwards(harness, name, settings, given, output, inferred)
         ("transpose", {"axes": (0,)}, [(2, 1)], "axes has 1 entries"),
         ("Concat", {}, [(2, 3), (3, 3)], "cannot join (2, 3) and (3, 3) along axis 1"),
         ("SliceChannel", {"num_outputs": 2}, [(2, 3)], "2 equal parts"),
-        ("slice", {"begin": (2,), "end": (1,)}, [(3,)], "is empty"),
+        ("slice_axis", {"axis": 0, "begin": 2, "end": 1}, [(3,)], "is empty"),
         ("slice_axis", {"axis": 0, "begin": 0, "end": 4}, [(3,)], "reaches outside"),
         ("broadcast_to", {"shape": (3,)}, [(2,)], "cannot broadcast (2,) to (3,)"),
-        ("tile", {"reps": (0,)}, [(2,)], "at least 1"),
+        ("tile", {"reps": (-1,)}, [(2,)], "at least 0"),
         ("_arange", {"start": 3, "stop": 1}, [], "empty"),
         (
             "FullyConnected",

@@ -45,7 +45,8 @@ internal static unsafe class Decoder
         var parts = (NativeValue*)value.Payload;
         var (type, size) = HostArray.ElementTypes[value.Detail];
         long[] lengths = flat ? [parts[1].Size / size] : [.. ((object?[])Decode(parts[0])!).Cast<long>()];
-        var array = Array.CreateInstance(type, lengths);
+        // .NET has no array of rank 0, so a scalar becomes a vector of one element.
+        var array = Array.CreateInstance(type, lengths.Length > 0 ? lengths : [1L]);
         fixed (byte* target = &MemoryMarshal.GetArrayDataReference(array))
         {
             Buffer.MemoryCopy((void*)parts[1].Payload, target, parts[1].Size, parts[1].Size);

@@ -91,7 +91,9 @@ def csr_matrix(
     ctx: Context | None = None,
     dtype: DType | None = None,
 ) -> CSRNDArray:
-    """A csr matrix from a tuple of data, indices and indptr, a shape, or a whole matrix."""
+    """A csr matrix from a tuple of data, indices and indptr, data and a tuple of rows and
+    columns, a shape, or a whole matrix.
+    """
     return call("nd.sparse.csr_matrix", arg1, shape, ctx, dtype)
 
 

@@ -25,6 +25,8 @@ def _coordinates(indices: Array, shape: Shape) -> tuple[Array, ...]:
 
 
 def _gathered_shape(data: Shape, indices: Shape) -> Shape:
+    if not indices[0]:
+        raise MXNetError("indices of shape ", indices, " address no axis")
     if indices[0] > len(data):
         raise MXNetError("indices of shape ", indices, " address more axes than ", data, " has")
     return (indices[1:] or (1,)) + data[indices[0] :]

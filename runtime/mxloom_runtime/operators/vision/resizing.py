@@ -147,6 +147,7 @@ class UpSampling(NearestUpSampling):
             super().infer_shapes(inputs, outputs)
         elif is_complete(data := inputs[0]):
             require_rank(data, "data", 4)
+            require_sizes(data[1:2], "the channels", 1)
             self._deconvolution(data[1]).infer_shapes(inputs, outputs)
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:

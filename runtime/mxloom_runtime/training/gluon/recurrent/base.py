@@ -107,7 +107,7 @@ class RecurrentBlock(HybridBlock):
         for name, shape in shapes.items():
             declared[name] = self.params.get(
                 key + name,
-                shape=shape,
+                shape=from_classic(shape),
                 init=settings[f"{name}_initializer"],
                 dtype=settings.get("dtype"),
                 allow_deferred_init=True,

@@ -238,7 +238,8 @@ Returns C<< RowSparseNDArray >>.
 
     mx->nd->sparse->csr_matrix( $arg1, shape => undef, ctx => undef, dtype => undef )
 
-A csr matrix from a tuple of data, indices and indptr, a shape, or a whole matrix.
+A csr matrix from a tuple of data, indices and indptr, data and a tuple of rows and columns, a
+shape, or a whole matrix.
 
 =over
 
