@@ -161,3 +161,13 @@ def test_a_lazy_update_does_not_copy_its_weight():
         tracemalloc.stop()
     assert weight.sum().asscalar() == -2 * ROWS
     assert peak < LIMIT
+
+
+def test_coordinates_are_sorted_and_repeats_are_added():
+    places = ([2, 0, 2, 2], [COLUMNS - 1, 3, 0, COLUMNS - 1])
+    made = nd.sparse.csr_matrix(([1, 2, 3, 4], places), shape=(ROWS, COLUMNS))
+    assert made.data.asnumpy().tolist() == [2, 3, 5]
+    assert made.indices.asnumpy().tolist() == [3, 0, COLUMNS - 1]
+    assert made.indptr.asnumpy()[:4].tolist() == [0, 1, 1, 3]
+    with pytest.raises(ValueError, match="do not fit"):
+        nd.sparse.csr_matrix(([1], ([0], [2])), shape=(1, 2))

@@ -1,3 +1,6 @@
+import numpy as np
+
+
 def main(mx, show, sample):
     nd, sym = mx.nd, mx.sym
 
@@ -19,10 +22,9 @@ def main(mx, show, sample):
         show(b)
     a = few("csr", 6, 5)
     show(a[2], a[-1], a[1:4], a[-3:], a * dense[0], a / dense[:, :1])
-    data, rows, columns = np.array([1.0, 2, 3]), np.array([2, 0, 2]), np.array([1, 3, 0])
+    data, columns = np.array([1.0, 2, 3]), np.array([1, 3, 0])
     show(nd.sparse.csr_matrix((data, columns, np.array([0, 2, 3])), shape=(2, 4)))
     show(nd.sparse.row_sparse_array(np.eye(2)), nd.sparse.row_sparse_array(([[1]], [1]), (2, 1)))
-    show(nd.sparse.csr_matrix((data, (rows, columns)), shape=(3, 4)))
     nd.save("sum.params", [a + a * 2])
     show(nd.load("sum.params"))
 
