@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "0440bebea8b91118"
+#define MXL_CHECKSUM "bc5d2f7d6c85cf34"
 
 #include "mxloom/types.h"
 
@@ -68,5 +68,6 @@
 #include "mxloom/api/transcendental.h"
 #include "mxloom/api/unary.h"
 #include "mxloom/api/updates.h"
+#include "mxloom/api/util.h"
 
 #endif

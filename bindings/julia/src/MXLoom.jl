@@ -40,19 +40,19 @@ export add!, allreduce_grads!, apply, apply!, arrays, as_default, as_in_context,
     get_wd, gpu, grad, hybrid_forward, hybrid_forward_many, hybridize!, imports, indices,
     infer_shape, infer_shape_partial, infer_type, inherited, init!, init_beta, init_bias!,
     init_default!, init_gamma, init_one, init_optimizer!, init_params!, init_weight!,
-    init_zero, initialize!, install!, install_monitor!, iter_predict, layers,
+    init_zero, initialize!, install!, install_monitor!, is_np_shape, iter_predict, layers,
     list_arguments, list_attr, list_auxiliary_states, list_ctx, list_data, list_grad,
     list_inputs, list_outputs, list_row_sparse_data, live_handles, load, load!, load_dict!,
     load_optimizer_states!, load_parameters!, load_params!, load_states!, lookup, measure,
-    name_scope, next!, num_gpus, output, predict, pull!, pushpull!, rate, register_child!,
-    register_parameter!, report!, reset!, reset_ctx!, reshape!, retain, row_sparse_data,
-    row_sparse_pull!, save, save_checkpoint, save_optimizer_states, save_parameters,
-    save_params, save_states, score, set_data!, set_learning_rate!, set_lr_mult!,
-    set_monitor_callback!, set_optimizer!, set_params!, set_states!, set_trainer!,
-    set_updater!, set_wd_mult!, setattr!, shard, simple_bind, state_shapes, step!,
-    switch_bucket!, take, tic!, to_array, to_bytes, to_scalar, toc!, toc_print!, tojson,
-    tostype, trace, trace_many, transform, transform_first, unroll, unroll_graph, update!,
-    update_metric!, variable, wait_to_read, zero_grad!
+    name_scope, next!, np_shape, num_gpus, output, predict, pull!, pushpull!, rate,
+    register_child!, register_parameter!, report!, reset!, reset_ctx!, reshape!, retain,
+    row_sparse_data, row_sparse_pull!, save, save_checkpoint, save_optimizer_states,
+    save_parameters, save_params, save_states, score, set_data!, set_learning_rate!,
+    set_lr_mult!, set_monitor_callback!, set_np_shape, set_optimizer!, set_params!,
+    set_states!, set_trainer!, set_updater!, set_wd_mult!, setattr!, shard, simple_bind,
+    state_shapes, step!, switch_bucket!, take, tic!, to_array, to_bytes, to_scalar, toc!,
+    toc_print!, tojson, tostype, trace, trace_many, transform, transform_first, unroll,
+    unroll_graph, update!, update_metric!, variable, wait_to_read, zero_grad!
 export Autograd, Callbacks, Checkpoints, CustomOps, Gluon, Initializers, KVStores,
     Losses, Metrics, ND, NDContrib, NDLinalg, NDRandom, NN, Naming, Optimizers, Recurrent,
     Sampling, Sparse, Sym, SymContrib, SymLinalg, SymRandom, SymSparse
@@ -105,6 +105,7 @@ include("api/scheduler.jl")
 include("api/sparse.jl")
 include("api/spatial_layers.jl")
 include("api/symbol.jl")
+include("api/util.jl")
 
 include("modules/Autograd.jl")
 include("modules/Callbacks.jl")

@@ -22,7 +22,7 @@ internal sealed class Driver
         var driver = new Driver();
         Log.Warning += driver.warnings.Add;
         Log.Information += _ => { };
-        JsonArray capabilities = ["callbacks", "scopes", "warnings", "collect", "cycles", "subclasses", "static_members"];
+        JsonArray capabilities = ["callbacks", "scopes", "warnings", "collect", "cycles", "subclasses", "static_members", "no_rank_zero"];
         driver.Send(new() { ["type"] = "hello", ["protocol"] = 1, ["language"] = "csharp", ["capabilities"] = capabilities });
         driver.Serve(nested: false);
     }

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "0440bebea8b91118";
+    public const string Checksum = "bc5d2f7d6c85cf34";
 
     public static readonly Hook[] Hooks =
     [

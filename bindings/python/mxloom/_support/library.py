@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"0440bebea8b91118"
+CHECKSUM = b"bc5d2f7d6c85cf34"
 OK, ERROR = 1, 2
 
 

@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "0440bebea8b91118"
+catalog.checksum = "bc5d2f7d6c85cf34"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "training.gluon.block.Block": 1121630246,
@@ -2397,5 +2397,10 @@ catalog.tables = {
         "sym.lamb_update_phase1",
         "sym.lamb_update_phase2",
         "sym.multi_lars",
+    ),
+    "generated.exports.util_members.EXPORTS": (
+        "np_shape",
+        "set_np_shape",
+        "is_np_shape",
     ),
 }
