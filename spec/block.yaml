@@ -1,10 +1,10 @@
 namespace: gluon
 
 enums:
-  Frontend: {doc: The namespace whose operators fit the inputs of `hybrid_forward`., values: [nd, sym]}
+  Frontend: {doc: The operator namespace that matches the inputs of `hybrid_forward`., values: [nd, sym]}
 
 callbacks:
-  BlockVisitor: {doc: Is shown one block., params: {block: Block}}
+  BlockVisitor: {doc: Is called with each block., params: {block: Block}}
 
 objects:
   Block:
@@ -18,7 +18,7 @@ objects:
         prefix: {type: "string?", doc: By default the class's name in lower case and a counter.}
         params: {type: "ParameterDict?", doc: Parameters to share with another block.}
     properties:
-      prefix: {type: string, doc: What the names of its parameters begin with.}
+      prefix: {type: string, doc: The prefix of its parameters' names.}
       name: {type: string, doc: The prefix without its last underscore.}
       params: {type: ParameterDict, doc: "Its own parameters, without those of its children."}
       registered_children: {type: "map<string, Block>", runtime: children, aliases: [_children], live: true, doc: The registered blocks by name.}
@@ -26,7 +26,7 @@ objects:
     methods:
       name_scope: {doc: Puts this block's prefix before the names made in a block of code., returns: scope}
       register_child:
-        doc: Makes a block a part of this one. The name, by default a count, is its key in saved files.
+        doc: Registers a child block. The name, by default its position, is its key in saved files.
         params: {block: Block, name: "string?"}
         mutates: true
         overridable: true
@@ -48,17 +48,17 @@ objects:
         params: {init: "InitializerLike?", ctx: "many<Context>?", verbose: bool = false, force_reinit: bool = false}
         mutates: true
       hybridize:
-        doc: Lets hybrid blocks build their graph once and run that from then on.
+        doc: Makes hybrid blocks trace their graph once, and run the cached graph from then on.
         params:
           active: bool = true
-          static_alloc: {type: bool, default: false, doc: Changes no result.}
-          static_shape: {type: bool, default: false, doc: Changes no result.}
+          static_alloc: {type: bool, default: false, doc: "Accepted for compatibility, and has no effect."}
+          static_shape: {type: bool, default: false, doc: "Accepted for compatibility, and has no effect."}
         mutates: true
         overridable: true
       cast: {doc: Converts all parameters., params: {dtype: DType}, mutates: true, overridable: true}
       save_parameters: {doc: "Writes all values under their paths, such as `0.weight`.", params: {filename: path}}
       save_params:
-        doc: Writes all values under their names less the block's prefix, as older programs do.
+        doc: Writes all values under their names without the block's prefix, as older programs do.
         params: {filename: path}
         typing: dynamic
       load_parameters:
@@ -102,7 +102,7 @@ objects:
     constructor: {inherits: true}
     methods:
       hybrid_forward:
-        doc: Computes with the operators of `F`, on arrays or on symbols. Registered parameters come by name.
+        doc: Computes with the operators of `F`, on arrays or on symbols. Registered parameters are passed by name.
         params:
           F: Frontend
           args: {type: list<any>, variadic: true}

@@ -1,6 +1,6 @@
 namespace: callback
 namespaces:
-  callback: {doc: What `fit` and `score` call after a batch or an epoch.}
+  callback: {doc: Callbacks that `fit` and `score` call after a batch or an epoch.}
 
 callbacks:
   BatchEndFunction: {doc: Runs after a batch., params: {param: BatchEndParam}}
@@ -14,14 +14,14 @@ unions:
 
 objects:
   BatchEndParam:
-    doc: How far a run has come.
+    doc: The progress that a batch callback receives.
     runtime: training.module.callbacks.BatchEndParam
     constructor: {params: {epoch: int, nbatch: int, eval_metric: "EvalMetric?", locals: "any?"}}
     properties:
       epoch: {type: int, doc: "The epoch, counted from 0."}
       nbatch: {type: int, doc: "The batch within it, counted from 0."}
       eval_metric: {type: "EvalMetric?", doc: The metric so far.}
-      locals: {type: "any?", doc: What its maker gave for callbacks to read. `fit` and `score` give nothing.}
+      locals: {type: "any?", doc: Extra values for callbacks. `fit` and `score` pass none.}
   Speedometer:
     doc: Logs the speed and the metric every `frequent` batches, and by default then restarts the metric's window.
     runtime: training.module.callbacks.Speedometer
@@ -31,13 +31,13 @@ objects:
       params: {batch_size: int, frequent: {type: int, default: 50, min: 1}, auto_reset: bool = true}
     attributes: [batch_size, frequent, auto_reset]
     methods:
-      report: {doc: Takes note of one batch., params: {param: BatchEndParam}, call_operator: true, mutates: true, overridable: true}
+      report: {doc: Is called after each batch., params: {param: BatchEndParam}, call_operator: true, mutates: true, overridable: true}
   Checkpointer:
-    doc: Saves a checkpoint at the end of some epochs, under the number of the next.
+    doc: Saves a checkpoint at the end of some epochs, under the next epoch's number.
     runtime: training.module.callbacks.Checkpointer
     methods:
       save:
-        doc: Takes note of one epoch.
+        doc: Is called after each epoch.
         params: {epoch: int, symbol: "Symbol?", arg_params: "map<string, NDArray>?", aux_params: "map<string, NDArray>?"}
         call_operator: true
 

@@ -26,7 +26,7 @@ functions:
     returns: Context
     runtime: core.context.cpu
   gpu:
-    doc: The GPU context with this number. Putting an array on one that is not there is an error.
+    doc: The GPU context with this number. Putting an array on one that does not exist is an error.
     params: *device
     returns: Context
     runtime: core.context.gpu

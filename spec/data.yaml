@@ -4,11 +4,11 @@ namespaces:
 
 enums:
   Remainder:
-    doc: "What becomes of a last batch that is too small: used, dropped, or put before the next epoch."
+    doc: "How to handle a last batch that is too small: used, dropped, or put before the next epoch."
     values: [keep, discard, rollover]
 
 callbacks:
-  SampleFunction: {doc: Changes a sample. Python spreads its fields over the arguments., params: {sample: any}, returns: any}
+  SampleFunction: {doc: Changes a sample. Python passes its fields as separate arguments., params: {sample: any}, returns: any}
   ValueFunction: {doc: Computes one value from another., params: {value: any}, returns: any}
   FieldsFunction: {doc: Changes the fields of a sample., params: {fields: list<NDArray>}, returns: list<NDArray>}
   FieldsTest: {doc: Says whether to keep a sample., params: {fields: list<NDArray>}, returns: bool}
@@ -45,7 +45,7 @@ objects:
         returns: Dataset
       filter: {doc: The samples that a function accepts., params: {fn: ValueFunction}, returns: Dataset, typing: dynamic}
       transform:
-        doc: The samples as a function changes them, each time that they are read or else now.
+        doc: Applies a function to each sample, whenever it is read or, without `lazy`, once now.
         params: {fn: SampleFunction, lazy: bool = true}
         returns: Dataset
         typing: dynamic
@@ -57,7 +57,7 @@ objects:
       filter_arrays: {spelled: filter, doc: The samples that a function accepts., params: {fn: FieldsTest}, returns: Dataset, typing: static}
       transform_arrays:
         spelled: transform
-        doc: The samples as a function changes them, each time that they are read or else now.
+        doc: Applies a function to each sample, whenever it is read or, without `lazy`, once now.
         params: {fn: FieldsFunction, lazy: bool = true}
         returns: Dataset
         typing: static
@@ -73,7 +73,7 @@ objects:
     extends: Dataset
     constructor: {params: {data: list<any>}}
   ArrayDataset:
-    doc: Samples with one field from each array, whose first row-major axis counts them.
+    doc: Samples with one field from each array, whose first row-major axis indexes the samples.
     runtime: data.gluon.datasets.ArrayDataset
     extends: Dataset
     constructor: {params: {columns: {type: list<Column>, variadic: true}}}
@@ -99,7 +99,7 @@ objects:
     extends: Sampler
     constructor: {params: {length: {type: int, min: 0}}}
   BatchSampler:
-    doc: Cuts the positions of another sampler into batches.
+    doc: Groups the positions of another sampler into batches.
     runtime: data.gluon.samplers.BatchSampler
     extends: Sampler
     constructor: {params: {sampler: Sampler, batch_size: {type: int, min: 1}, last_batch: Remainder = keep}}
@@ -119,11 +119,11 @@ objects:
         last_batch: Remainder?
         batch_sampler: Sampler?
         batchify_fn: {type: "ValueFunction?", doc: Makes a batch from a list of samples.}
-        num_workers: {type: int, default: 0, min: 0, doc: "Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd records."}
-        pin_memory: {type: bool, default: false, doc: "Asks that batches reach a GPU through pinned memory, as all arrays do."}
-        pin_device_id: {type: int, default: 0, doc: The GPU that pinned memory must serve. It serves all.}
-        prefetch: {type: "int?", doc: "The number of batches that are read ahead; by default two for each worker."}
-        thread_pool: {type: bool, default: false, doc: "Asks that the workers be threads, as they always are."}
+        num_workers: {type: int, default: 0, min: 0, doc: "The number of threads that prefetch batches. The order does not change. Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd records."}
+        pin_memory: {type: bool, default: false, doc: "Has no effect, since all arrays reach a GPU through pinned memory."}
+        pin_device_id: {type: int, default: 0, doc: "Has no effect, since pinned memory serves every GPU."}
+        prefetch: {type: "int?", doc: The number of batches to prefetch; by default two for each worker.}
+        thread_pool: {type: bool, default: false, doc: "Has no effect, since the workers are always threads."}
         timeout: {type: float, default: 120, doc: "The seconds to wait for a worker's batch before that is an error. With 0 or less, there is no limit."}
     methods:
       length: {doc: The number of batches in an epoch., returns: int}

@@ -1,10 +1,10 @@
 namespace: initializer
 namespaces:
-  initializer: {doc: The first values of parameters., aliases: [init]}
+  initializer: {doc: The initial values of parameters., aliases: [init]}
 
 enums:
   Distribution: {doc: What an initializer draws from., values: [uniform, gaussian]}
-  FanMode: {doc: "Which count of connections scales the draw: their mean, those in, or those out.", values: [avg, in, out]}
+  FanMode: {doc: "What scales the draw: the mean of fan-in and fan-out, the fan-in, or the fan-out.", values: [avg, in, out]}
 
 callbacks:
   InitFunction: {doc: Fills the array of the parameter with this name., params: {name: string, array: NDArray}}
@@ -29,7 +29,7 @@ objects:
       params: {settings: {type: "map<string, any>", keywords: true, doc: What `dumps` records of a subclass.}}
     methods:
       fill:
-        doc: "Fills an array by its name's ending: `weight` is drawn, `bias` and `beta` are 0, `gamma` is 1."
+        doc: "Fills an array by its name's suffix: `weight` is drawn, `bias` and `beta` are 0, `gamma` is 1."
         params: {name: string, array: NDArray}
         overridable: true
         call_operator: true
@@ -64,7 +64,7 @@ objects:
         aliases: [_init_one]
         overridable: true
       init_default:
-        doc: Fills an array whose name has no known ending; by default an error.
+        doc: Fills an array whose name has no known suffix; by default an error.
         params: {name: string, array: NDArray}
         aliases: [_init_default]
         overridable: true
@@ -90,7 +90,7 @@ objects:
     constructor: {params: {sigma: {type: float, default: 0.01, min: 0}}}
     attributes: [sigma]
   Xavier:
-    doc: Draws weights on the scale of the root of `magnitude` over their count of connections.
+    doc: Draws weights with the scale `sqrt(magnitude / fan)`, where `factor_type` chooses the fan.
     runtime: training.initializer.builtin.Xavier
     extends: Initializer
     constructor:

@@ -4,7 +4,7 @@ namespaces:
 
 enums:
   LastBatch:
-    doc: "What becomes of a last batch that is too small: filled from the start, dropped, or kept for the next epoch."
+    doc: "How to handle a last batch that is too small: filled from the start, dropped, or kept for the next epoch."
     values: [pad, discard, roll_over]
 
 records:
@@ -44,7 +44,7 @@ objects:
     properties:
       data: {type: list<NDArray>, live: true, doc: One array for each input.}
       label: {type: "list<NDArray>?", live: true, doc: One array for each label.}
-      pad: {type: "int?", settable: true, doc: The number of filler samples at the end.}
+      pad: {type: "int?", settable: true, doc: The number of padding samples at the end.}
       index: {type: "any?", typing: dynamic, settable: true, doc: Whatever the iterator uses to identify the samples.}
       bucket_key: {type: "Key?", settable: true, doc: The bucket that a BucketingModule switches to.}
       provide_data: {type: "list<DataDesc>?", live: true, doc: The inputs of that bucket.}
@@ -65,7 +65,7 @@ objects:
       reset: {doc: Starts a new epoch., overridable: true, mutates: true}
 
   NDArrayIter:
-    doc: Batches from arrays in memory, whose first row-major axis counts the samples.
+    doc: Batches from arrays in memory, whose first row-major axis indexes the samples.
     runtime: data.arrays.NDArrayIter
     extends: DataIter
     constructor:
@@ -77,7 +77,7 @@ objects:
         last_batch_handle: LastBatch = pad
         data_name: string = data
         label_name: string = softmax_label
-        num_parts: &parts {type: int, default: 1, min: 1, doc: "Splits the samples into so many parts of one length, one for each worker."}
+        num_parts: &parts {type: int, default: 1, min: 1, doc: "Splits the samples into this many shards of equal length, one for each worker."}
         part_index: &part {type: int, default: 0, min: 0, doc: "The part to read, counted from 0 as ranks are."}
     attributes: [shuffle, last_batch_handle]
     properties:
@@ -99,7 +99,7 @@ objects:
         dtype: DType = float32
         data_name: string = data
         label_name: string = softmax_label
-        prefetch_buffer: {type: int, default: 4, doc: "The number of batches that are fetched ahead from the disk, if the table is kept there."}
+        prefetch_buffer: {type: int, default: 4, doc: "The number of batches to prefetch, if the table has spilled to disk."}
         num_parts: *parts
         part_index: *part
 
@@ -116,7 +116,7 @@ objects:
         flat: {type: bool, default: false, doc: Gives each image as one vector.}
         seed: {type: int, default: 0, min: 0}
         silent: {type: bool, default: false, doc: Does not log what was read.}
-        input_shape: {type: "shape?", doc: "Refuses images with another number of pixels. `flat` decides the batches' shape."}
+        input_shape: {type: "shape?", doc: Images with a different number of pixels are an error. `flat` decides the batches' shape.}
         data_shape: {type: "shape?", doc: The same as `input_shape`.}
         data_name: string = data
         label_name: string = softmax_label

@@ -1,6 +1,6 @@
 namespace: kvstore
 namespaces:
-  kvstore: {doc: Stores that sum gradients over contexts and hand out weights., aliases: [kv]}
+  kvstore: {doc: Stores that sum gradients over contexts and distribute weights., aliases: [kv]}
 
 unions:
   Keys: {doc: "One key or a list. A store's keys are all integers or all strings.", of: [int, string, list<Key>]}
@@ -15,7 +15,8 @@ objects:
   KVStore:
     doc: >
       Arrays by key. One key goes with one array or a list of them, and a list of keys with a list
-      as long. Priorities are accepted and change no result. A call that fails changes nothing.
+      as long. Priorities are accepted, and have no effect on results. A call that fails changes
+      nothing.
     runtime: training.kvstore.store.KVStore
     copyable: true
     properties:
@@ -47,9 +48,9 @@ objects:
         doc: Replaces each row_sparse output with some rows. Give one array of ids, or one for each output.
         params: {key: *key, out: *arrays, priority: int = 0, row_ids: *arrays}
       barrier: {doc: Waits until every worker has called it., aliases: [_barrier]}
-      set_optimizer: {doc: Lets an optimizer handle each push., params: {optimizer: Optimizer}, mutates: true}
+      set_optimizer: {doc: Sets an optimizer that updates the stored value on each push., params: {optimizer: Optimizer}, mutates: true}
       set_updater:
-        doc: Lets a function handle each push.
+        doc: Sets a function that updates the stored value on each push.
         params: {updater: UpdateFunction}
         aliases: [_set_updater]
         mutates: true
@@ -57,7 +58,7 @@ objects:
         doc: Writes the optimizer's states, and with `dump_optimizer` its settings, but no stored value.
         params: {fname: path, dump_optimizer: bool = false}
       load_optimizer_states:
-        doc: Installs saved states, and the optimizer too if it was saved.
+        doc: Restores saved states, and the optimizer too if it was saved.
         params: {fname: path}
         mutates: true
 

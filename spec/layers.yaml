@@ -1,7 +1,7 @@
 namespace: gluon.nn
 namespaces:
   gluon.nn:
-    doc: The usual layers. An input size of 0 is inferred in the first forward pass.
+    doc: The usual layers. An input size of If 0, it is inferred in the first forward pass.
     reexports: [Block, HybridBlock, SymbolBlock]
 
 callbacks:

@@ -30,14 +30,14 @@ objects:
       name: {type: string, settable: true, doc: The name under which it is reported.}
       current_value: {type: float, doc: "The mean since the last reset, or NaN. Of several metrics, the first's."}
       sum_metric: {type: float, settable: true, doc: The sum of the scores so far.}
-      num_inst: {type: int, settable: true, doc: Their number.}
+      num_inst: {type: int, settable: true, doc: The number of scores so far.}
     methods:
       update:
-        doc: Takes in one batch.
+        doc: Adds one batch to the metric.
         params: {labels: "many<NDArray>?", preds: many<NDArray>}
         overridable: true
         mutates: true
-      reset: {doc: Forgets all batches., overridable: true, mutates: true}
+      reset: {doc: Clears the accumulated scores., overridable: true, mutates: true}
       get:
         doc: The name and the value; for several metrics, a list of each.
         returns: any
@@ -45,13 +45,13 @@ objects:
         overridable: true
       get_name_value: {doc: The name and value of each metric., returns: list<NamedValue>, overridable: true}
   Accuracy:
-    doc: The share of samples whose largest prediction, the first on a tie, is at the label.
+    doc: The fraction of samples whose largest prediction, the first on a tie, is at the label.
     runtime: training.metric.builtin.Accuracy
     extends: EvalMetric
     constructor: {inherits: true, params: {axis: axis = 1, name: string = accuracy}}
     attributes: [axis]
   TopKAccuracy:
-    doc: The share of samples whose label is among the `top_k` largest predictions.
+    doc: The fraction of samples whose label is among the `top_k` largest predictions.
     runtime: training.metric.builtin.TopKAccuracy
     extends: EvalMetric
     constructor: {inherits: true, params: {top_k: {type: int, default: 1, min: 1}, name: string = top_k_accuracy}}
@@ -118,7 +118,7 @@ objects:
 
 functions:
   create:
-    doc: The metric that is meant, with these settings. Several give a composite.
+    doc: Creates a metric with these settings. A list gives a composite metric.
     params: {metric: many<MetricLike>, settings: {type: "map<string, any>", keywords: true}}
     returns: EvalMetric
     runtime: training.metric.registry.create

@@ -1,6 +1,6 @@
 namespace: nd
 namespaces:
-  nd: {doc: Arrays and the operators that compute on them at once., aliases: [ndarray]}
+  nd: {doc: Arrays and the operators that compute on them eagerly., aliases: [ndarray]}
 
 enums:
   DType:
@@ -24,7 +24,7 @@ enums:
 
 records:
   AxisRange:
-    doc: Positions along one axis, from `start` up to but without `stop`.
+    doc: Positions along one axis, from `start` up to but excluding `stop`.
     fields: {start: "index?", stop: "int?", step: "int?"}
 
 unions:
@@ -62,7 +62,7 @@ objects:
         params: {value: Assignable}
         mutates: true
       astype:
-        doc: The array with another dtype. Without `copy`, an array that has it is returned itself.
+        doc: The array converted to a dtype. If `copy` is false, an array that already has that dtype is not copied.
         params: {dtype: DType, copy: bool = true}
         returns: NDArray
       copy: {doc: A copy on the same context., returns: NDArray}
@@ -76,7 +76,7 @@ objects:
         returns: NDArray
         aliases: [as_in_ctx]
       reshape:
-        doc: A view with another shape, which may use the codes of the Reshape operator.
+        doc: A view with another shape, which may use the special values of the Reshape operator.
         params: {shape: shape, reverse: bool = false}
         returns: NDArray
       front_view:
@@ -97,7 +97,7 @@ objects:
         params: {out_grad: "NDArray?", retain_graph: bool = false, train_mode: bool = true}
       wait_to_read: {doc: Waits until its GPU has finished. On a CPU every call has finished when it returns.}
       get_at:
-        doc: The selected elements; a view if they are one run of memory. Missing axes are whole.
+        doc: The selected elements; a view if they are contiguous. Missing axes are whole.
         params: {subscripts: per_axis<Subscript>}
         returns: NDArray
         support: true
@@ -117,7 +117,7 @@ objects:
         support: true
         mutates: true
       combine_exactly:
-        doc: Like `combine`, but an integer array is widened where its dtype would truncate the number.
+        doc: Like `combine`, but an integer array is promoted where its dtype would truncate the number.
         params: {operation: Arithmetic, other: Operand, reflected: bool = false}
         returns: NDArray
         support: true
@@ -150,7 +150,7 @@ functions:
     returns: NDArray
     runtime: array.creation.full
   arange:
-    doc: Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop.
+    doc: Evenly spaced values below `stop`, each `repeat` times. Without `stop`, they run from 0 to `start`.
     params:
       start: float = 0
       stop: float?
@@ -161,7 +161,7 @@ functions:
     returns: NDArray
     runtime: array.creation.arange
   concatenate:
-    doc: Joins arrays along an axis, on the context of the first.
+    doc: Concatenates arrays along an axis, on the context of the first.
     params: {arrays: list<NDArray>, axis: axis = 0}
     returns: NDArray
     runtime: array.creation.concatenate
@@ -181,7 +181,7 @@ functions:
     returns: NDArray
     runtime: array.arithmetic.power
   save:
-    doc: Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.
+    doc: Writes arrays to a file in MXNet's format. A failed write leaves the old file intact.
     params: {fname: path, data: {type: Saveable, mismatch: value}}
     runtime: array.files.save
   load:

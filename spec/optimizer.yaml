@@ -3,9 +3,9 @@ namespaces:
   optimizer: {doc: The rules that turn gradients into new weights.}
 
 unions:
-  Key: {doc: What a kvstore or an optimizer calls a weight., of: [int, string]}
+  Key: {doc: Identifies a weight in a kvstore or an optimizer., of: [int, string]}
   OptimizerLike: {doc: An optimizer or its name., of: [Optimizer, string]}
-  OptimizerState: {doc: What an optimizer remembers about one weight., of: [NDArray, "list<NDArray?>"]}
+  OptimizerState: {doc: An optimizer's state for one weight., of: [NDArray, "list<NDArray?>"]}
 
 callbacks:
   OptimizerFactory:
@@ -24,7 +24,7 @@ objects:
         rescale_grad: {type: float, default: 1, doc: Multiplies each gradient first.}
         param_idx2name: {type: "map<Key, string>?", doc: Names for indices. Only weights and gammas among them are decayed.}
         wd: {type: float, default: 0, doc: The weight decay.}
-        clip_gradient: {type: "float?", doc: Limits each element of a gradient; 0 means no limit.}
+        clip_gradient: {type: "float?", doc: Clips each element of a gradient; 0 means no limit.}
         learning_rate: {type: "float?", doc: "By default the scheduler's, or else 0.01."}
         lr_scheduler: LRScheduler?
         sym: {type: "Symbol?", doc: A graph whose variables may carry `lr_mult` and `wd_mult`.}
@@ -54,7 +54,7 @@ objects:
         returns: Optimizer
         typing: dynamic
       create_state:
-        doc: The first state of a weight.
+        doc: The initial state of a weight.
         params: {index: Key, weight: NDArray}
         returns: OptimizerState?
         overridable: true
@@ -74,7 +74,7 @@ objects:
     doc: Gradient descent with momentum. With `lazy_update`, a row_sparse gradient touches only its rows.
     runtime: training.optimizer.builtin.SGD
     extends: Optimizer
-    constructor: {inherits: true, params: {momentum: &momentum {type: float, default: 0, doc: The share of the last step that carries over.}, lazy_update: bool = true}}
+    constructor: {inherits: true, params: {momentum: &momentum {type: float, default: 0, doc: The fraction of the last step that carries over.}, lazy_update: bool = true}}
     attributes: [momentum, lazy_update]
   NAG:
     doc: Gradient descent with Nesterov's momentum.
@@ -148,11 +148,11 @@ objects:
         doc: The states and update counts in the format of a states file.
         params: {dump_optimizer: bool = false}
         returns: bytes
-      set_states: {doc: Installs what `get_states` gave., params: {states: bytes}, mutates: true}
+      set_states: {doc: Restores what `get_states` returned., params: {states: bytes}, mutates: true}
 
 functions:
   create:
-    doc: The optimizer with this name, in any case.
+    doc: The optimizer with this case-insensitive name.
     params: {name: string, settings: {type: "map<string, any>", keywords: true}}
     returns: Optimizer
     runtime: training.optimizer.registry.create

@@ -38,7 +38,9 @@ objects:
       trainer: {type: "Trainer?", aliases: [_trainer], doc: "The trainer that updates it, while that is alive."}
     methods:
       initialize:
-        doc: Draws one value and copies it to each context. `init` comes first, then its own, then `default_init`.
+        doc: >-
+          Draws one value and copies it to each context. `init` takes precedence, then its own
+          initializer, then `default_init`.
         params: {init: "InitializerLike?", ctx: "many<Context>?", default_init: "InitializerLike?", force_reinit: bool = false}
         mutates: true
         overridable: true
@@ -57,7 +59,7 @@ objects:
         returns: list<NDArray>
       set_data: {doc: Overwrites the value on every context., params: {data: ArrayLike}, mutates: true, overridable: true}
       finish_deferred_init:
-        doc: Draws the value that `initialize` put off. The shape must have been completed since.
+        doc: Draws the value that `initialize` deferred. The shape must have been completed since.
         aliases: [_finish_deferred_init]
         mutates: true
       zero_grad: {doc: Clears the gradients., mutates: true, overridable: true}
@@ -65,7 +67,7 @@ objects:
       cast: {doc: Converts the value and the gradients., params: {dtype: DType}, mutates: true, overridable: true}
       var: {doc: The variable that stands for it in graphs., returns: Symbol, overridable: true}
       set_trainer:
-        doc: Sets or clears the trainer. A row_sparse parameter refuses a second one.
+        doc: Sets or clears the trainer. For a row_sparse parameter, a second one is an error.
         params: {trainer: "Trainer?"}
         aliases: [_set_trainer]
         mutates: true
@@ -112,7 +114,7 @@ objects:
         params: {name: string, value: any}
         mutates: true
       save:
-        doc: Writes each value, averaged over contexts, under its full name less `strip_prefix`.
+        doc: Writes each value, averaged over contexts, under its full name without `strip_prefix`.
         params: {filename: path, strip_prefix: {type: string, default: ""}}
       load:
         doc: Reads values by name, and initializes the parameters that have none.
@@ -132,7 +134,7 @@ objects:
           allow_missing: bool = false
           ignore_extra: bool = false
           restore_prefix: {type: string, default: ""}
-          filename: {type: "string?", doc: What errors call the arrays.}
+          filename: {type: "string?", doc: The name of the arrays' source in error messages.}
           cast_dtype: bool = false
         mutates: true
 
@@ -146,7 +148,7 @@ objects:
         optimizer: OptimizerLike
         optimizer_params: map<string, any>?
         kvstore: {type: "KVStoreLike?", default: device, mismatch: later}
-        compression_params: {type: "map<string, any>?", doc: Gradient compression is refused.}
+        compression_params: {type: "map<string, any>?", doc: "Gradient compression is not supported, and is an error."}
         update_on_kvstore: {type: "bool?", doc: Overrides the choice of where weights are updated.}
     properties:
       learning_rate: {type: float, doc: "The optimizer's current rate, without multipliers."}
@@ -159,14 +161,14 @@ objects:
       params_to_init: {type: list<Parameter>, aliases: [_params_to_init], doc: The parameters that have not joined the store yet.}
     methods:
       step:
-        doc: Sums the gradients, divides them by `batch_size` and updates every copy. A refused step changes nothing.
+        doc: Sums the gradients, divides them by `batch_size` and updates every copy. A rejected step changes nothing.
         params: &step {batch_size: float, ignore_stale_grad: {type: bool, default: false, doc: Skips the copies whose gradient backward has not written since their last update.}}
         mutates: true
       allreduce_grads: {doc: "The first half of a step: writes the sum into every gradient.", mutates: true}
       update: {doc: "The second half of a step: runs the optimizer.", params: *step, mutates: true}
       set_learning_rate: {doc: Sets the rate for the next steps., params: {lr: float}, mutates: true}
       save_states: {doc: "Writes the optimizer with its states and counts, but no weight.", params: {fname: path}}
-      load_states: {doc: Replaces the optimizer and gives the saved states to every context., params: {fname: path}, mutates: true}
+      load_states: {doc: Replaces the optimizer and restores the saved states on every context., params: {fname: path}, mutates: true}
 
 unions:
   ParameterGroup:

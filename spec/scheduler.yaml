@@ -3,7 +3,7 @@ namespaces:
   lr_scheduler: {doc: Learning rates that depend on the number of updates.}
 
 enums:
-  WarmupMode: {doc: Whether the rate rises or stays put during warm-up., values: [linear, constant]}
+  WarmupMode: {doc: Whether the rate rises or stays constant during warm-up., values: [linear, constant]}
 
 objects:
   LRScheduler:

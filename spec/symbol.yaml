@@ -81,7 +81,7 @@ objects:
           grad_req: {type: GradReqs, default: write, mismatch: value}
           aux_states: ArrayCollection?
           group2ctx: {type: "map<string, Context>?", doc: The context of each `ctx_group`.}
-          shared_exec: {type: "Executor?", doc: Changes no result.}
+          shared_exec: {type: "Executor?", doc: "Accepted for compatibility, and has no effect."}
         returns: Executor
       simple_bind:
         doc: An executor with new arrays of zeros, whose shapes follow from those given.
@@ -110,7 +110,7 @@ objects:
         support: true
         located: true
       combine_exactly:
-        doc: Like `combine`, but an output known to be of integers is widened where its dtype would truncate the number.
+        doc: Like `combine`, but an output known to be of integers is promoted where its dtype would truncate the number.
         params: {operation: Arithmetic, other: SymbolOperand, reflected: bool = false}
         returns: Symbol
         support: true
@@ -165,13 +165,13 @@ functions:
     returns: Symbol
     runtime: graph.symbol.building.load_frombuffer
   zeros:
-    doc: A constant of zeros. A 0 in the shape is left for its consumer to decide.
+    doc: A constant of zeros. A 0 in the shape is inferred from its consumer.
     params: &constant {shape: shape, dtype: DType = float32, name: "string?"}
     returns: Symbol
     located: true
     runtime: graph.symbol.building.zeros
   ones:
-    doc: A constant of ones. A 0 in the shape is left for its consumer to decide.
+    doc: A constant of ones. A 0 in the shape is inferred from its consumer.
     params: *constant
     returns: Symbol
     located: true

@@ -69,7 +69,7 @@ class Namespace(Declaration):
 
 @dataclass(frozen=True, kw_only=True)
 class ErrorKind(Declaration):
-    """`name` is the class name; `kind` is what crosses the ABI."""
+    """`name` is the class name; `kind` is what is passed through the ABI."""
 
     kind: str
     parent: str | None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from mxloom_runtime.abi.footprints import CONSTANT, Rule, allocation_of, attributes, sharing
+from mxloom_runtime.abi.access_sets import CONSTANT, Rule, allocation_of, attributes, sharing
 from mxloom_runtime.core.nesting import flattened
 
 if TYPE_CHECKING:

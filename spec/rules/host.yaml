@@ -4,22 +4,22 @@ rules:
   HOST-1:
     title: Lifetimes
     text: >
-      An object lives while the host can reach it, also after the callback that was given it. Once
-      the host has dropped it and collected garbage, its handle is released.
+      An object lives while the host can reach it, even after the callback that received it has
+      returned. Once the host has dropped it and collected garbage, its handle is released.
   HOST-2:
     title: Identity
     text: >
-      One runtime object is one host object.
+      The same runtime object is always the same object in the host language.
   HOST-3:
     title: Callbacks
     text: >
-      A callback may call the library. An exception that it throws comes out of the outer call as
-      that same exception.
+      A callback may call the library. An exception that it throws propagates out of the outer call
+      as the same exception object.
   HOST-4:
     title: Exact values
     text: >
-      Integers of 64 bits, doubles, text and arrays of every dtype cross unchanged, and shapes and
-      axes keep their meaning in every layout.
+      Integers of 64 bits, doubles, text and arrays of every dtype are passed unchanged, and shapes
+      and axes keep their meaning in every layout.
   HOST-5:
     title: Subclasses
     text: >
@@ -28,8 +28,8 @@ rules:
   HOST-6:
     title: Overrides and their base
     text: >
-      Where one public method is made of others, as `fit` is of `bind` and `update`, the library
-      reaches a subclass's overrides of those. An override can call the method that it replaces.
+      Where one public method calls others, as `fit` calls `bind` and `update`, it calls a
+      subclass's overrides of them. An override can call the method that it replaces.
   HOST-7:
     title: Attributes
     text: >
@@ -37,12 +37,13 @@ rules:
       effect at the object's next use, also in the middle of training.
     difference: >
       MXNet checks nothing. It fails if momentum begins after the first update, and ignores an
-      assignment to what it derived other settings from, or to a hybridized block's children.
+      assignment to an attribute that it derived other settings from, or to a hybridized block's
+      children.
   HOST-8:
     title: Live lists and maps
     text: >
-      A change to the list or map of a live property reaches the object. The list or map of any
-      other property cannot be changed.
+      Changing the list or map of a live property changes the object. The list or map of any other
+      property cannot be changed.
   HOST-9:
     title: Copies
     text: >

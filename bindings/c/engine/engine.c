@@ -30,7 +30,7 @@ static void mxl_forget_host(int32_t host, int64_t context)
 }
 
 /* Calls its first argument with the others, with the thread marked idle for forks and exits. */
-static PyObject *call_off_duty(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
+static PyObject *call_while_idle(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
 {
     bool worked = set_working(false);
     PyObject *result = PyObject_Vectorcall(args[0], args + 1, (size_t)count - 1, NULL);
@@ -41,7 +41,7 @@ static PyObject *call_off_duty(PyObject *Py_UNUSED(module), PyObject *const *arg
 static int share_gate(void)
 {
     static PyMethodDef functions[] = {
-        {"call_off_duty", (PyCFunction)(void (*)(void))call_off_duty, METH_FASTCALL, NULL}, {0}};
+        {"call_while_idle", (PyCFunction)(void (*)(void))call_while_idle, METH_FASTCALL, NULL}, {0}};
     PyObject *module = PyImport_ImportModule("mxloom_runtime.abi.native");
     int shared = module && !PyModule_AddFunctions(module, functions);
     Py_XDECREF(module);

@@ -4,7 +4,7 @@ namespace MXLoom;
 /// <summary>Receives warnings and progress lines.</summary>
 public delegate void LogHandler(LogLevel level, string message);
 
-/// <summary>Is shown one block.</summary>
+/// <summary>Is called with each block.</summary>
 public delegate void BlockVisitor(Block block);
 
 /// <summary>Runs after a batch.</summary>
@@ -20,7 +20,7 @@ public delegate void EpochEndFunction(
 /// <summary>Makes the description of a custom operator from its settings.</summary>
 public delegate CustomOpProp CustomOpFactory(IReadOnlyDictionary<string, string> settings);
 
-/// <summary>Changes a sample. Python spreads its fields over the arguments.</summary>
+/// <summary>Changes a sample. Python passes its fields as separate arguments.</summary>
 public delegate object? SampleFunction(object? sample);
 
 /// <summary>Computes one value from another.</summary>

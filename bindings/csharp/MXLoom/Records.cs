@@ -61,7 +61,7 @@ public sealed record BucketGraph(
     object?[] IRecord.Fields => [Symbol, DataNames, LabelNames];
 }
 
-/// <summary>Positions along one axis, from <c>start</c> up to but without <c>stop</c>.</summary>
+/// <summary>Positions along one axis, from <c>start</c> up to but excluding <c>stop</c>.</summary>
 public sealed record AxisRange(
     long? Start = null,
     long? Stop = null,

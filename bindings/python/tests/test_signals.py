@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import mxloom as mx
-from mxloom_runtime.abi import turns
+from mxloom_runtime.abi import locks
 
 
 @pytest.mark.parametrize("error", [SystemExit(3), TimeoutError("late"), KeyboardInterrupt()])
@@ -76,4 +76,4 @@ def test_no_interrupt_is_lost_wherever_it_falls(monkeypatch):
     finally:
         signal.setitimer(signal.ITIMER_REAL, *time_limit)
         signal.signal(signal.SIGALRM, before)
-    assert not dropped and not turns.running
+    assert not dropped and not locks.running

@@ -11,7 +11,7 @@ import pytest
 import mxloom as mx
 from mxloom import autograd, gluon
 from mxloom_runtime import sharing
-from mxloom_runtime.abi import turns
+from mxloom_runtime.abi import locks
 from mxloom_runtime.abi.catalog import catalog
 
 THREADS = 4
@@ -23,19 +23,19 @@ def frequent_switches():
     sys.setswitchinterval(1e-5)
     yield
     sys.setswitchinterval(before)
-    assert not turns.running
+    assert not locks.running
 
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(turns, "SECONDS_TO_ASSUME_HANDOVER", 0.1)
-    monkeypatch.setattr(turns, "SECONDS_TO_REFUSE_REPEAT", 0.2)
+    monkeypatch.setattr(locks, "SECONDS_TO_ASSUME_HANDOVER", 0.1)
+    monkeypatch.setattr(locks, "SECONDS_TO_REFUSE_REPEAT", 0.2)
 
 
 @pytest.fixture
 def without_handover(monkeypatch):
     """A call that waits at all then waits until the test fails."""
-    monkeypatch.setattr(turns, "SECONDS_TO_ASSUME_HANDOVER", 1000)
+    monkeypatch.setattr(locks, "SECONDS_TO_ASSUME_HANDOVER", 1000)
 
 
 def side_by_side(*functions):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from mxloom_runtime.abi import turns
+from mxloom_runtime.abi import locks
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue
 from mxloom_runtime.abi.invocation import invoke
@@ -25,7 +25,7 @@ class Callback(Type):
 
     def call(self, target: HostValue, leading: Sequence[Any], arguments: Sequence[Any]) -> Any:
         typed = [param.convert(value) for param, value in zip(self._params, arguments, strict=True)]
-        with turns.InCallback(typed):
+        with locks.InCallback(typed):
             result = invoke(target, [*leading, *typed])
         try:
             return self._returns.convert(result) if self._returns else None

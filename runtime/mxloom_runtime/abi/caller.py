@@ -6,7 +6,7 @@ import threading
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mxloom_runtime.abi.turns import Turn
+    from mxloom_runtime.abi.locks import CallLock
 
 
 class Scope:
@@ -16,7 +16,7 @@ class Scope:
 class _Caller(threading.local):
     scope: Scope | None = None
     origin: str | None = None
-    turn: Turn | None = None
+    lock: CallLock | None = None
 
 
 # Set for the duration of each call, which never moves between threads.

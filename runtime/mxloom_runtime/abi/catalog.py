@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi.caller import Scope
 from mxloom_runtime.abi.failure import Failure
-from mxloom_runtime.abi.twins import Extended
+from mxloom_runtime.abi.wrappers import Extended
 
 if TYPE_CHECKING:
     from mxloom_runtime.abi.exports import Export
@@ -32,16 +32,17 @@ class Catalog:
     raises_only_failures: bool = False
     """Whether any other exception is a bug."""
     may_reexport: bool = True
-    """Whether a class's path may lead to an import, which only loading it shows."""
+    """Whether a class's path may name a re-export, which can be resolved only by importing it."""
     tables: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The path of each list of exports, with its keys. Loading all would slow every start."""
     shortcuts: dict[str, Callable[..., Any]] = field(default_factory=dict)
-    """By an export's key, what the engine tries first outside any scope, with unchecked values.
+    """Fast paths by export key, which the engine tries first outside any scope.
 
-    It only reads them, and returns an instance of one of `plain_class_ids`, or `NotImplemented`.
+    Each gets unchecked values and only reads them. It returns an instance of one of
+    `plain_class_ids`, or `NotImplemented`.
     """
     plain_class_ids: dict[type, int] = field(default_factory=dict)
-    """The classes seen so far whose instances cross as nothing but a handle."""
+    """The classes seen so far whose instances are passed as a plain handle."""
     _loaded: dict[str, Export] = field(default_factory=dict)
 
     def add_unlisted(self, export: Export) -> None:
@@ -67,7 +68,7 @@ class Catalog:
     def _paths(self) -> dict[type, str]:
         paths = {}
         for path in (*self.class_ids, *self.copyable.values()):
-            # A class whose module needs something that is missing has no instances.
+            # A class whose module cannot be imported has no instances.
             with suppress(ImportError):
                 paths[self.load(path)] = path
         return paths

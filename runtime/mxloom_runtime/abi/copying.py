@@ -19,7 +19,7 @@ from mxloom_runtime.abi import plain_data, subclasses
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue
-from mxloom_runtime.abi.twins import Extended
+from mxloom_runtime.abi.wrappers import Extended
 
 # Python's binding keeps a wrapper's attributes under this name, and copies them itself.
 _HOST_ATTRIBUTES = "host_attributes"
@@ -158,7 +158,7 @@ def from_bytes(data: bytes) -> Any:
 
 def _walk(roots: Sequence[Any]) -> Iterator[tuple[Any, Parts, bool]]:
     """Each object twice: before those that it refers to, and after them."""
-    # It holds the objects, so that no temporary takes over an address.
+    # Holds the objects, so that a temporary cannot reuse one's id.
     seen: dict[int, Any] = {}
     pending: list[tuple[Any, Parts | None]] = [(each, None) for each in reversed(roots)]
     while pending:

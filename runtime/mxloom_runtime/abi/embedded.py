@@ -21,7 +21,7 @@ def start() -> None:
 
 def _show_warning(message: Warning | str, category: type[Warning], *place: Any, **_: Any) -> None:
     # Some hosts cannot run callbacks on the library's own threads.
-    if caller.current.turn:
+    if caller.current.lock:
         log.warn(f"{category.__name__}: {message}")
     else:
         _print_warning(message, category, *place)

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.abi import caller, handles, host, loans, native, services, turns
+from mxloom_runtime.abi import borrows, caller, handles, host, locks, native, services
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.errors import error_value
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.invocation import take_reply
-from mxloom_runtime.abi.twins import Anchor
 from mxloom_runtime.abi.wire import OMITTED, Decoder, Encoder
+from mxloom_runtime.abi.wrappers import Anchor
 
 _HANDLE = struct.Struct("=Q")
 
 # The engine reads all of these.
 shortcuts, plain_class_ids = catalog.shortcuts, catalog.plain_class_ids
-running, in_shortcuts = turns.running, turns.in_shortcuts
+running, in_shortcuts = locks.running, locks.in_shortcuts
 __all__ = ["OMITTED", "Anchor", "call_decoded", "call_encoded", "fail", "take_reply"]
 
 
@@ -94,28 +94,28 @@ def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line
     if scope is not None and not isinstance(scope, caller.Scope):
         raise Failure(f"{key}: the caller's scope is a {type(scope).__name__}", kind="type")
     current = caller.current
-    outer = current.scope, current.origin, current.turn
-    turn = turns.Turn(export, values, current.turn)
+    outer = current.scope, current.origin, current.lock
+    lock = locks.CallLock(export, values, current.lock)
     if line < 0:
-        turn.is_task, turn.outer, line = True, None, ~line
+        lock.is_task, lock.outer, line = True, None, ~line
     origin = f"{file.decode(errors='replace')}:{line}" if file else None
     # Ctrl-C can arrive at any call, so lock inside `try`, and unlock first in `finally`.
     try:
-        running[turn] = None
-        current.scope, current.origin, current.turn = scope, origin, turn
-        if len(running) > 1 or in_shortcuts or loans.outstanding:
-            turn.wait()
+        running[lock] = None
+        current.scope, current.origin, current.lock = scope, origin, lock
+        if len(running) > 1 or in_shortcuts or borrows.outstanding:
+            lock.wait()
             shortcut = None if scope else shortcuts.get(key)
             if shortcut and (answer := shortcut(*values)) is not NotImplemented:
                 return answer
         with np.errstate(all="ignore"):
             answer = export.call(values)
-        return loans.lend(answer) if type(answer) is np.ndarray else answer
+        return borrows.lend(answer) if type(answer) is np.ndarray else answer
     finally:
-        del running[turn]
-        current.scope, current.origin, current.turn = outer
-        if turn.waiters:
-            turn.wake_waiters()
+        del running[lock]
+        current.scope, current.origin, current.lock = outer
+        if lock.waiters:
+            lock.wake_waiters()
 
 
 def _deliver(status: int, value: Any, result: Any) -> int:

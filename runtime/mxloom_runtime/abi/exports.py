@@ -13,9 +13,9 @@ from typing import Any, Literal
 from mxloom_runtime.abi import subclasses
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Failure
-from mxloom_runtime.abi.twins import Extended, Inherited
 from mxloom_runtime.abi.types import BOOL, FLOAT, INT, MismatchError, Optional, Param, Type
 from mxloom_runtime.abi.wire import OMITTED
+from mxloom_runtime.abi.wrappers import Extended, Inherited
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from mxloom_runtime.abi import native, turns
+from mxloom_runtime.abi import locks, native
 
 
 def follow() -> None:
@@ -17,4 +17,4 @@ def follow() -> None:
 
 def _start_child() -> None:
     native.lib.mxl_open_gate(True)
-    turns.forget_other_threads()
+    locks.forget_other_threads()

@@ -63,7 +63,7 @@ class PythonValue(HostValue):
 
     def invoke(self, scope: int, values: int, count: int, ticket: int) -> bool:
         invoke = python_hosts[self.host].invoke
-        native.call_off_duty(invoke, self.value, scope, values, count, ticket)
+        native.call_while_idle(invoke, self.value, scope, values, count, ticket)
         return True
 
 

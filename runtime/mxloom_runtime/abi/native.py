@@ -5,7 +5,7 @@ from typing import Any
 
 ffi: Any = None
 lib: Any = None
-call_off_duty: Callable[..., Any]
+call_while_idle: Callable[..., Any]
 """Calls its first argument with the others, with the thread marked idle for forks and exits."""
 
 OK = 1

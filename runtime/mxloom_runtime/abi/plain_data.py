@@ -61,7 +61,7 @@ class _Writer:
         self.references: list[Any] = []
         self._size = 0
         self._positions: dict[int, int] = {}
-        # By address. It holds them, so that no temporary takes over an address.
+        # By id. Holds the objects, so that a temporary cannot reuse one's id.
         self._mutable: dict[int, tuple[int, Any]] = {}
 
     def write(self, value: Any) -> Any:
@@ -127,7 +127,7 @@ class _Reader:
         return self._leaf(node)
 
     def _blob(self, start: int, stop: int) -> memoryview:
-        """Each follows the last, so that a small input cannot be read into a large output."""
+        """Blobs may not overlap, so that a small input cannot expand into a large output."""
         if not self._end == start <= stop <= len(self._blobs):
             raise ValueError("an array lies outside the data")
         self._end = stop

@@ -1,4 +1,4 @@
-"""What the runtime asks of its host's process, through functions that a binding may give it."""
+"""Services that the runtime needs from its host, through functions that a binding registers."""
 
 from __future__ import annotations
 
@@ -66,19 +66,19 @@ def take_offer(**function: HostValue) -> None:
 
 
 def poll() -> None:
-    """For each turn of a long loop. It raises if the host has an interrupt to deliver."""
+    """Called in each iteration of a long loop. Raises if the host has a pending interrupt."""
     if not native.lib or time.monotonic() < _polling.due:
         return
     if function := offered.get("poll"):
         invoke(function, [])
     else:
-        # There is no such host, but a thread that forks or exits can hold this one here.
+        # A no-op, which lets a thread that forks or exits pause this one here.
         native.lib.mxl_forget_host(0, 0)
     _polling.due = time.monotonic() + _SECONDS_BETWEEN_POLLS
 
 
 def host_takes_threads() -> bool:
-    """Whether our threads may run callbacks. A host that needs polling schedules its own."""
+    """Whether callbacks may run on our threads. A host that needs polling schedules its own."""
     return "poll" not in offered
 
 

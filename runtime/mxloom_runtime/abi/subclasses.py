@@ -9,8 +9,8 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue
-from mxloom_runtime.abi.twins import Anchor, Extended, Inherited
 from mxloom_runtime.abi.wire import OMITTED
+from mxloom_runtime.abi.wrappers import Anchor, Extended, Inherited
 
 if TYPE_CHECKING:
     from mxloom_runtime.abi.exports import Export
@@ -24,7 +24,7 @@ def allocate(base: type, description: Any) -> Any:
         case _:
             raise Failure("a subclass needs a name, overrides, a function and a flag", kind="type")
     if host_owns:
-        return Anchor(cls).twin(host_value)
+        return Anchor(cls).wrapper(host_value)
     instance: Any = object.__new__(cls)
     instance.anchor, instance.host_value, instance.is_constructed = None, host_value, True
     return instance

@@ -12,7 +12,7 @@ import numpy as np
 from mxloom_runtime.abi import handles, native
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue, take_over
-from mxloom_runtime.abi.twins import Anchor, Extended, Inherited
+from mxloom_runtime.abi.wrappers import Anchor, Extended, Inherited
 
 DEFAULT, NONE, BOOL, INT, FLOAT, STRING, BYTES, LIST, MAP, OBJECT, ARRAY = range(11)
 HOST_VALUE, HOST_OBJECT = 11, 12
@@ -67,7 +67,7 @@ class Decoder:
     def _value(self, tag: int, detail: int, size: int, payload: int, depth: int) -> Any:
         if tag == OBJECT:
             target = handles.resolve(payload)
-            return target.twin(None) if type(target) is Anchor else target
+            return target.wrapper(None) if type(target) is Anchor else target
         if tag == INT:
             return payload
         if tag <= BOOL and tag >= 0:
@@ -99,7 +99,7 @@ class Decoder:
             if second[0] == HOST_VALUE and first[0] == OBJECT:
                 host_value = take_over(second[1], second[3])
                 target = handles.resolve(first[3])
-                return target.twin(host_value) if type(target) is Anchor else target
+                return target.wrapper(host_value) if type(target) is Anchor else target
         raise Failure(f"a value with tag {tag} and size {size} is malformed", kind="value")
 
 

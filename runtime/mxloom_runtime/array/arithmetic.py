@@ -27,7 +27,7 @@ def combine(operation: str, lhs: NDArray | float, rhs: NDArray | float) -> NDArr
     spellings = ARITHMETIC[operation]
     lhs, rhs = _exact(lhs, rhs), _exact(rhs, lhs)
     if isinstance(lhs, NDArray) and isinstance(rhs, NDArray):
-        # As in MXNet, where only these signs of a sparse left operand keep two operands sparse.
+        # As in MXNet, two operands stay sparse only for these operators and a sparse left one.
         is_plain = rhs.stype == "default" or (lhs.stype != "default" and operation in _SPARSE_SIGNS)
         is_elementwise = lhs.shape == rhs.shape and is_plain
         name = spellings.same_shape if is_elementwise else spellings.broadcasting

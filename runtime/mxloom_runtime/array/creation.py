@@ -104,7 +104,7 @@ def concatenate(arrays: Sequence[NDArray], axis: int) -> NDArray:
 
 
 def mean_of(copies: Sequence[NDArray], context: Context) -> NDArray:
-    """Summed in float64, so that the mean of equal copies has their very bits."""
+    """Summed in float64, so that the mean of identical copies is bit-identical to them."""
     first = copies[0]
     values = [moved(copy.value(), HOST) for copy in copies] if copies[1:] else []
     if all(_equal(values[0], other) for other in values[1:]):
@@ -123,6 +123,6 @@ def _equal(first: Value, second: Value) -> bool:
 
 
 def waitall() -> None:
-    """Only GPUs work behind the caller's back."""
+    """Only GPUs run asynchronously."""
     if gpus := sys.modules.get("mxloom_runtime.backends.cuda.gpu"):
         gpus.wait_for_all()

@@ -1,4 +1,4 @@
-"""Runs an operator on arrays at once, and records it if autograd is on."""
+"""Runs an operator on arrays eagerly, and records it if autograd is on."""
 
 from __future__ import annotations
 

@@ -25,9 +25,9 @@ from mxloom_runtime.operators.sparse.values import add_into, converted, copy_int
 
 
 class NDArray:
-    """Methods that the spec lists may be recorded; `value`, `dense` and `write` never are.
+    """Autograd may record the spec's methods, but never `value`, `dense` or `write`.
 
-    Whoever changes the memory that `dense` or `value` gives calls `before_write` first.
+    Call `before_write` before changing the memory that `dense` or `value` returns.
     """
 
     stype: Literal["default", "row_sparse", "csr"] = "default"
@@ -35,7 +35,7 @@ class NDArray:
     buffer: aliasing.Buffer | None = None
     """None until it shares its memory."""
     offset = 0
-    """Of its first element in the buffer."""
+    """The offset of its first element in the buffer."""
     _version: ref[Version] | None = None
 
     def __init__(self, values: Array, context: Context) -> None:
@@ -91,7 +91,7 @@ class NDArray:
         copy_into(self._values, value)
 
     def before_write(self) -> None:
-        """Lets the recorded steps that need the present values keep them."""
+        """Copy-on-write: lets recorded steps save the current values that they need."""
         if self.buffer:
             self.buffer.preserve()
         elif self._version and (version := self._version()):
@@ -120,13 +120,13 @@ class NDArray:
             buffer.views.add(self)
             if self._version and (version := self._version()):
                 buffer.versions.add(version)
-            # Of two threads that get here, the first decides.
+            # If two threads race here, the first wins.
             vars(self).setdefault("buffer", buffer)
         assert self.buffer
         return self.buffer
 
     def receive(self, gradient: Value | None, request: str) -> None:
-        """Applies a gradient request. None is a gradient of zeros."""
+        """Writes or adds a gradient, as `grad_req` says. None is a gradient of zeros."""
         if request == "add" and isinstance(gradient, Sparse) and self.stype == "default":
             self.before_write()
             add_into(self._values, converted(moved(gradient, self.context), self.dtype))
@@ -153,7 +153,7 @@ class NDArray:
 
     @property
     def live_entry(self) -> Entry | None:
-        """Where it comes from in a graph that has not been freed."""
+        """The recorded step and output that produced it, unless that graph has been freed."""
         entry = self.entry
         return None if entry is None or entry[0].freed else entry
 

@@ -58,7 +58,7 @@ class _Selection(Kernel):
 
 
 def _is_basic(key: tuple[Any, ...]) -> bool:
-    """NumPy answers such a key with a view."""
+    """Whether NumPy returns a view for this key."""
     return not any(isinstance(part, np.ndarray) for part in key)
 
 
@@ -94,7 +94,7 @@ def _part(values: Array, key: tuple[Any, ...]) -> Array:
     whole_key = key if any(part is Ellipsis for part in key) else (*key, Ellipsis)
     try:
         if is_on_gpu(values):
-            # CuPy wraps an index that is out of range, so an array without bytes tries the key.
+            # CuPy wraps an out-of-range index, so validate the key on a NumPy array of zero bytes.
             np.empty(values.shape, [])[whole_key]
         part: Array = values[whole_key]
     except IndexError as error:
@@ -152,7 +152,7 @@ def set_at(array: NDArray, subscripts: Sequence[Any], value: NDArray | Array | f
 
 
 def _is_view_of(value: NDArray, array: NDArray, part: Array) -> bool:
-    """Whether the value is that very part of the array, with the same history."""
+    """Whether the value is exactly that part of the array, with the same autograd history."""
     return (
         value.buffer is array.buffer is not None
         and bool(value.live_entry or not array.live_entry)

@@ -1,4 +1,4 @@
-"""The same elements in another shape, dtype or place, with gradients that flow back."""
+"""Differentiable reshapes, casts and copies between contexts."""
 
 from __future__ import annotations
 

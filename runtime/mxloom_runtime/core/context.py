@@ -1,4 +1,4 @@
-"""Devices. There is one object for each, so identity is equality."""
+"""Devices. Each has a single instance, so contexts can be compared by identity."""
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ class Device(Protocol):
     def download(self, values: Any) -> Array: ...
 
     def refuse(self, values: Any, is_bad: Any, error: Callable[[Any], Exception]) -> None:
-        """Raises the error of the first bad value, now or at the next synchronization."""
+        """Raises the error for the first invalid value, now or at the next synchronization."""
 
     def wait(self) -> None: ...
 
@@ -40,7 +40,7 @@ def set_opener(opener: Callable[[Context], Device]) -> None:
 
 
 def device_of(context: Context) -> Device:
-    """Raises if that GPU is not there."""
+    """Raises if that GPU does not exist."""
     return _open(context)
 
 

@@ -87,7 +87,7 @@ class NDArrayIter(SlicingIter):
             return self._arrangement
         if not shuffling.follows_numpy():
             return shuffling.permutation(self.num_data)
-        # Each epoch's shuffle builds on the last, so that a seed gives MXNet's very order.
+        # Each epoch permutes the previous order, so that a seed gives exactly MXNet's order.
         self._moves = self._moves[shuffling.permutation(self.num_data)]
         self._arrangement = self._arrangement[self._moves]
         return self._arrangement

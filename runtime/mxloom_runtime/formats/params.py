@@ -57,7 +57,7 @@ class Stored:
 
 
 def inconsistency(stored: Stored) -> str | None:
-    """What is wrong between an array's shape, its values and its indices."""
+    """Describes any mismatch between an array's shape, its values and its indices."""
     shape, values = stored.shape, stored.values
     if len(stored.indices) != _STORAGE_TYPES.index(stored.stype):
         return f"{stored.stype} storage cannot have {len(stored.indices)} index arrays"
@@ -91,7 +91,7 @@ def as_index(index: Array) -> Array:
 
 
 def supported(values: Array) -> Array:
-    """The same numbers in a dtype that arrays can have."""
+    """The same numbers, converted to a dtype that the runtime supports."""
     if values.dtype == _BFLOAT16:  # The upper half of a float32.
         return (values["bfloat16"].astype(np.uint32) << np.uint32(16)).view(np.float32)
     dtype = np.dtype(_WIDER.get(values.dtype.name, values.dtype.newbyteorder("<")))
@@ -113,7 +113,7 @@ class _Reader:
         return MXNetError(f"{self.label}: {self.place}, at byte {self.field_offset}: ", *cause)
 
     def require(self, count: int) -> None:
-        """Called before anything is allocated, so that a damaged size costs no memory."""
+        """Called before allocating, so that a corrupt size cannot cause a huge allocation."""
         self.field_offset, left = self.offset, self.size - self.offset
         if count > left:
             raise self.error(f"the file is cut short: {count} bytes are needed, and {left} remain")
@@ -213,7 +213,7 @@ class _Reader:
 
 
 def read(source: BinaryIO, size: int, label: str) -> tuple[list[Stored], list[str]]:
-    """Read a file of `size` bytes, which errors call `label`. No names means a list."""
+    """Read a file of `size` bytes, named `label` in errors. A file without names is a list."""
     reader = _Reader(source, size, label)
     count = reader.header()
     arrays, names = [], []

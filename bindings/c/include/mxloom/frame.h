@@ -14,7 +14,7 @@ extern "C" {
 
 typedef enum {
     MXL_NO_ERROR = 0,
-    /** The library refused or failed a call. */
+    /** A call was rejected or failed. */
     MXL_KIND_ERROR,
     /** An argument has the right type but a wrong value. */
     MXL_KIND_VALUE,
@@ -22,7 +22,7 @@ typedef enum {
     MXL_KIND_TYPE,
     /** A position is out of range. */
     MXL_KIND_INDEX,
-    /** Nothing goes by that name. */
+    /** A name or a key was not found. */
     MXL_KIND_KEY,
     /** A call came too early, or its arguments contradict each other. */
     MXL_KIND_ASSERTION,
@@ -30,7 +30,7 @@ typedef enum {
     MXL_KIND_RUNTIME,
     /** A parameter has no value until the first forward pass gives its shape. */
     MXL_KIND_DEFERRED_INITIALIZATION,
-    /** A likely slip, such as a step with a stale gradient. */
+    /** A likely mistake, such as a step with a stale gradient. */
     MXL_KIND_USER_WARNING,
     /** A subclass lacks a method that it must have. */
     MXL_KIND_NOT_IMPLEMENTED,

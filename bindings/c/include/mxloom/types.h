@@ -9,13 +9,13 @@
 extern "C" {
 #endif
 
-/** How urgent a message is. */
+/** The severity of a message. */
 typedef enum {
     MXL_LOG_LEVEL_INFO = 1,
     MXL_LOG_LEVEL_WARNING,
 } mxl_LogLevel;
 
-/** The namespace whose operators fit the inputs of `hybrid_forward`. */
+/** The operator namespace that matches the inputs of `hybrid_forward`. */
 typedef enum {
     MXL_FRONTEND_ND = 1,
     MXL_FRONTEND_SYM,
@@ -27,7 +27,7 @@ typedef enum {
     MXL_DEVICE_TYPE_GPU,
 } mxl_DeviceType;
 
-/** What becomes of a last batch that is too small: used, dropped, or put before the next epoch. */
+/** How to handle a last batch that is too small: used, dropped, or put before the next epoch. */
 typedef enum {
     MXL_REMAINDER_KEEP = 1,
     MXL_REMAINDER_DISCARD,
@@ -40,7 +40,7 @@ typedef enum {
     MXL_DISTRIBUTION_GAUSSIAN,
 } mxl_Distribution;
 
-/** Which count of connections scales the draw: their mean, those in, or those out. */
+/** What scales the draw: the mean of fan-in and fan-out, the fan-in, or the fan-out. */
 typedef enum {
     MXL_FAN_MODE_AVG = 1,
     MXL_FAN_MODE_IN,
@@ -48,8 +48,8 @@ typedef enum {
 } mxl_FanMode;
 
 /**
- * What becomes of a last batch that is too small: filled from the start, dropped, or kept for
- * the next epoch.
+ * How to handle a last batch that is too small: filled from the start, dropped, or kept for the
+ * next epoch.
  */
 typedef enum {
     MXL_LAST_BATCH_PAD = 1,
@@ -319,7 +319,7 @@ typedef enum {
     MXL_RECURRENT_ACTIVATION_TANH,
 } mxl_RecurrentActivation;
 
-/** Whether the rate rises or stays put during warm-up. */
+/** Whether the rate rises or stays constant during warm-up. */
 typedef enum {
     MXL_WARMUP_MODE_LINEAR = 1,
     MXL_WARMUP_MODE_CONSTANT,
@@ -346,7 +346,7 @@ typedef union {
     mxl_Block as_Block;
 } mxl_SymbolBlock;
 
-/** How far a run has come. */
+/** The progress that a batch callback receives. */
 typedef union {
     mxl_handle handle;
 } mxl_BatchEndParam;
@@ -359,7 +359,7 @@ typedef union {
     mxl_handle handle;
 } mxl_Speedometer;
 
-/** Saves a checkpoint at the end of some epochs, under the number of the next. */
+/** Saves a checkpoint at the end of some epochs, under the next epoch's number. */
 typedef union {
     mxl_handle handle;
 } mxl_Checkpointer;
@@ -425,7 +425,7 @@ typedef union {
     mxl_Dataset as_Dataset;
 } mxl_SimpleDataset;
 
-/** Samples with one field from each array, whose first row-major axis counts them. */
+/** Samples with one field from each array, whose first row-major axis indexes the samples. */
 typedef union {
     mxl_handle handle;
     mxl_Dataset as_Dataset;
@@ -448,7 +448,7 @@ typedef union {
     mxl_Sampler as_Sampler;
 } mxl_RandomSampler;
 
-/** Cuts the positions of another sampler into batches. */
+/** Groups the positions of another sampler into batches. */
 typedef union {
     mxl_handle handle;
     mxl_Sampler as_Sampler;
@@ -513,7 +513,7 @@ typedef union {
     mxl_Initializer as_Initializer;
 } mxl_Normal;
 
-/** Draws weights on the scale of the root of `magnitude` over their count of connections. */
+/** Draws weights with the scale `sqrt(magnitude / fan)`, where `factor_type` chooses the fan. */
 typedef union {
     mxl_handle handle;
     mxl_Initializer as_Initializer;
@@ -565,7 +565,7 @@ typedef union {
     mxl_handle handle;
 } mxl_DataBatch;
 
-/** Batches from arrays in memory, whose first row-major axis counts the samples. */
+/** Batches from arrays in memory, whose first row-major axis indexes the samples. */
 typedef union {
     mxl_handle handle;
     mxl_DataIter as_DataIter;
@@ -588,7 +588,8 @@ typedef union {
 
 /**
  * Arrays by key. One key goes with one array or a list of them, and a list of keys with a list
- * as long. Priorities are accepted and change no result. A call that fails changes nothing.
+ * as long. Priorities are accepted, and have no effect on results. A call that fails changes
+ * nothing.
  */
 typedef union {
     mxl_handle handle;
@@ -821,13 +822,13 @@ typedef union {
     mxl_handle handle;
 } mxl_EvalMetric;
 
-/** The share of samples whose largest prediction, the first on a tie, is at the label. */
+/** The fraction of samples whose largest prediction, the first on a tie, is at the label. */
 typedef union {
     mxl_handle handle;
     mxl_EvalMetric as_EvalMetric;
 } mxl_Accuracy;
 
-/** The share of samples whose label is among the `top_k` largest predictions. */
+/** The fraction of samples whose label is among the `top_k` largest predictions. */
 typedef union {
     mxl_handle handle;
     mxl_EvalMetric as_EvalMetric;
@@ -1522,7 +1523,7 @@ struct mxl_optional_int {
     bool present;
 };
 
-/** Positions along one axis, from `start` up to but without `stop`. */
+/** Positions along one axis, from `start` up to but excluding `stop`. */
 struct mxl_AxisRange {
     /** Default: none. */
     mxl_optional_int start;
@@ -1601,7 +1602,7 @@ struct mxl_LogHandler {
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_LogHandler_value(mxl_LogHandler callback, mxl_frame *frame);
 
-/** Is shown one block. */
+/** Is called with each block. */
 struct mxl_BlockVisitor {
     void (*call)(mxl_Block block, void *user_data, mxl_frame *frame);
     void *user_data;
@@ -1658,7 +1659,7 @@ struct mxl_map_of_string_to_string {
     int64_t count;
 };
 
-/** Changes a sample. Python spreads its fields over the arguments. */
+/** Changes a sample. Python passes its fields as separate arguments. */
 struct mxl_SampleFunction {
     mxl_value (*call)(mxl_value sample, void *user_data, mxl_frame *frame);
     void *user_data;

@@ -4,7 +4,7 @@ namespace MXLoom;
 /// <summary>Errors and the state of the library itself.</summary>
 public static partial class Library
 {
-    /// <summary>The number of runtime objects that hosts hold. It shows leaks.</summary>
+    /// <summary>The number of runtime objects that the host has handles to. Use it to find leaks.</summary>
     public static long LiveHandles() =>
         Calls.Call<long>("base.live_handles", []);
 

@@ -8,7 +8,7 @@ public static partial class MX
     public static Context Cpu(long deviceId = 0) =>
         Calls.Call<Context>("cpu", [deviceId]);
 
-    /// <summary>The GPU context with this number. Putting an array on one that is not there is an error.</summary>
+    /// <summary>The GPU context with this number. Putting an array on one that does not exist is an error.</summary>
     public static Context Gpu(long deviceId = 0) =>
         Calls.Call<Context>("gpu", [deviceId]);
 

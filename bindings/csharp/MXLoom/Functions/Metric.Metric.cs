@@ -4,7 +4,7 @@ namespace MXLoom;
 /// <summary>Measures of how good predictions are.</summary>
 public static partial class Metric
 {
-    /// <summary>The metric that is meant, with these settings. Several give a composite.</summary>
+    /// <summary>Creates a metric with these settings. A list gives a composite metric.</summary>
     public static EvalMetric Create(Many<MetricLike> metric, IReadOnlyDictionary<string, object?>? settings = null) =>
         Calls.Call<EvalMetric>("metric.create", [metric, settings ?? Interop.Values.Omitted]);
 

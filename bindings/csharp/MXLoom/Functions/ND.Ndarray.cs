@@ -20,7 +20,8 @@ public static partial class ND
         Calls.Call<NDArray>("nd.full", [shape, val, ctx, dtype]);
 
     /// <summary>
-    /// Evenly spaced values below <c>stop</c>, each <c>repeat</c> times. A lone <c>start</c> is the stop.
+    /// Evenly spaced values below <c>stop</c>, each <c>repeat</c> times. Without <c>stop</c>, they run from 0 to
+    /// <c>start</c>.
     /// </summary>
     public static NDArray Arange(
         double start = 0.0,
@@ -31,7 +32,7 @@ public static partial class ND
         DType? dtype = null) =>
         Calls.Call<NDArray>("nd.arange", [start, stop, step, repeat, ctx, dtype]);
 
-    /// <summary>Joins arrays along an axis, on the context of the first.</summary>
+    /// <summary>Concatenates arrays along an axis, on the context of the first.</summary>
     public static NDArray Concatenate(IReadOnlyList<NDArray> arrays, long axis = 0) =>
         Calls.Call<NDArray>("nd.concatenate", [arrays, axis]);
 
@@ -47,7 +48,7 @@ public static partial class ND
     public static NDArray Power(Operand @base, Operand exp) =>
         Calls.Call<NDArray>("nd.power", [@base, exp]);
 
-    /// <summary>Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.</summary>
+    /// <summary>Writes arrays to a file in MXNet's format. A failed write leaves the old file intact.</summary>
     public static void Save(string fname, Saveable data) =>
         Calls.Call("nd.save", [fname, data]);
 

@@ -3,7 +3,7 @@ namespace MXLoom;
 
 public partial class Optimizer
 {
-    /// <summary>The optimizer with this name, in any case.</summary>
+    /// <summary>The optimizer with this case-insensitive name.</summary>
     public static Optimizer Create(string name, IReadOnlyDictionary<string, object?>? settings = null) =>
         Calls.Call<Optimizer>("optimizer.create", [name, settings ?? Interop.Values.Omitted]);
 

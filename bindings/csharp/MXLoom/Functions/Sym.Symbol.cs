@@ -40,7 +40,7 @@ public static partial class Sym
     public static Symbol LoadFromBuffer(byte[] buf) =>
         Calls.Call<Symbol>("sym.load_frombuffer", [buf]);
 
-    /// <summary>A constant of zeros. A 0 in the shape is left for its consumer to decide.</summary>
+    /// <summary>A constant of zeros. A 0 in the shape is inferred from its consumer.</summary>
     public static Symbol Zeros(
         Shape shape,
         DType dtype = DType.Float32,
@@ -49,7 +49,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.zeros", [shape, dtype, name], new Origin(callerFile, callerLine));
 
-    /// <summary>A constant of ones. A 0 in the shape is left for its consumer to decide.</summary>
+    /// <summary>A constant of ones. A 0 in the shape is inferred from its consumer.</summary>
     public static Symbol Ones(
         Shape shape,
         DType dtype = DType.Float32,

@@ -3,7 +3,7 @@ using System.Runtime.InteropServices;
 
 namespace MXLoom.Interop;
 
-/// <summary>One count on a runtime object, whose memory the collector is told about.</summary>
+/// <summary>One reference to a runtime object. Its size is reported to the GC as memory pressure.</summary>
 internal sealed class ObjectHandle : SafeHandle
 {
     private const long NotableBytes = 4096;
@@ -43,7 +43,7 @@ internal sealed class ObjectHandle : SafeHandle
     }
 }
 
-/// <summary>The weak table that makes one runtime object one C# object.</summary>
+/// <summary>A weak cache, so that each runtime object has exactly one C# wrapper.</summary>
 internal static class Wrappers
 {
     private static readonly Dictionary<long, WeakReference<RuntimeObject>> ByHandle = [];

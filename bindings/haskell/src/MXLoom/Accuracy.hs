@@ -5,8 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | The share of samples whose largest prediction, the first on a tie, is at the label. Import this
--- module qualified.
+-- | The fraction of samples whose largest prediction, the first on a tie, is at the label. Import
+-- this module qualified.
 module MXLoom.Accuracy
   (
     -- * Members

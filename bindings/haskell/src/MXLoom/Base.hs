@@ -20,7 +20,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The number of runtime objects that hosts hold. It shows leaks.
+-- | The number of runtime objects that the host has handles to. Use it to find leaks.
 liveHandles ::
   HasCallStack =>
   IO Int

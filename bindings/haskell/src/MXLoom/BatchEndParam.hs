@@ -5,7 +5,7 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | How far a run has come. Import this module qualified.
+-- | The progress that a batch callback receives. Import this module qualified.
 module MXLoom.BatchEndParam
   (
     -- * Members
@@ -43,7 +43,7 @@ evalMetric ::
 evalMetric self' =
   Call.run "BatchEndParam.eval_metric" [Call.encode @BatchEndParam self']
 
--- | What its maker gave for callbacks to read. @fit@ and @score@ give nothing.
+-- | Extra values for callbacks. @fit@ and @score@ pass none.
 locals ::
   HasCallStack =>
   BatchEndParam ->

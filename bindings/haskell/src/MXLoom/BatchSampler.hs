@@ -5,7 +5,7 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | Cuts the positions of another sampler into batches. Import this module qualified.
+-- | Groups the positions of another sampler into batches. Import this module qualified.
 module MXLoom.BatchSampler
   (
     -- * Members

@@ -53,14 +53,14 @@ import MXLoom.Internal.Vocabulary
 -- | The methods of a subclass, which a constructor takes as @#overrides@. Each is given the object.
 data Overrides = Overrides
   { subclassName :: String,
-    -- | Makes a block a part of this one. The name, by default a count, is its key in saved files.
-    -- It is given @block@, @name@.
+    -- | Registers a child block. The name, by default its position, is its key in saved files. It
+    -- is given @block@, @name@.
     onRegisterChild :: Maybe (Block -> Block -> Maybe String -> IO ()),
     -- | The parameters of this block and its descendants whose names start with a match of
     -- @select@. It is given @select@.
     onCollectParams :: Maybe (Block -> Maybe String -> IO ParameterDict),
-    -- | Lets hybrid blocks build their graph once and run that from then on. It is given @active@,
-    -- @static_alloc@, @static_shape@.
+    -- | Makes hybrid blocks trace their graph once, and run the cached graph from then on. It is
+    -- given @active@, @static_alloc@, @static_shape@.
     onHybridize :: Maybe (Block -> Bool -> Bool -> Bool -> IO ()),
     -- | Converts all parameters. It is given @dtype@.
     onCast :: Maybe (Block -> DType -> IO ()),
@@ -86,7 +86,7 @@ instance a ~ Overrides => Accepts Overrides a where
         Subclass.override "forward_many" (onForwardMany overrides')
       ]
 
--- | What the names of its parameters begin with.
+-- | The prefix of its parameters' names.
 prefix ::
   (HasCallStack, Accepts Block self) =>
   self ->
@@ -147,7 +147,7 @@ nameScope ::
 nameScope self' =
   Call.runWithin "Block.name_scope" [Call.encode @Block self']
 
--- | Makes a block a part of this one. The name, by default a count, is its key in saved files.
+-- | Registers a child block. The name, by default its position, is its key in saved files.
 registerChild ::
   (HasCallStack, Accepts Block self, Accepts Block block) =>
   self ->
@@ -222,13 +222,13 @@ initialize self' named' =
       Call.named "force_reinit" named'
     ]
 
--- | Lets hybrid blocks build their graph once and run that from then on.
+-- | Makes hybrid blocks trace their graph once, and run the cached graph from then on.
 --
 -- [@#active@] By default @True@.
 --
--- [@#static_alloc@] Changes no result. By default @False@.
+-- [@#static_alloc@] Accepted for compatibility, and has no effect. By default @False@.
 --
--- [@#static_shape@] Changes no result. By default @False@.
+-- [@#static_shape@] Accepted for compatibility, and has no effect. By default @False@.
 hybridize ::
   (HasCallStack, Accepts Block self) =>
   self ->

@@ -5,7 +5,7 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | What @fit@ and @score@ call after a batch or an epoch. Import this module qualified.
+-- | Callbacks that @fit@ and @score@ call after a batch or an epoch. Import this module qualified.
 module MXLoom.Callback
   (
     -- * Functions

@@ -5,7 +5,7 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | Saves a checkpoint at the end of some epochs, under the number of the next. Import this module
+-- | Saves a checkpoint at the end of some epochs, under the next epoch's number. Import this module
 -- qualified.
 module MXLoom.Checkpointer
   (
@@ -17,7 +17,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | Takes note of one epoch.
+-- | Is called after each epoch.
 save ::
   HasCallStack =>
   Checkpointer ->

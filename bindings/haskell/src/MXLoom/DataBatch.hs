@@ -65,7 +65,7 @@ setLabel self' value' =
     "DataBatch.label="
     [Call.encode @DataBatch self', Call.encode @(Maybe [NDArray]) value']
 
--- | The number of filler samples at the end.
+-- | The number of padding samples at the end.
 pad ::
   HasCallStack =>
   DataBatch ->
@@ -73,7 +73,7 @@ pad ::
 pad self' =
   Call.run "DataBatch.pad" [Call.encode @DataBatch self']
 
--- | The number of filler samples at the end.
+-- | The number of padding samples at the end.
 setPad ::
   HasCallStack =>
   DataBatch ->

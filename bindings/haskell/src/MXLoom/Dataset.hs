@@ -107,7 +107,7 @@ filter ::
 filter self' fn' =
   Call.run "Dataset.filter_arrays" [Call.encode @Dataset self', Call.encode @FieldsTest fn']
 
--- | The samples as a function changes them, each time that they are read or else now.
+-- | Applies a function to each sample, whenever it is read or, without @lazy@, once now.
 --
 -- [@#lazy@] By default @True@.
 transform ::

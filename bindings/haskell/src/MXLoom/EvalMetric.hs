@@ -44,9 +44,9 @@ import MXLoom.Internal.Vocabulary
 -- | The methods of a subclass, which a constructor takes as @#overrides@. Each is given the object.
 data Overrides = Overrides
   { subclassName :: String,
-    -- | Takes in one batch. It is given @labels@, @preds@.
+    -- | Adds one batch to the metric. It is given @labels@, @preds@.
     onUpdate :: Maybe (EvalMetric -> Maybe [NDArray] -> [NDArray] -> IO ()),
-    -- | Forgets all batches.
+    -- | Clears the accumulated scores.
     onReset :: Maybe (EvalMetric -> IO ()),
     -- | The name and value of each metric.
     onGetNameValue :: Maybe (EvalMetric -> IO [NamedValue])
@@ -109,7 +109,7 @@ setSumMetric ::
 setSumMetric self' value' =
   Call.run "EvalMetric.sum_metric=" [Call.encode @EvalMetric self', Call.encode @Double value']
 
--- | Their number.
+-- | The number of scores so far.
 numInst ::
   (HasCallStack, Accepts EvalMetric self) =>
   self ->
@@ -117,7 +117,7 @@ numInst ::
 numInst self' =
   Call.run "EvalMetric.num_inst" [Call.encode @EvalMetric self']
 
--- | Their number.
+-- | The number of scores so far.
 setNumInst ::
   (HasCallStack, Accepts EvalMetric self) =>
   self ->
@@ -167,7 +167,7 @@ setLabelNames self' value' =
     "EvalMetric.label_names="
     [Call.encode @EvalMetric self', Call.encode @(Maybe [String]) value']
 
--- | Takes in one batch.
+-- | Adds one batch to the metric.
 update ::
   (HasCallStack, Accepts EvalMetric self, Accepts (Many NDArray) preds) =>
   self ->
@@ -185,7 +185,7 @@ update self' preds' named' =
       Call.encode @(Many NDArray) preds'
     ]
 
--- | Forgets all batches.
+-- | Clears the accumulated scores.
 reset ::
   (HasCallStack, Accepts EvalMetric self) =>
   self ->

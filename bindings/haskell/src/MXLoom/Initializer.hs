@@ -48,7 +48,7 @@ import MXLoom.Internal.Vocabulary
 -- | The methods of a subclass, which a constructor takes as @#overrides@. Each is given the object.
 data Overrides = Overrides
   { subclassName :: String,
-    -- | Fills an array by its name's ending: @weight@ is drawn, @bias@ and @beta@ are 0, @gamma@ is
+    -- | Fills an array by its name's suffix: @weight@ is drawn, @bias@ and @beta@ are 0, @gamma@ is
     -- 1. It is given @name@, @array@.
     onFill :: Maybe (Initializer -> String -> NDArray -> IO ()),
     -- | Fills a weight. It is given @name@, @array@.
@@ -63,7 +63,7 @@ data Overrides = Overrides
     onInitZero :: Maybe (Initializer -> String -> NDArray -> IO ()),
     -- | Fills a running variance, by default with ones. It is given @name@, @array@.
     onInitOne :: Maybe (Initializer -> String -> NDArray -> IO ()),
-    -- | Fills an array whose name has no known ending; by default an error. It is given @name@,
+    -- | Fills an array whose name has no known suffix; by default an error. It is given @name@,
     -- @array@.
     onInitDefault :: Maybe (Initializer -> String -> NDArray -> IO ()),
     -- | The name and settings as JSON, as graphs store them.
@@ -111,7 +111,7 @@ register name' factory' =
     "initializer.register"
     [Call.encode @String name', Call.encode @InitializerFactory factory']
 
--- | Fills an array by its name's ending: @weight@ is drawn, @bias@ and @beta@ are 0, @gamma@ is 1.
+-- | Fills an array by its name's suffix: @weight@ is drawn, @bias@ and @beta@ are 0, @gamma@ is 1.
 fill ::
   (HasCallStack, Accepts Initializer self, Accepts NDArray array) =>
   self ->
@@ -209,7 +209,7 @@ initOne self' name' array' =
     "Initializer.init_one"
     [Call.encode @Initializer self', Call.encode @String name', Call.encode @NDArray array']
 
--- | Fills an array whose name has no known ending; by default an error.
+-- | Fills an array whose name has no known suffix; by default an error.
 initDefault ::
   (HasCallStack, Accepts Initializer self, Accepts NDArray array) =>
   self ->

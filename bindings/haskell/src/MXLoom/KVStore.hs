@@ -6,8 +6,8 @@
 {-# LANGUAGE TypeApplications #-}
 
 -- | Arrays by key. One key goes with one array or a list of them, and a list of keys with a list as
--- long. Priorities are accepted and change no result. A call that fails changes nothing. Import
--- this module qualified.
+-- long. Priorities are accepted, and have no effect on results. A call that fails changes
+-- nothing. Import this module qualified.
 module MXLoom.KVStore
   (
     -- * Functions
@@ -228,7 +228,7 @@ barrier ::
 barrier self' =
   Call.run "KVStore.barrier" [Call.encode @KVStore self']
 
--- | Lets an optimizer handle each push.
+-- | Sets an optimizer that updates the stored value on each push.
 setOptimizer ::
   (HasCallStack, Accepts Optimizer optimizer) =>
   KVStore ->
@@ -240,7 +240,7 @@ setOptimizer self' optimizer' =
     "KVStore.set_optimizer"
     [Call.encode @KVStore self', Call.encode @Optimizer optimizer']
 
--- | Lets a function handle each push.
+-- | Sets a function that updates the stored value on each push.
 setUpdater ::
   HasCallStack =>
   KVStore ->
@@ -272,7 +272,7 @@ saveOptimizerStates self' fname' named' =
       Call.named "dump_optimizer" named'
     ]
 
--- | Installs saved states, and the optimizer too if it was saved.
+-- | Restores saved states, and the optimizer too if it was saved.
 loadOptimizerStates ::
   HasCallStack =>
   KVStore ->

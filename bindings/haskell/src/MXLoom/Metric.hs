@@ -17,7 +17,7 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | The metric that is meant, with these settings. Several give a composite.
+-- | Creates a metric with these settings. A list gives a composite metric.
 create ::
   (HasCallStack, Accepts (Many MetricLike) metric) =>
   -- | @metric@

@@ -90,7 +90,7 @@ import MXLoom.Optimizer
     countUpdate
   )
 
--- | The share of the last step that carries over.
+-- | The fraction of the last step that carries over.
 momentum ::
   HasCallStack =>
   NAG ->
@@ -98,7 +98,7 @@ momentum ::
 momentum self' =
   Call.run "NAG.momentum" [Call.encode @NAG self']
 
--- | The share of the last step that carries over.
+-- | The fraction of the last step that carries over.
 setMomentum ::
   HasCallStack =>
   NAG ->

@@ -5,7 +5,7 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | Arrays and the operators that compute on them at once. Import this module qualified.
+-- | Arrays and the operators that compute on them eagerly. Import this module qualified.
 module MXLoom.ND
   (
     -- * Functions
@@ -382,7 +382,8 @@ full shape' val' named' =
       Call.named "dtype" named'
     ]
 
--- | Evenly spaced values below @stop@, each @repeat@ times. A lone @start@ is the stop.
+-- | Evenly spaced values below @stop@, each @repeat@ times. Without @stop@, they run from 0 to
+-- @start@.
 --
 -- [@#start@] By default @0.0@.
 --
@@ -411,7 +412,7 @@ arange named' =
       Call.named "dtype" named'
     ]
 
--- | Joins arrays along an axis, on the context of the first.
+-- | Concatenates arrays along an axis, on the context of the first.
 --
 -- [@#axis@] By default @0@.
 concatenate ::
@@ -458,7 +459,7 @@ power ::
 power base' exp' =
   Call.run "nd.power" [Call.encode @Operand base', Call.encode @Operand exp']
 
--- | Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.
+-- | Writes arrays to a file in MXNet's format. A failed write leaves the old file intact.
 save ::
   (HasCallStack, Accepts Saveable data_) =>
   -- | @fname@

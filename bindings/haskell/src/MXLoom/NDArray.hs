@@ -213,7 +213,8 @@ assign ::
 assign self' value' =
   Call.run "NDArray.assign" [Call.encode @NDArray self', Call.encode @Assignable value']
 
--- | The array with another dtype. Without @copy@, an array that has it is returned itself.
+-- | The array converted to a dtype. If @copy@ is false, an array that already has that dtype is not
+-- copied.
 --
 -- [@#copy@] By default @True@.
 astype ::
@@ -258,7 +259,7 @@ asInContext ::
 asInContext self' context' =
   Call.run "NDArray.as_in_context" [Call.encode @NDArray self', Call.encode @Context context']
 
--- | A view with another shape, which may use the codes of the Reshape operator.
+-- | A view with another shape, which may use the special values of the Reshape operator.
 --
 -- [@#reverse@] By default @False@.
 reshape ::

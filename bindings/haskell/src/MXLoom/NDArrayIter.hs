@@ -5,7 +5,7 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | Batches from arrays in memory, whose first row-major axis counts the samples. Import this
+-- | Batches from arrays in memory, whose first row-major axis indexes the samples. Import this
 -- module qualified.
 module MXLoom.NDArrayIter
   (

@@ -72,7 +72,7 @@ import MXLoom.Internal.Vocabulary
 -- | The methods of a subclass, which a constructor takes as @#overrides@. Each is given the object.
 data Overrides = Overrides
   { subclassName :: String,
-    -- | The first state of a weight. It is given @index@, @weight@.
+    -- | The initial state of a weight. It is given @index@, @weight@.
     onCreateState :: Maybe (Optimizer -> Key -> NDArray -> IO (Maybe OptimizerState)),
     -- | Changes a weight and its state in place. It is given @index@, @weight@, @grad@, @state@.
     onUpdate :: Maybe (Optimizer -> Key -> NDArray -> NDArray -> Maybe OptimizerState -> IO ()),
@@ -102,7 +102,7 @@ instance a ~ Overrides => Accepts Overrides a where
         Subclass.override "count_update" (onCountUpdate overrides')
       ]
 
--- | The optimizer with this name, in any case.
+-- | The optimizer with this case-insensitive name.
 create ::
   HasCallStack =>
   -- | @name@
@@ -392,7 +392,7 @@ setUpdateCounts self' value' =
     "Optimizer.update_counts="
     [Call.encode @Optimizer self', Call.encode @[(Key, Int)] value']
 
--- | The first state of a weight.
+-- | The initial state of a weight.
 createState ::
   (HasCallStack, Accepts Optimizer self, Accepts Key index, Accepts NDArray weight) =>
   self ->

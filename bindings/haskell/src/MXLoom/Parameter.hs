@@ -69,8 +69,9 @@ import MXLoom.Internal.Vocabulary
 -- | The methods of a subclass, which a constructor takes as @#overrides@. Each is given the object.
 data Overrides = Overrides
   { subclassName :: String,
-    -- | Draws one value and copies it to each context. @init@ comes first, then its own, then
-    -- @default_init@. It is given @init@, @ctx@, @default_init@, @force_reinit@.
+    -- | Draws one value and copies it to each context. @init@ takes precedence, then its own
+    -- initializer, then @default_init@. It is given @init@, @ctx@, @default_init@,
+    -- @force_reinit@.
     onInitialize :: Maybe (Parameter -> Maybe InitializerLike -> Maybe [Context] -> Maybe InitializerLike -> Bool -> IO ()),
     -- | The copy on a context; by default the only one, or the current context's. It is given
     -- @ctx@.
@@ -284,8 +285,8 @@ trainer ::
 trainer self' =
   Call.run "Parameter.trainer" [Call.encode @Parameter self']
 
--- | Draws one value and copies it to each context. @init@ comes first, then its own, then
--- @default_init@.
+-- | Draws one value and copies it to each context. @init@ takes precedence, then its own
+-- initializer, then @default_init@.
 --
 -- [@#force_reinit@] By default @False@.
 initialize ::
@@ -388,7 +389,7 @@ setData ::
 setData self' data' =
   Call.run "Parameter.set_data" [Call.encode @Parameter self', Call.encode @ArrayLike data']
 
--- | Draws the value that @initialize@ put off. The shape must have been completed since.
+-- | Draws the value that @initialize@ deferred. The shape must have been completed since.
 finishDeferredInit ::
   HasCallStack =>
   Parameter ->
@@ -432,7 +433,7 @@ var ::
 var self' =
   Call.run "Parameter.var" [Call.encode @Parameter self']
 
--- | Sets or clears the trainer. A row_sparse parameter refuses a second one.
+-- | Sets or clears the trainer. For a row_sparse parameter, a second one is an error.
 setTrainer ::
   HasCallStack =>
   Parameter ->

@@ -185,7 +185,7 @@ setattr self' name' value' =
     "ParameterDict.setattr"
     [Call.encode @ParameterDict self', Call.encode @String name', Call.encode @AnyValue value']
 
--- | Writes each value, averaged over contexts, under its full name less @strip_prefix@.
+-- | Writes each value, averaged over contexts, under its full name without @strip_prefix@.
 --
 -- [@#strip_prefix@] By default @\"\"@.
 save ::
@@ -247,7 +247,7 @@ load self' filename' named' =
 --
 -- [@#restore_prefix@] By default @\"\"@.
 --
--- [@#filename@] What errors call the arrays.
+-- [@#filename@] The name of the arrays' source in error messages.
 --
 -- [@#cast_dtype@] By default @False@.
 loadDict ::

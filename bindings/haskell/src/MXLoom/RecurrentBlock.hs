@@ -106,14 +106,14 @@ data Overrides = Overrides
     -- | Like @hybrid_forward@, for a block with several inputs or outputs. It is given @inputs@,
     -- @params@.
     onHybridForwardMany :: Maybe (RecurrentBlock -> [Symbol] -> [(String, Symbol)] -> IO [Symbol]),
-    -- | Makes a block a part of this one. The name, by default a count, is its key in saved files.
-    -- It is given @block@, @name@.
+    -- | Registers a child block. The name, by default its position, is its key in saved files. It
+    -- is given @block@, @name@.
     onRegisterChild :: Maybe (RecurrentBlock -> Block -> Maybe String -> IO ()),
     -- | The parameters of this block and its descendants whose names start with a match of
     -- @select@. It is given @select@.
     onCollectParams :: Maybe (RecurrentBlock -> Maybe String -> IO ParameterDict),
-    -- | Lets hybrid blocks build their graph once and run that from then on. It is given @active@,
-    -- @static_alloc@, @static_shape@.
+    -- | Makes hybrid blocks trace their graph once, and run the cached graph from then on. It is
+    -- given @active@, @static_alloc@, @static_shape@.
     onHybridize :: Maybe (RecurrentBlock -> Bool -> Bool -> Bool -> IO ()),
     -- | Converts all parameters. It is given @dtype@.
     onCast :: Maybe (RecurrentBlock -> DType -> IO ()),

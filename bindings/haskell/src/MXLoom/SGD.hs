@@ -93,7 +93,7 @@ import MXLoom.Optimizer
     countUpdate
   )
 
--- | The share of the last step that carries over.
+-- | The fraction of the last step that carries over.
 momentum ::
   HasCallStack =>
   SGD ->
@@ -101,7 +101,7 @@ momentum ::
 momentum self' =
   Call.run "SGD.momentum" [Call.encode @SGD self']
 
--- | The share of the last step that carries over.
+-- | The fraction of the last step that carries over.
 setMomentum ::
   HasCallStack =>
   SGD ->

@@ -35,7 +35,7 @@ import MXLoom.Internal.Vocabulary
 -- | The methods of a subclass, which a constructor takes as @#overrides@. Each is given the object.
 data Overrides = Overrides
   { subclassName :: String,
-    -- | Takes note of one batch. It is given @param@.
+    -- | Is called after each batch. It is given @param@.
     onReport :: Maybe (Speedometer -> BatchEndParam -> IO ())
   }
 
@@ -104,7 +104,7 @@ setAutoReset ::
 setAutoReset self' value' =
   Call.run "Speedometer.auto_reset=" [Call.encode @Speedometer self', Call.encode @Bool value']
 
--- | Takes note of one batch.
+-- | Is called after each batch.
 report ::
   HasCallStack =>
   Speedometer ->

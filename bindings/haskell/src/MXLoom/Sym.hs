@@ -467,7 +467,7 @@ loadFrombuffer ::
 loadFrombuffer buf' =
   Call.run "sym.load_frombuffer" [Call.encode @ByteString buf']
 
--- | A constant of zeros. A 0 in the shape is left for its consumer to decide.
+-- | A constant of zeros. A 0 in the shape is inferred from its consumer.
 --
 -- [@#dtype@] By default @#float32@.
 zeros ::
@@ -484,7 +484,7 @@ zeros shape' named' =
     "sym.zeros"
     [Call.encode @Shape shape', Call.named "dtype" named', Call.named "name" named']
 
--- | A constant of ones. A 0 in the shape is left for its consumer to decide.
+-- | A constant of ones. A 0 in the shape is inferred from its consumer.
 --
 -- [@#dtype@] By default @#float32@.
 ones ::

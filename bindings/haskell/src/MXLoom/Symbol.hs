@@ -323,7 +323,7 @@ save self' fname' =
 --
 -- [@#group2ctx@] The context of each @ctx_group@.
 --
--- [@#shared_exec@] Changes no result.
+-- [@#shared_exec@] Accepted for compatibility, and has no effect.
 bind ::
   (HasCallStack, Accepts ArrayCollection args) =>
   Symbol ->

@@ -5,8 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | The share of samples whose label is among the @top_k@ largest predictions. Import this module
--- qualified.
+-- | The fraction of samples whose label is among the @top_k@ largest predictions. Import this
+-- module qualified.
 module MXLoom.TopKAccuracy
   (
     -- * Members

@@ -94,8 +94,8 @@ paramsToInit ::
 paramsToInit self' =
   Call.run "Trainer.params_to_init" [Call.encode @Trainer self']
 
--- | Sums the gradients, divides them by @batch_size@ and updates every copy. A refused step changes
--- nothing.
+-- | Sums the gradients, divides them by @batch_size@ and updates every copy. A rejected step
+-- changes nothing.
 --
 -- [@#ignore_stale_grad@] Skips the copies whose gradient backward has not written since their
 -- last update. By default @False@.
@@ -165,7 +165,7 @@ saveStates ::
 saveStates self' fname' =
   Call.run "Trainer.save_states" [Call.encode @Trainer self', Call.encode @FilePath fname']
 
--- | Replaces the optimizer and gives the saved states to every context.
+-- | Replaces the optimizer and restores the saved states on every context.
 loadStates ::
   HasCallStack =>
   Trainer ->

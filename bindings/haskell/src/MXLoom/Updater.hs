@@ -94,7 +94,7 @@ getStates ::
 getStates self' named' =
   Call.run "Updater.get_states" [Call.encode @Updater self', Call.named "dump_optimizer" named']
 
--- | Installs what @get_states@ gave.
+-- | Restores what @get_states@ returned.
 setStates ::
   HasCallStack =>
   Updater ->

@@ -5,8 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | Draws weights on the scale of the root of @magnitude@ over their count of connections. Import
--- this module qualified.
+-- | Draws weights with the scale @sqrt(magnitude \/ fan)@, where @factor_type@ chooses the fan.
+-- Import this module qualified.
 module MXLoom.Xavier
   (
     -- * Members

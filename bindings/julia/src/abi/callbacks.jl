@@ -109,7 +109,7 @@ run_callback(overrides::Overrides, arguments::Vector{Any}) =
 function invoke_host(
     context::Int64, scope::Ptr{Value}, arguments::Ptr{Value}, count::Int64, ticket::UInt64
 )
-    # A callback that yields must come back on the thread whose runtime frames lie beneath it.
+    # A callback that yields must resume on the thread whose stack has the runtime's frames.
     task, entry = current_task(), (ticket, Threads.threadid())
     was_sticky, task.sticky = task.sticky, true
     count_occupied(-1)

@@ -11,7 +11,7 @@ end
 const SCOPE = ScopedValue{Union{Nothing,RuntimeObject}}(nothing)
 const IN_CALLBACK = ScopedValue(false)
 
-"The answer to a call that must wait for a callback, which may need this thread."
+"The status of a call that must be retried, since a callback may need this thread."
 struct Busy end
 
 within_scope(body::Function, scope) = with(body, SCOPE => scope)

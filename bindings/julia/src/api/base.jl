@@ -3,7 +3,7 @@
 """
     live_handles() -> Int
 
-The number of runtime objects that hosts hold. It shows leaks.
+The number of runtime objects that the host has handles to. Use it to find leaks.
 """
 function live_handles()::Int
     return call_library("base.live_handles")

@@ -40,12 +40,12 @@ overrides `forward`.
 # Overrides
 A function replaces the method of its keyword's name. `typename` names the resulting class.
 
-- `register_child(self, block, name)`: Makes a block a part of this one. The name, by
-  default a count, is its key in saved files.
+- `register_child(self, block, name)`: Registers a child block. The name, by default its
+  position, is its key in saved files.
 - `collect_params(self, select) -> ParameterDict`: The parameters of this block and its
   descendants whose names start with a match of `select`.
-- `hybridize(self, active, static_alloc, static_shape)`: Lets hybrid blocks build their
-  graph once and run that from then on.
+- `hybridize(self, active, static_alloc, static_shape)`: Makes hybrid blocks trace their
+  graph once, and run the cached graph from then on.
 - `cast(self, dtype)`: Converts all parameters.
 - `forward(self, x) -> NDArray`: Computes the result of a block with one input and one
   output.
@@ -133,7 +133,7 @@ end
 """
     register_child!(self::Block, block::Block, name::Union{Nothing,AbstractString}=nothing)
 
-Makes a block a part of this one. The name, by default a count, is its key in saved files.
+Registers a child block. The name, by default its position, is its key in saved files.
 """
 function register_child!(
     self::Block,
@@ -224,10 +224,10 @@ end
         static_shape::Bool=false,
     )
 
-Lets hybrid blocks build their graph once and run that from then on.
+Makes hybrid blocks trace their graph once, and run the cached graph from then on.
 
-- `static_alloc`: Changes no result.
-- `static_shape`: Changes no result.
+- `static_alloc`: Accepted for compatibility, and has no effect.
+- `static_shape`: Accepted for compatibility, and has no effect.
 """
 function hybridize!(
     block::Block;
@@ -389,12 +389,12 @@ A function replaces the method of its keyword's name. `typename` names the resul
   `hybridize`, and then once, to build the graph.
 - `hybrid_forward_many(self, inputs, params) -> Vector{SymbolicNode}`: Like
   `hybrid_forward`, for a block with several inputs or outputs.
-- `register_child(self, block, name)`: Makes a block a part of this one. The name, by
-  default a count, is its key in saved files.
+- `register_child(self, block, name)`: Registers a child block. The name, by default its
+  position, is its key in saved files.
 - `collect_params(self, select) -> ParameterDict`: The parameters of this block and its
   descendants whose names start with a match of `select`.
-- `hybridize(self, active, static_alloc, static_shape)`: Lets hybrid blocks build their
-  graph once and run that from then on.
+- `hybridize(self, active, static_alloc, static_shape)`: Makes hybrid blocks trace their
+  graph once, and run the cached graph from then on.
 - `cast(self, dtype)`: Converts all parameters.
 - `forward(self, x) -> NDArray`: Computes the result of a block with one input and one
   output.

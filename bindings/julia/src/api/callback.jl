@@ -8,7 +8,7 @@
         locals::Any=nothing,
     ) -> BatchEndParam
 
-How far a run has come.
+The progress that a batch callback receives.
 """
 function BatchEndParam(
     epoch::Integer,
@@ -56,7 +56,7 @@ metric's window.
 # Overrides
 A function replaces the method of its keyword's name. `typename` names the resulting class.
 
-- `report(self, param)`: Takes note of one batch.
+- `report(self, param)`: Is called after each batch.
 """
 function Speedometer(
     batch_size::Integer;
@@ -106,7 +106,7 @@ end
 """
     report!(speedometer::Speedometer, param::BatchEndParam)
 
-Takes note of one batch.
+Is called after each batch.
 """
 function report!(speedometer::Speedometer, param::BatchEndParam)
     call_library("Speedometer.report", speedometer, param)
@@ -124,7 +124,7 @@ end
         aux_params::Union{Nothing,Mapping}=nothing,
     )
 
-Takes note of one epoch.
+Is called after each epoch.
 
 - `arg_params`: Such as a `Dict{String,NDArray}`.
 - `aux_params`: Such as a `Dict{String,NDArray}`.

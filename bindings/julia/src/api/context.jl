@@ -46,7 +46,7 @@ end
 """
     gpu(device_id::Integer=0) -> Context
 
-The GPU context with this number. Putting an array on one that is not there is an error.
+The GPU context with this number. Putting an array on one that does not exist is an error.
 """
 function gpu(device_id::Integer=0)::Context
     return call_library("gpu", device_id)

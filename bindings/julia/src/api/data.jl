@@ -88,7 +88,7 @@ Base.filter(fn::Function, dataset::Dataset; options...) =
 """
     transform(dataset::Dataset, fn::Function; lazy::Bool=true) -> Dataset
 
-The samples as a function changes them, each time that they are read or else now.
+Applies a function to each sample, whenever it is read or, without `lazy`, once now.
 
 - `fn`: A function is called as `f(fields) -> Vector{NDArray}`.
 """
@@ -155,7 +155,7 @@ end
         overrides...,
     ) -> ArrayDataset
 
-Samples with one field from each array, whose last dimension counts them.
+Samples with one field from each array, whose last dimension indexes the samples.
 
 - `columns`: Such as a `Vector{Union{NDArray,Array,Dataset,Vector{Any}}}`.
 
@@ -293,9 +293,9 @@ end
         overrides...,
     ) -> BatchSampler
 
-Cuts the positions of another sampler into batches.
+Groups the positions of another sampler into batches.
 
-- `last_batch`: What becomes of a last batch that is too small: used, dropped, or put before
+- `last_batch`: How to handle a last batch that is too small: used, dropped, or put before
   the next epoch. One of `:keep`, `:discard`, `:rollover`.
 
 It takes the overrides of [`Sampler`](@ref).
@@ -359,17 +359,17 @@ end
 Stacks a dataset's samples into batches. As an iterator, its data is their first field and
 its labels are the rest.
 
-- `last_batch`: What becomes of a last batch that is too small: used, dropped, or put before
+- `last_batch`: How to handle a last batch that is too small: used, dropped, or put before
   the next epoch. One of `:keep`, `:discard`, `:rollover`.
 - `batchify_fn`: Makes a batch from a list of samples. A function is called as `f(value) ->
   Any`.
-- `num_workers`: Threads that read batches ahead, which come in their usual order. Code in
-  Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while
-  autograd records.
-- `pin_memory`: Asks that batches reach a GPU through pinned memory, as all arrays do.
-- `pin_device_id`: The GPU that pinned memory must serve. It serves all.
-- `prefetch`: The number of batches that are read ahead; by default two for each worker.
-- `thread_pool`: Asks that the workers be threads, as they always are.
+- `num_workers`: The number of threads that prefetch batches. The order does not change.
+  Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins
+  while autograd records.
+- `pin_memory`: Has no effect, since all arrays reach a GPU through pinned memory.
+- `pin_device_id`: Has no effect, since pinned memory serves every GPU.
+- `prefetch`: The number of batches to prefetch; by default two for each worker.
+- `thread_pool`: Has no effect, since the workers are always threads.
 - `timeout`: The seconds to wait for a worker's batch before that is an error. With 0 or
   less, there is no limit.
 

@@ -34,7 +34,7 @@ The base of all initializers. A subclass usually overrides `init_weight`.
 # Overrides
 A function replaces the method of its keyword's name. `typename` names the resulting class.
 
-- `fill(self, name, array)`: Fills an array by its name's ending: `weight` is drawn, `bias`
+- `fill(self, name, array)`: Fills an array by its name's suffix: `weight` is drawn, `bias`
   and `beta` are 0, `gamma` is 1.
 - `init_weight(self, name, array)`: Fills a weight.
 - `init_bias(self, name, array)`: Fills a bias, by default with zeros.
@@ -42,7 +42,7 @@ A function replaces the method of its keyword's name. `typename` names the resul
 - `init_beta(self, name, array)`: Fills a normalization's shift, by default with zeros.
 - `init_zero(self, name, array)`: Fills a running mean, by default with zeros.
 - `init_one(self, name, array)`: Fills a running variance, by default with ones.
-- `init_default(self, name, array)`: Fills an array whose name has no known ending; by
+- `init_default(self, name, array)`: Fills an array whose name has no known suffix; by
   default an error.
 - `dumps(self) -> String`: The name and settings as JSON, as graphs store them.
 """
@@ -83,7 +83,7 @@ end
 """
     fill_array!(initializer::Initializer, name::AbstractString, array::NDArray)
 
-Fills an array by its name's ending: `weight` is drawn, `bias` and `beta` are 0, `gamma` is
+Fills an array by its name's suffix: `weight` is drawn, `bias` and `beta` are 0, `gamma` is
 1.
 """
 function fill_array!(initializer::Initializer, name::AbstractString, array::NDArray)
@@ -156,7 +156,7 @@ end
 """
     init_default!(initializer::Initializer, name::AbstractString, array::NDArray)
 
-Fills an array whose name has no known ending; by default an error.
+Fills an array whose name has no known suffix; by default an error.
 """
 function init_default!(initializer::Initializer, name::AbstractString, array::NDArray)
     call_library("Initializer.init_default", initializer, name, array)
@@ -326,11 +326,11 @@ end
         overrides...,
     ) -> Xavier
 
-Draws weights on the scale of the root of `magnitude` over their count of connections.
+Draws weights with the scale `sqrt(magnitude / fan)`, where `factor_type` chooses the fan.
 
 - `rnd_type`: What an initializer draws from. One of `:uniform`, `:gaussian`.
-- `factor_type`: Which count of connections scales the draw: their mean, those in, or those
-  out. One of `:avg`, `:in`, `:out`.
+- `factor_type`: What scales the draw: the mean of fan-in and fan-out, the fan-in, or the
+  fan-out. One of `:avg`, `:in`, `:out`.
 
 It takes the overrides of [`Initializer`](@ref).
 """
@@ -389,8 +389,8 @@ end
 
 Xavier with normal draws, scaled for rectifiers with this slope.
 
-- `factor_type`: Which count of connections scales the draw: their mean, those in, or those
-  out. One of `:avg`, `:in`, `:out`.
+- `factor_type`: What scales the draw: the mean of fan-in and fan-out, the fan-in, or the
+  fan-out. One of `:avg`, `:in`, `:out`.
 
 It takes the overrides of [`Initializer`](@ref).
 """

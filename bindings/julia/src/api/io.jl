@@ -260,15 +260,16 @@ end
         overrides...,
     ) -> NDArrayIter
 
-Batches from arrays in memory, whose last dimension counts the samples.
+Batches from arrays in memory, whose last dimension indexes the samples.
 
 - `data`: Such as a
   `Union{NDArray,Array,Vector{Union{NDArray,Array}},Dict{String,Union{NDArray,Array}}}`.
 - `label`: Such as a
   `Union{NDArray,Array,Vector{Union{NDArray,Array}},Dict{String,Union{NDArray,Array}}}`.
-- `last_batch_handle`: What becomes of a last batch that is too small: filled from the
-  start, dropped, or kept for the next epoch. One of `:pad`, `:discard`, `:roll_over`.
-- `num_parts`: Splits the samples into so many parts of one length, one for each worker.
+- `last_batch_handle`: How to handle a last batch that is too small: filled from the start,
+  dropped, or kept for the next epoch. One of `:pad`, `:discard`, `:roll_over`.
+- `num_parts`: Splits the samples into this many shards of equal length, one for each
+  worker.
 - `part_index`: The part to read, counted from 0 as ranks are.
 
 It takes the overrides of [`DataIter`](@ref).
@@ -353,9 +354,9 @@ Batches from CSV files with one sample in each column. Headings and blank lines 
 - `label_csv`: Without it every label is 0.
 - `round_batch`: Fills the last batch from the start, and begins the next epoch after those
   columns.
-- `prefetch_buffer`: The number of batches that are fetched ahead from the disk, if the
-  table is kept there.
-- `num_parts`: Splits the samples into so many parts of one length, one for each worker.
+- `prefetch_buffer`: The number of batches to prefetch, if the table has spilled to disk.
+- `num_parts`: Splits the samples into this many shards of equal length, one for each
+  worker.
 - `part_index`: The part to read, counted from 0 as ranks are.
 
 It takes the overrides of [`DataIter`](@ref).
@@ -419,10 +420,11 @@ dropped.
 - `shuffle`: Shuffles once, by `seed`.
 - `flat`: Gives each image as one vector.
 - `silent`: Does not log what was read.
-- `input_shape`: Refuses images with another number of pixels. `flat` decides the batches'
-  shape.
+- `input_shape`: Images with a different number of pixels are an error. `flat` decides the
+  batches' shape.
 - `data_shape`: The same as `input_shape`.
-- `num_parts`: Splits the samples into so many parts of one length, one for each worker.
+- `num_parts`: Splits the samples into this many shards of equal length, one for each
+  worker.
 - `part_index`: The part to read, counted from 0 as ranks are.
 
 It takes the overrides of [`DataIter`](@ref).

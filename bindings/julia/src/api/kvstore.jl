@@ -179,7 +179,7 @@ end
 """
     set_optimizer!(kvstore::KVStore, optimizer::Optimizer)
 
-Lets an optimizer handle each push.
+Sets an optimizer that updates the stored value on each push.
 """
 function set_optimizer!(kvstore::KVStore, optimizer::Optimizer)
     call_library("KVStore.set_optimizer", kvstore, optimizer)
@@ -189,7 +189,7 @@ end
 """
     set_updater!(kvstore::KVStore, updater::Function)
 
-Lets a function handle each push.
+Sets a function that updates the stored value on each push.
 
 - `updater`: A function is called as `f(key, pushed, stored)`.
 """
@@ -222,7 +222,7 @@ end
 """
     load_optimizer_states!(kvstore::KVStore, fname::AbstractString)
 
-Installs saved states, and the optimizer too if it was saved.
+Restores saved states, and the optimizer too if it was saved.
 """
 function load_optimizer_states!(kvstore::KVStore, fname::AbstractString)
     call_library("KVStore.load_optimizer_states", kvstore, fname)

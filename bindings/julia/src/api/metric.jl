@@ -30,8 +30,8 @@ The base of all metrics. A subclass overrides `update` to add to `sum_metric` an
 # Overrides
 A function replaces the method of its keyword's name. `typename` names the resulting class.
 
-- `update(self, labels, preds)`: Takes in one batch.
-- `reset(self)`: Forgets all batches.
+- `update(self, labels, preds)`: Adds one batch to the metric.
+- `reset(self)`: Clears the accumulated scores.
 - `get_name_value(self) -> Vector{NamedValue}`: The name and value of each metric.
 """
 function EvalMetric(
@@ -116,7 +116,7 @@ end
         preds::Union{NDArray,Items},
     )
 
-Takes in one batch.
+Adds one batch to the metric.
 
 - `labels`: Such as a `Vector{NDArray}`.
 - `preds`: Such as a `Vector{NDArray}`.
@@ -133,7 +133,7 @@ end
 """
     reset!(metric::EvalMetric)
 
-Forgets all batches.
+Clears the accumulated scores.
 """
 function reset!(metric::EvalMetric)
     call_library("EvalMetric.reset", metric)
@@ -159,7 +159,7 @@ end
         overrides...,
     ) -> Accuracy
 
-The share of samples whose largest prediction, the first on a tie, is at the label.
+The fraction of samples whose largest prediction, the first on a tie, is at the label.
 
 - `output_names`: The outputs of a module to look at; by default all. Such as a
   `Vector{String}`.
@@ -216,7 +216,7 @@ end
         overrides...,
     ) -> TopKAccuracy
 
-The share of samples whose label is among the `top_k` largest predictions.
+The fraction of samples whose label is among the `top_k` largest predictions.
 
 - `output_names`: The outputs of a module to look at; by default all. Such as a
   `Vector{String}`.

@@ -55,7 +55,8 @@ end
 """
     astype(ndarray::NDArray, dtype::DataType; copy::Bool=true) -> NDArray
 
-The array with another dtype. Without `copy`, an array that has it is returned itself.
+The array converted to a dtype. If `copy` is false, an array that already has that dtype is
+not copied.
 """
 function astype(ndarray::NDArray, dtype::DataType; copy::Bool=true)::NDArray
     return call_library("NDArray.astype", ndarray, dtype, copy)
@@ -91,7 +92,7 @@ end
 """
     reshape(ndarray::NDArray, shape::Union{Integer,Items}; reverse::Bool=false) -> NDArray
 
-A view with another shape, which may use the codes of the Reshape operator.
+A view with another shape, which may use the special values of the Reshape operator.
 """
 function Base.reshape(
     ndarray::NDArray,

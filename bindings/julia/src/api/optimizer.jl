@@ -43,7 +43,7 @@ one.
 - `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
   as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
-- `clip_gradient`: Limits each element of a gradient; 0 means no limit.
+- `clip_gradient`: Clips each element of a gradient; 0 means no limit.
 - `learning_rate`: By default the scheduler's, or else 0.01.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
@@ -54,7 +54,7 @@ one.
 A function replaces the method of its keyword's name. `typename` names the resulting class.
 
 - `create_state(self, index, weight) ->
-  Union{Nothing,NDArray,Vector{Union{Nothing,NDArray}}}`: The first state of a weight.
+  Union{Nothing,NDArray,Vector{Union{Nothing,NDArray}}}`: The initial state of a weight.
 - `update(self, index, weight, grad, state)`: Changes a weight and its state in place.
 - `set_learning_rate(self, lr)`: Sets the rate. With a scheduler that is an error.
 - `get_lr(self, index) -> Float64`: The rate with this weight's multiplier.
@@ -220,7 +220,7 @@ end
         weight::NDArray,
     ) -> Union{Nothing,NDArray,Vector{Union{Nothing,NDArray}}}
 
-The first state of a weight.
+The initial state of a weight.
 """
 function create_state(
     optimizer::Optimizer,
@@ -340,12 +340,12 @@ end
 Gradient descent with momentum. With `lazy_update`, a row_sparse gradient touches only its
 columns.
 
-- `momentum`: The share of the last step that carries over.
+- `momentum`: The fraction of the last step that carries over.
 - `rescale_grad`: Multiplies each gradient first.
 - `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
   as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
-- `clip_gradient`: Limits each element of a gradient; 0 means no limit.
+- `clip_gradient`: Clips each element of a gradient; 0 means no limit.
 - `learning_rate`: By default the scheduler's, or else 0.01.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
@@ -432,12 +432,12 @@ end
 
 Gradient descent with Nesterov's momentum.
 
-- `momentum`: The share of the last step that carries over.
+- `momentum`: The fraction of the last step that carries over.
 - `rescale_grad`: Multiplies each gradient first.
 - `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
   as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
-- `clip_gradient`: Limits each element of a gradient; 0 means no limit.
+- `clip_gradient`: Clips each element of a gradient; 0 means no limit.
 - `learning_rate`: By default the scheduler's, or else 0.01.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
@@ -525,7 +525,7 @@ Scales each element's step by running means of its gradient and of its square.
 - `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
   as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
-- `clip_gradient`: Limits each element of a gradient; 0 means no limit.
+- `clip_gradient`: Clips each element of a gradient; 0 means no limit.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
 - `param_dict`: Parameters whose multipliers apply. Such as a
@@ -631,7 +631,7 @@ Divides each gradient by the root of its running square, or with `centered` of i
 - `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
   as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
-- `clip_gradient`: Limits each element of a gradient; 0 means no limit.
+- `clip_gradient`: Clips each element of a gradient; 0 means no limit.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
 - `param_dict`: Parameters whose multipliers apply. Such as a
@@ -739,7 +739,7 @@ Divides each gradient by the root of the sum of its squares so far.
 - `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
   as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
-- `clip_gradient`: Limits each element of a gradient; 0 means no limit.
+- `clip_gradient`: Clips each element of a gradient; 0 means no limit.
 - `learning_rate`: By default the scheduler's, or else 0.01.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
@@ -825,7 +825,7 @@ Sizes each step from the earlier ones, and uses no learning rate.
 - `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
   as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
-- `clip_gradient`: Limits each element of a gradient; 0 means no limit.
+- `clip_gradient`: Clips each element of a gradient; 0 means no limit.
 - `learning_rate`: By default the scheduler's, or else 0.01.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
@@ -917,7 +917,7 @@ Follow the regularized leader, which drives weights to exactly 0.
 - `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
   as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
-- `clip_gradient`: Limits each element of a gradient; 0 means no limit.
+- `clip_gradient`: Clips each element of a gradient; 0 means no limit.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
 - `param_dict`: Parameters whose multipliers apply. Such as a
@@ -1008,7 +1008,7 @@ Steps by the sign of the momentum.
 - `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
   as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
-- `clip_gradient`: Limits each element of a gradient; 0 means no limit.
+- `clip_gradient`: Clips each element of a gradient; 0 means no limit.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
 - `param_dict`: Parameters whose multipliers apply. Such as a
@@ -1148,7 +1148,7 @@ end
 """
     set_states!(updater::Updater, states::AbstractVector{UInt8})
 
-Installs what `get_states` gave.
+Restores what `get_states` returned.
 """
 function set_states!(updater::Updater, states::AbstractVector{UInt8})
     call_library("Updater.set_states", updater, to_wire(BYTES, states))

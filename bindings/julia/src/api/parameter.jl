@@ -55,7 +55,7 @@ under `np_shape`.
 A function replaces the method of its keyword's name. `typename` names the resulting class.
 
 - `initialize(self, init, ctx, default_init, force_reinit)`: Draws one value and copies it
-  to each context. `init` comes first, then its own, then `default_init`.
+  to each context. `init` takes precedence, then its own initializer, then `default_init`.
 - `data(self, ctx) -> NDArray`: The copy on a context; by default the only one, or the
   current context's.
 - `set_data(self, data)`: Overwrites the value on every context.
@@ -189,8 +189,8 @@ end
         force_reinit::Bool=false,
     )
 
-Draws one value and copies it to each context. `init` comes first, then its own, then
-`default_init`.
+Draws one value and copies it to each context. `init` takes precedence, then its own
+initializer, then `default_init`.
 
 - `init`: A function is called as `f(name, array)`.
 - `ctx`: Such as a `Vector{Context}`.
@@ -293,7 +293,7 @@ end
 """
     finish_deferred_init!(parameter::Parameter)
 
-Draws the value that `initialize` put off. The shape must have been completed since.
+Draws the value that `initialize` deferred. The shape must have been completed since.
 """
 function finish_deferred_init!(parameter::Parameter)
     call_library("Parameter.finish_deferred_init", parameter)
@@ -344,7 +344,7 @@ end
 """
     set_trainer!(parameter::Parameter, trainer::Union{Nothing,Trainer}=nothing)
 
-Sets or clears the trainer. A row_sparse parameter refuses a second one.
+Sets or clears the trainer. For a row_sparse parameter, a second one is an error.
 """
 function set_trainer!(parameter::Parameter, trainer::Union{Nothing,Trainer}=nothing)
     call_library("Parameter.set_trainer", parameter, trainer)
@@ -564,7 +564,7 @@ end
 """
     save(dict::ParameterDict, filename::AbstractString; strip_prefix::AbstractString="")
 
-Writes each value, averaged over contexts, under its full name less `strip_prefix`.
+Writes each value, averaged over contexts, under its full name without `strip_prefix`.
 """
 function save(
     dict::ParameterDict,
@@ -628,7 +628,7 @@ Like `load`, from copies of these arrays. Their names may begin with `arg:` or `
 
 - `param_dict`: Such as a `Dict{String,NDArray}`.
 - `ctx`: Such as a `Vector{Context}`.
-- `filename`: What errors call the arrays.
+- `filename`: The name of the arrays' source in error messages.
 """
 function load_dict!(
     dict::ParameterDict,
@@ -668,7 +668,8 @@ Sums the gradients of parameters over their contexts and applies an optimizer.
 
 - `params`: Such as a `Union{ParameterDict,Vector{Parameter},Dict{String,Parameter}}`.
 - `optimizer_params`: Such as a `Dict{String,Any}`.
-- `compression_params`: Gradient compression is refused. Such as a `Dict{String,Any}`.
+- `compression_params`: Gradient compression is not supported, and is an error. Such as a
+  `Dict{String,Any}`.
 - `update_on_kvstore`: Overrides the choice of where weights are updated.
 """
 function Trainer(
@@ -744,7 +745,7 @@ end
 """
     step!(trainer::Trainer, batch_size::Real; ignore_stale_grad::Bool=false)
 
-Sums the gradients, divides them by `batch_size` and updates every copy. A refused step
+Sums the gradients, divides them by `batch_size` and updates every copy. A rejected step
 changes nothing.
 
 - `ignore_stale_grad`: Skips the copies whose gradient backward has not written since their
@@ -801,7 +802,7 @@ end
 """
     load_states!(trainer::Trainer, fname::AbstractString)
 
-Replaces the optimizer and gives the saved states to every context.
+Replaces the optimizer and restores the saved states on every context.
 """
 function load_states!(trainer::Trainer, fname::AbstractString)
     call_library("Trainer.load_states", trainer, fname)

@@ -19,7 +19,7 @@ const LR_SCHEDULER_METHODS = Dict(
 The base of all schedulers. An optimizer's own rate overwrites `base_lr`.
 
 - `warmup_steps`: The number of updates that warm-up lasts.
-- `warmup_mode`: Whether the rate rises or stays put during warm-up. One of `:linear`,
+- `warmup_mode`: Whether the rate rises or stays constant during warm-up. One of `:linear`,
   `:constant`.
 
 # Overrides
@@ -127,7 +127,7 @@ end
 Multiplies the rate by `factor` after every `step` updates, down to `stop_factor_lr`.
 
 - `warmup_steps`: The number of updates that warm-up lasts.
-- `warmup_mode`: Whether the rate rises or stays put during warm-up. One of `:linear`,
+- `warmup_mode`: Whether the rate rises or stays constant during warm-up. One of `:linear`,
   `:constant`.
 
 It takes the overrides of [`LRScheduler`](@ref).
@@ -201,7 +201,7 @@ Multiplies the rate by `factor` after each of the listed updates.
 
 - `step`: Such as a `Vector{Int}`.
 - `warmup_steps`: The number of updates that warm-up lasts.
-- `warmup_mode`: Whether the rate rises or stays put during warm-up. One of `:linear`,
+- `warmup_mode`: Whether the rate rises or stays constant during warm-up. One of `:linear`,
   `:constant`.
 
 It takes the overrides of [`LRScheduler`](@ref).
@@ -274,7 +274,7 @@ end
 Lowers the rate to `final_lr` at `max_update`, along a polynomial.
 
 - `warmup_steps`: The number of updates that warm-up lasts.
-- `warmup_mode`: Whether the rate rises or stays put during warm-up. One of `:linear`,
+- `warmup_mode`: Whether the rate rises or stays constant during warm-up. One of `:linear`,
   `:constant`.
 
 It takes the overrides of [`LRScheduler`](@ref).
@@ -347,7 +347,7 @@ end
 Lowers the rate to `final_lr` at `max_update`, along half a cosine.
 
 - `warmup_steps`: The number of updates that warm-up lasts.
-- `warmup_mode`: Whether the rate rises or stays put during warm-up. One of `:linear`,
+- `warmup_mode`: Whether the rate rises or stays constant during warm-up. One of `:linear`,
   `:constant`.
 
 It takes the overrides of [`LRScheduler`](@ref).

@@ -249,7 +249,7 @@ An executor that computes on the caller's own arrays, without copying them.
   `Union{Symbol,Vector{Symbol},Dict{String,Symbol}}`.
 - `aux_states`: Such as a `Union{Vector{NDArray},Dict{String,NDArray}}`.
 - `group2ctx`: The context of each `ctx_group`. Such as a `Dict{String,Context}`.
-- `shared_exec`: Changes no result.
+- `shared_exec`: Accepted for compatibility, and has no effect.
 """
 function Base.bind(
     node::SymbolicNode,

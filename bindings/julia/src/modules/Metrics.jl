@@ -18,7 +18,7 @@ public create, register
         settings...,
     ) -> EvalMetric
 
-The metric that is meant, with these settings. Several give a composite.
+Creates a metric with these settings. A list gives a composite metric.
 
 - `metric`: A function is called as `f(label, pred) -> Float64`. Such as a
   `Vector{Union{EvalMetric,String,Function}}`.

@@ -14,7 +14,7 @@ public create, get_updater, register
 """
     create(name::AbstractString; settings...) -> Optimizer
 
-The optimizer with this name, in any case.
+The optimizer with this case-insensitive name.
 
 - `settings`: Such as a `Dict{String,Any}`.
 """

@@ -16,7 +16,7 @@ A copy of a Julia array with the same size. `Array(x)` copies it back.
 function NDArray(
     array::AbstractArray{<:Real}; ctx::Union{Nothing,Context}=nothing, dtype::DataType=eltype(array)
 )
-    # The conversion refuses a fraction for an integer, where the runtime would drop it.
+    # Converting a fraction to an integer throws, where the runtime would truncate it.
     return ND.array(dtype <: Integer ? convert(Array{dtype}, array) : array; ctx, dtype)
 end
 
@@ -28,7 +28,7 @@ Base.Matrix(x::NDArray) = convert(Matrix, to_array(x))
 Base.collect(x::NDArray) = to_array(x)
 Base.only(x::NDArray) = only(to_array(x))
 
-# Every promotion needs it, and asking the runtime takes longer than adding two small arrays.
+# Cached: every promotion needs it, and asking the runtime is slower than adding small arrays.
 Base.eltype(x::NDArray) = @something(handle_of(x).memo, handle_of(x).memo = x.dtype)::DataType
 known_to_hold(type::DataType, x::NDArray) = (handle_of(x).memo = type; x)
 

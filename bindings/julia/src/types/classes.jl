@@ -7,7 +7,7 @@ A part of a model. A subclass makes its parts inside `name_scope`, registers the
 overrides `forward`.
 
 # Properties
-- `prefix::String`: What the names of its parameters begin with.
+- `prefix::String`: The prefix of its parameters' names.
 - `name::String`: The prefix without its last underscore.
 - `params::ParameterDict`: Its own parameters, without those of its children.
 - `registered_children::AbstractDict{String,Block}`: The registered blocks by name.
@@ -38,13 +38,13 @@ A graph as a block. Its variables other than the inputs are the parameters.
 """
     BatchEndParam <: RuntimeObject
 
-How far a run has come.
+The progress that a batch callback receives.
 
 # Properties
 - `epoch::Int`: The epoch, counted from 0.
 - `nbatch::Int`: The batch within it, counted from 0.
 - `eval_metric::Union{Nothing,EvalMetric}`: The metric so far.
-- `locals::Any`: What its maker gave for callbacks to read. `fit` and `score` give nothing.
+- `locals::Any`: Extra values for callbacks. `fit` and `score` pass none.
 """
 @runtime_type BatchEndParam <: RuntimeObject
 
@@ -64,7 +64,7 @@ metric's window.
 """
     Checkpointer <: RuntimeObject
 
-Saves a checkpoint at the end of some epochs, under the number of the next.
+Saves a checkpoint at the end of some epochs, under the next epoch's number.
 """
 @runtime_type Checkpointer <: RuntimeObject
 
@@ -151,7 +151,7 @@ The items of a list as samples.
 """
     ArrayDataset <: Dataset
 
-Samples with one field from each array, whose last dimension counts them.
+Samples with one field from each array, whose last dimension indexes the samples.
 """
 @runtime_type ArrayDataset <: Dataset
 
@@ -181,7 +181,7 @@ Every position, in a new random order for each epoch.
 """
     BatchSampler <: Sampler
 
-Cuts the positions of another sampler into batches.
+Groups the positions of another sampler into batches.
 
 # Properties
 - `batch_size::Int`: The constructor's `batch_size`. Settable.
@@ -301,7 +301,7 @@ Draws weights with mean 0 and standard deviation `sigma`.
 """
     Xavier <: Initializer
 
-Draws weights on the scale of the root of `magnitude` over their count of connections.
+Draws weights with the scale `sqrt(magnitude / fan)`, where `factor_type` chooses the fan.
 
 # Properties
 - `rnd_type::Symbol`: The constructor's `rnd_type`. Settable.
@@ -387,7 +387,7 @@ The inputs and labels of one step.
   reaches the object.
 - `label::Union{Nothing,AbstractVector{NDArray}}`: One array for each label. Settable. A
   change to it reaches the object.
-- `pad::Union{Nothing,Int}`: The number of filler samples at the end. Settable.
+- `pad::Union{Nothing,Int}`: The number of padding samples at the end. Settable.
 - `bucket_key::Union{Nothing,Int,String}`: The bucket that a BucketingModule switches to.
   Settable.
 - `provide_data::Union{Nothing,AbstractVector{DataDesc}}`: The inputs of that bucket.
@@ -400,7 +400,7 @@ The inputs and labels of one step.
 """
     NDArrayIter <: DataIter
 
-Batches from arrays in memory, whose last dimension counts the samples.
+Batches from arrays in memory, whose last dimension indexes the samples.
 
 # Properties
 - `num_data::Int`: The number of samples.
@@ -428,7 +428,8 @@ dropped.
     KVStore <: RuntimeObject
 
 Arrays by key. One key goes with one array or a list of them, and a list of keys with a list
-as long. Priorities are accepted and change no result. A call that fails changes nothing.
+as long. Priorities are accepted, and have no effect on results. A call that fails changes
+nothing.
 
 # Properties
 - `type::String`: The name that the store was made with.
@@ -669,7 +670,7 @@ The base of all metrics. A subclass overrides `update` to add to `sum_metric` an
 - `current_value::Float64`: The mean since the last reset, or NaN. Of several metrics, the
   first's.
 - `sum_metric::Float64`: The sum of the scores so far. Settable.
-- `num_inst::Int`: Their number. Settable.
+- `num_inst::Int`: The number of scores so far. Settable.
 - `output_names::Union{Nothing,AbstractVector{String}}`: The outputs of a module to look at;
   by default all. Settable. A change to it reaches the object.
 - `label_names::Union{Nothing,AbstractVector{String}}`: The labels to look at; by default
@@ -682,7 +683,7 @@ abstract type EvalMetric <: RuntimeObject end
 """
     Accuracy <: EvalMetric
 
-The share of samples whose largest prediction, the first on a tie, is at the label.
+The fraction of samples whose largest prediction, the first on a tie, is at the label.
 
 # Properties
 - `axis::Dimension`: The constructor's `axis`. Settable.
@@ -692,7 +693,7 @@ The share of samples whose largest prediction, the first on a tie, is at the lab
 """
     TopKAccuracy <: EvalMetric
 
-The share of samples whose label is among the `top_k` largest predictions.
+The fraction of samples whose label is among the `top_k` largest predictions.
 
 # Properties
 - `top_k::Int`: The constructor's `top_k`. Settable.
@@ -950,7 +951,7 @@ Gradient descent with momentum. With `lazy_update`, a row_sparse gradient touche
 columns.
 
 # Properties
-- `momentum::Float64`: The share of the last step that carries over. Settable.
+- `momentum::Float64`: The fraction of the last step that carries over. Settable.
 - `lazy_update::Bool`: The constructor's `lazy_update`. Settable.
 """
 @runtime_type SGD <: Optimizer
@@ -961,7 +962,7 @@ columns.
 Gradient descent with Nesterov's momentum.
 
 # Properties
-- `momentum::Float64`: The share of the last step that carries over. Settable.
+- `momentum::Float64`: The fraction of the last step that carries over. Settable.
 """
 @runtime_type NAG <: Optimizer
 

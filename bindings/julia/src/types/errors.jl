@@ -3,7 +3,7 @@
 """
     MXNetError <: Exception
 
-The library refused or failed a call.
+A call was rejected or failed.
 """
 abstract type MXNetError <: Exception end
 
@@ -41,7 +41,7 @@ end
 """
     UnknownKeyError <: MXNetError
 
-Nothing goes by that name.
+A name or a key was not found.
 """
 struct UnknownKeyError <: MXNetError
     msg::String
@@ -77,7 +77,7 @@ end
 """
     UsageError <: MXNetError
 
-A likely slip, such as a step with a stale gradient.
+A likely mistake, such as a step with a stale gradient.
 """
 struct UsageError <: MXNetError
     msg::String

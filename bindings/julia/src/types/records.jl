@@ -77,7 +77,7 @@ end
 """
     AxisRange(start, stop, step)
 
-Positions along one dimension, from `start` up to but without `stop`.
+Positions along one dimension, from `start` up to but excluding `stop`.
 """
 @kwdef struct AxisRange <: Record
     start::Union{Nothing,Int} = nothing

@@ -142,7 +142,7 @@ See L<AI::MXLoom::Namespace::Base>.
 
     mx->callback
 
-What C<fit> and C<score> call after a batch or an epoch.
+Callbacks that C<fit> and C<score> call after a batch or an epoch.
 
 See L<AI::MXLoom::Namespace::Callback>.
 
@@ -174,7 +174,7 @@ See L<AI::MXLoom::Gluon>.
 
     mx->initializer
 
-The first values of parameters.
+The initial values of parameters.
 
 See L<AI::MXLoom::Namespace::Initializer>.
 
@@ -192,7 +192,7 @@ See L<AI::MXLoom::Namespace::Io>.
 
     mx->kvstore
 
-Stores that sum gradients over contexts and hand out weights.
+Stores that sum gradients over contexts and distribute weights.
 
 See L<AI::MXLoom::Namespace::Kvstore>.
 
@@ -254,7 +254,7 @@ See L<AI::MXLoom::Namespace::Name>.
 
     mx->nd
 
-Arrays and the operators that compute on them at once.
+Arrays and the operators that compute on them eagerly.
 
 See L<AI::MXLoom::Namespace::Nd>.
 
@@ -328,7 +328,7 @@ Returns C<< Context >>.
 
     mx->gpu( device_id => 0 )
 
-The GPU context with this number. Putting an array on one that is not there is an error.
+The GPU context with this number. Putting an array on one that does not exist is an error.
 
 =over
 

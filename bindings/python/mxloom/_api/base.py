@@ -7,7 +7,7 @@ from mxloom._support.calls import call
 
 
 def live_handles() -> int:
-    """The number of runtime objects that hosts hold. It shows leaks."""
+    """The number of runtime objects that the host has handles to. Use it to find leaks."""
     return call("base.live_handles")
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class BatchEndParam(Object):
-    """How far a run has come."""
+    """The progress that a batch callback receives."""
 
     _class_id = 2018176342
 
@@ -23,7 +23,7 @@ class BatchEndParam(Object):
         eval_metric: EvalMetric | None = None,
         locals: Any | None = None,
     ) -> None:
-        """How far a run has come."""
+        """The progress that a batch callback receives."""
         self._construct("BatchEndParam.new", epoch, nbatch, eval_metric, locals)
 
     @property
@@ -43,7 +43,7 @@ class BatchEndParam(Object):
 
     @property
     def locals(self) -> Any:
-        """What its maker gave for callbacks to read. `fit` and `score` give nothing."""
+        """Extra values for callbacks. `fit` and `score` pass none."""
         return call("BatchEndParam.locals", self)
 
 
@@ -92,14 +92,14 @@ class Speedometer(Object):
         call("Speedometer.auto_reset=", self, value)
 
     def report(self, param: BatchEndParam) -> None:
-        """Takes note of one batch."""
+        """Is called after each batch."""
         call("Speedometer.report", self, param)
 
     __call__ = report
 
 
 class Checkpointer(Object):
-    """Saves a checkpoint at the end of some epochs, under the number of the next."""
+    """Saves a checkpoint at the end of some epochs, under the next epoch's number."""
 
     _class_id = 653700476
 
@@ -110,7 +110,7 @@ class Checkpointer(Object):
         arg_params: Mapping[str, NDArray] | None = None,
         aux_params: Mapping[str, NDArray] | None = None,
     ) -> None:
-        """Takes note of one epoch."""
+        """Is called after each epoch."""
         call("Checkpointer.save", self, epoch, symbol, arg_params, aux_params)
 
     __call__ = save

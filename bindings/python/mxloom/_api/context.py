@@ -41,7 +41,7 @@ def cpu(device_id: int = 0) -> Context:
 
 
 def gpu(device_id: int = 0) -> Context:
-    """The GPU context with this number. Putting an array on one that is not there is an error."""
+    """The GPU context with this number. Putting an array on one that does not exist is an error."""
     return call("gpu", device_id)
 
 

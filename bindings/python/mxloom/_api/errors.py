@@ -2,7 +2,7 @@
 
 
 class MXNetError(RuntimeError):
-    """The library refused or failed a call."""
+    """A call was rejected or failed."""
 
     # KeyError's own would put quotes around the message.
     __str__ = Exception.__str__
@@ -21,7 +21,7 @@ class InvalidIndexError(MXNetError, IndexError):
 
 
 class UnknownKeyError(MXNetError, KeyError):
-    """Nothing goes by that name."""
+    """A name or a key was not found."""
 
 
 class PreconditionError(MXNetError, AssertionError):
@@ -37,7 +37,7 @@ class DeferredInitializationError(MXNetError):
 
 
 class UsageError(MXNetError, UserWarning):
-    """A likely slip, such as a step with a stale gradient."""
+    """A likely mistake, such as a step with a stale gradient."""
 
 
 class UnimplementedError(MXNetError, NotImplementedError):

@@ -56,7 +56,7 @@ class Block(blocks.BlockIdioms, Object):
 
     @property
     def prefix(self) -> str:
-        """What the names of its parameters begin with."""
+        """The prefix of its parameters' names."""
         return call("Block.prefix", self)
 
     @property
@@ -94,9 +94,7 @@ class Block(blocks.BlockIdioms, Object):
         return Scope("Block.name_scope", self)
 
     def register_child(self, block: Block, name: str | None = None) -> None:
-        """Makes a block a part of this one. The name, by default a count, is its key in saved
-        files.
-        """
+        """Registers a child block. The name, by default its position, is its key in saved files."""
         call("Block.register_child", self, block, name)
 
     def register_parameter(self, name: str, parameter: Parameter) -> None:
@@ -128,11 +126,11 @@ class Block(blocks.BlockIdioms, Object):
     def hybridize(
         self, active: bool = True, static_alloc: bool = False, static_shape: bool = False
     ) -> None:
-        """Lets hybrid blocks build their graph once and run that from then on.
+        """Makes hybrid blocks trace their graph once, and run the cached graph from then on.
 
         Args:
-            static_alloc: Changes no result.
-            static_shape: Changes no result.
+            static_alloc: Accepted for compatibility, and has no effect.
+            static_shape: Accepted for compatibility, and has no effect.
         """
         call("Block.hybridize", self, active, static_alloc, static_shape)
 
@@ -145,7 +143,7 @@ class Block(blocks.BlockIdioms, Object):
         call("Block.save_parameters", self, filename)
 
     def save_params(self, filename: StrPath) -> None:
-        """Writes all values under their names less the block's prefix, as older programs do."""
+        """Writes all values under their names without the block's prefix, as older programs do."""
         call("Block.save_params", self, filename)
 
     def load_parameters(
@@ -187,8 +185,8 @@ class HybridBlock(Block):
         self._construct("HybridBlock.new", self._subclass(), prefix, params)
 
     def hybrid_forward(self, F: Frontend, *args: Any, **params: Any) -> Any:
-        """Computes with the operators of `F`, on arrays or on symbols. Registered parameters
-        come by name.
+        """Computes with the operators of `F`, on arrays or on symbols. Registered parameters are
+        passed by name.
         """
         return call("HybridBlock.hybrid_forward", self, F, args, params)
 

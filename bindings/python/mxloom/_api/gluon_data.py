@@ -48,7 +48,7 @@ class Dataset(datasets.DatasetIdioms, Object):
         return call("Dataset.filter", self, adapters.on_value(fn))
 
     def transform(self, fn: SampleFunction, lazy: bool = True) -> Dataset:
-        """The samples as a function changes them, each time that they are read or else now."""
+        """Applies a function to each sample, whenever it is read or, without `lazy`, once now."""
         return call("Dataset.transform", self, adapters.on_fields(fn), lazy)
 
     def transform_first(self, fn: ValueFunction, lazy: bool = True) -> Dataset:
@@ -67,12 +67,14 @@ class SimpleDataset(Dataset):
 
 
 class ArrayDataset(Dataset):
-    """Samples with one field from each array, whose first row-major axis counts them."""
+    """Samples with one field from each array, whose first row-major axis indexes the samples."""
 
     _class_id = 429341449
 
     def __init__(self, *columns: Column) -> None:
-        """Samples with one field from each array, whose first row-major axis counts them."""
+        """Samples with one field from each array, whose first row-major axis indexes the
+        samples.
+        """
         self._construct(
             "ArrayDataset.new", self._subclass(), adapters.each(adapters.as_column, columns)
         )
@@ -127,12 +129,12 @@ class RandomSampler(Sampler):
 
 
 class BatchSampler(datasets.BatchSamplerIdioms, Sampler):
-    """Cuts the positions of another sampler into batches."""
+    """Groups the positions of another sampler into batches."""
 
     _class_id = 332465270
 
     def __init__(self, sampler: Sampler, batch_size: int, last_batch: Remainder = "keep") -> None:
-        """Cuts the positions of another sampler into batches."""
+        """Groups the positions of another sampler into batches."""
         self._construct(
             "BatchSampler.new",
             self._subclass(),
@@ -179,13 +181,13 @@ class DataLoader(datasets.LoaderIdioms, DataIter):
 
         Args:
             batchify_fn: Makes a batch from a list of samples.
-            num_workers: Threads that read batches ahead, which come in their usual order. Code
-                in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins
-                while autograd records.
-            pin_memory: Asks that batches reach a GPU through pinned memory, as all arrays do.
-            pin_device_id: The GPU that pinned memory must serve. It serves all.
-            prefetch: The number of batches that are read ahead; by default two for each worker.
-            thread_pool: Asks that the workers be threads, as they always are.
+            num_workers: The number of threads that prefetch batches. The order does not change.
+                Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that
+                begins while autograd records.
+            pin_memory: Has no effect, since all arrays reach a GPU through pinned memory.
+            pin_device_id: Has no effect, since pinned memory serves every GPU.
+            prefetch: The number of batches to prefetch; by default two for each worker.
+            thread_pool: Has no effect, since the workers are always threads.
             timeout: The seconds to wait for a worker's batch before that is an error. With 0 or
                 less, there is no limit.
         """

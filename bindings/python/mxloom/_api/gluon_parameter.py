@@ -197,8 +197,8 @@ class Parameter(Object):
         default_init: InitializerLike | None = None,
         force_reinit: bool = False,
     ) -> None:
-        """Draws one value and copies it to each context. `init` comes first, then its own, then
-        `default_init`.
+        """Draws one value and copies it to each context. `init` takes precedence, then its own
+        initializer, then `default_init`.
         """
         call("Parameter.initialize", self, init, ctx, default_init, force_reinit)
 
@@ -235,7 +235,7 @@ class Parameter(Object):
         call("Parameter.set_data", self, data)
 
     def finish_deferred_init(self) -> None:
-        """Draws the value that `initialize` put off. The shape must have been completed since."""
+        """Draws the value that `initialize` deferred. The shape must have been completed since."""
         call("Parameter.finish_deferred_init", self)
 
     _finish_deferred_init = finish_deferred_init
@@ -257,7 +257,7 @@ class Parameter(Object):
         return call("Parameter.var", self)
 
     def set_trainer(self, trainer: Trainer | None = None) -> None:
-        """Sets or clears the trainer. A row_sparse parameter refuses a second one."""
+        """Sets or clears the trainer. For a row_sparse parameter, a second one is an error."""
         call("Parameter.set_trainer", self, trainer)
 
     _set_trainer = set_trainer
@@ -353,7 +353,7 @@ class ParameterDict(blocks.DictIdioms, Object):
         call("ParameterDict.setattr", self, name, value)
 
     def save(self, filename: StrPath, strip_prefix: str = "") -> None:
-        """Writes each value, averaged over contexts, under its full name less `strip_prefix`."""
+        """Writes each value, averaged over contexts, under its full name without `strip_prefix`."""
         call("ParameterDict.save", self, filename, strip_prefix)
 
     def load(
@@ -390,7 +390,7 @@ class ParameterDict(blocks.DictIdioms, Object):
         """Like `load`, from copies of these arrays. Their names may begin with `arg:` or `aux:`.
 
         Args:
-            filename: What errors call the arrays.
+            filename: The name of the arrays' source in error messages.
         """
         call(
             "ParameterDict.load_dict",
@@ -423,7 +423,7 @@ class Trainer(Object):
         """Sums the gradients of parameters over their contexts and applies an optimizer.
 
         Args:
-            compression_params: Gradient compression is refused.
+            compression_params: Gradient compression is not supported, and is an error.
             update_on_kvstore: Overrides the choice of where weights are updated.
         """
         self._construct(
@@ -494,7 +494,7 @@ class Trainer(Object):
     _params_to_init = params_to_init
 
     def step(self, batch_size: float, ignore_stale_grad: bool = False) -> None:
-        """Sums the gradients, divides them by `batch_size` and updates every copy. A refused
+        """Sums the gradients, divides them by `batch_size` and updates every copy. A rejected
         step changes nothing.
 
         Args:
@@ -525,5 +525,5 @@ class Trainer(Object):
         call("Trainer.save_states", self, fname)
 
     def load_states(self, fname: StrPath) -> None:
-        """Replaces the optimizer and gives the saved states to every context."""
+        """Replaces the optimizer and restores the saved states on every context."""
         call("Trainer.load_states", self, fname)

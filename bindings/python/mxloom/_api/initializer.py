@@ -38,7 +38,7 @@ class Initializer(initializers.InitializerIdioms, Object):
         self._construct("Initializer.new", self._subclass(), settings)
 
     def fill(self, name: str, array: NDArray) -> None:
-        """Fills an array by its name's ending: `weight` is drawn, `bias` and `beta` are 0,
+        """Fills an array by its name's suffix: `weight` is drawn, `bias` and `beta` are 0,
         `gamma` is 1.
         """
         call("Initializer.fill", self, name, array)
@@ -80,7 +80,7 @@ class Initializer(initializers.InitializerIdioms, Object):
     _init_one = init_one
 
     def init_default(self, name: str, array: NDArray) -> None:
-        """Fills an array whose name has no known ending; by default an error."""
+        """Fills an array whose name has no known suffix; by default an error."""
         call("Initializer.init_default", self, name, array)
 
     _init_default = init_default
@@ -168,7 +168,7 @@ class Normal(Initializer):
 
 
 class Xavier(Initializer):
-    """Draws weights on the scale of the root of `magnitude` over their count of connections."""
+    """Draws weights with the scale `sqrt(magnitude / fan)`, where `factor_type` chooses the fan."""
 
     _class_id = 1520367065
 
@@ -178,7 +178,9 @@ class Xavier(Initializer):
         factor_type: FanMode = "avg",
         magnitude: float = 3.0,
     ) -> None:
-        """Draws weights on the scale of the root of `magnitude` over their count of connections."""
+        """Draws weights with the scale `sqrt(magnitude / fan)`, where `factor_type` chooses the
+        fan.
+        """
         self._construct("Xavier.new", self._subclass(), rnd_type, factor_type, magnitude)
 
     @property

@@ -145,7 +145,7 @@ class DataBatch(Object):
 
     @property
     def pad(self) -> int | None:
-        """The number of filler samples at the end."""
+        """The number of padding samples at the end."""
         return call("DataBatch.pad", self)
 
     @pad.setter
@@ -192,7 +192,7 @@ class DataBatch(Object):
 
 
 class NDArrayIter(DataIter):
-    """Batches from arrays in memory, whose first row-major axis counts the samples."""
+    """Batches from arrays in memory, whose first row-major axis indexes the samples."""
 
     _class_id = 9200380
 
@@ -208,10 +208,11 @@ class NDArrayIter(DataIter):
         num_parts: int = 1,
         part_index: int = 0,
     ) -> None:
-        """Batches from arrays in memory, whose first row-major axis counts the samples.
+        """Batches from arrays in memory, whose first row-major axis indexes the samples.
 
         Args:
-            num_parts: Splits the samples into so many parts of one length, one for each worker.
+            num_parts: Splits the samples into this many shards of equal length, one for each
+                worker.
             part_index: The part to read, counted from 0 as ranks are.
         """
         self._construct(
@@ -281,9 +282,10 @@ class CSVIter(DataIter):
             label_csv: Without it every label is 0.
             round_batch: Fills the last batch from the start, and begins the next epoch after
                 those rows.
-            prefetch_buffer: The number of batches that are fetched ahead from the disk, if the
-                table is kept there.
-            num_parts: Splits the samples into so many parts of one length, one for each worker.
+            prefetch_buffer: The number of batches to prefetch, if the table has spilled to
+                disk.
+            num_parts: Splits the samples into this many shards of equal length, one for each
+                worker.
             part_index: The part to read, counted from 0 as ranks are.
         """
         self._construct(
@@ -334,10 +336,11 @@ class MNISTIter(DataIter):
             shuffle: Shuffles once, by `seed`.
             flat: Gives each image as one vector.
             silent: Does not log what was read.
-            input_shape: Refuses images with another number of pixels. `flat` decides the
-                batches' shape.
+            input_shape: Images with a different number of pixels are an error. `flat` decides
+                the batches' shape.
             data_shape: The same as `input_shape`.
-            num_parts: Splits the samples into so many parts of one length, one for each worker.
+            num_parts: Splits the samples into this many shards of equal length, one for each
+                worker.
             part_index: The part to read, counted from 0 as ranks are.
         """
         self._construct(

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 class KVStore(Object):
     """Arrays by key. One key goes with one array or a list of them, and a list of keys with a
-    list as long. Priorities are accepted and change no result. A call that fails changes
-    nothing.
+    list as long. Priorities are accepted, and have no effect on results. A call that fails
+    changes nothing.
     """
 
     _class_id = 2030278009
@@ -79,11 +79,11 @@ class KVStore(Object):
     _barrier = barrier
 
     def set_optimizer(self, optimizer: Optimizer) -> None:
-        """Lets an optimizer handle each push."""
+        """Sets an optimizer that updates the stored value on each push."""
         call("KVStore.set_optimizer", self, optimizer)
 
     def set_updater(self, updater: UpdateFunction) -> None:
-        """Lets a function handle each push."""
+        """Sets a function that updates the stored value on each push."""
         call("KVStore.set_updater", self, updater)
 
     _set_updater = set_updater
@@ -95,7 +95,7 @@ class KVStore(Object):
         call("KVStore.save_optimizer_states", self, fname, dump_optimizer)
 
     def load_optimizer_states(self, fname: StrPath) -> None:
-        """Installs saved states, and the optimizer too if it was saved."""
+        """Restores saved states, and the optimizer too if it was saved."""
         call("KVStore.load_optimizer_states", self, fname)
 
 

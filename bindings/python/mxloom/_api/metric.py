@@ -68,7 +68,7 @@ class EvalMetric(Object):
 
     @property
     def num_inst(self) -> int:
-        """Their number."""
+        """The number of scores so far."""
         return call("EvalMetric.num_inst", self)
 
     @num_inst.setter
@@ -100,11 +100,11 @@ class EvalMetric(Object):
         labels: NDArray | Sequence[NDArray] | None = None,
         preds: NDArray | Sequence[NDArray] = REQUIRED,
     ) -> None:
-        """Takes in one batch."""
+        """Adds one batch to the metric."""
         call("EvalMetric.update", self, labels, preds)
 
     def reset(self) -> None:
-        """Forgets all batches."""
+        """Clears the accumulated scores."""
         call("EvalMetric.reset", self)
 
     def get(self) -> Any:
@@ -117,7 +117,7 @@ class EvalMetric(Object):
 
 
 class Accuracy(EvalMetric):
-    """The share of samples whose largest prediction, the first on a tie, is at the label."""
+    """The fraction of samples whose largest prediction, the first on a tie, is at the label."""
 
     _class_id = 1781752277
 
@@ -128,7 +128,7 @@ class Accuracy(EvalMetric):
         output_names: Sequence[str] | None = None,
         label_names: Sequence[str] | None = None,
     ) -> None:
-        """The share of samples whose largest prediction, the first on a tie, is at the label.
+        """The fraction of samples whose largest prediction, the first on a tie, is at the label.
 
         Args:
             output_names: The outputs of a module to look at; by default all.
@@ -148,7 +148,7 @@ class Accuracy(EvalMetric):
 
 
 class TopKAccuracy(EvalMetric):
-    """The share of samples whose label is among the `top_k` largest predictions."""
+    """The fraction of samples whose label is among the `top_k` largest predictions."""
 
     _class_id = 572220188
 
@@ -159,7 +159,7 @@ class TopKAccuracy(EvalMetric):
         output_names: Sequence[str] | None = None,
         label_names: Sequence[str] | None = None,
     ) -> None:
-        """The share of samples whose label is among the `top_k` largest predictions.
+        """The fraction of samples whose label is among the `top_k` largest predictions.
 
         Args:
             output_names: The outputs of a module to look at; by default all.
@@ -475,5 +475,5 @@ class CompositeEvalMetric(EvalMetric):
 
 
 def create(metric: MetricLike | Sequence[MetricLike], **settings: Any) -> EvalMetric:
-    """The metric that is meant, with these settings. Several give a composite."""
+    """Creates a metric with these settings. A list gives a composite metric."""
     return call("metric.create", metric, settings)

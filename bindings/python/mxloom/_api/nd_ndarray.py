@@ -94,7 +94,9 @@ class NDArray(arrays.ArrayIdioms, Object):
         call("NDArray.assign", self, value)
 
     def astype(self, dtype: DType, copy: bool = True) -> NDArray:
-        """The array with another dtype. Without `copy`, an array that has it is returned itself."""
+        """The array converted to a dtype. If `copy` is false, an array that already has that
+        dtype is not copied.
+        """
         return call("NDArray.astype", self, dtype, copy)
 
     def copy(self) -> NDArray:
@@ -1200,12 +1202,14 @@ def arange(
     ctx: Context | None = None,
     dtype: DType | None = None,
 ) -> NDArray:
-    """Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop."""
+    """Evenly spaced values below `stop`, each `repeat` times. Without `stop`, they run from 0 to
+    `start`.
+    """
     return call("nd.arange", start, stop, step, repeat, ctx, dtype)
 
 
 def concatenate(arrays: Sequence[NDArray], axis: int = 0) -> NDArray:
-    """Joins arrays along an axis, on the context of the first."""
+    """Concatenates arrays along an axis, on the context of the first."""
     return call("nd.concatenate", arrays, axis)
 
 
@@ -1225,7 +1229,7 @@ def power(base: Operand, exp: Operand) -> NDArray:
 
 
 def save(fname: StrPath, data: Saveable) -> None:
-    """Writes arrays to a file in MXNet's format. A failed write leaves the old file whole."""
+    """Writes arrays to a file in MXNet's format. A failed write leaves the old file intact."""
     call("nd.save", fname, data)
 
 

@@ -50,7 +50,7 @@ class Optimizer(Object):
             rescale_grad: Multiplies each gradient first.
             param_idx2name: Names for indices. Only weights and gammas among them are decayed.
             wd: The weight decay.
-            clip_gradient: Limits each element of a gradient; 0 means no limit.
+            clip_gradient: Clips each element of a gradient; 0 means no limit.
             learning_rate: By default the scheduler's, or else 0.01.
             sym: A graph whose variables may carry `lr_mult` and `wd_mult`.
             multi_precision: Updates float16 weights through a float32 copy.
@@ -208,7 +208,7 @@ class Optimizer(Object):
         return call("Optimizer.create_optimizer", name, settings)
 
     def create_state(self, index: Key, weight: NDArray) -> Any:
-        """The first state of a weight."""
+        """The initial state of a weight."""
         return call("Optimizer.create_state", self, index, weight)
 
     def update(
@@ -274,11 +274,11 @@ class SGD(Optimizer):
         its rows.
 
         Args:
-            momentum: The share of the last step that carries over.
+            momentum: The fraction of the last step that carries over.
             rescale_grad: Multiplies each gradient first.
             param_idx2name: Names for indices. Only weights and gammas among them are decayed.
             wd: The weight decay.
-            clip_gradient: Limits each element of a gradient; 0 means no limit.
+            clip_gradient: Clips each element of a gradient; 0 means no limit.
             learning_rate: By default the scheduler's, or else 0.01.
             sym: A graph whose variables may carry `lr_mult` and `wd_mult`.
             multi_precision: Updates float16 weights through a float32 copy.
@@ -305,7 +305,7 @@ class SGD(Optimizer):
 
     @property
     def momentum(self) -> float:
-        """The share of the last step that carries over."""
+        """The fraction of the last step that carries over."""
         return call("SGD.momentum", self)
 
     @momentum.setter
@@ -344,11 +344,11 @@ class NAG(Optimizer):
         """Gradient descent with Nesterov's momentum.
 
         Args:
-            momentum: The share of the last step that carries over.
+            momentum: The fraction of the last step that carries over.
             rescale_grad: Multiplies each gradient first.
             param_idx2name: Names for indices. Only weights and gammas among them are decayed.
             wd: The weight decay.
-            clip_gradient: Limits each element of a gradient; 0 means no limit.
+            clip_gradient: Clips each element of a gradient; 0 means no limit.
             learning_rate: By default the scheduler's, or else 0.01.
             sym: A graph whose variables may carry `lr_mult` and `wd_mult`.
             multi_precision: Updates float16 weights through a float32 copy.
@@ -374,7 +374,7 @@ class NAG(Optimizer):
 
     @property
     def momentum(self) -> float:
-        """The share of the last step that carries over."""
+        """The fraction of the last step that carries over."""
         return call("NAG.momentum", self)
 
     @momentum.setter
@@ -410,7 +410,7 @@ class Adam(Optimizer):
             rescale_grad: Multiplies each gradient first.
             param_idx2name: Names for indices. Only weights and gammas among them are decayed.
             wd: The weight decay.
-            clip_gradient: Limits each element of a gradient; 0 means no limit.
+            clip_gradient: Clips each element of a gradient; 0 means no limit.
             sym: A graph whose variables may carry `lr_mult` and `wd_mult`.
             multi_precision: Updates float16 weights through a float32 copy.
             param_dict: Parameters whose multipliers apply.
@@ -505,7 +505,7 @@ class RMSProp(Optimizer):
             rescale_grad: Multiplies each gradient first.
             param_idx2name: Names for indices. Only weights and gammas among them are decayed.
             wd: The weight decay.
-            clip_gradient: Limits each element of a gradient; 0 means no limit.
+            clip_gradient: Clips each element of a gradient; 0 means no limit.
             sym: A graph whose variables may carry `lr_mult` and `wd_mult`.
             multi_precision: Updates float16 weights through a float32 copy.
             param_dict: Parameters whose multipliers apply.
@@ -603,7 +603,7 @@ class AdaGrad(Optimizer):
             rescale_grad: Multiplies each gradient first.
             param_idx2name: Names for indices. Only weights and gammas among them are decayed.
             wd: The weight decay.
-            clip_gradient: Limits each element of a gradient; 0 means no limit.
+            clip_gradient: Clips each element of a gradient; 0 means no limit.
             learning_rate: By default the scheduler's, or else 0.01.
             sym: A graph whose variables may carry `lr_mult` and `wd_mult`.
             multi_precision: Updates float16 weights through a float32 copy.
@@ -665,7 +665,7 @@ class AdaDelta(Optimizer):
             rescale_grad: Multiplies each gradient first.
             param_idx2name: Names for indices. Only weights and gammas among them are decayed.
             wd: The weight decay.
-            clip_gradient: Limits each element of a gradient; 0 means no limit.
+            clip_gradient: Clips each element of a gradient; 0 means no limit.
             learning_rate: By default the scheduler's, or else 0.01.
             sym: A graph whose variables may carry `lr_mult` and `wd_mult`.
             multi_precision: Updates float16 weights through a float32 copy.
@@ -735,7 +735,7 @@ class Ftrl(Optimizer):
             rescale_grad: Multiplies each gradient first.
             param_idx2name: Names for indices. Only weights and gammas among them are decayed.
             wd: The weight decay.
-            clip_gradient: Limits each element of a gradient; 0 means no limit.
+            clip_gradient: Clips each element of a gradient; 0 means no limit.
             sym: A graph whose variables may carry `lr_mult` and `wd_mult`.
             multi_precision: Updates float16 weights through a float32 copy.
             param_dict: Parameters whose multipliers apply.
@@ -804,7 +804,7 @@ class Signum(Optimizer):
             rescale_grad: Multiplies each gradient first.
             param_idx2name: Names for indices. Only weights and gammas among them are decayed.
             wd: The weight decay.
-            clip_gradient: Limits each element of a gradient; 0 means no limit.
+            clip_gradient: Clips each element of a gradient; 0 means no limit.
             sym: A graph whose variables may carry `lr_mult` and `wd_mult`.
             multi_precision: Updates float16 weights through a float32 copy.
             param_dict: Parameters whose multipliers apply.
@@ -886,12 +886,12 @@ class Updater(Object):
         return call("Updater.get_states", self, dump_optimizer)
 
     def set_states(self, states: bytes) -> None:
-        """Installs what `get_states` gave."""
+        """Restores what `get_states` returned."""
         call("Updater.set_states", self, states)
 
 
 def create(name: str, **settings: Any) -> Optimizer:
-    """The optimizer with this name, in any case."""
+    """The optimizer with this case-insensitive name."""
     return call("optimizer.create", name, settings)
 
 

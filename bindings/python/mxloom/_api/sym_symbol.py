@@ -141,7 +141,7 @@ class Symbol(symbols.SymbolIdioms, Object):
 
         Args:
             group2ctx: The context of each `ctx_group`.
-            shared_exec: Changes no result.
+            shared_exec: Accepted for compatibility, and has no effect.
         """
         return call(
             "Symbol.bind", self, ctx, args, args_grad, grad_req, aux_states, group2ctx, shared_exec
@@ -1271,12 +1271,12 @@ def load_frombuffer(buf: bytes) -> Symbol:
 
 
 def zeros(shape: int | Sequence[int], dtype: DType = "float32", name: str | None = None) -> Symbol:
-    """A constant of zeros. A 0 in the shape is left for its consumer to decide."""
+    """A constant of zeros. A 0 in the shape is inferred from its consumer."""
     return call_located("sym.zeros", shape, dtype, name)
 
 
 def ones(shape: int | Sequence[int], dtype: DType = "float32", name: str | None = None) -> Symbol:
-    """A constant of ones. A 0 in the shape is left for its consumer to decide."""
+    """A constant of ones. A 0 in the shape is inferred from its consumer."""
     return call_located("sym.ones", shape, dtype, name)
 
 

@@ -353,7 +353,7 @@ class BucketGraph(NamedTuple):
 
 
 class AxisRange(NamedTuple):
-    """Positions along one axis, from `start` up to but without `stop`."""
+    """Positions along one axis, from `start` up to but excluding `stop`."""
 
     start: int | None = None
     stop: int | None = None

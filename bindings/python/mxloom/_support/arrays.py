@@ -161,7 +161,7 @@ class ArrayIdioms(Object):
     def reshape(
         self, *lengths: Any, shape: int | Sequence[int] = (), reverse: bool = False
     ) -> NDArray:
-        """A view with another shape, which may use the codes of the Reshape operator."""
+        """A view with another shape, which may use the special values of the Reshape operator."""
         wanted = lengths[0] if len(lengths) == 1 else lengths or shape
         return call("NDArray.reshape", self, wanted, reverse)
 
@@ -200,7 +200,7 @@ def _subscript(part: Any) -> Any:
 
 
 def _bound(bound: Any) -> Any:
-    """A slice may reach past 64 bits."""
+    """A slice's bounds may exceed 64 bits."""
     if not hasattr(bound, "__index__"):
         return bound
     return min(max(operator.index(bound), -sys.maxsize), sys.maxsize)

@@ -28,7 +28,7 @@ def binding_state(wrapper: Object) -> dict[str, Any]:
 
 
 def require_assignable(wrapper: Object, name: str) -> None:
-    """Refuses a name that looks as if it would change the runtime's object, but would not."""
+    """Rejects a name that looks as if it would change the runtime's object, but would not."""
     cls: type = type(wrapper)
     if name in _not_overridden(cls):
         advice = "the library would not call it; override it in a subclass"

@@ -45,9 +45,9 @@ class Object:
     _extensible: ClassVar[bool] = False
     _private_state: ClassVar[tuple[str, ...]] = ()
     _handle = 0
-    # Holds the runtime's object. A finalizer would do too, but it swallows a Ctrl-C that it gets.
+    # Holds the runtime's object. A finalizer would work too, but would swallow a Ctrl-C.
     _handle_entry: Any = None
-    _wire = b""  # Its tagged value, while that is no more than its handle.
+    _wire = b""  # Its cached tagged value, if that is just its handle.
     _disposed = False
 
     def __init_subclass__(cls) -> None:
@@ -97,7 +97,7 @@ class Object:
         return copying.deep_copy(self, memo)
 
     def dispose(self) -> None:
-        """Lets go of the runtime's object now, whoever still refers to this one."""
+        """Releases the runtime's object now, even if this wrapper is still referenced."""
         self._release()
         self.__dict__["_disposed"] = True
 
@@ -174,14 +174,14 @@ def _find_overrides(cls: type[Object]) -> dict[str, tuple[str, Hook]]:
 
 
 def wrap(handle: int, class_id: int) -> Object:
-    """Takes over the count that came with a handle."""
+    """Takes ownership of the reference that came with a handle."""
     fresh = object.__new__(_classes.get(class_id, Object))
     state, reference = fresh.__dict__, weakref.ref(fresh)
     state["_handle_entry"] = entry = library.link.own(handle)
     state["_handle"], state["_wire"] = handle, VALUE.pack(OBJECT, 0, 0, handle)
     if class_id in classes_with_attributes:
         attributes.restore(fresh)
-    # No call lies between the test and the assignment, so no other thread comes between them.
+    # Atomic under the GIL, since there is no call between the test and the assignment.
     if entry.wrapper is None:
         entry.wrapper = reference
         return fresh

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def attr_scope(**attributes: str) -> Scope:
     """Gives attributes, such as `ctx_group`, to the nodes that a block of code makes."""
-    call("attr_scope", attributes)  # Refuses a wrong value here, and not where it is entered.
+    call("attr_scope", attributes)  # Rejects a wrong value here, and not where it is entered.
     return Scope("attr_scope", attributes)
 
 

@@ -113,7 +113,7 @@ readAnyValue server wire =
       toAny <$> mapOf readAnyValue readAnyValue server wire
     ]
 
--- | Makes a closure from the action that has the suite answer for it.
+-- | Makes a closure that forwards its calls to the suite.
 closure :: Reader r -> (([IO Json] -> IO r) -> f) -> Reader f
 closure result make server (Plain json)
   | number@Whole {} <- member "callback" json = Just . make $ \arguments -> do

@@ -59,7 +59,7 @@ instance Exception Thrown
 
 serve :: [(String, Call)] -> (SomeException -> Maybe String) -> IO ()
 serve calls errorKind = do
-  -- Whatever the library prints must not get in among the messages.
+  -- Whatever the library prints must not mix with the protocol's messages.
   output <- hDuplicate stdout
   hDuplicateTo stderr stdout
   mapM_ (`hSetEncoding` utf8) [stdin, output]

@@ -35,7 +35,7 @@ my %AS_IN_SPEC = (
 sub new {
     my ($class) = @_;
 
-    # Whatever else is printed must not get in among the messages.
+    # Whatever else is printed must not mix with the protocol's messages.
     open my $output, '>&', \*STDOUT or die "cannot copy standard output: $!\n";
     open STDOUT,     '>&', \*STDERR or die "cannot redirect standard output: $!\n";
     $output->autoflush(1);

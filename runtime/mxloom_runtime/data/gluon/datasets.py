@@ -1,4 +1,4 @@
-"""Samples by position. A sample is one value, or a tuple of fields."""
+"""Datasets, indexed by position. A sample is one value, or a tuple of fields."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.abi.twins import Extended, overrides
+from mxloom_runtime.abi.wrappers import Extended, overrides
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import HOST
@@ -57,11 +57,11 @@ class Dataset:
         raise UnimplementedError(f"{type(self).__name__} has no length")
 
     def item(self, idx: int) -> Any:
-        """What dynamic hosts override."""
+        """The method that dynamically typed languages override."""
         return self._at(idx)
 
     def arrays(self, idx: int) -> list[NDArray]:
-        """What static hosts override."""
+        """The method that statically typed languages override."""
         return _arrays(self._at(idx))
 
     def _at(self, idx: int) -> Any:
@@ -103,7 +103,7 @@ class Dataset:
 
     def transform_arrays(self, fn: Callable[[list[NDArray]], list[NDArray]], lazy: bool) -> Dataset:
         def changed(sample: Any) -> Any:
-            # A number that comes back untouched stays one, so that its batch stays a vector.
+            # A scalar that `fn` returns unchanged stays a scalar, so that its batch is a vector.
             originals = {as_array(field): field for field in fields(sample)}
             return bare_if_single(tuple(originals.get(a, a) for a in fn(list(originals))))
 

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.abi import services, turns
+from mxloom_runtime.abi import locks, services
 from mxloom_runtime.core import random, scope
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.data.batch import DataIter
@@ -61,7 +61,7 @@ class PrefetchedEpoch(Epoch):
             self._pool = _Pool(min(self._workers.count, len(self.waiting)))
         pool = self._pool
         self._order(pool, max(self._workers.prefetch, 1))
-        with turns.InCallback(()):  # The workers' callbacks may need this call's locks.
+        with locks.InCallback(()):  # The workers' callbacks may need this call's locks.
             self._wait_for(pool.ordered[0])
         if pool.ordered[0].exception():
             self._pool = None

@@ -101,7 +101,7 @@ class DataLoader(DataIter):
 
     @property
     def _load(self) -> Callable[[Sequence[int]], Any]:
-        # No reference to the loader, or else the workers would keep it and themselves alive.
+        # Must not refer to the loader, or the workers would keep it and themselves alive.
         return partial(_batch, self._dataset, self._batchify or _stacked)
 
     def _resize(self, size: int) -> None:
@@ -117,7 +117,7 @@ class DataLoader(DataIter):
     def epoch(self) -> Epoch:
         plan = self._sampler.batches()
         threads_allowed = services.host_takes_threads() or not self._calls_host
-        # Workers record nothing, so they would cut the gradients of the samples.
+        # Workers run without autograd, so gradients would not reach the samples.
         if self._workers.count and threads_allowed and not scope.current().recording:
             return PrefetchedEpoch(plan, self._load, self._workers)
         return Epoch(plan, self._load)

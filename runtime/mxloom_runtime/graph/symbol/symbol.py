@@ -1,4 +1,4 @@
-"""A list of outputs of a graph, and the questions that can be asked of it."""
+"""`Symbol`: a list of a graph's outputs, with methods to inspect, compose and bind it."""
 
 from __future__ import annotations
 

@@ -38,7 +38,7 @@ def _rule(operation: Applied, stypes: Sequence[str]) -> Rule:
 
 
 def storage_types(operation: Applied, input_stypes: Sequence[str]) -> list[str]:
-    """Those of the outputs."""
+    """The storage types of the outputs."""
     return [_rule(operation, input_stypes).output_stype()] * len(operation.kernel.output_names())
 
 

@@ -22,7 +22,7 @@ SameFormat = TypeVar("SameFormat", bound=Sparse)
 
 
 def empty(stype: str, shape: Shape, dtype: DType) -> Sparse:
-    """Zeros on the host, of which none is stored."""
+    """A sparse value in host memory with no stored entries."""
     nothing = np.zeros(0, np.int64)
     if stype == "row_sparse":
         _require_rows(shape)
@@ -58,7 +58,7 @@ def assembled(rows: Array, columns: Array, values: Array, shape: Shape) -> Csr:
 
 
 def canonical(matrix: Csr) -> Csr:
-    """For a matrix from outside, whose columns may be unsorted or repeated within a row."""
+    """Sorts and merges the columns of a user's matrix, which may be unsorted or repeated."""
     return assembled(row_of_each(matrix), matrix.indices, matrix.values, matrix.shape)
 
 
@@ -90,7 +90,7 @@ def with_entries(model: SameFormat, keys: Array, values: Array) -> SameFormat:
 
 
 def is_shared(first: Sparse, second: Sparse) -> bool:
-    """Whether they have the very same index arrays, as a unary operator's input and output do."""
+    """Whether they share their index arrays, as a unary operator's input and output do."""
     same_starts = getattr(first, "indptr", None) is getattr(second, "indptr", None)
     return same_starts and first.indices is second.indices
 

@@ -1,4 +1,4 @@
-"""Matrix products with a sparse factor."""
+"""Matrix multiplication with a sparse operand."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def _dense_product(left: Array, right: Array) -> Array:
 
 
 def _without_empty_columns(matrix: Csr) -> tuple[Array, Csr]:
-    """The numbers of the other columns, and the matrix of those."""
+    """The indices of the non-empty columns, and the matrix of those columns."""
     columns, indices = np.unique(matrix.indices, return_inverse=True)
     return columns, Csr(indices, matrix.indptr, matrix.values, (matrix.shape[0], len(columns)))
 
@@ -70,7 +70,7 @@ def _by_csr(matrix: Csr, factor: Value) -> Array:
         and terms <= SEQUENTIAL_TERMS
     )
     if not is_usable:
-        # The factor will be copied, so only the rows that count are taken.
+        # The operand will be copied, so take only the rows that are needed.
         columns, matrix = _without_empty_columns(matrix)
         factor = taken(factor, columns)
     return _multiplied(matrix, False, densified(factor), terms)

@@ -26,17 +26,17 @@ class Rule:
         return "default"
 
     def gradient_stypes(self, head: str) -> list[str]:
-        """Those of the inputs' gradients, given that of the output's gradient."""
+        """The storage types of the inputs' gradients, given that of the output's gradient."""
         return ["default"] * len(self.stypes)
 
     def forward(self, inputs: Sequence[Value], call: Call) -> Value | None:
-        """None asks for the dense kernel."""
+        """None falls back to the dense kernel."""
         return None
 
     def gradient(
         self, position: int, head: Value, inputs: Sequence[Value], output: Value, call: Call
     ) -> Gradient:
-        """That of one input, given that of the output. None asks for the dense kernel."""
+        """One input's gradient, given the output's. None falls back to the dense kernel."""
         return None
 
 

@@ -58,7 +58,7 @@ def sliced(value: Sparse, cuts: Cuts) -> Sparse:
 
 
 def unsliced(part: Value, cuts: Cuts, model: Sparse) -> Sparse:
-    """Zeros like the model, with the part where `sliced` finds it."""
+    """The adjoint of `sliced`: zeros like `model`, with the part in the sliced position."""
     first, *others = _ranges(model.shape, cuts)
     if isinstance(model, Rows):
         block = patterns.as_rows(part)
@@ -166,7 +166,7 @@ class _Retain(Rule):
 
 
 def stacked(matrices: Sequence[Value]) -> Csr:
-    """One below the other."""
+    """Concatenates along the first axis."""
     parts = list(map(patterns.as_csr, matrices))
     lengths = np.concatenate([[0], *(np.diff(part.indptr) for part in parts)])
     indices = np.concatenate([part.indices for part in parts])

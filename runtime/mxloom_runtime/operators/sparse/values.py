@@ -35,7 +35,7 @@ def converted(value: Value, dtype: DType) -> Value:
 
 
 def copied(value: Value) -> Value:
-    """A view that repeats its elements by broadcasting stays one."""
+    """A broadcast view stays a broadcast view."""
     numbers = stored(value)
     if type(numbers) is np.ndarray and not numbers.flags.writeable and 0 in numbers.strides:
         distinct = tuple(slice(None if stride else 1) for stride in numbers.strides)

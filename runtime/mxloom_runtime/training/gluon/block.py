@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mxloom_runtime.abi.twins import overrides, without_overrides
+from mxloom_runtime.abi.wrappers import overrides, without_overrides
 from mxloom_runtime.array import files
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mxloom_runtime.abi import log
-from mxloom_runtime.abi.twins import without_overrides
+from mxloom_runtime.abi.wrappers import without_overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.autograd.tape import Leaf
 from mxloom_runtime.array.ndarray import NDArray
@@ -48,7 +48,7 @@ class Deferred:
 
 
 class Parameter:
-    # Weak, since a trainer holds its parameters. So a copy has only those that were copied too.
+    # Weak, since a trainer holds its parameters. A copy has only the trainers copied with it.
     _trainers: Sequence[weakref.ref[Trainer]] = ()
 
     def __init__(
@@ -299,7 +299,7 @@ class Parameter:
         return copies
 
     def mean(self) -> NDArray:
-        """The value to save. Sparse copies may hold some rows only, and a store all."""
+        """The value to save. Sparse copies may hold only some rows, while the store has all."""
         stored = self.stype != "default" and self.trainer and self.trainer.stored_value(self)
         return stored or creation.mean_of(self.copies(), HOST)
 
@@ -329,7 +329,7 @@ class Parameter:
             copy.write(value.value())
 
     def loadable(self, value: NDArray, ctx: Contexts, cast_dtype: bool) -> list[NDArray]:
-        """What `load` needs, with nothing changed yet. It may take over `value`."""
+        """Validates and prepares a value for `load`, changing nothing. It may take over `value`."""
         self._shape_of(value)
         if value.dtype != self.dtype and not cast_dtype:
             raise PreconditionError(
@@ -375,7 +375,7 @@ class Parameter:
 
 @contextmanager
 def all_or_none(parameters: Sequence[Parameter]) -> Iterator[None]:
-    """If the block fails, each parameter gets back the arrays that the block has replaced."""
+    """A transaction: if the block raises, each parameter's replaced arrays are restored."""
     before = [(each._copies, each._deferred) for each in parameters]
     try:
         yield

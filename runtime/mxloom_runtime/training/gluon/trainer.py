@@ -165,7 +165,7 @@ class Trainer:
         return value
 
     def release(self, parameter: Parameter) -> None:
-        """A parameter is about to get a value from outside, which the store must not undo."""
+        """Called before a parameter is overwritten, so that the store does not undo that."""
         if self.update_on_kvstore and parameter in self._indices and parameter not in self._waiting:
             for other in self.params:
                 if other.stype != "default" and (value := self.stored_value(other)):
@@ -214,7 +214,7 @@ class Trainer:
             self._repeater.remember(jobs)
 
     def _fresh_jobs(self) -> tuple[list[Job], list[Leaf]]:
-        """A step's updates and their gradients' leaves; none unless all of those are fresh."""
+        """A step's updates and their gradients' autograd leaves. Empty if any gradient is stale."""
         work, leaves = [], []
         for index, parameter in self._trained():
             copies, gradients = parameter.copies()[:] if parameter.has_value else [], []
@@ -261,7 +261,7 @@ class Trainer:
         return [(index, each.list_grad(), each.copies()) for index, each in self._trained()]
 
     def _begin_update(self, batch_size: float, ignore_stale_grad: bool) -> None:
-        """Raises whatever would refuse the update, before anything changes."""
+        """Raises any error that would reject the update, before anything changes."""
         if not batch_size:
             raise BadValueError("batch_size must not be 0")
         for index, parameter in self._trained():

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from mxloom_runtime.abi.twins import overrides
+from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadValueError, UnimplementedError
 

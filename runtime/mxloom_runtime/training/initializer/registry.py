@@ -1,4 +1,4 @@
-"""Initializers by name, and those that hand the work to others."""
+"""Initializers by name, and those that delegate to others."""
 
 from __future__ import annotations
 

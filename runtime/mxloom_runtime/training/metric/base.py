@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mxloom_runtime.abi.twins import Extended, overrides
+from mxloom_runtime.abi.wrappers import Extended, overrides
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadKeyError, BadTypeError, UnimplementedError
 

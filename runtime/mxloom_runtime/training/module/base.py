@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi import log, services
-from mxloom_runtime.abi.twins import overrides
+from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from mxloom_runtime.training.module.module import Module
 
 DEFAULT_SETTINGS = {"learning_rate": 0.01}
-"""Of an optimizer that is given by name alone."""
+"""For an optimizer that is given only by name."""
 
 
 class BaseModule(ABC):
@@ -129,7 +129,7 @@ class BaseModule(ABC):
         self.init_optimizer(kvstore, optimizer, settings)
         for epoch in range(begin_epoch, num_epoch):
             self._train_epoch(train_data, metric, epoch, batch_end_callback, monitor)
-            # Writing the means back evens out what differs by context, such as BatchNorm's states.
+            # Writing the means back synchronizes per-context values, such as BatchNorm's states.
             values = self.get_params()
             self.set_params(*values)
             notify(epoch_end_callback, epoch, self.current.symbol, *values)

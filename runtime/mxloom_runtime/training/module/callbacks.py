@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi import log
-from mxloom_runtime.abi.turns import between_steps
+from mxloom_runtime.abi.locks import between_steps
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.metric.base import EvalMetric
 from mxloom_runtime.training.module import checkpoint

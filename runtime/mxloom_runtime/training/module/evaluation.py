@@ -1,4 +1,4 @@
-"""A batch's outputs without the filler samples at its end."""
+"""A batch's outputs without the padding samples at its end."""
 
 from __future__ import annotations
 
@@ -36,9 +36,9 @@ def update_metric(
     labels: Sequence[NDArray],
     filler: int,
 ) -> None:
-    """Shows the metric each context's slice in turn."""
+    """Updates the metric with each context's slice in turn."""
     if any(desc.batch_axis > 0 for desc in descs) and not any(replicas.output_axes):
-        filler = 0  # Time-major labels with flattened outputs: the filler's rows are not the last.
+        filler = 0  # Time-major labels with flattened outputs: the padding's rows are not the last.
     descs = [*descs, *(DataDesc(f"label{i}", ()) for i in range(len(descs), len(labels)))]
     for executor, rows in zip(replicas.executors, replicas.slices, strict=True):
         real = slice(rows.start, min(rows.stop, replicas.batch_size - filler))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.abi import log
-from mxloom_runtime.abi.twins import overrides
+from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.context import HOST

@@ -34,7 +34,7 @@ class Device:
 
 
 def batch_slices(batch_size: int, loads: Sequence[float]) -> list[slice]:
-    """Python's `round` sends halves to even, as MOD-7 asks."""
+    """Python's `round` rounds halves to even, as MOD-7 requires."""
     counts = [round(batch_size * load / sum(loads)) for load in loads]
     counts[-1] += max(batch_size - sum(counts), 0)
     slices, start = [], 0

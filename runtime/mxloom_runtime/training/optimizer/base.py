@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from mxloom_runtime.abi.twins import Extended
+from mxloom_runtime.abi.wrappers import Extended
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.context import HOST, Context
 from mxloom_runtime.core.errors import (

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mxloom_runtime.abi.twins import overrides
+from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array import creation, imperative, lazy_updates
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Rows
@@ -31,7 +31,7 @@ class ByOperator(Optimizer):
         return self.state_count()
 
     def shared_settings(self) -> dict[str, Any]:
-        """Those of the operator that are the same for every weight."""
+        """The operator's settings that are the same for every weight."""
         scaling = {"rescale_grad": self.rescale_grad, "clip_gradient": self.clip_gradient or -1}
         return self.settings | scaling
 
@@ -53,7 +53,7 @@ class ByOperator(Optimizer):
     def fitted_state(self, weight: NDArray, state: State) -> State:
         arrays = arrays_of(state)
         count = self.fitted_count(len(arrays))
-        # A subclass may have made the state, for reasons of its own.
+        # A subclass may have created the state, with a layout of its own.
         if len(arrays) == count or overrides(self, "create_state"):
             return state
         fresh = [creation.zeros_like(weight) for _ in range(len(arrays), count)]

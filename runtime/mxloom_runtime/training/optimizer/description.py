@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from mxloom_runtime.abi import types
-from mxloom_runtime.abi.twins import Extended
+from mxloom_runtime.abi.wrappers import Extended
 from mxloom_runtime.training.optimizer.base import Optimizer
 from mxloom_runtime.training.optimizer.registry import OPTIMIZERS
 from mxloom_runtime.training.optimizer.schedulers import SCHEDULERS, LRScheduler

@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/** The number of runtime objects that hosts hold. It shows leaks. */
+/** The number of runtime objects that the host has handles to. Use it to find leaks. */
 MXL_API int64_t mxl_base_live_handles(mxl_frame *frame);
 
 /** The same object without its subclass's overrides. An override calls its base method on this. */

@@ -22,7 +22,7 @@ typedef struct {
  */
 MXL_API mxl_Block mxl_Block_new(const mxl_Block_new_options *options, mxl_frame *frame);
 
-/** What the names of its parameters begin with. */
+/** The prefix of its parameters' names. */
 MXL_API const char *mxl_Block_prefix(mxl_Block self, mxl_frame *frame);
 
 /** The prefix without its last underscore. */
@@ -50,7 +50,7 @@ typedef struct {
     const char *name;
 } mxl_Block_register_child_options;
 
-/** Makes a block a part of this one. The name, by default a count, is its key in saved files. */
+/** Registers a child block. The name, by default its position, is its key in saved files. */
 MXL_API void mxl_Block_register_child(
     mxl_Block self, mxl_Block block, const mxl_Block_register_child_options *options,
     mxl_frame *frame);
@@ -89,13 +89,13 @@ MXL_API void mxl_Block_initialize(
 typedef struct {
     /** Default: true. */
     mxl_optional_bool active;
-    /** Changes no result. Default: false. */
+    /** Accepted for compatibility, and has no effect. Default: false. */
     mxl_optional_bool static_alloc;
-    /** Changes no result. Default: false. */
+    /** Accepted for compatibility, and has no effect. Default: false. */
     mxl_optional_bool static_shape;
 } mxl_Block_hybridize_options;
 
-/** Lets hybrid blocks build their graph once and run that from then on. */
+/** Makes hybrid blocks trace their graph once, and run the cached graph from then on. */
 MXL_API void mxl_Block_hybridize(
     mxl_Block self, const mxl_Block_hybridize_options *options, mxl_frame *frame);
 

@@ -37,7 +37,7 @@ typedef struct {
     mxl_value locals;
 } mxl_BatchEndParam_new_options;
 
-/** How far a run has come. */
+/** The progress that a batch callback receives. */
 MXL_API mxl_BatchEndParam mxl_BatchEndParam_new(
     int64_t epoch, int64_t nbatch, const mxl_BatchEndParam_new_options *options, mxl_frame *frame);
 
@@ -55,7 +55,7 @@ MXL_API int64_t mxl_BatchEndParam_nbatch(mxl_BatchEndParam self, mxl_frame *fram
 MXL_API mxl_EvalMetric mxl_BatchEndParam_eval_metric(mxl_BatchEndParam self, mxl_frame *frame);
 
 /**
- * What its maker gave for callbacks to read. `fit` and `score` give nothing.
+ * Extra values for callbacks. `fit` and `score` pass none.
  *
  * @return May be none.
  */
@@ -93,7 +93,7 @@ MXL_API bool mxl_Speedometer_auto_reset(mxl_Speedometer self, mxl_frame *frame);
 /** The constructor's `auto_reset`. */
 MXL_API void mxl_Speedometer_auto_reset_set(mxl_Speedometer self, bool value, mxl_frame *frame);
 
-/** Takes note of one batch. */
+/** Is called after each batch. */
 MXL_API void mxl_Speedometer_report(
     mxl_Speedometer self, mxl_BatchEndParam param, mxl_frame *frame);
 
@@ -106,7 +106,7 @@ typedef struct {
     mxl_map_of_string_to_NDArray aux_params;
 } mxl_Checkpointer_save_options;
 
-/** Takes note of one epoch. */
+/** Is called after each epoch. */
 MXL_API void mxl_Checkpointer_save(
     mxl_Checkpointer self, int64_t epoch, const mxl_Checkpointer_save_options *options,
     mxl_frame *frame);

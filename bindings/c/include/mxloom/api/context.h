@@ -22,7 +22,7 @@ typedef struct {
     mxl_optional_int device_id;
 } mxl_gpu_options;
 
-/** The GPU context with this number. Putting an array on one that is not there is an error. */
+/** The GPU context with this number. Putting an array on one that does not exist is an error. */
 MXL_API mxl_Context mxl_gpu(const mxl_gpu_options *options, mxl_frame *frame);
 
 /** The context that is used where none is given; at first `cpu(0)`. */

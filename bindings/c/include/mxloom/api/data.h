@@ -40,7 +40,7 @@ typedef struct {
     mxl_optional_bool lazy;
 } mxl_Dataset_transform_arrays_options;
 
-/** The samples as a function changes them, each time that they are read or else now. */
+/** Applies a function to each sample, whenever it is read or, without `lazy`, once now. */
 MXL_API mxl_Dataset mxl_Dataset_transform_arrays(
     mxl_Dataset self, mxl_FieldsFunction fn, const mxl_Dataset_transform_arrays_options *options,
     mxl_frame *frame);
@@ -59,7 +59,7 @@ MXL_API mxl_Dataset mxl_Dataset_transform_first_array(
 MXL_API mxl_SimpleDataset mxl_SimpleDataset_new(mxl_list_of_value data, mxl_frame *frame);
 
 /**
- * Samples with one field from each array, whose first row-major axis counts them.
+ * Samples with one field from each array, whose first row-major axis indexes the samples.
  *
  * @param columns Each item: one of: NDArray, array, Dataset, list<any>. Default: ().
  */
@@ -94,7 +94,7 @@ typedef struct {
     mxl_Remainder last_batch;
 } mxl_BatchSampler_new_options;
 
-/** Cuts the positions of another sampler into batches. */
+/** Groups the positions of another sampler into batches. */
 MXL_API mxl_BatchSampler mxl_BatchSampler_new(
     mxl_Sampler sampler, int64_t batch_size, const mxl_BatchSampler_new_options *options,
     mxl_frame *frame);
@@ -120,18 +120,18 @@ typedef struct {
     /** Makes a batch from a list of samples. Default: none. */
     mxl_ValueFunction batchify_fn;
     /**
-     * Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell
-     * or Julia is run by the caller's thread, as is an epoch that begins while autograd
+     * The number of threads that prefetch batches. The order does not change. Code in Perl,
+     * Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd
      * records. Default: 0.
      */
     mxl_optional_int num_workers;
-    /** Asks that batches reach a GPU through pinned memory, as all arrays do. Default: false. */
+    /** Has no effect, since all arrays reach a GPU through pinned memory. Default: false. */
     mxl_optional_bool pin_memory;
-    /** The GPU that pinned memory must serve. It serves all. Default: 0. */
+    /** Has no effect, since pinned memory serves every GPU. Default: 0. */
     mxl_optional_int pin_device_id;
-    /** The number of batches that are read ahead; by default two for each worker. Default: none. */
+    /** The number of batches to prefetch; by default two for each worker. Default: none. */
     mxl_optional_int prefetch;
-    /** Asks that the workers be threads, as they always are. Default: false. */
+    /** Has no effect, since the workers are always threads. Default: false. */
     mxl_optional_bool thread_pool;
     /**
      * The seconds to wait for a worker's batch before that is an error. With 0 or less, there

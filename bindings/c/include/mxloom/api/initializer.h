@@ -30,7 +30,7 @@ MXL_API mxl_Initializer mxl_Initializer_new(
     const mxl_Initializer_new_options *options, mxl_frame *frame);
 
 /**
- * Fills an array by its name's ending: `weight` is drawn, `bias` and `beta` are 0, `gamma` is
+ * Fills an array by its name's suffix: `weight` is drawn, `bias` and `beta` are 0, `gamma` is
  * 1.
  */
 MXL_API void mxl_Initializer_fill(
@@ -60,7 +60,7 @@ MXL_API void mxl_Initializer_init_zero(
 MXL_API void mxl_Initializer_init_one(
     mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame);
 
-/** Fills an array whose name has no known ending; by default an error. */
+/** Fills an array whose name has no known suffix; by default an error. */
 MXL_API void mxl_Initializer_init_default(
     mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame);
 
@@ -131,7 +131,7 @@ typedef struct {
     mxl_optional_float magnitude;
 } mxl_Xavier_new_options;
 
-/** Draws weights on the scale of the root of `magnitude` over their count of connections. */
+/** Draws weights with the scale `sqrt(magnitude / fan)`, where `factor_type` chooses the fan. */
 MXL_API mxl_Xavier mxl_Xavier_new(const mxl_Xavier_new_options *options, mxl_frame *frame);
 
 /** The constructor's `rnd_type`. */

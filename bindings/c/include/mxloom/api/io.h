@@ -129,14 +129,14 @@ MXL_API void mxl_DataBatch_label_set(
     mxl_DataBatch self, mxl_list_of_NDArray value, mxl_frame *frame);
 
 /**
- * The number of filler samples at the end.
+ * The number of padding samples at the end.
  *
  * @return May be none.
  */
 MXL_API mxl_optional_int mxl_DataBatch_pad(mxl_DataBatch self, mxl_frame *frame);
 
 /**
- * The number of filler samples at the end.
+ * The number of padding samples at the end.
  *
  * @param value May be none.
  */
@@ -199,14 +199,17 @@ typedef struct {
     const char *data_name;
     /** Default: "softmax_label". */
     const char *label_name;
-    /** Splits the samples into so many parts of one length, one for each worker. Default: 1. */
+    /**
+     * Splits the samples into this many shards of equal length, one for each worker. Default:
+     * 1.
+     */
     mxl_optional_int num_parts;
     /** The part to read, counted from 0 as ranks are. Default: 0. */
     mxl_optional_int part_index;
 } mxl_NDArrayIter_new_options;
 
 /**
- * Batches from arrays in memory, whose first row-major axis counts the samples.
+ * Batches from arrays in memory, whose first row-major axis indexes the samples.
  *
  * @param data One of: NDArray, array, list<ArrayLike>, map<string, ArrayLike>.
  */
@@ -245,12 +248,12 @@ typedef struct {
     const char *data_name;
     /** Default: "softmax_label". */
     const char *label_name;
-    /**
-     * The number of batches that are fetched ahead from the disk, if the table is kept there.
-     * Default: 4.
-     */
+    /** The number of batches to prefetch, if the table has spilled to disk. Default: 4. */
     mxl_optional_int prefetch_buffer;
-    /** Splits the samples into so many parts of one length, one for each worker. Default: 1. */
+    /**
+     * Splits the samples into this many shards of equal length, one for each worker. Default:
+     * 1.
+     */
     mxl_optional_int num_parts;
     /** The part to read, counted from 0 as ranks are. Default: 0. */
     mxl_optional_int part_index;
@@ -282,8 +285,8 @@ typedef struct {
     /** Does not log what was read. Default: false. */
     mxl_optional_bool silent;
     /**
-     * Refuses images with another number of pixels. `flat` decides the batches' shape. Default:
-     * none.
+     * Images with a different number of pixels are an error. `flat` decides the batches' shape.
+     * Default: none.
      */
     mxl_list_of_int input_shape;
     /** The same as `input_shape`. Default: none. */
@@ -292,7 +295,10 @@ typedef struct {
     const char *data_name;
     /** Default: "softmax_label". */
     const char *label_name;
-    /** Splits the samples into so many parts of one length, one for each worker. Default: 1. */
+    /**
+     * Splits the samples into this many shards of equal length, one for each worker. Default:
+     * 1.
+     */
     mxl_optional_int num_parts;
     /** The part to read, counted from 0 as ranks are. Default: 0. */
     mxl_optional_int part_index;

@@ -129,10 +129,10 @@ MXL_API void mxl_KVStore_row_sparse_pull(
 /** Waits until every worker has called it. */
 MXL_API void mxl_KVStore_barrier(mxl_KVStore self, mxl_frame *frame);
 
-/** Lets an optimizer handle each push. */
+/** Sets an optimizer that updates the stored value on each push. */
 MXL_API void mxl_KVStore_set_optimizer(mxl_KVStore self, mxl_Optimizer optimizer, mxl_frame *frame);
 
-/** Lets a function handle each push. */
+/** Sets a function that updates the stored value on each push. */
 MXL_API void mxl_KVStore_set_updater(
     mxl_KVStore self, mxl_UpdateFunction updater, mxl_frame *frame);
 
@@ -146,7 +146,7 @@ MXL_API void mxl_KVStore_save_optimizer_states(
     mxl_KVStore self, const char *fname, const mxl_KVStore_save_optimizer_states_options *options,
     mxl_frame *frame);
 
-/** Installs saved states, and the optimizer too if it was saved. */
+/** Restores saved states, and the optimizer too if it was saved. */
 MXL_API void mxl_KVStore_load_optimizer_states(
     mxl_KVStore self, const char *fname, mxl_frame *frame);
 

@@ -15,7 +15,7 @@ typedef struct {
 } mxl_metric_create_options;
 
 /**
- * The metric that is meant, with these settings. Several give a composite.
+ * Creates a metric with these settings. A list gives a composite metric.
  *
  * @param metric Each item: one of: EvalMetric, string, MetricFunction.
  */
@@ -51,10 +51,10 @@ MXL_API double mxl_EvalMetric_sum_metric(mxl_EvalMetric self, mxl_frame *frame);
 /** The sum of the scores so far. */
 MXL_API void mxl_EvalMetric_sum_metric_set(mxl_EvalMetric self, double value, mxl_frame *frame);
 
-/** Their number. */
+/** The number of scores so far. */
 MXL_API int64_t mxl_EvalMetric_num_inst(mxl_EvalMetric self, mxl_frame *frame);
 
-/** Their number. */
+/** The number of scores so far. */
 MXL_API void mxl_EvalMetric_num_inst_set(mxl_EvalMetric self, int64_t value, mxl_frame *frame);
 
 /**
@@ -92,12 +92,12 @@ typedef struct {
     mxl_list_of_NDArray labels;
 } mxl_EvalMetric_update_options;
 
-/** Takes in one batch. */
+/** Adds one batch to the metric. */
 MXL_API void mxl_EvalMetric_update(
     mxl_EvalMetric self, mxl_list_of_NDArray preds, const mxl_EvalMetric_update_options *options,
     mxl_frame *frame);
 
-/** Forgets all batches. */
+/** Clears the accumulated scores. */
 MXL_API void mxl_EvalMetric_reset(mxl_EvalMetric self, mxl_frame *frame);
 
 /** The name and value of each metric. */
@@ -114,7 +114,7 @@ typedef struct {
     mxl_list_of_string label_names;
 } mxl_Accuracy_new_options;
 
-/** The share of samples whose largest prediction, the first on a tie, is at the label. */
+/** The fraction of samples whose largest prediction, the first on a tie, is at the label. */
 MXL_API mxl_Accuracy mxl_Accuracy_new(const mxl_Accuracy_new_options *options, mxl_frame *frame);
 
 /** The constructor's `axis`. */
@@ -134,7 +134,7 @@ typedef struct {
     mxl_list_of_string label_names;
 } mxl_TopKAccuracy_new_options;
 
-/** The share of samples whose label is among the `top_k` largest predictions. */
+/** The fraction of samples whose label is among the `top_k` largest predictions. */
 MXL_API mxl_TopKAccuracy mxl_TopKAccuracy_new(
     const mxl_TopKAccuracy_new_options *options, mxl_frame *frame);
 

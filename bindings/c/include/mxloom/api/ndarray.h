@@ -78,7 +78,10 @@ typedef struct {
     mxl_DType dtype;
 } mxl_nd_arange_options;
 
-/** Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop. */
+/**
+ * Evenly spaced values below `stop`, each `repeat` times. Without `stop`, they run from 0 to
+ * `start`.
+ */
 MXL_API mxl_NDArray mxl_nd_arange(const mxl_nd_arange_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -86,7 +89,7 @@ typedef struct {
     mxl_optional_int axis;
 } mxl_nd_concatenate_options;
 
-/** Joins arrays along an axis, on the context of the first. */
+/** Concatenates arrays along an axis, on the context of the first. */
 MXL_API mxl_NDArray mxl_nd_concatenate(
     mxl_list_of_NDArray arrays, const mxl_nd_concatenate_options *options, mxl_frame *frame);
 
@@ -115,7 +118,7 @@ MXL_API mxl_NDArray mxl_nd_minimum(mxl_value lhs, mxl_value rhs, mxl_frame *fram
 MXL_API mxl_NDArray mxl_nd_power(mxl_value base, mxl_value exp, mxl_frame *frame);
 
 /**
- * Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.
+ * Writes arrays to a file in MXNet's format. A failed write leaves the old file intact.
  *
  * @param data One of: NDArray, list<NDArray>, map<string, NDArray>.
  */
@@ -181,7 +184,10 @@ typedef struct {
     mxl_optional_bool copy;
 } mxl_NDArray_astype_options;
 
-/** The array with another dtype. Without `copy`, an array that has it is returned itself. */
+/**
+ * The array converted to a dtype. If `copy` is false, an array that already has that dtype is
+ * not copied.
+ */
 MXL_API mxl_NDArray mxl_NDArray_astype(
     mxl_NDArray self, mxl_DType dtype, const mxl_NDArray_astype_options *options, mxl_frame *frame);
 
@@ -204,7 +210,7 @@ typedef struct {
     mxl_optional_bool reverse;
 } mxl_NDArray_reshape_options;
 
-/** A view with another shape, which may use the codes of the Reshape operator. */
+/** A view with another shape, which may use the special values of the Reshape operator. */
 MXL_API mxl_NDArray mxl_NDArray_reshape(
     mxl_NDArray self, mxl_list_of_int shape, const mxl_NDArray_reshape_options *options,
     mxl_frame *frame);
@@ -247,7 +253,7 @@ MXL_API void mxl_NDArray_backward(
 MXL_API void mxl_NDArray_wait_to_read(mxl_NDArray self, mxl_frame *frame);
 
 /**
- * The selected elements; a view if they are one run of memory. Missing axes are whole.
+ * The selected elements; a view if they are contiguous. Missing axes are whole.
  *
  * @param subscripts Each item: one of: index, AxisRange, NDArray, SubscriptMark.
  */
@@ -291,7 +297,7 @@ typedef struct {
 } mxl_NDArray_combine_exactly_options;
 
 /**
- * Like `combine`, but an integer array is widened where its dtype would truncate the number.
+ * Like `combine`, but an integer array is promoted where its dtype would truncate the number.
  *
  * @param other One of: NDArray, int, float.
  */

@@ -14,7 +14,7 @@ typedef struct {
     mxl_map_of_string_to_value settings;
 } mxl_optimizer_create_options;
 
-/** The optimizer with this name, in any case. */
+/** The optimizer with this case-insensitive name. */
 MXL_API mxl_Optimizer mxl_optimizer_create(
     const char *name, const mxl_optimizer_create_options *options, mxl_frame *frame);
 
@@ -32,7 +32,7 @@ typedef struct {
     mxl_map_of_value_to_string param_idx2name;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
-    /** Limits each element of a gradient; 0 means no limit. Default: none. */
+    /** Clips each element of a gradient; 0 means no limit. Default: none. */
     mxl_optional_float clip_gradient;
     /** By default the scheduler's, or else 0.01. Default: none. */
     mxl_optional_float learning_rate;
@@ -161,7 +161,7 @@ MXL_API void mxl_Optimizer_update_counts_set(
     mxl_Optimizer self, mxl_map_of_value_to_int value, mxl_frame *frame);
 
 /**
- * The first state of a weight.
+ * The initial state of a weight.
  *
  * @param index One of: int, string.
  * @return One of: NDArray, list<NDArray?>. May be none.
@@ -216,7 +216,7 @@ MXL_API double mxl_Optimizer_get_wd(mxl_Optimizer self, mxl_value index, mxl_fra
 MXL_API void mxl_Optimizer_count_update(mxl_Optimizer self, mxl_value index, mxl_frame *frame);
 
 typedef struct {
-    /** The share of the last step that carries over. Default: 0.0. */
+    /** The fraction of the last step that carries over. Default: 0.0. */
     mxl_optional_float momentum;
     /** Default: true. */
     mxl_optional_bool lazy_update;
@@ -226,7 +226,7 @@ typedef struct {
     mxl_map_of_value_to_string param_idx2name;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
-    /** Limits each element of a gradient; 0 means no limit. Default: none. */
+    /** Clips each element of a gradient; 0 means no limit. Default: none. */
     mxl_optional_float clip_gradient;
     /** By default the scheduler's, or else 0.01. Default: none. */
     mxl_optional_float learning_rate;
@@ -248,10 +248,10 @@ typedef struct {
  */
 MXL_API mxl_SGD mxl_SGD_new(const mxl_SGD_new_options *options, mxl_frame *frame);
 
-/** The share of the last step that carries over. */
+/** The fraction of the last step that carries over. */
 MXL_API double mxl_SGD_momentum(mxl_SGD self, mxl_frame *frame);
 
-/** The share of the last step that carries over. */
+/** The fraction of the last step that carries over. */
 MXL_API void mxl_SGD_momentum_set(mxl_SGD self, double value, mxl_frame *frame);
 
 /** The constructor's `lazy_update`. */
@@ -261,7 +261,7 @@ MXL_API bool mxl_SGD_lazy_update(mxl_SGD self, mxl_frame *frame);
 MXL_API void mxl_SGD_lazy_update_set(mxl_SGD self, bool value, mxl_frame *frame);
 
 typedef struct {
-    /** The share of the last step that carries over. Default: 0.0. */
+    /** The fraction of the last step that carries over. Default: 0.0. */
     mxl_optional_float momentum;
     /** Multiplies each gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
@@ -269,7 +269,7 @@ typedef struct {
     mxl_map_of_value_to_string param_idx2name;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
-    /** Limits each element of a gradient; 0 means no limit. Default: none. */
+    /** Clips each element of a gradient; 0 means no limit. Default: none. */
     mxl_optional_float clip_gradient;
     /** By default the scheduler's, or else 0.01. Default: none. */
     mxl_optional_float learning_rate;
@@ -288,10 +288,10 @@ typedef struct {
 /** Gradient descent with Nesterov's momentum. */
 MXL_API mxl_NAG mxl_NAG_new(const mxl_NAG_new_options *options, mxl_frame *frame);
 
-/** The share of the last step that carries over. */
+/** The fraction of the last step that carries over. */
 MXL_API double mxl_NAG_momentum(mxl_NAG self, mxl_frame *frame);
 
-/** The share of the last step that carries over. */
+/** The fraction of the last step that carries over. */
 MXL_API void mxl_NAG_momentum_set(mxl_NAG self, double value, mxl_frame *frame);
 
 typedef struct {
@@ -311,7 +311,7 @@ typedef struct {
     mxl_map_of_value_to_string param_idx2name;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
-    /** Limits each element of a gradient; 0 means no limit. Default: none. */
+    /** Clips each element of a gradient; 0 means no limit. Default: none. */
     mxl_optional_float clip_gradient;
     /** Default: none. */
     mxl_LRScheduler lr_scheduler;
@@ -371,7 +371,7 @@ typedef struct {
     mxl_map_of_value_to_string param_idx2name;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
-    /** Limits each element of a gradient; 0 means no limit. Default: none. */
+    /** Clips each element of a gradient; 0 means no limit. Default: none. */
     mxl_optional_float clip_gradient;
     /** Default: none. */
     mxl_LRScheduler lr_scheduler;
@@ -436,7 +436,7 @@ typedef struct {
     mxl_map_of_value_to_string param_idx2name;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
-    /** Limits each element of a gradient; 0 means no limit. Default: none. */
+    /** Clips each element of a gradient; 0 means no limit. Default: none. */
     mxl_optional_float clip_gradient;
     /** By default the scheduler's, or else 0.01. Default: none. */
     mxl_optional_float learning_rate;
@@ -472,7 +472,7 @@ typedef struct {
     mxl_map_of_value_to_string param_idx2name;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
-    /** Limits each element of a gradient; 0 means no limit. Default: none. */
+    /** Clips each element of a gradient; 0 means no limit. Default: none. */
     mxl_optional_float clip_gradient;
     /** By default the scheduler's, or else 0.01. Default: none. */
     mxl_optional_float learning_rate;
@@ -516,7 +516,7 @@ typedef struct {
     mxl_map_of_value_to_string param_idx2name;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
-    /** Limits each element of a gradient; 0 means no limit. Default: none. */
+    /** Clips each element of a gradient; 0 means no limit. Default: none. */
     mxl_optional_float clip_gradient;
     /** Default: none. */
     mxl_LRScheduler lr_scheduler;
@@ -558,7 +558,7 @@ typedef struct {
     mxl_map_of_value_to_string param_idx2name;
     /** The weight decay. Default: 0.0. */
     mxl_optional_float wd;
-    /** Limits each element of a gradient; 0 means no limit. Default: none. */
+    /** Clips each element of a gradient; 0 means no limit. Default: none. */
     mxl_optional_float clip_gradient;
     /** Default: none. */
     mxl_LRScheduler lr_scheduler;
@@ -628,7 +628,7 @@ typedef struct {
 MXL_API mxl_bytes mxl_Updater_get_states(
     mxl_Updater self, const mxl_Updater_get_states_options *options, mxl_frame *frame);
 
-/** Installs what `get_states` gave. */
+/** Restores what `get_states` returned. */
 MXL_API void mxl_Updater_set_states(mxl_Updater self, mxl_bytes states, mxl_frame *frame);
 
 #ifdef __cplusplus

@@ -167,8 +167,8 @@ typedef struct {
 } mxl_Parameter_initialize_options;
 
 /**
- * Draws one value and copies it to each context. `init` comes first, then its own, then
- * `default_init`.
+ * Draws one value and copies it to each context. `init` takes precedence, then its own
+ * initializer, then `default_init`.
  */
 MXL_API void mxl_Parameter_initialize(
     mxl_Parameter self, const mxl_Parameter_initialize_options *options, mxl_frame *frame);
@@ -215,7 +215,7 @@ MXL_API mxl_list_of_NDArray mxl_Parameter_list_row_sparse_data(
  */
 MXL_API void mxl_Parameter_set_data(mxl_Parameter self, mxl_value data, mxl_frame *frame);
 
-/** Draws the value that `initialize` put off. The shape must have been completed since. */
+/** Draws the value that `initialize` deferred. The shape must have been completed since. */
 MXL_API void mxl_Parameter_finish_deferred_init(mxl_Parameter self, mxl_frame *frame);
 
 /** Clears the gradients. */
@@ -235,7 +235,7 @@ typedef struct {
     mxl_Trainer trainer;
 } mxl_Parameter_set_trainer_options;
 
-/** Sets or clears the trainer. A row_sparse parameter refuses a second one. */
+/** Sets or clears the trainer. For a row_sparse parameter, a second one is an error. */
 MXL_API void mxl_Parameter_set_trainer(
     mxl_Parameter self, const mxl_Parameter_set_trainer_options *options, mxl_frame *frame);
 
@@ -339,7 +339,7 @@ typedef struct {
     const char *strip_prefix;
 } mxl_ParameterDict_save_options;
 
-/** Writes each value, averaged over contexts, under its full name less `strip_prefix`. */
+/** Writes each value, averaged over contexts, under its full name without `strip_prefix`. */
 MXL_API void mxl_ParameterDict_save(
     mxl_ParameterDict self, const char *filename, const mxl_ParameterDict_save_options *options,
     mxl_frame *frame);
@@ -371,7 +371,7 @@ typedef struct {
     mxl_optional_bool ignore_extra;
     /** Default: "". */
     const char *restore_prefix;
-    /** What errors call the arrays. Default: none. */
+    /** The name of the arrays' source in error messages. Default: none. */
     const char *filename;
     /** Default: false. */
     mxl_optional_bool cast_dtype;
@@ -387,7 +387,7 @@ typedef struct {
     mxl_map_of_string_to_value optimizer_params;
     /** One of: KVStore, string. May be none. Default: "device". */
     mxl_value kvstore;
-    /** Gradient compression is refused. Default: none. */
+    /** Gradient compression is not supported, and is an error. Default: none. */
     mxl_map_of_string_to_value compression_params;
     /** Overrides the choice of where weights are updated. Default: none. */
     mxl_optional_bool update_on_kvstore;
@@ -444,7 +444,7 @@ typedef struct {
 } mxl_Trainer_step_options;
 
 /**
- * Sums the gradients, divides them by `batch_size` and updates every copy. A refused step
+ * Sums the gradients, divides them by `batch_size` and updates every copy. A rejected step
  * changes nothing.
  */
 MXL_API void mxl_Trainer_step(
@@ -472,7 +472,7 @@ MXL_API void mxl_Trainer_set_learning_rate(mxl_Trainer self, double lr, mxl_fram
 /** Writes the optimizer with its states and counts, but no weight. */
 MXL_API void mxl_Trainer_save_states(mxl_Trainer self, const char *fname, mxl_frame *frame);
 
-/** Replaces the optimizer and gives the saved states to every context. */
+/** Replaces the optimizer and restores the saved states on every context. */
 MXL_API void mxl_Trainer_load_states(mxl_Trainer self, const char *fname, mxl_frame *frame);
 
 #ifdef __cplusplus

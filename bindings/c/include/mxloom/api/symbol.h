@@ -52,7 +52,7 @@ typedef struct {
     const char *name;
 } mxl_sym_zeros_options;
 
-/** A constant of zeros. A 0 in the shape is left for its consumer to decide. */
+/** A constant of zeros. A 0 in the shape is inferred from its consumer. */
 MXL_API mxl_Symbol mxl_sym_zeros(
     mxl_list_of_int shape, const mxl_sym_zeros_options *options, mxl_frame *frame);
 
@@ -63,7 +63,7 @@ typedef struct {
     const char *name;
 } mxl_sym_ones_options;
 
-/** A constant of ones. A 0 in the shape is left for its consumer to decide. */
+/** A constant of ones. A 0 in the shape is inferred from its consumer. */
 MXL_API mxl_Symbol mxl_sym_ones(
     mxl_list_of_int shape, const mxl_sym_ones_options *options, mxl_frame *frame);
 
@@ -247,7 +247,7 @@ typedef struct {
     mxl_value aux_states;
     /** The context of each `ctx_group`. Default: none. */
     mxl_map_of_string_to_Context group2ctx;
-    /** Changes no result. Default: none. */
+    /** Accepted for compatibility, and has no effect. Default: none. */
     mxl_Executor shared_exec;
 } mxl_Symbol_bind_options;
 
@@ -321,7 +321,7 @@ typedef struct {
 } mxl_Symbol_combine_exactly_options;
 
 /**
- * Like `combine`, but an output known to be of integers is widened where its dtype would
+ * Like `combine`, but an output known to be of integers is promoted where its dtype would
  * truncate the number.
  *
  * @param other One of: Symbol, int, float.

@@ -23,7 +23,7 @@ public partial class Block : RuntimeObject
     {
     }
 
-    /// <summary>What the names of its parameters begin with.</summary>
+    /// <summary>The prefix of its parameters' names.</summary>
     public string Prefix =>
         Calls.Call<string>("Block.prefix", [this]);
 
@@ -50,7 +50,7 @@ public partial class Block : RuntimeObject
     public Scope NameScope() =>
         new Scope("Block.name_scope", [this]);
 
-    /// <summary>Makes a block a part of this one. The name, by default a count, is its key in saved files.</summary>
+    /// <summary>Registers a child block. The name, by default its position, is its key in saved files.</summary>
     public virtual void RegisterChild(Block block, string? name = null) =>
         Calls.Call("Block.register_child", [this, block, name]);
 
@@ -76,9 +76,9 @@ public partial class Block : RuntimeObject
         bool forceReinit = false) =>
         Calls.Call("Block.initialize", [this, init, ctx, verbose, forceReinit]);
 
-    /// <summary>Lets hybrid blocks build their graph once and run that from then on.</summary>
-    /// <param name="staticAlloc">Changes no result.</param>
-    /// <param name="staticShape">Changes no result.</param>
+    /// <summary>Makes hybrid blocks trace their graph once, and run the cached graph from then on.</summary>
+    /// <param name="staticAlloc">Accepted for compatibility, and has no effect.</param>
+    /// <param name="staticShape">Accepted for compatibility, and has no effect.</param>
     public virtual void Hybridize(bool active = true, bool staticAlloc = false, bool staticShape = false) =>
         Calls.Call("Block.hybridize", [this, active, staticAlloc, staticShape]);
 

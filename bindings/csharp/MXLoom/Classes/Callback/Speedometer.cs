@@ -41,7 +41,7 @@ public partial class Speedometer : RuntimeObject
         set => Calls.Call("Speedometer.auto_reset=", [this, value]);
     }
 
-    /// <summary>Takes note of one batch.</summary>
+    /// <summary>Is called after each batch.</summary>
     public virtual void Report(BatchEndParam param) =>
         Calls.Call("Speedometer.report", [this, param]);
 }

@@ -12,13 +12,13 @@ public partial class DataLoader : DataIter
     /// </summary>
     /// <param name="batchifyFn">Makes a batch from a list of samples.</param>
     /// <param name="numWorkers">
-    /// Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell or Julia is run by the
-    /// caller's thread, as is an epoch that begins while autograd records.
+    /// The number of threads that prefetch batches. The order does not change. Code in Perl, Haskell or Julia is run by
+    /// the caller's thread, as is an epoch that begins while autograd records.
     /// </param>
-    /// <param name="pinMemory">Asks that batches reach a GPU through pinned memory, as all arrays do.</param>
-    /// <param name="pinDeviceId">The GPU that pinned memory must serve. It serves all.</param>
-    /// <param name="prefetch">The number of batches that are read ahead; by default two for each worker.</param>
-    /// <param name="threadPool">Asks that the workers be threads, as they always are.</param>
+    /// <param name="pinMemory">Has no effect, since all arrays reach a GPU through pinned memory.</param>
+    /// <param name="pinDeviceId">Has no effect, since pinned memory serves every GPU.</param>
+    /// <param name="prefetch">The number of batches to prefetch; by default two for each worker.</param>
+    /// <param name="threadPool">Has no effect, since the workers are always threads.</param>
     /// <param name="timeout">
     /// The seconds to wait for a worker's batch before that is an error. With 0 or less, there is no limit.
     /// </param>

@@ -36,7 +36,7 @@ public partial class Dataset : RuntimeObject
     public Dataset Filter(FieldsTest fn) =>
         Calls.Call<Dataset>("Dataset.filter_arrays", [this, fn]);
 
-    /// <summary>The samples as a function changes them, each time that they are read or else now.</summary>
+    /// <summary>Applies a function to each sample, whenever it is read or, without <c>lazy</c>, once now.</summary>
     public Dataset Transform(FieldsFunction fn, bool lazy = true) =>
         Calls.Call<Dataset>("Dataset.transform_arrays", [this, fn, lazy]);
 

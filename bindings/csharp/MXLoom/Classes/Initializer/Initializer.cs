@@ -18,7 +18,7 @@ public partial class Initializer : RuntimeObject
     }
 
     /// <summary>
-    /// Fills an array by its name's ending: <c>weight</c> is drawn, <c>bias</c> and <c>beta</c> are 0, <c>gamma</c> is
+    /// Fills an array by its name's suffix: <c>weight</c> is drawn, <c>bias</c> and <c>beta</c> are 0, <c>gamma</c> is
     /// 1.
     /// </summary>
     public virtual void Fill(string name, NDArray array) =>
@@ -48,7 +48,7 @@ public partial class Initializer : RuntimeObject
     public virtual void InitOne(string name, NDArray array) =>
         Calls.Call("Initializer.init_one", [this, name, array]);
 
-    /// <summary>Fills an array whose name has no known ending; by default an error.</summary>
+    /// <summary>Fills an array whose name has no known suffix; by default an error.</summary>
     public virtual void InitDefault(string name, NDArray array) =>
         Calls.Call("Initializer.init_default", [this, name, array]);
 

@@ -12,10 +12,8 @@ public partial class CSVIter : DataIter
     /// <param name="roundBatch">
     /// Fills the last batch from the start, and begins the next epoch after those rows.
     /// </param>
-    /// <param name="prefetchBuffer">
-    /// The number of batches that are fetched ahead from the disk, if the table is kept there.
-    /// </param>
-    /// <param name="numParts">Splits the samples into so many parts of one length, one for each worker.</param>
+    /// <param name="prefetchBuffer">The number of batches to prefetch, if the table has spilled to disk.</param>
+    /// <param name="numParts">Splits the samples into this many shards of equal length, one for each worker.</param>
     /// <param name="partIndex">The part to read, counted from 0 as ranks are.</param>
     public CSVIter(
         string dataCsv,

@@ -37,7 +37,7 @@ public sealed partial class DataBatch : RuntimeObject
         set => Calls.Call("DataBatch.label=", [this, value]);
     }
 
-    /// <summary>The number of filler samples at the end.</summary>
+    /// <summary>The number of padding samples at the end.</summary>
     public long? Pad
     {
         get => Calls.Call<long?>("DataBatch.pad", [this]);

@@ -13,10 +13,10 @@ public partial class MNISTIter : DataIter
     /// <param name="flat">Gives each image as one vector.</param>
     /// <param name="silent">Does not log what was read.</param>
     /// <param name="inputShape">
-    /// Refuses images with another number of pixels. <c>flat</c> decides the batches' shape.
+    /// Images with a different number of pixels are an error. <c>flat</c> decides the batches' shape.
     /// </param>
     /// <param name="dataShape">The same as <c>inputShape</c>.</param>
-    /// <param name="numParts">Splits the samples into so many parts of one length, one for each worker.</param>
+    /// <param name="numParts">Splits the samples into this many shards of equal length, one for each worker.</param>
     /// <param name="partIndex">The part to read, counted from 0 as ranks are.</param>
     public MNISTIter(
         string image = "./train-images-idx3-ubyte",

@@ -3,7 +3,7 @@ namespace MXLoom;
 
 /// <summary>
 /// Arrays by key. One key goes with one array or a list of them, and a list of keys with a list as long. Priorities are
-/// accepted and change no result. A call that fails changes nothing.
+/// accepted, and have no effect on results. A call that fails changes nothing.
 /// </summary>
 public sealed partial class KVStore : RuntimeObject
 {
@@ -58,11 +58,11 @@ public sealed partial class KVStore : RuntimeObject
     public void Barrier() =>
         Calls.Call("KVStore.barrier", [this]);
 
-    /// <summary>Lets an optimizer handle each push.</summary>
+    /// <summary>Sets an optimizer that updates the stored value on each push.</summary>
     public void SetOptimizer(Optimizer optimizer) =>
         Calls.Call("KVStore.set_optimizer", [this, optimizer]);
 
-    /// <summary>Lets a function handle each push.</summary>
+    /// <summary>Sets a function that updates the stored value on each push.</summary>
     public void SetUpdater(UpdateFunction updater) =>
         Calls.Call("KVStore.set_updater", [this, updater]);
 
@@ -72,7 +72,7 @@ public sealed partial class KVStore : RuntimeObject
     public void SaveOptimizerStates(string fname, bool dumpOptimizer = false) =>
         Calls.Call("KVStore.save_optimizer_states", [this, fname, dumpOptimizer]);
 
-    /// <summary>Installs saved states, and the optimizer too if it was saved.</summary>
+    /// <summary>Restores saved states, and the optimizer too if it was saved.</summary>
     public void LoadOptimizerStates(string fname) =>
         Calls.Call("KVStore.load_optimizer_states", [this, fname]);
 }

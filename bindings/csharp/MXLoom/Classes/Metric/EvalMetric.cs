@@ -43,7 +43,7 @@ public partial class EvalMetric : RuntimeObject
         set => Calls.Call("EvalMetric.sum_metric=", [this, value]);
     }
 
-    /// <summary>Their number.</summary>
+    /// <summary>The number of scores so far.</summary>
     public long NumInst
     {
         get => Calls.Call<long>("EvalMetric.num_inst", [this]);
@@ -64,11 +64,11 @@ public partial class EvalMetric : RuntimeObject
         set => Calls.Call("EvalMetric.label_names=", [this, value]);
     }
 
-    /// <summary>Takes in one batch.</summary>
+    /// <summary>Adds one batch to the metric.</summary>
     public virtual void Update(Many<NDArray>? labels, Many<NDArray> preds) =>
         Calls.Call("EvalMetric.update", [this, labels, preds]);
 
-    /// <summary>Forgets all batches.</summary>
+    /// <summary>Clears the accumulated scores.</summary>
     public virtual void Reset() =>
         Calls.Call("EvalMetric.reset", [this]);
 

@@ -49,7 +49,9 @@ public partial class NDArray : RuntimeObject
     public void Assign(Assignable value) =>
         Calls.Call("NDArray.assign", [this, value]);
 
-    /// <summary>The array with another dtype. Without <c>copy</c>, an array that has it is returned itself.</summary>
+    /// <summary>
+    /// The array converted to a dtype. If <c>copy</c> is false, an array that already has that dtype is not copied.
+    /// </summary>
     public NDArray AsType(DType dtype, bool copy = true) =>
         Calls.Call<NDArray>("NDArray.astype", [this, dtype, copy]);
 
@@ -65,7 +67,7 @@ public partial class NDArray : RuntimeObject
     public NDArray AsInContext(Context context) =>
         Calls.Call<NDArray>("NDArray.as_in_context", [this, context]);
 
-    /// <summary>A view with another shape, which may use the codes of the Reshape operator.</summary>
+    /// <summary>A view with another shape, which may use the special values of the Reshape operator.</summary>
     public NDArray Reshape(Shape shape, bool reverse = false) =>
         Calls.Call<NDArray>("NDArray.reshape", [this, shape, reverse]);
 

@@ -8,7 +8,7 @@ public partial class AdaGrad : Optimizer
     /// <param name="rescaleGrad">Multiplies each gradient first.</param>
     /// <param name="paramIdx2name">Names for indices. Only weights and gammas among them are decayed.</param>
     /// <param name="wd">The weight decay.</param>
-    /// <param name="clipGradient">Limits each element of a gradient; 0 means no limit.</param>
+    /// <param name="clipGradient">Clips each element of a gradient; 0 means no limit.</param>
     /// <param name="learningRate">By default the scheduler's, or else 0.01.</param>
     /// <param name="sym">A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</param>
     /// <param name="multiPrecision">Updates float16 weights through a float32 copy.</param>

@@ -12,7 +12,7 @@ public partial class Optimizer : RuntimeObject
     /// <param name="rescaleGrad">Multiplies each gradient first.</param>
     /// <param name="paramIdx2name">Names for indices. Only weights and gammas among them are decayed.</param>
     /// <param name="wd">The weight decay.</param>
-    /// <param name="clipGradient">Limits each element of a gradient; 0 means no limit.</param>
+    /// <param name="clipGradient">Clips each element of a gradient; 0 means no limit.</param>
     /// <param name="learningRate">By default the scheduler's, or else 0.01.</param>
     /// <param name="sym">A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</param>
     /// <param name="multiPrecision">Updates float16 weights through a float32 copy.</param>
@@ -147,7 +147,7 @@ public partial class Optimizer : RuntimeObject
         set => Calls.Call("Optimizer.update_counts=", [this, value]);
     }
 
-    /// <summary>The first state of a weight.</summary>
+    /// <summary>The initial state of a weight.</summary>
     public virtual OptimizerState? CreateState(Key index, NDArray weight) =>
         Calls.Call<OptimizerState?>("Optimizer.create_state", [this, index, weight]);
 

@@ -9,11 +9,11 @@ public partial class SGD : Optimizer
     /// <summary>
     /// Gradient descent with momentum. With <c>lazyUpdate</c>, a row_sparse gradient touches only its rows.
     /// </summary>
-    /// <param name="momentum">The share of the last step that carries over.</param>
+    /// <param name="momentum">The fraction of the last step that carries over.</param>
     /// <param name="rescaleGrad">Multiplies each gradient first.</param>
     /// <param name="paramIdx2name">Names for indices. Only weights and gammas among them are decayed.</param>
     /// <param name="wd">The weight decay.</param>
-    /// <param name="clipGradient">Limits each element of a gradient; 0 means no limit.</param>
+    /// <param name="clipGradient">Clips each element of a gradient; 0 means no limit.</param>
     /// <param name="learningRate">By default the scheduler's, or else 0.01.</param>
     /// <param name="sym">A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</param>
     /// <param name="multiPrecision">Updates float16 weights through a float32 copy.</param>
@@ -57,7 +57,7 @@ public partial class SGD : Optimizer
     {
     }
 
-    /// <summary>The share of the last step that carries over.</summary>
+    /// <summary>The fraction of the last step that carries over.</summary>
     public double Momentum
     {
         get => Calls.Call<double>("SGD.momentum", [this]);

@@ -38,7 +38,7 @@ public sealed partial class Updater : RuntimeObject
     public byte[] GetStates(bool dumpOptimizer = false) =>
         Calls.Call<byte[]>("Updater.get_states", [this, dumpOptimizer]);
 
-    /// <summary>Installs what <c>getStates</c> gave.</summary>
+    /// <summary>Restores what <c>getStates</c> returned.</summary>
     public void SetStates(byte[] states) =>
         Calls.Call("Updater.set_states", [this, states]);
 }

@@ -120,7 +120,8 @@ public partial class Parameter : RuntimeObject
         Calls.Call<Trainer?>("Parameter.trainer", [this]);
 
     /// <summary>
-    /// Draws one value and copies it to each context. <c>init</c> comes first, then its own, then <c>defaultInit</c>.
+    /// Draws one value and copies it to each context. <c>init</c> takes precedence, then its own initializer, then
+    /// <c>defaultInit</c>.
     /// </summary>
     public virtual void Initialize(
         InitializerLike? init = null,
@@ -161,7 +162,7 @@ public partial class Parameter : RuntimeObject
     public virtual void SetData(ArrayLike data) =>
         Calls.Call("Parameter.set_data", [this, data]);
 
-    /// <summary>Draws the value that <c>initialize</c> put off. The shape must have been completed since.</summary>
+    /// <summary>Draws the value that <c>initialize</c> deferred. The shape must have been completed since.</summary>
     public void FinishDeferredInit() =>
         Calls.Call("Parameter.finish_deferred_init", [this]);
 
@@ -181,7 +182,7 @@ public partial class Parameter : RuntimeObject
     public virtual Symbol Var() =>
         Calls.Call<Symbol>("Parameter.var", [this]);
 
-    /// <summary>Sets or clears the trainer. A row_sparse parameter refuses a second one.</summary>
+    /// <summary>Sets or clears the trainer. For a row_sparse parameter, a second one is an error.</summary>
     public void SetTrainer(Trainer? trainer = null) =>
         Calls.Call("Parameter.set_trainer", [this, trainer]);
 }

@@ -92,7 +92,7 @@ public sealed partial class ParameterDict : RuntimeObject
     public void SetAttr(string name, object? value) =>
         Calls.Call("ParameterDict.setattr", [this, name, value]);
 
-    /// <summary>Writes each value, averaged over contexts, under its full name less <c>stripPrefix</c>.</summary>
+    /// <summary>Writes each value, averaged over contexts, under its full name without <c>stripPrefix</c>.</summary>
     public void Save(string filename, string stripPrefix = "") =>
         Calls.Call("ParameterDict.save", [this, filename, stripPrefix]);
 
@@ -109,7 +109,7 @@ public sealed partial class ParameterDict : RuntimeObject
     /// <summary>
     /// Like <c>load</c>, from copies of these arrays. Their names may begin with <c>arg:</c> or <c>aux:</c>.
     /// </summary>
-    /// <param name="filename">What errors call the arrays.</param>
+    /// <param name="filename">The name of the arrays' source in error messages.</param>
     public void LoadDict(
         IReadOnlyDictionary<string, NDArray> paramDict,
         Many<Context>? ctx = null,

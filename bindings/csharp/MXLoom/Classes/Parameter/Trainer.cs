@@ -6,7 +6,7 @@ public sealed partial class Trainer : RuntimeObject
 {
     /// <summary>Sums the gradients of parameters over their contexts and applies an optimizer.</summary>
     /// <param name="kvstore">By default <c>"device"</c>.</param>
-    /// <param name="compressionParams">Gradient compression is refused.</param>
+    /// <param name="compressionParams">Gradient compression is not supported, and is an error.</param>
     /// <param name="updateOnKVStore">Overrides the choice of where weights are updated.</param>
     public Trainer(
         ParameterGroup parameters,
@@ -60,7 +60,7 @@ public sealed partial class Trainer : RuntimeObject
         Calls.Call<IReadOnlyList<Parameter>>("Trainer.params_to_init", [this]);
 
     /// <summary>
-    /// Sums the gradients, divides them by <c>batchSize</c> and updates every copy. A refused step changes nothing.
+    /// Sums the gradients, divides them by <c>batchSize</c> and updates every copy. A rejected step changes nothing.
     /// </summary>
     /// <param name="ignoreStaleGrad">
     /// Skips the copies whose gradient backward has not written since their last update.
@@ -87,7 +87,7 @@ public sealed partial class Trainer : RuntimeObject
     public void SaveStates(string fname) =>
         Calls.Call("Trainer.save_states", [this, fname]);
 
-    /// <summary>Replaces the optimizer and gives the saved states to every context.</summary>
+    /// <summary>Replaces the optimizer and restores the saved states on every context.</summary>
     public void LoadStates(string fname) =>
         Calls.Call("Trainer.load_states", [this, fname]);
 }

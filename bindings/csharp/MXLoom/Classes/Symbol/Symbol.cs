@@ -113,7 +113,7 @@ public sealed partial class Symbol : RuntimeObject
     /// <summary>An executor that computes on the caller's own arrays, without copying them.</summary>
     /// <param name="gradReq">By default <c>"write"</c>.</param>
     /// <param name="group2ctx">The context of each <c>ctx_group</c>.</param>
-    /// <param name="sharedExec">Changes no result.</param>
+    /// <param name="sharedExec">Accepted for compatibility, and has no effect.</param>
     public Executor Bind(
         Context ctx,
         ArrayCollection args,

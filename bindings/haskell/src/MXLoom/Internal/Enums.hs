@@ -16,7 +16,7 @@ import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Value
 
--- | How urgent a message is. Labels: @#info, #warning@.
+-- | The severity of a message. Labels: @#info, #warning@.
 data LogLevel
   = LogLevelInfo
   | LogLevelWarning
@@ -44,7 +44,7 @@ instance FromValue LogLevel where
   decode (StringValue "warning") = Just LogLevelWarning
   decode _ = Nothing
 
--- | The namespace whose operators fit the inputs of @hybrid_forward@. Labels: @#nd, #sym@.
+-- | The operator namespace that matches the inputs of @hybrid_forward@. Labels: @#nd, #sym@.
 data Frontend
   = FrontendNd
   | FrontendSym
@@ -100,7 +100,7 @@ instance FromValue DeviceType where
   decode (StringValue "gpu") = Just DeviceTypeGpu
   decode _ = Nothing
 
--- | What becomes of a last batch that is too small: used, dropped, or put before the next epoch.
+-- | How to handle a last batch that is too small: used, dropped, or put before the next epoch.
 -- Labels: @#keep, #discard, #rollover@.
 data Remainder
   = RemainderKeep
@@ -162,8 +162,8 @@ instance FromValue Distribution where
   decode (StringValue "gaussian") = Just DistributionGaussian
   decode _ = Nothing
 
--- | Which count of connections scales the draw: their mean, those in, or those out. Labels: @#avg,
--- #in, #out@.
+-- | What scales the draw: the mean of fan-in and fan-out, the fan-in, or the fan-out. Labels:
+-- @#avg, #in, #out@.
 data FanMode
   = FanModeAvg
   | FanModeIn
@@ -196,7 +196,7 @@ instance FromValue FanMode where
   decode (StringValue "out") = Just FanModeOut
   decode _ = Nothing
 
--- | What becomes of a last batch that is too small: filled from the start, dropped, or kept for the
+-- | How to handle a last batch that is too small: filled from the start, dropped, or kept for the
 -- next epoch. Labels: @#pad, #discard, #roll_over@.
 data LastBatch
   = LastBatchPad
@@ -1388,7 +1388,7 @@ instance FromValue RecurrentActivation where
   decode (StringValue "tanh") = Just RecurrentActivationTanh
   decode _ = Nothing
 
--- | Whether the rate rises or stays put during warm-up. Labels: @#linear, #constant@.
+-- | Whether the rate rises or stays constant during warm-up. Labels: @#linear, #constant@.
 data WarmupMode
   = WarmupModeLinear
   | WarmupModeConstant

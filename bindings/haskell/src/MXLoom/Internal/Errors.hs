@@ -41,7 +41,7 @@ errorMessage thrown = let MXNetError _ message _ = root thrown in message
 errorCallStack :: IsError e => e -> CallStack
 errorCallStack thrown = let MXNetError _ _ stack = root thrown in stack
 
--- | The library refused or failed a call.
+-- | A call was rejected or failed.
 data MXNetError = MXNetError String String CallStack
 
 instance Show MXNetError where
@@ -85,7 +85,7 @@ instance Exception InvalidIndexError where
 
 instance IsError InvalidIndexError where root (InvalidIndexError thrown) = thrown
 
--- | Nothing goes by that name.
+-- | A name or a key was not found.
 newtype UnknownKeyError = UnknownKeyError MXNetError
 
 instance Show UnknownKeyError where show = show . root
@@ -129,7 +129,7 @@ instance Exception DeferredInitializationError where
 
 instance IsError DeferredInitializationError where root (DeferredInitializationError thrown) = thrown
 
--- | A likely slip, such as a step with a stale gradient.
+-- | A likely mistake, such as a step with a stale gradient.
 newtype UsageError = UsageError MXNetError
 
 instance Show UsageError where show = show . root

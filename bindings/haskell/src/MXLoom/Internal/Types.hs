@@ -147,7 +147,7 @@ instance FromValue BucketGraph where
     BucketGraph <$> decode symbol' <*> decode dataNames' <*> decode labelNames'
   decode _ = Nothing
 
--- | Positions along one axis, from @start@ up to but without @stop@.
+-- | Positions along one axis, from @start@ up to but excluding @stop@.
 data AxisRange = AxisRange
   { axisRangeStart :: Maybe Int,
     axisRangeStop :: Maybe Int,
@@ -260,7 +260,7 @@ instance FromValue InferredTypes where
 -- | Receives warnings and progress lines. It is given @level@, @message@.
 type LogHandler = LogLevel -> String -> IO ()
 
--- | Is shown one block. It is given @block@.
+-- | Is called with each block. It is given @block@.
 type BlockVisitor = Block -> IO ()
 
 -- | Runs after a batch. It is given @param@.
@@ -272,7 +272,7 @@ type EpochEndFunction = Int -> Symbol -> [(String, NDArray)] -> [(String, NDArra
 -- | Makes the description of a custom operator from its settings. It is given @settings@.
 type CustomOpFactory = [(String, String)] -> IO CustomOpProp
 
--- | Changes a sample. Python spreads its fields over the arguments. It is given @sample@.
+-- | Changes a sample. Python passes its fields as separate arguments. It is given @sample@.
 type SampleFunction = AnyValue -> IO AnyValue
 
 -- | Computes one value from another. It is given @value@.
@@ -1142,7 +1142,7 @@ instance FromValue SplitPoints where
         SplitPointsIntList <$> decode value
       ]
 
--- | What a kvstore or an optimizer calls a weight.
+-- | Identifies a weight in a kvstore or an optimizer.
 data Key
   = KeyInt Int
   | KeyString String
@@ -1212,7 +1212,7 @@ instance FromValue OptimizerLike where
         OptimizerLikeString <$> decode value
       ]
 
--- | What an optimizer remembers about one weight.
+-- | An optimizer's state for one weight.
 data OptimizerState
   = OptimizerStateNDArray NDArray
   | OptimizerStateNDArrayList [Maybe NDArray]

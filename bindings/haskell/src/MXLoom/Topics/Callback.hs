@@ -19,7 +19,7 @@ import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
 import qualified MXLoom.Speedometer as Speedometer
 
--- | How far a run has come.
+-- | The progress that a batch callback receives.
 newBatchEndParam ::
   HasCallStack =>
   -- | @epoch@

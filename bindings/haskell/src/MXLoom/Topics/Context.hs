@@ -29,7 +29,7 @@ cpu ::
 cpu deviceId' =
   Call.run "cpu" [Call.encode @Int deviceId']
 
--- | The GPU context with this number. Putting an array on one that is not there is an error.
+-- | The GPU context with this number. Putting an array on one that does not exist is an error.
 gpu ::
   HasCallStack =>
   -- | @device_id@

@@ -53,7 +53,7 @@ newSimpleDataset ::
 newSimpleDataset data' named' =
   Call.run "SimpleDataset.new" [Subclass.receiver named', Call.encode @[AnyValue] data']
 
--- | Samples with one field from each array, whose first row-major axis counts them.
+-- | Samples with one field from each array, whose first row-major axis indexes the samples.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
 newArrayDataset ::
@@ -112,7 +112,7 @@ newRandomSampler ::
 newRandomSampler length' named' =
   Call.run "RandomSampler.new" [Subclass.receiver named', Call.encode @Int length']
 
--- | Cuts the positions of another sampler into batches.
+-- | Groups the positions of another sampler into batches.
 --
 -- [@#last_batch@] By default @#keep@.
 --
@@ -144,18 +144,18 @@ newBatchSampler sampler' batchSize' named' =
 --
 -- [@#batchify_fn@] Makes a batch from a list of samples.
 --
--- [@#num_workers@] Threads that read batches ahead, which come in their usual order. Code in
--- Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd
--- records. By default @0@.
+-- [@#num_workers@] The number of threads that prefetch batches. The order does not change. Code
+-- in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while
+-- autograd records. By default @0@.
 --
--- [@#pin_memory@] Asks that batches reach a GPU through pinned memory, as all arrays do. By
--- default @False@.
+-- [@#pin_memory@] Has no effect, since all arrays reach a GPU through pinned memory. By default
+-- @False@.
 --
--- [@#pin_device_id@] The GPU that pinned memory must serve. It serves all. By default @0@.
+-- [@#pin_device_id@] Has no effect, since pinned memory serves every GPU. By default @0@.
 --
--- [@#prefetch@] The number of batches that are read ahead; by default two for each worker.
+-- [@#prefetch@] The number of batches to prefetch; by default two for each worker.
 --
--- [@#thread_pool@] Asks that the workers be threads, as they always are. By default @False@.
+-- [@#thread_pool@] Has no effect, since the workers are always threads. By default @False@.
 --
 -- [@#timeout@] The seconds to wait for a worker's batch before that is an error. With 0 or less,
 -- there is no limit. By default @120.0@.

@@ -113,7 +113,7 @@ newNormal ::
 newNormal named' =
   Call.run "Normal.new" [Subclass.receiver named', Call.named "sigma" named']
 
--- | Draws weights on the scale of the root of @magnitude@ over their count of connections.
+-- | Draws weights with the scale @sqrt(magnitude \/ fan)@, where @factor_type@ chooses the fan.
 --
 -- [@#rnd_type@] By default @#uniform@.
 --

@@ -89,7 +89,7 @@ newDataBatch data' named' =
       Call.named "provide_label" named'
     ]
 
--- | Batches from arrays in memory, whose first row-major axis counts the samples.
+-- | Batches from arrays in memory, whose first row-major axis indexes the samples.
 --
 -- [@#batch_size@] By default @1@.
 --
@@ -101,8 +101,8 @@ newDataBatch data' named' =
 --
 -- [@#label_name@] By default @\"softmax_label\"@.
 --
--- [@#num_parts@] Splits the samples into so many parts of one length, one for each worker. By
--- default @1@.
+-- [@#num_parts@] Splits the samples into this many shards of equal length, one for each worker.
+-- By default @1@.
 --
 -- [@#part_index@] The part to read, counted from 0 as ranks are. By default @0@.
 --
@@ -153,11 +153,11 @@ newNDArrayIter data' named' =
 --
 -- [@#label_name@] By default @\"softmax_label\"@.
 --
--- [@#prefetch_buffer@] The number of batches that are fetched ahead from the disk, if the table
--- is kept there. By default @4@.
+-- [@#prefetch_buffer@] The number of batches to prefetch, if the table has spilled to disk. By
+-- default @4@.
 --
--- [@#num_parts@] Splits the samples into so many parts of one length, one for each worker. By
--- default @1@.
+-- [@#num_parts@] Splits the samples into this many shards of equal length, one for each worker.
+-- By default @1@.
 --
 -- [@#part_index@] The part to read, counted from 0 as ranks are. By default @0@.
 --
@@ -218,8 +218,8 @@ newCSVIter dataCsv' dataShape' batchSize' named' =
 --
 -- [@#silent@] Does not log what was read. By default @False@.
 --
--- [@#input_shape@] Refuses images with another number of pixels. @flat@ decides the batches'
--- shape.
+-- [@#input_shape@] Images with a different number of pixels are an error. @flat@ decides the
+-- batches' shape.
 --
 -- [@#data_shape@] The same as @input_shape@.
 --
@@ -227,8 +227,8 @@ newCSVIter dataCsv' dataShape' batchSize' named' =
 --
 -- [@#label_name@] By default @\"softmax_label\"@.
 --
--- [@#num_parts@] Splits the samples into so many parts of one length, one for each worker. By
--- default @1@.
+-- [@#num_parts@] Splits the samples into this many shards of equal length, one for each worker.
+-- By default @1@.
 --
 -- [@#part_index@] The part to read, counted from 0 as ranks are. By default @0@.
 --

@@ -56,7 +56,7 @@ newEvalMetric name' named' =
       Call.named "label_names" named'
     ]
 
--- | The share of samples whose largest prediction, the first on a tie, is at the label.
+-- | The fraction of samples whose largest prediction, the first on a tie, is at the label.
 --
 -- [@#axis@] By default @1@.
 --
@@ -87,7 +87,7 @@ newAccuracy named' =
       Call.named "label_names" named'
     ]
 
--- | The share of samples whose label is among the @top_k@ largest predictions.
+-- | The fraction of samples whose label is among the @top_k@ largest predictions.
 --
 -- [@#top_k@] By default @1@.
 --

@@ -35,7 +35,7 @@ import qualified MXLoom.Optimizer as Optimizer
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
--- [@#clip_gradient@] Limits each element of a gradient; 0 means no limit.
+-- [@#clip_gradient@] Clips each element of a gradient; 0 means no limit.
 --
 -- [@#learning_rate@] By default the scheduler's, or else 0.01.
 --
@@ -83,7 +83,7 @@ newOptimizer named' =
 -- | Gradient descent with momentum. With @lazy_update@, a row_sparse gradient touches only its
 -- rows.
 --
--- [@#momentum@] The share of the last step that carries over. By default @0.0@.
+-- [@#momentum@] The fraction of the last step that carries over. By default @0.0@.
 --
 -- [@#lazy_update@] By default @True@.
 --
@@ -93,7 +93,7 @@ newOptimizer named' =
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
--- [@#clip_gradient@] Limits each element of a gradient; 0 means no limit.
+-- [@#clip_gradient@] Clips each element of a gradient; 0 means no limit.
 --
 -- [@#learning_rate@] By default the scheduler's, or else 0.01.
 --
@@ -144,7 +144,7 @@ newSGD named' =
 
 -- | Gradient descent with Nesterov's momentum.
 --
--- [@#momentum@] The share of the last step that carries over. By default @0.0@.
+-- [@#momentum@] The fraction of the last step that carries over. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies each gradient first. By default @1.0@.
 --
@@ -152,7 +152,7 @@ newSGD named' =
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
--- [@#clip_gradient@] Limits each element of a gradient; 0 means no limit.
+-- [@#clip_gradient@] Clips each element of a gradient; 0 means no limit.
 --
 -- [@#learning_rate@] By default the scheduler's, or else 0.01.
 --
@@ -217,7 +217,7 @@ newNAG named' =
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
--- [@#clip_gradient@] Limits each element of a gradient; 0 means no limit.
+-- [@#clip_gradient@] Clips each element of a gradient; 0 means no limit.
 --
 -- [@#sym@] A graph whose variables may carry @lr_mult@ and @wd_mult@.
 --
@@ -286,7 +286,7 @@ newAdam named' =
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
--- [@#clip_gradient@] Limits each element of a gradient; 0 means no limit.
+-- [@#clip_gradient@] Clips each element of a gradient; 0 means no limit.
 --
 -- [@#sym@] A graph whose variables may carry @lr_mult@ and @wd_mult@.
 --
@@ -349,7 +349,7 @@ newRMSProp named' =
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
--- [@#clip_gradient@] Limits each element of a gradient; 0 means no limit.
+-- [@#clip_gradient@] Clips each element of a gradient; 0 means no limit.
 --
 -- [@#learning_rate@] By default the scheduler's, or else 0.01.
 --
@@ -408,7 +408,7 @@ newAdaGrad named' =
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
--- [@#clip_gradient@] Limits each element of a gradient; 0 means no limit.
+-- [@#clip_gradient@] Clips each element of a gradient; 0 means no limit.
 --
 -- [@#learning_rate@] By default the scheduler's, or else 0.01.
 --
@@ -471,7 +471,7 @@ newAdaDelta named' =
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
--- [@#clip_gradient@] Limits each element of a gradient; 0 means no limit.
+-- [@#clip_gradient@] Clips each element of a gradient; 0 means no limit.
 --
 -- [@#sym@] A graph whose variables may carry @lr_mult@ and @wd_mult@.
 --
@@ -532,7 +532,7 @@ newFtrl named' =
 --
 -- [@#wd@] The weight decay. By default @0.0@.
 --
--- [@#clip_gradient@] Limits each element of a gradient; 0 means no limit.
+-- [@#clip_gradient@] Clips each element of a gradient; 0 means no limit.
 --
 -- [@#sym@] A graph whose variables may carry @lr_mult@ and @wd_mult@.
 --

@@ -92,7 +92,7 @@ newParameterDict named' =
 --
 -- [@#kvstore@] By default @\"device\"@.
 --
--- [@#compression_params@] Gradient compression is refused.
+-- [@#compression_params@] Gradient compression is not supported, and is an error.
 --
 -- [@#update_on_kvstore@] Overrides the choice of where weights are updated.
 newTrainer ::

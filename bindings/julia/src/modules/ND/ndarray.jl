@@ -85,7 +85,8 @@ end
         dtype::Union{Nothing,DataType}=nothing,
     ) -> NDArray
 
-Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop.
+Evenly spaced values below `stop`, each `repeat` times. Without `stop`, they run from 0 to
+`start`.
 """
 function arange(
     start::Real=0.0,
@@ -101,7 +102,7 @@ end
 """
     concatenate(arrays::Items; axis::Dimension=LAST) -> NDArray
 
-Joins arrays along a dimension, on the context of the first.
+Concatenates arrays along a dimension, on the context of the first.
 
 - `arrays`: Such as a `Vector{NDArray}`.
 """
@@ -139,7 +140,7 @@ end
 """
     save(fname::AbstractString, data::Union{NDArray,Items,Mapping})
 
-Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.
+Writes arrays to a file in MXNet's format. A failed write leaves the old file intact.
 
 - `data`: Such as a `Union{NDArray,Vector{NDArray},Dict{String,NDArray}}`.
 """

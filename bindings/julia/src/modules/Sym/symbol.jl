@@ -96,7 +96,7 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> SymbolicNode
 
-A constant of zeros. A 0 in the shape is left for its consumer to decide.
+A constant of zeros. A 0 in the shape is inferred from its consumer.
 """
 function zeros(
     shape::Union{Integer,Items};
@@ -113,7 +113,7 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> SymbolicNode
 
-A constant of ones. A 0 in the shape is left for its consumer to decide.
+A constant of ones. A 0 in the shape is inferred from its consumer.
 """
 function ones(
     shape::Union{Integer,Items};

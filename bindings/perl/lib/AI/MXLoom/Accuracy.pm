@@ -16,11 +16,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Accuracy - The share of samples whose largest prediction, the first on a tie, is at the label
+AI::MXLoom::Accuracy - The fraction of samples whose largest prediction, the first on a tie, is at the label
 
 =head1 DESCRIPTION
 
-The share of samples whose largest prediction, the first on a tie, is at the label.
+The fraction of samples whose largest prediction, the first on a tie, is at the label.
 
 It has the methods of L<AI::MXLoom::EvalMetric> too.
 
@@ -31,7 +31,7 @@ It has the methods of L<AI::MXLoom::EvalMetric> too.
     AI::MXLoom::Accuracy->new( axis => 1, name => 'accuracy', output_names => undef,
         label_names => undef )
 
-The share of samples whose largest prediction, the first on a tie, is at the label.
+The fraction of samples whose largest prediction, the first on a tie, is at the label.
 
 =over
 

@@ -53,7 +53,7 @@ The weight decay.
 
 =item C<< clip_gradient >>: C<< Maybe[Num] >>
 
-Limits each element of a gradient; 0 means no limit.
+Clips each element of a gradient; 0 means no limit.
 
 =item C<< learning_rate >>: C<< Maybe[Num] >>
 

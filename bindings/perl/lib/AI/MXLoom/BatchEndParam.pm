@@ -19,11 +19,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::BatchEndParam - How far a run has come
+AI::MXLoom::BatchEndParam - The progress that a batch callback receives
 
 =head1 DESCRIPTION
 
-How far a run has come.
+The progress that a batch callback receives.
 
 It has the methods of L<AI::MXLoom::Object> too.
 
@@ -33,7 +33,7 @@ It has the methods of L<AI::MXLoom::Object> too.
 
     AI::MXLoom::BatchEndParam->new( $epoch, $nbatch, eval_metric => undef, locals => undef )
 
-How far a run has come.
+The progress that a batch callback receives.
 
 =over
 
@@ -75,7 +75,7 @@ It is C<< Maybe[EvalMetric] >>.
 
     $object->locals
 
-What its maker gave for callbacks to read. C<fit> and C<score> give nothing.
+Extra values for callbacks. C<fit> and C<score> pass none.
 
 It is C<< Maybe[Any] >>.
 

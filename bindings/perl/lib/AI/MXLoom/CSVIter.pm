@@ -63,11 +63,11 @@ Fills the last batch from the start, and begins the next epoch after those rows.
 
 =item C<< prefetch_buffer >>: C<< Int >>
 
-The number of batches that are fetched ahead from the disk, if the table is kept there.
+The number of batches to prefetch, if the table has spilled to disk.
 
 =item C<< num_parts >>: C<< Int >>
 
-Splits the samples into so many parts of one length, one for each worker.
+Splits the samples into this many shards of equal length, one for each worker.
 
 =item C<< part_index >>: C<< Int >>
 

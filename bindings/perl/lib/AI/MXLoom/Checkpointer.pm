@@ -20,11 +20,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Checkpointer - Saves a checkpoint at the end of some epochs, under the number of the next
+AI::MXLoom::Checkpointer - Saves a checkpoint at the end of some epochs, under the next epoch's number
 
 =head1 DESCRIPTION
 
-Saves a checkpoint at the end of some epochs, under the number of the next.
+Saves a checkpoint at the end of some epochs, under the next epoch's number.
 
 It has the methods of L<AI::MXLoom::Object> too.
 Called as a code reference, it runs C<save>.
@@ -35,7 +35,7 @@ Called as a code reference, it runs C<save>.
 
     $object->save( $epoch, symbol => undef, arg_params => undef, aux_params => undef )
 
-Takes note of one epoch.
+Is called after each epoch.
 
 =over
 

@@ -80,7 +80,7 @@ It is C<< Maybe[ArrayRef[NDArray]] >>. A change to it reaches the object.
     $object->pad
     $object->pad($value)
 
-The number of filler samples at the end.
+The number of padding samples at the end.
 
 It is C<< Maybe[Int] >>.
 

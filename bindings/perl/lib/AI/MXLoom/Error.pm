@@ -90,7 +90,7 @@ Dies with an error of that kind.
 
 =item C<AI::MXLoom::Error>, of kind C<error>
 
-The library refused or failed a call.
+A call was rejected or failed.
 
 =item C<AI::MXLoom::Error::InvalidValue>, of kind C<value>
 
@@ -106,7 +106,7 @@ A position is out of range.
 
 =item C<AI::MXLoom::Error::UnknownKey>, of kind C<key>
 
-Nothing goes by that name.
+A name or a key was not found.
 
 =item C<AI::MXLoom::Error::Precondition>, of kind C<assertion>
 
@@ -122,7 +122,7 @@ A parameter has no value until the first forward pass gives its shape.
 
 =item C<AI::MXLoom::Error::Usage>, of kind C<user_warning>
 
-A likely slip, such as a step with a stale gradient.
+A likely mistake, such as a step with a stale gradient.
 
 =item C<AI::MXLoom::Error::Unimplemented>, of kind C<not_implemented>
 

@@ -86,7 +86,7 @@ It is C<< Num >>.
     $object->num_inst
     $object->num_inst($value)
 
-Their number.
+The number of scores so far.
 
 It is C<< Int >>.
 
@@ -112,7 +112,7 @@ It is C<< Maybe[ArrayRef[Str]] >>. A change to it reaches the object.
 
     $object->update( labels => undef, preds => $preds )
 
-Takes in one batch.
+Adds one batch to the metric.
 
 A subclass may override it.
 
@@ -128,7 +128,7 @@ A subclass may override it.
 
     $object->reset
 
-Forgets all batches.
+Clears the accumulated scores.
 
 A subclass may override it.
 

@@ -57,7 +57,7 @@ The weight decay.
 
 =item C<< clip_gradient >>: C<< Maybe[Num] >>
 
-Limits each element of a gradient; 0 means no limit.
+Clips each element of a gradient; 0 means no limit.
 
 =item C<< lr_scheduler >>: C<< Maybe[LRScheduler] >>
 

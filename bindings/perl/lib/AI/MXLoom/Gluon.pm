@@ -85,7 +85,7 @@ See L<AI::MXLoom::Gluon::Loss>.
 
     mx->gluon->nn
 
-The usual layers. An input size of 0 is inferred in the first forward pass.
+The usual layers. An input size of If 0, it is inferred in the first forward pass.
 
 See L<AI::MXLoom::Gluon::NN>.
 

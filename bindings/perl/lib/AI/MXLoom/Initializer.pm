@@ -64,7 +64,7 @@ What C<dumps> records of a subclass.
 
     $object->fill( $name, $array )
 
-Fills an array by its name's ending: C<weight> is drawn, C<bias> and C<beta> are 0, C<gamma> is 1.
+Fills an array by its name's suffix: C<weight> is drawn, C<bias> and C<beta> are 0, C<gamma> is 1.
 
 A subclass may override it.
 
@@ -188,7 +188,7 @@ Also called C<_init_one>.
 
     $object->init_default( $name, $array )
 
-Fills an array whose name has no known ending; by default an error.
+Fills an array whose name has no known suffix; by default an error.
 
 A subclass may override it.
 

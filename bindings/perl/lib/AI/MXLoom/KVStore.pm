@@ -38,7 +38,7 @@ AI::MXLoom::KVStore - Arrays by key
 =head1 DESCRIPTION
 
 Arrays by key. One key goes with one array or a list of them, and a list of keys with a list as
-long. Priorities are accepted and change no result. A call that fails changes nothing.
+long. Priorities are accepted, and have no effect on results. A call that fails changes nothing.
 
 It has the methods of L<AI::MXLoom::Object> too.
 
@@ -192,7 +192,7 @@ Also called C<_barrier>.
 
     $object->set_optimizer( $optimizer )
 
-Lets an optimizer handle each push.
+Sets an optimizer that updates the stored value on each push.
 
 =over
 
@@ -204,7 +204,7 @@ Lets an optimizer handle each push.
 
     $object->set_updater( $updater )
 
-Lets a function handle each push.
+Sets a function that updates the stored value on each push.
 
 =over
 
@@ -232,7 +232,7 @@ Writes the optimizer's states, and with C<dump_optimizer> its settings, but no s
 
     $object->load_optimizer_states( $fname )
 
-Installs saved states, and the optimizer too if it was saved.
+Restores saved states, and the optimizer too if it was saved.
 
 =over
 

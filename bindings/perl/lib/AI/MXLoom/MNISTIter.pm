@@ -58,7 +58,7 @@ Does not log what was read.
 
 =item C<< input_shape >>: C<< Maybe[OneOrMany[Int]] >>
 
-Refuses images with another number of pixels. C<flat> decides the batches' shape.
+Images with a different number of pixels are an error. C<flat> decides the batches' shape.
 
 =item C<< data_shape >>: C<< Maybe[OneOrMany[Int]] >>
 
@@ -70,7 +70,7 @@ The same as C<input_shape>.
 
 =item C<< num_parts >>: C<< Int >>
 
-Splits the samples into so many parts of one length, one for each worker.
+Splits the samples into this many shards of equal length, one for each worker.
 
 =item C<< part_index >>: C<< Int >>
 

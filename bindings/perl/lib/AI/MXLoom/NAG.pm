@@ -38,7 +38,7 @@ Gradient descent with Nesterov's momentum.
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the last step that carries over.
+The fraction of the last step that carries over.
 
 =item C<< rescale_grad >>: C<< Num >>
 
@@ -54,7 +54,7 @@ The weight decay.
 
 =item C<< clip_gradient >>: C<< Maybe[Num] >>
 
-Limits each element of a gradient; 0 means no limit.
+Clips each element of a gradient; 0 means no limit.
 
 =item C<< learning_rate >>: C<< Maybe[Num] >>
 
@@ -83,7 +83,7 @@ Parameters whose multipliers apply.
     $object->momentum
     $object->momentum($value)
 
-The share of the last step that carries over.
+The fraction of the last step that carries over.
 
 It is C<< Num >>.
 

@@ -236,7 +236,8 @@ Overwrites every element. The value is broadcast, and converted to this dtype.
 
     $object->astype( $dtype, copy => 1 )
 
-The array with another dtype. Without C<copy>, an array that has it is returned itself.
+The array converted to a dtype. If C<copy> is false, an array that already has that dtype is not
+copied.
 
 =over
 
@@ -290,7 +291,7 @@ Also called C<as_in_ctx>.
 
     $object->reshape( $shape, reverse => 0 )
 
-A view with another shape, which may use the codes of the Reshape operator.
+A view with another shape, which may use the special values of the Reshape operator.
 
 =over
 

@@ -18,11 +18,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::NDArrayIter - Batches from arrays in memory, whose first row-major axis counts the samples
+AI::MXLoom::NDArrayIter - Batches from arrays in memory, whose first row-major axis indexes the samples
 
 =head1 DESCRIPTION
 
-Batches from arrays in memory, whose first row-major axis counts the samples.
+Batches from arrays in memory, whose first row-major axis indexes the samples.
 
 It has the methods of L<AI::MXLoom::DataIter> too.
 
@@ -34,7 +34,7 @@ It has the methods of L<AI::MXLoom::DataIter> too.
         last_batch_handle => 'pad', data_name => 'data', label_name => 'softmax_label',
         num_parts => 1, part_index => 0 )
 
-Batches from arrays in memory, whose first row-major axis counts the samples.
+Batches from arrays in memory, whose first row-major axis indexes the samples.
 
 =over
 
@@ -54,7 +54,7 @@ Batches from arrays in memory, whose first row-major axis counts the samples.
 
 =item C<< num_parts >>: C<< Int >>
 
-Splits the samples into so many parts of one length, one for each worker.
+Splits the samples into this many shards of equal length, one for each worker.
 
 =item C<< part_index >>: C<< Int >>
 

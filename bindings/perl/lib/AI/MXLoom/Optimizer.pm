@@ -76,7 +76,7 @@ The weight decay.
 
 =item C<< clip_gradient >>: C<< Maybe[Num] >>
 
-Limits each element of a gradient; 0 means no limit.
+Clips each element of a gradient; 0 means no limit.
 
 =item C<< learning_rate >>: C<< Maybe[Num] >>
 
@@ -247,7 +247,7 @@ Returns C<< Optimizer >>.
 
     $object->create_state( $index, $weight )
 
-The first state of a weight.
+The initial state of a weight.
 
 A subclass may override it.
 

@@ -138,7 +138,7 @@ The graph of one bucket, and the names of its inputs.
 
 =item C<AI::MXLoom::Record::AxisRange>: start, stop, step
 
-Positions along one axis, from C<start> up to but without C<stop>.
+Positions along one axis, from C<start> up to but excluding C<stop>.
 
 =item C<AI::MXLoom::Record::Stepped>: output, states
 

@@ -40,7 +40,7 @@ Gradient descent with momentum. With C<lazy_update>, a row_sparse gradient touch
 
 =item C<< momentum >>: C<< Num >>
 
-The share of the last step that carries over.
+The fraction of the last step that carries over.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -58,7 +58,7 @@ The weight decay.
 
 =item C<< clip_gradient >>: C<< Maybe[Num] >>
 
-Limits each element of a gradient; 0 means no limit.
+Clips each element of a gradient; 0 means no limit.
 
 =item C<< learning_rate >>: C<< Maybe[Num] >>
 
@@ -87,7 +87,7 @@ Parameters whose multipliers apply.
     $object->momentum
     $object->momentum($value)
 
-The share of the last step that carries over.
+The fraction of the last step that carries over.
 
 It is C<< Num >>.
 

@@ -84,7 +84,7 @@ It is C<< Bool >>.
 
     $object->report( $param )
 
-Takes note of one batch.
+Is called after each batch.
 
 A subclass may override it.
 

@@ -361,7 +361,7 @@ The context of each C<ctx_group>.
 
 =item C<< shared_exec >>: C<< Maybe[Executor] >>
 
-Changes no result.
+Accepted for compatibility, and has no effect.
 
 =back
 

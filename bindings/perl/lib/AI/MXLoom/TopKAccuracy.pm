@@ -16,11 +16,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::TopKAccuracy - The share of samples whose label is among the C<top_k> largest predictions
+AI::MXLoom::TopKAccuracy - The fraction of samples whose label is among the C<top_k> largest predictions
 
 =head1 DESCRIPTION
 
-The share of samples whose label is among the C<top_k> largest predictions.
+The fraction of samples whose label is among the C<top_k> largest predictions.
 
 It has the methods of L<AI::MXLoom::EvalMetric> too.
 
@@ -31,7 +31,7 @@ It has the methods of L<AI::MXLoom::EvalMetric> too.
     AI::MXLoom::TopKAccuracy->new( top_k => 1, name => 'top_k_accuracy', output_names => undef,
         label_names => undef )
 
-The share of samples whose label is among the C<top_k> largest predictions.
+The fraction of samples whose label is among the C<top_k> largest predictions.
 
 =over
 

@@ -99,7 +99,7 @@ Returns C<< Bytes >>.
 
     $object->set_states( $states )
 
-Installs what C<get_states> gave.
+Restores what C<get_states> returned.
 
 =over
 

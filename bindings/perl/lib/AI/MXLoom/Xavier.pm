@@ -18,11 +18,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Xavier - Draws weights on the scale of the root of C<magnitude> over their count of connections
+AI::MXLoom::Xavier - Draws weights with the scale C<sqrt(magnitude / fan)>, where C<factor_type> chooses the fan
 
 =head1 DESCRIPTION
 
-Draws weights on the scale of the root of C<magnitude> over their count of connections.
+Draws weights with the scale C<sqrt(magnitude / fan)>, where C<factor_type> chooses the fan.
 
 It has the methods of L<AI::MXLoom::Initializer> too.
 
@@ -32,7 +32,7 @@ It has the methods of L<AI::MXLoom::Initializer> too.
 
     AI::MXLoom::Xavier->new( rnd_type => 'uniform', factor_type => 'avg', magnitude => 3.0 )
 
-Draws weights on the scale of the root of C<magnitude> over their count of connections.
+Draws weights with the scale C<sqrt(magnitude / fan)>, where C<factor_type> chooses the fan.
 
 =over
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mxloom_runtime.abi import types
-from mxloom_runtime.abi.twins import overrides
+from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope

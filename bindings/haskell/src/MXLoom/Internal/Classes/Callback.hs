@@ -20,7 +20,7 @@ import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
 import MXLoom.Internal.Showing
 
--- | How far a run has come.
+-- | The progress that a batch callback receives.
 newtype BatchEndParam = BatchEndParam Object
   deriving (Eq, Ord)
 
@@ -63,7 +63,7 @@ instance {-# INCOHERENT #-} Accepts AnyValue Speedometer
 
 instance Extends Speedometer Speedometer
 
--- | Saves a checkpoint at the end of some epochs, under the number of the next.
+-- | Saves a checkpoint at the end of some epochs, under the next epoch's number.
 newtype Checkpointer = Checkpointer Object
   deriving (Eq, Ord)
 

@@ -72,8 +72,8 @@ instance Extends SimpleDataset Dataset
 
 instance Extends SimpleDataset SimpleDataset
 
--- | Samples with one field from each array, whose first row-major axis counts them. It extends
--- 'Dataset'.
+-- | Samples with one field from each array, whose first row-major axis indexes the samples. It
+-- extends 'Dataset'.
 newtype ArrayDataset = ArrayDataset Object
   deriving (Eq, Ord)
 
@@ -169,7 +169,7 @@ instance Extends RandomSampler Sampler
 
 instance Extends RandomSampler RandomSampler
 
--- | Cuts the positions of another sampler into batches. It extends 'Sampler'.
+-- | Groups the positions of another sampler into batches. It extends 'Sampler'.
 newtype BatchSampler = BatchSampler Object
   deriving (Eq, Ord)
 

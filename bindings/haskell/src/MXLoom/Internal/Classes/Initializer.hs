@@ -189,7 +189,7 @@ instance Extends Normal Initializer
 
 instance Extends Normal Normal
 
--- | Draws weights on the scale of the root of @magnitude@ over their count of connections. It
+-- | Draws weights with the scale @sqrt(magnitude \/ fan)@, where @factor_type@ chooses the fan. It
 -- extends 'Initializer'.
 newtype Xavier = Xavier Object
   deriving (Eq, Ord)

@@ -86,7 +86,7 @@ instance {-# INCOHERENT #-} Accepts AnyValue DataBatch
 
 instance Extends DataBatch DataBatch
 
--- | Batches from arrays in memory, whose first row-major axis counts the samples. It extends
+-- | Batches from arrays in memory, whose first row-major axis indexes the samples. It extends
 -- 'DataIter'.
 newtype NDArrayIter = NDArrayIter Object
   deriving (Eq, Ord)

@@ -19,7 +19,8 @@ import MXLoom.Internal.Object
 import MXLoom.Internal.Showing
 
 -- | Arrays by key. One key goes with one array or a list of them, and a list of keys with a list as
--- long. Priorities are accepted and change no result. A call that fails changes nothing.
+-- long. Priorities are accepted, and have no effect on results. A call that fails changes
+-- nothing.
 newtype KVStore = KVStore Object
   deriving (Eq, Ord)
 

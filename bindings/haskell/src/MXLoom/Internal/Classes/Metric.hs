@@ -64,8 +64,8 @@ instance {-# INCOHERENT #-} Accepts AnyValue EvalMetric
 
 instance Extends EvalMetric EvalMetric
 
--- | The share of samples whose largest prediction, the first on a tie, is at the label. It extends
--- 'EvalMetric'.
+-- | The fraction of samples whose largest prediction, the first on a tie, is at the label. It
+-- extends 'EvalMetric'.
 newtype Accuracy = Accuracy Object
   deriving (Eq, Ord)
 
@@ -90,7 +90,7 @@ instance Extends Accuracy EvalMetric
 
 instance Extends Accuracy Accuracy
 
--- | The share of samples whose label is among the @top_k@ largest predictions. It extends
+-- | The fraction of samples whose label is among the @top_k@ largest predictions. It extends
 -- 'EvalMetric'.
 newtype TopKAccuracy = TopKAccuracy Object
   deriving (Eq, Ord)

@@ -74,7 +74,7 @@ Parameters to share with another block.
 
     $object->prefix
 
-What the names of its parameters begin with.
+The prefix of its parameters' names.
 
 It is C<< Str >>.
 
@@ -127,7 +127,7 @@ Runs the code in that scope, and returns what it returns.
 
     $object->register_child( $block, name => undef )
 
-Makes a block a part of this one. The name, by default a count, is its key in saved files.
+Registers a child block. The name, by default its position, is its key in saved files.
 
 A subclass may override it.
 
@@ -205,7 +205,7 @@ Initializes all parameters, with C<init> where they have no initializer of their
 
     $object->hybridize( active => 1, static_alloc => 0, static_shape => 0 )
 
-Lets hybrid blocks build their graph once and run that from then on.
+Makes hybrid blocks trace their graph once, and run the cached graph from then on.
 
 A subclass may override it.
 
@@ -215,11 +215,11 @@ A subclass may override it.
 
 =item C<< static_alloc >>: C<< Bool >>
 
-Changes no result.
+Accepted for compatibility, and has no effect.
 
 =item C<< static_shape >>: C<< Bool >>
 
-Changes no result.
+Accepted for compatibility, and has no effect.
 
 =back
 
@@ -253,7 +253,7 @@ Writes all values under their paths, such as C<0.weight>.
 
     $object->save_params( $filename )
 
-Writes all values under their names less the block's prefix, as older programs do.
+Writes all values under their names without the block's prefix, as older programs do.
 
 =over
 

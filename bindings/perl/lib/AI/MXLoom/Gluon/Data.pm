@@ -67,7 +67,7 @@ Constructs an L<AI::MXLoom::Gluon::Data::SimpleDataset>.
 
     mx->gluon->data->ArrayDataset( @columns )
 
-Samples with one field from each array, whose first row-major axis counts them.
+Samples with one field from each array, whose first row-major axis indexes the samples.
 
 Constructs an L<AI::MXLoom::Gluon::Data::ArrayDataset>.
 
@@ -99,7 +99,7 @@ Constructs an L<AI::MXLoom::Gluon::Data::RandomSampler>.
 
     mx->gluon->data->BatchSampler( $sampler, $batch_size, last_batch => 'keep' )
 
-Cuts the positions of another sampler into batches.
+Groups the positions of another sampler into batches.
 
 Constructs an L<AI::MXLoom::Gluon::Data::BatchSampler>.
 

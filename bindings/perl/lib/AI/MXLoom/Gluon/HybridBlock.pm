@@ -49,7 +49,8 @@ Parameters to share with another block.
 
     $object->hybrid_forward( $F, @args, %params )
 
-Computes with the operators of C<F>, on arrays or on symbols. Registered parameters come by name.
+Computes with the operators of C<F>, on arrays or on symbols. Registered parameters are passed by
+name.
 
 A subclass may override it.
 

@@ -109,7 +109,7 @@ AI::MXLoom::Gluon::NN - The usual layers
 
 =head1 DESCRIPTION
 
-The usual layers. An input size of 0 is inferred in the first forward pass.
+The usual layers. An input size of If 0, it is inferred in the first forward pass.
 
 It exports C<nn>, which stands for this namespace.
 

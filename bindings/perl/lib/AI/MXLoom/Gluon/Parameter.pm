@@ -215,8 +215,8 @@ Also called C<_trainer>.
 
     $object->initialize( init => undef, ctx => undef, default_init => undef, force_reinit => 0 )
 
-Draws one value and copies it to each context. C<init> comes first, then its own, then
-C<default_init>.
+Draws one value and copies it to each context. C<init> takes precedence, then its own initializer,
+then C<default_init>.
 
 A subclass may override it.
 
@@ -332,7 +332,7 @@ A subclass may override it.
 
     $object->finish_deferred_init
 
-Draws the value that C<initialize> put off. The shape must have been completed since.
+Draws the value that C<initialize> deferred. The shape must have been completed since.
 
 Also called C<_finish_deferred_init>.
 
@@ -386,7 +386,7 @@ Returns C<< Symbol >>.
 
     $object->set_trainer( trainer => undef )
 
-Sets or clears the trainer. A row_sparse parameter refuses a second one.
+Sets or clears the trainer. For a row_sparse parameter, a second one is an error.
 
 =over
 

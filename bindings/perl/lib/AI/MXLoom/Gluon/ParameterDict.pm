@@ -209,7 +209,7 @@ Sets C<grad_req>, C<lr_mult> or C<wd_mult> on every parameter.
 
     $object->save( $filename, strip_prefix => '' )
 
-Writes each value, averaged over contexts, under its full name less C<strip_prefix>.
+Writes each value, averaged over contexts, under its full name without C<strip_prefix>.
 
 =over
 
@@ -263,7 +263,7 @@ Like C<load>, from copies of these arrays. Their names may begin with C<arg:> or
 
 =item C<< filename >>: C<< Maybe[Str] >>
 
-What errors call the arrays.
+The name of the arrays' source in error messages.
 
 =item C<< cast_dtype >>: C<< Bool >>
 

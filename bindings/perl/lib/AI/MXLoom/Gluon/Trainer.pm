@@ -65,7 +65,7 @@ Sums the gradients of parameters over their contexts and applies an optimizer.
 
 =item C<< compression_params >>: C<< Maybe[HashRef[Any]] >>
 
-Gradient compression is refused.
+Gradient compression is not supported, and is an error.
 
 =item C<< update_on_kvstore >>: C<< Maybe[Bool] >>
 
@@ -155,7 +155,7 @@ Also called C<_params_to_init>.
 
     $object->step( $batch_size, ignore_stale_grad => 0 )
 
-Sums the gradients, divides them by C<batch_size> and updates every copy. A refused step changes
+Sums the gradients, divides them by C<batch_size> and updates every copy. A rejected step changes
 nothing.
 
 =over
@@ -218,7 +218,7 @@ Writes the optimizer with its states and counts, but no weight.
 
     $object->load_states( $fname )
 
-Replaces the optimizer and gives the saved states to every context.
+Replaces the optimizer and restores the saved states on every context.
 
 =over
 

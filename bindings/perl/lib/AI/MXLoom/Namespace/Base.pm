@@ -32,7 +32,7 @@ Errors and the state of the library itself.
 
     mx->base->live_handles
 
-The number of runtime objects that hosts hold. It shows leaks.
+The number of runtime objects that the host has handles to. Use it to find leaks.
 
 Returns C<< Int >>.
 

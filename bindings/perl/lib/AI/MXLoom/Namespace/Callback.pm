@@ -23,11 +23,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Namespace::Callback - What C<fit> and C<score> call after a batch or an epoch
+AI::MXLoom::Namespace::Callback - Callbacks that C<fit> and C<score> call after a batch or an epoch
 
 =head1 DESCRIPTION
 
-What C<fit> and C<score> call after a batch or an epoch.
+Callbacks that C<fit> and C<score> call after a batch or an epoch.
 
 =head1 METHODS
 
@@ -35,7 +35,7 @@ What C<fit> and C<score> call after a batch or an epoch.
 
     mx->callback->BatchEndParam( $epoch, $nbatch, eval_metric => undef, locals => undef )
 
-How far a run has come.
+The progress that a batch callback receives.
 
 Constructs an L<AI::MXLoom::BatchEndParam>.
 
@@ -52,7 +52,7 @@ Constructs an L<AI::MXLoom::Speedometer>.
 
     mx->callback->Checkpointer
 
-Saves a checkpoint at the end of some epochs, under the number of the next.
+Saves a checkpoint at the end of some epochs, under the next epoch's number.
 
 Gives the name of L<AI::MXLoom::Checkpointer>.
 

@@ -55,7 +55,7 @@ Returns C<< Context >>.
 
     mx->context->gpu( device_id => 0 )
 
-The GPU context with this number. Putting an array on one that is not there is an error.
+The GPU context with this number. Putting an array on one that does not exist is an error.
 
 =over
 

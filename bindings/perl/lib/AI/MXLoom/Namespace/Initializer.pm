@@ -43,11 +43,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Namespace::Initializer - The first values of parameters
+AI::MXLoom::Namespace::Initializer - The initial values of parameters
 
 =head1 DESCRIPTION
 
-The first values of parameters.
+The initial values of parameters.
 
 =head1 METHODS
 
@@ -103,7 +103,7 @@ Constructs an L<AI::MXLoom::Normal>.
 
     mx->initializer->Xavier( rnd_type => 'uniform', factor_type => 'avg', magnitude => 3.0 )
 
-Draws weights on the scale of the root of C<magnitude> over their count of connections.
+Draws weights with the scale C<sqrt(magnitude / fan)>, where C<factor_type> chooses the fan.
 
 Constructs an L<AI::MXLoom::Xavier>.
 

@@ -66,7 +66,7 @@ Constructs an L<AI::MXLoom::DataBatch>.
         last_batch_handle => 'pad', data_name => 'data', label_name => 'softmax_label',
         num_parts => 1, part_index => 0 )
 
-Batches from arrays in memory, whose first row-major axis counts the samples.
+Batches from arrays in memory, whose first row-major axis indexes the samples.
 
 Constructs an L<AI::MXLoom::NDArrayIter>.
 

@@ -18,11 +18,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Namespace::Kvstore - Stores that sum gradients over contexts and hand out weights
+AI::MXLoom::Namespace::Kvstore - Stores that sum gradients over contexts and distribute weights
 
 =head1 DESCRIPTION
 
-Stores that sum gradients over contexts and hand out weights.
+Stores that sum gradients over contexts and distribute weights.
 
 =head1 METHODS
 
@@ -31,7 +31,7 @@ Stores that sum gradients over contexts and hand out weights.
     mx->kvstore->KVStore
 
 Arrays by key. One key goes with one array or a list of them, and a list of keys with a list as
-long. Priorities are accepted and change no result. A call that fails changes nothing.
+long. Priorities are accepted, and have no effect on results. A call that fails changes nothing.
 
 Gives the name of L<AI::MXLoom::KVStore>.
 

@@ -64,7 +64,7 @@ Constructs an L<AI::MXLoom::EvalMetric>.
     mx->metric->Accuracy( axis => 1, name => 'accuracy', output_names => undef,
         label_names => undef )
 
-The share of samples whose largest prediction, the first on a tie, is at the label.
+The fraction of samples whose largest prediction, the first on a tie, is at the label.
 
 Constructs an L<AI::MXLoom::Accuracy>.
 
@@ -73,7 +73,7 @@ Constructs an L<AI::MXLoom::Accuracy>.
     mx->metric->TopKAccuracy( top_k => 1, name => 'top_k_accuracy', output_names => undef,
         label_names => undef )
 
-The share of samples whose label is among the C<top_k> largest predictions.
+The fraction of samples whose label is among the C<top_k> largest predictions.
 
 Constructs an L<AI::MXLoom::TopKAccuracy>.
 
@@ -167,7 +167,7 @@ Constructs an L<AI::MXLoom::CompositeEvalMetric>.
 
     mx->metric->create( $metric, %settings )
 
-The metric that is meant, with these settings. Several give a composite.
+Creates a metric with these settings. A list gives a composite metric.
 
 =over
 

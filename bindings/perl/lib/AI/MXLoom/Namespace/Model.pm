@@ -32,7 +32,7 @@ Checkpoints, which are C<PREFIX-symbol.json> and C<PREFIX-0001.params> in MXNet'
 
     mx->model->BatchEndParam( $epoch, $nbatch, eval_metric => undef, locals => undef )
 
-How far a run has come.
+The progress that a batch callback receives.
 
 Constructs an L<AI::MXLoom::BatchEndParam>.
 

@@ -83,11 +83,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Namespace::Nd - Arrays and the operators that compute on them at once
+AI::MXLoom::Namespace::Nd - Arrays and the operators that compute on them eagerly
 
 =head1 DESCRIPTION
 
-Arrays and the operators that compute on them at once.
+Arrays and the operators that compute on them eagerly.
 
 =head1 OPERATORS
 
@@ -296,7 +296,8 @@ Returns C<< NDArray >>.
     mx->nd->arange( start => 0.0, stop => undef, step => 1.0, repeat => 1, ctx => undef,
         dtype => undef )
 
-Evenly spaced values below C<stop>, each C<repeat> times. A lone C<start> is the stop.
+Evenly spaced values below C<stop>, each C<repeat> times. Without C<stop>, they run from 0 to
+C<start>.
 
 =over
 
@@ -320,7 +321,7 @@ Returns C<< NDArray >>.
 
     mx->nd->concatenate( $arrays, axis => 0 )
 
-Joins arrays along an axis, on the context of the first.
+Concatenates arrays along an axis, on the context of the first.
 
 =over
 
@@ -384,7 +385,7 @@ Returns C<< NDArray >>.
 
     mx->nd->save( $fname, $data )
 
-Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.
+Writes arrays to a file in MXNet's format. A failed write leaves the old file intact.
 
 =over
 

@@ -153,7 +153,7 @@ Constructs an L<AI::MXLoom::Updater>.
 
     mx->optimizer->create( $name, %settings )
 
-The optimizer with this name, in any case.
+The optimizer with this case-insensitive name.
 
 =over
 

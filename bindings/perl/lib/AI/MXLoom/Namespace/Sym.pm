@@ -368,7 +368,7 @@ Returns C<< Symbol >>.
 
     mx->sym->zeros( $shape, dtype => 'float32', name => undef )
 
-A constant of zeros. A 0 in the shape is left for its consumer to decide.
+A constant of zeros. A 0 in the shape is inferred from its consumer.
 
 =over
 
@@ -386,7 +386,7 @@ Returns C<< Symbol >>.
 
     mx->sym->ones( $shape, dtype => 'float32', name => undef )
 
-A constant of ones. A 0 in the shape is left for its consumer to decide.
+A constant of ones. A 0 in the shape is inferred from its consumer.
 
 =over
 

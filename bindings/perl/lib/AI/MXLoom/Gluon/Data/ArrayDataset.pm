@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::Data::ArrayDataset - Samples with one field from each array, whose first row-major axis counts them
+AI::MXLoom::Gluon::Data::ArrayDataset - Samples with one field from each array, whose first row-major axis indexes the samples
 
 =head1 DESCRIPTION
 
-Samples with one field from each array, whose first row-major axis counts them.
+Samples with one field from each array, whose first row-major axis indexes the samples.
 
 It has the methods of L<AI::MXLoom::Gluon::Data::Dataset> too.
 
@@ -29,7 +29,7 @@ It has the methods of L<AI::MXLoom::Gluon::Data::Dataset> too.
 
     AI::MXLoom::Gluon::Data::ArrayDataset->new( @columns )
 
-Samples with one field from each array, whose first row-major axis counts them.
+Samples with one field from each array, whose first row-major axis indexes the samples.
 
 =over
 

@@ -16,11 +16,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::Data::BatchSampler - Cuts the positions of another sampler into batches
+AI::MXLoom::Gluon::Data::BatchSampler - Groups the positions of another sampler into batches
 
 =head1 DESCRIPTION
 
-Cuts the positions of another sampler into batches.
+Groups the positions of another sampler into batches.
 
 It has the methods of L<AI::MXLoom::Gluon::Data::Sampler> too.
 
@@ -30,7 +30,7 @@ It has the methods of L<AI::MXLoom::Gluon::Data::Sampler> too.
 
     AI::MXLoom::Gluon::Data::BatchSampler->new( $sampler, $batch_size, last_batch => 'keep' )
 
-Cuts the positions of another sampler into batches.
+Groups the positions of another sampler into batches.
 
 =over
 

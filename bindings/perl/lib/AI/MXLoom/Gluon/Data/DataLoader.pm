@@ -58,24 +58,24 @@ Makes a batch from a list of samples.
 
 =item C<< num_workers >>: C<< Int >>
 
-Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell or Julia is
-run by the caller's thread, as is an epoch that begins while autograd records.
+The number of threads that prefetch batches. The order does not change. Code in Perl, Haskell or
+Julia is run by the caller's thread, as is an epoch that begins while autograd records.
 
 =item C<< pin_memory >>: C<< Bool >>
 
-Asks that batches reach a GPU through pinned memory, as all arrays do.
+Has no effect, since all arrays reach a GPU through pinned memory.
 
 =item C<< pin_device_id >>: C<< Int >>
 
-The GPU that pinned memory must serve. It serves all.
+Has no effect, since pinned memory serves every GPU.
 
 =item C<< prefetch >>: C<< Maybe[Int] >>
 
-The number of batches that are read ahead; by default two for each worker.
+The number of batches to prefetch; by default two for each worker.
 
 =item C<< thread_pool >>: C<< Bool >>
 
-Asks that the workers be threads, as they always are.
+Has no effect, since the workers are always threads.
 
 =item C<< timeout >>: C<< Num >>
 

@@ -118,7 +118,7 @@ Returns C<< Dataset >>.
 
     $object->transform( $fn, lazy => 1 )
 
-The samples as a function changes them, each time that they are read or else now.
+Applies a function to each sample, whenever it is read or, without C<lazy>, once now.
 
 =over
 

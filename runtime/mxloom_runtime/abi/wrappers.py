@@ -1,8 +1,8 @@
 """Instances of a host's subclasses, which the runtime holds strongly only while it uses them.
 
 The handle of such an instance refers to an `Anchor`, which has the object's state and no reference
-to the host. Runtime code sees a twin: an object that shares that state and keeps the host's object
-alive. Once no call and no other runtime object holds the twin, it is freed, and the host's garbage
+to the host. Runtime code sees a wrapper, which shares that state and keeps the host's object alive.
+Once no call and no other runtime object holds the wrapper, it is freed, and the host's garbage
 collector can free the host's object.
 """
 
@@ -20,7 +20,7 @@ T = TypeVar("T")
 class Extended:
     """A base of each class that is made for a host's subclass."""
 
-    # Slots keep these out of the state that twins share. Each such class declares them.
+    # Slots keep these out of the state that wrappers share. Each such class declares them.
     SLOTS = ("host_value", "anchor", "is_constructed")
     __slots__ = ()
     overridden: ClassVar[frozenset[str]]
@@ -32,7 +32,7 @@ class Extended:
 
 
 class Inherited:
-    """Stands for an instance as a call's receiver, and makes the call skip its overrides."""
+    """Like `super()`: as a call's receiver, it makes the call skip the instance's overrides."""
 
     def __init__(self, instance: Extended) -> None:
         self.instance, self.cls = instance, type(instance)
@@ -45,18 +45,18 @@ class Anchor:
     def __init__(self, cls: type[Extended]) -> None:
         self.cls = cls
         self._state: dict[str, Any] = {}
-        self._twin: weakref.ref[Extended] | None = None
+        self._wrapper: weakref.ref[Extended] | None = None
 
-    def twin(self, host_value: HostValue | None) -> Extended:
-        twin: Any = self._twin() if self._twin else None
-        if twin is None:
+    def wrapper(self, host_value: HostValue | None) -> Extended:
+        wrapper: Any = self._wrapper() if self._wrapper else None
+        if wrapper is None:
             if host_value is None:
                 raise Failure(f"a {self.cls.__name__} came without its host object", kind="type")
-            twin = object.__new__(self.cls)
-            twin.__dict__ = self._state
-            twin.anchor, twin.host_value, twin.is_constructed = self, host_value, True
-            self._twin = weakref.ref(twin)
-        return twin  # type: ignore[no-any-return]
+            wrapper = object.__new__(self.cls)
+            wrapper.__dict__ = self._state
+            wrapper.anchor, wrapper.host_value, wrapper.is_constructed = self, host_value, True
+            self._wrapper = weakref.ref(wrapper)
+        return wrapper  # type: ignore[no-any-return]
 
 
 def overrides(instance: object, attribute: str) -> bool:

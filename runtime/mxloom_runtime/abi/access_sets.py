@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mxloom_runtime.abi.catalog import catalog
-from mxloom_runtime.abi.twins import Inherited
+from mxloom_runtime.abi.wrappers import Inherited
 
 if TYPE_CHECKING:
     from mxloom_runtime.abi.exports import Export
@@ -89,7 +89,7 @@ def is_lookup(export: Export) -> bool:
     return export.role == "getter" or export.key in sharing.lookups
 
 
-class Footprint:
+class AccessSet:
     """The objects that a call reads and writes, by id. It holds them, so that no id is reused."""
 
     def __init__(self) -> None:
@@ -97,15 +97,15 @@ class Footprint:
         self.written: dict[int, object] = {}
 
     @classmethod
-    def of_call(cls, export: Export, values: Sequence[Any]) -> Footprint:
-        footprint = cls()
+    def of_call(cls, export: Export, values: Sequence[Any]) -> AccessSet:
+        accesses = cls()
         if is_lookup(export):
             for receiver in values[:1]:
-                footprint._add(receiver, rule_for(receiver), footprint.read)
+                accesses._add(receiver, rule_for(receiver), accesses.read)
         else:
-            footprint.walk(sharing.written(export, values), writes_data=True)
-            footprint.walk(values, writes_data=False)
-        return footprint
+            accesses.walk(sharing.written(export, values), writes_data=True)
+            accesses.walk(values, writes_data=False)
+        return accesses
 
     def _add(self, item: object, rule: Rule, to: dict[int, object]) -> None:
         to[id(item)] = item
@@ -135,7 +135,7 @@ class Footprint:
                     parts_written = (writes or rule.changes) and not rule.only_reads_data
                     pending.append((rule.parts(item), parts_written))
 
-    def overlaps(self, other: Footprint, lent: Iterable[int] = ()) -> bool:
+    def overlaps(self, other: AccessSet, lent: Iterable[int] = ()) -> bool:
         """Whether either writes what the other uses, except for reading the `lent` objects."""
         written, others = self.written.keys(), other.written.keys()
         if not written.isdisjoint(others) or not written.isdisjoint(other.read.keys()):
