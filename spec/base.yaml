@@ -37,14 +37,18 @@ functions:
     returns: any
     runtime: abi.subclasses.inherited
   deep_copy:
-    doc: An independent copy of an object, or of a list or map of objects. What they share, their copies share. Callbacks are not copied.
+    doc: >-
+      An independent copy of an object, or of a list or map of objects. Shared references stay
+      shared in the copy. Callbacks are not copied.
     params:
       value: any
       share_overrides: {type: bool, default: false, doc: "Also copies an object that was given functions as overrides. The copy runs the same functions, so they must not refer to the original or its parts."}
     returns: any
     runtime: abi.copying.deep_copy
   to_bytes:
-    doc: Serializes what `deep_copy` would copy, for `from_bytes` in any language. It refuses callbacks and subclasses, which are code.
+    doc: >-
+      Serializes what `deep_copy` would copy, for `from_bytes` in any language. It rejects callbacks
+      and subclasses, which are code.
     params: {value: any}
     returns: bytes
     runtime: abi.copying.to_bytes

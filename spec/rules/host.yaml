@@ -47,9 +47,9 @@ rules:
   HOST-9:
     title: Copies
     text: >
-      A deep copy, or an object that is rebuilt from its bytes, goes on as the original would and
-      changes nothing in it. What the copied objects shared, their copies share. An object that
-      cannot be copied is refused, and so are bytes that are damaged.
+      A deep copy, or an object that is rebuilt from its bytes, behaves as the original would, and
+      does not affect it. References that the copied objects shared are shared by their copies. An
+      object that cannot be copied is refused, and so are bytes that are damaged.
     difference: >
       MXNet cannot copy a store or a block that has run since `hybridize`, and the copy of a
       parameter gets no gradients.
@@ -61,5 +61,5 @@ rules:
   HOST-11:
     title: Tracebacks
     text: >
-      An exception that comes out of a callback keeps the language's record of where it was thrown,
-      through any depth of nested calls.
+      An exception that propagates out of a callback keeps its traceback, through any depth of
+      nested calls.

@@ -32,7 +32,7 @@ def conflict(first: int, second: int) -> bool:
 
 
 def product(sizes: Iterable[int]) -> int:
-    """Of lengths that may be unknown."""
+    """The lengths may be unknown."""
     factors = tuple(sizes)
     return UNKNOWN if UNKNOWN in factors else math.prod(factors)
 

@@ -62,7 +62,7 @@ def backward(
 
 @contextmanager
 def _explained(inputs: Sequence[Array]) -> Iterator[None]:
-    """NumPy refuses what has no answer, such as the maximum of nothing, in its own words."""
+    """Rewords NumPy's errors for undefined results, such as an empty array's maximum."""
     try:
         yield
     except (ValueError, IndexError, ZeroDivisionError) as error:

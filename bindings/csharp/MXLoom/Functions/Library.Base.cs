@@ -13,8 +13,8 @@ public static partial class Library
         Calls.Call<object?>("base.inherited", [value]);
 
     /// <summary>
-    /// An independent copy of an object, or of a list or map of objects. What they share, their copies share. Callbacks
-    /// are not copied.
+    /// An independent copy of an object, or of a list or map of objects. Shared references stay shared in the copy.
+    /// Callbacks are not copied.
     /// </summary>
     /// <param name="shareOverrides">
     /// Also copies an object that was given functions as overrides. The copy runs the same functions, so they must not
@@ -24,7 +24,7 @@ public static partial class Library
         Calls.Call<object?>("base.deep_copy", [value, shareOverrides]);
 
     /// <summary>
-    /// Serializes what <c>deepCopy</c> would copy, for <c>fromBytes</c> in any language. It refuses callbacks and
+    /// Serializes what <c>deepCopy</c> would copy, for <c>fromBytes</c> in any language. It rejects callbacks and
     /// subclasses, which are code.
     /// </summary>
     public static byte[] ToBytes(object? value) =>

@@ -36,8 +36,8 @@ inherited ::
 inherited value' =
   Call.run "base.inherited" [Call.encode @AnyValue value']
 
--- | An independent copy of an object, or of a list or map of objects. What they share, their copies
--- share. Callbacks are not copied.
+-- | An independent copy of an object, or of a list or map of objects. Shared references stay shared
+-- in the copy. Callbacks are not copied.
 --
 -- [@#share_overrides@] Also copies an object that was given functions as overrides. The copy runs
 -- the same functions, so they must not refer to the original or its parts. By default @False@.
@@ -52,7 +52,7 @@ deepCopy ::
 deepCopy value' named' =
   Call.run "base.deep_copy" [Call.encode @AnyValue value', Call.named "share_overrides" named']
 
--- | Serializes what @deep_copy@ would copy, for @from_bytes@ in any language. It refuses callbacks
+-- | Serializes what @deep_copy@ would copy, for @from_bytes@ in any language. It rejects callbacks
 -- and subclasses, which are code.
 toBytes ::
   (HasCallStack, Accepts AnyValue value) =>

@@ -21,8 +21,8 @@ end
 """
     deep_copy(value::Any; share_overrides::Bool=false) -> Any
 
-An independent copy of an object, or of a list or map of objects. What they share, their
-copies share. Callbacks are not copied.
+An independent copy of an object, or of a list or map of objects. Shared references stay
+shared in the copy. Callbacks are not copied.
 
 - `share_overrides`: Also copies an object that was given functions as overrides. The copy
   runs the same functions, so they must not refer to the original or its parts.
@@ -34,7 +34,7 @@ end
 """
     to_bytes(value::Any) -> Vector{UInt8}
 
-Serializes what `deep_copy` would copy, for `from_bytes` in any language. It refuses
+Serializes what `deep_copy` would copy, for `from_bytes` in any language. It rejects
 callbacks and subclasses, which are code.
 """
 function to_bytes(value::Any)::Vector{UInt8}

@@ -19,8 +19,8 @@ def inherited(value: Any) -> Any:
 
 
 def deep_copy(value: Any, share_overrides: bool = False) -> Any:
-    """An independent copy of an object, or of a list or map of objects. What they share, their
-    copies share. Callbacks are not copied.
+    """An independent copy of an object, or of a list or map of objects. Shared references stay
+    shared in the copy. Callbacks are not copied.
 
     Args:
         share_overrides: Also copies an object that was given functions as overrides. The copy
@@ -30,7 +30,7 @@ def deep_copy(value: Any, share_overrides: bool = False) -> Any:
 
 
 def to_bytes(value: Any) -> bytes:
-    """Serializes what `deep_copy` would copy, for `from_bytes` in any language. It refuses
+    """Serializes what `deep_copy` would copy, for `from_bytes` in any language. It rejects
     callbacks and subclasses, which are code.
     """
     return call("base.to_bytes", value)

@@ -45,7 +45,7 @@ def storage_types(operation: Applied, input_stypes: Sequence[str]) -> list[str]:
 def gradient_storage_types(
     operation: Applied, input_stypes: Sequence[str], head_stypes: Sequence[str] = ()
 ) -> list[str]:
-    """Those that MXNet gives the inputs' gradients. `backward` may return sparser ones.
+    """MXNet's storage types for the inputs' gradients. `backward` may return sparser ones.
 
     By default the gradients of the outputs are stored as the outputs are.
     """

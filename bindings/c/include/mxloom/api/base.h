@@ -24,14 +24,14 @@ typedef struct {
 } mxl_base_deep_copy_options;
 
 /**
- * An independent copy of an object, or of a list or map of objects. What they share, their
- * copies share. Callbacks are not copied.
+ * An independent copy of an object, or of a list or map of objects. Shared references stay
+ * shared in the copy. Callbacks are not copied.
  */
 MXL_API mxl_value mxl_base_deep_copy(
     mxl_value value, const mxl_base_deep_copy_options *options, mxl_frame *frame);
 
 /**
- * Serializes what `deep_copy` would copy, for `from_bytes` in any language. It refuses
+ * Serializes what `deep_copy` would copy, for `from_bytes` in any language. It rejects
  * callbacks and subclasses, which are code.
  */
 MXL_API mxl_bytes mxl_base_to_bytes(mxl_value value, mxl_frame *frame);

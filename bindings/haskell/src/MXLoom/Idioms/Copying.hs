@@ -3,7 +3,7 @@
 {-# LANGUAGE MonoLocalBinds #-}
 {-# LANGUAGE UndecidableInstances #-}
 
--- | Copies and serializes objects. What they share, their copies share.
+-- | Copies and serializes objects. Shared references stay shared in the copy.
 module MXLoom.Idioms.Copying
   ( Copyable,
     deepCopy,
@@ -47,7 +47,7 @@ instance (Copyable a, Copyable b, Copyable c) => Copyable (a, b, c) where
   unpack (ListValue [a, b, c]) = (,,) <$> unpack a <*> unpack b <*> unpack c
   unpack _ = Nothing
 
--- | An independent copy, which shares callbacks with the original. It refuses an object with
+-- | An independent copy, which shares callbacks with the original. It rejects an object with
 -- overrides, since a closure cannot be copied and may refer to the original's parts.
 deepCopy :: (HasCallStack, Copyable a) => a -> IO a
 deepCopy value = unpacked =<< Call.run "base.deep_copy" [pack value]
@@ -56,7 +56,7 @@ deepCopy value = unpacked =<< Call.run "base.deep_copy" [pack value]
 deepCopySharingOverrides :: (HasCallStack, Copyable a) => a -> IO a
 deepCopySharingOverrides value = unpacked =<< Call.run "base.deep_copy" [pack value, BoolValue True]
 
--- | Serializes for 'fromBytes', in any language. It refuses callbacks and overrides.
+-- | Serializes for 'fromBytes', in any language. It rejects callbacks and overrides.
 toBytes :: (HasCallStack, Copyable a) => a -> IO ByteString
 toBytes value = Call.run "base.to_bytes" [pack value]
 

@@ -4,7 +4,7 @@ package AI::MXLoom::Internal::Storage;
 use v5.26;
 use warnings;
 
-# Storable's hooks. Storable follows the references between objects, and so keeps what is shared.
+# Storable's hooks. Storable follows the references between objects, which preserves sharing.
 
 use Hash::Util::FieldHash qw(fieldhash);
 use List::Util            qw(first);

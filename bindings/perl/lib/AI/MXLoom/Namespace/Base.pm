@@ -54,8 +54,8 @@ Returns C<< Any >>.
 
     mx->base->deep_copy( $value, share_overrides => 0 )
 
-An independent copy of an object, or of a list or map of objects. What they share, their copies
-share. Callbacks are not copied.
+An independent copy of an object, or of a list or map of objects. Shared references stay shared in
+the copy. Callbacks are not copied.
 
 =over
 
@@ -74,7 +74,7 @@ Returns C<< Any >>.
 
     mx->base->to_bytes( $value )
 
-Serializes what C<deep_copy> would copy, for C<from_bytes> in any language. It refuses callbacks and
+Serializes what C<deep_copy> would copy, for C<from_bytes> in any language. It rejects callbacks and
 subclasses, which are code.
 
 =over
