@@ -38,7 +38,7 @@ def take_apart(value: Any) -> Parts:
     if hasattr(type(value), "__getnewargs__"):
         header["arguments"] = value.__getnewargs__()
     elif isinstance(value, Extended) and type(value).__getstate__ is object.__getstate__:
-        state = vars(value)  # Without the slots, which tie it to its host.
+        state = vars(value)  # Without the slots, which refer to the host.
     else:
         state = value.__getstate__()
     if isinstance(state, dict):
@@ -57,8 +57,8 @@ def _name_of(value: Any, holder: str = "") -> str:
     cls = type(value).__bases__[0] if isinstance(value, Extended) else type(value)
     if name := catalog.copyable_name(cls):
         return name
-    held = f", and this {holder} holds one" if holder else ""
-    raise Failure(f"a {cls.__name__} can be neither copied nor serialized{held}", kind="type")
+    held = f", and is part of this {holder}" if holder else ""
+    raise Failure(f"the {cls.__name__} can be neither copied nor serialized{held}", kind="type")
 
 
 def allocate(header: str, subclass: Any = None) -> Any:
@@ -122,7 +122,7 @@ def deep_copy(value: Any, share_overrides: bool) -> Any:
             advice = (
                 "use the language's own deep copy" if original.anchor else "see share_overrides"
             )
-            cause = f"a {type(original).__name__} has fields or overrides that only its language"
+            cause = f"this {type(original).__name__} has fields or overrides that only its language"
             raise Failure(f"{cause} can copy; {advice}", kind="type")
         copies[id(original)] = allocate(parts.header)
     return plain_data.unpack(data, list(map(copy_of, roots)))

@@ -36,7 +36,7 @@ def require_assignable(wrapper: Object, name: str) -> None:
         advice = "that would have no effect on the object"
     else:
         return
-    raise BY_KIND["type"](f"cannot assign '{name}' on a {cls.__name__}: {advice}")
+    raise BY_KIND["type"](f"cannot assign '{name}' on this {cls.__name__}: {advice}")
 
 
 @functools.lru_cache(maxsize=256)

@@ -136,12 +136,17 @@ def method(library: Library, function: Function) -> MethodNode:
     return MethodNode(_doc(function, 4), signature, _call(function, arguments))
 
 
+def result_type(function: Function) -> str:
+    written = type_of(function.returns)
+    # An override must be free to return any list, so a virtual property stays read-only.
+    is_live = function.live and not function.overridable
+    return written.replace("IReadOnly", "Live", 1) if is_live else written
+
+
 def _property(declared: Property) -> PropertyNode:
     modifier = "virtual " * declared.getter.overridable
-    type_, getter = type_of(declared.type), _call(declared.getter, [])
-    # An override must be free to return any list, so a virtual property stays read-only.
-    if declared.getter.live and not declared.getter.overridable:
-        type_ = type_.replace("IReadOnly", "Live", 1)
+    type_, getter = result_type(declared.getter), _call(declared.getter, [])
+    if type_ != type_of(declared.type):
         getter = f'{type_.removesuffix("?")}.Of(this, "{declared.getter.key}")'
         getter += "!" * (not type_.endswith("?"))
     return PropertyNode(

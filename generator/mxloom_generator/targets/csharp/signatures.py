@@ -5,7 +5,6 @@ from __future__ import annotations
 from mxloom_generator.model import Function, Library, Role, Typing
 from mxloom_generator.signatures import Signature
 from mxloom_generator.targets.csharp import members, naming
-from mxloom_generator.targets.csharp.typemap import type_of
 
 TYPING = Typing.STATIC
 
@@ -13,7 +12,7 @@ TYPING = Typing.STATIC
 def describe(library: Library, function: Function) -> Signature:
     owner = naming.type_name(function.owner or naming.holder(library, function.namespace))
     name = f"{owner}." * (not function.has_receiver) + naming.member(function.name)
-    text = f"{type_of(function.returns)} {'x.' * function.has_receiver}{name}"
+    text = f"{members.result_type(function)} {'x.' * function.has_receiver}{name}"
     if function.role is Role.CONSTRUCTOR:
         name = text = f"new {owner}"
     declared = members.parameters(function)
