@@ -173,3 +173,21 @@ def test_a_custom_operator_gets_the_real_shape(shape):
 
     result = nd.Custom(nd.ones(shape), op_type="double_of_any_shape")
     assert_same(result, np.full(shape, 2))
+
+
+@pytest.mark.parametrize("make", [mx.io.NDArrayIter, mx.gluon.data.ArrayDataset])
+def test_a_scalar_holds_no_samples(make):
+    with pytest.raises(ValueError, match="axis of samples"):
+        make(nd.ones(()))
+
+
+@pytest.mark.parametrize("init", [mx.init.Xavier(factor_type="in"), mx.init.Orthogonal()])
+def test_an_empty_parameter_is_initialized(init):
+    parameter = mx.gluon.Parameter("weight", shape=(3, 0), init=init)
+    parameter.initialize()
+    assert parameter.data().shape == (3, 0)
+
+
+def test_a_number_is_a_vector_to_a_classic_parameter():
+    with mx.np_shape(False):
+        assert mx.gluon.ParameterDict().get_constant("five", 5).shape == (1,)

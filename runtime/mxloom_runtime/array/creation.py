@@ -47,7 +47,10 @@ def array(source_array: NDArray | Array, ctx: Context | None, dtype: str | None)
 
 
 def as_array(source: NDArray | Array, dtype: str | None = None) -> NDArray:
-    return source if isinstance(source, NDArray) else array(source, None, dtype)
+    """For an argument that may be a host's array. A lone number follows the shape convention."""
+    if isinstance(source, NDArray):
+        return source
+    return array(source.reshape(of_result(source.shape)), None, dtype)
 
 
 def zeros(

@@ -20,7 +20,8 @@ Source = NDArray | Array
 
 
 def _values(source: Source, dtype: str | None) -> Array:
-    return creation.array(source, HOST, dtype).dense()
+    values = creation.array(source, HOST, dtype).dense()
+    return values.reshape(values.shape or (1,))
 
 
 def _positions(source: Source, what: str) -> Array:

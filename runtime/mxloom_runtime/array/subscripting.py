@@ -108,7 +108,9 @@ def get_at(array: NDArray, subscripts: Sequence[Any]) -> NDArray:
         return found
     part = _part(array.dense(), key)
     is_view = array.stype == "default" and _is_basic(key) and part.flags.c_contiguous
-    values = contiguous(part).reshape(of_result(part.shape) if array.shape else part.shape)
+    values = contiguous(part)
+    if array.shape and not part.ndim:
+        values = values.reshape(of_result(()))
     result = array.view(values) if is_view else NDArray(values, array.context)
     if array.stype != "default":
         result = result.duplicate()

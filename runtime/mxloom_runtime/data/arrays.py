@@ -53,6 +53,9 @@ class NDArrayIter(SlicingIter):
         self._data, self._label = _named(data, data_name), _named(label, label_name)
         if not self._data:
             raise PreconditionError("an iterator needs at least one array of data")
+        for name, array in [*self._data.items(), *self._label.items()]:
+            if not array.ndim:
+                raise BadValueError(f"'{name}' is a scalar, so it has no axis of samples")
         first_name, first = next(iter(self._data.items()))
         count = first.shape[0]
         for name, array in [*self._data.items(), *self._label.items()]:

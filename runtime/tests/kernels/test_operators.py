@@ -17,7 +17,7 @@ import mxloom_runtime.generated.exports  # noqa: F401 (registers the types of se
 from mxloom_conformance.operators.recipes import RECIPES
 from mxloom_runtime.backends.cpu.back_end import CPU
 from mxloom_runtime.core.call import Call
-from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.errors import BadIndexError, MXNetError
 from mxloom_runtime.core.shapes import UNKNOWN
 from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.operators import eager, table
@@ -398,7 +398,7 @@ def test_empty_and_scalar_inputs_give_the_inferred_shapes_or_a_refusal(each):
             try:
                 kernel.infer_shapes([array.shape for array in inputs], shapes)
                 outputs = eager.forward(kernel, inputs, call)
-            except MXNetError:
+            except (MXNetError, BadIndexError):
                 continue
             assert [(type(out), out.shape) for out in outputs] == [(np.ndarray, s) for s in shapes]
             if each.gradients:

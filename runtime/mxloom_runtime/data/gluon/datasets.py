@@ -176,6 +176,8 @@ class ArrayRows(Listed):
 
 
 def _column(source: Any) -> Dataset:
+    if isinstance(source, NDArray) and not source.ndim:
+        raise BadValueError("a scalar has no axis of samples")
     if isinstance(source, NDArray):
         return ArrayRows(source) if source.ndim > 1 else HostRows(source.to_array().copy())
     if isinstance(source, np.ndarray):

@@ -179,7 +179,7 @@ class ReshapeLike(Differentiable):
     def _range(self, side: str, shape: Shape) -> tuple[int, int]:
         begin, end = self.settings[f"{side}_begin"] or 0, self.settings[f"{side}_end"]
         begin, end = (n + len(shape) * (n < 0) for n in (begin, len(shape) if end is None else end))
-        if not 0 <= begin < end <= len(shape):
+        if not (0 <= begin < end <= len(shape) or begin == end == len(shape) == 0):
             raise MXNetError(f"{side}_begin and {side}_end select no axes of ", shape)
         return begin, end
 

@@ -96,7 +96,7 @@ class Orthogonal(Initializer):
             raise BadValueError(f"rand_type must be uniform or normal, not '{rand_type}'")
 
     def init_weight(self, name: str, array: NDArray) -> None:
-        size = (array.shape[0], math.prod(array.shape[1:]))
+        size = (math.prod(array.shape[:1]), math.prod(array.shape[1:]))
         uniform = self.settings["rand_type"] == "uniform"
         draw = generator().uniform(-1, 1, size) if uniform else generator().normal(size=size)
         left, _, right = np.linalg.svd(draw, full_matrices=False)
@@ -120,6 +120,6 @@ class LSTMBias(Initializer):
     forget_bias = Setting()
 
     def init_weight(self, name: str, array: NDArray) -> None:
-        units = array.shape[0] // 4
+        units = math.prod(array.shape[:1]) // 4
         array.assign(0)
         array.set_at([(units, 2 * units, None)], self.settings["forget_bias"])
