@@ -14,6 +14,7 @@ end
 
 function description(x::NDArray)
     dims = ndims(x) == 1 ? "$(length(x))-element" : join(size(x), "×")
+    ndims(x) == 0 && (dims = "0-dimensional")
     return "$dims $(chopprefix(class_name(x), "Dense")){$(eltype(x))} on $(x.context)"
 end
 
