@@ -14,6 +14,7 @@ from mxloom_runtime.core.context import HOST
 from mxloom_runtime.core.errors import (
     BadIndexError,
     BadTypeError,
+    BadValueError,
     PreconditionError,
     UnimplementedError,
 )
