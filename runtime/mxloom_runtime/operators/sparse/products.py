@@ -23,6 +23,9 @@ from mxloom_runtime.operators.sparse.rule import Rule
 from mxloom_runtime.operators.sparse.selection import taken
 from mxloom_runtime.operators.sparse.values import densified, reshaped
 
+_COLUMNS_PER_ENTRY = 8
+"""Up to this ratio, counting the entries of every column is faster than sorting them."""
+
 
 def product(lhs: Value, lhs_transposed: bool, rhs: Value, rhs_transposed: bool) -> Value:
     """The product of two matrices, in the storage type that it has most naturally."""
@@ -57,7 +60,11 @@ def _dense_product(left: Array, right: Array) -> Array:
 
 def _without_empty_columns(matrix: Csr) -> tuple[Array, Csr]:
     """The indices of the non-empty columns, and the matrix of those columns."""
-    columns, indices = np.unique(matrix.indices, return_inverse=True)
+    if matrix.shape[1] > _COLUMNS_PER_ENTRY * len(matrix.indices):
+        columns, indices = np.unique(matrix.indices, return_inverse=True)
+    else:
+        is_used = np.bincount(matrix.indices, minlength=matrix.shape[1]) > 0
+        columns, indices = np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[matrix.indices]
     return columns, Csr(indices, matrix.indptr, matrix.values, (matrix.shape[0], len(columns)))
 
 
