@@ -6,7 +6,6 @@ Anything else in the data becomes a numbered reference, so no class is named and
 from __future__ import annotations
 
 import json
-import math
 import re
 import struct
 import zlib
@@ -146,8 +145,6 @@ class _Reader:
         match node:
             case ["array", str(name), list(shape), int(start), int(stop)]:
                 dtype, data = _dtype(name), self._blob(start, stop)
-                if len(data) != math.prod(map(int, shape)) * dtype.itemsize:
-                    raise ValueError("an array does not have the size of its shape")
                 self._mutable.append(np.frombuffer(data, dtype).reshape(shape).copy())
                 return self._mutable[-1]
             case ["scalar", array]:

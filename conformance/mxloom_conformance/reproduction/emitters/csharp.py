@@ -207,7 +207,11 @@ class CSharp(Syntax):
     def _method(self, override: Override) -> str:
         member, entry = override.member, self.table["functions"][override.member.key]
         names = [spelled for _, spelled, _ in entry["params"]]
-        types = [self._type(param.type, "accepted_types") for param in member.params]
+        # An optional union with a default is not nullable: it has `None` instead.
+        types = [
+            self._type(p.type, "accepted_types").removesuffix("?" * (p.default is not None))
+            for p in member.params
+        ]
         params = ", ".join(map(" ".join, zip(types, names, strict=True)))
         declared = entry["name"] if member.role is Role.GETTER else f"{entry['name']}({params})"
         result = self._type(member.returns) if member.returns else "void"

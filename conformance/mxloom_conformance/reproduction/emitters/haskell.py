@@ -130,6 +130,9 @@ class Haskell(Syntax):
     def chosen(self, value: str, union: str, type_: Type) -> str:
         return f"case {value} of {self.table['alternatives'][f'{union}.{type_}']} it -> it"
 
+    def revealed_object(self, value: str) -> str:
+        return self.present(_applied("fromAny @Object", value))
+
     def revealed(self, value: str, type_: Type) -> str:
         spelled = "[AnyValue]" if isinstance(type_, ListOf) else None
         spelled = "[(String, AnyValue)]" if isinstance(type_, MapOf) else spelled

@@ -180,6 +180,10 @@ class Syntax(abc.ABC):
     def chosen(self, value: str, union: str, type_: Type) -> str:
         return value
 
+    def revealed_object(self, value: str) -> str:
+        """Casts a value of type `any` to an object of no particular class."""
+        return value
+
     def revealed(self, value: str, type_: Type) -> str:
         """Casts a value of type `any` to its concrete type."""
         return value

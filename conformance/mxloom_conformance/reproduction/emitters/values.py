@@ -125,7 +125,9 @@ class Values:
             case Named(name, Category.UNION) if self.fits(type_, wire):
                 chosen = self._alternative(name, wire)
                 return self.opened(self._syntax.chosen(value, name, chosen), chosen, wire)
-            case Primitive.ANY if wire is not None and not self._is(wire, "object"):
+            case Primitive.ANY if self._is(wire, "object"):
+                return self._syntax.revealed_object(value), type_
+            case Primitive.ANY if wire is not None:
                 natural = natural_type(wire)
                 return self._syntax.revealed(value, natural), natural
         return value, type_
