@@ -297,3 +297,19 @@ def test_what_would_exhaust_the_stack_or_the_memory(spec, cause):
 def test_a_mistake_under_any_key_is_found(spec, name):
     with pytest.raises(SpecError, match=r"topic.yaml:4: unknown key 'dok'"):
         load_library(spec(f"namespaces:\n  '{name}':\n    doc: Here.\n    dok: 1\n"))
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ("attributes: [sise]", "the constructor has no parameter 'sise'; did you mean 'size'?"),
+        ("properties: {size: {type: int, live: true, doc: Big.}}", "only a list or a map"),
+        ("properties: {full: {type: list<int>, live: true, doc: Full.}}", "add a setter"),
+        ("helpers: [code.Vesel]", "did you mean 'Vessel'?"),
+    ],
+)
+def test_a_mistake_in_attributes_live_or_helpers(spec, keys, cause):
+    ((_, _, found),) = problems(
+        spec(CLASS.format(f"constructor: {{params: {{size: int}}}}\n    {keys}"))
+    )
+    assert cause in found
