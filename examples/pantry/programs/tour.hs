@@ -79,7 +79,7 @@ main = do
   (upper, lower, cook) <- deepCopySharingOverrides (fridge, shelf, boaster)
   Fridge.setLabel fridge "emptied"
   let sharing :: Fridge -> Shelf -> IO String
-      sharing above under = (\found -> if found == Just under then "shared" else "?") <$> Fridge.below above
+      sharing above under = (\next -> if next == Just under then "shared" else "?") <$> Fridge.below above
   line "copy" "; " [unwords <$> sequence [Fridge.label upper, Shelf.label lower], sharing upper lower, Cook.serve cook upper]
   (upper', lower') <- fromBytes @(Fridge, Shelf) =<< toBytes (upper, lower)
   line "bytes" "; " [unwords <$> ((:) <$> Fridge.label upper' <*> Fridge.notes upper'), sharing upper' lower']

@@ -69,7 +69,8 @@ def classes(names: Names) -> list[ClassRow]:
         fields += ["extensible  => 1"] * cls.extensible
         overridable = tuple(
             (function.member, literal((function.key, *names.override_names(function))))
-            for function in names.library.overridable(cls.name)
+            for function in cls.functions()
+            if function.overridable
         )
         rows.append(ClassRow(names.of_class(cls.name), cls.id, tuple(fields), overridable))
     return rows

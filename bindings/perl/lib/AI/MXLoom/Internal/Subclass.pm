@@ -105,7 +105,7 @@ sub _nodes {
 sub run_override {
     my ( $member, $self, @values ) = @_;
     my $base      = _base_of( ref $self );
-    my $signature = AI::MXLoom::Internal::Signature->of( $CLASSES->{$base}{overridable}{$member}[0] );
+    my $signature = AI::MXLoom::Internal::Signature->of( _overridable($base)->{$member}[0] );
     my @arguments;
     for my $param ( @{ $signature->{params} } ) {
         my $value = AI::MXLoom::Internal::Decode::decode( $param->{type}, shift @values );
@@ -119,6 +119,14 @@ sub run_override {
 sub _base_of {
     my ($class) = @_;
     return ( first { $CLASSES->{$_} } @{ mro::get_linear_isa($class) } ) // _refuse($class);
+}
+
+# With those of its ancestors.
+sub _overridable {
+    my ($base) = @_;
+    state %by_class;
+    return $by_class{$base} //=
+      { map { %{ $CLASSES->{$_}{overridable} // {} } } grep { $CLASSES->{$_} } reverse @{ mro::get_linear_isa($base) } };
 }
 
 sub _constructor {
@@ -144,7 +152,7 @@ sub _init_args {
 
 sub _override {
     my ( $self, $base, $member ) = @_;
-    my ( undef, @spellings ) = @{ $CLASSES->{$base}{overridable}{$member} };
+    my ( undef, @spellings ) = @{ _overridable($base)->{$member} };
     my $spelling = first { $self->can($_) != $base->can($_) } @spellings;
     return $spelling && $self->can($spelling);
 }
@@ -159,7 +167,7 @@ sub description_of {
 sub _description {
     my ($self)  = @_;
     my $base    = _base_of( ref $self );
-    my @members = grep { _override( $self, $base, $_ ) } sort keys %{ $CLASSES->{$base}{overridable} };
+    my @members = grep { _override( $self, $base, $_ ) } sort keys %{ _overridable($base) };
     my ( $name, @overrides ) = map { [ AI::MXLoom::Internal::Encode::STRING, $_ ] } ref($self) =~ s/.*:://r, @members;
     return AI::MXLoom::Internal::Encode::list(
         $name,
