@@ -47,8 +47,8 @@ objects:
       data: {doc: "The copy on a context; by default the only one, or the current context's.", params: &ctx {ctx: "Context?"}, returns: NDArray, overridable: true}
       list_data: {doc: The copy on each context., returns: list<NDArray>}
       grad: {doc: The gradient on a context., params: *ctx, returns: NDArray}
-      list_grad: {doc: The gradient on each context., returns: list<NDArray>}
-      list_ctx: {doc: The contexts., returns: list<Context>}
+      list_grad: {doc: The gradient on each context., returns: list<NDArray>, overridable: true}
+      list_ctx: {doc: The contexts., returns: list<Context>, overridable: true}
       row_sparse_data:
         doc: Fetches rows of a row_sparse parameter to the context of the ids.
         params: {row_id: NDArray}
@@ -62,6 +62,7 @@ objects:
         doc: Draws the value that `initialize` deferred. The shape must have been completed since.
         aliases: [_finish_deferred_init]
         mutates: true
+        overridable: true
       zero_grad: {doc: Clears the gradients., mutates: true, overridable: true}
       reset_ctx: {doc: Moves the value to other contexts., params: {ctx: many<Context>}, mutates: true, overridable: true}
       cast: {doc: Converts the value and the gradients., params: {dtype: DType}, mutates: true, overridable: true}

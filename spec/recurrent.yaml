@@ -125,6 +125,7 @@ objects:
         spread: true
         located: true
         typing: dynamic
+        overridable: true
       unroll_array:
         spelled: unroll
         doc: Runs every step of a sequence, and stacks the outputs.
@@ -136,6 +137,7 @@ objects:
         returns: Stepped
         spread: true
         typing: static
+        overridable: true
       unroll_graph:
         doc: Builds the graph of `length` steps, and stacks the outputs.
         params:

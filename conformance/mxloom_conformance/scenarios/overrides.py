@@ -246,6 +246,46 @@ def unrolling_reaches_a_cells_overrides(check: Checker) -> None:
 
 
 @scenario("HOST-6")
+def a_compound_cell_unrolls_its_cells_through_their_overrides(check: Checker) -> None:
+    api, call = check.api, check.session.call
+    key, more = "RecurrentCell.unroll_array", dict[str, object]()
+    if check.session.supports("dynamic_members"):
+        key, more = "RecurrentCell.unroll", {"length": 2, "merge_outputs": True}
+    ones = {f"{part}_weight_initializer": "ones" for part in ("i2h", "h2h")}
+    first, left, right = (
+        _Spy(check, "RNNCell", [key], hidden_size=1, activation="relu", **ones) for _ in range(3)
+    )
+    both = api.make("BidirectionalCell.new", l_cell=left.instance, r_cell=right.instance)
+    stack = api.make("SequentialRNNCell.new")
+    for cell in (api.make("ResidualCell.new", base_cell=first.instance), both):
+        call("SequentialRNNCell.add", stack, cell=cell)
+    call("Block.initialize", stack)
+    result = call(key, stack, inputs=api.array(np.ones((1, 2, 1))), **more)
+    check.close("the outputs", result[0], [[[2, 5], [5, 3]]])
+    for each in (first, left, right):
+        each.require_all_called()
+
+
+@scenario("HOST-6")
+def training_reaches_a_parameters_overrides(check: Checker) -> None:
+    api, call = check.api, check.session.call
+    keys = _keys("Parameter", "finish_deferred_init list_ctx list_grad")
+    spy = _Spy(check, "Parameter", keys, name="own_weight", shape=[1, 0], allow_deferred_init=True)
+    shared = api.make("ParameterDict.new", prefix="own_")
+    call("ParameterDict.update", shared, other={"own_weight": spy.instance})
+    dense = api.make("Dense.new", units=1, use_bias=False, params=shared)
+    call("Block.initialize", dense, init=api.constant(2.0))
+    sgd = api.make("SGD.new", learning_rate=0.5)
+    trainer = api.make("Trainer.new", params=[spy.instance], optimizer=sgd)
+    with check.session.scope("autograd.record"):
+        loss = api.run_block(dense, api.array([[1, 2]]))
+    call("NDArray.backward", loss)
+    call("Trainer.step", trainer, batch_size=1.0)
+    check.close("the weight", api.make("Parameter.data", spy.instance), [[1.5, 1]])
+    spy.require_all_called()
+
+
+@scenario("HOST-6")
 def loading_and_clearing_reach_a_parameters_overrides(check: Checker) -> None:
     api, call, file = check.api, check.session.call, str(check.folder / "own.params")
     # MXNet's dict clears the gradients itself.

@@ -242,8 +242,14 @@ internal static class Catalog
                 Values.To<bool>(args[3])))),
         new(typeof(Parameter), "data", "Data", (self, args) =>
             ((Parameter)self).Data(Values.To<Context?>(args[0]))),
+        new(typeof(Parameter), "list_grad", "ListGrad", (self, args) =>
+            ((Parameter)self).ListGrad()),
+        new(typeof(Parameter), "list_ctx", "ListCtx", (self, args) =>
+            ((Parameter)self).ListCtx()),
         new(typeof(Parameter), "set_data", "SetData", (self, args) =>
             Values.Nothing(() => ((Parameter)self).SetData(Values.To<ArrayLike>(args[0])))),
+        new(typeof(Parameter), "finish_deferred_init", "FinishDeferredInit", (self, args) =>
+            Values.Nothing(() => ((Parameter)self).FinishDeferredInit())),
         new(typeof(Parameter), "zero_grad", "ZeroGrad", (self, args) =>
             Values.Nothing(() => ((Parameter)self).ZeroGrad())),
         new(typeof(Parameter), "reset_ctx", "ResetCtx", (self, args) =>
@@ -261,6 +267,12 @@ internal static class Catalog
                 Values.To<DType?>(args[2]))),
         new(typeof(RecurrentBlock), "reset", "Reset", (self, args) =>
             Values.Nothing(() => ((RecurrentBlock)self).Reset())),
+        new(typeof(RecurrentCell), "unroll_array", "Unroll", (self, args) =>
+            ((RecurrentCell)self).Unroll(
+                Values.To<NDArray>(args[0]),
+                Values.To<IReadOnlyList<NDArray>?>(args[1]),
+                Values.To<SequenceLayout>(args[2]),
+                Values.To<NDArray?>(args[3]))),
         new(typeof(LRScheduler), "rate", "Rate", (self, args) =>
             ((LRScheduler)self).Rate(Values.To<long>(args[0]))),
         new(typeof(LRScheduler), "get_warmup_lr", "GetWarmupLr", (self, args) =>

@@ -54,7 +54,10 @@ module MXLoom.Parameter
     subclassName,
     onInitialize,
     onData,
+    onListGrad,
+    onListCtx,
     onSetData,
+    onFinishDeferredInit,
     onZeroGrad,
     onResetCtx,
     onCast,
@@ -76,8 +79,14 @@ data Overrides = Overrides
     -- | The copy on a context; by default the only one, or the current context's. It is given
     -- @ctx@.
     onData :: Maybe (Parameter -> Maybe Context -> IO NDArray),
+    -- | The gradient on each context.
+    onListGrad :: Maybe (Parameter -> IO [NDArray]),
+    -- | The contexts.
+    onListCtx :: Maybe (Parameter -> IO [Context]),
     -- | Overwrites the value on every context. It is given @data@.
     onSetData :: Maybe (Parameter -> ArrayLike -> IO ()),
+    -- | Draws the value that @initialize@ deferred. The shape must have been completed since.
+    onFinishDeferredInit :: Maybe (Parameter -> IO ()),
     -- | Clears the gradients.
     onZeroGrad :: Maybe (Parameter -> IO ()),
     -- | Moves the value to other contexts. It is given @ctx@.
@@ -90,7 +99,7 @@ data Overrides = Overrides
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing
+subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
@@ -98,7 +107,10 @@ instance a ~ Overrides => Accepts Overrides a where
       (subclassName overrides')
       [ Subclass.override "initialize" (onInitialize overrides'),
         Subclass.override "data" (onData overrides'),
+        Subclass.override "list_grad" (onListGrad overrides'),
+        Subclass.override "list_ctx" (onListCtx overrides'),
         Subclass.override "set_data" (onSetData overrides'),
+        Subclass.override "finish_deferred_init" (onFinishDeferredInit overrides'),
         Subclass.override "zero_grad" (onZeroGrad overrides'),
         Subclass.override "reset_ctx" (onResetCtx overrides'),
         Subclass.override "cast" (onCast overrides'),

@@ -9,7 +9,10 @@ const PARAMETER_METHODS = Dict(
         ),
     ),
     :data => Overridable("data", Signature((Maybe(Context),), NDArray)),
+    :list_grad => Overridable("list_grad", Signature((), ListOf(NDArray))),
+    :list_ctx => Overridable("list_ctx", Signature((), ListOf(Context))),
     :set_data => Overridable("set_data", Signature((ARRAY_LIKE,), Nothing)),
+    :finish_deferred_init => Overridable("finish_deferred_init", Signature((), Nothing)),
     :zero_grad => Overridable("zero_grad", Signature((), Nothing)),
     :reset_ctx => Overridable("reset_ctx", Signature((Many(Context),), Nothing)),
     :cast => Overridable("cast", Signature((ELEMENT_TYPE,), Nothing)),
@@ -32,7 +35,10 @@ const PARAMETER_METHODS = Dict(
         typename::AbstractString="Parameter",
         initialize::Union{Nothing,Function}=nothing,
         data::Union{Nothing,Function}=nothing,
+        list_grad::Union{Nothing,Function}=nothing,
+        list_ctx::Union{Nothing,Function}=nothing,
         set_data::Union{Nothing,Function}=nothing,
+        finish_deferred_init::Union{Nothing,Function}=nothing,
         zero_grad::Union{Nothing,Function}=nothing,
         reset_ctx::Union{Nothing,Function}=nothing,
         cast::Union{Nothing,Function}=nothing,
@@ -58,7 +64,11 @@ A function replaces the method of its keyword's name. `typename` names the resul
   to each context. `init` takes precedence, then its own initializer, then `default_init`.
 - `data(self, ctx) -> NDArray`: The copy on a context; by default the only one, or the
   current context's.
+- `list_grad(self) -> Vector{NDArray}`: The gradient on each context.
+- `list_ctx(self) -> Vector{Context}`: The contexts.
 - `set_data(self, data)`: Overwrites the value on every context.
+- `finish_deferred_init(self)`: Draws the value that `initialize` deferred. The shape must
+  have been completed since.
 - `zero_grad(self)`: Clears the gradients.
 - `reset_ctx(self, ctx)`: Moves the value to other contexts.
 - `cast(self, dtype)`: Converts the value and the gradients.
@@ -79,7 +89,10 @@ function Parameter(
     typename::AbstractString="Parameter",
     initialize::Union{Nothing,Function}=nothing,
     data::Union{Nothing,Function}=nothing,
+    list_grad::Union{Nothing,Function}=nothing,
+    list_ctx::Union{Nothing,Function}=nothing,
     set_data::Union{Nothing,Function}=nothing,
+    finish_deferred_init::Union{Nothing,Function}=nothing,
     zero_grad::Union{Nothing,Function}=nothing,
     reset_ctx::Union{Nothing,Function}=nothing,
     cast::Union{Nothing,Function}=nothing,
@@ -90,7 +103,18 @@ function Parameter(
         subclass(
             PARAMETER_METHODS,
             typename,
-            (; initialize, data, set_data, zero_grad, reset_ctx, cast, var),
+            (;
+                initialize,
+                data,
+                list_grad,
+                list_ctx,
+                set_data,
+                finish_deferred_init,
+                zero_grad,
+                reset_ctx,
+                cast,
+                var,
+            ),
         ),
         name,
         grad_req,

@@ -420,12 +420,59 @@ function GRU(
     )
 end
 
+const RECURRENT_CELL_METHODS = Dict(
+    :unroll => Overridable(
+        "unroll_array",
+        Signature((NDArray, Maybe(ListOf(NDArray)), CHOICE, Maybe(NDArray)), STEPPED),
+    ),
+    :state_shapes => Overridable("state_shapes", Signature((Int,), ListOf(SHAPE))),
+    :begin_state => Overridable(
+        "begin_state",
+        Signature((Int, Maybe(Context), Maybe(ELEMENT_TYPE)), ListOf(NDArray)),
+    ),
+    :reset => Overridable("reset", Signature((), Nothing)),
+    :hybrid_forward => Overridable(
+        "hybrid_forward_one",
+        Signature((SymbolicNode, MapOf(String, SymbolicNode)), SymbolicNode),
+    ),
+    :hybrid_forward_many => Overridable(
+        "hybrid_forward_many",
+        Signature((ListOf(SymbolicNode), MapOf(String, SymbolicNode)), ListOf(SymbolicNode)),
+    ),
+    :register_child => Overridable(
+        "register_child",
+        Signature((Block, Maybe(String)), Nothing),
+    ),
+    :collect_params => Overridable(
+        "collect_params",
+        Signature((Maybe(String),), ParameterDict),
+    ),
+    :hybridize => Overridable("hybridize", Signature((Bool, Bool, Bool), Nothing)),
+    :cast => Overridable("cast", Signature((ELEMENT_TYPE,), Nothing)),
+    :forward => Overridable("forward_one", Signature((NDArray,), NDArray)),
+    :forward_many => Overridable(
+        "forward_many",
+        Signature((ListOf(NDArray),), ListOf(NDArray)),
+    ),
+)
+
 """
     RecurrentCell(;
         prefix::Union{Nothing,AbstractString}=nothing,
         params::Union{Nothing,ParameterDict}=nothing,
         typename::AbstractString="RecurrentCell",
-        overrides...,
+        unroll::Union{Nothing,Function}=nothing,
+        state_shapes::Union{Nothing,Function}=nothing,
+        begin_state::Union{Nothing,Function}=nothing,
+        reset::Union{Nothing,Function}=nothing,
+        hybrid_forward::Union{Nothing,Function}=nothing,
+        hybrid_forward_many::Union{Nothing,Function}=nothing,
+        register_child::Union{Nothing,Function}=nothing,
+        collect_params::Union{Nothing,Function}=nothing,
+        hybridize::Union{Nothing,Function}=nothing,
+        cast::Union{Nothing,Function}=nothing,
+        forward::Union{Nothing,Function}=nothing,
+        forward_many::Union{Nothing,Function}=nothing,
     ) -> RecurrentCell
 
 One time step. A subclass describes its states, and computes an output and new states.
@@ -433,17 +480,69 @@ One time step. A subclass describes its states, and computes an output and new s
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
-It takes the overrides of [`RecurrentBlock`](@ref).
+# Overrides
+A function replaces the method of its keyword's name. `typename` names the resulting class.
+
+- `unroll(self, inputs, begin_state, layout, valid_length) -> Stepped`: Runs every step of a
+  sequence, and stacks the outputs.
+- `state_shapes(self, batch_size) -> Vector{Dims}`: The shape of each state.
+- `begin_state(self, batch_size, ctx, dtype) -> Vector{NDArray}`: States of zeros for the
+  first step.
+- `reset(self)`: Resets the block before another sequence.
+- `hybrid_forward(self, x, params) -> SymbolicNode`: Computes a block with one input and one
+  output, given its registered parameters. It runs on arrays in every call until
+  `hybridize`, and then once, to build the graph.
+- `hybrid_forward_many(self, inputs, params) -> Vector{SymbolicNode}`: Like
+  `hybrid_forward`, for a block with several inputs or outputs.
+- `register_child(self, block, name)`: Registers a child block. The name, by default its
+  position, is its key in saved files.
+- `collect_params(self, select) -> ParameterDict`: The parameters of this block and its
+  descendants whose names start with a match of `select`.
+- `hybridize(self, active, static_alloc, static_shape)`: Makes hybrid blocks trace their
+  graph once, and run the cached graph from then on.
+- `cast(self, dtype)`: Converts all parameters.
+- `forward(self, x) -> NDArray`: Computes the result of a block with one input and one
+  output.
+- `forward_many(self, inputs) -> Vector{NDArray}`: Computes the results of a block with
+  several inputs or outputs.
 """
 function RecurrentCell(;
     prefix::Union{Nothing,AbstractString}=nothing,
     params::Union{Nothing,ParameterDict}=nothing,
     typename::AbstractString="RecurrentCell",
-    overrides...,
+    unroll::Union{Nothing,Function}=nothing,
+    state_shapes::Union{Nothing,Function}=nothing,
+    begin_state::Union{Nothing,Function}=nothing,
+    reset::Union{Nothing,Function}=nothing,
+    hybrid_forward::Union{Nothing,Function}=nothing,
+    hybrid_forward_many::Union{Nothing,Function}=nothing,
+    register_child::Union{Nothing,Function}=nothing,
+    collect_params::Union{Nothing,Function}=nothing,
+    hybridize::Union{Nothing,Function}=nothing,
+    cast::Union{Nothing,Function}=nothing,
+    forward::Union{Nothing,Function}=nothing,
+    forward_many::Union{Nothing,Function}=nothing,
 )::RecurrentCell
     return call_library(
         "RecurrentCell.new",
-        subclass(RECURRENT_BLOCK_METHODS, typename, overrides),
+        subclass(
+            RECURRENT_CELL_METHODS,
+            typename,
+            (;
+                unroll,
+                state_shapes,
+                begin_state,
+                reset,
+                hybrid_forward,
+                hybrid_forward_many,
+                register_child,
+                collect_params,
+                hybridize,
+                cast,
+                forward,
+                forward_many,
+            ),
+        ),
         prefix,
         params,
     )
@@ -551,7 +650,7 @@ One step of plain recurrent units.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
-It takes the overrides of [`RecurrentBlock`](@ref).
+It takes the overrides of [`RecurrentCell`](@ref).
 """
 function RNNCell(
     hidden_size::Integer;
@@ -568,7 +667,7 @@ function RNNCell(
 )::RNNCell
     return call_library(
         "RNNCell.new",
-        subclass(RECURRENT_BLOCK_METHODS, typename, overrides),
+        subclass(RECURRENT_CELL_METHODS, typename, overrides),
         hidden_size,
         activation,
         to_wire(Maybe(INITIALIZER_LIKE), i2h_weight_initializer),
@@ -609,7 +708,7 @@ One step of long short-term memory. Its states are the output and the memory.
 - `recurrent_activation`: The activation of the gates. A function that is applied to each
   element. One of `:relu`, `:sigmoid`, `:tanh`, `:softrelu`, `:softsign`.
 
-It takes the overrides of [`RecurrentBlock`](@ref).
+It takes the overrides of [`RecurrentCell`](@ref).
 """
 function LSTMCell(
     hidden_size::Integer;
@@ -627,7 +726,7 @@ function LSTMCell(
 )::LSTMCell
     return call_library(
         "LSTMCell.new",
-        subclass(RECURRENT_BLOCK_METHODS, typename, overrides),
+        subclass(RECURRENT_CELL_METHODS, typename, overrides),
         hidden_size,
         to_wire(Maybe(INITIALIZER_LIKE), i2h_weight_initializer),
         to_wire(Maybe(INITIALIZER_LIKE), h2h_weight_initializer),
@@ -665,7 +764,7 @@ One step of gated recurrent units.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
-It takes the overrides of [`RecurrentBlock`](@ref).
+It takes the overrides of [`RecurrentCell`](@ref).
 """
 function GRUCell(
     hidden_size::Integer;
@@ -681,7 +780,7 @@ function GRUCell(
 )::GRUCell
     return call_library(
         "GRUCell.new",
-        subclass(RECURRENT_BLOCK_METHODS, typename, overrides),
+        subclass(RECURRENT_CELL_METHODS, typename, overrides),
         hidden_size,
         to_wire(Maybe(INITIALIZER_LIKE), i2h_weight_initializer),
         to_wire(Maybe(INITIALIZER_LIKE), h2h_weight_initializer),
@@ -709,7 +808,7 @@ Dropout between stacked cells.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
-It takes the overrides of [`RecurrentBlock`](@ref).
+It takes the overrides of [`RecurrentCell`](@ref).
 """
 function DropoutCell(
     rate::Real;
@@ -721,7 +820,7 @@ function DropoutCell(
 )::DropoutCell
     return call_library(
         "DropoutCell.new",
-        subclass(RECURRENT_BLOCK_METHODS, typename, overrides),
+        subclass(RECURRENT_CELL_METHODS, typename, overrides),
         rate,
         to_wire(Many(AXIS), axes),
         prefix,
@@ -742,7 +841,7 @@ A stack of cells, each of which takes the output of the one before.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
-It takes the overrides of [`RecurrentBlock`](@ref).
+It takes the overrides of [`RecurrentCell`](@ref).
 """
 function SequentialRNNCell(;
     prefix::Union{Nothing,AbstractString}=nothing,
@@ -752,7 +851,7 @@ function SequentialRNNCell(;
 )::SequentialRNNCell
     return call_library(
         "SequentialRNNCell.new",
-        subclass(RECURRENT_BLOCK_METHODS, typename, overrides),
+        subclass(RECURRENT_CELL_METHODS, typename, overrides),
         prefix,
         params,
     )
@@ -781,7 +880,7 @@ A stack of cells under MXNet's other name, which gives its parameters another pr
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
-It takes the overrides of [`RecurrentBlock`](@ref).
+It takes the overrides of [`RecurrentCell`](@ref).
 """
 function HybridSequentialRNNCell(;
     prefix::Union{Nothing,AbstractString}=nothing,
@@ -791,7 +890,7 @@ function HybridSequentialRNNCell(;
 )::HybridSequentialRNNCell
     return call_library(
         "HybridSequentialRNNCell.new",
-        subclass(RECURRENT_BLOCK_METHODS, typename, overrides),
+        subclass(RECURRENT_CELL_METHODS, typename, overrides),
         prefix,
         params,
     )
@@ -809,7 +908,7 @@ end
 One cell reads a sequence forwards and one backwards, and their outputs are concatenated. It
 can only be unrolled.
 
-It takes the overrides of [`RecurrentBlock`](@ref).
+It takes the overrides of [`RecurrentCell`](@ref).
 """
 function BidirectionalCell(
     l_cell::RecurrentCell,
@@ -820,7 +919,7 @@ function BidirectionalCell(
 )::BidirectionalCell
     return call_library(
         "BidirectionalCell.new",
-        subclass(RECURRENT_BLOCK_METHODS, typename, overrides),
+        subclass(RECURRENT_CELL_METHODS, typename, overrides),
         l_cell,
         r_cell,
         output_prefix,
@@ -836,7 +935,7 @@ end
 
 Adds a cell's input to its output.
 
-It takes the overrides of [`RecurrentBlock`](@ref).
+It takes the overrides of [`RecurrentCell`](@ref).
 """
 function ResidualCell(
     base_cell::RecurrentCell;
@@ -845,7 +944,7 @@ function ResidualCell(
 )::ResidualCell
     return call_library(
         "ResidualCell.new",
-        subclass(RECURRENT_BLOCK_METHODS, typename, overrides),
+        subclass(RECURRENT_CELL_METHODS, typename, overrides),
         base_cell,
     )
 end
@@ -861,7 +960,7 @@ end
 
 In training mode, keeps these fractions of a cell's output and states from the step before.
 
-It takes the overrides of [`RecurrentBlock`](@ref).
+It takes the overrides of [`RecurrentCell`](@ref).
 """
 function ZoneoutCell(
     base_cell::RecurrentCell;
@@ -872,7 +971,7 @@ function ZoneoutCell(
 )::ZoneoutCell
     return call_library(
         "ZoneoutCell.new",
-        subclass(RECURRENT_BLOCK_METHODS, typename, overrides),
+        subclass(RECURRENT_CELL_METHODS, typename, overrides),
         base_cell,
         zoneout_outputs,
         zoneout_states,

@@ -235,6 +235,19 @@ class RecurrentCell(RecurrentBlock):
     """One time step. A subclass describes its states, and computes an output and new states."""
 
     _class_id = 318152796
+    _hooks: ClassVar[dict[str, Hook]] = {
+        "unroll": Hook(
+            ("unroll",),
+            options=overrides.with_options(
+                "length",
+                "inputs",
+                begin_state=None,
+                layout="NTC",
+                merge_outputs=None,
+                valid_length=None,
+            ),
+        ),
+    }
 
     def __init__(self, prefix: str | None = None, params: ParameterDict | None = None) -> None:
         """One time step. A subclass describes its states, and computes an output and new states.

@@ -36,7 +36,7 @@ class BlockIdioms(Object):
         if kind == "Block":
             self.register_child(value, name)  # type: ignore[attr-defined]
         elif kind:
-            call("Block.register_parameter", self, name, value)
+            self.register_parameter(name, value)  # type: ignore[attr-defined]
         super().__setattr__(name, value)
 
     def __call__(self, *args: Any) -> Any:

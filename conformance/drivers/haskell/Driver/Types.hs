@@ -27,6 +27,7 @@ import qualified MXLoom.Monitor
 import qualified MXLoom.Optimizer
 import qualified MXLoom.Parameter
 import qualified MXLoom.RecurrentBlock
+import qualified MXLoom.RecurrentCell
 import qualified MXLoom.Sampler
 import qualified MXLoom.Speedometer
 
@@ -1430,9 +1431,18 @@ overridesOfParameter server methods =
       MXLoom.Parameter.onData =
         overridden server methods "Parameter.data" (object @NDArray) $
           \ask self ctx' -> ask [write server self, write server ctx'],
+      MXLoom.Parameter.onListGrad =
+        overridden server methods "Parameter.list_grad" (listOf (object @NDArray)) $
+          \ask self -> ask [write server self],
+      MXLoom.Parameter.onListCtx =
+        overridden server methods "Parameter.list_ctx" (listOf (object @Context)) $
+          \ask self -> ask [write server self],
       MXLoom.Parameter.onSetData =
         overridden server methods "Parameter.set_data" ignored $
           \ask self data' -> ask [write server self, write server data'],
+      MXLoom.Parameter.onFinishDeferredInit =
+        overridden server methods "Parameter.finish_deferred_init" ignored $
+          \ask self -> ask [write server self],
       MXLoom.Parameter.onZeroGrad =
         overridden server methods "Parameter.zero_grad" ignored $
           \ask self -> ask [write server self],
@@ -1481,6 +1491,47 @@ overridesOfRecurrentBlock server methods =
         overridden server methods "Block.forward_one" (object @NDArray) $
           \ask self x' -> ask [write server self, write server x'],
       MXLoom.RecurrentBlock.onForwardMany =
+        overridden server methods "Block.forward_many" (listOf (object @NDArray)) $
+          \ask self inputs' -> ask [write server self, write server inputs']
+    }
+
+overridesOfRecurrentCell :: Server -> Json -> MXLoom.RecurrentCell.Overrides
+overridesOfRecurrentCell server methods =
+  (MXLoom.RecurrentCell.subclass "DrivenRecurrentCell")
+    { MXLoom.RecurrentCell.onUnroll =
+        overridden server methods "RecurrentCell.unroll_array" readStepped $
+          \ask self inputs' beginState' layout' validLength' -> ask [write server self, write server inputs', write server beginState', write server layout', write server validLength'],
+      MXLoom.RecurrentCell.onStateShapes =
+        overridden server methods "RecurrentBlock.state_shapes" (listOf (manyOf readInt)) $
+          \ask self batchSize' -> ask [write server self, write server batchSize'],
+      MXLoom.RecurrentCell.onBeginState =
+        overridden server methods "RecurrentBlock.begin_state" (listOf (object @NDArray)) $
+          \ask self batchSize' ctx' dtype' -> ask [write server self, write server batchSize', write server ctx', write server dtype'],
+      MXLoom.RecurrentCell.onReset =
+        overridden server methods "RecurrentBlock.reset" ignored $
+          \ask self -> ask [write server self],
+      MXLoom.RecurrentCell.onHybridForward =
+        overridden server methods "HybridBlock.hybrid_forward_one" (object @Symbol) $
+          \ask self x' params' -> ask [write server self, write server x', write server params'],
+      MXLoom.RecurrentCell.onHybridForwardMany =
+        overridden server methods "HybridBlock.hybrid_forward_many" (listOf (object @Symbol)) $
+          \ask self inputs' params' -> ask [write server self, write server inputs', write server params'],
+      MXLoom.RecurrentCell.onRegisterChild =
+        overridden server methods "Block.register_child" ignored $
+          \ask self block' name' -> ask [write server self, write server block', write server name'],
+      MXLoom.RecurrentCell.onCollectParams =
+        overridden server methods "Block.collect_params" (object @ParameterDict) $
+          \ask self select' -> ask [write server self, write server select'],
+      MXLoom.RecurrentCell.onHybridize =
+        overridden server methods "Block.hybridize" ignored $
+          \ask self active' staticAlloc' staticShape' -> ask [write server self, write server active', write server staticAlloc', write server staticShape'],
+      MXLoom.RecurrentCell.onCast =
+        overridden server methods "Block.cast" ignored $
+          \ask self dtype' -> ask [write server self, write server dtype'],
+      MXLoom.RecurrentCell.onForward =
+        overridden server methods "Block.forward_one" (object @NDArray) $
+          \ask self x' -> ask [write server self, write server x'],
+      MXLoom.RecurrentCell.onForwardMany =
         overridden server methods "Block.forward_many" (listOf (object @NDArray)) $
           \ask self inputs' -> ask [write server self, write server inputs']
     }

@@ -82,8 +82,8 @@ EXPORTS = [
     Export("Parameter.grad", "method", "grad", [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
 ], t.Named('NDArray'), owner='training.gluon.parameter.Parameter'),
-    Export("Parameter.list_grad", "method", "list_grad", [], t.List(t.Named('NDArray')), owner='training.gluon.parameter.Parameter'),
-    Export("Parameter.list_ctx", "method", "list_ctx", [], t.List(t.Named('Context')), owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.list_grad", "method", "list_grad", [], t.List(t.Named('NDArray')), owner='training.gluon.parameter.Parameter', overridable=True),
+    Export("Parameter.list_ctx", "method", "list_ctx", [], t.List(t.Named('Context')), owner='training.gluon.parameter.Parameter', overridable=True),
     Export("Parameter.row_sparse_data", "method", "row_sparse_data", [
         t.Param('row_id', t.Named('NDArray')),
 ], t.Named('NDArray'), owner='training.gluon.parameter.Parameter'),
@@ -93,7 +93,7 @@ EXPORTS = [
     Export("Parameter.set_data", "method", "set_data", [
         t.Param('data', t.Named('ArrayLike')),
 ], None, owner='training.gluon.parameter.Parameter', overridable=True),
-    Export("Parameter.finish_deferred_init", "method", "finish_deferred_init", [], None, owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.finish_deferred_init", "method", "finish_deferred_init", [], None, owner='training.gluon.parameter.Parameter', overridable=True),
     Export("Parameter.zero_grad", "method", "zero_grad", [], None, owner='training.gluon.parameter.Parameter', overridable=True),
     Export("Parameter.reset_ctx", "method", "reset_ctx", [
         t.Param('ctx', t.List(t.Named('Context'), lone=True)),

@@ -89,13 +89,13 @@ EXPORTS = [
         t.Param('layout', t.Named('SequenceLayout'), "NTC"),
         t.Param('merge_outputs', t.Optional(t.BOOL), None),
         t.Param('valid_length', t.Optional(t.ANY), None),
-], t.Named('Unrolled'), owner='training.gluon.recurrent.cells.RecurrentCell'),
+], t.Named('Unrolled'), owner='training.gluon.recurrent.cells.RecurrentCell', overridable=True),
     Export("RecurrentCell.unroll_array", "method", "unroll_array", [
         t.Param('inputs', t.Named('NDArray')),
         t.Param('begin_state', t.Optional(t.List(t.Named('NDArray'))), None),
         t.Param('layout', t.Named('SequenceLayout'), "NTC"),
         t.Param('valid_length', t.Optional(t.Named('NDArray')), None),
-], t.Named('Stepped'), owner='training.gluon.recurrent.cells.RecurrentCell'),
+], t.Named('Stepped'), owner='training.gluon.recurrent.cells.RecurrentCell', overridable=True),
     Export("RecurrentCell.unroll_graph", "method", "unroll_graph", [
         t.Param('length', t.INT, minimum=1),
         t.Param('inputs', t.Named('Symbol')),

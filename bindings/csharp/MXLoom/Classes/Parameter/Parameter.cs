@@ -143,11 +143,11 @@ public partial class Parameter : RuntimeObject
         Calls.Call<NDArray>("Parameter.grad", [this, ctx]);
 
     /// <summary>The gradient on each context.</summary>
-    public IReadOnlyList<NDArray> ListGrad() =>
+    public virtual IReadOnlyList<NDArray> ListGrad() =>
         Calls.Call<IReadOnlyList<NDArray>>("Parameter.list_grad", [this]);
 
     /// <summary>The contexts.</summary>
-    public IReadOnlyList<Context> ListCtx() =>
+    public virtual IReadOnlyList<Context> ListCtx() =>
         Calls.Call<IReadOnlyList<Context>>("Parameter.list_ctx", [this]);
 
     /// <summary>Fetches rows of a row_sparse parameter to the context of the ids.</summary>
@@ -163,7 +163,7 @@ public partial class Parameter : RuntimeObject
         Calls.Call("Parameter.set_data", [this, data]);
 
     /// <summary>Draws the value that <c>initialize</c> deferred. The shape must have been completed since.</summary>
-    public void FinishDeferredInit() =>
+    public virtual void FinishDeferredInit() =>
         Calls.Call("Parameter.finish_deferred_init", [this]);
 
     /// <summary>Clears the gradients.</summary>

@@ -21,7 +21,7 @@ public partial class RecurrentCell : RecurrentBlock
     /// <summary>Runs every step of a sequence, and stacks the outputs.</summary>
     /// <param name="beginState">Zeros by default.</param>
     /// <param name="validLength">The number of steps of each sample. Later outputs are zero.</param>
-    public Stepped Unroll(
+    public virtual Stepped Unroll(
         NDArray inputs,
         IReadOnlyList<NDArray>? beginState = null,
         SequenceLayout layout = SequenceLayout.Ntc,

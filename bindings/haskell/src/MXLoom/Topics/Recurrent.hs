@@ -30,6 +30,7 @@ import qualified MXLoom.Internal.Call as Call
 import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
 import qualified MXLoom.RecurrentBlock as RecurrentBlock
+import qualified MXLoom.RecurrentCell as RecurrentCell
 
 -- | A block that takes states beside its input, and returns new ones beside its output.
 --
@@ -273,7 +274,7 @@ newRecurrentCell ::
   Args
     '[ Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
-       Optional "overrides" RecurrentBlock.Overrides
+       Optional "overrides" RecurrentCell.Overrides
      ] ->
   IO RecurrentCell
 newRecurrentCell named' =
@@ -309,7 +310,7 @@ newRNNCell ::
        Optional "input_size" Int,
        Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
-       Optional "overrides" RecurrentBlock.Overrides
+       Optional "overrides" RecurrentCell.Overrides
      ] ->
   IO RNNCell
 newRNNCell hiddenSize' named' =
@@ -354,7 +355,7 @@ newLSTMCell ::
        Optional "params" (Maybe ParameterDict),
        Optional "activation" ActivationType,
        Optional "recurrent_activation" ActivationType,
-       Optional "overrides" RecurrentBlock.Overrides
+       Optional "overrides" RecurrentCell.Overrides
      ] ->
   IO LSTMCell
 newLSTMCell hiddenSize' named' =
@@ -398,7 +399,7 @@ newGRUCell ::
        Optional "input_size" Int,
        Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
-       Optional "overrides" RecurrentBlock.Overrides
+       Optional "overrides" RecurrentCell.Overrides
      ] ->
   IO GRUCell
 newGRUCell hiddenSize' named' =
@@ -430,7 +431,7 @@ newDropoutCell ::
     '[ Optional "axes" (Many Int),
        Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
-       Optional "overrides" RecurrentBlock.Overrides
+       Optional "overrides" RecurrentCell.Overrides
      ] ->
   IO DropoutCell
 newDropoutCell rate' named' =
@@ -455,7 +456,7 @@ newSequentialRNNCell ::
   Args
     '[ Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
-       Optional "overrides" RecurrentBlock.Overrides
+       Optional "overrides" RecurrentCell.Overrides
      ] ->
   IO SequentialRNNCell
 newSequentialRNNCell named' =
@@ -475,7 +476,7 @@ newHybridSequentialRNNCell ::
   Args
     '[ Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
-       Optional "overrides" RecurrentBlock.Overrides
+       Optional "overrides" RecurrentCell.Overrides
      ] ->
   IO HybridSequentialRNNCell
 newHybridSequentialRNNCell named' =
@@ -497,7 +498,7 @@ newBidirectionalCell ::
   rCell ->
   Args
     '[ Optional "output_prefix" String,
-       Optional "overrides" RecurrentBlock.Overrides
+       Optional "overrides" RecurrentCell.Overrides
      ] ->
   IO BidirectionalCell
 newBidirectionalCell lCell' rCell' named' =
@@ -517,7 +518,7 @@ newResidualCell ::
   -- | @base_cell@
   baseCell ->
   Args
-    '[ Optional "overrides" RecurrentBlock.Overrides
+    '[ Optional "overrides" RecurrentCell.Overrides
      ] ->
   IO ResidualCell
 newResidualCell baseCell' named' =
@@ -537,7 +538,7 @@ newZoneoutCell ::
   Args
     '[ Optional "zoneout_outputs" Double,
        Optional "zoneout_states" Double,
-       Optional "overrides" RecurrentBlock.Overrides
+       Optional "overrides" RecurrentCell.Overrides
      ] ->
   IO ZoneoutCell
 newZoneoutCell baseCell' named' =

@@ -134,7 +134,7 @@ calls =
           MXLoom.newRecurrentCell
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& #overrides :=? overriding overridesOfRecurrentBlock request
+                .& #overrides :=? overriding overridesOfRecurrentCell request
                 .& Nil
             )
     ),
@@ -176,7 +176,7 @@ calls =
                 .& #input_size :=? optional "input_size" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& #overrides :=? overriding overridesOfRecurrentBlock request
+                .& #overrides :=? overriding overridesOfRecurrentCell request
                 .& Nil
             )
     ),
@@ -194,7 +194,7 @@ calls =
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
                 .& #activation :=? optional "activation" readActivationType request
                 .& #recurrent_activation :=? optional "recurrent_activation" readActivationType request
-                .& #overrides :=? overriding overridesOfRecurrentBlock request
+                .& #overrides :=? overriding overridesOfRecurrentCell request
                 .& Nil
             )
     ),
@@ -210,7 +210,7 @@ calls =
                 .& #input_size :=? optional "input_size" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& #overrides :=? overriding overridesOfRecurrentBlock request
+                .& #overrides :=? overriding overridesOfRecurrentCell request
                 .& Nil
             )
     ),
@@ -222,7 +222,7 @@ calls =
             ( #axes :=? optional "axes" (manyOf readInt) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& #overrides :=? overriding overridesOfRecurrentBlock request
+                .& #overrides :=? overriding overridesOfRecurrentCell request
                 .& Nil
             )
     ),
@@ -232,7 +232,7 @@ calls =
           MXLoom.newSequentialRNNCell
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& #overrides :=? overriding overridesOfRecurrentBlock request
+                .& #overrides :=? overriding overridesOfRecurrentCell request
                 .& Nil
             )
     ),
@@ -249,7 +249,7 @@ calls =
           MXLoom.newHybridSequentialRNNCell
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& #overrides :=? overriding overridesOfRecurrentBlock request
+                .& #overrides :=? overriding overridesOfRecurrentCell request
                 .& Nil
             )
     ),
@@ -260,7 +260,7 @@ calls =
             (given "l_cell" (object @RecurrentCell) request)
             (given "r_cell" (object @RecurrentCell) request)
             ( #output_prefix :=? optional "output_prefix" readString request
-                .& #overrides :=? overriding overridesOfRecurrentBlock request
+                .& #overrides :=? overriding overridesOfRecurrentCell request
                 .& Nil
             )
     ),
@@ -269,7 +269,7 @@ calls =
         answer request $
           MXLoom.newResidualCell
             (given "base_cell" (object @RecurrentCell) request)
-            ( #overrides :=? overriding overridesOfRecurrentBlock request
+            ( #overrides :=? overriding overridesOfRecurrentCell request
                 .& Nil
             )
     ),
@@ -280,7 +280,7 @@ calls =
             (given "base_cell" (object @RecurrentCell) request)
             ( #zoneout_outputs :=? optional "zoneout_outputs" readDouble request
                 .& #zoneout_states :=? optional "zoneout_states" readDouble request
-                .& #overrides :=? overriding overridesOfRecurrentBlock request
+                .& #overrides :=? overriding overridesOfRecurrentCell request
                 .& Nil
             )
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.nesting import as_list
@@ -87,6 +88,21 @@ class RecurrentCell(RecurrentBlock):
         if len(as_list(inputs)) != length:
             raise BadValueError(f"{len(as_list(inputs))} inputs were given for {length} steps")
         return list(map(Term, as_list(inputs)))
+
+    def run_as_child(self, steps: list[Term], states: list[Term], lengths: Term | None) -> Unrolled:
+        """Like `run`, but through a host subclass's override of unrolling, if there is one."""
+        rest: dict[str, Any] = {
+            "begin_state": values_of(states),
+            "layout": "NTC",
+            "valid_length": lengths.value if lengths else None,
+        }
+        if overrides(self, "unroll"):
+            outputs, last = self.unroll(len(steps), values_of(steps), merge_outputs=False, **rest)
+        elif overrides(self, "unroll_array") and isinstance(steps[0].value, NDArray):
+            outputs, last = self.unroll_array(stacked(steps, 1).value, **rest)
+        else:
+            return self.run(steps, states, lengths)
+        return self._steps(outputs, len(steps), 1), list(map(Term, last))
 
     def run(self, steps: list[Term], states: list[Term], lengths: Term | None) -> Unrolled:
         """The output of each step, and the states after each sample's last one."""

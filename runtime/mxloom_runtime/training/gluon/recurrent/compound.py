@@ -56,7 +56,7 @@ class SequentialRNNCell(_Compound):
     def run(self, steps: list[Term], states: list[Term], lengths: Term | None) -> Unrolled:
         following = []
         for cell, share in self._shares(states):
-            steps, own = cell.run(steps, share, lengths)
+            steps, own = cell.run_as_child(steps, share, lengths)
             following += own
         return steps, following
 
@@ -82,8 +82,8 @@ class BidirectionalCell(_Compound):
             return unstacked(within_lengths("SequenceReverse", sequence, lengths), len(sequence))
 
         (left, left_states), (right, right_states) = self._shares(states)
-        forth, left_states = left.run(steps, left_states, lengths)
-        back, right_states = right.run(backwards(steps), right_states, lengths)
+        forth, left_states = left.run_as_child(steps, left_states, lengths)
+        back, right_states = right.run_as_child(backwards(steps), right_states, lengths)
         outputs = [
             first.apply("Concat", second, dim=1, name=f"{self._output_prefix}t{time}")
             for time, (first, second) in enumerate(zip(forth, backwards(back), strict=True))
@@ -107,7 +107,7 @@ class ResidualCell(_Modifier):
         return output + x, states
 
     def run(self, steps: list[Term], states: list[Term], lengths: Term | None) -> Unrolled:
-        outputs, states = self._base.run(steps, states, lengths)
+        outputs, states = self._base.run_as_child(steps, states, lengths)
         return [output + x for output, x in zip(outputs, steps, strict=True)], states
 
 

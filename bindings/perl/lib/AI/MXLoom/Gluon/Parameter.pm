@@ -276,6 +276,8 @@ Returns C<< NDArray >>.
 
 The gradient on each context.
 
+A subclass may override it.
+
 Returns C<< ArrayRef[NDArray] >>.
 
 =head2 list_ctx
@@ -283,6 +285,8 @@ Returns C<< ArrayRef[NDArray] >>.
     $object->list_ctx
 
 The contexts.
+
+A subclass may override it.
 
 Returns C<< ArrayRef[Context] >>.
 
@@ -333,6 +337,8 @@ A subclass may override it.
     $object->finish_deferred_init
 
 Draws the value that C<initialize> deferred. The shape must have been completed since.
+
+A subclass may override it.
 
 Also called C<_finish_deferred_init>.
 

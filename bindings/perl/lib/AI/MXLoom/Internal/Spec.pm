@@ -768,7 +768,10 @@ our %CLASSES = (
         overridable => {
             initialize => ['Parameter.initialize', 'initialize'],
             data => ['Parameter.data', 'data'],
+            list_grad => ['Parameter.list_grad', 'list_grad'],
+            list_ctx => ['Parameter.list_ctx', 'list_ctx'],
             set_data => ['Parameter.set_data', 'set_data'],
+            finish_deferred_init => ['Parameter.finish_deferred_init', 'finish_deferred_init', '_finish_deferred_init'],
             zero_grad => ['Parameter.zero_grad', 'zero_grad'],
             reset_ctx => ['Parameter.reset_ctx', 'reset_ctx'],
             cast => ['Parameter.cast', 'cast'],
@@ -805,6 +808,9 @@ our %CLASSES = (
     'AI::MXLoom::Gluon::RNN::RecurrentCell' => {
         constructor => 'RecurrentCell.new',
         extensible  => 1,
+        overridable => {
+            unroll => ['RecurrentCell.unroll', 'unroll'],
+        },
     },
     'AI::MXLoom::Gluon::RNN::RNNCell' => {
         constructor => 'RNNCell.new',

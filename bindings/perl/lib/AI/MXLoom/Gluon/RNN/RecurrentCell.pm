@@ -51,6 +51,8 @@ Parameters to share with another block.
 
 Runs C<length> steps, on one array or symbol or on a list with one for each step.
 
+A subclass may override it.
+
 =over
 
 =item C<< length >>: C<< Int >>
