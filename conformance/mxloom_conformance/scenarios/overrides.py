@@ -25,7 +25,7 @@ class _Spy:
         (member,) = (f for f in coverage.library().all_functions() if f.key == key)
 
         def method(instance: Handle, *values: Any) -> Any:
-            self.calls.append(member.name)
+            self.calls.append(key.partition(".")[2])
             pairs = zip(member.params, values, strict=True)
             args = {param.name: value for param, value in pairs if value is not None}
             base = self._check.api.make("base.inherited", value=instance)
