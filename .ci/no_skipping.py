@@ -15,6 +15,7 @@ EXPECTED = (
     "with NVIDIA's driver, ",
     "this GHC comes without Haddock",  # conda-forge's does.
     "no git history to compare with: ",  # A source archive or a shallow clone.
+    "MXNet cannot run it, ",  # Some mixes of storage types abort it.
 )
 
 Report = TypeVar("Report", pytest.TestReport, pytest.CollectReport)
