@@ -85,8 +85,8 @@ def test_a_change_breaks_just_these_languages(old, new, expected, spec):
 
 
 def test_a_member_may_move_to_a_parent(spec):
-    member = "      degrees: {type: float, doc: Its temperature in °C.}\n"
-    edit(spec, f"    properties:\n{member}", "")
+    member = "      degrees: {type: float, settable: true, doc: Its temperature in °C.}\n"
+    edit(spec, "    attributes: [degrees]\n", "")
     edit(spec, "    properties:\n", f"    properties:\n{member}")
     assert breaks(diff(spec)) == []
 

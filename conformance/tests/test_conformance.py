@@ -28,7 +28,9 @@ def test_the_binding_conforms(language, driver_command, rules, explain):
     target = targets.Target(language.name, lambda: driver_command)
     result = run_target(target, PROFILES["quick"], seed=0)
     assert result.passed, explain(result)
-    assert result.exercised.keys() == rules.keys() - NEED_SEVERAL_RANKS
+    # Perl counts references, and so collects no cycles.
+    unchecked = NEED_SEVERAL_RANKS | ({"HOST-10"} if language.name == "perl" else set())
+    assert result.exercised.keys() == rules.keys() - unchecked
     assert result.unreached == []
 
 

@@ -99,7 +99,7 @@ def scalars_and_text_cross_exactly(check: Checker) -> None:
     check.equal("a string of digits", check.session.call("DataBatch.bucket_key", batch), "12")
 
 
-@scenario("HOST-10")
+@scenario("HOST-10", "HOST-1")
 def a_cycle_through_a_callback_is_collected(check: Checker) -> None:
     check.session.require("cycles")
     api, call = check.api, check.session.call

@@ -32,7 +32,9 @@ def main(mx, show, sample):
     show(nd.relu(b - 0.3, out=out) is out, out, b.copyto(mx.cpu(2)), b.as_in_context(b.ctx) is b)
     with mx.Context("cpu", 3):
         show(nd.ones(1), str(mx.current_context()), mx.current_context() == mx.cpu(3))
-    show(copy.deepcopy(b).asnumpy(), pickle.loads(pickle.dumps(b)), bool(nd.ones(1)), repr(b))
+    # MXNet puts every copy on cpu(0), and mxloom on the original's context.
+    copies = copy.deepcopy(b), pickle.loads(pickle.dumps(b))
+    show(*(each.asnumpy() for each in copies), bool(nd.ones(1)), repr(b))
 
     rows = nd.sparse.row_sparse_array((sample(2, 3), [1, 3]), shape=(5, 3))
     other = nd.array([[0, 0, 0], [1, 0, 0], [0, 0, 2], [0, 0, 0], [0, 0, 0]]).tostype("row_sparse")
