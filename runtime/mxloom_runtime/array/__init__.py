@@ -3,3 +3,6 @@
 # The array's module and those that implement its methods import each other. This is the one
 # order in which that works, whichever of them is asked for first.
 from mxloom_runtime.array import ndarray as ndarray
+
+# It registers its functions with the ABI.
+from mxloom_runtime.array import fast_arithmetic as fast_arithmetic  # isort: skip

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
+from mxloom_runtime.abi.wire import ELEMENT_TYPES
 from mxloom_runtime.core.arrays import Array, DType
-from mxloom_runtime.formats.params import DTYPES
 
 MOST_LISTED = 11
 """The most arrays in a list argument."""
@@ -92,7 +92,7 @@ class UpdateOperands(NamedTuple):
 
 
 def dtype_code(dtype: DType) -> int:
-    return DTYPES.index(dtype)
+    return ELEMENT_TYPES.index(dtype)
 
 
 def padded(arrays: Sequence[Array]) -> tuple[Array | None, ...]:

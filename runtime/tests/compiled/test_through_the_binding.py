@@ -112,3 +112,14 @@ def test_a_repeated_update_has_the_bits_of_an_ordinary_one(
     monkeypatch.setattr(Repeater, "can_repeat", lambda *_: False)
     for ours, theirs in zip(found, stepped(name, settings, contexts, on_store), strict=True):
         np.testing.assert_array_equal(ours, theirs)
+
+
+def test_float32_arithmetic_takes_the_fast_path_from_the_first_array_on():
+    program = (
+        "import sys, mxloom as mx\n"
+        "a = mx.nd.ones(3)\n"
+        "sys.modules['mxloom_runtime.array.imperative'].run = None\n"
+        "print((a + a * 2).asnumpy())\n"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout == "[3. 3. 3.]\n", done.stderr
