@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import cached_property, partial
 from itertools import zip_longest
 from typing import Any, TypeVar
@@ -24,6 +25,7 @@ from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.operators.sparse.values import copied
 
 T = TypeVar("T")
+_NO_SCOPE = nullcontext()
 
 
 class Executor:
@@ -49,6 +51,8 @@ class Executor:
         self.grad_arrays = [gradients.get(node) for node in graph.arguments]
 
         self._variables = [arrays[node] for node in graph.variables]
+        is_dense = all(array.stype == "default" for array in self._variables)
+        self._dense_values = [array.value() for array in self._variables] if is_dense else None
         contexts = place(graph, context, group2ctx)
         self._typed = infer_types(graph, list(map(type_of, self._variables)), contexts)
         self.outputs = [
@@ -104,7 +108,7 @@ class Executor:
         for array in self._states:
             lazy_updates.writable(array)
         run, results = plan.forward(
-            [array.value() for array in self._variables],
+            self._dense_values or [array.value() for array in self._variables],
             random.shared_generator(),
             self._operator_states,
             self.observer and partial(_observe, self.observer),
@@ -141,7 +145,10 @@ class Executor:
         heads += [None] * (len(self.outputs) - len(heads))
         for _, gradient, _ in self._receivers:
             gradient.before_write()
-        with scope.entered(scope.changed(training=is_train)):
+        # Only a custom operator can see the mode.
+        with (
+            scope.entered(scope.changed(training=is_train)) if self._operator_states else _NO_SCOPE
+        ):
             found = run.plan.backward(run, heads, self._wanted, self._targets, self._accumulating)
         for position, gradient, request in self._receivers:
             if found[position] is None or found[position] is not self._targets[position]:

@@ -127,7 +127,10 @@ class Replicas:
 
     def load(self, descs: Sequence[DataDesc], arrays: Sequence[NDArray]) -> None:
         for desc, array in zip(descs, arrays, strict=False):
-            if desc.name in self.executors[0].arg_dict:
+            first = self.executors[0].arg_dict.get(desc.name)
+            if first and len(self.executors) == 1 and array.shape == first.shape:
+                first.write(array.value())
+            elif first:
                 values = array.value()
                 for target, rows in zip(self.copies(desc.name), self.slices, strict=True):
                     target.write(part_of(values, desc.batch_axis, rows))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -50,6 +51,7 @@ class _Prepared:
         self.optimizer, self._names = optimizer, kernel.formula.settings
         self._targets = [(index, updater.counted_on[index]) for updater, index, *_ in jobs]
         self._settings = np.zeros((len(jobs), len(self._names)))
+        self._filled_from: object = None
         self._defaults, self._state_count = kernel.settings, len(_arrays(jobs[0])[0]) - 1
         weights = [
             UpdateOperands(*([a.dense() for a in each] for each in _arrays(job))) for job in jobs
@@ -69,15 +71,21 @@ class _Prepared:
             if device is not selected:
                 optimizer.select_device(selected := device)
             rates.append(optimizer.advance(index))
-        shared = {**self._defaults, **optimizer.shared_settings()}
-        self._settings[:] = [shared[name] for name in self._names]
-        for name, column in zip(("lr", "wd"), zip(*rates, strict=True), strict=True):
-            if name in self._names:
-                self._settings[:, self._names.index(name)] = column
+        # Most steps have the settings of the step before.
+        if (current := (rates, optimizer.shared_settings())) != self._filled_from:
+            self._fill_settings(*current)
+            self._filled_from = current
         for array in self._written:
             array.before_write()
         assert self.update
         self.update()
+
+    def _fill_settings(self, rates: Sequence[tuple[float, float]], own: Mapping[str, Any]) -> None:
+        shared = {**self._defaults, **own}
+        self._settings[:] = [shared[name] for name in self._names]
+        for name, column in zip(("lr", "wd"), zip(*rates, strict=True), strict=True):
+            if name in self._names:
+                self._settings[:, self._names.index(name)] = column
 
 
 def _arrays(job: Job) -> tuple[list[NDArray], ...]:
