@@ -56,3 +56,8 @@ Gradient = Value | None
 
 def stype_of(value: Value) -> str:
     return "row_sparse" if type(value) is Rows else "csr" if type(value) is Csr else "default"
+
+
+def swap_last(matrices: Array) -> Array:
+    """A view with each matrix transposed. NumPy 1 lacks `.mT`."""
+    return matrices.swapaxes(-1, -2)

@@ -36,7 +36,7 @@ _STEPS = ("trunc", "fix", "rint", "logical_not", "_contrib_round_ste", "_contrib
 _LOGIC = ("and", "or", "xor")
 _HALVES = np.array([-2.5, -1.5, -0.75, -0.5, 0, 0.25, 0.5, 1.5, 2.5])
 _SQUARES = within(-1, 1, 2, 3, 3) + 3 * np.eye(3)
-_SYMMETRIC = _SQUARES + _SQUARES.mT
+_SYMMETRIC = _SQUARES + _SQUARES.swapaxes(-1, -2)
 _LOWER = np.tril(_SQUARES)
 _COUNTS = [[0, 1, 4], [2, 3, 1]]
 _RATES, _SHAPES = within(0, 1, 2), within(1, 3, 2, seed=1)

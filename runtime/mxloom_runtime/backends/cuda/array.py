@@ -76,10 +76,6 @@ class DeviceArray(OnGpu, NDArrayOperatorsMixin):
     def T(self) -> Any:  # noqa: N802
         return self.transpose()
 
-    @property
-    def mT(self) -> Any:  # noqa: N802
-        return self.swapaxes(-1, -2)
-
     all, any, argmax, argmin = map(_method, ("all", "any", "argmax", "argmin"))
     max, mean, min, prod, sum, var = map(_method, ("max", "mean", "min", "prod", "sum", "var"))
     _astype, clip, copy, cumsum, fill = map(_method, ("astype", "clip", "copy", "cumsum", "fill"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from mxloom_runtime.backends.arguments import Activation, ConvolutionSizes, Layout
 from mxloom_runtime.backends.cuda.launches import Launches
-from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.core.arrays import Array, DType, swap_last
 
 MOST_UNFOLDED = 1 << 26
 """Elements of scratch memory, unless one sample needs more."""
@@ -94,7 +94,7 @@ class Convolutions(Launches):
     ) -> None:
         for part in self._parts(sizes, result.dtype):
             part.load_product(gradient)
-            self.multiply(part.unfolded, weight.reshape(part.weight_shape).mT, part.product)
+            self.multiply(part.unfolded, swap_last(weight.reshape(part.weight_shape)), part.product)
             part.fold(result)
 
     def convolve_backward_weight(
@@ -105,7 +105,9 @@ class Convolutions(Launches):
             part.unfold(data)
             if part.rows.start:
                 term = self.scratch("term", part.weight_shape, result.dtype)
-                self.multiply(term, part.product, part.unfolded.mT)
+                self.multiply(term, part.product, swap_last(part.unfolded))
                 self.add_sum(result, [result, term])
             else:
-                self.multiply(result.reshape(part.weight_shape), part.product, part.unfolded.mT)
+                self.multiply(
+                    result.reshape(part.weight_shape), part.product, swap_last(part.unfolded)
+                )

@@ -10,7 +10,7 @@ from mxloom_runtime.backends.arguments import Layout
 from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
 from mxloom_runtime.backends.numpy.summation import matmul, wide_sum
 from mxloom_runtime.backends.program import Program
-from mxloom_runtime.core.arrays import Array, Gradient
+from mxloom_runtime.core.arrays import Array, Gradient, swap_last
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import (
@@ -53,8 +53,8 @@ class _MatrixProduct(Kernel):
     def _factors(self, inputs: Sequence[Array]) -> tuple[Array, Array]:
         left, right = self.matrices(*inputs)
         return (
-            left.mT if self.settings["transpose_a"] else left,
-            right.mT if self.settings["transpose_b"] else right,
+            swap_last(left) if self.settings["transpose_a"] else left,
+            swap_last(right) if self.settings["transpose_b"] else right,
         )
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
@@ -78,12 +78,12 @@ class _MatrixProduct(Kernel):
         grad = gradients[0].reshape(*left.shape[:-1], right.shape[-1])
         results: list[Gradient] = [None, None]
         for position, flag, factors in (
-            (0, "transpose_a", (grad, right.mT)),
-            (1, "transpose_b", (left.mT, grad)),
+            (0, "transpose_a", (grad, swap_last(right))),
+            (1, "transpose_b", (swap_last(left), grad)),
         ):
             if needed[position]:
                 result = _product(*factors)
-                results[position] = (result.mT if self.settings[flag] else result).reshape(
+                results[position] = (swap_last(result) if self.settings[flag] else result).reshape(
                     inputs[position].shape
                 )
         return results

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.arrays import Array, swap_last
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import Shape
@@ -17,7 +17,7 @@ from mxloom_runtime.operators.pullback import Differentiable, Result
 
 def _mirrored(matrices: Array) -> Array:
     """The symmetric matrices with the same lower triangle."""
-    return np.asarray(np.tril(matrices) + np.tril(matrices, -1).mT)
+    return np.asarray(np.tril(matrices) + swap_last(np.tril(matrices, -1)))
 
 
 def _inverse(matrices: Array) -> Array:
@@ -36,7 +36,7 @@ class _Square(FloatsOnly, Differentiable):
 class Inverse(_Square):
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         inverse = _inverse(inputs[0])
-        return [inverse], lambda grad: [-inverse.mT @ grad @ inverse.mT]
+        return [inverse], lambda grad: [-swap_last(inverse) @ grad @ swap_last(inverse)]
 
 
 class Cholesky(_Square):
@@ -48,7 +48,7 @@ class Cholesky(_Square):
 
         def pullback(grad: Array) -> list[Array]:
             inverse = _inverse(lower)
-            return [inverse.mT @ _mirrored(lower.mT @ grad) @ inverse / 2]
+            return [swap_last(inverse) @ _mirrored(swap_last(lower) @ grad) @ inverse / 2]
 
         return [lower], pullback
 
@@ -56,15 +56,17 @@ class Cholesky(_Square):
 class CholeskyInverse(_Square):
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         inverse = _inverse(np.tril(inputs[0]))
-        output = inverse.mT @ inverse
-        return [output], lambda grad: [-np.tril(output @ (grad + grad.mT) @ inverse.mT)]
+        output = swap_last(inverse) @ inverse
+        return [output], lambda grad: [
+            -np.tril(output @ (grad + swap_last(grad)) @ swap_last(inverse))
+        ]
 
 
 def _log_determinant_slopes(matrices: Array, signs: Array, grad: Array) -> list[Array]:
     """As in MXNet, a singular matrix gets no gradient."""
     stack, regular = matrices.reshape(-1, *matrices.shape[-2:]), signs.ravel() != 0
     result = np.zeros_like(stack)
-    result[regular] = _inverse(stack[regular]).mT * grad.reshape(-1, 1, 1)[regular]
+    result[regular] = swap_last(_inverse(stack[regular])) * grad.reshape(-1, 1, 1)[regular]
     return [result]
 
 
@@ -103,9 +105,10 @@ class LQ(FloatsOnly, Differentiable):
         return [a, (*a[:-1], a[-2])]
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
-        q, lower = (factor.mT for factor in np.linalg.qr(inputs[0].mT))
+        q, lower = (swap_last(factor) for factor in np.linalg.qr(swap_last(inputs[0])))
         return [q, lower], lambda q_grad, lower_grad: [
-            _inverse(lower).mT @ (q_grad + _mirrored(lower.mT @ lower_grad - q_grad @ q.mT) @ q)
+            swap_last(_inverse(lower))
+            @ (q_grad + _mirrored(swap_last(lower) @ lower_grad - q_grad @ swap_last(q)) @ q)
         ]
 
 
@@ -122,11 +125,13 @@ class SymmetricEigen(_Square):
             raise MXNetError("A has elements that are not finite")
         values, columns = np.linalg.eigh(inputs[0])
         largest = np.take_along_axis(columns, np.abs(columns).argmax(-2, keepdims=True), -2)
-        rows = (columns * np.sign(largest)).mT
+        rows = swap_last(columns * np.sign(largest))
 
         def pullback(rows_grad: Array, values_grad: Array) -> list[Array]:
-            gaps, turn = values[..., :, None] - values[..., None, :], rows_grad @ rows.mT
-            inner = np.where(gaps == 0, 0, (turn - turn.mT) / (2 * gaps))
-            return [rows.mT @ (inner + np.eye(values.shape[-1]) * values_grad[..., None]) @ rows]
+            gaps, turn = values[..., :, None] - values[..., None, :], rows_grad @ swap_last(rows)
+            inner = np.where(gaps == 0, 0, (turn - swap_last(turn)) / (2 * gaps))
+            return [
+                swap_last(rows) @ (inner + np.eye(values.shape[-1]) * values_grad[..., None]) @ rows
+            ]
 
         return [rows, values], pullback

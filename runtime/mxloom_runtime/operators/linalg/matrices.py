@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.backends.numpy.summation import matmul, summed
-from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.arrays import Array, swap_last
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array
@@ -31,7 +31,7 @@ def require_square(shape: Shape) -> None:
 
 
 def flipped(matrices: Array, flip: bool) -> Array:
-    return matrices.mT if flip else matrices
+    return swap_last(matrices) if flip else matrices
 
 
 class Gemm(FloatsOnly, Differentiable):
@@ -63,7 +63,10 @@ class Gemm(FloatsOnly, Differentiable):
 
         def pullback(grad: Array) -> list[Array]:
             scaled = alpha * grad.swapaxes(axis, -2)
-            factors = flipped(matmul(scaled, b.mT), flip_a), flipped(matmul(a.mT, scaled), flip_b)
+            factors = (
+                flipped(matmul(scaled, swap_last(b)), flip_a),
+                flipped(matmul(swap_last(a), scaled), flip_b),
+            )
             addend = [settings["beta"] * grad for _ in inputs[2:]]
             return [*(factor.swapaxes(axis, -2) for factor in factors), *addend]
 
@@ -79,8 +82,8 @@ class Syrk(FloatsOnly, Differentiable):
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         flip, alpha = self.settings["transpose"], self.settings["alpha"]
         a = flipped(inputs[0], flip)
-        return [alpha * matmul(a, a.mT)], lambda grad: [
-            flipped(alpha * matmul(grad + grad.mT, a), flip)
+        return [alpha * matmul(a, swap_last(a))], lambda grad: [
+            flipped(alpha * matmul(grad + swap_last(grad), a), flip)
         ]
 
 
@@ -94,7 +97,7 @@ class Trmm(FloatsOnly, Differentiable):
         return [b]
 
     def from_the_left(self, a: Array, b: Array) -> Result:
-        return [matmul(a, b)], lambda grad: [matmul(grad, b.mT), matmul(a.mT, grad)]
+        return [matmul(a, b)], lambda grad: [matmul(grad, swap_last(b)), matmul(swap_last(a), grad)]
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         right, alpha = self.settings["rightside"], self.settings["alpha"]
@@ -123,8 +126,8 @@ class Trsm(Trmm):
         solution = _solved(a, b)
 
         def pullback(grad: Array) -> list[Array]:
-            b_grad = _solved(a.mT, grad)
-            return [-matmul(b_grad, solution.mT), b_grad]
+            b_grad = _solved(swap_last(a), grad)
+            return [-matmul(b_grad, swap_last(solution)), b_grad]
 
         return [solution], pullback
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mxloom_runtime.backends.numpy.summation import matmul
-from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.arrays import Array, swap_last
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import Shape
@@ -56,12 +56,12 @@ class Scores(FloatsOnly, Differentiable):
         def pullback(grad: Array) -> list[Array]:
             first, *rest = (
                 matmul(scale * grad, keys),
-                matmul(scale * grad.mT, queries),
+                matmul(scale * swap_last(grad), queries),
                 np.zeros_like(keys),
             )
             return [_packed(first), _packed(*rest)] if apart else [_packed(first, *rest)]
 
-        return [matmul(scale * queries, keys.mT)], pullback
+        return [matmul(scale * queries, swap_last(keys))], pullback
 
 
 class SelfAttended(FloatsOnly, Differentiable):
@@ -82,8 +82,8 @@ class SelfAttended(FloatsOnly, Differentiable):
         def pullback(grad: Array) -> list[Array]:
             (grad,) = _unpacked(grad, heads, 1)
             return [
-                _packed(*map(np.zeros_like, others), matmul(attention.mT, grad)),
-                matmul(grad, values.mT),
+                _packed(*map(np.zeros_like, others), matmul(swap_last(attention), grad)),
+                matmul(grad, swap_last(values)),
             ]
 
         output = _packed(matmul(attention, values)).reshape(

@@ -13,7 +13,7 @@ from mxloom_runtime.backends.arguments import ConvolutionSizes, Layout
 from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
 from mxloom_runtime.backends.numpy.summation import matmul, summed
 from mxloom_runtime.backends.program import Program
-from mxloom_runtime.core.arrays import Array, DType, Gradient
+from mxloom_runtime.core.arrays import Array, DType, Gradient, swap_last
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import contiguous
@@ -132,11 +132,13 @@ class _ChannelsFirst(_Filters):
         grad = _by_group(contiguous(_batch_last(gradients[0])), groups)
         results: list[Gradient] = [None] * len(inputs)
         if needed[0]:
-            spread = matmul(_by_group(weight, groups).mT, grad)
+            spread = matmul(swap_last(_by_group(weight, groups)), grad)
             results[0] = narrow(from_columns(spread, window, steps, data.shape), data.dtype)
         if needed[1]:
             columns = to_columns(data, window, steps, groups) if call.saved is None else call.saved
-            results[1] = narrow(matmul(grad, columns.mT), weight.dtype).reshape(weight.shape)
+            results[1] = narrow(matmul(grad, swap_last(columns)), weight.dtype).reshape(
+                weight.shape
+            )
         if bias and needed[2]:
             results[2] = narrow(summed(grad, -1), weight.dtype).ravel()
         return results
@@ -229,7 +231,7 @@ class Deconvolution(_Filters, Differentiable):
         filters = _by_group(weight, groups)
         samples = _by_group(contiguous(_batch_last(data)), groups)
         shape = (len(data), self.settings["num_filter"], *sizes)
-        output = from_columns(matmul(filters.mT, samples), window, steps, shape)
+        output = from_columns(matmul(swap_last(filters), samples), window, steps, shape)
         if bias:
             output += bias[0].reshape(-1, *[1] * len(sizes))
 
@@ -237,7 +239,7 @@ class Deconvolution(_Filters, Differentiable):
             columns = to_columns(grad, window, steps, groups)
             gathered = matmul(filters, columns).reshape(*data.shape[1:], len(data))
             sums = [summed(grad, (0, *range(2, grad.ndim))) for _ in bias]
-            return [_batch_first(gathered, data.dtype), matmul(samples, columns.mT), *sums]
+            return [_batch_first(gathered, data.dtype), matmul(samples, swap_last(columns)), *sums]
 
         return [output], pullback
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from mxloom_runtime.backends.numpy.summation import matmul, summed
-from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.arrays import Array, swap_last
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array
@@ -183,14 +183,14 @@ class DeformableConvolution(FloatsOnly, Differentiable):
 
         def pullback(grad: Array) -> list[Array]:
             grouped = grad.reshape(len(data), groups, -1, steps)
-            spread = matmul(filters.mT, grouped).reshape(values.shape)
+            spread = matmul(swap_last(filters), grouped).reshape(values.shape)
             data_grad, *moves = back(spread * mask)
             pairs = [(m * f).reshape(-1, steps) for m, f in zip(moves, free, strict=True)]
             return [
                 data_grad,
                 np.stack(pairs, 1),
                 *([summed(spread * values, 1)] if self.modulated else []),
-                summed(matmul(grouped, columns.mT), 0),
+                summed(matmul(grouped, swap_last(columns)), 0),
                 summed(grad, (0, 2, 3)),
             ]
 
