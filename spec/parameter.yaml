@@ -1,6 +1,9 @@
 namespace: gluon
 namespaces:
-  gluon: {doc: Models that are written as ordinary code.}
+  gluon:
+    doc: Models that are written as ordinary code.
+    reexports: [DeferredInitializationError]
+    python_submodules: [block, parameter, trainer]
   gluon.utils: {doc: Helpers for training on several contexts.}
 
 objects:

@@ -21,7 +21,8 @@ _FEATURES = ("callbacks", "scopes", "collect", "subclasses")
 
 @functools.cache
 def library() -> Library:
-    return load_library(layout.spec())
+    """What every language gets. A namespace for some alone is left to their own tests."""
+    return load_library(layout.spec()).for_language(None)
 
 
 def members(capabilities: Collection[str]) -> set[str]:

@@ -63,7 +63,11 @@ def test_every_call_fits_its_function(spoiled, explain, tmp_path):
     result = run_target(spoiled("records_calls", RECORDED_CALLS=str(record)), PROFILES["quick"], 1)
     assert result.passed, explain(result)
     library = load_library(layout.spec())
-    served = {f.key: f for f in library.offered_to(Typing.DYNAMIC).all_functions() if not f.support}
+    served = {
+        f.key: f
+        for f in library.for_language(None).offered_to(Typing.DYNAMIC).all_functions()
+        if not f.support
+    }
     misfits = set()
     for call in map(json.loads, record.read_text().splitlines()):
         function, args = served[call["function"]], call["args"]

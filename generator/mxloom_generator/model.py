@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mxloom_generator.problems import Location
-from mxloom_generator.typesystem import Category, Named, Type, container_in
+from mxloom_generator.typesystem import Category, Named, Type, container_in, walk
 
 Constant = None | bool | int | float | str | tuple["Constant", ...]
 
@@ -65,6 +65,12 @@ class Namespace(Declaration):
     """Other last components, as `kv` for `kvstore`."""
     reexports: tuple[str, ...] = ()
     """Keys of functions, or names of classes, that dynamic targets also offer here."""
+    targets: tuple[str, ...] = ()
+    """The only languages that get it and the namespaces inside it. By default, all do."""
+    python_includes: tuple[str, ...] = ()
+    """Hand-written modules, under `_extras`, whose public names it also has in Python."""
+    python_submodules: tuple[str, ...] = ()
+    """Names under which Python can also import it, as if they were modules inside it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -390,6 +396,40 @@ class Library(Declaration):
             return False
         properties = self.objects[str(function.owner)].properties
         return not any(p.setter is function and p.getter.overridable for p in properties)
+
+    def offers(self, language: str | None, namespace: str) -> bool:
+        """Whether the language gets the namespace. Without one, whether every language does."""
+        own = self.namespaces.get(namespace)
+        if own and own.targets and language not in own.targets:
+            return False
+        return not namespace or self.offers(language, namespace.rpartition(".")[0])
+
+    def for_language(self, language: str | None) -> Library:
+        """The library without the namespaces that are for other languages alone."""
+        hidden = {name for name in self.namespaces if not self.offers(language, name)}
+        objects = {n: c for n, c in self.objects.items() if c.namespace not in hidden}
+        records = {n: r for n, r in self.records.items() if r.namespace not in hidden}
+        gone = {*self.objects, *self.records} - {*objects, *records}
+
+        def uses_gone(type_: Type) -> bool:
+            named = (each for each in walk(type_) if isinstance(each, Named))
+            return any(n.name in gone or any(map(uses_gone, self.members_of(n))) for n in named)
+
+        return replace(
+            self,
+            namespaces={n: space for n, space in self.namespaces.items() if n not in hidden},
+            functions=tuple(f for f in self.functions if f.namespace not in hidden),
+            objects=objects,
+            records=records,
+            unions={
+                n: u for n, u in self.unions.items() if not uses_gone(Named(n, Category.UNION))
+            },
+            callbacks={
+                n: c
+                for n, c in self.callbacks.items()
+                if not uses_gone(Named(n, Category.CALLBACK))
+            },
+        )
 
     def offered_to(self, typing: Typing) -> Library:
         """The library without the members that belong to the other family of targets."""

@@ -34,6 +34,8 @@ def signature(language: str, library: Library, function: Function) -> Signature 
     target = _target(language)
     if function.support or function.typing not in (None, target.TYPING):
         return None
+    if not library.offers(language, function.namespace):
+        return None
     described: Signature | None = target.describe(library, function)
     return described
 

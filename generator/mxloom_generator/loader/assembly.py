@@ -169,6 +169,9 @@ class Assembly:
                 **e.common,
                 aliases=tuple(e.table.get("aliases", ())),
                 reexports=tuple(e.table.get("reexports", ())),
+                targets=tuple(e.table.get("targets", ())),
+                python_includes=tuple(e.table.get("python_includes", ())),
+                python_submodules=tuple(e.table.get("python_submodules", ())),
             )
         return namespaces
 

@@ -6,9 +6,18 @@ import builtins
 from collections.abc import Iterable, Iterator, Sequence
 
 from mxloom_generator.loader.type_checks import check_types
-from mxloom_generator.model import Constant, Function, Library, Operator, Param, Typing
+from mxloom_generator.model import LANGUAGES, Constant, Function, Library, Operator, Param, Typing
 from mxloom_generator.problems import Location, Problem, advice_for_type, suggestion
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    Category,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    Type,
+    walk,
+)
 
 _PYTHON_TYPES: dict[Type, tuple[type, ...]] = {
     Primitive.BOOL: (bool,),
@@ -25,7 +34,9 @@ _JSON_TYPES = {bool: "boolean", int: "number", str: "string"}
 def check(library: Library) -> Iterator[Problem]:
     yield from _namespaces(library)
     yield from _errors(library)
-    yield from check_types(library)
+    type_problems = list(check_types(library))
+    # A type that contains itself would be followed without end.
+    yield from type_problems or _restricted_types(library)
     if library.operators and not library.idioms:
         cause = "operators need mxloom's own runtime; declare functions instead"
         yield Problem(library.operators[0].location, cause)
@@ -84,9 +95,32 @@ def _namespaces(library: Library) -> Iterator[Problem]:
             hint = suggestion(name, library.namespaces)
             yield Problem(location, f"unknown namespace '{name}'{hint}")
     known = {function.key for function in library.functions} | library.objects.keys()
+    known |= {error.name for error in library.errors.values()}
     for namespace in library.namespaces.values():
         for name in set(namespace.reexports) - known:
             yield Problem(namespace.location, f"unknown export '{name}'{suggestion(name, known)}")
+
+
+def _restricted_types(library: Library) -> Iterator[Problem]:
+    """A language cannot be offered what needs a type that it does not get."""
+    if not any(namespace.targets for namespace in library.namespaces.values()):
+        return
+    declared = {each.name for each in library.declared_types()}
+    for language in (*LANGUAGES, None):
+        offered = library.for_language(language)
+        lacking = declared - {each.name for each in offered.declared_types()}
+        uses = [(cls.parent, cls.location) for cls in offered.objects.values()]
+        fields = [field for record in offered.records.values() for field in record.fields]
+        typed: list[tuple[Type | None, Location]] = [(f.type, f.location) for f in fields]
+        for function in offered.all_functions() if lacking else ():
+            types = (function.returns, *(param.type for param in function.params))
+            typed += [(type_, function.location) for type_ in types]
+        uses += [(str(each), at) for type_, at in typed if type_ for each in walk(type_)]
+        if wrong := [(name, at) for name, at in uses if name in lacking]:
+            title = LANGUAGES.get(language or "", "C")
+            for name, at in wrong:
+                yield Problem(at, f"{title} gets this, but not '{name}'; see `targets`")
+            return
 
 
 def _errors(library: Library) -> Iterator[Problem]:

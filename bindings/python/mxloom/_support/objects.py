@@ -11,9 +11,11 @@ import weakref
 from collections import ChainMap
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import Any, ClassVar, NamedTuple
 
 from mxloom._api.errors import BY_KIND
+from mxloom._api.index import CLASS_MODULES
 from mxloom._support import attributes, library
 from mxloom._support.attributes import classes_with_attributes
 
@@ -173,9 +175,15 @@ def _find_overrides(cls: type[Object]) -> dict[str, tuple[str, Hook]]:
     }
 
 
+def _imported_class(class_id: int) -> type[Object]:
+    if class_id in CLASS_MODULES:
+        import_module(f"mxloom._api.{CLASS_MODULES[class_id]}")
+    return _classes.get(class_id, Object)
+
+
 def wrap(handle: int, class_id: int) -> Object:
     """Takes ownership of the reference that came with a handle."""
-    fresh = object.__new__(_classes.get(class_id, Object))
+    fresh = object.__new__(_classes.get(class_id) or _imported_class(class_id))
     state, reference = fresh.__dict__, weakref.ref(fresh)
     state["_handle_entry"] = entry = library.link.own(handle)
     state["_handle"], state["_wire"] = handle, VALUE.pack(OBJECT, 0, 0, handle)

@@ -5,7 +5,6 @@ from __future__ import annotations
 
 import logging
 import signal
-import sys
 import threading
 import warnings
 from collections.abc import Iterator
@@ -14,15 +13,10 @@ from contextlib import contextmanager
 from mxloom._support import calls
 
 
-def start(**namespace_aliases: str) -> None:
+def start() -> None:
     with _interrupts_deferred():
         calls.open_library()
     calls.call("base.set_log_handler", _log)
-    # Lets `import mxloom.ALIAS` work, and not only attribute access.
-    for name, module in list(sys.modules.items()):
-        for alias, real in namespace_aliases.items():
-            if f"{name}.".startswith(f"mxloom.{real}."):
-                sys.modules[name.replace(f".{real}", f".{alias}", 1)] = module
 
 
 @contextmanager

@@ -23,7 +23,7 @@ _OWN_NAMES = """
 
 
 def render(library: Library) -> Iterable[OutputFile]:
-    library = library.offered_to(Typing.STATIC)
+    library = library.for_language(None).offered_to(Typing.STATIC)
     types = TypeMap(library)
     functions = [lower(function, library, types) for function in library.all_functions()]
     check_distinct("C", _global_names(library, functions))

@@ -20,7 +20,7 @@ _FOR_ANY_LIBRARY = {
 
 
 def render(library: Library) -> Iterator[OutputFile]:
-    library = library.offered_to(Typing.STATIC)
+    library = library.for_language("csharp").offered_to(Typing.STATIC)
     package = library.packages["csharp"]
     folder = f"bindings/csharp/{package}"
     templates = Templates(__file__, library=library, package=package, naming=naming)

@@ -14,7 +14,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def render(library: Library) -> Iterator[OutputFile]:
-    library = library.offered_to(Typing.STATIC)
+    library = library.for_language("haskell").offered_to(Typing.STATIC)
     check_distinct("Haskell", _constructors(library), naming.RESERVED_CONSTRUCTORS)
     types = ((each.name, each.location) for each in library.declared_types())
     check_distinct("Haskell", types, naming.RESERVED_TYPES)

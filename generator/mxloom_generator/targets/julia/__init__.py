@@ -29,7 +29,7 @@ def package_uuid(name: str) -> uuid.UUID:
 
 
 def render(library: Library) -> Iterator[OutputFile]:
-    library = library.offered_to(Typing.STATIC)
+    library = library.for_language("julia").offered_to(Typing.STATIC)
     types = TypeMap(library)
     package = library.packages["julia"]
     errors = {kind: error.name for kind, error in library.errors.items()}

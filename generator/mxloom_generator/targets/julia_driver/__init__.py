@@ -29,7 +29,7 @@ class _Member:
 
 
 def render(library: Library) -> Iterator[OutputFile]:
-    library = library.offered_to(Typing.STATIC)
+    library = library.for_language(None).offered_to(Typing.STATIC)
     package = library.packages["julia"]
     driver = f"{package}Driver"
     templates = Templates(__file__, package=package, driver=driver)

@@ -17,7 +17,7 @@ _DRIVER = "conformance/drivers/perl"
 
 
 def render(library: Library) -> Iterator[OutputFile]:
-    library = library.offered_to(Typing.DYNAMIC)
+    library = library.for_language("perl").offered_to(Typing.DYNAMIC)
     names = Names(library)
     templates = Templates(
         __file__, library=library, package=names.root, pod=pod.paragraphs, literal=literal

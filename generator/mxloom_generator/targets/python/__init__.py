@@ -13,7 +13,7 @@ _SUPPORT = Path(__file__).with_name("templates") / "support"
 
 
 def render(library: Library) -> Iterator[OutputFile]:
-    library = library.offered_to(Typing.DYNAMIC)
+    library = library.for_language("python").offered_to(Typing.DYNAMIC)
     package = library.packages["python"]
     folder = f"bindings/python/{package}"
     templates = Templates(__file__, library=library, package=package, docstring=nodes.docstring)
@@ -34,6 +34,12 @@ def render(library: Library) -> Iterator[OutputFile]:
         imports=layout.class_imports(library, units),
         aliases=typemap.aliases(library),
         records=[nodes.record(library, record) for record in library.records.values()],
+    )
+    yield templates.file(
+        f"{folder}/_api/index.py",
+        "index.py.j2",
+        units=units,
+        aliases=layout.namespace_aliases(library),
     )
     for unit in units:
         node = nodes.module(library, unit)

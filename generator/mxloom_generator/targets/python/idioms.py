@@ -9,7 +9,7 @@ Entry = TypeVar("Entry")
 
 FOR_ANY_LIBRARY = {
     *("adapters", "attributes", "calls", "library", "objects", "overrides", "startup"),
-    *("copying", "values", "views"),
+    *("copying", "namespaces", "values", "views"),
 }
 """The other modules of the support layer, and the tables below, are for MXNet's classes."""
 
@@ -36,6 +36,10 @@ MIXINS = {
     "BatchSampler": "datasets.BatchSamplerIdioms",
     "DataLoader": "datasets.LoaderIdioms",
 }
+"""A further base for each of these classes, from `_support`."""
+
+HAND_WRITTEN_MIXINS: dict[str, str] = {}
+"""The same, from `_extras`."""
 
 REPLACED = {
     "NDArray.reshape",
@@ -48,13 +52,6 @@ REPLACED = {
 
 CALLED_BY_MIXIN = {"Initializer.fill"}
 """Call operators whose `__call__` a mixin provides."""
-
-MODULES = {
-    "gluon.block": ["Block", "HybridBlock", "SymbolBlock"],
-    "gluon.parameter": ["DeferredInitializationError", "Parameter", "ParameterDict"],
-    "gluon.trainer": ["Trainer"],
-}
-"""Further modules that programs import these classes from."""
 
 EXTRAS = {
     "": ["symbols.attr_scope", "symbols.AttrScope"],

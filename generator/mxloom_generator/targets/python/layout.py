@@ -35,6 +35,8 @@ class NamespaceNode:
     aliases: list[tuple[str, str]]
     exported: list[str]
     is_root: bool
+    includes: list[str]
+    submodules: list[str]
 
 
 def unit_name(declaration: Function | ObjectClass) -> str:
@@ -42,7 +44,7 @@ def unit_name(declaration: Function | ObjectClass) -> str:
     if isinstance(declaration, Function) and declaration.operator:
         parts.append("operators")
     name = "_".join(dict.fromkeys(parts))
-    return f"{name}_" if name in ("errors", "types") else naming.public(name)
+    return f"{name}_" if name in ("errors", "index", "types") else naming.public(name)
 
 
 def units(library: Library) -> list[Unit]:
@@ -81,6 +83,15 @@ def class_imports(library: Library, all_units: Sequence[Unit]) -> Imports:
     }
 
 
+def namespace_aliases(library: Library) -> dict[str, str]:
+    """The last component that each alias stands for, by the alias's whole path."""
+    found: dict[str, str] = {}
+    for namespace in library.namespaces.values():
+        parent, dot, name = namespace.name.rpartition(".")
+        found |= {f"{parent}{dot}{alias}": name for alias in namespace.aliases}
+    return found
+
+
 def _extras(library: Library, namespace: str) -> dict[str, str]:
     extras = idioms.of(library, idioms.EXTRAS).get(namespace, ())
     return {extra.replace(" ", ".").rpartition(".")[2]: extra for extra in extras}
@@ -98,11 +109,6 @@ def namespaces(library: Library, all_units: Sequence[Unit]) -> Iterator[Namespac
             (alias, name) for c, name in zip(children, names, strict=True) for alias in c.aliases
         ]
         spelled = [(name, child.location) for child, name in zip(children, names, strict=True)]
-        for module, members in idioms.of(library, idioms.MODULES).items():
-            parent, _, name = module.rpartition(".")
-            if parent == namespace.name:
-                names.append(name)
-                yield _further_module(library, module, members)
         spelled += [(alias, child.location) for child in children for alias in child.aliases]
         imports = _imports(library, namespace, all_units, spelled)
         check_distinct("Python", spelled, keyword.kwlist)
@@ -116,23 +122,9 @@ def namespaces(library: Library, all_units: Sequence[Unit]) -> Iterator[Namespac
             aliases=aliases,
             exported=sorted([*imported, *names, *dict(aliases)]),
             is_root=not namespace.name,
+            includes=list(namespace.python_includes),
+            submodules=list(namespace.python_submodules),
         )
-
-
-def _further_module(library: Library, module: str, members: Sequence[str]) -> NamespaceNode:
-    imports: Imports = defaultdict(list)
-    for name in members:
-        unit = unit_name(library.objects[name]) if name in library.objects else "errors"
-        imports[f"{library.packages['python']}._api.{unit}"].append(name)
-    return NamespaceNode(
-        path=f"{module.replace('.', '/')}.py",
-        doc=f"Where MXNet defines {', '.join(members)}.",
-        imports=dict(sorted(imports.items())),
-        children=[],
-        aliases=[],
-        exported=sorted(members),
-        is_root=False,
-    )
 
 
 def _imports(
@@ -161,6 +153,6 @@ def _imports(
     for error in library.errors.values():
         # MXNet keeps all but the root in `base`.
         at_home = namespace.name == ("base" if library.idioms else "")
-        if at_home or not (namespace.name or error.parent):
+        if at_home or error.name in namespace.reexports or not (namespace.name or error.parent):
             imports[f"{package}._api.errors"].append(error.name)
     return {module: sorted(imports[module]) for module in sorted(imports)}

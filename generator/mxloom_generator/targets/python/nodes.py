@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from mxloom_generator.model import Function, Library, ObjectClass, Param, Record, Role
@@ -212,6 +212,7 @@ def _class(library: Library, cls: ObjectClass, hidden: set[str]) -> ClassNode:
         if earlier.name == later.name:
             earlier.aliases.clear()  # A property's aliases must follow its setter.
     bases = [
+        *filter(None, [idioms.of(library, idioms.HAND_WRITTEN_MIXINS).get(cls.name)]),
         *filter(None, [idioms.of(library, idioms.MIXINS).get(cls.name)]),
         cls.parent or "Object",
     ]
@@ -270,14 +271,14 @@ def module(library: Library, unit: layout.Unit) -> ModuleNode:
     code_text = re.sub(r'"[^"]*"|(?<=types\.)\w+', "", " ".join(code))
     signatures = re.sub(r'def \w+|"[^"]*"', "", " ".join(member.signature for member in members))
     used = set(re.findall(r"\w+", f"{code_text} {signatures}"))
-    table = idioms.of(library, idioms.MIXINS)
-    mixins = {table[cls.name].partition(".")[0] for cls in unit.classes if cls.name in table}
+    mixins = _mixin_modules(unit, idioms.of(library, idioms.MIXINS))
     parents = [library.objects[cls.parent] for cls in unit.classes if cls.parent]
     sources = {
         "collections.abc": used & {"Mapping", "Sequence"},
         "typing": used & {"Any"} | ({"ClassVar"} if "Hook" in used else set()),
         f"{package}._api": used & {"types"},
         **{f"{package}._api.{layout.unit_name(parent)}": set[str]() for parent in parents},
+        f"{package}._extras": _mixin_modules(unit, idioms.of(library, idioms.HAND_WRITTEN_MIXINS)),
         f"{package}._support": mixins | used & {"adapters", "overrides", "views"},
         f"{package}._support.calls": used & {"REQUIRED", "Scope", "call", "call_located"},
         f"{package}._support.objects": used & {"Hook", "Object"},
@@ -297,6 +298,10 @@ def module(library: Library, unit: layout.Unit) -> ModuleNode:
         classes=classes,
         functions=functions,
     )
+
+
+def _mixin_modules(unit: layout.Unit, table: Mapping[str, str]) -> set[str]:
+    return {table[cls.name].partition(".")[0] for cls in unit.classes if cls.name in table}
 
 
 def _import(source: str, names: set[str], indent: int) -> str:

@@ -25,7 +25,7 @@ def render(library: Library) -> Iterator[OutputFile]:
     templates = Templates(__file__, package=library.packages["python"])
     members = [
         _member(library, function)
-        for function in library.offered_to(Typing.DYNAMIC).all_functions()
+        for function in library.for_language(None).offered_to(Typing.DYNAMIC).all_functions()
         if not function.support
     ]
     yield templates.file(f"{_FOLDER}/driver.py", "driver.py.jinja", errors=library.errors.values())
