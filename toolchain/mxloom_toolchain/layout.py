@@ -27,6 +27,11 @@ def binding(language: str) -> Path:
     return sources() / "bindings" / language
 
 
+def drop_in() -> Path:
+    """The folder that makes `import mxnet` give mxloom, once it is on Python's path."""
+    return sources() / "drop_in"
+
+
 def package(name: str) -> Path:
     """The folder of one of mxloom's Python packages, which is not imported."""
     found = importlib.util.find_spec(name)

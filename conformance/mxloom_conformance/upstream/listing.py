@@ -1,0 +1,51 @@
+"""Prints the public names of the MXNet that this Python has. It runs in MXNet's environment."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import json
+import pkgutil
+from types import ModuleType
+from typing import Any
+
+
+def _is_public(module: str) -> bool:
+    parts = module.split(".")[1:]
+    return not any(part.startswith(("_", "gen_")) or part in ("setup", "tools") for part in parts)
+
+
+def _is_own(module: ModuleType, name: str, value: Any) -> bool:
+    """Whether the module offers the name, as against importing it for its own use."""
+    if name in getattr(module, "__all__", ()):
+        return not inspect.ismodule(value)
+    if not (inspect.isclass(value) or inspect.isfunction(value)):
+        return False
+    home, here = str(value.__module__), module.__name__
+    return f"{home}.".startswith(f"{here}.") or (home.startswith("mxnet") and here == "mxnet")
+
+
+def _members(cls: type) -> list[str]:
+    own = [base for base in cls.__mro__ if base.__module__.startswith("mxnet")]
+    return sorted({name for base in own for name in vars(base) if not name.startswith("_")})
+
+
+def main() -> None:
+    mxnet = importlib.import_module("mxnet")
+    found = pkgutil.walk_packages(mxnet.__path__, "mxnet.", onerror=lambda _: None)
+    listed = {}
+    for name in ["mxnet", *sorted(each.name for each in found if _is_public(each.name))]:
+        try:
+            module = importlib.import_module(name)
+        except ImportError:
+            continue  # It needs a package that MXNet does not install.
+        listed[name] = {
+            key: _members(value) if inspect.isclass(value) else []
+            for key, value in sorted(vars(module).items())
+            if not key.startswith("_") and _is_own(module, key, value)
+        }
+    print(json.dumps(listed))
+
+
+if __name__ == "__main__":
+    main()
