@@ -1,8 +1,9 @@
 namespace: gluon.nn
 namespaces:
   gluon.nn:
-    doc: The usual layers. An input size of If 0, it is inferred in the first forward pass.
+    doc: The usual layers. An input size of 0 is inferred in the first forward pass.
     reexports: [Block, HybridBlock, SymbolBlock]
+    python_submodules: [activations, basic_layers, conv_layers]
 
 callbacks:
   ArrayFunction: {doc: Computes an array from another., params: {x: NDArray}, returns: NDArray}
@@ -35,7 +36,7 @@ objects:
     constructor:
       inherits: true
       params:
-        units: {type: int, min: 1}
+        units: {type: int, min: 0}
         activation: ActivationType?
         use_bias: bool = true
         flatten: {type: bool, default: true, doc: "If false, acts on the last axis alone."}

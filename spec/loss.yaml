@@ -1,6 +1,8 @@
 namespace: gluon.loss
 namespaces:
-  gluon.loss: {doc: "Blocks that compare a prediction with a label. A further input weights the samples."}
+  gluon.loss:
+    doc: Blocks that compare a prediction with a label. A further input weights the samples.
+    python_includes: [loss_helpers]
 
 enums:
   LabelFormat: {doc: "Whether labels are -1 and 1, or 0 and 1.", values: [signed, binary]}

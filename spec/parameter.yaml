@@ -3,8 +3,12 @@ namespaces:
   gluon:
     doc: Models that are written as ordinary code.
     reexports: [DeferredInitializationError]
+    python_includes: [block_helpers]
     python_submodules: [block, parameter, trainer]
-  gluon.utils: {doc: Helpers for training on several contexts.}
+  gluon.utils: {doc: Helpers for training on several contexts., python_includes: [gluon_utilities]}
+
+enums:
+  DTypeSource: {doc: "Which dtype a parameter has after a load with `cast_dtype`: its own, or the file's.", values: [current, saved]}
 
 objects:
   Parameter:
@@ -75,6 +79,25 @@ objects:
         params: {trainer: "Trainer?"}
         aliases: [_set_trainer]
         mutates: true
+      initialization_state: {doc: "`none`, `deferred` or `done`.", returns: string, typing: dynamic, support: true}
+      copies: {doc: "The copy on each context, however it is stored.", returns: list<NDArray>, typing: dynamic, support: true}
+      copy_on: {doc: "The copy on a context, however it is stored.", runtime: _on, params: *ctx, returns: NDArray, typing: dynamic, support: true}
+      replace_shape: {doc: "Sets the shape, whatever was known of it.", params: {shape: "shape?"}, typing: dynamic, support: true}
+      mean: {doc: "The value that is saved, on the CPU.", returns: NDArray, typing: dynamic, support: true}
+      load_value:
+        doc: Takes a value as if from a file.
+        params: {data: NDArray, ctx: "many<Context>?", cast_dtype: bool, dtype_source: DTypeSource}
+        typing: dynamic
+        support: true
+
+  ConstantParameter:
+    doc: A parameter that has this value once it is initialized, and is never trained.
+    runtime: training.gluon.parameter.ConstantParameter
+    extends: Parameter
+    aliases: [Constant]
+    constructor: {params: {name: string, value: ArrayLike}}
+    properties:
+      value: {type: NDArray, doc: The value that it is initialized with.}
 
   ParameterDict:
     doc: Parameters by full name, in the order in which they were added.
@@ -82,7 +105,9 @@ objects:
     copyable: true
     constructor: {params: {prefix: {type: string, default: ""}, shared: "ParameterDict?"}}
     properties:
-      prefix: {type: string, doc: What `get` puts before a name.}
+      prefix: {type: string, aliases: [_prefix], doc: What `get` puts before a name.}
+      shared: {type: "ParameterDict?", typing: dynamic, support: true, doc: The dict in which `get` looks too.}
+      by_name: {type: "map<string, Parameter>", live: true, typing: dynamic, support: true, doc: The parameters by full name.}
     methods:
       get:
         doc: The parameter called prefix and name, from here or the shared dict, or else a new one.
@@ -113,6 +138,7 @@ objects:
         mutates: true
       zero_grad: {doc: Clears all gradients., mutates: true}
       reset_ctx: {doc: Moves all values to other contexts., params: {ctx: many<Context>}, mutates: true}
+      list_ctx: {doc: The contexts that any of the parameters is on., returns: list<Context>}
       setattr:
         doc: Sets `grad_req`, `lr_mult` or `wd_mult` on every parameter.
         params: {name: string, value: any}
@@ -129,6 +155,7 @@ objects:
           ignore_extra: bool = false
           restore_prefix: {type: string, default: ""}
           cast_dtype: bool = false
+          dtype_source: DTypeSource = current
         mutates: true
       load_dict:
         doc: Like `load`, from copies of these arrays. Their names may begin with `arg:` or `aux:`.
@@ -140,6 +167,7 @@ objects:
           restore_prefix: {type: string, default: ""}
           filename: {type: "string?", doc: The name of the arrays' source in error messages.}
           cast_dtype: bool = false
+          dtype_source: DTypeSource = current
         mutates: true
 
   Trainer:
@@ -163,7 +191,10 @@ objects:
       updaters: {type: list<Updater>, aliases: [_updaters], doc: The local updater of each context.}
       kv_initialized: {type: bool, aliases: [_kv_initialized], doc: Whether the store has been chosen.}
       params_to_init: {type: list<Parameter>, aliases: [_params_to_init], doc: The parameters that have not joined the store yet.}
+      contexts: {type: list<Context>, typing: dynamic, support: true, doc: The contexts of the parameters.}
+      scale: {type: float, settable: true, typing: dynamic, support: true, doc: What a step divides by the batch size to get `rescale_grad`.}
     methods:
+      set_up_store: {doc: Chooses the store and puts the parameters into it., typing: dynamic, support: true}
       step:
         doc: Sums the gradients, divides them by `batch_size` and updates every copy. A rejected step changes nothing.
         params: &step {batch_size: float, ignore_stale_grad: {type: bool, default: false, doc: Skips the copies whose gradient backward has not written since their last update.}}
@@ -198,3 +229,11 @@ functions:
     params: {arrays: list<NDArray>, max_norm: float}
     returns: float
     runtime: training.gluon.utils.clip_global_norm
+  clip_without_warning:
+    namespace: gluon.utils
+    doc: Like `clip_global_norm`, but silent about a norm that is not finite.
+    params: {arrays: list<NDArray>, max_norm: float}
+    returns: float
+    runtime: training.gluon.utils.clip_without_warning
+    typing: dynamic
+    support: true

@@ -1,6 +1,9 @@
 namespace: gluon.rnn
 namespaces:
-  gluon.rnn: {doc: "Recurrent layers, which take a whole sequence, and cells, which take one step."}
+  gluon.rnn:
+    doc: Recurrent layers, which take a whole sequence, and cells, which take one step.
+    python_includes: [cell_helpers]
+    python_submodules: [rnn_cell, rnn_layer]
 
 enums:
   SequenceLayout: {doc: "The row-major order of the time steps, the samples and the channels.", values: [TNC, NTC]}
@@ -59,6 +62,8 @@ objects:
         prefix: string?
         params: ParameterDict?
         use_sequence_length: &lengths {type: bool, default: false, doc: "Each sample's length then follows the states, or the input if there are none."}
+    methods: &unfuse
+      unfuse: {doc: A stack of cells that share the layer's parameters., returns: RecurrentCell, typing: dynamic, support: true}
   LSTM:
     doc: Layers of long short-term memory. Without states it starts from zeros, and returns only its output.
     runtime: training.gluon.recurrent.fused.LSTM
@@ -84,6 +89,7 @@ objects:
         prefix: string?
         params: ParameterDict?
         use_sequence_length: *lengths
+    methods: *unfuse
   GRU:
     doc: Layers of gated recurrent units. Without states it starts from zeros, and returns only its output.
     runtime: training.gluon.recurrent.fused.GRU
@@ -104,6 +110,7 @@ objects:
         prefix: string?
         params: ParameterDict?
         use_sequence_length: *lengths
+    methods: *unfuse
 
   RecurrentCell:
     doc: One time step. A subclass describes its states, and computes an output and new states.
@@ -152,7 +159,7 @@ objects:
         typing: static
   RNNCell:
     doc: One step of plain recurrent units.
-    runtime: training.gluon.recurrent.cells.RNNCell
+    runtime: training.gluon.recurrent.gated.RNNCell
     extends: RecurrentCell
     constructor:
       inherits: true
@@ -166,7 +173,7 @@ objects:
         input_size: *inputs
   LSTMCell:
     doc: One step of long short-term memory. Its states are the output and the memory.
-    runtime: training.gluon.recurrent.cells.LSTMCell
+    runtime: training.gluon.recurrent.gated.LSTMCell
     extends: RecurrentCell
     constructor:
       params:
@@ -182,7 +189,7 @@ objects:
         recurrent_activation: {type: ActivationType, default: sigmoid, doc: The activation of the gates.}
   GRUCell:
     doc: One step of gated recurrent units.
-    runtime: training.gluon.recurrent.cells.GRUCell
+    runtime: training.gluon.recurrent.gated.GRUCell
     extends: RecurrentCell
     constructor:
       inherits: true
@@ -215,15 +222,25 @@ objects:
     runtime: training.gluon.recurrent.compound.BidirectionalCell
     extends: RecurrentCell
     constructor: {params: {l_cell: RecurrentCell, r_cell: RecurrentCell, output_prefix: string = bi_}}
+  ModifierCell:
+    doc: The base of cells that change what another does. It has that cell's states and parameters.
+    runtime: training.gluon.recurrent.modifiers.ModifierCell
+    extends: RecurrentCell
+    constructor:
+      params:
+        base_cell: RecurrentCell
+        suffix: {type: "string?", doc: What its prefix adds to the base cell's. By default the class's name in lower case.}
+    properties:
+      base_cell: {type: RecurrentCell, doc: The cell that it modifies.}
   ResidualCell:
     doc: Adds a cell's input to its output.
-    runtime: training.gluon.recurrent.compound.ResidualCell
-    extends: RecurrentCell
+    runtime: training.gluon.recurrent.modifiers.ResidualCell
+    extends: ModifierCell
     constructor: {params: {base_cell: RecurrentCell}}
   ZoneoutCell:
     doc: In training mode, keeps these fractions of a cell's output and states from the step before.
-    runtime: training.gluon.recurrent.compound.ZoneoutCell
-    extends: RecurrentCell
+    runtime: training.gluon.recurrent.modifiers.ZoneoutCell
+    extends: ModifierCell
     constructor:
       params:
         base_cell: RecurrentCell

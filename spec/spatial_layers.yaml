@@ -14,7 +14,7 @@ objects:
         padding: shape = [0]
         dilation: shape = [1]
         groups: {type: int, default: 1, min: 1}
-        layout: &layout {type: "string?", doc: "Only the default, with channels before the spatial axes, is accepted."}
+        layout: &layout {type: "string?", doc: "The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the batch."}
         activation: ActivationType?
         use_bias: bool = true
         weight_initializer: InitializerLike?

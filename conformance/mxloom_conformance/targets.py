@@ -18,6 +18,7 @@ _NOT_IN_MXNET = frozenset(
         "base.live_handles",
         "BaseModule.outputs",
         "BatchEndParam.new",
+        "Block.summarize",
         "DataDesc.new",
         "DataDesc.shape",
         "EvalMetric.current_value",
@@ -44,6 +45,7 @@ _OPERATORS_NOT_IN_MXNET = frozenset(
             for precision in ("", "mp_")
             for step in ("sgd", "sgd_mom")
         ),
+        "ModulatedDeformableConvolution.new",
         *("sym.sparse.adagrad_update", "sym.mp_lamb_update_phase2"),
         # In MXNet this is a different operator, which takes no settings.
         "sym.make_loss",

@@ -41,6 +41,8 @@ RULES = {
 
 LOOKUPS = frozenset(
     {
+        "Block.field",
+        "Block.has_hooks",
         "Block.name_scope",
         "HybridSequential.layers",
         "ParameterDict.keys",
@@ -68,6 +70,7 @@ WRITTEN = {
     "Updater.apply": ["weight"],
     "autograd.mark_variables": ["variables", "gradients"],
     "gluon.utils.clip_global_norm": ["arrays"],
+    "gluon.utils.clip_without_warning": ["arrays"],
     "nd.custom": ["inputs"],
     "nd.reset_arrays": ["data"],
 }

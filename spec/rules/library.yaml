@@ -51,3 +51,14 @@ rules:
       After that it runs once, on symbols. The results and the gradients are the same. This holds
       for a `HybridLambda`'s function too. In Python and Perl, that of a `Lambda` or `HybridLambda`
       may have any number of inputs and outputs.
+  LIB-10:
+    title: Hooks and summaries
+    text: >
+      A block's hooks run in the order of registration, before or after each of its forward passes,
+      until they are detached. An operator hook gets each array that a hybridized block computes.
+      A summary has a row for each block that runs, and is an assertion error if one is hybridized.
+  LIB-11:
+    title: The model zoo
+    text: >
+      Each model's blocks and parameters have MXNet's names and paths, so that files written by
+      either load in the other. An unknown model is a value error.

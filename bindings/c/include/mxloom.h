@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "bc5d2f7d6c85cf34"
+#define MXL_CHECKSUM "735aa573da8f7bb0"
 
 #include "mxloom/types.h"
 
@@ -19,6 +19,7 @@
 #include "mxloom/api/bulk_updates.h"
 #include "mxloom/api/callback.h"
 #include "mxloom/api/context.h"
+#include "mxloom/api/contrib_cells.h"
 #include "mxloom/api/contrib_layers.h"
 #include "mxloom/api/creation.h"
 #include "mxloom/api/custom.h"
@@ -39,6 +40,7 @@
 #include "mxloom/api/losses.h"
 #include "mxloom/api/metric.h"
 #include "mxloom/api/model.h"
+#include "mxloom/api/model_zoo.h"
 #include "mxloom/api/module.h"
 #include "mxloom/api/ndarray.h"
 #include "mxloom/api/normalization.h"

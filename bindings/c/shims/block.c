@@ -85,6 +85,17 @@ mxl_map_of_string_to_Parameter mxl_Block_registered_parameters(mxl_Block self, m
     return mxl_out;
 }
 
+void mxl_Block_registered_parameters_set(
+    mxl_Block self, mxl_map_of_string_to_Parameter value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Block, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__map_of_string_to_Parameter, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Block.registered_parameters=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_scope mxl_Block_name_scope(mxl_Block self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -219,9 +230,84 @@ void mxl_Block_load_parameters(
         {"allow_missing", &mxl__optional_bool, &options->allow_missing, ZERO_IS_DEFAULT},
         {"ignore_extra", &mxl__optional_bool, &options->ignore_extra, ZERO_IS_DEFAULT},
         {"cast_dtype", &mxl__optional_bool, &options->cast_dtype, ZERO_IS_DEFAULT},
+        {"dtype_source", &mxl__DTypeSource, &options->dtype_source, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_typed_call("Block.load_parameters", mxl_args, NULL, NULL, frame);
+}
+
+void mxl_Block_save_model(mxl_Block self, const char *prefix, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Block, &self, ZERO_IS_ITSELF},
+        {"prefix", &mxl__string, &prefix, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Block.save_model", mxl_args, NULL, NULL, frame);
+}
+
+void mxl_Block_load_model(mxl_Block self, const char *prefix, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Block, &self, ZERO_IS_ITSELF},
+        {"prefix", &mxl__string, &prefix, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Block.load_model", mxl_args, NULL, NULL, frame);
+}
+
+mxl_HookHandle mxl_Block_register_array_pre_hook(
+    mxl_Block self, mxl_InputsHook hook, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Block, &self, ZERO_IS_ITSELF},
+        {"hook", &mxl__InputsHook, &hook, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_HookHandle mxl_out;
+    mxl_typed_call("Block.register_array_pre_hook", mxl_args, &mxl__HookHandle, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_HookHandle mxl_Block_register_array_hook(
+    mxl_Block self, mxl_OutputsHook hook, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Block, &self, ZERO_IS_ITSELF},
+        {"hook", &mxl__OutputsHook, &hook, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_HookHandle mxl_out;
+    mxl_typed_call("Block.register_array_hook", mxl_args, &mxl__HookHandle, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Block_register_op_hook(
+    mxl_Block self, mxl_OperatorHook callback, const mxl_Block_register_op_hook_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_Block_register_op_hook_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Block, &self, ZERO_IS_ITSELF},
+        {"callback", &mxl__OperatorHook, &callback, ZERO_IS_ITSELF},
+        {"monitor_all", &mxl__optional_bool, &options->monitor_all, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_typed_call("Block.register_op_hook", mxl_args, NULL, NULL, frame);
+}
+
+const char *mxl_Block_summarize(mxl_Block self, mxl_list_of_NDArray inputs, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Block, &self, ZERO_IS_ITSELF},
+        {"inputs", &mxl__list_of_NDArray, &inputs, ZERO_IS_ITSELF},
+        {0},
+    };
+    const char *mxl_out;
+    mxl_typed_call("Block.summarize", mxl_args, &mxl__string, &mxl_out, frame);
+    return mxl_out;
 }
 
 mxl_NDArray mxl_Block_call(mxl_Block self, mxl_NDArray x, mxl_frame *frame)
@@ -355,6 +441,7 @@ void mxl_HybridBlock_export(
         {"self", &mxl__HybridBlock, &self, ZERO_IS_ITSELF},
         {"path", &mxl__string, &path, ZERO_IS_ITSELF},
         {"epoch", &mxl__optional_int, &options->epoch, ZERO_IS_DEFAULT},
+        {"remove_amp_cast", &mxl__optional_bool, &options->remove_amp_cast, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_typed_call("HybridBlock.export", mxl_args, NULL, NULL, frame);
@@ -391,9 +478,40 @@ mxl_SymbolBlock mxl_SymbolBlock_imports(
         {"input_names", &mxl__list_of_string, &input_names, ZERO_IS_ITSELF},
         {"param_file", &mxl__string, &options->param_file, ZERO_IS_DEFAULT},
         {"ctx", &mxl__list_of_Context, &options->ctx, ZERO_IS_DEFAULT},
+        {"allow_missing", &mxl__optional_bool, &options->allow_missing, ZERO_IS_DEFAULT},
+        {"ignore_extra", &mxl__optional_bool, &options->ignore_extra, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_SymbolBlock mxl_out;
     mxl_typed_call("SymbolBlock.imports", mxl_args, &mxl__SymbolBlock, &mxl_out, frame);
     return mxl_out;
+}
+
+void mxl_SymbolBlock_reset_ctx(mxl_SymbolBlock self, mxl_list_of_Context ctx, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__SymbolBlock, &self, ZERO_IS_ITSELF},
+        {"ctx", &mxl__list_of_Context, &ctx, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("SymbolBlock.reset_ctx", mxl_args, NULL, NULL, frame);
+}
+
+mxl_HookHandle mxl_HookHandle_new(mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {0},
+    };
+    mxl_HookHandle mxl_out;
+    mxl_typed_call("HookHandle.new", mxl_args, &mxl__HookHandle, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_HookHandle_detach(mxl_HookHandle self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__HookHandle, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("HookHandle.detach", mxl_args, NULL, NULL, frame);
 }

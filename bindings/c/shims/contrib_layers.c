@@ -53,3 +53,186 @@ mxl_Identity mxl_Identity_new(const mxl_Identity_new_options *options, mxl_frame
     mxl_typed_call("Identity.new", mxl_args, &mxl__Identity, &mxl_out, frame);
     return mxl_out;
 }
+
+mxl_SparseEmbedding mxl_SparseEmbedding_new(
+    int64_t input_dim, int64_t output_dim, const mxl_SparseEmbedding_new_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_SparseEmbedding_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"input_dim", &mxl__int, &input_dim, ZERO_IS_ITSELF},
+        {"output_dim", &mxl__int, &output_dim, ZERO_IS_ITSELF},
+        {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
+        {"weight_initializer", &mxl__value, &options->weight_initializer, ZERO_IS_DEFAULT},
+        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
+        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_SparseEmbedding mxl_out;
+    mxl_typed_call("SparseEmbedding.new", mxl_args, &mxl__SparseEmbedding, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Parameter mxl_SparseEmbedding_weight(mxl_SparseEmbedding self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__SparseEmbedding, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Parameter mxl_out;
+    mxl_typed_call("SparseEmbedding.weight", mxl_args, &mxl__Parameter, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_SyncBatchNorm mxl_SyncBatchNorm_new(
+    const mxl_SyncBatchNorm_new_options *options, mxl_frame *frame)
+{
+    static const mxl_SyncBatchNorm_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"in_channels", &mxl__optional_int, &options->in_channels, ZERO_IS_DEFAULT},
+        {"num_devices", &mxl__optional_int, &options->num_devices, ZERO_IS_DEFAULT},
+        {"momentum", &mxl__optional_float, &options->momentum, ZERO_IS_DEFAULT},
+        {"epsilon", &mxl__optional_float, &options->epsilon, ZERO_IS_DEFAULT},
+        {"center", &mxl__optional_bool, &options->center, ZERO_IS_DEFAULT},
+        {"scale", &mxl__optional_bool, &options->scale, ZERO_IS_DEFAULT},
+        {"use_global_stats", &mxl__optional_bool, &options->use_global_stats, ZERO_IS_DEFAULT},
+        {"beta_initializer", &mxl__value, &options->beta_initializer, ZERO_IS_DEFAULT},
+        {"gamma_initializer", &mxl__value, &options->gamma_initializer, ZERO_IS_DEFAULT},
+        {"running_mean_initializer", &mxl__value, &options->running_mean_initializer, ZERO_IS_DEFAULT},
+        {"running_variance_initializer", &mxl__value, &options->running_variance_initializer, ZERO_IS_DEFAULT},
+        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
+        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
+        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_SyncBatchNorm mxl_out;
+    mxl_typed_call("SyncBatchNorm.new", mxl_args, &mxl__SyncBatchNorm, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_PixelShuffle1D mxl_PixelShuffle1D_new(
+    mxl_list_of_int factor, const mxl_PixelShuffle1D_new_options *options, mxl_frame *frame)
+{
+    static const mxl_PixelShuffle1D_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"factor", &mxl__list_of_int, &factor, ZERO_IS_ITSELF},
+        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
+        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_PixelShuffle1D mxl_out;
+    mxl_typed_call("PixelShuffle1D.new", mxl_args, &mxl__PixelShuffle1D, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_PixelShuffle2D mxl_PixelShuffle2D_new(
+    mxl_list_of_int factor, const mxl_PixelShuffle2D_new_options *options, mxl_frame *frame)
+{
+    static const mxl_PixelShuffle2D_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"factor", &mxl__list_of_int, &factor, ZERO_IS_ITSELF},
+        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
+        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_PixelShuffle2D mxl_out;
+    mxl_typed_call("PixelShuffle2D.new", mxl_args, &mxl__PixelShuffle2D, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_PixelShuffle3D mxl_PixelShuffle3D_new(
+    mxl_list_of_int factor, const mxl_PixelShuffle3D_new_options *options, mxl_frame *frame)
+{
+    static const mxl_PixelShuffle3D_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"factor", &mxl__list_of_int, &factor, ZERO_IS_ITSELF},
+        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
+        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_PixelShuffle3D mxl_out;
+    mxl_typed_call("PixelShuffle3D.new", mxl_args, &mxl__PixelShuffle3D, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_DeformableConvolution mxl_DeformableConvolution_new(
+    int64_t channels, const mxl_DeformableConvolution_new_options *options, mxl_frame *frame)
+{
+    static const mxl_DeformableConvolution_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"channels", &mxl__int, &channels, ZERO_IS_ITSELF},
+        {"kernel_size", &mxl__list_of_int, &options->kernel_size, ZERO_IS_DEFAULT},
+        {"strides", &mxl__list_of_int, &options->strides, ZERO_IS_DEFAULT},
+        {"padding", &mxl__list_of_int, &options->padding, ZERO_IS_DEFAULT},
+        {"dilation", &mxl__list_of_int, &options->dilation, ZERO_IS_DEFAULT},
+        {"groups", &mxl__optional_int, &options->groups, ZERO_IS_DEFAULT},
+        {"num_deformable_group", &mxl__optional_int, &options->num_deformable_group, ZERO_IS_DEFAULT},
+        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
+        {"use_bias", &mxl__optional_bool, &options->use_bias, ZERO_IS_DEFAULT},
+        {"in_channels", &mxl__optional_int, &options->in_channels, ZERO_IS_DEFAULT},
+        {"activation", &mxl__ActivationType, &options->activation, ZERO_IS_DEFAULT},
+        {"weight_initializer", &mxl__value, &options->weight_initializer, ZERO_IS_DEFAULT},
+        {"bias_initializer", &mxl__value, &options->bias_initializer, ZERO_IS_DEFAULT},
+        {"offset_weight_initializer", &mxl__value, &options->offset_weight_initializer, ZERO_IS_DEFAULT},
+        {"offset_bias_initializer", &mxl__value, &options->offset_bias_initializer, ZERO_IS_DEFAULT},
+        {"offset_use_bias", &mxl__optional_bool, &options->offset_use_bias, ZERO_IS_DEFAULT},
+        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
+        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_DeformableConvolution mxl_out;
+    mxl_typed_call("DeformableConvolution.new", mxl_args, &mxl__DeformableConvolution, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_ModulatedDeformableConvolution mxl_ModulatedDeformableConvolution_new(
+    int64_t channels, const mxl_ModulatedDeformableConvolution_new_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_ModulatedDeformableConvolution_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"channels", &mxl__int, &channels, ZERO_IS_ITSELF},
+        {"kernel_size", &mxl__list_of_int, &options->kernel_size, ZERO_IS_DEFAULT},
+        {"strides", &mxl__list_of_int, &options->strides, ZERO_IS_DEFAULT},
+        {"padding", &mxl__list_of_int, &options->padding, ZERO_IS_DEFAULT},
+        {"dilation", &mxl__list_of_int, &options->dilation, ZERO_IS_DEFAULT},
+        {"groups", &mxl__optional_int, &options->groups, ZERO_IS_DEFAULT},
+        {"num_deformable_group", &mxl__optional_int, &options->num_deformable_group, ZERO_IS_DEFAULT},
+        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
+        {"use_bias", &mxl__optional_bool, &options->use_bias, ZERO_IS_DEFAULT},
+        {"in_channels", &mxl__optional_int, &options->in_channels, ZERO_IS_DEFAULT},
+        {"activation", &mxl__ActivationType, &options->activation, ZERO_IS_DEFAULT},
+        {"weight_initializer", &mxl__value, &options->weight_initializer, ZERO_IS_DEFAULT},
+        {"bias_initializer", &mxl__value, &options->bias_initializer, ZERO_IS_DEFAULT},
+        {"offset_weight_initializer", &mxl__value, &options->offset_weight_initializer, ZERO_IS_DEFAULT},
+        {"offset_bias_initializer", &mxl__value, &options->offset_bias_initializer, ZERO_IS_DEFAULT},
+        {"offset_use_bias", &mxl__optional_bool, &options->offset_use_bias, ZERO_IS_DEFAULT},
+        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
+        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_ModulatedDeformableConvolution mxl_out;
+    mxl_typed_call("ModulatedDeformableConvolution.new", mxl_args, &mxl__ModulatedDeformableConvolution, &mxl_out, frame);
+    return mxl_out;
+}

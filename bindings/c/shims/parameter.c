@@ -472,6 +472,31 @@ void mxl_Parameter_set_trainer(
     mxl_typed_call("Parameter.set_trainer", mxl_args, NULL, NULL, frame);
 }
 
+mxl_ConstantParameter mxl_ConstantParameter_new(
+    const char *name, mxl_value value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"name", &mxl__string, &name, ZERO_IS_ITSELF},
+        {"value", &mxl__value, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_ConstantParameter mxl_out;
+    mxl_typed_call("ConstantParameter.new", mxl_args, &mxl__ConstantParameter, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_ConstantParameter_value(mxl_ConstantParameter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__ConstantParameter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("ConstantParameter.value", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_ParameterDict mxl_ParameterDict_new(
     const mxl_ParameterDict_new_options *options, mxl_frame *frame)
 {
@@ -624,6 +649,17 @@ void mxl_ParameterDict_reset_ctx(mxl_ParameterDict self, mxl_list_of_Context ctx
     mxl_typed_call("ParameterDict.reset_ctx", mxl_args, NULL, NULL, frame);
 }
 
+mxl_list_of_Context mxl_ParameterDict_list_ctx(mxl_ParameterDict self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__ParameterDict, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_Context mxl_out;
+    mxl_typed_call("ParameterDict.list_ctx", mxl_args, &mxl__list_of_Context, &mxl_out, frame);
+    return mxl_out;
+}
+
 void mxl_ParameterDict_setattr(
     mxl_ParameterDict self, const char *name, mxl_value value, mxl_frame *frame)
 {
@@ -667,6 +703,7 @@ void mxl_ParameterDict_load(
         {"ignore_extra", &mxl__optional_bool, &options->ignore_extra, ZERO_IS_DEFAULT},
         {"restore_prefix", &mxl__string, &options->restore_prefix, ZERO_IS_DEFAULT},
         {"cast_dtype", &mxl__optional_bool, &options->cast_dtype, ZERO_IS_DEFAULT},
+        {"dtype_source", &mxl__DTypeSource, &options->dtype_source, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_typed_call("ParameterDict.load", mxl_args, NULL, NULL, frame);
@@ -688,6 +725,7 @@ void mxl_ParameterDict_load_dict(
         {"restore_prefix", &mxl__string, &options->restore_prefix, ZERO_IS_DEFAULT},
         {"filename", &mxl__string, &options->filename, ZERO_IS_DEFAULT},
         {"cast_dtype", &mxl__optional_bool, &options->cast_dtype, ZERO_IS_DEFAULT},
+        {"dtype_source", &mxl__DTypeSource, &options->dtype_source, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_typed_call("ParameterDict.load_dict", mxl_args, NULL, NULL, frame);

@@ -79,6 +79,92 @@ mxl_Stepped mxl_RecurrentBlock_call_with_states(
     return mxl_out;
 }
 
+mxl_RecurrentCell mxl_RecurrentCell_new(
+    const mxl_RecurrentCell_new_options *options, mxl_frame *frame)
+{
+    static const mxl_RecurrentCell_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
+        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_RecurrentCell mxl_out;
+    mxl_typed_call("RecurrentCell.new", mxl_args, &mxl__RecurrentCell, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Stepped mxl_RecurrentCell_unroll_array(
+    mxl_RecurrentCell self, mxl_NDArray inputs,
+    const mxl_RecurrentCell_unroll_array_options *options, mxl_frame *frame)
+{
+    static const mxl_RecurrentCell_unroll_array_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RecurrentCell, &self, ZERO_IS_ITSELF},
+        {"inputs", &mxl__NDArray, &inputs, ZERO_IS_ITSELF},
+        {"begin_state", &mxl__list_of_NDArray, &options->begin_state, ZERO_IS_DEFAULT},
+        {"layout", &mxl__SequenceLayout, &options->layout, ZERO_IS_DEFAULT},
+        {"valid_length", &mxl__NDArray, &options->valid_length, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Stepped mxl_out;
+    mxl_typed_call("RecurrentCell.unroll_array", mxl_args, &mxl__Stepped, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_SteppedGraph mxl_RecurrentCell_unroll_graph(
+    mxl_RecurrentCell self, int64_t length, mxl_Symbol inputs,
+    const mxl_RecurrentCell_unroll_graph_options *options, mxl_frame *frame)
+{
+    static const mxl_RecurrentCell_unroll_graph_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RecurrentCell, &self, ZERO_IS_ITSELF},
+        {"length", &mxl__int, &length, ZERO_IS_ITSELF},
+        {"inputs", &mxl__Symbol, &inputs, ZERO_IS_ITSELF},
+        {"begin_state", &mxl__list_of_Symbol, &options->begin_state, ZERO_IS_DEFAULT},
+        {"layout", &mxl__SequenceLayout, &options->layout, ZERO_IS_DEFAULT},
+        {"valid_length", &mxl__Symbol, &options->valid_length, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_SteppedGraph mxl_out;
+    mxl_typed_call("RecurrentCell.unroll_graph", mxl_args, &mxl__SteppedGraph, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_ModifierCell mxl_ModifierCell_new(
+    mxl_RecurrentCell base_cell, const mxl_ModifierCell_new_options *options, mxl_frame *frame)
+{
+    static const mxl_ModifierCell_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"base_cell", &mxl__RecurrentCell, &base_cell, ZERO_IS_ITSELF},
+        {"suffix", &mxl__string, &options->suffix, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_ModifierCell mxl_out;
+    mxl_typed_call("ModifierCell.new", mxl_args, &mxl__ModifierCell, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_RecurrentCell mxl_ModifierCell_base_cell(mxl_ModifierCell self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__ModifierCell, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_RecurrentCell mxl_out;
+    mxl_typed_call("ModifierCell.base_cell", mxl_args, &mxl__RecurrentCell, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_RNN mxl_RNN_new(int64_t hidden_size, const mxl_RNN_new_options *options, mxl_frame *frame)
 {
     static const mxl_RNN_new_options mxl_defaults;
@@ -166,64 +252,6 @@ mxl_GRU mxl_GRU_new(int64_t hidden_size, const mxl_GRU_new_options *options, mxl
     };
     mxl_GRU mxl_out;
     mxl_typed_call("GRU.new", mxl_args, &mxl__GRU, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_RecurrentCell mxl_RecurrentCell_new(
-    const mxl_RecurrentCell_new_options *options, mxl_frame *frame)
-{
-    static const mxl_RecurrentCell_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_RecurrentCell mxl_out;
-    mxl_typed_call("RecurrentCell.new", mxl_args, &mxl__RecurrentCell, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_Stepped mxl_RecurrentCell_unroll_array(
-    mxl_RecurrentCell self, mxl_NDArray inputs,
-    const mxl_RecurrentCell_unroll_array_options *options, mxl_frame *frame)
-{
-    static const mxl_RecurrentCell_unroll_array_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__RecurrentCell, &self, ZERO_IS_ITSELF},
-        {"inputs", &mxl__NDArray, &inputs, ZERO_IS_ITSELF},
-        {"begin_state", &mxl__list_of_NDArray, &options->begin_state, ZERO_IS_DEFAULT},
-        {"layout", &mxl__SequenceLayout, &options->layout, ZERO_IS_DEFAULT},
-        {"valid_length", &mxl__NDArray, &options->valid_length, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_Stepped mxl_out;
-    mxl_typed_call("RecurrentCell.unroll_array", mxl_args, &mxl__Stepped, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_SteppedGraph mxl_RecurrentCell_unroll_graph(
-    mxl_RecurrentCell self, int64_t length, mxl_Symbol inputs,
-    const mxl_RecurrentCell_unroll_graph_options *options, mxl_frame *frame)
-{
-    static const mxl_RecurrentCell_unroll_graph_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__RecurrentCell, &self, ZERO_IS_ITSELF},
-        {"length", &mxl__int, &length, ZERO_IS_ITSELF},
-        {"inputs", &mxl__Symbol, &inputs, ZERO_IS_ITSELF},
-        {"begin_state", &mxl__list_of_Symbol, &options->begin_state, ZERO_IS_DEFAULT},
-        {"layout", &mxl__SequenceLayout, &options->layout, ZERO_IS_DEFAULT},
-        {"valid_length", &mxl__Symbol, &options->valid_length, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_SteppedGraph mxl_out;
-    mxl_typed_call("RecurrentCell.unroll_graph", mxl_args, &mxl__SteppedGraph, &mxl_out, frame);
     return mxl_out;
 }
 

@@ -474,6 +474,17 @@ const mxl_type mxl__BlankLabel = {
     .count = 2,
 };
 
+const mxl_type mxl__DTypeSource = {
+    .form = FORM_ENUM,
+    .name = "mxl_DTypeSource",
+    .size = sizeof(mxl_DTypeSource),
+    .values = (const char *const[]){
+        "current",
+        "saved",
+    },
+    .count = 2,
+};
+
 const mxl_type mxl__SequenceLayout = {
     .form = FORM_ENUM,
     .name = "mxl_SequenceLayout",
@@ -525,6 +536,12 @@ const mxl_type mxl__SymbolBlock = {
     .size = sizeof(mxl_SymbolBlock),
 };
 
+const mxl_type mxl__HookHandle = {
+    .form = FORM_OBJECT,
+    .name = "mxl_HookHandle",
+    .size = sizeof(mxl_HookHandle),
+};
+
 const mxl_type mxl__BatchEndParam = {
     .form = FORM_OBJECT,
     .name = "mxl_BatchEndParam",
@@ -547,6 +564,90 @@ const mxl_type mxl__Context = {
     .form = FORM_OBJECT,
     .name = "mxl_Context",
     .size = sizeof(mxl_Context),
+};
+
+const mxl_type mxl__RecurrentBlock = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RecurrentBlock",
+    .size = sizeof(mxl_RecurrentBlock),
+};
+
+const mxl_type mxl__RecurrentCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RecurrentCell",
+    .size = sizeof(mxl_RecurrentCell),
+};
+
+const mxl_type mxl__ModifierCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ModifierCell",
+    .size = sizeof(mxl_ModifierCell),
+};
+
+const mxl_type mxl__VariationalDropoutCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_VariationalDropoutCell",
+    .size = sizeof(mxl_VariationalDropoutCell),
+};
+
+const mxl_type mxl__LSTMPCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_LSTMPCell",
+    .size = sizeof(mxl_LSTMPCell),
+};
+
+const mxl_type mxl__Conv1DRNNCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv1DRNNCell",
+    .size = sizeof(mxl_Conv1DRNNCell),
+};
+
+const mxl_type mxl__Conv2DRNNCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv2DRNNCell",
+    .size = sizeof(mxl_Conv2DRNNCell),
+};
+
+const mxl_type mxl__Conv3DRNNCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv3DRNNCell",
+    .size = sizeof(mxl_Conv3DRNNCell),
+};
+
+const mxl_type mxl__Conv1DLSTMCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv1DLSTMCell",
+    .size = sizeof(mxl_Conv1DLSTMCell),
+};
+
+const mxl_type mxl__Conv2DLSTMCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv2DLSTMCell",
+    .size = sizeof(mxl_Conv2DLSTMCell),
+};
+
+const mxl_type mxl__Conv3DLSTMCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv3DLSTMCell",
+    .size = sizeof(mxl_Conv3DLSTMCell),
+};
+
+const mxl_type mxl__Conv1DGRUCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv1DGRUCell",
+    .size = sizeof(mxl_Conv1DGRUCell),
+};
+
+const mxl_type mxl__Conv2DGRUCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv2DGRUCell",
+    .size = sizeof(mxl_Conv2DGRUCell),
+};
+
+const mxl_type mxl__Conv3DGRUCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv3DGRUCell",
+    .size = sizeof(mxl_Conv3DGRUCell),
 };
 
 const mxl_type mxl__Sequential = {
@@ -577,6 +678,54 @@ const mxl_type mxl__Identity = {
     .form = FORM_OBJECT,
     .name = "mxl_Identity",
     .size = sizeof(mxl_Identity),
+};
+
+const mxl_type mxl__SparseEmbedding = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SparseEmbedding",
+    .size = sizeof(mxl_SparseEmbedding),
+};
+
+const mxl_type mxl__BatchNorm = {
+    .form = FORM_OBJECT,
+    .name = "mxl_BatchNorm",
+    .size = sizeof(mxl_BatchNorm),
+};
+
+const mxl_type mxl__SyncBatchNorm = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SyncBatchNorm",
+    .size = sizeof(mxl_SyncBatchNorm),
+};
+
+const mxl_type mxl__PixelShuffle1D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_PixelShuffle1D",
+    .size = sizeof(mxl_PixelShuffle1D),
+};
+
+const mxl_type mxl__PixelShuffle2D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_PixelShuffle2D",
+    .size = sizeof(mxl_PixelShuffle2D),
+};
+
+const mxl_type mxl__PixelShuffle3D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_PixelShuffle3D",
+    .size = sizeof(mxl_PixelShuffle3D),
+};
+
+const mxl_type mxl__DeformableConvolution = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DeformableConvolution",
+    .size = sizeof(mxl_DeformableConvolution),
+};
+
+const mxl_type mxl__ModulatedDeformableConvolution = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ModulatedDeformableConvolution",
+    .size = sizeof(mxl_ModulatedDeformableConvolution),
 };
 
 const mxl_type mxl__CustomOp = {
@@ -1017,6 +1166,96 @@ const mxl_type mxl__CompositeEvalMetric = {
     .size = sizeof(mxl_CompositeEvalMetric),
 };
 
+const mxl_type mxl__AlexNet = {
+    .form = FORM_OBJECT,
+    .name = "mxl_AlexNet",
+    .size = sizeof(mxl_AlexNet),
+};
+
+const mxl_type mxl__VGG = {
+    .form = FORM_OBJECT,
+    .name = "mxl_VGG",
+    .size = sizeof(mxl_VGG),
+};
+
+const mxl_type mxl__BasicBlockV1 = {
+    .form = FORM_OBJECT,
+    .name = "mxl_BasicBlockV1",
+    .size = sizeof(mxl_BasicBlockV1),
+};
+
+const mxl_type mxl__BottleneckV1 = {
+    .form = FORM_OBJECT,
+    .name = "mxl_BottleneckV1",
+    .size = sizeof(mxl_BottleneckV1),
+};
+
+const mxl_type mxl__BasicBlockV2 = {
+    .form = FORM_OBJECT,
+    .name = "mxl_BasicBlockV2",
+    .size = sizeof(mxl_BasicBlockV2),
+};
+
+const mxl_type mxl__BottleneckV2 = {
+    .form = FORM_OBJECT,
+    .name = "mxl_BottleneckV2",
+    .size = sizeof(mxl_BottleneckV2),
+};
+
+const mxl_type mxl__ResNetV1 = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ResNetV1",
+    .size = sizeof(mxl_ResNetV1),
+};
+
+const mxl_type mxl__ResNetV2 = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ResNetV2",
+    .size = sizeof(mxl_ResNetV2),
+};
+
+const mxl_type mxl__DenseNet = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DenseNet",
+    .size = sizeof(mxl_DenseNet),
+};
+
+const mxl_type mxl__SqueezeNet = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SqueezeNet",
+    .size = sizeof(mxl_SqueezeNet),
+};
+
+const mxl_type mxl__Inception3 = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Inception3",
+    .size = sizeof(mxl_Inception3),
+};
+
+const mxl_type mxl__MobileNet = {
+    .form = FORM_OBJECT,
+    .name = "mxl_MobileNet",
+    .size = sizeof(mxl_MobileNet),
+};
+
+const mxl_type mxl__MobileNetV2 = {
+    .form = FORM_OBJECT,
+    .name = "mxl_MobileNetV2",
+    .size = sizeof(mxl_MobileNetV2),
+};
+
+const mxl_type mxl__LinearBottleneck = {
+    .form = FORM_OBJECT,
+    .name = "mxl_LinearBottleneck",
+    .size = sizeof(mxl_LinearBottleneck),
+};
+
+const mxl_type mxl__RELU6 = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RELU6",
+    .size = sizeof(mxl_RELU6),
+};
+
 const mxl_type mxl__BaseModule = {
     .form = FORM_OBJECT,
     .name = "mxl_BaseModule",
@@ -1039,12 +1278,6 @@ const mxl_type mxl__NDArray = {
     .form = FORM_OBJECT,
     .name = "mxl_NDArray",
     .size = sizeof(mxl_NDArray),
-};
-
-const mxl_type mxl__BatchNorm = {
-    .form = FORM_OBJECT,
-    .name = "mxl_BatchNorm",
-    .size = sizeof(mxl_BatchNorm),
 };
 
 const mxl_type mxl__BatchNormReLU = {
@@ -1137,6 +1370,12 @@ const mxl_type mxl__Parameter = {
     .size = sizeof(mxl_Parameter),
 };
 
+const mxl_type mxl__ConstantParameter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ConstantParameter",
+    .size = sizeof(mxl_ConstantParameter),
+};
+
 const mxl_type mxl__ParameterDict = {
     .form = FORM_OBJECT,
     .name = "mxl_ParameterDict",
@@ -1147,12 +1386,6 @@ const mxl_type mxl__Trainer = {
     .form = FORM_OBJECT,
     .name = "mxl_Trainer",
     .size = sizeof(mxl_Trainer),
-};
-
-const mxl_type mxl__RecurrentBlock = {
-    .form = FORM_OBJECT,
-    .name = "mxl_RecurrentBlock",
-    .size = sizeof(mxl_RecurrentBlock),
 };
 
 const mxl_type mxl__RNN = {
@@ -1171,12 +1404,6 @@ const mxl_type mxl__GRU = {
     .form = FORM_OBJECT,
     .name = "mxl_GRU",
     .size = sizeof(mxl_GRU),
-};
-
-const mxl_type mxl__RecurrentCell = {
-    .form = FORM_OBJECT,
-    .name = "mxl_RecurrentCell",
-    .size = sizeof(mxl_RecurrentCell),
 };
 
 const mxl_type mxl__RNNCell = {
@@ -1668,6 +1895,162 @@ const mxl_type mxl__BlockVisitor = {
     .name = "mxl_BlockVisitor",
     .size = sizeof(mxl_BlockVisitor),
     .invoke = invoke_BlockVisitor,
+};
+
+static mxl_value invoke_ForwardPreHook(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_ForwardPreHook mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 2)
+        return mxl_refuse_count(&mxl__ForwardPreHook, mxl_count, frame);
+    mxl_Block block;
+    mxl_decode(&mxl__Block, &mxl_args[0], &block, frame);
+    mxl_value inputs;
+    mxl_decode(&mxl__value, &mxl_args[1], &inputs, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_target.call(block, inputs, mxl_target.user_data, frame);
+    return mxl_none();
+}
+
+mxl_value mxl_ForwardPreHook_value(mxl_ForwardPreHook callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__ForwardPreHook, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_ForwardPreHook_value", &slot, frame);
+}
+
+const mxl_type mxl__ForwardPreHook = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_ForwardPreHook",
+    .size = sizeof(mxl_ForwardPreHook),
+    .invoke = invoke_ForwardPreHook,
+};
+
+static mxl_value invoke_ForwardHook(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_ForwardHook mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 3)
+        return mxl_refuse_count(&mxl__ForwardHook, mxl_count, frame);
+    mxl_Block block;
+    mxl_decode(&mxl__Block, &mxl_args[0], &block, frame);
+    mxl_value inputs;
+    mxl_decode(&mxl__value, &mxl_args[1], &inputs, frame);
+    mxl_value output;
+    mxl_decode(&mxl__value, &mxl_args[2], &output, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_target.call(block, inputs, output, mxl_target.user_data, frame);
+    return mxl_none();
+}
+
+mxl_value mxl_ForwardHook_value(mxl_ForwardHook callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__ForwardHook, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_ForwardHook_value", &slot, frame);
+}
+
+const mxl_type mxl__ForwardHook = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_ForwardHook",
+    .size = sizeof(mxl_ForwardHook),
+    .invoke = invoke_ForwardHook,
+};
+
+static mxl_value invoke_InputsHook(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_InputsHook mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 2)
+        return mxl_refuse_count(&mxl__InputsHook, mxl_count, frame);
+    mxl_Block block;
+    mxl_decode(&mxl__Block, &mxl_args[0], &block, frame);
+    mxl_list_of_NDArray inputs;
+    mxl_decode(&mxl__list_of_NDArray, &mxl_args[1], &inputs, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_target.call(block, inputs, mxl_target.user_data, frame);
+    return mxl_none();
+}
+
+mxl_value mxl_InputsHook_value(mxl_InputsHook callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__InputsHook, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_InputsHook_value", &slot, frame);
+}
+
+const mxl_type mxl__InputsHook = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_InputsHook",
+    .size = sizeof(mxl_InputsHook),
+    .invoke = invoke_InputsHook,
+};
+
+static mxl_value invoke_OutputsHook(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_OutputsHook mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 3)
+        return mxl_refuse_count(&mxl__OutputsHook, mxl_count, frame);
+    mxl_Block block;
+    mxl_decode(&mxl__Block, &mxl_args[0], &block, frame);
+    mxl_list_of_NDArray inputs;
+    mxl_decode(&mxl__list_of_NDArray, &mxl_args[1], &inputs, frame);
+    mxl_list_of_NDArray outputs;
+    mxl_decode(&mxl__list_of_NDArray, &mxl_args[2], &outputs, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_target.call(block, inputs, outputs, mxl_target.user_data, frame);
+    return mxl_none();
+}
+
+mxl_value mxl_OutputsHook_value(mxl_OutputsHook callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__OutputsHook, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_OutputsHook_value", &slot, frame);
+}
+
+const mxl_type mxl__OutputsHook = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_OutputsHook",
+    .size = sizeof(mxl_OutputsHook),
+    .invoke = invoke_OutputsHook,
+};
+
+static mxl_value invoke_OperatorHook(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_OperatorHook mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 3)
+        return mxl_refuse_count(&mxl__OperatorHook, mxl_count, frame);
+    const char *name;
+    mxl_decode(&mxl__string, &mxl_args[0], &name, frame);
+    const char *operator_name;
+    mxl_decode(&mxl__string, &mxl_args[1], &operator_name, frame);
+    mxl_NDArray array;
+    mxl_decode(&mxl__NDArray, &mxl_args[2], &array, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_target.call(name, operator_name, array, mxl_target.user_data, frame);
+    return mxl_none();
+}
+
+mxl_value mxl_OperatorHook_value(mxl_OperatorHook callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__OperatorHook, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_OperatorHook_value", &slot, frame);
+}
+
+const mxl_type mxl__OperatorHook = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_OperatorHook",
+    .size = sizeof(mxl_OperatorHook),
+    .invoke = invoke_OperatorHook,
 };
 
 static mxl_value invoke_BatchEndFunction(
@@ -2214,6 +2597,42 @@ const mxl_type mxl__MetricFactory = {
     .invoke = invoke_MetricFactory,
 };
 
+static mxl_value invoke_ResidualUnitMaker(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_ResidualUnitMaker mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 4)
+        return mxl_refuse_count(&mxl__ResidualUnitMaker, mxl_count, frame);
+    int64_t channels;
+    mxl_decode(&mxl__int, &mxl_args[0], &channels, frame);
+    int64_t stride;
+    mxl_decode(&mxl__int, &mxl_args[1], &stride, frame);
+    bool downsample;
+    mxl_decode(&mxl__bool, &mxl_args[2], &downsample, frame);
+    int64_t in_channels;
+    mxl_decode(&mxl__int, &mxl_args[3], &in_channels, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_HybridBlock mxl_out = mxl_target.call(
+        channels, stride, downsample, in_channels, mxl_target.user_data, frame);
+    const mxl_slot mxl_answer = {"result", &mxl__HybridBlock, &mxl_out, ZERO_IS_ITSELF};
+    return mxl_encode("mxl_ResidualUnitMaker", &mxl_answer, frame);
+}
+
+mxl_value mxl_ResidualUnitMaker_value(mxl_ResidualUnitMaker callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__ResidualUnitMaker, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_ResidualUnitMaker_value", &slot, frame);
+}
+
+const mxl_type mxl__ResidualUnitMaker = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_ResidualUnitMaker",
+    .size = sizeof(mxl_ResidualUnitMaker),
+    .invoke = invoke_ResidualUnitMaker,
+};
+
 static mxl_value invoke_BucketGenerator(
     const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
 {
@@ -2294,18 +2713,18 @@ const mxl_type mxl__list_of_optional_NDArray = {
     .item_zero = ZERO_IS_NONE,
 };
 
-const mxl_type mxl__optional_float = {
-    .form = FORM_OPTIONAL,
-    .name = "mxl_optional_float",
-    .size = sizeof(mxl_optional_float),
-    .item = &mxl__float,
-};
-
 const mxl_type mxl__list_of_Context = {
     .form = FORM_LIST,
     .name = "mxl_list_of_Context",
     .size = sizeof(mxl_list_of_Context),
     .item = &mxl__Context,
+};
+
+const mxl_type mxl__optional_float = {
+    .form = FORM_OPTIONAL,
+    .name = "mxl_optional_float",
+    .size = sizeof(mxl_optional_float),
+    .item = &mxl__float,
 };
 
 const mxl_type mxl__list_of_float = {

@@ -7,6 +7,24 @@ public delegate void LogHandler(LogLevel level, string message);
 /// <summary>Is called with each block.</summary>
 public delegate void BlockVisitor(Block block);
 
+/// <summary>Is called with a block and its inputs.</summary>
+public delegate void ForwardPreHook(Block block, object? inputs);
+
+/// <summary>Is called with a block, its inputs and its result.</summary>
+public delegate void ForwardHook(Block block, object? inputs, object? output);
+
+/// <summary>Is called with a block and its input arrays.</summary>
+public delegate void InputsHook(Block block, IReadOnlyList<NDArray> inputs);
+
+/// <summary>Is called with a block, its input arrays and its output arrays.</summary>
+public delegate void OutputsHook(
+    Block block,
+    IReadOnlyList<NDArray> inputs,
+    IReadOnlyList<NDArray> outputs);
+
+/// <summary>Is called with each array that a graph's operators compute.</summary>
+public delegate void OperatorHook(string name, string operatorName, NDArray array);
+
 /// <summary>Runs after a batch.</summary>
 public delegate void BatchEndFunction(BatchEndParam param);
 
@@ -61,6 +79,9 @@ public delegate double MetricFunction(Array label, Array pred);
 
 /// <summary>Makes a metric from its settings.</summary>
 public delegate EvalMetric MetricFactory(IReadOnlyDictionary<string, object?> settings);
+
+/// <summary>Makes one unit of a ResNet. With an empty prefix, its parameters are named as MXNet's are.</summary>
+public delegate HybridBlock ResidualUnitMaker(long channels, long stride, bool downsample, long inChannels);
 
 /// <summary>Builds the graph of a bucket.</summary>
 public delegate BucketGraph BucketGenerator(Key bucketKey);

@@ -661,6 +661,18 @@ public enum BlankLabel
     Last,
 }
 
+/// <summary>Which dtype a parameter has after a load with <c>castDType</c>: its own, or the file's.</summary>
+public enum DTypeSource
+{
+    /// <summary>What the library calls <c>current</c>.</summary>
+    [SpecName("current")]
+    Current,
+
+    /// <summary>What the library calls <c>saved</c>.</summary>
+    [SpecName("saved")]
+    Saved,
+}
+
 /// <summary>The row-major order of the time steps, the samples and the channels.</summary>
 public enum SequenceLayout
 {

@@ -64,6 +64,7 @@ module MXLoom
     module MXLoom.Topics.Block,
     module MXLoom.Topics.Callback,
     module MXLoom.Topics.Context,
+    module MXLoom.Topics.ContribCells,
     module MXLoom.Topics.ContribLayers,
     module MXLoom.Topics.Custom,
     module MXLoom.Topics.Data,
@@ -73,6 +74,7 @@ module MXLoom
     module MXLoom.Topics.Layers,
     module MXLoom.Topics.Loss,
     module MXLoom.Topics.Metric,
+    module MXLoom.Topics.ModelZoo,
     module MXLoom.Topics.Module,
     module MXLoom.Topics.NormalizationLayers,
     module MXLoom.Topics.Optimizer,
@@ -93,6 +95,7 @@ import MXLoom.Idioms.Results
 import MXLoom.Topics.Block
 import MXLoom.Topics.Callback
 import MXLoom.Topics.Context
+import MXLoom.Topics.ContribCells
 import MXLoom.Topics.ContribLayers
 import MXLoom.Topics.Custom
 import MXLoom.Topics.Data
@@ -102,6 +105,7 @@ import MXLoom.Topics.Io
 import MXLoom.Topics.Layers
 import MXLoom.Topics.Loss
 import MXLoom.Topics.Metric
+import MXLoom.Topics.ModelZoo
 import MXLoom.Topics.Module
 import MXLoom.Topics.NormalizationLayers
 import MXLoom.Topics.Optimizer

@@ -43,7 +43,7 @@ def iterator(action):
 def in_sequence(base, method, action):
     net = mx.gluon.nn.Sequential()
     net.add(subclass(base, method, action)())
-    net.hybridize()
+    net[0].hybridize()
     net(mx.nd.ones(1))
 
 

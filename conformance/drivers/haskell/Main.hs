@@ -14,6 +14,7 @@ import qualified Driver.Calls.Broadcast
 import qualified Driver.Calls.BulkUpdates
 import qualified Driver.Calls.Callback
 import qualified Driver.Calls.Context
+import qualified Driver.Calls.ContribCells
 import qualified Driver.Calls.ContribLayers
 import qualified Driver.Calls.Creation
 import qualified Driver.Calls.Custom
@@ -34,6 +35,7 @@ import qualified Driver.Calls.Loss
 import qualified Driver.Calls.Losses
 import qualified Driver.Calls.Metric
 import qualified Driver.Calls.Model
+import qualified Driver.Calls.ModelZoo
 import qualified Driver.Calls.Module
 import qualified Driver.Calls.Ndarray
 import qualified Driver.Calls.Normalization
@@ -81,6 +83,7 @@ main = serve calls errorKind
           Driver.Calls.BulkUpdates.calls,
           Driver.Calls.Callback.calls,
           Driver.Calls.Context.calls,
+          Driver.Calls.ContribCells.calls,
           Driver.Calls.ContribLayers.calls,
           Driver.Calls.Creation.calls,
           Driver.Calls.Custom.calls,
@@ -101,6 +104,7 @@ main = serve calls errorKind
           Driver.Calls.Losses.calls,
           Driver.Calls.Metric.calls,
           Driver.Calls.Model.calls,
+          Driver.Calls.ModelZoo.calls,
           Driver.Calls.Module.calls,
           Driver.Calls.Ndarray.calls,
           Driver.Calls.Normalization.calls,

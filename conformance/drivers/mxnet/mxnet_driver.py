@@ -54,6 +54,14 @@ RENAMED = {
     "Block.invoke": "__call__",
     "Block.registered_children": "_children",
     "Block.registered_parameters": "_reg_params",
+    "Block.save_model": "save",
+    "Block.load_model": "load",
+    "ConstantParameter.new": "gluon.Constant",
+    "LinearBottleneck.new": "gluon.model_zoo.vision.mobilenet.LinearBottleneck",
+    "RELU6.new": "gluon.model_zoo.vision.mobilenet.RELU6",
+    "gluon.model_zoo.vision.get_densenet": "gluon.model_zoo.vision.densenet.get_densenet",
+    "gluon.model_zoo.vision.get_squeezenet": "gluon.model_zoo.vision.squeezenet.get_squeezenet",
+    "gluon.model_zoo.vision.make_aux": "gluon.model_zoo.vision.inception.make_aux",
     "Initializer.fill": "__call__",
     "Initializer.init_weight": "_init_weight",
     "Initializer.init_bias": "_init_bias",
@@ -186,6 +194,12 @@ def _init_optimizer(module: Any, args: dict[str, Any]) -> None:
         module.init_optimizer(**args)
 
 
+def _resnet(version: int, _: None, args: dict[str, Any]) -> Any:
+    resnet = mx.gluon.model_zoo.vision.resnet
+    unit = resnet.resnet_block_versions[version - 1][args.pop("block")]
+    return resnet.resnet_net_versions[version - 1](unit, **args)
+
+
 def _set_updater(store: Any, args: dict[str, Any]) -> None:
     def updater(key: int | bytes, pushed: Any, stored: Any) -> None:
         args["updater"](key.decode() if isinstance(key, bytes) else key, pushed, stored)
@@ -275,6 +289,8 @@ def _calls() -> dict[str, Call]:
         "Symbol.output": lambda symbol, args: symbol[args["which"]],
         "Symbol.num_outputs": lambda symbol, _: len(symbol),
         "Block.register_parameter": lambda block, args: setattr(block, *args.values()),
+        "PixelShuffle1D.new": lambda _, args: mx.gluon.contrib.nn.PixelShuffle1D(*args["factor"]),
+        **{f"ResNetV{version}.new": partial(_resnet, version) for version in (1, 2)},
         "Checkpointer.save": lambda saver, args: saver(args["epoch"]),
         "Context.as_default": lambda context, _: Scope(context),
         "Executor.set_monitor_callback": _set_monitor_callback,

@@ -307,6 +307,12 @@ typedef enum {
     MXL_BLANK_LABEL_LAST,
 } mxl_BlankLabel;
 
+/** Which dtype a parameter has after a load with `cast_dtype`: its own, or the file's. */
+typedef enum {
+    MXL_DTYPE_SOURCE_CURRENT = 1,
+    MXL_DTYPE_SOURCE_SAVED,
+} mxl_DTypeSource;
+
 /** The row-major order of the time steps, the samples and the channels. */
 typedef enum {
     MXL_SEQUENCE_LAYOUT_TNC = 1,
@@ -346,6 +352,11 @@ typedef union {
     mxl_Block as_Block;
 } mxl_SymbolBlock;
 
+/** A hook that was registered on a block. */
+typedef union {
+    mxl_handle handle;
+} mxl_HookHandle;
+
 /** The progress that a batch callback receives. */
 typedef union {
     mxl_handle handle;
@@ -368,6 +379,130 @@ typedef union {
 typedef union {
     mxl_handle handle;
 } mxl_Context;
+
+/** A block that takes states beside its input, and returns new ones beside its output. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RecurrentBlock;
+
+/** One time step. A subclass describes its states, and computes an output and new states. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RecurrentCell;
+
+/** The base of cells that change what another does. It has that cell's states and parameters. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_ModifierCell;
+
+/** Dropout around a cell, with the same masks at every step until it is reset. */
+typedef union {
+    mxl_handle handle;
+    mxl_ModifierCell as_ModifierCell;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_VariationalDropoutCell;
+
+/** One step of long short-term memory, whose output is projected to another size. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_LSTMPCell;
+
+/** One step of plain recurrent units, with convolutions over one axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv1DRNNCell;
+
+/** One step of plain recurrent units, with convolutions over two axes. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv2DRNNCell;
+
+/** One step of plain recurrent units, with convolutions over three axes. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv3DRNNCell;
+
+/** One step of long short-term memory, with convolutions over one axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv1DLSTMCell;
+
+/** One step of long short-term memory, with convolutions over two axes. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv2DLSTMCell;
+
+/** One step of long short-term memory, with convolutions over three axes. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv3DLSTMCell;
+
+/** One step of gated recurrent units, with convolutions over one axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv1DGRUCell;
+
+/** One step of gated recurrent units, with convolutions over two axes. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv2DGRUCell;
+
+/** One step of gated recurrent units, with convolutions over three axes. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv3DGRUCell;
 
 /** Blocks that run one after another. */
 typedef union {
@@ -403,6 +538,68 @@ typedef union {
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
 } mxl_Identity;
+
+/** An embedding whose weight is row_sparse, and whose rows come from its trainer's store. */
+typedef union {
+    mxl_handle handle;
+    mxl_Block as_Block;
+} mxl_SparseEmbedding;
+
+/** Normalizes each channel, over the batch in training mode and else by running statistics. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_BatchNorm;
+
+/**
+ * BatchNorm for networks that were trained on several devices. Training needs `num_devices` to
+ * be 1.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_BatchNorm as_BatchNorm;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_SyncBatchNorm;
+
+/** Enlarges one axis by a factor, with elements from the channels. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_PixelShuffle1D;
+
+/** Enlarges two axes by a factor, with elements from the channels. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_PixelShuffle2D;
+
+/** Enlarges three axes by a factor, with elements from the channels. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_PixelShuffle3D;
+
+/**
+ * A convolution over two axes whose taps are displaced by offsets, which another convolution
+ * computes.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_DeformableConvolution;
+
+/** A deformable convolution that also learns a weight from 0 to 2 for each tap. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_ModulatedDeformableConvolution;
 
 /** The computation of a custom operator. Both passes write their results with `assign`. */
 typedef union {
@@ -897,6 +1094,111 @@ typedef union {
     mxl_EvalMetric as_EvalMetric;
 } mxl_CompositeEvalMetric;
 
+/** AlexNet, for images of 224 by 224 pixels. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_AlexNet;
+
+/** VGG, with a number of convolutions and of filters for each stage. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_VGG;
+
+/** Two convolutions beside a shortcut, which has a convolution too if `downsample` is set. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_BasicBlockV1;
+
+/** Three convolutions beside a shortcut. The first two have a quarter of the channels. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_BottleneckV1;
+
+/** Like `BasicBlockV1`, but it normalizes before each convolution. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_BasicBlockV2;
+
+/** Like `BottleneckV1`, but it normalizes before each convolution. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_BottleneckV2;
+
+/** ResNet, with a number of units for each stage. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_ResNetV1;
+
+/** ResNet whose units normalize before each convolution. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_ResNetV2;
+
+/** DenseNet, for images of 224 by 224 pixels. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_DenseNet;
+
+/** SqueezeNet 1.0 or 1.1, for images of 224 by 224 pixels. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_SqueezeNet;
+
+/** Inception v3, for images of 299 by 299 pixels. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Inception3;
+
+/** MobileNet. The multiplier scales the number of channels. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_MobileNet;
+
+/** MobileNetV2. The multiplier scales the number of channels. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_MobileNetV2;
+
+/** A unit of MobileNetV2, whose inner channels are `t` times those of its input. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_LinearBottleneck;
+
+/** Clips each element to the range from 0 to 6. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RELU6;
+
 /**
  * The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
  * runs them all.
@@ -924,13 +1226,6 @@ typedef union {
 typedef union {
     mxl_handle handle;
 } mxl_NDArray;
-
-/** Normalizes each channel, over the batch in training mode and else by running statistics. */
-typedef union {
-    mxl_handle handle;
-    mxl_HybridBlock as_HybridBlock;
-    mxl_Block as_Block;
-} mxl_BatchNorm;
 
 /** Batch normalization and then a ReLU. */
 typedef union {
@@ -1033,6 +1328,12 @@ typedef union {
     mxl_handle handle;
 } mxl_Parameter;
 
+/** A parameter that has this value once it is initialized, and is never trained. */
+typedef union {
+    mxl_handle handle;
+    mxl_Parameter as_Parameter;
+} mxl_ConstantParameter;
+
 /** Parameters by full name, in the order in which they were added. */
 typedef union {
     mxl_handle handle;
@@ -1042,13 +1343,6 @@ typedef union {
 typedef union {
     mxl_handle handle;
 } mxl_Trainer;
-
-/** A block that takes states beside its input, and returns new ones beside its output. */
-typedef union {
-    mxl_handle handle;
-    mxl_HybridBlock as_HybridBlock;
-    mxl_Block as_Block;
-} mxl_RecurrentBlock;
 
 /**
  * Layers of plain recurrent units. Without states it starts from zeros, and returns only its
@@ -1082,14 +1376,6 @@ typedef union {
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
 } mxl_GRU;
-
-/** One time step. A subclass describes its states, and computes an output and new states. */
-typedef union {
-    mxl_handle handle;
-    mxl_RecurrentBlock as_RecurrentBlock;
-    mxl_HybridBlock as_HybridBlock;
-    mxl_Block as_Block;
-} mxl_RecurrentCell;
 
 /** One step of plain recurrent units. */
 typedef union {
@@ -1161,6 +1447,7 @@ typedef union {
 /** Adds a cell's input to its output. */
 typedef union {
     mxl_handle handle;
+    mxl_ModifierCell as_ModifierCell;
     mxl_RecurrentCell as_RecurrentCell;
     mxl_RecurrentBlock as_RecurrentBlock;
     mxl_HybridBlock as_HybridBlock;
@@ -1170,6 +1457,7 @@ typedef union {
 /** In training mode, keeps these fractions of a cell's output and states from the step before. */
 typedef union {
     mxl_handle handle;
+    mxl_ModifierCell as_ModifierCell;
     mxl_RecurrentCell as_RecurrentCell;
     mxl_RecurrentBlock as_RecurrentBlock;
     mxl_HybridBlock as_HybridBlock;
@@ -1379,6 +1667,11 @@ typedef struct mxl_list_of_DType mxl_list_of_DType;
 typedef struct mxl_InferredTypes mxl_InferredTypes;
 typedef struct mxl_LogHandler mxl_LogHandler;
 typedef struct mxl_BlockVisitor mxl_BlockVisitor;
+typedef struct mxl_ForwardPreHook mxl_ForwardPreHook;
+typedef struct mxl_ForwardHook mxl_ForwardHook;
+typedef struct mxl_InputsHook mxl_InputsHook;
+typedef struct mxl_OutputsHook mxl_OutputsHook;
+typedef struct mxl_OperatorHook mxl_OperatorHook;
 typedef struct mxl_BatchEndFunction mxl_BatchEndFunction;
 typedef struct mxl_EpochEndFunction mxl_EpochEndFunction;
 typedef struct mxl_CustomOpFactory mxl_CustomOpFactory;
@@ -1400,13 +1693,14 @@ typedef struct mxl_GraphFunction mxl_GraphFunction;
 typedef struct mxl_VariadicFunction mxl_VariadicFunction;
 typedef struct mxl_MetricFunction mxl_MetricFunction;
 typedef struct mxl_MetricFactory mxl_MetricFactory;
+typedef struct mxl_ResidualUnitMaker mxl_ResidualUnitMaker;
 typedef struct mxl_BucketGenerator mxl_BucketGenerator;
 typedef struct mxl_OptimizerFactory mxl_OptimizerFactory;
 typedef struct mxl_optional_bool mxl_optional_bool;
 typedef struct mxl_list_of_GradReq mxl_list_of_GradReq;
 typedef struct mxl_list_of_optional_NDArray mxl_list_of_optional_NDArray;
-typedef struct mxl_optional_float mxl_optional_float;
 typedef struct mxl_list_of_Context mxl_list_of_Context;
+typedef struct mxl_optional_float mxl_optional_float;
 typedef struct mxl_list_of_float mxl_list_of_float;
 typedef struct mxl_list_of_optional_int mxl_list_of_optional_int;
 typedef struct mxl_entry_of_string_to_Block mxl_entry_of_string_to_Block;
@@ -1612,6 +1906,66 @@ struct mxl_BlockVisitor {
 
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_BlockVisitor_value(mxl_BlockVisitor callback, mxl_frame *frame);
+
+/** Is called with a block and its inputs. */
+struct mxl_ForwardPreHook {
+    void (*call)(mxl_Block block, mxl_value inputs, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_ForwardPreHook_value(mxl_ForwardPreHook callback, mxl_frame *frame);
+
+/** Is called with a block, its inputs and its result. */
+struct mxl_ForwardHook {
+    void (*call)(
+        mxl_Block block, mxl_value inputs, mxl_value output, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_ForwardHook_value(mxl_ForwardHook callback, mxl_frame *frame);
+
+/** Is called with a block and its input arrays. */
+struct mxl_InputsHook {
+    void (*call)(mxl_Block block, mxl_list_of_NDArray inputs, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_InputsHook_value(mxl_InputsHook callback, mxl_frame *frame);
+
+/** Is called with a block, its input arrays and its output arrays. */
+struct mxl_OutputsHook {
+    void (*call)(
+        mxl_Block block, mxl_list_of_NDArray inputs, mxl_list_of_NDArray outputs, void *user_data,
+        mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_OutputsHook_value(mxl_OutputsHook callback, mxl_frame *frame);
+
+/** Is called with each array that a graph's operators compute. */
+struct mxl_OperatorHook {
+    void (*call)(
+        const char *name, const char *operator_name, mxl_NDArray array, void *user_data,
+        mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_OperatorHook_value(mxl_OperatorHook callback, mxl_frame *frame);
 
 /** Runs after a batch. */
 struct mxl_BatchEndFunction {
@@ -1824,6 +2178,19 @@ struct mxl_MetricFactory {
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_MetricFactory_value(mxl_MetricFactory callback, mxl_frame *frame);
 
+/** Makes one unit of a ResNet. With an empty prefix, its parameters are named as MXNet's are. */
+struct mxl_ResidualUnitMaker {
+    mxl_HybridBlock (*call)(
+        int64_t channels, int64_t stride, bool downsample, int64_t in_channels, void *user_data,
+        mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_ResidualUnitMaker_value(mxl_ResidualUnitMaker callback, mxl_frame *frame);
+
 /** Builds the graph of a bucket. */
 struct mxl_BucketGenerator {
     mxl_BucketGraph (*call)(mxl_value bucket_key, void *user_data, mxl_frame *frame);
@@ -1861,14 +2228,14 @@ struct mxl_list_of_optional_NDArray {
     int64_t count;
 };
 
-struct mxl_optional_float {
-    double value;
-    bool present;
-};
-
 struct mxl_list_of_Context {
     const mxl_Context *items;
     int64_t count;
+};
+
+struct mxl_optional_float {
+    double value;
+    bool present;
 };
 
 struct mxl_list_of_float {

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "bc5d2f7d6c85cf34";
+    public const string Checksum = "735aa573da8f7bb0";
 
     public static readonly Hook[] Hooks =
     [
@@ -35,6 +35,21 @@ internal static class Catalog
                 Values.To<IReadOnlyDictionary<string, Symbol>>(args[1]))),
         new(typeof(Speedometer), "report", "Report", (self, args) =>
             Values.Nothing(() => ((Speedometer)self).Report(Values.To<BatchEndParam>(args[0])))),
+        new(typeof(RecurrentBlock), "state_shapes", "StateShapes", (self, args) =>
+            ((RecurrentBlock)self).StateShapes(Values.To<long>(args[0]))),
+        new(typeof(RecurrentBlock), "begin_state", "BeginState", (self, args) =>
+            ((RecurrentBlock)self).BeginState(
+                Values.To<long>(args[0]),
+                Values.To<Context?>(args[1]),
+                Values.To<DType?>(args[2]))),
+        new(typeof(RecurrentBlock), "reset", "Reset", (self, args) =>
+            Values.Nothing(() => ((RecurrentBlock)self).Reset())),
+        new(typeof(RecurrentCell), "unroll_array", "Unroll", (self, args) =>
+            ((RecurrentCell)self).Unroll(
+                Values.To<NDArray>(args[0]),
+                Values.To<IReadOnlyList<NDArray>?>(args[1]),
+                Values.To<SequenceLayout>(args[2]),
+                Values.To<NDArray?>(args[3]))),
         new(typeof(CustomOp), "forward", "Forward", (self, args) =>
             Values.Nothing(() => ((CustomOp)self).Forward(
                 Values.To<bool>(args[0]),
@@ -258,21 +273,6 @@ internal static class Catalog
             Values.Nothing(() => ((Parameter)self).Cast(Values.To<DType>(args[0])))),
         new(typeof(Parameter), "var", "Var", (self, args) =>
             ((Parameter)self).Var()),
-        new(typeof(RecurrentBlock), "state_shapes", "StateShapes", (self, args) =>
-            ((RecurrentBlock)self).StateShapes(Values.To<long>(args[0]))),
-        new(typeof(RecurrentBlock), "begin_state", "BeginState", (self, args) =>
-            ((RecurrentBlock)self).BeginState(
-                Values.To<long>(args[0]),
-                Values.To<Context?>(args[1]),
-                Values.To<DType?>(args[2]))),
-        new(typeof(RecurrentBlock), "reset", "Reset", (self, args) =>
-            Values.Nothing(() => ((RecurrentBlock)self).Reset())),
-        new(typeof(RecurrentCell), "unroll_array", "Unroll", (self, args) =>
-            ((RecurrentCell)self).Unroll(
-                Values.To<NDArray>(args[0]),
-                Values.To<IReadOnlyList<NDArray>?>(args[1]),
-                Values.To<SequenceLayout>(args[2]),
-                Values.To<NDArray?>(args[3]))),
         new(typeof(LRScheduler), "rate", "Rate", (self, args) =>
             ((LRScheduler)self).Rate(Values.To<long>(args[0]))),
         new(typeof(LRScheduler), "get_warmup_lr", "GetWarmupLr", (self, args) =>
@@ -284,15 +284,38 @@ internal static class Catalog
         1121630246 => new Block(default(Blank)),
         402903962 => new HybridBlock(default(Blank)),
         961927608 => new SymbolBlock(default(Blank)),
+        1252609811 => new HookHandle(default(Blank)),
         2018176342 => new BatchEndParam(default(Blank)),
         1813367727 => new Speedometer(default(Blank)),
         653700476 => new Checkpointer(default(Blank)),
         769703138 => new Context(default(Blank)),
+        798718094 => new RecurrentBlock(default(Blank)),
+        318152796 => new RecurrentCell(default(Blank)),
+        663354358 => new ModifierCell(default(Blank)),
+        2056706121 => new VariationalDropoutCell(default(Blank)),
+        330890373 => new LSTMPCell(default(Blank)),
+        347576979 => new Conv1DRNNCell(default(Blank)),
+        758818390 => new Conv2DRNNCell(default(Blank)),
+        977383957 => new Conv3DRNNCell(default(Blank)),
+        131677564 => new Conv1DLSTMCell(default(Blank)),
+        1827571327 => new Conv2DLSTMCell(default(Blank)),
+        53275969 => new Conv3DLSTMCell(default(Blank)),
+        1114983817 => new Conv1DGRUCell(default(Blank)),
+        2079879500 => new Conv2DGRUCell(default(Blank)),
+        1820550415 => new Conv3DGRUCell(default(Blank)),
         477436000 => new Sequential(default(Blank)),
         287556444 => new Concurrent(default(Blank)),
         1558883933 => new HybridSequential(default(Blank)),
         1371305313 => new HybridConcurrent(default(Blank)),
         333679506 => new Identity(default(Blank)),
+        1172380220 => new SparseEmbedding(default(Blank)),
+        593727432 => new BatchNorm(default(Blank)),
+        2144288627 => new SyncBatchNorm(default(Blank)),
+        26664882 => new PixelShuffle1D(default(Blank)),
+        716934257 => new PixelShuffle2D(default(Blank)),
+        866172208 => new PixelShuffle3D(default(Blank)),
+        1059975039 => new DeformableConvolution(default(Blank)),
+        727448389 => new ModulatedDeformableConvolution(default(Blank)),
         2032812379 => new CustomOp(default(Blank)),
         1224901392 => new CustomOpProp(default(Blank)),
         2015197260 => new Dataset(default(Blank)),
@@ -366,11 +389,25 @@ internal static class Catalog
         2115223095 => new Loss(default(Blank)),
         1367270616 => new CustomMetric(default(Blank)),
         235647501 => new CompositeEvalMetric(default(Blank)),
+        1251579089 => new AlexNet(default(Blank)),
+        1089504993 => new VGG(default(Blank)),
+        1659094509 => new BasicBlockV1(default(Blank)),
+        1535442080 => new BottleneckV1(default(Blank)),
+        2078970967 => new BasicBlockV2(default(Blank)),
+        1116581146 => new BottleneckV2(default(Blank)),
+        602270850 => new ResNetV1(default(Blank)),
+        988593464 => new ResNetV2(default(Blank)),
+        619252021 => new DenseNet(default(Blank)),
+        956994982 => new SqueezeNet(default(Blank)),
+        1410695765 => new Inception3(default(Blank)),
+        370235079 => new MobileNet(default(Blank)),
+        1667013364 => new MobileNetV2(default(Blank)),
+        378636467 => new LinearBottleneck(default(Blank)),
+        1506642837 => new RELU6(default(Blank)),
         1942379904 => new BaseModule(default(Blank)),
         193471262 => new Module(default(Blank)),
         775946381 => new BucketingModule(default(Blank)),
         998158222 => new NDArray(default(Blank)),
-        593727432 => new BatchNorm(default(Blank)),
         2092328910 => new BatchNormReLU(default(Blank)),
         1790766500 => new InstanceNorm(default(Blank)),
         1988057508 => new LayerNorm(default(Blank)),
@@ -386,13 +423,12 @@ internal static class Catalog
         705263360 => new Signum(default(Blank)),
         2113018426 => new Updater(default(Blank)),
         677778355 => new Parameter(default(Blank)),
+        856573900 => new ConstantParameter(default(Blank)),
         293697086 => new ParameterDict(default(Blank)),
         178794940 => new Trainer(default(Blank)),
-        798718094 => new RecurrentBlock(default(Blank)),
         1877421520 => new RNN(default(Blank)),
         1220939021 => new LSTM(default(Blank)),
         421058810 => new GRU(default(Blank)),
-        318152796 => new RecurrentCell(default(Blank)),
         826694932 => new RNNCell(default(Blank)),
         1956698680 => new LSTMCell(default(Blank)),
         1736739342 => new GRUCell(default(Blank)),
@@ -456,6 +492,24 @@ internal static class Catalog
             Values.To<LogLevel>(args[0]),
             Values.To<string>(args[1]))),
         BlockVisitor function => Values.Nothing(() => function(Values.To<Block>(args[0]))),
+        ForwardPreHook function => Values.Nothing(() => function(
+            Values.To<Block>(args[0]),
+            Values.To<object?>(args[1]))),
+        ForwardHook function => Values.Nothing(() => function(
+            Values.To<Block>(args[0]),
+            Values.To<object?>(args[1]),
+            Values.To<object?>(args[2]))),
+        InputsHook function => Values.Nothing(() => function(
+            Values.To<Block>(args[0]),
+            Values.To<IReadOnlyList<NDArray>>(args[1]))),
+        OutputsHook function => Values.Nothing(() => function(
+            Values.To<Block>(args[0]),
+            Values.To<IReadOnlyList<NDArray>>(args[1]),
+            Values.To<IReadOnlyList<NDArray>>(args[2]))),
+        OperatorHook function => Values.Nothing(() => function(
+            Values.To<string>(args[0]),
+            Values.To<string>(args[1]),
+            Values.To<NDArray>(args[2]))),
         BatchEndFunction function => Values.Nothing(() => function(Values.To<BatchEndParam>(args[0]))),
         EpochEndFunction function => Values.Nothing(() => function(
             Values.To<long>(args[0]),
@@ -490,6 +544,11 @@ internal static class Catalog
             Values.To<Array>(args[0]),
             Values.To<Array>(args[1])),
         MetricFactory function => function(Values.To<IReadOnlyDictionary<string, object?>>(args[0])),
+        ResidualUnitMaker function => function(
+            Values.To<long>(args[0]),
+            Values.To<long>(args[1]),
+            Values.To<bool>(args[2]),
+            Values.To<long>(args[3])),
         BucketGenerator function => function(Values.To<Key>(args[0])),
         OptimizerFactory function => function(Values.To<IReadOnlyDictionary<string, object?>>(args[0])),
         _ => throw CreateException("type", $"a {target.GetType().Name} is none of the library's delegates"),

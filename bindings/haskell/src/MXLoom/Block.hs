@@ -19,6 +19,7 @@ module MXLoom.Block
     registeredChildren,
     setRegisteredChildren,
     registeredParameters,
+    setRegisteredParameters,
     nameScope,
     registerChild,
     registerParameter,
@@ -29,6 +30,12 @@ module MXLoom.Block
     cast,
     saveParameters,
     loadParameters,
+    saveModel,
+    loadModel,
+    registerForwardPreHook,
+    registerForwardHook,
+    registerOpHook,
+    summarize,
     call,
     callMany,
     forward,
@@ -138,6 +145,18 @@ registeredParameters ::
 registeredParameters self' =
   Call.run "Block.registered_parameters" [Call.encode @Block self']
 
+-- | The registered parameters by name.
+setRegisteredParameters ::
+  (HasCallStack, Accepts Block self, Accepts [(String, Parameter)] value) =>
+  self ->
+  -- | @value@
+  value ->
+  IO ()
+setRegisteredParameters self' value' =
+  Call.run
+    "Block.registered_parameters="
+    [Call.encode @Block self', Call.encode @[(String, Parameter)] value']
+
 -- | Puts this block's prefix before the names made in a block of code.
 nameScope ::
   (HasCallStack, Accepts Block self) =>
@@ -164,12 +183,12 @@ registerChild self' block' named' =
 
 -- | Names a parameter for saved files and for @hybrid_forward@.
 registerParameter ::
-  (HasCallStack, Accepts Block self) =>
+  (HasCallStack, Accepts Block self, Accepts Parameter parameter) =>
   self ->
   -- | @name@
   String ->
   -- | @parameter@
-  Parameter ->
+  parameter ->
   IO ()
 registerParameter self' name' parameter' =
   Call.run
@@ -274,6 +293,8 @@ saveParameters self' filename' =
 -- [@#ignore_extra@] By default @False@.
 --
 -- [@#cast_dtype@] By default @False@.
+--
+-- [@#dtype_source@] By default @#current@.
 loadParameters ::
   (HasCallStack, Accepts Block self) =>
   self ->
@@ -283,7 +304,8 @@ loadParameters ::
     '[ Optional "ctx" (Maybe (Many Context)),
        Optional "allow_missing" Bool,
        Optional "ignore_extra" Bool,
-       Optional "cast_dtype" Bool
+       Optional "cast_dtype" Bool,
+       Optional "dtype_source" DTypeSource
      ] ->
   IO ()
 loadParameters self' filename' named' =
@@ -294,8 +316,84 @@ loadParameters self' filename' named' =
       Call.named "ctx" named',
       Call.named "allow_missing" named',
       Call.named "ignore_extra" named',
-      Call.named "cast_dtype" named'
+      Call.named "cast_dtype" named',
+      Call.named "dtype_source" named'
     ]
+
+-- | Writes @PREFIX-model.json@, which describes the blocks, and @PREFIX-model.params@.
+saveModel ::
+  (HasCallStack, Accepts Block self) =>
+  self ->
+  -- | @prefix@
+  FilePath ->
+  IO ()
+saveModel self' prefix' =
+  Call.run "Block.save_model" [Call.encode @Block self', Call.encode @FilePath prefix']
+
+-- | Reads what @save_model@ wrote of a network with the same structure, and hybridizes the blocks
+-- that had a graph.
+loadModel ::
+  (HasCallStack, Accepts Block self) =>
+  self ->
+  -- | @prefix@
+  FilePath ->
+  IO ()
+loadModel self' prefix' =
+  Call.run "Block.load_model" [Call.encode @Block self', Call.encode @FilePath prefix']
+
+-- | Calls a function before each forward pass, unless the block is inside a hybridized one.
+registerForwardPreHook ::
+  (HasCallStack, Accepts Block self) =>
+  self ->
+  -- | @hook@
+  InputsHook ->
+  IO HookHandle
+registerForwardPreHook self' hook' =
+  Call.run
+    "Block.register_array_pre_hook"
+    [Call.encode @Block self', Call.encode @InputsHook hook']
+
+-- | Calls a function after each forward pass, unless the block is inside a hybridized one.
+registerForwardHook ::
+  (HasCallStack, Accepts Block self) =>
+  self ->
+  -- | @hook@
+  OutputsHook ->
+  IO HookHandle
+registerForwardHook self' hook' =
+  Call.run "Block.register_array_hook" [Call.encode @Block self', Call.encode @OutputsHook hook']
+
+-- | Shows a callback what each operator of a hybridized block computes. The operators then run one
+-- at a time.
+--
+-- [@#monitor_all@] Also shows their inputs. By default @False@.
+registerOpHook ::
+  (HasCallStack, Accepts Block self) =>
+  self ->
+  -- | @callback@
+  OperatorHook ->
+  Args
+    '[ Optional "monitor_all" Bool
+     ] ->
+  IO ()
+registerOpHook self' callback' named' =
+  Call.run
+    "Block.register_op_hook"
+    [ Call.encode @Block self',
+      Call.encode @OperatorHook callback',
+      Call.named "monitor_all" named'
+    ]
+
+-- | Runs the block, and returns a table of its descendants' output shapes and parameter counts.
+-- None may be hybridized.
+summarize ::
+  (HasCallStack, Accepts Block self, Accepts [NDArray] inputs) =>
+  self ->
+  -- | @inputs@
+  inputs ->
+  IO String
+summarize self' inputs' =
+  Call.run "Block.summarize" [Call.encode @Block self', Call.encode @[NDArray] inputs']
 
 -- | Runs the block on one array.
 call ::

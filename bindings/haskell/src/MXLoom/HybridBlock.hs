@@ -25,6 +25,7 @@ module MXLoom.HybridBlock
     registeredChildren,
     setRegisteredChildren,
     registeredParameters,
+    setRegisteredParameters,
     nameScope,
     registerChild,
     registerParameter,
@@ -35,6 +36,12 @@ module MXLoom.HybridBlock
     cast,
     saveParameters,
     loadParameters,
+    saveModel,
+    loadModel,
+    registerForwardPreHook,
+    registerForwardHook,
+    registerOpHook,
+    summarize,
     call,
     callMany,
     forward,
@@ -61,6 +68,7 @@ import MXLoom.Block
     registeredChildren,
     setRegisteredChildren,
     registeredParameters,
+    setRegisteredParameters,
     nameScope,
     registerChild,
     registerParameter,
@@ -71,6 +79,12 @@ import MXLoom.Block
     cast,
     saveParameters,
     loadParameters,
+    saveModel,
+    loadModel,
+    registerForwardPreHook,
+    registerForwardHook,
+    registerOpHook,
+    summarize,
     call,
     callMany,
     forward,
@@ -185,16 +199,23 @@ traceMany self' inputs' =
 -- | Writes the block as a checkpoint. It must have run once since @hybridize@.
 --
 -- [@#epoch@] By default @0@.
+--
+-- [@#remove_amp_cast@] Accepted for compatibility, and has no effect. By default @True@.
 export ::
   (HasCallStack, Accepts HybridBlock self) =>
   self ->
   -- | @path@
   FilePath ->
   Args
-    '[ Optional "epoch" Int
+    '[ Optional "epoch" Int,
+       Optional "remove_amp_cast" Bool
      ] ->
   IO ()
 export self' path' named' =
   Call.run
     "HybridBlock.export"
-    [Call.encode @HybridBlock self', Call.encode @FilePath path', Call.named "epoch" named']
+    [ Call.encode @HybridBlock self',
+      Call.encode @FilePath path',
+      Call.named "epoch" named',
+      Call.named "remove_amp_cast" named'
+    ]

@@ -119,24 +119,24 @@ instance a ~ Overrides => Accepts Overrides a where
 
 -- | The full name.
 name ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO String
 name self' =
   Call.run "Parameter.name" [Call.encode @Parameter self']
 
 -- | The shape. Known dimensions never change.
 shape ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO (Maybe Shape)
 shape self' =
   Call.run "Parameter.shape" [Call.encode @Parameter self']
 
 -- | The shape. Known dimensions never change.
 setShape ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   -- | @value@
   Maybe Shape ->
   IO ()
@@ -145,16 +145,16 @@ setShape self' value' =
 
 -- | The type of the elements. Assigning it casts the value.
 dtype ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO DType
 dtype self' =
   Call.run "Parameter.dtype" [Call.encode @Parameter self']
 
 -- | The type of the elements. Assigning it casts the value.
 setDtype ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   -- | @value@
   DType ->
   IO ()
@@ -163,16 +163,16 @@ setDtype self' value' =
 
 -- | What backward does to the gradients.
 gradReq ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO GradReq
 gradReq self' =
   Call.run "Parameter.grad_req" [Call.encode @Parameter self']
 
 -- | What backward does to the gradients.
 setGradReq ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   -- | @value@
   GradReq ->
   IO ()
@@ -181,16 +181,16 @@ setGradReq self' value' =
 
 -- | Multiplies the learning rate.
 lrMult ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO Double
 lrMult self' =
   Call.run "Parameter.lr_mult" [Call.encode @Parameter self']
 
 -- | Multiplies the learning rate.
 setLrMult ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   -- | @value@
   Double ->
   IO ()
@@ -199,16 +199,16 @@ setLrMult self' value' =
 
 -- | Multiplies the weight decay.
 wdMult ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO Double
 wdMult self' =
   Call.run "Parameter.wd_mult" [Call.encode @Parameter self']
 
 -- | Multiplies the weight decay.
 setWdMult ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   -- | @value@
   Double ->
   IO ()
@@ -217,16 +217,16 @@ setWdMult self' value' =
 
 -- | Its own initializer.
 init ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO (Maybe Initializer)
 init self' =
   Call.run "Parameter.init" [Call.encode @Parameter self']
 
 -- | Its own initializer.
 setInit ::
-  (HasCallStack, Accepts (Maybe Initializer) value) =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self, Accepts (Maybe Initializer) value) =>
+  self ->
   -- | @value@
   value ->
   IO ()
@@ -237,16 +237,16 @@ setInit self' value' =
 
 -- | Whether @grad_req@ can be set to anything but @null@.
 differentiable ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO Bool
 differentiable self' =
   Call.run "Parameter.differentiable" [Call.encode @Parameter self']
 
 -- | Whether @grad_req@ can be set to anything but @null@.
 setDifferentiable ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   -- | @value@
   Bool ->
   IO ()
@@ -255,16 +255,16 @@ setDifferentiable self' value' =
 
 -- | Whether @initialize@ can wait for the first forward pass to give the shape.
 allowDeferredInit ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO Bool
 allowDeferredInit self' =
   Call.run "Parameter.allow_deferred_init" [Call.encode @Parameter self']
 
 -- | Whether @initialize@ can wait for the first forward pass to give the shape.
 setAllowDeferredInit ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   -- | @value@
   Bool ->
   IO ()
@@ -275,24 +275,24 @@ setAllowDeferredInit self' value' =
 
 -- | How the value is stored.
 stype ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO StorageType
 stype self' =
   Call.run "Parameter.stype" [Call.encode @Parameter self']
 
 -- | How the gradient is stored.
 gradStype ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO StorageType
 gradStype self' =
   Call.run "Parameter.grad_stype" [Call.encode @Parameter self']
 
 -- | The trainer that updates it, while that is alive.
 trainer ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO (Maybe Trainer)
 trainer self' =
   Call.run "Parameter.trainer" [Call.encode @Parameter self']
@@ -302,8 +302,8 @@ trainer self' =
 --
 -- [@#force_reinit@] By default @False@.
 initialize ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   Args
     '[ Optional "init" (Maybe InitializerLike),
        Optional "ctx" (Maybe (Many Context)),
@@ -323,8 +323,8 @@ initialize self' named' =
 
 -- | The copy on a context; by default the only one, or the current context's.
 data_ ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   Args
     '[ Optional "ctx" (Maybe Context)
      ] ->
@@ -334,16 +334,16 @@ data_ self' named' =
 
 -- | The copy on each context.
 listData ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO [NDArray]
 listData self' =
   Call.run "Parameter.list_data" [Call.encode @Parameter self']
 
 -- | The gradient on a context.
 grad ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   Args
     '[ Optional "ctx" (Maybe Context)
      ] ->
@@ -353,24 +353,24 @@ grad self' named' =
 
 -- | The gradient on each context.
 listGrad ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO [NDArray]
 listGrad self' =
   Call.run "Parameter.list_grad" [Call.encode @Parameter self']
 
 -- | The contexts.
 listCtx ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO [Context]
 listCtx self' =
   Call.run "Parameter.list_ctx" [Call.encode @Parameter self']
 
 -- | Fetches rows of a row_sparse parameter to the context of the ids.
 rowSparseData ::
-  (HasCallStack, Accepts NDArray rowId) =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self, Accepts NDArray rowId) =>
+  self ->
   -- | @row_id@
   rowId ->
   IO NDArray
@@ -381,8 +381,8 @@ rowSparseData self' rowId' =
 
 -- | Fetches rows of a row_sparse parameter to every context.
 listRowSparseData ::
-  (HasCallStack, Accepts NDArray rowId) =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self, Accepts NDArray rowId) =>
+  self ->
   -- | @row_id@
   rowId ->
   IO [NDArray]
@@ -393,8 +393,8 @@ listRowSparseData self' rowId' =
 
 -- | Overwrites the value on every context.
 setData ::
-  (HasCallStack, Accepts ArrayLike data_) =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self, Accepts ArrayLike data_) =>
+  self ->
   -- | @data@
   data_ ->
   IO ()
@@ -403,24 +403,24 @@ setData self' data' =
 
 -- | Draws the value that @initialize@ deferred. The shape must have been completed since.
 finishDeferredInit ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO ()
 finishDeferredInit self' =
   Call.run "Parameter.finish_deferred_init" [Call.encode @Parameter self']
 
 -- | Clears the gradients.
 zeroGrad ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO ()
 zeroGrad self' =
   Call.run "Parameter.zero_grad" [Call.encode @Parameter self']
 
 -- | Moves the value to other contexts.
 resetCtx ::
-  (HasCallStack, Accepts (Many Context) ctx) =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self, Accepts (Many Context) ctx) =>
+  self ->
   -- | @ctx@
   ctx ->
   IO ()
@@ -429,8 +429,8 @@ resetCtx self' ctx' =
 
 -- | Converts the value and the gradients.
 cast ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   -- | @dtype@
   DType ->
   IO ()
@@ -439,16 +439,16 @@ cast self' dtype' =
 
 -- | The variable that stands for it in graphs.
 var ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   IO Symbol
 var self' =
   Call.run "Parameter.var" [Call.encode @Parameter self']
 
 -- | Sets or clears the trainer. For a row_sparse parameter, a second one is an error.
 setTrainer ::
-  HasCallStack =>
-  Parameter ->
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
   Args
     '[ Optional "trainer" (Maybe Trainer)
      ] ->

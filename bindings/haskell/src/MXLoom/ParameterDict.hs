@@ -19,6 +19,7 @@ module MXLoom.ParameterDict
     initialize,
     zeroGrad,
     resetCtx,
+    listCtx,
     setattr,
     save,
     load,
@@ -171,6 +172,14 @@ resetCtx self' ctx' =
     "ParameterDict.reset_ctx"
     [Call.encode @ParameterDict self', Call.encode @(Many Context) ctx']
 
+-- | The contexts that any of the parameters is on.
+listCtx ::
+  HasCallStack =>
+  ParameterDict ->
+  IO [Context]
+listCtx self' =
+  Call.run "ParameterDict.list_ctx" [Call.encode @ParameterDict self']
+
 -- | Sets @grad_req@, @lr_mult@ or @wd_mult@ on every parameter.
 setattr ::
   (HasCallStack, Accepts AnyValue value) =>
@@ -214,6 +223,8 @@ save self' filename' named' =
 -- [@#restore_prefix@] By default @\"\"@.
 --
 -- [@#cast_dtype@] By default @False@.
+--
+-- [@#dtype_source@] By default @#current@.
 load ::
   HasCallStack =>
   ParameterDict ->
@@ -224,7 +235,8 @@ load ::
        Optional "allow_missing" Bool,
        Optional "ignore_extra" Bool,
        Optional "restore_prefix" String,
-       Optional "cast_dtype" Bool
+       Optional "cast_dtype" Bool,
+       Optional "dtype_source" DTypeSource
      ] ->
   IO ()
 load self' filename' named' =
@@ -236,7 +248,8 @@ load self' filename' named' =
       Call.named "allow_missing" named',
       Call.named "ignore_extra" named',
       Call.named "restore_prefix" named',
-      Call.named "cast_dtype" named'
+      Call.named "cast_dtype" named',
+      Call.named "dtype_source" named'
     ]
 
 -- | Like @load@, from copies of these arrays. Their names may begin with @arg:@ or @aux:@.
@@ -250,6 +263,8 @@ load self' filename' named' =
 -- [@#filename@] The name of the arrays' source in error messages.
 --
 -- [@#cast_dtype@] By default @False@.
+--
+-- [@#dtype_source@] By default @#current@.
 loadDict ::
   (HasCallStack, Accepts [(String, NDArray)] paramDict) =>
   ParameterDict ->
@@ -261,7 +276,8 @@ loadDict ::
        Optional "ignore_extra" Bool,
        Optional "restore_prefix" String,
        Optional "filename" (Maybe String),
-       Optional "cast_dtype" Bool
+       Optional "cast_dtype" Bool,
+       Optional "dtype_source" DTypeSource
      ] ->
   IO ()
 loadDict self' paramDict' named' =
@@ -274,5 +290,6 @@ loadDict self' paramDict' named' =
       Call.named "ignore_extra" named',
       Call.named "restore_prefix" named',
       Call.named "filename" named',
-      Call.named "cast_dtype" named'
+      Call.named "cast_dtype" named',
+      Call.named "dtype_source" named'
     ]

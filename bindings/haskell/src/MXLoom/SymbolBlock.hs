@@ -11,6 +11,7 @@ module MXLoom.SymbolBlock
   (
     -- * Members
     imports,
+    resetCtx,
     -- * From HybridBlock
     hybridForward,
     hybridForwardMany,
@@ -24,6 +25,7 @@ module MXLoom.SymbolBlock
     registeredChildren,
     setRegisteredChildren,
     registeredParameters,
+    setRegisteredParameters,
     nameScope,
     registerChild,
     registerParameter,
@@ -34,6 +36,12 @@ module MXLoom.SymbolBlock
     cast,
     saveParameters,
     loadParameters,
+    saveModel,
+    loadModel,
+    registerForwardPreHook,
+    registerForwardHook,
+    registerOpHook,
+    summarize,
     call,
     callMany,
     forward,
@@ -48,6 +56,7 @@ import MXLoom.Block
     registeredChildren,
     setRegisteredChildren,
     registeredParameters,
+    setRegisteredParameters,
     nameScope,
     registerChild,
     registerParameter,
@@ -58,6 +67,12 @@ import MXLoom.Block
     cast,
     saveParameters,
     loadParameters,
+    saveModel,
+    loadModel,
+    registerForwardPreHook,
+    registerForwardHook,
+    registerOpHook,
+    summarize,
     call,
     callMany,
     forward,
@@ -69,6 +84,10 @@ import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
 -- | Reads a graph, and its values if a file is given.
+--
+-- [@#allow_missing@] By default @False@.
+--
+-- [@#ignore_extra@] By default @False@.
 imports ::
   (HasCallStack, Accepts (Many String) inputNames) =>
   -- | @symbol_file@
@@ -77,7 +96,9 @@ imports ::
   inputNames ->
   Args
     '[ Optional "param_file" (Maybe FilePath),
-       Optional "ctx" (Maybe (Many Context))
+       Optional "ctx" (Maybe (Many Context)),
+       Optional "allow_missing" Bool,
+       Optional "ignore_extra" Bool
      ] ->
   IO SymbolBlock
 imports symbolFile' inputNames' named' =
@@ -86,5 +107,19 @@ imports symbolFile' inputNames' named' =
     [ Call.encode @FilePath symbolFile',
       Call.encode @(Many String) inputNames',
       Call.named "param_file" named',
-      Call.named "ctx" named'
+      Call.named "ctx" named',
+      Call.named "allow_missing" named',
+      Call.named "ignore_extra" named'
     ]
+
+-- | Moves all parameters to other contexts.
+resetCtx ::
+  (HasCallStack, Accepts (Many Context) ctx) =>
+  SymbolBlock ->
+  -- | @ctx@
+  ctx ->
+  IO ()
+resetCtx self' ctx' =
+  Call.run
+    "SymbolBlock.reset_ctx"
+    [Call.encode @SymbolBlock self', Call.encode @(Many Context) ctx']

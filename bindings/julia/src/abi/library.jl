@@ -2,7 +2,7 @@
 
 # Finds the native library and starts it, at the first call.
 
-const CHECKSUM = "bc5d2f7d6c85cf34"
+const CHECKSUM = "735aa573da8f7bb0"
 const LIBRARY_FILE = "libmxloom.so"
 const LIBRARY_VARIABLE = "MXLOOM_LIBRARY"
 # The library's path when this package was built.

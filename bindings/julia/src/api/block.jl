@@ -106,7 +106,7 @@ function Base.getproperty(block::Block, name::Symbol)
             MapOf(String, Parameter),
             "Block.registered_parameters",
             block,
-            false,
+            true,
         )::MapView{String,Parameter}
     end
     return @invoke getproperty(block::RuntimeObject, name::Symbol)
@@ -115,6 +115,8 @@ end
 function Base.setproperty!(block::Block, name::Symbol, value)
     if name === :registered_children
         call_library("Block.registered_children=", block, value)
+    elseif name === :registered_parameters
+        call_library("Block.registered_parameters=", block, value)
     else
         @invoke setproperty!(block::RuntimeObject, name::Symbol, value::Any)
     end
@@ -267,11 +269,14 @@ end
         allow_missing::Bool=false,
         ignore_extra::Bool=false,
         cast_dtype::Bool=false,
+        dtype_source::Symbol=:current,
     )
 
 Reads values by path, or by name if no key has a dot.
 
 - `ctx`: Such as a `Vector{Context}`.
+- `dtype_source`: Which dtype a parameter has after a load with `cast_dtype`: its own, or
+  the file's. One of `:current`, `:saved`.
 """
 function load_parameters!(
     block::Block,
@@ -280,6 +285,7 @@ function load_parameters!(
     allow_missing::Bool=false,
     ignore_extra::Bool=false,
     cast_dtype::Bool=false,
+    dtype_source::Symbol=:current,
 )
     call_library(
         "Block.load_parameters",
@@ -289,8 +295,92 @@ function load_parameters!(
         allow_missing,
         ignore_extra,
         cast_dtype,
+        dtype_source,
     )
     return block
+end
+
+"""
+    save_model(block::Block, prefix::AbstractString)
+
+Writes `PREFIX-model.json`, which describes the blocks, and `PREFIX-model.params`.
+"""
+function save_model(block::Block, prefix::AbstractString)
+    call_library("Block.save_model", block, prefix)
+    return nothing
+end
+
+"""
+    load_model!(block::Block, prefix::AbstractString)
+
+Reads what `save_model` wrote of a network with the same structure, and hybridizes the
+blocks that had a graph.
+"""
+function load_model!(block::Block, prefix::AbstractString)
+    call_library("Block.load_model", block, prefix)
+    return block
+end
+
+"""
+    register_forward_pre_hook(block::Block, hook::Function) -> HookHandle
+
+Calls a function before each forward pass, unless the block is inside a hybridized one.
+
+- `hook`: A function is called as `f(block, inputs)`.
+"""
+function register_forward_pre_hook(block::Block, hook::Function)::HookHandle
+    return call_library("Block.register_array_pre_hook", block, to_wire(INPUTS_HOOK, hook))
+end
+
+register_forward_pre_hook(hook::Function, block::Block; options...) =
+    register_forward_pre_hook(block, hook; options...)
+
+"""
+    register_forward_hook(block::Block, hook::Function) -> HookHandle
+
+Calls a function after each forward pass, unless the block is inside a hybridized one.
+
+- `hook`: A function is called as `f(block, inputs, outputs)`.
+"""
+function register_forward_hook(block::Block, hook::Function)::HookHandle
+    return call_library("Block.register_array_hook", block, to_wire(OUTPUTS_HOOK, hook))
+end
+
+register_forward_hook(hook::Function, block::Block; options...) =
+    register_forward_hook(block, hook; options...)
+
+"""
+    register_op_hook!(block::Block, callback::Function; monitor_all::Bool=false)
+
+Shows a callback what each operator of a hybridized block computes. The operators then run
+one at a time.
+
+- `callback`: A function is called as `f(name, operator_name, array)`.
+- `monitor_all`: Also shows their inputs.
+"""
+function register_op_hook!(block::Block, callback::Function; monitor_all::Bool=false)
+    call_library(
+        "Block.register_op_hook",
+        block,
+        to_wire(OPERATOR_HOOK, callback),
+        monitor_all,
+    )
+    return block
+end
+
+register_op_hook!(callback::Function, block::Block; options...) =
+    register_op_hook!(block, callback; options...)
+
+"""
+    summarize(block::Block, inputs::Items) -> String
+
+Runs the block, and returns a table of its descendants' output shapes and parameter counts.
+`nothing` may be hybridized.
+
+- `inputs`: Such as a `Vector{NDArray}`.
+"""
+function summarize(block::Block, inputs::Items)::String
+    return call_library("Block.summarize", block, inputs)
 end
 
 """
@@ -494,12 +584,24 @@ function trace_many(block::HybridBlock, inputs::Items)::Vector{SymbolicNode}
 end
 
 """
-    export_block(block::HybridBlock, path::AbstractString; epoch::Integer=0)
+    export_block(
+        block::HybridBlock,
+        path::AbstractString;
+        epoch::Integer=0,
+        remove_amp_cast::Bool=true,
+    )
 
 Writes the block as a checkpoint. It must have run once since `hybridize`.
+
+- `remove_amp_cast`: Accepted for compatibility, and has no effect.
 """
-function export_block(block::HybridBlock, path::AbstractString; epoch::Integer=0)
-    call_library("HybridBlock.export", block, path, epoch)
+function export_block(
+    block::HybridBlock,
+    path::AbstractString;
+    epoch::Integer=0,
+    remove_amp_cast::Bool=true,
+)
+    call_library("HybridBlock.export", block, path, epoch, remove_amp_cast)
     return nothing
 end
 
@@ -542,6 +644,8 @@ end
         input_names::Union{AbstractString,Items};
         param_file::Union{Nothing,AbstractString}=nothing,
         ctx::Union{Nothing,Context,Items}=nothing,
+        allow_missing::Bool=false,
+        ignore_extra::Bool=false,
     ) -> SymbolBlock
 
 Reads a graph, and its values if a file is given.
@@ -555,6 +659,47 @@ function imports(
     input_names::Union{AbstractString,Items};
     param_file::Union{Nothing,AbstractString}=nothing,
     ctx::Union{Nothing,Context,Items}=nothing,
+    allow_missing::Bool=false,
+    ignore_extra::Bool=false,
 )::SymbolBlock
-    return call_library("SymbolBlock.imports", symbol_file, input_names, param_file, ctx)
+    return call_library(
+        "SymbolBlock.imports",
+        symbol_file,
+        input_names,
+        param_file,
+        ctx,
+        allow_missing,
+        ignore_extra,
+    )
+end
+
+"""
+    reset_ctx!(block::SymbolBlock, ctx::Union{Context,Items})
+
+Moves all parameters to other contexts.
+
+- `ctx`: Such as a `Vector{Context}`.
+"""
+function reset_ctx!(block::SymbolBlock, ctx::Union{Context,Items})
+    call_library("SymbolBlock.reset_ctx", block, ctx)
+    return block
+end
+
+"""
+    HookHandle() -> HookHandle
+
+A handle without a hook.
+"""
+function HookHandle()::HookHandle
+    return call_library("HookHandle.new")
+end
+
+"""
+    detach!(handle::HookHandle)
+
+Removes the hook.
+"""
+function detach!(handle::HookHandle)
+    call_library("HookHandle.detach", handle)
+    return handle
 end

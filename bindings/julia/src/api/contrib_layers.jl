@@ -92,3 +92,395 @@ function Identity(;
         params,
     )
 end
+
+"""
+    SparseEmbedding(
+        input_dim::Integer,
+        output_dim::Integer;
+        dtype::DataType=Float32,
+        weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
+        prefix::Union{Nothing,AbstractString}=nothing,
+        params::Union{Nothing,ParameterDict}=nothing,
+        typename::AbstractString="SparseEmbedding",
+        overrides...,
+    ) -> SparseEmbedding
+
+An embedding whose weight is row_sparse, and whose columns come from its trainer's store.
+
+- `weight_initializer`: A function is called as `f(name, array)`.
+- `prefix`: By default the class's name in lower case and a counter.
+- `params`: Parameters to share with another block.
+
+It takes the overrides of [`Block`](@ref).
+"""
+function SparseEmbedding(
+    input_dim::Integer,
+    output_dim::Integer;
+    dtype::DataType=Float32,
+    weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
+    prefix::Union{Nothing,AbstractString}=nothing,
+    params::Union{Nothing,ParameterDict}=nothing,
+    typename::AbstractString="SparseEmbedding",
+    overrides...,
+)::SparseEmbedding
+    return call_library(
+        "SparseEmbedding.new",
+        subclass(BLOCK_METHODS, typename, overrides),
+        input_dim,
+        output_dim,
+        dtype,
+        to_wire(Maybe(INITIALIZER_LIKE), weight_initializer),
+        prefix,
+        params,
+    )
+end
+
+function Base.propertynames(embedding::SparseEmbedding)
+    inherited = @invoke propertynames(embedding::Block)
+    return (:weight, inherited...)
+end
+
+function Base.getproperty(embedding::SparseEmbedding, name::Symbol)
+    if name === :weight
+        return call_library("SparseEmbedding.weight", embedding)::Parameter
+    end
+    return @invoke getproperty(embedding::Block, name::Symbol)
+end
+
+"""
+    SyncBatchNorm(;
+        in_channels::Integer=0,
+        num_devices::Union{Nothing,Integer}=nothing,
+        momentum::Real=0.9,
+        epsilon::Real=1e-5,
+        center::Bool=true,
+        scale::Bool=true,
+        use_global_stats::Bool=false,
+        beta_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+        gamma_initializer::Union{Nothing,Initializer,AbstractString,Function}="ones",
+        running_mean_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+        running_variance_initializer::Union{Nothing,Initializer,AbstractString,Function}="ones",
+        axis::Dimension=LAST - 1,
+        prefix::Union{Nothing,AbstractString}=nothing,
+        params::Union{Nothing,ParameterDict}=nothing,
+        typename::AbstractString="SyncBatchNorm",
+        overrides...,
+    ) -> SyncBatchNorm
+
+BatchNorm for networks that were trained on several devices. Training needs `num_devices` to
+be 1.
+
+- `num_devices`: By default the number of GPUs, or else 1.
+- `beta_initializer`: A function is called as `f(name, array)`.
+- `gamma_initializer`: A function is called as `f(name, array)`.
+- `running_mean_initializer`: A function is called as `f(name, array)`.
+- `running_variance_initializer`: A function is called as `f(name, array)`.
+- `prefix`: By default the class's name in lower case and a counter.
+- `params`: Parameters to share with another block.
+
+It takes the overrides of [`HybridBlock`](@ref).
+"""
+function SyncBatchNorm(;
+    in_channels::Integer=0,
+    num_devices::Union{Nothing,Integer}=nothing,
+    momentum::Real=0.9,
+    epsilon::Real=1e-5,
+    center::Bool=true,
+    scale::Bool=true,
+    use_global_stats::Bool=false,
+    beta_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+    gamma_initializer::Union{Nothing,Initializer,AbstractString,Function}="ones",
+    running_mean_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+    running_variance_initializer::Union{Nothing,Initializer,AbstractString,Function}="ones",
+    axis::Dimension=LAST - 1,
+    prefix::Union{Nothing,AbstractString}=nothing,
+    params::Union{Nothing,ParameterDict}=nothing,
+    typename::AbstractString="SyncBatchNorm",
+    overrides...,
+)::SyncBatchNorm
+    return call_library(
+        "SyncBatchNorm.new",
+        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
+        in_channels,
+        num_devices,
+        momentum,
+        epsilon,
+        center,
+        scale,
+        use_global_stats,
+        to_wire(Maybe(INITIALIZER_LIKE), beta_initializer),
+        to_wire(Maybe(INITIALIZER_LIKE), gamma_initializer),
+        to_wire(Maybe(INITIALIZER_LIKE), running_mean_initializer),
+        to_wire(Maybe(INITIALIZER_LIKE), running_variance_initializer),
+        to_wire(AXIS, axis),
+        prefix,
+        params,
+    )
+end
+
+"""
+    PixelShuffle1D(
+        factor::Union{Integer,Items};
+        prefix::Union{Nothing,AbstractString}=nothing,
+        params::Union{Nothing,ParameterDict}=nothing,
+        typename::AbstractString="PixelShuffle1D",
+        overrides...,
+    ) -> PixelShuffle1D
+
+Enlarges one dimension by a factor, with elements from the channels.
+
+- `prefix`: By default the class's name in lower case and a counter.
+- `params`: Parameters to share with another block.
+
+It takes the overrides of [`HybridBlock`](@ref).
+"""
+function PixelShuffle1D(
+    factor::Union{Integer,Items};
+    prefix::Union{Nothing,AbstractString}=nothing,
+    params::Union{Nothing,ParameterDict}=nothing,
+    typename::AbstractString="PixelShuffle1D",
+    overrides...,
+)::PixelShuffle1D
+    return call_library(
+        "PixelShuffle1D.new",
+        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
+        to_wire(SHAPE, factor),
+        prefix,
+        params,
+    )
+end
+
+"""
+    PixelShuffle2D(
+        factor::Union{Integer,Items};
+        prefix::Union{Nothing,AbstractString}=nothing,
+        params::Union{Nothing,ParameterDict}=nothing,
+        typename::AbstractString="PixelShuffle2D",
+        overrides...,
+    ) -> PixelShuffle2D
+
+Enlarges two dimensions by a factor, with elements from the channels.
+
+- `prefix`: By default the class's name in lower case and a counter.
+- `params`: Parameters to share with another block.
+
+It takes the overrides of [`HybridBlock`](@ref).
+"""
+function PixelShuffle2D(
+    factor::Union{Integer,Items};
+    prefix::Union{Nothing,AbstractString}=nothing,
+    params::Union{Nothing,ParameterDict}=nothing,
+    typename::AbstractString="PixelShuffle2D",
+    overrides...,
+)::PixelShuffle2D
+    return call_library(
+        "PixelShuffle2D.new",
+        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
+        to_wire(SHAPE, factor),
+        prefix,
+        params,
+    )
+end
+
+"""
+    PixelShuffle3D(
+        factor::Union{Integer,Items};
+        prefix::Union{Nothing,AbstractString}=nothing,
+        params::Union{Nothing,ParameterDict}=nothing,
+        typename::AbstractString="PixelShuffle3D",
+        overrides...,
+    ) -> PixelShuffle3D
+
+Enlarges three dimensions by a factor, with elements from the channels.
+
+- `prefix`: By default the class's name in lower case and a counter.
+- `params`: Parameters to share with another block.
+
+It takes the overrides of [`HybridBlock`](@ref).
+"""
+function PixelShuffle3D(
+    factor::Union{Integer,Items};
+    prefix::Union{Nothing,AbstractString}=nothing,
+    params::Union{Nothing,ParameterDict}=nothing,
+    typename::AbstractString="PixelShuffle3D",
+    overrides...,
+)::PixelShuffle3D
+    return call_library(
+        "PixelShuffle3D.new",
+        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
+        to_wire(SHAPE, factor),
+        prefix,
+        params,
+    )
+end
+
+"""
+    DeformableConvolution(
+        channels::Integer;
+        kernel_size::Union{Integer,Items}=(1,),
+        strides::Union{Integer,Items}=(1,),
+        padding::Union{Integer,Items}=(0,),
+        dilation::Union{Integer,Items}=(1,),
+        groups::Integer=1,
+        num_deformable_group::Integer=1,
+        layout::Union{Nothing,AbstractString}=nothing,
+        use_bias::Bool=true,
+        in_channels::Integer=0,
+        activation::Union{Nothing,Symbol}=nothing,
+        weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
+        bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+        offset_weight_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+        offset_bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+        offset_use_bias::Bool=true,
+        prefix::Union{Nothing,AbstractString}=nothing,
+        params::Union{Nothing,ParameterDict}=nothing,
+        typename::AbstractString="DeformableConvolution",
+        overrides...,
+    ) -> DeformableConvolution
+
+A convolution over two dimensions whose taps are displaced by offsets, which another
+convolution computes.
+
+- `num_deformable_group`: The groups of channels with offsets of their own.
+- `layout`: Only NCHW is accepted.
+- `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
+  `:tanh`, `:softrelu`, `:softsign`.
+- `weight_initializer`: A function is called as `f(name, array)`.
+- `bias_initializer`: A function is called as `f(name, array)`.
+- `offset_weight_initializer`: A function is called as `f(name, array)`.
+- `offset_bias_initializer`: A function is called as `f(name, array)`.
+- `prefix`: By default the class's name in lower case and a counter.
+- `params`: Parameters to share with another block.
+
+It takes the overrides of [`HybridBlock`](@ref).
+"""
+function DeformableConvolution(
+    channels::Integer;
+    kernel_size::Union{Integer,Items}=(1,),
+    strides::Union{Integer,Items}=(1,),
+    padding::Union{Integer,Items}=(0,),
+    dilation::Union{Integer,Items}=(1,),
+    groups::Integer=1,
+    num_deformable_group::Integer=1,
+    layout::Union{Nothing,AbstractString}=nothing,
+    use_bias::Bool=true,
+    in_channels::Integer=0,
+    activation::Union{Nothing,Symbol}=nothing,
+    weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
+    bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+    offset_weight_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+    offset_bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+    offset_use_bias::Bool=true,
+    prefix::Union{Nothing,AbstractString}=nothing,
+    params::Union{Nothing,ParameterDict}=nothing,
+    typename::AbstractString="DeformableConvolution",
+    overrides...,
+)::DeformableConvolution
+    return call_library(
+        "DeformableConvolution.new",
+        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
+        channels,
+        to_wire(SHAPE, kernel_size),
+        to_wire(SHAPE, strides),
+        to_wire(SHAPE, padding),
+        to_wire(SHAPE, dilation),
+        groups,
+        num_deformable_group,
+        layout,
+        use_bias,
+        in_channels,
+        activation,
+        to_wire(Maybe(INITIALIZER_LIKE), weight_initializer),
+        to_wire(Maybe(INITIALIZER_LIKE), bias_initializer),
+        to_wire(Maybe(INITIALIZER_LIKE), offset_weight_initializer),
+        to_wire(Maybe(INITIALIZER_LIKE), offset_bias_initializer),
+        offset_use_bias,
+        prefix,
+        params,
+    )
+end
+
+"""
+    ModulatedDeformableConvolution(
+        channels::Integer;
+        kernel_size::Union{Integer,Items}=(1,),
+        strides::Union{Integer,Items}=(1,),
+        padding::Union{Integer,Items}=(0,),
+        dilation::Union{Integer,Items}=(1,),
+        groups::Integer=1,
+        num_deformable_group::Integer=1,
+        layout::Union{Nothing,AbstractString}=nothing,
+        use_bias::Bool=true,
+        in_channels::Integer=0,
+        activation::Union{Nothing,Symbol}=nothing,
+        weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
+        bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+        offset_weight_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+        offset_bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+        offset_use_bias::Bool=true,
+        prefix::Union{Nothing,AbstractString}=nothing,
+        params::Union{Nothing,ParameterDict}=nothing,
+        typename::AbstractString="ModulatedDeformableConvolution",
+        overrides...,
+    ) -> ModulatedDeformableConvolution
+
+A deformable convolution that also learns a weight from 0 to 2 for each tap.
+
+- `num_deformable_group`: The groups of channels with offsets of their own.
+- `layout`: Only NCHW is accepted.
+- `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
+  `:tanh`, `:softrelu`, `:softsign`.
+- `weight_initializer`: A function is called as `f(name, array)`.
+- `bias_initializer`: A function is called as `f(name, array)`.
+- `offset_weight_initializer`: A function is called as `f(name, array)`.
+- `offset_bias_initializer`: A function is called as `f(name, array)`.
+- `prefix`: By default the class's name in lower case and a counter.
+- `params`: Parameters to share with another block.
+
+It takes the overrides of [`HybridBlock`](@ref).
+"""
+function ModulatedDeformableConvolution(
+    channels::Integer;
+    kernel_size::Union{Integer,Items}=(1,),
+    strides::Union{Integer,Items}=(1,),
+    padding::Union{Integer,Items}=(0,),
+    dilation::Union{Integer,Items}=(1,),
+    groups::Integer=1,
+    num_deformable_group::Integer=1,
+    layout::Union{Nothing,AbstractString}=nothing,
+    use_bias::Bool=true,
+    in_channels::Integer=0,
+    activation::Union{Nothing,Symbol}=nothing,
+    weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
+    bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+    offset_weight_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+    offset_bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
+    offset_use_bias::Bool=true,
+    prefix::Union{Nothing,AbstractString}=nothing,
+    params::Union{Nothing,ParameterDict}=nothing,
+    typename::AbstractString="ModulatedDeformableConvolution",
+    overrides...,
+)::ModulatedDeformableConvolution
+    return call_library(
+        "ModulatedDeformableConvolution.new",
+        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
+        channels,
+        to_wire(SHAPE, kernel_size),
+        to_wire(SHAPE, strides),
+        to_wire(SHAPE, padding),
+        to_wire(SHAPE, dilation),
+        groups,
+        num_deformable_group,
+        layout,
+        use_bias,
+        in_channels,
+        activation,
+        to_wire(Maybe(INITIALIZER_LIKE), weight_initializer),
+        to_wire(Maybe(INITIALIZER_LIKE), bias_initializer),
+        to_wire(Maybe(INITIALIZER_LIKE), offset_weight_initializer),
+        to_wire(Maybe(INITIALIZER_LIKE), offset_bias_initializer),
+        offset_use_bias,
+        prefix,
+        params,
+    )
+end

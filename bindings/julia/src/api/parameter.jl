@@ -376,6 +376,44 @@ function set_trainer!(parameter::Parameter, trainer::Union{Nothing,Trainer}=noth
 end
 
 """
+    ConstantParameter(
+        name::AbstractString,
+        value::Union{NDArray,AbstractArray};
+        typename::AbstractString="ConstantParameter",
+        overrides...,
+    ) -> ConstantParameter
+
+A parameter that has this value once it is initialized, and is never trained.
+
+It takes the overrides of [`Parameter`](@ref).
+"""
+function ConstantParameter(
+    name::AbstractString,
+    value::Union{NDArray,AbstractArray};
+    typename::AbstractString="ConstantParameter",
+    overrides...,
+)::ConstantParameter
+    return call_library(
+        "ConstantParameter.new",
+        subclass(PARAMETER_METHODS, typename, overrides),
+        name,
+        to_wire(ARRAY_LIKE, value),
+    )
+end
+
+function Base.propertynames(parameter::ConstantParameter)
+    inherited = @invoke propertynames(parameter::Parameter)
+    return (:value, inherited...)
+end
+
+function Base.getproperty(parameter::ConstantParameter, name::Symbol)
+    if name === :value
+        return call_library("ConstantParameter.value", parameter)::NDArray
+    end
+    return @invoke getproperty(parameter::Parameter, name::Symbol)
+end
+
+"""
     ParameterDict(;
         prefix::AbstractString="",
         shared::Union{Nothing,ParameterDict}=nothing,
@@ -576,6 +614,15 @@ function reset_ctx!(dict::ParameterDict, ctx::Union{Context,Items})
 end
 
 """
+    list_ctx(dict::ParameterDict) -> Vector{Context}
+
+The contexts that any of the parameters is on.
+"""
+function list_ctx(dict::ParameterDict)::Vector{Context}
+    return from_wire(ListOf(Context), call_library("ParameterDict.list_ctx", dict))
+end
+
+"""
     setattr!(dict::ParameterDict, name::AbstractString, value::Any)
 
 Sets `grad_req`, `lr_mult` or `wd_mult` on every parameter.
@@ -608,11 +655,14 @@ end
         ignore_extra::Bool=false,
         restore_prefix::AbstractString="",
         cast_dtype::Bool=false,
+        dtype_source::Symbol=:current,
     )
 
 Reads values by name, and initializes the parameters that have none.
 
 - `ctx`: Such as a `Vector{Context}`.
+- `dtype_source`: Which dtype a parameter has after a load with `cast_dtype`: its own, or
+  the file's. One of `:current`, `:saved`.
 """
 function load!(
     dict::ParameterDict,
@@ -622,6 +672,7 @@ function load!(
     ignore_extra::Bool=false,
     restore_prefix::AbstractString="",
     cast_dtype::Bool=false,
+    dtype_source::Symbol=:current,
 )
     call_library(
         "ParameterDict.load",
@@ -632,6 +683,7 @@ function load!(
         ignore_extra,
         restore_prefix,
         cast_dtype,
+        dtype_source,
     )
     return dict
 end
@@ -646,6 +698,7 @@ end
         restore_prefix::AbstractString="",
         filename::Union{Nothing,AbstractString}=nothing,
         cast_dtype::Bool=false,
+        dtype_source::Symbol=:current,
     )
 
 Like `load`, from copies of these arrays. Their names may begin with `arg:` or `aux:`.
@@ -653,6 +706,8 @@ Like `load`, from copies of these arrays. Their names may begin with `arg:` or `
 - `param_dict`: Such as a `Dict{String,NDArray}`.
 - `ctx`: Such as a `Vector{Context}`.
 - `filename`: The name of the arrays' source in error messages.
+- `dtype_source`: Which dtype a parameter has after a load with `cast_dtype`: its own, or
+  the file's. One of `:current`, `:saved`.
 """
 function load_dict!(
     dict::ParameterDict,
@@ -663,6 +718,7 @@ function load_dict!(
     restore_prefix::AbstractString="",
     filename::Union{Nothing,AbstractString}=nothing,
     cast_dtype::Bool=false,
+    dtype_source::Symbol=:current,
 )
     call_library(
         "ParameterDict.load_dict",
@@ -674,6 +730,7 @@ function load_dict!(
         restore_prefix,
         filename,
         cast_dtype,
+        dtype_source,
     )
     return dict
 end

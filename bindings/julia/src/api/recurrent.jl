@@ -177,6 +177,250 @@ function call_with_states(block::RecurrentBlock, x::NDArray, states::Items)::Ste
     )
 end
 
+const RECURRENT_CELL_METHODS = Dict(
+    :unroll => Overridable(
+        "unroll_array",
+        Signature((NDArray, Maybe(ListOf(NDArray)), CHOICE, Maybe(NDArray)), STEPPED),
+    ),
+    :state_shapes => Overridable("state_shapes", Signature((Int,), ListOf(SHAPE))),
+    :begin_state => Overridable(
+        "begin_state",
+        Signature((Int, Maybe(Context), Maybe(ELEMENT_TYPE)), ListOf(NDArray)),
+    ),
+    :reset => Overridable("reset", Signature((), Nothing)),
+    :hybrid_forward => Overridable(
+        "hybrid_forward_one",
+        Signature((SymbolicNode, MapOf(String, SymbolicNode)), SymbolicNode),
+    ),
+    :hybrid_forward_many => Overridable(
+        "hybrid_forward_many",
+        Signature((ListOf(SymbolicNode), MapOf(String, SymbolicNode)), ListOf(SymbolicNode)),
+    ),
+    :register_child => Overridable(
+        "register_child",
+        Signature((Block, Maybe(String)), Nothing),
+    ),
+    :collect_params => Overridable(
+        "collect_params",
+        Signature((Maybe(String),), ParameterDict),
+    ),
+    :hybridize => Overridable("hybridize", Signature((Bool, Bool, Bool), Nothing)),
+    :cast => Overridable("cast", Signature((ELEMENT_TYPE,), Nothing)),
+    :forward => Overridable("forward_one", Signature((NDArray,), NDArray)),
+    :forward_many => Overridable(
+        "forward_many",
+        Signature((ListOf(NDArray),), ListOf(NDArray)),
+    ),
+)
+
+"""
+    RecurrentCell(;
+        prefix::Union{Nothing,AbstractString}=nothing,
+        params::Union{Nothing,ParameterDict}=nothing,
+        typename::AbstractString="RecurrentCell",
+        unroll::Union{Nothing,Function}=nothing,
+        state_shapes::Union{Nothing,Function}=nothing,
+        begin_state::Union{Nothing,Function}=nothing,
+        reset::Union{Nothing,Function}=nothing,
+        hybrid_forward::Union{Nothing,Function}=nothing,
+        hybrid_forward_many::Union{Nothing,Function}=nothing,
+        register_child::Union{Nothing,Function}=nothing,
+        collect_params::Union{Nothing,Function}=nothing,
+        hybridize::Union{Nothing,Function}=nothing,
+        cast::Union{Nothing,Function}=nothing,
+        forward::Union{Nothing,Function}=nothing,
+        forward_many::Union{Nothing,Function}=nothing,
+    ) -> RecurrentCell
+
+One time step. A subclass describes its states, and computes an output and new states.
+
+- `prefix`: By default the class's name in lower case and a counter.
+- `params`: Parameters to share with another block.
+
+# Overrides
+A function replaces the method of its keyword's name. `typename` names the resulting class.
+
+- `unroll(self, inputs, begin_state, layout, valid_length) -> Stepped`: Runs every step of a
+  sequence, and stacks the outputs.
+- `state_shapes(self, batch_size) -> Vector{Dims}`: The shape of each state.
+- `begin_state(self, batch_size, ctx, dtype) -> Vector{NDArray}`: States of zeros for the
+  first step.
+- `reset(self)`: Resets the block before another sequence.
+- `hybrid_forward(self, x, params) -> SymbolicNode`: Computes a block with one input and one
+  output, given its registered parameters. It runs on arrays in every call until
+  `hybridize`, and then once, to build the graph.
+- `hybrid_forward_many(self, inputs, params) -> Vector{SymbolicNode}`: Like
+  `hybrid_forward`, for a block with several inputs or outputs.
+- `register_child(self, block, name)`: Registers a child block. The name, by default its
+  position, is its key in saved files.
+- `collect_params(self, select) -> ParameterDict`: The parameters of this block and its
+  descendants whose names start with a match of `select`.
+- `hybridize(self, active, static_alloc, static_shape)`: Makes hybrid blocks trace their
+  graph once, and run the cached graph from then on.
+- `cast(self, dtype)`: Converts all parameters.
+- `forward(self, x) -> NDArray`: Computes the result of a block with one input and one
+  output.
+- `forward_many(self, inputs) -> Vector{NDArray}`: Computes the results of a block with
+  several inputs or outputs.
+"""
+function RecurrentCell(;
+    prefix::Union{Nothing,AbstractString}=nothing,
+    params::Union{Nothing,ParameterDict}=nothing,
+    typename::AbstractString="RecurrentCell",
+    unroll::Union{Nothing,Function}=nothing,
+    state_shapes::Union{Nothing,Function}=nothing,
+    begin_state::Union{Nothing,Function}=nothing,
+    reset::Union{Nothing,Function}=nothing,
+    hybrid_forward::Union{Nothing,Function}=nothing,
+    hybrid_forward_many::Union{Nothing,Function}=nothing,
+    register_child::Union{Nothing,Function}=nothing,
+    collect_params::Union{Nothing,Function}=nothing,
+    hybridize::Union{Nothing,Function}=nothing,
+    cast::Union{Nothing,Function}=nothing,
+    forward::Union{Nothing,Function}=nothing,
+    forward_many::Union{Nothing,Function}=nothing,
+)::RecurrentCell
+    return call_library(
+        "RecurrentCell.new",
+        subclass(
+            RECURRENT_CELL_METHODS,
+            typename,
+            (;
+                unroll,
+                state_shapes,
+                begin_state,
+                reset,
+                hybrid_forward,
+                hybrid_forward_many,
+                register_child,
+                collect_params,
+                hybridize,
+                cast,
+                forward,
+                forward_many,
+            ),
+        ),
+        prefix,
+        params,
+    )
+end
+
+"""
+    unroll(
+        cell::RecurrentCell,
+        inputs::NDArray;
+        begin_state::Union{Nothing,Items}=nothing,
+        layout::Symbol=:NTC,
+        valid_length::Union{Nothing,NDArray}=nothing,
+    ) -> Stepped
+
+Runs every step of a sequence, and stacks the outputs.
+
+- `begin_state`: Zeros by default. Such as a `Vector{NDArray}`.
+- `layout`: The column-major order of the time steps, the samples and the channels. One of
+  `:TNC`, `:NTC`.
+- `valid_length`: The number of steps of each sample. Later outputs are zero.
+"""
+function unroll(
+    cell::RecurrentCell,
+    inputs::NDArray;
+    begin_state::Union{Nothing,Items}=nothing,
+    layout::Symbol=:NTC,
+    valid_length::Union{Nothing,NDArray}=nothing,
+)::Stepped
+    return from_wire(
+        STEPPED,
+        call_library(
+            "RecurrentCell.unroll_array",
+            cell,
+            inputs,
+            begin_state,
+            layout,
+            valid_length,
+        ),
+    )
+end
+
+"""
+    unroll_graph(
+        cell::RecurrentCell,
+        length::Integer,
+        inputs::SymbolicNode;
+        begin_state::Union{Nothing,Items}=nothing,
+        layout::Symbol=:NTC,
+        valid_length::Union{Nothing,SymbolicNode}=nothing,
+    ) -> SteppedGraph
+
+Builds the graph of `length` steps, and stacks the outputs.
+
+- `begin_state`: Zeros by default. Such as a `Vector{SymbolicNode}`.
+- `layout`: The column-major order of the time steps, the samples and the channels. One of
+  `:TNC`, `:NTC`.
+- `valid_length`: The number of steps of each sample. Later outputs are zero.
+"""
+function unroll_graph(
+    cell::RecurrentCell,
+    length::Integer,
+    inputs::SymbolicNode;
+    begin_state::Union{Nothing,Items}=nothing,
+    layout::Symbol=:NTC,
+    valid_length::Union{Nothing,SymbolicNode}=nothing,
+)::SteppedGraph
+    return from_wire(
+        STEPPED_GRAPH,
+        call_located(
+            "RecurrentCell.unroll_graph",
+            cell,
+            length,
+            inputs,
+            begin_state,
+            layout,
+            valid_length,
+        ),
+    )
+end
+
+"""
+    ModifierCell(
+        base_cell::RecurrentCell;
+        suffix::Union{Nothing,AbstractString}=nothing,
+        typename::AbstractString="ModifierCell",
+        overrides...,
+    ) -> ModifierCell
+
+The base of cells that change what another does. It has that cell's states and parameters.
+
+- `suffix`: What its prefix adds to the base cell's. By default the class's name in lower
+  case.
+
+It takes the overrides of [`RecurrentCell`](@ref).
+"""
+function ModifierCell(
+    base_cell::RecurrentCell;
+    suffix::Union{Nothing,AbstractString}=nothing,
+    typename::AbstractString="ModifierCell",
+    overrides...,
+)::ModifierCell
+    return call_library(
+        "ModifierCell.new",
+        subclass(RECURRENT_CELL_METHODS, typename, overrides),
+        base_cell,
+        suffix,
+    )
+end
+
+function Base.propertynames(cell::ModifierCell)
+    inherited = @invoke propertynames(cell::RecurrentCell)
+    return (:base_cell, inherited...)
+end
+
+function Base.getproperty(cell::ModifierCell, name::Symbol)
+    if name === :base_cell
+        return call_library("ModifierCell.base_cell", cell)::RecurrentCell
+    end
+    return @invoke getproperty(cell::RecurrentCell, name::Symbol)
+end
+
 """
     RNN(
         hidden_size::Integer;
@@ -417,209 +661,6 @@ function GRU(
         prefix,
         params,
         use_sequence_length,
-    )
-end
-
-const RECURRENT_CELL_METHODS = Dict(
-    :unroll => Overridable(
-        "unroll_array",
-        Signature((NDArray, Maybe(ListOf(NDArray)), CHOICE, Maybe(NDArray)), STEPPED),
-    ),
-    :state_shapes => Overridable("state_shapes", Signature((Int,), ListOf(SHAPE))),
-    :begin_state => Overridable(
-        "begin_state",
-        Signature((Int, Maybe(Context), Maybe(ELEMENT_TYPE)), ListOf(NDArray)),
-    ),
-    :reset => Overridable("reset", Signature((), Nothing)),
-    :hybrid_forward => Overridable(
-        "hybrid_forward_one",
-        Signature((SymbolicNode, MapOf(String, SymbolicNode)), SymbolicNode),
-    ),
-    :hybrid_forward_many => Overridable(
-        "hybrid_forward_many",
-        Signature((ListOf(SymbolicNode), MapOf(String, SymbolicNode)), ListOf(SymbolicNode)),
-    ),
-    :register_child => Overridable(
-        "register_child",
-        Signature((Block, Maybe(String)), Nothing),
-    ),
-    :collect_params => Overridable(
-        "collect_params",
-        Signature((Maybe(String),), ParameterDict),
-    ),
-    :hybridize => Overridable("hybridize", Signature((Bool, Bool, Bool), Nothing)),
-    :cast => Overridable("cast", Signature((ELEMENT_TYPE,), Nothing)),
-    :forward => Overridable("forward_one", Signature((NDArray,), NDArray)),
-    :forward_many => Overridable(
-        "forward_many",
-        Signature((ListOf(NDArray),), ListOf(NDArray)),
-    ),
-)
-
-"""
-    RecurrentCell(;
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="RecurrentCell",
-        unroll::Union{Nothing,Function}=nothing,
-        state_shapes::Union{Nothing,Function}=nothing,
-        begin_state::Union{Nothing,Function}=nothing,
-        reset::Union{Nothing,Function}=nothing,
-        hybrid_forward::Union{Nothing,Function}=nothing,
-        hybrid_forward_many::Union{Nothing,Function}=nothing,
-        register_child::Union{Nothing,Function}=nothing,
-        collect_params::Union{Nothing,Function}=nothing,
-        hybridize::Union{Nothing,Function}=nothing,
-        cast::Union{Nothing,Function}=nothing,
-        forward::Union{Nothing,Function}=nothing,
-        forward_many::Union{Nothing,Function}=nothing,
-    ) -> RecurrentCell
-
-One time step. A subclass describes its states, and computes an output and new states.
-
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-# Overrides
-A function replaces the method of its keyword's name. `typename` names the resulting class.
-
-- `unroll(self, inputs, begin_state, layout, valid_length) -> Stepped`: Runs every step of a
-  sequence, and stacks the outputs.
-- `state_shapes(self, batch_size) -> Vector{Dims}`: The shape of each state.
-- `begin_state(self, batch_size, ctx, dtype) -> Vector{NDArray}`: States of zeros for the
-  first step.
-- `reset(self)`: Resets the block before another sequence.
-- `hybrid_forward(self, x, params) -> SymbolicNode`: Computes a block with one input and one
-  output, given its registered parameters. It runs on arrays in every call until
-  `hybridize`, and then once, to build the graph.
-- `hybrid_forward_many(self, inputs, params) -> Vector{SymbolicNode}`: Like
-  `hybrid_forward`, for a block with several inputs or outputs.
-- `register_child(self, block, name)`: Registers a child block. The name, by default its
-  position, is its key in saved files.
-- `collect_params(self, select) -> ParameterDict`: The parameters of this block and its
-  descendants whose names start with a match of `select`.
-- `hybridize(self, active, static_alloc, static_shape)`: Makes hybrid blocks trace their
-  graph once, and run the cached graph from then on.
-- `cast(self, dtype)`: Converts all parameters.
-- `forward(self, x) -> NDArray`: Computes the result of a block with one input and one
-  output.
-- `forward_many(self, inputs) -> Vector{NDArray}`: Computes the results of a block with
-  several inputs or outputs.
-"""
-function RecurrentCell(;
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="RecurrentCell",
-    unroll::Union{Nothing,Function}=nothing,
-    state_shapes::Union{Nothing,Function}=nothing,
-    begin_state::Union{Nothing,Function}=nothing,
-    reset::Union{Nothing,Function}=nothing,
-    hybrid_forward::Union{Nothing,Function}=nothing,
-    hybrid_forward_many::Union{Nothing,Function}=nothing,
-    register_child::Union{Nothing,Function}=nothing,
-    collect_params::Union{Nothing,Function}=nothing,
-    hybridize::Union{Nothing,Function}=nothing,
-    cast::Union{Nothing,Function}=nothing,
-    forward::Union{Nothing,Function}=nothing,
-    forward_many::Union{Nothing,Function}=nothing,
-)::RecurrentCell
-    return call_library(
-        "RecurrentCell.new",
-        subclass(
-            RECURRENT_CELL_METHODS,
-            typename,
-            (;
-                unroll,
-                state_shapes,
-                begin_state,
-                reset,
-                hybrid_forward,
-                hybrid_forward_many,
-                register_child,
-                collect_params,
-                hybridize,
-                cast,
-                forward,
-                forward_many,
-            ),
-        ),
-        prefix,
-        params,
-    )
-end
-
-"""
-    unroll(
-        cell::RecurrentCell,
-        inputs::NDArray;
-        begin_state::Union{Nothing,Items}=nothing,
-        layout::Symbol=:NTC,
-        valid_length::Union{Nothing,NDArray}=nothing,
-    ) -> Stepped
-
-Runs every step of a sequence, and stacks the outputs.
-
-- `begin_state`: Zeros by default. Such as a `Vector{NDArray}`.
-- `layout`: The column-major order of the time steps, the samples and the channels. One of
-  `:TNC`, `:NTC`.
-- `valid_length`: The number of steps of each sample. Later outputs are zero.
-"""
-function unroll(
-    cell::RecurrentCell,
-    inputs::NDArray;
-    begin_state::Union{Nothing,Items}=nothing,
-    layout::Symbol=:NTC,
-    valid_length::Union{Nothing,NDArray}=nothing,
-)::Stepped
-    return from_wire(
-        STEPPED,
-        call_library(
-            "RecurrentCell.unroll_array",
-            cell,
-            inputs,
-            begin_state,
-            layout,
-            valid_length,
-        ),
-    )
-end
-
-"""
-    unroll_graph(
-        cell::RecurrentCell,
-        length::Integer,
-        inputs::SymbolicNode;
-        begin_state::Union{Nothing,Items}=nothing,
-        layout::Symbol=:NTC,
-        valid_length::Union{Nothing,SymbolicNode}=nothing,
-    ) -> SteppedGraph
-
-Builds the graph of `length` steps, and stacks the outputs.
-
-- `begin_state`: Zeros by default. Such as a `Vector{SymbolicNode}`.
-- `layout`: The column-major order of the time steps, the samples and the channels. One of
-  `:TNC`, `:NTC`.
-- `valid_length`: The number of steps of each sample. Later outputs are zero.
-"""
-function unroll_graph(
-    cell::RecurrentCell,
-    length::Integer,
-    inputs::SymbolicNode;
-    begin_state::Union{Nothing,Items}=nothing,
-    layout::Symbol=:NTC,
-    valid_length::Union{Nothing,SymbolicNode}=nothing,
-)::SteppedGraph
-    return from_wire(
-        STEPPED_GRAPH,
-        call_located(
-            "RecurrentCell.unroll_graph",
-            cell,
-            length,
-            inputs,
-            begin_state,
-            layout,
-            valid_length,
-        ),
     )
 end
 

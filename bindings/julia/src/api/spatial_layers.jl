@@ -22,7 +22,8 @@
 
 A convolution over one dimension. A single number applies to every dimension.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
   `:tanh`, `:softrelu`, `:softsign`.
 - `weight_initializer`: A function is called as `f(name, array)`.
@@ -106,7 +107,8 @@ end
 
 A convolution over two dimensions. A single number applies to every dimension.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
   `:tanh`, `:softrelu`, `:softsign`.
 - `weight_initializer`: A function is called as `f(name, array)`.
@@ -190,7 +192,8 @@ end
 
 A convolution over three dimensions. A single number applies to every dimension.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
   `:tanh`, `:softrelu`, `:softsign`.
 - `weight_initializer`: A function is called as `f(name, array)`.
@@ -276,7 +279,8 @@ end
 A transposed convolution over one dimension. A single number applies to every dimension.
 
 - `output_padding`: Added to the end of each dimension of the output.
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
   `:tanh`, `:softrelu`, `:softsign`.
 - `weight_initializer`: A function is called as `f(name, array)`.
@@ -364,7 +368,8 @@ end
 A transposed convolution over two dimensions. A single number applies to every dimension.
 
 - `output_padding`: Added to the end of each dimension of the output.
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
   `:tanh`, `:softrelu`, `:softsign`.
 - `weight_initializer`: A function is called as `f(name, array)`.
@@ -452,7 +457,8 @@ end
 A transposed convolution over three dimensions. A single number applies to every dimension.
 
 - `output_padding`: Added to the end of each dimension of the output.
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
   `:tanh`, `:softrelu`, `:softsign`.
 - `weight_initializer`: A function is called as `f(name, array)`.
@@ -565,7 +571,8 @@ end
 
 The maximum of each window over one dimension. By default the windows do not overlap.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -610,7 +617,8 @@ end
 
 The maximum of each window over two dimensions. By default the windows do not overlap.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -655,7 +663,8 @@ end
 
 The maximum of each window over three dimensions. By default the windows do not overlap.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -701,7 +710,8 @@ end
 
 The mean of each window over one dimension. By default the windows do not overlap.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -749,7 +759,8 @@ end
 
 The mean of each window over two dimensions. By default the windows do not overlap.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -797,7 +808,8 @@ end
 
 The mean of each window over three dimensions. By default the windows do not overlap.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -840,7 +852,8 @@ end
 
 The maximum of each channel over one dimension.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -873,7 +886,8 @@ end
 
 The maximum of each channel over two dimensions.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -906,7 +920,8 @@ end
 
 The maximum of each channel over three dimensions.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -939,7 +954,8 @@ end
 
 The mean of each channel over one dimension.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -972,7 +988,8 @@ end
 
 The mean of each channel over two dimensions.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
@@ -1005,7 +1022,8 @@ end
 
 The mean of each channel over three dimensions.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
+- `layout`: The column-major order of the dimensions, such as NCHW or NHWC. By default the
+  channels come just before the batch.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 

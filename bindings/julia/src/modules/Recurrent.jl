@@ -6,12 +6,12 @@ Recurrent layers, which take a whole sequence, and cells, which take one step.
 module Recurrent
 
 using ..MXLoom: BidirectionalCell, DropoutCell, GRU, GRUCell, HybridSequentialRNNCell,
-    LSTM, LSTMCell, RNN, RNNCell, RecurrentBlock, RecurrentCell, ResidualCell,
+    LSTM, LSTMCell, ModifierCell, RNN, RNNCell, RecurrentBlock, RecurrentCell, ResidualCell,
     SequentialRNNCell, ZoneoutCell
 
 public BidirectionalCell, DropoutCell, GRU, GRUCell, HybridSequentialRNNCell, LSTM,
-    LSTMCell, RNN, RNNCell, RecurrentBlock, RecurrentCell, ResidualCell, SequentialRNNCell,
-    ZoneoutCell
+    LSTMCell, ModifierCell, RNN, RNNCell, RecurrentBlock, RecurrentCell, ResidualCell,
+    SequentialRNNCell, ZoneoutCell
 
 @nospecialize
 

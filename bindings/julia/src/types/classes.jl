@@ -13,7 +13,7 @@ overrides `forward`.
 - `registered_children::AbstractDict{String,Block}`: The registered blocks by name.
   Settable. A change to it reaches the object.
 - `registered_parameters::AbstractDict{String,Parameter}`: The registered parameters by
-  name. It is read-only.
+  name. Settable. A change to it reaches the object.
 """
 abstract type Block <: RuntimeObject end
 
@@ -34,6 +34,13 @@ abstract type HybridBlock <: Block end
 A graph as a block. Its variables other than the inputs are the parameters.
 """
 @runtime_type SymbolBlock <: HybridBlock
+
+"""
+    HookHandle <: RuntimeObject
+
+A hook that was registered on a block.
+"""
+@runtime_type HookHandle <: RuntimeObject
 
 """
     BatchEndParam <: RuntimeObject
@@ -80,6 +87,113 @@ A device. `cpu(0)` and `cpu(1)` are separate contexts with separate buffers.
 @runtime_type Context <: RuntimeObject
 
 """
+    RecurrentBlock <: HybridBlock
+
+A block that takes states beside its input, and returns new ones beside its output.
+"""
+abstract type RecurrentBlock <: HybridBlock end
+
+@runtime_type PlainRecurrentBlock <: RecurrentBlock
+
+"""
+    RecurrentCell <: RecurrentBlock
+
+One time step. A subclass describes its states, and computes an output and new states.
+"""
+abstract type RecurrentCell <: RecurrentBlock end
+
+@runtime_type PlainRecurrentCell <: RecurrentCell
+
+"""
+    ModifierCell <: RecurrentCell
+
+The base of cells that change what another does. It has that cell's states and parameters.
+
+# Properties
+- `base_cell::RecurrentCell`: The cell that it modifies.
+"""
+abstract type ModifierCell <: RecurrentCell end
+
+@runtime_type PlainModifierCell <: ModifierCell
+
+"""
+    VariationalDropoutCell <: ModifierCell
+
+Dropout around a cell, with the same masks at every step until it is reset.
+"""
+@runtime_type VariationalDropoutCell <: ModifierCell
+
+"""
+    LSTMPCell <: RecurrentCell
+
+One step of long short-term memory, whose output is projected to another size.
+"""
+@runtime_type LSTMPCell <: RecurrentCell
+
+"""
+    Conv1DRNNCell <: RecurrentCell
+
+One step of plain recurrent units, with convolutions over one dimension.
+"""
+@runtime_type Conv1DRNNCell <: RecurrentCell
+
+"""
+    Conv2DRNNCell <: RecurrentCell
+
+One step of plain recurrent units, with convolutions over two dimensions.
+"""
+@runtime_type Conv2DRNNCell <: RecurrentCell
+
+"""
+    Conv3DRNNCell <: RecurrentCell
+
+One step of plain recurrent units, with convolutions over three dimensions.
+"""
+@runtime_type Conv3DRNNCell <: RecurrentCell
+
+"""
+    Conv1DLSTMCell <: RecurrentCell
+
+One step of long short-term memory, with convolutions over one dimension.
+"""
+@runtime_type Conv1DLSTMCell <: RecurrentCell
+
+"""
+    Conv2DLSTMCell <: RecurrentCell
+
+One step of long short-term memory, with convolutions over two dimensions.
+"""
+@runtime_type Conv2DLSTMCell <: RecurrentCell
+
+"""
+    Conv3DLSTMCell <: RecurrentCell
+
+One step of long short-term memory, with convolutions over three dimensions.
+"""
+@runtime_type Conv3DLSTMCell <: RecurrentCell
+
+"""
+    Conv1DGRUCell <: RecurrentCell
+
+One step of gated recurrent units, with convolutions over one dimension.
+"""
+@runtime_type Conv1DGRUCell <: RecurrentCell
+
+"""
+    Conv2DGRUCell <: RecurrentCell
+
+One step of gated recurrent units, with convolutions over two dimensions.
+"""
+@runtime_type Conv2DGRUCell <: RecurrentCell
+
+"""
+    Conv3DGRUCell <: RecurrentCell
+
+One step of gated recurrent units, with convolutions over three dimensions.
+"""
+@runtime_type Conv3DGRUCell <: RecurrentCell
+
+"""
     Sequential <: Block
 
 Blocks that run one after another.
@@ -117,6 +231,75 @@ Hybrid blocks that get the same input. Their outputs are concatenated along a di
 Returns its input.
 """
 @runtime_type Identity <: HybridBlock
+
+"""
+    SparseEmbedding <: Block
+
+An embedding whose weight is row_sparse, and whose columns come from its trainer's store.
+
+# Properties
+- `weight::Parameter`: The table.
+"""
+@runtime_type SparseEmbedding <: Block
+
+"""
+    BatchNorm <: HybridBlock
+
+Normalizes each channel, over the batch in training mode and else by running statistics.
+
+# Properties
+- `gamma::Parameter`: The scale.
+- `beta::Parameter`: The shift.
+- `running_mean::Parameter`: The running mean.
+- `running_var::Parameter`: The running variance.
+"""
+abstract type BatchNorm <: HybridBlock end
+
+@runtime_type PlainBatchNorm <: BatchNorm
+
+"""
+    SyncBatchNorm <: BatchNorm
+
+BatchNorm for networks that were trained on several devices. Training needs `num_devices` to
+be 1.
+"""
+@runtime_type SyncBatchNorm <: BatchNorm
+
+"""
+    PixelShuffle1D <: HybridBlock
+
+Enlarges one dimension by a factor, with elements from the channels.
+"""
+@runtime_type PixelShuffle1D <: HybridBlock
+
+"""
+    PixelShuffle2D <: HybridBlock
+
+Enlarges two dimensions by a factor, with elements from the channels.
+"""
+@runtime_type PixelShuffle2D <: HybridBlock
+
+"""
+    PixelShuffle3D <: HybridBlock
+
+Enlarges three dimensions by a factor, with elements from the channels.
+"""
+@runtime_type PixelShuffle3D <: HybridBlock
+
+"""
+    DeformableConvolution <: HybridBlock
+
+A convolution over two dimensions whose taps are displaced by offsets, which another
+convolution computes.
+"""
+@runtime_type DeformableConvolution <: HybridBlock
+
+"""
+    ModulatedDeformableConvolution <: HybridBlock
+
+A deformable convolution that also learns a weight from 0 to 2 for each tap.
+"""
+@runtime_type ModulatedDeformableConvolution <: HybridBlock
 
 """
     CustomOp <: RuntimeObject
@@ -789,6 +972,156 @@ Several metrics that see the same batches.
 @runtime_type CompositeEvalMetric <: EvalMetric
 
 """
+    AlexNet <: HybridBlock
+
+AlexNet, for images of 224 by 224 pixels.
+
+# Properties
+- `features::HybridBlock`: Every layer before the classifier.
+- `output::HybridBlock`: The classifier. Register another child under this name to replace
+  it.
+"""
+@runtime_type AlexNet <: HybridBlock
+
+"""
+    VGG <: HybridBlock
+
+VGG, with a number of convolutions and of filters for each stage.
+
+# Properties
+- `features::HybridBlock`: Every layer before the classifier.
+- `output::HybridBlock`: The classifier. Register another child under this name to replace
+  it.
+"""
+@runtime_type VGG <: HybridBlock
+
+"""
+    BasicBlockV1 <: HybridBlock
+
+Two convolutions beside a shortcut, which has a convolution too if `downsample` is set.
+"""
+@runtime_type BasicBlockV1 <: HybridBlock
+
+"""
+    BottleneckV1 <: HybridBlock
+
+Three convolutions beside a shortcut. The first two have a quarter of the channels.
+"""
+@runtime_type BottleneckV1 <: HybridBlock
+
+"""
+    BasicBlockV2 <: HybridBlock
+
+Like `BasicBlockV1`, but it normalizes before each convolution.
+"""
+@runtime_type BasicBlockV2 <: HybridBlock
+
+"""
+    BottleneckV2 <: HybridBlock
+
+Like `BottleneckV1`, but it normalizes before each convolution.
+"""
+@runtime_type BottleneckV2 <: HybridBlock
+
+"""
+    ResNetV1 <: HybridBlock
+
+ResNet, with a number of units for each stage.
+
+# Properties
+- `features::HybridBlock`: Every layer before the classifier.
+- `output::HybridBlock`: The classifier. Register another child under this name to replace
+  it.
+"""
+@runtime_type ResNetV1 <: HybridBlock
+
+"""
+    ResNetV2 <: HybridBlock
+
+ResNet whose units normalize before each convolution.
+
+# Properties
+- `features::HybridBlock`: Every layer before the classifier.
+- `output::HybridBlock`: The classifier. Register another child under this name to replace
+  it.
+"""
+@runtime_type ResNetV2 <: HybridBlock
+
+"""
+    DenseNet <: HybridBlock
+
+DenseNet, for images of 224 by 224 pixels.
+
+# Properties
+- `features::HybridBlock`: Every layer before the classifier.
+- `output::HybridBlock`: The classifier. Register another child under this name to replace
+  it.
+"""
+@runtime_type DenseNet <: HybridBlock
+
+"""
+    SqueezeNet <: HybridBlock
+
+SqueezeNet 1.0 or 1.1, for images of 224 by 224 pixels.
+
+# Properties
+- `features::HybridBlock`: Every layer before the classifier.
+- `output::HybridBlock`: The classifier. Register another child under this name to replace
+  it.
+"""
+@runtime_type SqueezeNet <: HybridBlock
+
+"""
+    Inception3 <: HybridBlock
+
+Inception v3, for images of 299 by 299 pixels.
+
+# Properties
+- `features::HybridBlock`: Every layer before the classifier.
+- `output::HybridBlock`: The classifier. Register another child under this name to replace
+  it.
+"""
+@runtime_type Inception3 <: HybridBlock
+
+"""
+    MobileNet <: HybridBlock
+
+MobileNet. The multiplier scales the number of channels.
+
+# Properties
+- `features::HybridBlock`: Every layer before the classifier.
+- `output::HybridBlock`: The classifier. Register another child under this name to replace
+  it.
+"""
+@runtime_type MobileNet <: HybridBlock
+
+"""
+    MobileNetV2 <: HybridBlock
+
+MobileNetV2. The multiplier scales the number of channels.
+
+# Properties
+- `features::HybridBlock`: Every layer before the classifier.
+- `output::HybridBlock`: The classifier. Register another child under this name to replace
+  it.
+"""
+@runtime_type MobileNetV2 <: HybridBlock
+
+"""
+    LinearBottleneck <: HybridBlock
+
+A unit of MobileNetV2, whose inner channels are `t` times those of its input.
+"""
+@runtime_type LinearBottleneck <: HybridBlock
+
+"""
+    RELU6 <: HybridBlock
+
+Clips each element to the range from 0 to 6.
+"""
+@runtime_type RELU6 <: HybridBlock
+
+"""
     BaseModule <: RuntimeObject
 
 The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
@@ -855,21 +1188,6 @@ An array of one dtype on one context.
 abstract type NDArray <: RuntimeObject end
 
 @runtime_type DenseNDArray <: NDArray
-
-"""
-    BatchNorm <: HybridBlock
-
-Normalizes each channel, over the batch in training mode and else by running statistics.
-
-# Properties
-- `gamma::Parameter`: The scale.
-- `beta::Parameter`: The shift.
-- `running_mean::Parameter`: The running mean.
-- `running_var::Parameter`: The running variance.
-"""
-abstract type BatchNorm <: HybridBlock end
-
-@runtime_type PlainBatchNorm <: BatchNorm
 
 """
     BatchNormReLU <: BatchNorm
@@ -1069,7 +1387,19 @@ under `np_shape`.
 - `grad_stype::Symbol`: How the gradient is stored.
 - `trainer::Union{Nothing,Trainer}`: The trainer that updates it, while that is alive.
 """
-@runtime_type Parameter <: RuntimeObject
+abstract type Parameter <: RuntimeObject end
+
+@runtime_type PlainParameter <: Parameter
+
+"""
+    ConstantParameter <: Parameter
+
+A parameter that has this value once it is initialized, and is never trained.
+
+# Properties
+- `value::NDArray`: The value that it is initialized with.
+"""
+@runtime_type ConstantParameter <: Parameter
 
 """
     ParameterDict <: RuntimeObject
@@ -1102,15 +1432,6 @@ Sums the gradients of parameters over their contexts and applies an optimizer.
 @runtime_type Trainer <: RuntimeObject
 
 """
-    RecurrentBlock <: HybridBlock
-
-A block that takes states beside its input, and returns new ones beside its output.
-"""
-abstract type RecurrentBlock <: HybridBlock end
-
-@runtime_type PlainRecurrentBlock <: RecurrentBlock
-
-"""
     RNN <: RecurrentBlock
 
 Layers of plain recurrent units. Without states it starts from zeros, and returns only its
@@ -1133,15 +1454,6 @@ Layers of gated recurrent units. Without states it starts from zeros, and return
 output.
 """
 @runtime_type GRU <: RecurrentBlock
-
-"""
-    RecurrentCell <: RecurrentBlock
-
-One time step. A subclass describes its states, and computes an output and new states.
-"""
-abstract type RecurrentCell <: RecurrentBlock end
-
-@runtime_type PlainRecurrentCell <: RecurrentCell
 
 """
     RNNCell <: RecurrentCell
@@ -1196,18 +1508,18 @@ can only be unrolled.
 @runtime_type BidirectionalCell <: RecurrentCell
 
 """
-    ResidualCell <: RecurrentCell
+    ResidualCell <: ModifierCell
 
 Adds a cell's input to its output.
 """
-@runtime_type ResidualCell <: RecurrentCell
+@runtime_type ResidualCell <: ModifierCell
 
 """
-    ZoneoutCell <: RecurrentCell
+    ZoneoutCell <: ModifierCell
 
 In training mode, keeps these fractions of a cell's output and states from the step before.
 """
-@runtime_type ZoneoutCell <: RecurrentCell
+@runtime_type ZoneoutCell <: ModifierCell
 
 """
     LRScheduler <: RuntimeObject
@@ -1472,15 +1784,38 @@ const CLASSES = Dict{Int32,DataType}(
     1121630246 => PlainBlock,
     402903962 => PlainHybridBlock,
     961927608 => SymbolBlock,
+    1252609811 => HookHandle,
     2018176342 => BatchEndParam,
     1813367727 => Speedometer,
     653700476 => Checkpointer,
     769703138 => Context,
+    798718094 => PlainRecurrentBlock,
+    318152796 => PlainRecurrentCell,
+    663354358 => PlainModifierCell,
+    2056706121 => VariationalDropoutCell,
+    330890373 => LSTMPCell,
+    347576979 => Conv1DRNNCell,
+    758818390 => Conv2DRNNCell,
+    977383957 => Conv3DRNNCell,
+    131677564 => Conv1DLSTMCell,
+    1827571327 => Conv2DLSTMCell,
+    53275969 => Conv3DLSTMCell,
+    1114983817 => Conv1DGRUCell,
+    2079879500 => Conv2DGRUCell,
+    1820550415 => Conv3DGRUCell,
     477436000 => PlainSequential,
     287556444 => Concurrent,
     1558883933 => PlainHybridSequential,
     1371305313 => HybridConcurrent,
     333679506 => Identity,
+    1172380220 => SparseEmbedding,
+    593727432 => PlainBatchNorm,
+    2144288627 => SyncBatchNorm,
+    26664882 => PixelShuffle1D,
+    716934257 => PixelShuffle2D,
+    866172208 => PixelShuffle3D,
+    1059975039 => DeformableConvolution,
+    727448389 => ModulatedDeformableConvolution,
     2032812379 => CustomOp,
     1224901392 => CustomOpProp,
     2015197260 => PlainDataset,
@@ -1554,11 +1889,25 @@ const CLASSES = Dict{Int32,DataType}(
     2115223095 => Loss,
     1367270616 => CustomMetric,
     235647501 => CompositeEvalMetric,
+    1251579089 => AlexNet,
+    1089504993 => VGG,
+    1659094509 => BasicBlockV1,
+    1535442080 => BottleneckV1,
+    2078970967 => BasicBlockV2,
+    1116581146 => BottleneckV2,
+    602270850 => ResNetV1,
+    988593464 => ResNetV2,
+    619252021 => DenseNet,
+    956994982 => SqueezeNet,
+    1410695765 => Inception3,
+    370235079 => MobileNet,
+    1667013364 => MobileNetV2,
+    378636467 => LinearBottleneck,
+    1506642837 => RELU6,
     1942379904 => PlainBaseModule,
     193471262 => GraphModule,
     775946381 => BucketingModule,
     998158222 => DenseNDArray,
-    593727432 => PlainBatchNorm,
     2092328910 => BatchNormReLU,
     1790766500 => InstanceNorm,
     1988057508 => LayerNorm,
@@ -1573,14 +1922,13 @@ const CLASSES = Dict{Int32,DataType}(
     365833846 => Ftrl,
     705263360 => Signum,
     2113018426 => Updater,
-    677778355 => Parameter,
+    677778355 => PlainParameter,
+    856573900 => ConstantParameter,
     293697086 => ParameterDict,
     178794940 => Trainer,
-    798718094 => PlainRecurrentBlock,
     1877421520 => RNN,
     1220939021 => LSTM,
     421058810 => GRU,
-    318152796 => PlainRecurrentCell,
     826694932 => RNNCell,
     1956698680 => LSTMCell,
     1736739342 => GRUCell,

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, TYPE_CHECKING
 
+from mxloom._extras import block_mixins
 from mxloom._support import adapters, blocks, overrides, views
 from mxloom._support.calls import Scope, call
 from mxloom._support.objects import Hook, Object
@@ -13,8 +14,13 @@ if TYPE_CHECKING:
         BlockVisitor,
         Context,
         DType,
+        DTypeSource,
+        ForwardHook,
+        ForwardPreHook,
         Frontend,
+        HookHandle,
         InitializerLike,
+        NDArray,
         Parameter,
         ParameterDict,
         StrPath,
@@ -22,7 +28,7 @@ if TYPE_CHECKING:
     )
 
 
-class Block(blocks.BlockIdioms, Object):
+class Block(block_mixins.BlockMixin, blocks.BlockIdioms, Object):
     """A part of a model. A subclass makes its parts inside `name_scope`, registers them, and
     overrides `forward`.
     """
@@ -82,10 +88,14 @@ class Block(blocks.BlockIdioms, Object):
     _children = registered_children
 
     @property
-    @views.read_only("Block.registered_parameters")
+    @views.live("Block.registered_parameters")
     def registered_parameters(self) -> dict[str, Parameter]:
         """The registered parameters by name."""
         return call("Block.registered_parameters", self)
+
+    @registered_parameters.setter
+    def registered_parameters(self, value: Mapping[str, Parameter]) -> None:
+        call("Block.registered_parameters=", self, value)
 
     _reg_params = registered_parameters
 
@@ -100,12 +110,6 @@ class Block(blocks.BlockIdioms, Object):
     def register_parameter(self, name: str, parameter: Parameter) -> None:
         """Names a parameter for saved files and for `hybrid_forward`."""
         call("Block.register_parameter", self, name, parameter)
-
-    def collect_params(self, select: str | None = None) -> ParameterDict:
-        """The parameters of this block and its descendants whose names start with a match of
-        `select`.
-        """
-        return call("Block.collect_params", self, select)
 
     def apply(self, fn: BlockVisitor) -> Block:
         """Calls a function with every descendant, children before their parent, and returns this
@@ -123,24 +127,9 @@ class Block(blocks.BlockIdioms, Object):
         """Initializes all parameters, with `init` where they have no initializer of their own."""
         call("Block.initialize", self, init, ctx, verbose, force_reinit)
 
-    def hybridize(
-        self, active: bool = True, static_alloc: bool = False, static_shape: bool = False
-    ) -> None:
-        """Makes hybrid blocks trace their graph once, and run the cached graph from then on.
-
-        Args:
-            static_alloc: Accepted for compatibility, and has no effect.
-            static_shape: Accepted for compatibility, and has no effect.
-        """
-        call("Block.hybridize", self, active, static_alloc, static_shape)
-
     def cast(self, dtype: DType) -> None:
         """Converts all parameters."""
         call("Block.cast", self, dtype)
-
-    def save_parameters(self, filename: StrPath) -> None:
-        """Writes all values under their paths, such as `0.weight`."""
-        call("Block.save_parameters", self, filename)
 
     def save_params(self, filename: StrPath) -> None:
         """Writes all values under their names without the block's prefix, as older programs do."""
@@ -153,18 +142,60 @@ class Block(blocks.BlockIdioms, Object):
         allow_missing: bool = False,
         ignore_extra: bool = False,
         cast_dtype: bool = False,
+        dtype_source: DTypeSource = "current",
     ) -> None:
         """Reads values by path, or by name if no key has a dot."""
-        call("Block.load_parameters", self, filename, ctx, allow_missing, ignore_extra, cast_dtype)
+        call(
+            "Block.load_parameters",
+            self,
+            filename,
+            ctx,
+            allow_missing,
+            ignore_extra,
+            cast_dtype,
+            dtype_source,
+        )
 
     load_params = load_parameters
+
+    def save_model(self, prefix: StrPath) -> None:
+        """Writes `PREFIX-model.json`, which describes the blocks, and `PREFIX-model.params`."""
+        call("Block.save_model", self, prefix)
+
+    save = save_model
+
+    def load_model(self, prefix: StrPath) -> None:
+        """Reads what `save_model` wrote of a network with the same structure, and hybridizes the
+        blocks that had a graph.
+        """
+        call("Block.load_model", self, prefix)
+
+    load = load_model
+
+    def register_forward_pre_hook(self, hook: ForwardPreHook) -> HookHandle:
+        """Calls a function before each forward pass. Inside a hybridized block that is once,
+        with symbols.
+        """
+        return call("Block.register_forward_pre_hook", self, hook)
+
+    def register_forward_hook(self, hook: ForwardHook) -> HookHandle:
+        """Calls a function after each forward pass. Inside a hybridized block that is once, with
+        symbols.
+        """
+        return call("Block.register_forward_hook", self, hook)
+
+    def summarize(self, inputs: Sequence[NDArray]) -> str:
+        """Runs the block, and returns a table of its descendants' output shapes and parameter
+        counts. None may be hybridized.
+        """
+        return call("Block.summarize", self, inputs)
 
     def forward(self, *args: Any) -> Any:
         """Computes the block's result."""
         return call("Block.forward", self, args)
 
 
-class HybridBlock(Block):
+class HybridBlock(block_mixins.HybridBlockMixin, Block):
     """A block that can be turned into a graph. A subclass overrides `hybrid_forward`."""
 
     _class_id = 402903962
@@ -173,6 +204,7 @@ class HybridBlock(Block):
             ("hybrid_forward",),
             lambda method, F, args, params: method(adapters.frontend(F), *args, **params),
         ),
+        "infer_shape": Hook(("infer_shape",), lambda method, args: method(*args)),
     }
 
     def __init__(self, prefix: str | None = None, params: ParameterDict | None = None) -> None:
@@ -188,11 +220,25 @@ class HybridBlock(Block):
         """Computes with the operators of `F`, on arrays or on symbols. Registered parameters are
         passed by name.
         """
-        return call("HybridBlock.hybrid_forward", self, F, args, params)
+        return call("HybridBlock.hybrid_forward", self, adapters.frontend_name(F), args, params)
 
-    def export(self, path: StrPath, epoch: int = 0) -> None:
-        """Writes the block as a checkpoint. It must have run once since `hybridize`."""
-        call("HybridBlock.export", self, path, epoch)
+    def export(self, path: StrPath, epoch: int = 0, remove_amp_cast: bool = True) -> None:
+        """Writes the block as a checkpoint. It must have run once since `hybridize`.
+
+        Args:
+            remove_amp_cast: Accepted for compatibility, and has no effect.
+        """
+        call("HybridBlock.export", self, path, epoch, remove_amp_cast)
+
+    def infer_shape(self, *args: Any) -> None:
+        """Completes the parameters' shapes from these inputs. A forward pass calls it when one
+        of the block's own is unknown.
+        """
+        call("HybridBlock.infer_shape", self, args)
+
+    def infer_type(self, *args: Any) -> None:
+        """Gives the parameters the dtypes that follow from these inputs."""
+        call("HybridBlock.infer_type", self, args)
 
 
 class SymbolBlock(HybridBlock):
@@ -215,6 +261,20 @@ class SymbolBlock(HybridBlock):
         input_names: str | Sequence[str],
         param_file: StrPath | None = None,
         ctx: Context | Sequence[Context] | None = None,
+        allow_missing: bool = False,
+        ignore_extra: bool = False,
     ) -> SymbolBlock:
         """Reads a graph, and its values if a file is given."""
-        return call("SymbolBlock.imports", symbol_file, input_names, param_file, ctx)
+        return call(
+            "SymbolBlock.imports",
+            symbol_file,
+            input_names,
+            param_file,
+            ctx,
+            allow_missing,
+            ignore_extra,
+        )
+
+    def reset_ctx(self, ctx: Context | Sequence[Context]) -> None:
+        """Moves all parameters to other contexts."""
+        call("SymbolBlock.reset_ctx", self, ctx)

@@ -4,13 +4,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from mxloom._api.gluon_block import HybridBlock
+from mxloom._extras import layer_mixins
 from mxloom._support.calls import call
 
 if TYPE_CHECKING:
     from mxloom._api.types import LabelFormat, LabelLayout, ParameterDict, SequenceLayout
 
 
-class LossBlock(HybridBlock):
+class LossBlock(layer_mixins.LossMixin, HybridBlock):
     """The base of losses. Most give one value for each sample, the mean over its other axes."""
 
     _class_id = 61516872

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from mxloom._api.gluon_block import Block, HybridBlock
+from mxloom._extras import layer_mixins
 from mxloom._support import blocks
 from mxloom._support.calls import call
 
@@ -226,7 +227,7 @@ class Embedding(HybridBlock):
         return call("Embedding.weight", self)
 
 
-class Lambda(blocks.LambdaIdioms, Block):
+class Lambda(layer_mixins.LambdaMixin, blocks.LambdaIdioms, Block):
     """A function as a block. In Python and Perl it may have any number of inputs and outputs."""
 
     _class_id = 1412561588
@@ -238,7 +239,7 @@ class Lambda(blocks.LambdaIdioms, Block):
         self._construct("Lambda.new", self._subclass(), function, prefix)
 
 
-class HybridLambda(blocks.HybridLambdaIdioms, HybridBlock):
+class HybridLambda(layer_mixins.LambdaMixin, blocks.HybridLambdaIdioms, HybridBlock):
     """A function as a hybrid block. Like `hybrid_forward`, it runs on arrays in every call until
     `hybridize`, and then once, to build the graph. In Python and Perl it may have any number
     of inputs and outputs.

@@ -36,7 +36,8 @@ class Conv1D(HybridBlock):
         """A convolution over one axis. A single number applies to every axis.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -95,7 +96,8 @@ class Conv2D(HybridBlock):
         """A convolution over two axes. A single number applies to every axis.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -154,7 +156,8 @@ class Conv3D(HybridBlock):
         """A convolution over three axes. A single number applies to every axis.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -215,7 +218,8 @@ class Conv1DTranspose(HybridBlock):
 
         Args:
             output_padding: Added to the end of each axis of the output.
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -277,7 +281,8 @@ class Conv2DTranspose(HybridBlock):
 
         Args:
             output_padding: Added to the end of each axis of the output.
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -339,7 +344,8 @@ class Conv3DTranspose(HybridBlock):
 
         Args:
             output_padding: Added to the end of each axis of the output.
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -413,7 +419,8 @@ class MaxPool1D(HybridBlock):
         """The maximum of each window over one axis. By default the windows do not overlap.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -448,7 +455,8 @@ class MaxPool2D(HybridBlock):
         """The maximum of each window over two axes. By default the windows do not overlap.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -483,7 +491,8 @@ class MaxPool3D(HybridBlock):
         """The maximum of each window over three axes. By default the windows do not overlap.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -519,7 +528,8 @@ class AvgPool1D(HybridBlock):
         """The mean of each window over one axis. By default the windows do not overlap.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -556,7 +566,8 @@ class AvgPool2D(HybridBlock):
         """The mean of each window over two axes. By default the windows do not overlap.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -593,7 +604,8 @@ class AvgPool3D(HybridBlock):
         """The mean of each window over three axes. By default the windows do not overlap.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -625,7 +637,8 @@ class GlobalMaxPool1D(HybridBlock):
         """The maximum of each channel over one axis.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -646,7 +659,8 @@ class GlobalMaxPool2D(HybridBlock):
         """The maximum of each channel over two axes.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -667,7 +681,8 @@ class GlobalMaxPool3D(HybridBlock):
         """The maximum of each channel over three axes.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -688,7 +703,8 @@ class GlobalAvgPool1D(HybridBlock):
         """The mean of each channel over one axis.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -709,7 +725,8 @@ class GlobalAvgPool2D(HybridBlock):
         """The mean of each channel over two axes.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
@@ -730,7 +747,8 @@ class GlobalAvgPool3D(HybridBlock):
         """The mean of each channel over three axes.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
+            layout: The row-major order of the axes, such as NCHW or NHWC. By default the
+                channels follow the batch.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """

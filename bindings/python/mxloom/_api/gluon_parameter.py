@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, TYPE_CHECKING
 
+from mxloom._extras import parameter_mixins
 from mxloom._support import adapters, blocks, overrides, views
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
         ArrayLike,
         Context,
         DType,
+        DTypeSource,
         GradReq,
         Initializer,
         InitializerLike,
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
     )
 
 
-class Parameter(Object):
+class Parameter(parameter_mixins.ParameterMixin, Object):
     """A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1
     under `np_shape`.
     """
@@ -266,7 +268,25 @@ class Parameter(Object):
     _set_trainer = set_trainer
 
 
-class ParameterDict(blocks.DictIdioms, Object):
+class ConstantParameter(Parameter):
+    """A parameter that has this value once it is initialized, and is never trained."""
+
+    _class_id = 856573900
+
+    def __init__(self, name: str, value: ArrayLike) -> None:
+        """A parameter that has this value once it is initialized, and is never trained."""
+        self._construct("ConstantParameter.new", self._subclass(), name, value)
+
+    @property
+    def value(self) -> NDArray:
+        """The value that it is initialized with."""
+        return call("ConstantParameter.value", self)
+
+
+Constant = ConstantParameter
+
+
+class ParameterDict(parameter_mixins.ParameterDictMixin, blocks.DictIdioms, Object):
     """Parameters by full name, in the order in which they were added."""
 
     _class_id = 293697086
@@ -279,6 +299,8 @@ class ParameterDict(blocks.DictIdioms, Object):
     def prefix(self) -> str:
         """What `get` puts before a name."""
         return call("ParameterDict.prefix", self)
+
+    _prefix = prefix
 
     def get(
         self,
@@ -351,6 +373,10 @@ class ParameterDict(blocks.DictIdioms, Object):
         """Moves all values to other contexts."""
         call("ParameterDict.reset_ctx", self, ctx)
 
+    def list_ctx(self) -> list[Context]:
+        """The contexts that any of the parameters is on."""
+        return call("ParameterDict.list_ctx", self)
+
     def setattr(self, name: str, value: Any) -> None:
         """Sets `grad_req`, `lr_mult` or `wd_mult` on every parameter."""
         call("ParameterDict.setattr", self, name, value)
@@ -367,6 +393,7 @@ class ParameterDict(blocks.DictIdioms, Object):
         ignore_extra: bool = False,
         restore_prefix: str = "",
         cast_dtype: bool = False,
+        dtype_source: DTypeSource = "current",
     ) -> None:
         """Reads values by name, and initializes the parameters that have none."""
         call(
@@ -378,6 +405,7 @@ class ParameterDict(blocks.DictIdioms, Object):
             ignore_extra,
             restore_prefix,
             cast_dtype,
+            dtype_source,
         )
 
     def load_dict(
@@ -389,6 +417,7 @@ class ParameterDict(blocks.DictIdioms, Object):
         restore_prefix: str = "",
         filename: str | None = None,
         cast_dtype: bool = False,
+        dtype_source: DTypeSource = "current",
     ) -> None:
         """Like `load`, from copies of these arrays. Their names may begin with `arg:` or `aux:`.
 
@@ -405,14 +434,15 @@ class ParameterDict(blocks.DictIdioms, Object):
             restore_prefix,
             filename,
             cast_dtype,
+            dtype_source,
         )
 
 
-class Trainer(Object):
+class Trainer(parameter_mixins.TrainerMixin, Object):
     """Sums the gradients of parameters over their contexts and applies an optimizer."""
 
     _class_id = 178794940
-    _private_state = ("_scale", "_contexts")
+    _private_state = ("_contexts",)
 
     def __init__(
         self,

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
 from mxloom._api.gluon_block import HybridBlock
+from mxloom._extras import layer_mixins
 from mxloom._support import adapters, blocks, overrides
 from mxloom._support.calls import call, call_located
 from mxloom._support.objects import Hook
@@ -59,7 +60,88 @@ class RecurrentBlock(blocks.RecurrentIdioms, HybridBlock):
         call("RecurrentBlock.reset", self)
 
 
-class RNN(blocks.RecurrentLayerIdioms, RecurrentBlock):
+class RecurrentCell(layer_mixins.CellMixin, RecurrentBlock):
+    """One time step. A subclass describes its states, and computes an output and new states."""
+
+    _class_id = 318152796
+    _hooks: ClassVar[dict[str, Hook]] = {
+        "unroll": Hook(
+            ("unroll",),
+            options=overrides.with_options(
+                "length",
+                "inputs",
+                begin_state=None,
+                layout="NTC",
+                merge_outputs=None,
+                valid_length=None,
+            ),
+        ),
+    }
+
+    def __init__(self, prefix: str | None = None, params: ParameterDict | None = None) -> None:
+        """One time step. A subclass describes its states, and computes an output and new states.
+
+        Args:
+            prefix: By default the class's name in lower case and a counter.
+            params: Parameters to share with another block.
+        """
+        self._construct("RecurrentCell.new", self._subclass(), prefix, params)
+        self.reset()
+
+    def unroll(
+        self,
+        length: int,
+        inputs: Any,
+        begin_state: Any | None = None,
+        layout: SequenceLayout = "NTC",
+        merge_outputs: bool | None = None,
+        valid_length: Any | None = None,
+    ) -> Unrolled:
+        """Runs `length` steps, on one array or symbol or on a list with one for each step.
+
+        Args:
+            begin_state: Zeros by default.
+            merge_outputs: Whether to stack the outputs. By default only with `valid_length`.
+            valid_length: The number of steps of each sample. Later outputs are zero.
+        """
+        return types.Unrolled.adopt(call_located(
+            "RecurrentCell.unroll",
+            self,
+            length,
+            inputs,
+            begin_state,
+            layout,
+            merge_outputs,
+            valid_length,
+        ))
+
+
+HybridRecurrentCell = RecurrentCell
+
+
+class ModifierCell(RecurrentCell):
+    """The base of cells that change what another does. It has that cell's states and parameters."""
+
+    _class_id = 663354358
+
+    def __init__(self, base_cell: RecurrentCell, suffix: str | None = None) -> None:
+        """The base of cells that change what another does. It has that cell's states and
+        parameters.
+
+        Args:
+            suffix: What its prefix adds to the base cell's. By default the class's name in
+                lower case.
+        """
+        self._construct("ModifierCell.new", self._subclass(), base_cell, suffix)
+        self.reset()
+
+    @property
+    def base_cell(self) -> RecurrentCell:
+        """The cell that it modifies."""
+        return call("ModifierCell.base_cell", self)
+
+
+class RNN(layer_mixins.RecurrentLayerMixin, blocks.RecurrentLayerIdioms, RecurrentBlock):
     """Layers of plain recurrent units. Without states it starts from zeros, and returns only its
     output.
     """
@@ -114,7 +196,7 @@ class RNN(blocks.RecurrentLayerIdioms, RecurrentBlock):
         )
 
 
-class LSTM(blocks.RecurrentLayerIdioms, RecurrentBlock):
+class LSTM(layer_mixins.RecurrentLayerMixin, blocks.RecurrentLayerIdioms, RecurrentBlock):
     """Layers of long short-term memory. Without states it starts from zeros, and returns only
     its output.
     """
@@ -178,7 +260,7 @@ class LSTM(blocks.RecurrentLayerIdioms, RecurrentBlock):
         )
 
 
-class GRU(blocks.RecurrentLayerIdioms, RecurrentBlock):
+class GRU(layer_mixins.RecurrentLayerMixin, blocks.RecurrentLayerIdioms, RecurrentBlock):
     """Layers of gated recurrent units. Without states it starts from zeros, and returns only its
     output.
     """
@@ -231,64 +313,6 @@ class GRU(blocks.RecurrentLayerIdioms, RecurrentBlock):
         )
 
 
-class RecurrentCell(RecurrentBlock):
-    """One time step. A subclass describes its states, and computes an output and new states."""
-
-    _class_id = 318152796
-    _hooks: ClassVar[dict[str, Hook]] = {
-        "unroll": Hook(
-            ("unroll",),
-            options=overrides.with_options(
-                "length",
-                "inputs",
-                begin_state=None,
-                layout="NTC",
-                merge_outputs=None,
-                valid_length=None,
-            ),
-        ),
-    }
-
-    def __init__(self, prefix: str | None = None, params: ParameterDict | None = None) -> None:
-        """One time step. A subclass describes its states, and computes an output and new states.
-
-        Args:
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct("RecurrentCell.new", self._subclass(), prefix, params)
-
-    def unroll(
-        self,
-        length: int,
-        inputs: Any,
-        begin_state: Any | None = None,
-        layout: SequenceLayout = "NTC",
-        merge_outputs: bool | None = None,
-        valid_length: Any | None = None,
-    ) -> Unrolled:
-        """Runs `length` steps, on one array or symbol or on a list with one for each step.
-
-        Args:
-            begin_state: Zeros by default.
-            merge_outputs: Whether to stack the outputs. By default only with `valid_length`.
-            valid_length: The number of steps of each sample. Later outputs are zero.
-        """
-        return types.Unrolled.adopt(call_located(
-            "RecurrentCell.unroll",
-            self,
-            length,
-            inputs,
-            begin_state,
-            layout,
-            merge_outputs,
-            valid_length,
-        ))
-
-
-HybridRecurrentCell = RecurrentCell
-
-
 class RNNCell(RecurrentCell):
     """One step of plain recurrent units."""
 
@@ -326,6 +350,7 @@ class RNNCell(RecurrentCell):
             prefix,
             params,
         )
+        self.reset()
 
 
 class LSTMCell(RecurrentCell):
@@ -366,6 +391,7 @@ class LSTMCell(RecurrentCell):
             activation,
             recurrent_activation,
         )
+        self.reset()
 
 
 class GRUCell(RecurrentCell):
@@ -403,6 +429,7 @@ class GRUCell(RecurrentCell):
             prefix,
             params,
         )
+        self.reset()
 
 
 class DropoutCell(RecurrentCell):
@@ -424,6 +451,7 @@ class DropoutCell(RecurrentCell):
             params: Parameters to share with another block.
         """
         self._construct("DropoutCell.new", self._subclass(), rate, axes, prefix, params)
+        self.reset()
 
 
 class SequentialRNNCell(blocks.SequenceIdioms, RecurrentCell):
@@ -439,6 +467,7 @@ class SequentialRNNCell(blocks.SequenceIdioms, RecurrentCell):
             params: Parameters to share with another block.
         """
         self._construct("SequentialRNNCell.new", self._subclass(), prefix, params)
+        self.reset()
 
     def add(self, cell: RecurrentCell) -> None:
         """Appends a cell."""
@@ -458,6 +487,7 @@ class HybridSequentialRNNCell(SequentialRNNCell):
             params: Parameters to share with another block.
         """
         self._construct("HybridSequentialRNNCell.new", self._subclass(), prefix, params)
+        self.reset()
 
 
 class BidirectionalCell(RecurrentCell):
@@ -474,9 +504,10 @@ class BidirectionalCell(RecurrentCell):
         concatenated. It can only be unrolled.
         """
         self._construct("BidirectionalCell.new", self._subclass(), l_cell, r_cell, output_prefix)
+        self.reset()
 
 
-class ResidualCell(RecurrentCell):
+class ResidualCell(ModifierCell):
     """Adds a cell's input to its output."""
 
     _class_id = 1489162588
@@ -484,9 +515,10 @@ class ResidualCell(RecurrentCell):
     def __init__(self, base_cell: RecurrentCell) -> None:
         """Adds a cell's input to its output."""
         self._construct("ResidualCell.new", self._subclass(), base_cell)
+        self.reset()
 
 
-class ZoneoutCell(RecurrentCell):
+class ZoneoutCell(ModifierCell):
     """In training mode, keeps these fractions of a cell's output and states from the step
     before.
     """
@@ -502,3 +534,4 @@ class ZoneoutCell(RecurrentCell):
         self._construct(
             "ZoneoutCell.new", self._subclass(), base_cell, zoneout_outputs, zoneout_states
         )
+        self.reset()

@@ -22,10 +22,3 @@ def split_and_load(
 ) -> list[NDArray]:
     """One consecutive slice on each context."""
     return call("gluon.utils.split_and_load", data, ctx_list, batch_axis, even_split)
-
-
-def clip_global_norm(arrays: Sequence[NDArray], max_norm: float) -> float:
-    """Scales arrays in place until their joint norm is at most `max_norm`, and returns the norm
-    they had.
-    """
-    return call("gluon.utils.clip_global_norm", arrays, max_norm)

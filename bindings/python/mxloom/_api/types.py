@@ -23,9 +23,33 @@ if TYPE_CHECKING:
     from mxloom._api.gluon_block import Block as Block
     from mxloom._api.gluon_block import HybridBlock as HybridBlock
     from mxloom._api.gluon_block import SymbolBlock as SymbolBlock
+    from mxloom._api.gluon_contrib_cnn_contrib_layers import (
+        DeformableConvolution as DeformableConvolution,
+    )
+    from mxloom._api.gluon_contrib_cnn_contrib_layers import (
+        ModulatedDeformableConvolution as ModulatedDeformableConvolution,
+    )
     from mxloom._api.gluon_contrib_nn_contrib_layers import Concurrent as Concurrent
     from mxloom._api.gluon_contrib_nn_contrib_layers import HybridConcurrent as HybridConcurrent
     from mxloom._api.gluon_contrib_nn_contrib_layers import Identity as Identity
+    from mxloom._api.gluon_contrib_nn_contrib_layers import PixelShuffle1D as PixelShuffle1D
+    from mxloom._api.gluon_contrib_nn_contrib_layers import PixelShuffle2D as PixelShuffle2D
+    from mxloom._api.gluon_contrib_nn_contrib_layers import PixelShuffle3D as PixelShuffle3D
+    from mxloom._api.gluon_contrib_nn_contrib_layers import SparseEmbedding as SparseEmbedding
+    from mxloom._api.gluon_contrib_nn_contrib_layers import SyncBatchNorm as SyncBatchNorm
+    from mxloom._api.gluon_contrib_rnn_contrib_cells import Conv1DGRUCell as Conv1DGRUCell
+    from mxloom._api.gluon_contrib_rnn_contrib_cells import Conv1DLSTMCell as Conv1DLSTMCell
+    from mxloom._api.gluon_contrib_rnn_contrib_cells import Conv1DRNNCell as Conv1DRNNCell
+    from mxloom._api.gluon_contrib_rnn_contrib_cells import Conv2DGRUCell as Conv2DGRUCell
+    from mxloom._api.gluon_contrib_rnn_contrib_cells import Conv2DLSTMCell as Conv2DLSTMCell
+    from mxloom._api.gluon_contrib_rnn_contrib_cells import Conv2DRNNCell as Conv2DRNNCell
+    from mxloom._api.gluon_contrib_rnn_contrib_cells import Conv3DGRUCell as Conv3DGRUCell
+    from mxloom._api.gluon_contrib_rnn_contrib_cells import Conv3DLSTMCell as Conv3DLSTMCell
+    from mxloom._api.gluon_contrib_rnn_contrib_cells import Conv3DRNNCell as Conv3DRNNCell
+    from mxloom._api.gluon_contrib_rnn_contrib_cells import LSTMPCell as LSTMPCell
+    from mxloom._api.gluon_contrib_rnn_contrib_cells import (
+        VariationalDropoutCell as VariationalDropoutCell,
+    )
     from mxloom._api.gluon_data import ArrayDataset as ArrayDataset
     from mxloom._api.gluon_data import BatchSampler as BatchSampler
     from mxloom._api.gluon_data import DataLoader as DataLoader
@@ -51,6 +75,21 @@ if TYPE_CHECKING:
     from mxloom._api.gluon_loss import SoftmaxCrossEntropyLoss as SoftmaxCrossEntropyLoss
     from mxloom._api.gluon_loss import SquaredHingeLoss as SquaredHingeLoss
     from mxloom._api.gluon_loss import TripletLoss as TripletLoss
+    from mxloom._api.gluon_model_zoo_vision import AlexNet as AlexNet
+    from mxloom._api.gluon_model_zoo_vision import BasicBlockV1 as BasicBlockV1
+    from mxloom._api.gluon_model_zoo_vision import BasicBlockV2 as BasicBlockV2
+    from mxloom._api.gluon_model_zoo_vision import BottleneckV1 as BottleneckV1
+    from mxloom._api.gluon_model_zoo_vision import BottleneckV2 as BottleneckV2
+    from mxloom._api.gluon_model_zoo_vision import DenseNet as DenseNet
+    from mxloom._api.gluon_model_zoo_vision import Inception3 as Inception3
+    from mxloom._api.gluon_model_zoo_vision import LinearBottleneck as LinearBottleneck
+    from mxloom._api.gluon_model_zoo_vision import MobileNet as MobileNet
+    from mxloom._api.gluon_model_zoo_vision import MobileNetV2 as MobileNetV2
+    from mxloom._api.gluon_model_zoo_vision import RELU6 as RELU6
+    from mxloom._api.gluon_model_zoo_vision import ResNetV1 as ResNetV1
+    from mxloom._api.gluon_model_zoo_vision import ResNetV2 as ResNetV2
+    from mxloom._api.gluon_model_zoo_vision import SqueezeNet as SqueezeNet
+    from mxloom._api.gluon_model_zoo_vision import VGG as VGG
     from mxloom._api.gluon_nn_layers import Activation as Activation
     from mxloom._api.gluon_nn_layers import Dense as Dense
     from mxloom._api.gluon_nn_layers import Dropout as Dropout
@@ -90,6 +129,7 @@ if TYPE_CHECKING:
     from mxloom._api.gluon_nn_spatial_layers import MaxPool2D as MaxPool2D
     from mxloom._api.gluon_nn_spatial_layers import MaxPool3D as MaxPool3D
     from mxloom._api.gluon_nn_spatial_layers import ReflectionPad2D as ReflectionPad2D
+    from mxloom._api.gluon_parameter import ConstantParameter as ConstantParameter
     from mxloom._api.gluon_parameter import Parameter as Parameter
     from mxloom._api.gluon_parameter import ParameterDict as ParameterDict
     from mxloom._api.gluon_parameter import Trainer as Trainer
@@ -100,6 +140,7 @@ if TYPE_CHECKING:
     from mxloom._api.gluon_rnn_recurrent import HybridSequentialRNNCell as HybridSequentialRNNCell
     from mxloom._api.gluon_rnn_recurrent import LSTM as LSTM
     from mxloom._api.gluon_rnn_recurrent import LSTMCell as LSTMCell
+    from mxloom._api.gluon_rnn_recurrent import ModifierCell as ModifierCell
     from mxloom._api.gluon_rnn_recurrent import RNN as RNN
     from mxloom._api.gluon_rnn_recurrent import RNNCell as RNNCell
     from mxloom._api.gluon_rnn_recurrent import RecurrentBlock as RecurrentBlock
@@ -107,6 +148,7 @@ if TYPE_CHECKING:
     from mxloom._api.gluon_rnn_recurrent import ResidualCell as ResidualCell
     from mxloom._api.gluon_rnn_recurrent import SequentialRNNCell as SequentialRNNCell
     from mxloom._api.gluon_rnn_recurrent import ZoneoutCell as ZoneoutCell
+    from mxloom._api.gluon_utils_block import HookHandle as HookHandle
     from mxloom._api.initializer import Bilinear as Bilinear
     from mxloom._api.initializer import Constant as Constant
     from mxloom._api.initializer import Initializer as Initializer
@@ -209,6 +251,7 @@ if TYPE_CHECKING:
     PadMode: TypeAlias = Literal["constant", "edge", "reflect"]
     RecurrentMode: TypeAlias = Literal["rnn_relu", "rnn_tanh", "lstm", "gru"]
     BlankLabel: TypeAlias = Literal["first", "last"]
+    DTypeSource: TypeAlias = Literal["current", "saved"]
     SequenceLayout: TypeAlias = Literal["TNC", "NTC"]
     RecurrentActivation: TypeAlias = Literal["relu", "tanh"]
     WarmupMode: TypeAlias = Literal["linear", "constant"]
@@ -223,6 +266,7 @@ if TYPE_CHECKING:
     LambdaFunction: TypeAlias = "str | ArrayFunction"
     HybridLambdaFunction: TypeAlias = "str | GraphFunction"
     MetricLike: TypeAlias = "EvalMetric | str | MetricFunction"
+    ResidualUnit: TypeAlias = "str | ResidualUnitMaker"
     PredictionInput: TypeAlias = "DataIter | NDArray | HostArray"
     GroupContexts: TypeAlias = """
         Mapping[str, Context | Sequence[Context]] | Sequence[Mapping[str, Context]]
@@ -248,6 +292,11 @@ if TYPE_CHECKING:
     GradientArrays: TypeAlias = "Sequence[NDArray | None] | Mapping[str, NDArray]"
     LogHandler: TypeAlias = "Callable[[LogLevel, str], Any]"
     BlockVisitor: TypeAlias = "Callable[[Block], Any]"
+    ForwardPreHook: TypeAlias = "Callable[[Block, Any], Any]"
+    ForwardHook: TypeAlias = "Callable[[Block, Any, Any], Any]"
+    InputsHook: TypeAlias = "Callable[[Block, list[NDArray]], Any]"
+    OutputsHook: TypeAlias = "Callable[[Block, list[NDArray], list[NDArray]], Any]"
+    OperatorHook: TypeAlias = "Callable[[str, str, NDArray], Any]"
     BatchEndFunction: TypeAlias = "Callable[[BatchEndParam], Any]"
     EpochEndFunction: TypeAlias = """
         Callable[[int, Symbol, dict[str, NDArray], dict[str, NDArray]], Any]
@@ -267,6 +316,7 @@ if TYPE_CHECKING:
     VariadicFunction: TypeAlias = "Callable[[Any, list[Any]], Any]"
     MetricFunction: TypeAlias = "Callable[[NumpyArray, NumpyArray], float]"
     MetricFactory: TypeAlias = "Callable[[dict[str, Any]], EvalMetric]"
+    ResidualUnitMaker: TypeAlias = "Callable[[int, int, bool, int], HybridBlock]"
     BucketGenerator: TypeAlias = "Callable[[Any], BucketGraph]"
     OptimizerFactory: TypeAlias = "Callable[[dict[str, Any]], Optimizer]"
 

@@ -44,6 +44,10 @@ def frontend(name: str) -> Any:
     return importlib.import_module(f"mxloom.{name}")
 
 
+def frontend_name(namespace: Any) -> Any:
+    return getattr(namespace, "__name__", namespace).rpartition(".")[2]
+
+
 def as_log_handler(value: Any) -> Any:
     """Anything with `info` and `warning` is a logger, such as the module `logging`."""
     if not (hasattr(value, "info") and hasattr(value, "warning")):

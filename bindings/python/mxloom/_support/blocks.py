@@ -4,45 +4,63 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from mxloom._api.errors import BY_KIND
 from mxloom._support import adapters, attributes
 from mxloom._support.calls import call
-from mxloom._support.objects import Object
+from mxloom._support.objects import Object, _classes
 
 if TYPE_CHECKING:
-    from mxloom._api.types import Block, Parameter
+    from mxloom._api.types import Block, NDArray, Parameter
 
 
 def _kind_of_part(value: Any) -> str | None:
     if isinstance(value, BlockIdioms):
         return "Block"
-    is_parameter = isinstance(value, Object) and value._class_id == 677778355
+    is_parameter = isinstance(value, _classes.get(677778355, ()))
     return "Parameter" if is_parameter else None
 
 
 class BlockIdioms(Object):
+    _runtime_forward: ClassVar[Any] = None
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if vars(cls).get("_class_id") == 1121630246:
+            BlockIdioms._runtime_forward = vars(cls)["forward"]
+
     def __setattr__(self, name: str, value: Any) -> None:
         """Assigning a block or a parameter registers it under the attribute's name."""
         kind = _kind_of_part(value)
         if (former := _kind_of_part(vars(self).get(name))) and kind != former:
             cause = f"'{name}' is a {former}, and cannot become a {type(value).__name__}"
             raise BY_KIND["type"](cause)
-        if kind and not isinstance(getattr(type(self), name, None), property):
+        declared = getattr(type(self), name, None)
+        if kind and not isinstance(declared, property):
             attributes.require_assignable(self, name)
         if kind == "Block":
             self.register_child(value, name)  # type: ignore[attr-defined]
         elif kind:
             self.register_parameter(name, value)  # type: ignore[attr-defined]
-        super().__setattr__(name, value)
+        # A read-only property such as `weight` gives whatever is registered under its name.
+        if not (kind and isinstance(declared, property) and not declared.fset):
+            super().__setattr__(name, value)
 
     def __call__(self, *args: Any) -> Any:
         """Runs the block."""
+        block: Any = self
+        if type(block).forward is BlockIdioms._runtime_forward:
+            return call("Block.invoke", self, args)
         # Straight to the override, so that any Python value passes through unchanged.
-        return self.forward(*args)  # type: ignore[attr-defined]
+        if not call("Block.has_hooks", self):
+            return block.forward(*args)
+        call("Block.run_pre_hooks", self, args)
+        output = block.forward(*args)
+        call("Block.run_hooks", self, args, output)
+        return output
 
     invoke = __call__
 
@@ -58,8 +76,9 @@ class SequenceIdioms(Object):
         chosen = list(self)[key]
         if not isinstance(chosen, list):
             return chosen
-        part: Any = type(self)(call("Block.prefix", self))  # type: ignore[call-arg]
-        part.add(*chosen)
+        part: Any = type(self)(prefix=call("Block.prefix", self))  # type: ignore[call-arg]
+        for block in chosen:
+            part.add(block)
         return part
 
 
@@ -109,7 +128,7 @@ class RecurrentLayerIdioms(Object):
     def __call__(self, inputs: Any, states: Any = None, sequence_length: Any = None) -> Any:
         """Runs the layer. It takes each sample's length if it has `use_sequence_length`."""
         given = [each for each in (states, sequence_length) if each is not None]
-        return self.forward(inputs, *given)  # type: ignore[attr-defined]
+        return super().__call__(inputs, *given)  # type: ignore[misc]
 
 
 class DictIdioms(Object):
@@ -125,3 +144,17 @@ class DictIdioms(Object):
     def items(self) -> list[tuple[str, Parameter]]:
         """The full names with their parameters."""
         return list(zip(self, call("ParameterDict.values", self), strict=True))
+
+
+def clip_global_norm(
+    arrays: Sequence[NDArray], max_norm: float, check_isfinite: bool = True
+) -> Any:
+    """Scales arrays in place until their joint norm is at most `max_norm`.
+
+    Returns the norm that they had. Without `check_isfinite` it is an array, and there is no warning
+    if it is not finite.
+    """
+    if check_isfinite:
+        return call("gluon.utils.clip_global_norm", arrays, max_norm)
+    norm = call("gluon.utils.clip_without_warning", arrays, max_norm)
+    return adapters.frontend("nd").array([norm], arrays[0].context)

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"bc5d2f7d6c85cf34"
+CHECKSUM = b"735aa573da8f7bb0"
 OK, ERROR = 1, 2
 
 

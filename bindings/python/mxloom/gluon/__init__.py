@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from mxloom._api.errors import DeferredInitializationError
 from mxloom._api.gluon_block import Block, HybridBlock, SymbolBlock
-from mxloom._api.gluon_parameter import Parameter, ParameterDict, Trainer
+from mxloom._api.gluon_parameter import (
+    Constant,
+    ConstantParameter,
+    Parameter,
+    ParameterDict,
+    Trainer,
+)
+from mxloom._extras.block_helpers import *  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 if _TYPE_CHECKING:
@@ -13,6 +20,7 @@ if _TYPE_CHECKING:
         contrib,
         data,
         loss,
+        model_zoo,
         nn,
         rnn,
         utils,
@@ -22,6 +30,8 @@ else:
 
 __all__ = [
     "Block",
+    "Constant",
+    "ConstantParameter",
     "DeferredInitializationError",
     "HybridBlock",
     "Parameter",
@@ -31,10 +41,12 @@ __all__ = [
     "contrib",
     "data",
     "loss",
+    "model_zoo",
     "nn",
     "rnn",
     "utils",
 ]
+_namespaces.export(__name__, "block_helpers")
 _namespaces.add_submodules(
     __name__,
     "block",

@@ -21,6 +21,8 @@ from mxloom._api.gluon_loss import (
     SquaredHingeLoss,
     TripletLoss,
 )
+from mxloom._extras.loss_helpers import *  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "CTCLoss",
@@ -42,3 +44,4 @@ __all__ = [
     "SquaredHingeLoss",
     "TripletLoss",
 ]
+_namespaces.export(__name__, "loss_helpers")

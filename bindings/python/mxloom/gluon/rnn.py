@@ -10,6 +10,7 @@ from mxloom._api.gluon_rnn_recurrent import (
     HybridSequentialRNNCell,
     LSTM,
     LSTMCell,
+    ModifierCell,
     RNN,
     RNNCell,
     RecurrentBlock,
@@ -19,6 +20,8 @@ from mxloom._api.gluon_rnn_recurrent import (
     ZoneoutCell,
 )
 from mxloom._api.types import Stepped, SteppedGraph, Unrolled
+from mxloom._extras.cell_helpers import *  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "BidirectionalCell",
@@ -29,6 +32,7 @@ __all__ = [
     "HybridSequentialRNNCell",
     "LSTM",
     "LSTMCell",
+    "ModifierCell",
     "RNN",
     "RNNCell",
     "RecurrentBlock",
@@ -40,3 +44,9 @@ __all__ = [
     "Unrolled",
     "ZoneoutCell",
 ]
+_namespaces.export(__name__, "cell_helpers")
+_namespaces.add_submodules(
+    __name__,
+    "rnn_cell",
+    "rnn_layer",
+)

@@ -37,6 +37,8 @@ instance Writable HybridBlock
 
 instance Writable SymbolBlock
 
+instance Writable HookHandle
+
 instance Writable BatchEndParam
 
 instance Writable Speedometer
@@ -44,6 +46,34 @@ instance Writable Speedometer
 instance Writable Checkpointer
 
 instance Writable Context
+
+instance Writable RecurrentBlock
+
+instance Writable RecurrentCell
+
+instance Writable ModifierCell
+
+instance Writable VariationalDropoutCell
+
+instance Writable LSTMPCell
+
+instance Writable Conv1DRNNCell
+
+instance Writable Conv2DRNNCell
+
+instance Writable Conv3DRNNCell
+
+instance Writable Conv1DLSTMCell
+
+instance Writable Conv2DLSTMCell
+
+instance Writable Conv3DLSTMCell
+
+instance Writable Conv1DGRUCell
+
+instance Writable Conv2DGRUCell
+
+instance Writable Conv3DGRUCell
 
 instance Writable Sequential
 
@@ -54,6 +84,22 @@ instance Writable HybridSequential
 instance Writable HybridConcurrent
 
 instance Writable Identity
+
+instance Writable SparseEmbedding
+
+instance Writable BatchNorm
+
+instance Writable SyncBatchNorm
+
+instance Writable PixelShuffle1D
+
+instance Writable PixelShuffle2D
+
+instance Writable PixelShuffle3D
+
+instance Writable DeformableConvolution
+
+instance Writable ModulatedDeformableConvolution
 
 instance Writable CustomOp
 
@@ -201,6 +247,36 @@ instance Writable CustomMetric
 
 instance Writable CompositeEvalMetric
 
+instance Writable AlexNet
+
+instance Writable VGG
+
+instance Writable BasicBlockV1
+
+instance Writable BottleneckV1
+
+instance Writable BasicBlockV2
+
+instance Writable BottleneckV2
+
+instance Writable ResNetV1
+
+instance Writable ResNetV2
+
+instance Writable DenseNet
+
+instance Writable SqueezeNet
+
+instance Writable Inception3
+
+instance Writable MobileNet
+
+instance Writable MobileNetV2
+
+instance Writable LinearBottleneck
+
+instance Writable RELU6
+
 instance Writable BaseModule
 
 instance Writable Module
@@ -208,8 +284,6 @@ instance Writable Module
 instance Writable BucketingModule
 
 instance Writable NDArray
-
-instance Writable BatchNorm
 
 instance Writable BatchNormReLU
 
@@ -241,19 +315,17 @@ instance Writable Updater
 
 instance Writable Parameter
 
+instance Writable ConstantParameter
+
 instance Writable ParameterDict
 
 instance Writable Trainer
-
-instance Writable RecurrentBlock
 
 instance Writable RNN
 
 instance Writable LSTM
 
 instance Writable GRU
-
-instance Writable RecurrentCell
 
 instance Writable RNNCell
 
@@ -762,6 +834,15 @@ instance Writable BlankLabel where
   write _ BlankLabelFirst = pure (Text "first")
   write _ BlankLabelLast = pure (Text "last")
 
+readDTypeSource :: Reader DTypeSource
+readDTypeSource _ (Plain (Text "current")) = Just DTypeSourceCurrent
+readDTypeSource _ (Plain (Text "saved")) = Just DTypeSourceSaved
+readDTypeSource _ _ = Nothing
+
+instance Writable DTypeSource where
+  write _ DTypeSourceCurrent = pure (Text "current")
+  write _ DTypeSourceSaved = pure (Text "saved")
+
 readSequenceLayout :: Reader SequenceLayout
 readSequenceLayout _ (Plain (Text "TNC")) = Just SequenceLayoutTNC
 readSequenceLayout _ (Plain (Text "NTC")) = Just SequenceLayoutNTC
@@ -949,6 +1030,31 @@ readBlockVisitor server = closure ignored function server
   where
     function ask block' = ask [write server block']
 
+readForwardPreHook :: Reader ForwardPreHook
+readForwardPreHook server = closure ignored function server
+  where
+    function ask block' inputs' = ask [write server block', write server inputs']
+
+readForwardHook :: Reader ForwardHook
+readForwardHook server = closure ignored function server
+  where
+    function ask block' inputs' output' = ask [write server block', write server inputs', write server output']
+
+readInputsHook :: Reader InputsHook
+readInputsHook server = closure ignored function server
+  where
+    function ask block' inputs' = ask [write server block', write server inputs']
+
+readOutputsHook :: Reader OutputsHook
+readOutputsHook server = closure ignored function server
+  where
+    function ask block' inputs' outputs' = ask [write server block', write server inputs', write server outputs']
+
+readOperatorHook :: Reader OperatorHook
+readOperatorHook server = closure ignored function server
+  where
+    function ask name' operatorName' array' = ask [write server name', write server operatorName', write server array']
+
 readBatchEndFunction :: Reader BatchEndFunction
 readBatchEndFunction server = closure ignored function server
   where
@@ -1034,6 +1140,11 @@ readMetricFactory server = closure (object @EvalMetric) function server
   where
     function ask settings' = ask [write server settings']
 
+readResidualUnitMaker :: Reader ResidualUnitMaker
+readResidualUnitMaker server = closure (object @HybridBlock) function server
+  where
+    function ask channels' stride' downsample' inChannels' = ask [write server channels', write server stride', write server downsample', write server inChannels']
+
 readBucketGenerator :: Reader BucketGenerator
 readBucketGenerator server = closure readBucketGraph function server
   where
@@ -1102,6 +1213,85 @@ overridesOfSpeedometer server methods =
     { MXLoom.Speedometer.onReport =
         overridden server methods "Speedometer.report" ignored $
           \ask self param' -> ask [write server self, write server param']
+    }
+
+overridesOfRecurrentBlock :: Server -> Json -> MXLoom.RecurrentBlock.Overrides
+overridesOfRecurrentBlock server methods =
+  (MXLoom.RecurrentBlock.subclass "DrivenRecurrentBlock")
+    { MXLoom.RecurrentBlock.onStateShapes =
+        overridden server methods "RecurrentBlock.state_shapes" (listOf (manyOf readInt)) $
+          \ask self batchSize' -> ask [write server self, write server batchSize'],
+      MXLoom.RecurrentBlock.onBeginState =
+        overridden server methods "RecurrentBlock.begin_state" (listOf (object @NDArray)) $
+          \ask self batchSize' ctx' dtype' -> ask [write server self, write server batchSize', write server ctx', write server dtype'],
+      MXLoom.RecurrentBlock.onReset =
+        overridden server methods "RecurrentBlock.reset" ignored $
+          \ask self -> ask [write server self],
+      MXLoom.RecurrentBlock.onHybridForward =
+        overridden server methods "HybridBlock.hybrid_forward_one" (object @Symbol) $
+          \ask self x' params' -> ask [write server self, write server x', write server params'],
+      MXLoom.RecurrentBlock.onHybridForwardMany =
+        overridden server methods "HybridBlock.hybrid_forward_many" (listOf (object @Symbol)) $
+          \ask self inputs' params' -> ask [write server self, write server inputs', write server params'],
+      MXLoom.RecurrentBlock.onRegisterChild =
+        overridden server methods "Block.register_child" ignored $
+          \ask self block' name' -> ask [write server self, write server block', write server name'],
+      MXLoom.RecurrentBlock.onCollectParams =
+        overridden server methods "Block.collect_params" (object @ParameterDict) $
+          \ask self select' -> ask [write server self, write server select'],
+      MXLoom.RecurrentBlock.onHybridize =
+        overridden server methods "Block.hybridize" ignored $
+          \ask self active' staticAlloc' staticShape' -> ask [write server self, write server active', write server staticAlloc', write server staticShape'],
+      MXLoom.RecurrentBlock.onCast =
+        overridden server methods "Block.cast" ignored $
+          \ask self dtype' -> ask [write server self, write server dtype'],
+      MXLoom.RecurrentBlock.onForward =
+        overridden server methods "Block.forward_one" (object @NDArray) $
+          \ask self x' -> ask [write server self, write server x'],
+      MXLoom.RecurrentBlock.onForwardMany =
+        overridden server methods "Block.forward_many" (listOf (object @NDArray)) $
+          \ask self inputs' -> ask [write server self, write server inputs']
+    }
+
+overridesOfRecurrentCell :: Server -> Json -> MXLoom.RecurrentCell.Overrides
+overridesOfRecurrentCell server methods =
+  (MXLoom.RecurrentCell.subclass "DrivenRecurrentCell")
+    { MXLoom.RecurrentCell.onUnroll =
+        overridden server methods "RecurrentCell.unroll_array" readStepped $
+          \ask self inputs' beginState' layout' validLength' -> ask [write server self, write server inputs', write server beginState', write server layout', write server validLength'],
+      MXLoom.RecurrentCell.onStateShapes =
+        overridden server methods "RecurrentBlock.state_shapes" (listOf (manyOf readInt)) $
+          \ask self batchSize' -> ask [write server self, write server batchSize'],
+      MXLoom.RecurrentCell.onBeginState =
+        overridden server methods "RecurrentBlock.begin_state" (listOf (object @NDArray)) $
+          \ask self batchSize' ctx' dtype' -> ask [write server self, write server batchSize', write server ctx', write server dtype'],
+      MXLoom.RecurrentCell.onReset =
+        overridden server methods "RecurrentBlock.reset" ignored $
+          \ask self -> ask [write server self],
+      MXLoom.RecurrentCell.onHybridForward =
+        overridden server methods "HybridBlock.hybrid_forward_one" (object @Symbol) $
+          \ask self x' params' -> ask [write server self, write server x', write server params'],
+      MXLoom.RecurrentCell.onHybridForwardMany =
+        overridden server methods "HybridBlock.hybrid_forward_many" (listOf (object @Symbol)) $
+          \ask self inputs' params' -> ask [write server self, write server inputs', write server params'],
+      MXLoom.RecurrentCell.onRegisterChild =
+        overridden server methods "Block.register_child" ignored $
+          \ask self block' name' -> ask [write server self, write server block', write server name'],
+      MXLoom.RecurrentCell.onCollectParams =
+        overridden server methods "Block.collect_params" (object @ParameterDict) $
+          \ask self select' -> ask [write server self, write server select'],
+      MXLoom.RecurrentCell.onHybridize =
+        overridden server methods "Block.hybridize" ignored $
+          \ask self active' staticAlloc' staticShape' -> ask [write server self, write server active', write server staticAlloc', write server staticShape'],
+      MXLoom.RecurrentCell.onCast =
+        overridden server methods "Block.cast" ignored $
+          \ask self dtype' -> ask [write server self, write server dtype'],
+      MXLoom.RecurrentCell.onForward =
+        overridden server methods "Block.forward_one" (object @NDArray) $
+          \ask self x' -> ask [write server self, write server x'],
+      MXLoom.RecurrentCell.onForwardMany =
+        overridden server methods "Block.forward_many" (listOf (object @NDArray)) $
+          \ask self inputs' -> ask [write server self, write server inputs']
     }
 
 overridesOfCustomOp :: Server -> Json -> MXLoom.CustomOp.Overrides
@@ -1457,85 +1647,6 @@ overridesOfParameter server methods =
           \ask self -> ask [write server self]
     }
 
-overridesOfRecurrentBlock :: Server -> Json -> MXLoom.RecurrentBlock.Overrides
-overridesOfRecurrentBlock server methods =
-  (MXLoom.RecurrentBlock.subclass "DrivenRecurrentBlock")
-    { MXLoom.RecurrentBlock.onStateShapes =
-        overridden server methods "RecurrentBlock.state_shapes" (listOf (manyOf readInt)) $
-          \ask self batchSize' -> ask [write server self, write server batchSize'],
-      MXLoom.RecurrentBlock.onBeginState =
-        overridden server methods "RecurrentBlock.begin_state" (listOf (object @NDArray)) $
-          \ask self batchSize' ctx' dtype' -> ask [write server self, write server batchSize', write server ctx', write server dtype'],
-      MXLoom.RecurrentBlock.onReset =
-        overridden server methods "RecurrentBlock.reset" ignored $
-          \ask self -> ask [write server self],
-      MXLoom.RecurrentBlock.onHybridForward =
-        overridden server methods "HybridBlock.hybrid_forward_one" (object @Symbol) $
-          \ask self x' params' -> ask [write server self, write server x', write server params'],
-      MXLoom.RecurrentBlock.onHybridForwardMany =
-        overridden server methods "HybridBlock.hybrid_forward_many" (listOf (object @Symbol)) $
-          \ask self inputs' params' -> ask [write server self, write server inputs', write server params'],
-      MXLoom.RecurrentBlock.onRegisterChild =
-        overridden server methods "Block.register_child" ignored $
-          \ask self block' name' -> ask [write server self, write server block', write server name'],
-      MXLoom.RecurrentBlock.onCollectParams =
-        overridden server methods "Block.collect_params" (object @ParameterDict) $
-          \ask self select' -> ask [write server self, write server select'],
-      MXLoom.RecurrentBlock.onHybridize =
-        overridden server methods "Block.hybridize" ignored $
-          \ask self active' staticAlloc' staticShape' -> ask [write server self, write server active', write server staticAlloc', write server staticShape'],
-      MXLoom.RecurrentBlock.onCast =
-        overridden server methods "Block.cast" ignored $
-          \ask self dtype' -> ask [write server self, write server dtype'],
-      MXLoom.RecurrentBlock.onForward =
-        overridden server methods "Block.forward_one" (object @NDArray) $
-          \ask self x' -> ask [write server self, write server x'],
-      MXLoom.RecurrentBlock.onForwardMany =
-        overridden server methods "Block.forward_many" (listOf (object @NDArray)) $
-          \ask self inputs' -> ask [write server self, write server inputs']
-    }
-
-overridesOfRecurrentCell :: Server -> Json -> MXLoom.RecurrentCell.Overrides
-overridesOfRecurrentCell server methods =
-  (MXLoom.RecurrentCell.subclass "DrivenRecurrentCell")
-    { MXLoom.RecurrentCell.onUnroll =
-        overridden server methods "RecurrentCell.unroll_array" readStepped $
-          \ask self inputs' beginState' layout' validLength' -> ask [write server self, write server inputs', write server beginState', write server layout', write server validLength'],
-      MXLoom.RecurrentCell.onStateShapes =
-        overridden server methods "RecurrentBlock.state_shapes" (listOf (manyOf readInt)) $
-          \ask self batchSize' -> ask [write server self, write server batchSize'],
-      MXLoom.RecurrentCell.onBeginState =
-        overridden server methods "RecurrentBlock.begin_state" (listOf (object @NDArray)) $
-          \ask self batchSize' ctx' dtype' -> ask [write server self, write server batchSize', write server ctx', write server dtype'],
-      MXLoom.RecurrentCell.onReset =
-        overridden server methods "RecurrentBlock.reset" ignored $
-          \ask self -> ask [write server self],
-      MXLoom.RecurrentCell.onHybridForward =
-        overridden server methods "HybridBlock.hybrid_forward_one" (object @Symbol) $
-          \ask self x' params' -> ask [write server self, write server x', write server params'],
-      MXLoom.RecurrentCell.onHybridForwardMany =
-        overridden server methods "HybridBlock.hybrid_forward_many" (listOf (object @Symbol)) $
-          \ask self inputs' params' -> ask [write server self, write server inputs', write server params'],
-      MXLoom.RecurrentCell.onRegisterChild =
-        overridden server methods "Block.register_child" ignored $
-          \ask self block' name' -> ask [write server self, write server block', write server name'],
-      MXLoom.RecurrentCell.onCollectParams =
-        overridden server methods "Block.collect_params" (object @ParameterDict) $
-          \ask self select' -> ask [write server self, write server select'],
-      MXLoom.RecurrentCell.onHybridize =
-        overridden server methods "Block.hybridize" ignored $
-          \ask self active' staticAlloc' staticShape' -> ask [write server self, write server active', write server staticAlloc', write server staticShape'],
-      MXLoom.RecurrentCell.onCast =
-        overridden server methods "Block.cast" ignored $
-          \ask self dtype' -> ask [write server self, write server dtype'],
-      MXLoom.RecurrentCell.onForward =
-        overridden server methods "Block.forward_one" (object @NDArray) $
-          \ask self x' -> ask [write server self, write server x'],
-      MXLoom.RecurrentCell.onForwardMany =
-        overridden server methods "Block.forward_many" (listOf (object @NDArray)) $
-          \ask self inputs' -> ask [write server self, write server inputs']
-    }
-
 overridesOfLRScheduler :: Server -> Json -> MXLoom.LRScheduler.Overrides
 overridesOfLRScheduler server methods =
   (MXLoom.LRScheduler.subclass "DrivenLRScheduler")
@@ -1681,6 +1792,17 @@ instance Writable MetricLike where
   write server (MetricLikeEvalMetric value) = write server value
   write server (MetricLikeString value) = write server value
   write _ (MetricLikeMetricFunction _) = fail "a function cannot be written"
+
+readResidualUnit :: Reader ResidualUnit
+readResidualUnit server wire =
+  asum
+    [ ResidualUnitString <$> readString server wire,
+      ResidualUnitResidualUnitMaker <$> readResidualUnitMaker server wire
+    ]
+
+instance Writable ResidualUnit where
+  write server (ResidualUnitString value) = write server value
+  write _ (ResidualUnitResidualUnitMaker _) = fail "a function cannot be written"
 
 readPredictionInput :: Reader PredictionInput
 readPredictionInput server wire =

@@ -30,6 +30,7 @@ NAMED_TYPES["KVStoreLike"] = [:union, :object, :string]
 NAMED_TYPES["LambdaFunction"] = [:union, :string, "ArrayFunction"]
 NAMED_TYPES["HybridLambdaFunction"] = [:union, :string, "GraphFunction"]
 NAMED_TYPES["MetricLike"] = [:union, :object, :string, "MetricFunction"]
+NAMED_TYPES["ResidualUnit"] = [:union, :string, "ResidualUnitMaker"]
 NAMED_TYPES["PredictionInput"] = [:union, :object, :object, :array]
 NAMED_TYPES["GroupContexts"] = [:union, [:map, [:many, :object]], [:list, [:map, :object]]]
 NAMED_TYPES["Number"] = [:union, :int, :float]
@@ -66,6 +67,11 @@ NAMED_TYPES["InferredShapes"] = [:record, [:list, [:per_axis, :int]], [:list, [:
 NAMED_TYPES["InferredTypes"] = [:record, [:list, :dtype], [:list, :dtype], [:list, :dtype]]
 NAMED_TYPES["LogHandler"] = [:callback, nothing, :enum, :string]
 NAMED_TYPES["BlockVisitor"] = [:callback, nothing, :object]
+NAMED_TYPES["ForwardPreHook"] = [:callback, nothing, :object, :any]
+NAMED_TYPES["ForwardHook"] = [:callback, nothing, :object, :any, :any]
+NAMED_TYPES["InputsHook"] = [:callback, nothing, :object, [:list, :object]]
+NAMED_TYPES["OutputsHook"] = [:callback, nothing, :object, [:list, :object], [:list, :object]]
+NAMED_TYPES["OperatorHook"] = [:callback, nothing, :string, :string, :object]
 NAMED_TYPES["BatchEndFunction"] = [:callback, nothing, :object]
 NAMED_TYPES["EpochEndFunction"] = [:callback, nothing, :int, :object, [:map, :object], [:map, :object]]
 NAMED_TYPES["CustomOpFactory"] = [:callback, :object, [:map, :string]]
@@ -83,6 +89,7 @@ NAMED_TYPES["GraphFunction"] = [:callback, :object, :enum, :object]
 NAMED_TYPES["VariadicFunction"] = [:callback, :any, :enum, [:list, :any]]
 NAMED_TYPES["MetricFunction"] = [:callback, :float, :array, :array]
 NAMED_TYPES["MetricFactory"] = [:callback, :object, [:map, :any]]
+NAMED_TYPES["ResidualUnitMaker"] = [:callback, :object, :int, :int, :bool, :int]
 NAMED_TYPES["BucketGenerator"] = [:callback, "BucketGraph", "Key"]
 NAMED_TYPES["OptimizerFactory"] = [:callback, :object, [:map, :any]]
 
@@ -95,6 +102,10 @@ OVERRIDABLE["Block.forward_many"] = (:forward_many, Any[:callback, [:list, :obje
 OVERRIDABLE["HybridBlock.hybrid_forward_one"] = (:hybrid_forward, Any[:callback, :object, :object, :object, [:map, :object]])
 OVERRIDABLE["HybridBlock.hybrid_forward_many"] = (:hybrid_forward_many, Any[:callback, [:list, :object], :object, [:list, :object], [:map, :object]])
 OVERRIDABLE["Speedometer.report"] = (:report, Any[:callback, nothing, :object, :object])
+OVERRIDABLE["RecurrentBlock.state_shapes"] = (:state_shapes, Any[:callback, [:list, [:per_axis, :int]], :object, :int])
+OVERRIDABLE["RecurrentBlock.begin_state"] = (:begin_state, Any[:callback, [:list, :object], :object, :int, :object, :dtype])
+OVERRIDABLE["RecurrentBlock.reset"] = (:reset, Any[:callback, nothing, :object])
+OVERRIDABLE["RecurrentCell.unroll_array"] = (:unroll, Any[:callback, "Stepped", :object, :object, [:list, :object], :enum, :object])
 OVERRIDABLE["CustomOp.forward"] = (:forward, Any[:callback, nothing, :object, :bool, [:list, :enum], [:list, :object], [:list, :object], [:list, :object]])
 OVERRIDABLE["CustomOp.backward"] = (:backward, Any[:callback, nothing, :object, [:list, :enum], [:list, :object], [:list, :object], [:list, :object], [:list, :object], [:list, :object]])
 OVERRIDABLE["CustomOpProp.list_arguments"] = (:list_arguments, Any[:callback, [:list, :string], :object])
@@ -163,10 +174,6 @@ OVERRIDABLE["Parameter.zero_grad"] = (:zero_grad, Any[:callback, nothing, :objec
 OVERRIDABLE["Parameter.reset_ctx"] = (:reset_ctx, Any[:callback, nothing, :object, [:many, :object]])
 OVERRIDABLE["Parameter.cast"] = (:cast, Any[:callback, nothing, :object, :dtype])
 OVERRIDABLE["Parameter.var"] = (:var, Any[:callback, :object, :object])
-OVERRIDABLE["RecurrentBlock.state_shapes"] = (:state_shapes, Any[:callback, [:list, [:per_axis, :int]], :object, :int])
-OVERRIDABLE["RecurrentBlock.begin_state"] = (:begin_state, Any[:callback, [:list, :object], :object, :int, :object, :dtype])
-OVERRIDABLE["RecurrentBlock.reset"] = (:reset, Any[:callback, nothing, :object])
-OVERRIDABLE["RecurrentCell.unroll_array"] = (:unroll, Any[:callback, "Stepped", :object, :object, [:list, :object], :enum, :object])
 OVERRIDABLE["LRScheduler.rate"] = (:rate, Any[:callback, :float, :object, :int])
 OVERRIDABLE["LRScheduler.get_warmup_lr"] = (:get_warmup_lr, Any[:callback, :float, :object, :int])
 
@@ -256,6 +263,327 @@ offer("model.load_checkpoint", :function, MXLoom.Checkpoints.load_checkpoint, "C
 offer("model.load_params", :function, MXLoom.Checkpoints.load_params, "ModelParams",
     ("prefix", :prefix, :required, :path),
     ("epoch", :epoch, :required, :int))
+offer("gluon.model_zoo.vision.get_model", :function, MXLoom.GluonModelZooVision.get_model, :object,
+    ("name", :name, :required, :string),
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("settings", :settings, :keywords, [:map, :any]))
+offer("gluon.model_zoo.vision.resnet18_v1", :function, MXLoom.GluonModelZooVision.resnet18_v1, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("thumbnail", :thumbnail, :keyword, :bool))
+offer("gluon.model_zoo.vision.resnet34_v1", :function, MXLoom.GluonModelZooVision.resnet34_v1, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("thumbnail", :thumbnail, :keyword, :bool))
+offer("gluon.model_zoo.vision.resnet50_v1", :function, MXLoom.GluonModelZooVision.resnet50_v1, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("thumbnail", :thumbnail, :keyword, :bool))
+offer("gluon.model_zoo.vision.resnet101_v1", :function, MXLoom.GluonModelZooVision.resnet101_v1, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("thumbnail", :thumbnail, :keyword, :bool))
+offer("gluon.model_zoo.vision.resnet152_v1", :function, MXLoom.GluonModelZooVision.resnet152_v1, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("thumbnail", :thumbnail, :keyword, :bool))
+offer("gluon.model_zoo.vision.resnet18_v2", :function, MXLoom.GluonModelZooVision.resnet18_v2, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("thumbnail", :thumbnail, :keyword, :bool))
+offer("gluon.model_zoo.vision.resnet34_v2", :function, MXLoom.GluonModelZooVision.resnet34_v2, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("thumbnail", :thumbnail, :keyword, :bool))
+offer("gluon.model_zoo.vision.resnet50_v2", :function, MXLoom.GluonModelZooVision.resnet50_v2, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("thumbnail", :thumbnail, :keyword, :bool))
+offer("gluon.model_zoo.vision.resnet101_v2", :function, MXLoom.GluonModelZooVision.resnet101_v2, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("thumbnail", :thumbnail, :keyword, :bool))
+offer("gluon.model_zoo.vision.resnet152_v2", :function, MXLoom.GluonModelZooVision.resnet152_v2, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("thumbnail", :thumbnail, :keyword, :bool))
+offer("gluon.model_zoo.vision.vgg11", :function, MXLoom.GluonModelZooVision.vgg11, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("batch_norm", :batch_norm, :keyword, :bool))
+offer("gluon.model_zoo.vision.vgg13", :function, MXLoom.GluonModelZooVision.vgg13, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("batch_norm", :batch_norm, :keyword, :bool))
+offer("gluon.model_zoo.vision.vgg16", :function, MXLoom.GluonModelZooVision.vgg16, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("batch_norm", :batch_norm, :keyword, :bool))
+offer("gluon.model_zoo.vision.vgg19", :function, MXLoom.GluonModelZooVision.vgg19, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("batch_norm", :batch_norm, :keyword, :bool))
+offer("gluon.model_zoo.vision.vgg11_bn", :function, MXLoom.GluonModelZooVision.vgg11_bn, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.vgg13_bn", :function, MXLoom.GluonModelZooVision.vgg13_bn, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.vgg16_bn", :function, MXLoom.GluonModelZooVision.vgg16_bn, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.vgg19_bn", :function, MXLoom.GluonModelZooVision.vgg19_bn, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.alexnet", :function, MXLoom.GluonModelZooVision.alexnet, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.densenet121", :function, MXLoom.GluonModelZooVision.densenet121, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("bn_size", :bn_size, :keyword, :int),
+    ("dropout", :dropout, :keyword, :float))
+offer("gluon.model_zoo.vision.densenet161", :function, MXLoom.GluonModelZooVision.densenet161, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("bn_size", :bn_size, :keyword, :int),
+    ("dropout", :dropout, :keyword, :float))
+offer("gluon.model_zoo.vision.densenet169", :function, MXLoom.GluonModelZooVision.densenet169, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("bn_size", :bn_size, :keyword, :int),
+    ("dropout", :dropout, :keyword, :float))
+offer("gluon.model_zoo.vision.densenet201", :function, MXLoom.GluonModelZooVision.densenet201, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("bn_size", :bn_size, :keyword, :int),
+    ("dropout", :dropout, :keyword, :float))
+offer("gluon.model_zoo.vision.squeezenet1_0", :function, MXLoom.GluonModelZooVision.squeezenet1_0, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.squeezenet1_1", :function, MXLoom.GluonModelZooVision.squeezenet1_1, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.inception_v3", :function, MXLoom.GluonModelZooVision.inception_v3, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.mobilenet1_0", :function, MXLoom.GluonModelZooVision.mobilenet1_0, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.mobilenet0_75", :function, MXLoom.GluonModelZooVision.mobilenet0_75, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.mobilenet0_5", :function, MXLoom.GluonModelZooVision.mobilenet0_5, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.mobilenet0_25", :function, MXLoom.GluonModelZooVision.mobilenet0_25, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.mobilenet_v2_1_0", :function, MXLoom.GluonModelZooVision.mobilenet_v2_1_0, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.mobilenet_v2_0_75", :function, MXLoom.GluonModelZooVision.mobilenet_v2_0_75, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.mobilenet_v2_0_5", :function, MXLoom.GluonModelZooVision.mobilenet_v2_0_5, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.mobilenet_v2_0_25", :function, MXLoom.GluonModelZooVision.mobilenet_v2_0_25, :object,
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.get_resnet", :function, MXLoom.GluonModelZooVision.get_resnet, :object,
+    ("version", :version, :required, :int),
+    ("num_layers", :num_layers, :required, :int),
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("thumbnail", :thumbnail, :keyword, :bool))
+offer("gluon.model_zoo.vision.get_vgg", :function, MXLoom.GluonModelZooVision.get_vgg, :object,
+    ("num_layers", :num_layers, :required, :int),
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("batch_norm", :batch_norm, :keyword, :bool))
+offer("gluon.model_zoo.vision.get_densenet", :function, MXLoom.GluonModelZooVision.get_densenet, :object,
+    ("num_layers", :num_layers, :required, :int),
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("bn_size", :bn_size, :keyword, :int),
+    ("dropout", :dropout, :keyword, :float))
+offer("gluon.model_zoo.vision.get_squeezenet", :function, MXLoom.GluonModelZooVision.get_squeezenet, :object,
+    ("version", :version, :required, :string),
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.get_mobilenet", :function, MXLoom.GluonModelZooVision.get_mobilenet, :object,
+    ("multiplier", :multiplier, :required, :float),
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.get_mobilenet_v2", :function, MXLoom.GluonModelZooVision.get_mobilenet_v2, :object,
+    ("multiplier", :multiplier, :required, :float),
+    ("pretrained", :pretrained, :keyword, :bool),
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("root", :root, :keyword, :path),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("gluon.model_zoo.vision.make_aux", :function, MXLoom.GluonModelZooVision.make_aux, :object,
+    ("classes", :classes, :required, :int))
 offer("nd.array", :function, MXLoom.ND.array, :object,
     ("source_array", :source_array, :required, "ArrayLike"),
     ("ctx", :ctx, :keyword, :object),
@@ -4464,6 +4792,8 @@ offer("Block.registered_children", :getter, :registered_children, [:map, :object
 offer("Block.registered_children=", :refill, :registered_children, nothing,
     ("value", :value, :required, [:map, :object]))
 offer("Block.registered_parameters", :getter, :registered_parameters, [:map, :object])
+offer("Block.registered_parameters=", :refill, :registered_parameters, nothing,
+    ("value", :value, :required, [:map, :object]))
 offer("Block.name_scope", :scope, MXLoom.name_scope, :scope)
 offer("Block.register_child", :function, MXLoom.register_child!, nothing,
     ("block", :block, :required, :object),
@@ -4493,7 +4823,21 @@ offer("Block.load_parameters", :function, MXLoom.load_parameters!, nothing,
     ("ctx", :ctx, :keyword, [:many, :object]),
     ("allow_missing", :allow_missing, :keyword, :bool),
     ("ignore_extra", :ignore_extra, :keyword, :bool),
-    ("cast_dtype", :cast_dtype, :keyword, :bool))
+    ("cast_dtype", :cast_dtype, :keyword, :bool),
+    ("dtype_source", :dtype_source, :keyword, :enum))
+offer("Block.save_model", :function, MXLoom.save_model, nothing,
+    ("prefix", :prefix, :required, :path))
+offer("Block.load_model", :function, MXLoom.load_model!, nothing,
+    ("prefix", :prefix, :required, :path))
+offer("Block.register_array_pre_hook", :function, MXLoom.register_forward_pre_hook, :object,
+    ("hook", :hook, :required, "InputsHook"))
+offer("Block.register_array_hook", :function, MXLoom.register_forward_hook, :object,
+    ("hook", :hook, :required, "OutputsHook"))
+offer("Block.register_op_hook", :function, MXLoom.register_op_hook!, nothing,
+    ("callback", :callback, :required, "OperatorHook"),
+    ("monitor_all", :monitor_all, :keyword, :bool))
+offer("Block.summarize", :function, MXLoom.summarize, :string,
+    ("inputs", :inputs, :required, [:list, :object]))
 offer("Block.call", :function, MXLoom.call_one, :object,
     ("x", :x, :required, :object))
 offer("Block.call_many", :function, MXLoom.call_many, [:list, :object],
@@ -4517,7 +4861,8 @@ offer("HybridBlock.trace_many", :function, MXLoom.trace_many, [:list, :object],
     ("inputs", :inputs, :required, [:list, :object]))
 offer("HybridBlock.export", :function, MXLoom.export_block, nothing,
     ("path", :path, :required, :path),
-    ("epoch", :epoch, :keyword, :int))
+    ("epoch", :epoch, :keyword, :int),
+    ("remove_amp_cast", :remove_amp_cast, :keyword, :bool))
 offer("SymbolBlock.new", :function, MXLoom.SymbolBlock, :object,
     ("outputs", :outputs, :required, [:many, :object]),
     ("inputs", :inputs, :required, [:many, :object]),
@@ -4526,7 +4871,13 @@ offer("SymbolBlock.imports", :static, (MXLoom.imports, MXLoom.SymbolBlock), :obj
     ("symbol_file", :symbol_file, :required, :path),
     ("input_names", :input_names, :required, [:many, :string]),
     ("param_file", :param_file, :keyword, :path),
-    ("ctx", :ctx, :keyword, [:many, :object]))
+    ("ctx", :ctx, :keyword, [:many, :object]),
+    ("allow_missing", :allow_missing, :keyword, :bool),
+    ("ignore_extra", :ignore_extra, :keyword, :bool))
+offer("SymbolBlock.reset_ctx", :function, MXLoom.reset_ctx!, nothing,
+    ("ctx", :ctx, :required, [:many, :object]))
+offer("HookHandle.new", :function, MXLoom.HookHandle, :object)
+offer("HookHandle.detach", :function, MXLoom.detach!, nothing)
 offer("BatchEndParam.new", :function, MXLoom.BatchEndParam, :object,
     ("epoch", :epoch, :required, :int),
     ("nbatch", :nbatch, :required, :int),
@@ -4562,6 +4913,197 @@ offer("Context.new", :function, MXLoom.Context, :object,
 offer("Context.device_type", :getter, :device_type, :enum)
 offer("Context.device_id", :getter, :device_id, :int)
 offer("Context.as_default", :scope, MXLoom.as_default, :scope)
+offer("RecurrentBlock.new", :function, MXLoom.RecurrentBlock, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("RecurrentBlock.state_shapes", :function, MXLoom.state_shapes, [:list, [:per_axis, :int]],
+    ("batch_size", :batch_size, :optional, :int))
+offer("RecurrentBlock.begin_state", :function, MXLoom.begin_state, [:list, :object],
+    ("batch_size", :batch_size, :required, :int),
+    ("ctx", :ctx, :keyword, :object),
+    ("dtype", :dtype, :keyword, :dtype))
+offer("RecurrentBlock.reset", :function, MXLoom.reset!, nothing)
+offer("RecurrentBlock.call_with_states", :function, MXLoom.call_with_states, "Stepped",
+    ("x", :x, :required, :object),
+    ("states", :states, :required, [:list, :object]))
+offer("RecurrentCell.new", :function, MXLoom.RecurrentCell, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("RecurrentCell.unroll_array", :function, MXLoom.unroll, "Stepped",
+    ("inputs", :inputs, :required, :object),
+    ("begin_state", :begin_state, :keyword, [:list, :object]),
+    ("layout", :layout, :keyword, :enum),
+    ("valid_length", :valid_length, :keyword, :object))
+offer("RecurrentCell.unroll_graph", :function, MXLoom.unroll_graph, "SteppedGraph",
+    ("length", :length, :required, :int),
+    ("inputs", :inputs, :required, :object),
+    ("begin_state", :begin_state, :keyword, [:list, :object]),
+    ("layout", :layout, :keyword, :enum),
+    ("valid_length", :valid_length, :keyword, :object))
+offer("ModifierCell.new", :function, MXLoom.ModifierCell, :object,
+    ("base_cell", :base_cell, :required, :object),
+    ("suffix", :suffix, :keyword, :string))
+offer("ModifierCell.base_cell", :getter, :base_cell, :object)
+offer("VariationalDropoutCell.new", :function, MXLoom.VariationalDropoutCell, :object,
+    ("base_cell", :base_cell, :required, :object),
+    ("drop_inputs", :drop_inputs, :keyword, :float),
+    ("drop_states", :drop_states, :keyword, :float),
+    ("drop_outputs", :drop_outputs, :keyword, :float))
+offer("LSTMPCell.new", :function, MXLoom.LSTMPCell, :object,
+    ("hidden_size", :hidden_size, :required, :int),
+    ("projection_size", :projection_size, :required, :int),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2r_weight_initializer", :h2r_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("input_size", :input_size, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv1DRNNCell.new", :function, MXLoom.Conv1DRNNCell, :object,
+    ("input_shape", :input_shape, :required, [:per_axis, :int]),
+    ("hidden_channels", :hidden_channels, :required, :int),
+    ("i2h_kernel", :i2h_kernel, :required, [:per_axis, :int]),
+    ("h2h_kernel", :h2h_kernel, :required, [:per_axis, :int]),
+    ("i2h_pad", :i2h_pad, :keyword, [:per_axis, :int]),
+    ("i2h_dilate", :i2h_dilate, :keyword, [:per_axis, :int]),
+    ("h2h_dilate", :h2h_dilate, :keyword, [:per_axis, :int]),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("conv_layout", :conv_layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv2DRNNCell.new", :function, MXLoom.Conv2DRNNCell, :object,
+    ("input_shape", :input_shape, :required, [:per_axis, :int]),
+    ("hidden_channels", :hidden_channels, :required, :int),
+    ("i2h_kernel", :i2h_kernel, :required, [:per_axis, :int]),
+    ("h2h_kernel", :h2h_kernel, :required, [:per_axis, :int]),
+    ("i2h_pad", :i2h_pad, :keyword, [:per_axis, :int]),
+    ("i2h_dilate", :i2h_dilate, :keyword, [:per_axis, :int]),
+    ("h2h_dilate", :h2h_dilate, :keyword, [:per_axis, :int]),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("conv_layout", :conv_layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv3DRNNCell.new", :function, MXLoom.Conv3DRNNCell, :object,
+    ("input_shape", :input_shape, :required, [:per_axis, :int]),
+    ("hidden_channels", :hidden_channels, :required, :int),
+    ("i2h_kernel", :i2h_kernel, :required, [:per_axis, :int]),
+    ("h2h_kernel", :h2h_kernel, :required, [:per_axis, :int]),
+    ("i2h_pad", :i2h_pad, :keyword, [:per_axis, :int]),
+    ("i2h_dilate", :i2h_dilate, :keyword, [:per_axis, :int]),
+    ("h2h_dilate", :h2h_dilate, :keyword, [:per_axis, :int]),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("conv_layout", :conv_layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv1DLSTMCell.new", :function, MXLoom.Conv1DLSTMCell, :object,
+    ("input_shape", :input_shape, :required, [:per_axis, :int]),
+    ("hidden_channels", :hidden_channels, :required, :int),
+    ("i2h_kernel", :i2h_kernel, :required, [:per_axis, :int]),
+    ("h2h_kernel", :h2h_kernel, :required, [:per_axis, :int]),
+    ("i2h_pad", :i2h_pad, :keyword, [:per_axis, :int]),
+    ("i2h_dilate", :i2h_dilate, :keyword, [:per_axis, :int]),
+    ("h2h_dilate", :h2h_dilate, :keyword, [:per_axis, :int]),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("conv_layout", :conv_layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv2DLSTMCell.new", :function, MXLoom.Conv2DLSTMCell, :object,
+    ("input_shape", :input_shape, :required, [:per_axis, :int]),
+    ("hidden_channels", :hidden_channels, :required, :int),
+    ("i2h_kernel", :i2h_kernel, :required, [:per_axis, :int]),
+    ("h2h_kernel", :h2h_kernel, :required, [:per_axis, :int]),
+    ("i2h_pad", :i2h_pad, :keyword, [:per_axis, :int]),
+    ("i2h_dilate", :i2h_dilate, :keyword, [:per_axis, :int]),
+    ("h2h_dilate", :h2h_dilate, :keyword, [:per_axis, :int]),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("conv_layout", :conv_layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv3DLSTMCell.new", :function, MXLoom.Conv3DLSTMCell, :object,
+    ("input_shape", :input_shape, :required, [:per_axis, :int]),
+    ("hidden_channels", :hidden_channels, :required, :int),
+    ("i2h_kernel", :i2h_kernel, :required, [:per_axis, :int]),
+    ("h2h_kernel", :h2h_kernel, :required, [:per_axis, :int]),
+    ("i2h_pad", :i2h_pad, :keyword, [:per_axis, :int]),
+    ("i2h_dilate", :i2h_dilate, :keyword, [:per_axis, :int]),
+    ("h2h_dilate", :h2h_dilate, :keyword, [:per_axis, :int]),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("conv_layout", :conv_layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv1DGRUCell.new", :function, MXLoom.Conv1DGRUCell, :object,
+    ("input_shape", :input_shape, :required, [:per_axis, :int]),
+    ("hidden_channels", :hidden_channels, :required, :int),
+    ("i2h_kernel", :i2h_kernel, :required, [:per_axis, :int]),
+    ("h2h_kernel", :h2h_kernel, :required, [:per_axis, :int]),
+    ("i2h_pad", :i2h_pad, :keyword, [:per_axis, :int]),
+    ("i2h_dilate", :i2h_dilate, :keyword, [:per_axis, :int]),
+    ("h2h_dilate", :h2h_dilate, :keyword, [:per_axis, :int]),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("conv_layout", :conv_layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv2DGRUCell.new", :function, MXLoom.Conv2DGRUCell, :object,
+    ("input_shape", :input_shape, :required, [:per_axis, :int]),
+    ("hidden_channels", :hidden_channels, :required, :int),
+    ("i2h_kernel", :i2h_kernel, :required, [:per_axis, :int]),
+    ("h2h_kernel", :h2h_kernel, :required, [:per_axis, :int]),
+    ("i2h_pad", :i2h_pad, :keyword, [:per_axis, :int]),
+    ("i2h_dilate", :i2h_dilate, :keyword, [:per_axis, :int]),
+    ("h2h_dilate", :h2h_dilate, :keyword, [:per_axis, :int]),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("conv_layout", :conv_layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv3DGRUCell.new", :function, MXLoom.Conv3DGRUCell, :object,
+    ("input_shape", :input_shape, :required, [:per_axis, :int]),
+    ("hidden_channels", :hidden_channels, :required, :int),
+    ("i2h_kernel", :i2h_kernel, :required, [:per_axis, :int]),
+    ("h2h_kernel", :h2h_kernel, :required, [:per_axis, :int]),
+    ("i2h_pad", :i2h_pad, :keyword, [:per_axis, :int]),
+    ("i2h_dilate", :i2h_dilate, :keyword, [:per_axis, :int]),
+    ("h2h_dilate", :h2h_dilate, :keyword, [:per_axis, :int]),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("conv_layout", :conv_layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
 offer("Sequential.new", :function, MXLoom.Sequential, :object,
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
@@ -4583,6 +5125,97 @@ offer("HybridConcurrent.new", :function, MXLoom.HybridConcurrent, :object,
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
 offer("Identity.new", :function, MXLoom.Identity, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("SparseEmbedding.new", :function, MXLoom.SparseEmbedding, :object,
+    ("input_dim", :input_dim, :required, :int),
+    ("output_dim", :output_dim, :required, :int),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("SparseEmbedding.weight", :getter, :weight, :object)
+offer("BatchNorm.new", :function, MXLoom.BatchNorm, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("momentum", :momentum, :keyword, :float),
+    ("epsilon", :epsilon, :keyword, :float),
+    ("center", :center, :keyword, :bool),
+    ("scale", :scale, :keyword, :bool),
+    ("use_global_stats", :use_global_stats, :keyword, :bool),
+    ("beta_initializer", :beta_initializer, :keyword, "InitializerLike"),
+    ("gamma_initializer", :gamma_initializer, :keyword, "InitializerLike"),
+    ("running_mean_initializer", :running_mean_initializer, :keyword, "InitializerLike"),
+    ("running_variance_initializer", :running_variance_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("BatchNorm.gamma", :getter, :gamma, :object)
+offer("BatchNorm.beta", :getter, :beta, :object)
+offer("BatchNorm.running_mean", :getter, :running_mean, :object)
+offer("BatchNorm.running_var", :getter, :running_var, :object)
+offer("SyncBatchNorm.new", :function, MXLoom.SyncBatchNorm, :object,
+    ("in_channels", :in_channels, :keyword, :int),
+    ("num_devices", :num_devices, :keyword, :int),
+    ("momentum", :momentum, :keyword, :float),
+    ("epsilon", :epsilon, :keyword, :float),
+    ("center", :center, :keyword, :bool),
+    ("scale", :scale, :keyword, :bool),
+    ("use_global_stats", :use_global_stats, :keyword, :bool),
+    ("beta_initializer", :beta_initializer, :keyword, "InitializerLike"),
+    ("gamma_initializer", :gamma_initializer, :keyword, "InitializerLike"),
+    ("running_mean_initializer", :running_mean_initializer, :keyword, "InitializerLike"),
+    ("running_variance_initializer", :running_variance_initializer, :keyword, "InitializerLike"),
+    ("axis", :axis, :keyword, :axis),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("PixelShuffle1D.new", :function, MXLoom.PixelShuffle1D, :object,
+    ("factor", :factor, :required, [:per_axis, :int]),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("PixelShuffle2D.new", :function, MXLoom.PixelShuffle2D, :object,
+    ("factor", :factor, :required, [:per_axis, :int]),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("PixelShuffle3D.new", :function, MXLoom.PixelShuffle3D, :object,
+    ("factor", :factor, :required, [:per_axis, :int]),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("DeformableConvolution.new", :function, MXLoom.DeformableConvolution, :object,
+    ("channels", :channels, :required, :int),
+    ("kernel_size", :kernel_size, :keyword, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("dilation", :dilation, :keyword, [:per_axis, :int]),
+    ("groups", :groups, :keyword, :int),
+    ("num_deformable_group", :num_deformable_group, :keyword, :int),
+    ("layout", :layout, :keyword, :string),
+    ("use_bias", :use_bias, :keyword, :bool),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("activation", :activation, :keyword, :enum),
+    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
+    ("bias_initializer", :bias_initializer, :keyword, "InitializerLike"),
+    ("offset_weight_initializer", :offset_weight_initializer, :keyword, "InitializerLike"),
+    ("offset_bias_initializer", :offset_bias_initializer, :keyword, "InitializerLike"),
+    ("offset_use_bias", :offset_use_bias, :keyword, :bool),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("ModulatedDeformableConvolution.new", :function, MXLoom.ModulatedDeformableConvolution, :object,
+    ("channels", :channels, :required, :int),
+    ("kernel_size", :kernel_size, :keyword, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("dilation", :dilation, :keyword, [:per_axis, :int]),
+    ("groups", :groups, :keyword, :int),
+    ("num_deformable_group", :num_deformable_group, :keyword, :int),
+    ("layout", :layout, :keyword, :string),
+    ("use_bias", :use_bias, :keyword, :bool),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("activation", :activation, :keyword, :enum),
+    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
+    ("bias_initializer", :bias_initializer, :keyword, "InitializerLike"),
+    ("offset_weight_initializer", :offset_weight_initializer, :keyword, "InitializerLike"),
+    ("offset_bias_initializer", :offset_bias_initializer, :keyword, "InitializerLike"),
+    ("offset_use_bias", :offset_use_bias, :keyword, :bool),
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
 offer("CustomOp.new", :function, MXLoom.CustomOp, :object)
@@ -5209,6 +5842,117 @@ offer("CompositeEvalMetric.add", :function, MXLoom.add!, nothing,
     ("metric", :metric, :required, "MetricLike"))
 offer("CompositeEvalMetric.get_metric", :function, MXLoom.get_metric, :object,
     ("index", :index, :required, :index))
+offer("AlexNet.new", :function, MXLoom.AlexNet, :object,
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("AlexNet.features", :getter, :features, :object)
+offer("AlexNet.output", :getter, :output, :object)
+offer("VGG.new", :function, MXLoom.VGG, :object,
+    ("layers", :layers, :required, [:list, :int]),
+    ("filters", :filters, :required, [:list, :int]),
+    ("classes", :classes, :keyword, :int),
+    ("batch_norm", :batch_norm, :keyword, :bool),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("VGG.features", :getter, :features, :object)
+offer("VGG.output", :getter, :output, :object)
+offer("BasicBlockV1.new", :function, MXLoom.BasicBlockV1, :object,
+    ("channels", :channels, :required, :int),
+    ("stride", :stride, :required, :int),
+    ("downsample", :downsample, :keyword, :bool),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("BottleneckV1.new", :function, MXLoom.BottleneckV1, :object,
+    ("channels", :channels, :required, :int),
+    ("stride", :stride, :required, :int),
+    ("downsample", :downsample, :keyword, :bool),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("BasicBlockV2.new", :function, MXLoom.BasicBlockV2, :object,
+    ("channels", :channels, :required, :int),
+    ("stride", :stride, :required, :int),
+    ("downsample", :downsample, :keyword, :bool),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("BottleneckV2.new", :function, MXLoom.BottleneckV2, :object,
+    ("channels", :channels, :required, :int),
+    ("stride", :stride, :required, :int),
+    ("downsample", :downsample, :keyword, :bool),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("ResNetV1.new", :function, MXLoom.ResNetV1, :object,
+    ("block", :block, :required, "ResidualUnit"),
+    ("layers", :layers, :required, [:list, :int]),
+    ("channels", :channels, :required, [:list, :int]),
+    ("classes", :classes, :keyword, :int),
+    ("thumbnail", :thumbnail, :keyword, :bool),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("ResNetV1.features", :getter, :features, :object)
+offer("ResNetV1.output", :getter, :output, :object)
+offer("ResNetV2.new", :function, MXLoom.ResNetV2, :object,
+    ("block", :block, :required, "ResidualUnit"),
+    ("layers", :layers, :required, [:list, :int]),
+    ("channels", :channels, :required, [:list, :int]),
+    ("classes", :classes, :keyword, :int),
+    ("thumbnail", :thumbnail, :keyword, :bool),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("ResNetV2.features", :getter, :features, :object)
+offer("ResNetV2.output", :getter, :output, :object)
+offer("DenseNet.new", :function, MXLoom.DenseNet, :object,
+    ("num_init_features", :num_init_features, :required, :int),
+    ("growth_rate", :growth_rate, :required, :int),
+    ("block_config", :block_config, :required, [:list, :int]),
+    ("bn_size", :bn_size, :keyword, :int),
+    ("dropout", :dropout, :keyword, :float),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("DenseNet.features", :getter, :features, :object)
+offer("DenseNet.output", :getter, :output, :object)
+offer("SqueezeNet.new", :function, MXLoom.SqueezeNet, :object,
+    ("version", :version, :required, :string),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("SqueezeNet.features", :getter, :features, :object)
+offer("SqueezeNet.output", :getter, :output, :object)
+offer("Inception3.new", :function, MXLoom.Inception3, :object,
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Inception3.features", :getter, :features, :object)
+offer("Inception3.output", :getter, :output, :object)
+offer("MobileNet.new", :function, MXLoom.MobileNet, :object,
+    ("multiplier", :multiplier, :keyword, :float),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("MobileNet.features", :getter, :features, :object)
+offer("MobileNet.output", :getter, :output, :object)
+offer("MobileNetV2.new", :function, MXLoom.MobileNetV2, :object,
+    ("multiplier", :multiplier, :keyword, :float),
+    ("classes", :classes, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("MobileNetV2.features", :getter, :features, :object)
+offer("MobileNetV2.output", :getter, :output, :object)
+offer("LinearBottleneck.new", :function, MXLoom.LinearBottleneck, :object,
+    ("in_channels", :in_channels, :required, :int),
+    ("channels", :channels, :required, :int),
+    ("t", :t, :required, :int),
+    ("stride", :stride, :required, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("RELU6.new", :function, MXLoom.RELU6, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
 offer("BaseModule.symbol", :getter, :symbol, :object)
 offer("BaseModule.data_names", :getter, :data_names, [:list, :string])
 offer("BaseModule.output_names", :getter, :output_names, [:list, :string])
@@ -5768,24 +6512,6 @@ offer("NDArray.fix", :function, MXLoom.ND.fix, :object,
 offer("NDArray.rint", :function, MXLoom.ND.rint, :object,
     ("out", :out, :keyword, "OneOrMore"),
     ("name", :name, :keyword, :string))
-offer("BatchNorm.new", :function, MXLoom.BatchNorm, :object,
-    ("axis", :axis, :keyword, :axis),
-    ("momentum", :momentum, :keyword, :float),
-    ("epsilon", :epsilon, :keyword, :float),
-    ("center", :center, :keyword, :bool),
-    ("scale", :scale, :keyword, :bool),
-    ("use_global_stats", :use_global_stats, :keyword, :bool),
-    ("beta_initializer", :beta_initializer, :keyword, "InitializerLike"),
-    ("gamma_initializer", :gamma_initializer, :keyword, "InitializerLike"),
-    ("running_mean_initializer", :running_mean_initializer, :keyword, "InitializerLike"),
-    ("running_variance_initializer", :running_variance_initializer, :keyword, "InitializerLike"),
-    ("in_channels", :in_channels, :keyword, :int),
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("BatchNorm.gamma", :getter, :gamma, :object)
-offer("BatchNorm.beta", :getter, :beta, :object)
-offer("BatchNorm.running_mean", :getter, :running_mean, :object)
-offer("BatchNorm.running_var", :getter, :running_var, :object)
 offer("BatchNormReLU.new", :function, MXLoom.BatchNormReLU, :object,
     ("axis", :axis, :keyword, :axis),
     ("momentum", :momentum, :keyword, :float),
@@ -6153,6 +6879,10 @@ offer("Parameter.cast", :function, MXLoom.cast!, nothing,
 offer("Parameter.var", :function, MXLoom.variable, :object)
 offer("Parameter.set_trainer", :function, MXLoom.set_trainer!, nothing,
     ("trainer", :trainer, :optional, :object))
+offer("ConstantParameter.new", :function, MXLoom.ConstantParameter, :object,
+    ("name", :name, :required, :string),
+    ("value", :value, :required, "ArrayLike"))
+offer("ConstantParameter.value", :getter, :value, :object)
 offer("ParameterDict.new", :function, MXLoom.ParameterDict, :object,
     ("prefix", :prefix, :keyword, :string),
     ("shared", :shared, :keyword, :object))
@@ -6186,6 +6916,7 @@ offer("ParameterDict.initialize", :function, MXLoom.initialize!, nothing,
 offer("ParameterDict.zero_grad", :function, MXLoom.zero_grad!, nothing)
 offer("ParameterDict.reset_ctx", :function, MXLoom.reset_ctx!, nothing,
     ("ctx", :ctx, :required, [:many, :object]))
+offer("ParameterDict.list_ctx", :function, MXLoom.list_ctx, [:list, :object])
 offer("ParameterDict.setattr", :function, MXLoom.setattr!, nothing,
     ("name", :name, :required, :string),
     ("value", :value, :required, :any))
@@ -6198,7 +6929,8 @@ offer("ParameterDict.load", :function, MXLoom.load!, nothing,
     ("allow_missing", :allow_missing, :keyword, :bool),
     ("ignore_extra", :ignore_extra, :keyword, :bool),
     ("restore_prefix", :restore_prefix, :keyword, :string),
-    ("cast_dtype", :cast_dtype, :keyword, :bool))
+    ("cast_dtype", :cast_dtype, :keyword, :bool),
+    ("dtype_source", :dtype_source, :keyword, :enum))
 offer("ParameterDict.load_dict", :function, MXLoom.load_dict!, nothing,
     ("param_dict", :param_dict, :required, [:map, :object]),
     ("ctx", :ctx, :keyword, [:many, :object]),
@@ -6206,7 +6938,8 @@ offer("ParameterDict.load_dict", :function, MXLoom.load_dict!, nothing,
     ("ignore_extra", :ignore_extra, :keyword, :bool),
     ("restore_prefix", :restore_prefix, :keyword, :string),
     ("filename", :filename, :keyword, :string),
-    ("cast_dtype", :cast_dtype, :keyword, :bool))
+    ("cast_dtype", :cast_dtype, :keyword, :bool),
+    ("dtype_source", :dtype_source, :keyword, :enum))
 offer("Trainer.new", :function, MXLoom.Trainer, :object,
     ("params", :params, :required, "ParameterGroup"),
     ("optimizer", :optimizer, :required, "OptimizerLike"),
@@ -6235,19 +6968,6 @@ offer("Trainer.save_states", :function, MXLoom.save_states, nothing,
     ("fname", :fname, :required, :path))
 offer("Trainer.load_states", :function, MXLoom.load_states!, nothing,
     ("fname", :fname, :required, :path))
-offer("RecurrentBlock.new", :function, MXLoom.RecurrentBlock, :object,
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("RecurrentBlock.state_shapes", :function, MXLoom.state_shapes, [:list, [:per_axis, :int]],
-    ("batch_size", :batch_size, :optional, :int))
-offer("RecurrentBlock.begin_state", :function, MXLoom.begin_state, [:list, :object],
-    ("batch_size", :batch_size, :required, :int),
-    ("ctx", :ctx, :keyword, :object),
-    ("dtype", :dtype, :keyword, :dtype))
-offer("RecurrentBlock.reset", :function, MXLoom.reset!, nothing)
-offer("RecurrentBlock.call_with_states", :function, MXLoom.call_with_states, "Stepped",
-    ("x", :x, :required, :object),
-    ("states", :states, :required, [:list, :object]))
 offer("RNN.new", :function, MXLoom.RNN, :object,
     ("hidden_size", :hidden_size, :required, :int),
     ("num_layers", :num_layers, :keyword, :int),
@@ -6299,20 +7019,6 @@ offer("GRU.new", :function, MXLoom.GRU, :object,
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object),
     ("use_sequence_length", :use_sequence_length, :keyword, :bool))
-offer("RecurrentCell.new", :function, MXLoom.RecurrentCell, :object,
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("RecurrentCell.unroll_array", :function, MXLoom.unroll, "Stepped",
-    ("inputs", :inputs, :required, :object),
-    ("begin_state", :begin_state, :keyword, [:list, :object]),
-    ("layout", :layout, :keyword, :enum),
-    ("valid_length", :valid_length, :keyword, :object))
-offer("RecurrentCell.unroll_graph", :function, MXLoom.unroll_graph, "SteppedGraph",
-    ("length", :length, :required, :int),
-    ("inputs", :inputs, :required, :object),
-    ("begin_state", :begin_state, :keyword, [:list, :object]),
-    ("layout", :layout, :keyword, :enum),
-    ("valid_length", :valid_length, :keyword, :object))
 offer("RNNCell.new", :function, MXLoom.RNNCell, :object,
     ("hidden_size", :hidden_size, :required, :int),
     ("activation", :activation, :keyword, :enum),

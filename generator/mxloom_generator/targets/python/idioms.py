@@ -38,7 +38,19 @@ MIXINS = {
 }
 """A further base for each of these classes, from `_support`."""
 
-HAND_WRITTEN_MIXINS: dict[str, str] = {}
+HAND_WRITTEN_MIXINS = {
+    "Block": "block_mixins.BlockMixin",
+    "HybridBlock": "block_mixins.HybridBlockMixin",
+    "HookHandle": "block_mixins.HookHandleMixin",
+    "Parameter": "parameter_mixins.ParameterMixin",
+    "ParameterDict": "parameter_mixins.ParameterDictMixin",
+    "Trainer": "parameter_mixins.TrainerMixin",
+    "LossBlock": "layer_mixins.LossMixin",
+    "RecurrentCell": "layer_mixins.CellMixin",
+    **dict.fromkeys(("RNN", "LSTM", "GRU"), "layer_mixins.RecurrentLayerMixin"),
+    **dict.fromkeys(("ResNetV1", "ResNetV2"), "layer_mixins.ResNetMixin"),
+    **dict.fromkeys(("Lambda", "HybridLambda"), "layer_mixins.LambdaMixin"),
+}
 """The same, from `_extras`."""
 
 REPLACED = {
@@ -46,6 +58,11 @@ REPLACED = {
     "Symbol.simple_bind",
     "DataIter.next",
     "Block.invoke",
+    "Block.hybridize",
+    "Block.collect_params",
+    "Block.save_parameters",
+    "Block.register_op_hook",
+    "HookHandle.detach",
     "RecurrentBlock.begin_state",
 }
 """Members that a mixin provides instead."""
@@ -56,6 +73,7 @@ CALLED_BY_MIXIN = {"Initializer.fill"}
 EXTRAS = {
     "": ["symbols.attr_scope", "symbols.AttrScope"],
     "autograd": ["modes.set_recording", "modes.set_training"],
+    "gluon.utils": ["blocks.clip_global_norm"],
     "initializer": ["initializers.InitDesc", "registration.register_initializer as register"],
     "metric": ["registration.numpy_metric as np", "registration.register_metric as register"],
     "operator": ["registration.register_operator as register"],
@@ -65,6 +83,7 @@ EXTRAS = {
 
 INCOMING = {"DType": "numpy_type", "Frontend": "frontend"}
 OUTGOING = {
+    "Frontend": "frontend_name",
     "LogHandler": "as_log_handler",
     "DataBatch": "as_batch",
     "DataDesc": "as_desc",
@@ -97,13 +116,14 @@ PRIVATE_STATE = {
     "BaseModule": ("_arg_params", "_aux_params", "_preload_opt_states", "_params_dirty"),
     "Block": ("_kwargs", "_cached_graph", "_cached_op", "_active"),
     "Parameter": ("_data", "_grad", "_deferred_init", "_var", "_ctx_list"),
-    "Trainer": ("_scale", "_contexts"),
+    "Trainer": ("_contexts",),
 }
 """MXNet's private attributes that programs assign. Here that would do nothing, so it is refused."""
 
 AFTER_CONSTRUCTION = {
     "EvalMetric": "self.reset()",
     "Optimizer": "self.set_lr_mult({})\nself.set_wd_mult({})",
+    "RecurrentCell": "self.reset()",
 }
 """What MXNet's constructors call, and a subclass may have overridden."""
 

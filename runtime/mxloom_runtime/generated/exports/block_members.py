@@ -4,6 +4,9 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
+    Export("gluon.next_prefix", "function", "training.gluon.block.next_prefix", [
+        t.Param('hint', t.STRING),
+], t.STRING),
     Export("Block.new", "constructor", "new", [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
@@ -15,7 +18,10 @@ EXPORTS = [
     Export("Block.registered_children=", "setter", "children", [
         t.Param('value', t.Map(t.STRING, t.Named('Block'))),
 ], None, owner='training.gluon.block.Block'),
-    Export("Block.registered_parameters", "getter", "registered_parameters", [], t.Map(t.STRING, t.Named('Parameter')), owner='training.gluon.block.Block'),
+    Export("Block.registered_parameters", "getter", "parameters", [], t.Map(t.STRING, t.Named('Parameter')), owner='training.gluon.block.Block'),
+    Export("Block.registered_parameters=", "setter", "parameters", [
+        t.Param('value', t.Map(t.STRING, t.Named('Parameter'))),
+], None, owner='training.gluon.block.Block'),
     Export("Block.name_scope", "method", "name_scope", [], t.ANY, owner='training.gluon.block.Block'),
     Export("Block.register_child", "method", "register_child", [
         t.Param('block', t.Named('Block')),
@@ -57,6 +63,57 @@ EXPORTS = [
         t.Param('allow_missing', t.BOOL, False),
         t.Param('ignore_extra', t.BOOL, False),
         t.Param('cast_dtype', t.BOOL, False),
+        t.Param('dtype_source', t.Named('DTypeSource'), "current"),
+], None, owner='training.gluon.block.Block'),
+    Export("Block.save_model", "method", "save_model", [
+        t.Param('prefix', t.PATH),
+], None, owner='training.gluon.block.Block'),
+    Export("Block.load_model", "method", "load_model", [
+        t.Param('prefix', t.PATH),
+], None, owner='training.gluon.block.Block'),
+    Export("Block.register_forward_pre_hook", "method", "register_forward_pre_hook", [
+        t.Param('hook', t.Named('ForwardPreHook')),
+], t.Named('HookHandle'), owner='training.gluon.block.Block'),
+    Export("Block.register_forward_hook", "method", "register_forward_hook", [
+        t.Param('hook', t.Named('ForwardHook')),
+], t.Named('HookHandle'), owner='training.gluon.block.Block'),
+    Export("Block.register_array_pre_hook", "method", "register_array_pre_hook", [
+        t.Param('hook', t.Named('InputsHook')),
+], t.Named('HookHandle'), owner='training.gluon.block.Block'),
+    Export("Block.register_array_hook", "method", "register_array_hook", [
+        t.Param('hook', t.Named('OutputsHook')),
+], t.Named('HookHandle'), owner='training.gluon.block.Block'),
+    Export("Block.register_op_hook", "method", "register_op_hook", [
+        t.Param('callback', t.Named('OperatorHook')),
+        t.Param('monitor_all', t.BOOL, False),
+], None, owner='training.gluon.block.Block'),
+    Export("Block.summarize", "method", "summarize", [
+        t.Param('inputs', t.List(t.Named('NDArray'))),
+], t.STRING, owner='training.gluon.block.Block'),
+    Export("Block.summarize_any", "method", "summarize", [
+        t.Param('inputs', t.List(t.ANY)),
+], t.STRING, owner='training.gluon.block.Block'),
+    Export("Block.has_hooks", "method", "has_hooks", [], t.BOOL, owner='training.gluon.block.Block'),
+    Export("Block.run_pre_hooks", "method", "run_pre_hooks", [
+        t.Param('args', t.List(t.ANY)),
+], None, owner='training.gluon.block.Block'),
+    Export("Block.run_hooks", "method", "run_hooks", [
+        t.Param('args', t.List(t.ANY)),
+        t.Param('output', t.ANY),
+], None, owner='training.gluon.block.Block'),
+    Export("Block.field", "method", "field", [
+        t.Param('name', t.STRING),
+], t.List(t.ANY), owner='training.gluon.block.Block'),
+    Export("Block.set_field", "method", "set_field", [
+        t.Param('name', t.STRING),
+        t.Param('value', t.ANY),
+], t.BOOL, owner='training.gluon.block.Block'),
+    Export("Block.structure_changed", "method", "structure_changed", [], None, owner='training.gluon.block.Block'),
+    Export("Block.parameters_by_path", "method", "parameters_by_path", [
+        t.Param('prefix', t.STRING),
+], t.Map(t.STRING, t.Named('Parameter')), owner='training.gluon.block.Block'),
+    Export("Block.save_distinct_parameters", "method", "save_distinct_parameters", [
+        t.Param('filename', t.PATH),
 ], None, owner='training.gluon.block.Block'),
     Export("Block.invoke", "method", "invoke", [
         t.Param('args', t.List(t.ANY), ()),
@@ -102,6 +159,16 @@ EXPORTS = [
     Export("HybridBlock.export", "method", "export", [
         t.Param('path', t.PATH),
         t.Param('epoch', t.INT, 0, minimum=0),
+        t.Param('remove_amp_cast', t.BOOL, True),
+], None, owner='training.gluon.hybrid.HybridBlock'),
+    Export("HybridBlock.infer_shape", "method", "infer_shape", [
+        t.Param('args', t.List(t.ANY), ()),
+], None, owner='training.gluon.hybrid.HybridBlock', overridable=True),
+    Export("HybridBlock.infer_type", "method", "infer_type", [
+        t.Param('args', t.List(t.ANY), ()),
+], None, owner='training.gluon.hybrid.HybridBlock'),
+    Export("HybridBlock.build_graph", "method", "build_graph", [
+        t.Param('args', t.List(t.ANY)),
 ], None, owner='training.gluon.hybrid.HybridBlock'),
     Export("SymbolBlock.new", "constructor", "new", [
         t.Param('outputs', t.List(t.Named('Symbol'), lone=True)),
@@ -113,11 +180,24 @@ EXPORTS = [
         t.Param('input_names', t.List(t.STRING, lone=True)),
         t.Param('param_file', t.Optional(t.PATH), None),
         t.Param('ctx', t.Optional(t.List(t.Named('Context'), lone=True)), None),
+        t.Param('allow_missing', t.BOOL, False),
+        t.Param('ignore_extra', t.BOOL, False),
 ], t.Named('SymbolBlock'), owner='training.gluon.symbol_block.SymbolBlock'),
+    Export("SymbolBlock.reset_ctx", "method", "reset_ctx", [
+        t.Param('ctx', t.List(t.Named('Context'), lone=True)),
+], None, owner='training.gluon.symbol_block.SymbolBlock'),
+    Export("HookHandle.new", "constructor", "new", [], t.Named('HookHandle'), owner='training.gluon.hooks.HookHandle'),
+    Export("HookHandle.detach", "method", "detach", [], None, owner='training.gluon.hooks.HookHandle'),
     Export("Block.registered_children+=", "setter", "children", [
         t.Param('value', t.Map(t.STRING, t.Named('Block'))),
 ], None, owner='training.gluon.block.Block'),
     Export("Block.registered_children-=", "setter", "children", [
+        t.Param('value', t.STRING),
+], None, owner='training.gluon.block.Block'),
+    Export("Block.registered_parameters+=", "setter", "parameters", [
+        t.Param('value', t.Map(t.STRING, t.Named('Parameter'))),
+], None, owner='training.gluon.block.Block'),
+    Export("Block.registered_parameters-=", "setter", "parameters", [
         t.Param('value', t.STRING),
 ], None, owner='training.gluon.block.Block'),
 ]

@@ -21,7 +21,7 @@ EXPORTS = [
 ], None, owner='training.gluon.containers.HybridSequential'),
     Export("HybridSequential.layers", "method", "layers", [], t.List(t.Named('Block')), owner='training.gluon.containers.HybridSequential'),
     Export("Dense.new", "constructor", "new", [
-        t.Param('units', t.INT, minimum=1),
+        t.Param('units', t.INT, minimum=0),
         t.Param('activation', t.Optional(t.Named('ActivationType')), None),
         t.Param('use_bias', t.BOOL, True),
         t.Param('flatten', t.BOOL, True),

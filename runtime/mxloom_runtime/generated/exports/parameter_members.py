@@ -20,6 +20,10 @@ EXPORTS = [
         t.Param('arrays', t.List(t.Named('NDArray'))),
         t.Param('max_norm', t.FLOAT),
 ], t.FLOAT),
+    Export("gluon.utils.clip_without_warning", "function", "training.gluon.utils.clip_without_warning", [
+        t.Param('arrays', t.List(t.Named('NDArray'))),
+        t.Param('max_norm', t.FLOAT),
+], t.FLOAT),
     Export("Parameter.new", "constructor", "new", [
         t.Param('name', t.STRING),
         t.Param('grad_req', t.Named('GradReq'), "write", mismatch='assertion'),
@@ -105,11 +109,36 @@ EXPORTS = [
     Export("Parameter.set_trainer", "method", "set_trainer", [
         t.Param('trainer', t.Optional(t.Named('Trainer')), None),
 ], None, owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.initialization_state", "method", "initialization_state", [], t.STRING, owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.copies", "method", "copies", [], t.List(t.Named('NDArray')), owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.copy_on", "method", "_on", [
+        t.Param('ctx', t.Optional(t.Named('Context')), None),
+], t.Named('NDArray'), owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.replace_shape", "method", "replace_shape", [
+        t.Param('shape', t.Optional(t.SHAPE), None),
+], None, owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.mean", "method", "mean", [], t.Named('NDArray'), owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.load_value", "method", "load_value", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('ctx', t.Optional(t.List(t.Named('Context'), lone=True)), None),
+        t.Param('cast_dtype', t.BOOL),
+        t.Param('dtype_source', t.Named('DTypeSource')),
+], None, owner='training.gluon.parameter.Parameter'),
+    Export("ConstantParameter.new", "constructor", "new", [
+        t.Param('name', t.STRING),
+        t.Param('value', t.Named('ArrayLike')),
+], t.Named('ConstantParameter'), owner='training.gluon.parameter.ConstantParameter', extensible=True),
+    Export("ConstantParameter.value", "getter", "value", [], t.Named('NDArray'), owner='training.gluon.parameter.ConstantParameter'),
     Export("ParameterDict.new", "constructor", "new", [
         t.Param('prefix', t.STRING, ""),
         t.Param('shared', t.Optional(t.Named('ParameterDict')), None),
 ], t.Named('ParameterDict'), owner='training.gluon.parameter_dict.ParameterDict'),
     Export("ParameterDict.prefix", "getter", "prefix", [], t.STRING, owner='training.gluon.parameter_dict.ParameterDict'),
+    Export("ParameterDict.shared", "getter", "shared", [], t.Optional(t.Named('ParameterDict')), owner='training.gluon.parameter_dict.ParameterDict'),
+    Export("ParameterDict.by_name", "getter", "by_name", [], t.Map(t.STRING, t.Named('Parameter')), owner='training.gluon.parameter_dict.ParameterDict'),
+    Export("ParameterDict.by_name=", "setter", "by_name", [
+        t.Param('value', t.Map(t.STRING, t.Named('Parameter'))),
+], None, owner='training.gluon.parameter_dict.ParameterDict'),
     Export("ParameterDict.get", "method", "get", [
         t.Param('name', t.STRING),
         t.Param('grad_req', t.Optional(t.Named('GradReq')), None),
@@ -145,6 +174,7 @@ EXPORTS = [
     Export("ParameterDict.reset_ctx", "method", "reset_ctx", [
         t.Param('ctx', t.List(t.Named('Context'), lone=True)),
 ], None, owner='training.gluon.parameter_dict.ParameterDict'),
+    Export("ParameterDict.list_ctx", "method", "list_ctx", [], t.List(t.Named('Context')), owner='training.gluon.parameter_dict.ParameterDict'),
     Export("ParameterDict.setattr", "method", "setattr", [
         t.Param('name', t.STRING),
         t.Param('value', t.ANY),
@@ -160,6 +190,7 @@ EXPORTS = [
         t.Param('ignore_extra', t.BOOL, False),
         t.Param('restore_prefix', t.STRING, ""),
         t.Param('cast_dtype', t.BOOL, False),
+        t.Param('dtype_source', t.Named('DTypeSource'), "current"),
 ], None, owner='training.gluon.parameter_dict.ParameterDict'),
     Export("ParameterDict.load_dict", "method", "load_dict", [
         t.Param('param_dict', t.Map(t.STRING, t.Named('NDArray'))),
@@ -169,6 +200,7 @@ EXPORTS = [
         t.Param('restore_prefix', t.STRING, ""),
         t.Param('filename', t.Optional(t.STRING), None),
         t.Param('cast_dtype', t.BOOL, False),
+        t.Param('dtype_source', t.Named('DTypeSource'), "current"),
 ], None, owner='training.gluon.parameter_dict.ParameterDict'),
     Export("Trainer.new", "constructor", "new", [
         t.Param('params', t.Named('ParameterGroup'), mismatch='value'),
@@ -186,6 +218,12 @@ EXPORTS = [
     Export("Trainer.updaters", "getter", "updaters", [], t.List(t.Named('Updater')), owner='training.gluon.trainer.Trainer'),
     Export("Trainer.kv_initialized", "getter", "kv_initialized", [], t.BOOL, owner='training.gluon.trainer.Trainer'),
     Export("Trainer.params_to_init", "getter", "params_to_init", [], t.List(t.Named('Parameter')), owner='training.gluon.trainer.Trainer'),
+    Export("Trainer.contexts", "getter", "contexts", [], t.List(t.Named('Context')), owner='training.gluon.trainer.Trainer'),
+    Export("Trainer.scale", "getter", "scale", [], t.FLOAT, owner='training.gluon.trainer.Trainer'),
+    Export("Trainer.scale=", "setter", "scale", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.gluon.trainer.Trainer'),
+    Export("Trainer.set_up_store", "method", "set_up_store", [], None, owner='training.gluon.trainer.Trainer'),
     Export("Trainer.step", "method", "step", [
         t.Param('batch_size', t.FLOAT),
         t.Param('ignore_stale_grad', t.BOOL, False),
@@ -204,4 +242,10 @@ EXPORTS = [
     Export("Trainer.load_states", "method", "load_states", [
         t.Param('fname', t.PATH),
 ], None, owner='training.gluon.trainer.Trainer'),
+    Export("ParameterDict.by_name+=", "setter", "by_name", [
+        t.Param('value', t.Map(t.STRING, t.Named('Parameter'))),
+], None, owner='training.gluon.parameter_dict.ParameterDict'),
+    Export("ParameterDict.by_name-=", "setter", "by_name", [
+        t.Param('value', t.STRING),
+], None, owner='training.gluon.parameter_dict.ParameterDict'),
 ]

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from mxloom_runtime.abi.wrappers import overrides, without_overrides
-from mxloom_runtime.array import files
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import (
@@ -22,8 +20,11 @@ from mxloom_runtime.core.nesting import as_list, bare_if_single, flattened
 from mxloom_runtime.core.patterns import compile_pattern
 from mxloom_runtime.core.scope import Scope
 from mxloom_runtime.graph.symbol import naming
+from mxloom_runtime.training.gluon import block_files, fields
+from mxloom_runtime.training.gluon.hooks import HookHandle, Hooks
+from mxloom_runtime.training.gluon.op_hooks import OperatorHook
 from mxloom_runtime.training.gluon.parameter import Parameter
-from mxloom_runtime.training.gluon.parameter_dict import ParameterDict, load_into
+from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
 from mxloom_runtime.training.gluon.terms import Term
 
 
@@ -36,16 +37,24 @@ class BlockScope:
     counts: Counter[str] = field(default_factory=Counter)
 
 
-class Block:
+def next_prefix(hint: str) -> str:
+    """The default prefix of a block, without that of its parent."""
+    parent = scope.current().block
+    name = naming.counted(hint, parent.counts) if parent else naming.name_in_scope(None, hint)
+    return f"{name}_"
+
+
+class Block(fields.HasFields):
+    _fields: ClassVar[tuple[str, ...]] = ("_prefix", "_name", "_params")
+    _prefix, _name = fields.alias("prefix"), fields.alias("name")
+    _params = fields.read_only("params")
+    _hooks: Hooks | None = None
+
     def __init__(self, prefix: str | None, params: ParameterDict | None) -> None:
         self._has_scope = prefix != ""
         parent = scope.current().block
         if prefix is None:
-            hint = self._hint()
-            prefix = (
-                naming.counted(hint, parent.counts) if parent else naming.name_in_scope(None, hint)
-            )
-            prefix += "_"
+            prefix = next_prefix(self._hint())
         if params:
             self.params = ParameterDict(params.prefix, params)
         elif parent:
@@ -59,15 +68,22 @@ class Block:
         self._scope = BlockScope(self.prefix, self.params)
 
     def __repr__(self) -> str:
-        lines = "".join(f"({key}): {child}\n" for key, child in self.registered_children.items())
-        inside = "\n" + textwrap.indent(lines, "  ") if lines else self._summary()
+        inside = self._summary()
+        if inside is None:
+            lines = (f"({key}): {child}" for key, child in self.registered_children.items())
+            inside = "\n" + "\n".join("  " + line.replace("\n", "\n  ") for line in lines) + "\n"
         return f"{type(self).__name__}({inside})"
 
     def _hint(self) -> str:
         return type(self).__name__.lower()
 
-    def _summary(self) -> str:
-        return ""
+    def _summary(self) -> str | None:
+        """What `repr` shows in place of the children."""
+        return None
+
+    def field(self, name: str) -> list[Any]:
+        part = self.registered_children.get(name) or self.registered_parameters.get(name)
+        return [part] if part else super().field(name)
 
     # Structure
 
@@ -113,6 +129,15 @@ class Block:
         if self.registered_parameters.setdefault(name, parameter) is not parameter:
             raise PreconditionError(f"'{self.name}' already has a parameter '{name}'; use set_data")
 
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        return self.registered_parameters
+
+    @parameters.setter
+    def parameters(self, parameters: dict[str, Parameter]) -> None:
+        self.registered_parameters = dict(parameters)
+        self.structure_changed()
+
     def collect_params(self, select: str | None = None) -> ParameterDict:
         pattern = compile_pattern(select or "")
         collected = ParameterDict(self.params.prefix)
@@ -143,40 +168,87 @@ class Block:
 
     # Files
 
-    def _saved_key(self, registered_name: str) -> str:
-        return registered_name
+    def parameters_by_key(self) -> dict[str, Parameter]:
+        """Its own parameters, by their keys in files."""
+        return self.registered_parameters
 
-    def _by_path(self) -> dict[str, Parameter]:
-        paths: dict[str, Parameter] = {}
-        for path, block in self.descendants():
-            paths |= {path + block._saved_key(k): p for k, p in block.registered_parameters.items()}
-            # A parameter that was never registered would otherwise be left out of the file.
-            loose = [
-                p for p in block.params.values() if p not in block.registered_parameters.values()
-            ]
-            paths |= {path + each.name.removeprefix(block.params.prefix): each for each in loose}
-        return paths
+    def parameters_by_path(self, prefix: str) -> dict[str, Parameter]:
+        return block_files.registered_by_path(list(self.descendants(prefix and f"{prefix}.")))
+
+    def graph_description(self) -> dict[str, Any]:
+        return {}
 
     def save_parameters(self, filename: str) -> None:
-        files.save(filename, {path: each.mean() for path, each in self._by_path().items()})
+        block_files.save_parameters(self, filename, deduplicate=False)
+
+    def save_distinct_parameters(self, filename: str) -> None:
+        block_files.save_parameters(self, filename, deduplicate=True)
 
     def save_params(self, filename: str) -> None:
         self.collect_params().save(filename, strip_prefix=self.prefix)
 
     def load_parameters(self, filename: str, **options: Any) -> None:
-        saved, paths = files.load_named(filename), self._by_path()
-        if any("." in key for key in saved) or saved.keys() == paths.keys():
-            load_into(paths, saved, filename, **options)
-            return
-        # An exported file has full names; others have lost the block's prefix.
-        exported = all(key.startswith(("arg:", "aux:")) for key in saved)
-        self.collect_params().load_values(
-            saved, filename, "" if exported else self.prefix, **options
-        )
+        block_files.load_parameters(list(self.descendants()), filename, **options)
+
+    def save_model(self, prefix: str) -> None:
+        block_files.save_model(self, prefix)
+
+    def load_model(self, prefix: str) -> None:
+        block_files.load_model(self, prefix)
+
+    # Hooks
+
+    def _add_hook(self, hook: Callable[..., None], runs_after: bool, typed: bool) -> HookHandle:
+        if self._hooks is None:
+            self._hooks = Hooks()
+        return self._hooks.add(hook, runs_after, typed)
+
+    def register_forward_pre_hook(self, hook: Callable[..., None]) -> HookHandle:
+        return self._add_hook(hook, runs_after=False, typed=False)
+
+    def register_forward_hook(self, hook: Callable[..., None]) -> HookHandle:
+        return self._add_hook(hook, runs_after=True, typed=False)
+
+    def register_array_pre_hook(self, hook: Callable[..., None]) -> HookHandle:
+        return self._add_hook(hook, runs_after=False, typed=True)
+
+    def register_array_hook(self, hook: Callable[..., None]) -> HookHandle:
+        return self._add_hook(hook, runs_after=True, typed=True)
+
+    def register_op_hook(self, callback: OperatorHook, monitor_all: bool) -> None:
+        for child in self.registered_children.values():
+            child.register_op_hook(callback, monitor_all)
+
+    def has_hooks(self) -> bool:
+        return bool(self._hooks)
+
+    def run_pre_hooks(self, args: Sequence[Any]) -> None:
+        if self._hooks:
+            self._hooks.run(self, tuple(args))
+
+    def run_hooks(self, args: Sequence[Any], output: Any) -> None:
+        if self._hooks:
+            self._hooks.run(self, tuple(args), output)
+
+    def summarize(self, inputs: Sequence[Any]) -> str:
+        from mxloom_runtime.training.gluon.summary import summarize
+
+        return summarize(self, inputs)
 
     # Running. Dynamic hosts override `forward`, and static ones one of its two typed forms.
 
     def invoke(self, args: Sequence[Any]) -> Any:
+        if self._hooks is None:
+            return self._dispatch(args)
+        return self._between_hooks(self._dispatch, args)
+
+    def _between_hooks(self, forward: Callable[[Any], Any], args: Sequence[Any]) -> Any:
+        self.run_pre_hooks(args)
+        output = forward(args)
+        self.run_hooks(args, output)
+        return output
+
+    def _dispatch(self, args: Sequence[Any]) -> Any:
         if overrides(self, "forward_one") and len(args) == 1:
             return self.forward_one(args[0])
         if overrides(self, "forward_many"):

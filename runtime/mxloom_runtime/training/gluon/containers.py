@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
+from mxloom_runtime.abi import log
 from mxloom_runtime.core.nesting import as_list, flattened
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.operators import table
@@ -34,6 +35,14 @@ class Sequential(Container):
     def forward(self, args: Sequence[Any]) -> Any:
         return self._joined(args)
 
+    def hybridize(self, active: bool, **flags: bool) -> None:
+        layers = self.layers()
+        if active and layers and all(isinstance(each, HybridBlock) for each in layers):
+            log.warn(
+                f"every child of '{self.name}' is a HybridBlock, so a HybridSequential is faster"
+            )
+        super().hybridize(active, **flags)
+
 
 class HybridSequential(Container, HybridBlock):
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
@@ -41,13 +50,15 @@ class HybridSequential(Container, HybridBlock):
 
 
 class _SideBySide(Container):
+    _fields: ClassVar[tuple[str, ...]] = ("axis",)
+
     def __init__(self, axis: int, **common: Any) -> None:
         super().__init__(**common)
-        self._axis = axis
+        self.axis = axis
 
     def _joined(self, args: Sequence[Any]) -> Any:
         first, *rest = [Term(block.invoke(args)) for block in self.layers()] or [self.sole(args)]
-        return first.apply("Concat", *rest, dim=self._axis).value
+        return first.apply("Concat", *rest, dim=self.axis).value
 
 
 class Concurrent(_SideBySide, Sequential):
@@ -70,7 +81,7 @@ class _Function(Block):
         self._function, self._is_variadic = function, True
 
     def _summary(self) -> str:
-        return self._function if isinstance(self._function, str) else ""
+        return self._function if isinstance(self._function, str) else "<function>"
 
     def _applied(self, args: Sequence[Any], *leading: str) -> Any:
         if isinstance(self._function, str) and args:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import BadTypeError, BadValueError, StateError, UnimplementedError
 from mxloom_runtime.core.nesting import bare_if_single, flattened
+from mxloom_runtime.core.shapes import is_complete
 from mxloom_runtime.graph.symbol.symbol import Symbol
-from mxloom_runtime.training.gluon import eager
+from mxloom_runtime.training.gluon import eager, fields
 from mxloom_runtime.training.gluon.block import Block
+from mxloom_runtime.training.gluon.op_hooks import OperatorHook
 from mxloom_runtime.training.gluon.parameter import Parameter
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
 from mxloom_runtime.training.gluon.tracing import Trace
@@ -20,6 +22,13 @@ from mxloom_runtime.training.module import checkpoint
 
 
 class HybridBlock(Block):
+    _fields: ClassVar[tuple[str, ...]] = ("_active", "_cached_graph", "_in_format", "_out_format")
+    _active = fields.alias("_hybridized")
+    _operator_hook: tuple[OperatorHook, bool] | None = None
+    _input_count: ClassVar[int] = 1
+    _own_parameters: Sequence[str] = ()
+    """Those that a built-in block computes with, in the order of MXNet's `hybrid_forward`."""
+
     def __init__(self, prefix: str | None, params: ParameterDict | None) -> None:
         super().__init__(prefix, params)
         self._hybridized = False
@@ -50,7 +59,51 @@ class HybridBlock(Block):
         super().cast(dtype)
         self._trace = None
 
-    def export(self, path: str, epoch: int) -> None:
+    def register_op_hook(self, callback: OperatorHook, monitor_all: bool) -> None:
+        super().register_op_hook(callback, monitor_all)
+        self._operator_hook = callback, monitor_all
+
+    # The graph
+
+    @property
+    def hides_children(self) -> bool:
+        """Whether a forward pass runs its graph, and so calls none of its children."""
+        return self._hybridized
+
+    @property
+    def _cached_graph(self) -> tuple[Any, ...]:
+        return (self._trace.input_symbols, self._trace.symbol) if self._trace else ()
+
+    @property
+    def _in_format(self) -> Any:
+        return self._trace and self._trace.in_format
+
+    @property
+    def _out_format(self) -> Any:
+        return self._trace and self._trace.out_format
+
+    def graph_description(self) -> dict[str, Any]:
+        if not self._trace:
+            return {"hybridized": False}
+        return {
+            "in_format": self._trace.in_format,
+            "out_format": self._trace.out_format,
+            "inputs": [each.tojson() for each in self._trace.input_symbols],
+            "symbol": self._trace.symbol.tojson(),
+            "hybridized": True,
+        }
+
+    def build_graph(self, args: Sequence[Any]) -> None:
+        if not (self._trace and self._trace.fits(args)):
+            self._trace = self._traced(args)
+
+    def infer_shape(self, args: Sequence[Any]) -> None:
+        self._traced(args).learn_shapes(args)
+
+    def infer_type(self, args: Sequence[Any]) -> None:
+        self._traced(args).learn_dtypes(args)
+
+    def export(self, path: str, epoch: int, remove_amp_cast: bool = True) -> None:
         if not self._trace:
             raise StateError(f"'{self.name}' has no graph yet: call hybridize, then run it once")
         graph, parameters = self._trace.symbol.graph, self._trace.parameters
@@ -62,7 +115,7 @@ class HybridBlock(Block):
 
     def forward(self, args: Sequence[Any]) -> Any:
         if self._hybridized and self._trace and self._trace.fits(args):
-            return self._trace.run(args)
+            return self._trace.run(args, self._operator_hook)
         operands = flattened(args, NDArray)
         if bool(operands) == bool(flattened(args, Symbol)):
             raise BadValueError(f"the inputs of '{self.name}' must be all arrays or all symbols")
@@ -72,15 +125,28 @@ class HybridBlock(Block):
             return self._build(args)
         with scope.entered(scope.changed(context=operands[0].context, eager_run=None)):
             if self._hybridized:
+                if overrides(self, "infer_shape"):
+                    self._finish_deferred_init(self.collect_params().values(), args)
                 self._trace = self._traced(args)
-                return self._trace.run(args)
+                return self._trace.run(args, self._operator_hook)
             if self._takes_symbols():
                 return eager.forward(self._build, args, self.collect_params().by_name)
             own = self.registered_parameters
             if not all(parameter.has_value for parameter in own.values()):
-                self._traced(args).complete_shapes(args)
+                self._finish_deferred_init(list(own.values()), args)
             values = {key: parameter.data(operands[0].context) for key, parameter in own.items()}
             return self.hybrid_forward("nd", args, values)
+
+    def _finish_deferred_init(self, needed: Sequence[Parameter], args: Sequence[Any]) -> None:
+        waiting = [each for each in needed if not each.has_value]
+        for parameter in waiting:
+            parameter.list_ctx()  # Raises if it was never initialized.
+        if not all(is_complete(each.known_shape) for each in waiting):
+            self.infer_shape(args)
+            waiting = self.collect_params().values()
+        for parameter in waiting:
+            if not parameter.has_value and is_complete(parameter.known_shape):
+                parameter.finish_deferred_init()
 
     def _takes_symbols(self) -> bool:
         """Whether the user's code is typed for symbols, which then carry the arrays."""
@@ -99,10 +165,14 @@ class HybridBlock(Block):
             return self.hybrid_forward("sym", args, variables)
 
     def hybrid_forward(self, F: str, args: Sequence[Any], params: Mapping[str, Any]) -> Any:  # noqa: N803
+        if self._own_parameters and self._own_parameters[0] not in params:
+            # An override may pass the parameters on by position.
+            args, rest = args[: self._input_count], args[self._input_count :]
+            params = {**dict(zip(self._own_parameters, rest, strict=False)), **params}
         return self.compute(args, self._complete(params))
 
     def _complete(self, params: Mapping[str, Any]) -> Mapping[str, Any]:
-        for name in self.registered_parameters:
+        for name in self._own_parameters:
             if name not in params:
                 raise BadTypeError(f"hybrid_forward of '{self.name}' was given no '{name}'")
         return params
@@ -122,7 +192,7 @@ class HybridBlock(Block):
         return flattened(self.compute(inputs, self._complete(params)))
 
     def trace(self, x: Symbol) -> Any:
-        return self.single(self.forward([x]))
+        return self.single(self._between_hooks(self.forward, [x]))
 
     def trace_many(self, inputs: Sequence[Symbol]) -> list[Any]:
-        return flattened(self.forward(inputs))
+        return flattened(self._between_hooks(self.forward, inputs))

@@ -6,13 +6,23 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mxloom_runtime.core import scope
-from mxloom_runtime.core.errors import BadTypeError
 from mxloom_runtime.core.shape_convention import from_classic, to_classic
 from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.training.gluon import fields
 from mxloom_runtime.training.gluon.hybrid import HybridBlock
 from mxloom_runtime.training.gluon.parameter import Parameter
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
 from mxloom_runtime.training.gluon.terms import Term
+
+
+def parameter(name: str) -> Any:
+    """A registered parameter, or None if the layer has no such parameter."""
+    return property(lambda self: self.registered_parameters.get(name))
+
+
+def lengths(weight: Parameter, rank: int = 2) -> Shape:
+    """Its shape, with 0 for what is unknown."""
+    return to_classic(weight.known_shape) or (0,) * rank
 
 
 class Layer(HybridBlock):
@@ -20,22 +30,19 @@ class Layer(HybridBlock):
 
     operator: str
     node_name: str | None = "fwd"
+    _kwargs, act = fields.alias("settings"), fields.child("act")
 
     def __init__(self, prefix: str | None, params: ParameterDict | None, **settings: Any) -> None:
         self.settings = settings
-        self._own_parameters: list[str] = []
         super().__init__(prefix, params)
-
-    def _summary(self) -> str:
-        return ", ".join(f"{key}={value}" for key, value in self.settings.items())
 
     def _declare(self, name: str, shape: Shape, **settings: Any) -> Parameter:
         """A length of 0 is unknown in either shape convention, as `in_units=0` is."""
-        lengths = from_classic(shape)
-        parameter = self.params.get(name, shape=lengths, allow_deferred_init=True, **settings)
-        self.register_parameter(name, parameter)
-        self._own_parameters.append(name)
-        return parameter
+        known = from_classic(shape)
+        declared = self.params.get(name, shape=known, allow_deferred_init=True, **settings)
+        self.register_parameter(name, declared)
+        self._own_parameters = (*self._own_parameters, name)
+        return declared
 
     def _activate_with(self, activation: str | None) -> None:
         if activation:
@@ -45,12 +52,9 @@ class Layer(HybridBlock):
                 )
 
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
-        for missing in (name for name in self._own_parameters if name not in params):
-            raise BadTypeError(f"'{self.name}' needs its '{missing}'")
         own = [Term(params[name]) for name in self._own_parameters]
         result = self._applied(self.sole(args), own).value
-        activation = self.registered_children.get("act")
-        return activation.invoke([result]) if activation else result
+        return self.act.invoke([result]) if self.act else result
 
     def _applied(self, x: Term, own: Sequence[Term]) -> Term:
         return x.apply(self.operator, *own, name=self.node_name, **self.settings)
@@ -58,16 +62,24 @@ class Layer(HybridBlock):
 
 class Activation(Layer):
     operator = "Activation"
+    _fields = ("_act_type",)
+    _act_type = fields.setting("act_type")
 
     def __init__(self, activation: str, **common: Any) -> None:
         super().__init__(act_type=activation, **common)
 
     def _hint(self) -> str:
-        return str(self.settings["act_type"])
+        return str(self._act_type)
+
+    def _summary(self) -> str:
+        return self._hint()
 
 
 class Dense(Layer):
     operator = "FullyConnected"
+    weight, bias = parameter("weight"), parameter("bias")
+    _fields = ("_units", "_in_units", "_flatten", "act")
+    _units, _flatten = fields.setting("num_hidden"), fields.setting("flatten")
 
     def __init__(
         self,
@@ -82,27 +94,28 @@ class Dense(Layer):
         **common: Any,
     ) -> None:
         super().__init__(num_hidden=units, no_bias=not use_bias, flatten=flatten, **common)
-        self.weight = self._declare(
-            "weight", shape=(units, in_units), init=weight_initializer, dtype=dtype
-        )
-        self.bias = (
+        self._in_units = in_units
+        self._declare("weight", shape=(units, in_units), init=weight_initializer, dtype=dtype)
+        if use_bias:
             self._declare("bias", shape=(units,), init=bias_initializer, dtype=dtype)
-            if use_bias
-            else None
-        )
         self._activate_with(activation)
 
     def _summary(self) -> str:
-        units, in_units = to_classic(self.weight.known_shape) or (0, 0)
-        return f"{in_units or None} -> {units}"
+        units, in_units = lengths(self.weight)
+        return f"{in_units or None} -> {units}, {self.act or 'linear'}"
 
 
 class Dropout(Layer):
     operator = "Dropout"
+    _fields = ("_axes",)
+    _axes = fields.setting("axes")
 
     def __init__(self, rate: float, axes: Sequence[int], **common: Any) -> None:
-        super().__init__(p=rate, axes=axes, **common)
+        super().__init__(p=rate, axes=tuple(axes), **common)
         self.rate = rate
+
+    def _summary(self) -> str:
+        return f"p = {self.rate:g}, axes={self._axes}"
 
     @property
     def rate(self) -> float:
@@ -118,6 +131,9 @@ class Dropout(Layer):
 class Flatten(Layer):
     operator, node_name = "Flatten", None
 
+    def __repr__(self) -> str:
+        return type(self).__name__
+
 
 class Identity(HybridBlock):
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
@@ -126,13 +142,19 @@ class Identity(HybridBlock):
 
 class Embedding(Layer):
     operator = "Embedding"
+    weight = parameter("weight")
+    _fields = ("_kwargs", "_input_dim", "_output_dim")
+    _input_dim, _output_dim = fields.setting("input_dim"), fields.setting("output_dim")
 
     def __init__(self, weight_initializer: Any, **settings: Any) -> None:
         super().__init__(**settings)
-        self.weight = self._declare(
+        self._declare(
             "weight",
             shape=(settings["input_dim"], settings["output_dim"]),
             init=weight_initializer,
             dtype=settings["dtype"],
             grad_stype="row_sparse" if settings["sparse_grad"] else "default",
         )
+
+    def _summary(self) -> str:
+        return "{input_dim} -> {output_dim}, {dtype}".format_map(self.settings)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadTypeError, BadValueError
@@ -28,6 +28,16 @@ class Loss(HybridBlock):
 
     def measure(self, pred: NDArray, label: NDArray, more: Sequence[NDArray]) -> Any:
         return self.single(self.invoke([pred, label, *more]))
+
+    def hybrid_forward(self, F: str, args: Sequence[Any], params: Mapping[str, Any]) -> Any:  # noqa: N803
+        """An override may pass the inputs on by name."""
+        if params and hasattr(self, "_formula"):
+            rest = list(inspect.signature(self._formula).parameters.values())[len(args) :]
+            for unknown in params.keys() - {*(e.name for e in rest), *self.registered_parameters}:
+                raise BadTypeError(f"'{self.name}' has no further input '{unknown}'")
+            defaults = {each.name: each.default for each in rest if each.default is not each.empty}
+            args = [*args, *(params.get(each.name, defaults.get(each.name)) for each in rest)]
+        return self.compute(args, params)
 
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
         if not hasattr(self, "_formula"):
@@ -87,6 +97,8 @@ class L1Loss(_Elementwise):
 
 
 class HuberLoss(_Elementwise):
+    _fields = ("_rho",)
+
     def __init__(self, rho: float, **common: Any) -> None:
         super().__init__(**common)
         if rho <= 0:
@@ -100,6 +112,8 @@ class HuberLoss(_Elementwise):
 
 
 class HingeLoss(_Elementwise):
+    _fields = ("_margin",)
+
     def __init__(self, margin: float, **common: Any) -> None:
         super().__init__(**common)
         self._margin = margin
@@ -114,15 +128,20 @@ class SquaredHingeLoss(HingeLoss):
 
 
 class LogisticLoss(_Elementwise):
+    _fields = ("_label_format",)
+
     def __init__(self, label_format: str, **common: Any) -> None:
         super().__init__(**common)
-        self._signed = label_format == "signed"
+        self._label_format = label_format
 
     def _of(self, pred: Term, label: Term) -> Term:
-        return _entropy_of_logits(pred, (label + 1) / 2 if self._signed else label)
+        is_signed = self._label_format == "signed"
+        return _entropy_of_logits(pred, (label + 1) / 2 if is_signed else label)
 
 
 class SigmoidBinaryCrossEntropyLoss(Loss):
+    _fields = ("_from_sigmoid",)
+
     def __init__(self, from_sigmoid: bool, **common: Any) -> None:
         super().__init__(**common)
         self._from_sigmoid = from_sigmoid
@@ -147,6 +166,8 @@ class SigmoidBinaryCrossEntropyLoss(Loss):
 
 
 class _OverClasses(Loss):
+    _fields: ClassVar[tuple[str, ...]] = ("_axis", "_from_logits")
+
     def __init__(self, axis: int, from_logits: bool, **common: Any) -> None:
         super().__init__(**common)
         self._axis, self._from_logits = axis, from_logits
@@ -157,6 +178,8 @@ class _OverClasses(Loss):
 
 
 class SoftmaxCrossEntropyLoss(_OverClasses):
+    _fields = ("_sparse_label",)
+
     def __init__(self, sparse_label: bool, **rest: Any) -> None:
         super().__init__(**rest)
         self._sparse_label = sparse_label
@@ -183,9 +206,11 @@ class KLDivLoss(_OverClasses):
 
 
 class CTCLoss(Loss):
+    _fields = ("_layout", "_label_layout")
+
     def __init__(self, layout: str, label_layout: str, **common: Any) -> None:
         super().__init__(batch_axis=label_layout.index("N"), **common)
-        self._batch_first = layout == "NTC"
+        self._layout, self._label_layout = layout, label_layout
 
     def _formula(
         self,
@@ -195,7 +220,7 @@ class CTCLoss(Loss):
         label_lengths: Term | None = None,
         sample_weight: Term | None = None,
     ) -> Term:
-        loss = (pred.apply("SwapAxis", dim1=0, dim2=1) if self._batch_first else pred).apply(
+        loss = (pred.apply("SwapAxis", dim1=0, dim2=1) if self._layout == "NTC" else pred).apply(
             "CTCLoss",
             label.apply("SwapAxis", dim1=0, dim2=1) if self.batch_axis else label,
             *filter(None, (pred_lengths, label_lengths)),
@@ -207,6 +232,8 @@ class CTCLoss(Loss):
 
 
 class TripletLoss(Loss):
+    _fields = ("_margin",)
+
     def __init__(self, margin: float, **common: Any) -> None:
         super().__init__(**common)
         self._margin = margin
@@ -221,6 +248,8 @@ class TripletLoss(Loss):
 
 
 class PoissonNLLLoss(Loss):
+    _fields = ("_from_logits", "_compute_full")
+
     def __init__(self, from_logits: bool, compute_full: bool, **common: Any) -> None:
         super().__init__(**common)
         self._from_logits, self._compute_full = from_logits, compute_full
@@ -242,6 +271,8 @@ class PoissonNLLLoss(Loss):
 
 
 class CosineEmbeddingLoss(Loss):
+    _fields = ("_margin",)
+
     def __init__(self, margin: float, **common: Any) -> None:
         super().__init__(**common)
         self._margin = margin

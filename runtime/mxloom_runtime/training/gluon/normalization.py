@@ -3,18 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
-from mxloom_runtime.training.gluon.layers import Layer
-from mxloom_runtime.training.gluon.parameter import Parameter
+from mxloom_runtime.backends.cuda.discovery import num_gpus
+from mxloom_runtime.core.errors import BadValueError
+from mxloom_runtime.training.gluon import fields
+from mxloom_runtime.training.gluon.layers import Layer, lengths, parameter
 from mxloom_runtime.training.gluon.terms import Term
 
 
-class BatchNorm(Layer):
+class _Norm(Layer):
+    gamma, beta = parameter("gamma"), parameter("beta")
+    _fields: ClassVar[tuple[str, ...]] = ("_kwargs", "_epsilon")
+    _axis, _epsilon = fields.setting("axis"), fields.setting("eps")
+    _center, _scale = fields.setting("center"), fields.setting("scale")
+
+    def _summary(self) -> str:
+        return ", ".join(f"{key}={value!r}" for key, value in self._shown().items())
+
+    def _shown(self) -> dict[str, Any]:
+        return {**self.settings, "in_channels": lengths(self.gamma, 1)[0] or None}
+
+
+class BatchNorm(_Norm):
     operator = "BatchNorm"
+    running_mean, running_var = parameter("running_mean"), parameter("running_var")
 
     def __init__(
         self,
+        axis: int,
+        momentum: float,
         epsilon: float,
         center: bool,
         scale: bool,
@@ -23,17 +41,16 @@ class BatchNorm(Layer):
         running_mean_initializer: Any,
         running_variance_initializer: Any,
         in_channels: int,
-        **settings: Any,
+        **rest: Any,
     ) -> None:
-        super().__init__(eps=epsilon, fix_gamma=not scale, **settings)
-
-        def declare(name: str, init: Any, trained: bool) -> Parameter:
-            return self._declare(name, shape=(in_channels,), init=init, differentiable=trained)
-
-        self.gamma = declare("gamma", gamma_initializer, scale)
-        self.beta = declare("beta", beta_initializer, center)
-        self.running_mean = declare("running_mean", running_mean_initializer, False)
-        self.running_var = declare("running_var", running_variance_initializer, False)
+        super().__init__(axis=axis, eps=epsilon, momentum=momentum, fix_gamma=not scale, **rest)
+        for name, init, trained in (
+            ("gamma", gamma_initializer, scale),
+            ("beta", beta_initializer, center),
+            ("running_mean", running_mean_initializer, False),
+            ("running_var", running_variance_initializer, False),
+        ):
+            self._declare(name, shape=(in_channels,), init=init, differentiable=trained)
 
     def cast(self, dtype: str) -> None:
         # Statistics in float16 would be too coarse.
@@ -45,45 +62,64 @@ class BatchNormReLU(BatchNorm):
         return super()._applied(x, own).apply("relu")
 
 
-class _SampleNorm(Layer):
+class SyncBatchNorm(BatchNorm):
+    operator = "_contrib_SyncBatchNorm"
+
+    def __init__(self, num_devices: int | None, **rest: Any) -> None:
+        super().__init__(**rest)
+        if self.settings.pop("axis") != 1:
+            raise BadValueError("SyncBatchNorm normalizes only the axis after the batch")
+        self.settings |= {"ndev": num_devices or num_gpus() or 1, "key": self.prefix}
+
+
+class _SampleNorm(_Norm):
     """Takes its statistics from each sample alone."""
+
+    _fields: ClassVar[tuple[str, ...]] = ("_center", "_scale")
 
     def __init__(
         self,
         epsilon: float,
-        center: bool,
-        scale: bool,
         beta_initializer: Any,
         gamma_initializer: Any,
         in_channels: int,
         **settings: Any,
     ) -> None:
         super().__init__(eps=epsilon, **settings)
-
-        def declare(name: str, init: Any, trained: bool) -> Parameter:
+        for name, init, trained in (
+            ("gamma", gamma_initializer, self._scale),
+            ("beta", beta_initializer, self._center),
+        ):
             request = "write" if trained else "null"
-            return self._declare(name, shape=(in_channels,), init=init, grad_req=request)
+            self._declare(name, shape=(in_channels,), init=init, grad_req=request)
 
-        self.gamma = declare("gamma", gamma_initializer, scale)
-        self.beta = declare("beta", beta_initializer, center)
+    def _shown(self) -> dict[str, Any]:
+        return {**self.settings, "in_channels": lengths(self.gamma, 1)[0]}
 
 
 class InstanceNorm(_SampleNorm):
     operator = "InstanceNorm"
+    _fields = ("_axis",)
 
     def _applied(self, x: Term, own: Sequence[Term]) -> Term:
-        if self.settings["axis"] == 1:
+        if self._axis == 1:
             return super()._applied(x, own)
-        swap = {"dim1": 1, "dim2": self.settings["axis"]}
+        swap = {"dim1": 1, "dim2": self._axis}
         return super()._applied(x.apply("SwapAxis", **swap), own).apply("SwapAxis", **swap)
 
 
 class LayerNorm(_SampleNorm):
     operator, node_name = "LayerNorm", None
+    _fields = ("_axis",)
 
 
 class GroupNorm(_SampleNorm):
     operator, node_name = "GroupNorm", None
+    _fields = ("_num_groups",)
+    _num_groups = fields.setting("num_groups")
 
     def __init__(self, num_groups: int, **settings: Any) -> None:
         super().__init__(num_groups=num_groups, in_channels=num_groups, **settings)
+
+    def _shown(self) -> dict[str, Any]:
+        return self.settings

@@ -32,7 +32,7 @@ from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.initializer import registry as initializers
 from mxloom_runtime.training.initializer.base import Initializer
-from mxloom_runtime.training.initializer.builtin import Uniform
+from mxloom_runtime.training.initializer.builtin import Constant, Uniform
 from mxloom_runtime.training.initializer.registry import InitializerLike
 
 if TYPE_CHECKING:
@@ -107,6 +107,10 @@ class Parameter:
     def shape(self, shape: Shape | None) -> None:
         self.learn_shape(from_caller(shape))
 
+    def replace_shape(self, shape: Shape | None) -> None:
+        """Unlike an assignment to `shape`, it can change a known length."""
+        self.known_shape, self._variable = from_caller(shape), None
+
     def learn_shape(self, shape: Shape | None) -> None:
         self.known_shape = self.merged_shape(shape)
 
@@ -143,10 +147,13 @@ class Parameter:
 
     def var(self) -> Symbol:
         if not self._variable:
-            init = None if self.init is None else initializers.resolve(self.init)
+            init = self._described_init()
             settings = (self.shape, self.lr_mult, self.wd_mult, self.dtype, init, self.stype)
             self._variable = building.var(self.name, None, *settings)
         return self._variable
+
+    def _described_init(self) -> Initializer | None:
+        return None if self.init is None else initializers.resolve(self.init)
 
     # Trainers
 
@@ -182,6 +189,9 @@ class Parameter:
     def has_value(self) -> bool:
         return bool(self._copies)
 
+    def initialization_state(self) -> str:
+        return "deferred" if self._deferred else "done" if self._copies else "none"
+
     def initialize(
         self,
         init: InitializerLike | None,
@@ -197,7 +207,8 @@ class Parameter:
         if is_complete(self.known_shape):
             self._realize(plan)
         elif self.allow_deferred_init:
-            self._deferred = plan
+            self._release_from_stores()
+            self._copies, self._deferred = [], plan
         else:
             cause = f"'{self.name}' cannot be initialized before its shape "
             raise BadValueError(cause, self.shape or (), " is known; or set allow_deferred_init")
@@ -328,7 +339,9 @@ class Parameter:
         for copy in self._copies:
             copy.write(value.value())
 
-    def loadable(self, value: NDArray, ctx: Contexts, cast_dtype: bool) -> list[NDArray]:
+    def loadable(
+        self, value: NDArray, ctx: Contexts, cast_dtype: bool, dtype_source: str
+    ) -> list[NDArray]:
         """Validates and prepares a value for `load`, changing nothing. It may take over `value`."""
         self._shape_of(value)
         if value.dtype != self.dtype and not cast_dtype:
@@ -338,8 +351,9 @@ class Parameter:
         if ctx and (self._copies or self._deferred) and set(ctx) != set(self.list_ctx()):
             raise PreconditionError(f"'{self.name}' is on {self.list_ctx()}, not on {list(ctx)}")
         _checked(ctx)
-        if (value.dtype.name, value.stype) != (self.dtype, self.stype):
-            value = value.copyto(creation.allocate(value.shape, self.dtype, HOST, self.stype))
+        dtype = value.dtype.name if dtype_source == "saved" else self.dtype
+        if (value.dtype.name, value.stype) != (dtype, self.stype):
+            value = value.copyto(creation.allocate(value.shape, dtype, HOST, self.stype))
         if self._copies:
             return [value]
         first, *others = self._deferred.contexts if self._deferred else ctx or [HOST]
@@ -348,10 +362,14 @@ class Parameter:
 
     def load(self, values: list[NDArray]) -> None:
         self.learn_shape(values[0].shape)
+        self.declared_dtype = values[0].dtype.name
         if self._copies:
             self.set_data(values[0])
         else:
             self._adopt(values)
+
+    def load_value(self, data: NDArray, ctx: Contexts, cast_dtype: bool, dtype_source: str) -> None:
+        self.load(self.loadable(data.duplicate(), ctx, cast_dtype, dtype_source))
 
     def zero_grad(self) -> None:
         for copy in self._copies:
@@ -371,6 +389,24 @@ class Parameter:
         self.dtype, self._variable = dtype, None
         self._copies = [copy.duplicate(dtype=np.dtype(dtype)) for copy in self._copies]
         self._attach_gradients()
+
+
+class ConstantParameter(Parameter):
+    def __init__(self, name: str, value: NDArray | Array) -> None:
+        self.value = creation.as_array(value).duplicate()
+        super().__init__(
+            name,
+            shape=self.value.shape,
+            dtype=self.value.dtype.name,
+            init=Constant(value=self.value),
+            differentiable=False,
+        )
+
+    def __repr__(self) -> str:
+        return f"Constant {self.name} (shape={self.shape}, dtype={self.dtype})"
+
+    def _described_init(self) -> Initializer | None:
+        return None  # Its description would put the whole value into every graph.
 
 
 @contextmanager

@@ -6,14 +6,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mxloom_runtime.abi import log, types
-from mxloom_runtime.array import creation, files
+from mxloom_runtime.array import files
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadKeyError, BadValueError, PreconditionError
 from mxloom_runtime.core.shape_convention import from_caller
-from mxloom_runtime.training.gluon.parameter import Contexts, Parameter, all_or_none
-from mxloom_runtime.training.initializer.builtin import Constant
+from mxloom_runtime.training.gluon.parameter import (
+    ConstantParameter,
+    Contexts,
+    Parameter,
+    all_or_none,
+)
 from mxloom_runtime.training.initializer.registry import InitializerLike, resolve
 
 _SETTABLE = {"grad_req": types.Named("GradReq"), "lr_mult": types.FLOAT, "wd_mult": types.FLOAT}
@@ -52,9 +56,8 @@ class ParameterDict:
             return self.get(name, differentiable=False)
         if value is None:
             raise BadKeyError(f"there is no constant '{self.prefix + name}' yet, so give its value")
-        array = creation.as_array(value).duplicate()
-        described = {"shape": array.shape, "dtype": array.dtype.name}
-        return self.get(name, init=Constant(value=array), differentiable=False, **described)
+        name = self.prefix + name
+        return self.by_name.setdefault(name, ConstantParameter(name, value))
 
     def _find(self, name: str) -> Parameter | None:
         return self.by_name.get(name) or (self.shared.by_name.get(name) if self.shared else None)
@@ -86,6 +89,9 @@ class ParameterDict:
         with all_or_none(self.values()):
             for parameter in self.values():
                 parameter.reset_ctx(ctx)
+
+    def list_ctx(self) -> list[Context]:
+        return list(dict.fromkeys(ctx for each in self.values() for ctx in each.list_ctx()))
 
     def setattr(self, name: str, value: Any) -> None:
         if name not in _SETTABLE:
@@ -142,10 +148,11 @@ def load_into(
     parameters: Mapping[str, Parameter],
     saved: Mapping[str, NDArray],
     filename: str,
-    ctx: Contexts,
-    allow_missing: bool,
-    ignore_extra: bool,
-    cast_dtype: bool,
+    ctx: Contexts = None,
+    allow_missing: bool = False,
+    ignore_extra: bool = False,
+    cast_dtype: bool = False,
+    dtype_source: str = "current",
 ) -> None:
     """Validates the whole file first, and takes ownership of its arrays.
 
@@ -162,7 +169,7 @@ def load_into(
             f"{filename} has '{extra[0]}', which is none of {_some(list(parameters))}. "
             "Or set ignore_extra"
         )
-    ready = {each: each.loadable(value, ctx, cast_dtype) for each, value in values.items()}
+    ready = {p: p.loadable(value, ctx, cast_dtype, dtype_source) for p, value in values.items()}
     for parameter, arrays in ready.items():
         parameter.load(arrays)
 

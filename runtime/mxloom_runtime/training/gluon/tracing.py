@@ -18,6 +18,8 @@ from mxloom_runtime.graph.cached_graph import CachedGraph
 from mxloom_runtime.graph.symbol import building, inference
 from mxloom_runtime.graph.symbol.graph import Node, Output
 from mxloom_runtime.graph.symbol.symbol import Symbol
+from mxloom_runtime.training.gluon.formats import format_of
+from mxloom_runtime.training.gluon.op_hooks import OperatorHook, run_observed
 from mxloom_runtime.training.gluon.parameter import Parameter
 
 
@@ -32,6 +34,7 @@ def _form_of(args: Sequence[Any]) -> Any:
 @dataclass(frozen=True)
 class Trace:
     form: Any
+    in_format: Any
     inputs: Sequence[Node]
     result: Any
     symbol: Symbol
@@ -55,38 +58,60 @@ class Trace:
                 raise BadValueError(
                     f"'{node.name}' is neither an input nor a parameter of the block"
                 )
-        return cls(
-            _form_of(args), inputs, result, symbol, {node: known[node.name] for node in others}
-        )
+        parameters = {node: known[node.name] for node in others}
+        return cls(_form_of(args), format_of(args), inputs, result, symbol, parameters)
 
-    def complete_shapes(self, args: Sequence[Any]) -> None:
-        """Gives deferred parameters their shapes, and then their values."""
-        waiting = {node: each for node, each in self.parameters.items() if not each.has_value}
+    @property
+    def out_format(self) -> Any:
+        return format_of(self.result)
+
+    @property
+    def input_symbols(self) -> list[Symbol]:
+        return [Symbol(node.outputs()) for node in self.inputs]
+
+    def learn_shapes(self, args: Sequence[Any]) -> None:
+        waiting = [node for node, p in self.parameters.items() if not is_complete(p.known_shape)]
         if not waiting:
             return
         given = {node: each.known_shape for node, each in self.parameters.items()}
         given |= {n: a.shape for n, a in zip(self.inputs, flattened(args, NDArray), strict=True)}
         shapes = inference.infer_shapes(self.symbol.graph, given)
-        for node, parameter in waiting.items():
-            parameter.list_ctx()  # Raises if it was never initialized.
+        for node in waiting:
             if not is_complete(shapes.get(Output(node, 0))):
                 raise BadValueError(f"the shape of '{node.name}' does not follow from the inputs")
-        for node, parameter in waiting.items():
-            parameter.learn_shape(shapes[Output(node, 0)])
+        for node in waiting:
+            self.parameters[node].learn_shape(shapes[Output(node, 0)])
+
+    def learn_dtypes(self, args: Sequence[Any]) -> None:
+        given = {n: a.dtype for n, a in zip(self.inputs, flattened(args, NDArray), strict=True)}
+        dtypes = inference.infer_dtypes(self.symbol.graph, given, assume_float32=True)
+        for node, parameter in self.parameters.items():
+            parameter.declared_dtype = dtypes[Output(node, 0)].name
+
+    def _finish_deferred_init(self, args: Sequence[Any]) -> None:
+        waiting = [each for each in self.parameters.values() if not each.has_value]
+        for parameter in waiting:
+            parameter.list_ctx()  # Raises if it was never initialized.
+        self.learn_shapes(args)
+        for parameter in waiting:
             parameter.finish_deferred_init()
 
     def fits(self, args: Sequence[Any]) -> bool:
         return bool(self.form == _form_of(args))
 
-    def run(self, args: Sequence[Any]) -> Any:
+    def run(self, args: Sequence[Any], hook: tuple[OperatorHook, bool] | None) -> Any:
         arrays = args if isinstance(self.form, int) else flattened(args, NDArray)
         try:
             operands = self._operands(arrays)
         except DeferredInitializationError:
             with scope.entered(arrays[0].context.as_default()):
-                self.complete_shapes(args)
+                self._finish_deferred_init(args)
             operands = self._operands(arrays)
-        outputs = self._cached(operands, arrays[0].context)
+        if hook:
+            with scope.entered(arrays[0].context.as_default()):
+                outputs = run_observed(self._cached.graph, operands, *hook)
+        else:
+            outputs = self._cached(operands, arrays[0].context)
         if isinstance(self.result, Symbol) and len(self.result.heads) == 1:
             return outputs[0]
         values = dict(zip(self._cached.graph.heads, outputs, strict=True))

@@ -10,7 +10,7 @@ from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.autograd.tape import Leaf
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.core.context import HOST
+from mxloom_runtime.core.context import HOST, Context
 from mxloom_runtime.core.errors import (
     BadTypeError,
     BadValueError,
@@ -151,6 +151,21 @@ class Trainer:
             self.kvstore.pull(list(copies), list(copies.values()))
         for parameter in ready:
             del self._waiting[parameter]
+
+    def set_up_store(self) -> None:
+        self._prepare()
+
+    @property
+    def contexts(self) -> list[Context]:
+        return self._contexts
+
+    @property
+    def scale(self) -> float:
+        return self._scale
+
+    @scale.setter
+    def scale(self, scale: float) -> None:
+        self._scale = scale
 
     def stored_value(self, parameter: Parameter) -> NDArray | None:
         """A copy of the master weight, if the store has it."""

@@ -44,11 +44,15 @@ def split_and_load(
 
 
 def clip_global_norm(arrays: Sequence[NDArray], max_norm: float) -> float:
+    if not math.isfinite(norm := clip_without_warning(arrays, max_norm)):
+        log.warn(f"the norm is {norm}, so the arrays are not scaled")
+    return norm
+
+
+def clip_without_warning(arrays: Sequence[NDArray], max_norm: float) -> float:
     sums = [sum_of_squares(array.dense()) for array in arrays]
     norm = math.sqrt(sum(map(on_host, sums)))
-    if not math.isfinite(norm):
-        log.warn(f"the norm is {norm}, so the arrays are not scaled")
-    elif norm > max_norm:
+    if max_norm < norm < math.inf:
         for array in arrays:
             array.combine_in_place("multiply", max_norm / (norm + 1e-8))
     return norm

@@ -42,6 +42,10 @@ MXL_API void mxl_Block_registered_children_set(
 MXL_API mxl_map_of_string_to_Parameter mxl_Block_registered_parameters(
     mxl_Block self, mxl_frame *frame);
 
+/** The registered parameters by name. */
+MXL_API void mxl_Block_registered_parameters_set(
+    mxl_Block self, mxl_map_of_string_to_Parameter value, mxl_frame *frame);
+
 /** Puts this block's prefix before the names made in a block of code. */
 MXL_API mxl_scope mxl_Block_name_scope(mxl_Block self, mxl_frame *frame);
 
@@ -114,12 +118,51 @@ typedef struct {
     mxl_optional_bool ignore_extra;
     /** Default: false. */
     mxl_optional_bool cast_dtype;
+    /** Default: "current". */
+    mxl_DTypeSource dtype_source;
 } mxl_Block_load_parameters_options;
 
 /** Reads values by path, or by name if no key has a dot. */
 MXL_API void mxl_Block_load_parameters(
     mxl_Block self, const char *filename, const mxl_Block_load_parameters_options *options,
     mxl_frame *frame);
+
+/** Writes `PREFIX-model.json`, which describes the blocks, and `PREFIX-model.params`. */
+MXL_API void mxl_Block_save_model(mxl_Block self, const char *prefix, mxl_frame *frame);
+
+/**
+ * Reads what `save_model` wrote of a network with the same structure, and hybridizes the blocks
+ * that had a graph.
+ */
+MXL_API void mxl_Block_load_model(mxl_Block self, const char *prefix, mxl_frame *frame);
+
+/** Calls a function before each forward pass, unless the block is inside a hybridized one. */
+MXL_API mxl_HookHandle mxl_Block_register_array_pre_hook(
+    mxl_Block self, mxl_InputsHook hook, mxl_frame *frame);
+
+/** Calls a function after each forward pass, unless the block is inside a hybridized one. */
+MXL_API mxl_HookHandle mxl_Block_register_array_hook(
+    mxl_Block self, mxl_OutputsHook hook, mxl_frame *frame);
+
+typedef struct {
+    /** Also shows their inputs. Default: false. */
+    mxl_optional_bool monitor_all;
+} mxl_Block_register_op_hook_options;
+
+/**
+ * Shows a callback what each operator of a hybridized block computes. The operators then run
+ * one at a time.
+ */
+MXL_API void mxl_Block_register_op_hook(
+    mxl_Block self, mxl_OperatorHook callback, const mxl_Block_register_op_hook_options *options,
+    mxl_frame *frame);
+
+/**
+ * Runs the block, and returns a table of its descendants' output shapes and parameter counts.
+ * None may be hybridized.
+ */
+MXL_API const char *mxl_Block_summarize(
+    mxl_Block self, mxl_list_of_NDArray inputs, mxl_frame *frame);
 
 /** Runs the block on one array. */
 MXL_API mxl_NDArray mxl_Block_call(mxl_Block self, mxl_NDArray x, mxl_frame *frame);
@@ -168,6 +211,8 @@ MXL_API mxl_list_of_Symbol mxl_HybridBlock_trace_many(
 typedef struct {
     /** Default: 0. */
     mxl_optional_int epoch;
+    /** Accepted for compatibility, and has no effect. Default: true. */
+    mxl_optional_bool remove_amp_cast;
 } mxl_HybridBlock_export_options;
 
 /** Writes the block as a checkpoint. It must have run once since `hybridize`. */
@@ -190,12 +235,26 @@ typedef struct {
     const char *param_file;
     /** Default: none. */
     mxl_list_of_Context ctx;
+    /** Default: false. */
+    mxl_optional_bool allow_missing;
+    /** Default: false. */
+    mxl_optional_bool ignore_extra;
 } mxl_SymbolBlock_imports_options;
 
 /** Reads a graph, and its values if a file is given. */
 MXL_API mxl_SymbolBlock mxl_SymbolBlock_imports(
     const char *symbol_file, mxl_list_of_string input_names,
     const mxl_SymbolBlock_imports_options *options, mxl_frame *frame);
+
+/** Moves all parameters to other contexts. */
+MXL_API void mxl_SymbolBlock_reset_ctx(
+    mxl_SymbolBlock self, mxl_list_of_Context ctx, mxl_frame *frame);
+
+/** A handle without a hook. */
+MXL_API mxl_HookHandle mxl_HookHandle_new(mxl_frame *frame);
+
+/** Removes the hook. */
+MXL_API void mxl_HookHandle_detach(mxl_HookHandle self, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

@@ -45,6 +45,182 @@ typedef struct {
 /** Returns its input. */
 MXL_API mxl_Identity mxl_Identity_new(const mxl_Identity_new_options *options, mxl_frame *frame);
 
+typedef struct {
+    /** Default: "float32". */
+    mxl_DType dtype;
+    /** One of: Initializer, string, InitFunction. Default: none. */
+    mxl_value weight_initializer;
+    /** By default the class's name in lower case and a counter. Default: none. */
+    const char *prefix;
+    /** Parameters to share with another block. Default: none. */
+    mxl_ParameterDict params;
+} mxl_SparseEmbedding_new_options;
+
+/** An embedding whose weight is row_sparse, and whose rows come from its trainer's store. */
+MXL_API mxl_SparseEmbedding mxl_SparseEmbedding_new(
+    int64_t input_dim, int64_t output_dim, const mxl_SparseEmbedding_new_options *options,
+    mxl_frame *frame);
+
+/** The table. */
+MXL_API mxl_Parameter mxl_SparseEmbedding_weight(mxl_SparseEmbedding self, mxl_frame *frame);
+
+typedef struct {
+    /** Default: 0. */
+    mxl_optional_int in_channels;
+    /** By default the number of GPUs, or else 1. Default: none. */
+    mxl_optional_int num_devices;
+    /** Default: 0.9. */
+    mxl_optional_float momentum;
+    /** Default: 1e-05. */
+    mxl_optional_float epsilon;
+    /** Default: true. */
+    mxl_optional_bool center;
+    /** Default: true. */
+    mxl_optional_bool scale;
+    /** Default: false. */
+    mxl_optional_bool use_global_stats;
+    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
+    mxl_value beta_initializer;
+    /** One of: Initializer, string, InitFunction. May be none. Default: "ones". */
+    mxl_value gamma_initializer;
+    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
+    mxl_value running_mean_initializer;
+    /** One of: Initializer, string, InitFunction. May be none. Default: "ones". */
+    mxl_value running_variance_initializer;
+    /** Default: 1. */
+    mxl_optional_int axis;
+    /** By default the class's name in lower case and a counter. Default: none. */
+    const char *prefix;
+    /** Parameters to share with another block. Default: none. */
+    mxl_ParameterDict params;
+} mxl_SyncBatchNorm_new_options;
+
+/**
+ * BatchNorm for networks that were trained on several devices. Training needs `num_devices` to
+ * be 1.
+ */
+MXL_API mxl_SyncBatchNorm mxl_SyncBatchNorm_new(
+    const mxl_SyncBatchNorm_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** By default the class's name in lower case and a counter. Default: none. */
+    const char *prefix;
+    /** Parameters to share with another block. Default: none. */
+    mxl_ParameterDict params;
+} mxl_PixelShuffle1D_new_options;
+
+/** Enlarges one axis by a factor, with elements from the channels. */
+MXL_API mxl_PixelShuffle1D mxl_PixelShuffle1D_new(
+    mxl_list_of_int factor, const mxl_PixelShuffle1D_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** By default the class's name in lower case and a counter. Default: none. */
+    const char *prefix;
+    /** Parameters to share with another block. Default: none. */
+    mxl_ParameterDict params;
+} mxl_PixelShuffle2D_new_options;
+
+/** Enlarges two axes by a factor, with elements from the channels. */
+MXL_API mxl_PixelShuffle2D mxl_PixelShuffle2D_new(
+    mxl_list_of_int factor, const mxl_PixelShuffle2D_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** By default the class's name in lower case and a counter. Default: none. */
+    const char *prefix;
+    /** Parameters to share with another block. Default: none. */
+    mxl_ParameterDict params;
+} mxl_PixelShuffle3D_new_options;
+
+/** Enlarges three axes by a factor, with elements from the channels. */
+MXL_API mxl_PixelShuffle3D mxl_PixelShuffle3D_new(
+    mxl_list_of_int factor, const mxl_PixelShuffle3D_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: (1). */
+    mxl_list_of_int kernel_size;
+    /** Default: (1). */
+    mxl_list_of_int strides;
+    /** Default: (0). */
+    mxl_list_of_int padding;
+    /** Default: (1). */
+    mxl_list_of_int dilation;
+    /** Default: 1. */
+    mxl_optional_int groups;
+    /** The groups of channels with offsets of their own. Default: 1. */
+    mxl_optional_int num_deformable_group;
+    /** Only NCHW is accepted. Default: none. */
+    const char *layout;
+    /** Default: true. */
+    mxl_optional_bool use_bias;
+    /** Default: 0. */
+    mxl_optional_int in_channels;
+    /** Default: none. */
+    mxl_ActivationType activation;
+    /** One of: Initializer, string, InitFunction. Default: none. */
+    mxl_value weight_initializer;
+    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
+    mxl_value bias_initializer;
+    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
+    mxl_value offset_weight_initializer;
+    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
+    mxl_value offset_bias_initializer;
+    /** Default: true. */
+    mxl_optional_bool offset_use_bias;
+    /** By default the class's name in lower case and a counter. Default: none. */
+    const char *prefix;
+    /** Parameters to share with another block. Default: none. */
+    mxl_ParameterDict params;
+} mxl_DeformableConvolution_new_options;
+
+/**
+ * A convolution over two axes whose taps are displaced by offsets, which another convolution
+ * computes.
+ */
+MXL_API mxl_DeformableConvolution mxl_DeformableConvolution_new(
+    int64_t channels, const mxl_DeformableConvolution_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: (1). */
+    mxl_list_of_int kernel_size;
+    /** Default: (1). */
+    mxl_list_of_int strides;
+    /** Default: (0). */
+    mxl_list_of_int padding;
+    /** Default: (1). */
+    mxl_list_of_int dilation;
+    /** Default: 1. */
+    mxl_optional_int groups;
+    /** The groups of channels with offsets of their own. Default: 1. */
+    mxl_optional_int num_deformable_group;
+    /** Only NCHW is accepted. Default: none. */
+    const char *layout;
+    /** Default: true. */
+    mxl_optional_bool use_bias;
+    /** Default: 0. */
+    mxl_optional_int in_channels;
+    /** Default: none. */
+    mxl_ActivationType activation;
+    /** One of: Initializer, string, InitFunction. Default: none. */
+    mxl_value weight_initializer;
+    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
+    mxl_value bias_initializer;
+    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
+    mxl_value offset_weight_initializer;
+    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
+    mxl_value offset_bias_initializer;
+    /** Default: true. */
+    mxl_optional_bool offset_use_bias;
+    /** By default the class's name in lower case and a counter. Default: none. */
+    const char *prefix;
+    /** Parameters to share with another block. Default: none. */
+    mxl_ParameterDict params;
+} mxl_ModulatedDeformableConvolution_new_options;
+
+/** A deformable convolution that also learns a weight from 0 to 2 for each tap. */
+MXL_API mxl_ModulatedDeformableConvolution mxl_ModulatedDeformableConvolution_new(
+    int64_t channels, const mxl_ModulatedDeformableConvolution_new_options *options,
+    mxl_frame *frame);
+
 #ifdef __cplusplus
 }
 #endif

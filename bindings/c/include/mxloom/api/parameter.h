@@ -239,6 +239,17 @@ typedef struct {
 MXL_API void mxl_Parameter_set_trainer(
     mxl_Parameter self, const mxl_Parameter_set_trainer_options *options, mxl_frame *frame);
 
+/**
+ * A parameter that has this value once it is initialized, and is never trained.
+ *
+ * @param value One of: NDArray, array.
+ */
+MXL_API mxl_ConstantParameter mxl_ConstantParameter_new(
+    const char *name, mxl_value value, mxl_frame *frame);
+
+/** The value that it is initialized with. */
+MXL_API mxl_NDArray mxl_ConstantParameter_value(mxl_ConstantParameter self, mxl_frame *frame);
+
 typedef struct {
     /** Default: "". */
     const char *prefix;
@@ -330,6 +341,9 @@ MXL_API void mxl_ParameterDict_zero_grad(mxl_ParameterDict self, mxl_frame *fram
 MXL_API void mxl_ParameterDict_reset_ctx(
     mxl_ParameterDict self, mxl_list_of_Context ctx, mxl_frame *frame);
 
+/** The contexts that any of the parameters is on. */
+MXL_API mxl_list_of_Context mxl_ParameterDict_list_ctx(mxl_ParameterDict self, mxl_frame *frame);
+
 /** Sets `grad_req`, `lr_mult` or `wd_mult` on every parameter. */
 MXL_API void mxl_ParameterDict_setattr(
     mxl_ParameterDict self, const char *name, mxl_value value, mxl_frame *frame);
@@ -355,6 +369,8 @@ typedef struct {
     const char *restore_prefix;
     /** Default: false. */
     mxl_optional_bool cast_dtype;
+    /** Default: "current". */
+    mxl_DTypeSource dtype_source;
 } mxl_ParameterDict_load_options;
 
 /** Reads values by name, and initializes the parameters that have none. */
@@ -375,6 +391,8 @@ typedef struct {
     const char *filename;
     /** Default: false. */
     mxl_optional_bool cast_dtype;
+    /** Default: "current". */
+    mxl_DTypeSource dtype_source;
 } mxl_ParameterDict_load_dict_options;
 
 /** Like `load`, from copies of these arrays. Their names may begin with `arg:` or `aux:`. */

@@ -50,6 +50,60 @@ MXL_API mxl_Stepped mxl_RecurrentBlock_call_with_states(
     mxl_RecurrentBlock self, mxl_NDArray x, mxl_list_of_NDArray states, mxl_frame *frame);
 
 typedef struct {
+    /** By default the class's name in lower case and a counter. Default: none. */
+    const char *prefix;
+    /** Parameters to share with another block. Default: none. */
+    mxl_ParameterDict params;
+} mxl_RecurrentCell_new_options;
+
+/** One time step. A subclass describes its states, and computes an output and new states. */
+MXL_API mxl_RecurrentCell mxl_RecurrentCell_new(
+    const mxl_RecurrentCell_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Zeros by default. Default: none. */
+    mxl_list_of_NDArray begin_state;
+    /** Default: "NTC". */
+    mxl_SequenceLayout layout;
+    /** The number of steps of each sample. Later outputs are zero. Default: none. */
+    mxl_NDArray valid_length;
+} mxl_RecurrentCell_unroll_array_options;
+
+/** Runs every step of a sequence, and stacks the outputs. */
+MXL_API mxl_Stepped mxl_RecurrentCell_unroll_array(
+    mxl_RecurrentCell self, mxl_NDArray inputs,
+    const mxl_RecurrentCell_unroll_array_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Zeros by default. Default: none. */
+    mxl_list_of_Symbol begin_state;
+    /** Default: "NTC". */
+    mxl_SequenceLayout layout;
+    /** The number of steps of each sample. Later outputs are zero. Default: none. */
+    mxl_Symbol valid_length;
+} mxl_RecurrentCell_unroll_graph_options;
+
+/** Builds the graph of `length` steps, and stacks the outputs. */
+MXL_API mxl_SteppedGraph mxl_RecurrentCell_unroll_graph(
+    mxl_RecurrentCell self, int64_t length, mxl_Symbol inputs,
+    const mxl_RecurrentCell_unroll_graph_options *options, mxl_frame *frame);
+
+typedef struct {
+    /**
+     * What its prefix adds to the base cell's. By default the class's name in lower case.
+     * Default: none.
+     */
+    const char *suffix;
+} mxl_ModifierCell_new_options;
+
+/** The base of cells that change what another does. It has that cell's states and parameters. */
+MXL_API mxl_ModifierCell mxl_ModifierCell_new(
+    mxl_RecurrentCell base_cell, const mxl_ModifierCell_new_options *options, mxl_frame *frame);
+
+/** The cell that it modifies. */
+MXL_API mxl_RecurrentCell mxl_ModifierCell_base_cell(mxl_ModifierCell self, mxl_frame *frame);
+
+typedef struct {
     /** Default: 1. */
     mxl_optional_int num_layers;
     /** Default: "relu". */
@@ -177,45 +231,6 @@ typedef struct {
  */
 MXL_API mxl_GRU mxl_GRU_new(
     int64_t hidden_size, const mxl_GRU_new_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** By default the class's name in lower case and a counter. Default: none. */
-    const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_RecurrentCell_new_options;
-
-/** One time step. A subclass describes its states, and computes an output and new states. */
-MXL_API mxl_RecurrentCell mxl_RecurrentCell_new(
-    const mxl_RecurrentCell_new_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** Zeros by default. Default: none. */
-    mxl_list_of_NDArray begin_state;
-    /** Default: "NTC". */
-    mxl_SequenceLayout layout;
-    /** The number of steps of each sample. Later outputs are zero. Default: none. */
-    mxl_NDArray valid_length;
-} mxl_RecurrentCell_unroll_array_options;
-
-/** Runs every step of a sequence, and stacks the outputs. */
-MXL_API mxl_Stepped mxl_RecurrentCell_unroll_array(
-    mxl_RecurrentCell self, mxl_NDArray inputs,
-    const mxl_RecurrentCell_unroll_array_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** Zeros by default. Default: none. */
-    mxl_list_of_Symbol begin_state;
-    /** Default: "NTC". */
-    mxl_SequenceLayout layout;
-    /** The number of steps of each sample. Later outputs are zero. Default: none. */
-    mxl_Symbol valid_length;
-} mxl_RecurrentCell_unroll_graph_options;
-
-/** Builds the graph of `length` steps, and stacks the outputs. */
-MXL_API mxl_SteppedGraph mxl_RecurrentCell_unroll_graph(
-    mxl_RecurrentCell self, int64_t length, mxl_Symbol inputs,
-    const mxl_RecurrentCell_unroll_graph_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: "tanh". */

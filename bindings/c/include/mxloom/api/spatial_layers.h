@@ -18,7 +18,10 @@ typedef struct {
     mxl_list_of_int dilation;
     /** Default: 1. */
     mxl_optional_int groups;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** Default: none. */
     mxl_ActivationType activation;
@@ -60,7 +63,10 @@ typedef struct {
     mxl_list_of_int dilation;
     /** Default: 1. */
     mxl_optional_int groups;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** Default: none. */
     mxl_ActivationType activation;
@@ -102,7 +108,10 @@ typedef struct {
     mxl_list_of_int dilation;
     /** Default: 1. */
     mxl_optional_int groups;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** Default: none. */
     mxl_ActivationType activation;
@@ -146,7 +155,10 @@ typedef struct {
     mxl_list_of_int dilation;
     /** Default: 1. */
     mxl_optional_int groups;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** Default: none. */
     mxl_ActivationType activation;
@@ -190,7 +202,10 @@ typedef struct {
     mxl_list_of_int dilation;
     /** Default: 1. */
     mxl_optional_int groups;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** Default: none. */
     mxl_ActivationType activation;
@@ -234,7 +249,10 @@ typedef struct {
     mxl_list_of_int dilation;
     /** Default: 1. */
     mxl_optional_int groups;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** Default: none. */
     mxl_ActivationType activation;
@@ -287,7 +305,10 @@ typedef struct {
     mxl_list_of_int strides;
     /** Default: (0). */
     mxl_list_of_int padding;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** Default: false. */
     mxl_optional_bool ceil_mode;
@@ -307,7 +328,10 @@ typedef struct {
     mxl_list_of_int strides;
     /** Default: (0). */
     mxl_list_of_int padding;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** Default: false. */
     mxl_optional_bool ceil_mode;
@@ -329,7 +353,10 @@ typedef struct {
     mxl_list_of_int padding;
     /** Default: false. */
     mxl_optional_bool ceil_mode;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
@@ -347,7 +374,10 @@ typedef struct {
     mxl_list_of_int strides;
     /** Default: (0). */
     mxl_list_of_int padding;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** Default: false. */
     mxl_optional_bool ceil_mode;
@@ -371,7 +401,10 @@ typedef struct {
     mxl_list_of_int padding;
     /** Default: false. */
     mxl_optional_bool ceil_mode;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** Default: true. */
     mxl_optional_bool count_include_pad;
@@ -393,7 +426,10 @@ typedef struct {
     mxl_list_of_int padding;
     /** Default: false. */
     mxl_optional_bool ceil_mode;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** Default: true. */
     mxl_optional_bool count_include_pad;
@@ -407,7 +443,10 @@ typedef struct {
 MXL_API mxl_AvgPool3D mxl_AvgPool3D_new(const mxl_AvgPool3D_new_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
@@ -420,7 +459,10 @@ MXL_API mxl_GlobalMaxPool1D mxl_GlobalMaxPool1D_new(
     const mxl_GlobalMaxPool1D_new_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
@@ -433,7 +475,10 @@ MXL_API mxl_GlobalMaxPool2D mxl_GlobalMaxPool2D_new(
     const mxl_GlobalMaxPool2D_new_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
@@ -446,7 +491,10 @@ MXL_API mxl_GlobalMaxPool3D mxl_GlobalMaxPool3D_new(
     const mxl_GlobalMaxPool3D_new_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
@@ -459,7 +507,10 @@ MXL_API mxl_GlobalAvgPool1D mxl_GlobalAvgPool1D_new(
     const mxl_GlobalAvgPool1D_new_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
@@ -472,7 +523,10 @@ MXL_API mxl_GlobalAvgPool2D mxl_GlobalAvgPool2D_new(
     const mxl_GlobalAvgPool2D_new_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
+    /**
+     * The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the
+     * batch. Default: none.
+     */
     const char *layout;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;

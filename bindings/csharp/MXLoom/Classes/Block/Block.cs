@@ -43,8 +43,11 @@ public partial class Block : RuntimeObject
     }
 
     /// <summary>The registered parameters by name.</summary>
-    public IReadOnlyDictionary<string, Parameter> RegisteredParameters =>
-        Calls.Call<IReadOnlyDictionary<string, Parameter>>("Block.registered_parameters", [this]);
+    public LiveDictionary<string, Parameter> RegisteredParameters
+    {
+        get => LiveDictionary<string, Parameter>.Of(this, "Block.registered_parameters")!;
+        set => Calls.Call("Block.registered_parameters=", [this, value]);
+    }
 
     /// <summary>Puts this block's prefix before the names made in a block of code.</summary>
     public Scope NameScope() =>
@@ -96,8 +99,42 @@ public partial class Block : RuntimeObject
         Many<Context>? ctx = null,
         bool allowMissing = false,
         bool ignoreExtra = false,
-        bool castDType = false) =>
-        Calls.Call("Block.load_parameters", [this, filename, ctx, allowMissing, ignoreExtra, castDType]);
+        bool castDType = false,
+        DTypeSource dtypeSource = DTypeSource.Current) =>
+        Calls.Call("Block.load_parameters", [this, filename, ctx, allowMissing, ignoreExtra, castDType, dtypeSource]);
+
+    /// <summary>Writes <c>PREFIX-model.json</c>, which describes the blocks, and <c>PREFIX-model.params</c>.</summary>
+    public void SaveModel(string prefix) =>
+        Calls.Call("Block.save_model", [this, prefix]);
+
+    /// <summary>
+    /// Reads what <c>saveModel</c> wrote of a network with the same structure, and hybridizes the blocks that had a
+    /// graph.
+    /// </summary>
+    public void LoadModel(string prefix) =>
+        Calls.Call("Block.load_model", [this, prefix]);
+
+    /// <summary>Calls a function before each forward pass, unless the block is inside a hybridized one.</summary>
+    public HookHandle RegisterForwardPreHook(InputsHook hook) =>
+        Calls.Call<HookHandle>("Block.register_array_pre_hook", [this, hook]);
+
+    /// <summary>Calls a function after each forward pass, unless the block is inside a hybridized one.</summary>
+    public HookHandle RegisterForwardHook(OutputsHook hook) =>
+        Calls.Call<HookHandle>("Block.register_array_hook", [this, hook]);
+
+    /// <summary>
+    /// Shows a callback what each operator of a hybridized block computes. The operators then run one at a time.
+    /// </summary>
+    /// <param name="monitorAll">Also shows their inputs.</param>
+    public void RegisterOpHook(OperatorHook callback, bool monitorAll = false) =>
+        Calls.Call("Block.register_op_hook", [this, callback, monitorAll]);
+
+    /// <summary>
+    /// Runs the block, and returns a table of its descendants' output shapes and parameter counts. None may be
+    /// hybridized.
+    /// </summary>
+    public string Summarize(IReadOnlyList<NDArray> inputs) =>
+        Calls.Call<string>("Block.summarize", [this, inputs]);
 
     /// <summary>Runs the block on one array.</summary>
     public NDArray Call(NDArray x) =>

@@ -40,6 +40,7 @@ public partial class HybridBlock : Block
         Calls.Call<IReadOnlyList<Symbol>>("HybridBlock.trace_many", [this, inputs]);
 
     /// <summary>Writes the block as a checkpoint. It must have run once since <c>hybridize</c>.</summary>
-    public void Export(string path, long epoch = 0) =>
-        Calls.Call("HybridBlock.export", [this, path, epoch]);
+    /// <param name="removeAmpCast">Accepted for compatibility, and has no effect.</param>
+    public void Export(string path, long epoch = 0, bool removeAmpCast = true) =>
+        Calls.Call("HybridBlock.export", [this, path, epoch, removeAmpCast]);
 }

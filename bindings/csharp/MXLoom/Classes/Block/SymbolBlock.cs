@@ -21,6 +21,14 @@ public partial class SymbolBlock : HybridBlock
         string symbolFile,
         Many<string> inputNames,
         string? paramFile = null,
-        Many<Context>? ctx = null) =>
-        Calls.Call<SymbolBlock>("SymbolBlock.imports", [symbolFile, inputNames, paramFile, ctx]);
+        Many<Context>? ctx = null,
+        bool allowMissing = false,
+        bool ignoreExtra = false) =>
+        Calls.Call<SymbolBlock>(
+            "SymbolBlock.imports",
+            [symbolFile, inputNames, paramFile, ctx, allowMissing, ignoreExtra]);
+
+    /// <summary>Moves all parameters to other contexts.</summary>
+    public void ResetCtx(Many<Context> ctx) =>
+        Calls.Call("SymbolBlock.reset_ctx", [this, ctx]);
 }

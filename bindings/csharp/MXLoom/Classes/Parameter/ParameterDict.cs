@@ -88,6 +88,10 @@ public sealed partial class ParameterDict : RuntimeObject
     public void ResetCtx(Many<Context> ctx) =>
         Calls.Call("ParameterDict.reset_ctx", [this, ctx]);
 
+    /// <summary>The contexts that any of the parameters is on.</summary>
+    public IReadOnlyList<Context> ListCtx() =>
+        Calls.Call<IReadOnlyList<Context>>("ParameterDict.list_ctx", [this]);
+
     /// <summary>Sets <c>gradReq</c>, <c>lrMult</c> or <c>wdMult</c> on every parameter.</summary>
     public void SetAttr(string name, object? value) =>
         Calls.Call("ParameterDict.setattr", [this, name, value]);
@@ -103,8 +107,11 @@ public sealed partial class ParameterDict : RuntimeObject
         bool allowMissing = false,
         bool ignoreExtra = false,
         string restorePrefix = "",
-        bool castDType = false) =>
-        Calls.Call("ParameterDict.load", [this, filename, ctx, allowMissing, ignoreExtra, restorePrefix, castDType]);
+        bool castDType = false,
+        DTypeSource dtypeSource = DTypeSource.Current) =>
+        Calls.Call(
+            "ParameterDict.load",
+            [this, filename, ctx, allowMissing, ignoreExtra, restorePrefix, castDType, dtypeSource]);
 
     /// <summary>
     /// Like <c>load</c>, from copies of these arrays. Their names may begin with <c>arg:</c> or <c>aux:</c>.
@@ -117,8 +124,9 @@ public sealed partial class ParameterDict : RuntimeObject
         bool ignoreExtra = false,
         string restorePrefix = "",
         string? filename = null,
-        bool castDType = false) =>
+        bool castDType = false,
+        DTypeSource dtypeSource = DTypeSource.Current) =>
         Calls.Call(
             "ParameterDict.load_dict",
-            [this, paramDict, ctx, allowMissing, ignoreExtra, restorePrefix, filename, castDType]);
+            [this, paramDict, ctx, allowMissing, ignoreExtra, restorePrefix, filename, castDType, dtypeSource]);
 }

@@ -2,7 +2,7 @@
 namespace MXLoom;
 
 /// <summary>Adds a cell's input to its output.</summary>
-public partial class ResidualCell : RecurrentCell
+public partial class ResidualCell : ModifierCell
 {
     /// <summary>Adds a cell's input to its output.</summary>
     public ResidualCell(RecurrentCell baseCell)

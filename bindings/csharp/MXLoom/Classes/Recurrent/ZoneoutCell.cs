@@ -2,7 +2,7 @@
 namespace MXLoom;
 
 /// <summary>In training mode, keeps these fractions of a cell's output and states from the step before.</summary>
-public partial class ZoneoutCell : RecurrentCell
+public partial class ZoneoutCell : ModifierCell
 {
     /// <summary>In training mode, keeps these fractions of a cell's output and states from the step before.</summary>
     public ZoneoutCell(RecurrentCell baseCell, double zoneoutOutputs = 0.0, double zoneoutStates = 0.0)

@@ -8,7 +8,9 @@ public partial class Conv2D : HybridBlock
     /// <param name="strides">By default <c>[1]</c>.</param>
     /// <param name="padding">By default <c>[0]</c>.</param>
     /// <param name="dilation">By default <c>[1]</c>.</param>
-    /// <param name="layout">Only the default, with channels before the spatial axes, is accepted.</param>
+    /// <param name="layout">
+    /// The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the batch.
+    /// </param>
     /// <param name="biasInitializer">By default <c>"zeros"</c>.</param>
     /// <param name="prefix">By default the class's name in lower case and a counter.</param>
     /// <param name="parameters">Parameters to share with another block.</param>

@@ -5,7 +5,9 @@ namespace MXLoom;
 public partial class GlobalAvgPool3D : HybridBlock
 {
     /// <summary>The mean of each channel over three axes.</summary>
-    /// <param name="layout">Only the default, with channels before the spatial axes, is accepted.</param>
+    /// <param name="layout">
+    /// The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the batch.
+    /// </param>
     /// <param name="prefix">By default the class's name in lower case and a counter.</param>
     /// <param name="parameters">Parameters to share with another block.</param>
     public GlobalAvgPool3D(string? layout = null, string? prefix = null, ParameterDict? parameters = null)

@@ -5,7 +5,9 @@ namespace MXLoom;
 public partial class GlobalMaxPool2D : HybridBlock
 {
     /// <summary>The maximum of each channel over two axes.</summary>
-    /// <param name="layout">Only the default, with channels before the spatial axes, is accepted.</param>
+    /// <param name="layout">
+    /// The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the batch.
+    /// </param>
     /// <param name="prefix">By default the class's name in lower case and a counter.</param>
     /// <param name="parameters">Parameters to share with another block.</param>
     public GlobalMaxPool2D(string? layout = null, string? prefix = null, ParameterDict? parameters = null)

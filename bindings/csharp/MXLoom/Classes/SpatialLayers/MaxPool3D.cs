@@ -7,7 +7,9 @@ public partial class MaxPool3D : HybridBlock
     /// <summary>The maximum of each window over three axes. By default the windows do not overlap.</summary>
     /// <param name="poolSize">By default <c>[2]</c>.</param>
     /// <param name="padding">By default <c>[0]</c>.</param>
-    /// <param name="layout">Only the default, with channels before the spatial axes, is accepted.</param>
+    /// <param name="layout">
+    /// The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the batch.
+    /// </param>
     /// <param name="prefix">By default the class's name in lower case and a counter.</param>
     /// <param name="parameters">Parameters to share with another block.</param>
     public MaxPool3D(

@@ -113,7 +113,7 @@ library = readMVar opened >>= maybe (modifyMVar opened (fmap remember . maybe st
     remember native = (Just native, native)
     start = do
       native <- openNative invoke
-      outcome <- withText "bc5d2f7d6c85cf34" (receive native . nativeOpen native)
+      outcome <- withText "735aa573da8f7bb0" (receive native . nativeOpen native)
       case outcome of
         Right _ -> native <$ offerServices native
         Left (ListValue (_ : StringValue message : _)) ->

@@ -6,6 +6,7 @@ module MXLoom.Internal.Classes
     module MXLoom.Internal.Classes.Block,
     module MXLoom.Internal.Classes.Callback,
     module MXLoom.Internal.Classes.Context,
+    module MXLoom.Internal.Classes.ContribCells,
     module MXLoom.Internal.Classes.ContribLayers,
     module MXLoom.Internal.Classes.Custom,
     module MXLoom.Internal.Classes.Data,
@@ -16,6 +17,7 @@ module MXLoom.Internal.Classes
     module MXLoom.Internal.Classes.Layers,
     module MXLoom.Internal.Classes.Loss,
     module MXLoom.Internal.Classes.Metric,
+    module MXLoom.Internal.Classes.ModelZoo,
     module MXLoom.Internal.Classes.Module,
     module MXLoom.Internal.Classes.Ndarray,
     module MXLoom.Internal.Classes.NormalizationLayers,
@@ -32,6 +34,7 @@ where
 import MXLoom.Internal.Classes.Block
 import MXLoom.Internal.Classes.Callback
 import MXLoom.Internal.Classes.Context
+import MXLoom.Internal.Classes.ContribCells
 import MXLoom.Internal.Classes.ContribLayers
 import MXLoom.Internal.Classes.Custom
 import MXLoom.Internal.Classes.Data
@@ -42,6 +45,7 @@ import MXLoom.Internal.Classes.Kvstore
 import MXLoom.Internal.Classes.Layers
 import MXLoom.Internal.Classes.Loss
 import MXLoom.Internal.Classes.Metric
+import MXLoom.Internal.Classes.ModelZoo
 import MXLoom.Internal.Classes.Module
 import MXLoom.Internal.Classes.Ndarray
 import MXLoom.Internal.Classes.NormalizationLayers

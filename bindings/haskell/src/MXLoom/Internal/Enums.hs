@@ -1332,6 +1332,35 @@ instance FromValue BlankLabel where
   decode (StringValue "last") = Just BlankLabelLast
   decode _ = Nothing
 
+-- | Which dtype a parameter has after a load with @cast_dtype@: its own, or the file's. Labels:
+-- @#current, #saved@.
+data DTypeSource
+  = DTypeSourceCurrent
+  | DTypeSourceSaved
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "current" DTypeSource where fromLabel = DTypeSourceCurrent
+
+instance IsLabel "saved" DTypeSource where fromLabel = DTypeSourceSaved
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "DTypeSource" "#current, #saved") =>
+  IsLabel label DTypeSource
+  where
+  fromLabel = minBound
+
+instance a ~ DTypeSource => Accepts DTypeSource a where
+  encode DTypeSourceCurrent = StringValue "current"
+  encode DTypeSourceSaved = StringValue "saved"
+
+instance {-# INCOHERENT #-} Accepts AnyValue DTypeSource where encode = encode @DTypeSource
+
+instance FromValue DTypeSource where
+  decode (StringValue "current") = Just DTypeSourceCurrent
+  decode (StringValue "saved") = Just DTypeSourceSaved
+  decode _ = Nothing
+
 -- | The row-major order of the time steps, the samples and the channels. Labels: @#tnc, #ntc@.
 data SequenceLayout
   = SequenceLayoutTNC

@@ -263,6 +263,23 @@ type LogHandler = LogLevel -> String -> IO ()
 -- | Is called with each block. It is given @block@.
 type BlockVisitor = Block -> IO ()
 
+-- | Is called with a block and its inputs. It is given @block@, @inputs@.
+type ForwardPreHook = Block -> AnyValue -> IO ()
+
+-- | Is called with a block, its inputs and its result. It is given @block@, @inputs@, @output@.
+type ForwardHook = Block -> AnyValue -> AnyValue -> IO ()
+
+-- | Is called with a block and its input arrays. It is given @block@, @inputs@.
+type InputsHook = Block -> [NDArray] -> IO ()
+
+-- | Is called with a block, its input arrays and its output arrays. It is given @block@, @inputs@,
+-- @outputs@.
+type OutputsHook = Block -> [NDArray] -> [NDArray] -> IO ()
+
+-- | Is called with each array that a graph's operators compute. It is given @name@,
+-- @operator_name@, @array@.
+type OperatorHook = String -> String -> NDArray -> IO ()
+
 -- | Runs after a batch. It is given @param@.
 type BatchEndFunction = BatchEndParam -> IO ()
 
@@ -314,6 +331,10 @@ type MetricFunction = HostArray -> HostArray -> IO Double
 
 -- | Makes a metric from its settings. It is given @settings@.
 type MetricFactory = [(String, AnyValue)] -> IO EvalMetric
+
+-- | Makes one unit of a ResNet. With an empty prefix, its parameters are named as MXNet's are. It
+-- is given @channels@, @stride@, @downsample@, @in_channels@.
+type ResidualUnitMaker = Int -> Int -> Bool -> Int -> IO HybridBlock
 
 -- | Builds the graph of a bucket. It is given @bucket_key@.
 type BucketGenerator = Key -> IO BucketGraph
@@ -697,6 +718,27 @@ instance FromValue MetricLike where
     asum
       [ MetricLikeEvalMetric <$> decode value,
         MetricLikeString <$> decode value
+      ]
+
+-- | @basic_block@, @bottle_neck@, or a function that makes each unit.
+data ResidualUnit
+  = ResidualUnitString String
+  | ResidualUnitResidualUnitMaker ResidualUnitMaker
+
+instance {-# INCOHERENT #-} Accepts ResidualUnit ResidualUnit where
+  encode (ResidualUnitString value) = encode @String value
+  encode (ResidualUnitResidualUnitMaker value) = encode @ResidualUnitMaker value
+
+instance {-# INCOHERENT #-} a ~ String => Accepts ResidualUnit a where
+  encode = encode @String
+
+instance {-# INCOHERENT #-} (a -> b) ~ ResidualUnitMaker => Accepts ResidualUnit (a -> b) where
+  encode = encode @ResidualUnitMaker
+
+instance FromValue ResidualUnit where
+  decode value =
+    asum
+      [ ResidualUnitString <$> decode value
       ]
 
 -- | Batches or one array of samples.

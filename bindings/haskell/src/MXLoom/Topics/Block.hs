@@ -12,6 +12,7 @@ module MXLoom.Topics.Block
     newBlock,
     newHybridBlock,
     newSymbolBlock,
+    newHookHandle,
   )
 where
 
@@ -84,3 +85,10 @@ newSymbolBlock outputs' inputs' named' =
       Call.encode @(Many Symbol) inputs',
       Call.named "params" named'
     ]
+
+-- | A handle without a hook.
+newHookHandle ::
+  HasCallStack =>
+  IO HookHandle
+newHookHandle =
+  Call.run "HookHandle.new" []

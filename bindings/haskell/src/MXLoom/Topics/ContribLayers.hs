@@ -12,6 +12,13 @@ module MXLoom.Topics.ContribLayers
     newConcurrent,
     newHybridConcurrent,
     newIdentity,
+    newSparseEmbedding,
+    newSyncBatchNorm,
+    newPixelShuffle1D,
+    newPixelShuffle2D,
+    newPixelShuffle3D,
+    newDeformableConvolution,
+    newModulatedDeformableConvolution,
   )
 where
 
@@ -94,3 +101,353 @@ newIdentity named' =
   Call.run
     "Identity.new"
     [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
+
+-- | An embedding whose weight is row_sparse, and whose rows come from its trainer's store.
+--
+-- [@#dtype@] By default @#float32@.
+--
+-- [@#prefix@] By default the class's name in lower case and a counter.
+--
+-- [@#params@] Parameters to share with another block.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newSparseEmbedding ::
+  HasCallStack =>
+  -- | @input_dim@
+  Int ->
+  -- | @output_dim@
+  Int ->
+  Args
+    '[ Optional "dtype" DType,
+       Optional "weight_initializer" (Maybe InitializerLike),
+       Optional "prefix" (Maybe String),
+       Optional "params" (Maybe ParameterDict),
+       Optional "overrides" Block.Overrides
+     ] ->
+  IO SparseEmbedding
+newSparseEmbedding inputDim' outputDim' named' =
+  Call.run
+    "SparseEmbedding.new"
+    [ Subclass.receiver named',
+      Call.encode @Int inputDim',
+      Call.encode @Int outputDim',
+      Call.named "dtype" named',
+      Call.named "weight_initializer" named',
+      Call.named "prefix" named',
+      Call.named "params" named'
+    ]
+
+-- | BatchNorm for networks that were trained on several devices. Training needs @num_devices@ to be
+-- 1.
+--
+-- [@#in_channels@] By default @0@.
+--
+-- [@#num_devices@] By default the number of GPUs, or else 1.
+--
+-- [@#momentum@] By default @0.9@.
+--
+-- [@#epsilon@] By default @1e-05@.
+--
+-- [@#center@] By default @True@.
+--
+-- [@#scale@] By default @True@.
+--
+-- [@#use_global_stats@] By default @False@.
+--
+-- [@#beta_initializer@] By default @\"zeros\"@.
+--
+-- [@#gamma_initializer@] By default @\"ones\"@.
+--
+-- [@#running_mean_initializer@] By default @\"zeros\"@.
+--
+-- [@#running_variance_initializer@] By default @\"ones\"@.
+--
+-- [@#axis@] By default @1@.
+--
+-- [@#prefix@] By default the class's name in lower case and a counter.
+--
+-- [@#params@] Parameters to share with another block.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newSyncBatchNorm ::
+  HasCallStack =>
+  Args
+    '[ Optional "in_channels" Int,
+       Optional "num_devices" (Maybe Int),
+       Optional "momentum" Double,
+       Optional "epsilon" Double,
+       Optional "center" Bool,
+       Optional "scale" Bool,
+       Optional "use_global_stats" Bool,
+       Optional "beta_initializer" (Maybe InitializerLike),
+       Optional "gamma_initializer" (Maybe InitializerLike),
+       Optional "running_mean_initializer" (Maybe InitializerLike),
+       Optional "running_variance_initializer" (Maybe InitializerLike),
+       Optional "axis" Int,
+       Optional "prefix" (Maybe String),
+       Optional "params" (Maybe ParameterDict),
+       Optional "overrides" HybridBlock.Overrides
+     ] ->
+  IO SyncBatchNorm
+newSyncBatchNorm named' =
+  Call.run
+    "SyncBatchNorm.new"
+    [ Subclass.receiver named',
+      Call.named "in_channels" named',
+      Call.named "num_devices" named',
+      Call.named "momentum" named',
+      Call.named "epsilon" named',
+      Call.named "center" named',
+      Call.named "scale" named',
+      Call.named "use_global_stats" named',
+      Call.named "beta_initializer" named',
+      Call.named "gamma_initializer" named',
+      Call.named "running_mean_initializer" named',
+      Call.named "running_variance_initializer" named',
+      Call.named "axis" named',
+      Call.named "prefix" named',
+      Call.named "params" named'
+    ]
+
+-- | Enlarges one axis by a factor, with elements from the channels.
+--
+-- [@#prefix@] By default the class's name in lower case and a counter.
+--
+-- [@#params@] Parameters to share with another block.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newPixelShuffle1D ::
+  HasCallStack =>
+  -- | @factor@
+  Shape ->
+  Args
+    '[ Optional "prefix" (Maybe String),
+       Optional "params" (Maybe ParameterDict),
+       Optional "overrides" HybridBlock.Overrides
+     ] ->
+  IO PixelShuffle1D
+newPixelShuffle1D factor' named' =
+  Call.run
+    "PixelShuffle1D.new"
+    [ Subclass.receiver named',
+      Call.encode @Shape factor',
+      Call.named "prefix" named',
+      Call.named "params" named'
+    ]
+
+-- | Enlarges two axes by a factor, with elements from the channels.
+--
+-- [@#prefix@] By default the class's name in lower case and a counter.
+--
+-- [@#params@] Parameters to share with another block.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newPixelShuffle2D ::
+  HasCallStack =>
+  -- | @factor@
+  Shape ->
+  Args
+    '[ Optional "prefix" (Maybe String),
+       Optional "params" (Maybe ParameterDict),
+       Optional "overrides" HybridBlock.Overrides
+     ] ->
+  IO PixelShuffle2D
+newPixelShuffle2D factor' named' =
+  Call.run
+    "PixelShuffle2D.new"
+    [ Subclass.receiver named',
+      Call.encode @Shape factor',
+      Call.named "prefix" named',
+      Call.named "params" named'
+    ]
+
+-- | Enlarges three axes by a factor, with elements from the channels.
+--
+-- [@#prefix@] By default the class's name in lower case and a counter.
+--
+-- [@#params@] Parameters to share with another block.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newPixelShuffle3D ::
+  HasCallStack =>
+  -- | @factor@
+  Shape ->
+  Args
+    '[ Optional "prefix" (Maybe String),
+       Optional "params" (Maybe ParameterDict),
+       Optional "overrides" HybridBlock.Overrides
+     ] ->
+  IO PixelShuffle3D
+newPixelShuffle3D factor' named' =
+  Call.run
+    "PixelShuffle3D.new"
+    [ Subclass.receiver named',
+      Call.encode @Shape factor',
+      Call.named "prefix" named',
+      Call.named "params" named'
+    ]
+
+-- | A convolution over two axes whose taps are displaced by offsets, which another convolution
+-- computes.
+--
+-- [@#kernel_size@] By default @\[1]@.
+--
+-- [@#strides@] By default @\[1]@.
+--
+-- [@#padding@] By default @\[0]@.
+--
+-- [@#dilation@] By default @\[1]@.
+--
+-- [@#groups@] By default @1@.
+--
+-- [@#num_deformable_group@] The groups of channels with offsets of their own. By default @1@.
+--
+-- [@#layout@] Only NCHW is accepted.
+--
+-- [@#use_bias@] By default @True@.
+--
+-- [@#in_channels@] By default @0@.
+--
+-- [@#bias_initializer@] By default @\"zeros\"@.
+--
+-- [@#offset_weight_initializer@] By default @\"zeros\"@.
+--
+-- [@#offset_bias_initializer@] By default @\"zeros\"@.
+--
+-- [@#offset_use_bias@] By default @True@.
+--
+-- [@#prefix@] By default the class's name in lower case and a counter.
+--
+-- [@#params@] Parameters to share with another block.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newDeformableConvolution ::
+  HasCallStack =>
+  -- | @channels@
+  Int ->
+  Args
+    '[ Optional "kernel_size" Shape,
+       Optional "strides" Shape,
+       Optional "padding" Shape,
+       Optional "dilation" Shape,
+       Optional "groups" Int,
+       Optional "num_deformable_group" Int,
+       Optional "layout" (Maybe String),
+       Optional "use_bias" Bool,
+       Optional "in_channels" Int,
+       Optional "activation" (Maybe ActivationType),
+       Optional "weight_initializer" (Maybe InitializerLike),
+       Optional "bias_initializer" (Maybe InitializerLike),
+       Optional "offset_weight_initializer" (Maybe InitializerLike),
+       Optional "offset_bias_initializer" (Maybe InitializerLike),
+       Optional "offset_use_bias" Bool,
+       Optional "prefix" (Maybe String),
+       Optional "params" (Maybe ParameterDict),
+       Optional "overrides" HybridBlock.Overrides
+     ] ->
+  IO DeformableConvolution
+newDeformableConvolution channels' named' =
+  Call.run
+    "DeformableConvolution.new"
+    [ Subclass.receiver named',
+      Call.encode @Int channels',
+      Call.named "kernel_size" named',
+      Call.named "strides" named',
+      Call.named "padding" named',
+      Call.named "dilation" named',
+      Call.named "groups" named',
+      Call.named "num_deformable_group" named',
+      Call.named "layout" named',
+      Call.named "use_bias" named',
+      Call.named "in_channels" named',
+      Call.named "activation" named',
+      Call.named "weight_initializer" named',
+      Call.named "bias_initializer" named',
+      Call.named "offset_weight_initializer" named',
+      Call.named "offset_bias_initializer" named',
+      Call.named "offset_use_bias" named',
+      Call.named "prefix" named',
+      Call.named "params" named'
+    ]
+
+-- | A deformable convolution that also learns a weight from 0 to 2 for each tap.
+--
+-- [@#kernel_size@] By default @\[1]@.
+--
+-- [@#strides@] By default @\[1]@.
+--
+-- [@#padding@] By default @\[0]@.
+--
+-- [@#dilation@] By default @\[1]@.
+--
+-- [@#groups@] By default @1@.
+--
+-- [@#num_deformable_group@] The groups of channels with offsets of their own. By default @1@.
+--
+-- [@#layout@] Only NCHW is accepted.
+--
+-- [@#use_bias@] By default @True@.
+--
+-- [@#in_channels@] By default @0@.
+--
+-- [@#bias_initializer@] By default @\"zeros\"@.
+--
+-- [@#offset_weight_initializer@] By default @\"zeros\"@.
+--
+-- [@#offset_bias_initializer@] By default @\"zeros\"@.
+--
+-- [@#offset_use_bias@] By default @True@.
+--
+-- [@#prefix@] By default the class's name in lower case and a counter.
+--
+-- [@#params@] Parameters to share with another block.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newModulatedDeformableConvolution ::
+  HasCallStack =>
+  -- | @channels@
+  Int ->
+  Args
+    '[ Optional "kernel_size" Shape,
+       Optional "strides" Shape,
+       Optional "padding" Shape,
+       Optional "dilation" Shape,
+       Optional "groups" Int,
+       Optional "num_deformable_group" Int,
+       Optional "layout" (Maybe String),
+       Optional "use_bias" Bool,
+       Optional "in_channels" Int,
+       Optional "activation" (Maybe ActivationType),
+       Optional "weight_initializer" (Maybe InitializerLike),
+       Optional "bias_initializer" (Maybe InitializerLike),
+       Optional "offset_weight_initializer" (Maybe InitializerLike),
+       Optional "offset_bias_initializer" (Maybe InitializerLike),
+       Optional "offset_use_bias" Bool,
+       Optional "prefix" (Maybe String),
+       Optional "params" (Maybe ParameterDict),
+       Optional "overrides" HybridBlock.Overrides
+     ] ->
+  IO ModulatedDeformableConvolution
+newModulatedDeformableConvolution channels' named' =
+  Call.run
+    "ModulatedDeformableConvolution.new"
+    [ Subclass.receiver named',
+      Call.encode @Int channels',
+      Call.named "kernel_size" named',
+      Call.named "strides" named',
+      Call.named "padding" named',
+      Call.named "dilation" named',
+      Call.named "groups" named',
+      Call.named "num_deformable_group" named',
+      Call.named "layout" named',
+      Call.named "use_bias" named',
+      Call.named "in_channels" named',
+      Call.named "activation" named',
+      Call.named "weight_initializer" named',
+      Call.named "bias_initializer" named',
+      Call.named "offset_weight_initializer" named',
+      Call.named "offset_bias_initializer" named',
+      Call.named "offset_use_bias" named',
+      Call.named "prefix" named',
+      Call.named "params" named'
+    ]

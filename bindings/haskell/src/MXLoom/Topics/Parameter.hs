@@ -10,6 +10,7 @@ module MXLoom.Topics.Parameter
   (
     -- * Parameter
     newParameter,
+    newConstantParameter,
     newParameterDict,
     newTrainer,
   )
@@ -74,6 +75,24 @@ newParameter name' named' =
       Call.named "stype" named',
       Call.named "grad_stype" named'
     ]
+
+-- | A parameter that has this value once it is initialized, and is never trained.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newConstantParameter ::
+  (HasCallStack, Accepts ArrayLike value) =>
+  -- | @name@
+  String ->
+  -- | @value@
+  value ->
+  Args
+    '[ Optional "overrides" Parameter.Overrides
+     ] ->
+  IO ConstantParameter
+newConstantParameter name' value' named' =
+  Call.run
+    "ConstantParameter.new"
+    [Subclass.receiver named', Call.encode @String name', Call.encode @ArrayLike value']
 
 -- | Parameters by full name, in the order in which they were added.
 --

@@ -10,10 +10,11 @@ module MXLoom.Topics.Recurrent
   (
     -- * Recurrent
     newRecurrentBlock,
+    newRecurrentCell,
+    newModifierCell,
     newRNN,
     newLSTM,
     newGRU,
-    newRecurrentCell,
     newRNNCell,
     newLSTMCell,
     newGRUCell,
@@ -51,6 +52,45 @@ newRecurrentBlock named' =
   Call.run
     "RecurrentBlock.new"
     [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
+
+-- | One time step. A subclass describes its states, and computes an output and new states.
+--
+-- [@#prefix@] By default the class's name in lower case and a counter.
+--
+-- [@#params@] Parameters to share with another block.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newRecurrentCell ::
+  HasCallStack =>
+  Args
+    '[ Optional "prefix" (Maybe String),
+       Optional "params" (Maybe ParameterDict),
+       Optional "overrides" RecurrentCell.Overrides
+     ] ->
+  IO RecurrentCell
+newRecurrentCell named' =
+  Call.run
+    "RecurrentCell.new"
+    [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
+
+-- | The base of cells that change what another does. It has that cell's states and parameters.
+--
+-- [@#suffix@] What its prefix adds to the base cell's. By default the class's name in lower case.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newModifierCell ::
+  (HasCallStack, Accepts RecurrentCell baseCell) =>
+  -- | @base_cell@
+  baseCell ->
+  Args
+    '[ Optional "suffix" (Maybe String),
+       Optional "overrides" RecurrentCell.Overrides
+     ] ->
+  IO ModifierCell
+newModifierCell baseCell' named' =
+  Call.run
+    "ModifierCell.new"
+    [Subclass.receiver named', Call.encode @RecurrentCell baseCell', Call.named "suffix" named']
 
 -- | Layers of plain recurrent units. Without states it starts from zeros, and returns only its
 -- output.
@@ -261,26 +301,6 @@ newGRU hiddenSize' named' =
       Call.named "params" named',
       Call.named "use_sequence_length" named'
     ]
-
--- | One time step. A subclass describes its states, and computes an output and new states.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newRecurrentCell ::
-  HasCallStack =>
-  Args
-    '[ Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" RecurrentCell.Overrides
-     ] ->
-  IO RecurrentCell
-newRecurrentCell named' =
-  Call.run
-    "RecurrentCell.new"
-    [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
 
 -- | One step of plain recurrent units.
 --

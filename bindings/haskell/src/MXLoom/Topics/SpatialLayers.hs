@@ -46,7 +46,8 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#groups@] By default @1@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#use_bias@] By default @True@.
 --
@@ -111,7 +112,8 @@ newConv1D channels' kernelSize' named' =
 --
 -- [@#groups@] By default @1@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#use_bias@] By default @True@.
 --
@@ -176,7 +178,8 @@ newConv2D channels' kernelSize' named' =
 --
 -- [@#groups@] By default @1@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#use_bias@] By default @True@.
 --
@@ -243,7 +246,8 @@ newConv3D channels' kernelSize' named' =
 --
 -- [@#groups@] By default @1@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#use_bias@] By default @True@.
 --
@@ -312,7 +316,8 @@ newConv1DTranspose channels' kernelSize' named' =
 --
 -- [@#groups@] By default @1@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#use_bias@] By default @True@.
 --
@@ -381,7 +386,8 @@ newConv2DTranspose channels' kernelSize' named' =
 --
 -- [@#groups@] By default @1@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#use_bias@] By default @True@.
 --
@@ -471,7 +477,8 @@ newReflectionPad2D named' =
 --
 -- [@#padding@] By default @\[0]@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#ceil_mode@] By default @False@.
 --
@@ -512,7 +519,8 @@ newMaxPool1D named' =
 --
 -- [@#padding@] By default @\[0]@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#ceil_mode@] By default @False@.
 --
@@ -555,7 +563,8 @@ newMaxPool2D named' =
 --
 -- [@#ceil_mode@] By default @False@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -594,7 +603,8 @@ newMaxPool3D named' =
 --
 -- [@#padding@] By default @\[0]@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#ceil_mode@] By default @False@.
 --
@@ -641,7 +651,8 @@ newAvgPool1D named' =
 --
 -- [@#ceil_mode@] By default @False@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#count_include_pad@] By default @True@.
 --
@@ -686,7 +697,8 @@ newAvgPool2D named' =
 --
 -- [@#ceil_mode@] By default @False@.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#count_include_pad@] By default @True@.
 --
@@ -725,7 +737,8 @@ newAvgPool3D named' =
 
 -- | The maximum of each channel over one axis.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -752,7 +765,8 @@ newGlobalMaxPool1D named' =
 
 -- | The maximum of each channel over two axes.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -779,7 +793,8 @@ newGlobalMaxPool2D named' =
 
 -- | The maximum of each channel over three axes.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -806,7 +821,8 @@ newGlobalMaxPool3D named' =
 
 -- | The mean of each channel over one axis.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -833,7 +849,8 @@ newGlobalAvgPool1D named' =
 
 -- | The mean of each channel over two axes.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -860,7 +877,8 @@ newGlobalAvgPool2D named' =
 
 -- | The mean of each channel over three axes.
 --
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
+-- [@#layout@] The row-major order of the axes, such as NCHW or NHWC. By default the channels
+-- follow the batch.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --

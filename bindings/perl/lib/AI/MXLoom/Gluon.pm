@@ -9,6 +9,7 @@ use AI::MXLoom::Internal::Shorthand;
 use AI::MXLoom::Namespace::Gluon::Contrib ();
 use AI::MXLoom::Gluon::Data ();
 use AI::MXLoom::Gluon::Loss ();
+use AI::MXLoom::Namespace::Gluon::ModelZoo ();
 use AI::MXLoom::Gluon::NN ();
 use AI::MXLoom::Gluon::RNN ();
 use AI::MXLoom::Gluon::Utils ();
@@ -16,6 +17,7 @@ use AI::MXLoom::Gluon::Block ();
 use AI::MXLoom::Gluon::HybridBlock ();
 use AI::MXLoom::Gluon::SymbolBlock ();
 use AI::MXLoom::Gluon::Parameter ();
+use AI::MXLoom::Gluon::ConstantParameter ();
 use AI::MXLoom::Gluon::ParameterDict ();
 use AI::MXLoom::Gluon::Trainer ();
 
@@ -29,6 +31,7 @@ sub import {
 sub contrib { return 'AI::MXLoom::Namespace::Gluon::Contrib' }
 sub data { return 'AI::MXLoom::Gluon::Data' }
 sub loss { return 'AI::MXLoom::Gluon::Loss' }
+sub model_zoo { return 'AI::MXLoom::Namespace::Gluon::ModelZoo' }
 sub nn { return 'AI::MXLoom::Gluon::NN' }
 sub rnn { return 'AI::MXLoom::Gluon::RNN' }
 sub utils { return 'AI::MXLoom::Gluon::Utils' }
@@ -36,6 +39,8 @@ sub Block { return @_ ? 'AI::MXLoom::Gluon::Block'->new( @_[ 1 .. $#_ ] ) : 'AI:
 sub HybridBlock { return @_ ? 'AI::MXLoom::Gluon::HybridBlock'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::HybridBlock' }
 sub SymbolBlock { return @_ > 1 ? 'AI::MXLoom::Gluon::SymbolBlock'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::SymbolBlock' }
 sub Parameter { return @_ ? 'AI::MXLoom::Gluon::Parameter'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Parameter' }
+sub ConstantParameter { return @_ ? 'AI::MXLoom::Gluon::ConstantParameter'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::ConstantParameter' }
+sub Constant { return @_ ? 'AI::MXLoom::Gluon::ConstantParameter'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::ConstantParameter' }
 sub ParameterDict { return @_ ? 'AI::MXLoom::Gluon::ParameterDict'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::ParameterDict' }
 sub Trainer { return @_ ? 'AI::MXLoom::Gluon::Trainer'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Trainer' }
 
@@ -81,11 +86,19 @@ Blocks that compare a prediction with a label. A further input weights the sampl
 
 See L<AI::MXLoom::Gluon::Loss>.
 
+=head2 model_zoo
+
+    mx->gluon->model_zoo
+
+Well-known networks.
+
+See L<AI::MXLoom::Namespace::Gluon::ModelZoo>.
+
 =head2 nn
 
     mx->gluon->nn
 
-The usual layers. An input size of If 0, it is inferred in the first forward pass.
+The usual layers. An input size of 0 is inferred in the first forward pass.
 
 See L<AI::MXLoom::Gluon::NN>.
 
@@ -140,6 +153,16 @@ A weight with a copy and a gradient on each of its contexts. An unknown length i
 C<np_shape>.
 
 Constructs an L<AI::MXLoom::Gluon::Parameter>.
+
+=head2 ConstantParameter
+
+    mx->gluon->ConstantParameter( $name, $value )
+
+A parameter that has this value once it is initialized, and is never trained.
+
+Constructs an L<AI::MXLoom::Gluon::ConstantParameter>.
+
+Also called C<Constant>.
 
 =head2 ParameterDict
 

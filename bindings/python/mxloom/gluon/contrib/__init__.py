@@ -7,11 +7,15 @@ from mxloom._support import namespaces as _namespaces
 
 if _TYPE_CHECKING:
     from . import (
+        cnn,
         nn,
+        rnn,
     )
 else:
     __getattr__, __dir__ = _namespaces.import_children_lazily(__name__)
 
 __all__ = [
+    "cnn",
     "nn",
+    "rnn",
 ]

@@ -7,6 +7,7 @@ module Driver.Calls.Block (calls) where
 import Driver.Types
 import MXLoom
 import qualified MXLoom.Block
+import qualified MXLoom.HookHandle
 import qualified MXLoom.HybridBlock
 import qualified MXLoom.SymbolBlock
 
@@ -58,6 +59,13 @@ calls =
         answer request $
           MXLoom.Block.registeredParameters
             (receiver @Block request)
+    ),
+    ( "Block.registered_parameters=",
+      \request ->
+        answer request $
+          MXLoom.Block.setRegisteredParameters
+            (receiver @Block request)
+            (given "value" (mapOf readString (object @Parameter)) request)
     ),
     ( "Block.name_scope",
       \request ->
@@ -146,8 +154,54 @@ calls =
                 .& #allow_missing :=? optional "allow_missing" readBool request
                 .& #ignore_extra :=? optional "ignore_extra" readBool request
                 .& #cast_dtype :=? optional "cast_dtype" readBool request
+                .& #dtype_source :=? optional "dtype_source" readDTypeSource request
                 .& Nil
             )
+    ),
+    ( "Block.save_model",
+      \request ->
+        answer request $
+          MXLoom.Block.saveModel
+            (receiver @Block request)
+            (given "prefix" readFilePath request)
+    ),
+    ( "Block.load_model",
+      \request ->
+        answer request $
+          MXLoom.Block.loadModel
+            (receiver @Block request)
+            (given "prefix" readFilePath request)
+    ),
+    ( "Block.register_array_pre_hook",
+      \request ->
+        answer request $
+          MXLoom.Block.registerForwardPreHook
+            (receiver @Block request)
+            (given "hook" readInputsHook request)
+    ),
+    ( "Block.register_array_hook",
+      \request ->
+        answer request $
+          MXLoom.Block.registerForwardHook
+            (receiver @Block request)
+            (given "hook" readOutputsHook request)
+    ),
+    ( "Block.register_op_hook",
+      \request ->
+        answer request $
+          MXLoom.Block.registerOpHook
+            (receiver @Block request)
+            (given "callback" readOperatorHook request)
+            ( #monitor_all :=? optional "monitor_all" readBool request
+                .& Nil
+            )
+    ),
+    ( "Block.summarize",
+      \request ->
+        answer request $
+          MXLoom.Block.summarize
+            (receiver @Block request)
+            (given "inputs" (listOf (object @NDArray)) request)
     ),
     ( "Block.call",
       \request ->
@@ -224,6 +278,7 @@ calls =
             (receiver @HybridBlock request)
             (given "path" readFilePath request)
             ( #epoch :=? optional "epoch" readInt request
+                .& #remove_amp_cast :=? optional "remove_amp_cast" readBool request
                 .& Nil
             )
     ),
@@ -246,7 +301,27 @@ calls =
             (given "input_names" (manyOf readString) request)
             ( #param_file :=? optional "param_file" (orNull readFilePath) request
                 .& #ctx :=? optional "ctx" (orNull (manyOf (object @Context))) request
+                .& #allow_missing :=? optional "allow_missing" readBool request
+                .& #ignore_extra :=? optional "ignore_extra" readBool request
                 .& Nil
             )
+    ),
+    ( "SymbolBlock.reset_ctx",
+      \request ->
+        answer request $
+          MXLoom.SymbolBlock.resetCtx
+            (receiver @SymbolBlock request)
+            (given "ctx" (manyOf (object @Context)) request)
+    ),
+    ( "HookHandle.new",
+      \request ->
+        answer request $
+          MXLoom.newHookHandle
+    ),
+    ( "HookHandle.detach",
+      \request ->
+        answer request $
+          MXLoom.HookHandle.detach
+            (receiver @HookHandle request)
     )
   ]

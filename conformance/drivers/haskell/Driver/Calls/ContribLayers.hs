@@ -6,6 +6,7 @@ module Driver.Calls.ContribLayers (calls) where
 
 import Driver.Types
 import MXLoom
+import qualified MXLoom.SparseEmbedding
 
 calls :: [(String, Call)]
 calls =
@@ -36,6 +37,133 @@ calls =
         answer request $
           MXLoom.newIdentity
             ( #prefix :=? optional "prefix" (orNull readString) request
+                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
+                .& Nil
+            )
+    ),
+    ( "SparseEmbedding.new",
+      \request ->
+        answer request $
+          MXLoom.newSparseEmbedding
+            (given "input_dim" readInt request)
+            (given "output_dim" readInt request)
+            ( #dtype :=? optional "dtype" readDType request
+                .& #weight_initializer :=? optional "weight_initializer" (orNull readInitializerLike) request
+                .& #prefix :=? optional "prefix" (orNull readString) request
+                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfBlock request
+                .& Nil
+            )
+    ),
+    ( "SparseEmbedding.weight",
+      \request ->
+        answer request $
+          MXLoom.SparseEmbedding.weight
+            (receiver @SparseEmbedding request)
+    ),
+    ( "SyncBatchNorm.new",
+      \request ->
+        answer request $
+          MXLoom.newSyncBatchNorm
+            ( #in_channels :=? optional "in_channels" readInt request
+                .& #num_devices :=? optional "num_devices" (orNull readInt) request
+                .& #momentum :=? optional "momentum" readDouble request
+                .& #epsilon :=? optional "epsilon" readDouble request
+                .& #center :=? optional "center" readBool request
+                .& #scale :=? optional "scale" readBool request
+                .& #use_global_stats :=? optional "use_global_stats" readBool request
+                .& #beta_initializer :=? optional "beta_initializer" (orNull readInitializerLike) request
+                .& #gamma_initializer :=? optional "gamma_initializer" (orNull readInitializerLike) request
+                .& #running_mean_initializer :=? optional "running_mean_initializer" (orNull readInitializerLike) request
+                .& #running_variance_initializer :=? optional "running_variance_initializer" (orNull readInitializerLike) request
+                .& #axis :=? optional "axis" readInt request
+                .& #prefix :=? optional "prefix" (orNull readString) request
+                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
+                .& Nil
+            )
+    ),
+    ( "PixelShuffle1D.new",
+      \request ->
+        answer request $
+          MXLoom.newPixelShuffle1D
+            (given "factor" (manyOf readInt) request)
+            ( #prefix :=? optional "prefix" (orNull readString) request
+                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
+                .& Nil
+            )
+    ),
+    ( "PixelShuffle2D.new",
+      \request ->
+        answer request $
+          MXLoom.newPixelShuffle2D
+            (given "factor" (manyOf readInt) request)
+            ( #prefix :=? optional "prefix" (orNull readString) request
+                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
+                .& Nil
+            )
+    ),
+    ( "PixelShuffle3D.new",
+      \request ->
+        answer request $
+          MXLoom.newPixelShuffle3D
+            (given "factor" (manyOf readInt) request)
+            ( #prefix :=? optional "prefix" (orNull readString) request
+                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
+                .& Nil
+            )
+    ),
+    ( "DeformableConvolution.new",
+      \request ->
+        answer request $
+          MXLoom.newDeformableConvolution
+            (given "channels" readInt request)
+            ( #kernel_size :=? optional "kernel_size" (manyOf readInt) request
+                .& #strides :=? optional "strides" (manyOf readInt) request
+                .& #padding :=? optional "padding" (manyOf readInt) request
+                .& #dilation :=? optional "dilation" (manyOf readInt) request
+                .& #groups :=? optional "groups" readInt request
+                .& #num_deformable_group :=? optional "num_deformable_group" readInt request
+                .& #layout :=? optional "layout" (orNull readString) request
+                .& #use_bias :=? optional "use_bias" readBool request
+                .& #in_channels :=? optional "in_channels" readInt request
+                .& #activation :=? optional "activation" (orNull readActivationType) request
+                .& #weight_initializer :=? optional "weight_initializer" (orNull readInitializerLike) request
+                .& #bias_initializer :=? optional "bias_initializer" (orNull readInitializerLike) request
+                .& #offset_weight_initializer :=? optional "offset_weight_initializer" (orNull readInitializerLike) request
+                .& #offset_bias_initializer :=? optional "offset_bias_initializer" (orNull readInitializerLike) request
+                .& #offset_use_bias :=? optional "offset_use_bias" readBool request
+                .& #prefix :=? optional "prefix" (orNull readString) request
+                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
+                .& Nil
+            )
+    ),
+    ( "ModulatedDeformableConvolution.new",
+      \request ->
+        answer request $
+          MXLoom.newModulatedDeformableConvolution
+            (given "channels" readInt request)
+            ( #kernel_size :=? optional "kernel_size" (manyOf readInt) request
+                .& #strides :=? optional "strides" (manyOf readInt) request
+                .& #padding :=? optional "padding" (manyOf readInt) request
+                .& #dilation :=? optional "dilation" (manyOf readInt) request
+                .& #groups :=? optional "groups" readInt request
+                .& #num_deformable_group :=? optional "num_deformable_group" readInt request
+                .& #layout :=? optional "layout" (orNull readString) request
+                .& #use_bias :=? optional "use_bias" readBool request
+                .& #in_channels :=? optional "in_channels" readInt request
+                .& #activation :=? optional "activation" (orNull readActivationType) request
+                .& #weight_initializer :=? optional "weight_initializer" (orNull readInitializerLike) request
+                .& #bias_initializer :=? optional "bias_initializer" (orNull readInitializerLike) request
+                .& #offset_weight_initializer :=? optional "offset_weight_initializer" (orNull readInitializerLike) request
+                .& #offset_bias_initializer :=? optional "offset_bias_initializer" (orNull readInitializerLike) request
+                .& #offset_use_bias :=? optional "offset_use_bias" readBool request
+                .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
                 .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil

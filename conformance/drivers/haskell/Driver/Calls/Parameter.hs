@@ -6,6 +6,7 @@ module Driver.Calls.Parameter (calls) where
 
 import Driver.Types
 import MXLoom
+import qualified MXLoom.ConstantParameter
 import qualified MXLoom.Gluon.Utils
 import qualified MXLoom.Parameter
 import qualified MXLoom.ParameterDict
@@ -299,6 +300,22 @@ calls =
                 .& Nil
             )
     ),
+    ( "ConstantParameter.new",
+      \request ->
+        answer request $
+          MXLoom.newConstantParameter
+            (given "name" readString request)
+            (given "value" readArrayLike request)
+            ( #overrides :=? overriding overridesOfParameter request
+                .& Nil
+            )
+    ),
+    ( "ConstantParameter.value",
+      \request ->
+        answer request $
+          MXLoom.ConstantParameter.value
+            (receiver @ConstantParameter request)
+    ),
     ( "ParameterDict.new",
       \request ->
         answer request $
@@ -394,6 +411,12 @@ calls =
             (receiver @ParameterDict request)
             (given "ctx" (manyOf (object @Context)) request)
     ),
+    ( "ParameterDict.list_ctx",
+      \request ->
+        answer request $
+          MXLoom.ParameterDict.listCtx
+            (receiver @ParameterDict request)
+    ),
     ( "ParameterDict.setattr",
       \request ->
         answer request $
@@ -423,6 +446,7 @@ calls =
                 .& #ignore_extra :=? optional "ignore_extra" readBool request
                 .& #restore_prefix :=? optional "restore_prefix" readString request
                 .& #cast_dtype :=? optional "cast_dtype" readBool request
+                .& #dtype_source :=? optional "dtype_source" readDTypeSource request
                 .& Nil
             )
     ),
@@ -438,6 +462,7 @@ calls =
                 .& #restore_prefix :=? optional "restore_prefix" readString request
                 .& #filename :=? optional "filename" (orNull readString) request
                 .& #cast_dtype :=? optional "cast_dtype" readBool request
+                .& #dtype_source :=? optional "dtype_source" readDTypeSource request
                 .& Nil
             )
     ),

@@ -6,6 +6,7 @@ module Driver.Calls.Recurrent (calls) where
 
 import Driver.Types
 import MXLoom
+import qualified MXLoom.ModifierCell
 import qualified MXLoom.RecurrentBlock
 import qualified MXLoom.RecurrentCell
 import qualified MXLoom.SequentialRNNCell
@@ -55,6 +56,57 @@ calls =
             (receiver @RecurrentBlock request)
             (given "x" (object @NDArray) request)
             (given "states" (listOf (object @NDArray)) request)
+    ),
+    ( "RecurrentCell.new",
+      \request ->
+        answer request $
+          MXLoom.newRecurrentCell
+            ( #prefix :=? optional "prefix" (orNull readString) request
+                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfRecurrentCell request
+                .& Nil
+            )
+    ),
+    ( "RecurrentCell.unroll_array",
+      \request ->
+        answer request $
+          MXLoom.RecurrentCell.unroll
+            (receiver @RecurrentCell request)
+            (given "inputs" (object @NDArray) request)
+            ( #begin_state :=? optional "begin_state" (orNull (listOf (object @NDArray))) request
+                .& #layout :=? optional "layout" readSequenceLayout request
+                .& #valid_length :=? optional "valid_length" (orNull (object @NDArray)) request
+                .& Nil
+            )
+    ),
+    ( "RecurrentCell.unroll_graph",
+      \request ->
+        answer request $
+          MXLoom.RecurrentCell.unrollGraph
+            (receiver @RecurrentCell request)
+            (given "length" readInt request)
+            (given "inputs" (object @Symbol) request)
+            ( #begin_state :=? optional "begin_state" (orNull (listOf (object @Symbol))) request
+                .& #layout :=? optional "layout" readSequenceLayout request
+                .& #valid_length :=? optional "valid_length" (orNull (object @Symbol)) request
+                .& Nil
+            )
+    ),
+    ( "ModifierCell.new",
+      \request ->
+        answer request $
+          MXLoom.newModifierCell
+            (given "base_cell" (object @RecurrentCell) request)
+            ( #suffix :=? optional "suffix" (orNull readString) request
+                .& #overrides :=? overriding overridesOfRecurrentCell request
+                .& Nil
+            )
+    ),
+    ( "ModifierCell.base_cell",
+      \request ->
+        answer request $
+          MXLoom.ModifierCell.baseCell
+            (receiver @ModifierCell request)
     ),
     ( "RNN.new",
       \request ->
@@ -125,41 +177,6 @@ calls =
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
                 .& #use_sequence_length :=? optional "use_sequence_length" readBool request
                 .& #overrides :=? overriding overridesOfRecurrentBlock request
-                .& Nil
-            )
-    ),
-    ( "RecurrentCell.new",
-      \request ->
-        answer request $
-          MXLoom.newRecurrentCell
-            ( #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& #overrides :=? overriding overridesOfRecurrentCell request
-                .& Nil
-            )
-    ),
-    ( "RecurrentCell.unroll_array",
-      \request ->
-        answer request $
-          MXLoom.RecurrentCell.unroll
-            (receiver @RecurrentCell request)
-            (given "inputs" (object @NDArray) request)
-            ( #begin_state :=? optional "begin_state" (orNull (listOf (object @NDArray))) request
-                .& #layout :=? optional "layout" readSequenceLayout request
-                .& #valid_length :=? optional "valid_length" (orNull (object @NDArray)) request
-                .& Nil
-            )
-    ),
-    ( "RecurrentCell.unroll_graph",
-      \request ->
-        answer request $
-          MXLoom.RecurrentCell.unrollGraph
-            (receiver @RecurrentCell request)
-            (given "length" readInt request)
-            (given "inputs" (object @Symbol) request)
-            ( #begin_state :=? optional "begin_state" (orNull (listOf (object @Symbol))) request
-                .& #layout :=? optional "layout" readSequenceLayout request
-                .& #valid_length :=? optional "valid_length" (orNull (object @Symbol)) request
                 .& Nil
             )
     ),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from mxloom_runtime.abi import types
 from mxloom_runtime.abi.wrappers import overrides
@@ -18,7 +18,6 @@ from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.gluon.hybrid import HybridBlock
-from mxloom_runtime.training.gluon.parameter import Parameter
 from mxloom_runtime.training.gluon.terms import Term, values_of
 
 Stepped = tuple[Term, list[Term]]
@@ -28,6 +27,7 @@ GATES = {"rnn_relu": 1, "rnn_tanh": 1, "lstm": 4, "gru": 3}
 class RecurrentBlock(HybridBlock):
     """Takes its states as one list or one by one, and returns its output and a list of them."""
 
+    _input_count: ClassVar[int] = 2
     _state_layout = "NC"
     _state_name = "begin_state"
 
@@ -74,7 +74,7 @@ class RecurrentBlock(HybridBlock):
         self, x: Any, states: Sequence[Any], params: Mapping[str, Any]
     ) -> tuple[Any, list[Any]]:
         self._require_states(states)
-        weights = {name: Term(value) for name, value in params.items()}
+        weights = {name: Term(value) for name, value in params.items() if value is not None}
         output, following = self._advance(Term(x), list(map(Term, states)), weights)
         return output.value, values_of(following)
 
@@ -101,25 +101,28 @@ class RecurrentBlock(HybridBlock):
 
     def _declare_gates(
         self, key: str, shapes: Mapping[str, Shape], settings: Mapping[str, Any]
-    ) -> dict[str, Parameter]:
+    ) -> None:
         """`settings` has an initializer for each name in `shapes`."""
-        declared = {}
         for name, shape in shapes.items():
-            declared[name] = self.params.get(
+            declared = self.params.get(
                 key + name,
                 shape=from_classic(shape),
                 init=settings[f"{name}_initializer"],
                 dtype=settings.get("dtype"),
                 allow_deferred_init=True,
             )
-            self.register_parameter(key + name, declared[name])
-        return declared
+            self.register_parameter(key + name, declared)
+            self._own_parameters = (*self._own_parameters, key + name)
 
 
-def gate_shapes(rows: int, input_size: int, state_size: int) -> dict[str, Shape]:
+def gate_shapes(
+    rows: int, input_size: int, hidden_size: int, projection_size: int | None = None
+) -> dict[str, Shape]:
+    projection = {"h2r_weight": (projection_size, hidden_size)} if projection_size else {}
     return {
         "i2h_weight": (rows, input_size),
-        "h2h_weight": (rows, state_size),
+        "h2h_weight": (rows, projection_size or hidden_size),
+        **projection,
         "i2h_bias": (rows,),
         "h2h_bias": (rows,),
     }

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, ClassVar
 
 from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.core.errors import BadValueError
+from mxloom_runtime.core.errors import BadValueError, UnimplementedError
 from mxloom_runtime.core.nesting import as_list
-from mxloom_runtime.core.shape_convention import to_classic
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.gluon.block import Block
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
-from mxloom_runtime.training.gluon.recurrent.base import RecurrentBlock, Stepped, gate_shapes
+from mxloom_runtime.training.gluon.recurrent.base import RecurrentBlock, Stepped
 from mxloom_runtime.training.gluon.terms import Term, optional, values_of
 
 Unrolled = tuple[list[Term], list[Term]]
@@ -33,9 +33,11 @@ def within_lengths(operator: str, steps: Sequence[Term], lengths: Term) -> Term:
 
 
 class RecurrentCell(RecurrentBlock):
+    _fields: ClassVar[tuple[str, ...]] = ("_counter",)
+
     def __init__(self, prefix: str | None, params: ParameterDict | None) -> None:
         super().__init__(prefix, params)
-        self._time = 0
+        self._counter = -1
 
     def register_child(self, block: Block, name: str | None) -> None:
         # A cell that is never hybridized may have any block as a child.
@@ -43,8 +45,12 @@ class RecurrentCell(RecurrentBlock):
         self._trace = None
 
     def reset(self) -> None:
-        self._time = 0
+        self._counter = -1
         super().reset()
+
+    def forward(self, args: Sequence[Any]) -> Any:
+        self._counter += 1
+        return super().forward(args)
 
     def unroll(
         self,
@@ -62,7 +68,8 @@ class RecurrentCell(RecurrentBlock):
             states = self._zero_states(steps[0], 0)
         else:
             states = list(map(Term, as_list(begin_state)))
-            self._require_states(states)
+            with suppress(UnimplementedError):  # A cell need not describe states that it is given.
+                self._require_states(states)
         outputs, states = self.run(steps, states, lengths)
         if lengths:
             outputs = unstacked(within_lengths("SequenceMask", outputs, lengths), length)
@@ -117,106 +124,18 @@ class RecurrentCell(RecurrentBlock):
         return outputs, states
 
 
-class _Gated(RecurrentCell):
-    _gates: int
-    _states = 1
-
-    def __init__(
-        self,
-        hidden_size: int,
-        input_size: int,
-        prefix: str | None,
-        params: ParameterDict | None,
-        **settings: Any,
-    ) -> None:
-        super().__init__(prefix, params)
-        self._size, self._settings = hidden_size, settings
-        shapes = gate_shapes(self._gates * hidden_size, input_size, hidden_size)
-        self._declare_gates("", shapes, settings)
-
-    def _hint(self) -> str:
-        return {1: "rnn", 3: "gru", 4: "lstm"}[self._gates]
-
-    def _summary(self) -> str:
-        inputs = (to_classic(self.registered_parameters["i2h_weight"].known_shape) or (0, 0))[1]
-        return f"{inputs or None} -> {self._size}"
-
-    def state_shapes(self, batch_size: int) -> list[Shape]:
-        return [(batch_size, self._size)] * self._states
-
-    def _advance(self, x: Term, states: list[Term], weights: Mapping[str, Term]) -> Stepped:
-        now, self._time = f"t{self._time}_", self._time + 1
-        from_input, from_state = (
-            source.apply(
-                "FullyConnected",
-                weights[f"{side}_weight"],
-                weights[f"{side}_bias"],
-                num_hidden=self._gates * self._size,
-                name=now + side,
-            )
-            for side, source in (("i2h", x), ("h2h", states[0]))
-        )
-        following = self._update(from_input, from_state, states, now)
-        return following[0], following
-
-    def _update(
-        self, from_input: Term, from_state: Term, states: list[Term], now: str
-    ) -> list[Term]:
-        raise NotImplementedError
-
-    def _activated(self, x: Term, setting: str, name: str | None = None) -> Term:
-        return x.apply("Activation", act_type=self._settings[setting], name=name)
-
-    def _split(self, gates: Term) -> list[Term]:
-        return gates.outputs("SliceChannel", num_outputs=self._gates)
-
-
-class RNNCell(_Gated):
-    _gates = 1
-
-    def _update(
-        self, from_input: Term, from_state: Term, states: list[Term], now: str
-    ) -> list[Term]:
-        return [self._activated(from_input + from_state, "activation", f"{now}out")]
-
-
-class LSTMCell(_Gated):
-    _gates, _states = 4, 2
-
-    def _update(
-        self, from_input: Term, from_state: Term, states: list[Term], now: str
-    ) -> list[Term]:
-        admit, keep, candidate, reveal = self._split(from_input + from_state)
-        admit, keep, reveal = (
-            self._activated(gate, "recurrent_activation") for gate in (admit, keep, reveal)
-        )
-        admitted = admit * self._activated(candidate, "activation")
-        memory = (keep * states[1]).apply("elemwise_add", admitted, name=f"{now}state")
-        shown = self._activated(memory, "activation")
-        return [reveal.apply("elemwise_mul", shown, name=f"{now}out"), memory]
-
-
-class GRUCell(_Gated):
-    _gates = 3
-
-    def _update(
-        self, from_input: Term, from_state: Term, states: list[Term], now: str
-    ) -> list[Term]:
-        (x_reset, x_keep, x_new), (h_reset, h_keep, h_new) = map(
-            self._split, (from_input, from_state)
-        )
-        reset, keep = (x_reset + h_reset).apply("sigmoid"), (x_keep + h_keep).apply("sigmoid")
-        candidate = (x_new + reset * h_new).apply("tanh")
-        return [((1 - keep) * candidate).apply("elemwise_add", keep * states[0], name=f"{now}out")]
-
-
 class DropoutCell(RecurrentCell):
+    _fields = ("_rate", "_axes")
+
     def __init__(self, rate: float, axes: Sequence[int], **common: Any) -> None:
         super().__init__(**common)
-        self._rate, self._axes = rate, axes
+        self._rate, self._axes = rate, tuple(axes)
 
     def _hint(self) -> str:
         return "dropout"
+
+    def _summary(self) -> str:
+        return f"rate={self._rate:g}, axes={self._axes}"
 
     def state_shapes(self, batch_size: int) -> list[Shape]:
         return []

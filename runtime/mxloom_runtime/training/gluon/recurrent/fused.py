@@ -6,10 +6,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.nesting import flattened
-from mxloom_runtime.core.shape_convention import to_classic
 from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.training.gluon import fields
+from mxloom_runtime.training.gluon.building import new
+from mxloom_runtime.training.gluon.layers import lengths
+from mxloom_runtime.training.gluon.parameter import Parameter
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
 from mxloom_runtime.training.gluon.recurrent.base import GATES, RecurrentBlock, Stepped, gate_shapes
 from mxloom_runtime.training.gluon.terms import Term, values_of
@@ -17,6 +21,13 @@ from mxloom_runtime.training.gluon.terms import Term, values_of
 
 class _Fused(RecurrentBlock):
     _state_layout, _state_name = "LNC", "h0"
+    _fields = (
+        *("_mode", "_hidden_size", "_projection_size", "_num_layers", "_dir", "_dropout"),
+        *("_input_size", "_layout", "_dtype"),
+    )
+    _mode, _dropout = fields.setting("mode"), fields.setting("p")
+    _hidden_size, _num_layers = fields.setting("state_size"), fields.setting("num_layers")
+    _projection_size = fields.setting("projection_size")
 
     def __init__(
         self,
@@ -33,11 +44,11 @@ class _Fused(RecurrentBlock):
         **settings: Any,
     ) -> None:
         super().__init__(prefix, params)
-        self._layout, self._dtype = layout, settings["dtype"]
+        self._layout, self._dtype, self._input_size = layout, settings["dtype"], input_size
         self._directions = "lr" if bidirectional else "l"
         output_size = projection_size or hidden_size
         self._state_sizes = [output_size, hidden_size] if mode == "lstm" else [output_size]
-        self._settings = {
+        self.settings = {
             "mode": mode,
             "state_size": hidden_size,
             "num_layers": num_layers,
@@ -52,14 +63,49 @@ class _Fused(RecurrentBlock):
         for number, key in enumerate(self._keys):
             is_first = number < len(self._directions)
             inputs = input_size if is_first else output_size * len(self._directions)
-            shapes = gate_shapes(GATES[mode] * hidden_size, inputs, output_size)
+            shapes = gate_shapes(GATES[mode] * hidden_size, inputs, hidden_size, projection_size)
             if projection_size:
-                shapes["h2r_weight"] = (projection_size, hidden_size)
+                shapes["h2r_weight"] = shapes.pop("h2r_weight")  # MXNet's layers have it last.
             self._declare_gates(key, shapes, settings)
 
+    @property
+    def _dir(self) -> int:
+        return len(self._directions)
+
     def _summary(self) -> str:
-        inputs = (to_classic(self.registered_parameters["l0_i2h_weight"].known_shape) or (0, 0))[1]
-        return f"{inputs or None} -> {self._state_sizes[0]}, {self._layout}"
+        inputs = lengths(self.registered_parameters["l0_i2h_weight"])[1]
+        parts = {
+            f"{inputs or None} -> {self._hidden_size}, {self._layout}": True,
+            f"num_layers={self._num_layers}": self._num_layers > 1,
+            f"dropout={self._dropout}": self._dropout,
+            "bidirectional": self._dir == 2,
+        }
+        return ", ".join(text for text, is_shown in parts.items() if is_shown)
+
+    def unfuse(self) -> Any:
+        """A stack of cells that share the layer's parameters."""
+        kind, _, activation = self._mode.partition("_")
+        name = "LSTMPCell" if self._projection_size else f"{kind.upper()}Cell"
+        settings = {"hidden_size": self._hidden_size}
+        settings |= {"activation": activation} if activation else {}
+        settings |= {"projection_size": self._projection_size} if self._projection_size else {}
+        # No initializers are stated, since the shared parameters have theirs.
+        settings |= dict.fromkeys(("i2h_bias_initializer", "h2h_bias_initializer"))
+        stack = new("HybridSequentialRNNCell", prefix=self.prefix, params=self.params)
+        with scope.entered(stack.name_scope()):
+            for layer in range(self._num_layers):
+                if layer and self._dropout:
+                    stack.add(new("DropoutCell", rate=self._dropout))
+                first, *second = (
+                    new(name, prefix=f"{direction}{layer}_", **settings)
+                    for direction in self._directions
+                )
+                both = second and new("BidirectionalCell", l_cell=first, r_cell=second[0])
+                stack.add(both or first)
+        return stack
+
+    def parameters_by_key(self) -> dict[str, Parameter]:
+        return {self._saved_key(name): each for name, each in self.registered_parameters.items()}
 
     def _saved_key(self, registered_name: str) -> str:
         """The path that the same weight has in a stack of cells."""
@@ -79,11 +125,18 @@ class _Fused(RecurrentBlock):
         super().cast(dtype)
         self._dtype = dtype
 
+    def hybrid_forward(self, F: str, args: Sequence[Any], params: Mapping[str, Any]) -> Any:  # noqa: N803
+        """An override may pass the states and the lengths on by name."""
+        named = [params[key] for key in ("states", "sequence_length") if key in params]
+        self._complete(params)
+        weights = {name: params[name] for name in self._own_parameters}
+        return self.compute([*args, *named], weights)
+
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
         if not args:
             return super().compute(args, params)
         states = [each for each in flattened(args[1:]) if each is not None]
-        if self._settings["use_sequence_length"]:
+        if self.settings["use_sequence_length"]:
             if len(states) not in (1, len(self._state_sizes) + 1):
                 raise BadValueError(f"'{self.name}' needs the sequences' lengths after its states")
             params = {**params, "lengths": states.pop()}
@@ -108,7 +161,7 @@ class _Fused(RecurrentBlock):
         )
         packed = first.apply("_rnn_param_concat", *rest, dim=0)
         operands = [packed, *states, *([weights["lengths"]] if "lengths" in weights else [])]
-        output, *following = self._time_first(x).outputs("RNN", *operands, **self._settings)
+        output, *following = self._time_first(x).outputs("RNN", *operands, **self.settings)
         return self._time_first(output), following
 
     def _time_first(self, x: Term) -> Term:

@@ -12,11 +12,19 @@ module MXLoom.Internal.Classes.ContribLayers
     Concurrent,
     HybridConcurrent,
     Identity,
+    SparseEmbedding,
+    SyncBatchNorm,
+    PixelShuffle1D,
+    PixelShuffle2D,
+    PixelShuffle3D,
+    DeformableConvolution,
+    ModulatedDeformableConvolution,
   )
 where
 
 import MXLoom.Internal.Classes.Block
 import MXLoom.Internal.Classes.Layers
+import MXLoom.Internal.Classes.NormalizationLayers
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -114,3 +122,210 @@ instance Extends Identity HybridBlock
 instance Extends Identity Block
 
 instance Extends Identity Identity
+
+-- | An embedding whose weight is row_sparse, and whose rows come from its trainer's store. It
+-- extends 'Block'.
+newtype SparseEmbedding = SparseEmbedding Object
+  deriving (Eq, Ord)
+
+instance Show SparseEmbedding where show = showObject
+
+{-# RULES "print/SparseEmbedding" print = printObject :: SparseEmbedding -> IO () #-}
+
+instance IsObject SparseEmbedding where
+  coversClass id' =
+    id'
+      `elem` [1172380220]
+
+instance FromValue SparseEmbedding
+
+instance {-# INCOHERENT #-} a ~ SparseEmbedding => Accepts SparseEmbedding a
+
+instance {-# INCOHERENT #-} Accepts AnyValue SparseEmbedding
+
+instance {-# INCOHERENT #-} Accepts Block SparseEmbedding
+
+instance Extends SparseEmbedding Block
+
+instance Extends SparseEmbedding SparseEmbedding
+
+-- | BatchNorm for networks that were trained on several devices. Training needs @num_devices@ to be
+-- 1. It extends 'BatchNorm'.
+newtype SyncBatchNorm = SyncBatchNorm Object
+  deriving (Eq, Ord)
+
+instance Show SyncBatchNorm where show = showObject
+
+{-# RULES "print/SyncBatchNorm" print = printObject :: SyncBatchNorm -> IO () #-}
+
+instance IsObject SyncBatchNorm where
+  coversClass id' =
+    id'
+      `elem` [2144288627]
+
+instance FromValue SyncBatchNorm
+
+instance {-# INCOHERENT #-} a ~ SyncBatchNorm => Accepts SyncBatchNorm a
+
+instance {-# INCOHERENT #-} Accepts AnyValue SyncBatchNorm
+
+instance {-# INCOHERENT #-} Accepts BatchNorm SyncBatchNorm
+
+instance {-# INCOHERENT #-} Accepts HybridBlock SyncBatchNorm
+
+instance {-# INCOHERENT #-} Accepts Block SyncBatchNorm
+
+instance Extends SyncBatchNorm BatchNorm
+
+instance Extends SyncBatchNorm HybridBlock
+
+instance Extends SyncBatchNorm Block
+
+instance Extends SyncBatchNorm SyncBatchNorm
+
+-- | Enlarges one axis by a factor, with elements from the channels. It extends 'HybridBlock'.
+newtype PixelShuffle1D = PixelShuffle1D Object
+  deriving (Eq, Ord)
+
+instance Show PixelShuffle1D where show = showObject
+
+{-# RULES "print/PixelShuffle1D" print = printObject :: PixelShuffle1D -> IO () #-}
+
+instance IsObject PixelShuffle1D where
+  coversClass id' =
+    id'
+      `elem` [26664882]
+
+instance FromValue PixelShuffle1D
+
+instance {-# INCOHERENT #-} a ~ PixelShuffle1D => Accepts PixelShuffle1D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue PixelShuffle1D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock PixelShuffle1D
+
+instance {-# INCOHERENT #-} Accepts Block PixelShuffle1D
+
+instance Extends PixelShuffle1D HybridBlock
+
+instance Extends PixelShuffle1D Block
+
+instance Extends PixelShuffle1D PixelShuffle1D
+
+-- | Enlarges two axes by a factor, with elements from the channels. It extends 'HybridBlock'.
+newtype PixelShuffle2D = PixelShuffle2D Object
+  deriving (Eq, Ord)
+
+instance Show PixelShuffle2D where show = showObject
+
+{-# RULES "print/PixelShuffle2D" print = printObject :: PixelShuffle2D -> IO () #-}
+
+instance IsObject PixelShuffle2D where
+  coversClass id' =
+    id'
+      `elem` [716934257]
+
+instance FromValue PixelShuffle2D
+
+instance {-# INCOHERENT #-} a ~ PixelShuffle2D => Accepts PixelShuffle2D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue PixelShuffle2D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock PixelShuffle2D
+
+instance {-# INCOHERENT #-} Accepts Block PixelShuffle2D
+
+instance Extends PixelShuffle2D HybridBlock
+
+instance Extends PixelShuffle2D Block
+
+instance Extends PixelShuffle2D PixelShuffle2D
+
+-- | Enlarges three axes by a factor, with elements from the channels. It extends 'HybridBlock'.
+newtype PixelShuffle3D = PixelShuffle3D Object
+  deriving (Eq, Ord)
+
+instance Show PixelShuffle3D where show = showObject
+
+{-# RULES "print/PixelShuffle3D" print = printObject :: PixelShuffle3D -> IO () #-}
+
+instance IsObject PixelShuffle3D where
+  coversClass id' =
+    id'
+      `elem` [866172208]
+
+instance FromValue PixelShuffle3D
+
+instance {-# INCOHERENT #-} a ~ PixelShuffle3D => Accepts PixelShuffle3D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue PixelShuffle3D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock PixelShuffle3D
+
+instance {-# INCOHERENT #-} Accepts Block PixelShuffle3D
+
+instance Extends PixelShuffle3D HybridBlock
+
+instance Extends PixelShuffle3D Block
+
+instance Extends PixelShuffle3D PixelShuffle3D
+
+-- | A convolution over two axes whose taps are displaced by offsets, which another convolution
+-- computes. It extends 'HybridBlock'.
+newtype DeformableConvolution = DeformableConvolution Object
+  deriving (Eq, Ord)
+
+instance Show DeformableConvolution where show = showObject
+
+{-# RULES "print/DeformableConvolution" print = printObject :: DeformableConvolution -> IO () #-}
+
+instance IsObject DeformableConvolution where
+  coversClass id' =
+    id'
+      `elem` [1059975039]
+
+instance FromValue DeformableConvolution
+
+instance {-# INCOHERENT #-} a ~ DeformableConvolution => Accepts DeformableConvolution a
+
+instance {-# INCOHERENT #-} Accepts AnyValue DeformableConvolution
+
+instance {-# INCOHERENT #-} Accepts HybridBlock DeformableConvolution
+
+instance {-# INCOHERENT #-} Accepts Block DeformableConvolution
+
+instance Extends DeformableConvolution HybridBlock
+
+instance Extends DeformableConvolution Block
+
+instance Extends DeformableConvolution DeformableConvolution
+
+-- | A deformable convolution that also learns a weight from 0 to 2 for each tap. It extends
+-- 'HybridBlock'.
+newtype ModulatedDeformableConvolution = ModulatedDeformableConvolution Object
+  deriving (Eq, Ord)
+
+instance Show ModulatedDeformableConvolution where show = showObject
+
+{-# RULES "print/ModulatedDeformableConvolution" print = printObject :: ModulatedDeformableConvolution -> IO () #-}
+
+instance IsObject ModulatedDeformableConvolution where
+  coversClass id' =
+    id'
+      `elem` [727448389]
+
+instance FromValue ModulatedDeformableConvolution
+
+instance {-# INCOHERENT #-} a ~ ModulatedDeformableConvolution => Accepts ModulatedDeformableConvolution a
+
+instance {-# INCOHERENT #-} Accepts AnyValue ModulatedDeformableConvolution
+
+instance {-# INCOHERENT #-} Accepts HybridBlock ModulatedDeformableConvolution
+
+instance {-# INCOHERENT #-} Accepts Block ModulatedDeformableConvolution
+
+instance Extends ModulatedDeformableConvolution HybridBlock
+
+instance Extends ModulatedDeformableConvolution Block
+
+instance Extends ModulatedDeformableConvolution ModulatedDeformableConvolution

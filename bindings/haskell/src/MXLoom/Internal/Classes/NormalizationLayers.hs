@@ -35,7 +35,7 @@ instance Show BatchNorm where show = showObject
 instance IsObject BatchNorm where
   coversClass id' =
     id'
-      `elem` [593727432, 2092328910]
+      `elem` [593727432, 2144288627, 2092328910]
 
 instance FromValue BatchNorm
 

@@ -10,6 +10,7 @@
 module MXLoom.Internal.Classes.Parameter
   (
     Parameter,
+    ConstantParameter,
     ParameterDict,
     Trainer,
   )
@@ -32,7 +33,7 @@ instance Show Parameter where show = showObject
 instance IsObject Parameter where
   coversClass id' =
     id'
-      `elem` [677778355]
+      `elem` [677778355, 856573900]
 
 instance FromValue Parameter
 
@@ -41,6 +42,32 @@ instance {-# INCOHERENT #-} a ~ Parameter => Accepts Parameter a
 instance {-# INCOHERENT #-} Accepts AnyValue Parameter
 
 instance Extends Parameter Parameter
+
+-- | A parameter that has this value once it is initialized, and is never trained. It extends
+-- 'Parameter'.
+newtype ConstantParameter = ConstantParameter Object
+  deriving (Eq, Ord)
+
+instance Show ConstantParameter where show = showObject
+
+{-# RULES "print/ConstantParameter" print = printObject :: ConstantParameter -> IO () #-}
+
+instance IsObject ConstantParameter where
+  coversClass id' =
+    id'
+      `elem` [856573900]
+
+instance FromValue ConstantParameter
+
+instance {-# INCOHERENT #-} a ~ ConstantParameter => Accepts ConstantParameter a
+
+instance {-# INCOHERENT #-} Accepts AnyValue ConstantParameter
+
+instance {-# INCOHERENT #-} Accepts Parameter ConstantParameter
+
+instance Extends ConstantParameter Parameter
+
+instance Extends ConstantParameter ConstantParameter
 
 -- | Parameters by full name, in the order in which they were added.
 newtype ParameterDict = ParameterDict Object

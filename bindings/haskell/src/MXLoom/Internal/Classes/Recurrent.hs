@@ -10,10 +10,11 @@
 module MXLoom.Internal.Classes.Recurrent
   (
     RecurrentBlock,
+    RecurrentCell,
+    ModifierCell,
     RNN,
     LSTM,
     GRU,
-    RecurrentCell,
     RNNCell,
     LSTMCell,
     GRUCell,
@@ -45,10 +46,22 @@ instance IsObject RecurrentBlock where
   coversClass id' =
     id'
       `elem` [ 798718094,
+               318152796,
+               663354358,
+               2056706121,
+               330890373,
+               347576979,
+               758818390,
+               977383957,
+               131677564,
+               1827571327,
+               53275969,
+               1114983817,
+               2079879500,
+               1820550415,
                1877421520,
                1220939021,
                421058810,
-               318152796,
                826694932,
                1956698680,
                1736739342,
@@ -75,6 +88,100 @@ instance Extends RecurrentBlock HybridBlock
 instance Extends RecurrentBlock Block
 
 instance Extends RecurrentBlock RecurrentBlock
+
+-- | One time step. A subclass describes its states, and computes an output and new states. It
+-- extends 'RecurrentBlock'.
+newtype RecurrentCell = RecurrentCell Object
+  deriving (Eq, Ord)
+
+instance Show RecurrentCell where show = showObject
+
+{-# RULES "print/RecurrentCell" print = printObject :: RecurrentCell -> IO () #-}
+
+instance IsObject RecurrentCell where
+  coversClass id' =
+    id'
+      `elem` [ 318152796,
+               663354358,
+               2056706121,
+               330890373,
+               347576979,
+               758818390,
+               977383957,
+               131677564,
+               1827571327,
+               53275969,
+               1114983817,
+               2079879500,
+               1820550415,
+               826694932,
+               1956698680,
+               1736739342,
+               814891120,
+               332505252,
+               871221913,
+               1706218257,
+               1489162588,
+               1029869289
+             ]
+
+instance FromValue RecurrentCell
+
+instance {-# INCOHERENT #-} a ~ RecurrentCell => Accepts RecurrentCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue RecurrentCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock RecurrentCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock RecurrentCell
+
+instance {-# INCOHERENT #-} Accepts Block RecurrentCell
+
+instance Extends RecurrentCell RecurrentBlock
+
+instance Extends RecurrentCell HybridBlock
+
+instance Extends RecurrentCell Block
+
+instance Extends RecurrentCell RecurrentCell
+
+-- | The base of cells that change what another does. It has that cell's states and parameters. It
+-- extends 'RecurrentCell'.
+newtype ModifierCell = ModifierCell Object
+  deriving (Eq, Ord)
+
+instance Show ModifierCell where show = showObject
+
+{-# RULES "print/ModifierCell" print = printObject :: ModifierCell -> IO () #-}
+
+instance IsObject ModifierCell where
+  coversClass id' =
+    id'
+      `elem` [663354358, 2056706121, 1489162588, 1029869289]
+
+instance FromValue ModifierCell
+
+instance {-# INCOHERENT #-} a ~ ModifierCell => Accepts ModifierCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue ModifierCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentCell ModifierCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock ModifierCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock ModifierCell
+
+instance {-# INCOHERENT #-} Accepts Block ModifierCell
+
+instance Extends ModifierCell RecurrentCell
+
+instance Extends ModifierCell RecurrentBlock
+
+instance Extends ModifierCell HybridBlock
+
+instance Extends ModifierCell Block
+
+instance Extends ModifierCell ModifierCell
 
 -- | Layers of plain recurrent units. Without states it starts from zeros, and returns only its
 -- output. It extends 'RecurrentBlock'.
@@ -177,50 +284,6 @@ instance Extends GRU HybridBlock
 instance Extends GRU Block
 
 instance Extends GRU GRU
-
--- | One time step. A subclass describes its states, and computes an output and new states. It
--- extends 'RecurrentBlock'.
-newtype RecurrentCell = RecurrentCell Object
-  deriving (Eq, Ord)
-
-instance Show RecurrentCell where show = showObject
-
-{-# RULES "print/RecurrentCell" print = printObject :: RecurrentCell -> IO () #-}
-
-instance IsObject RecurrentCell where
-  coversClass id' =
-    id'
-      `elem` [ 318152796,
-               826694932,
-               1956698680,
-               1736739342,
-               814891120,
-               332505252,
-               871221913,
-               1706218257,
-               1489162588,
-               1029869289
-             ]
-
-instance FromValue RecurrentCell
-
-instance {-# INCOHERENT #-} a ~ RecurrentCell => Accepts RecurrentCell a
-
-instance {-# INCOHERENT #-} Accepts AnyValue RecurrentCell
-
-instance {-# INCOHERENT #-} Accepts RecurrentBlock RecurrentCell
-
-instance {-# INCOHERENT #-} Accepts HybridBlock RecurrentCell
-
-instance {-# INCOHERENT #-} Accepts Block RecurrentCell
-
-instance Extends RecurrentCell RecurrentBlock
-
-instance Extends RecurrentCell HybridBlock
-
-instance Extends RecurrentCell Block
-
-instance Extends RecurrentCell RecurrentCell
 
 -- | One step of plain recurrent units. It extends 'RecurrentCell'.
 newtype RNNCell = RNNCell Object
@@ -488,7 +551,7 @@ instance Extends BidirectionalCell Block
 
 instance Extends BidirectionalCell BidirectionalCell
 
--- | Adds a cell's input to its output. It extends 'RecurrentCell'.
+-- | Adds a cell's input to its output. It extends 'ModifierCell'.
 newtype ResidualCell = ResidualCell Object
   deriving (Eq, Ord)
 
@@ -507,6 +570,8 @@ instance {-# INCOHERENT #-} a ~ ResidualCell => Accepts ResidualCell a
 
 instance {-# INCOHERENT #-} Accepts AnyValue ResidualCell
 
+instance {-# INCOHERENT #-} Accepts ModifierCell ResidualCell
+
 instance {-# INCOHERENT #-} Accepts RecurrentCell ResidualCell
 
 instance {-# INCOHERENT #-} Accepts RecurrentBlock ResidualCell
@@ -514,6 +579,8 @@ instance {-# INCOHERENT #-} Accepts RecurrentBlock ResidualCell
 instance {-# INCOHERENT #-} Accepts HybridBlock ResidualCell
 
 instance {-# INCOHERENT #-} Accepts Block ResidualCell
+
+instance Extends ResidualCell ModifierCell
 
 instance Extends ResidualCell RecurrentCell
 
@@ -526,7 +593,7 @@ instance Extends ResidualCell Block
 instance Extends ResidualCell ResidualCell
 
 -- | In training mode, keeps these fractions of a cell's output and states from the step before. It
--- extends 'RecurrentCell'.
+-- extends 'ModifierCell'.
 newtype ZoneoutCell = ZoneoutCell Object
   deriving (Eq, Ord)
 
@@ -545,6 +612,8 @@ instance {-# INCOHERENT #-} a ~ ZoneoutCell => Accepts ZoneoutCell a
 
 instance {-# INCOHERENT #-} Accepts AnyValue ZoneoutCell
 
+instance {-# INCOHERENT #-} Accepts ModifierCell ZoneoutCell
+
 instance {-# INCOHERENT #-} Accepts RecurrentCell ZoneoutCell
 
 instance {-# INCOHERENT #-} Accepts RecurrentBlock ZoneoutCell
@@ -552,6 +621,8 @@ instance {-# INCOHERENT #-} Accepts RecurrentBlock ZoneoutCell
 instance {-# INCOHERENT #-} Accepts HybridBlock ZoneoutCell
 
 instance {-# INCOHERENT #-} Accepts Block ZoneoutCell
+
+instance Extends ZoneoutCell ModifierCell
 
 instance Extends ZoneoutCell RecurrentCell
 

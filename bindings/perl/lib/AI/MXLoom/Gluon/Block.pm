@@ -29,6 +29,14 @@ sub save_parameters { return AI::MXLoom::Internal::Call::method( 'Block.save_par
 sub save_params { return AI::MXLoom::Internal::Call::method( 'Block.save_params', @_ ) }
 sub load_parameters { return AI::MXLoom::Internal::Call::method( 'Block.load_parameters', @_ ) }
 sub load_params { return AI::MXLoom::Internal::Call::method( 'Block.load_parameters', @_ ) }
+sub save_model { return AI::MXLoom::Internal::Call::method( 'Block.save_model', @_ ) }
+sub save { return AI::MXLoom::Internal::Call::method( 'Block.save_model', @_ ) }
+sub load_model { return AI::MXLoom::Internal::Call::method( 'Block.load_model', @_ ) }
+sub load { return AI::MXLoom::Internal::Call::method( 'Block.load_model', @_ ) }
+sub register_forward_pre_hook { return AI::MXLoom::Internal::Call::method( 'Block.register_forward_pre_hook', @_ ) }
+sub register_forward_hook { return AI::MXLoom::Internal::Call::method( 'Block.register_forward_hook', @_ ) }
+sub register_op_hook { return AI::MXLoom::Internal::Call::method( 'Block.register_op_hook', @_ ) }
+sub summarize { return AI::MXLoom::Internal::Call::method( 'Block.summarize', @_ ) }
 sub invoke { return AI::MXLoom::Internal::Call::method( 'Block.invoke', @_ ) }
 
 1;
@@ -108,10 +116,11 @@ Also called C<_children>.
 =head2 registered_parameters
 
     $object->registered_parameters
+    $object->registered_parameters($value)
 
 The registered parameters by name.
 
-It is C<< HashRef[Parameter] >>. It is read-only.
+It is C<< HashRef[Parameter] >>. A change to it reaches the object.
 
 Also called C<_reg_params>.
 
@@ -264,7 +273,7 @@ Writes all values under their names without the block's prefix, as older program
 =head2 load_parameters
 
     $object->load_parameters( $filename, ctx => undef, allow_missing => 0, ignore_extra => 0,
-        cast_dtype => 0 )
+        cast_dtype => 0, dtype_source => 'current' )
 
 Reads values by path, or by name if no key has a dot.
 
@@ -280,9 +289,100 @@ Reads values by path, or by name if no key has a dot.
 
 =item C<< cast_dtype >>: C<< Bool >>
 
+=item C<< dtype_source >>: C<< 'current' | 'saved' >>
+
 =back
 
 Also called C<load_params>.
+
+=head2 save_model
+
+    $object->save_model( $prefix )
+
+Writes C<PREFIX-model.json>, which describes the blocks, and C<PREFIX-model.params>.
+
+=over
+
+=item C<< prefix >>: C<< Path >>
+
+=back
+
+Also called C<save>.
+
+=head2 load_model
+
+    $object->load_model( $prefix )
+
+Reads what C<save_model> wrote of a network with the same structure, and hybridizes the blocks that
+had a graph.
+
+=over
+
+=item C<< prefix >>: C<< Path >>
+
+=back
+
+Also called C<load>.
+
+=head2 register_forward_pre_hook
+
+    $object->register_forward_pre_hook( $hook )
+
+Calls a function before each forward pass. Inside a hybridized block that is once, with symbols.
+
+=over
+
+=item C<< hook >>: C<< sub ($block, $inputs) >>
+
+=back
+
+Returns C<< HookHandle >>.
+
+=head2 register_forward_hook
+
+    $object->register_forward_hook( $hook )
+
+Calls a function after each forward pass. Inside a hybridized block that is once, with symbols.
+
+=over
+
+=item C<< hook >>: C<< sub ($block, $inputs, $output) >>
+
+=back
+
+Returns C<< HookHandle >>.
+
+=head2 register_op_hook
+
+    $object->register_op_hook( $callback, monitor_all => 0 )
+
+Shows a callback what each operator of a hybridized block computes. The operators then run one at a
+time.
+
+=over
+
+=item C<< callback >>: C<< sub ($name, $operator_name, $array) >>
+
+=item C<< monitor_all >>: C<< Bool >>
+
+Also shows their inputs.
+
+=back
+
+=head2 summarize
+
+    $object->summarize( $inputs )
+
+Runs the block, and returns a table of its descendants' output shapes and parameter counts. None may
+be hybridized.
+
+=over
+
+=item C<< inputs >>: C<< ArrayRef[NDArray] >>
+
+=back
+
+Returns C<< Str >>.
 
 =head2 invoke
 

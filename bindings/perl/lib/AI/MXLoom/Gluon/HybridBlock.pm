@@ -8,6 +8,8 @@ use parent qw(AI::MXLoom::Gluon::Block);
 
 sub hybrid_forward { return AI::MXLoom::Internal::Call::method( 'HybridBlock.hybrid_forward', @_ ) }
 sub export { return AI::MXLoom::Internal::Call::method( 'HybridBlock.export', @_ ) }
+sub infer_shape { return AI::MXLoom::Internal::Call::method( 'HybridBlock.infer_shape', @_ ) }
+sub infer_type { return AI::MXLoom::Internal::Call::method( 'HybridBlock.infer_type', @_ ) }
 
 1;
 
@@ -68,7 +70,7 @@ Returns C<< Any >>.
 
 =head2 export
 
-    $object->export( $path, epoch => 0 )
+    $object->export( $path, epoch => 0, remove_amp_cast => 1 )
 
 Writes the block as a checkpoint. It must have run once since C<hybridize>.
 
@@ -77,6 +79,37 @@ Writes the block as a checkpoint. It must have run once since C<hybridize>.
 =item C<< path >>: C<< Path >>
 
 =item C<< epoch >>: C<< Int >>
+
+=item C<< remove_amp_cast >>: C<< Bool >>
+
+Accepted for compatibility, and has no effect.
+
+=back
+
+=head2 infer_shape
+
+    $object->infer_shape( @args )
+
+Completes the parameters' shapes from these inputs. A forward pass calls it when one of the block's
+own is unknown.
+
+A subclass may override it.
+
+=over
+
+=item C<< args >>: C<< ArrayRef[Any] >>
+
+=back
+
+=head2 infer_type
+
+    $object->infer_type( @args )
+
+Gives the parameters the dtypes that follow from these inputs.
+
+=over
+
+=item C<< args >>: C<< ArrayRef[Any] >>
 
 =back
 

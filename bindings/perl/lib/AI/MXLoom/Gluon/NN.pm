@@ -11,6 +11,7 @@ use AI::MXLoom::Gluon::HybridBlock ();
 use AI::MXLoom::Gluon::SymbolBlock ();
 use AI::MXLoom::Gluon::NN::Sequential ();
 use AI::MXLoom::Gluon::NN::HybridSequential ();
+use AI::MXLoom::Gluon::NN::BatchNorm ();
 use AI::MXLoom::Gluon::NN::Dense ();
 use AI::MXLoom::Gluon::NN::Activation ();
 use AI::MXLoom::Gluon::NN::Dropout ();
@@ -24,7 +25,6 @@ use AI::MXLoom::Gluon::NN::ELU ();
 use AI::MXLoom::Gluon::NN::SELU ();
 use AI::MXLoom::Gluon::NN::GELU ();
 use AI::MXLoom::Gluon::NN::Swish ();
-use AI::MXLoom::Gluon::NN::BatchNorm ();
 use AI::MXLoom::Gluon::NN::BatchNormReLU ();
 use AI::MXLoom::Gluon::NN::InstanceNorm ();
 use AI::MXLoom::Gluon::NN::LayerNorm ();
@@ -59,6 +59,7 @@ sub HybridBlock { return 'AI::MXLoom::Gluon::HybridBlock'->new( @_[ 1 .. $#_ ] )
 sub SymbolBlock { return @_ > 1 ? 'AI::MXLoom::Gluon::SymbolBlock'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::SymbolBlock' }
 sub Sequential { return @_ ? 'AI::MXLoom::Gluon::NN::Sequential'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Sequential' }
 sub HybridSequential { return @_ ? 'AI::MXLoom::Gluon::NN::HybridSequential'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::HybridSequential' }
+sub BatchNorm { return @_ ? 'AI::MXLoom::Gluon::NN::BatchNorm'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::BatchNorm' }
 sub Dense { return @_ ? 'AI::MXLoom::Gluon::NN::Dense'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Dense' }
 sub Activation { return @_ ? 'AI::MXLoom::Gluon::NN::Activation'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Activation' }
 sub Dropout { return @_ ? 'AI::MXLoom::Gluon::NN::Dropout'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Dropout' }
@@ -72,7 +73,6 @@ sub ELU { return @_ ? 'AI::MXLoom::Gluon::NN::ELU'->new( @_[ 1 .. $#_ ] ) : 'AI:
 sub SELU { return @_ ? 'AI::MXLoom::Gluon::NN::SELU'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::SELU' }
 sub GELU { return @_ ? 'AI::MXLoom::Gluon::NN::GELU'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GELU' }
 sub Swish { return @_ ? 'AI::MXLoom::Gluon::NN::Swish'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Swish' }
-sub BatchNorm { return @_ ? 'AI::MXLoom::Gluon::NN::BatchNorm'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::BatchNorm' }
 sub BatchNormReLU { return @_ ? 'AI::MXLoom::Gluon::NN::BatchNormReLU'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::BatchNormReLU' }
 sub InstanceNorm { return @_ ? 'AI::MXLoom::Gluon::NN::InstanceNorm'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::InstanceNorm' }
 sub LayerNorm { return @_ ? 'AI::MXLoom::Gluon::NN::LayerNorm'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::LayerNorm' }
@@ -109,7 +109,7 @@ AI::MXLoom::Gluon::NN - The usual layers
 
 =head1 DESCRIPTION
 
-The usual layers. An input size of If 0, it is inferred in the first forward pass.
+The usual layers. An input size of 0 is inferred in the first forward pass.
 
 It exports C<nn>, which stands for this namespace.
 
@@ -155,6 +155,17 @@ Constructs an L<AI::MXLoom::Gluon::NN::Sequential>.
 Hybrid blocks that run one after another.
 
 Constructs an L<AI::MXLoom::Gluon::NN::HybridSequential>.
+
+=head2 BatchNorm
+
+    mx->gluon->nn->BatchNorm( axis => 1, momentum => 0.9, epsilon => 1e-05, center => 1, scale => 1,
+        use_global_stats => 0, beta_initializer => 'zeros', gamma_initializer => 'ones',
+        running_mean_initializer => 'zeros', running_variance_initializer => 'ones',
+        in_channels => 0, prefix => undef, params => undef )
+
+Normalizes each channel, over the batch in training mode and else by running statistics.
+
+Constructs an L<AI::MXLoom::Gluon::NN::BatchNorm>.
 
 =head2 Dense
 
@@ -265,17 +276,6 @@ Constructs an L<AI::MXLoom::Gluon::NN::GELU>.
 Computes C<x * sigmoid(beta * x)>.
 
 Constructs an L<AI::MXLoom::Gluon::NN::Swish>.
-
-=head2 BatchNorm
-
-    mx->gluon->nn->BatchNorm( axis => 1, momentum => 0.9, epsilon => 1e-05, center => 1, scale => 1,
-        use_global_stats => 0, beta_initializer => 'zeros', gamma_initializer => 'ones',
-        running_mean_initializer => 'zeros', running_variance_initializer => 'ones',
-        in_channels => 0, prefix => undef, params => undef )
-
-Normalizes each channel, over the batch in training mode and else by running statistics.
-
-Constructs an L<AI::MXLoom::Gluon::NN::BatchNorm>.
 
 =head2 BatchNormReLU
 

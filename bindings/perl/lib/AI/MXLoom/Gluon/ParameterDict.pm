@@ -7,6 +7,7 @@ use warnings;
 use parent qw(AI::MXLoom::Idioms::ParameterDict AI::MXLoom::Object);
 
 sub prefix { return AI::MXLoom::Internal::Call::accessor( 'ParameterDict.prefix', @_ ) }
+sub _prefix { return AI::MXLoom::Internal::Call::accessor( 'ParameterDict.prefix', @_ ) }
 sub get { return AI::MXLoom::Internal::Call::method( 'ParameterDict.get', @_ ) }
 sub get_constant { return AI::MXLoom::Internal::Call::method( 'ParameterDict.get_constant', @_ ) }
 sub lookup { return AI::MXLoom::Internal::Call::method( 'ParameterDict.lookup', @_ ) }
@@ -16,6 +17,7 @@ sub update { return AI::MXLoom::Internal::Call::method( 'ParameterDict.update', 
 sub initialize { return AI::MXLoom::Internal::Call::method( 'ParameterDict.initialize', @_ ) }
 sub zero_grad { return AI::MXLoom::Internal::Call::method( 'ParameterDict.zero_grad', @_ ) }
 sub reset_ctx { return AI::MXLoom::Internal::Call::method( 'ParameterDict.reset_ctx', @_ ) }
+sub list_ctx { return AI::MXLoom::Internal::Call::method( 'ParameterDict.list_ctx', @_ ) }
 sub setattr { return AI::MXLoom::Internal::Call::method( 'ParameterDict.setattr', @_ ) }
 sub save { return AI::MXLoom::Internal::Call::method( 'ParameterDict.save', @_ ) }
 sub load { return AI::MXLoom::Internal::Call::method( 'ParameterDict.load', @_ ) }
@@ -60,6 +62,8 @@ Parameters by full name, in the order in which they were added.
 What C<get> puts before a name.
 
 It is C<< Str >>.
+
+Also called C<_prefix>.
 
 =head2 get
 
@@ -191,6 +195,14 @@ Moves all values to other contexts.
 
 =back
 
+=head2 list_ctx
+
+    $object->list_ctx
+
+The contexts that any of the parameters is on.
+
+Returns C<< ArrayRef[Context] >>.
+
 =head2 setattr
 
     $object->setattr( $name, $value )
@@ -222,7 +234,7 @@ Writes each value, averaged over contexts, under its full name without C<strip_p
 =head2 load
 
     $object->load( $filename, ctx => undef, allow_missing => 0, ignore_extra => 0,
-        restore_prefix => '', cast_dtype => 0 )
+        restore_prefix => '', cast_dtype => 0, dtype_source => 'current' )
 
 Reads values by name, and initializes the parameters that have none.
 
@@ -240,12 +252,14 @@ Reads values by name, and initializes the parameters that have none.
 
 =item C<< cast_dtype >>: C<< Bool >>
 
+=item C<< dtype_source >>: C<< 'current' | 'saved' >>
+
 =back
 
 =head2 load_dict
 
     $object->load_dict( $param_dict, ctx => undef, allow_missing => 0, ignore_extra => 0,
-        restore_prefix => '', filename => undef, cast_dtype => 0 )
+        restore_prefix => '', filename => undef, cast_dtype => 0, dtype_source => 'current' )
 
 Like C<load>, from copies of these arrays. Their names may begin with C<arg:> or C<aux:>.
 
@@ -266,6 +280,8 @@ Like C<load>, from copies of these arrays. Their names may begin with C<arg:> or
 The name of the arrays' source in error messages.
 
 =item C<< cast_dtype >>: C<< Bool >>
+
+=item C<< dtype_source >>: C<< 'current' | 'saved' >>
 
 =back
 

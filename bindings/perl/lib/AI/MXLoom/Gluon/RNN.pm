@@ -7,10 +7,11 @@ use warnings;
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Internal::Shorthand;
 use AI::MXLoom::Gluon::RNN::RecurrentBlock ();
+use AI::MXLoom::Gluon::RNN::RecurrentCell ();
+use AI::MXLoom::Gluon::RNN::ModifierCell ();
 use AI::MXLoom::Gluon::RNN::RNN ();
 use AI::MXLoom::Gluon::RNN::LSTM ();
 use AI::MXLoom::Gluon::RNN::GRU ();
-use AI::MXLoom::Gluon::RNN::RecurrentCell ();
 use AI::MXLoom::Gluon::RNN::RNNCell ();
 use AI::MXLoom::Gluon::RNN::LSTMCell ();
 use AI::MXLoom::Gluon::RNN::GRUCell ();
@@ -27,11 +28,12 @@ sub import {
 }
 
 sub RecurrentBlock { return @_ ? 'AI::MXLoom::Gluon::RNN::RecurrentBlock'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RecurrentBlock' }
+sub RecurrentCell { return @_ ? 'AI::MXLoom::Gluon::RNN::RecurrentCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RecurrentCell' }
+sub HybridRecurrentCell { return @_ ? 'AI::MXLoom::Gluon::RNN::RecurrentCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RecurrentCell' }
+sub ModifierCell { return @_ ? 'AI::MXLoom::Gluon::RNN::ModifierCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::ModifierCell' }
 sub RNN { return @_ ? 'AI::MXLoom::Gluon::RNN::RNN'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RNN' }
 sub LSTM { return @_ ? 'AI::MXLoom::Gluon::RNN::LSTM'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::LSTM' }
 sub GRU { return @_ ? 'AI::MXLoom::Gluon::RNN::GRU'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::GRU' }
-sub RecurrentCell { return @_ ? 'AI::MXLoom::Gluon::RNN::RecurrentCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RecurrentCell' }
-sub HybridRecurrentCell { return @_ ? 'AI::MXLoom::Gluon::RNN::RecurrentCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RecurrentCell' }
 sub RNNCell { return @_ ? 'AI::MXLoom::Gluon::RNN::RNNCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RNNCell' }
 sub LSTMCell { return @_ ? 'AI::MXLoom::Gluon::RNN::LSTMCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::LSTMCell' }
 sub GRUCell { return @_ ? 'AI::MXLoom::Gluon::RNN::GRUCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::GRUCell' }
@@ -67,6 +69,24 @@ It exports C<rnn>, which stands for this namespace.
 A block that takes states beside its input, and returns new ones beside its output.
 
 Constructs an L<AI::MXLoom::Gluon::RNN::RecurrentBlock>.
+
+=head2 RecurrentCell
+
+    mx->gluon->rnn->RecurrentCell( prefix => undef, params => undef )
+
+One time step. A subclass describes its states, and computes an output and new states.
+
+Constructs an L<AI::MXLoom::Gluon::RNN::RecurrentCell>.
+
+Also called C<HybridRecurrentCell>.
+
+=head2 ModifierCell
+
+    mx->gluon->rnn->ModifierCell( $base_cell, suffix => undef )
+
+The base of cells that change what another does. It has that cell's states and parameters.
+
+Constructs an L<AI::MXLoom::Gluon::RNN::ModifierCell>.
 
 =head2 RNN
 
@@ -104,16 +124,6 @@ Constructs an L<AI::MXLoom::Gluon::RNN::LSTM>.
 Layers of gated recurrent units. Without states it starts from zeros, and returns only its output.
 
 Constructs an L<AI::MXLoom::Gluon::RNN::GRU>.
-
-=head2 RecurrentCell
-
-    mx->gluon->rnn->RecurrentCell( prefix => undef, params => undef )
-
-One time step. A subclass describes its states, and computes an output and new states.
-
-Constructs an L<AI::MXLoom::Gluon::RNN::RecurrentCell>.
-
-Also called C<HybridRecurrentCell>.
 
 =head2 RNNCell
 

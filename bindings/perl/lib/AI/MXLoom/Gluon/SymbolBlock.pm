@@ -7,6 +7,7 @@ use warnings;
 use parent qw(AI::MXLoom::Gluon::HybridBlock);
 
 sub imports { return AI::MXLoom::Internal::Call::function( 'SymbolBlock.imports', @_ ) }
+sub reset_ctx { return AI::MXLoom::Internal::Call::method( 'SymbolBlock.reset_ctx', @_ ) }
 
 1;
 
@@ -45,7 +46,7 @@ A graph as a block. Its variables other than the inputs are the parameters.
 =head2 imports
 
     AI::MXLoom::Gluon::SymbolBlock->imports( $symbol_file, $input_names, param_file => undef,
-        ctx => undef )
+        ctx => undef, allow_missing => 0, ignore_extra => 0 )
 
 Reads a graph, and its values if a file is given.
 
@@ -59,8 +60,24 @@ Reads a graph, and its values if a file is given.
 
 =item C<< ctx >>: C<< Maybe[OneOrMany[Context]] >>
 
+=item C<< allow_missing >>: C<< Bool >>
+
+=item C<< ignore_extra >>: C<< Bool >>
+
 =back
 
 Returns C<< SymbolBlock >>.
+
+=head2 reset_ctx
+
+    $object->reset_ctx( $ctx )
+
+Moves all parameters to other contexts.
+
+=over
+
+=item C<< ctx >>: C<< OneOrMany[Context] >>
+
+=back
 
 =cut

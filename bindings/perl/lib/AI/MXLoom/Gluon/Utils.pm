@@ -6,12 +6,14 @@ use warnings;
 
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Internal::Shorthand;
+use AI::MXLoom::Gluon::Utils::HookHandle ();
 
 sub import {
     my ( $class, @names ) = @_;
     return AI::MXLoom::Internal::Shorthand::export( scalar caller, utils => $class, @names );
 }
 
+sub HookHandle { return @_ ? 'AI::MXLoom::Gluon::Utils::HookHandle'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Utils::HookHandle' }
 sub split_data { return AI::MXLoom::Internal::Call::function( 'gluon.utils.split_data', @_ ) }
 sub split_and_load { return AI::MXLoom::Internal::Call::function( 'gluon.utils.split_and_load', @_ ) }
 sub clip_global_norm { return AI::MXLoom::Internal::Call::function( 'gluon.utils.clip_global_norm', @_ ) }
@@ -33,6 +35,14 @@ Helpers for training on several contexts.
 It exports C<utils>, which stands for this namespace.
 
 =head1 METHODS
+
+=head2 HookHandle
+
+    mx->gluon->utils->HookHandle
+
+A hook that was registered on a block.
+
+Constructs an L<AI::MXLoom::Gluon::Utils::HookHandle>.
 
 =head2 split_data
 

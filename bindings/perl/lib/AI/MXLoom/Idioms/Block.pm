@@ -91,10 +91,19 @@ sub forward {
     return $result->[0];
 }
 
-sub call {
+my $dispatch = sub {
     my ( $self, @inputs ) = @_;
     return $self->forward(@inputs) if wantarray || $self->can('forward') == \&forward;
     return ( $self->forward(@inputs) )[0];
+};
+
+sub call {
+    my ( $self, @inputs ) = @_;
+    return $dispatch->( $self, @inputs ) if !AI::MXLoom::Internal::Call::method( 'Block.has_hooks', $self );
+    AI::MXLoom::Internal::Call::method( 'Block.run_pre_hooks', $self, \@inputs );
+    my @outputs = wantarray ? $dispatch->( $self, @inputs ) : scalar $dispatch->( $self, @inputs );
+    AI::MXLoom::Internal::Call::method( 'Block.run_hooks', $self, \@inputs, @outputs == 1 ? $outputs[0] : \@outputs );
+    return wantarray ? @outputs : $outputs[0];
 }
 
 sub AUTOLOAD {
@@ -140,7 +149,7 @@ own parameters as pairs of name and value.
 
     my ( $output, $states ) = $lstm->( $x, $states );
 
-Runs C<forward>, as calling the block itself does. Several outputs are a plain list, and scalar context takes
+Runs C<forward> between the block's hooks, as calling the block itself does. Several outputs are a plain list, and scalar context takes
 the first. A recurrent layer gives C<[ $output, $states ]> there.
 
 =cut

@@ -13,6 +13,7 @@ use AI::MXLoom::Internal::Signatures::Broadcast;
 use AI::MXLoom::Internal::Signatures::BulkUpdates;
 use AI::MXLoom::Internal::Signatures::Callback;
 use AI::MXLoom::Internal::Signatures::Context;
+use AI::MXLoom::Internal::Signatures::ContribCells;
 use AI::MXLoom::Internal::Signatures::ContribLayers;
 use AI::MXLoom::Internal::Signatures::Creation;
 use AI::MXLoom::Internal::Signatures::Custom;
@@ -33,6 +34,7 @@ use AI::MXLoom::Internal::Signatures::Loss;
 use AI::MXLoom::Internal::Signatures::Losses;
 use AI::MXLoom::Internal::Signatures::Metric;
 use AI::MXLoom::Internal::Signatures::Model;
+use AI::MXLoom::Internal::Signatures::ModelZoo;
 use AI::MXLoom::Internal::Signatures::Module;
 use AI::MXLoom::Internal::Signatures::Ndarray;
 use AI::MXLoom::Internal::Signatures::Normalization;
@@ -76,6 +78,7 @@ our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::BulkUpdates::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Callback::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Context::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::ContribCells::BY_KEY,
     %AI::MXLoom::Internal::Signatures::ContribLayers::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Creation::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Custom::BY_KEY,
@@ -96,6 +99,7 @@ our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::Losses::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Metric::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Model::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::ModelZoo::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Module::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Ndarray::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Normalization::BY_KEY,

@@ -42,6 +42,7 @@ our %TYPES = (
     PadMode => { kind => 'enum', values => ['constant', 'edge', 'reflect'] },
     RecurrentMode => { kind => 'enum', values => ['rnn_relu', 'rnn_tanh', 'lstm', 'gru'] },
     BlankLabel => { kind => 'enum', values => ['first', 'last'] },
+    DTypeSource => { kind => 'enum', values => ['current', 'saved'] },
     SequenceLayout => { kind => 'enum', values => ['TNC', 'NTC'] },
     RecurrentActivation => { kind => 'enum', values => ['relu', 'tanh'] },
     WarmupMode => { kind => 'enum', values => ['linear', 'constant'] },
@@ -56,6 +57,7 @@ our %TYPES = (
     LambdaFunction => { kind => 'union', parts => ['string', 'ArrayFunction'] },
     HybridLambdaFunction => { kind => 'union', parts => ['string', 'GraphFunction'] },
     MetricLike => { kind => 'union', parts => ['EvalMetric', 'string', 'MetricFunction'] },
+    ResidualUnit => { kind => 'union', parts => ['string', 'ResidualUnitMaker'] },
     PredictionInput => { kind => 'union', parts => ['DataIter', 'NDArray', 'array'] },
     GroupContexts => { kind => 'union', parts => ['map<string,many<Context>>', 'list<map<string,Context>>'] },
     Number => { kind => 'union', parts => ['int', 'float'] },
@@ -92,6 +94,11 @@ our %TYPES = (
     InferredTypes => { kind => 'record', package => 'AI::MXLoom::Record::InferredTypes', fields => ['arguments', 'outputs', 'auxiliary'], parts => ['list<DType>?', 'list<DType>?', 'list<DType>?'] },
     LogHandler => { kind => 'callback', parts => ['LogLevel', 'string'] },
     BlockVisitor => { kind => 'callback', parts => ['Block'] },
+    ForwardPreHook => { kind => 'callback', parts => ['Block', 'any'] },
+    ForwardHook => { kind => 'callback', parts => ['Block', 'any', 'any'] },
+    InputsHook => { kind => 'callback', parts => ['Block', 'list<NDArray>'] },
+    OutputsHook => { kind => 'callback', parts => ['Block', 'list<NDArray>', 'list<NDArray>'] },
+    OperatorHook => { kind => 'callback', parts => ['string', 'string', 'NDArray'] },
     BatchEndFunction => { kind => 'callback', parts => ['BatchEndParam'] },
     EpochEndFunction => { kind => 'callback', parts => ['int', 'Symbol', 'map<string,NDArray>', 'map<string,NDArray>'] },
     CustomOpFactory => { kind => 'callback', parts => ['map<string,string>'], returns => 'CustomOpProp', is_factory => 1 },
@@ -109,20 +116,44 @@ our %TYPES = (
     VariadicFunction => { kind => 'callback', parts => ['Frontend', 'list<any>'], returns => 'any' },
     MetricFunction => { kind => 'callback', parts => ['array', 'array'], returns => 'float' },
     MetricFactory => { kind => 'callback', parts => ['map<string,any>'], returns => 'EvalMetric', is_factory => 1 },
+    ResidualUnitMaker => { kind => 'callback', parts => ['int', 'int', 'bool', 'int'], returns => 'HybridBlock' },
     BucketGenerator => { kind => 'callback', parts => ['Key'], returns => 'BucketGraph' },
     OptimizerFactory => { kind => 'callback', parts => ['map<string,any>'], returns => 'Optimizer', is_factory => 1 },
     Block => { kind => 'object', package => 'AI::MXLoom::Gluon::Block' },
     HybridBlock => { kind => 'object', package => 'AI::MXLoom::Gluon::HybridBlock' },
     SymbolBlock => { kind => 'object', package => 'AI::MXLoom::Gluon::SymbolBlock' },
+    HookHandle => { kind => 'object', package => 'AI::MXLoom::Gluon::Utils::HookHandle' },
     BatchEndParam => { kind => 'object', package => 'AI::MXLoom::BatchEndParam' },
     Speedometer => { kind => 'object', package => 'AI::MXLoom::Speedometer' },
     Checkpointer => { kind => 'object', package => 'AI::MXLoom::Checkpointer' },
     Context => { kind => 'object', package => 'AI::MXLoom::Context' },
+    RecurrentBlock => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::RecurrentBlock' },
+    RecurrentCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::RecurrentCell' },
+    ModifierCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::ModifierCell' },
+    VariationalDropoutCell => { kind => 'object', package => 'AI::MXLoom::VariationalDropoutCell' },
+    LSTMPCell => { kind => 'object', package => 'AI::MXLoom::LSTMPCell' },
+    Conv1DRNNCell => { kind => 'object', package => 'AI::MXLoom::Conv1DRNNCell' },
+    Conv2DRNNCell => { kind => 'object', package => 'AI::MXLoom::Conv2DRNNCell' },
+    Conv3DRNNCell => { kind => 'object', package => 'AI::MXLoom::Conv3DRNNCell' },
+    Conv1DLSTMCell => { kind => 'object', package => 'AI::MXLoom::Conv1DLSTMCell' },
+    Conv2DLSTMCell => { kind => 'object', package => 'AI::MXLoom::Conv2DLSTMCell' },
+    Conv3DLSTMCell => { kind => 'object', package => 'AI::MXLoom::Conv3DLSTMCell' },
+    Conv1DGRUCell => { kind => 'object', package => 'AI::MXLoom::Conv1DGRUCell' },
+    Conv2DGRUCell => { kind => 'object', package => 'AI::MXLoom::Conv2DGRUCell' },
+    Conv3DGRUCell => { kind => 'object', package => 'AI::MXLoom::Conv3DGRUCell' },
     Sequential => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Sequential' },
     Concurrent => { kind => 'object', package => 'AI::MXLoom::Concurrent' },
     HybridSequential => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::HybridSequential' },
     HybridConcurrent => { kind => 'object', package => 'AI::MXLoom::HybridConcurrent' },
     Identity => { kind => 'object', package => 'AI::MXLoom::Identity' },
+    SparseEmbedding => { kind => 'object', package => 'AI::MXLoom::SparseEmbedding' },
+    BatchNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::BatchNorm' },
+    SyncBatchNorm => { kind => 'object', package => 'AI::MXLoom::SyncBatchNorm' },
+    PixelShuffle1D => { kind => 'object', package => 'AI::MXLoom::PixelShuffle1D' },
+    PixelShuffle2D => { kind => 'object', package => 'AI::MXLoom::PixelShuffle2D' },
+    PixelShuffle3D => { kind => 'object', package => 'AI::MXLoom::PixelShuffle3D' },
+    DeformableConvolution => { kind => 'object', package => 'AI::MXLoom::DeformableConvolution' },
+    ModulatedDeformableConvolution => { kind => 'object', package => 'AI::MXLoom::ModulatedDeformableConvolution' },
     CustomOp => { kind => 'object', package => 'AI::MXLoom::CustomOp' },
     CustomOpProp => { kind => 'object', package => 'AI::MXLoom::CustomOpProp' },
     Dataset => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::Dataset' },
@@ -196,11 +227,25 @@ our %TYPES = (
     Loss => { kind => 'object', package => 'AI::MXLoom::Loss' },
     CustomMetric => { kind => 'object', package => 'AI::MXLoom::CustomMetric' },
     CompositeEvalMetric => { kind => 'object', package => 'AI::MXLoom::CompositeEvalMetric' },
+    AlexNet => { kind => 'object', package => 'AI::MXLoom::AlexNet' },
+    VGG => { kind => 'object', package => 'AI::MXLoom::VGG' },
+    BasicBlockV1 => { kind => 'object', package => 'AI::MXLoom::BasicBlockV1' },
+    BottleneckV1 => { kind => 'object', package => 'AI::MXLoom::BottleneckV1' },
+    BasicBlockV2 => { kind => 'object', package => 'AI::MXLoom::BasicBlockV2' },
+    BottleneckV2 => { kind => 'object', package => 'AI::MXLoom::BottleneckV2' },
+    ResNetV1 => { kind => 'object', package => 'AI::MXLoom::ResNetV1' },
+    ResNetV2 => { kind => 'object', package => 'AI::MXLoom::ResNetV2' },
+    DenseNet => { kind => 'object', package => 'AI::MXLoom::DenseNet' },
+    SqueezeNet => { kind => 'object', package => 'AI::MXLoom::SqueezeNet' },
+    Inception3 => { kind => 'object', package => 'AI::MXLoom::Inception3' },
+    MobileNet => { kind => 'object', package => 'AI::MXLoom::MobileNet' },
+    MobileNetV2 => { kind => 'object', package => 'AI::MXLoom::MobileNetV2' },
+    LinearBottleneck => { kind => 'object', package => 'AI::MXLoom::LinearBottleneck' },
+    RELU6 => { kind => 'object', package => 'AI::MXLoom::RELU6' },
     BaseModule => { kind => 'object', package => 'AI::MXLoom::BaseModule' },
     Module => { kind => 'object', package => 'AI::MXLoom::Module' },
     BucketingModule => { kind => 'object', package => 'AI::MXLoom::BucketingModule' },
     NDArray => { kind => 'object', package => 'AI::MXLoom::NDArray' },
-    BatchNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::BatchNorm' },
     BatchNormReLU => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::BatchNormReLU' },
     InstanceNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::InstanceNorm' },
     LayerNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::LayerNorm' },
@@ -216,13 +261,12 @@ our %TYPES = (
     Signum => { kind => 'object', package => 'AI::MXLoom::Signum' },
     Updater => { kind => 'object', package => 'AI::MXLoom::Updater' },
     Parameter => { kind => 'object', package => 'AI::MXLoom::Gluon::Parameter' },
+    ConstantParameter => { kind => 'object', package => 'AI::MXLoom::Gluon::ConstantParameter' },
     ParameterDict => { kind => 'object', package => 'AI::MXLoom::Gluon::ParameterDict' },
     Trainer => { kind => 'object', package => 'AI::MXLoom::Gluon::Trainer' },
-    RecurrentBlock => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::RecurrentBlock' },
     RNN => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::RNN' },
     LSTM => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::LSTM' },
     GRU => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::GRU' },
-    RecurrentCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::RecurrentCell' },
     RNNCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::RNNCell' },
     LSTMCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::LSTMCell' },
     GRUCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::GRUCell' },
@@ -280,11 +324,15 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            infer_shape => ['HybridBlock.infer_shape', 'infer_shape'],
         },
     },
     'AI::MXLoom::Gluon::SymbolBlock' => {
         constructor => 'SymbolBlock.new',
         extensible  => 1,
+    },
+    'AI::MXLoom::Gluon::Utils::HookHandle' => {
+        constructor => 'HookHandle.new',
     },
     'AI::MXLoom::BatchEndParam' => {
         constructor => 'BatchEndParam.new',
@@ -300,6 +348,70 @@ our %CLASSES = (
     },
     'AI::MXLoom::Context' => {
         constructor => 'Context.new',
+    },
+    'AI::MXLoom::Gluon::RNN::RecurrentBlock' => {
+        constructor => 'RecurrentBlock.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::RecurrentCell' => {
+        constructor => 'RecurrentCell.new',
+        extensible  => 1,
+        overridable => {
+            unroll => ['RecurrentCell.unroll', 'unroll'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::ModifierCell' => {
+        constructor => 'ModifierCell.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::VariationalDropoutCell' => {
+        constructor => 'VariationalDropoutCell.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::LSTMPCell' => {
+        constructor => 'LSTMPCell.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Conv1DRNNCell' => {
+        constructor => 'Conv1DRNNCell.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Conv2DRNNCell' => {
+        constructor => 'Conv2DRNNCell.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Conv3DRNNCell' => {
+        constructor => 'Conv3DRNNCell.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Conv1DLSTMCell' => {
+        constructor => 'Conv1DLSTMCell.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Conv2DLSTMCell' => {
+        constructor => 'Conv2DLSTMCell.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Conv3DLSTMCell' => {
+        constructor => 'Conv3DLSTMCell.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Conv1DGRUCell' => {
+        constructor => 'Conv1DGRUCell.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Conv2DGRUCell' => {
+        constructor => 'Conv2DGRUCell.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Conv3DGRUCell' => {
+        constructor => 'Conv3DGRUCell.new',
+        extensible  => 1,
     },
     'AI::MXLoom::Gluon::NN::Sequential' => {
         constructor => 'Sequential.new',
@@ -319,6 +431,38 @@ our %CLASSES = (
     },
     'AI::MXLoom::Identity' => {
         constructor => 'Identity.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::SparseEmbedding' => {
+        constructor => 'SparseEmbedding.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Gluon::NN::BatchNorm' => {
+        constructor => 'BatchNorm.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::SyncBatchNorm' => {
+        constructor => 'SyncBatchNorm.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::PixelShuffle1D' => {
+        constructor => 'PixelShuffle1D.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::PixelShuffle2D' => {
+        constructor => 'PixelShuffle2D.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::PixelShuffle3D' => {
+        constructor => 'PixelShuffle3D.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::DeformableConvolution' => {
+        constructor => 'DeformableConvolution.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ModulatedDeformableConvolution' => {
+        constructor => 'ModulatedDeformableConvolution.new',
         extensible  => 1,
     },
     'AI::MXLoom::CustomOp' => {
@@ -658,6 +802,66 @@ our %CLASSES = (
         constructor => 'CompositeEvalMetric.new',
         extensible  => 1,
     },
+    'AI::MXLoom::AlexNet' => {
+        constructor => 'AlexNet.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::VGG' => {
+        constructor => 'VGG.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::BasicBlockV1' => {
+        constructor => 'BasicBlockV1.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::BottleneckV1' => {
+        constructor => 'BottleneckV1.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::BasicBlockV2' => {
+        constructor => 'BasicBlockV2.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::BottleneckV2' => {
+        constructor => 'BottleneckV2.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ResNetV1' => {
+        constructor => 'ResNetV1.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ResNetV2' => {
+        constructor => 'ResNetV2.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::DenseNet' => {
+        constructor => 'DenseNet.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::SqueezeNet' => {
+        constructor => 'SqueezeNet.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Inception3' => {
+        constructor => 'Inception3.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::MobileNet' => {
+        constructor => 'MobileNet.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::MobileNetV2' => {
+        constructor => 'MobileNetV2.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::LinearBottleneck' => {
+        constructor => 'LinearBottleneck.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RELU6' => {
+        constructor => 'RELU6.new',
+        extensible  => 1,
+    },
     'AI::MXLoom::BaseModule' => {
         overridable => {
             bind => ['BaseModule.bind', 'bind'],
@@ -694,10 +898,6 @@ our %CLASSES = (
         },
     },
     'AI::MXLoom::NDArray' => {
-    },
-    'AI::MXLoom::Gluon::NN::BatchNorm' => {
-        constructor => 'BatchNorm.new',
-        extensible  => 1,
     },
     'AI::MXLoom::Gluon::NN::BatchNormReLU' => {
         constructor => 'BatchNormReLU.new',
@@ -778,20 +978,15 @@ our %CLASSES = (
             var => ['Parameter.var', 'var'],
         },
     },
+    'AI::MXLoom::Gluon::ConstantParameter' => {
+        constructor => 'ConstantParameter.new',
+        extensible  => 1,
+    },
     'AI::MXLoom::Gluon::ParameterDict' => {
         constructor => 'ParameterDict.new',
     },
     'AI::MXLoom::Gluon::Trainer' => {
         constructor => 'Trainer.new',
-    },
-    'AI::MXLoom::Gluon::RNN::RecurrentBlock' => {
-        constructor => 'RecurrentBlock.new',
-        extensible  => 1,
-        overridable => {
-            state_info => ['RecurrentBlock.state_info', 'state_info'],
-            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
-            reset => ['RecurrentBlock.reset', 'reset'],
-        },
     },
     'AI::MXLoom::Gluon::RNN::RNN' => {
         constructor => 'RNN.new',
@@ -804,13 +999,6 @@ our %CLASSES = (
     'AI::MXLoom::Gluon::RNN::GRU' => {
         constructor => 'GRU.new',
         extensible  => 1,
-    },
-    'AI::MXLoom::Gluon::RNN::RecurrentCell' => {
-        constructor => 'RecurrentCell.new',
-        extensible  => 1,
-        overridable => {
-            unroll => ['RecurrentCell.unroll', 'unroll'],
-        },
     },
     'AI::MXLoom::Gluon::RNN::RNNCell' => {
         constructor => 'RNNCell.new',
@@ -962,26 +1150,41 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   AdaDelta
   AdaGrad
   Adam
+  AlexNet
   AvgPool1D
   AvgPool2D
   AvgPool3D
   BaseModule
+  BasicBlockV1
+  BasicBlockV2
   BatchNorm
   BatchNormReLU
   BatchSampler
   BidirectionalCell
   Block
+  BottleneckV1
+  BottleneckV2
   BucketingModule
   CSVIter
   CTCLoss
   CompositeEvalMetric
   Concurrent
   Constant
+  ConstantParameter
   Conv1D
+  Conv1DGRUCell
+  Conv1DLSTMCell
+  Conv1DRNNCell
   Conv1DTranspose
   Conv2D
+  Conv2DGRUCell
+  Conv2DLSTMCell
+  Conv2DRNNCell
   Conv2DTranspose
   Conv3D
+  Conv3DGRUCell
+  Conv3DLSTMCell
+  Conv3DRNNCell
   Conv3DTranspose
   CosineEmbeddingLoss
   CosineScheduler
@@ -990,7 +1193,9 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   DataBatch
   DataIter
   DataLoader
+  DeformableConvolution
   Dense
+  DenseNet
   Dropout
   DropoutCell
   ELU
@@ -1018,6 +1223,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   HybridSequential
   HybridSequentialRNNCell
   Identity
+  Inception3
   Initializer
   InstanceNorm
   KLDivLoss
@@ -1027,9 +1233,11 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   LSTM
   LSTMBias
   LSTMCell
+  LSTMPCell
   Lambda
   LayerNorm
   LeakyReLU
+  LinearBottleneck
   LogisticLoss
   Loss
   LossBlock
@@ -1040,6 +1248,10 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   MaxPool1D
   MaxPool2D
   MaxPool3D
+  MobileNet
+  MobileNetV2
+  ModifierCell
+  ModulatedDeformableConvolution
   Module
   Monitor
   MultiFactorScheduler
@@ -1051,9 +1263,14 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   Orthogonal
   PReLU
   Parameter
+  ParameterDict
   Perplexity
+  PixelShuffle1D
+  PixelShuffle2D
+  PixelShuffle3D
   PoissonNLLLoss
   PolyScheduler
+  RELU6
   RMSE
   RMSProp
   RNN
@@ -1061,6 +1278,8 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   RecurrentBlock
   RecurrentCell
   ReflectionPad2D
+  ResNetV1
+  ResNetV2
   ResidualCell
   SDMLLoss
   SELU
@@ -1071,14 +1290,20 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   SigmoidBinaryCrossEntropyLoss
   Signum
   SoftmaxCrossEntropyLoss
+  SparseEmbedding
   Speedometer
   SquaredHingeLoss
+  SqueezeNet
   Swish
   SymbolBlock
+  SyncBatchNorm
   TopKAccuracy
+  Trainer
   TripletLoss
   Uniform
   Updater
+  VGG
+  VariationalDropoutCell
   Xavier
   ZoneoutCell
 );
@@ -1087,15 +1312,38 @@ our %PACKAGE_OF_ID = (
     1121630246 => 'AI::MXLoom::Gluon::Block',
     402903962 => 'AI::MXLoom::Gluon::HybridBlock',
     961927608 => 'AI::MXLoom::Gluon::SymbolBlock',
+    1252609811 => 'AI::MXLoom::Gluon::Utils::HookHandle',
     2018176342 => 'AI::MXLoom::BatchEndParam',
     1813367727 => 'AI::MXLoom::Speedometer',
     653700476 => 'AI::MXLoom::Checkpointer',
     769703138 => 'AI::MXLoom::Context',
+    798718094 => 'AI::MXLoom::Gluon::RNN::RecurrentBlock',
+    318152796 => 'AI::MXLoom::Gluon::RNN::RecurrentCell',
+    663354358 => 'AI::MXLoom::Gluon::RNN::ModifierCell',
+    2056706121 => 'AI::MXLoom::VariationalDropoutCell',
+    330890373 => 'AI::MXLoom::LSTMPCell',
+    347576979 => 'AI::MXLoom::Conv1DRNNCell',
+    758818390 => 'AI::MXLoom::Conv2DRNNCell',
+    977383957 => 'AI::MXLoom::Conv3DRNNCell',
+    131677564 => 'AI::MXLoom::Conv1DLSTMCell',
+    1827571327 => 'AI::MXLoom::Conv2DLSTMCell',
+    53275969 => 'AI::MXLoom::Conv3DLSTMCell',
+    1114983817 => 'AI::MXLoom::Conv1DGRUCell',
+    2079879500 => 'AI::MXLoom::Conv2DGRUCell',
+    1820550415 => 'AI::MXLoom::Conv3DGRUCell',
     477436000 => 'AI::MXLoom::Gluon::NN::Sequential',
     287556444 => 'AI::MXLoom::Concurrent',
     1558883933 => 'AI::MXLoom::Gluon::NN::HybridSequential',
     1371305313 => 'AI::MXLoom::HybridConcurrent',
     333679506 => 'AI::MXLoom::Identity',
+    1172380220 => 'AI::MXLoom::SparseEmbedding',
+    593727432 => 'AI::MXLoom::Gluon::NN::BatchNorm',
+    2144288627 => 'AI::MXLoom::SyncBatchNorm',
+    26664882 => 'AI::MXLoom::PixelShuffle1D',
+    716934257 => 'AI::MXLoom::PixelShuffle2D',
+    866172208 => 'AI::MXLoom::PixelShuffle3D',
+    1059975039 => 'AI::MXLoom::DeformableConvolution',
+    727448389 => 'AI::MXLoom::ModulatedDeformableConvolution',
     2032812379 => 'AI::MXLoom::CustomOp',
     1224901392 => 'AI::MXLoom::CustomOpProp',
     2015197260 => 'AI::MXLoom::Gluon::Data::Dataset',
@@ -1169,11 +1417,25 @@ our %PACKAGE_OF_ID = (
     2115223095 => 'AI::MXLoom::Loss',
     1367270616 => 'AI::MXLoom::CustomMetric',
     235647501 => 'AI::MXLoom::CompositeEvalMetric',
+    1251579089 => 'AI::MXLoom::AlexNet',
+    1089504993 => 'AI::MXLoom::VGG',
+    1659094509 => 'AI::MXLoom::BasicBlockV1',
+    1535442080 => 'AI::MXLoom::BottleneckV1',
+    2078970967 => 'AI::MXLoom::BasicBlockV2',
+    1116581146 => 'AI::MXLoom::BottleneckV2',
+    602270850 => 'AI::MXLoom::ResNetV1',
+    988593464 => 'AI::MXLoom::ResNetV2',
+    619252021 => 'AI::MXLoom::DenseNet',
+    956994982 => 'AI::MXLoom::SqueezeNet',
+    1410695765 => 'AI::MXLoom::Inception3',
+    370235079 => 'AI::MXLoom::MobileNet',
+    1667013364 => 'AI::MXLoom::MobileNetV2',
+    378636467 => 'AI::MXLoom::LinearBottleneck',
+    1506642837 => 'AI::MXLoom::RELU6',
     1942379904 => 'AI::MXLoom::BaseModule',
     193471262 => 'AI::MXLoom::Module',
     775946381 => 'AI::MXLoom::BucketingModule',
     998158222 => 'AI::MXLoom::NDArray',
-    593727432 => 'AI::MXLoom::Gluon::NN::BatchNorm',
     2092328910 => 'AI::MXLoom::Gluon::NN::BatchNormReLU',
     1790766500 => 'AI::MXLoom::Gluon::NN::InstanceNorm',
     1988057508 => 'AI::MXLoom::Gluon::NN::LayerNorm',
@@ -1189,13 +1451,12 @@ our %PACKAGE_OF_ID = (
     705263360 => 'AI::MXLoom::Signum',
     2113018426 => 'AI::MXLoom::Updater',
     677778355 => 'AI::MXLoom::Gluon::Parameter',
+    856573900 => 'AI::MXLoom::Gluon::ConstantParameter',
     293697086 => 'AI::MXLoom::Gluon::ParameterDict',
     178794940 => 'AI::MXLoom::Gluon::Trainer',
-    798718094 => 'AI::MXLoom::Gluon::RNN::RecurrentBlock',
     1877421520 => 'AI::MXLoom::Gluon::RNN::RNN',
     1220939021 => 'AI::MXLoom::Gluon::RNN::LSTM',
     421058810 => 'AI::MXLoom::Gluon::RNN::GRU',
-    318152796 => 'AI::MXLoom::Gluon::RNN::RecurrentCell',
     826694932 => 'AI::MXLoom::Gluon::RNN::RNNCell',
     1956698680 => 'AI::MXLoom::Gluon::RNN::LSTMCell',
     1736739342 => 'AI::MXLoom::Gluon::RNN::GRUCell',

@@ -52,7 +52,7 @@ A convolution over two axes. A single number applies to every axis.
 
 =item C<< layout >>: C<< Maybe[Str] >>
 
-Only the default, with channels before the spatial axes, is accepted.
+The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the batch.
 
 =item C<< activation >>: C<< Maybe['relu' | 'sigmoid' | 'tanh' | 'softrelu' | 'softsign'] >>
 

@@ -56,7 +56,7 @@ Added to the end of each axis of the output.
 
 =item C<< layout >>: C<< Maybe[Str] >>
 
-Only the default, with channels before the spatial axes, is accepted.
+The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the batch.
 
 =item C<< activation >>: C<< Maybe['relu' | 'sigmoid' | 'tanh' | 'softrelu' | 'softsign'] >>
 

@@ -35,7 +35,7 @@ The maximum of each channel over one axis.
 
 =item C<< layout >>: C<< Maybe[Str] >>
 
-Only the default, with channels before the spatial axes, is accepted.
+The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the batch.
 
 =item C<< prefix >>: C<< Maybe[Str] >>
 

@@ -42,7 +42,7 @@ The maximum of each window over one axis. By default the windows do not overlap.
 
 =item C<< layout >>: C<< Maybe[Str] >>
 
-Only the default, with channels before the spatial axes, is accepted.
+The row-major order of the axes, such as NCHW or NHWC. By default the channels follow the batch.
 
 =item C<< ceil_mode >>: C<< Bool >>
 

@@ -4,7 +4,7 @@ package AI::MXLoom::Gluon::RNN::ZoneoutCell;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::Gluon::RNN::RecurrentCell);
+use parent qw(AI::MXLoom::Gluon::RNN::ModifierCell);
 
 
 1;
@@ -21,7 +21,7 @@ AI::MXLoom::Gluon::RNN::ZoneoutCell - In training mode, keeps these fractions of
 
 In training mode, keeps these fractions of a cell's output and states from the step before.
 
-It has the methods of L<AI::MXLoom::Gluon::RNN::RecurrentCell> too.
+It has the methods of L<AI::MXLoom::Gluon::RNN::ModifierCell> too.
 
 =head1 METHODS
 

@@ -8,6 +8,14 @@ our %BY_KEY = (
     'Concurrent.new' => ['axis:int= prefix:string?= params:ParameterDict?=', 'Concurrent'],
     'HybridConcurrent.new' => ['axis:int= prefix:string?= params:ParameterDict?=', 'HybridConcurrent'],
     'Identity.new' => ['prefix:string?= params:ParameterDict?=', 'Identity'],
+    'SparseEmbedding.new' => ['input_dim:int output_dim:int dtype:DType= weight_initializer:InitializerLike?= prefix:string?= params:ParameterDict?=', 'SparseEmbedding'],
+    'SparseEmbedding.weight' => ['', 'Parameter'],
+    'SyncBatchNorm.new' => ['in_channels:int= num_devices:int?= momentum:float= epsilon:float= center:bool= scale:bool= use_global_stats:bool= beta_initializer:InitializerLike?= gamma_initializer:InitializerLike?= running_mean_initializer:InitializerLike?= running_variance_initializer:InitializerLike?= axis:int= prefix:string?= params:ParameterDict?=', 'SyncBatchNorm'],
+    'PixelShuffle1D.new' => ['factor:many<int> prefix:string?= params:ParameterDict?=', 'PixelShuffle1D'],
+    'PixelShuffle2D.new' => ['factor:many<int> prefix:string?= params:ParameterDict?=', 'PixelShuffle2D'],
+    'PixelShuffle3D.new' => ['factor:many<int> prefix:string?= params:ParameterDict?=', 'PixelShuffle3D'],
+    'DeformableConvolution.new' => ['channels:int kernel_size:many<int>= strides:many<int>= padding:many<int>= dilation:many<int>= groups:int= num_deformable_group:int= layout:string?= use_bias:bool= in_channels:int= activation:ActivationType?= weight_initializer:InitializerLike?= bias_initializer:InitializerLike?= offset_weight_initializer:InitializerLike?= offset_bias_initializer:InitializerLike?= offset_use_bias:bool= prefix:string?= params:ParameterDict?=', 'DeformableConvolution'],
+    'ModulatedDeformableConvolution.new' => ['channels:int kernel_size:many<int>= strides:many<int>= padding:many<int>= dilation:many<int>= groups:int= num_deformable_group:int= layout:string?= use_bias:bool= in_channels:int= activation:ActivationType?= weight_initializer:InitializerLike?= bias_initializer:InitializerLike?= offset_weight_initializer:InitializerLike?= offset_bias_initializer:InitializerLike?= offset_use_bias:bool= prefix:string?= params:ParameterDict?=', 'ModulatedDeformableConvolution'],
 );
 
 1;

@@ -5,9 +5,13 @@ use v5.26;
 use warnings;
 
 use AI::MXLoom::Internal::Call;
+use AI::MXLoom::Namespace::Gluon::Contrib::Cnn ();
 use AI::MXLoom::Namespace::Gluon::Contrib::Nn ();
+use AI::MXLoom::Namespace::Gluon::Contrib::Rnn ();
 
+sub cnn { return 'AI::MXLoom::Namespace::Gluon::Contrib::Cnn' }
 sub nn { return 'AI::MXLoom::Namespace::Gluon::Contrib::Nn' }
+sub rnn { return 'AI::MXLoom::Namespace::Gluon::Contrib::Rnn' }
 
 1;
 
@@ -25,12 +29,28 @@ Gluon's contrib modules.
 
 =head1 METHODS
 
+=head2 cnn
+
+    mx->gluon->contrib->cnn
+
+Convolutions that learn where to look.
+
+See L<AI::MXLoom::Namespace::Gluon::Contrib::Cnn>.
+
 =head2 nn
 
     mx->gluon->contrib->nn
 
-Blocks for networks that branch.
+Less common layers.
 
 See L<AI::MXLoom::Namespace::Gluon::Contrib::Nn>.
+
+=head2 rnn
+
+    mx->gluon->contrib->rnn
+
+Less common recurrent cells.
+
+See L<AI::MXLoom::Namespace::Gluon::Contrib::Rnn>.
 
 =cut

@@ -8,10 +8,20 @@ use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Concurrent ();
 use AI::MXLoom::HybridConcurrent ();
 use AI::MXLoom::Identity ();
+use AI::MXLoom::SparseEmbedding ();
+use AI::MXLoom::SyncBatchNorm ();
+use AI::MXLoom::PixelShuffle1D ();
+use AI::MXLoom::PixelShuffle2D ();
+use AI::MXLoom::PixelShuffle3D ();
 
 sub Concurrent { return 'AI::MXLoom::Concurrent'->new( @_[ 1 .. $#_ ] ) }
 sub HybridConcurrent { return 'AI::MXLoom::HybridConcurrent'->new( @_[ 1 .. $#_ ] ) }
 sub Identity { return 'AI::MXLoom::Identity'->new( @_[ 1 .. $#_ ] ) }
+sub SparseEmbedding { return 'AI::MXLoom::SparseEmbedding'->new( @_[ 1 .. $#_ ] ) }
+sub SyncBatchNorm { return 'AI::MXLoom::SyncBatchNorm'->new( @_[ 1 .. $#_ ] ) }
+sub PixelShuffle1D { return 'AI::MXLoom::PixelShuffle1D'->new( @_[ 1 .. $#_ ] ) }
+sub PixelShuffle2D { return 'AI::MXLoom::PixelShuffle2D'->new( @_[ 1 .. $#_ ] ) }
+sub PixelShuffle3D { return 'AI::MXLoom::PixelShuffle3D'->new( @_[ 1 .. $#_ ] ) }
 
 1;
 
@@ -21,11 +31,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Namespace::Gluon::Contrib::Nn - Blocks for networks that branch
+AI::MXLoom::Namespace::Gluon::Contrib::Nn - Less common layers
 
 =head1 DESCRIPTION
 
-Blocks for networks that branch.
+Less common layers.
 
 =head1 METHODS
 
@@ -52,5 +62,50 @@ Constructs an L<AI::MXLoom::HybridConcurrent>.
 Returns its input.
 
 Constructs an L<AI::MXLoom::Identity>.
+
+=head2 SparseEmbedding
+
+    mx->gluon->contrib->nn->SparseEmbedding( $input_dim, $output_dim, dtype => 'float32',
+        weight_initializer => undef, prefix => undef, params => undef )
+
+An embedding whose weight is row_sparse, and whose rows come from its trainer's store.
+
+Constructs an L<AI::MXLoom::SparseEmbedding>.
+
+=head2 SyncBatchNorm
+
+    mx->gluon->contrib->nn->SyncBatchNorm( in_channels => 0, num_devices => undef, momentum => 0.9,
+        epsilon => 1e-05, center => 1, scale => 1, use_global_stats => 0,
+        beta_initializer => 'zeros', gamma_initializer => 'ones',
+        running_mean_initializer => 'zeros', running_variance_initializer => 'ones', axis => 1,
+        prefix => undef, params => undef )
+
+BatchNorm for networks that were trained on several devices. Training needs C<num_devices> to be 1.
+
+Constructs an L<AI::MXLoom::SyncBatchNorm>.
+
+=head2 PixelShuffle1D
+
+    mx->gluon->contrib->nn->PixelShuffle1D( $factor, prefix => undef, params => undef )
+
+Enlarges one axis by a factor, with elements from the channels.
+
+Constructs an L<AI::MXLoom::PixelShuffle1D>.
+
+=head2 PixelShuffle2D
+
+    mx->gluon->contrib->nn->PixelShuffle2D( $factor, prefix => undef, params => undef )
+
+Enlarges two axes by a factor, with elements from the channels.
+
+Constructs an L<AI::MXLoom::PixelShuffle2D>.
+
+=head2 PixelShuffle3D
+
+    mx->gluon->contrib->nn->PixelShuffle3D( $factor, prefix => undef, params => undef )
+
+Enlarges three axes by a factor, with elements from the channels.
+
+Constructs an L<AI::MXLoom::PixelShuffle3D>.
 
 =cut
