@@ -1,6 +1,7 @@
 operators:
   _zeros:
     doc: An array of zeros. In a graph, a dimension of 0 is inferred from its consumers.
+    aliases: [_npi_zeros]
     inputs: []
     params: &filled
       shape: shape = []
@@ -11,6 +12,7 @@ operators:
 
   _ones:
     doc: An array of ones.
+    aliases: [_npi_ones]
     inputs: []
     params: *filled
     kernel: tensor.creation.Ones

@@ -97,7 +97,7 @@ operators:
 
   _linalg_potrf:
     doc: The lower Cholesky factor of a positive definite matrix.
-    aliases: [linalg_potrf]
+    aliases: [linalg_potrf, _npi_cholesky]
     inputs: [A]
     kernel: linalg.factorizations.Cholesky
     through_host: true

@@ -8,7 +8,7 @@ operators:
     doc: Each element several times in a row along an axis; by default in the flattened data.
     inputs: [data]
     params:
-      repeats: {type: int, min: 1}
+      repeats: {type: int, min: 0}
       axis: axis?
     methods: [repeat]
     kernel: tensor.rearranging.Repeat

@@ -85,6 +85,7 @@ operators:
 
   stack:
     doc: Arrays of the same shape joined along a new axis.
+    aliases: [_npi_stack]
     inputs: [{name: data, variadic: true}]
     count_param: num_args
     params: {axis: axis = 0}

@@ -1,6 +1,7 @@
 operators:
   tan:
     doc: The tangent of each element, in radians.
+    aliases: [_npi_tan]
     inputs: [data]
     methods: [tan]
     formulas: {output: tan(data)}
@@ -9,6 +10,7 @@ operators:
 
   arcsin:
     doc: The angle whose sine is each element, in radians.
+    aliases: [_npi_arcsin]
     inputs: [data]
     methods: [arcsin]
     formulas: {output: arcsin(data)}
@@ -17,6 +19,7 @@ operators:
 
   arccos:
     doc: The angle whose cosine is each element, in radians.
+    aliases: [_npi_arccos]
     inputs: [data]
     methods: [arccos]
     formulas: {output: arccos(data)}
@@ -25,6 +28,7 @@ operators:
 
   arctan:
     doc: The angle whose tangent is each element, in radians.
+    aliases: [_npi_arctan]
     inputs: [data]
     methods: [arctan]
     formulas: {output: arctan(data)}
@@ -33,6 +37,7 @@ operators:
 
   sinh:
     doc: The hyperbolic sine of each element.
+    aliases: [_npi_sinh]
     inputs: [data]
     methods: [sinh]
     formulas: {output: sinh(data)}
@@ -41,6 +46,7 @@ operators:
 
   cosh:
     doc: The hyperbolic cosine of each element.
+    aliases: [_npi_cosh]
     inputs: [data]
     methods: [cosh]
     formulas: {output: cosh(data)}
@@ -49,6 +55,7 @@ operators:
 
   arcsinh:
     doc: The inverse hyperbolic sine of each element.
+    aliases: [_npi_arcsinh]
     inputs: [data]
     methods: [arcsinh]
     formulas: {output: arcsinh(data)}
@@ -57,6 +64,7 @@ operators:
 
   arccosh:
     doc: The inverse hyperbolic cosine of each element.
+    aliases: [_npi_arccosh]
     inputs: [data]
     methods: [arccosh]
     formulas: {output: arccosh(data)}
@@ -65,6 +73,7 @@ operators:
 
   arctanh:
     doc: The inverse hyperbolic tangent of each element.
+    aliases: [_npi_arctanh]
     inputs: [data]
     methods: [arctanh]
     formulas: {output: arctanh(data)}
@@ -73,6 +82,7 @@ operators:
 
   degrees:
     doc: Each angle, converted from radians to degrees.
+    aliases: [_npi_degrees]
     inputs: [data]
     methods: [degrees]
     formulas: {output: data * 57.29577951308232}
@@ -81,6 +91,7 @@ operators:
 
   radians:
     doc: Each angle, converted from degrees to radians.
+    aliases: [_npi_radians]
     inputs: [data]
     methods: [radians]
     formulas: {output: data * 0.017453292519943295}
@@ -89,6 +100,7 @@ operators:
 
   expm1:
     doc: The exponential of each element, minus 1. It is accurate near 0.
+    aliases: [_npi_expm1]
     inputs: [data]
     methods: [expm1]
     formulas: {output: expm1(data)}
@@ -97,6 +109,7 @@ operators:
 
   log1p:
     doc: The natural logarithm of 1 plus each element. It is accurate near 0.
+    aliases: [_npi_log1p]
     inputs: [data]
     methods: [log1p]
     formulas: {output: log1p(data)}
@@ -105,6 +118,7 @@ operators:
 
   log2:
     doc: The logarithm of each element to the base 2.
+    aliases: [_npi_log2]
     inputs: [data]
     methods: [log2]
     formulas: {output: log2(data)}
@@ -113,6 +127,7 @@ operators:
 
   log10:
     doc: The logarithm of each element to the base 10.
+    aliases: [_npi_log10]
     inputs: [data]
     methods: [log10]
     formulas: {output: log10(data)}
@@ -121,6 +136,7 @@ operators:
 
   cbrt:
     doc: The cube root of each element.
+    aliases: [_npi_cbrt]
     inputs: [data]
     methods: [cbrt]
     formulas: {output: cbrt(data)}

@@ -1,6 +1,7 @@
 operators:
   negative:
     doc: The negation of each element.
+    aliases: [_npi_negative]
     inputs: [data]
     formulas: {output: -data}
     gradients: {data: -grad}
@@ -8,6 +9,7 @@ operators:
 
   abs:
     doc: The absolute value of each element.
+    aliases: [_npi_absolute]
     inputs: [data]
     methods: [abs]
     formulas: {output: abs(data)}
@@ -16,6 +18,7 @@ operators:
 
   sign:
     doc: 1 for each positive element, -1 for each negative one, and 0 for the others.
+    aliases: [_npi_sign]
     inputs: [data]
     methods: [sign]
     formulas: {output: (data > 0) - (data < 0)}
@@ -23,6 +26,7 @@ operators:
 
   sqrt:
     doc: The square root of each element.
+    aliases: [_npi_sqrt]
     inputs: [data]
     methods: [sqrt]
     formulas: {output: sqrt(data)}
@@ -39,6 +43,7 @@ operators:
 
   square:
     doc: The square of each element.
+    aliases: [_npi_square]
     inputs: [data]
     methods: [square]
     formulas: {output: data * data}
@@ -47,6 +52,7 @@ operators:
 
   reciprocal:
     doc: One over each element.
+    aliases: [_npi_reciprocal]
     inputs: [data]
     methods: [reciprocal]
     formulas: {output: 1 / data}
@@ -55,6 +61,7 @@ operators:
 
   exp:
     doc: The exponential of each element.
+    aliases: [_npi_exp]
     inputs: [data]
     methods: [exp]
     formulas: {output: exp(data)}
@@ -63,6 +70,7 @@ operators:
 
   log:
     doc: The natural logarithm of each element.
+    aliases: [_npi_log]
     inputs: [data]
     methods: [log]
     formulas: {output: log(data)}
@@ -71,6 +79,7 @@ operators:
 
   sin:
     doc: The sine of each element, in radians.
+    aliases: [_npi_sin]
     inputs: [data]
     methods: [sin]
     formulas: {output: sin(data)}
@@ -79,6 +88,7 @@ operators:
 
   cos:
     doc: The cosine of each element, in radians.
+    aliases: [_npi_cos]
     inputs: [data]
     methods: [cos]
     formulas: {output: cos(data)}
@@ -87,6 +97,7 @@ operators:
 
   tanh:
     doc: The hyperbolic tangent of each element.
+    aliases: [_npi_tanh]
     inputs: [data]
     methods: [tanh]
     formulas: {output: tanh(data)}
@@ -95,6 +106,7 @@ operators:
 
   sigmoid:
     doc: The logistic function of each element, which lies between 0 and 1.
+    aliases: [_npx_sigmoid]
     inputs: [data]
     methods: [sigmoid]
     formulas: {output: 1 / (1 + exp(-data))}
@@ -103,6 +115,7 @@ operators:
 
   relu:
     doc: Each element, or 0 where it is negative.
+    aliases: [_npx_relu]
     inputs: [data]
     methods: [relu]
     formulas:
@@ -112,6 +125,7 @@ operators:
 
   floor:
     doc: Each element rounded down.
+    aliases: [_npi_floor]
     inputs: [data]
     methods: [floor]
     formulas: {output: floor(data)}
@@ -119,6 +133,7 @@ operators:
 
   ceil:
     doc: Each element rounded up.
+    aliases: [_npi_ceil]
     inputs: [data]
     methods: [ceil]
     formulas: {output: ceil(data)}
@@ -157,7 +172,7 @@ operators:
 
   _copy:
     doc: The data, unchanged.
-    aliases: [identity, _CrossDeviceCopy]
+    aliases: [identity, _CrossDeviceCopy, _np_copy]
     inputs: [data]
     formulas: {output: data}
     gradients: {data: grad}
@@ -172,6 +187,7 @@ operators:
 
   trunc:
     doc: Each element rounded towards zero.
+    aliases: [_npi_trunc]
     inputs: [data]
     methods: [trunc]
     formulas: {output: trunc(data)}
@@ -179,6 +195,7 @@ operators:
 
   fix:
     doc: Each element rounded towards zero.
+    aliases: [_npi_fix]
     inputs: [data]
     methods: [fix]
     formulas: {output: trunc(data)}
@@ -186,6 +203,7 @@ operators:
 
   rint:
     doc: Each element rounded to the nearest integer, with halves rounded down.
+    aliases: [_npi_rint]
     inputs: [data]
     methods: [rint]
     formulas: {output: floor(data) if data - floor(data) <= 0.5 else ceil(data)}

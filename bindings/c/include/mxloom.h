@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "735aa573da8f7bb0"
+#define MXL_CHECKSUM "0cf1b42ec75cdfd1"
 
 #include "mxloom/types.h"
 

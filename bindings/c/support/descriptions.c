@@ -1304,6 +1304,12 @@ const mxl_type mxl__GroupNorm = {
     .size = sizeof(mxl_GroupNorm),
 };
 
+const mxl_type mxl__Symbol = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Symbol",
+    .size = sizeof(mxl_Symbol),
+};
+
 const mxl_type mxl__Optimizer = {
     .form = FORM_OBJECT,
     .name = "mxl_Optimizer",
@@ -1614,12 +1620,6 @@ const mxl_type mxl__GlobalAvgPool3D = {
     .form = FORM_OBJECT,
     .name = "mxl_GlobalAvgPool3D",
     .size = sizeof(mxl_GlobalAvgPool3D),
-};
-
-const mxl_type mxl__Symbol = {
-    .form = FORM_OBJECT,
-    .name = "mxl_Symbol",
-    .size = sizeof(mxl_Symbol),
 };
 
 const mxl_type mxl__MonitorEntry = {
@@ -2895,6 +2895,94 @@ const mxl_type mxl__list_of_Executor = {
     .item = &mxl__Executor,
 };
 
+const mxl_type mxl__entry_of_string_to_map_of_string_to_string = {
+    .form = FORM_RECORD,
+    .name = "mxl_entry_of_string_to_map_of_string_to_string",
+    .size = sizeof(mxl_entry_of_string_to_map_of_string_to_string),
+    .fields = (const mxl_field[]){
+        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_map_of_string_to_string, key), ZERO_IS_ITSELF},
+        {"value", &mxl__map_of_string_to_string, offsetof(mxl_entry_of_string_to_map_of_string_to_string, value), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__map_of_string_to_map_of_string_to_string = {
+    .form = FORM_MAP,
+    .name = "mxl_map_of_string_to_map_of_string_to_string",
+    .size = sizeof(mxl_map_of_string_to_map_of_string_to_string),
+    .item = &mxl__entry_of_string_to_map_of_string_to_string,
+};
+
+const mxl_type mxl__list_of_optional_list_of_int = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_optional_list_of_int",
+    .size = sizeof(mxl_list_of_optional_list_of_int),
+    .item = &mxl__list_of_int,
+    .item_zero = ZERO_IS_NONE,
+};
+
+const mxl_type mxl__list_of_optional_DType = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_optional_DType",
+    .size = sizeof(mxl_list_of_optional_DType),
+    .item = &mxl__DType,
+    .item_zero = ZERO_IS_NONE,
+};
+
+const mxl_type mxl__entry_of_string_to_DType = {
+    .form = FORM_RECORD,
+    .name = "mxl_entry_of_string_to_DType",
+    .size = sizeof(mxl_entry_of_string_to_DType),
+    .fields = (const mxl_field[]){
+        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_DType, key), ZERO_IS_ITSELF},
+        {"value", &mxl__DType, offsetof(mxl_entry_of_string_to_DType, value), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__map_of_string_to_DType = {
+    .form = FORM_MAP,
+    .name = "mxl_map_of_string_to_DType",
+    .size = sizeof(mxl_map_of_string_to_DType),
+    .item = &mxl__entry_of_string_to_DType,
+};
+
+const mxl_type mxl__entry_of_string_to_Context = {
+    .form = FORM_RECORD,
+    .name = "mxl_entry_of_string_to_Context",
+    .size = sizeof(mxl_entry_of_string_to_Context),
+    .fields = (const mxl_field[]){
+        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_Context, key), ZERO_IS_ITSELF},
+        {"value", &mxl__Context, offsetof(mxl_entry_of_string_to_Context, value), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__map_of_string_to_Context = {
+    .form = FORM_MAP,
+    .name = "mxl_map_of_string_to_Context",
+    .size = sizeof(mxl_map_of_string_to_Context),
+    .item = &mxl__entry_of_string_to_Context,
+};
+
+const mxl_type mxl__entry_of_string_to_StorageType = {
+    .form = FORM_RECORD,
+    .name = "mxl_entry_of_string_to_StorageType",
+    .size = sizeof(mxl_entry_of_string_to_StorageType),
+    .fields = (const mxl_field[]){
+        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_StorageType, key), ZERO_IS_ITSELF},
+        {"value", &mxl__StorageType, offsetof(mxl_entry_of_string_to_StorageType, value), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__map_of_string_to_StorageType = {
+    .form = FORM_MAP,
+    .name = "mxl_map_of_string_to_StorageType",
+    .size = sizeof(mxl_map_of_string_to_StorageType),
+    .item = &mxl__entry_of_string_to_StorageType,
+};
+
 const mxl_type mxl__entry_of_value_to_string = {
     .form = FORM_RECORD,
     .name = "mxl_entry_of_value_to_string",
@@ -2997,92 +3085,4 @@ const mxl_type mxl__list_of_Updater = {
     .name = "mxl_list_of_Updater",
     .size = sizeof(mxl_list_of_Updater),
     .item = &mxl__Updater,
-};
-
-const mxl_type mxl__entry_of_string_to_map_of_string_to_string = {
-    .form = FORM_RECORD,
-    .name = "mxl_entry_of_string_to_map_of_string_to_string",
-    .size = sizeof(mxl_entry_of_string_to_map_of_string_to_string),
-    .fields = (const mxl_field[]){
-        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_map_of_string_to_string, key), ZERO_IS_ITSELF},
-        {"value", &mxl__map_of_string_to_string, offsetof(mxl_entry_of_string_to_map_of_string_to_string, value), ZERO_IS_ITSELF},
-    },
-    .count = 2,
-};
-
-const mxl_type mxl__map_of_string_to_map_of_string_to_string = {
-    .form = FORM_MAP,
-    .name = "mxl_map_of_string_to_map_of_string_to_string",
-    .size = sizeof(mxl_map_of_string_to_map_of_string_to_string),
-    .item = &mxl__entry_of_string_to_map_of_string_to_string,
-};
-
-const mxl_type mxl__list_of_optional_list_of_int = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_optional_list_of_int",
-    .size = sizeof(mxl_list_of_optional_list_of_int),
-    .item = &mxl__list_of_int,
-    .item_zero = ZERO_IS_NONE,
-};
-
-const mxl_type mxl__list_of_optional_DType = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_optional_DType",
-    .size = sizeof(mxl_list_of_optional_DType),
-    .item = &mxl__DType,
-    .item_zero = ZERO_IS_NONE,
-};
-
-const mxl_type mxl__entry_of_string_to_DType = {
-    .form = FORM_RECORD,
-    .name = "mxl_entry_of_string_to_DType",
-    .size = sizeof(mxl_entry_of_string_to_DType),
-    .fields = (const mxl_field[]){
-        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_DType, key), ZERO_IS_ITSELF},
-        {"value", &mxl__DType, offsetof(mxl_entry_of_string_to_DType, value), ZERO_IS_ITSELF},
-    },
-    .count = 2,
-};
-
-const mxl_type mxl__map_of_string_to_DType = {
-    .form = FORM_MAP,
-    .name = "mxl_map_of_string_to_DType",
-    .size = sizeof(mxl_map_of_string_to_DType),
-    .item = &mxl__entry_of_string_to_DType,
-};
-
-const mxl_type mxl__entry_of_string_to_Context = {
-    .form = FORM_RECORD,
-    .name = "mxl_entry_of_string_to_Context",
-    .size = sizeof(mxl_entry_of_string_to_Context),
-    .fields = (const mxl_field[]){
-        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_Context, key), ZERO_IS_ITSELF},
-        {"value", &mxl__Context, offsetof(mxl_entry_of_string_to_Context, value), ZERO_IS_ITSELF},
-    },
-    .count = 2,
-};
-
-const mxl_type mxl__map_of_string_to_Context = {
-    .form = FORM_MAP,
-    .name = "mxl_map_of_string_to_Context",
-    .size = sizeof(mxl_map_of_string_to_Context),
-    .item = &mxl__entry_of_string_to_Context,
-};
-
-const mxl_type mxl__entry_of_string_to_StorageType = {
-    .form = FORM_RECORD,
-    .name = "mxl_entry_of_string_to_StorageType",
-    .size = sizeof(mxl_entry_of_string_to_StorageType),
-    .fields = (const mxl_field[]){
-        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_StorageType, key), ZERO_IS_ITSELF},
-        {"value", &mxl__StorageType, offsetof(mxl_entry_of_string_to_StorageType, value), ZERO_IS_ITSELF},
-    },
-    .count = 2,
-};
-
-const mxl_type mxl__map_of_string_to_StorageType = {
-    .form = FORM_MAP,
-    .name = "mxl_map_of_string_to_StorageType",
-    .size = sizeof(mxl_map_of_string_to_StorageType),
-    .item = &mxl__entry_of_string_to_StorageType,
 };

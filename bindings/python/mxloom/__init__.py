@@ -7,6 +7,7 @@ from mxloom._api.context import Context, cpu, current_context, gpu, num_gpus
 from mxloom._api.errors import MXNetError
 from mxloom._api.util import is_np_shape, np_shape, set_np_shape
 from mxloom._support.symbols import AttrScope, attr_scope
+from mxloom._extras.numpy.modes import *  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 from mxloom._support import startup as _startup
 
@@ -28,6 +29,9 @@ if _TYPE_CHECKING:
         monitor,
         name,
         nd,
+        numpy,
+        numpy_dispatch_protocol,
+        numpy_extension,
         operator,
         optimizer,
         random,
@@ -41,6 +45,8 @@ if _TYPE_CHECKING:
     mod = module
     mon = monitor
     ndarray = nd
+    np = numpy
+    npx = numpy_extension
     symbol = sym
 else:
     __getattr__, __dir__ = _namespaces.import_children_lazily(__name__)
@@ -78,8 +84,13 @@ __all__ = [
     "name",
     "nd",
     "ndarray",
+    "np",
     "np_shape",
+    "npx",
     "num_gpus",
+    "numpy",
+    "numpy_dispatch_protocol",
+    "numpy_extension",
     "operator",
     "optimizer",
     "random",
@@ -89,3 +100,4 @@ __all__ = [
     "test_utils",
     "util",
 ]
+_namespaces.export(__name__, "numpy.modes")

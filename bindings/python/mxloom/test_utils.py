@@ -10,6 +10,7 @@ from mxloom._extras.testing.consistency import *  # noqa: F403
 from mxloom._extras.testing.statistics import *  # noqa: F403
 from mxloom._extras.testing.data_files import *  # noqa: F403
 from mxloom._extras.testing.imports import *  # noqa: F403
+from mxloom._extras.numpy.modes import *  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__: list[str] = [
@@ -23,3 +24,4 @@ _namespaces.export(__name__, "testing.consistency")
 _namespaces.export(__name__, "testing.statistics")
 _namespaces.export(__name__, "testing.data_files")
 _namespaces.export(__name__, "testing.imports")
+_namespaces.export(__name__, "numpy.modes")

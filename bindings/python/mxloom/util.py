@@ -2,9 +2,16 @@
 """The switch between MXNet's classic shapes and NumPy's."""
 
 from mxloom._api.util import is_np_shape, np_shape, set_np_shape
+from mxloom._extras.numpy.modes import *  # noqa: F403
+from mxloom._extras.numpy.switches import *  # noqa: F403
+from mxloom._extras.numpy.ufunc_options import *  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "is_np_shape",
     "np_shape",
     "set_np_shape",
 ]
+_namespaces.export(__name__, "numpy.modes")
+_namespaces.export(__name__, "numpy.switches")
+_namespaces.export(__name__, "numpy.ufunc_options")

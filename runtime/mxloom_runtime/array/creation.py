@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mxloom_runtime.array import imperative, views
+from mxloom_runtime.array import imperative, numpy_array, views
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.sparse import wrap
 from mxloom_runtime.core import memory
@@ -41,7 +41,7 @@ def array(source_array: NDArray | Array, ctx: Context | None, dtype: str | None)
     context = ctx or current_context()
     if isinstance(source_array, NDArray):
         copy = source_array.duplicate(context, np.dtype(dtype or source_array.dtype))
-        return views.converted(source_array, copy)
+        return views.converted(source_array, numpy_array.marked(copy, False))
     # The ABI has already copied a host's array.
     return NDArray(np.asarray(source_array, dtype or "float32", order="C"), context)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.array import lazy_updates, sparse
+from mxloom_runtime.array import lazy_updates, numpy_array, sparse
 from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import random, scope
@@ -77,6 +77,8 @@ def run(
         outputs = [NDArray(_owned(result, values), call.context) for result in results]
     else:
         outputs = _run_sparse(operation, [array.value() for array in inputs], call)
+    if inputs and inputs[0].is_numpy:
+        outputs = list(map(numpy_array.marked, outputs))
     tape.record(operation.name, operation.kernel, call, inputs, outputs)
     return outputs
 

@@ -31,6 +31,8 @@ class NDArray:
     """
 
     stype: Literal["default", "row_sparse", "csr"] = "default"
+    is_numpy = False
+    """Whether it is an array of NumPy mode."""
     entry: Entry | None = None
     buffer: aliasing.Buffer | None = None
     """None until it shares its memory."""

@@ -29,6 +29,7 @@ class Scope(caller.Scope):
     name_prefix: str = ""
     name_counts: Counter[str] = field(default_factory=Counter)
     numpy_shapes: Switch = field(default_factory=Switch)
+    numpy_arrays: Switch = field(default_factory=Switch)
     block: Any = None
     """The name scope of the Gluon block that is being built."""
     eager_run: Any = None

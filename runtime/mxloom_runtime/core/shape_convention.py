@@ -8,6 +8,8 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager, nullcontext
+
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.shapes import UNKNOWN, Shape
 
@@ -24,6 +26,11 @@ def set_np_shape(active: bool) -> bool:
 
 def is_np_shape() -> bool:
     return scope.current().numpy_shapes.is_on
+
+
+def under_np_shape() -> AbstractContextManager[None]:
+    """For the functions of NumPy mode, whose shapes are NumPy's whatever the caller's are."""
+    return nullcontext() if is_np_shape() else scope.entered(np_shape(True))
 
 
 def from_classic(shape: Shape | None) -> Shape | None:

@@ -349,6 +349,7 @@ DEFINITIONS = [
             t.Param('ctx', t.STRING, ""),
             t.Param('dtype', t.Named('DType'), "float32"),
         ],
+        aliases=["_npi_zeros"],
     ),
     Definition(
         "_ones",
@@ -358,6 +359,7 @@ DEFINITIONS = [
             t.Param('ctx', t.STRING, ""),
             t.Param('dtype', t.Named('DType'), "float32"),
         ],
+        aliases=["_npi_ones"],
     ),
     Definition(
         "_full",
@@ -1143,7 +1145,7 @@ DEFINITIONS = [
     Definition(
         "_linalg_potrf",
         inputs=[Input("A")],
-        aliases=["linalg_potrf"],
+        aliases=["linalg_potrf", "_npi_cholesky"],
         through_host=True,
     ),
     Definition(
@@ -1293,6 +1295,1239 @@ DEFINITIONS = [
         ],
     ),
     Definition(
+        "_npi_arange",
+        inputs=[],
+        params=[
+            t.Param('start', t.FLOAT),
+            t.Param('stop', t.Optional(t.FLOAT), None),
+            t.Param('step', t.FLOAT, 1.0),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+    ),
+    Definition(
+        "_npi_eye",
+        inputs=[],
+        params=[
+            t.Param('N', t.INT),
+            t.Param('M', t.Optional(t.INT), None),
+            t.Param('k', t.INT, 0),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+    ),
+    Definition(
+        "_npi_identity",
+        inputs=[],
+        params=[
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+    ),
+    Definition(
+        "_npi_indices",
+        inputs=[],
+        params=[
+            t.Param('dimensions', t.SHAPE),
+            t.Param('dtype', t.Named('DType'), "int32"),
+            t.Param('ctx', t.STRING, ""),
+        ],
+    ),
+    Definition(
+        "_npi_logspace",
+        inputs=[],
+        params=[
+            t.Param('start', t.FLOAT),
+            t.Param('stop', t.FLOAT),
+            t.Param('num', t.INT),
+            t.Param('endpoint', t.BOOL, True),
+            t.Param('base', t.FLOAT, 10.0),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+    ),
+    Definition(
+        "_npi_hanning",
+        inputs=[],
+        params=[
+            t.Param('M', t.INT),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+    ),
+    Definition(
+        "_npi_hamming",
+        inputs=[],
+        params=[
+            t.Param('M', t.INT),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+    ),
+    Definition(
+        "_npi_blackman",
+        inputs=[],
+        params=[
+            t.Param('M', t.INT),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+    ),
+    Definition(
+        "_npi_full_like",
+        inputs=[Input("a")],
+        params=[
+            t.Param('fill_value', t.FLOAT),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+    ),
+    Definition(
+        "_npi_empty_like_fallback",
+        inputs=[Input("prototype")],
+        params=[
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+            t.Param('order', t.STRING, "C"),
+            t.Param('subok', t.BOOL, False),
+            t.Param('shape', t.Optional(t.SHAPE), None),
+        ],
+    ),
+    Definition(
+        "_npi_add",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_subtract",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_multiply",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_true_divide",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_mod",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_power",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_hypot",
+        inputs=[Input("x1"), Input("x2")],
+    ),
+    Definition(
+        "_npi_add_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_subtract_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_rsubtract_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_multiply_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_true_divide_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_rtrue_divide_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_mod_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_rmod_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_power_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_rpower_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_equal",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_equal_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_not_equal",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_not_equal_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_greater",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_greater_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_greater_equal",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_greater_equal_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_less",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_less_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_less_equal",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_less_equal_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_arctan2",
+        inputs=[Input("x1"), Input("x2")],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_arctan2_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_rarctan2_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_copysign",
+        inputs=[Input("lhs"), Input("rhs")],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_copysign_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_rcopysign_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_ldexp",
+        inputs=[Input("lhs"), Input("rhs")],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_ldexp_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_rldexp_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_lcm",
+        inputs=[Input("lhs"), Input("rhs")],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_lcm_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_bitwise_and",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_bitwise_and_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_bitwise_or",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_bitwise_or_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_bitwise_xor",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_npi_bitwise_xor_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_npi_bitwise_not",
+        inputs=[Input("x")],
+    ),
+    Definition(
+        "_npi_logical_not",
+        inputs=[Input("x")],
+    ),
+    Definition(
+        "_npi_isnan",
+        inputs=[Input("x")],
+    ),
+    Definition(
+        "_npi_isinf",
+        inputs=[Input("x")],
+    ),
+    Definition(
+        "_npi_isfinite",
+        inputs=[Input("x")],
+    ),
+    Definition(
+        "_npi_isposinf",
+        inputs=[Input("x")],
+    ),
+    Definition(
+        "_npi_isneginf",
+        inputs=[Input("x")],
+    ),
+    Definition(
+        "_npi_around",
+        inputs=[Input("x")],
+        params=[
+            t.Param('decimals', t.INT, 0, minimum=-308, maximum=308),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_nan_to_num",
+        inputs=[Input("data")],
+        params=[
+            t.Param('copy', t.BOOL, True),
+            t.Param('nan', t.FLOAT, 0.0),
+            t.Param('posinf', t.Optional(t.FLOAT), None),
+            t.Param('neginf', t.Optional(t.FLOAT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npx_constraint_check",
+        inputs=[Input("input")],
+        params=[
+            t.Param('msg', t.STRING, "Constraint violated."),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_np_dot",
+        inputs=[Input("a"), Input("b")],
+    ),
+    Definition(
+        "_npi_matmul",
+        inputs=[Input("a"), Input("b")],
+    ),
+    Definition(
+        "_npi_tensordot",
+        inputs=[Input("a"), Input("b")],
+        params=[
+            t.Param('a_axes_summed', t.List(t.INT, lone=True)),
+            t.Param('b_axes_summed', t.List(t.INT, lone=True)),
+        ],
+    ),
+    Definition(
+        "_npi_tensordot_int_axes",
+        inputs=[Input("a"), Input("b")],
+        params=[
+            t.Param('axes', t.INT, minimum=0),
+        ],
+    ),
+    Definition(
+        "_npi_einsum",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('subscripts', t.STRING),
+            t.Param('optimize', t.INT, 0),
+        ],
+        through_host=True,
+        count_param="num_args",
+    ),
+    Definition(
+        "_npi_solve",
+        inputs=[Input("A"), Input("B")],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_tensorinv",
+        inputs=[Input("a")],
+        params=[
+            t.Param('ind', t.INT, 2, minimum=1),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_tensorsolve",
+        inputs=[Input("a"), Input("b")],
+        params=[
+            t.Param('a_axes', t.Optional(t.List(t.INT, lone=True)), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_pinv",
+        inputs=[Input("A"), Input("rcond")],
+        params=[
+            t.Param('hermitian', t.BOOL, False),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_pinv_scalar_rcond",
+        inputs=[Input("A")],
+        params=[
+            t.Param('rcond', t.FLOAT, 1e-15),
+            t.Param('hermitian', t.BOOL, False),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_svd",
+        inputs=[Input("A")],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_eigvals",
+        inputs=[Input("A")],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_eig",
+        inputs=[Input("A")],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_eigvalsh",
+        inputs=[Input("A")],
+        params=[
+            t.Param('UPLO', t.STRING, "L"),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_eigh",
+        inputs=[Input("A")],
+        params=[
+            t.Param('UPLO', t.STRING, "L"),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_np_sum",
+        inputs=[Input("a")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+            t.Param('keepdims', t.BOOL, False),
+            t.Param('initial', t.Optional(t.FLOAT), None),
+        ],
+    ),
+    Definition(
+        "_np_prod",
+        inputs=[Input("a")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+            t.Param('keepdims', t.BOOL, False),
+            t.Param('initial', t.Optional(t.FLOAT), None),
+        ],
+        aliases=["_np_product"],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_mean",
+        inputs=[Input("a")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+            t.Param('keepdims', t.BOOL, False),
+            t.Param('initial', t.Optional(t.FLOAT), None),
+        ],
+    ),
+    Definition(
+        "_np_max",
+        inputs=[Input("a")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('keepdims', t.BOOL, False),
+            t.Param('initial', t.Optional(t.FLOAT), None),
+        ],
+        aliases=["_np_amax"],
+    ),
+    Definition(
+        "_np_min",
+        inputs=[Input("a")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('keepdims', t.BOOL, False),
+            t.Param('initial', t.Optional(t.FLOAT), None),
+        ],
+        aliases=["_np_amin"],
+    ),
+    Definition(
+        "_npi_argmax",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.INT), None),
+            t.Param('keepdims', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_npi_argmin",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.INT), None),
+            t.Param('keepdims', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_np_all",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('keepdims', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_np_any",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('keepdims', t.BOOL, False),
+        ],
+        aliases=["_np_sometrue"],
+    ),
+    Definition(
+        "_npi_var",
+        inputs=[Input("a")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+            t.Param('ddof', t.INT, 0),
+            t.Param('keepdims', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_npi_std",
+        inputs=[Input("a")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+            t.Param('ddof', t.INT, 0),
+            t.Param('keepdims', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_npi_average",
+        inputs=[Input("a"), Input("weights", when=('weighted', True))],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('returned', t.BOOL, False),
+            t.Param('weighted', t.BOOL, True),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_percentile",
+        inputs=[Input("a"), Input("q", when=('q_scalar', None))],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('interpolation', t.STRING, "linear"),
+            t.Param('keepdims', t.BOOL, False),
+            t.Param('q_scalar', t.Optional(t.FLOAT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_norm",
+        inputs=[Input("data")],
+        params=[
+            t.Param('ord', t.FLOAT, 2.0),
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('keepdims', t.BOOL, False),
+            t.Param('flag', t.INT, -1, minimum=-2, maximum=2),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_diff",
+        inputs=[Input("a")],
+        params=[
+            t.Param('n', t.INT, 1, minimum=0),
+            t.Param('axis', t.INT, -1),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_ediff1d",
+        inputs=[Input("input1"), Input("input2", when=('to_begin_arr_given', True)), Input("input3", when=('to_end_arr_given', True))],
+        params=[
+            t.Param('to_begin_arr_given', t.BOOL, False),
+            t.Param('to_end_arr_given', t.BOOL, False),
+            t.Param('to_begin_scalar', t.Optional(t.FLOAT), None),
+            t.Param('to_end_scalar', t.Optional(t.FLOAT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_polyval",
+        inputs=[Input("p"), Input("x")],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_uniform",
+        inputs=[Input("input1", when=('low', None)), Input("input2", when=('high', None))],
+        params=[
+            t.Param('low', t.Optional(t.FLOAT), None),
+            t.Param('high', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_uniform_n",
+        inputs=[Input("input1", when=('low', None)), Input("input2", when=('high', None))],
+        params=[
+            t.Param('low', t.Optional(t.FLOAT), None),
+            t.Param('high', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_normal",
+        inputs=[Input("input1", when=('loc', None)), Input("input2", when=('scale', None))],
+        params=[
+            t.Param('loc', t.Optional(t.FLOAT), None),
+            t.Param('scale', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_normal_n",
+        inputs=[Input("input1", when=('loc', None)), Input("input2", when=('scale', None))],
+        params=[
+            t.Param('loc', t.Optional(t.FLOAT), None),
+            t.Param('scale', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_logistic",
+        inputs=[Input("input1", when=('loc', None)), Input("input2", when=('scale', None))],
+        params=[
+            t.Param('loc', t.Optional(t.FLOAT), None),
+            t.Param('scale', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_gumbel",
+        inputs=[Input("input1", when=('loc', None)), Input("input2", when=('scale', None))],
+        params=[
+            t.Param('loc', t.Optional(t.FLOAT), None),
+            t.Param('scale', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_exponential",
+        inputs=[Input("input1", when=('scale', None))],
+        params=[
+            t.Param('scale', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_rayleigh",
+        inputs=[Input("input1", when=('scale', None))],
+        params=[
+            t.Param('scale', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_weibull",
+        inputs=[Input("input1", when=('a', None))],
+        params=[
+            t.Param('a', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_pareto",
+        inputs=[Input("input1", when=('a', None))],
+        params=[
+            t.Param('a', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_powerd",
+        inputs=[Input("input1", when=('a', None))],
+        params=[
+            t.Param('a', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_gamma",
+        inputs=[Input("input1", when=('shape', None)), Input("input2", when=('scale', None))],
+        params=[
+            t.Param('shape', t.Optional(t.FLOAT), None),
+            t.Param('scale', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_bernoulli",
+        inputs=[Input("input1", when=('prob', None))],
+        params=[
+            t.Param('prob', t.Optional(t.FLOAT), None),
+            t.Param('logit', t.Optional(t.FLOAT), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+            t.Param('is_logit', t.BOOL, False),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_choice",
+        inputs=[Input("input1", when=('a', None)), Input("input2", when=('weighted', True))],
+        params=[
+            t.Param('a', t.Optional(t.INT), None, minimum=1),
+            t.Param('size', t.Optional(t.SHAPE), None),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('replace', t.BOOL, True),
+            t.Param('weighted', t.BOOL, False),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_multinomial",
+        inputs=[Input("a", when=('pvals', None))],
+        params=[
+            t.Param('n', t.INT, minimum=0),
+            t.Param('pvals', t.Optional(t.List(t.FLOAT)), None),
+            t.Param('size', t.Optional(t.SHAPE), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_mvn_fallback",
+        inputs=[Input("mean"), Input("cov")],
+        params=[
+            t.Param('size', t.Optional(t.SHAPE), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_where",
+        inputs=[Input("condition"), Input("x"), Input("y")],
+    ),
+    Definition(
+        "_npi_where_lscalar",
+        inputs=[Input("condition"), Input("x")],
+        params=[
+            t.Param('scalar', t.FLOAT, 0.0),
+        ],
+    ),
+    Definition(
+        "_npi_where_rscalar",
+        inputs=[Input("condition"), Input("y")],
+        params=[
+            t.Param('scalar', t.FLOAT, 0.0),
+        ],
+    ),
+    Definition(
+        "_npi_where_scalar2",
+        inputs=[Input("condition")],
+        params=[
+            t.Param('x', t.FLOAT, 0.0),
+            t.Param('y', t.FLOAT, 0.0),
+        ],
+    ),
+    Definition(
+        "_npi_boolean_mask_assign_scalar",
+        inputs=[Input("data"), Input("mask")],
+        params=[
+            t.Param('value', t.FLOAT),
+            t.Param('start_axis', t.INT, 0, minimum=0),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_boolean_mask_assign_tensor",
+        inputs=[Input("data"), Input("mask"), Input("value")],
+        params=[
+            t.Param('start_axis', t.INT, 0, minimum=0),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_share_memory",
+        inputs=[Input("a"), Input("b")],
+    ),
+    Definition(
+        "_npx_nonzero",
+        inputs=[Input("x")],
+        aliases=["_npi_nonzero"],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_unique",
+        inputs=[Input("data")],
+        params=[
+            t.Param('return_index', t.BOOL, False),
+            t.Param('return_inverse', t.BOOL, False),
+            t.Param('return_counts', t.BOOL, False),
+            t.Param('axis', t.Optional(t.INT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_bincount",
+        inputs=[Input("data"), Input("weights", when=('has_weights', True))],
+        params=[
+            t.Param('minlength', t.INT, 0, minimum=0),
+            t.Param('has_weights', t.BOOL, False),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_np_reshape",
+        inputs=[Input("a")],
+        params=[
+            t.Param('newshape', t.SHAPE),
+            t.Param('order', t.STRING, "C"),
+        ],
+    ),
+    Definition(
+        "_npx_reshape",
+        inputs=[Input("a")],
+        params=[
+            t.Param('newshape', t.SHAPE),
+            t.Param('reverse', t.BOOL, False),
+            t.Param('order', t.STRING, "C"),
+        ],
+        aliases=["_npi_reshape"],
+    ),
+    Definition(
+        "_np_squeeze",
+        inputs=[Input("a")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+        ],
+    ),
+    Definition(
+        "_np_atleast_1d",
+        inputs=[Input("arys", variadic=True)],
+        params=[
+            t.Param('num_args', t.INT, minimum=1),
+        ],
+    ),
+    Definition(
+        "_np_atleast_2d",
+        inputs=[Input("arys", variadic=True)],
+        params=[
+            t.Param('num_args', t.INT, minimum=1),
+        ],
+    ),
+    Definition(
+        "_np_atleast_3d",
+        inputs=[Input("arys", variadic=True)],
+        params=[
+            t.Param('num_args', t.INT, minimum=1),
+        ],
+    ),
+    Definition(
+        "_np_transpose",
+        inputs=[Input("a")],
+        params=[
+            t.Param('axes', t.Optional(t.List(t.INT, lone=True)), None),
+        ],
+    ),
+    Definition(
+        "_np_moveaxis",
+        inputs=[Input("a")],
+        params=[
+            t.Param('source', t.List(t.INT, lone=True)),
+            t.Param('destination', t.List(t.INT, lone=True)),
+        ],
+    ),
+    Definition(
+        "_npi_broadcast_to",
+        inputs=[Input("array")],
+        params=[
+            t.Param('shape', t.SHAPE, ()),
+        ],
+    ),
+    Definition(
+        "_npi_flip",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_rot90",
+        inputs=[Input("data")],
+        params=[
+            t.Param('k', t.INT, 1),
+            t.Param('axes', t.List(t.INT, lone=True), (0, 1)),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_np_roll",
+        inputs=[Input("data")],
+        params=[
+            t.Param('shift', t.List(t.INT, lone=True)),
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_np_diagonal",
+        inputs=[Input("data")],
+        params=[
+            t.Param('offset', t.INT, 0),
+            t.Param('axis1', t.INT, 0),
+            t.Param('axis2', t.INT, 1),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_np_trace",
+        inputs=[Input("data")],
+        params=[
+            t.Param('offset', t.INT, 0),
+            t.Param('axis1', t.INT, 0),
+            t.Param('axis2', t.INT, 1),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_np_diag",
+        inputs=[Input("data")],
+        params=[
+            t.Param('k', t.INT, 0),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_np_diagflat",
+        inputs=[Input("data")],
+        params=[
+            t.Param('k', t.INT, 0),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_tril",
+        inputs=[Input("data")],
+        params=[
+            t.Param('k', t.INT, 0),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_pad",
+        inputs=[Input("data")],
+        params=[
+            t.Param('pad_width', t.STRING),
+            t.Param('mode', t.STRING, "constant"),
+            t.Param('constant_value', t.FLOAT, 0.0),
+            t.Param('reflect_type', t.STRING, "even"),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_diag_indices_from",
+        inputs=[Input("data")],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_resize_fallback",
+        inputs=[Input("a")],
+        params=[
+            t.Param('new_shape', t.SHAPE),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_unravel_index_fallback",
+        inputs=[Input("indices")],
+        params=[
+            t.Param('shape', t.SHAPE),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_concatenate",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('axis', t.Optional(t.INT), 0),
+        ],
+        count_param="num_args",
+    ),
+    Definition(
+        "_npi_vstack",
+        inputs=[Input("data", variadic=True)],
+        count_param="num_args",
+    ),
+    Definition(
+        "_npi_hstack",
+        inputs=[Input("data", variadic=True)],
+        count_param="num_args",
+    ),
+    Definition(
+        "_npi_dstack",
+        inputs=[Input("data", variadic=True)],
+        count_param="num_args",
+    ),
+    Definition(
+        "_npi_column_stack",
+        inputs=[Input("data", variadic=True)],
+        count_param="num_args",
+    ),
+    Definition(
+        "_npi_hsplit",
+        inputs=[Input("data")],
+        params=[
+            t.Param('indices', t.List(t.INT), ()),
+            t.Param('axis', t.INT, 1),
+            t.Param('squeeze_axis', t.BOOL, False),
+            t.Param('sections', t.INT, 0, minimum=0),
+        ],
+    ),
+    Definition(
+        "_npi_dsplit",
+        inputs=[Input("data")],
+        params=[
+            t.Param('indices', t.List(t.INT), ()),
+            t.Param('axis', t.INT, 1),
+            t.Param('squeeze_axis', t.BOOL, False),
+            t.Param('sections', t.INT, 0, minimum=0),
+        ],
+    ),
+    Definition(
+        "_npi_delete",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('start', t.Optional(t.INT), None),
+            t.Param('stop', t.Optional(t.INT), None),
+            t.Param('step', t.Optional(t.INT), None),
+            t.Param('int_ind', t.Optional(t.INT), None),
+            t.Param('axis', t.Optional(t.INT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_insert_scalar",
+        inputs=[Input("arr"), Input("values", when=('val', None))],
+        params=[
+            t.Param('val', t.Optional(t.FLOAT), None),
+            t.Param('start', t.Optional(t.INT), None),
+            t.Param('stop', t.Optional(t.INT), None),
+            t.Param('step', t.Optional(t.INT), None),
+            t.Param('int_ind', t.Optional(t.INT), None),
+            t.Param('axis', t.Optional(t.INT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_insert_slice",
+        inputs=[Input("arr"), Input("values", when=('val', None))],
+        params=[
+            t.Param('val', t.Optional(t.FLOAT), None),
+            t.Param('start', t.Optional(t.INT), None),
+            t.Param('stop', t.Optional(t.INT), None),
+            t.Param('step', t.Optional(t.INT), None),
+            t.Param('int_ind', t.Optional(t.INT), None),
+            t.Param('axis', t.Optional(t.INT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_npi_insert_tensor",
+        inputs=[Input("arr"), Input("values", when=('val', None)), Input("obj")],
+        params=[
+            t.Param('val', t.Optional(t.FLOAT), None),
+            t.Param('start', t.Optional(t.INT), None),
+            t.Param('stop', t.Optional(t.INT), None),
+            t.Param('step', t.Optional(t.INT), None),
+            t.Param('int_ind', t.Optional(t.INT), None),
+            t.Param('axis', t.Optional(t.INT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
         "sort",
         inputs=[Input("data")],
         params=[
@@ -1347,7 +2582,7 @@ DEFINITIONS = [
         "repeat",
         inputs=[Input("data")],
         params=[
-            t.Param('repeats', t.INT, minimum=1),
+            t.Param('repeats', t.INT, minimum=0),
             t.Param('axis', t.Optional(t.INT), None),
         ],
     ),
@@ -2258,6 +3493,7 @@ DEFINITIONS = [
         params=[
             t.Param('axis', t.INT, 0),
         ],
+        aliases=["_npi_stack"],
         count_param="num_args",
     ),
     Definition(
@@ -2302,66 +3538,82 @@ DEFINITIONS = [
     Definition(
         "tan",
         inputs=[Input("data")],
+        aliases=["_npi_tan"],
     ),
     Definition(
         "arcsin",
         inputs=[Input("data")],
+        aliases=["_npi_arcsin"],
     ),
     Definition(
         "arccos",
         inputs=[Input("data")],
+        aliases=["_npi_arccos"],
     ),
     Definition(
         "arctan",
         inputs=[Input("data")],
+        aliases=["_npi_arctan"],
     ),
     Definition(
         "sinh",
         inputs=[Input("data")],
+        aliases=["_npi_sinh"],
     ),
     Definition(
         "cosh",
         inputs=[Input("data")],
+        aliases=["_npi_cosh"],
     ),
     Definition(
         "arcsinh",
         inputs=[Input("data")],
+        aliases=["_npi_arcsinh"],
     ),
     Definition(
         "arccosh",
         inputs=[Input("data")],
+        aliases=["_npi_arccosh"],
     ),
     Definition(
         "arctanh",
         inputs=[Input("data")],
+        aliases=["_npi_arctanh"],
     ),
     Definition(
         "degrees",
         inputs=[Input("data")],
+        aliases=["_npi_degrees"],
     ),
     Definition(
         "radians",
         inputs=[Input("data")],
+        aliases=["_npi_radians"],
     ),
     Definition(
         "expm1",
         inputs=[Input("data")],
+        aliases=["_npi_expm1"],
     ),
     Definition(
         "log1p",
         inputs=[Input("data")],
+        aliases=["_npi_log1p"],
     ),
     Definition(
         "log2",
         inputs=[Input("data")],
+        aliases=["_npi_log2"],
     ),
     Definition(
         "log10",
         inputs=[Input("data")],
+        aliases=["_npi_log10"],
     ),
     Definition(
         "cbrt",
         inputs=[Input("data")],
+        aliases=["_npi_cbrt"],
     ),
     Definition(
         "rcbrt",
@@ -2386,18 +3638,22 @@ DEFINITIONS = [
     Definition(
         "negative",
         inputs=[Input("data")],
+        aliases=["_npi_negative"],
     ),
     Definition(
         "abs",
         inputs=[Input("data")],
+        aliases=["_npi_absolute"],
     ),
     Definition(
         "sign",
         inputs=[Input("data")],
+        aliases=["_npi_sign"],
     ),
     Definition(
         "sqrt",
         inputs=[Input("data")],
+        aliases=["_npi_sqrt"],
     ),
     Definition(
         "rsqrt",
@@ -2406,46 +3662,57 @@ DEFINITIONS = [
     Definition(
         "square",
         inputs=[Input("data")],
+        aliases=["_npi_square"],
     ),
     Definition(
         "reciprocal",
         inputs=[Input("data")],
+        aliases=["_npi_reciprocal"],
     ),
     Definition(
         "exp",
         inputs=[Input("data")],
+        aliases=["_npi_exp"],
     ),
     Definition(
         "log",
         inputs=[Input("data")],
+        aliases=["_npi_log"],
     ),
     Definition(
         "sin",
         inputs=[Input("data")],
+        aliases=["_npi_sin"],
     ),
     Definition(
         "cos",
         inputs=[Input("data")],
+        aliases=["_npi_cos"],
     ),
     Definition(
         "tanh",
         inputs=[Input("data")],
+        aliases=["_npi_tanh"],
     ),
     Definition(
         "sigmoid",
         inputs=[Input("data")],
+        aliases=["_npx_sigmoid"],
     ),
     Definition(
         "relu",
         inputs=[Input("data")],
+        aliases=["_npx_relu"],
     ),
     Definition(
         "floor",
         inputs=[Input("data")],
+        aliases=["_npi_floor"],
     ),
     Definition(
         "ceil",
         inputs=[Input("data")],
+        aliases=["_npi_ceil"],
     ),
     Definition(
         "round",
@@ -2470,7 +3737,7 @@ DEFINITIONS = [
     Definition(
         "_copy",
         inputs=[Input("data")],
-        aliases=["identity", "_CrossDeviceCopy"],
+        aliases=["identity", "_CrossDeviceCopy", "_np_copy"],
     ),
     Definition(
         "BlockGrad",
@@ -2480,14 +3747,17 @@ DEFINITIONS = [
     Definition(
         "trunc",
         inputs=[Input("data")],
+        aliases=["_npi_trunc"],
     ),
     Definition(
         "fix",
         inputs=[Input("data")],
+        aliases=["_npi_fix"],
     ),
     Definition(
         "rint",
         inputs=[Input("data")],
+        aliases=["_npi_rint"],
     ),
     Definition(
         "logical_not",

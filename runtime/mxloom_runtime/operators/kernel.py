@@ -50,6 +50,8 @@ class Kernel:
     """Outputs that saved graphs count, but that are neither computed nor shown."""
     named_inputs: Sequence[str] = ()
     """The names of a variadic operator's inputs, if these settings fix them."""
+    takes_inputs = True
+    """False if these settings stand for all inputs, in a way that the spec cannot say."""
     always_stated: Sequence[str] = ()
     """The settings that MXNet requires in a graph, though they have a default here."""
     through_host_as = ""

@@ -49,6 +49,11 @@ class Operation:
     def variadic(self) -> bool:
         return bool(self.inputs) and self.inputs[0].variadic
 
+    def require_input_count(self, count: int) -> None:
+        if count != len(self.inputs) and not (self.variadic and count):
+            wanted = "at least 1" if self.variadic else len(self.inputs)
+            raise MXNetError(f"{self.name} takes {wanted} inputs, not {count}")
+
 
 _MOST_RECENT = 1024
 _recent: dict[tuple[str, str, bool], Operation] = {}
@@ -109,6 +114,7 @@ def _joined(declared: Definition, given: Sequence[Any]) -> Operation:
     kernel.through_host_as = declared.name if declared.through_host else ""
     stated |= {name: complete[name] for name in kernel.always_stated}
     inputs = [Input(name) for name in kernel.named_inputs] or inputs
+    inputs = inputs if kernel.takes_inputs else []
     return Operation(declared.name, kernel, inputs, stated, declared.count_param)
 
 

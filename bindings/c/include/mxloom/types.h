@@ -1256,6 +1256,11 @@ typedef union {
     mxl_Block as_Block;
 } mxl_GroupNorm;
 
+/** The outputs of a graph of operators. A symbol never changes. */
+typedef union {
+    mxl_handle handle;
+} mxl_Symbol;
+
 /**
  * The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs
  * one.
@@ -1638,11 +1643,6 @@ typedef union {
     mxl_Block as_Block;
 } mxl_GlobalAvgPool3D;
 
-/** The outputs of a graph of operators. A symbol never changes. */
-typedef union {
-    mxl_handle handle;
-} mxl_Symbol;
-
 typedef struct mxl_MonitorEntry mxl_MonitorEntry;
 typedef struct mxl_NamedShape mxl_NamedShape;
 typedef struct mxl_NamedValue mxl_NamedValue;
@@ -1722,6 +1722,16 @@ typedef struct mxl_list_of_NamedShape mxl_list_of_NamedShape;
 typedef struct mxl_list_of_list_of_NDArray mxl_list_of_list_of_NDArray;
 typedef struct mxl_list_of_PredictedBatch mxl_list_of_PredictedBatch;
 typedef struct mxl_list_of_Executor mxl_list_of_Executor;
+typedef struct mxl_entry_of_string_to_map_of_string_to_string mxl_entry_of_string_to_map_of_string_to_string;
+typedef struct mxl_map_of_string_to_map_of_string_to_string mxl_map_of_string_to_map_of_string_to_string;
+typedef struct mxl_list_of_optional_list_of_int mxl_list_of_optional_list_of_int;
+typedef struct mxl_list_of_optional_DType mxl_list_of_optional_DType;
+typedef struct mxl_entry_of_string_to_DType mxl_entry_of_string_to_DType;
+typedef struct mxl_map_of_string_to_DType mxl_map_of_string_to_DType;
+typedef struct mxl_entry_of_string_to_Context mxl_entry_of_string_to_Context;
+typedef struct mxl_map_of_string_to_Context mxl_map_of_string_to_Context;
+typedef struct mxl_entry_of_string_to_StorageType mxl_entry_of_string_to_StorageType;
+typedef struct mxl_map_of_string_to_StorageType mxl_map_of_string_to_StorageType;
 typedef struct mxl_entry_of_value_to_string mxl_entry_of_value_to_string;
 typedef struct mxl_map_of_value_to_string mxl_map_of_value_to_string;
 typedef struct mxl_entry_of_value_to_Parameter mxl_entry_of_value_to_Parameter;
@@ -1734,16 +1744,6 @@ typedef struct mxl_entry_of_value_to_optional_value mxl_entry_of_value_to_option
 typedef struct mxl_map_of_value_to_optional_value mxl_map_of_value_to_optional_value;
 typedef struct mxl_list_of_Parameter mxl_list_of_Parameter;
 typedef struct mxl_list_of_Updater mxl_list_of_Updater;
-typedef struct mxl_entry_of_string_to_map_of_string_to_string mxl_entry_of_string_to_map_of_string_to_string;
-typedef struct mxl_map_of_string_to_map_of_string_to_string mxl_map_of_string_to_map_of_string_to_string;
-typedef struct mxl_list_of_optional_list_of_int mxl_list_of_optional_list_of_int;
-typedef struct mxl_list_of_optional_DType mxl_list_of_optional_DType;
-typedef struct mxl_entry_of_string_to_DType mxl_entry_of_string_to_DType;
-typedef struct mxl_map_of_string_to_DType mxl_map_of_string_to_DType;
-typedef struct mxl_entry_of_string_to_Context mxl_entry_of_string_to_Context;
-typedef struct mxl_map_of_string_to_Context mxl_map_of_string_to_Context;
-typedef struct mxl_entry_of_string_to_StorageType mxl_entry_of_string_to_StorageType;
-typedef struct mxl_map_of_string_to_StorageType mxl_map_of_string_to_StorageType;
 
 /** One statistic, as text, and the number of tics before it was taken. */
 struct mxl_MonitorEntry {
@@ -2343,6 +2343,56 @@ struct mxl_list_of_Executor {
     int64_t count;
 };
 
+struct mxl_entry_of_string_to_map_of_string_to_string {
+    const char *key;
+    mxl_map_of_string_to_string value;
+};
+
+struct mxl_map_of_string_to_map_of_string_to_string {
+    const mxl_entry_of_string_to_map_of_string_to_string *items;
+    int64_t count;
+};
+
+struct mxl_list_of_optional_list_of_int {
+    const mxl_list_of_int *items;
+    int64_t count;
+};
+
+struct mxl_list_of_optional_DType {
+    const mxl_DType *items;
+    int64_t count;
+};
+
+struct mxl_entry_of_string_to_DType {
+    const char *key;
+    mxl_DType value;
+};
+
+struct mxl_map_of_string_to_DType {
+    const mxl_entry_of_string_to_DType *items;
+    int64_t count;
+};
+
+struct mxl_entry_of_string_to_Context {
+    const char *key;
+    mxl_Context value;
+};
+
+struct mxl_map_of_string_to_Context {
+    const mxl_entry_of_string_to_Context *items;
+    int64_t count;
+};
+
+struct mxl_entry_of_string_to_StorageType {
+    const char *key;
+    mxl_StorageType value;
+};
+
+struct mxl_map_of_string_to_StorageType {
+    const mxl_entry_of_string_to_StorageType *items;
+    int64_t count;
+};
+
 struct mxl_entry_of_value_to_string {
     mxl_value key;
     const char *value;
@@ -2400,56 +2450,6 @@ struct mxl_list_of_Parameter {
 
 struct mxl_list_of_Updater {
     const mxl_Updater *items;
-    int64_t count;
-};
-
-struct mxl_entry_of_string_to_map_of_string_to_string {
-    const char *key;
-    mxl_map_of_string_to_string value;
-};
-
-struct mxl_map_of_string_to_map_of_string_to_string {
-    const mxl_entry_of_string_to_map_of_string_to_string *items;
-    int64_t count;
-};
-
-struct mxl_list_of_optional_list_of_int {
-    const mxl_list_of_int *items;
-    int64_t count;
-};
-
-struct mxl_list_of_optional_DType {
-    const mxl_DType *items;
-    int64_t count;
-};
-
-struct mxl_entry_of_string_to_DType {
-    const char *key;
-    mxl_DType value;
-};
-
-struct mxl_map_of_string_to_DType {
-    const mxl_entry_of_string_to_DType *items;
-    int64_t count;
-};
-
-struct mxl_entry_of_string_to_Context {
-    const char *key;
-    mxl_Context value;
-};
-
-struct mxl_map_of_string_to_Context {
-    const mxl_entry_of_string_to_Context *items;
-    int64_t count;
-};
-
-struct mxl_entry_of_string_to_StorageType {
-    const char *key;
-    mxl_StorageType value;
-};
-
-struct mxl_map_of_string_to_StorageType {
-    const mxl_entry_of_string_to_StorageType *items;
     int64_t count;
 };
 

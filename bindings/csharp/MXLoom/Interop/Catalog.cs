@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "735aa573da8f7bb0";
+    public const string Checksum = "0cf1b42ec75cdfd1";
 
     public static readonly Hook[] Hooks =
     [
@@ -412,6 +412,7 @@ internal static class Catalog
         1790766500 => new InstanceNorm(default(Blank)),
         1988057508 => new LayerNorm(default(Blank)),
         2063993278 => new GroupNorm(default(Blank)),
+        1801728975 => new Symbol(default(Blank)),
         616925763 => new Optimizer(default(Blank)),
         1597117872 => new SGD(default(Blank)),
         77583279 => new NAG(default(Blank)),
@@ -464,7 +465,6 @@ internal static class Catalog
         2015722247 => new GlobalAvgPool1D(default(Blank)),
         1393043652 => new GlobalAvgPool2D(default(Blank)),
         1242765701 => new GlobalAvgPool3D(default(Blank)),
-        1801728975 => new Symbol(default(Blank)),
         _ => new RuntimeObject(default(Blank)),
     };
 

@@ -1230,6 +1230,20 @@ Normalizes each group of channels of each sample, with one scale and shift for a
 @runtime_type GroupNorm <: HybridBlock
 
 """
+    SymbolicNode <: RuntimeObject
+
+The outputs of a graph of operators. A symbol never changes.
+
+# Properties
+- `name::Union{Nothing,String}`: The node's name. A group of several nodes has none.
+- `num_outputs::Int`: The number of outputs.
+- `origin::Union{Nothing,String}`: The file and line of the code that made the node.
+- `value::Union{Nothing,NDArray}`: The array that it stands for inside a hybrid block that
+  is not hybridized, and none elsewhere.
+"""
+@runtime_type SymbolicNode <: RuntimeObject
+
+"""
     Optimizer <: RuntimeObject
 
 The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs
@@ -1766,20 +1780,6 @@ The mean of each channel over three dimensions.
 """
 @runtime_type GlobalAvgPool3D <: HybridBlock
 
-"""
-    SymbolicNode <: RuntimeObject
-
-The outputs of a graph of operators. A symbol never changes.
-
-# Properties
-- `name::Union{Nothing,String}`: The node's name. A group of several nodes has none.
-- `num_outputs::Int`: The number of outputs.
-- `origin::Union{Nothing,String}`: The file and line of the code that made the node.
-- `value::Union{Nothing,NDArray}`: The array that it stands for inside a hybrid block that
-  is not hybridized, and none elsewhere.
-"""
-@runtime_type SymbolicNode <: RuntimeObject
-
 const CLASSES = Dict{Int32,DataType}(
     1121630246 => PlainBlock,
     402903962 => PlainHybridBlock,
@@ -1912,6 +1912,7 @@ const CLASSES = Dict{Int32,DataType}(
     1790766500 => InstanceNorm,
     1988057508 => LayerNorm,
     2063993278 => GroupNorm,
+    1801728975 => SymbolicNode,
     616925763 => PlainOptimizer,
     1597117872 => SGD,
     77583279 => NAG,
@@ -1964,5 +1965,4 @@ const CLASSES = Dict{Int32,DataType}(
     2015722247 => GlobalAvgPool1D,
     1393043652 => GlobalAvgPool2D,
     1242765701 => GlobalAvgPool3D,
-    1801728975 => SymbolicNode,
 )

@@ -194,6 +194,8 @@ if TYPE_CHECKING:
     from mxloom._api.nd_ndarray import NDArray as NDArray
     from mxloom._api.nd_sparse import CSRNDArray as CSRNDArray
     from mxloom._api.nd_sparse import RowSparseNDArray as RowSparseNDArray
+    from mxloom._api.numpy import NumpyNDArray as NumpyNDArray
+    from mxloom._api.numpy import NumpySymbol as NumpySymbol
     from mxloom._api.operator_custom import CustomOp as CustomOp
     from mxloom._api.operator_custom import CustomOpProp as CustomOpProp
     from mxloom._api.optimizer import AdaDelta as AdaDelta

@@ -154,6 +154,14 @@ class ArrayIdioms(Object):
     def __dlpack_device__(self) -> tuple[int, int]:
         return np.empty(0).__dlpack_device__()
 
+    def as_np_ndarray(self) -> Any:
+        """An array of NumPy mode with the same memory and gradient."""
+        return call("numpy.array_view", self, True)
+
+    def as_nd_ndarray(self) -> NDArray:
+        """A classic array with the same memory and gradient."""
+        return call("numpy.array_view", self, False)
+
     def asnumpy(self) -> NumpyArray:
         """Copies the elements into a NumPy array."""
         return call("NDArray.to_array", self)

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"735aa573da8f7bb0"
+CHECKSUM = b"0cf1b42ec75cdfd1"
 OK, ERROR = 1, 2
 
 

@@ -111,6 +111,14 @@ class SymbolIdioms(Object):
             return call("sym.group", list(self)[which])
         return call("Symbol.output", self, which)
 
+    def as_np_ndarray(self) -> Any:
+        """A symbol of NumPy mode with the same outputs."""
+        return call("numpy.symbol_view", self, True)
+
+    def as_nd_ndarray(self) -> Symbol:
+        """A classic symbol with the same outputs."""
+        return call("numpy.symbol_view", self, False)
+
     def simple_bind(
         self,
         ctx: Context,

@@ -344,9 +344,14 @@ if _TYPE_CHECKING:
     from . import (
         contrib,
         linalg,
+        numpy,
+        numpy_extension,
         random,
         sparse,
     )
+
+    np = numpy
+    npx = numpy_extension
 else:
     __getattr__, __dir__ = _namespaces.import_children_lazily(__name__)
 
@@ -556,6 +561,10 @@ __all__ = [
     "norm",
     "normal",
     "not_equal",
+    "np",
+    "npx",
+    "numpy",
+    "numpy_extension",
     "one_hot",
     "ones",
     "ones_like",

@@ -329,9 +329,14 @@ if _TYPE_CHECKING:
     from . import (
         contrib,
         linalg,
+        numpy,
+        numpy_extension,
         random,
         sparse,
     )
+
+    np = numpy
+    npx = numpy_extension
 else:
     __getattr__, __dir__ = _namespaces.import_children_lazily(__name__)
 
@@ -534,6 +539,10 @@ __all__ = [
     "negative",
     "norm",
     "normal",
+    "np",
+    "npx",
+    "numpy",
+    "numpy_extension",
     "one_hot",
     "ones",
     "ones_like",

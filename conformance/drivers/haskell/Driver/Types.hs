@@ -293,6 +293,8 @@ instance Writable LayerNorm
 
 instance Writable GroupNorm
 
+instance Writable Symbol
+
 instance Writable Optimizer
 
 instance Writable SGD
@@ -396,8 +398,6 @@ instance Writable GlobalAvgPool1D
 instance Writable GlobalAvgPool2D
 
 instance Writable GlobalAvgPool3D
-
-instance Writable Symbol
 
 readLogLevel :: Reader LogLevel
 readLogLevel _ (Plain (Text "info")) = Just LogLevelInfo

@@ -6561,6 +6561,415 @@ offer("GroupNorm.new", :function, MXLoom.GroupNorm, :object,
     ("params", :params, :keyword, :object))
 offer("GroupNorm.gamma", :getter, :gamma, :object)
 offer("GroupNorm.beta", :getter, :beta, :object)
+offer("Symbol.name", :getter, :name, :string)
+offer("Symbol.num_outputs", :getter, :num_outputs, :int)
+offer("Symbol.origin", :getter, :origin, :string)
+offer("Symbol.value", :getter, :value, :object)
+offer("Symbol.list_arguments", :function, MXLoom.list_arguments, [:list, :string])
+offer("Symbol.list_outputs", :function, MXLoom.list_outputs, [:list, :string])
+offer("Symbol.list_auxiliary_states", :function, MXLoom.list_auxiliary_states, [:list, :string])
+offer("Symbol.list_inputs", :function, MXLoom.list_inputs, [:list, :string])
+offer("Symbol.attr", :function, MXLoom.attr, :string,
+    ("key", :key, :required, :string))
+offer("Symbol.list_attr", :function, MXLoom.list_attr, [:map, :string])
+offer("Symbol.attr_dict", :function, MXLoom.attr_dict, [:map, [:map, :string]])
+offer("Symbol.get_internals", :function, MXLoom.get_internals, :object)
+offer("Symbol.get_children", :function, MXLoom.get_children, :object)
+offer("Symbol.output", :function, MXLoom.output, :object,
+    ("which", :which, :required, "Selector"))
+offer("Symbol.compose", :function, MXLoom.compose, :object,
+    ("inputs", :inputs, :variadic, [:list, :object]),
+    ("name", :name, :keyword, :string),
+    ("by_name", :by_name, :keywords, [:map, :object]))
+offer("Symbol.infer_shape", :function, MXLoom.infer_shape, "InferredShapes",
+    ("in_order", :in_order, :variadic, [:list, [:per_axis, :int]]),
+    ("shapes", :shapes, :keywords, [:map, [:per_axis, :int]]))
+offer("Symbol.infer_shape_partial", :function, MXLoom.infer_shape_partial, "InferredShapes",
+    ("in_order", :in_order, :variadic, [:list, [:per_axis, :int]]),
+    ("shapes", :shapes, :keywords, [:map, [:per_axis, :int]]))
+offer("Symbol.infer_type", :function, MXLoom.infer_type, "InferredTypes",
+    ("in_order", :in_order, :variadic, [:list, :dtype]),
+    ("dtypes", :dtypes, :keywords, [:map, :dtype]))
+offer("Symbol.tojson", :function, MXLoom.tojson, :string)
+offer("Symbol.save", :function, MXLoom.save, nothing,
+    ("fname", :fname, :required, :path))
+offer("Symbol.bind", :function, MXLoom.bind, :object,
+    ("ctx", :ctx, :required, :object),
+    ("args", :args, :required, "ArrayCollection"),
+    ("args_grad", :args_grad, :keyword, "GradientArrays"),
+    ("grad_req", :grad_req, :keyword, "GradReqs"),
+    ("aux_states", :aux_states, :keyword, "ArrayCollection"),
+    ("group2ctx", :group2ctx, :keyword, [:map, :object]),
+    ("shared_exec", :shared_exec, :keyword, :object))
+offer("Symbol.simple_bind", :function, MXLoom.simple_bind, :object,
+    ("ctx", :ctx, :required, :object),
+    ("grad_req", :grad_req, :keyword, "GradReqs"),
+    ("type_dict", :type_dict, :keyword, [:map, :dtype]),
+    ("stype_dict", :stype_dict, :keyword, [:map, :enum]),
+    ("group2ctx", :group2ctx, :keyword, [:map, :object]),
+    ("shared_arg_names", :shared_arg_names, :keyword, [:list, :string]),
+    ("shared_exec", :shared_exec, :keyword, :object),
+    ("shared_buffer", :shared_buffer, :keyword, [:map, :object]),
+    ("shapes", :shapes, :keywords, [:map, [:per_axis, :int]]))
+offer("Symbol.eval", :function, MXLoom.evaluate, [:list, :object],
+    ("ctx", :ctx, :keyword, :object),
+    ("inputs", :inputs, :keywords, [:map, :object]))
+offer("Symbol.astype", :function, MXLoom.astype, :object,
+    ("dtype", :dtype, :required, :dtype))
+offer("Symbol.shape_array", :function, MXLoom.Sym.shape_array, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.size_array", :function, MXLoom.Sym.size_array, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.slice", :function, MXLoom.Sym.slice, :object,
+    ("begin", :start, :keyword, [:per_axis, :index]),
+    ("end", :stop, :keyword, [:per_axis, :int]),
+    ("step", :step, :keyword, [:per_axis, :int]),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.slice_axis", :function, MXLoom.Sym.slice_axis, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("begin", :start, :keyword, :index),
+    ("end", :stop, :keyword, :int),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.take", :function, MXLoom.Sym.take, :object,
+    ("indices", :indices, :optional, :object),
+    ("axis", :axis, :keyword, :axis),
+    ("mode", :mode, :keyword, :enum),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.pick", :function, MXLoom.Sym.pick, :object,
+    ("index", :index, :optional, :object),
+    ("axis", :axis, :keyword, :axis),
+    ("keepdims", :keepdims, :keyword, :bool),
+    ("mode", :mode, :keyword, :enum),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.one_hot", :function, MXLoom.Sym.one_hot, :object,
+    ("depth", :depth, :keyword, :int),
+    ("on_value", :on_value, :keyword, :float),
+    ("off_value", :off_value, :keyword, :float),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.softmax", :function, MXLoom.Sym.softmax, :object,
+    ("length", :length, :optional, :object),
+    ("axis", :axis, :keyword, :axis),
+    ("temperature", :temperature, :keyword, :float),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("use_length", :use_length, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.log_softmax", :function, MXLoom.Sym.log_softmax, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("temperature", :temperature, :keyword, :float),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("use_length", :use_length, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.softmin", :function, MXLoom.Sym.softmin, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("temperature", :temperature, :keyword, :float),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("use_length", :use_length, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.sort", :function, MXLoom.Sym.sort, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("is_ascend", :is_ascend, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.argsort", :function, MXLoom.Sym.argsort, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("is_ascend", :is_ascend, :keyword, :bool),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.topk", :function, MXLoom.Sym.topk, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("k", :k, :keyword, :int),
+    ("ret_typ", :ret_typ, :keyword, :enum),
+    ("is_ascend", :is_ascend, :keyword, :bool),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.repeat", :function, MXLoom.Sym.repeat, :object,
+    ("repeats", :repeats, :keyword, :int),
+    ("axis", :axis, :keyword, :axis),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.flip", :function, MXLoom.Sym.reverse, :object,
+    ("axis", :axis, :keyword, [:many, :axis]),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.pad", :function, MXLoom.Sym.pad, :object,
+    ("mode", :mode, :keyword, :enum),
+    ("pad_width", :pad_width, :keyword, [:list, :int]),
+    ("constant_value", :constant_value, :keyword, :float),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.depth_to_space", :function, MXLoom.Sym.depth_to_space, :object,
+    ("block_size", :block_size, :keyword, :int),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.space_to_depth", :function, MXLoom.Sym.space_to_depth, :object,
+    ("block_size", :block_size, :keyword, :int),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.diag", :function, MXLoom.Sym.diag, :object,
+    ("k", :k, :keyword, :int),
+    ("axis1", :axis1, :keyword, :axis),
+    ("axis2", :axis2, :keyword, :axis),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.broadcast_axes", :function, MXLoom.Sym.broadcast_axis, :object,
+    ("axis", :axis, :keyword, [:many, :axis]),
+    ("size", :size, :keyword, [:many, :int]),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.reshape_like", :function, MXLoom.Sym.reshape_like, :object,
+    ("rhs", :rhs, :optional, :object),
+    ("lhs_begin", :lhs_begin, :keyword, :int),
+    ("lhs_end", :lhs_end, :keyword, :int),
+    ("rhs_begin", :rhs_begin, :keyword, :int),
+    ("rhs_end", :rhs_end, :keyword, :int),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.slice_like", :function, MXLoom.Sym.slice_like, :object,
+    ("shape_like", :shape_like, :optional, :object),
+    ("axes", :axes, :keyword, [:many, :axis]),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.sum", :function, MXLoom.Sym.sum, :object,
+    ("axis", :axis, :keyword, [:many, :axis]),
+    ("keepdims", :keepdims, :keyword, :bool),
+    ("exclude", :exclude, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.mean", :function, MXLoom.Sym.mean, :object,
+    ("axis", :axis, :keyword, [:many, :axis]),
+    ("keepdims", :keepdims, :keyword, :bool),
+    ("exclude", :exclude, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.prod", :function, MXLoom.Sym.prod, :object,
+    ("axis", :axis, :keyword, [:many, :axis]),
+    ("keepdims", :keepdims, :keyword, :bool),
+    ("exclude", :exclude, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.max", :function, MXLoom.Sym.max, :object,
+    ("axis", :axis, :keyword, [:many, :axis]),
+    ("keepdims", :keepdims, :keyword, :bool),
+    ("exclude", :exclude, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.min", :function, MXLoom.Sym.min, :object,
+    ("axis", :axis, :keyword, [:many, :axis]),
+    ("keepdims", :keepdims, :keyword, :bool),
+    ("exclude", :exclude, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.norm", :function, MXLoom.Sym.norm, :object,
+    ("ord", :ord, :keyword, :int),
+    ("axis", :axis, :keyword, [:many, :axis]),
+    ("out_dtype", :out_dtype, :keyword, :dtype),
+    ("keepdims", :keepdims, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.argmax", :function, MXLoom.Sym.argmax, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("keepdims", :keepdims, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.argmin", :function, MXLoom.Sym.argmin, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("keepdims", :keepdims, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.nansum", :function, MXLoom.Sym.nansum, :object,
+    ("axis", :axis, :keyword, [:many, :axis]),
+    ("keepdims", :keepdims, :keyword, :bool),
+    ("exclude", :exclude, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.nanprod", :function, MXLoom.Sym.nanprod, :object,
+    ("axis", :axis, :keyword, [:many, :axis]),
+    ("keepdims", :keepdims, :keyword, :bool),
+    ("exclude", :exclude, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.argmax_channel", :function, MXLoom.Sym.argmax_channel, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.reshape", :function, MXLoom.Sym.reshape, :object,
+    ("shape", :shape, :keyword, [:per_axis, :int]),
+    ("reverse", :reverse, :keyword, :bool),
+    ("target_shape", :target_shape, :keyword, [:per_axis, :int]),
+    ("keep_highest", :keep_highest, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.flatten", :function, MXLoom.Sym.flatten, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.expand_dims", :function, MXLoom.Sym.expand_dims, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.squeeze", :function, MXLoom.Sym.squeeze, :object,
+    ("axis", :axis, :keyword, [:many, :axis]),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.transpose", :function, MXLoom.Sym.transpose, :object,
+    ("axes", :axes, :keyword, [:per_axis, :axis]),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.swapaxes", :function, MXLoom.Sym.swap_axis, :object,
+    ("dim1", :dim1, :keyword, :axis),
+    ("dim2", :dim2, :keyword, :axis),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.broadcast_to", :function, MXLoom.Sym.broadcast_to, :object,
+    ("shape", :shape, :keyword, [:per_axis, :int]),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.tile", :function, MXLoom.Sym.tile, :object,
+    ("reps", :reps, :keyword, [:per_axis, :int]),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.split", :function, MXLoom.Sym.slice_channel, :object,
+    ("num_outputs", :num_outputs, :keyword, :int),
+    ("axis", :axis, :keyword, :axis),
+    ("squeeze_axis", :squeeze_axis, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.broadcast_like", :function, MXLoom.Sym.broadcast_like, :object,
+    ("rhs", :rhs, :optional, :object),
+    ("lhs_axes", :lhs_axes, :keyword, [:many, :axis]),
+    ("rhs_axes", :rhs_axes, :keyword, [:many, :axis]),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.tan", :function, MXLoom.Sym.tan, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.arcsin", :function, MXLoom.Sym.arcsin, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.arccos", :function, MXLoom.Sym.arccos, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.arctan", :function, MXLoom.Sym.arctan, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.sinh", :function, MXLoom.Sym.sinh, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.cosh", :function, MXLoom.Sym.cosh, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.arcsinh", :function, MXLoom.Sym.arcsinh, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.arccosh", :function, MXLoom.Sym.arccosh, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.arctanh", :function, MXLoom.Sym.arctanh, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.degrees", :function, MXLoom.Sym.degrees, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.radians", :function, MXLoom.Sym.radians, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.expm1", :function, MXLoom.Sym.expm1, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.log1p", :function, MXLoom.Sym.log1p, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.log2", :function, MXLoom.Sym.log2, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.log10", :function, MXLoom.Sym.log10, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.cbrt", :function, MXLoom.Sym.cbrt, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.rcbrt", :function, MXLoom.Sym.rcbrt, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.abs", :function, MXLoom.Sym.abs, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.sign", :function, MXLoom.Sym.sign, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.sqrt", :function, MXLoom.Sym.sqrt, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.rsqrt", :function, MXLoom.Sym.rsqrt, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.square", :function, MXLoom.Sym.square, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.reciprocal", :function, MXLoom.Sym.reciprocal, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.exp", :function, MXLoom.Sym.exp, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.log", :function, MXLoom.Sym.log, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.sin", :function, MXLoom.Sym.sin, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.cos", :function, MXLoom.Sym.cos, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.tanh", :function, MXLoom.Sym.tanh, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.sigmoid", :function, MXLoom.Sym.sigmoid, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.relu", :function, MXLoom.Sym.relu, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.floor", :function, MXLoom.Sym.floor, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.ceil", :function, MXLoom.Sym.ceil, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.round", :function, MXLoom.Sym.round, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.zeros_like", :function, MXLoom.Sym.zeros_like, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.ones_like", :function, MXLoom.Sym.ones_like, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.clip", :function, MXLoom.Sym.clip, :object,
+    ("a_min", :a_min, :keyword, :float),
+    ("a_max", :a_max, :keyword, :float),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.trunc", :function, MXLoom.Sym.trunc, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.fix", :function, MXLoom.Sym.fix, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.rint", :function, MXLoom.Sym.rint, :object,
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
 offer("Optimizer.new", :function, MXLoom.Optimizer, :object,
     ("rescale_grad", :rescale_grad, :keyword, :float),
     ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
@@ -7347,412 +7756,3 @@ offer("GlobalAvgPool3D.new", :function, MXLoom.GlobalAvgPool3D, :object,
     ("layout", :layout, :keyword, :string),
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
-offer("Symbol.name", :getter, :name, :string)
-offer("Symbol.num_outputs", :getter, :num_outputs, :int)
-offer("Symbol.origin", :getter, :origin, :string)
-offer("Symbol.value", :getter, :value, :object)
-offer("Symbol.list_arguments", :function, MXLoom.list_arguments, [:list, :string])
-offer("Symbol.list_outputs", :function, MXLoom.list_outputs, [:list, :string])
-offer("Symbol.list_auxiliary_states", :function, MXLoom.list_auxiliary_states, [:list, :string])
-offer("Symbol.list_inputs", :function, MXLoom.list_inputs, [:list, :string])
-offer("Symbol.attr", :function, MXLoom.attr, :string,
-    ("key", :key, :required, :string))
-offer("Symbol.list_attr", :function, MXLoom.list_attr, [:map, :string])
-offer("Symbol.attr_dict", :function, MXLoom.attr_dict, [:map, [:map, :string]])
-offer("Symbol.get_internals", :function, MXLoom.get_internals, :object)
-offer("Symbol.get_children", :function, MXLoom.get_children, :object)
-offer("Symbol.output", :function, MXLoom.output, :object,
-    ("which", :which, :required, "Selector"))
-offer("Symbol.compose", :function, MXLoom.compose, :object,
-    ("inputs", :inputs, :variadic, [:list, :object]),
-    ("name", :name, :keyword, :string),
-    ("by_name", :by_name, :keywords, [:map, :object]))
-offer("Symbol.infer_shape", :function, MXLoom.infer_shape, "InferredShapes",
-    ("in_order", :in_order, :variadic, [:list, [:per_axis, :int]]),
-    ("shapes", :shapes, :keywords, [:map, [:per_axis, :int]]))
-offer("Symbol.infer_shape_partial", :function, MXLoom.infer_shape_partial, "InferredShapes",
-    ("in_order", :in_order, :variadic, [:list, [:per_axis, :int]]),
-    ("shapes", :shapes, :keywords, [:map, [:per_axis, :int]]))
-offer("Symbol.infer_type", :function, MXLoom.infer_type, "InferredTypes",
-    ("in_order", :in_order, :variadic, [:list, :dtype]),
-    ("dtypes", :dtypes, :keywords, [:map, :dtype]))
-offer("Symbol.tojson", :function, MXLoom.tojson, :string)
-offer("Symbol.save", :function, MXLoom.save, nothing,
-    ("fname", :fname, :required, :path))
-offer("Symbol.bind", :function, MXLoom.bind, :object,
-    ("ctx", :ctx, :required, :object),
-    ("args", :args, :required, "ArrayCollection"),
-    ("args_grad", :args_grad, :keyword, "GradientArrays"),
-    ("grad_req", :grad_req, :keyword, "GradReqs"),
-    ("aux_states", :aux_states, :keyword, "ArrayCollection"),
-    ("group2ctx", :group2ctx, :keyword, [:map, :object]),
-    ("shared_exec", :shared_exec, :keyword, :object))
-offer("Symbol.simple_bind", :function, MXLoom.simple_bind, :object,
-    ("ctx", :ctx, :required, :object),
-    ("grad_req", :grad_req, :keyword, "GradReqs"),
-    ("type_dict", :type_dict, :keyword, [:map, :dtype]),
-    ("stype_dict", :stype_dict, :keyword, [:map, :enum]),
-    ("group2ctx", :group2ctx, :keyword, [:map, :object]),
-    ("shared_arg_names", :shared_arg_names, :keyword, [:list, :string]),
-    ("shared_exec", :shared_exec, :keyword, :object),
-    ("shared_buffer", :shared_buffer, :keyword, [:map, :object]),
-    ("shapes", :shapes, :keywords, [:map, [:per_axis, :int]]))
-offer("Symbol.eval", :function, MXLoom.evaluate, [:list, :object],
-    ("ctx", :ctx, :keyword, :object),
-    ("inputs", :inputs, :keywords, [:map, :object]))
-offer("Symbol.astype", :function, MXLoom.astype, :object,
-    ("dtype", :dtype, :required, :dtype))
-offer("Symbol.shape_array", :function, MXLoom.Sym.shape_array, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.size_array", :function, MXLoom.Sym.size_array, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.slice", :function, MXLoom.Sym.slice, :object,
-    ("begin", :start, :keyword, [:per_axis, :index]),
-    ("end", :stop, :keyword, [:per_axis, :int]),
-    ("step", :step, :keyword, [:per_axis, :int]),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.slice_axis", :function, MXLoom.Sym.slice_axis, :object,
-    ("axis", :axis, :keyword, :axis),
-    ("begin", :start, :keyword, :index),
-    ("end", :stop, :keyword, :int),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.take", :function, MXLoom.Sym.take, :object,
-    ("indices", :indices, :optional, :object),
-    ("axis", :axis, :keyword, :axis),
-    ("mode", :mode, :keyword, :enum),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.pick", :function, MXLoom.Sym.pick, :object,
-    ("index", :index, :optional, :object),
-    ("axis", :axis, :keyword, :axis),
-    ("keepdims", :keepdims, :keyword, :bool),
-    ("mode", :mode, :keyword, :enum),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.one_hot", :function, MXLoom.Sym.one_hot, :object,
-    ("depth", :depth, :keyword, :int),
-    ("on_value", :on_value, :keyword, :float),
-    ("off_value", :off_value, :keyword, :float),
-    ("dtype", :dtype, :keyword, :dtype),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.softmax", :function, MXLoom.Sym.softmax, :object,
-    ("length", :length, :optional, :object),
-    ("axis", :axis, :keyword, :axis),
-    ("temperature", :temperature, :keyword, :float),
-    ("dtype", :dtype, :keyword, :dtype),
-    ("use_length", :use_length, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.log_softmax", :function, MXLoom.Sym.log_softmax, :object,
-    ("axis", :axis, :keyword, :axis),
-    ("temperature", :temperature, :keyword, :float),
-    ("dtype", :dtype, :keyword, :dtype),
-    ("use_length", :use_length, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.softmin", :function, MXLoom.Sym.softmin, :object,
-    ("axis", :axis, :keyword, :axis),
-    ("temperature", :temperature, :keyword, :float),
-    ("dtype", :dtype, :keyword, :dtype),
-    ("use_length", :use_length, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.sort", :function, MXLoom.Sym.sort, :object,
-    ("axis", :axis, :keyword, :axis),
-    ("is_ascend", :is_ascend, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.argsort", :function, MXLoom.Sym.argsort, :object,
-    ("axis", :axis, :keyword, :axis),
-    ("is_ascend", :is_ascend, :keyword, :bool),
-    ("dtype", :dtype, :keyword, :dtype),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.topk", :function, MXLoom.Sym.topk, :object,
-    ("axis", :axis, :keyword, :axis),
-    ("k", :k, :keyword, :int),
-    ("ret_typ", :ret_typ, :keyword, :enum),
-    ("is_ascend", :is_ascend, :keyword, :bool),
-    ("dtype", :dtype, :keyword, :dtype),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.repeat", :function, MXLoom.Sym.repeat, :object,
-    ("repeats", :repeats, :keyword, :int),
-    ("axis", :axis, :keyword, :axis),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.flip", :function, MXLoom.Sym.reverse, :object,
-    ("axis", :axis, :keyword, [:many, :axis]),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.pad", :function, MXLoom.Sym.pad, :object,
-    ("mode", :mode, :keyword, :enum),
-    ("pad_width", :pad_width, :keyword, [:list, :int]),
-    ("constant_value", :constant_value, :keyword, :float),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.depth_to_space", :function, MXLoom.Sym.depth_to_space, :object,
-    ("block_size", :block_size, :keyword, :int),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.space_to_depth", :function, MXLoom.Sym.space_to_depth, :object,
-    ("block_size", :block_size, :keyword, :int),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.diag", :function, MXLoom.Sym.diag, :object,
-    ("k", :k, :keyword, :int),
-    ("axis1", :axis1, :keyword, :axis),
-    ("axis2", :axis2, :keyword, :axis),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.broadcast_axes", :function, MXLoom.Sym.broadcast_axis, :object,
-    ("axis", :axis, :keyword, [:many, :axis]),
-    ("size", :size, :keyword, [:many, :int]),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.reshape_like", :function, MXLoom.Sym.reshape_like, :object,
-    ("rhs", :rhs, :optional, :object),
-    ("lhs_begin", :lhs_begin, :keyword, :int),
-    ("lhs_end", :lhs_end, :keyword, :int),
-    ("rhs_begin", :rhs_begin, :keyword, :int),
-    ("rhs_end", :rhs_end, :keyword, :int),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.slice_like", :function, MXLoom.Sym.slice_like, :object,
-    ("shape_like", :shape_like, :optional, :object),
-    ("axes", :axes, :keyword, [:many, :axis]),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.sum", :function, MXLoom.Sym.sum, :object,
-    ("axis", :axis, :keyword, [:many, :axis]),
-    ("keepdims", :keepdims, :keyword, :bool),
-    ("exclude", :exclude, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.mean", :function, MXLoom.Sym.mean, :object,
-    ("axis", :axis, :keyword, [:many, :axis]),
-    ("keepdims", :keepdims, :keyword, :bool),
-    ("exclude", :exclude, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.prod", :function, MXLoom.Sym.prod, :object,
-    ("axis", :axis, :keyword, [:many, :axis]),
-    ("keepdims", :keepdims, :keyword, :bool),
-    ("exclude", :exclude, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.max", :function, MXLoom.Sym.max, :object,
-    ("axis", :axis, :keyword, [:many, :axis]),
-    ("keepdims", :keepdims, :keyword, :bool),
-    ("exclude", :exclude, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.min", :function, MXLoom.Sym.min, :object,
-    ("axis", :axis, :keyword, [:many, :axis]),
-    ("keepdims", :keepdims, :keyword, :bool),
-    ("exclude", :exclude, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.norm", :function, MXLoom.Sym.norm, :object,
-    ("ord", :ord, :keyword, :int),
-    ("axis", :axis, :keyword, [:many, :axis]),
-    ("out_dtype", :out_dtype, :keyword, :dtype),
-    ("keepdims", :keepdims, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.argmax", :function, MXLoom.Sym.argmax, :object,
-    ("axis", :axis, :keyword, :axis),
-    ("keepdims", :keepdims, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.argmin", :function, MXLoom.Sym.argmin, :object,
-    ("axis", :axis, :keyword, :axis),
-    ("keepdims", :keepdims, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.nansum", :function, MXLoom.Sym.nansum, :object,
-    ("axis", :axis, :keyword, [:many, :axis]),
-    ("keepdims", :keepdims, :keyword, :bool),
-    ("exclude", :exclude, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.nanprod", :function, MXLoom.Sym.nanprod, :object,
-    ("axis", :axis, :keyword, [:many, :axis]),
-    ("keepdims", :keepdims, :keyword, :bool),
-    ("exclude", :exclude, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.argmax_channel", :function, MXLoom.Sym.argmax_channel, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.reshape", :function, MXLoom.Sym.reshape, :object,
-    ("shape", :shape, :keyword, [:per_axis, :int]),
-    ("reverse", :reverse, :keyword, :bool),
-    ("target_shape", :target_shape, :keyword, [:per_axis, :int]),
-    ("keep_highest", :keep_highest, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.flatten", :function, MXLoom.Sym.flatten, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.expand_dims", :function, MXLoom.Sym.expand_dims, :object,
-    ("axis", :axis, :keyword, :axis),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.squeeze", :function, MXLoom.Sym.squeeze, :object,
-    ("axis", :axis, :keyword, [:many, :axis]),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.transpose", :function, MXLoom.Sym.transpose, :object,
-    ("axes", :axes, :keyword, [:per_axis, :axis]),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.swapaxes", :function, MXLoom.Sym.swap_axis, :object,
-    ("dim1", :dim1, :keyword, :axis),
-    ("dim2", :dim2, :keyword, :axis),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.broadcast_to", :function, MXLoom.Sym.broadcast_to, :object,
-    ("shape", :shape, :keyword, [:per_axis, :int]),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.tile", :function, MXLoom.Sym.tile, :object,
-    ("reps", :reps, :keyword, [:per_axis, :int]),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.split", :function, MXLoom.Sym.slice_channel, :object,
-    ("num_outputs", :num_outputs, :keyword, :int),
-    ("axis", :axis, :keyword, :axis),
-    ("squeeze_axis", :squeeze_axis, :keyword, :bool),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.broadcast_like", :function, MXLoom.Sym.broadcast_like, :object,
-    ("rhs", :rhs, :optional, :object),
-    ("lhs_axes", :lhs_axes, :keyword, [:many, :axis]),
-    ("rhs_axes", :rhs_axes, :keyword, [:many, :axis]),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.tan", :function, MXLoom.Sym.tan, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.arcsin", :function, MXLoom.Sym.arcsin, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.arccos", :function, MXLoom.Sym.arccos, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.arctan", :function, MXLoom.Sym.arctan, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.sinh", :function, MXLoom.Sym.sinh, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.cosh", :function, MXLoom.Sym.cosh, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.arcsinh", :function, MXLoom.Sym.arcsinh, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.arccosh", :function, MXLoom.Sym.arccosh, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.arctanh", :function, MXLoom.Sym.arctanh, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.degrees", :function, MXLoom.Sym.degrees, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.radians", :function, MXLoom.Sym.radians, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.expm1", :function, MXLoom.Sym.expm1, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.log1p", :function, MXLoom.Sym.log1p, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.log2", :function, MXLoom.Sym.log2, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.log10", :function, MXLoom.Sym.log10, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.cbrt", :function, MXLoom.Sym.cbrt, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.rcbrt", :function, MXLoom.Sym.rcbrt, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.abs", :function, MXLoom.Sym.abs, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.sign", :function, MXLoom.Sym.sign, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.sqrt", :function, MXLoom.Sym.sqrt, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.rsqrt", :function, MXLoom.Sym.rsqrt, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.square", :function, MXLoom.Sym.square, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.reciprocal", :function, MXLoom.Sym.reciprocal, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.exp", :function, MXLoom.Sym.exp, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.log", :function, MXLoom.Sym.log, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.sin", :function, MXLoom.Sym.sin, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.cos", :function, MXLoom.Sym.cos, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.tanh", :function, MXLoom.Sym.tanh, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.sigmoid", :function, MXLoom.Sym.sigmoid, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.relu", :function, MXLoom.Sym.relu, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.floor", :function, MXLoom.Sym.floor, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.ceil", :function, MXLoom.Sym.ceil, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.round", :function, MXLoom.Sym.round, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.zeros_like", :function, MXLoom.Sym.zeros_like, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.ones_like", :function, MXLoom.Sym.ones_like, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.clip", :function, MXLoom.Sym.clip, :object,
-    ("a_min", :a_min, :keyword, :float),
-    ("a_max", :a_max, :keyword, :float),
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.trunc", :function, MXLoom.Sym.trunc, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.fix", :function, MXLoom.Sym.fix, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
-offer("Symbol.rint", :function, MXLoom.Sym.rint, :object,
-    ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))

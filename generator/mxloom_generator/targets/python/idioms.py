@@ -50,6 +50,8 @@ HAND_WRITTEN_MIXINS = {
     **dict.fromkeys(("RNN", "LSTM", "GRU"), "layer_mixins.RecurrentLayerMixin"),
     **dict.fromkeys(("ResNetV1", "ResNetV2"), "layer_mixins.ResNetMixin"),
     **dict.fromkeys(("Lambda", "HybridLambda"), "layer_mixins.LambdaMixin"),
+    "NumpyNDArray": "numpy_classes.ArrayMethods",
+    "NumpySymbol": "numpy_classes.SymbolMethods",
 }
 """The same, from `_extras`."""
 

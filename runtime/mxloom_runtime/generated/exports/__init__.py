@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "735aa573da8f7bb0"
+catalog.checksum = "0cf1b42ec75cdfd1"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "training.gluon.block.Block": 1121630246,
@@ -139,6 +139,9 @@ catalog.class_ids = {
     "training.gluon.normalization.InstanceNorm": 1790766500,
     "training.gluon.normalization.LayerNorm": 1988057508,
     "training.gluon.normalization.GroupNorm": 2063993278,
+    "array.numpy_array.NumpyNDArray": 1816521326,
+    "graph.symbol.symbol.Symbol": 1801728975,
+    "graph.symbol.numpy_symbol.NumpySymbol": 1576221998,
     "training.optimizer.base.Optimizer": 616925763,
     "training.optimizer.builtin.SGD": 1597117872,
     "training.optimizer.builtin.NAG": 77583279,
@@ -191,7 +194,6 @@ catalog.class_ids = {
     "training.gluon.spatial.GlobalAvgPool1D": 2015722247,
     "training.gluon.spatial.GlobalAvgPool2D": 1393043652,
     "training.gluon.spatial.GlobalAvgPool3D": 1242765701,
-    "graph.symbol.symbol.Symbol": 1801728975,
 }
 catalog.copyable = {
     "Block": "training.gluon.block.Block",
@@ -324,6 +326,9 @@ catalog.copyable = {
     "InstanceNorm": "training.gluon.normalization.InstanceNorm",
     "LayerNorm": "training.gluon.normalization.LayerNorm",
     "GroupNorm": "training.gluon.normalization.GroupNorm",
+    "NumpyNDArray": "array.numpy_array.NumpyNDArray",
+    "Symbol": "graph.symbol.symbol.Symbol",
+    "NumpySymbol": "graph.symbol.numpy_symbol.NumpySymbol",
     "Optimizer": "training.optimizer.base.Optimizer",
     "SGD": "training.optimizer.builtin.SGD",
     "NAG": "training.optimizer.builtin.NAG",
@@ -377,7 +382,6 @@ catalog.copyable = {
     "GlobalAvgPool1D": "training.gluon.spatial.GlobalAvgPool1D",
     "GlobalAvgPool2D": "training.gluon.spatial.GlobalAvgPool2D",
     "GlobalAvgPool3D": "training.gluon.spatial.GlobalAvgPool3D",
-    "Symbol": "graph.symbol.symbol.Symbol",
 }
 catalog.types = {
     "LogLevel": t.Enum("info", "warning"),
@@ -747,6 +751,9 @@ catalog.types = {
     "InstanceNorm": t.Object("InstanceNorm", "training.gluon.normalization.InstanceNorm"),
     "LayerNorm": t.Object("LayerNorm", "training.gluon.normalization.LayerNorm"),
     "GroupNorm": t.Object("GroupNorm", "training.gluon.normalization.GroupNorm"),
+    "NumpyNDArray": t.Object("NumpyNDArray", "array.numpy_array.NumpyNDArray"),
+    "Symbol": t.Object("Symbol", "graph.symbol.symbol.Symbol"),
+    "NumpySymbol": t.Object("NumpySymbol", "graph.symbol.numpy_symbol.NumpySymbol"),
     "Optimizer": t.Object("Optimizer", "training.optimizer.base.Optimizer"),
     "SGD": t.Object("SGD", "training.optimizer.builtin.SGD"),
     "NAG": t.Object("NAG", "training.optimizer.builtin.NAG"),
@@ -799,7 +806,6 @@ catalog.types = {
     "GlobalAvgPool1D": t.Object("GlobalAvgPool1D", "training.gluon.spatial.GlobalAvgPool1D"),
     "GlobalAvgPool2D": t.Object("GlobalAvgPool2D", "training.gluon.spatial.GlobalAvgPool2D"),
     "GlobalAvgPool3D": t.Object("GlobalAvgPool3D", "training.gluon.spatial.GlobalAvgPool3D"),
-    "Symbol": t.Object("Symbol", "graph.symbol.symbol.Symbol"),
 }
 catalog.tables = {
     "generated.exports.attention_operators.EXPORTS": (
@@ -1796,6 +1802,17 @@ catalog.tables = {
         "sym.GroupNorm",
         "sym.L2Normalization",
         "sym.LRN",
+    ),
+    "generated.exports.numpy_members.EXPORTS": (
+        "numpy.np_array",
+        "numpy.set_np_array",
+        "numpy.is_np_array",
+        "numpy.copy_of",
+        "numpy.array_view",
+        "numpy.symbol_view",
+        "numpy.compute",
+        "numpy.combine",
+        "numpy.build",
     ),
     "generated.exports.operator_functions_members.EXPORTS": (
         "nd.split_v2",

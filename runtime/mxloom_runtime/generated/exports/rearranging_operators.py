@@ -6,7 +6,7 @@ from mxloom_runtime.abi.exports import Export
 EXPORTS = [
     Export("nd.repeat", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
-        t.Param('repeats', t.INT, minimum=1),
+        t.Param('repeats', t.INT, minimum=0),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
@@ -80,7 +80,7 @@ EXPORTS = [
 ], t.Named('NDArray'), operator='Crop'),
     Export("sym.repeat", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
-        t.Param('repeats', t.INT, minimum=1),
+        t.Param('repeats', t.INT, minimum=0),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
@@ -166,7 +166,7 @@ EXPORTS = [
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='Crop'),
     Export("NDArray.repeat", "method", "array.imperative.call_operator", [
-        t.Param('repeats', t.INT, minimum=1),
+        t.Param('repeats', t.INT, minimum=0),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
@@ -222,7 +222,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='slice_like', receiver_input='data'),
     Export("Symbol.repeat", "method", "graph.symbol.building.call_operator", [
-        t.Param('repeats', t.INT, minimum=1),
+        t.Param('repeats', t.INT, minimum=0),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),

@@ -29,7 +29,8 @@ from mxloom_runtime.operators.sparse import dispatch
 from mxloom_runtime.operators.sparse.values import copied, copy_into, moved
 from mxloom_runtime.operators.table import Operation
 
-_VIEWS = ("Reshape", "Flatten", "expand_dims", "squeeze", "_copy", "BlockGrad")
+_VIEWS: tuple[str, ...] = ("Reshape", "Flatten", "expand_dims", "squeeze", "_copy", "BlockGrad")
+_VIEWS += ("_np_reshape", "_npx_reshape", "_np_squeeze")
 _SUMS = ("elemwise_add", "broadcast_add", "add_n")
 
 

@@ -78,7 +78,7 @@ def node(
     result.initialize_inputs()
     if run := scope.current().eager_run:
         run.compute(result)
-    return Symbol(result.outputs())
+    return (type(inputs[0]) if inputs and inputs[0] else Symbol)(result.outputs())
 
 
 def call_operator(name: str, arguments: Mapping[str, Any]) -> Symbol:

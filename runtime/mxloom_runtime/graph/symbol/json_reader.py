@@ -125,6 +125,8 @@ def _input_attribute(key: str) -> bool:
 
 
 def _operation(operator: str, written: dict[str, str]) -> Operation:
+    if operator == "Custom" and written.get("op_type") in upgrades.BUILT_IN_CUSTOM:
+        operator = upgrades.BUILT_IN_CUSTOM[written.pop("op_type")]
     if operator == "Custom":
         from mxloom_runtime.array.custom.kernel import custom_operation
 

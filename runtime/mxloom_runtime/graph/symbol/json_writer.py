@@ -9,8 +9,10 @@ from typing import Any
 from mxloom_runtime.core.shape_convention import is_np_shape
 from mxloom_runtime.graph.symbol.graph import Graph, Node, Output
 from mxloom_runtime.graph.symbol.naming import is_free_form
+from mxloom_runtime.graph.symbol.upgrades import BUILT_IN_CUSTOM
 
 _MXNET_VERSION = 10901
+_CUSTOM_TYPES = {operator: op_type for op_type, operator in BUILT_IN_CUSTOM.items()}
 
 
 def write(graph: Graph) -> str:
@@ -26,9 +28,12 @@ def write(graph: Graph) -> str:
             f"__{key}__" if node.operation and not is_free_form(key) else key: text
             for key, text in node.attributes.items()
         }
+        operator = node.operation.name if node.operation else "null"
+        if operator in _CUSTOM_TYPES:
+            operator, attributes["op_type"] = "Custom", _CUSTOM_TYPES[operator]
         attributes = dict(sorted((attributes | node.settings_as_text()).items()))
         return {
-            "op": node.operation.name if node.operation else "null",
+            "op": operator,
             "name": node.name,
             **({"attrs": attributes} if attributes else {}),
             "inputs": list(map(reference, node.inputs)),

@@ -32,6 +32,9 @@ Inferred = tuple[list[T], list[T], list[T]] | tuple[None, None, None]
 
 
 class Symbol:
+    is_numpy = False
+    """Whether it is a symbol of NumPy mode."""
+
     def __init__(self, heads: Sequence[Output]) -> None:
         self.heads = heads
 
@@ -119,11 +122,11 @@ class Symbol:
         if isinstance(which, int):
             if not -len(self.heads) <= which < len(self.heads):
                 raise BadIndexError(f"{self} has only {len(self.heads)} outputs")
-            return Symbol([self.heads[which]])
+            return type(self)([self.heads[which]])
         found = [head for head in self.heads if head.name == which]
         if len(found) != 1:
             raise BadValueError(f"{len(found)} outputs are called '{which}'")
-        return Symbol(found)
+        return type(self)(found)
 
     def compose(
         self, inputs: Sequence[Symbol], name: str | None, by_name: Mapping[str, Symbol]

@@ -7,6 +7,11 @@ from typing import Any
 
 WITH_ALL_INPUTS, WITH_INPUT_INITIALIZERS, WITH_OPTIONAL_AXIS = 900, 904, 905
 _UNVERSIONED = 800
+BUILT_IN_CUSTOM = {
+    f"{name}_fallback": f"_npi_{name}_fallback"
+    for name in ("empty_like", "mvn", "resize", "unravel_index")
+}
+"""The operator for each `op_type` of `Custom` that MXNet's NumPy mode registers in Python."""
 _BACK_END_SETTING = re.compile(
     r"(cudnn|cublas|cuda|mkl|mkldnn|dnnl|onednn|miopen)_\w+"
     r"|workspace|profiler_scope|max_cta_per_sm|cta_launch_margin"

@@ -9,6 +9,7 @@ import numpy as np
 from mxloom_runtime.core.arrays import Array, swap_last
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.shape_convention import of_result
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.operators.inference import FloatsOnly
 from mxloom_runtime.operators.linalg.matrices import require_square
@@ -78,10 +79,10 @@ class Determinant(_Square):
 
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
         require_square(shapes[0])
-        return [shapes[0][:-2] or (1,)] * 2
+        return [of_result(shapes[0][:-2])] * 2
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
-        output = np.atleast_1d(np.linalg.det(inputs[0]))
+        output = np.reshape(np.linalg.det(inputs[0]), of_result(inputs[0].shape[:-2]))
         return [output], lambda grad: _log_determinant_slopes(inputs[0], output, grad * output)
 
 
@@ -90,7 +91,8 @@ class LogDeterminant(Determinant):
         return ("output0", "output1")
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
-        signs, logs = map(np.atleast_1d, np.linalg.slogdet(inputs[0]))
+        shape = of_result(inputs[0].shape[:-2])
+        signs, logs = (np.reshape(each, shape) for each in np.linalg.slogdet(inputs[0]))
         return [signs, logs], lambda _, grad: _log_determinant_slopes(inputs[0], signs, grad)
 
 

@@ -224,6 +224,8 @@ class CumulativeSum(Differentiable):
     def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
         if self.settings["dtype"]:
             fix_dtype(outputs, 0, np.dtype(self.settings["dtype"]))
+        elif inputs[0] == np.bool_:
+            fix_dtype(outputs, 0, np.dtype(np.int64))
         else:
             super().infer_dtypes(inputs, outputs)
 

@@ -12,6 +12,7 @@ from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import BadValueError, MXNetError
+from mxloom_runtime.core.shape_convention import is_np_shape
 from mxloom_runtime.core.shapes import (
     UNKNOWN,
     Shape,
@@ -184,14 +185,25 @@ class Split(Differentiable):
         count = self._count()
         return NumberedOutputs(count) if count > 1 else ["output"]
 
+    def axis(self, shape: Shape) -> int:
+        return resolve_axis(self.settings["axis"], len(shape))
+
+    def allows_empty_parts(self) -> bool:
+        return is_np_shape()
+
     def _edges(self, shape: Shape) -> tuple[int, list[int]]:
-        axis, sections = resolve_axis(self.settings["axis"], len(shape)), self.settings["sections"]
+        axis, sections = self.axis(shape), self.settings["sections"]
         size = shape[axis]
         if sections:
             # The first parts take what is left over.
             starts = [n * (size // sections) + min(n, size % sections) for n in range(sections)]
         edges = [*(starts if sections else self.settings["indices"]), size]
-        if len(edges) < 2 or edges[0] < 0 or any(a >= b for a, b in itertools.pairwise(edges)):
+        edges, least = [min(edge, size) for edge in edges], int(not self.allows_empty_parts())
+        if (
+            len(edges) < 2
+            or edges[0] < 0
+            or any(b - a < least for a, b in itertools.pairwise(edges))
+        ):
             raise MXNetError("the parts of ", Axis(axis, len(shape)), " of ", shape, " are empty")
         return axis, edges
 
@@ -200,7 +212,7 @@ class Split(Differentiable):
         sizes = [stop - start for start, stop in itertools.pairwise(edges)]
         if not self.settings["squeeze_axis"]:
             return [replaced(shapes[0], axis, size) for size in sizes]
-        if max(sizes) > 1:
+        if set(sizes) != {1}:
             raise MXNetError("squeeze_axis needs parts of size 1")
         return [replaced(shapes[0], axis) or (1,)] * len(sizes)
 

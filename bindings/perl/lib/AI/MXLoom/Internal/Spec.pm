@@ -250,6 +250,7 @@ our %TYPES = (
     InstanceNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::InstanceNorm' },
     LayerNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::LayerNorm' },
     GroupNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GroupNorm' },
+    Symbol => { kind => 'object', package => 'AI::MXLoom::Symbol' },
     Optimizer => { kind => 'object', package => 'AI::MXLoom::Optimizer' },
     SGD => { kind => 'object', package => 'AI::MXLoom::SGD' },
     NAG => { kind => 'object', package => 'AI::MXLoom::NAG' },
@@ -302,7 +303,6 @@ our %TYPES = (
     GlobalAvgPool1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool1D' },
     GlobalAvgPool2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool2D' },
     GlobalAvgPool3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool3D' },
-    Symbol => { kind => 'object', package => 'AI::MXLoom::Symbol' },
 );
 
 # Each overridable member has its key, and then the names under which a subclass may define it.
@@ -915,6 +915,8 @@ our %CLASSES = (
         constructor => 'GroupNorm.new',
         extensible  => 1,
     },
+    'AI::MXLoom::Symbol' => {
+    },
     'AI::MXLoom::Optimizer' => {
         constructor => 'Optimizer.new',
         extensible  => 1,
@@ -1139,8 +1141,6 @@ our %CLASSES = (
     'AI::MXLoom::Gluon::NN::GlobalAvgPool3D' => {
         constructor => 'GlobalAvgPool3D.new',
         extensible  => 1,
-    },
-    'AI::MXLoom::Symbol' => {
     },
 );
 
@@ -1440,6 +1440,7 @@ our %PACKAGE_OF_ID = (
     1790766500 => 'AI::MXLoom::Gluon::NN::InstanceNorm',
     1988057508 => 'AI::MXLoom::Gluon::NN::LayerNorm',
     2063993278 => 'AI::MXLoom::Gluon::NN::GroupNorm',
+    1801728975 => 'AI::MXLoom::Symbol',
     616925763 => 'AI::MXLoom::Optimizer',
     1597117872 => 'AI::MXLoom::SGD',
     77583279 => 'AI::MXLoom::NAG',
@@ -1492,7 +1493,6 @@ our %PACKAGE_OF_ID = (
     2015722247 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool1D',
     1393043652 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool2D',
     1242765701 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool3D',
-    1801728975 => 'AI::MXLoom::Symbol',
 );
 
 1;

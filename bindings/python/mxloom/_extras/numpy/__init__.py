@@ -1,0 +1,1 @@
+"""NumPy mode's front end, written once for arrays and symbols."""

@@ -1,0 +1,65 @@
+"""The array of NumPy mode. Its class is what gives it NumPy's methods in Python."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core.array_convention import is_np_array
+from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.core.context import Context
+from mxloom_runtime.core.nesting import flattened
+from mxloom_runtime.core.shape_convention import under_np_shape
+
+T = TypeVar("T")
+
+
+class NumpyNDArray(NDArray):
+    """Its views, copies and gradient are of this class, as are an operator's results for it."""
+
+    is_numpy = True
+
+    def view(self, values: Array) -> NDArray:
+        return marked(super().view(values))
+
+    def duplicate(self, context: Context | None = None, dtype: DType | None = None) -> NDArray:
+        return marked(super().duplicate(context, dtype))
+
+    @property
+    def grad(self) -> NDArray | None:
+        leaf = self.leaf
+        return leaf.gradient if leaf and leaf.request != "null" else None
+
+    def attach_grad(self, grad_req: str, stype: str | None) -> None:
+        super().attach_grad(grad_req, stype)
+        assert self.leaf
+        marked(self.leaf.gradient)
+
+    def get_at(self, subscripts: Sequence[Any]) -> NDArray:
+        with under_np_shape():
+            return marked(super().get_at(subscripts))
+
+
+def marked(array: NDArray, is_numpy: bool = True) -> NDArray:
+    """Sets the class of a new array, which no host has seen yet. A sparse one stays classic."""
+    if array.stype == "default":
+        array.__class__ = NumpyNDArray if is_numpy else NDArray
+    return array
+
+
+def shared(array: NDArray, is_numpy: bool = True) -> NDArray:
+    """The array, or one of the other class with its memory, gradient and recorded history."""
+    if array.is_numpy == is_numpy or array.stype != "default":
+        return array
+    view = marked(array.view(array.dense()), is_numpy)
+    view.entry = array.entry
+    return view
+
+
+def in_current_mode(fresh: T) -> T:
+    """Marks the new arrays in any nesting of lists, if NumPy mode is on."""
+    if is_np_array():
+        for array in flattened(fresh, NDArray):
+            marked(array)
+    return fresh

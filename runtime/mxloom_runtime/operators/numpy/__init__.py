@@ -1,0 +1,1 @@
+"""The operators of NumPy mode: `_np_*`, `_npi_*` and `_npx_*`."""
