@@ -1,6 +1,12 @@
 namespace: gluon.data
 namespaces:
-  gluon.data: {doc: "Datasets, and the loader that makes batches of their samples."}
+  gluon.data:
+    doc: Datasets, and the loader that makes batches of their samples.
+    python_includes: [data.loader_parts]
+    python_submodules: [dataset, sampler, dataloader]
+  gluon.contrib.data:
+    doc: A further sampler, and in Python datasets of text.
+    python_submodules: [sampler]
 
 enums:
   Remainder:
@@ -38,6 +44,9 @@ objects:
         returns: list<NDArray>
         typing: static
         overridable: true
+      sliced: {doc: What a slice of positions gives., params: {start: "int?", stop: "int?", step: "int?"}, returns: any, typing: dynamic, support: true}
+      set_transform: {doc: Replaces the transform that the constructor took., params: {transform: "SampleFunction?"}, typing: dynamic, support: true}
+      sample: {doc: The samples at the positions that a sampler gives now., params: {sampler: Sampler}, returns: Dataset}
       take: {doc: The first samples., params: {count: {type: "int?", min: 0}}, returns: Dataset}
       shard:
         doc: One of several consecutive parts, whose lengths differ by at most one.
@@ -77,6 +86,13 @@ objects:
     runtime: data.gluon.datasets.ArrayDataset
     extends: Dataset
     constructor: {params: {columns: {type: list<Column>, variadic: true}}}
+  RecordFileDataset:
+    doc: The records of a file, in the order of the `.idx` file beside it if there is one.
+    runtime: data.gluon.stored.RecordFileDataset
+    extends: Dataset
+    constructor: {params: {filename: path}}
+    properties:
+      filename: {type: string, doc: The file of records.}
 
   Sampler:
     doc: The order of an epoch. A subclass gives single positions, or whole batches of them.
@@ -98,6 +114,17 @@ objects:
     runtime: data.gluon.samplers.RandomSampler
     extends: Sampler
     constructor: {params: {length: {type: int, min: 0}}}
+  FilterSampler:
+    doc: The positions of the samples that a function accepts.
+    runtime: data.gluon.samplers.FilterSampler
+    extends: Sampler
+    constructor: {params: {fn: ValueFunction, dataset: Dataset}}
+  IntervalSampler:
+    namespace: gluon.contrib.data
+    doc: Positions that are `interval` apart. With `rollover`, it goes on from each skipped one in turn.
+    runtime: data.gluon.samplers.IntervalSampler
+    extends: Sampler
+    constructor: {params: {length: {type: int, min: 0}, interval: {type: int, min: 1}, rollover: bool = true}}
   BatchSampler:
     doc: Groups the positions of another sampler into batches.
     runtime: data.gluon.samplers.BatchSampler
@@ -119,13 +146,22 @@ objects:
         last_batch: Remainder?
         batch_sampler: Sampler?
         batchify_fn: {type: "ValueFunction?", doc: Makes a batch from a list of samples.}
-        num_workers: {type: int, default: 0, min: 0, doc: "The number of threads that prefetch batches. The order does not change. Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd records."}
+        num_workers: {type: int, default: 0, min: 0, doc: "The number of threads or, for a dataset's code in Python, of processes that prefetch batches. The order does not change. Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd records."}
         pin_memory: {type: bool, default: false, doc: "Has no effect, since all arrays reach a GPU through pinned memory."}
         pin_device_id: {type: int, default: 0, doc: "Has no effect, since pinned memory serves every GPU."}
         prefetch: {type: "int?", doc: The number of batches to prefetch; by default two for each worker.}
-        thread_pool: {type: bool, default: false, doc: "Has no effect, since the workers are always threads."}
+        thread_pool: {type: bool, default: false, doc: "Makes the workers threads in Python too."}
         timeout: {type: float, default: 120, doc: "The seconds to wait for a worker's batch before that is an error. With 0 or less, there is no limit."}
+        auto_reload: {type: bool, default: false, doc: "Has no effect, since each epoch starts its own workers."}
+    properties:
+      dataset: {type: Dataset, support: true, doc: The dataset.}
+      batch_sampler: {type: Sampler, support: true, doc: The sampler of batches.}
     methods:
+      processes: {doc: "If worker processes should read an epoch: its length, their number, the prefetch and the timeout.", params: {epoch: DataIter}, returns: any, support: true}
+      read: {doc: "One batch of such an epoch, as a worker reads it.", params: {epoch: DataIter, position: int}, returns: any, support: true}
       length: {doc: The number of batches in an epoch., returns: int}
       epoch: {doc: "A new epoch, for `take`.", returns: DataIter, support: true}
       take: {doc: "A list of the epoch's next batch, which is empty at its end.", params: {epoch: DataIter}, returns: list<any>, support: true}
+
+functions:
+  stack_samples: {doc: What a loader does with the samples of a batch by default., params: {samples: list<any>}, returns: any, typing: dynamic, support: true, runtime: data.gluon.loader.stacked}

@@ -1,6 +1,6 @@
 namespace: io
 namespaces:
-  io: {doc: Batches of data and the iterators that yield them.}
+  io: {doc: Batches of data and the iterators that yield them., python_submodules: [io, utils]}
 
 enums:
   LastBatch:
@@ -27,6 +27,17 @@ objects:
       shape: {type: shape, doc: The shape of a whole batch.}
       dtype: {type: DType, doc: The type of the elements.}
       layout: {type: string, doc: "One letter for each axis, in row-major order."}
+    methods:
+      get_batch_axis:
+        static: true
+        doc: "The row-major position of `N` in a layout, counted from 0; -1 if it has none, and 0 without a layout."
+        params: {layout: "string?"}
+        returns: int
+      get_list:
+        static: true
+        doc: Descriptions from names with shapes, and the dtypes of those names.
+        params: {shapes: list<NamedShape>, dtypes: "map<string, DType>?"}
+        returns: list<DataDesc>
 
   DataBatch:
     doc: The inputs and labels of one step.
@@ -79,9 +90,15 @@ objects:
         label_name: string = softmax_label
         num_parts: &parts {type: int, default: 1, min: 1, doc: "Splits the samples into this many shards of equal length, one for each worker."}
         part_index: &part {type: int, default: 0, min: 0, doc: "The part to read, counted from 0 as ranks are."}
+        layout: {type: string, default: NCHW, doc: Its `N` marks another row-major axis of the data as that of the samples.}
     attributes: [shuffle, last_batch_handle]
     properties:
       num_data: {type: int, doc: The number of samples.}
+      idx: {type: array, runtime: order, doc: "The samples of this epoch in order, counted from 0."}
+      named_data: {type: "map<string, NDArray>", support: true, doc: The arrays of data.}
+      named_label: {type: "map<string, NDArray>", support: true, doc: The arrays of labels.}
+    methods:
+      hard_reset: {doc: "Starts a new epoch, and drops the samples that the last one kept for it.", mutates: true}
 
   CSVIter:
     doc: Batches from CSV files with one sample in each row. Headings and blank lines are skipped.

@@ -16,6 +16,7 @@ from mxloom_cli import (
     inspection,
     launch,
     mxnet_tests,
+    pack,
     package,
     predict,
     run,
@@ -41,6 +42,7 @@ app.command(context_settings={"allow_interspersed_args": False})(run.run)
 app.command(cls=launch.WithProgramArguments)(launch.launch)
 app.command()(inspection.inspect)
 app.command()(predict.predict)
+app.command()(pack.pack)
 app.command()(doctor.doctor)
 
 

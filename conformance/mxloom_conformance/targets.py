@@ -16,6 +16,9 @@ from mxloom_toolchain.languages import BINDINGS
 _NOT_IN_MXNET = frozenset(
     {
         "base.live_handles",
+        # MXNet needs OpenCV's own package for these, or the whole data set.
+        *("recordio.pack_img", "MNIST.new"),
+        "MXRecordIO.uri",
         "BaseModule.outputs",
         "BatchEndParam.new",
         "Block.summarize",

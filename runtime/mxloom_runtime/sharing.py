@@ -29,6 +29,10 @@ RULES = {
     # Their other attributes are large, and either unshared or read-only.
     "data.gluon.loader.DataLoader": Rule(parts=attributes("_dataset", "_sampler")),
     "data.gluon.epoch.Epoch": Rule(parts=attributes()),
+    "data.image.record_iter.ImageRecordIter": Rule(parts=attributes()),
+    "data.image.record_iter.ImageDetRecordIter": Rule(parts=attributes()),
+    "data.image.augmenters.Augmenter": CONSTANT,
+    "data.image.detection.DetAugmenter": CONSTANT,
     "graph.plan.plan.Plan": CONSTANT,
     "graph.plan.plan.Run": CONSTANT,
     "graph.plan.typed_graph.TypedGraph": CONSTANT,

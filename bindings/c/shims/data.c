@@ -37,6 +37,18 @@ mxl_list_of_NDArray mxl_Dataset_arrays(mxl_Dataset self, int64_t idx, mxl_frame 
     return mxl_out;
 }
 
+mxl_Dataset mxl_Dataset_sample(mxl_Dataset self, mxl_Sampler sampler, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Dataset, &self, ZERO_IS_ITSELF},
+        {"sampler", &mxl__Sampler, &sampler, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Dataset mxl_out;
+    mxl_typed_call("Dataset.sample", mxl_args, &mxl__Dataset, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Dataset mxl_Dataset_take(
     mxl_Dataset self, const mxl_Dataset_take_options *options, mxl_frame *frame)
 {
@@ -139,6 +151,29 @@ mxl_ArrayDataset mxl_ArrayDataset_new(mxl_list_of_value columns, mxl_frame *fram
     return mxl_out;
 }
 
+mxl_RecordFileDataset mxl_RecordFileDataset_new(const char *filename, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"filename", &mxl__string, &filename, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_RecordFileDataset mxl_out;
+    mxl_typed_call("RecordFileDataset.new", mxl_args, &mxl__RecordFileDataset, &mxl_out, frame);
+    return mxl_out;
+}
+
+const char *mxl_RecordFileDataset_filename(mxl_RecordFileDataset self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RecordFileDataset, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    const char *mxl_out;
+    mxl_typed_call("RecordFileDataset.filename", mxl_args, &mxl__string, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Sampler mxl_Sampler_new(mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -212,6 +247,39 @@ mxl_RandomSampler mxl_RandomSampler_new(int64_t length, mxl_frame *frame)
     return mxl_out;
 }
 
+mxl_FilterSampler mxl_FilterSampler_new(
+    mxl_ValueFunction fn, mxl_Dataset dataset, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"fn", &mxl__ValueFunction, &fn, ZERO_IS_ITSELF},
+        {"dataset", &mxl__Dataset, &dataset, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_FilterSampler mxl_out;
+    mxl_typed_call("FilterSampler.new", mxl_args, &mxl__FilterSampler, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_IntervalSampler mxl_IntervalSampler_new(
+    int64_t length, int64_t interval, const mxl_IntervalSampler_new_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_IntervalSampler_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"length", &mxl__int, &length, ZERO_IS_ITSELF},
+        {"interval", &mxl__int, &interval, ZERO_IS_ITSELF},
+        {"rollover", &mxl__optional_bool, &options->rollover, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_IntervalSampler mxl_out;
+    mxl_typed_call("IntervalSampler.new", mxl_args, &mxl__IntervalSampler, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_BatchSampler mxl_BatchSampler_new(
     mxl_Sampler sampler, int64_t batch_size, const mxl_BatchSampler_new_options *options,
     mxl_frame *frame)
@@ -273,10 +341,59 @@ mxl_DataLoader mxl_DataLoader_new(
         {"prefetch", &mxl__optional_int, &options->prefetch, ZERO_IS_DEFAULT},
         {"thread_pool", &mxl__optional_bool, &options->thread_pool, ZERO_IS_DEFAULT},
         {"timeout", &mxl__optional_float, &options->timeout, ZERO_IS_DEFAULT},
+        {"auto_reload", &mxl__optional_bool, &options->auto_reload, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_DataLoader mxl_out;
     mxl_typed_call("DataLoader.new", mxl_args, &mxl__DataLoader, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Dataset mxl_DataLoader_dataset(mxl_DataLoader self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataLoader, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Dataset mxl_out;
+    mxl_typed_call("DataLoader.dataset", mxl_args, &mxl__Dataset, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Sampler mxl_DataLoader_batch_sampler(mxl_DataLoader self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataLoader, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Sampler mxl_out;
+    mxl_typed_call("DataLoader.batch_sampler", mxl_args, &mxl__Sampler, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_value mxl_DataLoader_processes(mxl_DataLoader self, mxl_DataIter epoch, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataLoader, &self, ZERO_IS_ITSELF},
+        {"epoch", &mxl__DataIter, &epoch, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("DataLoader.processes", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_value mxl_DataLoader_read(
+    mxl_DataLoader self, mxl_DataIter epoch, int64_t position, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataLoader, &self, ZERO_IS_ITSELF},
+        {"epoch", &mxl__DataIter, &epoch, ZERO_IS_ITSELF},
+        {"position", &mxl__int, &position, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("DataLoader.read", mxl_args, &mxl__value, &mxl_out, frame);
     return mxl_out;
 }
 

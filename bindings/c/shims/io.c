@@ -164,6 +164,37 @@ const char *mxl_DataDesc_layout(mxl_DataDesc self, mxl_frame *frame)
     return mxl_out;
 }
 
+int64_t mxl_DataDesc_get_batch_axis(
+    const mxl_DataDesc_get_batch_axis_options *options, mxl_frame *frame)
+{
+    static const mxl_DataDesc_get_batch_axis_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("DataDesc.get_batch_axis", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_list_of_DataDesc mxl_DataDesc_get_list(
+    mxl_list_of_NamedShape shapes, const mxl_DataDesc_get_list_options *options, mxl_frame *frame)
+{
+    static const mxl_DataDesc_get_list_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"shapes", &mxl__list_of_NamedShape, &shapes, ZERO_IS_ITSELF},
+        {"dtypes", &mxl__map_of_string_to_DType, &options->dtypes, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_list_of_DataDesc mxl_out;
+    mxl_typed_call("DataDesc.get_list", mxl_args, &mxl__list_of_DataDesc, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_DataBatch mxl_DataBatch_new(
     mxl_list_of_NDArray data, const mxl_DataBatch_new_options *options, mxl_frame *frame)
 {
@@ -330,6 +361,7 @@ mxl_NDArrayIter mxl_NDArrayIter_new(
         {"label_name", &mxl__string, &options->label_name, ZERO_IS_DEFAULT},
         {"num_parts", &mxl__optional_int, &options->num_parts, ZERO_IS_DEFAULT},
         {"part_index", &mxl__optional_int, &options->part_index, ZERO_IS_DEFAULT},
+        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_NDArrayIter mxl_out;
@@ -345,6 +377,39 @@ int64_t mxl_NDArrayIter_num_data(mxl_NDArrayIter self, mxl_frame *frame)
     };
     int64_t mxl_out;
     mxl_typed_call("NDArrayIter.num_data", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_array mxl_NDArrayIter_idx(mxl_NDArrayIter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArrayIter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_array mxl_out;
+    mxl_typed_call("NDArrayIter.idx", mxl_args, &mxl__array, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_map_of_string_to_NDArray mxl_NDArrayIter_named_data(mxl_NDArrayIter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArrayIter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_map_of_string_to_NDArray mxl_out;
+    mxl_typed_call("NDArrayIter.named_data", mxl_args, &mxl__map_of_string_to_NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_map_of_string_to_NDArray mxl_NDArrayIter_named_label(mxl_NDArrayIter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArrayIter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_map_of_string_to_NDArray mxl_out;
+    mxl_typed_call("NDArrayIter.named_label", mxl_args, &mxl__map_of_string_to_NDArray, &mxl_out, frame);
     return mxl_out;
 }
 
@@ -389,6 +454,15 @@ void mxl_NDArrayIter_last_batch_handle_set(
         {0},
     };
     mxl_typed_call("NDArrayIter.last_batch_handle=", mxl_args, NULL, NULL, frame);
+}
+
+void mxl_NDArrayIter_hard_reset(mxl_NDArrayIter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArrayIter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("NDArrayIter.hard_reset", mxl_args, NULL, NULL, frame);
 }
 
 mxl_CSVIter mxl_CSVIter_new(

@@ -485,6 +485,51 @@ const mxl_type mxl__DTypeSource = {
     .count = 2,
 };
 
+const mxl_type mxl__CropEmitMode = {
+    .form = FORM_ENUM,
+    .name = "mxl_CropEmitMode",
+    .size = sizeof(mxl_CropEmitMode),
+    .values = (const char *const[]){
+        "center",
+        "overlap",
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__FitMode = {
+    .form = FORM_ENUM,
+    .name = "mxl_FitMode",
+    .size = sizeof(mxl_FitMode),
+    .values = (const char *const[]){
+        "force",
+        "shrink",
+        "fit",
+    },
+    .count = 3,
+};
+
+const mxl_type mxl__RecordMode = {
+    .form = FORM_ENUM,
+    .name = "mxl_RecordMode",
+    .size = sizeof(mxl_RecordMode),
+    .values = (const char *const[]){
+        "r",
+        "w",
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__RecordKeyKind = {
+    .form = FORM_ENUM,
+    .name = "mxl_RecordKeyKind",
+    .size = sizeof(mxl_RecordKeyKind),
+    .values = (const char *const[]){
+        "whole_number",
+        "text",
+    },
+    .count = 2,
+};
+
 const mxl_type mxl__SequenceLayout = {
     .form = FORM_ENUM,
     .name = "mxl_SequenceLayout",
@@ -516,6 +561,150 @@ const mxl_type mxl__WarmupMode = {
         "constant",
     },
     .count = 2,
+};
+
+const mxl_type mxl__Augmenter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Augmenter",
+    .size = sizeof(mxl_Augmenter),
+};
+
+const mxl_type mxl__SequentialAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SequentialAug",
+    .size = sizeof(mxl_SequentialAug),
+};
+
+const mxl_type mxl__RandomOrderAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomOrderAug",
+    .size = sizeof(mxl_RandomOrderAug),
+};
+
+const mxl_type mxl__ResizeAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ResizeAug",
+    .size = sizeof(mxl_ResizeAug),
+};
+
+const mxl_type mxl__ForceResizeAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ForceResizeAug",
+    .size = sizeof(mxl_ForceResizeAug),
+};
+
+const mxl_type mxl__RandomCropAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomCropAug",
+    .size = sizeof(mxl_RandomCropAug),
+};
+
+const mxl_type mxl__CenterCropAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_CenterCropAug",
+    .size = sizeof(mxl_CenterCropAug),
+};
+
+const mxl_type mxl__RandomSizedCropAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomSizedCropAug",
+    .size = sizeof(mxl_RandomSizedCropAug),
+};
+
+const mxl_type mxl__BrightnessJitterAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_BrightnessJitterAug",
+    .size = sizeof(mxl_BrightnessJitterAug),
+};
+
+const mxl_type mxl__ContrastJitterAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ContrastJitterAug",
+    .size = sizeof(mxl_ContrastJitterAug),
+};
+
+const mxl_type mxl__SaturationJitterAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SaturationJitterAug",
+    .size = sizeof(mxl_SaturationJitterAug),
+};
+
+const mxl_type mxl__HueJitterAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_HueJitterAug",
+    .size = sizeof(mxl_HueJitterAug),
+};
+
+const mxl_type mxl__ColorJitterAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ColorJitterAug",
+    .size = sizeof(mxl_ColorJitterAug),
+};
+
+const mxl_type mxl__LightingAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_LightingAug",
+    .size = sizeof(mxl_LightingAug),
+};
+
+const mxl_type mxl__ColorNormalizeAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ColorNormalizeAug",
+    .size = sizeof(mxl_ColorNormalizeAug),
+};
+
+const mxl_type mxl__RandomGrayAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomGrayAug",
+    .size = sizeof(mxl_RandomGrayAug),
+};
+
+const mxl_type mxl__HorizontalFlipAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_HorizontalFlipAug",
+    .size = sizeof(mxl_HorizontalFlipAug),
+};
+
+const mxl_type mxl__CastAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_CastAug",
+    .size = sizeof(mxl_CastAug),
+};
+
+const mxl_type mxl__DetAugmenter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DetAugmenter",
+    .size = sizeof(mxl_DetAugmenter),
+};
+
+const mxl_type mxl__DetBorrowAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DetBorrowAug",
+    .size = sizeof(mxl_DetBorrowAug),
+};
+
+const mxl_type mxl__DetRandomSelectAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DetRandomSelectAug",
+    .size = sizeof(mxl_DetRandomSelectAug),
+};
+
+const mxl_type mxl__DetHorizontalFlipAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DetHorizontalFlipAug",
+    .size = sizeof(mxl_DetHorizontalFlipAug),
+};
+
+const mxl_type mxl__DetRandomCropAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DetRandomCropAug",
+    .size = sizeof(mxl_DetRandomCropAug),
+};
+
+const mxl_type mxl__DetRandomPadAug = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DetRandomPadAug",
+    .size = sizeof(mxl_DetRandomPadAug),
 };
 
 const mxl_type mxl__Block = {
@@ -758,6 +947,12 @@ const mxl_type mxl__ArrayDataset = {
     .size = sizeof(mxl_ArrayDataset),
 };
 
+const mxl_type mxl__RecordFileDataset = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RecordFileDataset",
+    .size = sizeof(mxl_RecordFileDataset),
+};
+
 const mxl_type mxl__Sampler = {
     .form = FORM_OBJECT,
     .name = "mxl_Sampler",
@@ -774,6 +969,18 @@ const mxl_type mxl__RandomSampler = {
     .form = FORM_OBJECT,
     .name = "mxl_RandomSampler",
     .size = sizeof(mxl_RandomSampler),
+};
+
+const mxl_type mxl__FilterSampler = {
+    .form = FORM_OBJECT,
+    .name = "mxl_FilterSampler",
+    .size = sizeof(mxl_FilterSampler),
+};
+
+const mxl_type mxl__IntervalSampler = {
+    .form = FORM_OBJECT,
+    .name = "mxl_IntervalSampler",
+    .size = sizeof(mxl_IntervalSampler),
 };
 
 const mxl_type mxl__BatchSampler = {
@@ -804,6 +1011,24 @@ const mxl_type mxl__Monitor = {
     .form = FORM_OBJECT,
     .name = "mxl_Monitor",
     .size = sizeof(mxl_Monitor),
+};
+
+const mxl_type mxl__BaseImageIter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_BaseImageIter",
+    .size = sizeof(mxl_BaseImageIter),
+};
+
+const mxl_type mxl__ImageIter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ImageIter",
+    .size = sizeof(mxl_ImageIter),
+};
+
+const mxl_type mxl__ImageDetIter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ImageDetIter",
+    .size = sizeof(mxl_ImageDetIter),
 };
 
 const mxl_type mxl__Initializer = {
@@ -1274,6 +1499,30 @@ const mxl_type mxl__BucketingModule = {
     .size = sizeof(mxl_BucketingModule),
 };
 
+const mxl_type mxl__LibSVMIter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_LibSVMIter",
+    .size = sizeof(mxl_LibSVMIter),
+};
+
+const mxl_type mxl__ResizeIter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ResizeIter",
+    .size = sizeof(mxl_ResizeIter),
+};
+
+const mxl_type mxl__PrefetchingIter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_PrefetchingIter",
+    .size = sizeof(mxl_PrefetchingIter),
+};
+
+const mxl_type mxl__DataLoaderIter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DataLoaderIter",
+    .size = sizeof(mxl_DataLoaderIter),
+};
+
 const mxl_type mxl__NDArray = {
     .form = FORM_OBJECT,
     .name = "mxl_NDArray",
@@ -1392,6 +1641,42 @@ const mxl_type mxl__Trainer = {
     .form = FORM_OBJECT,
     .name = "mxl_Trainer",
     .size = sizeof(mxl_Trainer),
+};
+
+const mxl_type mxl__ImageRecordIter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ImageRecordIter",
+    .size = sizeof(mxl_ImageRecordIter),
+};
+
+const mxl_type mxl__ImageRecordUInt8Iter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ImageRecordUInt8Iter",
+    .size = sizeof(mxl_ImageRecordUInt8Iter),
+};
+
+const mxl_type mxl__ImageRecordInt8Iter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ImageRecordInt8Iter",
+    .size = sizeof(mxl_ImageRecordInt8Iter),
+};
+
+const mxl_type mxl__ImageDetRecordIter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ImageDetRecordIter",
+    .size = sizeof(mxl_ImageDetRecordIter),
+};
+
+const mxl_type mxl__MXRecordIO = {
+    .form = FORM_OBJECT,
+    .name = "mxl_MXRecordIO",
+    .size = sizeof(mxl_MXRecordIO),
+};
+
+const mxl_type mxl__MXIndexedRecordIO = {
+    .form = FORM_OBJECT,
+    .name = "mxl_MXIndexedRecordIO",
+    .size = sizeof(mxl_MXIndexedRecordIO),
 };
 
 const mxl_type mxl__RNN = {
@@ -1622,6 +1907,173 @@ const mxl_type mxl__GlobalAvgPool3D = {
     .size = sizeof(mxl_GlobalAvgPool3D),
 };
 
+const mxl_type mxl__Compose = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Compose",
+    .size = sizeof(mxl_Compose),
+};
+
+const mxl_type mxl__RandomApply = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomApply",
+    .size = sizeof(mxl_RandomApply),
+};
+
+const mxl_type mxl__Cast = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Cast",
+    .size = sizeof(mxl_Cast),
+};
+
+const mxl_type mxl__ToTensor = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ToTensor",
+    .size = sizeof(mxl_ToTensor),
+};
+
+const mxl_type mxl__Normalize = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Normalize",
+    .size = sizeof(mxl_Normalize),
+};
+
+const mxl_type mxl__Resize = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Resize",
+    .size = sizeof(mxl_Resize),
+};
+
+const mxl_type mxl__CropResize = {
+    .form = FORM_OBJECT,
+    .name = "mxl_CropResize",
+    .size = sizeof(mxl_CropResize),
+};
+
+const mxl_type mxl__CenterCrop = {
+    .form = FORM_OBJECT,
+    .name = "mxl_CenterCrop",
+    .size = sizeof(mxl_CenterCrop),
+};
+
+const mxl_type mxl__RandomResizedCrop = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomResizedCrop",
+    .size = sizeof(mxl_RandomResizedCrop),
+};
+
+const mxl_type mxl__Rotate = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Rotate",
+    .size = sizeof(mxl_Rotate),
+};
+
+const mxl_type mxl__RandomRotation = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomRotation",
+    .size = sizeof(mxl_RandomRotation),
+};
+
+const mxl_type mxl__RandomFlipLeftRight = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomFlipLeftRight",
+    .size = sizeof(mxl_RandomFlipLeftRight),
+};
+
+const mxl_type mxl__RandomFlipTopBottom = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomFlipTopBottom",
+    .size = sizeof(mxl_RandomFlipTopBottom),
+};
+
+const mxl_type mxl__RandomBrightness = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomBrightness",
+    .size = sizeof(mxl_RandomBrightness),
+};
+
+const mxl_type mxl__RandomContrast = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomContrast",
+    .size = sizeof(mxl_RandomContrast),
+};
+
+const mxl_type mxl__RandomSaturation = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomSaturation",
+    .size = sizeof(mxl_RandomSaturation),
+};
+
+const mxl_type mxl__RandomHue = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomHue",
+    .size = sizeof(mxl_RandomHue),
+};
+
+const mxl_type mxl__RandomColorJitter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomColorJitter",
+    .size = sizeof(mxl_RandomColorJitter),
+};
+
+const mxl_type mxl__RandomLighting = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomLighting",
+    .size = sizeof(mxl_RandomLighting),
+};
+
+const mxl_type mxl__PublishedDataset = {
+    .form = FORM_OBJECT,
+    .name = "mxl_PublishedDataset",
+    .size = sizeof(mxl_PublishedDataset),
+};
+
+const mxl_type mxl__MNIST = {
+    .form = FORM_OBJECT,
+    .name = "mxl_MNIST",
+    .size = sizeof(mxl_MNIST),
+};
+
+const mxl_type mxl__FashionMNIST = {
+    .form = FORM_OBJECT,
+    .name = "mxl_FashionMNIST",
+    .size = sizeof(mxl_FashionMNIST),
+};
+
+const mxl_type mxl__CIFAR10 = {
+    .form = FORM_OBJECT,
+    .name = "mxl_CIFAR10",
+    .size = sizeof(mxl_CIFAR10),
+};
+
+const mxl_type mxl__CIFAR100 = {
+    .form = FORM_OBJECT,
+    .name = "mxl_CIFAR100",
+    .size = sizeof(mxl_CIFAR100),
+};
+
+const mxl_type mxl__ImageRecordDataset = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ImageRecordDataset",
+    .size = sizeof(mxl_ImageRecordDataset),
+};
+
+const mxl_type mxl__ImageFolderDataset = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ImageFolderDataset",
+    .size = sizeof(mxl_ImageFolderDataset),
+};
+
+const mxl_type mxl__LabelledImage = {
+    .form = FORM_RECORD,
+    .name = "mxl_LabelledImage",
+    .size = sizeof(mxl_LabelledImage),
+    .fields = (const mxl_field[]){
+        {"image", &mxl__NDArray, offsetof(mxl_LabelledImage, image), ZERO_IS_ITSELF},
+        {"label", &mxl__array, offsetof(mxl_LabelledImage, label), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
 const mxl_type mxl__MonitorEntry = {
     .form = FORM_RECORD,
     .name = "mxl_MonitorEntry",
@@ -1632,6 +2084,52 @@ const mxl_type mxl__MonitorEntry = {
         {"value", &mxl__string, offsetof(mxl_MonitorEntry, value), ZERO_IS_ITSELF},
     },
     .count = 3,
+};
+
+const mxl_type mxl__ImageSize = {
+    .form = FORM_RECORD,
+    .name = "mxl_ImageSize",
+    .size = sizeof(mxl_ImageSize),
+    .fields = (const mxl_field[]){
+        {"width", &mxl__int, offsetof(mxl_ImageSize, width), ZERO_IS_ITSELF},
+        {"height", &mxl__int, offsetof(mxl_ImageSize, height), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__CropBox = {
+    .form = FORM_RECORD,
+    .name = "mxl_CropBox",
+    .size = sizeof(mxl_CropBox),
+    .fields = (const mxl_field[]){
+        {"x", &mxl__int, offsetof(mxl_CropBox, x), ZERO_IS_ITSELF},
+        {"y", &mxl__int, offsetof(mxl_CropBox, y), ZERO_IS_ITSELF},
+        {"width", &mxl__int, offsetof(mxl_CropBox, width), ZERO_IS_ITSELF},
+        {"height", &mxl__int, offsetof(mxl_CropBox, height), ZERO_IS_ITSELF},
+    },
+    .count = 4,
+};
+
+const mxl_type mxl__CroppedImage = {
+    .form = FORM_RECORD,
+    .name = "mxl_CroppedImage",
+    .size = sizeof(mxl_CroppedImage),
+    .fields = (const mxl_field[]){
+        {"image", &mxl__NDArray, offsetof(mxl_CroppedImage, image), ZERO_IS_ITSELF},
+        {"box", &mxl__CropBox, offsetof(mxl_CroppedImage, box), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__EncodedSample = {
+    .form = FORM_RECORD,
+    .name = "mxl_EncodedSample",
+    .size = sizeof(mxl_EncodedSample),
+    .fields = (const mxl_field[]){
+        {"label", &mxl__value, offsetof(mxl_EncodedSample, label), ZERO_IS_ITSELF},
+        {"content", &mxl__bytes, offsetof(mxl_EncodedSample, content), ZERO_IS_ITSELF},
+    },
+    .count = 2,
 };
 
 const mxl_type mxl__NamedShape = {
@@ -1754,6 +2252,41 @@ const mxl_type mxl__AxisRange = {
     .count = 3,
 };
 
+const mxl_type mxl__IRHeader = {
+    .form = FORM_RECORD,
+    .name = "mxl_IRHeader",
+    .size = sizeof(mxl_IRHeader),
+    .fields = (const mxl_field[]){
+        {"flag", &mxl__int, offsetof(mxl_IRHeader, flag), ZERO_IS_ITSELF},
+        {"label", &mxl__value, offsetof(mxl_IRHeader, label), ZERO_IS_ITSELF},
+        {"id", &mxl__int, offsetof(mxl_IRHeader, id), ZERO_IS_ITSELF},
+        {"id2", &mxl__int, offsetof(mxl_IRHeader, id2), ZERO_IS_ITSELF},
+    },
+    .count = 4,
+};
+
+const mxl_type mxl__UnpackedRecord = {
+    .form = FORM_RECORD,
+    .name = "mxl_UnpackedRecord",
+    .size = sizeof(mxl_UnpackedRecord),
+    .fields = (const mxl_field[]){
+        {"header", &mxl__IRHeader, offsetof(mxl_UnpackedRecord, header), ZERO_IS_ITSELF},
+        {"content", &mxl__bytes, offsetof(mxl_UnpackedRecord, content), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__UnpackedImage = {
+    .form = FORM_RECORD,
+    .name = "mxl_UnpackedImage",
+    .size = sizeof(mxl_UnpackedImage),
+    .fields = (const mxl_field[]){
+        {"header", &mxl__IRHeader, offsetof(mxl_UnpackedImage, header), ZERO_IS_ITSELF},
+        {"image", &mxl__array, offsetof(mxl_UnpackedImage, image), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
 const mxl_type mxl__Stepped = {
     .form = FORM_RECORD,
     .name = "mxl_Stepped",
@@ -1837,6 +2370,17 @@ const mxl_type mxl__InferredTypes = {
         {"auxiliary", &mxl__list_of_DType, offsetof(mxl_InferredTypes, auxiliary), ZERO_IS_DEFAULT},
     },
     .count = 3,
+};
+
+const mxl_type mxl__LabelledFile = {
+    .form = FORM_RECORD,
+    .name = "mxl_LabelledFile",
+    .size = sizeof(mxl_LabelledFile),
+    .fields = (const mxl_field[]){
+        {"file", &mxl__string, offsetof(mxl_LabelledFile, file), ZERO_IS_ITSELF},
+        {"label", &mxl__int, offsetof(mxl_LabelledFile, label), ZERO_IS_ITSELF},
+    },
+    .count = 2,
 };
 
 static mxl_value invoke_LogHandler(
@@ -2698,6 +3242,34 @@ const mxl_type mxl__optional_bool = {
     .item = &mxl__bool,
 };
 
+const mxl_type mxl__optional_float = {
+    .form = FORM_OPTIONAL,
+    .name = "mxl_optional_float",
+    .size = sizeof(mxl_optional_float),
+    .item = &mxl__float,
+};
+
+const mxl_type mxl__list_of_Augmenter = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_Augmenter",
+    .size = sizeof(mxl_list_of_Augmenter),
+    .item = &mxl__Augmenter,
+};
+
+const mxl_type mxl__list_of_float = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_float",
+    .size = sizeof(mxl_list_of_float),
+    .item = &mxl__float,
+};
+
+const mxl_type mxl__list_of_DetAugmenter = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_DetAugmenter",
+    .size = sizeof(mxl_list_of_DetAugmenter),
+    .item = &mxl__DetAugmenter,
+};
+
 const mxl_type mxl__list_of_GradReq = {
     .form = FORM_LIST,
     .name = "mxl_list_of_GradReq",
@@ -2718,20 +3290,6 @@ const mxl_type mxl__list_of_Context = {
     .name = "mxl_list_of_Context",
     .size = sizeof(mxl_list_of_Context),
     .item = &mxl__Context,
-};
-
-const mxl_type mxl__optional_float = {
-    .form = FORM_OPTIONAL,
-    .name = "mxl_optional_float",
-    .size = sizeof(mxl_optional_float),
-    .item = &mxl__float,
-};
-
-const mxl_type mxl__list_of_float = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_float",
-    .size = sizeof(mxl_list_of_float),
-    .item = &mxl__float,
 };
 
 const mxl_type mxl__list_of_optional_int = {
@@ -2846,6 +3404,45 @@ const mxl_type mxl__list_of_MonitorEntry = {
     .item = &mxl__MonitorEntry,
 };
 
+const mxl_type mxl__optional_EncodedSample = {
+    .form = FORM_OPTIONAL,
+    .name = "mxl_optional_EncodedSample",
+    .size = sizeof(mxl_optional_EncodedSample),
+    .item = &mxl__EncodedSample,
+};
+
+const mxl_type mxl__list_of_list_of_value = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_list_of_value",
+    .size = sizeof(mxl_list_of_list_of_value),
+    .item = &mxl__list_of_value,
+};
+
+const mxl_type mxl__list_of_NamedShape = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_NamedShape",
+    .size = sizeof(mxl_list_of_NamedShape),
+    .item = &mxl__NamedShape,
+};
+
+const mxl_type mxl__entry_of_string_to_DType = {
+    .form = FORM_RECORD,
+    .name = "mxl_entry_of_string_to_DType",
+    .size = sizeof(mxl_entry_of_string_to_DType),
+    .fields = (const mxl_field[]){
+        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_DType, key), ZERO_IS_ITSELF},
+        {"value", &mxl__DType, offsetof(mxl_entry_of_string_to_DType, value), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__map_of_string_to_DType = {
+    .form = FORM_MAP,
+    .name = "mxl_map_of_string_to_DType",
+    .size = sizeof(mxl_map_of_string_to_DType),
+    .item = &mxl__entry_of_string_to_DType,
+};
+
 const mxl_type mxl__list_of_DataDesc = {
     .form = FORM_LIST,
     .name = "mxl_list_of_DataDesc",
@@ -2867,13 +3464,6 @@ const mxl_type mxl__list_of_EvalMetric = {
     .item = &mxl__EvalMetric,
 };
 
-const mxl_type mxl__list_of_NamedShape = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_NamedShape",
-    .size = sizeof(mxl_list_of_NamedShape),
-    .item = &mxl__NamedShape,
-};
-
 const mxl_type mxl__list_of_list_of_NDArray = {
     .form = FORM_LIST,
     .name = "mxl_list_of_list_of_NDArray",
@@ -2893,6 +3483,20 @@ const mxl_type mxl__list_of_Executor = {
     .name = "mxl_list_of_Executor",
     .size = sizeof(mxl_list_of_Executor),
     .item = &mxl__Executor,
+};
+
+const mxl_type mxl__list_of_DataIter = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_DataIter",
+    .size = sizeof(mxl_list_of_DataIter),
+    .item = &mxl__DataIter,
+};
+
+const mxl_type mxl__list_of_map_of_string_to_string = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_map_of_string_to_string",
+    .size = sizeof(mxl_list_of_map_of_string_to_string),
+    .item = &mxl__map_of_string_to_string,
 };
 
 const mxl_type mxl__entry_of_string_to_map_of_string_to_string = {
@@ -2927,24 +3531,6 @@ const mxl_type mxl__list_of_optional_DType = {
     .size = sizeof(mxl_list_of_optional_DType),
     .item = &mxl__DType,
     .item_zero = ZERO_IS_NONE,
-};
-
-const mxl_type mxl__entry_of_string_to_DType = {
-    .form = FORM_RECORD,
-    .name = "mxl_entry_of_string_to_DType",
-    .size = sizeof(mxl_entry_of_string_to_DType),
-    .fields = (const mxl_field[]){
-        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_DType, key), ZERO_IS_ITSELF},
-        {"value", &mxl__DType, offsetof(mxl_entry_of_string_to_DType, value), ZERO_IS_ITSELF},
-    },
-    .count = 2,
-};
-
-const mxl_type mxl__map_of_string_to_DType = {
-    .form = FORM_MAP,
-    .name = "mxl_map_of_string_to_DType",
-    .size = sizeof(mxl_map_of_string_to_DType),
-    .item = &mxl__entry_of_string_to_DType,
 };
 
 const mxl_type mxl__entry_of_string_to_Context = {
@@ -3085,4 +3671,11 @@ const mxl_type mxl__list_of_Updater = {
     .name = "mxl_list_of_Updater",
     .size = sizeof(mxl_list_of_Updater),
     .item = &mxl__Updater,
+};
+
+const mxl_type mxl__list_of_LabelledFile = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_LabelledFile",
+    .size = sizeof(mxl_list_of_LabelledFile),
+    .item = &mxl__LabelledFile,
 };

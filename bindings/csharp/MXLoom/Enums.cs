@@ -673,6 +673,60 @@ public enum DTypeSource
     Saved,
 }
 
+/// <summary>Which objects stay in a crop: those whose centre is in it, or those that overlap it enough.</summary>
+public enum CropEmitMode
+{
+    /// <summary>What the library calls <c>center</c>.</summary>
+    [SpecName("center")]
+    Center,
+
+    /// <summary>What the library calls <c>overlap</c>.</summary>
+    [SpecName("overlap")]
+    Overlap,
+}
+
+/// <summary>
+/// How an image gets the batch's size: stretched, or with its ratio kept and either shrunk if need be or scaled to fit.
+/// </summary>
+public enum FitMode
+{
+    /// <summary>What the library calls <c>force</c>.</summary>
+    [SpecName("force")]
+    Force,
+
+    /// <summary>What the library calls <c>shrink</c>.</summary>
+    [SpecName("shrink")]
+    Shrink,
+
+    /// <summary>What the library calls <c>fit</c>.</summary>
+    [SpecName("fit")]
+    Fit,
+}
+
+/// <summary>Whether a file is read or written.</summary>
+public enum RecordMode
+{
+    /// <summary>What the library calls <c>r</c>.</summary>
+    [SpecName("r")]
+    R,
+
+    /// <summary>What the library calls <c>w</c>.</summary>
+    [SpecName("w")]
+    W,
+}
+
+/// <summary>What the keys of an index are.</summary>
+public enum RecordKeyKind
+{
+    /// <summary>What the library calls <c>whole_number</c>.</summary>
+    [SpecName("whole_number")]
+    WholeNumber,
+
+    /// <summary>What the library calls <c>text</c>.</summary>
+    [SpecName("text")]
+    Text,
+}
+
 /// <summary>The row-major order of the time steps, the samples and the channels.</summary>
 public enum SequenceLayout
 {

@@ -61,6 +61,7 @@ module MXLoom
     module MXLoom.Idioms.Inheritance,
     module MXLoom.Idioms.Printing,
     module MXLoom.Idioms.Results,
+    module MXLoom.Topics.Augmenters,
     module MXLoom.Topics.Block,
     module MXLoom.Topics.Callback,
     module MXLoom.Topics.Context,
@@ -69,6 +70,7 @@ module MXLoom
     module MXLoom.Topics.Custom,
     module MXLoom.Topics.Data,
     module MXLoom.Topics.Executor,
+    module MXLoom.Topics.ImageIterators,
     module MXLoom.Topics.Initializer,
     module MXLoom.Topics.Io,
     module MXLoom.Topics.Layers,
@@ -76,14 +78,19 @@ module MXLoom
     module MXLoom.Topics.Metric,
     module MXLoom.Topics.ModelZoo,
     module MXLoom.Topics.Module,
+    module MXLoom.Topics.MoreIterators,
     module MXLoom.Topics.NormalizationLayers,
     module MXLoom.Topics.Optimizer,
     module MXLoom.Topics.Parameter,
+    module MXLoom.Topics.RecordIterators,
+    module MXLoom.Topics.Recordio,
     module MXLoom.Topics.Recurrent,
     module MXLoom.Topics.Scheduler,
     module MXLoom.Topics.SpatialLayers,
     module MXLoom.Topics.Symbol,
+    module MXLoom.Topics.Transforms,
     module MXLoom.Topics.Util,
+    module MXLoom.Topics.Vision,
   )
 where
 
@@ -92,6 +99,7 @@ import MXLoom.Idioms.Copying
 import MXLoom.Idioms.Inheritance
 import MXLoom.Idioms.Printing
 import MXLoom.Idioms.Results
+import MXLoom.Topics.Augmenters
 import MXLoom.Topics.Block
 import MXLoom.Topics.Callback
 import MXLoom.Topics.Context
@@ -100,6 +108,7 @@ import MXLoom.Topics.ContribLayers
 import MXLoom.Topics.Custom
 import MXLoom.Topics.Data
 import MXLoom.Topics.Executor
+import MXLoom.Topics.ImageIterators
 import MXLoom.Topics.Initializer
 import MXLoom.Topics.Io
 import MXLoom.Topics.Layers
@@ -107,14 +116,19 @@ import MXLoom.Topics.Loss
 import MXLoom.Topics.Metric
 import MXLoom.Topics.ModelZoo
 import MXLoom.Topics.Module
+import MXLoom.Topics.MoreIterators
 import MXLoom.Topics.NormalizationLayers
 import MXLoom.Topics.Optimizer
 import MXLoom.Topics.Parameter
+import MXLoom.Topics.RecordIterators
+import MXLoom.Topics.Recordio
 import MXLoom.Topics.Recurrent
 import MXLoom.Topics.Scheduler
 import MXLoom.Topics.SpatialLayers
 import MXLoom.Topics.Symbol
+import MXLoom.Topics.Transforms
 import MXLoom.Topics.Util
+import MXLoom.Topics.Vision
 import MXLoom.Internal.Args
 import MXLoom.Internal.Classes
 import MXLoom.Internal.Decode

@@ -15,56 +15,72 @@ using LinearAlgebra: Adjoint, Transpose
 export AllocationError, DeferredInitializationError, FileError, InterruptError,
     InvalidIndexError, InvalidTypeError, InvalidValueError, LibraryError, MXNetError,
     PreconditionError, StateError, UnimplementedError, UnknownKeyError, UsageError
-export Accuracy, AdaDelta, AdaGrad, Adam, AlexNet, ArrayDataset, AxisRange, BaseModule,
-    BasicBlockV1, BasicBlockV2, BatchEndParam, BatchSampler, Bilinear, Block, BottleneckV1,
-    BottleneckV2, BucketGraph, BucketingModule, CSRNDArray, CSVIter, Checkpoint,
-    Checkpointer, CompositeEvalMetric, Constant, ConstantParameter, Context, Conv1DGRUCell,
-    Conv1DLSTMCell, Conv1DRNNCell, Conv2DGRUCell, Conv2DLSTMCell, Conv2DRNNCell,
-    Conv3DGRUCell, Conv3DLSTMCell, Conv3DRNNCell, CosineScheduler, CrossEntropy,
-    CustomMetric, CustomOp, CustomOpProp, DataBatch, DataDesc, DataIter, DataLoader,
-    Dataset, DeformableConvolution, DenseNet, EvalMetric, Executor, F1, FactorScheduler,
-    Ftrl, GraphModule, HookHandle, HybridBlock, Inception3, InferredShapes, InferredTypes,
-    Initializer, KVStore, LRScheduler, LSTMBias, LSTMPCell, LinearBottleneck, Load, Loss,
-    MAE, MNISTIter, MSE, MSRAPrelu, Mixed, MobileNet, MobileNetV2, ModelParams,
-    ModulatedDeformableConvolution, Monitor, MonitorEntry, MultiFactorScheduler, NAG,
-    NDArray, NDArrayIter, NamedShape, NamedValue, NegativeLogLikelihood, Normal, One,
-    Optimizer, Orthogonal, Parameter, ParameterDict, Perplexity, PolyScheduler,
-    PredictedBatch, RELU6, RMSE, RMSProp, RandomSampler, ResNetV1, ResNetV2,
-    RowSparseNDArray, SGD, Sampler, SequentialSampler, Signum, SimpleDataset, Speedometer,
-    SqueezeNet, Stepped, SteppedGraph, SymbolBlock, SymbolicNode, TopKAccuracy, Trainer,
-    Uniform, Unrolled, Updater, VGG, VariationalDropoutCell, Xavier, Zero
+export Accuracy, AdaDelta, AdaGrad, Adam, AlexNet, ArrayDataset, Augmenter, AxisRange,
+    BaseImageIter, BaseModule, BasicBlockV1, BasicBlockV2, BatchEndParam, BatchSampler,
+    Bilinear, Block, BottleneckV1, BottleneckV2, BrightnessJitterAug, BucketGraph,
+    BucketingModule, CIFAR10, CIFAR100, CSRNDArray, CSVIter, Cast, CastAug, CenterCrop,
+    CenterCropAug, Checkpoint, Checkpointer, ColorJitterAug, ColorNormalizeAug, Compose,
+    CompositeEvalMetric, Constant, ConstantParameter, Context, ContrastJitterAug,
+    Conv1DGRUCell, Conv1DLSTMCell, Conv1DRNNCell, Conv2DGRUCell, Conv2DLSTMCell,
+    Conv2DRNNCell, Conv3DGRUCell, Conv3DLSTMCell, Conv3DRNNCell, CosineScheduler, CropBox,
+    CropResize, CroppedImage, CrossEntropy, CustomMetric, CustomOp, CustomOpProp, DataBatch,
+    DataDesc, DataIter, DataLoader, DataLoaderIter, Dataset, DeformableConvolution,
+    DenseNet, DetAugmenter, DetBorrowAug, DetHorizontalFlipAug, DetRandomCropAug,
+    DetRandomPadAug, DetRandomSelectAug, EncodedSample, EvalMetric, Executor, F1,
+    FactorScheduler, FashionMNIST, FilterSampler, ForceResizeAug, Ftrl, GraphModule,
+    HookHandle, HorizontalFlipAug, HueJitterAug, HybridBlock, IRHeader, ImageDetIter,
+    ImageDetRecordIter, ImageFolderDataset, ImageIter, ImageRecordDataset,
+    ImageRecordInt8Iter, ImageRecordIter, ImageRecordUInt8Iter, ImageSize, Inception3,
+    InferredShapes, InferredTypes, Initializer, IntervalSampler, KVStore, LRScheduler,
+    LSTMBias, LSTMPCell, LabelledFile, LabelledImage, LibSVMIter, LightingAug,
+    LinearBottleneck, Load, Loss, MAE, MNIST, MNISTIter, MSE, MSRAPrelu, MXIndexedRecordIO,
+    MXRecordIO, Mixed, MobileNet, MobileNetV2, ModelParams, ModulatedDeformableConvolution,
+    Monitor, MonitorEntry, MultiFactorScheduler, NAG, NDArray, NDArrayIter, NamedShape,
+    NamedValue, NegativeLogLikelihood, Normal, Normalize, One, Optimizer, Orthogonal,
+    Parameter, ParameterDict, Perplexity, PolyScheduler, PredictedBatch, PrefetchingIter,
+    PublishedDataset, RELU6, RMSE, RMSProp, RandomApply, RandomBrightness,
+    RandomColorJitter, RandomContrast, RandomCropAug, RandomFlipLeftRight,
+    RandomFlipTopBottom, RandomGrayAug, RandomHue, RandomLighting, RandomOrderAug,
+    RandomResizedCrop, RandomRotation, RandomSampler, RandomSaturation, RandomSizedCropAug,
+    RecordFileDataset, ResNetV1, ResNetV2, Resize, ResizeAug, ResizeIter, Rotate,
+    RowSparseNDArray, SGD, Sampler, SaturationJitterAug, SequentialAug, SequentialSampler,
+    Signum, SimpleDataset, Speedometer, SqueezeNet, Stepped, SteppedGraph, SymbolBlock,
+    SymbolicNode, ToTensor, TopKAccuracy, Trainer, Uniform, UnpackedImage, UnpackedRecord,
+    Unrolled, Updater, VGG, VariationalDropoutCell, Xavier, Zero
 export add!, allreduce_grads!, apply, apply!, arrays, as_default, as_in_context,
-    assign!, astype, attach_grad!, attr, attr_dict, attr_scope, backward!, barrier, batches,
-    begin_state, bind!, borrow_optimizer!, broadcast_keys!, call_many, call_one,
-    call_with_states, cast!, collect_params, compose, copy_params_from!, copy_to!,
+    assign!, astype, attach_grad!, attr, attr_dict, attr_scope, augmentation_transform,
+    backward!, barrier, batches, begin_state, bind!, borrow_optimizer!, broadcast_keys!,
+    call_many, call_one, call_with_states, cast!, check_data_shape, check_label_shape,
+    check_valid_image, close!, collect_params, compose, copy_params_from!, copy_to!,
     count_update!, cpu, create_operator, create_state, current_context, data,
     declare_backward_dependency, deep_copy, detach!, dumps, evaluate, export_block,
     fill_array!, finish_deferred_init!, fit!, forward, forward!, forward_backward!,
-    forward_many, from_bytes, front_view, get_children, get_constant, get_input_grads,
-    get_internals, get_lr, get_metric, get_name_value, get_outputs, get_params, get_states,
-    get_warmup_lr, get_wd, gpu, grad, hybrid_forward, hybrid_forward_many, hybridize!,
-    imports, indices, infer_shape, infer_shape_partial, infer_type, inherited, init!,
-    init_beta, init_bias!, init_default!, init_gamma, init_one, init_optimizer!,
-    init_params!, init_weight!, init_zero, initialize!, install!, install_monitor!,
-    is_np_shape, iter_predict, layers, list_arguments, list_attr, list_auxiliary_states,
-    list_ctx, list_data, list_grad, list_inputs, list_outputs, list_row_sparse_data,
-    live_handles, load, load!, load_dict!, load_model!, load_optimizer_states!,
-    load_parameters!, load_params!, load_states!, lookup, measure, name_scope, next!,
-    np_shape, num_gpus, output, predict, pull!, pushpull!, rate, register_child!,
-    register_forward_hook, register_forward_pre_hook, register_op_hook!,
+    forward_many, from_bytes, front_view, get_batch_axis, get_children, get_constant,
+    get_input_grads, get_internals, get_list, get_lr, get_metric, get_name_value,
+    get_outputs, get_params, get_states, get_warmup_lr, get_wd, gpu, grad, hard_reset!,
+    hybrid_forward, hybrid_forward_many, hybridize!, imdecode, imports, indices,
+    infer_shape, infer_shape_partial, infer_type, inherited, init!, init_beta, init_bias!,
+    init_default!, init_gamma, init_one, init_optimizer!, init_params!, init_weight!,
+    init_zero, initialize!, install!, install_monitor!, is_np_shape, iter_predict, layers,
+    list_arguments, list_attr, list_auxiliary_states, list_ctx, list_data, list_grad,
+    list_inputs, list_outputs, list_row_sparse_data, live_handles, load, load!, load_dict!,
+    load_model!, load_optimizer_states!, load_parameters!, load_params!, load_states!,
+    lookup, measure, name_scope, next!, next_sample!, np_shape, num_gpus, open!, output,
+    postprocess_data, predict, pull!, pushpull!, rate, read!, read_idx!, read_image,
+    register_child!, register_forward_hook, register_forward_pre_hook, register_op_hook!,
     register_parameter!, report!, reset!, reset_ctx!, reshape!, retain, row_sparse_data,
-    row_sparse_pull!, save, save_checkpoint, save_model, save_optimizer_states,
-    save_parameters, save_params, save_states, score, set_data!, set_learning_rate!,
+    row_sparse_pull!, sample, save, save_checkpoint, save_model, save_optimizer_states,
+    save_parameters, save_params, save_states, score, seek!, set_data!, set_learning_rate!,
     set_lr_mult!, set_monitor_callback!, set_np_shape, set_optimizer!, set_params!,
     set_states!, set_trainer!, set_updater!, set_wd_mult!, setattr!, shard, simple_bind,
-    state_shapes, step!, summarize, switch_bucket!, take, tic!, to_array, to_bytes,
-    to_scalar, toc!, toc_print!, tojson, tostype, trace, trace_many, transform,
-    transform_first, unroll, unroll_graph, update!, update_metric!, variable, wait_to_read,
-    zero_grad!
-export Autograd, Callbacks, Checkpoints, CustomOps, Gluon, GluonModelZooVision,
+    state_shapes, step!, summarize, switch_bucket!, sync_label_shape!, take, tell, tic!,
+    to_array, to_bytes, to_scalar, toc!, toc_print!, tojson, tostype, trace, trace_many,
+    transform, transform_first, unroll, unroll_graph, update!, update_metric!, variable,
+    wait_to_read, write!, write_idx!, zero_grad!
+export Autograd, Callbacks, Checkpoints, CustomOps, Gluon, GluonModelZooVision, Image,
     Initializers, KVStores, Losses, Metrics, ND, NDContrib, NDLinalg, NDRandom, NN, Naming,
-    Optimizers, Recurrent, Sampling, Sparse, Sym, SymContrib, SymLinalg, SymRandom,
-    SymSparse
+    NdImage, Optimizers, Recordio, Recurrent, Sampling, Sparse, Sym, SymContrib, SymImage,
+    SymLinalg, SymRandom, SymSparse
 export LAST, dispose!, disposing
 public RuntimeObject
 export flatten, logsoftmax, relu, sigmoid, softmax, σ
@@ -90,6 +106,7 @@ include("abi/cycles.jl")
 include("types/classes.jl")
 include("types/records.jl")
 
+include("api/augmenters.jl")
 include("api/base.jl")
 include("api/block.jl")
 include("api/callback.jl")
@@ -99,6 +116,7 @@ include("api/contrib_layers.jl")
 include("api/custom.jl")
 include("api/data.jl")
 include("api/executor.jl")
+include("api/image_iterators.jl")
 include("api/initializer.jl")
 include("api/io.jl")
 include("api/kvstore.jl")
@@ -107,16 +125,21 @@ include("api/loss.jl")
 include("api/metric.jl")
 include("api/model_zoo.jl")
 include("api/module.jl")
+include("api/more_iterators.jl")
 include("api/ndarray.jl")
 include("api/normalization_layers.jl")
 include("api/optimizer.jl")
 include("api/parameter.jl")
+include("api/record_iterators.jl")
+include("api/recordio.jl")
 include("api/recurrent.jl")
 include("api/scheduler.jl")
 include("api/sparse.jl")
 include("api/spatial_layers.jl")
 include("api/symbol.jl")
+include("api/transforms.jl")
 include("api/util.jl")
+include("api/vision.jl")
 
 include("modules/Autograd.jl")
 include("modules/Callbacks.jl")
@@ -124,6 +147,7 @@ include("modules/Checkpoints.jl")
 include("modules/CustomOps.jl")
 include("modules/Gluon.jl")
 include("modules/GluonModelZooVision.jl")
+include("modules/Image.jl")
 include("modules/Initializers.jl")
 include("modules/KVStores.jl")
 include("modules/Losses.jl")
@@ -134,12 +158,15 @@ include("modules/NDLinalg.jl")
 include("modules/NDRandom.jl")
 include("modules/NN.jl")
 include("modules/Naming.jl")
+include("modules/NdImage.jl")
 include("modules/Optimizers.jl")
+include("modules/Recordio.jl")
 include("modules/Recurrent.jl")
 include("modules/Sampling.jl")
 include("modules/Sparse.jl")
 include("modules/Sym.jl")
 include("modules/SymContrib.jl")
+include("modules/SymImage.jl")
 include("modules/SymLinalg.jl")
 include("modules/SymRandom.jl")
 include("modules/SymSparse.jl")

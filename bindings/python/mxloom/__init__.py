@@ -19,6 +19,7 @@ if _TYPE_CHECKING:
         context,
         executor,
         gluon,
+        image,
         initializer,
         io,
         kvstore,
@@ -35,11 +36,13 @@ if _TYPE_CHECKING:
         operator,
         optimizer,
         random,
+        recordio,
         sym,
         test_utils,
         util,
     )
 
+    img = image
     init = initializer
     kv = kvstore
     mod = module
@@ -68,6 +71,8 @@ __all__ = [
     "executor",
     "gluon",
     "gpu",
+    "image",
+    "img",
     "init",
     "initializer",
     "io",
@@ -94,6 +99,7 @@ __all__ = [
     "operator",
     "optimizer",
     "random",
+    "recordio",
     "set_np_shape",
     "sym",
     "symbol",

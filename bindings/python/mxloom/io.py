@@ -2,14 +2,39 @@
 """Batches of data and the iterators that yield them."""
 
 from mxloom._api.io import CSVIter, DataBatch, DataDesc, DataIter, MNISTIter, NDArrayIter
+from mxloom._api.io_more_iterators import DataLoaderIter, LibSVMIter, PrefetchingIter, ResizeIter
+from mxloom._api.io_record_iterators import (
+    ImageDetRecordIter,
+    ImageRecordInt8Iter,
+    ImageRecordIter,
+    ImageRecordIter_v1,
+    ImageRecordUInt8Iter,
+    ImageRecordUInt8Iter_v1,
+)
 from mxloom._api.types import NamedShape
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "CSVIter",
     "DataBatch",
     "DataDesc",
     "DataIter",
+    "DataLoaderIter",
+    "ImageDetRecordIter",
+    "ImageRecordInt8Iter",
+    "ImageRecordIter",
+    "ImageRecordIter_v1",
+    "ImageRecordUInt8Iter",
+    "ImageRecordUInt8Iter_v1",
+    "LibSVMIter",
     "MNISTIter",
     "NDArrayIter",
     "NamedShape",
+    "PrefetchingIter",
+    "ResizeIter",
 ]
+_namespaces.add_submodules(
+    __name__,
+    "io",
+    "utils",
+)

@@ -6,6 +6,7 @@ module Main (main) where
 
 import Control.Exception (SomeException, fromException)
 import qualified Driver.Calls.Attention
+import qualified Driver.Calls.Augmenters
 import qualified Driver.Calls.Autograd
 import qualified Driver.Calls.Base
 import qualified Driver.Calls.Binary
@@ -22,8 +23,11 @@ import qualified Driver.Calls.Data
 import qualified Driver.Calls.Densities
 import qualified Driver.Calls.Describing
 import qualified Driver.Calls.Detection
+import qualified Driver.Calls.Downloads
 import qualified Driver.Calls.Elementwise
 import qualified Driver.Calls.Executor
+import qualified Driver.Calls.Image
+import qualified Driver.Calls.ImageIterators
 import qualified Driver.Calls.Images
 import qualified Driver.Calls.Indexing
 import qualified Driver.Calls.Initializer
@@ -37,6 +41,7 @@ import qualified Driver.Calls.Metric
 import qualified Driver.Calls.Model
 import qualified Driver.Calls.ModelZoo
 import qualified Driver.Calls.Module
+import qualified Driver.Calls.MoreIterators
 import qualified Driver.Calls.Ndarray
 import qualified Driver.Calls.Normalization
 import qualified Driver.Calls.NormalizationLayers
@@ -45,11 +50,14 @@ import qualified Driver.Calls.OperatorNodes
 import qualified Driver.Calls.Optimizer
 import qualified Driver.Calls.Ordering
 import qualified Driver.Calls.Parameter
+import qualified Driver.Calls.Pixels
 import qualified Driver.Calls.Products
 import qualified Driver.Calls.Random
 import qualified Driver.Calls.RandomArrays
 import qualified Driver.Calls.RandomSymbols
 import qualified Driver.Calls.Rearranging
+import qualified Driver.Calls.RecordIterators
+import qualified Driver.Calls.Recordio
 import qualified Driver.Calls.Recurrent
 import qualified Driver.Calls.Reduction
 import qualified Driver.Calls.Regions
@@ -63,9 +71,11 @@ import qualified Driver.Calls.SpatialLayers
 import qualified Driver.Calls.Storage
 import qualified Driver.Calls.Symbol
 import qualified Driver.Calls.Transcendental
+import qualified Driver.Calls.Transforms
 import qualified Driver.Calls.Unary
 import qualified Driver.Calls.Updates
 import qualified Driver.Calls.Util
+import qualified Driver.Calls.Vision
 import Driver.Server (serve)
 import MXLoom
 
@@ -75,6 +85,7 @@ main = serve calls errorKind
     calls =
       concat
         [ Driver.Calls.Attention.calls,
+          Driver.Calls.Augmenters.calls,
           Driver.Calls.Autograd.calls,
           Driver.Calls.Base.calls,
           Driver.Calls.Binary.calls,
@@ -91,8 +102,11 @@ main = serve calls errorKind
           Driver.Calls.Densities.calls,
           Driver.Calls.Describing.calls,
           Driver.Calls.Detection.calls,
+          Driver.Calls.Downloads.calls,
           Driver.Calls.Elementwise.calls,
           Driver.Calls.Executor.calls,
+          Driver.Calls.Image.calls,
+          Driver.Calls.ImageIterators.calls,
           Driver.Calls.Images.calls,
           Driver.Calls.Indexing.calls,
           Driver.Calls.Initializer.calls,
@@ -106,6 +120,7 @@ main = serve calls errorKind
           Driver.Calls.Model.calls,
           Driver.Calls.ModelZoo.calls,
           Driver.Calls.Module.calls,
+          Driver.Calls.MoreIterators.calls,
           Driver.Calls.Ndarray.calls,
           Driver.Calls.Normalization.calls,
           Driver.Calls.NormalizationLayers.calls,
@@ -114,11 +129,14 @@ main = serve calls errorKind
           Driver.Calls.Optimizer.calls,
           Driver.Calls.Ordering.calls,
           Driver.Calls.Parameter.calls,
+          Driver.Calls.Pixels.calls,
           Driver.Calls.Products.calls,
           Driver.Calls.Random.calls,
           Driver.Calls.RandomArrays.calls,
           Driver.Calls.RandomSymbols.calls,
           Driver.Calls.Rearranging.calls,
+          Driver.Calls.RecordIterators.calls,
+          Driver.Calls.Recordio.calls,
           Driver.Calls.Recurrent.calls,
           Driver.Calls.Reduction.calls,
           Driver.Calls.Regions.calls,
@@ -132,9 +150,11 @@ main = serve calls errorKind
           Driver.Calls.Storage.calls,
           Driver.Calls.Symbol.calls,
           Driver.Calls.Transcendental.calls,
+          Driver.Calls.Transforms.calls,
           Driver.Calls.Unary.calls,
           Driver.Calls.Updates.calls,
-          Driver.Calls.Util.calls
+          Driver.Calls.Util.calls,
+          Driver.Calls.Vision.calls
         ]
 
 -- | The kind of the most specific type at which an exception can be caught.

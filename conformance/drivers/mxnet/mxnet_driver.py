@@ -18,6 +18,7 @@ from functools import partial
 from typing import Any
 from unittest import mock
 
+import mxnet_data
 from driver_members import MEMBERS
 from driver_server import Call, Member, Scope, Server
 
@@ -100,6 +101,7 @@ RENAMED = {
     "Dataset.length": "__len__",
     "DataLoader.length": "__len__",
     "Sampler.length": "__len__",
+    **mxnet_data.RENAMED,
 }
 OTHER_PARAMETER_NAMES = (
     "EvalMetric.update",
@@ -305,6 +307,7 @@ def _calls() -> dict[str, Call]:
         "Dataset.transform_first": lambda data, args: _as_tuples(data).transform_first(**args),
         "operator.register": _register_operator,
         "DataLoader.new": Loader,
+        **mxnet_data.CALLS,
         "Sampler.indices": lambda sampler, _: list(sampler),
         "Sampler.batches": lambda sampler, _: list(sampler),
     }

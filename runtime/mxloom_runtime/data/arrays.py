@@ -17,6 +17,7 @@ from mxloom_runtime.core.errors import BadValueError, PreconditionError
 from mxloom_runtime.data import shuffling
 from mxloom_runtime.data.batch import DataBatch, DataDesc, SlicingIter
 from mxloom_runtime.data.parts import part_of
+from mxloom_runtime.operators.inference import replaced
 from mxloom_runtime.operators.sparse.selection import taken
 from mxloom_runtime.operators.sparse.values import moved, stored_as
 
@@ -37,6 +38,9 @@ def _named(samples: Samples | None, default_name: str) -> dict[str, NDArray]:
 
 
 class NDArrayIter(SlicingIter):
+    _axis = 0
+    """The data's axis of samples. That of the labels is always the first."""
+
     def __init__(
         self,
         data: Samples,
@@ -48,26 +52,38 @@ class NDArrayIter(SlicingIter):
         label_name: str,
         num_parts: int,
         part_index: int,
+        layout: str,
     ) -> None:
         super().__init__(batch_size)
         self._data, self._label = _named(data, data_name), _named(label, label_name)
         if not self._data:
             raise PreconditionError("an iterator needs at least one array of data")
-        for name, array in [*self._data.items(), *self._label.items()]:
+        if (axis := layout.find("N")) < 0:
+            raise BadValueError(f"the layout '{layout}' has no N to mark the axis of samples")
+        self._axis = axis
+        inputs = [(name, array, axis) for name, array in self._data.items()]
+        inputs += [(name, array, 0) for name, array in self._label.items()]
+        for name, array, along in inputs:
             if not array.ndim:
                 raise BadValueError(f"'{name}' is a scalar, so it has no axis of samples")
-        first_name, first = next(iter(self._data.items()))
-        count = first.shape[0]
-        for name, array in [*self._data.items(), *self._label.items()]:
-            if array.shape[0] != count:
+            if along and (along >= array.ndim or array.stype != "default"):
+                raise BadValueError(f"'{name}' cannot be cut into batches by the layout '{layout}'")
+        first_name, first, _ = inputs[0]
+        count = first.shape[axis]
+        for name, array, along in inputs:
+            if (found := array.shape[along]) != count:
                 raise BadValueError(
                     f"'{first_name}' of shape ", first.shape, f" has {count} samples along ",
-                    Axis(0, first.ndim), f", the sample axis, but '{name}' has {array.shape[0]}",
+                    Axis(axis, first.ndim), f", the sample axis, but '{name}' has {found}",
                 )  # fmt: skip
-        self.provide_data, self.provide_label = (
-            [DataDesc(name, (batch_size, *a.shape[1:]), a.dtype.name) for name, a in arrays.items()]
-            for arrays in (self._data, self._label)
-        )
+        self.provide_data = [
+            DataDesc(name, replaced(a.shape, axis, batch_size), a.dtype.name, layout)
+            for name, a in self._data.items()
+        ]
+        self.provide_label = [
+            DataDesc(name, (batch_size, *a.shape[1:]), a.dtype.name)
+            for name, a in self._label.items()
+        ]
         part = part_of(count, num_parts, part_index)
         self.num_data = part.stop - part.start
         self._first = part.start
@@ -95,6 +111,22 @@ class NDArrayIter(SlicingIter):
         self._arrangement = self._arrangement[self._moves]
         return self._arrangement
 
+    @property
+    def order(self) -> Array:
+        return self._order
+
+    @property
+    def named_data(self) -> dict[str, NDArray]:
+        return self._data
+
+    @property
+    def named_label(self) -> dict[str, NDArray]:
+        return self._label
+
+    def hard_reset(self) -> None:
+        self.forget_remainder()
+        self.reset()
+
     def forget_remainder(self) -> None:
         self._carried = self._carried[:0]
 
@@ -112,11 +144,12 @@ class NDArrayIter(SlicingIter):
                 self._carried = chosen
             return None
         chosen = np.concatenate([chosen, np.resize(self._order[:pad], pad)])
-        data, label = (
-            [self._take(a, chosen) for a in group.values()] for group in (self._data, self._label)
-        )
+        data = [self._take(array, chosen, self._axis) for array in self._data.values()]
+        label = [self._take(array, chosen, 0) for array in self._label.values()]
         return DataBatch(data, label, pad)
 
-    def _take(self, array: NDArray, chosen: Array) -> NDArray:
+    def _take(self, array: NDArray, chosen: Array, axis: int) -> NDArray:
         self._values = self._values or self._read_arrays()
+        if axis:
+            return NDArray(self._values[array].take(self._first + chosen, axis), HOST)
         return wrap(stored_as(taken(self._values[array], self._first + chosen), array.stype), HOST)

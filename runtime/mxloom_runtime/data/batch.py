@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadValueError, UnimplementedError
 from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.operators.inference import replaced
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,18 @@ class DataDesc:
     def batch_axis(self) -> int:
         """-1 for an input that is not split across contexts."""
         return self.layout.find("N")
+
+    @staticmethod
+    def get_batch_axis(layout: str | None) -> int:
+        return 0 if layout is None else layout.find("N")
+
+    @staticmethod
+    def get_list(
+        shapes: Sequence[tuple[str, Shape]], dtypes: Mapping[str, str] | None
+    ) -> list[DataDesc]:
+        return [
+            DataDesc(name, shape, (dtypes or {}).get(name, "float32")) for name, shape in shapes
+        ]
 
 
 Inputs = Sequence[DataDesc | tuple[str, Shape]]
@@ -52,7 +65,8 @@ class DataBatch:
 
     def __repr__(self) -> str:
         data, label = (
-            [array.shape for array in arrays or ()] for arrays in (self.data, self.label)
+            [array.shape for array in arrays] if arrays else None
+            for arrays in (self.data, self.label)
         )
         return f"DataBatch: data shapes: {data} label shapes: {label}"
 
@@ -107,12 +121,15 @@ class DataIter:
 
 
 class SlicingIter(DataIter):
-    """Cuts its samples into batches of `_size`, along the first axis."""
+    """Cuts its samples into batches of `_size`."""
 
     def _resize(self, size: int) -> None:
         if size < 1:
             raise BadValueError(f"batch_size must be at least 1, not {size}")
         self._provide_data, self._provide_label = (
-            [replace(desc, shape=(size, *desc.shape[1:])) for desc in described(inputs)]
+            [
+                replace(d, shape=replaced(d.shape, max(d.batch_axis, 0), size))
+                for d in described(inputs)
+            ]
             for inputs in (self._provide_data, self._provide_label)
         )

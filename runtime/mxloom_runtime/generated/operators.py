@@ -2556,6 +2556,117 @@ DEFINITIONS = [
         ],
     ),
     Definition(
+        "_image_to_tensor",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "_image_normalize",
+        inputs=[Input("data")],
+        params=[
+            t.Param('mean', t.List(t.FLOAT, lone=True), (0,)),
+            t.Param('std', t.List(t.FLOAT, lone=True), (1,)),
+        ],
+    ),
+    Definition(
+        "_image_resize",
+        inputs=[Input("data")],
+        params=[
+            t.Param('size', t.List(t.INT, lone=True), ()),
+            t.Param('keep_ratio', t.BOOL, False),
+            t.Param('interp', t.INT, 1),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_image_crop",
+        inputs=[Input("data")],
+        params=[
+            t.Param('x', t.INT),
+            t.Param('y', t.INT),
+            t.Param('width', t.INT),
+            t.Param('height', t.INT),
+        ],
+    ),
+    Definition(
+        "_image_flip_left_right",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "_image_flip_top_bottom",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "_image_random_flip_left_right",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "_image_random_flip_top_bottom",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "_image_random_brightness",
+        inputs=[Input("data")],
+        params=[
+            t.Param('min_factor', t.FLOAT, minimum=0),
+            t.Param('max_factor', t.FLOAT, minimum=0),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_image_random_contrast",
+        inputs=[Input("data")],
+        params=[
+            t.Param('min_factor', t.FLOAT, minimum=0),
+            t.Param('max_factor', t.FLOAT, minimum=0),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_image_random_saturation",
+        inputs=[Input("data")],
+        params=[
+            t.Param('min_factor', t.FLOAT, minimum=0),
+            t.Param('max_factor', t.FLOAT, minimum=0),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_image_random_hue",
+        inputs=[Input("data")],
+        params=[
+            t.Param('min_factor', t.FLOAT, minimum=0),
+            t.Param('max_factor', t.FLOAT, minimum=0),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_image_random_color_jitter",
+        inputs=[Input("data")],
+        params=[
+            t.Param('brightness', t.FLOAT),
+            t.Param('contrast', t.FLOAT),
+            t.Param('saturation', t.FLOAT),
+            t.Param('hue', t.FLOAT),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_image_adjust_lighting",
+        inputs=[Input("data")],
+        params=[
+            t.Param('alpha', t.List(t.FLOAT)),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_image_random_lighting",
+        inputs=[Input("data")],
+        params=[
+            t.Param('alpha_std', t.FLOAT, 0.05),
+        ],
+        through_host=True,
+    ),
+    Definition(
         "dot",
         inputs=[Input("lhs"), Input("rhs")],
         params=[

@@ -313,6 +313,34 @@ typedef enum {
     MXL_DTYPE_SOURCE_SAVED,
 } mxl_DTypeSource;
 
+/** Which objects stay in a crop: those whose centre is in it, or those that overlap it enough. */
+typedef enum {
+    MXL_CROP_EMIT_MODE_CENTER = 1,
+    MXL_CROP_EMIT_MODE_OVERLAP,
+} mxl_CropEmitMode;
+
+/**
+ * How an image gets the batch's size: stretched, or with its ratio kept and either shrunk if
+ * need be or scaled to fit.
+ */
+typedef enum {
+    MXL_FIT_MODE_FORCE = 1,
+    MXL_FIT_MODE_SHRINK,
+    MXL_FIT_MODE_FIT,
+} mxl_FitMode;
+
+/** Whether a file is read or written. */
+typedef enum {
+    MXL_RECORD_MODE_R = 1,
+    MXL_RECORD_MODE_W,
+} mxl_RecordMode;
+
+/** What the keys of an index are. */
+typedef enum {
+    MXL_RECORD_KEY_KIND_WHOLE_NUMBER = 1,
+    MXL_RECORD_KEY_KIND_TEXT,
+} mxl_RecordKeyKind;
+
 /** The row-major order of the time steps, the samples and the channels. */
 typedef enum {
     MXL_SEQUENCE_LAYOUT_TNC = 1,
@@ -330,6 +358,155 @@ typedef enum {
     MXL_WARMUP_MODE_LINEAR = 1,
     MXL_WARMUP_MODE_CONSTANT,
 } mxl_WarmupMode;
+
+/**
+ * A step that changes an image. A subclass overrides `apply`, and gives the settings that
+ * `dumps` shows.
+ */
+typedef union {
+    mxl_handle handle;
+} mxl_Augmenter;
+
+/** Several steps in order. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_SequentialAug;
+
+/** Several steps in a random order. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_RandomOrderAug;
+
+/** Applies `resize_short`. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_ResizeAug;
+
+/** Resizes to a width and a height, whatever the image's ratio. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_ForceResizeAug;
+
+/** Applies `random_crop`. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_RandomCropAug;
+
+/** Applies `center_crop`. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_CenterCropAug;
+
+/** Applies `random_size_crop`. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_RandomSizedCropAug;
+
+/** Multiplies the image by a factor that is at most this far from 1. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_BrightnessJitterAug;
+
+/** Multiplies the distance from the mean gray by a factor that is at most this far from 1. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_ContrastJitterAug;
+
+/** Multiplies each pixel's distance from its gray by a factor that is at most this far from 1. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_SaturationJitterAug;
+
+/** Turns the hue by at most this share of half a circle. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_HueJitterAug;
+
+/** Changes brightness, contrast and saturation in a random order. */
+typedef union {
+    mxl_handle handle;
+    mxl_RandomOrderAug as_RandomOrderAug;
+    mxl_Augmenter as_Augmenter;
+} mxl_ColorJitterAug;
+
+/** Adds a random mix of the principal components of colour. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_LightingAug;
+
+/** Applies `color_normalize`. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_ColorNormalizeAug;
+
+/** Makes the three channels gray, with this probability. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_RandomGrayAug;
+
+/** Mirrors the image, with this probability. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_HorizontalFlipAug;
+
+/** Converts the elements. */
+typedef union {
+    mxl_handle handle;
+    mxl_Augmenter as_Augmenter;
+} mxl_CastAug;
+
+/**
+ * A step that changes an image and its objects. An object's row is its class, and then its
+ * left, top, right and bottom edge from 0 to 1. A subclass overrides `apply`.
+ */
+typedef union {
+    mxl_handle handle;
+} mxl_DetAugmenter;
+
+/** A step that leaves the objects as they are. */
+typedef union {
+    mxl_handle handle;
+    mxl_DetAugmenter as_DetAugmenter;
+} mxl_DetBorrowAug;
+
+/** One of several steps at random or, with the probability `skip_prob`, none. */
+typedef union {
+    mxl_handle handle;
+    mxl_DetAugmenter as_DetAugmenter;
+} mxl_DetRandomSelectAug;
+
+/** Mirrors the image and its objects, with this probability. */
+typedef union {
+    mxl_handle handle;
+    mxl_DetAugmenter as_DetAugmenter;
+} mxl_DetHorizontalFlipAug;
+
+/** A random part of the image, or all of it if no attempt meets the limits. */
+typedef union {
+    mxl_handle handle;
+    mxl_DetAugmenter as_DetAugmenter;
+} mxl_DetRandomCropAug;
+
+/** Puts the image at a random place on a larger canvas. */
+typedef union {
+    mxl_handle handle;
+    mxl_DetAugmenter as_DetAugmenter;
+} mxl_DetRandomPadAug;
 
 /**
  * A part of a model. A subclass makes its parts inside `name_scope`, registers them, and
@@ -628,6 +805,12 @@ typedef union {
     mxl_Dataset as_Dataset;
 } mxl_ArrayDataset;
 
+/** The records of a file, in the order of the `.idx` file beside it if there is one. */
+typedef union {
+    mxl_handle handle;
+    mxl_Dataset as_Dataset;
+} mxl_RecordFileDataset;
+
 /** The order of an epoch. A subclass gives single positions, or whole batches of them. */
 typedef union {
     mxl_handle handle;
@@ -644,6 +827,21 @@ typedef union {
     mxl_handle handle;
     mxl_Sampler as_Sampler;
 } mxl_RandomSampler;
+
+/** The positions of the samples that a function accepts. */
+typedef union {
+    mxl_handle handle;
+    mxl_Sampler as_Sampler;
+} mxl_FilterSampler;
+
+/**
+ * Positions that are `interval` apart. With `rollover`, it goes on from each skipped one in
+ * turn.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_Sampler as_Sampler;
+} mxl_IntervalSampler;
 
 /** Groups the positions of another sampler into batches. */
 typedef union {
@@ -674,6 +872,29 @@ typedef union {
 typedef union {
     mxl_handle handle;
 } mxl_Monitor;
+
+/** The steps from an image file or a record to a batch, each of which a subclass can override. */
+typedef union {
+    mxl_handle handle;
+    mxl_DataIter as_DataIter;
+} mxl_BaseImageIter;
+
+/** Batches of augmented images, from a record file or from a list of image files. */
+typedef union {
+    mxl_handle handle;
+    mxl_BaseImageIter as_BaseImageIter;
+    mxl_DataIter as_DataIter;
+} mxl_ImageIter;
+
+/**
+ * Batches of augmented images and their objects, padded with rows of -1. A stored label is the
+ * width of its header, the width of an object, the rest of the header, and the objects.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_BaseImageIter as_BaseImageIter;
+    mxl_DataIter as_DataIter;
+} mxl_ImageDetIter;
 
 /** The base of all initializers. A subclass usually overrides `init_weight`. */
 typedef union {
@@ -1222,6 +1443,36 @@ typedef union {
     mxl_BaseModule as_BaseModule;
 } mxl_BucketingModule;
 
+/** Batches of csr rows from a LibSVM file, whose columns count from 0 in every language. */
+typedef union {
+    mxl_handle handle;
+    mxl_DataIter as_DataIter;
+} mxl_LibSVMIter;
+
+/** Epochs of exactly `size` batches, for which another iterator is restarted whenever it ends. */
+typedef union {
+    mxl_handle handle;
+    mxl_DataIter as_DataIter;
+} mxl_ResizeIter;
+
+/**
+ * Joins the batches of several iterators. In a Python program, a thread for each reads one
+ * batch ahead.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_DataIter as_DataIter;
+} mxl_PrefetchingIter;
+
+/**
+ * A loader of data and labels as an iterator with named inputs. A last batch that is too small
+ * is padded with zeros.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_DataIter as_DataIter;
+} mxl_DataLoaderIter;
+
 /** An array of one dtype on one context. */
 typedef union {
     mxl_handle handle;
@@ -1348,6 +1599,52 @@ typedef union {
 typedef union {
     mxl_handle handle;
 } mxl_Trainer;
+
+/**
+ * Batches from a record file, whose images several threads decode and augment. Channels come
+ * first, and red first.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_DataIter as_DataIter;
+} mxl_ImageRecordIter;
+
+/** Gives the pixels as uint8, without normalizing them. */
+typedef union {
+    mxl_handle handle;
+    mxl_ImageRecordIter as_ImageRecordIter;
+    mxl_DataIter as_DataIter;
+} mxl_ImageRecordUInt8Iter;
+
+/** Gives the pixels less the rounded means, as int8. */
+typedef union {
+    mxl_handle handle;
+    mxl_ImageRecordIter as_ImageRecordIter;
+    mxl_DataIter as_DataIter;
+} mxl_ImageRecordInt8Iter;
+
+/**
+ * Like `ImageRecordIter`, for images with objects. A label in a batch is the image's channels,
+ * height and width, the length of the stored label, that label, and padding.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_DataIter as_DataIter;
+} mxl_ImageDetRecordIter;
+
+/**
+ * Reads or writes the records of a file in order. Each record is in the file once `write`
+ * returns.
+ */
+typedef union {
+    mxl_handle handle;
+} mxl_MXRecordIO;
+
+/** A file of records with an index, which finds them by key. */
+typedef union {
+    mxl_handle handle;
+    mxl_MXRecordIO as_MXRecordIO;
+} mxl_MXIndexedRecordIO;
 
 /**
  * Layers of plain recurrent units. Without states it starts from zeros, and returns only its
@@ -1643,7 +1940,193 @@ typedef union {
     mxl_Block as_Block;
 } mxl_GlobalAvgPool3D;
 
+/** Several transforms in order. */
+typedef union {
+    mxl_handle handle;
+    mxl_Sequential as_Sequential;
+    mxl_Block as_Block;
+} mxl_Compose;
+
+/** Applies its transforms with the probability `p`. */
+typedef union {
+    mxl_handle handle;
+    mxl_Sequential as_Sequential;
+    mxl_Block as_Block;
+} mxl_RandomApply;
+
+/** Converts the elements. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Cast;
+
+/** Puts the channels first, and divides by 255 into float32. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_ToTensor;
+
+/** Subtracts a mean from each channel of a tensor, and divides by a deviation. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Normalize;
+
+/** Resizes an image or a batch. With `keep_ratio`, a single size is that of the shorter side. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Resize;
+
+/** A fixed part of an image or a batch, resized if a size is given. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_CropResize;
+
+/** Applies `image.center_crop`. */
+typedef union {
+    mxl_handle handle;
+    mxl_Block as_Block;
+} mxl_CenterCrop;
+
+/** Applies `image.random_size_crop`. */
+typedef union {
+    mxl_handle handle;
+    mxl_Block as_Block;
+} mxl_RandomResizedCrop;
+
+/** Applies `image.imrotate` to a tensor. */
+typedef union {
+    mxl_handle handle;
+    mxl_Block as_Block;
+} mxl_Rotate;
+
+/** Applies `image.random_rotate` to a tensor. */
+typedef union {
+    mxl_handle handle;
+    mxl_Block as_Block;
+} mxl_RandomRotation;
+
+/** Mirrors every other image. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RandomFlipLeftRight;
+
+/** Flips every other image upside down. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RandomFlipTopBottom;
+
+/** Changes the brightness by a factor that is at most this far from 1. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RandomBrightness;
+
+/** Changes the contrast by a factor that is at most this far from 1. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RandomContrast;
+
+/** Changes the saturation by a factor that is at most this far from 1. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RandomSaturation;
+
+/** Turns the hue by at most this share of a circle. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RandomHue;
+
+/** Changes brightness, contrast, saturation and hue in a random order. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RandomColorJitter;
+
+/** Adds AlexNet's lighting noise, with this deviation. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RandomLighting;
+
+/** A well-known dataset in memory. Files that its folder lacks are downloaded. */
+typedef union {
+    mxl_handle handle;
+    mxl_Dataset as_Dataset;
+} mxl_PublishedDataset;
+
+/** Handwritten digits of 28 x 28 pixels, from IDX files. */
+typedef union {
+    mxl_handle handle;
+    mxl_PublishedDataset as_PublishedDataset;
+    mxl_Dataset as_Dataset;
+} mxl_MNIST;
+
+/** Ten kinds of clothes, in MNIST's form. */
+typedef union {
+    mxl_handle handle;
+    mxl_MNIST as_MNIST;
+    mxl_PublishedDataset as_PublishedDataset;
+    mxl_Dataset as_Dataset;
+} mxl_FashionMNIST;
+
+/** Colour images of 32 x 32 pixels in ten classes, from the binary version. */
+typedef union {
+    mxl_handle handle;
+    mxl_PublishedDataset as_PublishedDataset;
+    mxl_Dataset as_Dataset;
+} mxl_CIFAR10;
+
+/** Like CIFAR10, in 20 classes or with `fine_label` in 100. */
+typedef union {
+    mxl_handle handle;
+    mxl_CIFAR10 as_CIFAR10;
+    mxl_PublishedDataset as_PublishedDataset;
+    mxl_Dataset as_Dataset;
+} mxl_CIFAR100;
+
+/** The images of a record file. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecordFileDataset as_RecordFileDataset;
+    mxl_Dataset as_Dataset;
+} mxl_ImageRecordDataset;
+
+/**
+ * The JPEG and PNG files in the folders below `root`. Each folder is a class, numbered from 0
+ * in the order of their names.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_Dataset as_Dataset;
+} mxl_ImageFolderDataset;
+
+typedef struct mxl_LabelledImage mxl_LabelledImage;
 typedef struct mxl_MonitorEntry mxl_MonitorEntry;
+typedef struct mxl_ImageSize mxl_ImageSize;
+typedef struct mxl_CropBox mxl_CropBox;
+typedef struct mxl_CroppedImage mxl_CroppedImage;
+typedef struct mxl_EncodedSample mxl_EncodedSample;
 typedef struct mxl_NamedShape mxl_NamedShape;
 typedef struct mxl_NamedValue mxl_NamedValue;
 typedef struct mxl_map_of_string_to_NDArray mxl_map_of_string_to_NDArray;
@@ -1656,6 +2139,9 @@ typedef struct mxl_list_of_string mxl_list_of_string;
 typedef struct mxl_BucketGraph mxl_BucketGraph;
 typedef struct mxl_optional_int mxl_optional_int;
 typedef struct mxl_AxisRange mxl_AxisRange;
+typedef struct mxl_IRHeader mxl_IRHeader;
+typedef struct mxl_UnpackedRecord mxl_UnpackedRecord;
+typedef struct mxl_UnpackedImage mxl_UnpackedImage;
 typedef struct mxl_Stepped mxl_Stepped;
 typedef struct mxl_list_of_Symbol mxl_list_of_Symbol;
 typedef struct mxl_SteppedGraph mxl_SteppedGraph;
@@ -1665,6 +2151,7 @@ typedef struct mxl_list_of_list_of_int mxl_list_of_list_of_int;
 typedef struct mxl_InferredShapes mxl_InferredShapes;
 typedef struct mxl_list_of_DType mxl_list_of_DType;
 typedef struct mxl_InferredTypes mxl_InferredTypes;
+typedef struct mxl_LabelledFile mxl_LabelledFile;
 typedef struct mxl_LogHandler mxl_LogHandler;
 typedef struct mxl_BlockVisitor mxl_BlockVisitor;
 typedef struct mxl_ForwardPreHook mxl_ForwardPreHook;
@@ -1697,11 +2184,13 @@ typedef struct mxl_ResidualUnitMaker mxl_ResidualUnitMaker;
 typedef struct mxl_BucketGenerator mxl_BucketGenerator;
 typedef struct mxl_OptimizerFactory mxl_OptimizerFactory;
 typedef struct mxl_optional_bool mxl_optional_bool;
+typedef struct mxl_optional_float mxl_optional_float;
+typedef struct mxl_list_of_Augmenter mxl_list_of_Augmenter;
+typedef struct mxl_list_of_float mxl_list_of_float;
+typedef struct mxl_list_of_DetAugmenter mxl_list_of_DetAugmenter;
 typedef struct mxl_list_of_GradReq mxl_list_of_GradReq;
 typedef struct mxl_list_of_optional_NDArray mxl_list_of_optional_NDArray;
 typedef struct mxl_list_of_Context mxl_list_of_Context;
-typedef struct mxl_optional_float mxl_optional_float;
-typedef struct mxl_list_of_float mxl_list_of_float;
 typedef struct mxl_list_of_optional_int mxl_list_of_optional_int;
 typedef struct mxl_entry_of_string_to_Block mxl_entry_of_string_to_Block;
 typedef struct mxl_map_of_string_to_Block mxl_map_of_string_to_Block;
@@ -1715,19 +2204,23 @@ typedef struct mxl_map_of_string_to_optional_NDArray mxl_map_of_string_to_option
 typedef struct mxl_entry_of_string_to_list_of_int mxl_entry_of_string_to_list_of_int;
 typedef struct mxl_map_of_string_to_list_of_int mxl_map_of_string_to_list_of_int;
 typedef struct mxl_list_of_MonitorEntry mxl_list_of_MonitorEntry;
+typedef struct mxl_optional_EncodedSample mxl_optional_EncodedSample;
+typedef struct mxl_list_of_list_of_value mxl_list_of_list_of_value;
+typedef struct mxl_list_of_NamedShape mxl_list_of_NamedShape;
+typedef struct mxl_entry_of_string_to_DType mxl_entry_of_string_to_DType;
+typedef struct mxl_map_of_string_to_DType mxl_map_of_string_to_DType;
 typedef struct mxl_list_of_DataDesc mxl_list_of_DataDesc;
 typedef struct mxl_list_of_NamedValue mxl_list_of_NamedValue;
 typedef struct mxl_list_of_EvalMetric mxl_list_of_EvalMetric;
-typedef struct mxl_list_of_NamedShape mxl_list_of_NamedShape;
 typedef struct mxl_list_of_list_of_NDArray mxl_list_of_list_of_NDArray;
 typedef struct mxl_list_of_PredictedBatch mxl_list_of_PredictedBatch;
 typedef struct mxl_list_of_Executor mxl_list_of_Executor;
+typedef struct mxl_list_of_DataIter mxl_list_of_DataIter;
+typedef struct mxl_list_of_map_of_string_to_string mxl_list_of_map_of_string_to_string;
 typedef struct mxl_entry_of_string_to_map_of_string_to_string mxl_entry_of_string_to_map_of_string_to_string;
 typedef struct mxl_map_of_string_to_map_of_string_to_string mxl_map_of_string_to_map_of_string_to_string;
 typedef struct mxl_list_of_optional_list_of_int mxl_list_of_optional_list_of_int;
 typedef struct mxl_list_of_optional_DType mxl_list_of_optional_DType;
-typedef struct mxl_entry_of_string_to_DType mxl_entry_of_string_to_DType;
-typedef struct mxl_map_of_string_to_DType mxl_map_of_string_to_DType;
 typedef struct mxl_entry_of_string_to_Context mxl_entry_of_string_to_Context;
 typedef struct mxl_map_of_string_to_Context mxl_map_of_string_to_Context;
 typedef struct mxl_entry_of_string_to_StorageType mxl_entry_of_string_to_StorageType;
@@ -1744,12 +2237,46 @@ typedef struct mxl_entry_of_value_to_optional_value mxl_entry_of_value_to_option
 typedef struct mxl_map_of_value_to_optional_value mxl_map_of_value_to_optional_value;
 typedef struct mxl_list_of_Parameter mxl_list_of_Parameter;
 typedef struct mxl_list_of_Updater mxl_list_of_Updater;
+typedef struct mxl_list_of_LabelledFile mxl_list_of_LabelledFile;
+
+/** An image and a row for each of its objects. */
+struct mxl_LabelledImage {
+    mxl_NDArray image;
+    mxl_array label;
+};
 
 /** One statistic, as text, and the number of tics before it was taken. */
 struct mxl_MonitorEntry {
     int64_t step;
     const char *name;
     const char *value;
+};
+
+/** A size in pixels. */
+struct mxl_ImageSize {
+    int64_t width;
+    int64_t height;
+};
+
+/** A part of an image, by its top left corner, counted from 0, and its size. */
+struct mxl_CropBox {
+    int64_t x;
+    int64_t y;
+    int64_t width;
+    int64_t height;
+};
+
+/** An image and the part of another that it shows. */
+struct mxl_CroppedImage {
+    mxl_NDArray image;
+    mxl_CropBox box;
+};
+
+/** A label and the contents of an image file. */
+struct mxl_EncodedSample {
+    /** One of: float, array. */
+    mxl_value label;
+    mxl_bytes content;
 };
 
 /** A name and its shape. */
@@ -1827,6 +2354,30 @@ struct mxl_AxisRange {
     mxl_optional_int step;
 };
 
+/**
+ * What precedes an image in its record. `pack` sets `flag` to the number of labels, or to 0 for
+ * a single one.
+ */
+struct mxl_IRHeader {
+    int64_t flag;
+    /** One of: float, array. */
+    mxl_value label;
+    int64_t id;
+    int64_t id2;
+};
+
+/** A record's header and what follows it. */
+struct mxl_UnpackedRecord {
+    mxl_IRHeader header;
+    mxl_bytes content;
+};
+
+/** A record's header and its image, blue first. */
+struct mxl_UnpackedImage {
+    mxl_IRHeader header;
+    mxl_array image;
+};
+
 /** An output and the states after it. */
 struct mxl_Stepped {
     mxl_NDArray output;
@@ -1883,6 +2434,12 @@ struct mxl_InferredTypes {
     mxl_list_of_DType outputs;
     /** Default: none. */
     mxl_list_of_DType auxiliary;
+};
+
+/** An image file and its class. */
+struct mxl_LabelledFile {
+    const char *file;
+    int64_t label;
 };
 
 /** Receives warnings and progress lines. */
@@ -2218,6 +2775,26 @@ struct mxl_optional_bool {
     bool present;
 };
 
+struct mxl_optional_float {
+    double value;
+    bool present;
+};
+
+struct mxl_list_of_Augmenter {
+    const mxl_Augmenter *items;
+    int64_t count;
+};
+
+struct mxl_list_of_float {
+    const double *items;
+    int64_t count;
+};
+
+struct mxl_list_of_DetAugmenter {
+    const mxl_DetAugmenter *items;
+    int64_t count;
+};
+
 struct mxl_list_of_GradReq {
     const mxl_GradReq *items;
     int64_t count;
@@ -2230,16 +2807,6 @@ struct mxl_list_of_optional_NDArray {
 
 struct mxl_list_of_Context {
     const mxl_Context *items;
-    int64_t count;
-};
-
-struct mxl_optional_float {
-    double value;
-    bool present;
-};
-
-struct mxl_list_of_float {
-    const double *items;
     int64_t count;
 };
 
@@ -2308,6 +2875,31 @@ struct mxl_list_of_MonitorEntry {
     int64_t count;
 };
 
+struct mxl_optional_EncodedSample {
+    mxl_EncodedSample value;
+    bool present;
+};
+
+struct mxl_list_of_list_of_value {
+    const mxl_list_of_value *items;
+    int64_t count;
+};
+
+struct mxl_list_of_NamedShape {
+    const mxl_NamedShape *items;
+    int64_t count;
+};
+
+struct mxl_entry_of_string_to_DType {
+    const char *key;
+    mxl_DType value;
+};
+
+struct mxl_map_of_string_to_DType {
+    const mxl_entry_of_string_to_DType *items;
+    int64_t count;
+};
+
 struct mxl_list_of_DataDesc {
     const mxl_DataDesc *items;
     int64_t count;
@@ -2323,11 +2915,6 @@ struct mxl_list_of_EvalMetric {
     int64_t count;
 };
 
-struct mxl_list_of_NamedShape {
-    const mxl_NamedShape *items;
-    int64_t count;
-};
-
 struct mxl_list_of_list_of_NDArray {
     const mxl_list_of_NDArray *items;
     int64_t count;
@@ -2340,6 +2927,16 @@ struct mxl_list_of_PredictedBatch {
 
 struct mxl_list_of_Executor {
     const mxl_Executor *items;
+    int64_t count;
+};
+
+struct mxl_list_of_DataIter {
+    const mxl_DataIter *items;
+    int64_t count;
+};
+
+struct mxl_list_of_map_of_string_to_string {
+    const mxl_map_of_string_to_string *items;
     int64_t count;
 };
 
@@ -2360,16 +2957,6 @@ struct mxl_list_of_optional_list_of_int {
 
 struct mxl_list_of_optional_DType {
     const mxl_DType *items;
-    int64_t count;
-};
-
-struct mxl_entry_of_string_to_DType {
-    const char *key;
-    mxl_DType value;
-};
-
-struct mxl_map_of_string_to_DType {
-    const mxl_entry_of_string_to_DType *items;
     int64_t count;
 };
 
@@ -2450,6 +3037,11 @@ struct mxl_list_of_Parameter {
 
 struct mxl_list_of_Updater {
     const mxl_Updater *items;
+    int64_t count;
+};
+
+struct mxl_list_of_LabelledFile {
+    const mxl_LabelledFile *items;
     int64_t count;
 };
 

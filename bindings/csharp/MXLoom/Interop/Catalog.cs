@@ -4,10 +4,16 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "0cf1b42ec75cdfd1";
+    public const string Checksum = "2d5813b19cc850c7";
 
     public static readonly Hook[] Hooks =
     [
+        new(typeof(Augmenter), "apply", "Apply", (self, args) =>
+            ((Augmenter)self).Apply(Values.To<NDArray>(args[0]))),
+        new(typeof(DetAugmenter), "apply", "Apply", (self, args) =>
+            ((DetAugmenter)self).Apply(
+                Values.To<NDArray>(args[0]),
+                Values.To<Array>(args[1]))),
         new(typeof(Block), "register_child", "RegisterChild", (self, args) =>
             Values.Nothing(() => ((Block)self).RegisterChild(
                 Values.To<Block>(args[0]),
@@ -111,6 +117,24 @@ internal static class Catalog
             ((ExecutorMonitor)self).Toc()),
         new(typeof(ExecutorMonitor), "toc_print", "TocPrint", (self, args) =>
             Values.Nothing(() => ((ExecutorMonitor)self).TocPrint())),
+        new(typeof(BaseImageIter), "next_sample", "NextSample", (self, args) =>
+            ((BaseImageIter)self).NextSample()),
+        new(typeof(BaseImageIter), "read_image", "ReadImage", (self, args) =>
+            ((BaseImageIter)self).ReadImage(Values.To<string>(args[0]))),
+        new(typeof(BaseImageIter), "imdecode", "Imdecode", (self, args) =>
+            ((BaseImageIter)self).Imdecode(Values.To<byte[]>(args[0]))),
+        new(typeof(BaseImageIter), "check_data_shape", "CheckDataShape", (self, args) =>
+            Values.Nothing(() => ((BaseImageIter)self).CheckDataShape(Values.To<Shape>(args[0])))),
+        new(typeof(BaseImageIter), "check_valid_image", "CheckValidImage", (self, args) =>
+            Values.Nothing(() => ((BaseImageIter)self).CheckValidImage(Values.To<NDArray>(args[0])))),
+        new(typeof(BaseImageIter), "postprocess_data", "PostprocessData", (self, args) =>
+            ((BaseImageIter)self).PostprocessData(Values.To<NDArray>(args[0]))),
+        new(typeof(ImageIter), "augmentation_transform", "AugmentationTransform", (self, args) =>
+            ((ImageIter)self).AugmentationTransform(Values.To<NDArray>(args[0]))),
+        new(typeof(ImageDetIter), "augmentation_transform", "AugmentationTransform", (self, args) =>
+            ((ImageDetIter)self).AugmentationTransform(
+                Values.To<NDArray>(args[0]),
+                Values.To<Array>(args[1]))),
         new(typeof(Initializer), "fill", "Fill", (self, args) =>
             Values.Nothing(() => ((Initializer)self).Fill(
                 Values.To<string>(args[0]),
@@ -281,6 +305,30 @@ internal static class Catalog
 
     public static RuntimeObject CreateWrapper(int classId) => classId switch
     {
+        1316603266 => new Augmenter(default(Blank)),
+        1696895483 => new SequentialAug(default(Blank)),
+        270025748 => new RandomOrderAug(default(Blank)),
+        528557637 => new ResizeAug(default(Blank)),
+        239261798 => new ForceResizeAug(default(Blank)),
+        1952258917 => new RandomCropAug(default(Blank)),
+        164722612 => new CenterCropAug(default(Blank)),
+        811961475 => new RandomSizedCropAug(default(Blank)),
+        1432588170 => new BrightnessJitterAug(default(Blank)),
+        830815091 => new ContrastJitterAug(default(Blank)),
+        220001601 => new SaturationJitterAug(default(Blank)),
+        430944663 => new HueJitterAug(default(Blank)),
+        897987879 => new ColorJitterAug(default(Blank)),
+        1724018846 => new LightingAug(default(Blank)),
+        44873703 => new ColorNormalizeAug(default(Blank)),
+        1110101661 => new RandomGrayAug(default(Blank)),
+        1967447895 => new HorizontalFlipAug(default(Blank)),
+        30301966 => new CastAug(default(Blank)),
+        1054966868 => new DetAugmenter(default(Blank)),
+        1332692768 => new DetBorrowAug(default(Blank)),
+        1483322513 => new DetRandomSelectAug(default(Blank)),
+        1605216992 => new DetHorizontalFlipAug(default(Blank)),
+        1873243129 => new DetRandomCropAug(default(Blank)),
+        1697166460 => new DetRandomPadAug(default(Blank)),
         1121630246 => new Block(default(Blank)),
         402903962 => new HybridBlock(default(Blank)),
         961927608 => new SymbolBlock(default(Blank)),
@@ -321,14 +369,20 @@ internal static class Catalog
         2015197260 => new Dataset(default(Blank)),
         619408990 => new SimpleDataset(default(Blank)),
         429341449 => new ArrayDataset(default(Blank)),
+        940097748 => new RecordFileDataset(default(Blank)),
         556293757 => new Sampler(default(Blank)),
         62890957 => new SequentialSampler(default(Blank)),
         2072741879 => new RandomSampler(default(Blank)),
+        1179561077 => new FilterSampler(default(Blank)),
+        1268844459 => new IntervalSampler(default(Blank)),
         332465270 => new BatchSampler(default(Blank)),
         1118838220 => new DataIter(default(Blank)),
         858117267 => new DataLoader(default(Blank)),
         235202946 => new Executor(default(Blank)),
         782802969 => new ExecutorMonitor(default(Blank)),
+        1912889778 => new BaseImageIter(default(Blank)),
+        626117855 => new ImageIter(default(Blank)),
+        607743112 => new ImageDetIter(default(Blank)),
         1778098088 => new Initializer(default(Blank)),
         200040108 => new Zero(default(Blank)),
         1109508113 => new One(default(Blank)),
@@ -407,6 +461,10 @@ internal static class Catalog
         1942379904 => new BaseModule(default(Blank)),
         193471262 => new Module(default(Blank)),
         775946381 => new BucketingModule(default(Blank)),
+        2129576848 => new LibSVMIter(default(Blank)),
+        476113918 => new ResizeIter(default(Blank)),
+        715046375 => new PrefetchingIter(default(Blank)),
+        1081599362 => new DataLoaderIter(default(Blank)),
         998158222 => new NDArray(default(Blank)),
         2092328910 => new BatchNormReLU(default(Blank)),
         1790766500 => new InstanceNorm(default(Blank)),
@@ -427,6 +485,12 @@ internal static class Catalog
         856573900 => new ConstantParameter(default(Blank)),
         293697086 => new ParameterDict(default(Blank)),
         178794940 => new Trainer(default(Blank)),
+        1340276965 => new ImageRecordIter(default(Blank)),
+        2013620513 => new ImageRecordUInt8Iter(default(Blank)),
+        1507301543 => new ImageRecordInt8Iter(default(Blank)),
+        808061287 => new ImageDetRecordIter(default(Blank)),
+        1409003071 => new MXRecordIO(default(Blank)),
+        1479964678 => new MXIndexedRecordIO(default(Blank)),
         1877421520 => new RNN(default(Blank)),
         1220939021 => new LSTM(default(Blank)),
         421058810 => new GRU(default(Blank)),
@@ -465,6 +529,32 @@ internal static class Catalog
         2015722247 => new GlobalAvgPool1D(default(Blank)),
         1393043652 => new GlobalAvgPool2D(default(Blank)),
         1242765701 => new GlobalAvgPool3D(default(Blank)),
+        1643195786 => new Compose(default(Blank)),
+        1177041598 => new RandomApply(default(Blank)),
+        847910600 => new Cast(default(Blank)),
+        1583193540 => new ToTensor(default(Blank)),
+        1285767656 => new Normalize(default(Blank)),
+        2010254100 => new Resize(default(Blank)),
+        1809970957 => new CropResize(default(Blank)),
+        1781151344 => new CenterCrop(default(Blank)),
+        1679744037 => new RandomResizedCrop(default(Blank)),
+        807753530 => new Rotate(default(Blank)),
+        1564291904 => new RandomRotation(default(Blank)),
+        218035850 => new RandomFlipLeftRight(default(Blank)),
+        310613812 => new RandomFlipTopBottom(default(Blank)),
+        1705822011 => new RandomBrightness(default(Blank)),
+        1460441529 => new RandomContrast(default(Blank)),
+        384875600 => new RandomSaturation(default(Blank)),
+        758623441 => new RandomHue(default(Blank)),
+        1766317049 => new RandomColorJitter(default(Blank)),
+        1061797570 => new RandomLighting(default(Blank)),
+        1609311296 => new PublishedDataset(default(Blank)),
+        525429214 => new MNIST(default(Blank)),
+        381941717 => new FashionMNIST(default(Blank)),
+        998224975 => new CIFAR10(default(Blank)),
+        302251156 => new CIFAR100(default(Blank)),
+        1574842545 => new ImageRecordDataset(default(Blank)),
+        1513753785 => new ImageFolderDataset(default(Blank)),
         _ => new RuntimeObject(default(Blank)),
     };
 

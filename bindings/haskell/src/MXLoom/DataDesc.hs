@@ -14,6 +14,8 @@ module MXLoom.DataDesc
     shape,
     dtype,
     layout,
+    getBatchAxis,
+    getList,
   )
 where
 
@@ -51,3 +53,26 @@ layout ::
   IO String
 layout self' =
   Call.run "DataDesc.layout" [Call.encode @DataDesc self']
+
+-- | The row-major position of @N@ in a layout, counted from 0; -1 if it has none, and 0 without a
+-- layout.
+getBatchAxis ::
+  HasCallStack =>
+  Args
+    '[ Optional "layout" (Maybe String)
+     ] ->
+  IO Int
+getBatchAxis named' =
+  Call.run "DataDesc.get_batch_axis" [Call.named "layout" named']
+
+-- | Descriptions from names with shapes, and the dtypes of those names.
+getList ::
+  HasCallStack =>
+  -- | @shapes@
+  [NamedShape] ->
+  Args
+    '[ Optional "dtypes" (Maybe [(String, DType)])
+     ] ->
+  IO [DataDesc]
+getList shapes' named' =
+  Call.run "DataDesc.get_list" [Call.encode @[NamedShape] shapes', Call.named "dtypes" named']

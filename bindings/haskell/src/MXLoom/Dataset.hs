@@ -15,6 +15,7 @@ module MXLoom.Dataset
     -- * Members
     length,
     arrays,
+    sample,
     take,
     shard,
     filter,
@@ -71,6 +72,16 @@ arrays ::
   IO [NDArray]
 arrays self' idx' =
   Call.run "Dataset.arrays" [Call.encode @Dataset self', Call.encode @Int idx']
+
+-- | The samples at the positions that a sampler gives now.
+sample ::
+  (HasCallStack, Accepts Dataset self, Accepts Sampler sampler) =>
+  self ->
+  -- | @sampler@
+  sampler ->
+  IO Dataset
+sample self' sampler' =
+  Call.run "Dataset.sample" [Call.encode @Dataset self', Call.encode @Sampler sampler']
 
 -- | The first samples.
 take ::

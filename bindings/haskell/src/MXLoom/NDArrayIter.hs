@@ -11,10 +11,12 @@ module MXLoom.NDArrayIter
   (
     -- * Members
     numData,
+    idx,
     shuffle,
     setShuffle,
     lastBatchHandle,
     setLastBatchHandle,
+    hardReset,
     -- * From DataIter
     batchSize,
     setBatchSize,
@@ -53,6 +55,14 @@ numData ::
 numData self' =
   Call.run "NDArrayIter.num_data" [Call.encode @NDArrayIter self']
 
+-- | The samples of this epoch in order, counted from 0.
+idx ::
+  HasCallStack =>
+  NDArrayIter ->
+  IO HostArray
+idx self' =
+  Call.run "NDArrayIter.idx" [Call.encode @NDArrayIter self']
+
 -- | The constructor's @shuffle@.
 shuffle ::
   HasCallStack =>
@@ -90,3 +100,11 @@ setLastBatchHandle self' value' =
   Call.run
     "NDArrayIter.last_batch_handle="
     [Call.encode @NDArrayIter self', Call.encode @LastBatch value']
+
+-- | Starts a new epoch, and drops the samples that the last one kept for it.
+hardReset ::
+  HasCallStack =>
+  NDArrayIter ->
+  IO ()
+hardReset self' =
+  Call.run "NDArrayIter.hard_reset" [Call.encode @NDArrayIter self']

@@ -54,6 +54,15 @@ function arrays(dataset::Dataset, idx::Integer)::Vector{NDArray}
 end
 
 """
+    sample(dataset::Dataset, sampler::Sampler) -> Dataset
+
+The samples at the positions that a sampler gives now.
+"""
+function sample(dataset::Dataset, sampler::Sampler)::Dataset
+    return call_library("Dataset.sample", dataset, sampler)
+end
+
+"""
     take(dataset::Dataset, count::Union{Nothing,Integer}=nothing) -> Dataset
 
 The first samples.
@@ -173,6 +182,41 @@ function ArrayDataset(
     )
 end
 
+"""
+    RecordFileDataset(
+        filename::AbstractString;
+        typename::AbstractString="RecordFileDataset",
+        overrides...,
+    ) -> RecordFileDataset
+
+The records of a file, in the order of the `.idx` file beside it if there is one.
+
+It takes the overrides of [`Dataset`](@ref).
+"""
+function RecordFileDataset(
+    filename::AbstractString;
+    typename::AbstractString="RecordFileDataset",
+    overrides...,
+)::RecordFileDataset
+    return call_library(
+        "RecordFileDataset.new",
+        subclass(DATASET_METHODS, typename, overrides),
+        filename,
+    )
+end
+
+function Base.propertynames(dataset::RecordFileDataset)
+    inherited = @invoke propertynames(dataset::Dataset)
+    return (:filename, inherited...)
+end
+
+function Base.getproperty(dataset::RecordFileDataset, name::Symbol)
+    if name === :filename
+        return call_library("RecordFileDataset.filename", dataset)::String
+    end
+    return @invoke getproperty(dataset::Dataset, name::Symbol)
+end
+
 const SAMPLER_METHODS = Dict(
     :indices => Overridable("indices", Signature((), ListOf(INDEX))),
     :batches => Overridable("batches", Signature((), ListOf(ListOf(INDEX)))),
@@ -285,6 +329,64 @@ function RandomSampler(
 end
 
 """
+    FilterSampler(
+        fn::Function,
+        dataset::Dataset;
+        typename::AbstractString="FilterSampler",
+        overrides...,
+    ) -> FilterSampler
+
+The positions of the samples that a function accepts.
+
+- `fn`: A function is called as `f(value) -> Any`.
+
+It takes the overrides of [`Sampler`](@ref).
+"""
+function FilterSampler(
+    fn::Function,
+    dataset::Dataset;
+    typename::AbstractString="FilterSampler",
+    overrides...,
+)::FilterSampler
+    return call_library(
+        "FilterSampler.new",
+        subclass(SAMPLER_METHODS, typename, overrides),
+        to_wire(VALUE_FUNCTION, fn),
+        dataset,
+    )
+end
+
+"""
+    IntervalSampler(
+        length::Integer,
+        interval::Integer;
+        rollover::Bool=true,
+        typename::AbstractString="IntervalSampler",
+        overrides...,
+    ) -> IntervalSampler
+
+Positions that are `interval` apart. With `rollover`, it goes on from each skipped one in
+turn.
+
+It takes the overrides of [`Sampler`](@ref).
+"""
+function IntervalSampler(
+    length::Integer,
+    interval::Integer;
+    rollover::Bool=true,
+    typename::AbstractString="IntervalSampler",
+    overrides...,
+)::IntervalSampler
+    return call_library(
+        "IntervalSampler.new",
+        subclass(SAMPLER_METHODS, typename, overrides),
+        length,
+        interval,
+        rollover,
+    )
+end
+
+"""
     BatchSampler(
         sampler::Sampler,
         batch_size::Integer;
@@ -352,6 +454,7 @@ end
         prefetch::Union{Nothing,Integer}=nothing,
         thread_pool::Bool=false,
         timeout::Real=120.0,
+        auto_reload::Bool=false,
         typename::AbstractString="DataLoader",
         overrides...,
     ) -> DataLoader
@@ -363,15 +466,16 @@ its labels are the rest.
   the next epoch. One of `:keep`, `:discard`, `:rollover`.
 - `batchify_fn`: Makes a batch from a list of samples. A function is called as `f(value) ->
   Any`.
-- `num_workers`: The number of threads that prefetch batches. The order does not change.
-  Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins
-  while autograd records.
+- `num_workers`: The number of threads or, for a dataset's code in Python, of processes that
+  prefetch batches. The order does not change. Code in Perl, Haskell or Julia is run by the
+  caller's thread, as is an epoch that begins while autograd records.
 - `pin_memory`: Has no effect, since all arrays reach a GPU through pinned memory.
 - `pin_device_id`: Has no effect, since pinned memory serves every GPU.
 - `prefetch`: The number of batches to prefetch; by default two for each worker.
-- `thread_pool`: Has no effect, since the workers are always threads.
+- `thread_pool`: Makes the workers threads in Python too.
 - `timeout`: The seconds to wait for a worker's batch before that is an error. With 0 or
   less, there is no limit.
+- `auto_reload`: Has no effect, since each epoch starts its own workers.
 
 It takes the overrides of [`DataIter`](@ref).
 """
@@ -389,6 +493,7 @@ function DataLoader(
     prefetch::Union{Nothing,Integer}=nothing,
     thread_pool::Bool=false,
     timeout::Real=120.0,
+    auto_reload::Bool=false,
     typename::AbstractString="DataLoader",
     overrides...,
 )::DataLoader
@@ -408,7 +513,22 @@ function DataLoader(
         prefetch,
         thread_pool,
         timeout,
+        auto_reload,
     )
+end
+
+function Base.propertynames(loader::DataLoader)
+    inherited = @invoke propertynames(loader::DataIter)
+    return (:dataset, :batch_sampler, inherited...)
+end
+
+function Base.getproperty(loader::DataLoader, name::Symbol)
+    if name === :dataset
+        return call_library("DataLoader.dataset", loader)::Dataset
+    elseif name === :batch_sampler
+        return call_library("DataLoader.batch_sampler", loader)::Sampler
+    end
+    return @invoke getproperty(loader::DataIter, name::Symbol)
 end
 
 """

@@ -148,6 +148,42 @@ function Base.getproperty(desc::DataDesc, name::Symbol)
 end
 
 """
+    get_batch_axis(::Type{DataDesc}; layout::Union{Nothing,AbstractString}=nothing) -> Int
+
+The column-major position of `N` in a layout, counted from 0; -1 if it has none, and 0
+without a layout.
+"""
+function get_batch_axis(
+    ::Type{DataDesc};
+    layout::Union{Nothing,AbstractString}=nothing,
+)::Int
+    return call_library("DataDesc.get_batch_axis", layout)
+end
+
+"""
+    get_list(
+        ::Type{DataDesc},
+        shapes::Items;
+        dtypes::Union{Nothing,Mapping}=nothing,
+    ) -> Vector{DataDesc}
+
+Descriptions from names with shapes, and the dtypes of those names.
+
+- `shapes`: Such as a `Vector{NamedShape}`.
+- `dtypes`: Such as a `Dict{String,DataType}`.
+"""
+function get_list(
+    ::Type{DataDesc},
+    shapes::Items;
+    dtypes::Union{Nothing,Mapping}=nothing,
+)::Vector{DataDesc}
+    return from_wire(
+        ListOf(DataDesc),
+        call_library("DataDesc.get_list", to_wire(ListOf(NAMED_SHAPE), shapes), dtypes),
+    )
+end
+
+"""
     DataBatch(
         data::Items,
         label::Union{Nothing,Items}=nothing;
@@ -256,6 +292,7 @@ end
         label_name::AbstractString="softmax_label",
         num_parts::Integer=1,
         part_index::Integer=0,
+        layout::AbstractString="NCHW",
         typename::AbstractString="NDArrayIter",
         overrides...,
     ) -> NDArrayIter
@@ -271,6 +308,7 @@ Batches from arrays in memory, whose last dimension indexes the samples.
 - `num_parts`: Splits the samples into this many shards of equal length, one for each
   worker.
 - `part_index`: The part to read, counted from 0 as ranks are.
+- `layout`: Its `N` marks another column-major dimension of the data as that of the samples.
 
 It takes the overrides of [`DataIter`](@ref).
 """
@@ -284,6 +322,7 @@ function NDArrayIter(
     label_name::AbstractString="softmax_label",
     num_parts::Integer=1,
     part_index::Integer=0,
+    layout::AbstractString="NCHW",
     typename::AbstractString="NDArrayIter",
     overrides...,
 )::NDArrayIter
@@ -299,17 +338,42 @@ function NDArrayIter(
         label_name,
         num_parts,
         part_index,
+        layout,
     )
 end
 
 function Base.propertynames(iter::NDArrayIter)
     inherited = @invoke propertynames(iter::DataIter)
-    return (:num_data, :shuffle, :last_batch_handle, inherited...)
+    return (
+        :num_data,
+        :idx,
+        :named_data,
+        :named_label,
+        :shuffle,
+        :last_batch_handle,
+        inherited...,
+    )
 end
 
 function Base.getproperty(iter::NDArrayIter, name::Symbol)
     if name === :num_data
         return call_library("NDArrayIter.num_data", iter)::Int
+    elseif name === :idx
+        return call_library("NDArrayIter.idx", iter)::Array
+    elseif name === :named_data
+        return property_view(
+            MapOf(String, NDArray),
+            "NDArrayIter.named_data",
+            iter,
+            false,
+        )::MapView{String,NDArray}
+    elseif name === :named_label
+        return property_view(
+            MapOf(String, NDArray),
+            "NDArrayIter.named_label",
+            iter,
+            false,
+        )::MapView{String,NDArray}
     elseif name === :shuffle
         return call_library("NDArrayIter.shuffle", iter)::Bool
     elseif name === :last_batch_handle
@@ -327,6 +391,16 @@ function Base.setproperty!(iter::NDArrayIter, name::Symbol, value)
         @invoke setproperty!(iter::DataIter, name::Symbol, value::Any)
     end
     return value
+end
+
+"""
+    hard_reset!(iter::NDArrayIter)
+
+Starts a new epoch, and drops the samples that the last one kept for it.
+"""
+function hard_reset!(iter::NDArrayIter)
+    call_library("NDArrayIter.hard_reset", iter)
+    return iter
 end
 
 """

@@ -8,78 +8,11 @@ module Gluon
 using ..MXLoom: ARRAY_LIKE, AXIS, Dimension, Items, LAST, ListOf, NDArray, call_library,
     from_wire, to_wire
 
-public clip_global_norm!, split_and_load, split_data
+public check_sha1, clip_global_norm!, download, replace_file, split_and_load, split_data
 
 @nospecialize
 
-"""
-    split_data(
-        data::NDArray,
-        num_slice::Integer;
-        batch_axis::Dimension=LAST,
-        even_split::Bool=true,
-    ) -> Vector{NDArray}
-
-Consecutive slices. In an uneven split the first ones get one more.
-"""
-function split_data(
-    data::NDArray,
-    num_slice::Integer;
-    batch_axis::Dimension=LAST,
-    even_split::Bool=true,
-)::Vector{NDArray}
-    return from_wire(
-        ListOf(NDArray),
-        call_library(
-            "gluon.utils.split_data",
-            data,
-            num_slice,
-            to_wire(AXIS, batch_axis),
-            even_split,
-        ),
-    )
-end
-
-"""
-    split_and_load(
-        data::Union{NDArray,AbstractArray},
-        ctx_list::Items;
-        batch_axis::Dimension=LAST,
-        even_split::Bool=true,
-    ) -> Vector{NDArray}
-
-One consecutive slice on each context.
-
-- `ctx_list`: Such as a `Vector{Context}`.
-"""
-function split_and_load(
-    data::Union{NDArray,AbstractArray},
-    ctx_list::Items;
-    batch_axis::Dimension=LAST,
-    even_split::Bool=true,
-)::Vector{NDArray}
-    return from_wire(
-        ListOf(NDArray),
-        call_library(
-            "gluon.utils.split_and_load",
-            to_wire(ARRAY_LIKE, data),
-            ctx_list,
-            to_wire(AXIS, batch_axis),
-            even_split,
-        ),
-    )
-end
-
-"""
-    clip_global_norm!(arrays::Items, max_norm::Real) -> Float64
-
-Scales arrays in place until their joint norm is at most `max_norm`, and returns the norm
-they had.
-
-- `arrays`: Such as a `Vector{NDArray}`.
-"""
-function clip_global_norm!(arrays::Items, max_norm::Real)::Float64
-    return call_library("gluon.utils.clip_global_norm", arrays, max_norm)
-end
+include("Gluon/downloads.jl")
+include("Gluon/parameter.jl")
 
 end

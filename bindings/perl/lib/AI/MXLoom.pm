@@ -16,6 +16,7 @@ use AI::MXLoom::Namespace::Callback ();
 use AI::MXLoom::Namespace::Context ();
 use AI::MXLoom::Namespace::Executor ();
 use AI::MXLoom::Gluon ();
+use AI::MXLoom::Namespace::Image ();
 use AI::MXLoom::Namespace::Initializer ();
 use AI::MXLoom::Namespace::Io ();
 use AI::MXLoom::Namespace::Kvstore ();
@@ -29,6 +30,7 @@ use AI::MXLoom::Namespace::Nd ();
 use AI::MXLoom::Namespace::Operator ();
 use AI::MXLoom::Namespace::Optimizer ();
 use AI::MXLoom::Namespace::Random ();
+use AI::MXLoom::Namespace::Recordio ();
 use AI::MXLoom::Namespace::Sym ();
 use AI::MXLoom::Namespace::Util ();
 use AI::MXLoom::Context ();
@@ -50,6 +52,8 @@ sub callback { return 'AI::MXLoom::Namespace::Callback' }
 sub context { return 'AI::MXLoom::Namespace::Context' }
 sub executor { return 'AI::MXLoom::Namespace::Executor' }
 sub gluon { return 'AI::MXLoom::Gluon' }
+sub image { return 'AI::MXLoom::Namespace::Image' }
+sub img { return 'AI::MXLoom::Namespace::Image' }
 sub initializer { return 'AI::MXLoom::Namespace::Initializer' }
 sub init { return 'AI::MXLoom::Namespace::Initializer' }
 sub io { return 'AI::MXLoom::Namespace::Io' }
@@ -68,6 +72,7 @@ sub ndarray { return 'AI::MXLoom::Namespace::Nd' }
 sub operator { return 'AI::MXLoom::Namespace::Operator' }
 sub optimizer { return 'AI::MXLoom::Namespace::Optimizer' }
 sub random { return 'AI::MXLoom::Namespace::Random' }
+sub recordio { return 'AI::MXLoom::Namespace::Recordio' }
 sub sym { return 'AI::MXLoom::Namespace::Sym' }
 sub symbol { return 'AI::MXLoom::Namespace::Sym' }
 sub util { return 'AI::MXLoom::Namespace::Util' }
@@ -169,6 +174,17 @@ See L<AI::MXLoom::Namespace::Executor>.
 Models that are written as ordinary code.
 
 See L<AI::MXLoom::Gluon>.
+
+=head2 image
+
+    mx->image
+
+Reading, changing and iterating over images. An image's row-major axes are height, width and
+channel, and a size is a width and a height.
+
+See L<AI::MXLoom::Namespace::Image>.
+
+Also called C<img>.
 
 =head2 initializer
 
@@ -283,6 +299,14 @@ See L<AI::MXLoom::Namespace::Optimizer>.
 Random arrays. Those of C<nd.random> may have arrays for parameters.
 
 See L<AI::MXLoom::Namespace::Random>.
+
+=head2 recordio
+
+    mx->recordio
+
+Files of records in MXNet's RecordIO format, and the records that hold labelled images.
+
+See L<AI::MXLoom::Namespace::Recordio>.
 
 =head2 sym
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._api.io import DataIter
+from mxloom._extras import dataset_idioms
 from mxloom._support import adapters, datasets
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
 
 if TYPE_CHECKING:
-    from mxloom._api.types import Column, Remainder, SampleFunction, ValueFunction
+    from mxloom._api.types import Column, Remainder, SampleFunction, StrPath, ValueFunction
 
 
 class Dataset(datasets.DatasetIdioms, Object):
@@ -34,6 +35,10 @@ class Dataset(datasets.DatasetIdioms, Object):
     def item(self, idx: int) -> Any:
         """One sample, which is a value or a list of fields."""
         return call("Dataset.item", self, idx)
+
+    def sample(self, sampler: Sampler) -> Dataset:
+        """The samples at the positions that a sampler gives now."""
+        return call("Dataset.sample", self, adapters.as_sampler(sampler))
 
     def take(self, count: int | None = None) -> Dataset:
         """The first samples."""
@@ -78,6 +83,21 @@ class ArrayDataset(Dataset):
         self._construct(
             "ArrayDataset.new", self._subclass(), adapters.each(adapters.as_column, columns)
         )
+
+
+class RecordFileDataset(dataset_idioms.RecordFileIdioms, Dataset):
+    """The records of a file, in the order of the `.idx` file beside it if there is one."""
+
+    _class_id = 940097748
+
+    def __init__(self, filename: StrPath) -> None:
+        """The records of a file, in the order of the `.idx` file beside it if there is one."""
+        self._construct("RecordFileDataset.new", self._subclass(), filename)
+
+    @property
+    def filename(self) -> str:
+        """The file of records."""
+        return call("RecordFileDataset.filename", self)
 
 
 class Sampler(datasets.SamplerIdioms, Object):
@@ -128,6 +148,21 @@ class RandomSampler(Sampler):
         self._construct("RandomSampler.new", self._subclass(), length)
 
 
+class FilterSampler(Sampler):
+    """The positions of the samples that a function accepts."""
+
+    _class_id = 1179561077
+
+    def __init__(self, fn: ValueFunction, dataset: Dataset) -> None:
+        """The positions of the samples that a function accepts."""
+        self._construct(
+            "FilterSampler.new",
+            self._subclass(),
+            adapters.on_value(fn),
+            adapters.as_dataset(dataset),
+        )
+
+
 class BatchSampler(datasets.BatchSamplerIdioms, Sampler):
     """Groups the positions of another sampler into batches."""
 
@@ -153,7 +188,7 @@ class BatchSampler(datasets.BatchSamplerIdioms, Sampler):
         call("BatchSampler.batch_size=", self, value)
 
 
-class DataLoader(datasets.LoaderIdioms, DataIter):
+class DataLoader(dataset_idioms.ForkingLoaderIdioms, datasets.LoaderIdioms, DataIter):
     """Stacks a dataset's samples into batches. As an iterator, its data is their first field and
     its labels are the rest.
     """
@@ -175,21 +210,23 @@ class DataLoader(datasets.LoaderIdioms, DataIter):
         prefetch: int | None = None,
         thread_pool: bool = False,
         timeout: float = 120.0,
+        auto_reload: bool = False,
     ) -> None:
         """Stacks a dataset's samples into batches. As an iterator, its data is their first field
         and its labels are the rest.
 
         Args:
             batchify_fn: Makes a batch from a list of samples.
-            num_workers: The number of threads that prefetch batches. The order does not change.
-                Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that
-                begins while autograd records.
+            num_workers: The number of threads or, for a dataset's code in Python, of processes
+                that prefetch batches. The order does not change. Code in Perl, Haskell or Julia is
+                run by the caller's thread, as is an epoch that begins while autograd records.
             pin_memory: Has no effect, since all arrays reach a GPU through pinned memory.
             pin_device_id: Has no effect, since pinned memory serves every GPU.
             prefetch: The number of batches to prefetch; by default two for each worker.
-            thread_pool: Has no effect, since the workers are always threads.
+            thread_pool: Makes the workers threads in Python too.
             timeout: The seconds to wait for a worker's batch before that is an error. With 0 or
                 less, there is no limit.
+            auto_reload: Has no effect, since each epoch starts its own workers.
         """
         self._construct(
             "DataLoader.new",
@@ -207,6 +244,7 @@ class DataLoader(datasets.LoaderIdioms, DataIter):
             prefetch,
             thread_pool,
             timeout,
+            auto_reload,
         )
 
     def length(self) -> int:

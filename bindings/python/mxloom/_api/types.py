@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from mxloom._api.gluon_contrib_cnn_contrib_layers import (
         ModulatedDeformableConvolution as ModulatedDeformableConvolution,
     )
+    from mxloom._api.gluon_contrib_data import IntervalSampler as IntervalSampler
     from mxloom._api.gluon_contrib_nn_contrib_layers import Concurrent as Concurrent
     from mxloom._api.gluon_contrib_nn_contrib_layers import HybridConcurrent as HybridConcurrent
     from mxloom._api.gluon_contrib_nn_contrib_layers import Identity as Identity
@@ -54,10 +55,38 @@ if TYPE_CHECKING:
     from mxloom._api.gluon_data import BatchSampler as BatchSampler
     from mxloom._api.gluon_data import DataLoader as DataLoader
     from mxloom._api.gluon_data import Dataset as Dataset
+    from mxloom._api.gluon_data import FilterSampler as FilterSampler
     from mxloom._api.gluon_data import RandomSampler as RandomSampler
+    from mxloom._api.gluon_data import RecordFileDataset as RecordFileDataset
     from mxloom._api.gluon_data import Sampler as Sampler
     from mxloom._api.gluon_data import SequentialSampler as SequentialSampler
     from mxloom._api.gluon_data import SimpleDataset as SimpleDataset
+    from mxloom._api.gluon_data_vision import CIFAR10 as CIFAR10
+    from mxloom._api.gluon_data_vision import CIFAR100 as CIFAR100
+    from mxloom._api.gluon_data_vision import FashionMNIST as FashionMNIST
+    from mxloom._api.gluon_data_vision import ImageFolderDataset as ImageFolderDataset
+    from mxloom._api.gluon_data_vision import ImageRecordDataset as ImageRecordDataset
+    from mxloom._api.gluon_data_vision import MNIST as MNIST
+    from mxloom._api.gluon_data_vision import PublishedDataset as PublishedDataset
+    from mxloom._api.gluon_data_vision_transforms import Cast as Cast
+    from mxloom._api.gluon_data_vision_transforms import CenterCrop as CenterCrop
+    from mxloom._api.gluon_data_vision_transforms import Compose as Compose
+    from mxloom._api.gluon_data_vision_transforms import CropResize as CropResize
+    from mxloom._api.gluon_data_vision_transforms import Normalize as Normalize
+    from mxloom._api.gluon_data_vision_transforms import RandomApply as RandomApply
+    from mxloom._api.gluon_data_vision_transforms import RandomBrightness as RandomBrightness
+    from mxloom._api.gluon_data_vision_transforms import RandomColorJitter as RandomColorJitter
+    from mxloom._api.gluon_data_vision_transforms import RandomContrast as RandomContrast
+    from mxloom._api.gluon_data_vision_transforms import RandomFlipLeftRight as RandomFlipLeftRight
+    from mxloom._api.gluon_data_vision_transforms import RandomFlipTopBottom as RandomFlipTopBottom
+    from mxloom._api.gluon_data_vision_transforms import RandomHue as RandomHue
+    from mxloom._api.gluon_data_vision_transforms import RandomLighting as RandomLighting
+    from mxloom._api.gluon_data_vision_transforms import RandomResizedCrop as RandomResizedCrop
+    from mxloom._api.gluon_data_vision_transforms import RandomRotation as RandomRotation
+    from mxloom._api.gluon_data_vision_transforms import RandomSaturation as RandomSaturation
+    from mxloom._api.gluon_data_vision_transforms import Resize as Resize
+    from mxloom._api.gluon_data_vision_transforms import Rotate as Rotate
+    from mxloom._api.gluon_data_vision_transforms import ToTensor as ToTensor
     from mxloom._api.gluon_loss import CTCLoss as CTCLoss
     from mxloom._api.gluon_loss import CosineEmbeddingLoss as CosineEmbeddingLoss
     from mxloom._api.gluon_loss import HingeLoss as HingeLoss
@@ -149,6 +178,33 @@ if TYPE_CHECKING:
     from mxloom._api.gluon_rnn_recurrent import SequentialRNNCell as SequentialRNNCell
     from mxloom._api.gluon_rnn_recurrent import ZoneoutCell as ZoneoutCell
     from mxloom._api.gluon_utils_block import HookHandle as HookHandle
+    from mxloom._api.image_augmenters import Augmenter as Augmenter
+    from mxloom._api.image_augmenters import BrightnessJitterAug as BrightnessJitterAug
+    from mxloom._api.image_augmenters import CastAug as CastAug
+    from mxloom._api.image_augmenters import CenterCropAug as CenterCropAug
+    from mxloom._api.image_augmenters import ColorJitterAug as ColorJitterAug
+    from mxloom._api.image_augmenters import ColorNormalizeAug as ColorNormalizeAug
+    from mxloom._api.image_augmenters import ContrastJitterAug as ContrastJitterAug
+    from mxloom._api.image_augmenters import DetAugmenter as DetAugmenter
+    from mxloom._api.image_augmenters import DetBorrowAug as DetBorrowAug
+    from mxloom._api.image_augmenters import DetHorizontalFlipAug as DetHorizontalFlipAug
+    from mxloom._api.image_augmenters import DetRandomCropAug as DetRandomCropAug
+    from mxloom._api.image_augmenters import DetRandomPadAug as DetRandomPadAug
+    from mxloom._api.image_augmenters import DetRandomSelectAug as DetRandomSelectAug
+    from mxloom._api.image_augmenters import ForceResizeAug as ForceResizeAug
+    from mxloom._api.image_augmenters import HorizontalFlipAug as HorizontalFlipAug
+    from mxloom._api.image_augmenters import HueJitterAug as HueJitterAug
+    from mxloom._api.image_augmenters import LightingAug as LightingAug
+    from mxloom._api.image_augmenters import RandomCropAug as RandomCropAug
+    from mxloom._api.image_augmenters import RandomGrayAug as RandomGrayAug
+    from mxloom._api.image_augmenters import RandomOrderAug as RandomOrderAug
+    from mxloom._api.image_augmenters import RandomSizedCropAug as RandomSizedCropAug
+    from mxloom._api.image_augmenters import ResizeAug as ResizeAug
+    from mxloom._api.image_augmenters import SaturationJitterAug as SaturationJitterAug
+    from mxloom._api.image_augmenters import SequentialAug as SequentialAug
+    from mxloom._api.image_image_iterators import BaseImageIter as BaseImageIter
+    from mxloom._api.image_image_iterators import ImageDetIter as ImageDetIter
+    from mxloom._api.image_image_iterators import ImageIter as ImageIter
     from mxloom._api.initializer import Bilinear as Bilinear
     from mxloom._api.initializer import Constant as Constant
     from mxloom._api.initializer import Initializer as Initializer
@@ -168,6 +224,14 @@ if TYPE_CHECKING:
     from mxloom._api.io import DataIter as DataIter
     from mxloom._api.io import MNISTIter as MNISTIter
     from mxloom._api.io import NDArrayIter as NDArrayIter
+    from mxloom._api.io_more_iterators import DataLoaderIter as DataLoaderIter
+    from mxloom._api.io_more_iterators import LibSVMIter as LibSVMIter
+    from mxloom._api.io_more_iterators import PrefetchingIter as PrefetchingIter
+    from mxloom._api.io_more_iterators import ResizeIter as ResizeIter
+    from mxloom._api.io_record_iterators import ImageDetRecordIter as ImageDetRecordIter
+    from mxloom._api.io_record_iterators import ImageRecordInt8Iter as ImageRecordInt8Iter
+    from mxloom._api.io_record_iterators import ImageRecordIter as ImageRecordIter
+    from mxloom._api.io_record_iterators import ImageRecordUInt8Iter as ImageRecordUInt8Iter
     from mxloom._api.kvstore import KVStore as KVStore
     from mxloom._api.lr_scheduler_scheduler import CosineScheduler as CosineScheduler
     from mxloom._api.lr_scheduler_scheduler import FactorScheduler as FactorScheduler
@@ -208,6 +272,8 @@ if TYPE_CHECKING:
     from mxloom._api.optimizer import SGD as SGD
     from mxloom._api.optimizer import Signum as Signum
     from mxloom._api.optimizer import Updater as Updater
+    from mxloom._api.recordio import MXIndexedRecordIO as MXIndexedRecordIO
+    from mxloom._api.recordio import MXRecordIO as MXRecordIO
     from mxloom._api.sym_symbol import Symbol as Symbol
 
     HostArray: TypeAlias = numpy.typing.ArrayLike
@@ -254,12 +320,20 @@ if TYPE_CHECKING:
     RecurrentMode: TypeAlias = Literal["rnn_relu", "rnn_tanh", "lstm", "gru"]
     BlankLabel: TypeAlias = Literal["first", "last"]
     DTypeSource: TypeAlias = Literal["current", "saved"]
+    CropEmitMode: TypeAlias = Literal["center", "overlap"]
+    FitMode: TypeAlias = Literal["force", "shrink", "fit"]
+    RecordMode: TypeAlias = Literal["r", "w"]
+    RecordKeyKind: TypeAlias = Literal["whole_number", "text"]
     SequenceLayout: TypeAlias = Literal["TNC", "NTC"]
     RecurrentActivation: TypeAlias = Literal["relu", "tanh"]
     WarmupMode: TypeAlias = Literal["linear", "constant"]
+    AugmenterLike: TypeAlias = "Augmenter | ArrayFunction"
+    ChannelStatistic: TypeAlias = "bool | NDArray | HostArray"
     BatchEndHook: TypeAlias = "Speedometer | BatchEndFunction"
     EpochEndHook: TypeAlias = "Checkpointer | EpochEndFunction"
     Column: TypeAlias = "NDArray | HostArray | Dataset | Sequence[Any]"
+    EncodedImage: TypeAlias = "bytes | NDArray | HostArray"
+    PixelValues: TypeAlias = "NDArray | float | HostArray"
     InitializerLike: TypeAlias = "Initializer | str | InitFunction"
     InputDesc: TypeAlias = "DataDesc | NamedShape | tuple[Any, ...]"
     Samples: TypeAlias = "NDArray | HostArray | Sequence[ArrayLike] | Mapping[str, ArrayLike]"
@@ -288,10 +362,12 @@ if TYPE_CHECKING:
     OptimizerLike: TypeAlias = "Optimizer | str"
     OptimizerState: TypeAlias = "NDArray | Sequence[NDArray | None]"
     ParameterGroup: TypeAlias = "ParameterDict | Sequence[Parameter] | Mapping[str, Parameter]"
+    RecordLabel: TypeAlias = "float | HostArray"
     SymbolOperand: TypeAlias = "Symbol | int | float"
     Selector: TypeAlias = "int | str"
     GradReqs: TypeAlias = "GradReq | Sequence[GradReq] | Mapping[str, GradReq]"
     GradientArrays: TypeAlias = "Sequence[NDArray | None] | Mapping[str, NDArray]"
+    TransformLike: TypeAlias = "Block | ArrayFunction"
     LogHandler: TypeAlias = "Callable[[LogLevel, str], Any]"
     BlockVisitor: TypeAlias = "Callable[[Block], Any]"
     ForwardPreHook: TypeAlias = "Callable[[Block, Any], Any]"
@@ -323,6 +399,17 @@ if TYPE_CHECKING:
     OptimizerFactory: TypeAlias = "Callable[[dict[str, Any]], Optimizer]"
 
 
+class LabelledImage(NamedTuple):
+    """An image and a row for each of its objects."""
+
+    image: NDArray
+    label: NumpyArray
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> LabelledImage:
+        return cls(values[0], values[1])
+
+
 class MonitorEntry(NamedTuple):
     """One statistic, as text, and the number of tics before it was taken."""
 
@@ -333,6 +420,52 @@ class MonitorEntry(NamedTuple):
     @classmethod
     def adopt(cls, values: Sequence[Any]) -> MonitorEntry:
         return cls(values[0], values[1], values[2])
+
+
+class ImageSize(NamedTuple):
+    """A size in pixels."""
+
+    width: int
+    height: int
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> ImageSize:
+        return cls(values[0], values[1])
+
+
+class CropBox(NamedTuple):
+    """A part of an image, by its top left corner, counted from 0, and its size."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> CropBox:
+        return cls(values[0], values[1], values[2], values[3])
+
+
+class CroppedImage(NamedTuple):
+    """An image and the part of another that it shows."""
+
+    image: NDArray
+    box: CropBox
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> CroppedImage:
+        return cls(values[0], CropBox.adopt(values[1]))
+
+
+class EncodedSample(NamedTuple):
+    """A label and the contents of an image file."""
+
+    label: Any
+    content: bytes
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> EncodedSample:
+        return cls(values[0], values[1])
 
 
 class NamedShape(NamedTuple):
@@ -416,6 +549,43 @@ class AxisRange(NamedTuple):
         return cls(values[0], values[1], values[2])
 
 
+class IRHeader(NamedTuple):
+    """What precedes an image in its record. `pack` sets `flag` to the number of labels, or to 0
+    for a single one.
+    """
+
+    flag: int
+    label: Any
+    id: int
+    id2: int
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> IRHeader:
+        return cls(values[0], values[1], values[2], values[3])
+
+
+class UnpackedRecord(NamedTuple):
+    """A record's header and what follows it."""
+
+    header: IRHeader
+    content: bytes
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> UnpackedRecord:
+        return cls(IRHeader.adopt(values[0]), values[1])
+
+
+class UnpackedImage(NamedTuple):
+    """A record's header and its image, blue first."""
+
+    header: IRHeader
+    image: NumpyArray
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> UnpackedImage:
+        return cls(IRHeader.adopt(values[0]), values[1])
+
+
 class Stepped(NamedTuple):
     """An output and the states after it."""
 
@@ -475,3 +645,14 @@ class InferredTypes(NamedTuple):
             adapters.each(adapters.numpy_type, values[1]),
             adapters.each(adapters.numpy_type, values[2]),
         )
+
+
+class LabelledFile(NamedTuple):
+    """An image file and its class."""
+
+    file: str
+    label: int
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> LabelledFile:
+        return cls(values[0], values[1])

@@ -15,7 +15,9 @@ class DatasetIdioms(Object):
     def __len__(self) -> int:
         return call("Dataset.length", self)
 
-    def __getitem__(self, idx: int) -> Any:
+    def __getitem__(self, idx: Any) -> Any:
+        if isinstance(idx, slice):
+            return adapters.unboxed(call("Dataset.sliced", self, idx.start, idx.stop, idx.step))
         return adapters.unboxed(call("Dataset.item", self, idx))
 
 
@@ -38,6 +40,8 @@ class LoaderIdioms(Object):
 
     def __iter__(self) -> Any:
         """Iterates over a new epoch. Each batch has the same structure as a sample."""
-        epoch = call("DataLoader.epoch", self)
+        yield from self._batches_of(call("DataLoader.epoch", self))
+
+    def _batches_of(self, epoch: Object) -> Iterator[Any]:
         while taken := call("DataLoader.take", self, epoch):
             yield adapters.unboxed(taken[0])

@@ -13,6 +13,8 @@ from mxloom._support.objects import Object
 if TYPE_CHECKING:
     from mxloom._api.types import DataBatch
 
+_GETTERS = ("getdata", "getlabel", "getpad", "getindex")
+
 
 class DescIdioms(Object):
     """A description unpacks, and compares, as its name and shape."""
@@ -35,7 +37,7 @@ class DescIdioms(Object):
 
 class IteratorIdioms(Object):
     def __init_subclass__(cls) -> None:
-        if "iter_next" in vars(cls) and "next" not in vars(cls):
+        if vars(cls).keys() & {"iter_next", *_GETTERS} and "next" not in vars(cls):
             cls.next = _next_from_parts  # type: ignore[method-assign]
         super().__init_subclass__()
 
@@ -47,15 +49,38 @@ class IteratorIdioms(Object):
 
     def next(self) -> DataBatch:
         """The next batch. Raises `StopIteration` at the end of an epoch."""
-        batch = call("DataIter.next", self)
+        batch = vars(self)["_last_batch"] = call("DataIter.next", self)
         if batch is None:
             raise StopIteration
         return batch
+
+    def iter_next(self) -> bool:
+        """Moves to the next batch, whose parts the getters then give. False at the epoch's end."""
+        batch = vars(self)["_last_batch"] = call("DataIter.next", self)
+        return batch is not None
+
+    def getdata(self) -> Any:
+        """The data of the latest batch."""
+        return self._part("data")
+
+    def getlabel(self) -> Any:
+        """The labels of the latest batch."""
+        return self._part("label")
+
+    def getpad(self) -> Any:
+        """The number of padding samples in the latest batch."""
+        return self._part("pad")
+
+    def getindex(self) -> Any:
+        """What identifies the samples of the latest batch."""
+        return self._part("index")
+
+    def _part(self, name: str) -> Any:
+        return getattr(vars(self).get("_last_batch"), name, None)
 
 
 def _next_from_parts(self: Any) -> DataBatch:
     """For a subclass that has `iter_next`, `getdata` and the like instead of `next`."""
     if not self.iter_next():
         raise StopIteration
-    getters = ("getdata", "getlabel", "getpad", "getindex")
-    return adapters.frontend("io").DataBatch(*(getattr(self, g, lambda: None)() for g in getters))
+    return adapters.frontend("io").DataBatch(*(getattr(self, getter)() for getter in _GETTERS))

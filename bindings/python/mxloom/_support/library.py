@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"0cf1b42ec75cdfd1"
+CHECKSUM = b"2d5813b19cc850c7"
 OK, ERROR = 1, 2
 
 

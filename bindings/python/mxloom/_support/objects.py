@@ -159,8 +159,9 @@ class Pin:
 
 
 def _is_generated(cls: type) -> bool:
-    """The adapters in `foreign` override methods as a user's subclass does."""
-    return cls.__module__.startswith("mxloom._") and not cls.__module__.endswith(".foreign")
+    """The package's own subclasses of generated classes override methods as a user's do."""
+    is_subclass = getattr(cls, "_class_id", 0) and "_class_id" not in vars(cls)
+    return cls.__module__.startswith("mxloom._") and not is_subclass
 
 
 def _find_overrides(cls: type[Object]) -> dict[str, tuple[str, Hook]]:

@@ -2,6 +2,15 @@
 """Helpers for training on several contexts."""
 
 from mxloom._api.gluon_utils_block import HookHandle
+from mxloom._api.gluon_utils_downloads import (
+    _get_repo_file_url,
+    _get_repo_url,
+    check_sha1,
+    download,
+    replace_file,
+    repository_file_url,
+    repository_url,
+)
 from mxloom._api.gluon_utils_parameter import split_and_load, split_data
 from mxloom._support.blocks import clip_global_norm
 from mxloom._extras.gluon_utilities import *  # noqa: F403
@@ -9,7 +18,14 @@ from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "HookHandle",
+    "_get_repo_file_url",
+    "_get_repo_url",
+    "check_sha1",
     "clip_global_norm",
+    "download",
+    "replace_file",
+    "repository_file_url",
+    "repository_url",
     "split_and_load",
     "split_data",
 ]

@@ -343,6 +343,7 @@ from mxloom._support import namespaces as _namespaces
 if _TYPE_CHECKING:
     from . import (
         contrib,
+        image,
         linalg,
         numpy,
         numpy_extension,
@@ -500,6 +501,7 @@ __all__ = [
     "hard_sigmoid",
     "identity",
     "im2col",
+    "image",
     "khatri_rao",
     "lamb_update_phase1",
     "lamb_update_phase2",

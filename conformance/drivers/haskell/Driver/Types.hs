@@ -11,6 +11,8 @@ import Driver.Reading
 import Driver.Server
 import Driver.Writing
 import MXLoom
+import qualified MXLoom.Augmenter
+import qualified MXLoom.BaseImageIter
 import qualified MXLoom.BaseModule
 import qualified MXLoom.Block
 import qualified MXLoom.BucketingModule
@@ -18,8 +20,11 @@ import qualified MXLoom.CustomOp
 import qualified MXLoom.CustomOpProp
 import qualified MXLoom.DataIter
 import qualified MXLoom.Dataset
+import qualified MXLoom.DetAugmenter
 import qualified MXLoom.EvalMetric
 import qualified MXLoom.HybridBlock
+import qualified MXLoom.ImageDetIter
+import qualified MXLoom.ImageIter
 import qualified MXLoom.Initializer
 import qualified MXLoom.LRScheduler
 import qualified MXLoom.Module
@@ -30,6 +35,54 @@ import qualified MXLoom.RecurrentBlock
 import qualified MXLoom.RecurrentCell
 import qualified MXLoom.Sampler
 import qualified MXLoom.Speedometer
+
+instance Writable Augmenter
+
+instance Writable SequentialAug
+
+instance Writable RandomOrderAug
+
+instance Writable ResizeAug
+
+instance Writable ForceResizeAug
+
+instance Writable RandomCropAug
+
+instance Writable CenterCropAug
+
+instance Writable RandomSizedCropAug
+
+instance Writable BrightnessJitterAug
+
+instance Writable ContrastJitterAug
+
+instance Writable SaturationJitterAug
+
+instance Writable HueJitterAug
+
+instance Writable ColorJitterAug
+
+instance Writable LightingAug
+
+instance Writable ColorNormalizeAug
+
+instance Writable RandomGrayAug
+
+instance Writable HorizontalFlipAug
+
+instance Writable CastAug
+
+instance Writable DetAugmenter
+
+instance Writable DetBorrowAug
+
+instance Writable DetRandomSelectAug
+
+instance Writable DetHorizontalFlipAug
+
+instance Writable DetRandomCropAug
+
+instance Writable DetRandomPadAug
 
 instance Writable Block
 
@@ -111,11 +164,17 @@ instance Writable SimpleDataset
 
 instance Writable ArrayDataset
 
+instance Writable RecordFileDataset
+
 instance Writable Sampler
 
 instance Writable SequentialSampler
 
 instance Writable RandomSampler
+
+instance Writable FilterSampler
+
+instance Writable IntervalSampler
 
 instance Writable BatchSampler
 
@@ -126,6 +185,12 @@ instance Writable DataLoader
 instance Writable Executor
 
 instance Writable Monitor
+
+instance Writable BaseImageIter
+
+instance Writable ImageIter
+
+instance Writable ImageDetIter
 
 instance Writable Initializer
 
@@ -283,6 +348,14 @@ instance Writable Module
 
 instance Writable BucketingModule
 
+instance Writable LibSVMIter
+
+instance Writable ResizeIter
+
+instance Writable PrefetchingIter
+
+instance Writable DataLoaderIter
+
 instance Writable NDArray
 
 instance Writable BatchNormReLU
@@ -322,6 +395,18 @@ instance Writable ConstantParameter
 instance Writable ParameterDict
 
 instance Writable Trainer
+
+instance Writable ImageRecordIter
+
+instance Writable ImageRecordUInt8Iter
+
+instance Writable ImageRecordInt8Iter
+
+instance Writable ImageDetRecordIter
+
+instance Writable MXRecordIO
+
+instance Writable MXIndexedRecordIO
 
 instance Writable RNN
 
@@ -398,6 +483,58 @@ instance Writable GlobalAvgPool1D
 instance Writable GlobalAvgPool2D
 
 instance Writable GlobalAvgPool3D
+
+instance Writable Compose
+
+instance Writable RandomApply
+
+instance Writable Cast
+
+instance Writable ToTensor
+
+instance Writable Normalize
+
+instance Writable Resize
+
+instance Writable CropResize
+
+instance Writable CenterCrop
+
+instance Writable RandomResizedCrop
+
+instance Writable Rotate
+
+instance Writable RandomRotation
+
+instance Writable RandomFlipLeftRight
+
+instance Writable RandomFlipTopBottom
+
+instance Writable RandomBrightness
+
+instance Writable RandomContrast
+
+instance Writable RandomSaturation
+
+instance Writable RandomHue
+
+instance Writable RandomColorJitter
+
+instance Writable RandomLighting
+
+instance Writable PublishedDataset
+
+instance Writable MNIST
+
+instance Writable FashionMNIST
+
+instance Writable CIFAR10
+
+instance Writable CIFAR100
+
+instance Writable ImageRecordDataset
+
+instance Writable ImageFolderDataset
 
 readLogLevel :: Reader LogLevel
 readLogLevel _ (Plain (Text "info")) = Just LogLevelInfo
@@ -843,6 +980,44 @@ instance Writable DTypeSource where
   write _ DTypeSourceCurrent = pure (Text "current")
   write _ DTypeSourceSaved = pure (Text "saved")
 
+readCropEmitMode :: Reader CropEmitMode
+readCropEmitMode _ (Plain (Text "center")) = Just CropEmitModeCenter
+readCropEmitMode _ (Plain (Text "overlap")) = Just CropEmitModeOverlap
+readCropEmitMode _ _ = Nothing
+
+instance Writable CropEmitMode where
+  write _ CropEmitModeCenter = pure (Text "center")
+  write _ CropEmitModeOverlap = pure (Text "overlap")
+
+readFitMode :: Reader FitMode
+readFitMode _ (Plain (Text "force")) = Just FitModeForce
+readFitMode _ (Plain (Text "shrink")) = Just FitModeShrink
+readFitMode _ (Plain (Text "fit")) = Just FitModeFit
+readFitMode _ _ = Nothing
+
+instance Writable FitMode where
+  write _ FitModeForce = pure (Text "force")
+  write _ FitModeShrink = pure (Text "shrink")
+  write _ FitModeFit = pure (Text "fit")
+
+readRecordMode :: Reader RecordMode
+readRecordMode _ (Plain (Text "r")) = Just RecordModeR
+readRecordMode _ (Plain (Text "w")) = Just RecordModeW
+readRecordMode _ _ = Nothing
+
+instance Writable RecordMode where
+  write _ RecordModeR = pure (Text "r")
+  write _ RecordModeW = pure (Text "w")
+
+readRecordKeyKind :: Reader RecordKeyKind
+readRecordKeyKind _ (Plain (Text "whole_number")) = Just RecordKeyKindWholeNumber
+readRecordKeyKind _ (Plain (Text "text")) = Just RecordKeyKindText
+readRecordKeyKind _ _ = Nothing
+
+instance Writable RecordKeyKind where
+  write _ RecordKeyKindWholeNumber = pure (Text "whole_number")
+  write _ RecordKeyKindText = pure (Text "text")
+
 readSequenceLayout :: Reader SequenceLayout
 readSequenceLayout _ (Plain (Text "TNC")) = Just SequenceLayoutTNC
 readSequenceLayout _ (Plain (Text "NTC")) = Just SequenceLayoutNTC
@@ -870,6 +1045,17 @@ instance Writable WarmupMode where
   write _ WarmupModeLinear = pure (Text "linear")
   write _ WarmupModeConstant = pure (Text "constant")
 
+readLabelledImage :: Reader LabelledImage
+readLabelledImage server (Listed [image', label']) =
+  LabelledImage
+    <$> (object @NDArray) server image'
+    <*> readHostArray server label'
+readLabelledImage _ _ = Nothing
+
+instance Writable LabelledImage where
+  write server (LabelledImage image' label') =
+    Items <$> sequence [write server image', write server label']
+
 readMonitorEntry :: Reader MonitorEntry
 readMonitorEntry server (Listed [step', name', value']) =
   MonitorEntry
@@ -881,6 +1067,52 @@ readMonitorEntry _ _ = Nothing
 instance Writable MonitorEntry where
   write server (MonitorEntry step' name' value') =
     Items <$> sequence [write server step', write server name', write server value']
+
+readImageSize :: Reader ImageSize
+readImageSize server (Listed [width', height']) =
+  ImageSize
+    <$> readInt server width'
+    <*> readInt server height'
+readImageSize _ _ = Nothing
+
+instance Writable ImageSize where
+  write server (ImageSize width' height') =
+    Items <$> sequence [write server width', write server height']
+
+readCropBox :: Reader CropBox
+readCropBox server (Listed [x', y', width', height']) =
+  CropBox
+    <$> readInt server x'
+    <*> readInt server y'
+    <*> readInt server width'
+    <*> readInt server height'
+readCropBox _ _ = Nothing
+
+instance Writable CropBox where
+  write server (CropBox x' y' width' height') =
+    Items <$> sequence [write server x', write server y', write server width', write server height']
+
+readCroppedImage :: Reader CroppedImage
+readCroppedImage server (Listed [image', box']) =
+  CroppedImage
+    <$> (object @NDArray) server image'
+    <*> readCropBox server box'
+readCroppedImage _ _ = Nothing
+
+instance Writable CroppedImage where
+  write server (CroppedImage image' box') =
+    Items <$> sequence [write server image', write server box']
+
+readEncodedSample :: Reader EncodedSample
+readEncodedSample server (Listed [label', content']) =
+  EncodedSample
+    <$> readRecordLabel server label'
+    <*> readByteString server content'
+readEncodedSample _ _ = Nothing
+
+instance Writable EncodedSample where
+  write server (EncodedSample label' content') =
+    Items <$> sequence [write server label', write server content']
 
 readNamedShape :: Reader NamedShape
 readNamedShape server (Listed [name', shape']) =
@@ -963,6 +1195,41 @@ instance Writable AxisRange where
   write server (AxisRange start' stop' step') =
     Items <$> sequence [write server start', write server stop', write server step']
 
+readIRHeader :: Reader IRHeader
+readIRHeader server (Listed [flag', label', id', id2']) =
+  IRHeader
+    <$> readInt server flag'
+    <*> readRecordLabel server label'
+    <*> readInt server id'
+    <*> readInt server id2'
+readIRHeader _ _ = Nothing
+
+instance Writable IRHeader where
+  write server (IRHeader flag' label' id' id2') =
+    Items <$> sequence [write server flag', write server label', write server id', write server id2']
+
+readUnpackedRecord :: Reader UnpackedRecord
+readUnpackedRecord server (Listed [header', content']) =
+  UnpackedRecord
+    <$> readIRHeader server header'
+    <*> readByteString server content'
+readUnpackedRecord _ _ = Nothing
+
+instance Writable UnpackedRecord where
+  write server (UnpackedRecord header' content') =
+    Items <$> sequence [write server header', write server content']
+
+readUnpackedImage :: Reader UnpackedImage
+readUnpackedImage server (Listed [header', image']) =
+  UnpackedImage
+    <$> readIRHeader server header'
+    <*> readHostArray server image'
+readUnpackedImage _ _ = Nothing
+
+instance Writable UnpackedImage where
+  write server (UnpackedImage header' image') =
+    Items <$> sequence [write server header', write server image']
+
 readStepped :: Reader Stepped
 readStepped server (Listed [output', states']) =
   Stepped
@@ -1019,6 +1286,17 @@ readInferredTypes _ _ = Nothing
 instance Writable InferredTypes where
   write server (InferredTypes arguments' outputs' auxiliary') =
     Items <$> sequence [write server arguments', write server outputs', write server auxiliary']
+
+readLabelledFile :: Reader LabelledFile
+readLabelledFile server (Listed [file', label']) =
+  LabelledFile
+    <$> readString server file'
+    <*> readInt server label'
+readLabelledFile _ _ = Nothing
+
+instance Writable LabelledFile where
+  write server (LabelledFile file' label') =
+    Items <$> sequence [write server file', write server label']
 
 readLogHandler :: Reader LogHandler
 readLogHandler server = closure ignored function server
@@ -1154,6 +1432,22 @@ readOptimizerFactory :: Reader OptimizerFactory
 readOptimizerFactory server = closure (object @Optimizer) function server
   where
     function ask settings' = ask [write server settings']
+
+overridesOfAugmenter :: Server -> Json -> MXLoom.Augmenter.Overrides
+overridesOfAugmenter server methods =
+  (MXLoom.Augmenter.subclass "DrivenAugmenter")
+    { MXLoom.Augmenter.onApply =
+        overridden server methods "Augmenter.apply" (object @NDArray) $
+          \ask self src' -> ask [write server self, write server src']
+    }
+
+overridesOfDetAugmenter :: Server -> Json -> MXLoom.DetAugmenter.Overrides
+overridesOfDetAugmenter server methods =
+  (MXLoom.DetAugmenter.subclass "DrivenDetAugmenter")
+    { MXLoom.DetAugmenter.onApply =
+        overridden server methods "DetAugmenter.apply" readLabelledImage $
+          \ask self src' label' -> ask [write server self, write server src', write server label']
+    }
 
 overridesOfBlock :: Server -> Json -> MXLoom.Block.Overrides
 overridesOfBlock server methods =
@@ -1387,6 +1681,117 @@ overridesOfMonitor server methods =
           \ask self -> ask [write server self],
       MXLoom.Monitor.onTocPrint =
         overridden server methods "Monitor.toc_print" ignored $
+          \ask self -> ask [write server self]
+    }
+
+overridesOfBaseImageIter :: Server -> Json -> MXLoom.BaseImageIter.Overrides
+overridesOfBaseImageIter server methods =
+  (MXLoom.BaseImageIter.subclass "DrivenBaseImageIter")
+    { MXLoom.BaseImageIter.onNextSample =
+        overridden server methods "BaseImageIter.next_sample" (orNull readEncodedSample) $
+          \ask self -> ask [write server self],
+      MXLoom.BaseImageIter.onReadImage =
+        overridden server methods "BaseImageIter.read_image" readByteString $
+          \ask self fname' -> ask [write server self, write server fname'],
+      MXLoom.BaseImageIter.onImdecode =
+        overridden server methods "BaseImageIter.imdecode" (object @NDArray) $
+          \ask self s' -> ask [write server self, write server s'],
+      MXLoom.BaseImageIter.onCheckDataShape =
+        overridden server methods "BaseImageIter.check_data_shape" ignored $
+          \ask self dataShape' -> ask [write server self, write server dataShape'],
+      MXLoom.BaseImageIter.onCheckValidImage =
+        overridden server methods "BaseImageIter.check_valid_image" ignored $
+          \ask self data' -> ask [write server self, write server data'],
+      MXLoom.BaseImageIter.onPostprocessData =
+        overridden server methods "BaseImageIter.postprocess_data" (object @NDArray) $
+          \ask self datum' -> ask [write server self, write server datum'],
+      MXLoom.BaseImageIter.onProvideData =
+        overridden server methods "DataIter.provide_data" (listOf readInputDesc) $
+          \ask self -> ask [write server self],
+      MXLoom.BaseImageIter.onProvideLabel =
+        overridden server methods "DataIter.provide_label" (orNull (listOf readInputDesc)) $
+          \ask self -> ask [write server self],
+      MXLoom.BaseImageIter.onNext =
+        overridden server methods "DataIter.next" (orNull (object @DataBatch)) $
+          \ask self -> ask [write server self],
+      MXLoom.BaseImageIter.onReset =
+        overridden server methods "DataIter.reset" ignored $
+          \ask self -> ask [write server self]
+    }
+
+overridesOfImageIter :: Server -> Json -> MXLoom.ImageIter.Overrides
+overridesOfImageIter server methods =
+  (MXLoom.ImageIter.subclass "DrivenImageIter")
+    { MXLoom.ImageIter.onAugmentationTransform =
+        overridden server methods "ImageIter.augmentation_transform" (object @NDArray) $
+          \ask self data' -> ask [write server self, write server data'],
+      MXLoom.ImageIter.onNextSample =
+        overridden server methods "BaseImageIter.next_sample" (orNull readEncodedSample) $
+          \ask self -> ask [write server self],
+      MXLoom.ImageIter.onReadImage =
+        overridden server methods "BaseImageIter.read_image" readByteString $
+          \ask self fname' -> ask [write server self, write server fname'],
+      MXLoom.ImageIter.onImdecode =
+        overridden server methods "BaseImageIter.imdecode" (object @NDArray) $
+          \ask self s' -> ask [write server self, write server s'],
+      MXLoom.ImageIter.onCheckDataShape =
+        overridden server methods "BaseImageIter.check_data_shape" ignored $
+          \ask self dataShape' -> ask [write server self, write server dataShape'],
+      MXLoom.ImageIter.onCheckValidImage =
+        overridden server methods "BaseImageIter.check_valid_image" ignored $
+          \ask self data' -> ask [write server self, write server data'],
+      MXLoom.ImageIter.onPostprocessData =
+        overridden server methods "BaseImageIter.postprocess_data" (object @NDArray) $
+          \ask self datum' -> ask [write server self, write server datum'],
+      MXLoom.ImageIter.onProvideData =
+        overridden server methods "DataIter.provide_data" (listOf readInputDesc) $
+          \ask self -> ask [write server self],
+      MXLoom.ImageIter.onProvideLabel =
+        overridden server methods "DataIter.provide_label" (orNull (listOf readInputDesc)) $
+          \ask self -> ask [write server self],
+      MXLoom.ImageIter.onNext =
+        overridden server methods "DataIter.next" (orNull (object @DataBatch)) $
+          \ask self -> ask [write server self],
+      MXLoom.ImageIter.onReset =
+        overridden server methods "DataIter.reset" ignored $
+          \ask self -> ask [write server self]
+    }
+
+overridesOfImageDetIter :: Server -> Json -> MXLoom.ImageDetIter.Overrides
+overridesOfImageDetIter server methods =
+  (MXLoom.ImageDetIter.subclass "DrivenImageDetIter")
+    { MXLoom.ImageDetIter.onAugmentationTransform =
+        overridden server methods "ImageDetIter.augmentation_transform" readLabelledImage $
+          \ask self data' label' -> ask [write server self, write server data', write server label'],
+      MXLoom.ImageDetIter.onNextSample =
+        overridden server methods "BaseImageIter.next_sample" (orNull readEncodedSample) $
+          \ask self -> ask [write server self],
+      MXLoom.ImageDetIter.onReadImage =
+        overridden server methods "BaseImageIter.read_image" readByteString $
+          \ask self fname' -> ask [write server self, write server fname'],
+      MXLoom.ImageDetIter.onImdecode =
+        overridden server methods "BaseImageIter.imdecode" (object @NDArray) $
+          \ask self s' -> ask [write server self, write server s'],
+      MXLoom.ImageDetIter.onCheckDataShape =
+        overridden server methods "BaseImageIter.check_data_shape" ignored $
+          \ask self dataShape' -> ask [write server self, write server dataShape'],
+      MXLoom.ImageDetIter.onCheckValidImage =
+        overridden server methods "BaseImageIter.check_valid_image" ignored $
+          \ask self data' -> ask [write server self, write server data'],
+      MXLoom.ImageDetIter.onPostprocessData =
+        overridden server methods "BaseImageIter.postprocess_data" (object @NDArray) $
+          \ask self datum' -> ask [write server self, write server datum'],
+      MXLoom.ImageDetIter.onProvideData =
+        overridden server methods "DataIter.provide_data" (listOf readInputDesc) $
+          \ask self -> ask [write server self],
+      MXLoom.ImageDetIter.onProvideLabel =
+        overridden server methods "DataIter.provide_label" (orNull (listOf readInputDesc)) $
+          \ask self -> ask [write server self],
+      MXLoom.ImageDetIter.onNext =
+        overridden server methods "DataIter.next" (orNull (object @DataBatch)) $
+          \ask self -> ask [write server self],
+      MXLoom.ImageDetIter.onReset =
+        overridden server methods "DataIter.reset" ignored $
           \ask self -> ask [write server self]
     }
 
@@ -1658,6 +2063,30 @@ overridesOfLRScheduler server methods =
           \ask self numUpdate' -> ask [write server self, write server numUpdate']
     }
 
+readAugmenterLike :: Reader AugmenterLike
+readAugmenterLike server wire =
+  asum
+    [ AugmenterLikeAugmenter <$> (object @Augmenter) server wire,
+      AugmenterLikeArrayFunction <$> readArrayFunction server wire
+    ]
+
+instance Writable AugmenterLike where
+  write server (AugmenterLikeAugmenter value) = write server value
+  write _ (AugmenterLikeArrayFunction _) = fail "a function cannot be written"
+
+readChannelStatistic :: Reader ChannelStatistic
+readChannelStatistic server wire =
+  asum
+    [ ChannelStatisticBool <$> readBool server wire,
+      ChannelStatisticNDArray <$> (object @NDArray) server wire,
+      ChannelStatisticHostArray <$> readHostArray server wire
+    ]
+
+instance Writable ChannelStatistic where
+  write server (ChannelStatisticBool value) = write server value
+  write server (ChannelStatisticNDArray value) = write server value
+  write server (ChannelStatisticHostArray value) = write server value
+
 readBatchEndHook :: Reader BatchEndHook
 readBatchEndHook server wire =
   asum
@@ -1694,6 +2123,32 @@ instance Writable Column where
   write server (ColumnHostArray value) = write server value
   write server (ColumnDataset value) = write server value
   write server (ColumnAnyValueList value) = write server value
+
+readEncodedImage :: Reader EncodedImage
+readEncodedImage server wire =
+  asum
+    [ EncodedImageByteString <$> readByteString server wire,
+      EncodedImageNDArray <$> (object @NDArray) server wire,
+      EncodedImageHostArray <$> readHostArray server wire
+    ]
+
+instance Writable EncodedImage where
+  write server (EncodedImageByteString value) = write server value
+  write server (EncodedImageNDArray value) = write server value
+  write server (EncodedImageHostArray value) = write server value
+
+readPixelValues :: Reader PixelValues
+readPixelValues server wire =
+  asum
+    [ PixelValuesNDArray <$> (object @NDArray) server wire,
+      PixelValuesDouble <$> readDouble server wire,
+      PixelValuesHostArray <$> readHostArray server wire
+    ]
+
+instance Writable PixelValues where
+  write server (PixelValuesNDArray value) = write server value
+  write server (PixelValuesDouble value) = write server value
+  write server (PixelValuesHostArray value) = write server value
 
 readInitializerLike :: Reader InitializerLike
 readInitializerLike server wire =
@@ -2009,6 +2464,17 @@ instance Writable ParameterGroup where
   write server (ParameterGroupParameterList value) = write server value
   write server (ParameterGroupParameterMap value) = write server value
 
+readRecordLabel :: Reader RecordLabel
+readRecordLabel server wire =
+  asum
+    [ RecordLabelDouble <$> readDouble server wire,
+      RecordLabelHostArray <$> readHostArray server wire
+    ]
+
+instance Writable RecordLabel where
+  write server (RecordLabelDouble value) = write server value
+  write server (RecordLabelHostArray value) = write server value
+
 readSymbolOperand :: Reader SymbolOperand
 readSymbolOperand server wire =
   asum
@@ -2056,3 +2522,14 @@ readGradientArrays server wire =
 instance Writable GradientArrays where
   write server (GradientArraysNDArrayList value) = write server value
   write server (GradientArraysNDArrayMap value) = write server value
+
+readTransformLike :: Reader TransformLike
+readTransformLike server wire =
+  asum
+    [ TransformLikeBlock <$> (object @Block) server wire,
+      TransformLikeArrayFunction <$> readArrayFunction server wire
+    ]
+
+instance Writable TransformLike where
+  write server (TransformLikeBlock value) = write server value
+  write _ (TransformLikeArrayFunction _) = fail "a function cannot be written"

@@ -19,9 +19,13 @@ push!(
     MXLoom.MXNetError => "error",
 )
 
+NAMED_TYPES["AugmenterLike"] = [:union, :object, "ArrayFunction"]
+NAMED_TYPES["ChannelStatistic"] = [:union, :bool, :object, :array]
 NAMED_TYPES["BatchEndHook"] = [:union, :object, "BatchEndFunction"]
 NAMED_TYPES["EpochEndHook"] = [:union, :object, "EpochEndFunction"]
 NAMED_TYPES["Column"] = [:union, :object, :array, :object, [:list, :any]]
+NAMED_TYPES["EncodedImage"] = [:union, :bytes, :object, :array]
+NAMED_TYPES["PixelValues"] = [:union, :object, :float, :array]
 NAMED_TYPES["InitializerLike"] = [:union, :object, :string, "InitFunction"]
 NAMED_TYPES["InputDesc"] = [:union, :object, "NamedShape"]
 NAMED_TYPES["Samples"] = [:union, :object, :array, [:list, "ArrayLike"], [:map, "ArrayLike"]]
@@ -48,11 +52,18 @@ NAMED_TYPES["Key"] = [:union, :int, :string]
 NAMED_TYPES["OptimizerLike"] = [:union, :object, :string]
 NAMED_TYPES["OptimizerState"] = [:union, :object, [:list, :object]]
 NAMED_TYPES["ParameterGroup"] = [:union, :object, [:list, :object], [:map, :object]]
+NAMED_TYPES["RecordLabel"] = [:union, :float, :array]
 NAMED_TYPES["SymbolOperand"] = [:union, :object, :int, :float]
 NAMED_TYPES["Selector"] = [:union, :index, :string]
 NAMED_TYPES["GradReqs"] = [:union, :enum, [:list, :enum], [:map, :enum]]
 NAMED_TYPES["GradientArrays"] = [:union, [:list, :object], [:map, :object]]
+NAMED_TYPES["TransformLike"] = [:union, :object, "ArrayFunction"]
+NAMED_TYPES["LabelledImage"] = [:record, :object, :array]
 NAMED_TYPES["MonitorEntry"] = [:record, :int, :string, :string]
+NAMED_TYPES["ImageSize"] = [:record, :int, :int]
+NAMED_TYPES["CropBox"] = [:record, :int, :int, :int, :int]
+NAMED_TYPES["CroppedImage"] = [:record, :object, "CropBox"]
+NAMED_TYPES["EncodedSample"] = [:record, "RecordLabel", :bytes]
 NAMED_TYPES["NamedShape"] = [:record, :string, [:per_axis, :int]]
 NAMED_TYPES["NamedValue"] = [:record, :string, :float]
 NAMED_TYPES["ModelParams"] = [:record, [:map, :object], [:map, :object]]
@@ -60,11 +71,15 @@ NAMED_TYPES["Checkpoint"] = [:record, :object, [:map, :object], [:map, :object]]
 NAMED_TYPES["PredictedBatch"] = [:record, [:list, :object], :int, :object]
 NAMED_TYPES["BucketGraph"] = [:record, :object, [:list, :string], [:list, :string]]
 NAMED_TYPES["AxisRange"] = [:record, :index, :int, :int]
+NAMED_TYPES["IRHeader"] = [:record, :int, "RecordLabel", :int, :int]
+NAMED_TYPES["UnpackedRecord"] = [:record, "IRHeader", :bytes]
+NAMED_TYPES["UnpackedImage"] = [:record, "IRHeader", :array]
 NAMED_TYPES["Stepped"] = [:record, :object, [:list, :object]]
 NAMED_TYPES["SteppedGraph"] = [:record, :object, [:list, :object]]
 NAMED_TYPES["Unrolled"] = [:record, :any, [:list, :any]]
 NAMED_TYPES["InferredShapes"] = [:record, [:list, [:per_axis, :int]], [:list, [:per_axis, :int]], [:list, [:per_axis, :int]]]
 NAMED_TYPES["InferredTypes"] = [:record, [:list, :dtype], [:list, :dtype], [:list, :dtype]]
+NAMED_TYPES["LabelledFile"] = [:record, :string, :int]
 NAMED_TYPES["LogHandler"] = [:callback, nothing, :enum, :string]
 NAMED_TYPES["BlockVisitor"] = [:callback, nothing, :object]
 NAMED_TYPES["ForwardPreHook"] = [:callback, nothing, :object, :any]
@@ -93,6 +108,8 @@ NAMED_TYPES["ResidualUnitMaker"] = [:callback, :object, :int, :int, :bool, :int]
 NAMED_TYPES["BucketGenerator"] = [:callback, "BucketGraph", "Key"]
 NAMED_TYPES["OptimizerFactory"] = [:callback, :object, [:map, :any]]
 
+OVERRIDABLE["Augmenter.apply"] = (:apply, Any[:callback, :object, :object, :object])
+OVERRIDABLE["DetAugmenter.apply"] = (:apply, Any[:callback, "LabelledImage", :object, :object, :array])
 OVERRIDABLE["Block.register_child"] = (:register_child, Any[:callback, nothing, :object, :object, :string])
 OVERRIDABLE["Block.collect_params"] = (:collect_params, Any[:callback, :object, :object, :string])
 OVERRIDABLE["Block.hybridize"] = (:hybridize, Any[:callback, nothing, :object, :bool, :bool, :bool])
@@ -128,6 +145,14 @@ OVERRIDABLE["Monitor.install"] = (:install, Any[:callback, nothing, :object, :ob
 OVERRIDABLE["Monitor.tic"] = (:tic, Any[:callback, nothing, :object])
 OVERRIDABLE["Monitor.toc"] = (:toc, Any[:callback, [:list, "MonitorEntry"], :object])
 OVERRIDABLE["Monitor.toc_print"] = (:toc_print, Any[:callback, nothing, :object])
+OVERRIDABLE["BaseImageIter.next_sample"] = (:next_sample, Any[:callback, "EncodedSample", :object])
+OVERRIDABLE["BaseImageIter.read_image"] = (:read_image, Any[:callback, :bytes, :object, :path])
+OVERRIDABLE["BaseImageIter.imdecode"] = (:imdecode, Any[:callback, :object, :object, :bytes])
+OVERRIDABLE["BaseImageIter.check_data_shape"] = (:check_data_shape, Any[:callback, nothing, :object, [:per_axis, :int]])
+OVERRIDABLE["BaseImageIter.check_valid_image"] = (:check_valid_image, Any[:callback, nothing, :object, :object])
+OVERRIDABLE["BaseImageIter.postprocess_data"] = (:postprocess_data, Any[:callback, :object, :object, :object])
+OVERRIDABLE["ImageIter.augmentation_transform"] = (:augmentation_transform, Any[:callback, :object, :object, :object])
+OVERRIDABLE["ImageDetIter.augmentation_transform"] = (:augmentation_transform, Any[:callback, "LabelledImage", :object, :object, :array])
 OVERRIDABLE["Initializer.fill"] = (:fill, Any[:callback, nothing, :object, :string, :object])
 OVERRIDABLE["Initializer.init_weight"] = (:init_weight, Any[:callback, nothing, :object, :string, :object])
 OVERRIDABLE["Initializer.init_bias"] = (:init_bias, Any[:callback, nothing, :object, :string, :object])
@@ -177,6 +202,49 @@ OVERRIDABLE["Parameter.var"] = (:var, Any[:callback, :object, :object])
 OVERRIDABLE["LRScheduler.rate"] = (:rate, Any[:callback, :float, :object, :int])
 OVERRIDABLE["LRScheduler.get_warmup_lr"] = (:get_warmup_lr, Any[:callback, :float, :object, :int])
 
+offer("image.create_augmenter", :function, MXLoom.Image.create_augmenter, [:list, :object],
+    ("data_shape", :data_shape, :required, [:per_axis, :int]),
+    ("resize", :resize, :keyword, :int),
+    ("rand_crop", :rand_crop, :keyword, :bool),
+    ("rand_resize", :rand_resize, :keyword, :bool),
+    ("rand_mirror", :rand_mirror, :keyword, :bool),
+    ("mean", :mean, :keyword, "ChannelStatistic"),
+    ("std", :std, :keyword, "ChannelStatistic"),
+    ("brightness", :brightness, :keyword, :float),
+    ("contrast", :contrast, :keyword, :float),
+    ("saturation", :saturation, :keyword, :float),
+    ("hue", :hue, :keyword, :float),
+    ("pca_noise", :pca_noise, :keyword, :float),
+    ("rand_gray", :rand_gray, :keyword, :float),
+    ("inter_method", :inter_method, :keyword, :int))
+offer("image.create_multi_rand_crop_augmenter", :function, MXLoom.Image.create_multi_rand_crop_augmenter, :object,
+    ("min_object_covered", :min_object_covered, :keyword, [:many, :float]),
+    ("aspect_ratio_range", :aspect_ratio_range, :keyword, [:list, :any]),
+    ("area_range", :area_range, :keyword, [:list, :any]),
+    ("min_eject_coverage", :min_eject_coverage, :keyword, [:many, :float]),
+    ("max_attempts", :max_attempts, :keyword, [:many, :int]),
+    ("skip_prob", :skip_prob, :keyword, :float))
+offer("image.create_det_augmenter", :function, MXLoom.Image.create_det_augmenter, [:list, :object],
+    ("data_shape", :data_shape, :required, [:per_axis, :int]),
+    ("resize", :resize, :keyword, :int),
+    ("rand_crop", :rand_crop, :keyword, :float),
+    ("rand_pad", :rand_pad, :keyword, :float),
+    ("rand_gray", :rand_gray, :keyword, :float),
+    ("rand_mirror", :rand_mirror, :keyword, :bool),
+    ("mean", :mean, :keyword, "ChannelStatistic"),
+    ("std", :std, :keyword, "ChannelStatistic"),
+    ("brightness", :brightness, :keyword, :float),
+    ("contrast", :contrast, :keyword, :float),
+    ("saturation", :saturation, :keyword, :float),
+    ("pca_noise", :pca_noise, :keyword, :float),
+    ("hue", :hue, :keyword, :float),
+    ("inter_method", :inter_method, :keyword, :int),
+    ("min_object_covered", :min_object_covered, :keyword, [:many, :float]),
+    ("aspect_ratio_range", :aspect_ratio_range, :keyword, [:list, :any]),
+    ("area_range", :area_range, :keyword, [:list, :any]),
+    ("min_eject_coverage", :min_eject_coverage, :keyword, [:many, :float]),
+    ("max_attempts", :max_attempts, :keyword, [:many, :int]),
+    ("pad_val", :pad_val, :keyword, [:many, :float]))
 offer("autograd.record", :scope, MXLoom.Autograd.record, :scope,
     ("train_mode", :train_mode, :keyword, :bool))
 offer("autograd.pause", :scope, MXLoom.Autograd.pause, :scope,
@@ -238,6 +306,91 @@ offer("sym.custom_node", :function, MXLoom.Sym.custom, :object,
     ("op_type", :op_type, :keyword, :string),
     ("name", :name, :keyword, :string),
     ("settings", :settings, :keywords, [:map, :any]))
+offer("gluon.utils.download", :function, MXLoom.Gluon.download, :string,
+    ("url", :url, :required, :string),
+    ("path", :path, :keyword, :path),
+    ("overwrite", :overwrite, :keyword, :bool),
+    ("sha1_hash", :sha1_hash, :keyword, :string),
+    ("retries", :retries, :keyword, :int),
+    ("verify_ssl", :verify_ssl, :keyword, :bool))
+offer("gluon.utils.check_sha1", :function, MXLoom.Gluon.check_sha1, :bool,
+    ("filename", :filename, :required, :path),
+    ("sha1_hash", :sha1_hash, :required, :string))
+offer("gluon.utils.replace_file", :function, MXLoom.Gluon.replace_file, nothing,
+    ("src", :src, :required, :path),
+    ("dst", :dst, :required, :path))
+offer("image.imread", :function, MXLoom.Image.imread, :object,
+    ("filename", :filename, :required, :path),
+    ("flag", :flag, :keyword, :int),
+    ("to_rgb", :to_rgb, :keyword, :bool),
+    ("out", :out, :keyword, :object))
+offer("image.imdecode", :function, MXLoom.Image.imdecode, :object,
+    ("buf", :buf, :required, "EncodedImage"),
+    ("flag", :flag, :keyword, :int),
+    ("to_rgb", :to_rgb, :keyword, :bool),
+    ("out", :out, :keyword, :object))
+offer("image.imresize", :function, MXLoom.Image.imresize, :object,
+    ("src", :src, :required, :object),
+    ("w", :w, :required, :int),
+    ("h", :h, :required, :int),
+    ("interp", :interp, :keyword, :int),
+    ("out", :out, :keyword, :object))
+offer("image.interpolation_for", :function, MXLoom.Image.interpolation_for, :int,
+    ("interp", :interp, :required, :int),
+    ("sizes", :sizes, :keyword, [:list, :int]))
+offer("image.copy_make_border", :function, MXLoom.Image.copy_make_border, :object,
+    ("src", :src, :required, :object),
+    ("top", :top, :required, :int),
+    ("bot", :bot, :required, :int),
+    ("left", :left, :required, :int),
+    ("right", :right, :required, :int),
+    ("type", :type, :keyword, :int),
+    ("value", :value, :keyword, :float),
+    ("values", :values, :keyword, [:many, :float]),
+    ("out", :out, :keyword, :object))
+offer("image.scale_down", :function, MXLoom.Image.scale_down, "ImageSize",
+    ("src_size", :src_size, :required, [:list, :int]),
+    ("size", :size, :required, [:list, :int]))
+offer("image.resize_short", :function, MXLoom.Image.resize_short, :object,
+    ("src", :src, :required, :object),
+    ("size", :size, :required, :int),
+    ("interp", :interp, :keyword, :int))
+offer("image.fixed_crop", :function, MXLoom.Image.fixed_crop, :object,
+    ("src", :src, :required, :object),
+    ("x0", :x0, :required, :int),
+    ("y0", :y0, :required, :int),
+    ("w", :w, :required, :int),
+    ("h", :h, :required, :int),
+    ("size", :size, :keyword, [:list, :int]),
+    ("interp", :interp, :keyword, :int))
+offer("image.random_crop", :function, MXLoom.Image.random_crop, "CroppedImage",
+    ("src", :src, :required, :object),
+    ("size", :size, :required, [:list, :int]),
+    ("interp", :interp, :keyword, :int))
+offer("image.center_crop", :function, MXLoom.Image.center_crop, "CroppedImage",
+    ("src", :src, :required, :object),
+    ("size", :size, :required, [:list, :int]),
+    ("interp", :interp, :keyword, :int))
+offer("image.random_size_crop", :function, MXLoom.Image.random_size_crop, "CroppedImage",
+    ("src", :src, :required, :object),
+    ("size", :size, :required, [:list, :int]),
+    ("area", :area, :required, [:many, :float]),
+    ("ratio", :ratio, :required, [:list, :float]),
+    ("interp", :interp, :keyword, :int))
+offer("image.color_normalize", :function, MXLoom.Image.color_normalize, :object,
+    ("src", :src, :required, :object),
+    ("mean", :mean, :keyword, "PixelValues"),
+    ("std", :std, :keyword, "PixelValues"))
+offer("image.imrotate", :function, MXLoom.Image.imrotate, :object,
+    ("src", :src, :required, :object),
+    ("rotation_degrees", :rotation_degrees, :required, "PixelValues"),
+    ("zoom_in", :zoom_in, :keyword, :bool),
+    ("zoom_out", :zoom_out, :keyword, :bool))
+offer("image.random_rotate", :function, MXLoom.Image.random_rotate, :object,
+    ("src", :src, :required, :object),
+    ("angle_limits", :angle_limits, :required, [:list, :float]),
+    ("zoom_in", :zoom_in, :keyword, :bool),
+    ("zoom_out", :zoom_out, :keyword, :bool))
 offer("initializer.create", :function, MXLoom.Initializers.create, :object,
     ("initializer", :initializer, :required, "InitializerLike"))
 offer("initializer.register", :function, MXLoom.Initializers.register, nothing,
@@ -786,6 +939,19 @@ offer("sym.random.generalized_negative_binomial", :function, MXLoom.SymRandom.ge
     ("shape", :shape, :keyword, [:per_axis, :int]),
     ("dtype", :dtype, :keyword, :dtype),
     ("name", :name, :keyword, :string))
+offer("recordio.pack", :function, MXLoom.Recordio.pack, :bytes,
+    ("header", :header, :required, "IRHeader"),
+    ("s", :s, :required, :bytes))
+offer("recordio.unpack", :function, MXLoom.Recordio.unpack, "UnpackedRecord",
+    ("s", :s, :required, :bytes))
+offer("recordio.pack_img", :function, MXLoom.Recordio.pack_img, :bytes,
+    ("header", :header, :required, "IRHeader"),
+    ("img", :img, :required, "ArrayLike"),
+    ("quality", :quality, :keyword, :int),
+    ("img_fmt", :img_fmt, :keyword, :string))
+offer("recordio.unpack_img", :function, MXLoom.Recordio.unpack_img, "UnpackedImage",
+    ("s", :s, :required, :bytes),
+    ("iscolor", :iscolor, :keyword, :int))
 offer("nd.sparse.from_rows", :function, MXLoom.Sparse.from_rows, :object,
     ("data", :data, :required, "ArrayLike"),
     ("indices", :indices, :required, "ArrayLike"),
@@ -1919,6 +2085,89 @@ offer("nd.topk", :function, MXLoom.ND.topk, "OneOrMore",
     ("ret_typ", :ret_typ, :keyword, :enum),
     ("is_ascend", :is_ascend, :keyword, :bool),
     ("dtype", :dtype, :keyword, :dtype),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.to_tensor", :function, MXLoom.NdImage.to_tensor, :object,
+    ("data", :data, :required, :object),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.normalize", :function, MXLoom.NdImage.normalize, :object,
+    ("data", :data, :required, :object),
+    ("mean", :mean, :keyword, [:many, :float]),
+    ("std", :std, :keyword, [:many, :float]),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.resize", :function, MXLoom.NdImage.resize, :object,
+    ("data", :data, :required, :object),
+    ("size", :size, :keyword, [:many, :int]),
+    ("keep_ratio", :keep_ratio, :keyword, :bool),
+    ("interp", :interp, :keyword, :int),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.crop", :function, MXLoom.NdImage.crop, :object,
+    ("data", :data, :required, :object),
+    ("x", :x, :keyword, :int),
+    ("y", :y, :keyword, :int),
+    ("width", :width, :keyword, :int),
+    ("height", :height, :keyword, :int),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.flip_left_right", :function, MXLoom.NdImage.flip_left_right, :object,
+    ("data", :data, :required, :object),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.flip_top_bottom", :function, MXLoom.NdImage.flip_top_bottom, :object,
+    ("data", :data, :required, :object),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.random_flip_left_right", :function, MXLoom.NdImage.random_flip_left_right, :object,
+    ("data", :data, :required, :object),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.random_flip_top_bottom", :function, MXLoom.NdImage.random_flip_top_bottom, :object,
+    ("data", :data, :required, :object),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.random_brightness", :function, MXLoom.NdImage.random_brightness, :object,
+    ("data", :data, :required, :object),
+    ("min_factor", :min_factor, :keyword, :float),
+    ("max_factor", :max_factor, :keyword, :float),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.random_contrast", :function, MXLoom.NdImage.random_contrast, :object,
+    ("data", :data, :required, :object),
+    ("min_factor", :min_factor, :keyword, :float),
+    ("max_factor", :max_factor, :keyword, :float),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.random_saturation", :function, MXLoom.NdImage.random_saturation, :object,
+    ("data", :data, :required, :object),
+    ("min_factor", :min_factor, :keyword, :float),
+    ("max_factor", :max_factor, :keyword, :float),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.random_hue", :function, MXLoom.NdImage.random_hue, :object,
+    ("data", :data, :required, :object),
+    ("min_factor", :min_factor, :keyword, :float),
+    ("max_factor", :max_factor, :keyword, :float),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.random_color_jitter", :function, MXLoom.NdImage.random_color_jitter, :object,
+    ("data", :data, :required, :object),
+    ("brightness", :brightness, :keyword, :float),
+    ("contrast", :contrast, :keyword, :float),
+    ("saturation", :saturation, :keyword, :float),
+    ("hue", :hue, :keyword, :float),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.adjust_lighting", :function, MXLoom.NdImage.adjust_lighting, :object,
+    ("data", :data, :required, :object),
+    ("alpha", :alpha, :keyword, [:list, :float]),
+    ("out", :out, :keyword, "OneOrMore"),
+    ("name", :name, :keyword, :string))
+offer("nd.image.random_lighting", :function, MXLoom.NdImage.random_lighting, :object,
+    ("data", :data, :required, :object),
+    ("alpha_std", :alpha_std, :keyword, :float),
     ("out", :out, :keyword, "OneOrMore"),
     ("name", :name, :keyword, :string))
 offer("nd.dot", :function, MXLoom.ND.dot, :object,
@@ -3883,6 +4132,89 @@ offer("sym.topk", :function, MXLoom.Sym.topk, :object,
     ("dtype", :dtype, :keyword, :dtype),
     ("name", :name, :keyword, :string),
     ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.to_tensor", :function, MXLoom.SymImage.to_tensor, :object,
+    ("data", :data, :optional, :object),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.normalize", :function, MXLoom.SymImage.normalize, :object,
+    ("data", :data, :optional, :object),
+    ("mean", :mean, :keyword, [:many, :float]),
+    ("std", :std, :keyword, [:many, :float]),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.resize", :function, MXLoom.SymImage.resize, :object,
+    ("data", :data, :optional, :object),
+    ("size", :size, :keyword, [:many, :int]),
+    ("keep_ratio", :keep_ratio, :keyword, :bool),
+    ("interp", :interp, :keyword, :int),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.crop", :function, MXLoom.SymImage.crop, :object,
+    ("data", :data, :optional, :object),
+    ("x", :x, :keyword, :int),
+    ("y", :y, :keyword, :int),
+    ("width", :width, :keyword, :int),
+    ("height", :height, :keyword, :int),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.flip_left_right", :function, MXLoom.SymImage.flip_left_right, :object,
+    ("data", :data, :optional, :object),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.flip_top_bottom", :function, MXLoom.SymImage.flip_top_bottom, :object,
+    ("data", :data, :optional, :object),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.random_flip_left_right", :function, MXLoom.SymImage.random_flip_left_right, :object,
+    ("data", :data, :optional, :object),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.random_flip_top_bottom", :function, MXLoom.SymImage.random_flip_top_bottom, :object,
+    ("data", :data, :optional, :object),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.random_brightness", :function, MXLoom.SymImage.random_brightness, :object,
+    ("data", :data, :optional, :object),
+    ("min_factor", :min_factor, :keyword, :float),
+    ("max_factor", :max_factor, :keyword, :float),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.random_contrast", :function, MXLoom.SymImage.random_contrast, :object,
+    ("data", :data, :optional, :object),
+    ("min_factor", :min_factor, :keyword, :float),
+    ("max_factor", :max_factor, :keyword, :float),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.random_saturation", :function, MXLoom.SymImage.random_saturation, :object,
+    ("data", :data, :optional, :object),
+    ("min_factor", :min_factor, :keyword, :float),
+    ("max_factor", :max_factor, :keyword, :float),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.random_hue", :function, MXLoom.SymImage.random_hue, :object,
+    ("data", :data, :optional, :object),
+    ("min_factor", :min_factor, :keyword, :float),
+    ("max_factor", :max_factor, :keyword, :float),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.random_color_jitter", :function, MXLoom.SymImage.random_color_jitter, :object,
+    ("data", :data, :optional, :object),
+    ("brightness", :brightness, :keyword, :float),
+    ("contrast", :contrast, :keyword, :float),
+    ("saturation", :saturation, :keyword, :float),
+    ("hue", :hue, :keyword, :float),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.adjust_lighting", :function, MXLoom.SymImage.adjust_lighting, :object,
+    ("data", :data, :optional, :object),
+    ("alpha", :alpha, :keyword, [:list, :float]),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("sym.image.random_lighting", :function, MXLoom.SymImage.random_lighting, :object,
+    ("data", :data, :optional, :object),
+    ("alpha_std", :alpha_std, :keyword, :float),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
 offer("sym.dot", :function, MXLoom.Sym.dot, :object,
     ("lhs", :lhs, :optional, :object),
     ("rhs", :rhs, :optional, :object),
@@ -4782,6 +5114,79 @@ offer("sym.multi_lars", :function, MXLoom.Sym.multi_lars, :object,
     ("rescale_grad", :rescale_grad, :keyword, :float),
     ("name", :name, :keyword, :string),
     ("attr", :attr, :keyword, [:map, :string]))
+offer("Augmenter.new", :function, MXLoom.Augmenter, :object,
+    ("settings", :settings, :keywords, [:map, :any]))
+offer("Augmenter.apply", :function, MXLoom.apply, :object,
+    ("src", :src, :required, :object))
+offer("SequentialAug.new", :function, MXLoom.SequentialAug, :object,
+    ("ts", :ts, :required, [:list, "AugmenterLike"]))
+offer("RandomOrderAug.new", :function, MXLoom.RandomOrderAug, :object,
+    ("ts", :ts, :required, [:list, "AugmenterLike"]))
+offer("ResizeAug.new", :function, MXLoom.ResizeAug, :object,
+    ("size", :size, :required, :int),
+    ("interp", :interp, :keyword, :int))
+offer("ForceResizeAug.new", :function, MXLoom.ForceResizeAug, :object,
+    ("size", :size, :required, [:list, :int]),
+    ("interp", :interp, :keyword, :int))
+offer("RandomCropAug.new", :function, MXLoom.RandomCropAug, :object,
+    ("size", :size, :required, [:list, :int]),
+    ("interp", :interp, :keyword, :int))
+offer("CenterCropAug.new", :function, MXLoom.CenterCropAug, :object,
+    ("size", :size, :required, [:list, :int]),
+    ("interp", :interp, :keyword, :int))
+offer("RandomSizedCropAug.new", :function, MXLoom.RandomSizedCropAug, :object,
+    ("size", :size, :required, [:list, :int]),
+    ("area", :area, :required, [:many, :float]),
+    ("ratio", :ratio, :required, [:list, :float]),
+    ("interp", :interp, :keyword, :int))
+offer("BrightnessJitterAug.new", :function, MXLoom.BrightnessJitterAug, :object,
+    ("brightness", :brightness, :required, :float))
+offer("ContrastJitterAug.new", :function, MXLoom.ContrastJitterAug, :object,
+    ("contrast", :contrast, :required, :float))
+offer("SaturationJitterAug.new", :function, MXLoom.SaturationJitterAug, :object,
+    ("saturation", :saturation, :required, :float))
+offer("HueJitterAug.new", :function, MXLoom.HueJitterAug, :object,
+    ("hue", :hue, :required, :float))
+offer("ColorJitterAug.new", :function, MXLoom.ColorJitterAug, :object,
+    ("brightness", :brightness, :required, :float),
+    ("contrast", :contrast, :required, :float),
+    ("saturation", :saturation, :required, :float))
+offer("LightingAug.new", :function, MXLoom.LightingAug, :object,
+    ("alphastd", :alphastd, :required, :float),
+    ("eigval", :eigval, :required, "ArrayLike"),
+    ("eigvec", :eigvec, :required, "ArrayLike"))
+offer("ColorNormalizeAug.new", :function, MXLoom.ColorNormalizeAug, :object,
+    ("mean", :mean, :keyword, "PixelValues"),
+    ("std", :std, :keyword, "PixelValues"))
+offer("RandomGrayAug.new", :function, MXLoom.RandomGrayAug, :object,
+    ("p", :p, :required, :float))
+offer("HorizontalFlipAug.new", :function, MXLoom.HorizontalFlipAug, :object,
+    ("p", :p, :required, :float))
+offer("CastAug.new", :function, MXLoom.CastAug, :object,
+    ("typ", :typ, :keyword, :dtype))
+offer("DetAugmenter.new", :function, MXLoom.DetAugmenter, :object,
+    ("settings", :settings, :keywords, [:map, :any]))
+offer("DetAugmenter.apply", :function, MXLoom.apply, "LabelledImage",
+    ("src", :src, :required, :object),
+    ("label", :label, :required, :array))
+offer("DetBorrowAug.new", :function, MXLoom.DetBorrowAug, :object,
+    ("augmenter", :augmenter, :required, :object))
+offer("DetRandomSelectAug.new", :function, MXLoom.DetRandomSelectAug, :object,
+    ("aug_list", :aug_list, :required, [:many, :object]),
+    ("skip_prob", :skip_prob, :keyword, :float))
+offer("DetHorizontalFlipAug.new", :function, MXLoom.DetHorizontalFlipAug, :object,
+    ("p", :p, :required, :float))
+offer("DetRandomCropAug.new", :function, MXLoom.DetRandomCropAug, :object,
+    ("min_object_covered", :min_object_covered, :keyword, :float),
+    ("aspect_ratio_range", :aspect_ratio_range, :keyword, [:many, :float]),
+    ("area_range", :area_range, :keyword, [:many, :float]),
+    ("min_eject_coverage", :min_eject_coverage, :keyword, :float),
+    ("max_attempts", :max_attempts, :keyword, :int))
+offer("DetRandomPadAug.new", :function, MXLoom.DetRandomPadAug, :object,
+    ("aspect_ratio_range", :aspect_ratio_range, :keyword, [:many, :float]),
+    ("area_range", :area_range, :keyword, [:many, :float]),
+    ("max_attempts", :max_attempts, :keyword, :int),
+    ("pad_val", :pad_val, :keyword, [:many, :float]))
 offer("Block.new", :function, MXLoom.Block, :object,
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
@@ -5257,6 +5662,8 @@ offer("Dataset.new", :function, MXLoom.Dataset, :object)
 offer("Dataset.length", :function, MXLoom.length, :int)
 offer("Dataset.arrays", :function, MXLoom.arrays, [:list, :object],
     ("idx", :idx, :required, :index))
+offer("Dataset.sample", :function, MXLoom.sample, :object,
+    ("sampler", :sampler, :required, :object))
 offer("Dataset.take", :function, MXLoom.take, :object,
     ("count", :count, :optional, :int))
 offer("Dataset.shard", :function, MXLoom.shard, :object,
@@ -5274,6 +5681,9 @@ offer("SimpleDataset.new", :function, MXLoom.SimpleDataset, :object,
     ("data", :data, :required, [:list, :any]))
 offer("ArrayDataset.new", :function, MXLoom.ArrayDataset, :object,
     ("columns", :columns, :variadic, [:list, "Column"]))
+offer("RecordFileDataset.new", :function, MXLoom.RecordFileDataset, :object,
+    ("filename", :filename, :required, :path))
+offer("RecordFileDataset.filename", :getter, :filename, :string)
 offer("Sampler.new", :function, MXLoom.Sampler, :object)
 offer("Sampler.indices", :function, MXLoom.indices, [:list, :index])
 offer("Sampler.batches", :function, MXLoom.batches, [:list, [:list, :index]])
@@ -5283,6 +5693,13 @@ offer("SequentialSampler.new", :function, MXLoom.SequentialSampler, :object,
     ("start", :start, :keyword, :index))
 offer("RandomSampler.new", :function, MXLoom.RandomSampler, :object,
     ("length", :length, :required, :int))
+offer("FilterSampler.new", :function, MXLoom.FilterSampler, :object,
+    ("fn", :fn, :required, "ValueFunction"),
+    ("dataset", :dataset, :required, :object))
+offer("IntervalSampler.new", :function, MXLoom.IntervalSampler, :object,
+    ("length", :length, :required, :int),
+    ("interval", :interval, :required, :int),
+    ("rollover", :rollover, :keyword, :bool))
 offer("BatchSampler.new", :function, MXLoom.BatchSampler, :object,
     ("sampler", :sampler, :required, :object),
     ("batch_size", :batch_size, :required, :int),
@@ -5316,7 +5733,8 @@ offer("DataLoader.new", :function, MXLoom.DataLoader, :object,
     ("pin_device_id", :pin_device_id, :keyword, :int),
     ("prefetch", :prefetch, :keyword, :int),
     ("thread_pool", :thread_pool, :keyword, :bool),
-    ("timeout", :timeout, :keyword, :float))
+    ("timeout", :timeout, :keyword, :float),
+    ("auto_reload", :auto_reload, :keyword, :bool))
 offer("DataLoader.length", :function, MXLoom.length, :int)
 offer("Executor.outputs", :getter, :outputs, [:list, :object])
 offer("Executor.arg_arrays", :getter, :arg_arrays, [:list, :object])
@@ -5359,6 +5777,78 @@ offer("Monitor.install", :function, MXLoom.install!, nothing,
 offer("Monitor.tic", :function, MXLoom.tic!, nothing)
 offer("Monitor.toc", :function, MXLoom.toc!, [:list, "MonitorEntry"])
 offer("Monitor.toc_print", :function, MXLoom.toc_print!, nothing)
+offer("BaseImageIter.data_shape", :getter, :data_shape, [:per_axis, :int])
+offer("BaseImageIter.num_image", :getter, :num_image, :int)
+offer("BaseImageIter.shuffle", :getter, :shuffle, :bool)
+offer("BaseImageIter.shuffle=", :setter, :shuffle, nothing,
+    ("value", :value, :required, :bool))
+offer("BaseImageIter.hard_reset", :function, MXLoom.hard_reset!, nothing)
+offer("BaseImageIter.next_sample", :function, MXLoom.next_sample!, "EncodedSample")
+offer("BaseImageIter.read_image", :function, MXLoom.read_image, :bytes,
+    ("fname", :fname, :required, :path))
+offer("BaseImageIter.imdecode", :function, MXLoom.imdecode, :object,
+    ("s", :s, :required, :bytes))
+offer("BaseImageIter.check_data_shape", :function, MXLoom.check_data_shape, nothing,
+    ("data_shape", :data_shape, :required, [:per_axis, :int]))
+offer("BaseImageIter.check_valid_image", :function, MXLoom.check_valid_image, nothing,
+    ("data", :data, :required, :object))
+offer("BaseImageIter.postprocess_data", :function, MXLoom.postprocess_data, :object,
+    ("datum", :datum, :required, :object))
+offer("ImageIter.new", :function, MXLoom.ImageIter, :object,
+    ("batch_size", :batch_size, :required, :int),
+    ("data_shape", :data_shape, :required, [:per_axis, :int]),
+    ("label_width", :label_width, :keyword, :int),
+    ("path_imgrec", :path_imgrec, :keyword, :path),
+    ("path_imglist", :path_imglist, :keyword, :path),
+    ("path_root", :path_root, :keyword, :path),
+    ("path_imgidx", :path_imgidx, :keyword, :path),
+    ("shuffle", :shuffle, :keyword, :bool),
+    ("part_index", :part_index, :keyword, :int),
+    ("num_parts", :num_parts, :keyword, :int),
+    ("aug_list", :aug_list, :keyword, [:list, "AugmenterLike"]),
+    ("imglist", :imglist, :keyword, [:list, [:list, :any]]),
+    ("data_name", :data_name, :keyword, :string),
+    ("label_name", :label_name, :keyword, :string),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("last_batch_handle", :last_batch_handle, :keyword, :enum),
+    ("settings", :settings, :keywords, [:map, :any]))
+offer("ImageIter.label_width", :getter, :label_width, :int)
+offer("ImageIter.auglist", :getter, :auglist, [:list, :object])
+offer("ImageIter.auglist=", :refill, :auglist, nothing,
+    ("value", :value, :required, [:list, :object]))
+offer("ImageIter.augmentation_transform", :function, MXLoom.augmentation_transform, :object,
+    ("data", :data, :required, :object))
+offer("ImageDetIter.new", :function, MXLoom.ImageDetIter, :object,
+    ("batch_size", :batch_size, :required, :int),
+    ("data_shape", :data_shape, :required, [:per_axis, :int]),
+    ("path_imgrec", :path_imgrec, :keyword, :path),
+    ("path_imglist", :path_imglist, :keyword, :path),
+    ("path_root", :path_root, :keyword, :path),
+    ("path_imgidx", :path_imgidx, :keyword, :path),
+    ("shuffle", :shuffle, :keyword, :bool),
+    ("part_index", :part_index, :keyword, :int),
+    ("num_parts", :num_parts, :keyword, :int),
+    ("aug_list", :aug_list, :keyword, [:list, :object]),
+    ("imglist", :imglist, :keyword, [:list, [:list, :any]]),
+    ("data_name", :data_name, :keyword, :string),
+    ("label_name", :label_name, :keyword, :string),
+    ("last_batch_handle", :last_batch_handle, :keyword, :enum),
+    ("settings", :settings, :keywords, [:map, :any]))
+offer("ImageDetIter.label_shape", :getter, :label_shape, [:per_axis, :int])
+offer("ImageDetIter.auglist", :getter, :auglist, [:list, :object])
+offer("ImageDetIter.auglist=", :refill, :auglist, nothing,
+    ("value", :value, :required, [:list, :object]))
+offer("ImageDetIter.augmentation_transform", :function, MXLoom.augmentation_transform, "LabelledImage",
+    ("data", :data, :required, :object),
+    ("label", :label, :required, :array))
+offer("ImageDetIter.check_label_shape", :function, MXLoom.check_label_shape, nothing,
+    ("label_shape", :label_shape, :required, [:per_axis, :int]))
+offer("ImageDetIter.reshape", :function, MXLoom.reshape!, nothing,
+    ("data_shape", :data_shape, :keyword, [:per_axis, :int]),
+    ("label_shape", :label_shape, :keyword, [:per_axis, :int]))
+offer("ImageDetIter.sync_label_shape", :function, MXLoom.sync_label_shape!, :object,
+    ("it", :it, :required, :object),
+    ("verbose", :verbose, :keyword, :bool))
 offer("Initializer.new", :function, MXLoom.Initializer, :object,
     ("settings", :settings, :keywords, [:map, :any]))
 offer("Initializer.fill", :function, MXLoom.fill_array!, nothing,
@@ -5455,6 +5945,11 @@ offer("DataDesc.name", :getter, :name, :string)
 offer("DataDesc.shape", :getter, :shape, [:per_axis, :int])
 offer("DataDesc.dtype", :getter, :dtype, :dtype)
 offer("DataDesc.layout", :getter, :layout, :string)
+offer("DataDesc.get_batch_axis", :static, (MXLoom.get_batch_axis, MXLoom.DataDesc), :int,
+    ("layout", :layout, :keyword, :string))
+offer("DataDesc.get_list", :static, (MXLoom.get_list, MXLoom.DataDesc), [:list, :object],
+    ("shapes", :shapes, :required, [:list, "NamedShape"]),
+    ("dtypes", :dtypes, :keyword, [:map, :dtype]))
 offer("DataBatch.new", :function, MXLoom.DataBatch, :object,
     ("data", :data, :required, [:list, :object]),
     ("label", :label, :optional, [:list, :object]),
@@ -5490,14 +5985,17 @@ offer("NDArrayIter.new", :function, MXLoom.NDArrayIter, :object,
     ("data_name", :data_name, :keyword, :string),
     ("label_name", :label_name, :keyword, :string),
     ("num_parts", :num_parts, :keyword, :int),
-    ("part_index", :part_index, :keyword, :int))
+    ("part_index", :part_index, :keyword, :int),
+    ("layout", :layout, :keyword, :string))
 offer("NDArrayIter.num_data", :getter, :num_data, :int)
+offer("NDArrayIter.idx", :getter, :idx, :array)
 offer("NDArrayIter.shuffle", :getter, :shuffle, :bool)
 offer("NDArrayIter.shuffle=", :setter, :shuffle, nothing,
     ("value", :value, :required, :bool))
 offer("NDArrayIter.last_batch_handle", :getter, :last_batch_handle, :enum)
 offer("NDArrayIter.last_batch_handle=", :setter, :last_batch_handle, nothing,
     ("value", :value, :required, :enum))
+offer("NDArrayIter.hard_reset", :function, MXLoom.hard_reset!, nothing)
 offer("CSVIter.new", :function, MXLoom.CSVIter, :object,
     ("data_csv", :data_csv, :required, :path),
     ("data_shape", :data_shape, :required, [:per_axis, :int]),
@@ -6130,6 +6628,32 @@ offer("BucketingModule.save_optimizer_states", :function, MXLoom.save_optimizer_
     ("fname", :fname, :required, :path))
 offer("BucketingModule.load_optimizer_states", :function, MXLoom.load_optimizer_states!, nothing,
     ("fname", :fname, :required, :path))
+offer("LibSVMIter.new", :function, MXLoom.LibSVMIter, :object,
+    ("data_libsvm", :data_libsvm, :required, :path),
+    ("data_shape", :data_shape, :required, [:per_axis, :int]),
+    ("batch_size", :batch_size, :required, :int),
+    ("label_libsvm", :label_libsvm, :keyword, :path),
+    ("label_shape", :label_shape, :keyword, [:per_axis, :int]),
+    ("round_batch", :round_batch, :keyword, :bool),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("data_name", :data_name, :keyword, :string),
+    ("label_name", :label_name, :keyword, :string),
+    ("prefetch_buffer", :prefetch_buffer, :keyword, :int),
+    ("num_parts", :num_parts, :keyword, :int),
+    ("part_index", :part_index, :keyword, :int))
+offer("ResizeIter.new", :function, MXLoom.ResizeIter, :object,
+    ("data_iter", :data_iter, :required, :object),
+    ("size", :size, :required, :int),
+    ("reset_internal", :reset_internal, :keyword, :bool))
+offer("PrefetchingIter.new", :function, MXLoom.PrefetchingIter, :object,
+    ("iters", :iters, :required, [:many, :object]),
+    ("rename_data", :rename_data, :keyword, [:list, [:map, :string]]),
+    ("rename_label", :rename_label, :keyword, [:list, [:map, :string]]))
+offer("DataLoaderIter.new", :function, MXLoom.DataLoaderIter, :object,
+    ("loader", :loader, :required, :object),
+    ("data_name", :data_name, :keyword, :string),
+    ("label_name", :label_name, :keyword, :string),
+    ("dtype", :dtype, :keyword, :dtype))
 offer("NDArray.shape", :getter, :shape, [:per_axis, :int])
 offer("NDArray.size", :getter, :length, :int)
 offer("NDArray.ndim", :getter, :ndims, :int)
@@ -7377,6 +7901,272 @@ offer("Trainer.save_states", :function, MXLoom.save_states, nothing,
     ("fname", :fname, :required, :path))
 offer("Trainer.load_states", :function, MXLoom.load_states!, nothing,
     ("fname", :fname, :required, :path))
+offer("ImageRecordIter.new", :function, MXLoom.ImageRecordIter, :object,
+    ("path_imgrec", :path_imgrec, :required, :path),
+    ("data_shape", :data_shape, :required, [:per_axis, :int]),
+    ("batch_size", :batch_size, :required, :int),
+    ("label_width", :label_width, :keyword, :int),
+    ("rand_crop", :rand_crop, :keyword, :bool),
+    ("random_resized_crop", :random_resized_crop, :keyword, :bool),
+    ("min_random_area", :min_random_area, :keyword, :float),
+    ("max_random_area", :max_random_area, :keyword, :float),
+    ("min_aspect_ratio", :min_aspect_ratio, :keyword, :float),
+    ("max_aspect_ratio", :max_aspect_ratio, :keyword, :float),
+    ("min_crop_size", :min_crop_size, :keyword, :int),
+    ("max_crop_size", :max_crop_size, :keyword, :int),
+    ("min_random_scale", :min_random_scale, :keyword, :float),
+    ("max_random_scale", :max_random_scale, :keyword, :float),
+    ("min_img_size", :min_img_size, :keyword, :float),
+    ("max_img_size", :max_img_size, :keyword, :float),
+    ("max_rotate_angle", :max_rotate_angle, :keyword, :int),
+    ("rotate", :rotate, :keyword, :int),
+    ("max_shear_ratio", :max_shear_ratio, :keyword, :float),
+    ("pad", :pad, :keyword, :int),
+    ("fill_value", :fill_value, :keyword, :int),
+    ("mirror", :mirror, :keyword, :bool),
+    ("rand_mirror", :rand_mirror, :keyword, :bool),
+    ("brightness", :brightness, :keyword, :float),
+    ("contrast", :contrast, :keyword, :float),
+    ("saturation", :saturation, :keyword, :float),
+    ("pca_noise", :pca_noise, :keyword, :float),
+    ("random_h", :random_h, :keyword, :int),
+    ("random_s", :random_s, :keyword, :int),
+    ("random_l", :random_l, :keyword, :int),
+    ("max_random_contrast", :max_random_contrast, :keyword, :float),
+    ("max_random_illumination", :max_random_illumination, :keyword, :float),
+    ("path_imgidx", :path_imgidx, :keyword, :path),
+    ("path_imglist", :path_imglist, :keyword, :path),
+    ("shuffle", :shuffle, :keyword, :bool),
+    ("seed", :seed, :keyword, :int),
+    ("seed_aug", :seed_aug, :keyword, :int),
+    ("round_batch", :round_batch, :keyword, :bool),
+    ("num_parts", :num_parts, :keyword, :int),
+    ("part_index", :part_index, :keyword, :int),
+    ("preprocess_threads", :preprocess_threads, :keyword, :int),
+    ("prefetch_buffer", :prefetch_buffer, :keyword, :int),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("data_name", :data_name, :keyword, :string),
+    ("label_name", :label_name, :keyword, :string),
+    ("resize", :resize, :keyword, :int),
+    ("inter_method", :inter_method, :keyword, :int),
+    ("mean_img", :mean_img, :keyword, :path),
+    ("mean_r", :mean_r, :keyword, :float),
+    ("mean_g", :mean_g, :keyword, :float),
+    ("mean_b", :mean_b, :keyword, :float),
+    ("mean_a", :mean_a, :keyword, :float),
+    ("std_r", :std_r, :keyword, :float),
+    ("std_g", :std_g, :keyword, :float),
+    ("std_b", :std_b, :keyword, :float),
+    ("std_a", :std_a, :keyword, :float),
+    ("scale", :scale, :keyword, :float),
+    ("ignored", :ignored, :keywords, [:map, :any]))
+offer("ImageRecordUInt8Iter.new", :function, MXLoom.ImageRecordUInt8Iter, :object,
+    ("path_imgrec", :path_imgrec, :required, :path),
+    ("data_shape", :data_shape, :required, [:per_axis, :int]),
+    ("batch_size", :batch_size, :required, :int),
+    ("label_width", :label_width, :keyword, :int),
+    ("rand_crop", :rand_crop, :keyword, :bool),
+    ("random_resized_crop", :random_resized_crop, :keyword, :bool),
+    ("min_random_area", :min_random_area, :keyword, :float),
+    ("max_random_area", :max_random_area, :keyword, :float),
+    ("min_aspect_ratio", :min_aspect_ratio, :keyword, :float),
+    ("max_aspect_ratio", :max_aspect_ratio, :keyword, :float),
+    ("min_crop_size", :min_crop_size, :keyword, :int),
+    ("max_crop_size", :max_crop_size, :keyword, :int),
+    ("min_random_scale", :min_random_scale, :keyword, :float),
+    ("max_random_scale", :max_random_scale, :keyword, :float),
+    ("min_img_size", :min_img_size, :keyword, :float),
+    ("max_img_size", :max_img_size, :keyword, :float),
+    ("max_rotate_angle", :max_rotate_angle, :keyword, :int),
+    ("rotate", :rotate, :keyword, :int),
+    ("max_shear_ratio", :max_shear_ratio, :keyword, :float),
+    ("pad", :pad, :keyword, :int),
+    ("fill_value", :fill_value, :keyword, :int),
+    ("mirror", :mirror, :keyword, :bool),
+    ("rand_mirror", :rand_mirror, :keyword, :bool),
+    ("brightness", :brightness, :keyword, :float),
+    ("contrast", :contrast, :keyword, :float),
+    ("saturation", :saturation, :keyword, :float),
+    ("pca_noise", :pca_noise, :keyword, :float),
+    ("random_h", :random_h, :keyword, :int),
+    ("random_s", :random_s, :keyword, :int),
+    ("random_l", :random_l, :keyword, :int),
+    ("max_random_contrast", :max_random_contrast, :keyword, :float),
+    ("max_random_illumination", :max_random_illumination, :keyword, :float),
+    ("path_imgidx", :path_imgidx, :keyword, :path),
+    ("path_imglist", :path_imglist, :keyword, :path),
+    ("shuffle", :shuffle, :keyword, :bool),
+    ("seed", :seed, :keyword, :int),
+    ("seed_aug", :seed_aug, :keyword, :int),
+    ("round_batch", :round_batch, :keyword, :bool),
+    ("num_parts", :num_parts, :keyword, :int),
+    ("part_index", :part_index, :keyword, :int),
+    ("preprocess_threads", :preprocess_threads, :keyword, :int),
+    ("prefetch_buffer", :prefetch_buffer, :keyword, :int),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("data_name", :data_name, :keyword, :string),
+    ("label_name", :label_name, :keyword, :string),
+    ("resize", :resize, :keyword, :int),
+    ("inter_method", :inter_method, :keyword, :int),
+    ("mean_img", :mean_img, :keyword, :path),
+    ("mean_r", :mean_r, :keyword, :float),
+    ("mean_g", :mean_g, :keyword, :float),
+    ("mean_b", :mean_b, :keyword, :float),
+    ("mean_a", :mean_a, :keyword, :float),
+    ("std_r", :std_r, :keyword, :float),
+    ("std_g", :std_g, :keyword, :float),
+    ("std_b", :std_b, :keyword, :float),
+    ("std_a", :std_a, :keyword, :float),
+    ("scale", :scale, :keyword, :float),
+    ("ignored", :ignored, :keywords, [:map, :any]))
+offer("ImageRecordInt8Iter.new", :function, MXLoom.ImageRecordInt8Iter, :object,
+    ("path_imgrec", :path_imgrec, :required, :path),
+    ("data_shape", :data_shape, :required, [:per_axis, :int]),
+    ("batch_size", :batch_size, :required, :int),
+    ("label_width", :label_width, :keyword, :int),
+    ("rand_crop", :rand_crop, :keyword, :bool),
+    ("random_resized_crop", :random_resized_crop, :keyword, :bool),
+    ("min_random_area", :min_random_area, :keyword, :float),
+    ("max_random_area", :max_random_area, :keyword, :float),
+    ("min_aspect_ratio", :min_aspect_ratio, :keyword, :float),
+    ("max_aspect_ratio", :max_aspect_ratio, :keyword, :float),
+    ("min_crop_size", :min_crop_size, :keyword, :int),
+    ("max_crop_size", :max_crop_size, :keyword, :int),
+    ("min_random_scale", :min_random_scale, :keyword, :float),
+    ("max_random_scale", :max_random_scale, :keyword, :float),
+    ("min_img_size", :min_img_size, :keyword, :float),
+    ("max_img_size", :max_img_size, :keyword, :float),
+    ("max_rotate_angle", :max_rotate_angle, :keyword, :int),
+    ("rotate", :rotate, :keyword, :int),
+    ("max_shear_ratio", :max_shear_ratio, :keyword, :float),
+    ("pad", :pad, :keyword, :int),
+    ("fill_value", :fill_value, :keyword, :int),
+    ("mirror", :mirror, :keyword, :bool),
+    ("rand_mirror", :rand_mirror, :keyword, :bool),
+    ("brightness", :brightness, :keyword, :float),
+    ("contrast", :contrast, :keyword, :float),
+    ("saturation", :saturation, :keyword, :float),
+    ("pca_noise", :pca_noise, :keyword, :float),
+    ("random_h", :random_h, :keyword, :int),
+    ("random_s", :random_s, :keyword, :int),
+    ("random_l", :random_l, :keyword, :int),
+    ("max_random_contrast", :max_random_contrast, :keyword, :float),
+    ("max_random_illumination", :max_random_illumination, :keyword, :float),
+    ("path_imgidx", :path_imgidx, :keyword, :path),
+    ("path_imglist", :path_imglist, :keyword, :path),
+    ("shuffle", :shuffle, :keyword, :bool),
+    ("seed", :seed, :keyword, :int),
+    ("seed_aug", :seed_aug, :keyword, :int),
+    ("round_batch", :round_batch, :keyword, :bool),
+    ("num_parts", :num_parts, :keyword, :int),
+    ("part_index", :part_index, :keyword, :int),
+    ("preprocess_threads", :preprocess_threads, :keyword, :int),
+    ("prefetch_buffer", :prefetch_buffer, :keyword, :int),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("data_name", :data_name, :keyword, :string),
+    ("label_name", :label_name, :keyword, :string),
+    ("resize", :resize, :keyword, :int),
+    ("inter_method", :inter_method, :keyword, :int),
+    ("mean_img", :mean_img, :keyword, :path),
+    ("mean_r", :mean_r, :keyword, :float),
+    ("mean_g", :mean_g, :keyword, :float),
+    ("mean_b", :mean_b, :keyword, :float),
+    ("mean_a", :mean_a, :keyword, :float),
+    ("std_r", :std_r, :keyword, :float),
+    ("std_g", :std_g, :keyword, :float),
+    ("std_b", :std_b, :keyword, :float),
+    ("std_a", :std_a, :keyword, :float),
+    ("scale", :scale, :keyword, :float),
+    ("ignored", :ignored, :keywords, [:map, :any]))
+offer("ImageDetRecordIter.new", :function, MXLoom.ImageDetRecordIter, :object,
+    ("path_imgrec", :path_imgrec, :required, :path),
+    ("data_shape", :data_shape, :required, [:per_axis, :int]),
+    ("batch_size", :batch_size, :required, :int),
+    ("label_width", :label_width, :keyword, :int),
+    ("label_pad_width", :label_pad_width, :keyword, :int),
+    ("label_pad_value", :label_pad_value, :keyword, :float),
+    ("resize_mode", :resize_mode, :keyword, :enum),
+    ("rand_mirror_prob", :rand_mirror_prob, :keyword, :float),
+    ("rand_pad_prob", :rand_pad_prob, :keyword, :float),
+    ("max_pad_scale", :max_pad_scale, :keyword, :float),
+    ("fill_value", :fill_value, :keyword, :int),
+    ("rand_crop_prob", :rand_crop_prob, :keyword, :float),
+    ("num_crop_sampler", :num_crop_sampler, :keyword, :int),
+    ("min_crop_scales", :min_crop_scales, :keyword, [:many, :float]),
+    ("max_crop_scales", :max_crop_scales, :keyword, [:many, :float]),
+    ("min_crop_aspect_ratios", :min_crop_aspect_ratios, :keyword, [:many, :float]),
+    ("max_crop_aspect_ratios", :max_crop_aspect_ratios, :keyword, [:many, :float]),
+    ("min_crop_overlaps", :min_crop_overlaps, :keyword, [:many, :float]),
+    ("max_crop_overlaps", :max_crop_overlaps, :keyword, [:many, :float]),
+    ("min_crop_sample_coverages", :min_crop_sample_coverages, :keyword, [:many, :float]),
+    ("max_crop_sample_coverages", :max_crop_sample_coverages, :keyword, [:many, :float]),
+    ("min_crop_object_coverages", :min_crop_object_coverages, :keyword, [:many, :float]),
+    ("max_crop_object_coverages", :max_crop_object_coverages, :keyword, [:many, :float]),
+    ("max_crop_trials", :max_crop_trials, :keyword, [:many, :int]),
+    ("crop_emit_mode", :crop_emit_mode, :keyword, :enum),
+    ("emit_overlap_thresh", :emit_overlap_thresh, :keyword, :float),
+    ("random_hue_prob", :random_hue_prob, :keyword, :float),
+    ("max_random_hue", :max_random_hue, :keyword, :int),
+    ("random_saturation_prob", :random_saturation_prob, :keyword, :float),
+    ("max_random_saturation", :max_random_saturation, :keyword, :int),
+    ("random_illumination_prob", :random_illumination_prob, :keyword, :float),
+    ("max_random_illumination", :max_random_illumination, :keyword, :int),
+    ("random_contrast_prob", :random_contrast_prob, :keyword, :float),
+    ("max_random_contrast", :max_random_contrast, :keyword, :float),
+    ("path_imgidx", :path_imgidx, :keyword, :path),
+    ("path_imglist", :path_imglist, :keyword, :path),
+    ("shuffle", :shuffle, :keyword, :bool),
+    ("seed", :seed, :keyword, :int),
+    ("seed_aug", :seed_aug, :keyword, :int),
+    ("round_batch", :round_batch, :keyword, :bool),
+    ("num_parts", :num_parts, :keyword, :int),
+    ("part_index", :part_index, :keyword, :int),
+    ("preprocess_threads", :preprocess_threads, :keyword, :int),
+    ("prefetch_buffer", :prefetch_buffer, :keyword, :int),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("data_name", :data_name, :keyword, :string),
+    ("label_name", :label_name, :keyword, :string),
+    ("resize", :resize, :keyword, :int),
+    ("inter_method", :inter_method, :keyword, :int),
+    ("mean_img", :mean_img, :keyword, :path),
+    ("mean_r", :mean_r, :keyword, :float),
+    ("mean_g", :mean_g, :keyword, :float),
+    ("mean_b", :mean_b, :keyword, :float),
+    ("mean_a", :mean_a, :keyword, :float),
+    ("std_r", :std_r, :keyword, :float),
+    ("std_g", :std_g, :keyword, :float),
+    ("std_b", :std_b, :keyword, :float),
+    ("std_a", :std_a, :keyword, :float),
+    ("scale", :scale, :keyword, :float),
+    ("ignored", :ignored, :keywords, [:map, :any]))
+offer("MXRecordIO.new", :function, MXLoom.MXRecordIO, :object,
+    ("uri", :uri, :required, :path),
+    ("flag", :flag, :required, :enum))
+offer("MXRecordIO.uri", :getter, :uri, :string)
+offer("MXRecordIO.writable", :getter, :writable, :bool)
+offer("MXRecordIO.is_open", :getter, :is_open, :bool)
+offer("MXRecordIO.open", :function, MXLoom.open!, nothing)
+offer("MXRecordIO.close", :function, MXLoom.close!, nothing)
+offer("MXRecordIO.reset", :function, MXLoom.reset!, nothing)
+offer("MXRecordIO.tell", :function, MXLoom.tell, :int)
+offer("MXRecordIO.read", :function, MXLoom.read!, :bytes)
+offer("MXRecordIO.write", :function, MXLoom.write!, nothing,
+    ("buf", :buf, :required, :bytes))
+offer("MXIndexedRecordIO.new", :function, MXLoom.MXIndexedRecordIO, :object,
+    ("idx_path", :idx_path, :required, :path),
+    ("uri", :uri, :required, :path),
+    ("flag", :flag, :required, :enum),
+    ("key_type", :key_type, :keyword, :enum))
+offer("MXIndexedRecordIO.idx_path", :getter, :idx_path, :string)
+offer("MXIndexedRecordIO.keys", :getter, :keys, [:list, "Key"])
+offer("MXIndexedRecordIO.idx", :getter, :idx, [:map, :int])
+offer("MXIndexedRecordIO.seek", :function, MXLoom.seek!, nothing,
+    ("idx", :idx, :required, "Key"))
+offer("MXIndexedRecordIO.read_idx", :function, MXLoom.read_idx!, :bytes,
+    ("idx", :idx, :required, "Key"))
+offer("MXIndexedRecordIO.write_idx", :function, MXLoom.write_idx!, nothing,
+    ("idx", :idx, :required, "Key"),
+    ("buf", :buf, :required, :bytes))
 offer("RNN.new", :function, MXLoom.RNN, :object,
     ("hidden_size", :hidden_size, :required, :int),
     ("num_layers", :num_layers, :keyword, :int),
@@ -7756,3 +8546,105 @@ offer("GlobalAvgPool3D.new", :function, MXLoom.GlobalAvgPool3D, :object,
     ("layout", :layout, :keyword, :string),
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
+offer("Compose.new", :function, MXLoom.Compose, :object,
+    ("transforms", :transforms, :required, [:list, "TransformLike"]))
+offer("RandomApply.new", :function, MXLoom.RandomApply, :object,
+    ("transforms", :transforms, :required, [:many, "TransformLike"]),
+    ("p", :p, :keyword, :float))
+offer("Cast.new", :function, MXLoom.Cast, :object,
+    ("dtype", :dtype, :keyword, :dtype))
+offer("ToTensor.new", :function, MXLoom.ToTensor, :object)
+offer("Normalize.new", :function, MXLoom.Normalize, :object,
+    ("mean", :mean, :keyword, [:many, :float]),
+    ("std", :std, :keyword, [:many, :float]))
+offer("Resize.new", :function, MXLoom.Resize, :object,
+    ("size", :size, :required, [:many, :int]),
+    ("keep_ratio", :keep_ratio, :keyword, :bool),
+    ("interpolation", :interpolation, :keyword, :int))
+offer("CropResize.new", :function, MXLoom.CropResize, :object,
+    ("x", :x, :required, :int),
+    ("y", :y, :required, :int),
+    ("width", :width, :required, :int),
+    ("height", :height, :required, :int),
+    ("size", :size, :keyword, [:many, :int]),
+    ("interpolation", :interpolation, :keyword, :int))
+offer("CenterCrop.new", :function, MXLoom.CenterCrop, :object,
+    ("size", :size, :required, [:many, :int]),
+    ("interpolation", :interpolation, :keyword, :int))
+offer("RandomResizedCrop.new", :function, MXLoom.RandomResizedCrop, :object,
+    ("size", :size, :required, [:many, :int]),
+    ("scale", :scale, :keyword, [:many, :float]),
+    ("ratio", :ratio, :keyword, [:list, :float]),
+    ("interpolation", :interpolation, :keyword, :int))
+offer("Rotate.new", :function, MXLoom.Rotate, :object,
+    ("rotation_degrees", :rotation_degrees, :required, "PixelValues"),
+    ("zoom_in", :zoom_in, :keyword, :bool),
+    ("zoom_out", :zoom_out, :keyword, :bool))
+offer("RandomRotation.new", :function, MXLoom.RandomRotation, :object,
+    ("angle_limits", :angle_limits, :required, [:list, :float]),
+    ("zoom_in", :zoom_in, :keyword, :bool),
+    ("zoom_out", :zoom_out, :keyword, :bool),
+    ("rotate_with_proba", :rotate_with_proba, :keyword, :float))
+offer("RandomFlipLeftRight.new", :function, MXLoom.RandomFlipLeftRight, :object)
+offer("RandomFlipTopBottom.new", :function, MXLoom.RandomFlipTopBottom, :object)
+offer("RandomBrightness.new", :function, MXLoom.RandomBrightness, :object,
+    ("brightness", :brightness, :required, :float))
+offer("RandomContrast.new", :function, MXLoom.RandomContrast, :object,
+    ("contrast", :contrast, :required, :float))
+offer("RandomSaturation.new", :function, MXLoom.RandomSaturation, :object,
+    ("saturation", :saturation, :required, :float))
+offer("RandomHue.new", :function, MXLoom.RandomHue, :object,
+    ("hue", :hue, :required, :float))
+offer("RandomColorJitter.new", :function, MXLoom.RandomColorJitter, :object,
+    ("brightness", :brightness, :keyword, :float),
+    ("contrast", :contrast, :keyword, :float),
+    ("saturation", :saturation, :keyword, :float),
+    ("hue", :hue, :keyword, :float))
+offer("RandomLighting.new", :function, MXLoom.RandomLighting, :object,
+    ("alpha", :alpha, :required, :float))
+offer("PublishedDataset.images", :getter, :images, :object)
+offer("PublishedDataset.images=", :setter, :images, nothing,
+    ("value", :value, :required, :object))
+offer("PublishedDataset.labels", :getter, :labels, :array)
+offer("PublishedDataset.labels=", :setter, :labels, nothing,
+    ("value", :value, :required, :array))
+offer("MNIST.new", :function, MXLoom.MNIST, :object,
+    ("root", :root, :keyword, :path),
+    ("train", :train, :keyword, :bool),
+    ("transform", :transform, :keyword, "SampleFunction"))
+offer("FashionMNIST.new", :function, MXLoom.FashionMNIST, :object,
+    ("root", :root, :keyword, :path),
+    ("train", :train, :keyword, :bool),
+    ("transform", :transform, :keyword, "SampleFunction"))
+offer("CIFAR10.new", :function, MXLoom.CIFAR10, :object,
+    ("root", :root, :keyword, :path),
+    ("train", :train, :keyword, :bool),
+    ("transform", :transform, :keyword, "SampleFunction"))
+offer("CIFAR100.new", :function, MXLoom.CIFAR100, :object,
+    ("root", :root, :keyword, :path),
+    ("fine_label", :fine_label, :keyword, :bool),
+    ("train", :train, :keyword, :bool),
+    ("transform", :transform, :keyword, "SampleFunction"))
+offer("ImageRecordDataset.new", :function, MXLoom.ImageRecordDataset, :object,
+    ("filename", :filename, :required, :path),
+    ("flag", :flag, :keyword, :int),
+    ("transform", :transform, :keyword, "SampleFunction"))
+offer("ImageRecordDataset.flag", :getter, :flag, :int)
+offer("ImageRecordDataset.flag=", :setter, :flag, nothing,
+    ("value", :value, :required, :int))
+offer("ImageFolderDataset.new", :function, MXLoom.ImageFolderDataset, :object,
+    ("root", :root, :required, :path),
+    ("flag", :flag, :keyword, :int),
+    ("transform", :transform, :keyword, "SampleFunction"))
+offer("ImageFolderDataset.flag", :getter, :flag, :int)
+offer("ImageFolderDataset.flag=", :setter, :flag, nothing,
+    ("value", :value, :required, :int))
+offer("ImageFolderDataset.root", :getter, :root, :string)
+offer("ImageFolderDataset.root=", :setter, :root, nothing,
+    ("value", :value, :required, :string))
+offer("ImageFolderDataset.synsets", :getter, :synsets, [:list, :string])
+offer("ImageFolderDataset.synsets=", :refill, :synsets, nothing,
+    ("value", :value, :required, [:list, :string]))
+offer("ImageFolderDataset.items", :getter, :items, [:list, "LabelledFile"])
+offer("ImageFolderDataset.items=", :refill, :items, nothing,
+    ("value", :value, :required, [:list, "LabelledFile"]))

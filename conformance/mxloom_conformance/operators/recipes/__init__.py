@@ -1,6 +1,6 @@
 """Fixed calls of the operators whose valid arguments are too hard to draw at random."""
 
-from mxloom_conformance.operators.recipes import arrays, detection, images, layers, numbers
+from mxloom_conformance.operators.recipes import arrays, detection, images, layers, numbers, pixels
 from mxloom_conformance.operators.recipes.recipe import Recipe
 
 __all__ = ["RECIPES", "Recipe"]
@@ -11,4 +11,5 @@ RECIPES: list[Recipe] = [
     *images.RECIPES,
     *layers.RECIPES,
     *numbers.RECIPES,
+    *pixels.RECIPES,
 ]

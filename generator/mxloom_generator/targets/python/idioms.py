@@ -52,6 +52,15 @@ HAND_WRITTEN_MIXINS = {
     **dict.fromkeys(("Lambda", "HybridLambda"), "layer_mixins.LambdaMixin"),
     "NumpyNDArray": "numpy_classes.ArrayMethods",
     "NumpySymbol": "numpy_classes.SymbolMethods",
+    "NDArrayIter": "iterator_idioms.ArrayIterIdioms",
+    **dict.fromkeys(("CSVIter", "MNISTIter", "LibSVMIter"), "iterator_idioms.FileIterIdioms"),
+    **dict.fromkeys(("ImageRecordIter", "ImageDetRecordIter"), "iterator_idioms.FileIterIdioms"),
+    "BaseImageIter": "iterator_idioms.ImageIterIdioms",
+    "MXIndexedRecordIO": "dataset_idioms.RecordIndexIdioms",
+    "RecordFileDataset": "dataset_idioms.RecordFileIdioms",
+    "ImageFolderDataset": "dataset_idioms.ImageFolderIdioms",
+    **dict.fromkeys(("PublishedDataset", "ImageRecordDataset"), "dataset_idioms.TransformIdioms"),
+    "DataLoader": "dataset_idioms.ForkingLoaderIdioms",
 }
 """The same, from `_extras`."""
 
@@ -59,6 +68,9 @@ REPLACED = {
     "NDArray.reshape",
     "Symbol.simple_bind",
     "DataIter.next",
+    "BaseImageIter.next_sample",
+    *("MXIndexedRecordIO.keys", "MXIndexedRecordIO.idx"),
+    *("ImageFolderDataset.items", "ImageFolderDataset.items="),
     "Block.invoke",
     "Block.hybridize",
     "Block.collect_params",
@@ -106,6 +118,7 @@ ANNOTATIONS = {
 
 HOOKS = {
     "DataIter.next": (("next", "__next__"), "adapters.next_batch"),
+    "BaseImageIter.next_sample": (("next_sample",), "adapters.next_batch"),
     "Dataset.length": (("__len__", "length"), ""),
     "Dataset.item": (("__getitem__", "item"), "lambda method, idx: adapters.boxed(method(idx))"),
     "Sampler.indices": (("__iter__", "indices"), "lambda method: list(method())"),

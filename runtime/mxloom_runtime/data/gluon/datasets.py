@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from mxloom_runtime.core.errors import (
     UnimplementedError,
 )
 from mxloom_runtime.core.nesting import bare_if_single
+
+if TYPE_CHECKING:
+    from mxloom_runtime.data.gluon.samplers import Sampler
 
 
 def has_fields(sample: Any) -> bool:
@@ -36,6 +39,8 @@ def as_array(value: Any) -> NDArray:
     """Keeps the dtype. One number becomes an array of one element."""
     if isinstance(value, NDArray):
         return value
+    if isinstance(value, bytes):
+        value = np.frombuffer(value, np.uint8)
     try:
         values = np.array(value, ndmin=1)
     except ValueError:
@@ -73,6 +78,16 @@ class Dataset:
             return bare_if_single(tuple(self.arrays(idx)))
         return self.item(idx)
 
+    def sliced(self, start: int | None, stop: int | None, step: int | None) -> Any:
+        """Arrays are cut as they are. Other samples come in a list."""
+        return list(map(self.fetch, range(self.length())[start:stop:step]))
+
+    def set_transform(self, transform: Callable[[Any], Any] | None) -> None:
+        raise BadTypeError(f"a {type(self).__name__} has no transform of its own")
+
+    def sample(self, sampler: Sampler) -> Dataset:
+        return Derived(self, sampler.indices())
+
     def take(self, count: int | None) -> Dataset:
         return Derived(self, range(self.length())[:count])
 
@@ -84,13 +99,16 @@ class Dataset:
         return Derived(self, range(start, stop))
 
     def filter(self, fn: Callable[[Any], Any]) -> Dataset:
+        return Derived(self, self.accepted(fn))
+
+    def accepted(self, fn: Callable[[Any], Any]) -> list[int]:
         def accepts(idx: int) -> bool:
             verdict = fn(self.fetch(idx))
             if isinstance(verdict, np.ndarray) and verdict.size != 1:
                 raise BadTypeError("a filter must give one truth value, not ", verdict.shape)
             return bool(verdict)
 
-        return Derived(self, list(filter(accepts, range(self.length()))))
+        return list(filter(accepts, range(self.length())))
 
     def transform(self, fn: Callable[[Any], Any], lazy: bool) -> Dataset:
         derived = Derived(self, range(self.length()), fn)
@@ -160,10 +178,18 @@ class Derived(Listed):
         sample = self._source.fetch(item)
         return self._change(sample) if self._change else sample
 
+    def sliced(self, start: int | None, stop: int | None, step: int | None) -> Any:
+        if self._change and not overrides(self._source, "item"):
+            return self._change(self._source.sliced(start, stop, step))
+        return super().sliced(start, stop, step)
+
 
 class HostRows(Listed):
     def _from(self, item: Any) -> Any:
         return np.asarray(item)  # Only arrays keep their dtype across the ABI.
+
+    def sliced(self, start: int | None, stop: int | None, step: int | None) -> Any:
+        return self._items[start:stop:step]
 
 
 class ArrayRows(Listed):
@@ -174,6 +200,9 @@ class ArrayRows(Listed):
     def _from(self, item: Any) -> Any:
         # With the range, a row of a csr matrix is a vector too.
         return self._array.get_at((item, (None, None, None)))
+
+    def sliced(self, start: int | None, stop: int | None, step: int | None) -> Any:
+        return self._array.get_at(((start, stop, step),))
 
 
 def _column(source: Any) -> Dataset:
@@ -199,3 +228,6 @@ class ArrayDataset(Listed):
 
     def _from(self, item: Any) -> Any:
         return bare_if_single(tuple(column.fetch(item) for column in self._columns))
+
+    def sliced(self, start: int | None, stop: int | None, step: int | None) -> Any:
+        return bare_if_single(tuple(column.sliced(start, stop, step) for column in self._columns))

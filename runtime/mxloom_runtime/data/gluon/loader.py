@@ -28,13 +28,13 @@ from mxloom_runtime.data.gluon.samplers import (
 )
 
 
-def _stacked(samples: Sequence[Any]) -> Any:
+def stacked(samples: Sequence[Any]) -> Any:
     """One array, or a list with one for each field."""
     counts = {len(sample) if has_fields(sample) else None for sample in samples}
     if len(counts) != 1:
         raise PreconditionError("the samples of a batch must have the same number of fields")
     if None not in counts:
-        return [_stacked(field) for field in zip(*samples, strict=True)]
+        return [stacked(field) for field in zip(*samples, strict=True)]
     recorded = tape.is_wanted([sample for sample in samples if isinstance(sample, NDArray)])
     if recorded:
         samples = list(map(as_array, samples))
@@ -72,7 +72,8 @@ class DataLoader(DataIter):
         num_workers: int,
         prefetch: int | None,
         timeout: float,
-        **_always_granted: Any,  # pin_memory, pin_device_id and thread_pool
+        thread_pool: bool,
+        **_always_granted: Any,  # pin_memory, pin_device_id and auto_reload
     ) -> None:
         super().__init__(batch_size or 0)
         if batch_sampler:
@@ -93,6 +94,7 @@ class DataLoader(DataIter):
         patience = timeout if timeout > 0 else math.inf
         self._workers = Workers(num_workers or min(ahead, 1), ahead, patience)
         self._calls_host = bool(batchify_fn) or dataset.calls_host()
+        self._may_fork = bool(num_workers) and self._calls_host and not thread_pool
         self._current: Epoch | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -102,7 +104,7 @@ class DataLoader(DataIter):
     @property
     def _load(self) -> Callable[[Sequence[int]], Any]:
         # Must not refer to the loader, or the workers would keep it and themselves alive.
-        return partial(_batch, self._dataset, self._batchify or _stacked)
+        return partial(_batch, self._dataset, self._batchify or stacked)
 
     def _resize(self, size: int) -> None:
         if not (self._size and isinstance(self._sampler, BatchSampler)):
@@ -110,6 +112,14 @@ class DataLoader(DataIter):
         if size < 1:
             raise BadValueError(f"batch_size must be at least 1, not {size}")
         self._sampler.batch_size, self._current = size, None
+
+    @property
+    def dataset(self) -> Dataset:
+        return self._dataset
+
+    @property
+    def batch_sampler(self) -> Sampler:
+        return self._sampler
 
     def length(self) -> int:
         return self._sampler.length()
@@ -126,6 +136,17 @@ class DataLoader(DataIter):
         if not isinstance(epoch, Epoch):
             raise BadTypeError("this iterator is no epoch of a loader")
         return [epoch.take()] if epoch.waiting else []
+
+    def processes(self, epoch: DataIter) -> tuple[int, int, int, float] | None:
+        if not (self._may_fork and isinstance(epoch, PrefetchedEpoch)):
+            return None
+        workers = self._workers
+        return len(epoch.waiting), workers.count, workers.prefetch, workers.timeout
+
+    def read(self, epoch: DataIter, position: int) -> Any:
+        if not (isinstance(epoch, PrefetchedEpoch) and 0 <= position < len(epoch.waiting)):
+            raise BadValueError(f"this iterator has no batch {position} for a worker")
+        return epoch.job(position)()
 
     # As an iterator: the first field is the data, and the others are the labels.
 

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from mxloom_runtime.core.errors import UnimplementedError
+from collections.abc import Callable
+from typing import Any
+
+from mxloom_runtime.core.errors import PreconditionError, UnimplementedError
+from mxloom_runtime.data.gluon.datasets import Dataset
 from mxloom_runtime.data.shuffling import permutation
 
 
@@ -38,6 +42,25 @@ class RandomSampler(Sampler):
 
     def length(self) -> int:
         return self._length
+
+
+class FilterSampler(Sampler):
+    def __init__(self, fn: Callable[[Any], Any], dataset: Dataset) -> None:
+        self._positions = dataset.accepted(fn)
+
+    def indices(self) -> list[int]:
+        return list(self._positions)
+
+
+class IntervalSampler(Sampler):
+    def __init__(self, length: int, interval: int, rollover: bool) -> None:
+        if interval > length:
+            raise PreconditionError(f"the interval {interval} exceeds the length {length}")
+        self._length, self._interval, self._starts = length, interval, interval if rollover else 1
+
+    def indices(self) -> list[int]:
+        starts = range(self._starts)
+        return [at for start in starts for at in range(start, self._length, self._interval)]
 
 
 class BatchSampler(Sampler):

@@ -4,6 +4,9 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
+    Export("gluon.data.stack_samples", "function", "data.gluon.loader.stacked", [
+        t.Param('samples', t.List(t.ANY)),
+], t.ANY),
     Export("Dataset.new", "constructor", "new", [], t.Named('Dataset'), owner='data.gluon.datasets.Dataset', extensible=True),
     Export("Dataset.length", "method", "length", [], t.INT, owner='data.gluon.datasets.Dataset', overridable=True),
     Export("Dataset.item", "method", "item", [
@@ -12,6 +15,17 @@ EXPORTS = [
     Export("Dataset.arrays", "method", "arrays", [
         t.Param('idx', t.INT),
 ], t.List(t.Named('NDArray')), owner='data.gluon.datasets.Dataset', overridable=True),
+    Export("Dataset.sliced", "method", "sliced", [
+        t.Param('start', t.Optional(t.INT), None),
+        t.Param('stop', t.Optional(t.INT), None),
+        t.Param('step', t.Optional(t.INT), None),
+], t.ANY, owner='data.gluon.datasets.Dataset'),
+    Export("Dataset.set_transform", "method", "set_transform", [
+        t.Param('transform', t.Optional(t.Named('SampleFunction')), None),
+], None, owner='data.gluon.datasets.Dataset'),
+    Export("Dataset.sample", "method", "sample", [
+        t.Param('sampler', t.Named('Sampler')),
+], t.Named('Dataset'), owner='data.gluon.datasets.Dataset'),
     Export("Dataset.take", "method", "take", [
         t.Param('count', t.Optional(t.INT), None, minimum=0),
 ], t.Named('Dataset'), owner='data.gluon.datasets.Dataset'),
@@ -47,6 +61,10 @@ EXPORTS = [
     Export("ArrayDataset.new", "constructor", "new", [
         t.Param('columns', t.List(t.Named('Column')), ()),
 ], t.Named('ArrayDataset'), owner='data.gluon.datasets.ArrayDataset', extensible=True),
+    Export("RecordFileDataset.new", "constructor", "new", [
+        t.Param('filename', t.PATH),
+], t.Named('RecordFileDataset'), owner='data.gluon.stored.RecordFileDataset', extensible=True),
+    Export("RecordFileDataset.filename", "getter", "filename", [], t.STRING, owner='data.gluon.stored.RecordFileDataset'),
     Export("Sampler.new", "constructor", "new", [], t.Named('Sampler'), owner='data.gluon.samplers.Sampler', extensible=True),
     Export("Sampler.indices", "method", "indices", [], t.List(t.INT), owner='data.gluon.samplers.Sampler', overridable=True),
     Export("Sampler.batches", "method", "batches", [], t.List(t.List(t.INT)), owner='data.gluon.samplers.Sampler', overridable=True),
@@ -58,6 +76,15 @@ EXPORTS = [
     Export("RandomSampler.new", "constructor", "new", [
         t.Param('length', t.INT, minimum=0),
 ], t.Named('RandomSampler'), owner='data.gluon.samplers.RandomSampler', extensible=True),
+    Export("FilterSampler.new", "constructor", "new", [
+        t.Param('fn', t.Named('ValueFunction')),
+        t.Param('dataset', t.Named('Dataset')),
+], t.Named('FilterSampler'), owner='data.gluon.samplers.FilterSampler', extensible=True),
+    Export("IntervalSampler.new", "constructor", "new", [
+        t.Param('length', t.INT, minimum=0),
+        t.Param('interval', t.INT, minimum=1),
+        t.Param('rollover', t.BOOL, True),
+], t.Named('IntervalSampler'), owner='data.gluon.samplers.IntervalSampler', extensible=True),
     Export("BatchSampler.new", "constructor", "new", [
         t.Param('sampler', t.Named('Sampler')),
         t.Param('batch_size', t.INT, minimum=1),
@@ -81,7 +108,17 @@ EXPORTS = [
         t.Param('prefetch', t.Optional(t.INT), None),
         t.Param('thread_pool', t.BOOL, False),
         t.Param('timeout', t.FLOAT, 120.0),
+        t.Param('auto_reload', t.BOOL, False),
 ], t.Named('DataLoader'), owner='data.gluon.loader.DataLoader', extensible=True),
+    Export("DataLoader.dataset", "getter", "dataset", [], t.Named('Dataset'), owner='data.gluon.loader.DataLoader'),
+    Export("DataLoader.batch_sampler", "getter", "batch_sampler", [], t.Named('Sampler'), owner='data.gluon.loader.DataLoader'),
+    Export("DataLoader.processes", "method", "processes", [
+        t.Param('epoch', t.Named('DataIter')),
+], t.ANY, owner='data.gluon.loader.DataLoader'),
+    Export("DataLoader.read", "method", "read", [
+        t.Param('epoch', t.Named('DataIter')),
+        t.Param('position', t.INT),
+], t.ANY, owner='data.gluon.loader.DataLoader'),
     Export("DataLoader.length", "method", "length", [], t.INT, owner='data.gluon.loader.DataLoader'),
     Export("DataLoader.epoch", "method", "epoch", [], t.Named('DataIter'), owner='data.gluon.loader.DataLoader'),
     Export("DataLoader.take", "method", "take", [

@@ -34,6 +34,13 @@ EXPORTS = [
     Export("DataDesc.shape", "getter", "shape", [], t.SHAPE, owner='data.batch.DataDesc'),
     Export("DataDesc.dtype", "getter", "dtype", [], t.Named('DType'), owner='data.batch.DataDesc'),
     Export("DataDesc.layout", "getter", "layout", [], t.STRING, owner='data.batch.DataDesc'),
+    Export("DataDesc.get_batch_axis", "static", "get_batch_axis", [
+        t.Param('layout', t.Optional(t.STRING), None),
+], t.INT, owner='data.batch.DataDesc'),
+    Export("DataDesc.get_list", "static", "get_list", [
+        t.Param('shapes', t.List(t.Named('NamedShape'))),
+        t.Param('dtypes', t.Optional(t.Map(t.STRING, t.Named('DType'))), None),
+], t.List(t.Named('DataDesc')), owner='data.batch.DataDesc'),
     Export("DataBatch.new", "constructor", "new", [
         t.Param('data', t.List(t.Named('NDArray')), mismatch='assertion'),
         t.Param('label', t.Optional(t.List(t.Named('NDArray'))), None, mismatch='assertion'),
@@ -81,8 +88,12 @@ EXPORTS = [
         t.Param('label_name', t.STRING, "softmax_label"),
         t.Param('num_parts', t.INT, 1, minimum=1),
         t.Param('part_index', t.INT, 0, minimum=0),
+        t.Param('layout', t.STRING, "NCHW"),
 ], t.Named('NDArrayIter'), owner='data.arrays.NDArrayIter', extensible=True),
     Export("NDArrayIter.num_data", "getter", "num_data", [], t.INT, owner='data.arrays.NDArrayIter'),
+    Export("NDArrayIter.idx", "getter", "order", [], t.ARRAY, owner='data.arrays.NDArrayIter'),
+    Export("NDArrayIter.named_data", "getter", "named_data", [], t.Map(t.STRING, t.Named('NDArray')), owner='data.arrays.NDArrayIter'),
+    Export("NDArrayIter.named_label", "getter", "named_label", [], t.Map(t.STRING, t.Named('NDArray')), owner='data.arrays.NDArrayIter'),
     Export("NDArrayIter.shuffle", "getter", "shuffle", [], t.BOOL, owner='data.arrays.NDArrayIter'),
     Export("NDArrayIter.shuffle=", "setter", "shuffle", [
         t.Param('value', t.BOOL),
@@ -91,6 +102,7 @@ EXPORTS = [
     Export("NDArrayIter.last_batch_handle=", "setter", "last_batch_handle", [
         t.Param('value', t.Named('LastBatch')),
 ], None, owner='data.arrays.NDArrayIter'),
+    Export("NDArrayIter.hard_reset", "method", "hard_reset", [], None, owner='data.arrays.NDArrayIter'),
     Export("CSVIter.new", "constructor", "new", [
         t.Param('data_csv', t.PATH),
         t.Param('data_shape', t.SHAPE, minimum=1),

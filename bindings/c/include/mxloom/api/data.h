@@ -18,6 +18,9 @@ MXL_API int64_t mxl_Dataset_length(mxl_Dataset self, mxl_frame *frame);
 /** The fields of one sample. A number is an array of one element. */
 MXL_API mxl_list_of_NDArray mxl_Dataset_arrays(mxl_Dataset self, int64_t idx, mxl_frame *frame);
 
+/** The samples at the positions that a sampler gives now. */
+MXL_API mxl_Dataset mxl_Dataset_sample(mxl_Dataset self, mxl_Sampler sampler, mxl_frame *frame);
+
 typedef struct {
     /** Default: none. */
     mxl_optional_int count;
@@ -65,6 +68,12 @@ MXL_API mxl_SimpleDataset mxl_SimpleDataset_new(mxl_list_of_value data, mxl_fram
  */
 MXL_API mxl_ArrayDataset mxl_ArrayDataset_new(mxl_list_of_value columns, mxl_frame *frame);
 
+/** The records of a file, in the order of the `.idx` file beside it if there is one. */
+MXL_API mxl_RecordFileDataset mxl_RecordFileDataset_new(const char *filename, mxl_frame *frame);
+
+/** The file of records. */
+MXL_API const char *mxl_RecordFileDataset_filename(mxl_RecordFileDataset self, mxl_frame *frame);
+
 /** The order of an epoch. A subclass gives single positions, or whole batches of them. */
 MXL_API mxl_Sampler mxl_Sampler_new(mxl_frame *frame);
 
@@ -88,6 +97,23 @@ MXL_API mxl_SequentialSampler mxl_SequentialSampler_new(
 
 /** Every position, in a new random order for each epoch. */
 MXL_API mxl_RandomSampler mxl_RandomSampler_new(int64_t length, mxl_frame *frame);
+
+/** The positions of the samples that a function accepts. */
+MXL_API mxl_FilterSampler mxl_FilterSampler_new(
+    mxl_ValueFunction fn, mxl_Dataset dataset, mxl_frame *frame);
+
+typedef struct {
+    /** Default: true. */
+    mxl_optional_bool rollover;
+} mxl_IntervalSampler_new_options;
+
+/**
+ * Positions that are `interval` apart. With `rollover`, it goes on from each skipped one in
+ * turn.
+ */
+MXL_API mxl_IntervalSampler mxl_IntervalSampler_new(
+    int64_t length, int64_t interval, const mxl_IntervalSampler_new_options *options,
+    mxl_frame *frame);
 
 typedef struct {
     /** Default: "keep". */
@@ -120,9 +146,9 @@ typedef struct {
     /** Makes a batch from a list of samples. Default: none. */
     mxl_ValueFunction batchify_fn;
     /**
-     * The number of threads that prefetch batches. The order does not change. Code in Perl,
-     * Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd
-     * records. Default: 0.
+     * The number of threads or, for a dataset's code in Python, of processes that prefetch
+     * batches. The order does not change. Code in Perl, Haskell or Julia is run by the caller's
+     * thread, as is an epoch that begins while autograd records. Default: 0.
      */
     mxl_optional_int num_workers;
     /** Has no effect, since all arrays reach a GPU through pinned memory. Default: false. */
@@ -131,13 +157,15 @@ typedef struct {
     mxl_optional_int pin_device_id;
     /** The number of batches to prefetch; by default two for each worker. Default: none. */
     mxl_optional_int prefetch;
-    /** Has no effect, since the workers are always threads. Default: false. */
+    /** Makes the workers threads in Python too. Default: false. */
     mxl_optional_bool thread_pool;
     /**
      * The seconds to wait for a worker's batch before that is an error. With 0 or less, there
      * is no limit. Default: 120.0.
      */
     mxl_optional_float timeout;
+    /** Has no effect, since each epoch starts its own workers. Default: false. */
+    mxl_optional_bool auto_reload;
 } mxl_DataLoader_new_options;
 
 /**
@@ -146,6 +174,23 @@ typedef struct {
  */
 MXL_API mxl_DataLoader mxl_DataLoader_new(
     mxl_Dataset dataset, const mxl_DataLoader_new_options *options, mxl_frame *frame);
+
+/** The dataset. */
+MXL_API mxl_Dataset mxl_DataLoader_dataset(mxl_DataLoader self, mxl_frame *frame);
+
+/** The sampler of batches. */
+MXL_API mxl_Sampler mxl_DataLoader_batch_sampler(mxl_DataLoader self, mxl_frame *frame);
+
+/**
+ * If worker processes should read an epoch: its length, their number, the prefetch and the
+ * timeout.
+ */
+MXL_API mxl_value mxl_DataLoader_processes(
+    mxl_DataLoader self, mxl_DataIter epoch, mxl_frame *frame);
+
+/** One batch of such an epoch, as a worker reads it. */
+MXL_API mxl_value mxl_DataLoader_read(
+    mxl_DataLoader self, mxl_DataIter epoch, int64_t position, mxl_frame *frame);
 
 /** The number of batches in an epoch. */
 MXL_API int64_t mxl_DataLoader_length(mxl_DataLoader self, mxl_frame *frame);

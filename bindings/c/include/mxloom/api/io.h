@@ -89,6 +89,27 @@ MXL_API const char *mxl_DataDesc_layout(mxl_DataDesc self, mxl_frame *frame);
 
 typedef struct {
     /** Default: none. */
+    const char *layout;
+} mxl_DataDesc_get_batch_axis_options;
+
+/**
+ * The row-major position of `N` in a layout, counted from 0; -1 if it has none, and 0 without a
+ * layout.
+ */
+MXL_API int64_t mxl_DataDesc_get_batch_axis(
+    const mxl_DataDesc_get_batch_axis_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_map_of_string_to_DType dtypes;
+} mxl_DataDesc_get_list_options;
+
+/** Descriptions from names with shapes, and the dtypes of those names. */
+MXL_API mxl_list_of_DataDesc mxl_DataDesc_get_list(
+    mxl_list_of_NamedShape shapes, const mxl_DataDesc_get_list_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
     mxl_list_of_NDArray label;
     /** Default: none. */
     mxl_optional_int pad;
@@ -206,6 +227,8 @@ typedef struct {
     mxl_optional_int num_parts;
     /** The part to read, counted from 0 as ranks are. Default: 0. */
     mxl_optional_int part_index;
+    /** Its `N` marks another row-major axis of the data as that of the samples. Default: "NCHW". */
+    const char *layout;
 } mxl_NDArrayIter_new_options;
 
 /**
@@ -219,6 +242,17 @@ MXL_API mxl_NDArrayIter mxl_NDArrayIter_new(
 /** The number of samples. */
 MXL_API int64_t mxl_NDArrayIter_num_data(mxl_NDArrayIter self, mxl_frame *frame);
 
+/** The samples of this epoch in order, counted from 0. */
+MXL_API mxl_array mxl_NDArrayIter_idx(mxl_NDArrayIter self, mxl_frame *frame);
+
+/** The arrays of data. */
+MXL_API mxl_map_of_string_to_NDArray mxl_NDArrayIter_named_data(
+    mxl_NDArrayIter self, mxl_frame *frame);
+
+/** The arrays of labels. */
+MXL_API mxl_map_of_string_to_NDArray mxl_NDArrayIter_named_label(
+    mxl_NDArrayIter self, mxl_frame *frame);
+
 /** The constructor's `shuffle`. */
 MXL_API bool mxl_NDArrayIter_shuffle(mxl_NDArrayIter self, mxl_frame *frame);
 
@@ -231,6 +265,9 @@ MXL_API mxl_LastBatch mxl_NDArrayIter_last_batch_handle(mxl_NDArrayIter self, mx
 /** The constructor's `last_batch_handle`. */
 MXL_API void mxl_NDArrayIter_last_batch_handle_set(
     mxl_NDArrayIter self, mxl_LastBatch value, mxl_frame *frame);
+
+/** Starts a new epoch, and drops the samples that the last one kept for it. */
+MXL_API void mxl_NDArrayIter_hard_reset(mxl_NDArrayIter self, mxl_frame *frame);
 
 typedef struct {
     /** Without it every label is 0. Default: none. */

@@ -12,16 +12,18 @@ public partial class DataLoader : DataIter
     /// </summary>
     /// <param name="batchifyFn">Makes a batch from a list of samples.</param>
     /// <param name="numWorkers">
-    /// The number of threads that prefetch batches. The order does not change. Code in Perl, Haskell or Julia is run by
-    /// the caller's thread, as is an epoch that begins while autograd records.
+    /// The number of threads or, for a dataset's code in Python, of processes that prefetch batches. The order does not
+    /// change. Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd
+    /// records.
     /// </param>
     /// <param name="pinMemory">Has no effect, since all arrays reach a GPU through pinned memory.</param>
     /// <param name="pinDeviceId">Has no effect, since pinned memory serves every GPU.</param>
     /// <param name="prefetch">The number of batches to prefetch; by default two for each worker.</param>
-    /// <param name="threadPool">Has no effect, since the workers are always threads.</param>
+    /// <param name="threadPool">Makes the workers threads in Python too.</param>
     /// <param name="timeout">
     /// The seconds to wait for a worker's batch before that is an error. With 0 or less, there is no limit.
     /// </param>
+    /// <param name="autoReload">Has no effect, since each epoch starts its own workers.</param>
     public DataLoader(
         Dataset dataset,
         long? batchSize = null,
@@ -35,7 +37,8 @@ public partial class DataLoader : DataIter
         long pinDeviceId = 0,
         long? prefetch = null,
         bool threadPool = false,
-        double timeout = 120.0)
+        double timeout = 120.0,
+        bool autoReload = false)
         : base(default(Blank))
     {
         Construct(
@@ -55,6 +58,7 @@ public partial class DataLoader : DataIter
                 prefetch,
                 threadPool,
                 timeout,
+                autoReload,
             ]);
     }
 

@@ -24,6 +24,10 @@ public partial class Dataset : RuntimeObject
     public virtual IReadOnlyList<NDArray> Arrays(long idx) =>
         Calls.Call<IReadOnlyList<NDArray>>("Dataset.arrays", [this, idx]);
 
+    /// <summary>The samples at the positions that a sampler gives now.</summary>
+    public Dataset Sample(Sampler sampler) =>
+        Calls.Call<Dataset>("Dataset.sample", [this, sampler]);
+
     /// <summary>The first samples.</summary>
     public Dataset Take(long? count = null) =>
         Calls.Call<Dataset>("Dataset.take", [this, count]);

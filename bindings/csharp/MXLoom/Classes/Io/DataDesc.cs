@@ -31,4 +31,16 @@ public sealed partial class DataDesc : RuntimeObject
     /// <summary>One letter for each axis, in row-major order.</summary>
     public string Layout =>
         Calls.Call<string>("DataDesc.layout", [this]);
+
+    /// <summary>
+    /// The row-major position of <c>N</c> in a layout, counted from 0; -1 if it has none, and 0 without a layout.
+    /// </summary>
+    public static long GetBatchAxis(string? layout = null) =>
+        Calls.Call<long>("DataDesc.get_batch_axis", [layout]);
+
+    /// <summary>Descriptions from names with shapes, and the dtypes of those names.</summary>
+    public static IReadOnlyList<DataDesc> GetList(
+        IReadOnlyList<NamedShape> shapes,
+        IReadOnlyDictionary<string, DType>? dtypes = null) =>
+        Calls.Call<IReadOnlyList<DataDesc>>("DataDesc.get_list", [shapes, dtypes]);
 }

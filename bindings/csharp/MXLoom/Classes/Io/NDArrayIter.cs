@@ -7,6 +7,7 @@ public partial class NDArrayIter : DataIter
     /// <summary>Batches from arrays in memory, whose first row-major axis indexes the samples.</summary>
     /// <param name="numParts">Splits the samples into this many shards of equal length, one for each worker.</param>
     /// <param name="partIndex">The part to read, counted from 0 as ranks are.</param>
+    /// <param name="layout">Its <c>N</c> marks another row-major axis of the data as that of the samples.</param>
     public NDArrayIter(
         Samples data,
         Samples? label = null,
@@ -16,7 +17,8 @@ public partial class NDArrayIter : DataIter
         string dataName = "data",
         string labelName = "softmax_label",
         long numParts = 1,
-        long partIndex = 0)
+        long partIndex = 0,
+        string layout = "NCHW")
         : base(default(Blank))
     {
         Construct(
@@ -32,6 +34,7 @@ public partial class NDArrayIter : DataIter
                 labelName,
                 numParts,
                 partIndex,
+                layout,
             ]);
     }
 
@@ -43,6 +46,10 @@ public partial class NDArrayIter : DataIter
     /// <summary>The number of samples.</summary>
     public long NumData =>
         Calls.Call<long>("NDArrayIter.num_data", [this]);
+
+    /// <summary>The samples of this epoch in order, counted from 0.</summary>
+    public Array Idx =>
+        Calls.Call<Array>("NDArrayIter.idx", [this]);
 
     /// <summary>The constructor's <c>shuffle</c>.</summary>
     public bool Shuffle
@@ -57,4 +64,8 @@ public partial class NDArrayIter : DataIter
         get => Calls.Call<LastBatch>("NDArrayIter.last_batch_handle", [this]);
         set => Calls.Call("NDArrayIter.last_batch_handle=", [this, value]);
     }
+
+    /// <summary>Starts a new epoch, and drops the samples that the last one kept for it.</summary>
+    public void HardReset() =>
+        Calls.Call("NDArrayIter.hard_reset", [this]);
 }

@@ -9,6 +9,9 @@
 module MXLoom.Gluon.Utils
   (
     -- * Functions
+    download,
+    checkSha1,
+    replaceFile,
     splitData,
     splitAndLoad,
     clipGlobalNorm,
@@ -17,6 +20,63 @@ where
 
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
+
+-- | Fetches a file, unless it is there already with the right hash, and returns its path. A failure
+-- leaves no partial file.
+--
+-- [@#path@] A file or a folder; by default the current folder.
+--
+-- [@#overwrite@] By default @False@.
+--
+-- [@#retries@] By default @5@.
+--
+-- [@#verify_ssl@] By default @True@.
+download ::
+  HasCallStack =>
+  -- | @url@
+  String ->
+  Args
+    '[ Optional "path" (Maybe FilePath),
+       Optional "overwrite" Bool,
+       Optional "sha1_hash" (Maybe String),
+       Optional "retries" Int,
+       Optional "verify_ssl" Bool
+     ] ->
+  IO String
+download url' named' =
+  Call.run
+    "gluon.utils.download"
+    [ Call.encode @String url',
+      Call.named "path" named',
+      Call.named "overwrite" named',
+      Call.named "sha1_hash" named',
+      Call.named "retries" named',
+      Call.named "verify_ssl" named'
+    ]
+
+-- | Whether a file has this SHA-1 hash, in hexadecimal.
+checkSha1 ::
+  HasCallStack =>
+  -- | @filename@
+  FilePath ->
+  -- | @sha1_hash@
+  String ->
+  IO Bool
+checkSha1 filename' sha1Hash' =
+  Call.run
+    "gluon.utils.check_sha1"
+    [Call.encode @FilePath filename', Call.encode @String sha1Hash']
+
+-- | Renames a file over another, atomically.
+replaceFile ::
+  HasCallStack =>
+  -- | @src@
+  FilePath ->
+  -- | @dst@
+  FilePath ->
+  IO ()
+replaceFile src' dst' =
+  Call.run "gluon.utils.replace_file" [Call.encode @FilePath src', Call.encode @FilePath dst']
 
 -- | Consecutive slices. In an uneven split the first ones get one more.
 --

@@ -3,6 +3,7 @@
 -- | One type for each class of the runtime.
 module MXLoom.Internal.Classes
   (
+    module MXLoom.Internal.Classes.Augmenters,
     module MXLoom.Internal.Classes.Block,
     module MXLoom.Internal.Classes.Callback,
     module MXLoom.Internal.Classes.Context,
@@ -11,6 +12,7 @@ module MXLoom.Internal.Classes
     module MXLoom.Internal.Classes.Custom,
     module MXLoom.Internal.Classes.Data,
     module MXLoom.Internal.Classes.Executor,
+    module MXLoom.Internal.Classes.ImageIterators,
     module MXLoom.Internal.Classes.Initializer,
     module MXLoom.Internal.Classes.Io,
     module MXLoom.Internal.Classes.Kvstore,
@@ -19,18 +21,24 @@ module MXLoom.Internal.Classes
     module MXLoom.Internal.Classes.Metric,
     module MXLoom.Internal.Classes.ModelZoo,
     module MXLoom.Internal.Classes.Module,
+    module MXLoom.Internal.Classes.MoreIterators,
     module MXLoom.Internal.Classes.Ndarray,
     module MXLoom.Internal.Classes.NormalizationLayers,
     module MXLoom.Internal.Classes.Optimizer,
     module MXLoom.Internal.Classes.Parameter,
+    module MXLoom.Internal.Classes.RecordIterators,
+    module MXLoom.Internal.Classes.Recordio,
     module MXLoom.Internal.Classes.Recurrent,
     module MXLoom.Internal.Classes.Scheduler,
     module MXLoom.Internal.Classes.Sparse,
     module MXLoom.Internal.Classes.SpatialLayers,
     module MXLoom.Internal.Classes.Symbol,
+    module MXLoom.Internal.Classes.Transforms,
+    module MXLoom.Internal.Classes.Vision,
   )
 where
 
+import MXLoom.Internal.Classes.Augmenters
 import MXLoom.Internal.Classes.Block
 import MXLoom.Internal.Classes.Callback
 import MXLoom.Internal.Classes.Context
@@ -39,6 +47,7 @@ import MXLoom.Internal.Classes.ContribLayers
 import MXLoom.Internal.Classes.Custom
 import MXLoom.Internal.Classes.Data
 import MXLoom.Internal.Classes.Executor
+import MXLoom.Internal.Classes.ImageIterators
 import MXLoom.Internal.Classes.Initializer
 import MXLoom.Internal.Classes.Io
 import MXLoom.Internal.Classes.Kvstore
@@ -47,12 +56,17 @@ import MXLoom.Internal.Classes.Loss
 import MXLoom.Internal.Classes.Metric
 import MXLoom.Internal.Classes.ModelZoo
 import MXLoom.Internal.Classes.Module
+import MXLoom.Internal.Classes.MoreIterators
 import MXLoom.Internal.Classes.Ndarray
 import MXLoom.Internal.Classes.NormalizationLayers
 import MXLoom.Internal.Classes.Optimizer
 import MXLoom.Internal.Classes.Parameter
+import MXLoom.Internal.Classes.RecordIterators
+import MXLoom.Internal.Classes.Recordio
 import MXLoom.Internal.Classes.Recurrent
 import MXLoom.Internal.Classes.Scheduler
 import MXLoom.Internal.Classes.Sparse
 import MXLoom.Internal.Classes.SpatialLayers
 import MXLoom.Internal.Classes.Symbol
+import MXLoom.Internal.Classes.Transforms
+import MXLoom.Internal.Classes.Vision

@@ -1361,6 +1361,125 @@ instance FromValue DTypeSource where
   decode (StringValue "saved") = Just DTypeSourceSaved
   decode _ = Nothing
 
+-- | Which objects stay in a crop: those whose centre is in it, or those that overlap it enough.
+-- Labels: @#center, #overlap@.
+data CropEmitMode
+  = CropEmitModeCenter
+  | CropEmitModeOverlap
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "center" CropEmitMode where fromLabel = CropEmitModeCenter
+
+instance IsLabel "overlap" CropEmitMode where fromLabel = CropEmitModeOverlap
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "CropEmitMode" "#center, #overlap") =>
+  IsLabel label CropEmitMode
+  where
+  fromLabel = minBound
+
+instance a ~ CropEmitMode => Accepts CropEmitMode a where
+  encode CropEmitModeCenter = StringValue "center"
+  encode CropEmitModeOverlap = StringValue "overlap"
+
+instance {-# INCOHERENT #-} Accepts AnyValue CropEmitMode where encode = encode @CropEmitMode
+
+instance FromValue CropEmitMode where
+  decode (StringValue "center") = Just CropEmitModeCenter
+  decode (StringValue "overlap") = Just CropEmitModeOverlap
+  decode _ = Nothing
+
+-- | How an image gets the batch's size: stretched, or with its ratio kept and either shrunk if need
+-- be or scaled to fit. Labels: @#force, #shrink, #fit@.
+data FitMode
+  = FitModeForce
+  | FitModeShrink
+  | FitModeFit
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "force" FitMode where fromLabel = FitModeForce
+
+instance IsLabel "shrink" FitMode where fromLabel = FitModeShrink
+
+instance IsLabel "fit" FitMode where fromLabel = FitModeFit
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "FitMode" "#force, #shrink, #fit") =>
+  IsLabel label FitMode
+  where
+  fromLabel = minBound
+
+instance a ~ FitMode => Accepts FitMode a where
+  encode FitModeForce = StringValue "force"
+  encode FitModeShrink = StringValue "shrink"
+  encode FitModeFit = StringValue "fit"
+
+instance {-# INCOHERENT #-} Accepts AnyValue FitMode where encode = encode @FitMode
+
+instance FromValue FitMode where
+  decode (StringValue "force") = Just FitModeForce
+  decode (StringValue "shrink") = Just FitModeShrink
+  decode (StringValue "fit") = Just FitModeFit
+  decode _ = Nothing
+
+-- | Whether a file is read or written. Labels: @#r, #w@.
+data RecordMode
+  = RecordModeR
+  | RecordModeW
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "r" RecordMode where fromLabel = RecordModeR
+
+instance IsLabel "w" RecordMode where fromLabel = RecordModeW
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "RecordMode" "#r, #w") =>
+  IsLabel label RecordMode
+  where
+  fromLabel = minBound
+
+instance a ~ RecordMode => Accepts RecordMode a where
+  encode RecordModeR = StringValue "r"
+  encode RecordModeW = StringValue "w"
+
+instance {-# INCOHERENT #-} Accepts AnyValue RecordMode where encode = encode @RecordMode
+
+instance FromValue RecordMode where
+  decode (StringValue "r") = Just RecordModeR
+  decode (StringValue "w") = Just RecordModeW
+  decode _ = Nothing
+
+-- | What the keys of an index are. Labels: @#whole_number, #text@.
+data RecordKeyKind
+  = RecordKeyKindWholeNumber
+  | RecordKeyKindText
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "whole_number" RecordKeyKind where fromLabel = RecordKeyKindWholeNumber
+
+instance IsLabel "text" RecordKeyKind where fromLabel = RecordKeyKindText
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "RecordKeyKind" "#whole_number, #text") =>
+  IsLabel label RecordKeyKind
+  where
+  fromLabel = minBound
+
+instance a ~ RecordKeyKind => Accepts RecordKeyKind a where
+  encode RecordKeyKindWholeNumber = StringValue "whole_number"
+  encode RecordKeyKindText = StringValue "text"
+
+instance {-# INCOHERENT #-} Accepts AnyValue RecordKeyKind where encode = encode @RecordKeyKind
+
+instance FromValue RecordKeyKind where
+  decode (StringValue "whole_number") = Just RecordKeyKindWholeNumber
+  decode (StringValue "text") = Just RecordKeyKindText
+  decode _ = Nothing
+
 -- | The row-major order of the time steps, the samples and the channels. Labels: @#tnc, #ntc@.
 data SequenceLayout
   = SequenceLayoutTNC

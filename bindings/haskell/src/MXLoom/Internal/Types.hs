@@ -9,6 +9,7 @@
 -- | Records, callbacks and unions, which refer to each other.
 module MXLoom.Internal.Types where
 
+import Data.ByteString (ByteString)
 import Data.Foldable (asum)
 import Data.Map (Map)
 import MXLoom.Internal.Classes
@@ -20,6 +21,23 @@ import MXLoom.Internal.Value
 
 -- | The length of each axis.
 type Shape = [Int]
+
+-- | An image and a row for each of its objects.
+data LabelledImage = LabelledImage
+  { labelledImageImage :: NDArray,
+    labelledImageLabel :: HostArray
+  }
+  deriving (Eq, Show)
+
+instance a ~ LabelledImage => Accepts LabelledImage a where
+  encode (LabelledImage image' label') =
+    TupleValue
+      [encode @NDArray image', encode @HostArray label']
+
+instance FromValue LabelledImage where
+  decode (ListValue [image', label']) =
+    LabelledImage <$> decode image' <*> decode label'
+  decode _ = Nothing
 
 -- | One statistic, as text, and the number of tics before it was taken.
 data MonitorEntry = MonitorEntry
@@ -37,6 +55,76 @@ instance a ~ MonitorEntry => Accepts MonitorEntry a where
 instance FromValue MonitorEntry where
   decode (ListValue [step', name', value']) =
     MonitorEntry <$> decode step' <*> decode name' <*> decode value'
+  decode _ = Nothing
+
+-- | A size in pixels.
+data ImageSize = ImageSize
+  { imageSizeWidth :: Int,
+    imageSizeHeight :: Int
+  }
+  deriving (Eq, Ord, Show)
+
+instance a ~ ImageSize => Accepts ImageSize a where
+  encode (ImageSize width' height') =
+    TupleValue
+      [encode @Int width', encode @Int height']
+
+instance FromValue ImageSize where
+  decode (ListValue [width', height']) =
+    ImageSize <$> decode width' <*> decode height'
+  decode _ = Nothing
+
+-- | A part of an image, by its top left corner, counted from 0, and its size.
+data CropBox = CropBox
+  { cropBoxX :: Int,
+    cropBoxY :: Int,
+    cropBoxWidth :: Int,
+    cropBoxHeight :: Int
+  }
+  deriving (Eq, Ord, Show)
+
+instance a ~ CropBox => Accepts CropBox a where
+  encode (CropBox x' y' width' height') =
+    TupleValue
+      [encode @Int x', encode @Int y', encode @Int width', encode @Int height']
+
+instance FromValue CropBox where
+  decode (ListValue [x', y', width', height']) =
+    CropBox <$> decode x' <*> decode y' <*> decode width' <*> decode height'
+  decode _ = Nothing
+
+-- | An image and the part of another that it shows.
+data CroppedImage = CroppedImage
+  { croppedImageImage :: NDArray,
+    croppedImageBox :: CropBox
+  }
+  deriving (Eq, Ord, Show)
+
+instance a ~ CroppedImage => Accepts CroppedImage a where
+  encode (CroppedImage image' box') =
+    TupleValue
+      [encode @NDArray image', encode @CropBox box']
+
+instance FromValue CroppedImage where
+  decode (ListValue [image', box']) =
+    CroppedImage <$> decode image' <*> decode box'
+  decode _ = Nothing
+
+-- | A label and the contents of an image file.
+data EncodedSample = EncodedSample
+  { encodedSampleLabel :: RecordLabel,
+    encodedSampleContent :: ByteString
+  }
+  deriving (Eq, Show)
+
+instance a ~ EncodedSample => Accepts EncodedSample a where
+  encode (EncodedSample label' content') =
+    TupleValue
+      [encode @RecordLabel label', encode @ByteString content']
+
+instance FromValue EncodedSample where
+  decode (ListValue [label', content']) =
+    EncodedSample <$> decode label' <*> decode content'
   decode _ = Nothing
 
 -- | A name and its shape.
@@ -165,6 +253,60 @@ instance FromValue AxisRange where
     AxisRange <$> decode start' <*> decode stop' <*> decode step'
   decode _ = Nothing
 
+-- | What precedes an image in its record. @pack@ sets @flag@ to the number of labels, or to 0 for a
+-- single one.
+data IRHeader = IRHeader
+  { irHeaderFlag :: Int,
+    irHeaderLabel :: RecordLabel,
+    irHeaderId :: Int,
+    irHeaderId2 :: Int
+  }
+  deriving (Eq, Show)
+
+instance a ~ IRHeader => Accepts IRHeader a where
+  encode (IRHeader flag' label' id' id2') =
+    TupleValue
+      [encode @Int flag', encode @RecordLabel label', encode @Int id', encode @Int id2']
+
+instance FromValue IRHeader where
+  decode (ListValue [flag', label', id', id2']) =
+    IRHeader <$> decode flag' <*> decode label' <*> decode id' <*> decode id2'
+  decode _ = Nothing
+
+-- | A record's header and what follows it.
+data UnpackedRecord = UnpackedRecord
+  { unpackedRecordHeader :: IRHeader,
+    unpackedRecordContent :: ByteString
+  }
+  deriving (Eq, Show)
+
+instance a ~ UnpackedRecord => Accepts UnpackedRecord a where
+  encode (UnpackedRecord header' content') =
+    TupleValue
+      [encode @IRHeader header', encode @ByteString content']
+
+instance FromValue UnpackedRecord where
+  decode (ListValue [header', content']) =
+    UnpackedRecord <$> decode header' <*> decode content'
+  decode _ = Nothing
+
+-- | A record's header and its image, blue first.
+data UnpackedImage = UnpackedImage
+  { unpackedImageHeader :: IRHeader,
+    unpackedImageImage :: HostArray
+  }
+  deriving (Eq, Show)
+
+instance a ~ UnpackedImage => Accepts UnpackedImage a where
+  encode (UnpackedImage header' image') =
+    TupleValue
+      [encode @IRHeader header', encode @HostArray image']
+
+instance FromValue UnpackedImage where
+  decode (ListValue [header', image']) =
+    UnpackedImage <$> decode header' <*> decode image'
+  decode _ = Nothing
+
 -- | An output and the states after it.
 data Stepped = Stepped
   { steppedOutput :: NDArray,
@@ -257,6 +399,23 @@ instance FromValue InferredTypes where
     InferredTypes <$> decode arguments' <*> decode outputs' <*> decode auxiliary'
   decode _ = Nothing
 
+-- | An image file and its class.
+data LabelledFile = LabelledFile
+  { labelledFileFile :: String,
+    labelledFileLabel :: Int
+  }
+  deriving (Eq, Ord, Show)
+
+instance a ~ LabelledFile => Accepts LabelledFile a where
+  encode (LabelledFile file' label') =
+    TupleValue
+      [encode @String file', encode @Int label']
+
+instance FromValue LabelledFile where
+  decode (ListValue [file', label']) =
+    LabelledFile <$> decode file' <*> decode label'
+  decode _ = Nothing
+
 -- | Receives warnings and progress lines. It is given @level@, @message@.
 type LogHandler = LogLevel -> String -> IO ()
 
@@ -342,6 +501,116 @@ type BucketGenerator = Key -> IO BucketGraph
 -- | Makes an optimizer from its settings. It is given @settings@.
 type OptimizerFactory = [(String, AnyValue)] -> IO Optimizer
 
+-- | An augmenter or a function of an image.
+data AugmenterLike
+  = AugmenterLikeAugmenter Augmenter
+  | AugmenterLikeArrayFunction ArrayFunction
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike AugmenterLike where
+  encode (AugmenterLikeAugmenter value) = encode @Augmenter value
+  encode (AugmenterLikeArrayFunction value) = encode @ArrayFunction value
+
+instance {-# INCOHERENT #-} a ~ Augmenter => Accepts AugmenterLike a where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike SequentialAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike RandomOrderAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike ResizeAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike ForceResizeAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike RandomCropAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike CenterCropAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike RandomSizedCropAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike BrightnessJitterAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike ContrastJitterAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike SaturationJitterAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike HueJitterAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike ColorJitterAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike LightingAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike ColorNormalizeAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike RandomGrayAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike HorizontalFlipAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} Accepts AugmenterLike CastAug where
+  encode = encode @Augmenter
+
+instance {-# INCOHERENT #-} (a -> b) ~ ArrayFunction => Accepts AugmenterLike (a -> b) where
+  encode = encode @ArrayFunction
+
+instance FromValue AugmenterLike where
+  decode value =
+    asum
+      [ AugmenterLikeAugmenter <$> decode value
+      ]
+
+-- | A value for each channel, or true for ImageNet's.
+data ChannelStatistic
+  = ChannelStatisticBool Bool
+  | ChannelStatisticNDArray NDArray
+  | ChannelStatisticHostArray HostArray
+  deriving (Eq, Show)
+
+instance {-# INCOHERENT #-} Accepts ChannelStatistic ChannelStatistic where
+  encode (ChannelStatisticBool value) = encode @Bool value
+  encode (ChannelStatisticNDArray value) = encode @NDArray value
+  encode (ChannelStatisticHostArray value) = encode @HostArray value
+
+instance {-# INCOHERENT #-} a ~ Bool => Accepts ChannelStatistic a where
+  encode = encode @Bool
+
+instance {-# INCOHERENT #-} Accepts ChannelStatistic HostArray where
+  encode = encode @HostArray
+
+instance {-# INCOHERENT #-} Nested a => Accepts ChannelStatistic [a] where
+  encode = encode @HostArray
+
+instance {-# INCOHERENT #-} Accepts ChannelStatistic NDArray where
+  encode = encode @NDArray
+
+instance {-# INCOHERENT #-} Accepts ChannelStatistic RowSparseNDArray where
+  encode = encode @NDArray
+
+instance {-# INCOHERENT #-} Accepts ChannelStatistic CSRNDArray where
+  encode = encode @NDArray
+
+instance FromValue ChannelStatistic where
+  decode value =
+    asum
+      [ ChannelStatisticBool <$> decode value,
+        ChannelStatisticNDArray <$> decode value,
+        ChannelStatisticHostArray <$> decode value
+      ]
+
 -- | A speedometer or a function.
 data BatchEndHook
   = BatchEndHookSpeedometer Speedometer
@@ -421,6 +690,30 @@ instance {-# INCOHERENT #-} Accepts Column SimpleDataset where
 instance {-# INCOHERENT #-} Accepts Column ArrayDataset where
   encode = encode @Dataset
 
+instance {-# INCOHERENT #-} Accepts Column RecordFileDataset where
+  encode = encode @Dataset
+
+instance {-# INCOHERENT #-} Accepts Column PublishedDataset where
+  encode = encode @Dataset
+
+instance {-# INCOHERENT #-} Accepts Column MNIST where
+  encode = encode @Dataset
+
+instance {-# INCOHERENT #-} Accepts Column FashionMNIST where
+  encode = encode @Dataset
+
+instance {-# INCOHERENT #-} Accepts Column CIFAR10 where
+  encode = encode @Dataset
+
+instance {-# INCOHERENT #-} Accepts Column CIFAR100 where
+  encode = encode @Dataset
+
+instance {-# INCOHERENT #-} Accepts Column ImageRecordDataset where
+  encode = encode @Dataset
+
+instance {-# INCOHERENT #-} Accepts Column ImageFolderDataset where
+  encode = encode @Dataset
+
 instance FromValue Column where
   decode value =
     asum
@@ -428,6 +721,85 @@ instance FromValue Column where
         ColumnHostArray <$> decode value,
         ColumnDataset <$> decode value,
         ColumnAnyValueList <$> decode value
+      ]
+
+-- | The contents of an image file.
+data EncodedImage
+  = EncodedImageByteString ByteString
+  | EncodedImageNDArray NDArray
+  | EncodedImageHostArray HostArray
+  deriving (Eq, Show)
+
+instance {-# INCOHERENT #-} Accepts EncodedImage EncodedImage where
+  encode (EncodedImageByteString value) = encode @ByteString value
+  encode (EncodedImageNDArray value) = encode @NDArray value
+  encode (EncodedImageHostArray value) = encode @HostArray value
+
+instance {-# INCOHERENT #-} a ~ ByteString => Accepts EncodedImage a where
+  encode = encode @ByteString
+
+instance {-# INCOHERENT #-} Accepts EncodedImage HostArray where
+  encode = encode @HostArray
+
+instance {-# INCOHERENT #-} Nested a => Accepts EncodedImage [a] where
+  encode = encode @HostArray
+
+instance {-# INCOHERENT #-} Accepts EncodedImage NDArray where
+  encode = encode @NDArray
+
+instance {-# INCOHERENT #-} Accepts EncodedImage RowSparseNDArray where
+  encode = encode @NDArray
+
+instance {-# INCOHERENT #-} Accepts EncodedImage CSRNDArray where
+  encode = encode @NDArray
+
+instance FromValue EncodedImage where
+  decode value =
+    asum
+      [ EncodedImageByteString <$> decode value,
+        EncodedImageNDArray <$> decode value,
+        EncodedImageHostArray <$> decode value
+      ]
+
+-- | One number or an array of them.
+data PixelValues
+  = PixelValuesNDArray NDArray
+  | PixelValuesDouble Double
+  | PixelValuesHostArray HostArray
+  deriving (Eq, Show)
+
+instance {-# INCOHERENT #-} Accepts PixelValues PixelValues where
+  encode (PixelValuesNDArray value) = encode @NDArray value
+  encode (PixelValuesDouble value) = encode @Double value
+  encode (PixelValuesHostArray value) = encode @HostArray value
+
+instance {-# INCOHERENT #-} a ~ Double => Accepts PixelValues a where
+  encode = encode @Double
+
+instance {-# INCOHERENT #-} Accepts PixelValues HostArray where
+  encode = encode @HostArray
+
+instance {-# INCOHERENT #-} Nested a => Accepts PixelValues [a] where
+  encode = encode @HostArray
+
+instance {-# INCOHERENT #-} Accepts PixelValues NDArray where
+  encode = encode @NDArray
+
+instance {-# INCOHERENT #-} Accepts PixelValues RowSparseNDArray where
+  encode = encode @NDArray
+
+instance {-# INCOHERENT #-} Accepts PixelValues CSRNDArray where
+  encode = encode @NDArray
+
+instance {-# INCOHERENT #-} Accepts PixelValues Float where
+  encode = encode @Double
+
+instance FromValue PixelValues where
+  decode value =
+    asum
+      [ PixelValuesNDArray <$> decode value,
+        PixelValuesDouble <$> decode value,
+        PixelValuesHostArray <$> decode value
       ]
 
 -- | An initializer, its name (such as @xavier@ or @zeros@), or a function that fills every array.
@@ -765,6 +1137,15 @@ instance {-# INCOHERENT #-} Nested a => Accepts PredictionInput [a] where
 instance {-# INCOHERENT #-} Accepts PredictionInput DataLoader where
   encode = encode @DataIter
 
+instance {-# INCOHERENT #-} Accepts PredictionInput BaseImageIter where
+  encode = encode @DataIter
+
+instance {-# INCOHERENT #-} Accepts PredictionInput ImageIter where
+  encode = encode @DataIter
+
+instance {-# INCOHERENT #-} Accepts PredictionInput ImageDetIter where
+  encode = encode @DataIter
+
 instance {-# INCOHERENT #-} Accepts PredictionInput NDArrayIter where
   encode = encode @DataIter
 
@@ -772,6 +1153,30 @@ instance {-# INCOHERENT #-} Accepts PredictionInput CSVIter where
   encode = encode @DataIter
 
 instance {-# INCOHERENT #-} Accepts PredictionInput MNISTIter where
+  encode = encode @DataIter
+
+instance {-# INCOHERENT #-} Accepts PredictionInput LibSVMIter where
+  encode = encode @DataIter
+
+instance {-# INCOHERENT #-} Accepts PredictionInput ResizeIter where
+  encode = encode @DataIter
+
+instance {-# INCOHERENT #-} Accepts PredictionInput PrefetchingIter where
+  encode = encode @DataIter
+
+instance {-# INCOHERENT #-} Accepts PredictionInput DataLoaderIter where
+  encode = encode @DataIter
+
+instance {-# INCOHERENT #-} Accepts PredictionInput ImageRecordIter where
+  encode = encode @DataIter
+
+instance {-# INCOHERENT #-} Accepts PredictionInput ImageRecordUInt8Iter where
+  encode = encode @DataIter
+
+instance {-# INCOHERENT #-} Accepts PredictionInput ImageRecordInt8Iter where
+  encode = encode @DataIter
+
+instance {-# INCOHERENT #-} Accepts PredictionInput ImageDetRecordIter where
   encode = encode @DataIter
 
 instance {-# INCOHERENT #-} Accepts PredictionInput NDArray where
@@ -1315,6 +1720,35 @@ instance FromValue ParameterGroup where
         ParameterGroupParameterMap <$> decode value
       ]
 
+-- | One label or several.
+data RecordLabel
+  = RecordLabelDouble Double
+  | RecordLabelHostArray HostArray
+  deriving (Eq, Show)
+
+instance {-# INCOHERENT #-} Accepts RecordLabel RecordLabel where
+  encode (RecordLabelDouble value) = encode @Double value
+  encode (RecordLabelHostArray value) = encode @HostArray value
+
+instance {-# INCOHERENT #-} a ~ Double => Accepts RecordLabel a where
+  encode = encode @Double
+
+instance {-# INCOHERENT #-} Accepts RecordLabel HostArray where
+  encode = encode @HostArray
+
+instance {-# INCOHERENT #-} Nested a => Accepts RecordLabel [a] where
+  encode = encode @HostArray
+
+instance {-# INCOHERENT #-} Accepts RecordLabel Float where
+  encode = encode @Double
+
+instance FromValue RecordLabel where
+  decode value =
+    asum
+      [ RecordLabelDouble <$> decode value,
+        RecordLabelHostArray <$> decode value
+      ]
+
 -- | A symbol or a number.
 data SymbolOperand
   = SymbolOperandSymbol Symbol
@@ -1429,4 +1863,403 @@ instance FromValue GradientArrays where
     asum
       [ GradientArraysNDArrayList <$> decode value,
         GradientArraysNDArrayMap <$> decode value
+      ]
+
+-- | A block or a function of an image.
+data TransformLike
+  = TransformLikeBlock Block
+  | TransformLikeArrayFunction ArrayFunction
+
+instance {-# INCOHERENT #-} Accepts TransformLike TransformLike where
+  encode (TransformLikeBlock value) = encode @Block value
+  encode (TransformLikeArrayFunction value) = encode @ArrayFunction value
+
+instance {-# INCOHERENT #-} a ~ Block => Accepts TransformLike a where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike HybridBlock where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike SymbolBlock where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RecurrentBlock where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RecurrentCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike ModifierCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike VariationalDropoutCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike LSTMPCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv1DRNNCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv2DRNNCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv3DRNNCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv1DLSTMCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv2DLSTMCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv3DLSTMCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv1DGRUCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv2DGRUCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv3DGRUCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Sequential where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Concurrent where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike HybridSequential where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike HybridConcurrent where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Identity where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike SparseEmbedding where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike BatchNorm where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike SyncBatchNorm where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike PixelShuffle1D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike PixelShuffle2D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike PixelShuffle3D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike DeformableConvolution where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike ModulatedDeformableConvolution where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Dense where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Activation where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Dropout where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Flatten where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Embedding where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Lambda where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike HybridLambda where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike LeakyReLU where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike PReLU where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike ELU where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike SELU where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike GELU where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Swish where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike LossBlock where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike L2Loss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike L1Loss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike HuberLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike HingeLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike SquaredHingeLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike LogisticLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike SigmoidBinaryCrossEntropyLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike SoftmaxCrossEntropyLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike KLDivLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike CTCLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike TripletLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike PoissonNLLLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike CosineEmbeddingLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike SDMLLoss where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike AlexNet where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike VGG where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike BasicBlockV1 where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike BottleneckV1 where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike BasicBlockV2 where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike BottleneckV2 where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike ResNetV1 where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike ResNetV2 where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike DenseNet where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike SqueezeNet where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Inception3 where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike MobileNet where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike MobileNetV2 where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike LinearBottleneck where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RELU6 where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike BatchNormReLU where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike InstanceNorm where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike LayerNorm where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike GroupNorm where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RNN where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike LSTM where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike GRU where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RNNCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike LSTMCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike GRUCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike DropoutCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike SequentialRNNCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike HybridSequentialRNNCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike BidirectionalCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike ResidualCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike ZoneoutCell where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv1D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv2D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv3D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv1DTranspose where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv2DTranspose where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Conv3DTranspose where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike ReflectionPad2D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike MaxPool1D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike MaxPool2D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike MaxPool3D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike AvgPool1D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike AvgPool2D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike AvgPool3D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike GlobalMaxPool1D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike GlobalMaxPool2D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike GlobalMaxPool3D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike GlobalAvgPool1D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike GlobalAvgPool2D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike GlobalAvgPool3D where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Compose where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RandomApply where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Cast where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike ToTensor where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Normalize where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Resize where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike CropResize where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike CenterCrop where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RandomResizedCrop where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike Rotate where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RandomRotation where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RandomFlipLeftRight where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RandomFlipTopBottom where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RandomBrightness where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RandomContrast where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RandomSaturation where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RandomHue where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RandomColorJitter where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} Accepts TransformLike RandomLighting where
+  encode = encode @Block
+
+instance {-# INCOHERENT #-} (a -> b) ~ ArrayFunction => Accepts TransformLike (a -> b) where
+  encode = encode @ArrayFunction
+
+instance FromValue TransformLike where
+  decode value =
+    asum
+      [ TransformLikeBlock <$> decode value
       ]

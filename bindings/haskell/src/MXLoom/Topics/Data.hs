@@ -12,9 +12,12 @@ module MXLoom.Topics.Data
     newDataset,
     newSimpleDataset,
     newArrayDataset,
+    newRecordFileDataset,
     newSampler,
     newSequentialSampler,
     newRandomSampler,
+    newFilterSampler,
+    newIntervalSampler,
     newBatchSampler,
     newDataLoader,
   )
@@ -67,6 +70,20 @@ newArrayDataset ::
 newArrayDataset columns' named' =
   Call.run "ArrayDataset.new" [Subclass.receiver named', Call.encode @[Column] columns']
 
+-- | The records of a file, in the order of the @.idx@ file beside it if there is one.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newRecordFileDataset ::
+  HasCallStack =>
+  -- | @filename@
+  FilePath ->
+  Args
+    '[ Optional "overrides" Dataset.Overrides
+     ] ->
+  IO RecordFileDataset
+newRecordFileDataset filename' named' =
+  Call.run "RecordFileDataset.new" [Subclass.receiver named', Call.encode @FilePath filename']
+
 -- | The order of an epoch. A subclass gives single positions, or whole batches of them.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
@@ -112,6 +129,49 @@ newRandomSampler ::
 newRandomSampler length' named' =
   Call.run "RandomSampler.new" [Subclass.receiver named', Call.encode @Int length']
 
+-- | The positions of the samples that a function accepts.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newFilterSampler ::
+  (HasCallStack, Accepts Dataset dataset) =>
+  -- | @fn@
+  ValueFunction ->
+  -- | @dataset@
+  dataset ->
+  Args
+    '[ Optional "overrides" Sampler.Overrides
+     ] ->
+  IO FilterSampler
+newFilterSampler fn' dataset' named' =
+  Call.run
+    "FilterSampler.new"
+    [Subclass.receiver named', Call.encode @ValueFunction fn', Call.encode @Dataset dataset']
+
+-- | Positions that are @interval@ apart. With @rollover@, it goes on from each skipped one in turn.
+--
+-- [@#rollover@] By default @True@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newIntervalSampler ::
+  HasCallStack =>
+  -- | @length@
+  Int ->
+  -- | @interval@
+  Int ->
+  Args
+    '[ Optional "rollover" Bool,
+       Optional "overrides" Sampler.Overrides
+     ] ->
+  IO IntervalSampler
+newIntervalSampler length' interval' named' =
+  Call.run
+    "IntervalSampler.new"
+    [ Subclass.receiver named',
+      Call.encode @Int length',
+      Call.encode @Int interval',
+      Call.named "rollover" named'
+    ]
+
 -- | Groups the positions of another sampler into batches.
 --
 -- [@#last_batch@] By default @#keep@.
@@ -144,9 +204,9 @@ newBatchSampler sampler' batchSize' named' =
 --
 -- [@#batchify_fn@] Makes a batch from a list of samples.
 --
--- [@#num_workers@] The number of threads that prefetch batches. The order does not change. Code
--- in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while
--- autograd records. By default @0@.
+-- [@#num_workers@] The number of threads or, for a dataset's code in Python, of processes that
+-- prefetch batches. The order does not change. Code in Perl, Haskell or Julia is run by the
+-- caller's thread, as is an epoch that begins while autograd records. By default @0@.
 --
 -- [@#pin_memory@] Has no effect, since all arrays reach a GPU through pinned memory. By default
 -- @False@.
@@ -155,10 +215,12 @@ newBatchSampler sampler' batchSize' named' =
 --
 -- [@#prefetch@] The number of batches to prefetch; by default two for each worker.
 --
--- [@#thread_pool@] Has no effect, since the workers are always threads. By default @False@.
+-- [@#thread_pool@] Makes the workers threads in Python too. By default @False@.
 --
 -- [@#timeout@] The seconds to wait for a worker's batch before that is an error. With 0 or less,
 -- there is no limit. By default @120.0@.
+--
+-- [@#auto_reload@] Has no effect, since each epoch starts its own workers. By default @False@.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
 newDataLoader ::
@@ -178,6 +240,7 @@ newDataLoader ::
        Optional "prefetch" (Maybe Int),
        Optional "thread_pool" Bool,
        Optional "timeout" Double,
+       Optional "auto_reload" Bool,
        Optional "overrides" DataIter.Overrides
      ] ->
   IO DataLoader
@@ -197,5 +260,6 @@ newDataLoader dataset' named' =
       Call.named "pin_device_id" named',
       Call.named "prefetch" named',
       Call.named "thread_pool" named',
-      Call.named "timeout" named'
+      Call.named "timeout" named',
+      Call.named "auto_reload" named'
     ]

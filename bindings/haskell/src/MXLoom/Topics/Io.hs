@@ -106,6 +106,9 @@ newDataBatch data' named' =
 --
 -- [@#part_index@] The part to read, counted from 0 as ranks are. By default @0@.
 --
+-- [@#layout@] Its @N@ marks another row-major axis of the data as that of the samples. By default
+-- @\"NCHW\"@.
+--
 -- [@#overrides@] Makes it an instance of a subclass.
 newNDArrayIter ::
   (HasCallStack, Accepts Samples data_) =>
@@ -120,6 +123,7 @@ newNDArrayIter ::
        Optional "label_name" String,
        Optional "num_parts" Int,
        Optional "part_index" Int,
+       Optional "layout" String,
        Optional "overrides" DataIter.Overrides
      ] ->
   IO NDArrayIter
@@ -135,7 +139,8 @@ newNDArrayIter data' named' =
       Call.named "data_name" named',
       Call.named "label_name" named',
       Call.named "num_parts" named',
-      Call.named "part_index" named'
+      Call.named "part_index" named',
+      Call.named "layout" named'
     ]
 
 -- | Batches from CSV files with one sample in each row. Headings and blank lines are skipped.

@@ -10,6 +10,8 @@ sub name { return AI::MXLoom::Internal::Call::accessor( 'DataDesc.name', @_ ) }
 sub shape { return AI::MXLoom::Internal::Call::accessor( 'DataDesc.shape', @_ ) }
 sub dtype { return AI::MXLoom::Internal::Call::accessor( 'DataDesc.dtype', @_ ) }
 sub layout { return AI::MXLoom::Internal::Call::accessor( 'DataDesc.layout', @_ ) }
+sub get_batch_axis { return AI::MXLoom::Internal::Call::function( 'DataDesc.get_batch_axis', @_ ) }
+sub get_list { return AI::MXLoom::Internal::Call::function( 'DataDesc.get_list', @_ ) }
 
 1;
 
@@ -78,5 +80,36 @@ It is C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int6
 One letter for each axis, in row-major order.
 
 It is C<< Str >>.
+
+=head2 get_batch_axis
+
+    AI::MXLoom::DataDesc->get_batch_axis( layout => undef )
+
+The row-major position of C<N> in a layout, counted from 0; -1 if it has none, and 0 without a
+layout.
+
+=over
+
+=item C<< layout >>: C<< Maybe[Str] >>
+
+=back
+
+Returns C<< Int >>.
+
+=head2 get_list
+
+    AI::MXLoom::DataDesc->get_list( $shapes, dtypes => undef )
+
+Descriptions from names with shapes, and the dtypes of those names.
+
+=over
+
+=item C<< shapes >>: C<< ArrayRef[NamedShape] >>
+
+=item C<< dtypes >>: C<< Maybe[HashRef['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool']] >>
+
+=back
+
+Returns C<< ArrayRef[DataDesc] >>.
 
 =cut

@@ -7,8 +7,10 @@ use warnings;
 use parent qw(AI::MXLoom::DataIter);
 
 sub num_data { return AI::MXLoom::Internal::Call::accessor( 'NDArrayIter.num_data', @_ ) }
+sub idx { return AI::MXLoom::Internal::Call::accessor( 'NDArrayIter.idx', @_ ) }
 sub shuffle { return AI::MXLoom::Internal::Call::accessor( 'NDArrayIter.shuffle', @_ ) }
 sub last_batch_handle { return AI::MXLoom::Internal::Call::accessor( 'NDArrayIter.last_batch_handle', @_ ) }
+sub hard_reset { return AI::MXLoom::Internal::Call::method( 'NDArrayIter.hard_reset', @_ ) }
 
 1;
 
@@ -32,7 +34,7 @@ It has the methods of L<AI::MXLoom::DataIter> too.
 
     AI::MXLoom::NDArrayIter->new( $data, label => undef, batch_size => 1, shuffle => 0,
         last_batch_handle => 'pad', data_name => 'data', label_name => 'softmax_label',
-        num_parts => 1, part_index => 0 )
+        num_parts => 1, part_index => 0, layout => 'NCHW' )
 
 Batches from arrays in memory, whose first row-major axis indexes the samples.
 
@@ -60,6 +62,10 @@ Splits the samples into this many shards of equal length, one for each worker.
 
 The part to read, counted from 0 as ranks are.
 
+=item C<< layout >>: C<< Str >>
+
+Its C<N> marks another row-major axis of the data as that of the samples.
+
 =back
 
 =head2 num_data
@@ -69,6 +75,14 @@ The part to read, counted from 0 as ranks are.
 The number of samples.
 
 It is C<< Int >>.
+
+=head2 idx
+
+    $object->idx
+
+The samples of this epoch in order, counted from 0.
+
+It is C<< ArrayData >>.
 
 =head2 shuffle
 
@@ -87,5 +101,11 @@ It is C<< Bool >>.
 The constructor's C<last_batch_handle>.
 
 It is C<< 'pad' | 'discard' | 'roll_over' >>.
+
+=head2 hard_reset
+
+    $object->hard_reset
+
+Starts a new epoch, and drops the samples that the last one kept for it.
 
 =cut

@@ -4,11 +4,43 @@ package AI::MXLoom::Record;
 use v5.26;
 use warnings;
 
+package AI::MXLoom::Record::LabelledImage {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub image { my ($self) = @_; return $self->[0] }
+    sub label { my ($self) = @_; return $self->[1] }
+}
+
 package AI::MXLoom::Record::MonitorEntry {
     use parent -norequire, 'AI::MXLoom::Record';
     sub step { my ($self) = @_; return $self->[0] }
     sub name { my ($self) = @_; return $self->[1] }
     sub value { my ($self) = @_; return $self->[2] }
+}
+
+package AI::MXLoom::Record::ImageSize {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub width { my ($self) = @_; return $self->[0] }
+    sub height { my ($self) = @_; return $self->[1] }
+}
+
+package AI::MXLoom::Record::CropBox {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub x { my ($self) = @_; return $self->[0] }
+    sub y { my ($self) = @_; return $self->[1] }
+    sub width { my ($self) = @_; return $self->[2] }
+    sub height { my ($self) = @_; return $self->[3] }
+}
+
+package AI::MXLoom::Record::CroppedImage {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub image { my ($self) = @_; return $self->[0] }
+    sub box { my ($self) = @_; return $self->[1] }
+}
+
+package AI::MXLoom::Record::EncodedSample {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub label { my ($self) = @_; return $self->[0] }
+    sub content { my ($self) = @_; return $self->[1] }
 }
 
 package AI::MXLoom::Record::NamedShape {
@@ -57,6 +89,26 @@ package AI::MXLoom::Record::AxisRange {
     sub step { my ($self) = @_; return $self->[2] }
 }
 
+package AI::MXLoom::Record::IRHeader {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub flag { my ($self) = @_; return $self->[0] }
+    sub label { my ($self) = @_; return $self->[1] }
+    sub id { my ($self) = @_; return $self->[2] }
+    sub id2 { my ($self) = @_; return $self->[3] }
+}
+
+package AI::MXLoom::Record::UnpackedRecord {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub header { my ($self) = @_; return $self->[0] }
+    sub content { my ($self) = @_; return $self->[1] }
+}
+
+package AI::MXLoom::Record::UnpackedImage {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub header { my ($self) = @_; return $self->[0] }
+    sub image { my ($self) = @_; return $self->[1] }
+}
+
 package AI::MXLoom::Record::Stepped {
     use parent -norequire, 'AI::MXLoom::Record';
     sub output { my ($self) = @_; return $self->[0] }
@@ -89,6 +141,12 @@ package AI::MXLoom::Record::InferredTypes {
     sub auxiliary { my ($self) = @_; return $self->[2] }
 }
 
+package AI::MXLoom::Record::LabelledFile {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub file { my ($self) = @_; return $self->[0] }
+    sub label { my ($self) = @_; return $self->[1] }
+}
+
 1;
 
 __END__
@@ -108,9 +166,29 @@ or hash reference will do, and a callback may return the fields as a list.
 
 =over
 
+=item C<AI::MXLoom::Record::LabelledImage>: image, label
+
+An image and a row for each of its objects.
+
 =item C<AI::MXLoom::Record::MonitorEntry>: step, name, value
 
 One statistic, as text, and the number of tics before it was taken.
+
+=item C<AI::MXLoom::Record::ImageSize>: width, height
+
+A size in pixels.
+
+=item C<AI::MXLoom::Record::CropBox>: x, y, width, height
+
+A part of an image, by its top left corner, counted from 0, and its size.
+
+=item C<AI::MXLoom::Record::CroppedImage>: image, box
+
+An image and the part of another that it shows.
+
+=item C<AI::MXLoom::Record::EncodedSample>: label, content
+
+A label and the contents of an image file.
 
 =item C<AI::MXLoom::Record::NamedShape>: name, shape
 
@@ -140,6 +218,19 @@ The graph of one bucket, and the names of its inputs.
 
 Positions along one axis, from C<start> up to but excluding C<stop>.
 
+=item C<AI::MXLoom::Record::IRHeader>: flag, label, id, id2
+
+What precedes an image in its record. C<pack> sets C<flag> to the number of labels, or to 0 for a
+single one.
+
+=item C<AI::MXLoom::Record::UnpackedRecord>: header, content
+
+A record's header and what follows it.
+
+=item C<AI::MXLoom::Record::UnpackedImage>: header, image
+
+A record's header and its image, blue first.
+
 =item C<AI::MXLoom::Record::Stepped>: output, states
 
 An output and the states after it.
@@ -159,6 +250,10 @@ Shapes in the order of the lists of names, or none where inference did not finis
 =item C<AI::MXLoom::Record::InferredTypes>: arguments, outputs, auxiliary
 
 Dtypes in the order of the lists of names, or none where inference did not finish.
+
+=item C<AI::MXLoom::Record::LabelledFile>: file, label
+
+An image file and its class.
 
 =back
 

@@ -8,6 +8,7 @@ from mxloom._support import namespaces as _namespaces
 if _TYPE_CHECKING:
     from . import (
         cnn,
+        data,
         nn,
         rnn,
     )
@@ -16,6 +17,7 @@ else:
 
 __all__ = [
     "cnn",
+    "data",
     "nn",
     "rnn",
 ]

@@ -9,6 +9,7 @@ import MXLoom
 import qualified MXLoom.BatchSampler
 import qualified MXLoom.DataLoader
 import qualified MXLoom.Dataset
+import qualified MXLoom.RecordFileDataset
 import qualified MXLoom.Sampler
 
 calls :: [(String, Call)]
@@ -33,6 +34,13 @@ calls =
           MXLoom.Dataset.arrays
             (receiver @Dataset request)
             (given "idx" readInt request)
+    ),
+    ( "Dataset.sample",
+      \request ->
+        answer request $
+          MXLoom.Dataset.sample
+            (receiver @Dataset request)
+            (given "sampler" (object @Sampler) request)
     ),
     ( "Dataset.take",
       \request ->
@@ -96,6 +104,21 @@ calls =
                 .& Nil
             )
     ),
+    ( "RecordFileDataset.new",
+      \request ->
+        answer request $
+          MXLoom.newRecordFileDataset
+            (given "filename" readFilePath request)
+            ( #overrides :=? overriding overridesOfDataset request
+                .& Nil
+            )
+    ),
+    ( "RecordFileDataset.filename",
+      \request ->
+        answer request $
+          MXLoom.RecordFileDataset.filename
+            (receiver @RecordFileDataset request)
+    ),
     ( "Sampler.new",
       \request ->
         answer request $
@@ -141,6 +164,27 @@ calls =
                 .& Nil
             )
     ),
+    ( "FilterSampler.new",
+      \request ->
+        answer request $
+          MXLoom.newFilterSampler
+            (given "fn" readValueFunction request)
+            (given "dataset" (object @Dataset) request)
+            ( #overrides :=? overriding overridesOfSampler request
+                .& Nil
+            )
+    ),
+    ( "IntervalSampler.new",
+      \request ->
+        answer request $
+          MXLoom.newIntervalSampler
+            (given "length" readInt request)
+            (given "interval" readInt request)
+            ( #rollover :=? optional "rollover" readBool request
+                .& #overrides :=? overriding overridesOfSampler request
+                .& Nil
+            )
+    ),
     ( "BatchSampler.new",
       \request ->
         answer request $
@@ -182,6 +226,7 @@ calls =
                 .& #prefetch :=? optional "prefetch" (orNull readInt) request
                 .& #thread_pool :=? optional "thread_pool" readBool request
                 .& #timeout :=? optional "timeout" readDouble request
+                .& #auto_reload :=? optional "auto_reload" readBool request
                 .& #overrides :=? overriding overridesOfDataIter request
                 .& Nil
             )

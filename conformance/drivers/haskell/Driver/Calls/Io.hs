@@ -108,6 +108,23 @@ calls =
           MXLoom.DataDesc.layout
             (receiver @DataDesc request)
     ),
+    ( "DataDesc.get_batch_axis",
+      \request ->
+        answer request $
+          MXLoom.DataDesc.getBatchAxis
+            ( #layout :=? optional "layout" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "DataDesc.get_list",
+      \request ->
+        answer request $
+          MXLoom.DataDesc.getList
+            (given "shapes" (listOf readNamedShape) request)
+            ( #dtypes :=? optional "dtypes" (orNull (mapOf readString readDType)) request
+                .& Nil
+            )
+    ),
     ( "DataBatch.new",
       \request ->
         answer request $
@@ -213,6 +230,7 @@ calls =
                 .& #label_name :=? optional "label_name" readString request
                 .& #num_parts :=? optional "num_parts" readInt request
                 .& #part_index :=? optional "part_index" readInt request
+                .& #layout :=? optional "layout" readString request
                 .& #overrides :=? overriding overridesOfDataIter request
                 .& Nil
             )
@@ -221,6 +239,12 @@ calls =
       \request ->
         answer request $
           MXLoom.NDArrayIter.numData
+            (receiver @NDArrayIter request)
+    ),
+    ( "NDArrayIter.idx",
+      \request ->
+        answer request $
+          MXLoom.NDArrayIter.idx
             (receiver @NDArrayIter request)
     ),
     ( "NDArrayIter.shuffle",
@@ -248,6 +272,12 @@ calls =
           MXLoom.NDArrayIter.setLastBatchHandle
             (receiver @NDArrayIter request)
             (given "value" readLastBatch request)
+    ),
+    ( "NDArrayIter.hard_reset",
+      \request ->
+        answer request $
+          MXLoom.NDArrayIter.hardReset
+            (receiver @NDArrayIter request)
     ),
     ( "CSVIter.new",
       \request ->

@@ -12,9 +12,12 @@ module MXLoom.Internal.Classes.Data
     Dataset,
     SimpleDataset,
     ArrayDataset,
+    RecordFileDataset,
     Sampler,
     SequentialSampler,
     RandomSampler,
+    FilterSampler,
+    IntervalSampler,
     BatchSampler,
     DataLoader,
   )
@@ -37,7 +40,18 @@ instance Show Dataset where show = showObject
 instance IsObject Dataset where
   coversClass id' =
     id'
-      `elem` [2015197260, 619408990, 429341449]
+      `elem` [ 2015197260,
+               619408990,
+               429341449,
+               940097748,
+               1609311296,
+               525429214,
+               381941717,
+               998224975,
+               302251156,
+               1574842545,
+               1513753785
+             ]
 
 instance FromValue Dataset
 
@@ -98,6 +112,32 @@ instance Extends ArrayDataset Dataset
 
 instance Extends ArrayDataset ArrayDataset
 
+-- | The records of a file, in the order of the @.idx@ file beside it if there is one. It extends
+-- 'Dataset'.
+newtype RecordFileDataset = RecordFileDataset Object
+  deriving (Eq, Ord)
+
+instance Show RecordFileDataset where show = showObject
+
+{-# RULES "print/RecordFileDataset" print = printObject :: RecordFileDataset -> IO () #-}
+
+instance IsObject RecordFileDataset where
+  coversClass id' =
+    id'
+      `elem` [940097748, 1574842545]
+
+instance FromValue RecordFileDataset
+
+instance {-# INCOHERENT #-} a ~ RecordFileDataset => Accepts RecordFileDataset a
+
+instance {-# INCOHERENT #-} Accepts AnyValue RecordFileDataset
+
+instance {-# INCOHERENT #-} Accepts Dataset RecordFileDataset
+
+instance Extends RecordFileDataset Dataset
+
+instance Extends RecordFileDataset RecordFileDataset
+
 -- | The order of an epoch. A subclass gives single positions, or whole batches of them.
 newtype Sampler = Sampler Object
   deriving (Eq, Ord)
@@ -109,7 +149,7 @@ instance Show Sampler where show = showObject
 instance IsObject Sampler where
   coversClass id' =
     id'
-      `elem` [556293757, 62890957, 2072741879, 332465270]
+      `elem` [556293757, 62890957, 2072741879, 1179561077, 1268844459, 332465270]
 
 instance FromValue Sampler
 
@@ -168,6 +208,57 @@ instance {-# INCOHERENT #-} Accepts Sampler RandomSampler
 instance Extends RandomSampler Sampler
 
 instance Extends RandomSampler RandomSampler
+
+-- | The positions of the samples that a function accepts. It extends 'Sampler'.
+newtype FilterSampler = FilterSampler Object
+  deriving (Eq, Ord)
+
+instance Show FilterSampler where show = showObject
+
+{-# RULES "print/FilterSampler" print = printObject :: FilterSampler -> IO () #-}
+
+instance IsObject FilterSampler where
+  coversClass id' =
+    id'
+      `elem` [1179561077]
+
+instance FromValue FilterSampler
+
+instance {-# INCOHERENT #-} a ~ FilterSampler => Accepts FilterSampler a
+
+instance {-# INCOHERENT #-} Accepts AnyValue FilterSampler
+
+instance {-# INCOHERENT #-} Accepts Sampler FilterSampler
+
+instance Extends FilterSampler Sampler
+
+instance Extends FilterSampler FilterSampler
+
+-- | Positions that are @interval@ apart. With @rollover@, it goes on from each skipped one in turn.
+-- It extends 'Sampler'.
+newtype IntervalSampler = IntervalSampler Object
+  deriving (Eq, Ord)
+
+instance Show IntervalSampler where show = showObject
+
+{-# RULES "print/IntervalSampler" print = printObject :: IntervalSampler -> IO () #-}
+
+instance IsObject IntervalSampler where
+  coversClass id' =
+    id'
+      `elem` [1268844459]
+
+instance FromValue IntervalSampler
+
+instance {-# INCOHERENT #-} a ~ IntervalSampler => Accepts IntervalSampler a
+
+instance {-# INCOHERENT #-} Accepts AnyValue IntervalSampler
+
+instance {-# INCOHERENT #-} Accepts Sampler IntervalSampler
+
+instance Extends IntervalSampler Sampler
+
+instance Extends IntervalSampler IntervalSampler
 
 -- | Groups the positions of another sampler into batches. It extends 'Sampler'.
 newtype BatchSampler = BatchSampler Object

@@ -34,7 +34,23 @@ instance Show DataIter where show = showObject
 instance IsObject DataIter where
   coversClass id' =
     id'
-      `elem` [1118838220, 858117267, 9200380, 1185130593, 1891392272]
+      `elem` [ 1118838220,
+               858117267,
+               1912889778,
+               626117855,
+               607743112,
+               9200380,
+               1185130593,
+               1891392272,
+               2129576848,
+               476113918,
+               715046375,
+               1081599362,
+               1340276965,
+               2013620513,
+               1507301543,
+               808061287
+             ]
 
 instance FromValue DataIter
 

@@ -44,7 +44,7 @@ instance Show Sequential where show = showObject
 instance IsObject Sequential where
   coversClass id' =
     id'
-      `elem` [477436000, 287556444]
+      `elem` [477436000, 287556444, 1643195786, 1177041598]
 
 instance FromValue Sequential
 

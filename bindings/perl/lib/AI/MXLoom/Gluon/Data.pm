@@ -6,12 +6,15 @@ use warnings;
 
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Internal::Shorthand;
+use AI::MXLoom::Namespace::Gluon::Data::Vision ();
 use AI::MXLoom::Gluon::Data::Dataset ();
 use AI::MXLoom::Gluon::Data::SimpleDataset ();
 use AI::MXLoom::Gluon::Data::ArrayDataset ();
+use AI::MXLoom::Gluon::Data::RecordFileDataset ();
 use AI::MXLoom::Gluon::Data::Sampler ();
 use AI::MXLoom::Gluon::Data::SequentialSampler ();
 use AI::MXLoom::Gluon::Data::RandomSampler ();
+use AI::MXLoom::Gluon::Data::FilterSampler ();
 use AI::MXLoom::Gluon::Data::BatchSampler ();
 use AI::MXLoom::Gluon::Data::DataLoader ();
 
@@ -20,12 +23,15 @@ sub import {
     return AI::MXLoom::Internal::Shorthand::export( scalar caller, data => $class, @names );
 }
 
+sub vision { return 'AI::MXLoom::Namespace::Gluon::Data::Vision' }
 sub Dataset { return @_ ? 'AI::MXLoom::Gluon::Data::Dataset'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::Dataset' }
 sub SimpleDataset { return @_ ? 'AI::MXLoom::Gluon::Data::SimpleDataset'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::SimpleDataset' }
 sub ArrayDataset { return @_ ? 'AI::MXLoom::Gluon::Data::ArrayDataset'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::ArrayDataset' }
+sub RecordFileDataset { return @_ ? 'AI::MXLoom::Gluon::Data::RecordFileDataset'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::RecordFileDataset' }
 sub Sampler { return @_ ? 'AI::MXLoom::Gluon::Data::Sampler'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::Sampler' }
 sub SequentialSampler { return @_ ? 'AI::MXLoom::Gluon::Data::SequentialSampler'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::SequentialSampler' }
 sub RandomSampler { return @_ ? 'AI::MXLoom::Gluon::Data::RandomSampler'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::RandomSampler' }
+sub FilterSampler { return @_ ? 'AI::MXLoom::Gluon::Data::FilterSampler'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::FilterSampler' }
 sub BatchSampler { return @_ ? 'AI::MXLoom::Gluon::Data::BatchSampler'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::BatchSampler' }
 sub DataLoader { return @_ ? 'AI::MXLoom::Gluon::Data::DataLoader'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::DataLoader' }
 
@@ -46,6 +52,14 @@ Datasets, and the loader that makes batches of their samples.
 It exports C<data>, which stands for this namespace.
 
 =head1 METHODS
+
+=head2 vision
+
+    mx->gluon->data->vision
+
+Datasets of images. A sample is an image, with its channels last, and a label.
+
+See L<AI::MXLoom::Namespace::Gluon::Data::Vision>.
 
 =head2 Dataset
 
@@ -71,6 +85,14 @@ Samples with one field from each array, whose first row-major axis indexes the s
 
 Constructs an L<AI::MXLoom::Gluon::Data::ArrayDataset>.
 
+=head2 RecordFileDataset
+
+    mx->gluon->data->RecordFileDataset( $filename )
+
+The records of a file, in the order of the C<.idx> file beside it if there is one.
+
+Constructs an L<AI::MXLoom::Gluon::Data::RecordFileDataset>.
+
 =head2 Sampler
 
     mx->gluon->data->Sampler
@@ -95,6 +117,14 @@ Every position, in a new random order for each epoch.
 
 Constructs an L<AI::MXLoom::Gluon::Data::RandomSampler>.
 
+=head2 FilterSampler
+
+    mx->gluon->data->FilterSampler( $fn, $dataset )
+
+The positions of the samples that a function accepts.
+
+Constructs an L<AI::MXLoom::Gluon::Data::FilterSampler>.
+
 =head2 BatchSampler
 
     mx->gluon->data->BatchSampler( $sampler, $batch_size, last_batch => 'keep' )
@@ -107,7 +137,8 @@ Constructs an L<AI::MXLoom::Gluon::Data::BatchSampler>.
 
     mx->gluon->data->DataLoader( $dataset, batch_size => undef, shuffle => 0, sampler => undef,
         last_batch => undef, batch_sampler => undef, batchify_fn => undef, num_workers => 0,
-        pin_memory => 0, pin_device_id => 0, prefetch => undef, thread_pool => 0, timeout => 120.0 )
+        pin_memory => 0, pin_device_id => 0, prefetch => undef, thread_pool => 0, timeout => 120.0,
+        auto_reload => 0 )
 
 Stacks a dataset's samples into batches. As an iterator, its data is their first field and its
 labels are the rest.

@@ -14,6 +14,13 @@ sub import {
 }
 
 sub HookHandle { return @_ ? 'AI::MXLoom::Gluon::Utils::HookHandle'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Utils::HookHandle' }
+sub download { return AI::MXLoom::Internal::Call::function( 'gluon.utils.download', @_ ) }
+sub check_sha1 { return AI::MXLoom::Internal::Call::function( 'gluon.utils.check_sha1', @_ ) }
+sub replace_file { return AI::MXLoom::Internal::Call::function( 'gluon.utils.replace_file', @_ ) }
+sub repository_url { return AI::MXLoom::Internal::Call::function( 'gluon.utils.repository_url', @_ ) }
+sub _get_repo_url { return AI::MXLoom::Internal::Call::function( 'gluon.utils.repository_url', @_ ) }
+sub repository_file_url { return AI::MXLoom::Internal::Call::function( 'gluon.utils.repository_file_url', @_ ) }
+sub _get_repo_file_url { return AI::MXLoom::Internal::Call::function( 'gluon.utils.repository_file_url', @_ ) }
 sub split_data { return AI::MXLoom::Internal::Call::function( 'gluon.utils.split_data', @_ ) }
 sub split_and_load { return AI::MXLoom::Internal::Call::function( 'gluon.utils.split_and_load', @_ ) }
 sub clip_global_norm { return AI::MXLoom::Internal::Call::function( 'gluon.utils.clip_global_norm', @_ ) }
@@ -43,6 +50,92 @@ It exports C<utils>, which stands for this namespace.
 A hook that was registered on a block.
 
 Constructs an L<AI::MXLoom::Gluon::Utils::HookHandle>.
+
+=head2 download
+
+    mx->gluon->utils->download( $url, path => undef, overwrite => 0, sha1_hash => undef,
+        retries => 5, verify_ssl => 1 )
+
+Fetches a file, unless it is there already with the right hash, and returns its path. A failure
+leaves no partial file.
+
+=over
+
+=item C<< url >>: C<< Str >>
+
+=item C<< path >>: C<< Maybe[Path] >>
+
+A file or a folder; by default the current folder.
+
+=item C<< overwrite >>: C<< Bool >>
+
+=item C<< sha1_hash >>: C<< Maybe[Str] >>
+
+=item C<< retries >>: C<< Int >>
+
+=item C<< verify_ssl >>: C<< Bool >>
+
+=back
+
+Returns C<< Str >>.
+
+=head2 check_sha1
+
+    mx->gluon->utils->check_sha1( $filename, $sha1_hash )
+
+Whether a file has this SHA-1 hash, in hexadecimal.
+
+=over
+
+=item C<< filename >>: C<< Path >>
+
+=item C<< sha1_hash >>: C<< Str >>
+
+=back
+
+Returns C<< Bool >>.
+
+=head2 replace_file
+
+    mx->gluon->utils->replace_file( $src, $dst )
+
+Renames a file over another, atomically.
+
+=over
+
+=item C<< src >>: C<< Path >>
+
+=item C<< dst >>: C<< Path >>
+
+=back
+
+=head2 repository_url
+
+    mx->gluon->utils->repository_url
+
+Where data sets and models are downloaded from, which C<MXNET_GLUON_REPO> can change.
+
+Returns C<< Str >>.
+
+Also called C<_get_repo_url>.
+
+=head2 repository_file_url
+
+    mx->gluon->utils->repository_file_url( $namespace, $filename )
+
+The address of a file there.
+
+=over
+
+=item C<< namespace >>: C<< Str >>
+
+=item C<< filename >>: C<< Str >>
+
+=back
+
+Returns C<< Str >>.
+
+Also called C<_get_repo_file_url>.
 
 =head2 split_data
 

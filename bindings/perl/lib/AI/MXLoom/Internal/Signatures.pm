@@ -5,6 +5,7 @@ use v5.26;
 use warnings;
 
 use AI::MXLoom::Internal::Signatures::Attention;
+use AI::MXLoom::Internal::Signatures::Augmenters;
 use AI::MXLoom::Internal::Signatures::Autograd;
 use AI::MXLoom::Internal::Signatures::Base;
 use AI::MXLoom::Internal::Signatures::Binary;
@@ -21,8 +22,11 @@ use AI::MXLoom::Internal::Signatures::Data;
 use AI::MXLoom::Internal::Signatures::Densities;
 use AI::MXLoom::Internal::Signatures::Describing;
 use AI::MXLoom::Internal::Signatures::Detection;
+use AI::MXLoom::Internal::Signatures::Downloads;
 use AI::MXLoom::Internal::Signatures::Elementwise;
 use AI::MXLoom::Internal::Signatures::Executor;
+use AI::MXLoom::Internal::Signatures::Image;
+use AI::MXLoom::Internal::Signatures::ImageIterators;
 use AI::MXLoom::Internal::Signatures::Images;
 use AI::MXLoom::Internal::Signatures::Indexing;
 use AI::MXLoom::Internal::Signatures::Initializer;
@@ -36,6 +40,7 @@ use AI::MXLoom::Internal::Signatures::Metric;
 use AI::MXLoom::Internal::Signatures::Model;
 use AI::MXLoom::Internal::Signatures::ModelZoo;
 use AI::MXLoom::Internal::Signatures::Module;
+use AI::MXLoom::Internal::Signatures::MoreIterators;
 use AI::MXLoom::Internal::Signatures::Ndarray;
 use AI::MXLoom::Internal::Signatures::Normalization;
 use AI::MXLoom::Internal::Signatures::NormalizationLayers;
@@ -44,11 +49,14 @@ use AI::MXLoom::Internal::Signatures::OperatorNodes;
 use AI::MXLoom::Internal::Signatures::Optimizer;
 use AI::MXLoom::Internal::Signatures::Ordering;
 use AI::MXLoom::Internal::Signatures::Parameter;
+use AI::MXLoom::Internal::Signatures::Pixels;
 use AI::MXLoom::Internal::Signatures::Products;
 use AI::MXLoom::Internal::Signatures::Random;
 use AI::MXLoom::Internal::Signatures::RandomArrays;
 use AI::MXLoom::Internal::Signatures::RandomSymbols;
 use AI::MXLoom::Internal::Signatures::Rearranging;
+use AI::MXLoom::Internal::Signatures::RecordIterators;
+use AI::MXLoom::Internal::Signatures::Recordio;
 use AI::MXLoom::Internal::Signatures::Recurrent;
 use AI::MXLoom::Internal::Signatures::Reduction;
 use AI::MXLoom::Internal::Signatures::Regions;
@@ -62,14 +70,17 @@ use AI::MXLoom::Internal::Signatures::SpatialLayers;
 use AI::MXLoom::Internal::Signatures::Storage;
 use AI::MXLoom::Internal::Signatures::Symbol;
 use AI::MXLoom::Internal::Signatures::Transcendental;
+use AI::MXLoom::Internal::Signatures::Transforms;
 use AI::MXLoom::Internal::Signatures::Unary;
 use AI::MXLoom::Internal::Signatures::Updates;
 use AI::MXLoom::Internal::Signatures::Util;
+use AI::MXLoom::Internal::Signatures::Vision;
 
 # The parameters, the result and the flags of each function. A parameter that ends in `=` has a
 # default. One with `@` takes the remaining values, and one with `%` the remaining pairs.
 our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::Attention::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::Augmenters::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Autograd::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Base::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Binary::BY_KEY,
@@ -86,8 +97,11 @@ our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::Densities::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Describing::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Detection::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::Downloads::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Elementwise::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Executor::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::Image::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::ImageIterators::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Images::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Indexing::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Initializer::BY_KEY,
@@ -101,6 +115,7 @@ our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::Model::BY_KEY,
     %AI::MXLoom::Internal::Signatures::ModelZoo::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Module::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::MoreIterators::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Ndarray::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Normalization::BY_KEY,
     %AI::MXLoom::Internal::Signatures::NormalizationLayers::BY_KEY,
@@ -109,11 +124,14 @@ our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::Optimizer::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Ordering::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Parameter::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::Pixels::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Products::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Random::BY_KEY,
     %AI::MXLoom::Internal::Signatures::RandomArrays::BY_KEY,
     %AI::MXLoom::Internal::Signatures::RandomSymbols::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Rearranging::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::RecordIterators::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::Recordio::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Recurrent::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Reduction::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Regions::BY_KEY,
@@ -127,9 +145,11 @@ our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::Storage::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Symbol::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Transcendental::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::Transforms::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Unary::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Updates::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Util::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::Vision::BY_KEY,
 );
 
 1;

@@ -43,12 +43,20 @@ our %TYPES = (
     RecurrentMode => { kind => 'enum', values => ['rnn_relu', 'rnn_tanh', 'lstm', 'gru'] },
     BlankLabel => { kind => 'enum', values => ['first', 'last'] },
     DTypeSource => { kind => 'enum', values => ['current', 'saved'] },
+    CropEmitMode => { kind => 'enum', values => ['center', 'overlap'] },
+    FitMode => { kind => 'enum', values => ['force', 'shrink', 'fit'] },
+    RecordMode => { kind => 'enum', values => ['r', 'w'] },
+    RecordKeyKind => { kind => 'enum', values => ['whole_number', 'text'] },
     SequenceLayout => { kind => 'enum', values => ['TNC', 'NTC'] },
     RecurrentActivation => { kind => 'enum', values => ['relu', 'tanh'] },
     WarmupMode => { kind => 'enum', values => ['linear', 'constant'] },
+    AugmenterLike => { kind => 'union', parts => ['Augmenter', 'ArrayFunction'] },
+    ChannelStatistic => { kind => 'union', parts => ['bool', 'NDArray', 'array'] },
     BatchEndHook => { kind => 'union', parts => ['Speedometer', 'BatchEndFunction'] },
     EpochEndHook => { kind => 'union', parts => ['Checkpointer', 'EpochEndFunction'] },
     Column => { kind => 'union', parts => ['NDArray', 'array', 'Dataset', 'list<any>'] },
+    EncodedImage => { kind => 'union', parts => ['bytes', 'NDArray', 'array'] },
+    PixelValues => { kind => 'union', parts => ['NDArray', 'float', 'array'] },
     InitializerLike => { kind => 'union', parts => ['Initializer', 'string', 'InitFunction'] },
     InputDesc => { kind => 'union', parts => ['DataDesc', 'NamedShape'] },
     Samples => { kind => 'union', parts => ['NDArray', 'array', 'list<ArrayLike>', 'map<string,ArrayLike>'] },
@@ -75,11 +83,18 @@ our %TYPES = (
     OptimizerLike => { kind => 'union', parts => ['Optimizer', 'string'] },
     OptimizerState => { kind => 'union', parts => ['NDArray', 'list<NDArray?>'] },
     ParameterGroup => { kind => 'union', parts => ['ParameterDict', 'list<Parameter>', 'map<string,Parameter>'] },
+    RecordLabel => { kind => 'union', parts => ['float', 'array'] },
     SymbolOperand => { kind => 'union', parts => ['Symbol', 'int', 'float'] },
     Selector => { kind => 'union', parts => ['int', 'string'] },
     GradReqs => { kind => 'union', parts => ['GradReq', 'list<GradReq>', 'map<string,GradReq>'] },
     GradientArrays => { kind => 'union', parts => ['list<NDArray?>', 'map<string,NDArray>'] },
+    TransformLike => { kind => 'union', parts => ['Block', 'ArrayFunction'] },
+    LabelledImage => { kind => 'record', package => 'AI::MXLoom::Record::LabelledImage', fields => ['image', 'label'], parts => ['NDArray', 'array'] },
     MonitorEntry => { kind => 'record', package => 'AI::MXLoom::Record::MonitorEntry', fields => ['step', 'name', 'value'], parts => ['int', 'string', 'string'] },
+    ImageSize => { kind => 'record', package => 'AI::MXLoom::Record::ImageSize', fields => ['width', 'height'], parts => ['int', 'int'] },
+    CropBox => { kind => 'record', package => 'AI::MXLoom::Record::CropBox', fields => ['x', 'y', 'width', 'height'], parts => ['int', 'int', 'int', 'int'] },
+    CroppedImage => { kind => 'record', package => 'AI::MXLoom::Record::CroppedImage', fields => ['image', 'box'], parts => ['NDArray', 'CropBox'] },
+    EncodedSample => { kind => 'record', package => 'AI::MXLoom::Record::EncodedSample', fields => ['label', 'content'], parts => ['RecordLabel', 'bytes'] },
     NamedShape => { kind => 'record', package => 'AI::MXLoom::Record::NamedShape', fields => ['name', 'shape'], parts => ['string', 'many<int>'] },
     NamedValue => { kind => 'record', package => 'AI::MXLoom::Record::NamedValue', fields => ['name', 'value'], parts => ['string', 'float'] },
     ModelParams => { kind => 'record', package => 'AI::MXLoom::Record::ModelParams', fields => ['arg_params', 'aux_params'], parts => ['map<string,NDArray>', 'map<string,NDArray>'] },
@@ -87,11 +102,15 @@ our %TYPES = (
     PredictedBatch => { kind => 'record', package => 'AI::MXLoom::Record::PredictedBatch', fields => ['outputs', 'index', 'batch'], parts => ['list<NDArray>', 'int', 'DataBatch'] },
     BucketGraph => { kind => 'record', package => 'AI::MXLoom::Record::BucketGraph', fields => ['symbol', 'data_names', 'label_names'], parts => ['Symbol', 'list<string>', 'list<string>?'] },
     AxisRange => { kind => 'record', package => 'AI::MXLoom::Record::AxisRange', fields => ['start', 'stop', 'step'], parts => ['int?', 'int?', 'int?'] },
+    IRHeader => { kind => 'record', package => 'AI::MXLoom::Record::IRHeader', fields => ['flag', 'label', 'id', 'id2'], parts => ['int', 'RecordLabel', 'int', 'int'] },
+    UnpackedRecord => { kind => 'record', package => 'AI::MXLoom::Record::UnpackedRecord', fields => ['header', 'content'], parts => ['IRHeader', 'bytes'] },
+    UnpackedImage => { kind => 'record', package => 'AI::MXLoom::Record::UnpackedImage', fields => ['header', 'image'], parts => ['IRHeader', 'array'] },
     Stepped => { kind => 'record', package => 'AI::MXLoom::Record::Stepped', fields => ['output', 'states'], parts => ['NDArray', 'list<NDArray>'] },
     SteppedGraph => { kind => 'record', package => 'AI::MXLoom::Record::SteppedGraph', fields => ['output', 'states'], parts => ['Symbol', 'list<Symbol>'] },
     Unrolled => { kind => 'record', package => 'AI::MXLoom::Record::Unrolled', fields => ['outputs', 'states'], parts => ['any', 'list<any>'] },
     InferredShapes => { kind => 'record', package => 'AI::MXLoom::Record::InferredShapes', fields => ['arguments', 'outputs', 'auxiliary'], parts => ['list<many<int>>?', 'list<many<int>>?', 'list<many<int>>?'] },
     InferredTypes => { kind => 'record', package => 'AI::MXLoom::Record::InferredTypes', fields => ['arguments', 'outputs', 'auxiliary'], parts => ['list<DType>?', 'list<DType>?', 'list<DType>?'] },
+    LabelledFile => { kind => 'record', package => 'AI::MXLoom::Record::LabelledFile', fields => ['file', 'label'], parts => ['string', 'int'] },
     LogHandler => { kind => 'callback', parts => ['LogLevel', 'string'] },
     BlockVisitor => { kind => 'callback', parts => ['Block'] },
     ForwardPreHook => { kind => 'callback', parts => ['Block', 'any'] },
@@ -119,6 +138,30 @@ our %TYPES = (
     ResidualUnitMaker => { kind => 'callback', parts => ['int', 'int', 'bool', 'int'], returns => 'HybridBlock' },
     BucketGenerator => { kind => 'callback', parts => ['Key'], returns => 'BucketGraph' },
     OptimizerFactory => { kind => 'callback', parts => ['map<string,any>'], returns => 'Optimizer', is_factory => 1 },
+    Augmenter => { kind => 'object', package => 'AI::MXLoom::Augmenter' },
+    SequentialAug => { kind => 'object', package => 'AI::MXLoom::SequentialAug' },
+    RandomOrderAug => { kind => 'object', package => 'AI::MXLoom::RandomOrderAug' },
+    ResizeAug => { kind => 'object', package => 'AI::MXLoom::ResizeAug' },
+    ForceResizeAug => { kind => 'object', package => 'AI::MXLoom::ForceResizeAug' },
+    RandomCropAug => { kind => 'object', package => 'AI::MXLoom::RandomCropAug' },
+    CenterCropAug => { kind => 'object', package => 'AI::MXLoom::CenterCropAug' },
+    RandomSizedCropAug => { kind => 'object', package => 'AI::MXLoom::RandomSizedCropAug' },
+    BrightnessJitterAug => { kind => 'object', package => 'AI::MXLoom::BrightnessJitterAug' },
+    ContrastJitterAug => { kind => 'object', package => 'AI::MXLoom::ContrastJitterAug' },
+    SaturationJitterAug => { kind => 'object', package => 'AI::MXLoom::SaturationJitterAug' },
+    HueJitterAug => { kind => 'object', package => 'AI::MXLoom::HueJitterAug' },
+    ColorJitterAug => { kind => 'object', package => 'AI::MXLoom::ColorJitterAug' },
+    LightingAug => { kind => 'object', package => 'AI::MXLoom::LightingAug' },
+    ColorNormalizeAug => { kind => 'object', package => 'AI::MXLoom::ColorNormalizeAug' },
+    RandomGrayAug => { kind => 'object', package => 'AI::MXLoom::RandomGrayAug' },
+    HorizontalFlipAug => { kind => 'object', package => 'AI::MXLoom::HorizontalFlipAug' },
+    CastAug => { kind => 'object', package => 'AI::MXLoom::CastAug' },
+    DetAugmenter => { kind => 'object', package => 'AI::MXLoom::DetAugmenter' },
+    DetBorrowAug => { kind => 'object', package => 'AI::MXLoom::DetBorrowAug' },
+    DetRandomSelectAug => { kind => 'object', package => 'AI::MXLoom::DetRandomSelectAug' },
+    DetHorizontalFlipAug => { kind => 'object', package => 'AI::MXLoom::DetHorizontalFlipAug' },
+    DetRandomCropAug => { kind => 'object', package => 'AI::MXLoom::DetRandomCropAug' },
+    DetRandomPadAug => { kind => 'object', package => 'AI::MXLoom::DetRandomPadAug' },
     Block => { kind => 'object', package => 'AI::MXLoom::Gluon::Block' },
     HybridBlock => { kind => 'object', package => 'AI::MXLoom::Gluon::HybridBlock' },
     SymbolBlock => { kind => 'object', package => 'AI::MXLoom::Gluon::SymbolBlock' },
@@ -159,14 +202,20 @@ our %TYPES = (
     Dataset => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::Dataset' },
     SimpleDataset => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::SimpleDataset' },
     ArrayDataset => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::ArrayDataset' },
+    RecordFileDataset => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::RecordFileDataset' },
     Sampler => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::Sampler' },
     SequentialSampler => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::SequentialSampler' },
     RandomSampler => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::RandomSampler' },
+    FilterSampler => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::FilterSampler' },
+    IntervalSampler => { kind => 'object', package => 'AI::MXLoom::IntervalSampler' },
     BatchSampler => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::BatchSampler' },
     DataIter => { kind => 'object', package => 'AI::MXLoom::DataIter' },
     DataLoader => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::DataLoader' },
     Executor => { kind => 'object', package => 'AI::MXLoom::Executor' },
     Monitor => { kind => 'object', package => 'AI::MXLoom::Monitor' },
+    BaseImageIter => { kind => 'object', package => 'AI::MXLoom::BaseImageIter' },
+    ImageIter => { kind => 'object', package => 'AI::MXLoom::ImageIter' },
+    ImageDetIter => { kind => 'object', package => 'AI::MXLoom::ImageDetIter' },
     Initializer => { kind => 'object', package => 'AI::MXLoom::Initializer' },
     Zero => { kind => 'object', package => 'AI::MXLoom::Zero' },
     One => { kind => 'object', package => 'AI::MXLoom::One' },
@@ -245,6 +294,10 @@ our %TYPES = (
     BaseModule => { kind => 'object', package => 'AI::MXLoom::BaseModule' },
     Module => { kind => 'object', package => 'AI::MXLoom::Module' },
     BucketingModule => { kind => 'object', package => 'AI::MXLoom::BucketingModule' },
+    LibSVMIter => { kind => 'object', package => 'AI::MXLoom::LibSVMIter' },
+    ResizeIter => { kind => 'object', package => 'AI::MXLoom::ResizeIter' },
+    PrefetchingIter => { kind => 'object', package => 'AI::MXLoom::PrefetchingIter' },
+    DataLoaderIter => { kind => 'object', package => 'AI::MXLoom::DataLoaderIter' },
     NDArray => { kind => 'object', package => 'AI::MXLoom::NDArray' },
     BatchNormReLU => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::BatchNormReLU' },
     InstanceNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::InstanceNorm' },
@@ -265,6 +318,12 @@ our %TYPES = (
     ConstantParameter => { kind => 'object', package => 'AI::MXLoom::Gluon::ConstantParameter' },
     ParameterDict => { kind => 'object', package => 'AI::MXLoom::Gluon::ParameterDict' },
     Trainer => { kind => 'object', package => 'AI::MXLoom::Gluon::Trainer' },
+    ImageRecordIter => { kind => 'object', package => 'AI::MXLoom::ImageRecordIter' },
+    ImageRecordUInt8Iter => { kind => 'object', package => 'AI::MXLoom::ImageRecordUInt8Iter' },
+    ImageRecordInt8Iter => { kind => 'object', package => 'AI::MXLoom::ImageRecordInt8Iter' },
+    ImageDetRecordIter => { kind => 'object', package => 'AI::MXLoom::ImageDetRecordIter' },
+    MXRecordIO => { kind => 'object', package => 'AI::MXLoom::MXRecordIO' },
+    MXIndexedRecordIO => { kind => 'object', package => 'AI::MXLoom::MXIndexedRecordIO' },
     RNN => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::RNN' },
     LSTM => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::LSTM' },
     GRU => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::GRU' },
@@ -303,10 +362,140 @@ our %TYPES = (
     GlobalAvgPool1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool1D' },
     GlobalAvgPool2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool2D' },
     GlobalAvgPool3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool3D' },
+    Compose => { kind => 'object', package => 'AI::MXLoom::Compose' },
+    RandomApply => { kind => 'object', package => 'AI::MXLoom::RandomApply' },
+    Cast => { kind => 'object', package => 'AI::MXLoom::Cast' },
+    ToTensor => { kind => 'object', package => 'AI::MXLoom::ToTensor' },
+    Normalize => { kind => 'object', package => 'AI::MXLoom::Normalize' },
+    Resize => { kind => 'object', package => 'AI::MXLoom::Resize' },
+    CropResize => { kind => 'object', package => 'AI::MXLoom::CropResize' },
+    CenterCrop => { kind => 'object', package => 'AI::MXLoom::CenterCrop' },
+    RandomResizedCrop => { kind => 'object', package => 'AI::MXLoom::RandomResizedCrop' },
+    Rotate => { kind => 'object', package => 'AI::MXLoom::Rotate' },
+    RandomRotation => { kind => 'object', package => 'AI::MXLoom::RandomRotation' },
+    RandomFlipLeftRight => { kind => 'object', package => 'AI::MXLoom::RandomFlipLeftRight' },
+    RandomFlipTopBottom => { kind => 'object', package => 'AI::MXLoom::RandomFlipTopBottom' },
+    RandomBrightness => { kind => 'object', package => 'AI::MXLoom::RandomBrightness' },
+    RandomContrast => { kind => 'object', package => 'AI::MXLoom::RandomContrast' },
+    RandomSaturation => { kind => 'object', package => 'AI::MXLoom::RandomSaturation' },
+    RandomHue => { kind => 'object', package => 'AI::MXLoom::RandomHue' },
+    RandomColorJitter => { kind => 'object', package => 'AI::MXLoom::RandomColorJitter' },
+    RandomLighting => { kind => 'object', package => 'AI::MXLoom::RandomLighting' },
+    PublishedDataset => { kind => 'object', package => 'AI::MXLoom::PublishedDataset' },
+    MNIST => { kind => 'object', package => 'AI::MXLoom::MNIST' },
+    FashionMNIST => { kind => 'object', package => 'AI::MXLoom::FashionMNIST' },
+    CIFAR10 => { kind => 'object', package => 'AI::MXLoom::CIFAR10' },
+    CIFAR100 => { kind => 'object', package => 'AI::MXLoom::CIFAR100' },
+    ImageRecordDataset => { kind => 'object', package => 'AI::MXLoom::ImageRecordDataset' },
+    ImageFolderDataset => { kind => 'object', package => 'AI::MXLoom::ImageFolderDataset' },
 );
 
 # Each overridable member has its key, and then the names under which a subclass may define it.
 our %CLASSES = (
+    'AI::MXLoom::Augmenter' => {
+        constructor => 'Augmenter.new',
+        extensible  => 1,
+        overridable => {
+            apply => ['Augmenter.apply', 'apply'],
+            dumps => ['Augmenter.dumps', 'dumps'],
+        },
+    },
+    'AI::MXLoom::SequentialAug' => {
+        constructor => 'SequentialAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomOrderAug' => {
+        constructor => 'RandomOrderAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ResizeAug' => {
+        constructor => 'ResizeAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ForceResizeAug' => {
+        constructor => 'ForceResizeAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomCropAug' => {
+        constructor => 'RandomCropAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::CenterCropAug' => {
+        constructor => 'CenterCropAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomSizedCropAug' => {
+        constructor => 'RandomSizedCropAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::BrightnessJitterAug' => {
+        constructor => 'BrightnessJitterAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ContrastJitterAug' => {
+        constructor => 'ContrastJitterAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::SaturationJitterAug' => {
+        constructor => 'SaturationJitterAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::HueJitterAug' => {
+        constructor => 'HueJitterAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ColorJitterAug' => {
+        constructor => 'ColorJitterAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::LightingAug' => {
+        constructor => 'LightingAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ColorNormalizeAug' => {
+        constructor => 'ColorNormalizeAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomGrayAug' => {
+        constructor => 'RandomGrayAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::HorizontalFlipAug' => {
+        constructor => 'HorizontalFlipAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::CastAug' => {
+        constructor => 'CastAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::DetAugmenter' => {
+        constructor => 'DetAugmenter.new',
+        extensible  => 1,
+        overridable => {
+            apply => ['DetAugmenter.apply', 'apply'],
+            dumps => ['DetAugmenter.dumps', 'dumps'],
+        },
+    },
+    'AI::MXLoom::DetBorrowAug' => {
+        constructor => 'DetBorrowAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::DetRandomSelectAug' => {
+        constructor => 'DetRandomSelectAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::DetHorizontalFlipAug' => {
+        constructor => 'DetHorizontalFlipAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::DetRandomCropAug' => {
+        constructor => 'DetRandomCropAug.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::DetRandomPadAug' => {
+        constructor => 'DetRandomPadAug.new',
+        extensible  => 1,
+    },
     'AI::MXLoom::Gluon::Block' => {
         constructor => 'Block.new',
         extensible  => 1,
@@ -502,6 +691,10 @@ our %CLASSES = (
         constructor => 'ArrayDataset.new',
         extensible  => 1,
     },
+    'AI::MXLoom::Gluon::Data::RecordFileDataset' => {
+        constructor => 'RecordFileDataset.new',
+        extensible  => 1,
+    },
     'AI::MXLoom::Gluon::Data::Sampler' => {
         constructor => 'Sampler.new',
         extensible  => 1,
@@ -517,6 +710,14 @@ our %CLASSES = (
     },
     'AI::MXLoom::Gluon::Data::RandomSampler' => {
         constructor => 'RandomSampler.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Gluon::Data::FilterSampler' => {
+        constructor => 'FilterSampler.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::IntervalSampler' => {
+        constructor => 'IntervalSampler.new',
         extensible  => 1,
     },
     'AI::MXLoom::Gluon::Data::BatchSampler' => {
@@ -547,6 +748,28 @@ our %CLASSES = (
             tic => ['Monitor.tic', 'tic'],
             toc => ['Monitor.toc', 'toc'],
             toc_print => ['Monitor.toc_print', 'toc_print'],
+        },
+    },
+    'AI::MXLoom::BaseImageIter' => {
+        overridable => {
+            next_sample => ['BaseImageIter.next_sample', 'next_sample'],
+            read_image => ['BaseImageIter.read_image', 'read_image'],
+            imdecode => ['BaseImageIter.imdecode', 'imdecode'],
+            check_data_shape => ['BaseImageIter.check_data_shape', 'check_data_shape'],
+            check_valid_image => ['BaseImageIter.check_valid_image', 'check_valid_image'],
+            postprocess_data => ['BaseImageIter.postprocess_data', 'postprocess_data'],
+        },
+    },
+    'AI::MXLoom::ImageIter' => {
+        constructor => 'ImageIter.new',
+        overridable => {
+            augmentation_transform => ['ImageIter.augmentation_transform', 'augmentation_transform'],
+        },
+    },
+    'AI::MXLoom::ImageDetIter' => {
+        constructor => 'ImageDetIter.new',
+        overridable => {
+            augmentation_transform => ['ImageDetIter.augmentation_transform', 'augmentation_transform'],
         },
     },
     'AI::MXLoom::Initializer' => {
@@ -897,6 +1120,22 @@ our %CLASSES = (
             switch_bucket => ['BucketingModule.switch_bucket', 'switch_bucket'],
         },
     },
+    'AI::MXLoom::LibSVMIter' => {
+        constructor => 'LibSVMIter.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ResizeIter' => {
+        constructor => 'ResizeIter.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::PrefetchingIter' => {
+        constructor => 'PrefetchingIter.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::DataLoaderIter' => {
+        constructor => 'DataLoaderIter.new',
+        extensible  => 1,
+    },
     'AI::MXLoom::NDArray' => {
     },
     'AI::MXLoom::Gluon::NN::BatchNormReLU' => {
@@ -989,6 +1228,28 @@ our %CLASSES = (
     },
     'AI::MXLoom::Gluon::Trainer' => {
         constructor => 'Trainer.new',
+    },
+    'AI::MXLoom::ImageRecordIter' => {
+        constructor => 'ImageRecordIter.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ImageRecordUInt8Iter' => {
+        constructor => 'ImageRecordUInt8Iter.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ImageRecordInt8Iter' => {
+        constructor => 'ImageRecordInt8Iter.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ImageDetRecordIter' => {
+        constructor => 'ImageDetRecordIter.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::MXRecordIO' => {
+        constructor => 'MXRecordIO.new',
+    },
+    'AI::MXLoom::MXIndexedRecordIO' => {
+        constructor => 'MXIndexedRecordIO.new',
     },
     'AI::MXLoom::Gluon::RNN::RNN' => {
         constructor => 'RNN.new',
@@ -1142,6 +1403,104 @@ our %CLASSES = (
         constructor => 'GlobalAvgPool3D.new',
         extensible  => 1,
     },
+    'AI::MXLoom::Compose' => {
+        constructor => 'Compose.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomApply' => {
+        constructor => 'RandomApply.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Cast' => {
+        constructor => 'Cast.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ToTensor' => {
+        constructor => 'ToTensor.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Normalize' => {
+        constructor => 'Normalize.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Resize' => {
+        constructor => 'Resize.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::CropResize' => {
+        constructor => 'CropResize.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::CenterCrop' => {
+        constructor => 'CenterCrop.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomResizedCrop' => {
+        constructor => 'RandomResizedCrop.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Rotate' => {
+        constructor => 'Rotate.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomRotation' => {
+        constructor => 'RandomRotation.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomFlipLeftRight' => {
+        constructor => 'RandomFlipLeftRight.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomFlipTopBottom' => {
+        constructor => 'RandomFlipTopBottom.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomBrightness' => {
+        constructor => 'RandomBrightness.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomContrast' => {
+        constructor => 'RandomContrast.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomSaturation' => {
+        constructor => 'RandomSaturation.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomHue' => {
+        constructor => 'RandomHue.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomColorJitter' => {
+        constructor => 'RandomColorJitter.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::RandomLighting' => {
+        constructor => 'RandomLighting.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::PublishedDataset' => {
+    },
+    'AI::MXLoom::MNIST' => {
+        constructor => 'MNIST.new',
+    },
+    'AI::MXLoom::FashionMNIST' => {
+        constructor => 'FashionMNIST.new',
+    },
+    'AI::MXLoom::CIFAR10' => {
+        constructor => 'CIFAR10.new',
+    },
+    'AI::MXLoom::CIFAR100' => {
+        constructor => 'CIFAR100.new',
+    },
+    'AI::MXLoom::ImageRecordDataset' => {
+        constructor => 'ImageRecordDataset.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::ImageFolderDataset' => {
+        constructor => 'ImageFolderDataset.new',
+        extensible  => 1,
+    },
 );
 
 our @WITH_SETTABLE_PROPERTIES = qw(
@@ -1154,6 +1513,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   AvgPool1D
   AvgPool2D
   AvgPool3D
+  BaseImageIter
   BaseModule
   BasicBlockV1
   BasicBlockV2
@@ -1165,8 +1525,13 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   BottleneckV1
   BottleneckV2
   BucketingModule
+  CIFAR10
+  CIFAR100
   CSVIter
   CTCLoss
+  Cast
+  CenterCrop
+  Compose
   CompositeEvalMetric
   Concurrent
   Constant
@@ -1188,11 +1553,14 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   Conv3DTranspose
   CosineEmbeddingLoss
   CosineScheduler
+  CropResize
   CrossEntropy
   CustomMetric
   DataBatch
   DataIter
   DataLoader
+  DataLoaderIter
+  Dataset
   DeformableConvolution
   Dense
   DenseNet
@@ -1203,6 +1571,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   EvalMetric
   F1
   FactorScheduler
+  FashionMNIST
   Flatten
   Ftrl
   GELU
@@ -1223,6 +1592,14 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   HybridSequential
   HybridSequentialRNNCell
   Identity
+  ImageDetIter
+  ImageDetRecordIter
+  ImageFolderDataset
+  ImageIter
+  ImageRecordDataset
+  ImageRecordInt8Iter
+  ImageRecordIter
+  ImageRecordUInt8Iter
   Inception3
   Initializer
   InstanceNorm
@@ -1237,11 +1614,13 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   Lambda
   LayerNorm
   LeakyReLU
+  LibSVMIter
   LinearBottleneck
   LogisticLoss
   Loss
   LossBlock
   MAE
+  MNIST
   MNISTIter
   MSE
   MSRAPrelu
@@ -1259,6 +1638,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   NDArrayIter
   NegativeLogLikelihood
   Normal
+  Normalize
   Optimizer
   Orthogonal
   PReLU
@@ -1270,17 +1650,34 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   PixelShuffle3D
   PoissonNLLLoss
   PolyScheduler
+  PrefetchingIter
+  PublishedDataset
   RELU6
   RMSE
   RMSProp
   RNN
   RNNCell
+  RandomApply
+  RandomBrightness
+  RandomColorJitter
+  RandomContrast
+  RandomFlipLeftRight
+  RandomFlipTopBottom
+  RandomHue
+  RandomLighting
+  RandomResizedCrop
+  RandomRotation
+  RandomSaturation
+  RecordFileDataset
   RecurrentBlock
   RecurrentCell
   ReflectionPad2D
   ResNetV1
   ResNetV2
   ResidualCell
+  Resize
+  ResizeIter
+  Rotate
   SDMLLoss
   SELU
   SGD
@@ -1297,6 +1694,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   Swish
   SymbolBlock
   SyncBatchNorm
+  ToTensor
   TopKAccuracy
   Trainer
   TripletLoss
@@ -1309,6 +1707,30 @@ our @WITH_SETTABLE_PROPERTIES = qw(
 );
 
 our %PACKAGE_OF_ID = (
+    1316603266 => 'AI::MXLoom::Augmenter',
+    1696895483 => 'AI::MXLoom::SequentialAug',
+    270025748 => 'AI::MXLoom::RandomOrderAug',
+    528557637 => 'AI::MXLoom::ResizeAug',
+    239261798 => 'AI::MXLoom::ForceResizeAug',
+    1952258917 => 'AI::MXLoom::RandomCropAug',
+    164722612 => 'AI::MXLoom::CenterCropAug',
+    811961475 => 'AI::MXLoom::RandomSizedCropAug',
+    1432588170 => 'AI::MXLoom::BrightnessJitterAug',
+    830815091 => 'AI::MXLoom::ContrastJitterAug',
+    220001601 => 'AI::MXLoom::SaturationJitterAug',
+    430944663 => 'AI::MXLoom::HueJitterAug',
+    897987879 => 'AI::MXLoom::ColorJitterAug',
+    1724018846 => 'AI::MXLoom::LightingAug',
+    44873703 => 'AI::MXLoom::ColorNormalizeAug',
+    1110101661 => 'AI::MXLoom::RandomGrayAug',
+    1967447895 => 'AI::MXLoom::HorizontalFlipAug',
+    30301966 => 'AI::MXLoom::CastAug',
+    1054966868 => 'AI::MXLoom::DetAugmenter',
+    1332692768 => 'AI::MXLoom::DetBorrowAug',
+    1483322513 => 'AI::MXLoom::DetRandomSelectAug',
+    1605216992 => 'AI::MXLoom::DetHorizontalFlipAug',
+    1873243129 => 'AI::MXLoom::DetRandomCropAug',
+    1697166460 => 'AI::MXLoom::DetRandomPadAug',
     1121630246 => 'AI::MXLoom::Gluon::Block',
     402903962 => 'AI::MXLoom::Gluon::HybridBlock',
     961927608 => 'AI::MXLoom::Gluon::SymbolBlock',
@@ -1349,14 +1771,20 @@ our %PACKAGE_OF_ID = (
     2015197260 => 'AI::MXLoom::Gluon::Data::Dataset',
     619408990 => 'AI::MXLoom::Gluon::Data::SimpleDataset',
     429341449 => 'AI::MXLoom::Gluon::Data::ArrayDataset',
+    940097748 => 'AI::MXLoom::Gluon::Data::RecordFileDataset',
     556293757 => 'AI::MXLoom::Gluon::Data::Sampler',
     62890957 => 'AI::MXLoom::Gluon::Data::SequentialSampler',
     2072741879 => 'AI::MXLoom::Gluon::Data::RandomSampler',
+    1179561077 => 'AI::MXLoom::Gluon::Data::FilterSampler',
+    1268844459 => 'AI::MXLoom::IntervalSampler',
     332465270 => 'AI::MXLoom::Gluon::Data::BatchSampler',
     1118838220 => 'AI::MXLoom::DataIter',
     858117267 => 'AI::MXLoom::Gluon::Data::DataLoader',
     235202946 => 'AI::MXLoom::Executor',
     782802969 => 'AI::MXLoom::Monitor',
+    1912889778 => 'AI::MXLoom::BaseImageIter',
+    626117855 => 'AI::MXLoom::ImageIter',
+    607743112 => 'AI::MXLoom::ImageDetIter',
     1778098088 => 'AI::MXLoom::Initializer',
     200040108 => 'AI::MXLoom::Zero',
     1109508113 => 'AI::MXLoom::One',
@@ -1435,6 +1863,10 @@ our %PACKAGE_OF_ID = (
     1942379904 => 'AI::MXLoom::BaseModule',
     193471262 => 'AI::MXLoom::Module',
     775946381 => 'AI::MXLoom::BucketingModule',
+    2129576848 => 'AI::MXLoom::LibSVMIter',
+    476113918 => 'AI::MXLoom::ResizeIter',
+    715046375 => 'AI::MXLoom::PrefetchingIter',
+    1081599362 => 'AI::MXLoom::DataLoaderIter',
     998158222 => 'AI::MXLoom::NDArray',
     2092328910 => 'AI::MXLoom::Gluon::NN::BatchNormReLU',
     1790766500 => 'AI::MXLoom::Gluon::NN::InstanceNorm',
@@ -1455,6 +1887,12 @@ our %PACKAGE_OF_ID = (
     856573900 => 'AI::MXLoom::Gluon::ConstantParameter',
     293697086 => 'AI::MXLoom::Gluon::ParameterDict',
     178794940 => 'AI::MXLoom::Gluon::Trainer',
+    1340276965 => 'AI::MXLoom::ImageRecordIter',
+    2013620513 => 'AI::MXLoom::ImageRecordUInt8Iter',
+    1507301543 => 'AI::MXLoom::ImageRecordInt8Iter',
+    808061287 => 'AI::MXLoom::ImageDetRecordIter',
+    1409003071 => 'AI::MXLoom::MXRecordIO',
+    1479964678 => 'AI::MXLoom::MXIndexedRecordIO',
     1877421520 => 'AI::MXLoom::Gluon::RNN::RNN',
     1220939021 => 'AI::MXLoom::Gluon::RNN::LSTM',
     421058810 => 'AI::MXLoom::Gluon::RNN::GRU',
@@ -1493,6 +1931,32 @@ our %PACKAGE_OF_ID = (
     2015722247 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool1D',
     1393043652 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool2D',
     1242765701 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool3D',
+    1643195786 => 'AI::MXLoom::Compose',
+    1177041598 => 'AI::MXLoom::RandomApply',
+    847910600 => 'AI::MXLoom::Cast',
+    1583193540 => 'AI::MXLoom::ToTensor',
+    1285767656 => 'AI::MXLoom::Normalize',
+    2010254100 => 'AI::MXLoom::Resize',
+    1809970957 => 'AI::MXLoom::CropResize',
+    1781151344 => 'AI::MXLoom::CenterCrop',
+    1679744037 => 'AI::MXLoom::RandomResizedCrop',
+    807753530 => 'AI::MXLoom::Rotate',
+    1564291904 => 'AI::MXLoom::RandomRotation',
+    218035850 => 'AI::MXLoom::RandomFlipLeftRight',
+    310613812 => 'AI::MXLoom::RandomFlipTopBottom',
+    1705822011 => 'AI::MXLoom::RandomBrightness',
+    1460441529 => 'AI::MXLoom::RandomContrast',
+    384875600 => 'AI::MXLoom::RandomSaturation',
+    758623441 => 'AI::MXLoom::RandomHue',
+    1766317049 => 'AI::MXLoom::RandomColorJitter',
+    1061797570 => 'AI::MXLoom::RandomLighting',
+    1609311296 => 'AI::MXLoom::PublishedDataset',
+    525429214 => 'AI::MXLoom::MNIST',
+    381941717 => 'AI::MXLoom::FashionMNIST',
+    998224975 => 'AI::MXLoom::CIFAR10',
+    302251156 => 'AI::MXLoom::CIFAR100',
+    1574842545 => 'AI::MXLoom::ImageRecordDataset',
+    1513753785 => 'AI::MXLoom::ImageFolderDataset',
 );
 
 1;

@@ -11,13 +11,31 @@ use AI::MXLoom::DataBatch ();
 use AI::MXLoom::NDArrayIter ();
 use AI::MXLoom::CSVIter ();
 use AI::MXLoom::MNISTIter ();
+use AI::MXLoom::LibSVMIter ();
+use AI::MXLoom::ResizeIter ();
+use AI::MXLoom::PrefetchingIter ();
+use AI::MXLoom::DataLoaderIter ();
+use AI::MXLoom::ImageRecordIter ();
+use AI::MXLoom::ImageRecordUInt8Iter ();
+use AI::MXLoom::ImageRecordInt8Iter ();
+use AI::MXLoom::ImageDetRecordIter ();
 
 sub DataIter { return 'AI::MXLoom::DataIter'->new( @_[ 1 .. $#_ ] ) }
-sub DataDesc { return 'AI::MXLoom::DataDesc'->new( @_[ 1 .. $#_ ] ) }
+sub DataDesc { return @_ > 1 ? 'AI::MXLoom::DataDesc'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::DataDesc' }
 sub DataBatch { return 'AI::MXLoom::DataBatch'->new( @_[ 1 .. $#_ ] ) }
 sub NDArrayIter { return 'AI::MXLoom::NDArrayIter'->new( @_[ 1 .. $#_ ] ) }
 sub CSVIter { return 'AI::MXLoom::CSVIter'->new( @_[ 1 .. $#_ ] ) }
 sub MNISTIter { return 'AI::MXLoom::MNISTIter'->new( @_[ 1 .. $#_ ] ) }
+sub LibSVMIter { return 'AI::MXLoom::LibSVMIter'->new( @_[ 1 .. $#_ ] ) }
+sub ResizeIter { return 'AI::MXLoom::ResizeIter'->new( @_[ 1 .. $#_ ] ) }
+sub PrefetchingIter { return 'AI::MXLoom::PrefetchingIter'->new( @_[ 1 .. $#_ ] ) }
+sub DataLoaderIter { return 'AI::MXLoom::DataLoaderIter'->new( @_[ 1 .. $#_ ] ) }
+sub ImageRecordIter { return 'AI::MXLoom::ImageRecordIter'->new( @_[ 1 .. $#_ ] ) }
+sub ImageRecordIter_v1 { return 'AI::MXLoom::ImageRecordIter'->new( @_[ 1 .. $#_ ] ) }
+sub ImageRecordUInt8Iter { return 'AI::MXLoom::ImageRecordUInt8Iter'->new( @_[ 1 .. $#_ ] ) }
+sub ImageRecordUInt8Iter_v1 { return 'AI::MXLoom::ImageRecordUInt8Iter'->new( @_[ 1 .. $#_ ] ) }
+sub ImageRecordInt8Iter { return 'AI::MXLoom::ImageRecordInt8Iter'->new( @_[ 1 .. $#_ ] ) }
+sub ImageDetRecordIter { return 'AI::MXLoom::ImageDetRecordIter'->new( @_[ 1 .. $#_ ] ) }
 
 1;
 
@@ -49,7 +67,7 @@ Constructs an L<AI::MXLoom::DataIter>.
 
 Describes an input. The C<N> of its layout marks the axis of the samples.
 
-Constructs an L<AI::MXLoom::DataDesc>.
+Constructs an L<AI::MXLoom::DataDesc>. Without arguments it gives the class, for its class methods.
 
 =head2 DataBatch
 
@@ -64,7 +82,7 @@ Constructs an L<AI::MXLoom::DataBatch>.
 
     mx->io->NDArrayIter( $data, label => undef, batch_size => 1, shuffle => 0,
         last_batch_handle => 'pad', data_name => 'data', label_name => 'softmax_label',
-        num_parts => 1, part_index => 0 )
+        num_parts => 1, part_index => 0, layout => 'NCHW' )
 
 Batches from arrays in memory, whose first row-major axis indexes the samples.
 
@@ -90,5 +108,135 @@ Constructs an L<AI::MXLoom::CSVIter>.
 Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is dropped.
 
 Constructs an L<AI::MXLoom::MNISTIter>.
+
+=head2 LibSVMIter
+
+    mx->io->LibSVMIter( $data_libsvm, $data_shape, $batch_size, label_libsvm => undef,
+        label_shape => [1], round_batch => 1, dtype => 'float32', data_name => 'data',
+        label_name => 'softmax_label', prefetch_buffer => 4, num_parts => 1, part_index => 0 )
+
+Batches of csr rows from a LibSVM file, whose columns count from 0 in every language.
+
+Constructs an L<AI::MXLoom::LibSVMIter>.
+
+=head2 ResizeIter
+
+    mx->io->ResizeIter( $data_iter, $size, reset_internal => 1 )
+
+Epochs of exactly C<size> batches, for which another iterator is restarted whenever it ends.
+
+Constructs an L<AI::MXLoom::ResizeIter>.
+
+=head2 PrefetchingIter
+
+    mx->io->PrefetchingIter( $iters, rename_data => undef, rename_label => undef )
+
+Joins the batches of several iterators. In a Python program, a thread for each reads one batch
+ahead.
+
+Constructs an L<AI::MXLoom::PrefetchingIter>.
+
+=head2 DataLoaderIter
+
+    mx->io->DataLoaderIter( $loader, data_name => 'data', label_name => 'softmax_label',
+        dtype => 'float32' )
+
+A loader of data and labels as an iterator with named inputs. A last batch that is too small is
+padded with zeros.
+
+Constructs an L<AI::MXLoom::DataLoaderIter>.
+
+=head2 ImageRecordIter
+
+    mx->io->ImageRecordIter( $path_imgrec, $data_shape, $batch_size, label_width => 1,
+        rand_crop => 0, random_resized_crop => 0, min_random_area => 1.0, max_random_area => 1.0,
+        min_aspect_ratio => undef, max_aspect_ratio => 0.0, min_crop_size => -1,
+        max_crop_size => -1, min_random_scale => 1.0, max_random_scale => 1.0, min_img_size => 0.0,
+        max_img_size => 10000000000.0, max_rotate_angle => 0, rotate => -1, max_shear_ratio => 0.0,
+        pad => 0, fill_value => 255, mirror => 0, rand_mirror => 0, brightness => 0.0,
+        contrast => 0.0, saturation => 0.0, pca_noise => 0.0, random_h => 0, random_s => 0,
+        random_l => 0, max_random_contrast => 0.0, max_random_illumination => 0.0,
+        path_imgidx => undef, path_imglist => undef, shuffle => 0, seed => 0, seed_aug => undef,
+        round_batch => 1, num_parts => 1, part_index => 0, preprocess_threads => 4,
+        prefetch_buffer => 4, dtype => undef, data_name => 'data', label_name => 'softmax_label',
+        resize => -1, inter_method => 1, mean_img => undef, mean_r => 0.0, mean_g => 0.0,
+        mean_b => 0.0, mean_a => 0.0, std_r => 1.0, std_g => 1.0, std_b => 1.0, std_a => 1.0,
+        scale => 1.0, %ignored )
+
+Batches from a record file, whose images several threads decode and augment. Channels come first,
+and red first.
+
+Constructs an L<AI::MXLoom::ImageRecordIter>.
+
+Also called C<ImageRecordIter_v1>.
+
+=head2 ImageRecordUInt8Iter
+
+    mx->io->ImageRecordUInt8Iter( $path_imgrec, $data_shape, $batch_size, label_width => 1,
+        rand_crop => 0, random_resized_crop => 0, min_random_area => 1.0, max_random_area => 1.0,
+        min_aspect_ratio => undef, max_aspect_ratio => 0.0, min_crop_size => -1,
+        max_crop_size => -1, min_random_scale => 1.0, max_random_scale => 1.0, min_img_size => 0.0,
+        max_img_size => 10000000000.0, max_rotate_angle => 0, rotate => -1, max_shear_ratio => 0.0,
+        pad => 0, fill_value => 255, mirror => 0, rand_mirror => 0, brightness => 0.0,
+        contrast => 0.0, saturation => 0.0, pca_noise => 0.0, random_h => 0, random_s => 0,
+        random_l => 0, max_random_contrast => 0.0, max_random_illumination => 0.0,
+        path_imgidx => undef, path_imglist => undef, shuffle => 0, seed => 0, seed_aug => undef,
+        round_batch => 1, num_parts => 1, part_index => 0, preprocess_threads => 4,
+        prefetch_buffer => 4, dtype => undef, data_name => 'data', label_name => 'softmax_label',
+        resize => -1, inter_method => 1, mean_img => undef, mean_r => 0.0, mean_g => 0.0,
+        mean_b => 0.0, mean_a => 0.0, std_r => 1.0, std_g => 1.0, std_b => 1.0, std_a => 1.0,
+        scale => 1.0, %ignored )
+
+Gives the pixels as uint8, without normalizing them.
+
+Constructs an L<AI::MXLoom::ImageRecordUInt8Iter>.
+
+Also called C<ImageRecordUInt8Iter_v1>.
+
+=head2 ImageRecordInt8Iter
+
+    mx->io->ImageRecordInt8Iter( $path_imgrec, $data_shape, $batch_size, label_width => 1,
+        rand_crop => 0, random_resized_crop => 0, min_random_area => 1.0, max_random_area => 1.0,
+        min_aspect_ratio => undef, max_aspect_ratio => 0.0, min_crop_size => -1,
+        max_crop_size => -1, min_random_scale => 1.0, max_random_scale => 1.0, min_img_size => 0.0,
+        max_img_size => 10000000000.0, max_rotate_angle => 0, rotate => -1, max_shear_ratio => 0.0,
+        pad => 0, fill_value => 255, mirror => 0, rand_mirror => 0, brightness => 0.0,
+        contrast => 0.0, saturation => 0.0, pca_noise => 0.0, random_h => 0, random_s => 0,
+        random_l => 0, max_random_contrast => 0.0, max_random_illumination => 0.0,
+        path_imgidx => undef, path_imglist => undef, shuffle => 0, seed => 0, seed_aug => undef,
+        round_batch => 1, num_parts => 1, part_index => 0, preprocess_threads => 4,
+        prefetch_buffer => 4, dtype => undef, data_name => 'data', label_name => 'softmax_label',
+        resize => -1, inter_method => 1, mean_img => undef, mean_r => 0.0, mean_g => 0.0,
+        mean_b => 0.0, mean_a => 0.0, std_r => 1.0, std_g => 1.0, std_b => 1.0, std_a => 1.0,
+        scale => 1.0, %ignored )
+
+Gives the pixels less the rounded means, as int8.
+
+Constructs an L<AI::MXLoom::ImageRecordInt8Iter>.
+
+=head2 ImageDetRecordIter
+
+    mx->io->ImageDetRecordIter( $path_imgrec, $data_shape, $batch_size, label_width => -1,
+        label_pad_width => 0, label_pad_value => -1.0, resize_mode => 'force',
+        rand_mirror_prob => 0.0, rand_pad_prob => 0.0, max_pad_scale => 1.0, fill_value => 127,
+        rand_crop_prob => 0.0, num_crop_sampler => 1, min_crop_scales => [0],
+        max_crop_scales => [1], min_crop_aspect_ratios => [1], max_crop_aspect_ratios => [1],
+        min_crop_overlaps => [0], max_crop_overlaps => [1], min_crop_sample_coverages => [0],
+        max_crop_sample_coverages => [1], min_crop_object_coverages => [0],
+        max_crop_object_coverages => [1], max_crop_trials => [25], crop_emit_mode => 'center',
+        emit_overlap_thresh => 0.3, random_hue_prob => 0.0, max_random_hue => 0,
+        random_saturation_prob => 0.0, max_random_saturation => 0, random_illumination_prob => 0.0,
+        max_random_illumination => 0, random_contrast_prob => 0.0, max_random_contrast => 0.0,
+        path_imgidx => undef, path_imglist => undef, shuffle => 0, seed => 0, seed_aug => undef,
+        round_batch => 1, num_parts => 1, part_index => 0, preprocess_threads => 4,
+        prefetch_buffer => 4, dtype => undef, data_name => 'data', label_name => 'softmax_label',
+        resize => -1, inter_method => 1, mean_img => undef, mean_r => 0.0, mean_g => 0.0,
+        mean_b => 0.0, mean_a => 0.0, std_r => 1.0, std_g => 1.0, std_b => 1.0, std_a => 1.0,
+        scale => 1.0, %ignored )
+
+Like C<ImageRecordIter>, for images with objects. A label in a batch is the image's channels, height
+and width, the length of the stored label, that label, and padding.
+
+Constructs an L<AI::MXLoom::ImageDetRecordIter>.
 
 =cut

@@ -35,12 +35,14 @@ use parent qw(
 
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Namespace::Nd::Contrib ();
+use AI::MXLoom::Namespace::Nd::Image ();
 use AI::MXLoom::Namespace::Nd::Linalg ();
 use AI::MXLoom::Namespace::Nd::Random ();
 use AI::MXLoom::Namespace::Nd::Sparse ();
 use AI::MXLoom::NDArray ();
 
 sub contrib { return 'AI::MXLoom::Namespace::Nd::Contrib' }
+sub image { return 'AI::MXLoom::Namespace::Nd::Image' }
 sub linalg { return 'AI::MXLoom::Namespace::Nd::Linalg' }
 sub random { return 'AI::MXLoom::Namespace::Nd::Random' }
 sub sparse { return 'AI::MXLoom::Namespace::Nd::Sparse' }
@@ -158,6 +160,14 @@ Each topic has a page of its own.
 Operators for detection, resizing and attention, on arrays.
 
 See L<AI::MXLoom::Namespace::Nd::Contrib>.
+
+=head2 image
+
+    mx->nd->image
+
+Operators on images, whose row-major axes are height, width and channel.
+
+See L<AI::MXLoom::Namespace::Nd::Image>.
 
 =head2 linalg
 

@@ -35,12 +35,14 @@ use parent qw(
 
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Namespace::Sym::Contrib ();
+use AI::MXLoom::Namespace::Sym::Image ();
 use AI::MXLoom::Namespace::Sym::Linalg ();
 use AI::MXLoom::Namespace::Sym::Random ();
 use AI::MXLoom::Namespace::Sym::Sparse ();
 use AI::MXLoom::Symbol ();
 
 sub contrib { return 'AI::MXLoom::Namespace::Sym::Contrib' }
+sub image { return 'AI::MXLoom::Namespace::Sym::Image' }
 sub linalg { return 'AI::MXLoom::Namespace::Sym::Linalg' }
 sub random { return 'AI::MXLoom::Namespace::Sym::Random' }
 sub sparse { return 'AI::MXLoom::Namespace::Sym::Sparse' }
@@ -147,6 +149,14 @@ Each topic has a page of its own.
 Operators for detection, resizing and attention, in graphs.
 
 See L<AI::MXLoom::Namespace::Sym::Contrib>.
+
+=head2 image
+
+    mx->sym->image
+
+Operators on images in graphs, whose row-major axes are height, width and channel.
+
+See L<AI::MXLoom::Namespace::Sym::Image>.
 
 =head2 linalg
 

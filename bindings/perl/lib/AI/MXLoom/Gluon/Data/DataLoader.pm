@@ -33,7 +33,7 @@ It has the methods of L<AI::MXLoom::Idioms::Loader> and L<AI::MXLoom::DataIter> 
     AI::MXLoom::Gluon::Data::DataLoader->new( $dataset, batch_size => undef, shuffle => 0,
         sampler => undef, last_batch => undef, batch_sampler => undef, batchify_fn => undef,
         num_workers => 0, pin_memory => 0, pin_device_id => 0, prefetch => undef, thread_pool => 0,
-        timeout => 120.0 )
+        timeout => 120.0, auto_reload => 0 )
 
 Stacks a dataset's samples into batches. As an iterator, its data is their first field and its
 labels are the rest.
@@ -58,8 +58,9 @@ Makes a batch from a list of samples.
 
 =item C<< num_workers >>: C<< Int >>
 
-The number of threads that prefetch batches. The order does not change. Code in Perl, Haskell or
-Julia is run by the caller's thread, as is an epoch that begins while autograd records.
+The number of threads or, for a dataset's code in Python, of processes that prefetch batches. The
+order does not change. Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch
+that begins while autograd records.
 
 =item C<< pin_memory >>: C<< Bool >>
 
@@ -75,11 +76,15 @@ The number of batches to prefetch; by default two for each worker.
 
 =item C<< thread_pool >>: C<< Bool >>
 
-Has no effect, since the workers are always threads.
+Makes the workers threads in Python too.
 
 =item C<< timeout >>: C<< Num >>
 
 The seconds to wait for a worker's batch before that is an error. With 0 or less, there is no limit.
+
+=item C<< auto_reload >>: C<< Bool >>
+
+Has no effect, since each epoch starts its own workers.
 
 =back
 

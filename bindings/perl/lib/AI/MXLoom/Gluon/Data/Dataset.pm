@@ -10,6 +10,7 @@ sub length { return AI::MXLoom::Internal::Call::method( 'Dataset.length', @_ ) }
 sub len { return AI::MXLoom::Internal::Call::method( 'Dataset.length', @_ ) }
 sub item { return AI::MXLoom::Internal::Call::method( 'Dataset.item', @_ ) }
 sub at { return AI::MXLoom::Internal::Call::method( 'Dataset.item', @_ ) }
+sub sample { return AI::MXLoom::Internal::Call::method( 'Dataset.sample', @_ ) }
 sub take { return AI::MXLoom::Internal::Call::method( 'Dataset.take', @_ ) }
 sub shard { return AI::MXLoom::Internal::Call::method( 'Dataset.shard', @_ ) }
 sub filter { return AI::MXLoom::Internal::Call::method( 'Dataset.filter', @_ ) }
@@ -69,6 +70,20 @@ A subclass may override it.
 Returns C<< Any >>.
 
 Also called C<at>.
+
+=head2 sample
+
+    $object->sample( $sampler )
+
+The samples at the positions that a sampler gives now.
+
+=over
+
+=item C<< sampler >>: C<< Sampler >>
+
+=back
+
+Returns C<< Dataset >>.
 
 =head2 take
 

@@ -6,10 +6,12 @@ use warnings;
 
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Namespace::Gluon::Contrib::Cnn ();
+use AI::MXLoom::Namespace::Gluon::Contrib::Data ();
 use AI::MXLoom::Namespace::Gluon::Contrib::Nn ();
 use AI::MXLoom::Namespace::Gluon::Contrib::Rnn ();
 
 sub cnn { return 'AI::MXLoom::Namespace::Gluon::Contrib::Cnn' }
+sub data { return 'AI::MXLoom::Namespace::Gluon::Contrib::Data' }
 sub nn { return 'AI::MXLoom::Namespace::Gluon::Contrib::Nn' }
 sub rnn { return 'AI::MXLoom::Namespace::Gluon::Contrib::Rnn' }
 
@@ -36,6 +38,14 @@ Gluon's contrib modules.
 Convolutions that learn where to look.
 
 See L<AI::MXLoom::Namespace::Gluon::Contrib::Cnn>.
+
+=head2 data
+
+    mx->gluon->contrib->data
+
+A further sampler, and in Python datasets of text.
+
+See L<AI::MXLoom::Namespace::Gluon::Contrib::Data>.
 
 =head2 nn
 

@@ -1,0 +1,1 @@
+"""Decoding and augmenting images, and the iterators over files of them."""
