@@ -28,6 +28,10 @@ namespaces:
     doc: Which of NumPy's own functions pass mxloom's arrays on to those of `numpy`.
     targets: [python]
     python_includes: [numpy.protocol]
+  numpy_op_signature:
+    doc: Finds the function of an operator of NumPy mode.
+    targets: [python]
+    python_includes: [numpy.operator_functions]
   numpy_extension:
     doc: "What NumPy mode has beyond NumPy: layers, files, contexts and the switch for the mode."
     targets: [python]

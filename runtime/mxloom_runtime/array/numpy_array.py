@@ -9,7 +9,7 @@ from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.array_convention import is_np_array
 from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.core.context import Context
-from mxloom_runtime.core.nesting import flattened
+from mxloom_runtime.core.nesting import mapped
 from mxloom_runtime.core.shape_convention import under_np_shape
 
 T = TypeVar("T")
@@ -57,9 +57,7 @@ def shared(array: NDArray, is_numpy: bool = True) -> NDArray:
     return view
 
 
-def in_current_mode(fresh: T) -> T:
-    """Marks the new arrays in any nesting of lists, if NumPy mode is on."""
-    if is_np_array():
-        for array in flattened(fresh, NDArray):
-            marked(array)
-    return fresh
+def in_current_mode(value: T) -> T:
+    """In NumPy mode, the same nesting of lists with arrays of that mode."""
+    converted: T = mapped(value, NDArray, shared) if is_np_array() else value
+    return converted

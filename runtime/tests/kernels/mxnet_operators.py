@@ -13,22 +13,42 @@ INDEX_INPUTS = {"Embedding": 0, "softmax_cross_entropy": 1}
 """The inputs for which MXNet refuses to compute a gradient."""
 COUNTED = {"add_n", "Concat", "stack", "Crop", "UpSampling", "khatri_rao", "_rnn_param_concat"}
 STATES_LEFT_OUT = {"BatchNorm_v1": 2, "IdentityAttachKLSparseReg": 1}
+COUNTED |= {f"_npi_{n}" for n in ("concatenate", "vstack", "hstack", "dstack", "column_stack")}
+COUNTED |= {"_npi_einsum"}
 ROW_SPARSE = {"_sparse_retain": 0, "_square_sum": 0, "_sparse_adagrad_update": 1}
 
 
 def function(module, name):
     if name == "_np_cumsum":
         return module.cumsum
+    if name.startswith("_np"):
+        return node_function(name)
     for inner in ("contrib", "linalg", "random", "sparse"):
         if name.startswith(f"_{inner}_") and not hasattr(module._internal, name):
             return getattr(getattr(module, inner), name[len(inner) + 2 :])
     return getattr(module._internal if name.startswith("_") else module.op, name)
 
 
-def invoke(name, inputs, settings):
-    """Below MXNet's functions, some of which have no place for auxiliary states."""
+def handle_of(name):
     handle = ctypes.c_void_p()
     mx.base.check_call(mx.base._LIB.NNGetOpHandle(name.encode(), ctypes.byref(handle)))
+    return handle
+
+
+def node_function(operator):
+    """NumPy mode's functions have other arguments than its operators."""
+
+    def node(*inputs, name, **settings):
+        texts = list(settings), list(settings.values())
+        create = mx.sym._internal._symbol_creator
+        return create(handle_of(operator).value, list(inputs), {}, *texts, name, False, False)
+
+    return node
+
+
+def invoke(name, inputs, settings):
+    """Below MXNet's functions, some of which have no place for auxiliary states."""
+    handle = handle_of(name)
     keys, values = list(settings), list(settings.values())
     out = None
     if "num_weights" in settings:  # MXNet cannot infer these outputs.

@@ -1,6 +1,14 @@
 """Fixed calls of the operators whose valid arguments are too hard to draw at random."""
 
-from mxloom_conformance.operators.recipes import arrays, detection, images, layers, numbers, pixels
+from mxloom_conformance.operators.recipes import (
+    arrays,
+    detection,
+    images,
+    layers,
+    numbers,
+    numpy_mode,
+    pixels,
+)
 from mxloom_conformance.operators.recipes.recipe import Recipe
 
 __all__ = ["RECIPES", "Recipe"]
@@ -12,4 +20,5 @@ RECIPES: list[Recipe] = [
     *layers.RECIPES,
     *numbers.RECIPES,
     *pixels.RECIPES,
+    *numpy_mode.RECIPES,
 ]

@@ -17,7 +17,7 @@ from mxloom_runtime.training.gluon.block import Block
 from mxloom_runtime.training.gluon.op_hooks import OperatorHook
 from mxloom_runtime.training.gluon.parameter import Parameter
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
-from mxloom_runtime.training.gluon.tracing import Trace
+from mxloom_runtime.training.gluon.tracing import Trace, require_one_mode
 from mxloom_runtime.training.module import checkpoint
 
 
@@ -135,7 +135,10 @@ class HybridBlock(Block):
             if not all(parameter.has_value for parameter in own.values()):
                 self._finish_deferred_init(list(own.values()), args)
             values = {key: parameter.data(operands[0].context) for key, parameter in own.items()}
-            return self.hybrid_forward("nd", args, values)
+            result = self.hybrid_forward("nd", args, values)
+            if operands[0].is_numpy:
+                require_one_mode(flattened(result, NDArray))
+            return result
 
     def _finish_deferred_init(self, needed: Sequence[Parameter], args: Sequence[Any]) -> None:
         waiting = [each for each in needed if not each.has_value]

@@ -15,7 +15,9 @@ from mxloom_runtime.abi.wrappers import without_overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.autograd.tape import Leaf
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.numpy_array import marked
 from mxloom_runtime.core import scope
+from mxloom_runtime.core.array_convention import is_np_array
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import HOST, Context, current_context
 from mxloom_runtime.core.devices import require_present
@@ -26,9 +28,10 @@ from mxloom_runtime.core.errors import (
     PreconditionError,
     StateError,
 )
-from mxloom_runtime.core.shape_convention import from_caller, is_np_shape, to_caller
+from mxloom_runtime.core.shape_convention import from_caller, from_classic, is_np_shape, to_caller
 from mxloom_runtime.core.shapes import Shape, is_complete, unify
 from mxloom_runtime.graph.symbol import building
+from mxloom_runtime.graph.symbol.numpy_symbol import symbol_view
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.initializer import registry as initializers
 from mxloom_runtime.training.initializer.base import Initializer
@@ -50,6 +53,8 @@ class Deferred:
 class Parameter:
     # Weak, since a trainer holds its parameters. A copy has only the trainers copied with it.
     _trainers: Sequence[weakref.ref[Trainer]] = ()
+    _is_numpy = False
+    """Whether it was made, or given a value, in NumPy mode."""
 
     def __init__(
         self,
@@ -76,6 +81,7 @@ class Parameter:
         self._variable: Symbol | None = None
         # A sparse parameter's rows live in its trainer's store, so it keeps that one alive.
         self._keeper: Trainer | None = None
+        self._is_numpy = is_np_array()
         self.shape = shape
 
     def __repr__(self) -> str:
@@ -105,11 +111,15 @@ class Parameter:
 
     @shape.setter
     def shape(self, shape: Shape | None) -> None:
-        self.learn_shape(from_caller(shape))
+        self.learn_shape(self.stated_shape(shape))
 
     def replace_shape(self, shape: Shape | None) -> None:
         """Unlike an assignment to `shape`, it can change a known length."""
-        self.known_shape, self._variable = from_caller(shape), None
+        self.known_shape, self._variable = self.stated_shape(shape), None
+
+    def stated_shape(self, shape: Shape | None) -> Shape | None:
+        """Programs in NumPy mode write an unknown length as 0 too, as in `in_units=0`."""
+        return from_classic(shape) if shape and self._is_numpy else from_caller(shape)
 
     def learn_shape(self, shape: Shape | None) -> None:
         self.known_shape = self.merged_shape(shape)
@@ -150,7 +160,7 @@ class Parameter:
             init = self._described_init()
             settings = (self.shape, self.lr_mult, self.wd_mult, self.dtype, init, self.stype)
             self._variable = building.var(self.name, None, *settings)
-        return self._variable
+        return symbol_view(self._variable, self._is_numpy)
 
     def _described_init(self) -> Initializer | None:
         return None if self.init is None else initializers.resolve(self.init)
@@ -226,7 +236,7 @@ class Parameter:
         if isinstance(value, Initializer):
             initializer, value = value, creation.allocate(self.known_shape or (), self.dtype, HOST)
             with scope.entered(scope.changed(recording=False)):
-                initializer.fill_as_weight(self.name, value)
+                initializer.fill_as_weight(self.name, self._in_own_mode(value))
         self._place(value, plan.contexts)
 
     def _place(self, value: NDArray, contexts: Sequence[Context]) -> None:
@@ -237,8 +247,12 @@ class Parameter:
 
     def _adopt(self, copies: list[NDArray]) -> None:
         self._release_from_stores()
-        self._copies, self._deferred = copies, None
+        self._copies, self._deferred = list(map(self._in_own_mode, copies)), None
         self._attach_gradients()
+
+    def _in_own_mode(self, fresh: NDArray) -> NDArray:
+        self._is_numpy = self._is_numpy or is_np_array()
+        return marked(fresh, self._is_numpy)
 
     def _attach_gradients(self) -> None:
         for copy in self._copies:

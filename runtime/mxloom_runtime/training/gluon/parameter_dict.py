@@ -11,7 +11,6 @@ from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadKeyError, BadValueError, PreconditionError
-from mxloom_runtime.core.shape_convention import from_caller
 from mxloom_runtime.training.gluon.parameter import (
     ConstantParameter,
     Contexts,
@@ -180,7 +179,7 @@ def _some(names: Sequence[str]) -> str:
 
 def _reconcile(parameter: Parameter, stated: dict[str, Any]) -> None:
     shape, init = (
-        parameter.merged_shape(from_caller(stated.pop("shape", None))),
+        parameter.merged_shape(parameter.stated_shape(stated.pop("shape", None))),
         stated.pop("init", None),
     )
     if not parameter.differentiable:

@@ -127,7 +127,8 @@ class SymbolBlock(HybridBlock):
         # A subclass may have registered parameters that the graph does not use.
         known = set(self._symbol.list_inputs())
         used = {name: symbol for name, symbol in params.items() if name in known}
-        outputs = [Symbol([head]) for head in self._symbol.compose((), None, used | inputs).heads]
+        kind = type(args[0]) if args else Symbol
+        outputs = [kind([head]) for head in self._symbol.compose((), None, used | inputs).heads]
         if self._nesting is None:
             return bare_if_single(outputs)
         return regrouped(iter(outputs), self._nesting)

@@ -28,7 +28,7 @@ class Term:
         if isinstance(self.value, NDArray):
             return list(map(Term, imperative.run(table.operation(operator, settings), inputs)))
         node = building.apply(operator, *inputs, name=name, **settings)
-        return [Term(Symbol([head])) for head in node.heads]
+        return [Term(type(node)([head])) for head in node.heads]
 
     def apply(self, operator: str, *others: Term, name: str | None = None, **settings: Any) -> Term:
         return self.outputs(operator, *others, name=name, **settings)[0]

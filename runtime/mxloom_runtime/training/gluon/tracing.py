@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.numpy_array import marked, shared
 from mxloom_runtime.core import scope
-from mxloom_runtime.core.errors import BadValueError, DeferredInitializationError
+from mxloom_runtime.core.errors import BadTypeError, BadValueError, DeferredInitializationError
 from mxloom_runtime.core.nesting import bare_if_single, flattened, mapped
 from mxloom_runtime.core.shapes import is_complete
 from mxloom_runtime.graph.cached_graph import CachedGraph
 from mxloom_runtime.graph.symbol import building, inference
 from mxloom_runtime.graph.symbol.graph import Node, Output
+from mxloom_runtime.graph.symbol.numpy_symbol import symbol_view
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.gluon.formats import format_of
 from mxloom_runtime.training.gluon.op_hooks import OperatorHook, run_observed
@@ -29,6 +31,11 @@ def _form_of(args: Sequence[Any]) -> Any:
         return len(args)
     constants = mapped(args, np.ndarray, lambda array: (array.shape, array.tobytes()))
     return mapped(constants, NDArray, lambda _: NDArray)
+
+
+def require_one_mode(outputs: Sequence[NDArray | Symbol]) -> None:
+    if len({output.is_numpy for output in outputs}) > 1:
+        raise BadTypeError("a block's outputs mix classic arrays with those of NumPy mode")
 
 
 @dataclass(frozen=True)
@@ -47,9 +54,12 @@ class Trace:
         count = len(flattened(args, NDArray))
         variables = [building.var("data" if count == 1 else f"data{i}") for i in range(count)]
         remaining = iter(variables)
-        result = build(mapped(args, NDArray, lambda _: next(remaining)))
+        result = build(
+            mapped(args, NDArray, lambda array: symbol_view(next(remaining), array.is_numpy))
+        )
         if not flattened(result, Symbol):
             raise BadValueError("hybrid_forward was given symbols, but returned none")
+        require_one_mode(flattened(result, Symbol))
         symbol = building.group(flattened(result, Symbol))
         inputs = [variable.sole_output().node for variable in variables]
         others = [node for node in symbol.graph.variables if node not in inputs]
@@ -112,6 +122,11 @@ class Trace:
                 outputs = run_observed(self._cached.graph, operands, *hook)
         else:
             outputs = self._cached(operands, arrays[0].context)
+        if self._gives_numpy:
+            pairs = zip(self._cached.graph.heads, outputs, strict=True)
+            outputs = [
+                marked(each) if head.node.operation else shared(each) for head, each in pairs
+            ]
         if isinstance(self.result, Symbol) and len(self.result.heads) == 1:
             return outputs[0]
         values = dict(zip(self._cached.graph.heads, outputs, strict=True))
@@ -122,6 +137,10 @@ class Trace:
         return [
             arrays[each] if isinstance(each, int) else each.data(context) for each in self._sources
         ]
+
+    @cached_property
+    def _gives_numpy(self) -> bool:
+        return any(symbol.is_numpy for symbol in flattened(self.result, Symbol))
 
     @cached_property
     def _cached(self) -> CachedGraph:

@@ -10,6 +10,7 @@ from mxloom_runtime.abi import log
 from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.array import creation, subscripting
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.numpy_array import in_current_mode
 from mxloom_runtime.backends.numpy.summation import sum_of_squares
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import Context
@@ -38,7 +39,7 @@ def split_and_load(
 ) -> list[NDArray]:
     if not ctx_list:
         raise BadValueError("ctx_list is empty")
-    whole = creation.as_array(data)
+    whole = data if isinstance(data, NDArray) else in_current_mode(creation.as_array(data))
     slices = split_data(whole, len(ctx_list), batch_axis, even_split) if ctx_list[1:] else [whole]
     return [part.as_in_context(context) for part, context in zip(slices, ctx_list, strict=True)]
 

@@ -9,6 +9,7 @@ from mxloom_runtime.abi import types
 from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.numpy_array import in_current_mode
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadTypeError, BadValueError, UnimplementedError
@@ -44,7 +45,8 @@ class RecurrentBlock(HybridBlock):
         return [{"shape": shape, "__layout__": self._state_layout} for shape in shapes]
 
     def begin_state(self, batch_size: int, ctx: Context | None, dtype: str | None) -> list[NDArray]:
-        return [creation.zeros(shape, ctx, dtype) for shape in self.state_shapes(batch_size)]
+        shapes = self.state_shapes(batch_size)
+        return in_current_mode([creation.zeros(shape, ctx, dtype) for shape in shapes])
 
     def reset(self) -> None:
         for child in self.registered_children.values():
