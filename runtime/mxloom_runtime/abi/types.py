@@ -67,17 +67,24 @@ class _Bool(_Plain):
         raise MismatchError(self.name, value)
 
 
+def _holds_number(value: Any) -> bool:
+    """An object of the library may stand for a number, as a scalar array does."""
+    return bool(getattr(value, "is_number", False))
+
+
 class _Int(_Plain):
     def convert(self, value: Any) -> int:
         whole = type(value) is float and value.is_integer() and abs(value) < 2**63
         if whole or isinstance(value, int | np.integer):
             return int(value)
+        if _holds_number(value):
+            return self.convert(float(value))
         raise MismatchError(self.name, value)
 
 
 class _Float(_Plain):
     def convert(self, value: Any) -> float:
-        if isinstance(value, int | float | np.number):
+        if isinstance(value, int | float | np.number) or _holds_number(value):
             return float(value)
         raise MismatchError(self.name, value)
 

@@ -20,6 +20,14 @@ class NumpyNDArray(NDArray):
 
     is_numpy = True
 
+    @property
+    def is_number(self) -> bool:
+        """A scalar, such as a sum, can be passed wherever a number is due."""
+        return not self.shape
+
+    def __float__(self) -> float:
+        return float(self.asscalar())
+
     def view(self, values: Array) -> NDArray:
         return marked(super().view(values))
 

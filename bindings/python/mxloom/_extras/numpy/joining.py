@@ -64,7 +64,9 @@ def column_stack(tup: Iterable[Tensor]) -> Tensor:
 
 def _parts(operator: str, ary: Tensor, cuts: Any, axis: int, evenly: bool = True) -> list[Tensor]:
     length = None
-    if isinstance(ary, NDArray) and -ary.ndim <= axis < ary.ndim:
+    if isinstance(ary, NDArray):
+        if not -ary.ndim <= axis < ary.ndim:
+            raise ValueError(f"an array of shape {ary.shape} has no axis {axis} to cut")
         length = ary.shape[axis]
     if not is_number(cuts):
         starts = [max(n + length, 0) if n < 0 and length else n for n in lengths(cuts)]
@@ -86,6 +88,8 @@ def array_split(ary: Tensor, indices_or_sections: Size, axis: int = 0) -> list[T
 
 def vsplit(ary: Tensor, indices_or_sections: Size) -> list[Tensor]:
     """Cuts along the first axis."""
+    if isinstance(ary, NDArray) and ary.ndim < 2:
+        raise ValueError(f"an array of shape {ary.shape} has no rows to cut")
     return split(ary, indices_or_sections)
 
 
