@@ -16,13 +16,14 @@ _COMPARISONS = ("equal", "not_equal", "greater", "greater_equal", "less", "less_
 _ON_INTEGERS = ("lcm", "bitwise_and", "bitwise_or", "bitwise_xor")
 _ARITHMETIC = ("add", "subtract", "multiply", "true_divide", "mod", "power")
 _SIGNED = ("arctan2", "copysign", "ldexp")
-_REFLECTED = ("rsubtract", "rtrue_divide", "rmod", "rpower", "rarctan2", "rcopysign", "rldexp")
+_REFLECTED = ("rsubtract", "rtrue_divide", "rmod", "rpower", "rarctan2", "rldexp")
 
 # fmt: off
 RECIPES = [
     *(call(f"_npi_{name}", _POSITIVE + 0.01, _OTHER) for name in (*_ARITHMETIC, "hypot")),
     *(call(f"_npi_{name}", _ROWS, (3,)) for name in _SIGNED),
-    *(call(f"_npi_{name}_scalar", _POSITIVE, scalar=1.75) for name in (*_ARITHMETIC, *_SIGNED, *_REFLECTED)),
+    *(call(f"_npi_{name}_scalar", _POSITIVE, scalar=1.75) for name in (*_ARITHMETIC, "arctan2", "ldexp", *_REFLECTED)),
+    *(make(f"_npi_{name}_scalar", _ROWS, scalar=-1.75) for name in ("copysign", "rcopysign") for make in (forward, unrivalled)),
     forward("_npi_add", _WHOLE, (3,), dtypes=("int32",)),
     forward("_npi_true_divide", _WHOLE, [4, 3, 2], of="int32"),
     refused("_npi_add", _ROWS, (2,)),
@@ -72,12 +73,14 @@ RECIPES = [
 
     call("_npi_concatenate", _ROWS, (2, 1), axis=-1),
     refused("_npi_concatenate", _ROWS, (3, 1), axis=1),
-    *(call(f"_npi_{name}", (2,), (2,)) for name in ("vstack", "hstack", "dstack", "column_stack")),
+    call("_npi_vstack", (3,), _ROWS),
+    call("_npi_column_stack", _ROWS, (2, 1)),
+    *(unrivalled(f"_npi_{name}", (2,), (2,)) for name in ("hstack", "dstack")),
     call("_npi_hsplit", _ROWS, indices=(0,)),
     call("_npi_dsplit", _STACK, indices=(0,), axis=2),
-    forward("_npi_delete", (2, 4), start=0, step=3, axis=1),
+    unrivalled("_npi_delete", (2, 4), start=0, step=3, axis=1),
     unrivalled("_npi_delete", _ROWS, int_ind=-1, axis=1),
-    forward("_npi_insert_scalar", _ROWS, (2,), int_ind=1, axis=1),
+    forward("_npi_insert_scalar", _ROWS, (1, 2), int_ind=1, axis=1),
     forward("_npi_insert_slice", _ROWS, (2, 1), start=0, stop=3, step=2, axis=1),
     forward("_npi_insert_tensor", _ROWS, (2, 1), [2, 0], axis=1, dtypes=("float32", "float32", "int64")),
     unrivalled("_npi_insert_scalar", _ROWS, (2,), int_ind=1, axis=1),

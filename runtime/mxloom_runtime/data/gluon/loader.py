@@ -13,6 +13,7 @@ from mxloom_runtime.abi import services
 from mxloom_runtime.array import imperative
 from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.numpy_array import in_current_mode
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import BadTypeError, BadValueError, PreconditionError
 from mxloom_runtime.core.memory import placed
@@ -39,7 +40,8 @@ def stacked(samples: Sequence[Any]) -> Any:
     if recorded:
         samples = list(map(as_array, samples))
     elif not all(isinstance(sample, NDArray) for sample in samples):
-        return as_array([s.to_array() if isinstance(s, NDArray) else s for s in samples])
+        values = [s.to_array() if isinstance(s, NDArray) else s for s in samples]
+        return in_current_mode(as_array(values))
     for other in (sample for sample in samples if sample.shape != samples[0].shape):
         shapes = samples[0].shape, " and ", other.shape
         raise PreconditionError("samples of the shapes ", *shapes, " cannot form one batch")
@@ -48,7 +50,8 @@ def stacked(samples: Sequence[Any]) -> Any:
         dtype = np.result_type(*{sample.dtype for sample in samples}).name
         alike = [sample.as_in_context(context).astype(dtype, copy=False) for sample in samples]
         return imperative.apply("stack", *alike, num_args=len(alike))
-    return NDArray(np.stack([placed(sample.dense(), context) for sample in samples]), context)
+    batch = np.stack([placed(sample.dense(), context) for sample in samples])
+    return in_current_mode(NDArray(batch, context))
 
 
 def _batch(dataset: Dataset, batchify: Callable[[list[Any]], Any], indices: Sequence[int]) -> Any:

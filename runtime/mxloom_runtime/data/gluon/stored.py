@@ -12,6 +12,7 @@ import numpy as np
 from mxloom_runtime.abi import log
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.numpy_array import in_current_mode
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import HOST
 from mxloom_runtime.core.errors import BadIndexError, MXNetError
@@ -120,7 +121,7 @@ class PublishedDataset(_Stored):
         self._transform = transform
         images, labels = self._load(downloads.dataset_folder(root, self.name), train)
         self.images, self.labels = (
-            NDArray(np.array(images, order="C"), HOST),
+            in_current_mode(NDArray(np.array(images, order="C"), HOST)),
             labels.astype("int32"),
         )
 

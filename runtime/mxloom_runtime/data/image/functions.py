@@ -11,6 +11,7 @@ import numpy as np
 
 from mxloom_runtime.array import creation, imperative
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.numpy_array import in_current_mode, marked
 from mxloom_runtime.core import random
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import HOST
@@ -46,7 +47,8 @@ def size_of(src: NDArray) -> tuple[int, int]:
 
 def like(src: NDArray, values: Array) -> NDArray:
     """An image of its own memory, on the context of `src`."""
-    return NDArray(values.copy() if values.base is not None else values, src.context)
+    own = values.copy() if values.base is not None else values
+    return marked(NDArray(own, src.context), src.is_numpy)
 
 
 def pair(values: Sequence[float], name: str) -> tuple[float, float]:
@@ -80,7 +82,7 @@ def decoded(data: bytes, flag: int, to_rgb: bool, place: str = "") -> NDArray:
         raise error.within(f"{place}: " * bool(place)) from None
     if flag and to_rgb:
         images.opencv().cvtColor(image, images.opencv().COLOR_BGR2RGB, image)
-    return NDArray(np.atleast_3d(image), HOST)
+    return in_current_mode(NDArray(np.atleast_3d(image), HOST))
 
 
 def imdecode(buf: bytes | NDArray | Array, flag: int, to_rgb: bool, out: NDArray | None) -> NDArray:
@@ -104,7 +106,7 @@ def interpolation_for(interp: int, sizes: Sequence[int]) -> int:
 def imresize(src: NDArray, w: int, h: int, interp: int, out: NDArray | None = None) -> NDArray:
     image = pixels_of(src)
     method = interpolation_for(interp, (*image.shape[:2], h, w))
-    return _into(NDArray(pixels.resized(image, w, h, method), src.context), out)
+    return _into(like(src, pixels.resized(image, w, h, method)), out)
 
 
 def copy_make_border(
@@ -153,7 +155,7 @@ def fixed_crop(
         return like(src, part)
     width, height = dimensions(size)
     method = interpolation_for(interp, (*part.shape[:2], height, width))
-    return NDArray(pixels.resized(part, width, height, method), src.context)
+    return like(src, pixels.resized(part, width, height, method))
 
 
 def _cropped(src: NDArray, box: Box, size: Sequence[int], interp: int) -> tuple[NDArray, Box]:

@@ -13,6 +13,7 @@ from mxloom_runtime.abi import log, services
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.numpy_array import in_current_mode
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import HOST
 from mxloom_runtime.core.errors import BadValueError, MXNetError, PreconditionError, StateError
@@ -148,7 +149,8 @@ class BaseImageIter(SlicingIter):
             self._fill(samples)
             samples = [samples[at % len(samples)] for at in range(self._size)]
         data, label = (
-            NDArray(np.array(column, np.float32), HOST) for column in zip(*samples, strict=True)
+            in_current_mode(NDArray(np.array(column, np.float32), HOST))
+            for column in zip(*samples, strict=True)
         )
         return DataBatch([data], [label], pad)
 
