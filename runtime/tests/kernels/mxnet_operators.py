@@ -23,7 +23,7 @@ def function(module, name):
         return module.cumsum
     if name.startswith("_np"):
         return node_function(name)
-    for inner in ("contrib", "linalg", "random", "sparse"):
+    for inner in ("contrib", "image", "linalg", "random", "sparse"):
         if name.startswith(f"_{inner}_") and not hasattr(module._internal, name):
             return getattr(getattr(module, inner), name[len(inner) + 2 :])
     return getattr(module._internal if name.startswith("_") else module.op, name)
@@ -98,7 +98,8 @@ def observe(case):
     result["output_count"] = int(np.diff(json.loads(symbol.tojson())["node_row_ptr"])[-1])
     result["output_names"] = [each[len("node_") :] for each in symbol.list_outputs()]
     # Given one shape alone, MXNet guesses for Concat and fails for many others.
-    if inputs and name not in ("Concat", "_rnn_param_concat", "where", "softmax_cross_entropy"):
+    guesses = name.startswith(("_npi_", "_npx_"))
+    if inputs and not guesses and name not in ("Concat", "_rnn_param_concat", "where", "softmax_cross_entropy"):
         with contextlib.suppress(mx.MXNetError):
             arguments, shapes, states = symbol.infer_shape_partial(in0=inputs[0].shape)
             result["inferred"] = [*arguments, *states, *shapes]
@@ -107,7 +108,8 @@ def observe(case):
 
 def attempt(case):
     try:
-        return observe(case)
+        with mx.np_shape(case["name"].startswith(("_npi_", "_npx_"))):
+            return observe(case)
     except mx.MXNetError as error:
         with contextlib.suppress(mx.MXNetError):
             mx.nd.waitall()  # Else the next case gets this error too.

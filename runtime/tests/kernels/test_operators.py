@@ -320,7 +320,9 @@ def test_agrees_with_mxnet(number, each, observed, harness):
 
 
 def test_every_operator_that_mxnet_has_is_compared(operators):
-    assert operators.keys() - {each.name for each in CASES} == {
+    # tests/test_numpy_graphs.py compares these of NumPy mode, in graphs that MXNet saved.
+    elsewhere = {each.name for each in RECIPES if each.name.startswith(("_npi_", "_npx_"))}
+    assert operators.keys() - {each.name for each in CASES} - elsewhere == {
         "_contrib_ModulatedDeformableConvolution",  # It needs a GPU there.
         "_adadelta_update",
     }

@@ -3,9 +3,11 @@
 # One call a line reads better than a wrapped one.
 # ruff: noqa: E501
 
+from typing import Any
+
 import numpy as np
 
-from mxloom_conformance.operators.recipes.recipe import call, forward, refused, unrivalled, within
+from mxloom_conformance.operators.recipes.recipe import Recipe, call, forward, refused, unrivalled, within
 
 _ROWS, _STACK = (2, 3), (2, 1, 3)
 _POSITIVE, _OTHER = within(0.5, 2.5, 2, 3), within(0.5, 2.5, 3, seed=1)
@@ -16,14 +18,22 @@ _COMPARISONS = ("equal", "not_equal", "greater", "greater_equal", "less", "less_
 _ON_INTEGERS = ("lcm", "bitwise_and", "bitwise_or", "bitwise_xor")
 _ARITHMETIC = ("add", "subtract", "multiply", "true_divide", "mod", "power")
 _SIGNED = ("arctan2", "copysign", "ldexp")
-_REFLECTED = ("rsubtract", "rtrue_divide", "rmod", "rpower", "rarctan2", "rldexp")
+_REFLECTED = ("rsubtract", "rtrue_divide", "rmod", "rpower", "rldexp")
+
+
+def _with_own_gradient(name: str, *inputs: Any, **settings: Any) -> list[Recipe]:
+    """MXNet's gradient is missing or wrong, so it checks only the result."""
+    return [make(name, *inputs, **settings) for make in (forward, unrivalled)]
+
 
 # fmt: off
 RECIPES = [
     *(call(f"_npi_{name}", _POSITIVE + 0.01, _OTHER) for name in (*_ARITHMETIC, "hypot")),
     *(call(f"_npi_{name}", _ROWS, (3,)) for name in _SIGNED),
     *(call(f"_npi_{name}_scalar", _POSITIVE, scalar=1.75) for name in (*_ARITHMETIC, "arctan2", "ldexp", *_REFLECTED)),
-    *(make(f"_npi_{name}_scalar", _ROWS, scalar=-1.75) for name in ("copysign", "rcopysign") for make in (forward, unrivalled)),
+    *_with_own_gradient("_npi_copysign_scalar", _ROWS, scalar=-1.75),
+    *_with_own_gradient("_npi_rcopysign_scalar", _ROWS, scalar=-1.75),
+    *_with_own_gradient("_npi_rarctan2_scalar", _ROWS, scalar=1.75),
     forward("_npi_add", _WHOLE, (3,), dtypes=("int32",)),
     forward("_npi_true_divide", _WHOLE, [4, 3, 2], of="int32"),
     refused("_npi_add", _ROWS, (2,)),
@@ -40,12 +50,12 @@ RECIPES = [
     refused("_np_sum", _ROWS, axis=(2,)),
     *(forward(name, _ROWS, axis=1, keepdims=True) for name in ("_npi_argmax", "_npi_argmin")),
     *(forward(name, _MASK, axis=(0,)) for name in ("_np_all", "_np_any")),
-    *(forward(name, _ROWS, axis=(1,), ddof=1) for name in ("_npi_var", "_npi_std")),
-    *(unrivalled(name, _ROWS, axis=(1,), ddof=1) for name in ("_npi_var", "_npi_std")),
+    *_with_own_gradient("_npi_var", _ROWS, axis=(1,), ddof=1),
+    *_with_own_gradient("_npi_std", _ROWS, axis=(1,), ddof=1),
     call("_npi_average", _ROWS, _OTHER, axis=(1,)),
     forward("_npi_percentile", _ROWS, [25, 60], axis=(1,)),
     call("_npi_norm", _ROWS, ord=3.0, axis=(1,), flag=-1),
-    *(unrivalled("_npi_norm", (2, 3, 2), ord=order, axis=(2, 1), flag=flag) for order, flag in ((2.0, 2), (-2.0, 0), (1.0, 0), (2.0, 1))),
+    *(unrivalled("_npi_norm", within(-1.3, 2, 2, 3, 2), ord=order, axis=(2, 1), flag=flag) for order, flag in ((2.0, 2), (-2.0, 0), (1.0, 0), (2.0, 1))),
     call("_npi_diff", (2, 4), n=2),
     call("_npi_ediff1d", _ROWS, (2,), to_begin_arr_given=True, to_end_scalar=3.0),
     call("_npi_polyval", (3,), (2, 2)),
@@ -59,7 +69,7 @@ RECIPES = [
     call("_np_moveaxis", (2, 3, 2), source=(0,), destination=(-1,)),
     call("_npi_broadcast_to", (2, 1), shape=(2, 2, 3)),
     call("_npi_flip", _ROWS, axis=(1,)),
-    call("_npi_rot90", _ROWS, k=3, axes=(0, 1)),
+    *_with_own_gradient("_npi_rot90", _ROWS, k=3, axes=(0, 1)),
     call("_np_roll", _ROWS, shift=(1, 2), axis=(0, 1)),
     *(call(name, (2, 3, 2), offset=1) for name in ("_np_diagonal", "_np_trace")),
     *(call(name, (2,), k=-1) for name in ("_np_diag", "_np_diagflat")),
@@ -86,7 +96,8 @@ RECIPES = [
     unrivalled("_npi_insert_scalar", _ROWS, (2,), int_ind=1, axis=1),
 
     call("_npi_where", _MASK, _ROWS, (3,)),
-    *(call(f"_npi_where_{side}scalar", _MASK, (3,), scalar=7.0) for side in "lr"),
+    *_with_own_gradient("_npi_where_lscalar", _MASK, (3,), scalar=7.0),
+    call("_npi_where_rscalar", _MASK, (3,), scalar=7.0),
     forward("_npi_where_scalar2", _MASK, x=2.0, y=7.0),
     unrivalled("_npi_boolean_mask_assign_scalar", _ROWS, [1, 0, 1], value=7.0, start_axis=1),
     unrivalled("_npi_boolean_mask_assign_tensor", _ROWS, [0, 1], (3,)),
@@ -121,8 +132,8 @@ RECIPES = [
 
     # The draws differ from MXNet's, so the spec's examples check these, with degenerate parameters.
     *(unrivalled(f"_npi_{name}", [1, 2], high=3.0, size=(3, 2)) for name in ("uniform", "uniform_n")),
-    *(unrivalled(f"_npi_{name}", (2,), _OTHER[:2], size=(3, 2)) for name in ("normal", "normal_n", "logistic", "gumbel")),
-    *(unrivalled(f"_npi_{name}", _OTHER, size=(2, 3)) for name in ("exponential", "rayleigh", "weibull", "pareto")),
+    *(unrivalled(f"_npi_{name}", [-1, 2], [1, 2], size=(3, 2)) for name in ("normal", "normal_n", "logistic", "gumbel")),
+    *(unrivalled(f"_npi_{name}", [1, 2, 3], size=(2, 3)) for name in ("exponential", "rayleigh", "weibull", "pareto")),
     *(unrivalled(f"_npi_{name}", [0.5, 1]) for name in ("powerd", "bernoulli")),
     unrivalled("_npi_gamma", [1, 2], scale=2.0),
     unrivalled("_npi_choice", [0.5, 0.5], a=2, weighted=True, size=(3,)),

@@ -19,15 +19,15 @@ from mxloom_runtime.operators.pullback import Result, summed_at
 from mxloom_runtime.operators.tensor import joining as classic
 
 
-class Concatenate(NumpyKernel):
+class _Joining(NumpyKernel):
     saves_operands = False
 
     def part_shape(self, shape: Shape) -> Shape:
         """The shape in which an input is joined."""
-        return (math.prod(shape),) if self.settings["axis"] is None else shape
+        raise NotImplementedError
 
     def axis(self, rank: int) -> int:
-        return resolve_axis(self.settings["axis"] or 0, rank)
+        raise NotImplementedError
 
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
         parts = list(map(self.part_shape, shapes))
@@ -44,7 +44,18 @@ class Concatenate(NumpyKernel):
         return [np.concatenate(parts, axis)], lambda grad: np.split(grad, cuts, axis)
 
 
-class VStack(Concatenate):
+class Concatenate(_Joining):
+    def output_names(self) -> Sequence[str]:
+        return ("out",)
+
+    def part_shape(self, shape: Shape) -> Shape:
+        return (math.prod(shape),) if self.settings["axis"] is None else shape
+
+    def axis(self, rank: int) -> int:
+        return resolve_axis(self.settings["axis"] or 0, rank)
+
+
+class VStack(_Joining):
     def part_shape(self, shape: Shape) -> Shape:
         return (1,) * (2 - len(shape)) + shape
 
@@ -52,7 +63,7 @@ class VStack(Concatenate):
         return 0
 
 
-class HStack(Concatenate):
+class HStack(_Joining):
     def part_shape(self, shape: Shape) -> Shape:
         return shape or (1,)
 
@@ -60,7 +71,7 @@ class HStack(Concatenate):
         return min(rank - 1, 1)
 
 
-class DStack(Concatenate):
+class DStack(_Joining):
     def part_shape(self, shape: Shape) -> Shape:
         return np.atleast_3d(placeholder(shape)).shape
 

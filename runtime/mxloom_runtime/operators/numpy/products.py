@@ -108,6 +108,9 @@ class Dot(TensorDot):
 
 
 class MatMul(_Contraction):
+    def output_names(self) -> Sequence[str]:
+        return ("out",)
+
     def summed_axes(self, left: int, right: int) -> tuple[Axes, Axes]:
         if not (left and right):
             raise MXNetError("takes no scalars; use multiply")

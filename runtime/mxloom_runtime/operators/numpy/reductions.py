@@ -154,6 +154,9 @@ class AnyTrue(AllTrue):
 class Variance(Reducing):
     hidden_outputs = 1
 
+    def output_names(self) -> Sequence[str]:
+        return ("var",)
+
     def default_dtype(self, dtype: DType) -> DType:
         return floating(dtype)
 
@@ -172,6 +175,9 @@ class Variance(Reducing):
 
 
 class Deviation(Variance):
+    def output_names(self) -> Sequence[str]:
+        return ("std",)
+
     def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
         return np.sqrt(super().reduce(data, axes))
 

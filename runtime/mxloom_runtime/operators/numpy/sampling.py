@@ -189,6 +189,7 @@ class Choice(_Sampler):
             require_rank(inputs[0].shape, "a", 1, or_more=True)
             count = len(inputs[0])
         if self.settings["weighted"]:
+            require_rank(inputs[-1].shape, "p", 1)
             weights = narrow(inputs[-1], FLOAT64)
             weights = weights / weights.sum()
         size, replace = self.settings["size"] or (), self.settings["replace"]
