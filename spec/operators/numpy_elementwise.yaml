@@ -47,7 +47,7 @@ operators:
     inputs: [data]
     params: &scalar
       scalar: float = 1
-      is_int: {type: bool, default: true, doc: "Accepted for saved graphs, and ignored."}
+      is_int: {type: bool, default: true, doc: "If false, arithmetic on integer data gives float64."}
     kernel: numpy.arithmetic.AddScalar
     example: {data: [1, 4], scalar: 2, result: [3, 6]}
 

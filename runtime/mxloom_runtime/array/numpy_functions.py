@@ -16,6 +16,8 @@ from mxloom_runtime.core.errors import BadTypeError
 from mxloom_runtime.core.shape_convention import under_np_shape
 from mxloom_runtime.operators import table
 
+_COMPARISONS = ("_npi_equal", "_npi_not_equal", "_npi_greater", "_npi_less")
+
 
 def copy_of(source: NDArray | Array, ctx: Context | None, dtype: str) -> NDArray:
     return array_view(marked(creation.array(source, ctx, dtype)), True)
@@ -38,16 +40,33 @@ def compute(
 
 
 def combine(operator: str, array: NDArray, other: NDArray | float | None) -> NDArray:
-    if isinstance(other, int) and abs(other) > 2**53 and array.dtype == np.int64:
-        # An operator's scalar is a float64, which would round it.
-        other, name = NDArray(np.array(other), array.context), operator.removesuffix("_scalar")
-        name = {"_maximum": "broadcast_maximum", "_minimum": "broadcast_minimum"}.get(name, name)
-        if not table.exists(name):
-            return combine(name.replace("_npi_r", "_npi_"), other, array)
-        operator = name
     if isinstance(other, NDArray):
-        operation, inputs = table.operation(operator, {}), [array, other]
+        inputs, settings = [array, other], {}
+    elif other is None or array.dtype.kind == "f":
+        inputs, settings = [array], {"scalar": other}
     else:
-        operation, inputs = table.operation(operator, {"scalar": other}), [array]
+        operator, inputs, settings = _on_integers(operator, array, other)
+    operation = table.operation(operator, settings)
     operation.require_input_count(len(inputs))
     return marked(imperative.run(operation, inputs)[0])
+
+
+def _on_integers(
+    operator: str, array: NDArray, number: float
+) -> tuple[str, list[NDArray], dict[str, Any]]:
+    """The call that loses nothing of the number, where MXNet would truncate or round it."""
+    if isinstance(number, float) and not number.is_integer():
+        is_comparison = operator.startswith(_COMPARISONS)
+        return (
+            operator,
+            [array if is_comparison else array.astype("float32", copy=False)],
+            {"scalar": number},
+        )
+    if isinstance(number, float) or abs(number) <= 2**53:
+        return operator, [array], {"scalar": number}
+    # The setting is a float64, so the number goes in an array.
+    inputs = [array.astype("int64", copy=False), NDArray(np.array(number), array.context)]
+    name = ("" if operator.startswith("_npi_") else "broadcast") + operator.removesuffix("_scalar")
+    if table.exists(name):
+        return name, inputs, {}
+    return name.replace("_npi_r", "_npi_"), inputs[::-1], {}

@@ -50,9 +50,9 @@ def _method(function: Callable[..., Tensor]) -> Any:
 class _Methods(Object):
     __hash__ = Object.__hash__
 
-    __add__, __radd__ = _forward(elementwise.add), _reflected(elementwise.add)
+    __add__ = __radd__ = _forward(elementwise.add)
     __sub__, __rsub__ = _forward(elementwise.subtract), _reflected(elementwise.subtract)
-    __mul__, __rmul__ = _forward(elementwise.multiply), _reflected(elementwise.multiply)
+    __mul__ = __rmul__ = _forward(elementwise.multiply)
     __truediv__, __rtruediv__ = _forward(elementwise.divide), _reflected(elementwise.divide)
     __mod__, __rmod__ = _forward(elementwise.mod), _reflected(elementwise.mod)
     __pow__, __rpow__ = _forward(elementwise.power), _reflected(elementwise.power)
@@ -94,7 +94,7 @@ class _Methods(Object):
     T: Any = property(shapes.transpose, doc="A copy with the axes reversed.")
 
     def __neg__(self) -> Tensor:
-        return elementwise.multiply(self, -1)
+        return elementwise.multiply(self, -1.0)
 
     def __pos__(self) -> Tensor:
         return self

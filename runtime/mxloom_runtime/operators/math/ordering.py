@@ -66,6 +66,8 @@ class TopK(Differentiable):
 
 
 class Sort(TopK):
+    always_stated = ("axis",)
+
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__({**settings, "k": 0, "ret_typ": "value"})
 

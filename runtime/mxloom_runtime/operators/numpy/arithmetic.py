@@ -11,7 +11,14 @@ from mxloom_runtime.generated.kernels import broadcast_formulas as arrays
 from mxloom_runtime.generated.kernels import scalar_formulas as scalars
 from mxloom_runtime.operators.formula import Elementwise, FormulaLowering
 from mxloom_runtime.operators.lowering import lowers
-from mxloom_runtime.operators.numpy.base import BOOL, INT64, TypedByInputs, common_dtype, floating
+from mxloom_runtime.operators.numpy.base import (
+    BOOL,
+    FLOAT64,
+    INT64,
+    TypedByInputs,
+    common_dtype,
+    floating,
+)
 
 
 class Promoting(TypedByInputs, Elementwise):
@@ -20,6 +27,10 @@ class Promoting(TypedByInputs, Elementwise):
     def __init_subclass__(cls) -> None:
         if hasattr(cls, "formula"):
             lowers(cls)(FormulaLowering)
+
+    def output_dtype(self, *dtypes: DType) -> DType:
+        dtype = common_dtype(dtypes)
+        return dtype if dtype.kind == "f" or self.settings.get("is_int", True) else FLOAT64
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         dtype = self.output_dtype(*(array.dtype for array in inputs))
@@ -43,7 +54,8 @@ class Promoting(TypedByInputs, Elementwise):
 
 class _WithNumber(Promoting):
     def output_dtype(self, *dtypes: DType) -> DType:
-        return INT64 if dtypes[0] == BOOL else dtypes[0]
+        dtype = super().output_dtype(*dtypes)
+        return INT64 if dtype == BOOL else dtype
 
 
 class _Division(Promoting):

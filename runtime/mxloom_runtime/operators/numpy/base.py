@@ -35,6 +35,13 @@ def floating(dtype: DType) -> DType:
     return dtype if dtype.kind == "f" else FLOAT32
 
 
+def require_integers(*arrays: Array) -> None:
+    """Not a part of inference, which takes a loaded graph's inputs for float32 at first."""
+    for array in arrays:
+        if array.dtype.kind == "f":
+            raise MXNetError(f"needs integers or booleans, but got {array.dtype}")
+
+
 def placeholder(shape: Shape) -> Array:
     """An array without memory, on which a NumPy function that gives a view shows its shape."""
     return np.broadcast_to(False, shape)

@@ -10,7 +10,7 @@ import numpy as np
 from mxloom_runtime.backends.numpy.arithmetic import Value, cast
 from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.core.call import Call
-from mxloom_runtime.core.errors import BadValueError, MXNetError
+from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.memory import as_array
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.operators.formula import Broadcasting
@@ -22,6 +22,7 @@ from mxloom_runtime.operators.numpy.base import (
     TypedByInputs,
     common_dtype,
     floating,
+    require_integers,
 )
 from mxloom_runtime.operators.pullback import Result, no_gradient
 
@@ -91,9 +92,11 @@ class ReflectedLdexp(Ldexp):
 
 class _OnIntegers(_Binary):
     def output_dtype(self, *dtypes: DType) -> DType:
-        if (dtype := common_dtype(dtypes)).kind == "f":
-            raise MXNetError(f"needs integers or booleans, but got {dtype}")
-        return dtype
+        return common_dtype(dtypes)
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        require_integers(*inputs)
+        return super().forward(inputs, call)
 
 
 class Lcm(_OnIntegers):
@@ -114,6 +117,7 @@ class BitwiseXor(_OnIntegers):
 
 class BitwiseNot(_OnIntegers):
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        require_integers(*inputs)
         return [as_array(~inputs[0])]
 
     def differentiate(

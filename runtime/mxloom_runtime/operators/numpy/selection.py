@@ -20,6 +20,7 @@ from mxloom_runtime.operators.numpy.base import (
     INT64,
     NumpyKernel,
     common_dtype,
+    require_integers,
 )
 from mxloom_runtime.operators.pullback import Result, no_gradient
 
@@ -124,10 +125,9 @@ class Unique(_SizedByValues):
 
 class BinCount(_SizedByValues):
     def output_dtype(self, *dtypes: DType) -> DType:
-        if dtypes[0].kind == "f":
-            raise MXNetError(f"counts integers, not {dtypes[0]}")
         return dtypes[1] if dtypes[1:] else INT32
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        require_integers(inputs[0])
         weights = inputs[1] if inputs[1:] else None
         return [np.bincount(inputs[0], weights, self.settings["minlength"])], no_gradient

@@ -61,9 +61,9 @@ def _binary(name: str, reflected: str = "", operator: str = "", scalar: str = ""
         elif is_number(x2):
             if is_number(x1):
                 return getattr(np, name)(x1, x2)
-            result = _with_number(scalar, x1, x2)
+            result = _with_number(scalar, x1, x2, isinstance(x2, int | np.integer))
         elif is_number(x1):
-            result = _with_number(reflected, x2, x1)
+            result = _with_number(reflected, x2, x1, is_int=False)
         else:
             result = apply(operator, x1, x2)
         return result if out is None else written(result, out)
@@ -71,11 +71,12 @@ def _binary(name: str, reflected: str = "", operator: str = "", scalar: str = ""
     return _named(function, name)
 
 
-def _with_number(operator: str, x: Tensor, number: Any) -> Tensor:
+def _with_number(operator: str, x: Tensor, number: Any, is_int: bool) -> Tensor:
+    """Without `is_int`, a graph makes float64 of integers. MXNet sets it only on the right."""
     number = int(number) if isinstance(number, bool | np.bool_) else number
     if isinstance(x, NDArray):
         return call("numpy.combine", operator, x, number)
-    return apply(operator, x, scalar=number)
+    return apply(operator, x, scalar=number, is_int=is_int)
 
 
 add = _binary("add")
