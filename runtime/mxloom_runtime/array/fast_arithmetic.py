@@ -11,6 +11,7 @@ import numpy as np
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.wire import OMITTED
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.numpy_array import NumpyNDArray
 from mxloom_runtime.backends.cpu.program import FLOAT32, NUMBERS, native
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.formula import Elementwise
@@ -34,7 +35,13 @@ def combine(
     array: Any = None, sign: Any = None, other: Any = None, reflected: Any = False, *extra: Any
 ) -> Any:
     """Its arguments are unchecked. It returns `NotImplemented` to take the general path."""
-    if type(array) is not NDArray or type(sign) is not str or sign not in ARITHMETIC or extra:
+    cls = type(array)
+    if (
+        (cls is not NDArray and cls is not NumpyNDArray)
+        or type(sign) is not str
+        or sign not in ARITHMETIC
+        or extra
+    ):
         return NotImplemented
     values, kind, is_forward = (
         array._values,
@@ -43,7 +50,7 @@ def combine(
     )
     if type(values) is not np.ndarray or values.dtype is not FLOAT32 or not values.size:
         return NotImplemented
-    if kind is NDArray and is_forward:
+    if kind is cls and is_forward:
         number, setting, second = _kernel_numbers(sign)[0], None, other._values
         if (
             type(second) is not np.ndarray
@@ -59,7 +66,7 @@ def combine(
         return NotImplemented
     result = np.empty(array.shape, FLOAT32)
     native.run_elementwise(number, values.size, setting, result, values, second)
-    return NDArray(result, array.context)
+    return cls(result, array.context)
 
 
 def _by_name(sign: str, *values: Any) -> Any:
@@ -69,6 +76,23 @@ def _by_name(sign: str, *values: Any) -> Any:
     return NotImplemented
 
 
+_NUMPY_SIGNS = {
+    f"_npi_{name}{suffix}": sign
+    for name, sign in (
+        *((s, s) for s in ("add", "subtract", "multiply")),
+        ("true_divide", "divide"),
+    )
+    for suffix in ("", "_scalar")
+}
+
+
+def _in_numpy_mode(operator: Any = None, array: Any = None, other: Any = None, *extra: Any) -> Any:
+    if type(operator) is not str or type(array) is not NumpyNDArray or extra:
+        return NotImplemented
+    return combine(array, _NUMPY_SIGNS.get(operator), other)
+
+
+catalog.shortcuts["numpy.combine"] = _in_numpy_mode
 catalog.shortcuts["NDArray.combine"] = catalog.shortcuts["NDArray.combine_exactly"] = combine
 for _sign, _name in {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "div"}.items():
     for _family in ("elemwise", "broadcast"):

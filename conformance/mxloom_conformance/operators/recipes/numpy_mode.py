@@ -55,7 +55,7 @@ RECIPES = [
     call("_npi_average", _ROWS, _OTHER, axis=(1,)),
     forward("_npi_percentile", _ROWS, [25, 60], axis=(1,)),
     call("_npi_norm", _ROWS, ord=3.0, axis=(1,), flag=-1),
-    *(unrivalled("_npi_norm", within(-1.3, 2, 2, 3, 2), ord=order, axis=(2, 1), flag=flag) for order, flag in ((2.0, 2), (-2.0, 0), (1.0, 0), (2.0, 1))),
+    *(unrivalled("_npi_norm", within(-1.3, 1.5, 2, 3, 2) ** 3, ord=order, axis=(2, 1), flag=flag) for order, flag in ((2.0, 2), (-2.0, 0), (1.0, 0), (2.0, 1))),
     call("_npi_diff", (2, 4), n=2),
     call("_npi_ediff1d", _ROWS, (2,), to_begin_arr_given=True, to_end_scalar=3.0),
     call("_npi_polyval", (3,), (2, 2)),

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
 from mxloom_runtime.backends.numpy.summation import matmul
-from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import UNKNOWN, Shape, Shapes
@@ -44,6 +45,21 @@ class _Contraction(NumpyKernel):
                     left, right = replaced(left, first, size), replaced(right, second, size)
             inputs[:] = left, right
         super().infer_shapes(inputs, outputs)
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        """Each gradient is a matrix product, so the pullback is told which are needed."""
+        found = call.saved(promote(gradients[0]), needed)
+        return [
+            None if gradient is None else narrow(gradient, array.dtype).reshape(array.shape)
+            for gradient, array in zip(found, inputs, strict=True)
+        ]
 
     def _require_paired(self, left: Shape, right: Shape) -> tuple[Axes, Axes]:
         first, second = self._pairing(left, right)
@@ -92,11 +108,11 @@ class TensorDot(_Contraction):
         product = matmul(left.values, right.values)
         shape = product.shape
 
-        def pullback(grad: Array) -> list[Array]:
+        def pullback(grad: Array, needed: Sequence[bool]) -> list[Array | None]:
             grad = grad.reshape(shape)
             return [
-                left.restored(matmul(grad, right.values.T)),
-                right.restored(matmul(left.values.T, grad)),
+                left.restored(matmul(grad, right.values.T)) if needed[0] else None,
+                right.restored(matmul(left.values.T, grad)) if needed[1] else None,
             ]
 
         return [product.reshape(self.output_shapes(a.shape, b.shape)[0])], pullback
@@ -128,11 +144,15 @@ class MatMul(_Contraction):
         product = matmul(left, right)
         shape = product.shape
 
-        def pullback(grad: Array) -> list[Array]:
+        def pullback(grad: Array, needed: Sequence[bool]) -> list[Array | None]:
             grad = grad.reshape(shape)
             return [
-                sum_to_shape(matmul(grad, right.swapaxes(-1, -2)), left.shape),
-                sum_to_shape(matmul(left.swapaxes(-1, -2), grad), right.shape),
+                sum_to_shape(matmul(grad, right.swapaxes(-1, -2)), left.shape)
+                if needed[0]
+                else None,
+                sum_to_shape(matmul(left.swapaxes(-1, -2), grad), right.shape)
+                if needed[1]
+                else None,
             ]
 
         return [product.reshape(self.output_shapes(a.shape, b.shape)[0])], pullback

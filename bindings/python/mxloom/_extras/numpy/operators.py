@@ -21,6 +21,8 @@ Axes: TypeAlias = int | Iterable[int] | None
 Size: TypeAlias = int | Iterable[int]
 P = ParamSpec("P")
 
+# NumPy takes several microseconds to give a dtype's name.
+_NAMES = {np.dtype(name): name for name in ("float32", "float64", "int32", "int64", "bool")}
 _for_graph = ContextVar("mxloom.numpy.for_graph", default=False)
 
 
@@ -33,13 +35,13 @@ def is_number(value: Any) -> bool:
 
 
 def dtype_name(dtype: Any, default: str | None = None) -> Any:
-    return default if dtype is None else np.dtype(dtype).name
+    return default if dtype is None else _NAMES.get(known := np.dtype(dtype)) or known.name
 
 
 def lengths(size: Any) -> Any:
     """A shape, a list of axes or one number as a tuple. None stays."""
-    if size is None:
-        return None
+    if size is None or (type(size) is tuple and all(type(each) is int for each in size)):
+        return size
     size = size.asnumpy().tolist() if isinstance(size, NDArray) else size
     return tuple(map(_plain, size)) if np.iterable(size) else (size,)
 

@@ -4,22 +4,30 @@ from __future__ import annotations
 
 from typing import Any
 
-from mxloom._extras.numpy.operators import Tensor, apply, lengths
+from mxloom._extras.numpy.operators import Tensor, apply, lengths, written
+from mxloom._api.nd_ndarray import NDArray
+from mxloom._support.calls import call
 from mxloom._extras.numpy.shapes import reshape
 from mxloom._extras.numpy.ufunc_options import require_defaults
 
 __all__ = ["dot", "einsum", "inner", "matmul", "outer", "polyval", "tensordot", "vdot"]
 
 
+def _product(operator: str, a: Tensor, b: Tensor, out: Tensor) -> Tensor:
+    if isinstance(a, NDArray) and isinstance(b, NDArray):
+        return written(call("numpy.combine", operator, a, b), out)
+    return apply(operator, a, b, out=out)
+
+
 def dot(a: Tensor, b: Tensor, out: Tensor = None) -> Tensor:
     """Sums over the last axis of `a` and the second-last, or only, axis of `b`."""
-    return apply("_np_dot", a, b, out=out)
+    return _product("_np_dot", a, b, out)
 
 
 def matmul(a: Tensor, b: Tensor, out: Tensor = None, **kwargs: Any) -> Tensor:
     """The matrix product, with broadcasting over all axes but the last two."""
     require_defaults("matmul", kwargs)
-    return apply("_npi_matmul", a, b, out=out)
+    return _product("_npi_matmul", a, b, out)
 
 
 def tensordot(a: Tensor, b: Tensor, axes: Any = 2) -> Tensor:

@@ -39,7 +39,7 @@ def reshape(a: Tensor, newshape: Size, order: str = "C", out: Tensor = None) -> 
             shape = tuple(size // known if length == -1 else length for length in shape)
         if math.prod(shape) != size or -1 in shape:
             raise BY_KIND["value"](f"cannot reshape an array of shape {a.shape} to {newshape}")
-        return written(call("NDArray.front_view", a.as_np_ndarray(), shape), out)
+        return written(call("NDArray.front_view", a, shape), out)
     return apply("_np_reshape", a, newshape=shape, out=out)
 
 
