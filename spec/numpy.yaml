@@ -43,9 +43,9 @@ namespaces:
     targets: [python]
     python_includes: [numpy.extension_random]
   numpy_extension.image:
-    doc: Operators for images.
+    doc: Operators for images, and all that `image` has.
     targets: [python]
-    python_includes: [numpy.image]
+    python_includes: [numpy.image_module, numpy.image]
 
   nd.numpy:
     doc: NumPy's functions, as a hybrid block finds them for arrays.

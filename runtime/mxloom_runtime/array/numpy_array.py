@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from mxloom_runtime.abi.host import python_hosts
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.array_convention import is_np_array
 from mxloom_runtime.core.arrays import Array, DType
@@ -19,6 +20,11 @@ class NumpyNDArray(NDArray):
     """Its views, copies and gradient are of this class, as are an operator's results for it."""
 
     is_numpy = True
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Only Python has the class, so another language reads it as a classic array."""
+        super().__setstate__(state)
+        marked(self, bool(python_hosts))
 
     @property
     def is_number(self) -> bool:

@@ -7,7 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_conformance.operators.recipes.recipe import Recipe, call, forward, refused, unrivalled, within
+from mxloom_conformance.operators.recipes.recipe import (
+    Recipe,
+    call,
+    forward,
+    refused,
+    unrivalled,
+    within,
+)
 
 _ROWS, _STACK = (2, 3), (2, 1, 3)
 _POSITIVE, _OTHER = within(0.5, 2.5, 2, 3), within(0.5, 2.5, 3, seed=1)
@@ -119,7 +126,8 @@ RECIPES = [
     call("_npi_matmul", _STACK, (3, 2)),
     call("_npi_tensordot", (2, 3, 2), (2, 3), a_axes_summed=(1, 0), b_axes_summed=(1, 0)),
     call("_npi_tensordot_int_axes", _ROWS, (3, 2), axes=1),
-    call("_npi_einsum", (2, 2, 3), (3, 2), subscripts="iij,jk->ki"),
+    call("_npi_einsum", _ROWS, (3, 2), subscripts="ij,jk->ki"),
+    unrivalled("_npi_einsum", (2, 2, 3), (1, 3), subscripts="iij,...j"),
     call("_npi_solve", _MATRIX, _ROWS),
     call("_npi_tensorinv", _MATRIX.reshape(2, 1, 2), ind=1),
     call("_npi_tensorsolve", _MATRIX.reshape(2, 1, 2), (2,)),

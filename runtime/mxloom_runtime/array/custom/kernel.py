@@ -11,6 +11,7 @@ import numpy as np
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.custom import interface
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.numpy_array import in_current_mode
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
@@ -112,7 +113,11 @@ class _Custom(Kernel):
                 [each.shape for each in arguments],
                 [each.dtype.name for each in arguments],
             )
-            call.saved.forward(call.training, ["write"] * len(outputs), arguments, outputs, states)
+            call.saved.forward(
+                call.training,
+                ["write"] * len(outputs),
+                *in_current_mode([arguments, outputs, states]),
+            )
         return [output.dense() for output in outputs]
 
     def backward(
@@ -133,7 +138,8 @@ class _Custom(Kernel):
             for is_needed, adds in zip_longest(needed, call.accumulating)
         ][: len(arguments)]
         with scope.entered(scope.changed(recording=False, context=call.context)):
-            call.saved.backward(requests, heads, arguments, results, targets, states)
+            arrays = in_current_mode([heads, arguments, results, targets, states])
+            call.saved.backward(requests, *arrays)
         return [*(target.dense() for target in targets), *[None] * len(states)]
 
     def _wrapped(self, inputs: Sequence[Array], call: Call) -> tuple[list[NDArray], list[NDArray]]:

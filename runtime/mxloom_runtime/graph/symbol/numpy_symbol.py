@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from mxloom_runtime.abi.host import python_hosts
 from mxloom_runtime.core.shape_convention import under_np_shape
 from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.graph.symbol.symbol import Symbol
@@ -18,6 +19,11 @@ class NumpySymbol(Symbol):
     """Its outputs are of this class, as is a node whose first input it is."""
 
     is_numpy = True
+
+    def __setstate__(self, state: dict[str, str]) -> None:
+        """Only Python has the class, so another language reads it as a classic symbol."""
+        super().__setstate__(state)
+        self.__class__ = NumpySymbol if python_hosts else Symbol  # type: ignore[assignment]
 
 
 def symbol_view(symbol: Symbol, is_numpy: bool) -> Symbol:

@@ -25,6 +25,7 @@ from mxloom_runtime.operators.pullback import Differentiable, Result
 class Slice(Kernel):
     def slices(self, shape: Shape) -> tuple[slice, ...]:
         begin, end, step = (self.settings[name] for name in ("begin", "end", "step"))
+        step = () if set(step) == {None} else step
         if len(begin) != len(end) or len(step) not in (0, len(begin)):
             raise MXNetError("begin, end and step must have the same number of entries")
         if len(begin) > len(shape):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mxloom_runtime.abi import log
+from mxloom_runtime.abi.host import python_hosts
 from mxloom_runtime.abi.wrappers import without_overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.autograd.tape import Leaf
@@ -95,6 +96,7 @@ class Parameter:
     def __setstate__(self, state: dict[str, Any]) -> None:
         gradients = state.pop("gradients")
         vars(self).update(state)
+        self._is_numpy = self._is_numpy and bool(python_hosts)
         for copy, saved in zip(self._copies, gradients, strict=True):
             if saved and not copy.leaf:
                 gradient, is_fresh = saved
