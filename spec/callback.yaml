@@ -1,6 +1,6 @@
 namespace: callback
 namespaces:
-  callback: {doc: Callbacks that `fit` and `score` call after a batch or an epoch.}
+  callback: {doc: Callbacks that `fit` and `score` call after a batch or an epoch., python_includes: [training.callbacks]}
 
 callbacks:
   BatchEndFunction: {doc: Runs after a batch., params: {param: BatchEndParam}}

@@ -1,6 +1,6 @@
 namespace: initializer
 namespaces:
-  initializer: {doc: The initial values of parameters., aliases: [init]}
+  initializer: {doc: The initial values of parameters., aliases: [init], python_includes: [training.initializers]}
 
 enums:
   Distribution: {doc: What an initializer draws from., values: [uniform, gaussian]}
@@ -68,6 +68,11 @@ objects:
         params: {name: string, array: NDArray}
         aliases: [_init_default]
         overridable: true
+      set_verbosity:
+        doc: Makes `fill` log each array's root mean square, or what a function gives for it. Returns this initializer.
+        params: {verbose: bool = false, print_func: "ValueFunction?"}
+        returns: Initializer
+        mutates: true
       dumps: {doc: "The name and settings as JSON, as graphs store them.", returns: string, overridable: true}
   Zero: {doc: Fills weights with 0., runtime: training.initializer.builtin.Zero, extends: Initializer, constructor: {}}
   One: {doc: Fills weights with 1., runtime: training.initializer.builtin.One, extends: Initializer, constructor: {}}
@@ -131,7 +136,19 @@ objects:
     doc: Copies saved values by name, and leaves the rest to `default_init`.
     runtime: training.initializer.registry.Load
     extends: Initializer
-    constructor: {params: {param: "map<string, NDArray>", default_init: "InitializerLike?"}}
+    constructor: {params: {param: "map<string, NDArray>", default_init: "InitializerLike?", verbose: bool = false}}
+  FusedRNN:
+    doc: Fills the one vector of an RNN operator gate by gate, with `init` or else with the module's initializer.
+    runtime: training.initializer.recurrent.FusedRNN
+    extends: Initializer
+    constructor:
+      params:
+        init: InitializerLike?
+        num_hidden: {type: int, min: 1}
+        num_layers: {type: int, min: 1}
+        mode: string
+        bidirectional: bool = false
+        forget_bias: {type: float, default: 1, doc: Fills both biases of an LSTM's forget gate.}
 
 functions:
   create:

@@ -1,6 +1,6 @@
 namespace: kvstore
 namespaces:
-  kvstore: {doc: Stores that sum gradients over contexts and distribute weights., aliases: [kv]}
+  kvstore: {doc: Stores that sum gradients over contexts and distribute weights., aliases: [kv], python_includes: [stores], python_submodules: [base, kvstore]}
 
 unions:
   Keys: {doc: "One key or a list. A store's keys are all integers or all strings.", of: [int, string, list<Key>]}
@@ -10,6 +10,7 @@ callbacks:
   UpdateFunction:
     doc: Changes `stored` in place, given the sum of the arrays that were pushed to its key.
     params: {key: Key, pushed: NDArray, stored: NDArray}
+  ExchangeFunction: {doc: Overwrites a key's arrays with what all workers agree on., params: {key: Key, arrays: list<NDArray>}}
 
 objects:
   KVStore:
@@ -47,6 +48,9 @@ objects:
       row_sparse_pull:
         doc: Replaces each row_sparse output with some rows. Give one array of ids, or one for each output.
         params: {key: *key, out: *arrays, priority: int = 0, row_ids: *arrays}
+      set_gradient_compression:
+        doc: Has no effect, since gradients are always summed exactly. The type must be `2bit` or `none`.
+        params: {compression_params: "map<string, any>"}
       barrier: {doc: Waits until every worker has called it., aliases: [_barrier]}
       set_optimizer: {doc: Sets an optimizer that updates the stored value on each push., params: {optimizer: Optimizer}, mutates: true}
       set_updater:
@@ -70,3 +74,10 @@ functions:
     params: {name: string = local}
     returns: KVStore
     runtime: training.kvstore.choice.create_store
+  external:
+    doc: A store for trainers and modules that leaves its exchanges to two functions.
+    params: {name: string, rank: int, num_workers: int, broadcast: ExchangeFunction, pushpull: ExchangeFunction}
+    returns: KVStore
+    typing: dynamic
+    support: true
+    runtime: training.kvstore.external.ExternalStore

@@ -3,6 +3,7 @@ namespaces:
   model:
     doc: Checkpoints, which are `PREFIX-symbol.json` and `PREFIX-0001.params` in MXNet's formats.
     reexports: [BatchEndParam]
+    python_includes: [training.feed_forward]
 
 records:
   ModelParams:

@@ -1,6 +1,10 @@
 namespace: module
 namespaces:
-  module: {doc: "Graphs with their parameters and optimizer, trained on one context or several.", aliases: [mod]}
+  module:
+    doc: Graphs with their parameters and optimizer, trained on one context or several.
+    aliases: [mod]
+    python_includes: [training.python_modules, training.executor_group]
+    python_submodules: [base_module, module, bucketing_module, sequential_module, python_module, executor_group]
 
 records:
   PredictedBatch:
@@ -21,15 +25,17 @@ unions:
 
 objects:
   BaseModule:
-    doc: The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit` runs them all.
+    doc: The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit` runs them all. A subclass overrides those and the passes.
     runtime: training.module.base.BaseModule
+    extensible: true
+    constructor: {params: {logger: "LogHandler?"}}
     properties:
-      symbol: {type: Symbol, aliases: [_symbol], doc: The graph.}
-      data_names: {type: list<string>, doc: The names of the inputs.}
-      output_names: {type: list<string>, doc: The names of the outputs.}
-      data_shapes: {type: list<DataDesc>, doc: The inputs as they are bound.}
-      label_shapes: {type: "list<DataDesc>?", doc: The labels as they are bound.}
-      output_shapes: {type: list<NamedShape>, doc: The outputs for a whole batch.}
+      symbol: {type: Symbol, aliases: [_symbol], overridable: true, doc: The graph.}
+      data_names: {type: list<string>, overridable: true, doc: The names of the inputs.}
+      output_names: {type: list<string>, overridable: true, doc: The names of the outputs.}
+      data_shapes: {type: list<DataDesc>, overridable: true, doc: The inputs as they are bound.}
+      label_shapes: {type: "list<DataDesc>?", overridable: true, doc: The labels as they are bound.}
+      output_shapes: {type: list<NamedShape>, overridable: true, doc: The outputs for a whole batch.}
       outputs: {type: list<NDArray>, doc: "The outputs of the last forward pass, concatenated over contexts."}
       binded: {type: bool, doc: Whether `bind` has run.}
       for_training: {type: bool, doc: Whether it was bound with gradients.}
@@ -105,7 +111,7 @@ objects:
         params: &merge {merge_multi_context: bool = true}
         returns: Arrays
         overridable: true
-      get_input_grads: {doc: "The gradients of the inputs, concatenated or as a list for each.", params: *merge, returns: Arrays}
+      get_input_grads: {doc: "The gradients of the inputs, concatenated or as a list for each.", params: *merge, returns: Arrays, overridable: true}
       get_states:
         doc: A list over contexts for each state. `merge_multi_context` must be false.
         params: *merge
@@ -138,6 +144,7 @@ objects:
           num_epoch: int?
           validation_metric: many<MetricLike>?
           monitor: Monitor?
+          sparse_row_id_fn: &row_ids {type: "any?", doc: "Has no effect, since every row is always up to date."}
         mutates: true
       score:
         doc: Evaluates metrics over an iterator, leaving out the padding of a last batch.
@@ -159,17 +166,17 @@ objects:
           merge_batches: {type: bool, default: true, doc: "If false, gives a list of outputs for each batch."}
           reset: bool = true
           always_output_list: bool = false
+          sparse_row_id_fn: *row_ids
         returns: Arrays
       iter_predict:
         doc: The outputs for each batch, with its number and the batch itself.
-        params: {eval_data: DataIter, num_batch: "int?", reset: bool = true}
+        params: {eval_data: DataIter, num_batch: "int?", reset: bool = true, sparse_row_id_fn: *row_ids}
         returns: list<PredictedBatch>
 
   Module:
     doc: Trains one graph. Every argument that is not an input, a label or a state is a parameter.
     runtime: training.module.module.Module
     extends: BaseModule
-    extensible: true
     constructor:
       params:
         symbol: Symbol
@@ -181,6 +188,7 @@ objects:
         fixed_param_names: {type: "list<string>?", doc: Parameters that are not trained.}
         state_names: {type: "list<string>?", doc: Inputs that keep their value between batches.}
         group2ctxs: GroupContexts?
+        compression_params: &compression {type: "map<string, any>?", doc: "Has no effect, since gradients are always summed exactly."}
     properties:
       label_names: {type: list<string>, doc: The names of the labels.}
       optimizer: {type: "Optimizer?", aliases: [_optimizer], doc: The optimizer.}
@@ -203,7 +211,9 @@ objects:
           fixed_param_names: list<string>?
           state_names: list<string>?
           group2ctxs: GroupContexts?
+          logger: LogHandler?
         returns: Module
+      internals: {doc: What Python's private attributes are made of., returns: "map<string, any>", typing: dynamic, support: true}
       save_checkpoint:
         doc: Writes the graph and the values, and if asked `PREFIX-0001.states`.
         params: {prefix: path, epoch: {type: int, min: 0}, save_optimizer_states: bool = false}
@@ -221,7 +231,6 @@ objects:
     doc: Trains one graph for each bucket key, all with the parameters and optimizer of the default bucket.
     runtime: training.module.bucketing.BucketingModule
     extends: BaseModule
-    extensible: true
     constructor:
       params:
         sym_gen: BucketGenerator
@@ -232,7 +241,27 @@ objects:
         fixed_param_names: list<string>?
         state_names: list<string>?
         group2ctxs: GroupContexts?
+        compression_params: *compression
+    properties:
+      buckets: {type: "map<Key, Module>", live: true, aliases: [_buckets], typing: dynamic, doc: The module of each bound bucket. Removing one frees its memory.}
+      default_bucket_key: {type: Key, aliases: [_default_bucket_key], doc: The bucket that has every parameter.}
+      current_bucket_key: {type: Key, aliases: [_curr_bucket_key], doc: The bucket of the last batch.}
     methods:
+      load_dict:
+        static: true
+        doc: An unbound module with these values, whose checkpoints also have these graphs.
+        params:
+          sym_dict: map<Key, Symbol>?
+          sym_gen: BucketGenerator
+          default_bucket_key: Key
+          arg_params: map<string, NDArray>?
+          aux_params: map<string, NDArray>?
+          context: many<Context>?
+          work_load_list: list<float>?
+          fixed_param_names: list<string>?
+          state_names: list<string>?
+          group2ctxs: GroupContexts?
+        returns: BucketingModule
       load:
         static: true
         doc: An unbound module with the values of a checkpoint.
@@ -257,3 +286,18 @@ objects:
         params: {prefix: path, epoch: {type: int, min: 0}}
       save_optimizer_states: {doc: Writes the optimizer's states and counts by parameter., params: {fname: path}}
       load_optimizer_states: {doc: Restores saved states and update counts on every context., params: {fname: path}, mutates: true}
+
+  SequentialModule:
+    doc: Modules in a chain. Each gets the outputs of the one before, and has its own optimizer.
+    runtime: training.module.sequential.SequentialModule
+    extends: BaseModule
+    constructor: {inherits: true}
+    methods:
+      add:
+        doc: Appends a module, and returns the chain.
+        params:
+          module: BaseModule
+          take_labels: {type: bool, default: false, doc: Gives it the labels and the metrics.}
+          auto_wiring: {type: bool, default: false, doc: Gives the outputs before it the names of its inputs.}
+        returns: SequentialModule
+        mutates: true

@@ -1,6 +1,6 @@
 namespace: optimizer
 namespaces:
-  optimizer: {doc: The rules that turn gradients into new weights.}
+  optimizer: {doc: The rules that turn gradients into new weights., python_includes: [training.optimizers], python_submodules: [optimizer]}
 
 unions:
   Key: {doc: Identifies a weight in a kvstore or an optimizer., of: [int, string]}
@@ -64,7 +64,7 @@ objects:
         overridable: true
         mutates: true
       set_learning_rate: {doc: Sets the rate. With a scheduler that is an error., params: {lr: float}, mutates: true, overridable: true}
-      set_lr_mult: {doc: Replaces the rate's multipliers., params: {args_lr_mult: "map<Key, float>"}, mutates: true}
+      set_lr_mult: {doc: Replaces the rate's multipliers., params: {args_lr_mult: "map<Key, float>"}, aliases: [set_lr_scale], mutates: true}
       set_wd_mult: {doc: Replaces the decay's multipliers., params: {args_wd_mult: "map<Key, float>"}, mutates: true}
       get_lr: {doc: The rate with this weight's multiplier., params: {index: Key}, returns: float, aliases: [_get_lr], overridable: true}
       get_wd: {doc: The decay with this weight's multiplier., params: {index: Key}, returns: float, aliases: [_get_wd], overridable: true}
@@ -73,6 +73,7 @@ objects:
   SGD:
     doc: Gradient descent with momentum. With `lazy_update`, a row_sparse gradient touches only its rows.
     runtime: training.optimizer.builtin.SGD
+    aliases: [ccSGD]
     extends: Optimizer
     constructor: {inherits: true, params: {momentum: &momentum {type: float, default: 0, doc: The fraction of the last step that carries over.}, lazy_update: bool = true}}
     attributes: [momentum, lazy_update]

@@ -124,3 +124,8 @@ rules:
     title: A module's logger
     text: >
       A module that is given a `logger` sends its progress lines and warnings there.
+  MOD-22:
+    title: Chains and modules of your own
+    text: >
+      A chain gives each module the outputs of the one before, and passes gradients back through
+      them. `fit`, `score` and `predict` run any module that has the stages and the passes.

@@ -97,3 +97,8 @@ rules:
     difference: >
       MXNet stores one that is computed from the new weight, so results differ slightly when wd is
       not 0.
+  OPT-18:
+    title: The other optimizers
+    text: >
+      FTML, LAMB, Adamax, Nadam, SGLD, DCASGD, LARS, LBSGD and GroupAdaGrad follow MXNet's formulas.
+      Nadam's product of momenta is advanced by the update of every weight.

@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "2d5813b19cc850c7"
+#define MXL_CHECKSUM "8079a06f8af8c604"
 
 #include "mxloom/types.h"
 
@@ -47,6 +47,7 @@
 #include "mxloom/api/model_zoo.h"
 #include "mxloom/api/module.h"
 #include "mxloom/api/more_iterators.h"
+#include "mxloom/api/more_optimizers.h"
 #include "mxloom/api/ndarray.h"
 #include "mxloom/api/normalization.h"
 #include "mxloom/api/normalization_layers.h"

@@ -135,6 +135,23 @@ void mxl_Initializer_init_default(
     mxl_typed_call("Initializer.init_default", mxl_args, NULL, NULL, frame);
 }
 
+mxl_Initializer mxl_Initializer_set_verbosity(
+    mxl_Initializer self, const mxl_Initializer_set_verbosity_options *options, mxl_frame *frame)
+{
+    static const mxl_Initializer_set_verbosity_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Initializer, &self, ZERO_IS_ITSELF},
+        {"verbose", &mxl__optional_bool, &options->verbose, ZERO_IS_DEFAULT},
+        {"print_func", &mxl__ValueFunction, &options->print_func, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Initializer mxl_out;
+    mxl_typed_call("Initializer.set_verbosity", mxl_args, &mxl__Initializer, &mxl_out, frame);
+    return mxl_out;
+}
+
 const char *mxl_Initializer_dumps(mxl_Initializer self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -540,9 +557,32 @@ mxl_Load mxl_Load_new(
         {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"param", &mxl__map_of_string_to_NDArray, &param, ZERO_IS_ITSELF},
         {"default_init", &mxl__value, &options->default_init, ZERO_IS_DEFAULT},
+        {"verbose", &mxl__optional_bool, &options->verbose, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Load mxl_out;
     mxl_typed_call("Load.new", mxl_args, &mxl__Load, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_FusedRNN mxl_FusedRNN_new(
+    int64_t num_hidden, int64_t num_layers, const char *mode,
+    const mxl_FusedRNN_new_options *options, mxl_frame *frame)
+{
+    static const mxl_FusedRNN_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"init", &mxl__value, &options->init, ZERO_IS_DEFAULT},
+        {"num_hidden", &mxl__int, &num_hidden, ZERO_IS_ITSELF},
+        {"num_layers", &mxl__int, &num_layers, ZERO_IS_ITSELF},
+        {"mode", &mxl__string, &mode, ZERO_IS_ITSELF},
+        {"bidirectional", &mxl__optional_bool, &options->bidirectional, ZERO_IS_DEFAULT},
+        {"forget_bias", &mxl__optional_float, &options->forget_bias, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_FusedRNN mxl_out;
+    mxl_typed_call("FusedRNN.new", mxl_args, &mxl__FusedRNN, &mxl_out, frame);
     return mxl_out;
 }

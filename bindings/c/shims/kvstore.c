@@ -161,6 +161,17 @@ void mxl_KVStore_row_sparse_pull(
     mxl_typed_call("KVStore.row_sparse_pull", mxl_args, NULL, NULL, frame);
 }
 
+void mxl_KVStore_set_gradient_compression(
+    mxl_KVStore self, mxl_map_of_string_to_value compression_params, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__KVStore, &self, ZERO_IS_ITSELF},
+        {"compression_params", &mxl__map_of_string_to_value, &compression_params, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("KVStore.set_gradient_compression", mxl_args, NULL, NULL, frame);
+}
+
 void mxl_KVStore_barrier(mxl_KVStore self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {

@@ -40,6 +40,7 @@ mxl_EvalMetric mxl_EvalMetric_new(
         {"name", &mxl__string, &name, ZERO_IS_ITSELF},
         {"output_names", &mxl__list_of_string, &options->output_names, ZERO_IS_DEFAULT},
         {"label_names", &mxl__list_of_string, &options->label_names, ZERO_IS_DEFAULT},
+        {"settings", &mxl__map_of_string_to_value, &options->settings, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_EvalMetric mxl_out;
@@ -121,6 +122,48 @@ void mxl_EvalMetric_num_inst_set(mxl_EvalMetric self, int64_t value, mxl_frame *
     mxl_typed_call("EvalMetric.num_inst=", mxl_args, NULL, NULL, frame);
 }
 
+double mxl_EvalMetric_global_sum_metric(mxl_EvalMetric self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("EvalMetric.global_sum_metric", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_EvalMetric_global_sum_metric_set(mxl_EvalMetric self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("EvalMetric.global_sum_metric=", mxl_args, NULL, NULL, frame);
+}
+
+int64_t mxl_EvalMetric_global_num_inst(mxl_EvalMetric self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("EvalMetric.global_num_inst", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_EvalMetric_global_num_inst_set(mxl_EvalMetric self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("EvalMetric.global_num_inst=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_list_of_string mxl_EvalMetric_output_names(mxl_EvalMetric self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -188,6 +231,39 @@ void mxl_EvalMetric_reset(mxl_EvalMetric self, mxl_frame *frame)
         {0},
     };
     mxl_typed_call("EvalMetric.reset", mxl_args, NULL, NULL, frame);
+}
+
+void mxl_EvalMetric_reset_local(mxl_EvalMetric self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("EvalMetric.reset_local", mxl_args, NULL, NULL, frame);
+}
+
+void mxl_EvalMetric_update_dict(
+    mxl_EvalMetric self, mxl_map_of_string_to_NDArray label, mxl_map_of_string_to_NDArray pred,
+    mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
+        {"label", &mxl__map_of_string_to_NDArray, &label, ZERO_IS_ITSELF},
+        {"pred", &mxl__map_of_string_to_NDArray, &pred, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("EvalMetric.update_dict", mxl_args, NULL, NULL, frame);
+}
+
+mxl_list_of_NamedValue mxl_EvalMetric_get_global_name_value(mxl_EvalMetric self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_NamedValue mxl_out;
+    mxl_typed_call("EvalMetric.get_global_name_value", mxl_args, &mxl__list_of_NamedValue, &mxl_out, frame);
+    return mxl_out;
 }
 
 mxl_list_of_NamedValue mxl_EvalMetric_get_name_value(mxl_EvalMetric self, mxl_frame *frame)
@@ -317,6 +393,104 @@ void mxl_F1_average_set(mxl_F1 self, const char *value, mxl_frame *frame)
         {0},
     };
     mxl_typed_call("F1.average=", mxl_args, NULL, NULL, frame);
+}
+
+mxl_MCC mxl_MCC_new(const mxl_MCC_new_options *options, mxl_frame *frame)
+{
+    static const mxl_MCC_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"output_names", &mxl__list_of_string, &options->output_names, ZERO_IS_DEFAULT},
+        {"label_names", &mxl__list_of_string, &options->label_names, ZERO_IS_DEFAULT},
+        {"average", &mxl__string, &options->average, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_MCC mxl_out;
+    mxl_typed_call("MCC.new", mxl_args, &mxl__MCC, &mxl_out, frame);
+    return mxl_out;
+}
+
+const char *mxl_MCC_average(mxl_MCC self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__MCC, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    const char *mxl_out;
+    mxl_typed_call("MCC.average", mxl_args, &mxl__string, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_MCC_average_set(mxl_MCC self, const char *value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__MCC, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__string, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("MCC.average=", mxl_args, NULL, NULL, frame);
+}
+
+mxl_PCC mxl_PCC_new(const mxl_PCC_new_options *options, mxl_frame *frame)
+{
+    static const mxl_PCC_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"output_names", &mxl__list_of_string, &options->output_names, ZERO_IS_DEFAULT},
+        {"label_names", &mxl__list_of_string, &options->label_names, ZERO_IS_DEFAULT},
+        {"has_global_stats", &mxl__optional_bool, &options->has_global_stats, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_PCC mxl_out;
+    mxl_typed_call("PCC.new", mxl_args, &mxl__PCC, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_PearsonCorrelation mxl_PearsonCorrelation_new(
+    const mxl_PearsonCorrelation_new_options *options, mxl_frame *frame)
+{
+    static const mxl_PearsonCorrelation_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"output_names", &mxl__list_of_string, &options->output_names, ZERO_IS_DEFAULT},
+        {"label_names", &mxl__list_of_string, &options->label_names, ZERO_IS_DEFAULT},
+        {"average", &mxl__string, &options->average, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_PearsonCorrelation mxl_out;
+    mxl_typed_call("PearsonCorrelation.new", mxl_args, &mxl__PearsonCorrelation, &mxl_out, frame);
+    return mxl_out;
+}
+
+const char *mxl_PearsonCorrelation_average(mxl_PearsonCorrelation self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__PearsonCorrelation, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    const char *mxl_out;
+    mxl_typed_call("PearsonCorrelation.average", mxl_args, &mxl__string, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_PearsonCorrelation_average_set(
+    mxl_PearsonCorrelation self, const char *value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__PearsonCorrelation, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__string, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("PearsonCorrelation.average=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_CrossEntropy mxl_CrossEntropy_new(
@@ -526,6 +700,40 @@ mxl_Loss mxl_Loss_new(const mxl_Loss_new_options *options, mxl_frame *frame)
     };
     mxl_Loss mxl_out;
     mxl_typed_call("Loss.new", mxl_args, &mxl__Loss, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_TorchLoss mxl_TorchLoss_new(const mxl_TorchLoss_new_options *options, mxl_frame *frame)
+{
+    static const mxl_TorchLoss_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"output_names", &mxl__list_of_string, &options->output_names, ZERO_IS_DEFAULT},
+        {"label_names", &mxl__list_of_string, &options->label_names, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_TorchLoss mxl_out;
+    mxl_typed_call("TorchLoss.new", mxl_args, &mxl__TorchLoss, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_CaffeLoss mxl_CaffeLoss_new(const mxl_CaffeLoss_new_options *options, mxl_frame *frame)
+{
+    static const mxl_CaffeLoss_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"output_names", &mxl__list_of_string, &options->output_names, ZERO_IS_DEFAULT},
+        {"label_names", &mxl__list_of_string, &options->label_names, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_CaffeLoss mxl_out;
+    mxl_typed_call("CaffeLoss.new", mxl_args, &mxl__CaffeLoss, &mxl_out, frame);
     return mxl_out;
 }
 

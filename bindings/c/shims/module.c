@@ -3,6 +3,21 @@
 
 #include "../support/descriptions.h"
 
+mxl_BaseModule mxl_BaseModule_new(const mxl_BaseModule_new_options *options, mxl_frame *frame)
+{
+    static const mxl_BaseModule_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"logger", &mxl__LogHandler, &options->logger, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_BaseModule mxl_out;
+    mxl_typed_call("BaseModule.new", mxl_args, &mxl__BaseModule, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_BaseModule_symbol(mxl_BaseModule self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -420,6 +435,7 @@ void mxl_BaseModule_fit(
         {"num_epoch", &mxl__optional_int, &options->num_epoch, ZERO_IS_DEFAULT},
         {"validation_metric", &mxl__list_of_value, &options->validation_metric, ZERO_IS_DEFAULT},
         {"monitor", &mxl__Monitor, &options->monitor, ZERO_IS_DEFAULT},
+        {"sparse_row_id_fn", &mxl__value, &options->sparse_row_id_fn, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_typed_call("BaseModule.fit", mxl_args, NULL, NULL, frame);
@@ -462,6 +478,7 @@ mxl_value mxl_BaseModule_predict(
         {"merge_batches", &mxl__optional_bool, &options->merge_batches, ZERO_IS_DEFAULT},
         {"reset", &mxl__optional_bool, &options->reset, ZERO_IS_DEFAULT},
         {"always_output_list", &mxl__optional_bool, &options->always_output_list, ZERO_IS_DEFAULT},
+        {"sparse_row_id_fn", &mxl__value, &options->sparse_row_id_fn, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_value mxl_out;
@@ -481,6 +498,7 @@ mxl_list_of_PredictedBatch mxl_BaseModule_iter_predict(
         {"eval_data", &mxl__DataIter, &eval_data, ZERO_IS_ITSELF},
         {"num_batch", &mxl__optional_int, &options->num_batch, ZERO_IS_DEFAULT},
         {"reset", &mxl__optional_bool, &options->reset, ZERO_IS_DEFAULT},
+        {"sparse_row_id_fn", &mxl__value, &options->sparse_row_id_fn, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_list_of_PredictedBatch mxl_out;
@@ -505,6 +523,7 @@ mxl_Module mxl_Module_new(
         {"fixed_param_names", &mxl__list_of_string, &options->fixed_param_names, ZERO_IS_DEFAULT},
         {"state_names", &mxl__list_of_string, &options->state_names, ZERO_IS_DEFAULT},
         {"group2ctxs", &mxl__value, &options->group2ctxs, ZERO_IS_DEFAULT},
+        {"compression_params", &mxl__map_of_string_to_value, &options->compression_params, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Module mxl_out;
@@ -595,6 +614,7 @@ mxl_Module mxl_Module_load(
         {"fixed_param_names", &mxl__list_of_string, &options->fixed_param_names, ZERO_IS_DEFAULT},
         {"state_names", &mxl__list_of_string, &options->state_names, ZERO_IS_DEFAULT},
         {"group2ctxs", &mxl__value, &options->group2ctxs, ZERO_IS_DEFAULT},
+        {"logger", &mxl__LogHandler, &options->logger, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Module mxl_out;
@@ -682,10 +702,58 @@ mxl_BucketingModule mxl_BucketingModule_new(
         {"fixed_param_names", &mxl__list_of_string, &options->fixed_param_names, ZERO_IS_DEFAULT},
         {"state_names", &mxl__list_of_string, &options->state_names, ZERO_IS_DEFAULT},
         {"group2ctxs", &mxl__value, &options->group2ctxs, ZERO_IS_DEFAULT},
+        {"compression_params", &mxl__map_of_string_to_value, &options->compression_params, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_BucketingModule mxl_out;
     mxl_typed_call("BucketingModule.new", mxl_args, &mxl__BucketingModule, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_value mxl_BucketingModule_default_bucket_key(mxl_BucketingModule self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__BucketingModule, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("BucketingModule.default_bucket_key", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_value mxl_BucketingModule_current_bucket_key(mxl_BucketingModule self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__BucketingModule, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("BucketingModule.current_bucket_key", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_BucketingModule mxl_BucketingModule_load_dict(
+    mxl_BucketGenerator sym_gen, mxl_value default_bucket_key,
+    const mxl_BucketingModule_load_dict_options *options, mxl_frame *frame)
+{
+    static const mxl_BucketingModule_load_dict_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"sym_dict", &mxl__map_of_value_to_Symbol, &options->sym_dict, ZERO_IS_DEFAULT},
+        {"sym_gen", &mxl__BucketGenerator, &sym_gen, ZERO_IS_ITSELF},
+        {"default_bucket_key", &mxl__value, &default_bucket_key, ZERO_IS_ITSELF},
+        {"arg_params", &mxl__map_of_string_to_NDArray, &options->arg_params, ZERO_IS_DEFAULT},
+        {"aux_params", &mxl__map_of_string_to_NDArray, &options->aux_params, ZERO_IS_DEFAULT},
+        {"context", &mxl__list_of_Context, &options->context, ZERO_IS_DEFAULT},
+        {"work_load_list", &mxl__list_of_float, &options->work_load_list, ZERO_IS_DEFAULT},
+        {"fixed_param_names", &mxl__list_of_string, &options->fixed_param_names, ZERO_IS_DEFAULT},
+        {"state_names", &mxl__list_of_string, &options->state_names, ZERO_IS_DEFAULT},
+        {"group2ctxs", &mxl__value, &options->group2ctxs, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_BucketingModule mxl_out;
+    mxl_typed_call("BucketingModule.load_dict", mxl_args, &mxl__BucketingModule, &mxl_out, frame);
     return mxl_out;
 }
 
@@ -762,4 +830,39 @@ void mxl_BucketingModule_load_optimizer_states(
         {0},
     };
     mxl_typed_call("BucketingModule.load_optimizer_states", mxl_args, NULL, NULL, frame);
+}
+
+mxl_SequentialModule mxl_SequentialModule_new(
+    const mxl_SequentialModule_new_options *options, mxl_frame *frame)
+{
+    static const mxl_SequentialModule_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"logger", &mxl__LogHandler, &options->logger, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_SequentialModule mxl_out;
+    mxl_typed_call("SequentialModule.new", mxl_args, &mxl__SequentialModule, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_SequentialModule mxl_SequentialModule_add(
+    mxl_SequentialModule self, mxl_BaseModule module,
+    const mxl_SequentialModule_add_options *options, mxl_frame *frame)
+{
+    static const mxl_SequentialModule_add_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__SequentialModule, &self, ZERO_IS_ITSELF},
+        {"module", &mxl__BaseModule, &module, ZERO_IS_ITSELF},
+        {"take_labels", &mxl__optional_bool, &options->take_labels, ZERO_IS_DEFAULT},
+        {"auto_wiring", &mxl__optional_bool, &options->auto_wiring, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_SequentialModule mxl_out;
+    mxl_typed_call("SequentialModule.add", mxl_args, &mxl__SequentialModule, &mxl_out, frame);
+    return mxl_out;
 }

@@ -1109,6 +1109,12 @@ const mxl_type mxl__Load = {
     .size = sizeof(mxl_Load),
 };
 
+const mxl_type mxl__FusedRNN = {
+    .form = FORM_OBJECT,
+    .name = "mxl_FusedRNN",
+    .size = sizeof(mxl_FusedRNN),
+};
+
 const mxl_type mxl__DataDesc = {
     .form = FORM_OBJECT,
     .name = "mxl_DataDesc",
@@ -1337,6 +1343,24 @@ const mxl_type mxl__F1 = {
     .size = sizeof(mxl_F1),
 };
 
+const mxl_type mxl__MCC = {
+    .form = FORM_OBJECT,
+    .name = "mxl_MCC",
+    .size = sizeof(mxl_MCC),
+};
+
+const mxl_type mxl__PCC = {
+    .form = FORM_OBJECT,
+    .name = "mxl_PCC",
+    .size = sizeof(mxl_PCC),
+};
+
+const mxl_type mxl__PearsonCorrelation = {
+    .form = FORM_OBJECT,
+    .name = "mxl_PearsonCorrelation",
+    .size = sizeof(mxl_PearsonCorrelation),
+};
+
 const mxl_type mxl__CrossEntropy = {
     .form = FORM_OBJECT,
     .name = "mxl_CrossEntropy",
@@ -1377,6 +1401,18 @@ const mxl_type mxl__Loss = {
     .form = FORM_OBJECT,
     .name = "mxl_Loss",
     .size = sizeof(mxl_Loss),
+};
+
+const mxl_type mxl__TorchLoss = {
+    .form = FORM_OBJECT,
+    .name = "mxl_TorchLoss",
+    .size = sizeof(mxl_TorchLoss),
+};
+
+const mxl_type mxl__CaffeLoss = {
+    .form = FORM_OBJECT,
+    .name = "mxl_CaffeLoss",
+    .size = sizeof(mxl_CaffeLoss),
 };
 
 const mxl_type mxl__CustomMetric = {
@@ -1499,6 +1535,12 @@ const mxl_type mxl__BucketingModule = {
     .size = sizeof(mxl_BucketingModule),
 };
 
+const mxl_type mxl__SequentialModule = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SequentialModule",
+    .size = sizeof(mxl_SequentialModule),
+};
+
 const mxl_type mxl__LibSVMIter = {
     .form = FORM_OBJECT,
     .name = "mxl_LibSVMIter",
@@ -1521,6 +1563,72 @@ const mxl_type mxl__DataLoaderIter = {
     .form = FORM_OBJECT,
     .name = "mxl_DataLoaderIter",
     .size = sizeof(mxl_DataLoaderIter),
+};
+
+const mxl_type mxl__Optimizer = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Optimizer",
+    .size = sizeof(mxl_Optimizer),
+};
+
+const mxl_type mxl__FTML = {
+    .form = FORM_OBJECT,
+    .name = "mxl_FTML",
+    .size = sizeof(mxl_FTML),
+};
+
+const mxl_type mxl__LAMB = {
+    .form = FORM_OBJECT,
+    .name = "mxl_LAMB",
+    .size = sizeof(mxl_LAMB),
+};
+
+const mxl_type mxl__Adamax = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Adamax",
+    .size = sizeof(mxl_Adamax),
+};
+
+const mxl_type mxl__Nadam = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Nadam",
+    .size = sizeof(mxl_Nadam),
+};
+
+const mxl_type mxl__SGLD = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SGLD",
+    .size = sizeof(mxl_SGLD),
+};
+
+const mxl_type mxl__DCASGD = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DCASGD",
+    .size = sizeof(mxl_DCASGD),
+};
+
+const mxl_type mxl__LARS = {
+    .form = FORM_OBJECT,
+    .name = "mxl_LARS",
+    .size = sizeof(mxl_LARS),
+};
+
+const mxl_type mxl__LBSGD = {
+    .form = FORM_OBJECT,
+    .name = "mxl_LBSGD",
+    .size = sizeof(mxl_LBSGD),
+};
+
+const mxl_type mxl__TestOptimizer = {
+    .form = FORM_OBJECT,
+    .name = "mxl_TestOptimizer",
+    .size = sizeof(mxl_TestOptimizer),
+};
+
+const mxl_type mxl__GroupAdaGrad = {
+    .form = FORM_OBJECT,
+    .name = "mxl_GroupAdaGrad",
+    .size = sizeof(mxl_GroupAdaGrad),
 };
 
 const mxl_type mxl__NDArray = {
@@ -1557,12 +1665,6 @@ const mxl_type mxl__Symbol = {
     .form = FORM_OBJECT,
     .name = "mxl_Symbol",
     .size = sizeof(mxl_Symbol),
-};
-
-const mxl_type mxl__Optimizer = {
-    .form = FORM_OBJECT,
-    .name = "mxl_Optimizer",
-    .size = sizeof(mxl_Optimizer),
 };
 
 const mxl_type mxl__SGD = {
@@ -2990,6 +3092,36 @@ const mxl_type mxl__UpdateFunction = {
     .invoke = invoke_UpdateFunction,
 };
 
+static mxl_value invoke_ExchangeFunction(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_ExchangeFunction mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 2)
+        return mxl_refuse_count(&mxl__ExchangeFunction, mxl_count, frame);
+    mxl_value key;
+    mxl_decode(&mxl__value, &mxl_args[0], &key, frame);
+    mxl_list_of_NDArray arrays;
+    mxl_decode(&mxl__list_of_NDArray, &mxl_args[1], &arrays, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_target.call(key, arrays, mxl_target.user_data, frame);
+    return mxl_none();
+}
+
+mxl_value mxl_ExchangeFunction_value(mxl_ExchangeFunction callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__ExchangeFunction, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_ExchangeFunction_value", &slot, frame);
+}
+
+const mxl_type mxl__ExchangeFunction = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_ExchangeFunction",
+    .size = sizeof(mxl_ExchangeFunction),
+    .invoke = invoke_ExchangeFunction,
+};
+
 static mxl_value invoke_ArrayFunction(
     const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
 {
@@ -3485,6 +3617,24 @@ const mxl_type mxl__list_of_Executor = {
     .item = &mxl__Executor,
 };
 
+const mxl_type mxl__entry_of_value_to_Symbol = {
+    .form = FORM_RECORD,
+    .name = "mxl_entry_of_value_to_Symbol",
+    .size = sizeof(mxl_entry_of_value_to_Symbol),
+    .fields = (const mxl_field[]){
+        {"key", &mxl__value, offsetof(mxl_entry_of_value_to_Symbol, key), ZERO_IS_ITSELF},
+        {"value", &mxl__Symbol, offsetof(mxl_entry_of_value_to_Symbol, value), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__map_of_value_to_Symbol = {
+    .form = FORM_MAP,
+    .name = "mxl_map_of_value_to_Symbol",
+    .size = sizeof(mxl_map_of_value_to_Symbol),
+    .item = &mxl__entry_of_value_to_Symbol,
+};
+
 const mxl_type mxl__list_of_DataIter = {
     .form = FORM_LIST,
     .name = "mxl_list_of_DataIter",
@@ -3497,76 +3647,6 @@ const mxl_type mxl__list_of_map_of_string_to_string = {
     .name = "mxl_list_of_map_of_string_to_string",
     .size = sizeof(mxl_list_of_map_of_string_to_string),
     .item = &mxl__map_of_string_to_string,
-};
-
-const mxl_type mxl__entry_of_string_to_map_of_string_to_string = {
-    .form = FORM_RECORD,
-    .name = "mxl_entry_of_string_to_map_of_string_to_string",
-    .size = sizeof(mxl_entry_of_string_to_map_of_string_to_string),
-    .fields = (const mxl_field[]){
-        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_map_of_string_to_string, key), ZERO_IS_ITSELF},
-        {"value", &mxl__map_of_string_to_string, offsetof(mxl_entry_of_string_to_map_of_string_to_string, value), ZERO_IS_ITSELF},
-    },
-    .count = 2,
-};
-
-const mxl_type mxl__map_of_string_to_map_of_string_to_string = {
-    .form = FORM_MAP,
-    .name = "mxl_map_of_string_to_map_of_string_to_string",
-    .size = sizeof(mxl_map_of_string_to_map_of_string_to_string),
-    .item = &mxl__entry_of_string_to_map_of_string_to_string,
-};
-
-const mxl_type mxl__list_of_optional_list_of_int = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_optional_list_of_int",
-    .size = sizeof(mxl_list_of_optional_list_of_int),
-    .item = &mxl__list_of_int,
-    .item_zero = ZERO_IS_NONE,
-};
-
-const mxl_type mxl__list_of_optional_DType = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_optional_DType",
-    .size = sizeof(mxl_list_of_optional_DType),
-    .item = &mxl__DType,
-    .item_zero = ZERO_IS_NONE,
-};
-
-const mxl_type mxl__entry_of_string_to_Context = {
-    .form = FORM_RECORD,
-    .name = "mxl_entry_of_string_to_Context",
-    .size = sizeof(mxl_entry_of_string_to_Context),
-    .fields = (const mxl_field[]){
-        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_Context, key), ZERO_IS_ITSELF},
-        {"value", &mxl__Context, offsetof(mxl_entry_of_string_to_Context, value), ZERO_IS_ITSELF},
-    },
-    .count = 2,
-};
-
-const mxl_type mxl__map_of_string_to_Context = {
-    .form = FORM_MAP,
-    .name = "mxl_map_of_string_to_Context",
-    .size = sizeof(mxl_map_of_string_to_Context),
-    .item = &mxl__entry_of_string_to_Context,
-};
-
-const mxl_type mxl__entry_of_string_to_StorageType = {
-    .form = FORM_RECORD,
-    .name = "mxl_entry_of_string_to_StorageType",
-    .size = sizeof(mxl_entry_of_string_to_StorageType),
-    .fields = (const mxl_field[]){
-        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_StorageType, key), ZERO_IS_ITSELF},
-        {"value", &mxl__StorageType, offsetof(mxl_entry_of_string_to_StorageType, value), ZERO_IS_ITSELF},
-    },
-    .count = 2,
-};
-
-const mxl_type mxl__map_of_string_to_StorageType = {
-    .form = FORM_MAP,
-    .name = "mxl_map_of_string_to_StorageType",
-    .size = sizeof(mxl_map_of_string_to_StorageType),
-    .item = &mxl__entry_of_string_to_StorageType,
 };
 
 const mxl_type mxl__entry_of_value_to_string = {
@@ -3639,6 +3719,76 @@ const mxl_type mxl__map_of_value_to_int = {
     .name = "mxl_map_of_value_to_int",
     .size = sizeof(mxl_map_of_value_to_int),
     .item = &mxl__entry_of_value_to_int,
+};
+
+const mxl_type mxl__entry_of_string_to_map_of_string_to_string = {
+    .form = FORM_RECORD,
+    .name = "mxl_entry_of_string_to_map_of_string_to_string",
+    .size = sizeof(mxl_entry_of_string_to_map_of_string_to_string),
+    .fields = (const mxl_field[]){
+        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_map_of_string_to_string, key), ZERO_IS_ITSELF},
+        {"value", &mxl__map_of_string_to_string, offsetof(mxl_entry_of_string_to_map_of_string_to_string, value), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__map_of_string_to_map_of_string_to_string = {
+    .form = FORM_MAP,
+    .name = "mxl_map_of_string_to_map_of_string_to_string",
+    .size = sizeof(mxl_map_of_string_to_map_of_string_to_string),
+    .item = &mxl__entry_of_string_to_map_of_string_to_string,
+};
+
+const mxl_type mxl__list_of_optional_list_of_int = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_optional_list_of_int",
+    .size = sizeof(mxl_list_of_optional_list_of_int),
+    .item = &mxl__list_of_int,
+    .item_zero = ZERO_IS_NONE,
+};
+
+const mxl_type mxl__list_of_optional_DType = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_optional_DType",
+    .size = sizeof(mxl_list_of_optional_DType),
+    .item = &mxl__DType,
+    .item_zero = ZERO_IS_NONE,
+};
+
+const mxl_type mxl__entry_of_string_to_Context = {
+    .form = FORM_RECORD,
+    .name = "mxl_entry_of_string_to_Context",
+    .size = sizeof(mxl_entry_of_string_to_Context),
+    .fields = (const mxl_field[]){
+        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_Context, key), ZERO_IS_ITSELF},
+        {"value", &mxl__Context, offsetof(mxl_entry_of_string_to_Context, value), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__map_of_string_to_Context = {
+    .form = FORM_MAP,
+    .name = "mxl_map_of_string_to_Context",
+    .size = sizeof(mxl_map_of_string_to_Context),
+    .item = &mxl__entry_of_string_to_Context,
+};
+
+const mxl_type mxl__entry_of_string_to_StorageType = {
+    .form = FORM_RECORD,
+    .name = "mxl_entry_of_string_to_StorageType",
+    .size = sizeof(mxl_entry_of_string_to_StorageType),
+    .fields = (const mxl_field[]){
+        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_StorageType, key), ZERO_IS_ITSELF},
+        {"value", &mxl__StorageType, offsetof(mxl_entry_of_string_to_StorageType, value), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__map_of_string_to_StorageType = {
+    .form = FORM_MAP,
+    .name = "mxl_map_of_string_to_StorageType",
+    .size = sizeof(mxl_map_of_string_to_StorageType),
+    .item = &mxl__entry_of_string_to_StorageType,
 };
 
 const mxl_type mxl__entry_of_value_to_optional_value = {

@@ -65,6 +65,9 @@ public delegate Initializer InitializerFactory(IReadOnlyDictionary<string, objec
 /// <summary>Changes <c>stored</c> in place, given the sum of the arrays that were pushed to its key.</summary>
 public delegate void UpdateFunction(Key key, NDArray pushed, NDArray stored);
 
+/// <summary>Overwrites a key's arrays with what all workers agree on.</summary>
+public delegate void ExchangeFunction(Key key, IReadOnlyList<NDArray> arrays);
+
 /// <summary>Computes an array from another.</summary>
 public delegate NDArray ArrayFunction(NDArray x);
 

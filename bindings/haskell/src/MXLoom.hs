@@ -79,6 +79,7 @@ module MXLoom
     module MXLoom.Topics.ModelZoo,
     module MXLoom.Topics.Module,
     module MXLoom.Topics.MoreIterators,
+    module MXLoom.Topics.MoreOptimizers,
     module MXLoom.Topics.NormalizationLayers,
     module MXLoom.Topics.Optimizer,
     module MXLoom.Topics.Parameter,
@@ -117,6 +118,7 @@ import MXLoom.Topics.Metric
 import MXLoom.Topics.ModelZoo
 import MXLoom.Topics.Module
 import MXLoom.Topics.MoreIterators
+import MXLoom.Topics.MoreOptimizers
 import MXLoom.Topics.NormalizationLayers
 import MXLoom.Topics.Optimizer
 import MXLoom.Topics.Parameter

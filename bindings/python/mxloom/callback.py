@@ -8,6 +8,8 @@ from mxloom._api.callback import (
     do_checkpoint,
     module_checkpoint,
 )
+from mxloom._extras.training.callbacks import *  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "BatchEndParam",
@@ -16,3 +18,4 @@ __all__ = [
     "do_checkpoint",
     "module_checkpoint",
 ]
+_namespaces.export(__name__, "training.callbacks")

@@ -4,6 +4,7 @@
 from mxloom._api.initializer import (
     Bilinear,
     Constant,
+    FusedRNN,
     Initializer,
     LSTMBias,
     Load,
@@ -19,10 +20,13 @@ from mxloom._api.initializer import (
 )
 from mxloom._support.initializers import InitDesc
 from mxloom._support.registration import register_initializer as register
+from mxloom._extras.training.initializers import *  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "Bilinear",
     "Constant",
+    "FusedRNN",
     "InitDesc",
     "Initializer",
     "LSTMBias",
@@ -38,3 +42,4 @@ __all__ = [
     "create",
     "register",
 ]
+_namespaces.export(__name__, "training.initializers")

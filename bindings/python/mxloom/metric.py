@@ -3,6 +3,8 @@
 
 from mxloom._api.metric import (
     Accuracy,
+    Caffe,
+    CaffeLoss,
     CompositeEvalMetric,
     CrossEntropy,
     CustomMetric,
@@ -10,18 +12,30 @@ from mxloom._api.metric import (
     F1,
     Loss,
     MAE,
+    MCC,
     MSE,
     NegativeLogLikelihood,
+    PCC,
+    PearsonCorrelation,
     Perplexity,
     RMSE,
     TopKAccuracy,
-    create,
+    Torch,
+    TorchLoss,
 )
 from mxloom._api.types import NamedValue
-from mxloom._support.registration import numpy_metric as np, register_metric as register
+from mxloom._support.registration import (
+    create_metric as create,
+    numpy_metric as np,
+    register_metric as register,
+)
+from mxloom._extras.training.metrics import *  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "Accuracy",
+    "Caffe",
+    "CaffeLoss",
     "CompositeEvalMetric",
     "CrossEntropy",
     "CustomMetric",
@@ -29,13 +43,19 @@ __all__ = [
     "F1",
     "Loss",
     "MAE",
+    "MCC",
     "MSE",
     "NamedValue",
     "NegativeLogLikelihood",
+    "PCC",
+    "PearsonCorrelation",
     "Perplexity",
     "RMSE",
     "TopKAccuracy",
+    "Torch",
+    "TorchLoss",
     "create",
     "np",
     "register",
 ]
+_namespaces.export(__name__, "training.metrics")

@@ -4,6 +4,8 @@
 from mxloom._api.callback import BatchEndParam
 from mxloom._api.model import load_checkpoint, load_params, save_checkpoint
 from mxloom._api.types import Checkpoint, ModelParams
+from mxloom._extras.training.feed_forward import *  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "BatchEndParam",
@@ -13,3 +15,4 @@ __all__ = [
     "load_params",
     "save_checkpoint",
 ]
+_namespaces.export(__name__, "training.feed_forward")

@@ -42,6 +42,7 @@ import qualified Driver.Calls.Model
 import qualified Driver.Calls.ModelZoo
 import qualified Driver.Calls.Module
 import qualified Driver.Calls.MoreIterators
+import qualified Driver.Calls.MoreOptimizers
 import qualified Driver.Calls.Ndarray
 import qualified Driver.Calls.Normalization
 import qualified Driver.Calls.NormalizationLayers
@@ -121,6 +122,7 @@ main = serve calls errorKind
           Driver.Calls.ModelZoo.calls,
           Driver.Calls.Module.calls,
           Driver.Calls.MoreIterators.calls,
+          Driver.Calls.MoreOptimizers.calls,
           Driver.Calls.Ndarray.calls,
           Driver.Calls.Normalization.calls,
           Driver.Calls.NormalizationLayers.calls,

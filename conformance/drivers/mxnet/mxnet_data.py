@@ -1,4 +1,4 @@
-"""How MXNet spells the members that read records and images."""
+"""How MXNet spells the members for data, and the rarer ones for training."""
 
 from __future__ import annotations
 
@@ -15,6 +15,14 @@ RENAMED = {
     "image.create_augmenter": "image.CreateAugmenter",
     "image.create_det_augmenter": "image.CreateDetAugmenter",
     "image.create_multi_rand_crop_augmenter": "image.CreateMultiRandCropAugmenter",
+    "TestOptimizer.new": "optimizer.Test",
+    "GroupAdaGrad.eps": "float_stable_eps",
+    "TorchLoss.new": "metric.Torch",
+    "CaffeLoss.new": "metric.Caffe",
+    "MCC.average": "_average",
+    "BucketingModule.buckets": "_buckets",
+    "BucketingModule.default_bucket_key": "_default_bucket_key",
+    "BucketingModule.current_bucket_key": "_curr_bucket_key",
     "Augmenter.apply": "__call__",
     "DetAugmenter.apply": "__call__",
     "ImageFolderDataset.flag": "_flag",

@@ -66,3 +66,37 @@ def a_metric_keeps_a_sum_and_a_count(check: Checker) -> None:
     check.matches("the values", _values(check, both), {"hits": 0.5, "loss": 0.5})
     first = check.api.make("CompositeEvalMetric.get_metric", both, index=0)
     check.equal("the first metric", first, metric)
+
+
+@scenario("MOD-18")
+def correlations_pool_their_batches(check: Checker) -> None:
+    classes = _SCORES.argmax(1)
+    pooled = np.corrcoef([*_LABELS, *classes], [*classes, *classes])[0, 1]
+    cases: list[tuple[str, dict[str, str], Any, float]] = [
+        ("MCC", {"average": "macro"}, _SCORES, (np.corrcoef(_LABELS, classes)[0, 1] + 1) / 2),
+        ("MCC", {"average": "micro"}, _SCORES, pooled),
+        ("PCC", {}, _SCORES, pooled),
+        ("PearsonCorrelation", {"average": "micro"}, classes, pooled),
+        ("TorchLoss", {}, _SCORES, 0.5),
+        ("CaffeLoss", {}, _SCORES, 0.5),
+    ]
+    for kind, settings, predictions, expected in cases:
+        metric = check.api.make(f"{kind}.new", **settings)
+        check.sets(metric, kind, **settings)
+        for labels in (_LABELS, classes):
+            _update(check, metric, labels, predictions)
+        check.each_close(kind, list(_values(check, metric).values()), [expected])
+
+
+@scenario("MOD-18")
+def global_scores_outlast_a_local_reset(check: Checker) -> None:
+    api, call = check.api, check.session.call
+    metric = api.make("Accuracy.new", output_names=["scores"])
+    check.sets(metric, "EvalMetric", global_sum_metric=4.0, global_num_inst=4)
+    outputs = {"scores": api.array(_SCORES), "other": api.array(_LABELS)}
+    call("EvalMetric.update_dict", metric, label={"y": api.array(_LABELS)}, pred=outputs)
+    call("EvalMetric.reset_local", metric)
+    check.has(metric, "EvalMetric", num_inst=0, get_global_name_value=[["accuracy", 0.75]])
+    if check.session.supports("dynamic_members"):
+        check.has(metric, "EvalMetric", get_global=["accuracy", 0.75])
+        check.equal("its class", call("EvalMetric.get_config", metric)["metric"], "Accuracy")

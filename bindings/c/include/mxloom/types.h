@@ -973,6 +973,15 @@ typedef union {
     mxl_Initializer as_Initializer;
 } mxl_Load;
 
+/**
+ * Fills the one vector of an RNN operator gate by gate, with `init` or else with the module's
+ * initializer.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_Initializer as_Initializer;
+} mxl_FusedRNN;
+
 /** Describes an input. The `N` of its layout marks the axis of the samples. */
 typedef union {
     mxl_handle handle;
@@ -1261,6 +1270,24 @@ typedef union {
     mxl_EvalMetric as_EvalMetric;
 } mxl_F1;
 
+/** Matthews's correlation of two classes, averaged as F1 is. */
+typedef union {
+    mxl_handle handle;
+    mxl_EvalMetric as_EvalMetric;
+} mxl_MCC;
+
+/** Matthews's correlation of any number of classes, over all samples. */
+typedef union {
+    mxl_handle handle;
+    mxl_EvalMetric as_EvalMetric;
+} mxl_PCC;
+
+/** The correlation of labels and predictions, averaged as F1 is. */
+typedef union {
+    mxl_handle handle;
+    mxl_EvalMetric as_EvalMetric;
+} mxl_PearsonCorrelation;
+
 /** The mean of -ln(p + eps), where p is the probability given to the label. */
 typedef union {
     mxl_handle handle;
@@ -1303,7 +1330,24 @@ typedef union {
     mxl_EvalMetric as_EvalMetric;
 } mxl_Loss;
 
-/** The mean over batches of a function. */
+/** The mean of losses, under the name that MXNet gives those of Torch. */
+typedef union {
+    mxl_handle handle;
+    mxl_Loss as_Loss;
+    mxl_EvalMetric as_EvalMetric;
+} mxl_TorchLoss;
+
+/** The mean of losses, under the name that MXNet gives those of Caffe. */
+typedef union {
+    mxl_handle handle;
+    mxl_Loss as_Loss;
+    mxl_EvalMetric as_EvalMetric;
+} mxl_CaffeLoss;
+
+/**
+ * The mean over batches of a function. In Python and Perl it may give a sum and a count
+ * instead.
+ */
 typedef union {
     mxl_handle handle;
     mxl_EvalMetric as_EvalMetric;
@@ -1422,7 +1466,7 @@ typedef union {
 
 /**
  * The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
- * runs them all.
+ * runs them all. A subclass overrides those and the passes.
  */
 typedef union {
     mxl_handle handle;
@@ -1442,6 +1486,12 @@ typedef union {
     mxl_handle handle;
     mxl_BaseModule as_BaseModule;
 } mxl_BucketingModule;
+
+/** Modules in a chain. Each gets the outputs of the one before, and has its own optimizer. */
+typedef union {
+    mxl_handle handle;
+    mxl_BaseModule as_BaseModule;
+} mxl_SequentialModule;
 
 /** Batches of csr rows from a LibSVM file, whose columns count from 0 in every language. */
 typedef union {
@@ -1472,6 +1522,83 @@ typedef union {
     mxl_handle handle;
     mxl_DataIter as_DataIter;
 } mxl_DataLoaderIter;
+
+/**
+ * The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs
+ * one.
+ */
+typedef union {
+    mxl_handle handle;
+} mxl_Optimizer;
+
+/** Follow the moving leader. */
+typedef union {
+    mxl_handle handle;
+    mxl_Optimizer as_Optimizer;
+} mxl_FTML;
+
+/** Adam's direction, scaled for each weight by that weight's norm, which the bounds clip. */
+typedef union {
+    mxl_handle handle;
+    mxl_Optimizer as_Optimizer;
+} mxl_LAMB;
+
+/** Adam with a running maximum in place of the mean square. */
+typedef union {
+    mxl_handle handle;
+    mxl_Optimizer as_Optimizer;
+} mxl_Adamax;
+
+/** Adam with Nesterov's momentum. */
+typedef union {
+    mxl_handle handle;
+    mxl_Optimizer as_Optimizer;
+} mxl_Nadam;
+
+/** Langevin dynamics, which is half a step of descent plus noise whose variance is the rate. */
+typedef union {
+    mxl_handle handle;
+    mxl_Optimizer as_Optimizer;
+} mxl_SGLD;
+
+/**
+ * Gradient descent that compensates for a delayed gradient, by `lamda` times its square times
+ * the last step.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_Optimizer as_Optimizer;
+} mxl_DCASGD;
+
+/**
+ * Gradient descent whose rate follows each weight's norm over its gradient's, except for a
+ * bias, gamma or beta.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_Optimizer as_Optimizer;
+} mxl_LARS;
+
+/**
+ * Gradient descent that steps once in `batch_scale` updates, by their mean, at a rate that
+ * warms up to that multiple.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_Optimizer as_Optimizer;
+} mxl_LBSGD;
+
+/** Adds the rescaled gradient to the weight, for testing a store. */
+typedef union {
+    mxl_handle handle;
+    mxl_Optimizer as_Optimizer;
+} mxl_TestOptimizer;
+
+/** AdaGrad with one sum of squares for each row of a matrix, and no decay. */
+typedef union {
+    mxl_handle handle;
+    mxl_Optimizer as_Optimizer;
+} mxl_GroupAdaGrad;
 
 /** An array of one dtype on one context. */
 typedef union {
@@ -1511,14 +1638,6 @@ typedef union {
 typedef union {
     mxl_handle handle;
 } mxl_Symbol;
-
-/**
- * The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs
- * one.
- */
-typedef union {
-    mxl_handle handle;
-} mxl_Optimizer;
 
 /**
  * Gradient descent with momentum. With `lazy_update`, a row_sparse gradient touches only its
@@ -2175,6 +2294,7 @@ typedef struct mxl_InitializerFactory mxl_InitializerFactory;
 typedef struct mxl_entry_of_string_to_value mxl_entry_of_string_to_value;
 typedef struct mxl_map_of_string_to_value mxl_map_of_string_to_value;
 typedef struct mxl_UpdateFunction mxl_UpdateFunction;
+typedef struct mxl_ExchangeFunction mxl_ExchangeFunction;
 typedef struct mxl_ArrayFunction mxl_ArrayFunction;
 typedef struct mxl_GraphFunction mxl_GraphFunction;
 typedef struct mxl_VariadicFunction mxl_VariadicFunction;
@@ -2215,16 +2335,10 @@ typedef struct mxl_list_of_EvalMetric mxl_list_of_EvalMetric;
 typedef struct mxl_list_of_list_of_NDArray mxl_list_of_list_of_NDArray;
 typedef struct mxl_list_of_PredictedBatch mxl_list_of_PredictedBatch;
 typedef struct mxl_list_of_Executor mxl_list_of_Executor;
+typedef struct mxl_entry_of_value_to_Symbol mxl_entry_of_value_to_Symbol;
+typedef struct mxl_map_of_value_to_Symbol mxl_map_of_value_to_Symbol;
 typedef struct mxl_list_of_DataIter mxl_list_of_DataIter;
 typedef struct mxl_list_of_map_of_string_to_string mxl_list_of_map_of_string_to_string;
-typedef struct mxl_entry_of_string_to_map_of_string_to_string mxl_entry_of_string_to_map_of_string_to_string;
-typedef struct mxl_map_of_string_to_map_of_string_to_string mxl_map_of_string_to_map_of_string_to_string;
-typedef struct mxl_list_of_optional_list_of_int mxl_list_of_optional_list_of_int;
-typedef struct mxl_list_of_optional_DType mxl_list_of_optional_DType;
-typedef struct mxl_entry_of_string_to_Context mxl_entry_of_string_to_Context;
-typedef struct mxl_map_of_string_to_Context mxl_map_of_string_to_Context;
-typedef struct mxl_entry_of_string_to_StorageType mxl_entry_of_string_to_StorageType;
-typedef struct mxl_map_of_string_to_StorageType mxl_map_of_string_to_StorageType;
 typedef struct mxl_entry_of_value_to_string mxl_entry_of_value_to_string;
 typedef struct mxl_map_of_value_to_string mxl_map_of_value_to_string;
 typedef struct mxl_entry_of_value_to_Parameter mxl_entry_of_value_to_Parameter;
@@ -2233,6 +2347,14 @@ typedef struct mxl_entry_of_value_to_float mxl_entry_of_value_to_float;
 typedef struct mxl_map_of_value_to_float mxl_map_of_value_to_float;
 typedef struct mxl_entry_of_value_to_int mxl_entry_of_value_to_int;
 typedef struct mxl_map_of_value_to_int mxl_map_of_value_to_int;
+typedef struct mxl_entry_of_string_to_map_of_string_to_string mxl_entry_of_string_to_map_of_string_to_string;
+typedef struct mxl_map_of_string_to_map_of_string_to_string mxl_map_of_string_to_map_of_string_to_string;
+typedef struct mxl_list_of_optional_list_of_int mxl_list_of_optional_list_of_int;
+typedef struct mxl_list_of_optional_DType mxl_list_of_optional_DType;
+typedef struct mxl_entry_of_string_to_Context mxl_entry_of_string_to_Context;
+typedef struct mxl_map_of_string_to_Context mxl_map_of_string_to_Context;
+typedef struct mxl_entry_of_string_to_StorageType mxl_entry_of_string_to_StorageType;
+typedef struct mxl_map_of_string_to_StorageType mxl_map_of_string_to_StorageType;
 typedef struct mxl_entry_of_value_to_optional_value mxl_entry_of_value_to_optional_value;
 typedef struct mxl_map_of_value_to_optional_value mxl_map_of_value_to_optional_value;
 typedef struct mxl_list_of_Parameter mxl_list_of_Parameter;
@@ -2680,6 +2802,17 @@ struct mxl_UpdateFunction {
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_UpdateFunction_value(mxl_UpdateFunction callback, mxl_frame *frame);
 
+/** Overwrites a key's arrays with what all workers agree on. */
+struct mxl_ExchangeFunction {
+    void (*call)(mxl_value key, mxl_list_of_NDArray arrays, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_ExchangeFunction_value(mxl_ExchangeFunction callback, mxl_frame *frame);
+
 /** Computes an array from another. */
 struct mxl_ArrayFunction {
     mxl_NDArray (*call)(mxl_NDArray x, void *user_data, mxl_frame *frame);
@@ -2930,6 +3063,16 @@ struct mxl_list_of_Executor {
     int64_t count;
 };
 
+struct mxl_entry_of_value_to_Symbol {
+    mxl_value key;
+    mxl_Symbol value;
+};
+
+struct mxl_map_of_value_to_Symbol {
+    const mxl_entry_of_value_to_Symbol *items;
+    int64_t count;
+};
+
 struct mxl_list_of_DataIter {
     const mxl_DataIter *items;
     int64_t count;
@@ -2937,46 +3080,6 @@ struct mxl_list_of_DataIter {
 
 struct mxl_list_of_map_of_string_to_string {
     const mxl_map_of_string_to_string *items;
-    int64_t count;
-};
-
-struct mxl_entry_of_string_to_map_of_string_to_string {
-    const char *key;
-    mxl_map_of_string_to_string value;
-};
-
-struct mxl_map_of_string_to_map_of_string_to_string {
-    const mxl_entry_of_string_to_map_of_string_to_string *items;
-    int64_t count;
-};
-
-struct mxl_list_of_optional_list_of_int {
-    const mxl_list_of_int *items;
-    int64_t count;
-};
-
-struct mxl_list_of_optional_DType {
-    const mxl_DType *items;
-    int64_t count;
-};
-
-struct mxl_entry_of_string_to_Context {
-    const char *key;
-    mxl_Context value;
-};
-
-struct mxl_map_of_string_to_Context {
-    const mxl_entry_of_string_to_Context *items;
-    int64_t count;
-};
-
-struct mxl_entry_of_string_to_StorageType {
-    const char *key;
-    mxl_StorageType value;
-};
-
-struct mxl_map_of_string_to_StorageType {
-    const mxl_entry_of_string_to_StorageType *items;
     int64_t count;
 };
 
@@ -3017,6 +3120,46 @@ struct mxl_entry_of_value_to_int {
 
 struct mxl_map_of_value_to_int {
     const mxl_entry_of_value_to_int *items;
+    int64_t count;
+};
+
+struct mxl_entry_of_string_to_map_of_string_to_string {
+    const char *key;
+    mxl_map_of_string_to_string value;
+};
+
+struct mxl_map_of_string_to_map_of_string_to_string {
+    const mxl_entry_of_string_to_map_of_string_to_string *items;
+    int64_t count;
+};
+
+struct mxl_list_of_optional_list_of_int {
+    const mxl_list_of_int *items;
+    int64_t count;
+};
+
+struct mxl_list_of_optional_DType {
+    const mxl_DType *items;
+    int64_t count;
+};
+
+struct mxl_entry_of_string_to_Context {
+    const char *key;
+    mxl_Context value;
+};
+
+struct mxl_map_of_string_to_Context {
+    const mxl_entry_of_string_to_Context *items;
+    int64_t count;
+};
+
+struct mxl_entry_of_string_to_StorageType {
+    const char *key;
+    mxl_StorageType value;
+};
+
+struct mxl_map_of_string_to_StorageType {
+    const mxl_entry_of_string_to_StorageType *items;
     int64_t count;
 };
 

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "2d5813b19cc850c7";
+    public const string Checksum = "8079a06f8af8c604";
 
     public static readonly Hook[] Hooks =
     [
@@ -175,8 +175,28 @@ internal static class Catalog
                 Values.To<Many<NDArray>>(args[1])))),
         new(typeof(EvalMetric), "reset", "Reset", (self, args) =>
             Values.Nothing(() => ((EvalMetric)self).Reset())),
+        new(typeof(EvalMetric), "reset_local", "ResetLocal", (self, args) =>
+            Values.Nothing(() => ((EvalMetric)self).ResetLocal())),
+        new(typeof(EvalMetric), "update_dict", "UpdateDict", (self, args) =>
+            Values.Nothing(() => ((EvalMetric)self).UpdateDict(
+                Values.To<IReadOnlyDictionary<string, NDArray>>(args[0]),
+                Values.To<IReadOnlyDictionary<string, NDArray>>(args[1])))),
+        new(typeof(EvalMetric), "get_global_name_value", "GetGlobalNameValue", (self, args) =>
+            ((EvalMetric)self).GetGlobalNameValue()),
         new(typeof(EvalMetric), "get_name_value", "GetNameValue", (self, args) =>
             ((EvalMetric)self).GetNameValue()),
+        new(typeof(BaseModule), "symbol", "get_Symbol", (self, args) =>
+            ((BaseModule)self).Symbol),
+        new(typeof(BaseModule), "data_names", "get_DataNames", (self, args) =>
+            ((BaseModule)self).DataNames),
+        new(typeof(BaseModule), "output_names", "get_OutputNames", (self, args) =>
+            ((BaseModule)self).OutputNames),
+        new(typeof(BaseModule), "data_shapes", "get_DataShapes", (self, args) =>
+            ((BaseModule)self).DataShapes),
+        new(typeof(BaseModule), "label_shapes", "get_LabelShapes", (self, args) =>
+            ((BaseModule)self).LabelShapes),
+        new(typeof(BaseModule), "output_shapes", "get_OutputShapes", (self, args) =>
+            ((BaseModule)self).OutputShapes),
         new(typeof(BaseModule), "bind", "Bind", (self, args) =>
             Values.Nothing(() => ((BaseModule)self).Bind(
                 Values.To<IReadOnlyList<InputDesc>>(args[0]),
@@ -228,6 +248,8 @@ internal static class Catalog
                 Values.To<Many<NDArray>?>(args[1])))),
         new(typeof(BaseModule), "get_outputs", "GetOutputs", (self, args) =>
             ((BaseModule)self).GetOutputs(Values.To<bool>(args[0]))),
+        new(typeof(BaseModule), "get_input_grads", "GetInputGrads", (self, args) =>
+            ((BaseModule)self).GetInputGrads(Values.To<bool>(args[0]))),
         new(typeof(BaseModule), "install_monitor", "InstallMonitor", (self, args) =>
             Values.Nothing(() => ((BaseModule)self).InstallMonitor(Values.To<ExecutorMonitor>(args[0])))),
         new(typeof(BaseModule), "score", "Score", (self, args) =>
@@ -396,6 +418,7 @@ internal static class Catalog
         2107651969 => new LSTMBias(default(Blank)),
         685297703 => new Mixed(default(Blank)),
         87313187 => new Load(default(Blank)),
+        1275525195 => new FusedRNN(default(Blank)),
         1528207731 => new DataDesc(default(Blank)),
         1565607050 => new DataBatch(default(Blank)),
         9200380 => new NDArrayIter(default(Blank)),
@@ -434,6 +457,9 @@ internal static class Catalog
         1781752277 => new Accuracy(default(Blank)),
         572220188 => new TopKAccuracy(default(Blank)),
         908393030 => new F1(default(Blank)),
+        864209773 => new MCC(default(Blank)),
+        662502222 => new PCC(default(Blank)),
+        98261535 => new PearsonCorrelation(default(Blank)),
         2109691996 => new CrossEntropy(default(Blank)),
         1311851224 => new NegativeLogLikelihood(default(Blank)),
         1804883641 => new Perplexity(default(Blank)),
@@ -441,6 +467,8 @@ internal static class Catalog
         270760969 => new MSE(default(Blank)),
         790805806 => new RMSE(default(Blank)),
         2115223095 => new Loss(default(Blank)),
+        1140742034 => new TorchLoss(default(Blank)),
+        622430151 => new CaffeLoss(default(Blank)),
         1367270616 => new CustomMetric(default(Blank)),
         235647501 => new CompositeEvalMetric(default(Blank)),
         1251579089 => new AlexNet(default(Blank)),
@@ -461,17 +489,28 @@ internal static class Catalog
         1942379904 => new BaseModule(default(Blank)),
         193471262 => new Module(default(Blank)),
         775946381 => new BucketingModule(default(Blank)),
+        2063917373 => new SequentialModule(default(Blank)),
         2129576848 => new LibSVMIter(default(Blank)),
         476113918 => new ResizeIter(default(Blank)),
         715046375 => new PrefetchingIter(default(Blank)),
         1081599362 => new DataLoaderIter(default(Blank)),
+        616925763 => new Optimizer(default(Blank)),
+        1311990370 => new FTML(default(Blank)),
+        1557909146 => new LAMB(default(Blank)),
+        2027536922 => new Adamax(default(Blank)),
+        574662060 => new Nadam(default(Blank)),
+        542400917 => new SGLD(default(Blank)),
+        964901050 => new DCASGD(default(Blank)),
+        2066866422 => new LARS(default(Blank)),
+        1246699073 => new LBSGD(default(Blank)),
+        739807104 => new TestOptimizer(default(Blank)),
+        489452980 => new GroupAdaGrad(default(Blank)),
         998158222 => new NDArray(default(Blank)),
         2092328910 => new BatchNormReLU(default(Blank)),
         1790766500 => new InstanceNorm(default(Blank)),
         1988057508 => new LayerNorm(default(Blank)),
         2063993278 => new GroupNorm(default(Blank)),
         1801728975 => new Symbol(default(Blank)),
-        616925763 => new Optimizer(default(Blank)),
         1597117872 => new SGD(default(Blank)),
         77583279 => new NAG(default(Blank)),
         47695035 => new Adam(default(Blank)),
@@ -623,6 +662,9 @@ internal static class Catalog
             Values.To<Key>(args[0]),
             Values.To<NDArray>(args[1]),
             Values.To<NDArray>(args[2]))),
+        ExchangeFunction function => Values.Nothing(() => function(
+            Values.To<Key>(args[0]),
+            Values.To<IReadOnlyList<NDArray>>(args[1]))),
         ArrayFunction function => function(Values.To<NDArray>(args[0])),
         GraphFunction function => function(
             Values.To<Frontend>(args[0]),

@@ -9,7 +9,7 @@
 {-# LANGUAGE TypeFamilies #-}
 
 -- | The base of all modules. The stages are @bind@, @init_params@ and @init_optimizer@; @fit@ runs
--- them all. Import this module qualified.
+-- them all. A subclass overrides those and the passes. Import this module qualified.
 module MXLoom.BaseModule
   (
     -- * Members
@@ -51,6 +51,12 @@ module MXLoom.BaseModule
     Overrides,
     subclass,
     subclassName,
+    onSymbol,
+    onDataNames,
+    onOutputNames,
+    onDataShapes,
+    onLabelShapes,
+    onOutputShapes,
     onBind,
     onInitParams,
     onSetParams,
@@ -63,6 +69,7 @@ module MXLoom.BaseModule
     onUpdate,
     onUpdateMetric,
     onGetOutputs,
+    onGetInputGrads,
     onInstallMonitor,
     onScore,
   )
@@ -75,6 +82,18 @@ import MXLoom.Internal.Vocabulary
 -- | The methods of a subclass, which a constructor takes as @#overrides@. Each is given the object.
 data Overrides = Overrides
   { subclassName :: String,
+    -- | The graph.
+    onSymbol :: Maybe (BaseModule -> IO Symbol),
+    -- | The names of the inputs.
+    onDataNames :: Maybe (BaseModule -> IO [String]),
+    -- | The names of the outputs.
+    onOutputNames :: Maybe (BaseModule -> IO [String]),
+    -- | The inputs as they are bound.
+    onDataShapes :: Maybe (BaseModule -> IO [DataDesc]),
+    -- | The labels as they are bound.
+    onLabelShapes :: Maybe (BaseModule -> IO (Maybe [DataDesc])),
+    -- | The outputs for a whole batch.
+    onOutputShapes :: Maybe (BaseModule -> IO [NamedShape]),
     -- | Allocates an executor on each context. Binding again keeps the parameters. It is given
     -- @data_shapes@, @label_shapes@, @for_training@, @inputs_need_grad@, @force_rebind@,
     -- @shared_module@, @grad_req@.
@@ -108,6 +127,9 @@ data Overrides = Overrides
     -- | The last outputs, concatenated over contexts or as a list for each. It is given
     -- @merge_multi_context@.
     onGetOutputs :: Maybe (BaseModule -> Bool -> IO Arrays),
+    -- | The gradients of the inputs, concatenated or as a list for each. It is given
+    -- @merge_multi_context@.
+    onGetInputGrads :: Maybe (BaseModule -> Bool -> IO Arrays),
     -- | Lets a monitor watch every executor. It is given @mon@.
     onInstallMonitor :: Maybe (BaseModule -> Monitor -> IO ()),
     -- | Evaluates metrics over an iterator, leaving out the padding of a last batch. It is given
@@ -118,13 +140,19 @@ data Overrides = Overrides
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing
+subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
     Subclass.subclass
       (subclassName overrides')
-      [ Subclass.override "bind" (onBind overrides'),
+      [ Subclass.override "symbol" (onSymbol overrides'),
+        Subclass.override "data_names" (onDataNames overrides'),
+        Subclass.override "output_names" (onOutputNames overrides'),
+        Subclass.override "data_shapes" (onDataShapes overrides'),
+        Subclass.override "label_shapes" (onLabelShapes overrides'),
+        Subclass.override "output_shapes" (onOutputShapes overrides'),
+        Subclass.override "bind" (onBind overrides'),
         Subclass.override "init_params" (onInitParams overrides'),
         Subclass.override "set_params" (onSetParams overrides'),
         Subclass.override "get_params" (onGetParams overrides'),
@@ -136,6 +164,7 @@ instance a ~ Overrides => Accepts Overrides a where
         Subclass.override "update" (onUpdate overrides'),
         Subclass.override "update_metric" (onUpdateMetric overrides'),
         Subclass.override "get_outputs" (onGetOutputs overrides'),
+        Subclass.override "get_input_grads" (onGetInputGrads overrides'),
         Subclass.override "install_monitor" (onInstallMonitor overrides'),
         Subclass.override "score" (onScore overrides')
       ]
@@ -566,6 +595,8 @@ installMonitor self' mon' =
 -- [@#force_init@] By default @False@.
 --
 -- [@#begin_epoch@] By default @0@.
+--
+-- [@#sparse_row_id_fn@] Has no effect, since every row is always up to date.
 fit ::
   (HasCallStack, Accepts BaseModule self, Accepts DataIter trainData) =>
   self ->
@@ -590,7 +621,8 @@ fit ::
        Optional "begin_epoch" Int,
        Optional "num_epoch" (Maybe Int),
        Optional "validation_metric" (Maybe (Many MetricLike)),
-       Optional "monitor" (Maybe Monitor)
+       Optional "monitor" (Maybe Monitor),
+       Optional "sparse_row_id_fn" (Maybe AnyValue)
      ] ->
   IO ()
 fit self' trainData' named' =
@@ -616,7 +648,8 @@ fit self' trainData' named' =
       Call.named "begin_epoch" named',
       Call.named "num_epoch" named',
       Call.named "validation_metric" named',
-      Call.named "monitor" named'
+      Call.named "monitor" named',
+      Call.named "sparse_row_id_fn" named'
     ]
 
 -- | Evaluates metrics over an iterator, leaving out the padding of a last batch.
@@ -663,6 +696,8 @@ score self' evalData' evalMetric' named' =
 -- [@#reset@] By default @True@.
 --
 -- [@#always_output_list@] By default @False@.
+--
+-- [@#sparse_row_id_fn@] Has no effect, since every row is always up to date.
 predict ::
   (HasCallStack, Accepts BaseModule self, Accepts PredictionInput evalData) =>
   self ->
@@ -672,7 +707,8 @@ predict ::
     '[ Optional "num_batch" (Maybe Int),
        Optional "merge_batches" Bool,
        Optional "reset" Bool,
-       Optional "always_output_list" Bool
+       Optional "always_output_list" Bool,
+       Optional "sparse_row_id_fn" (Maybe AnyValue)
      ] ->
   IO Arrays
 predict self' evalData' named' =
@@ -683,12 +719,15 @@ predict self' evalData' named' =
       Call.named "num_batch" named',
       Call.named "merge_batches" named',
       Call.named "reset" named',
-      Call.named "always_output_list" named'
+      Call.named "always_output_list" named',
+      Call.named "sparse_row_id_fn" named'
     ]
 
 -- | The outputs for each batch, with its number and the batch itself.
 --
 -- [@#reset@] By default @True@.
+--
+-- [@#sparse_row_id_fn@] Has no effect, since every row is always up to date.
 iterPredict ::
   (HasCallStack, Accepts BaseModule self, Accepts DataIter evalData) =>
   self ->
@@ -696,7 +735,8 @@ iterPredict ::
   evalData ->
   Args
     '[ Optional "num_batch" (Maybe Int),
-       Optional "reset" Bool
+       Optional "reset" Bool,
+       Optional "sparse_row_id_fn" (Maybe AnyValue)
      ] ->
   IO [PredictedBatch]
 iterPredict self' evalData' named' =
@@ -705,5 +745,6 @@ iterPredict self' evalData' named' =
     [ Call.encode @BaseModule self',
       Call.encode @DataIter evalData',
       Call.named "num_batch" named',
-      Call.named "reset" named'
+      Call.named "reset" named',
+      Call.named "sparse_row_id_fn" named'
     ]

@@ -13,6 +13,9 @@
 module MXLoom.BucketingModule
   (
     -- * Members
+    defaultBucketKey,
+    currentBucketKey,
+    loadDict,
     load,
     switchBucket,
     saveCheckpoint,
@@ -58,6 +61,12 @@ module MXLoom.BucketingModule
     subclass,
     subclassName,
     onSwitchBucket,
+    onSymbol,
+    onDataNames,
+    onOutputNames,
+    onDataShapes,
+    onLabelShapes,
+    onOutputShapes,
     onBind,
     onInitParams,
     onSetParams,
@@ -70,6 +79,7 @@ module MXLoom.BucketingModule
     onUpdate,
     onUpdateMetric,
     onGetOutputs,
+    onGetInputGrads,
     onInstallMonitor,
     onScore,
   )
@@ -121,6 +131,18 @@ data Overrides = Overrides
     -- | Makes a bucket the current one, and binds it on first use. It is given @bucket_key@,
     -- @data_shapes@, @label_shapes@.
     onSwitchBucket :: Maybe (BucketingModule -> Key -> [InputDesc] -> Maybe [InputDesc] -> IO ()),
+    -- | The graph.
+    onSymbol :: Maybe (BucketingModule -> IO Symbol),
+    -- | The names of the inputs.
+    onDataNames :: Maybe (BucketingModule -> IO [String]),
+    -- | The names of the outputs.
+    onOutputNames :: Maybe (BucketingModule -> IO [String]),
+    -- | The inputs as they are bound.
+    onDataShapes :: Maybe (BucketingModule -> IO [DataDesc]),
+    -- | The labels as they are bound.
+    onLabelShapes :: Maybe (BucketingModule -> IO (Maybe [DataDesc])),
+    -- | The outputs for a whole batch.
+    onOutputShapes :: Maybe (BucketingModule -> IO [NamedShape]),
     -- | Allocates an executor on each context. Binding again keeps the parameters. It is given
     -- @data_shapes@, @label_shapes@, @for_training@, @inputs_need_grad@, @force_rebind@,
     -- @shared_module@, @grad_req@.
@@ -154,6 +176,9 @@ data Overrides = Overrides
     -- | The last outputs, concatenated over contexts or as a list for each. It is given
     -- @merge_multi_context@.
     onGetOutputs :: Maybe (BucketingModule -> Bool -> IO Arrays),
+    -- | The gradients of the inputs, concatenated or as a list for each. It is given
+    -- @merge_multi_context@.
+    onGetInputGrads :: Maybe (BucketingModule -> Bool -> IO Arrays),
     -- | Lets a monitor watch every executor. It is given @mon@.
     onInstallMonitor :: Maybe (BucketingModule -> Monitor -> IO ()),
     -- | Evaluates metrics over an iterator, leaving out the padding of a last batch. It is given
@@ -164,13 +189,19 @@ data Overrides = Overrides
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing
+subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
     Subclass.subclass
       (subclassName overrides')
       [ Subclass.override "switch_bucket" (onSwitchBucket overrides'),
+        Subclass.override "symbol" (onSymbol overrides'),
+        Subclass.override "data_names" (onDataNames overrides'),
+        Subclass.override "output_names" (onOutputNames overrides'),
+        Subclass.override "data_shapes" (onDataShapes overrides'),
+        Subclass.override "label_shapes" (onLabelShapes overrides'),
+        Subclass.override "output_shapes" (onOutputShapes overrides'),
         Subclass.override "bind" (onBind overrides'),
         Subclass.override "init_params" (onInitParams overrides'),
         Subclass.override "set_params" (onSetParams overrides'),
@@ -183,9 +214,59 @@ instance a ~ Overrides => Accepts Overrides a where
         Subclass.override "update" (onUpdate overrides'),
         Subclass.override "update_metric" (onUpdateMetric overrides'),
         Subclass.override "get_outputs" (onGetOutputs overrides'),
+        Subclass.override "get_input_grads" (onGetInputGrads overrides'),
         Subclass.override "install_monitor" (onInstallMonitor overrides'),
         Subclass.override "score" (onScore overrides')
       ]
+
+-- | The bucket that has every parameter.
+defaultBucketKey ::
+  HasCallStack =>
+  BucketingModule ->
+  IO Key
+defaultBucketKey self' =
+  Call.run "BucketingModule.default_bucket_key" [Call.encode @BucketingModule self']
+
+-- | The bucket of the last batch.
+currentBucketKey ::
+  HasCallStack =>
+  BucketingModule ->
+  IO Key
+currentBucketKey self' =
+  Call.run "BucketingModule.current_bucket_key" [Call.encode @BucketingModule self']
+
+-- | An unbound module with these values, whose checkpoints also have these graphs.
+loadDict ::
+  (HasCallStack, Accepts Key defaultBucketKey) =>
+  -- | @sym_gen@
+  BucketGenerator ->
+  -- | @default_bucket_key@
+  defaultBucketKey ->
+  Args
+    '[ Optional "sym_dict" (Maybe [(Key, Symbol)]),
+       Optional "arg_params" (Maybe [(String, NDArray)]),
+       Optional "aux_params" (Maybe [(String, NDArray)]),
+       Optional "context" (Maybe (Many Context)),
+       Optional "work_load_list" (Maybe [Double]),
+       Optional "fixed_param_names" (Maybe [String]),
+       Optional "state_names" (Maybe [String]),
+       Optional "group2ctxs" (Maybe GroupContexts)
+     ] ->
+  IO BucketingModule
+loadDict symGen' defaultBucketKey' named' =
+  Call.run
+    "BucketingModule.load_dict"
+    [ Call.named "sym_dict" named',
+      Call.encode @BucketGenerator symGen',
+      Call.encode @Key defaultBucketKey',
+      Call.named "arg_params" named',
+      Call.named "aux_params" named',
+      Call.named "context" named',
+      Call.named "work_load_list" named',
+      Call.named "fixed_param_names" named',
+      Call.named "state_names" named',
+      Call.named "group2ctxs" named'
+    ]
 
 -- | An unbound module with the values of a checkpoint.
 load ::

@@ -20,12 +20,19 @@ module MXLoom.EvalMetric
     setSumMetric,
     numInst,
     setNumInst,
+    globalSumMetric,
+    setGlobalSumMetric,
+    globalNumInst,
+    setGlobalNumInst,
     outputNames,
     setOutputNames,
     labelNames,
     setLabelNames,
     update,
     reset,
+    resetLocal,
+    updateDict,
+    getGlobalNameValue,
     getNameValue,
     -- * Subclasses
     Overrides,
@@ -33,6 +40,9 @@ module MXLoom.EvalMetric
     subclassName,
     onUpdate,
     onReset,
+    onResetLocal,
+    onUpdateDict,
+    onGetGlobalNameValue,
     onGetNameValue,
   )
 where
@@ -48,13 +58,20 @@ data Overrides = Overrides
     onUpdate :: Maybe (EvalMetric -> Maybe [NDArray] -> [NDArray] -> IO ()),
     -- | Clears the accumulated scores.
     onReset :: Maybe (EvalMetric -> IO ()),
+    -- | Clears the scores but keeps the global ones.
+    onResetLocal :: Maybe (EvalMetric -> IO ()),
+    -- | Adds one batch, of which it takes the arrays that @label_names@ and @output_names@ name. It
+    -- is given @label@, @pred@.
+    onUpdateDict :: Maybe (EvalMetric -> [(String, NDArray)] -> [(String, NDArray)] -> IO ()),
+    -- | Like @get_name_value@, since the last full @reset@.
+    onGetGlobalNameValue :: Maybe (EvalMetric -> IO [NamedValue]),
     -- | The name and value of each metric.
     onGetNameValue :: Maybe (EvalMetric -> IO [NamedValue])
   }
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing Nothing Nothing
+subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
@@ -62,6 +79,9 @@ instance a ~ Overrides => Accepts Overrides a where
       (subclassName overrides')
       [ Subclass.override "update" (onUpdate overrides'),
         Subclass.override "reset" (onReset overrides'),
+        Subclass.override "reset_local" (onResetLocal overrides'),
+        Subclass.override "update_dict" (onUpdateDict overrides'),
+        Subclass.override "get_global_name_value" (onGetGlobalNameValue overrides'),
         Subclass.override "get_name_value" (onGetNameValue overrides')
       ]
 
@@ -126,6 +146,44 @@ setNumInst ::
   IO ()
 setNumInst self' value' =
   Call.run "EvalMetric.num_inst=" [Call.encode @EvalMetric self', Call.encode @Int value']
+
+-- | Like @sum_metric@, but @reset_local@ keeps it.
+globalSumMetric ::
+  (HasCallStack, Accepts EvalMetric self) =>
+  self ->
+  IO Double
+globalSumMetric self' =
+  Call.run "EvalMetric.global_sum_metric" [Call.encode @EvalMetric self']
+
+-- | Like @sum_metric@, but @reset_local@ keeps it.
+setGlobalSumMetric ::
+  (HasCallStack, Accepts EvalMetric self) =>
+  self ->
+  -- | @value@
+  Double ->
+  IO ()
+setGlobalSumMetric self' value' =
+  Call.run
+    "EvalMetric.global_sum_metric="
+    [Call.encode @EvalMetric self', Call.encode @Double value']
+
+-- | Like @num_inst@, but @reset_local@ keeps it.
+globalNumInst ::
+  (HasCallStack, Accepts EvalMetric self) =>
+  self ->
+  IO Int
+globalNumInst self' =
+  Call.run "EvalMetric.global_num_inst" [Call.encode @EvalMetric self']
+
+-- | Like @num_inst@, but @reset_local@ keeps it.
+setGlobalNumInst ::
+  (HasCallStack, Accepts EvalMetric self) =>
+  self ->
+  -- | @value@
+  Int ->
+  IO ()
+setGlobalNumInst self' value' =
+  Call.run "EvalMetric.global_num_inst=" [Call.encode @EvalMetric self', Call.encode @Int value']
 
 -- | The outputs of a module to look at; by default all.
 outputNames ::
@@ -192,6 +250,43 @@ reset ::
   IO ()
 reset self' =
   Call.run "EvalMetric.reset" [Call.encode @EvalMetric self']
+
+-- | Clears the scores but keeps the global ones.
+resetLocal ::
+  (HasCallStack, Accepts EvalMetric self) =>
+  self ->
+  IO ()
+resetLocal self' =
+  Call.run "EvalMetric.reset_local" [Call.encode @EvalMetric self']
+
+-- | Adds one batch, of which it takes the arrays that @label_names@ and @output_names@ name.
+updateDict ::
+  ( HasCallStack,
+    Accepts EvalMetric self,
+    Accepts [(String, NDArray)] label,
+    Accepts [(String, NDArray)] pred
+  ) =>
+  self ->
+  -- | @label@
+  label ->
+  -- | @pred@
+  pred ->
+  IO ()
+updateDict self' label' pred' =
+  Call.run
+    "EvalMetric.update_dict"
+    [ Call.encode @EvalMetric self',
+      Call.encode @[(String, NDArray)] label',
+      Call.encode @[(String, NDArray)] pred'
+    ]
+
+-- | Like @get_name_value@, since the last full @reset@.
+getGlobalNameValue ::
+  (HasCallStack, Accepts EvalMetric self) =>
+  self ->
+  IO [NamedValue]
+getGlobalNameValue self' =
+  Call.run "EvalMetric.get_global_name_value" [Call.encode @EvalMetric self']
 
 -- | The name and value of each metric.
 getNameValue ::

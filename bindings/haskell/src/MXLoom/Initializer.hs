@@ -24,6 +24,7 @@ module MXLoom.Initializer
     initZero,
     initOne,
     initDefault,
+    setVerbosity,
     dumps,
     -- * Subclasses
     Overrides,
@@ -222,6 +223,23 @@ initDefault self' name' array' =
   Call.run
     "Initializer.init_default"
     [Call.encode @Initializer self', Call.encode @String name', Call.encode @NDArray array']
+
+-- | Makes @fill@ log each array's root mean square, or what a function gives for it. Returns this
+-- initializer.
+--
+-- [@#verbose@] By default @False@.
+setVerbosity ::
+  (HasCallStack, Accepts Initializer self) =>
+  self ->
+  Args
+    '[ Optional "verbose" Bool,
+       Optional "print_func" (Maybe ValueFunction)
+     ] ->
+  IO Initializer
+setVerbosity self' named' =
+  Call.run
+    "Initializer.set_verbosity"
+    [Call.encode @Initializer self', Call.named "verbose" named', Call.named "print_func" named']
 
 -- | The name and settings as JSON, as graphs store them.
 dumps ::

@@ -23,6 +23,7 @@ module MXLoom.KVStore
     pushpull,
     broadcast,
     rowSparsePull,
+    setGradientCompression,
     barrier,
     setOptimizer,
     setUpdater,
@@ -219,6 +220,18 @@ rowSparsePull self' key' out' rowIds' named' =
       Call.named "priority" named',
       Call.encode @Arrays rowIds'
     ]
+
+-- | Has no effect, since gradients are always summed exactly. The type must be @2bit@ or @none@.
+setGradientCompression ::
+  (HasCallStack, Accepts [(String, AnyValue)] compressionParams) =>
+  KVStore ->
+  -- | @compression_params@
+  compressionParams ->
+  IO ()
+setGradientCompression self' compressionParams' =
+  Call.run
+    "KVStore.set_gradient_compression"
+    [Call.encode @KVStore self', Call.encode @[(String, AnyValue)] compressionParams']
 
 -- | Waits until every worker has called it.
 barrier ::

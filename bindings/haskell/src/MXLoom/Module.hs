@@ -67,6 +67,12 @@ module MXLoom.Module
     onSaveCheckpoint,
     onSaveOptimizerStates,
     onReshape,
+    onSymbol,
+    onDataNames,
+    onOutputNames,
+    onDataShapes,
+    onLabelShapes,
+    onOutputShapes,
     onBind,
     onInitParams,
     onSetParams,
@@ -79,6 +85,7 @@ module MXLoom.Module
     onUpdate,
     onUpdateMetric,
     onGetOutputs,
+    onGetInputGrads,
     onInstallMonitor,
     onScore,
   )
@@ -135,6 +142,18 @@ data Overrides = Overrides
     -- | Binds other input shapes and keeps the parameters. It is given @data_shapes@,
     -- @label_shapes@.
     onReshape :: Maybe (Module -> [InputDesc] -> Maybe [InputDesc] -> IO ()),
+    -- | The graph.
+    onSymbol :: Maybe (Module -> IO Symbol),
+    -- | The names of the inputs.
+    onDataNames :: Maybe (Module -> IO [String]),
+    -- | The names of the outputs.
+    onOutputNames :: Maybe (Module -> IO [String]),
+    -- | The inputs as they are bound.
+    onDataShapes :: Maybe (Module -> IO [DataDesc]),
+    -- | The labels as they are bound.
+    onLabelShapes :: Maybe (Module -> IO (Maybe [DataDesc])),
+    -- | The outputs for a whole batch.
+    onOutputShapes :: Maybe (Module -> IO [NamedShape]),
     -- | Allocates an executor on each context. Binding again keeps the parameters. It is given
     -- @data_shapes@, @label_shapes@, @for_training@, @inputs_need_grad@, @force_rebind@,
     -- @shared_module@, @grad_req@.
@@ -168,6 +187,9 @@ data Overrides = Overrides
     -- | The last outputs, concatenated over contexts or as a list for each. It is given
     -- @merge_multi_context@.
     onGetOutputs :: Maybe (Module -> Bool -> IO Arrays),
+    -- | The gradients of the inputs, concatenated or as a list for each. It is given
+    -- @merge_multi_context@.
+    onGetInputGrads :: Maybe (Module -> Bool -> IO Arrays),
     -- | Lets a monitor watch every executor. It is given @mon@.
     onInstallMonitor :: Maybe (Module -> Monitor -> IO ()),
     -- | Evaluates metrics over an iterator, leaving out the padding of a last batch. It is given
@@ -178,7 +200,7 @@ data Overrides = Overrides
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing
+subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
@@ -187,6 +209,12 @@ instance a ~ Overrides => Accepts Overrides a where
       [ Subclass.override "save_checkpoint" (onSaveCheckpoint overrides'),
         Subclass.override "save_optimizer_states" (onSaveOptimizerStates overrides'),
         Subclass.override "reshape" (onReshape overrides'),
+        Subclass.override "symbol" (onSymbol overrides'),
+        Subclass.override "data_names" (onDataNames overrides'),
+        Subclass.override "output_names" (onOutputNames overrides'),
+        Subclass.override "data_shapes" (onDataShapes overrides'),
+        Subclass.override "label_shapes" (onLabelShapes overrides'),
+        Subclass.override "output_shapes" (onOutputShapes overrides'),
         Subclass.override "bind" (onBind overrides'),
         Subclass.override "init_params" (onInitParams overrides'),
         Subclass.override "set_params" (onSetParams overrides'),
@@ -199,6 +227,7 @@ instance a ~ Overrides => Accepts Overrides a where
         Subclass.override "update" (onUpdate overrides'),
         Subclass.override "update_metric" (onUpdateMetric overrides'),
         Subclass.override "get_outputs" (onGetOutputs overrides'),
+        Subclass.override "get_input_grads" (onGetInputGrads overrides'),
         Subclass.override "install_monitor" (onInstallMonitor overrides'),
         Subclass.override "score" (onScore overrides')
       ]
@@ -272,7 +301,8 @@ load ::
        Optional "work_load_list" (Maybe [Double]),
        Optional "fixed_param_names" (Maybe [String]),
        Optional "state_names" (Maybe [String]),
-       Optional "group2ctxs" (Maybe GroupContexts)
+       Optional "group2ctxs" (Maybe GroupContexts),
+       Optional "logger" (Maybe LogHandler)
      ] ->
   IO Module
 load prefix' epoch' named' =
@@ -287,7 +317,8 @@ load prefix' epoch' named' =
       Call.named "work_load_list" named',
       Call.named "fixed_param_names" named',
       Call.named "state_names" named',
-      Call.named "group2ctxs" named'
+      Call.named "group2ctxs" named',
+      Call.named "logger" named'
     ]
 
 -- | Writes the graph and the values, and if asked @PREFIX-0001.states@.

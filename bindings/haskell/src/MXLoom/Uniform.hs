@@ -20,12 +20,23 @@ module MXLoom.Uniform
     initZero,
     initOne,
     initDefault,
+    setVerbosity,
     dumps,
   )
 where
 
 import MXLoom.Initializer
-  (fill, initWeight, initBias, initGamma, initBeta, initZero, initOne, initDefault, dumps)
+  ( fill,
+    initWeight,
+    initBias,
+    initGamma,
+    initBeta,
+    initZero,
+    initOne,
+    initDefault,
+    setVerbosity,
+    dumps
+  )
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 

@@ -164,6 +164,31 @@ function init_default!(initializer::Initializer, name::AbstractString, array::ND
 end
 
 """
+    set_verbosity!(
+        initializer::Initializer;
+        verbose::Bool=false,
+        print_func::Union{Nothing,Function}=nothing,
+    ) -> Initializer
+
+Makes `fill` log each array's root mean square, or what a function gives for it. Returns
+this initializer.
+
+- `print_func`: A function is called as `f(value) -> Any`.
+"""
+function set_verbosity!(
+    initializer::Initializer;
+    verbose::Bool=false,
+    print_func::Union{Nothing,Function}=nothing,
+)::Initializer
+    return call_library(
+        "Initializer.set_verbosity",
+        initializer,
+        verbose,
+        to_wire(Maybe(VALUE_FUNCTION), print_func),
+    )
+end
+
+"""
     dumps(initializer::Initializer) -> String
 
 The name and settings as JSON, as graphs store them.
@@ -573,6 +598,7 @@ end
     Load(
         param::Mapping;
         default_init::Union{Nothing,Initializer,AbstractString,Function}=nothing,
+        verbose::Bool=false,
         typename::AbstractString="Load",
         overrides...,
     ) -> Load
@@ -587,6 +613,7 @@ It takes the overrides of [`Initializer`](@ref).
 function Load(
     param::Mapping;
     default_init::Union{Nothing,Initializer,AbstractString,Function}=nothing,
+    verbose::Bool=false,
     typename::AbstractString="Load",
     overrides...,
 )::Load
@@ -595,5 +622,48 @@ function Load(
         subclass(INITIALIZER_METHODS, typename, overrides),
         param,
         to_wire(Maybe(INITIALIZER_LIKE), default_init),
+        verbose,
+    )
+end
+
+"""
+    FusedRNN(
+        init::Union{Nothing,Initializer,AbstractString,Function},
+        num_hidden::Integer,
+        num_layers::Integer,
+        mode::AbstractString;
+        bidirectional::Bool=false,
+        forget_bias::Real=1.0,
+        typename::AbstractString="FusedRNN",
+        overrides...,
+    ) -> FusedRNN
+
+Fills the one vector of an RNN operator gate by gate, with `init` or else with the module's
+initializer.
+
+- `init`: A function is called as `f(name, array)`.
+- `forget_bias`: Fills both biases of an LSTM's forget gate.
+
+It takes the overrides of [`Initializer`](@ref).
+"""
+function FusedRNN(
+    init::Union{Nothing,Initializer,AbstractString,Function},
+    num_hidden::Integer,
+    num_layers::Integer,
+    mode::AbstractString;
+    bidirectional::Bool=false,
+    forget_bias::Real=1.0,
+    typename::AbstractString="FusedRNN",
+    overrides...,
+)::FusedRNN
+    return call_library(
+        "FusedRNN.new",
+        subclass(INITIALIZER_METHODS, typename, overrides),
+        to_wire(Maybe(INITIALIZER_LIKE), init),
+        num_hidden,
+        num_layers,
+        mode,
+        bidirectional,
+        forget_bias,
     )
 end

@@ -167,6 +167,18 @@ function row_sparse_pull!(
 end
 
 """
+    set_gradient_compression(kvstore::KVStore, compression_params::Mapping)
+
+Has no effect, since gradients are always summed exactly. The type must be `2bit` or `none`.
+
+- `compression_params`: Such as a `Dict{String,Any}`.
+"""
+function set_gradient_compression(kvstore::KVStore, compression_params::Mapping)
+    call_library("KVStore.set_gradient_compression", kvstore, compression_params)
+    return nothing
+end
+
+"""
     barrier(kvstore::KVStore)
 
 Waits until every worker has called it.

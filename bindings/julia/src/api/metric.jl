@@ -6,6 +6,15 @@ const EVAL_METRIC_METHODS = Dict(
         Signature((Maybe(Many(NDArray)), Many(NDArray)), Nothing),
     ),
     :reset => Overridable("reset", Signature((), Nothing)),
+    :reset_local => Overridable("reset_local", Signature((), Nothing)),
+    :update_dict => Overridable(
+        "update_dict",
+        Signature((MapOf(String, NDArray), MapOf(String, NDArray)), Nothing),
+    ),
+    :get_global_name_value => Overridable(
+        "get_global_name_value",
+        Signature((), ListOf(NAMED_VALUE)),
+    ),
     :get_name_value => Overridable("get_name_value", Signature((), ListOf(NAMED_VALUE))),
 )
 
@@ -17,7 +26,11 @@ const EVAL_METRIC_METHODS = Dict(
         typename::AbstractString="EvalMetric",
         update::Union{Nothing,Function}=nothing,
         reset::Union{Nothing,Function}=nothing,
+        reset_local::Union{Nothing,Function}=nothing,
+        update_dict::Union{Nothing,Function}=nothing,
+        get_global_name_value::Union{Nothing,Function}=nothing,
         get_name_value::Union{Nothing,Function}=nothing,
+        settings...,
     ) -> EvalMetric
 
 The base of all metrics. A subclass overrides `update` to add to `sum_metric` and
@@ -26,12 +39,19 @@ The base of all metrics. A subclass overrides `update` to add to `sum_metric` an
 - `output_names`: The outputs of a module to look at; by default all. Such as a
   `Vector{String}`.
 - `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
+- `settings`: What `get_config` records of a subclass. With `has_global_stats`, it adds to
+  the global sum and count too. Such as a `Dict{String,Any}`.
 
 # Overrides
 A function replaces the method of its keyword's name. `typename` names the resulting class.
 
 - `update(self, labels, preds)`: Adds one batch to the metric.
 - `reset(self)`: Clears the accumulated scores.
+- `reset_local(self)`: Clears the scores but keeps the global ones.
+- `update_dict(self, label, pred)`: Adds one batch, of which it takes the arrays that
+  `label_names` and `output_names` name.
+- `get_global_name_value(self) -> Vector{NamedValue}`: Like `get_name_value`, since the last
+  full `reset`.
 - `get_name_value(self) -> Vector{NamedValue}`: The name and value of each metric.
 """
 function EvalMetric(
@@ -41,14 +61,30 @@ function EvalMetric(
     typename::AbstractString="EvalMetric",
     update::Union{Nothing,Function}=nothing,
     reset::Union{Nothing,Function}=nothing,
+    reset_local::Union{Nothing,Function}=nothing,
+    update_dict::Union{Nothing,Function}=nothing,
+    get_global_name_value::Union{Nothing,Function}=nothing,
     get_name_value::Union{Nothing,Function}=nothing,
+    settings...,
 )::EvalMetric
     return call_library(
         "EvalMetric.new",
-        subclass(EVAL_METRIC_METHODS, typename, (; update, reset, get_name_value)),
+        subclass(
+            EVAL_METRIC_METHODS,
+            typename,
+            (;
+                update,
+                reset,
+                reset_local,
+                update_dict,
+                get_global_name_value,
+                get_name_value,
+            ),
+        ),
         name,
         output_names,
         label_names,
+        settings,
     )
 end
 
@@ -59,6 +95,8 @@ function Base.propertynames(metric::EvalMetric)
         :current_value,
         :sum_metric,
         :num_inst,
+        :global_sum_metric,
+        :global_num_inst,
         :output_names,
         :label_names,
         inherited...,
@@ -74,6 +112,10 @@ function Base.getproperty(metric::EvalMetric, name::Symbol)
         return call_library("EvalMetric.sum_metric", metric)::Float64
     elseif name === :num_inst
         return call_library("EvalMetric.num_inst", metric)::Int
+    elseif name === :global_sum_metric
+        return call_library("EvalMetric.global_sum_metric", metric)::Float64
+    elseif name === :global_num_inst
+        return call_library("EvalMetric.global_num_inst", metric)::Int
     elseif name === :output_names
         return property_view(
             ListOf(String),
@@ -99,6 +141,10 @@ function Base.setproperty!(metric::EvalMetric, name::Symbol, value)
         call_library("EvalMetric.sum_metric=", metric, value)
     elseif name === :num_inst
         call_library("EvalMetric.num_inst=", metric, value)
+    elseif name === :global_sum_metric
+        call_library("EvalMetric.global_sum_metric=", metric, value)
+    elseif name === :global_num_inst
+        call_library("EvalMetric.global_num_inst=", metric, value)
     elseif name === :output_names
         call_library("EvalMetric.output_names=", metric, value)
     elseif name === :label_names
@@ -138,6 +184,41 @@ Clears the accumulated scores.
 function reset!(metric::EvalMetric)
     call_library("EvalMetric.reset", metric)
     return metric
+end
+
+"""
+    reset_local!(metric::EvalMetric)
+
+Clears the scores but keeps the global ones.
+"""
+function reset_local!(metric::EvalMetric)
+    call_library("EvalMetric.reset_local", metric)
+    return metric
+end
+
+"""
+    update_dict!(metric::EvalMetric, label::Mapping, pred::Mapping)
+
+Adds one batch, of which it takes the arrays that `label_names` and `output_names` name.
+
+- `label`: Such as a `Dict{String,NDArray}`.
+- `pred`: Such as a `Dict{String,NDArray}`.
+"""
+function update_dict!(metric::EvalMetric, label::Mapping, pred::Mapping)
+    call_library("EvalMetric.update_dict", metric, label, pred)
+    return metric
+end
+
+"""
+    get_global_name_value(metric::EvalMetric) -> Vector{NamedValue}
+
+Like `get_name_value`, since the last full `reset`.
+"""
+function get_global_name_value(metric::EvalMetric)::Vector{NamedValue}
+    return from_wire(
+        ListOf(NAMED_VALUE),
+        call_library("EvalMetric.get_global_name_value", metric),
+    )
 end
 
 """
@@ -316,6 +397,156 @@ function Base.setproperty!(f1::F1, name::Symbol, value)
         call_library("F1.average=", f1, value)
     else
         @invoke setproperty!(f1::EvalMetric, name::Symbol, value::Any)
+    end
+    return value
+end
+
+"""
+    MCC(;
+        name::AbstractString="mcc",
+        output_names::Union{Nothing,Items}=nothing,
+        label_names::Union{Nothing,Items}=nothing,
+        average::AbstractString="macro",
+        typename::AbstractString="MCC",
+        overrides...,
+    ) -> MCC
+
+Matthews's correlation of two classes, averaged as F1 is.
+
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
+
+It takes the overrides of [`EvalMetric`](@ref).
+"""
+function MCC(;
+    name::AbstractString="mcc",
+    output_names::Union{Nothing,Items}=nothing,
+    label_names::Union{Nothing,Items}=nothing,
+    average::AbstractString="macro",
+    typename::AbstractString="MCC",
+    overrides...,
+)::MCC
+    return call_library(
+        "MCC.new",
+        subclass(EVAL_METRIC_METHODS, typename, overrides),
+        name,
+        output_names,
+        label_names,
+        average,
+    )
+end
+
+function Base.propertynames(mcc::MCC)
+    inherited = @invoke propertynames(mcc::EvalMetric)
+    return (:average, inherited...)
+end
+
+function Base.getproperty(mcc::MCC, name::Symbol)
+    if name === :average
+        return call_library("MCC.average", mcc)::String
+    end
+    return @invoke getproperty(mcc::EvalMetric, name::Symbol)
+end
+
+function Base.setproperty!(mcc::MCC, name::Symbol, value)
+    if name === :average
+        call_library("MCC.average=", mcc, value)
+    else
+        @invoke setproperty!(mcc::EvalMetric, name::Symbol, value::Any)
+    end
+    return value
+end
+
+"""
+    PCC(;
+        name::AbstractString="pcc",
+        output_names::Union{Nothing,Items}=nothing,
+        label_names::Union{Nothing,Items}=nothing,
+        has_global_stats::Bool=true,
+        typename::AbstractString="PCC",
+        overrides...,
+    ) -> PCC
+
+Matthews's correlation of any number of classes, over all samples.
+
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
+
+It takes the overrides of [`EvalMetric`](@ref).
+"""
+function PCC(;
+    name::AbstractString="pcc",
+    output_names::Union{Nothing,Items}=nothing,
+    label_names::Union{Nothing,Items}=nothing,
+    has_global_stats::Bool=true,
+    typename::AbstractString="PCC",
+    overrides...,
+)::PCC
+    return call_library(
+        "PCC.new",
+        subclass(EVAL_METRIC_METHODS, typename, overrides),
+        name,
+        output_names,
+        label_names,
+        has_global_stats,
+    )
+end
+
+"""
+    PearsonCorrelation(;
+        name::AbstractString="pearsonr",
+        output_names::Union{Nothing,Items}=nothing,
+        label_names::Union{Nothing,Items}=nothing,
+        average::AbstractString="macro",
+        typename::AbstractString="PearsonCorrelation",
+        overrides...,
+    ) -> PearsonCorrelation
+
+The correlation of labels and predictions, averaged as F1 is.
+
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
+
+It takes the overrides of [`EvalMetric`](@ref).
+"""
+function PearsonCorrelation(;
+    name::AbstractString="pearsonr",
+    output_names::Union{Nothing,Items}=nothing,
+    label_names::Union{Nothing,Items}=nothing,
+    average::AbstractString="macro",
+    typename::AbstractString="PearsonCorrelation",
+    overrides...,
+)::PearsonCorrelation
+    return call_library(
+        "PearsonCorrelation.new",
+        subclass(EVAL_METRIC_METHODS, typename, overrides),
+        name,
+        output_names,
+        label_names,
+        average,
+    )
+end
+
+function Base.propertynames(correlation::PearsonCorrelation)
+    inherited = @invoke propertynames(correlation::EvalMetric)
+    return (:average, inherited...)
+end
+
+function Base.getproperty(correlation::PearsonCorrelation, name::Symbol)
+    if name === :average
+        return call_library("PearsonCorrelation.average", correlation)::String
+    end
+    return @invoke getproperty(correlation::EvalMetric, name::Symbol)
+end
+
+function Base.setproperty!(correlation::PearsonCorrelation, name::Symbol, value)
+    if name === :average
+        call_library("PearsonCorrelation.average=", correlation, value)
+    else
+        @invoke setproperty!(correlation::EvalMetric, name::Symbol, value::Any)
     end
     return value
 end
@@ -631,6 +862,72 @@ function Loss(;
 end
 
 """
+    TorchLoss(;
+        name::AbstractString="torch",
+        output_names::Union{Nothing,Items}=nothing,
+        label_names::Union{Nothing,Items}=nothing,
+        typename::AbstractString="TorchLoss",
+        overrides...,
+    ) -> TorchLoss
+
+The mean of losses, under the name that MXNet gives those of Torch.
+
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
+
+It takes the overrides of [`EvalMetric`](@ref).
+"""
+function TorchLoss(;
+    name::AbstractString="torch",
+    output_names::Union{Nothing,Items}=nothing,
+    label_names::Union{Nothing,Items}=nothing,
+    typename::AbstractString="TorchLoss",
+    overrides...,
+)::TorchLoss
+    return call_library(
+        "TorchLoss.new",
+        subclass(EVAL_METRIC_METHODS, typename, overrides),
+        name,
+        output_names,
+        label_names,
+    )
+end
+
+"""
+    CaffeLoss(;
+        name::AbstractString="caffe",
+        output_names::Union{Nothing,Items}=nothing,
+        label_names::Union{Nothing,Items}=nothing,
+        typename::AbstractString="CaffeLoss",
+        overrides...,
+    ) -> CaffeLoss
+
+The mean of losses, under the name that MXNet gives those of Caffe.
+
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
+
+It takes the overrides of [`EvalMetric`](@ref).
+"""
+function CaffeLoss(;
+    name::AbstractString="caffe",
+    output_names::Union{Nothing,Items}=nothing,
+    label_names::Union{Nothing,Items}=nothing,
+    typename::AbstractString="CaffeLoss",
+    overrides...,
+)::CaffeLoss
+    return call_library(
+        "CaffeLoss.new",
+        subclass(EVAL_METRIC_METHODS, typename, overrides),
+        name,
+        output_names,
+        label_names,
+    )
+end
+
+"""
     CustomMetric(
         feval::Function;
         name::AbstractString="custom",
@@ -641,7 +938,8 @@ end
         overrides...,
     ) -> CustomMetric
 
-The mean over batches of a function.
+The mean over batches of a function. In Python and Perl it may give a sum and a count
+instead.
 
 - `feval`: A function is called as `f(label, pred) -> Float64`.
 - `output_names`: The outputs of a module to look at; by default all. Such as a

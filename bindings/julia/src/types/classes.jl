@@ -793,6 +793,14 @@ Copies saved values by name, and leaves the rest to `default_init`.
 @runtime_type Load <: Initializer
 
 """
+    FusedRNN <: Initializer
+
+Fills the one vector of an RNN operator gate by gate, with `init` or else with the module's
+initializer.
+"""
+@runtime_type FusedRNN <: Initializer
+
+"""
     DataDesc <: RuntimeObject
 
 Describes an input. The `N` of its layout marks the dimension of the samples.
@@ -1103,6 +1111,8 @@ The base of all metrics. A subclass overrides `update` to add to `sum_metric` an
   first's.
 - `sum_metric::Float64`: The sum of the scores so far. Settable.
 - `num_inst::Int`: The number of scores so far. Settable.
+- `global_sum_metric::Float64`: Like `sum_metric`, but `reset_local` keeps it. Settable.
+- `global_num_inst::Int`: Like `num_inst`, but `reset_local` keeps it. Settable.
 - `output_names::Union{Nothing,AbstractVector{String}}`: The outputs of a module to look at;
   by default all. Settable. A change to it reaches the object.
 - `label_names::Union{Nothing,AbstractVector{String}}`: The labels to look at; by default
@@ -1142,6 +1152,33 @@ if `micro`.
 - `average::String`: The constructor's `average`. Settable.
 """
 @runtime_type F1 <: EvalMetric
+
+"""
+    MCC <: EvalMetric
+
+Matthews's correlation of two classes, averaged as F1 is.
+
+# Properties
+- `average::String`: The constructor's `average`. Settable.
+"""
+@runtime_type MCC <: EvalMetric
+
+"""
+    PCC <: EvalMetric
+
+Matthews's correlation of any number of classes, over all samples.
+"""
+@runtime_type PCC <: EvalMetric
+
+"""
+    PearsonCorrelation <: EvalMetric
+
+The correlation of labels and predictions, averaged as F1 is.
+
+# Properties
+- `average::String`: The constructor's `average`. Settable.
+"""
+@runtime_type PearsonCorrelation <: EvalMetric
 
 """
     CrossEntropy <: EvalMetric
@@ -1200,12 +1237,29 @@ The mean over batches of the root of the mean squared error.
 
 The mean of the predictions, for outputs that are losses.
 """
-@runtime_type Loss <: EvalMetric
+abstract type Loss <: EvalMetric end
+
+@runtime_type PlainLoss <: Loss
+
+"""
+    TorchLoss <: Loss
+
+The mean of losses, under the name that MXNet gives those of Torch.
+"""
+@runtime_type TorchLoss <: Loss
+
+"""
+    CaffeLoss <: Loss
+
+The mean of losses, under the name that MXNet gives those of Caffe.
+"""
+@runtime_type CaffeLoss <: Loss
 
 """
     CustomMetric <: EvalMetric
 
-The mean over batches of a function.
+The mean over batches of a function. In Python and Perl it may give a sum and a count
+instead.
 """
 @runtime_type CustomMetric <: EvalMetric
 
@@ -1374,7 +1428,7 @@ Clips each element to the range from 0 to 6.
     BaseModule <: RuntimeObject
 
 The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
-runs them all.
+runs them all. A subclass overrides those and the passes.
 
 # Properties
 - `symbol::SymbolicNode`: The graph.
@@ -1417,8 +1471,19 @@ Trains one graph. Every argument that is not an input, a label or a state is a p
 
 Trains one graph for each bucket key, all with the parameters and optimizer of the default
 bucket.
+
+# Properties
+- `default_bucket_key::Union{Int,String}`: The bucket that has every parameter.
+- `current_bucket_key::Union{Int,String}`: The bucket of the last batch.
 """
 @runtime_type BucketingModule <: BaseModule
+
+"""
+    SequentialModule <: BaseModule
+
+Modules in a chain. Each gets the outputs of the one before, and has its own optimizer.
+"""
+@runtime_type SequentialModule <: BaseModule
 
 """
     LibSVMIter <: DataIter
@@ -1449,6 +1514,153 @@ A loader of data and labels as an iterator with named inputs. A last batch that 
 is padded with zeros.
 """
 @runtime_type DataLoaderIter <: DataIter
+
+"""
+    Optimizer <: RuntimeObject
+
+The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs
+one.
+
+# Properties
+- `learning_rate::Float64`: The current rate, from the scheduler if there is one.
+- `lr::Float64`: The rate that applies without a scheduler. Settable.
+- `wd::Float64`: The weight decay. Settable.
+- `rescale_grad::Float64`: What each gradient is multiplied by first. Settable.
+- `clip_gradient::Union{Nothing,Float64}`: The limit on each element of a gradient.
+  Settable.
+- `lr_scheduler::Union{Nothing,LRScheduler}`: The scheduler. Settable.
+- `num_update::Int`: The largest number of updates that any weight has had. Settable.
+- `begin_num_update::Int`: Where counting started. Settable.
+- `multi_precision::Bool`: Whether float16 weights are updated through a float32 copy.
+  Settable.
+- `lr_mult::AbstractDict{Union{Int,String},Float64}`: The table of multipliers for the rate.
+  Settable. A change to it reaches the object.
+- `wd_mult::AbstractDict{Union{Int,String},Float64}`: The table of multipliers for the
+  decay. Settable. A change to it reaches the object.
+- `idx2name::AbstractDict{Union{Int,String},String}`: The names of indices. Settable. A
+  change to it reaches the object.
+- `param_dict::AbstractDict{Union{Int,String},Parameter}`: The parameters whose multipliers
+  apply. Settable. A change to it reaches the object.
+- `update_counts::AbstractDict{Union{Int,String},Int}`: The updates so far on the device
+  that was updated last. Settable. A change to it reaches the object.
+"""
+abstract type Optimizer <: RuntimeObject end
+
+@runtime_type PlainOptimizer <: Optimizer
+
+"""
+    FTML <: Optimizer
+
+Follow the moving leader.
+
+# Properties
+- `beta1::Float64`: The constructor's `beta1`. Settable.
+- `beta2::Float64`: The constructor's `beta2`. Settable.
+- `epsilon::Float64`: The constructor's `epsilon`. Settable.
+"""
+@runtime_type FTML <: Optimizer
+
+"""
+    LAMB <: Optimizer
+
+Adam's direction, scaled for each weight by that weight's norm, which the bounds clip.
+
+# Properties
+- `beta1::Float64`: The constructor's `beta1`. Settable.
+- `beta2::Float64`: The constructor's `beta2`. Settable.
+- `epsilon::Float64`: The constructor's `epsilon`. Settable.
+- `lower_bound::Union{Nothing,Float64}`: The constructor's `lower_bound`. Settable.
+- `upper_bound::Union{Nothing,Float64}`: The constructor's `upper_bound`. Settable.
+- `bias_correction::Bool`: The constructor's `bias_correction`. Settable.
+"""
+@runtime_type LAMB <: Optimizer
+
+"""
+    Adamax <: Optimizer
+
+Adam with a running maximum in place of the mean square.
+
+# Properties
+- `beta1::Float64`: The constructor's `beta1`. Settable.
+- `beta2::Float64`: The constructor's `beta2`. Settable.
+"""
+@runtime_type Adamax <: Optimizer
+
+"""
+    Nadam <: Optimizer
+
+Adam with Nesterov's momentum.
+
+# Properties
+- `beta1::Float64`: The constructor's `beta1`. Settable.
+- `beta2::Float64`: The constructor's `beta2`. Settable.
+- `epsilon::Float64`: The constructor's `epsilon`. Settable.
+- `schedule_decay::Float64`: The constructor's `schedule_decay`. Settable.
+- `m_schedule::Float64`: The product of the momenta so far. Settable.
+"""
+@runtime_type Nadam <: Optimizer
+
+"""
+    SGLD <: Optimizer
+
+Langevin dynamics, which is half a step of descent plus noise whose variance is the rate.
+"""
+@runtime_type SGLD <: Optimizer
+
+"""
+    DCASGD <: Optimizer
+
+Gradient descent that compensates for a delayed gradient, by `lamda` times its square times
+the last step.
+
+# Properties
+- `momentum::Float64`: The constructor's `momentum`. Settable.
+- `lamda::Float64`: The constructor's `lamda`. Settable.
+"""
+@runtime_type DCASGD <: Optimizer
+
+"""
+    LARS <: Optimizer
+
+Gradient descent whose rate follows each weight's norm over its gradient's, except for a
+bias, gamma or beta.
+
+# Properties
+- `momentum::Float64`: The constructor's `momentum`. Settable.
+- `lazy_update::Bool`: The constructor's `lazy_update`. Settable.
+- `eta::Float64`: The constructor's `eta`. Settable.
+- `eps::Float64`: The constructor's `eps`. Settable.
+"""
+@runtime_type LARS <: Optimizer
+
+"""
+    LBSGD <: Optimizer
+
+Gradient descent that steps once in `batch_scale` updates, by their mean, at a rate that
+warms up to that multiple.
+
+# Properties
+- `momentum::Float64`: The constructor's `momentum`. Settable.
+- `batch_scale::Int`: The constructor's `batch_scale`. Settable.
+"""
+@runtime_type LBSGD <: Optimizer
+
+"""
+    TestOptimizer <: Optimizer
+
+Adds the rescaled gradient to the weight, for testing a store.
+"""
+@runtime_type TestOptimizer <: Optimizer
+
+"""
+    GroupAdaGrad <: Optimizer
+
+AdaGrad with one sum of squares for each column of a matrix, and no decay.
+
+# Properties
+- `eps::Float64`: The constructor's `eps`. Settable.
+"""
+@runtime_type GroupAdaGrad <: Optimizer
 
 """
     NDArray <: RuntimeObject
@@ -1521,39 +1733,6 @@ The outputs of a graph of operators. A symbol never changes.
   is not hybridized, and none elsewhere.
 """
 @runtime_type SymbolicNode <: RuntimeObject
-
-"""
-    Optimizer <: RuntimeObject
-
-The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs
-one.
-
-# Properties
-- `learning_rate::Float64`: The current rate, from the scheduler if there is one.
-- `lr::Float64`: The rate that applies without a scheduler. Settable.
-- `wd::Float64`: The weight decay. Settable.
-- `rescale_grad::Float64`: What each gradient is multiplied by first. Settable.
-- `clip_gradient::Union{Nothing,Float64}`: The limit on each element of a gradient.
-  Settable.
-- `lr_scheduler::Union{Nothing,LRScheduler}`: The scheduler. Settable.
-- `num_update::Int`: The largest number of updates that any weight has had. Settable.
-- `begin_num_update::Int`: Where counting started. Settable.
-- `multi_precision::Bool`: Whether float16 weights are updated through a float32 copy.
-  Settable.
-- `lr_mult::AbstractDict{Union{Int,String},Float64}`: The table of multipliers for the rate.
-  Settable. A change to it reaches the object.
-- `wd_mult::AbstractDict{Union{Int,String},Float64}`: The table of multipliers for the
-  decay. Settable. A change to it reaches the object.
-- `idx2name::AbstractDict{Union{Int,String},String}`: The names of indices. Settable. A
-  change to it reaches the object.
-- `param_dict::AbstractDict{Union{Int,String},Parameter}`: The parameters whose multipliers
-  apply. Settable. A change to it reaches the object.
-- `update_counts::AbstractDict{Union{Int,String},Int}`: The updates so far on the device
-  that was updated last. Settable. A change to it reaches the object.
-"""
-abstract type Optimizer <: RuntimeObject end
-
-@runtime_type PlainOptimizer <: Optimizer
 
 """
     SGD <: Optimizer
@@ -2416,6 +2595,7 @@ const CLASSES = Dict{Int32,DataType}(
     2107651969 => LSTMBias,
     685297703 => Mixed,
     87313187 => Load,
+    1275525195 => FusedRNN,
     1528207731 => DataDesc,
     1565607050 => DataBatch,
     9200380 => NDArrayIter,
@@ -2454,13 +2634,18 @@ const CLASSES = Dict{Int32,DataType}(
     1781752277 => Accuracy,
     572220188 => TopKAccuracy,
     908393030 => F1,
+    864209773 => MCC,
+    662502222 => PCC,
+    98261535 => PearsonCorrelation,
     2109691996 => CrossEntropy,
     1311851224 => NegativeLogLikelihood,
     1804883641 => Perplexity,
     1758923994 => MAE,
     270760969 => MSE,
     790805806 => RMSE,
-    2115223095 => Loss,
+    2115223095 => PlainLoss,
+    1140742034 => TorchLoss,
+    622430151 => CaffeLoss,
     1367270616 => CustomMetric,
     235647501 => CompositeEvalMetric,
     1251579089 => AlexNet,
@@ -2481,17 +2666,28 @@ const CLASSES = Dict{Int32,DataType}(
     1942379904 => PlainBaseModule,
     193471262 => GraphModule,
     775946381 => BucketingModule,
+    2063917373 => SequentialModule,
     2129576848 => LibSVMIter,
     476113918 => ResizeIter,
     715046375 => PrefetchingIter,
     1081599362 => DataLoaderIter,
+    616925763 => PlainOptimizer,
+    1311990370 => FTML,
+    1557909146 => LAMB,
+    2027536922 => Adamax,
+    574662060 => Nadam,
+    542400917 => SGLD,
+    964901050 => DCASGD,
+    2066866422 => LARS,
+    1246699073 => LBSGD,
+    739807104 => TestOptimizer,
+    489452980 => GroupAdaGrad,
     998158222 => DenseNDArray,
     2092328910 => BatchNormReLU,
     1790766500 => InstanceNorm,
     1988057508 => LayerNorm,
     2063993278 => GroupNorm,
     1801728975 => SymbolicNode,
-    616925763 => PlainOptimizer,
     1597117872 => SGD,
     77583279 => NAG,
     47695035 => Adam,

@@ -464,7 +464,7 @@ class Trainer(parameter_mixins.TrainerMixin, Object):
             params,
             optimizer,
             optimizer_params,
-            kvstore,
+            adapters.as_store(kvstore),
             compression_params,
             update_on_kvstore,
         )

@@ -4,15 +4,23 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, TYPE_CHECKING
 
-from mxloom._support import initializers
-from mxloom._support.calls import call
+from mxloom._extras import initializer_idioms
+from mxloom._support import adapters, initializers
+from mxloom._support.calls import REQUIRED, call
 from mxloom._support.objects import Hook, Object
 
 if TYPE_CHECKING:
-    from mxloom._api.types import Assignable, Distribution, FanMode, InitializerLike, NDArray
+    from mxloom._api.types import (
+        Assignable,
+        Distribution,
+        FanMode,
+        InitializerLike,
+        NDArray,
+        ValueFunction,
+    )
 
 
-class Initializer(initializers.InitializerIdioms, Object):
+class Initializer(initializer_idioms.SettingsIdioms, initializers.InitializerIdioms, Object):
     """The base of all initializers. A subclass usually overrides `init_weight`."""
 
     _class_id = 1778098088
@@ -42,12 +50,6 @@ class Initializer(initializers.InitializerIdioms, Object):
         `gamma` is 1.
         """
         call("Initializer.fill", self, name, array)
-
-    def init_weight(self, name: str, array: NDArray) -> None:
-        """Fills a weight."""
-        call("Initializer.init_weight", self, name, array)
-
-    _init_weight = init_weight
 
     def init_bias(self, name: str, array: NDArray) -> None:
         """Fills a bias, by default with zeros."""
@@ -84,6 +86,14 @@ class Initializer(initializers.InitializerIdioms, Object):
         call("Initializer.init_default", self, name, array)
 
     _init_default = init_default
+
+    def set_verbosity(
+        self, verbose: bool = False, print_func: ValueFunction | None = None
+    ) -> Initializer:
+        """Makes `fill` log each array's root mean square, or what a function gives for it.
+        Returns this initializer.
+        """
+        return call("Initializer.set_verbosity", self, verbose, adapters.on_value(print_func))
 
     def dumps(self) -> str:
         """The name and settings as JSON, as graphs store them."""
@@ -306,16 +316,53 @@ class Mixed(Initializer):
         self._construct("Mixed.new", self._subclass(), patterns, initializers)
 
 
-class Load(Initializer):
+class Load(initializer_idioms.LoadIdioms, Initializer):
     """Copies saved values by name, and leaves the rest to `default_init`."""
 
     _class_id = 87313187
 
     def __init__(
-        self, param: Mapping[str, NDArray], default_init: InitializerLike | None = None
+        self,
+        param: Mapping[str, NDArray],
+        default_init: InitializerLike | None = None,
+        verbose: bool = False,
     ) -> None:
         """Copies saved values by name, and leaves the rest to `default_init`."""
-        self._construct("Load.new", self._subclass(), param, default_init)
+        self._construct("Load.new", self._subclass(), param, default_init, verbose)
+
+
+class FusedRNN(Initializer):
+    """Fills the one vector of an RNN operator gate by gate, with `init` or else with the
+    module's initializer.
+    """
+
+    _class_id = 1275525195
+
+    def __init__(
+        self,
+        init: InitializerLike | None = None,
+        num_hidden: int = REQUIRED,
+        num_layers: int = REQUIRED,
+        mode: str = REQUIRED,
+        bidirectional: bool = False,
+        forget_bias: float = 1.0,
+    ) -> None:
+        """Fills the one vector of an RNN operator gate by gate, with `init` or else with the
+        module's initializer.
+
+        Args:
+            forget_bias: Fills both biases of an LSTM's forget gate.
+        """
+        self._construct(
+            "FusedRNN.new",
+            self._subclass(),
+            init,
+            num_hidden,
+            num_layers,
+            mode,
+            bidirectional,
+            forget_bias,
+        )
 
 
 def create(initializer: InitializerLike) -> Initializer:

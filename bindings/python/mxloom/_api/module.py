@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
+from mxloom._extras import module_idioms
 from mxloom._support import adapters, overrides, views
-from mxloom._support.calls import call
+from mxloom._support.calls import REQUIRED, call
 from mxloom._support.objects import Hook, Object
 
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
         DataDesc,
         DataIter,
         EpochEndHook,
-        EvalMetric,
         Executor,
         GradReqs,
         GroupContexts,
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
         Monitor,
         NDArray,
         NamedShape,
-        NamedValue,
         Optimizer,
         OptimizerLike,
         PredictedBatch,
@@ -44,14 +43,21 @@ if TYPE_CHECKING:
     )
 
 
-class BaseModule(Object):
+class BaseModule(module_idioms.BaseModuleIdioms, Object):
     """The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
-    runs them all.
+    runs them all. A subclass overrides those and the passes.
     """
 
     _class_id = 1942379904
+    _extensible = True
     _private_state = ("_arg_params", "_aux_params", "_preload_opt_states", "_params_dirty")
     _hooks: ClassVar[dict[str, Hook]] = {
+        "symbol": Hook(("symbol", "_symbol"), lambda value: value),
+        "data_names": Hook(("data_names",), lambda value: value),
+        "output_names": Hook(("output_names",), lambda value: value),
+        "data_shapes": Hook(("data_shapes",), lambda value: value),
+        "label_shapes": Hook(("label_shapes",), lambda value: value),
+        "output_shapes": Hook(("output_shapes",), lambda value: value),
         "bind": Hook(
             ("bind",),
             lambda method, data_shapes, label_shapes, *rest: method(
@@ -115,6 +121,9 @@ class BaseModule(Object):
         "get_outputs": Hook(
             ("get_outputs",), options=overrides.with_options(merge_multi_context=True)
         ),
+        "get_input_grads": Hook(
+            ("get_input_grads",), options=overrides.with_options(merge_multi_context=True)
+        ),
         "install_monitor": Hook(("install_monitor",)),
         "score": Hook(
             ("score",),
@@ -129,6 +138,12 @@ class BaseModule(Object):
             ),
         ),
     }
+
+    def __init__(self, logger: LogHandler | None = None) -> None:
+        """The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`;
+        `fit` runs them all. A subclass overrides those and the passes.
+        """
+        self._construct("BaseModule.new", self._subclass(), adapters.as_log_handler(logger))
 
     @property
     def symbol(self) -> Symbol:
@@ -304,7 +319,7 @@ class BaseModule(Object):
         call(
             "BaseModule.init_optimizer",
             self,
-            kvstore,
+            adapters.as_store(kvstore),
             optimizer,
             optimizer_params,
             force_init,
@@ -334,12 +349,6 @@ class BaseModule(Object):
     def update(self) -> None:
         """Applies the gradients."""
         call("BaseModule.update", self)
-
-    def update_metric(
-        self, eval_metric: EvalMetric, labels: NDArray | Sequence[NDArray] | None = None
-    ) -> None:
-        """Updates a metric with the labels and the last outputs."""
-        call("BaseModule.update_metric", self, eval_metric, labels)
 
     def get_outputs(self, merge_multi_context: bool = True) -> Any:
         """The last outputs, concatenated over contexts or as a list for each."""
@@ -387,9 +396,13 @@ class BaseModule(Object):
         num_epoch: int | None = None,
         validation_metric: MetricLike | Sequence[MetricLike] | None = None,
         monitor: Monitor | None = None,
+        sparse_row_id_fn: Any | None = None,
     ) -> None:
         """Runs the three stages, then trains from `begin_epoch` to `num_epoch`, which must be
         given.
+
+        Args:
+            sparse_row_id_fn: Has no effect, since every row is always up to date.
         """
         call(
             "BaseModule.fit",
@@ -399,7 +412,7 @@ class BaseModule(Object):
             eval_metric,
             epoch_end_callback,
             batch_end_callback,
-            kvstore,
+            adapters.as_store(kvstore),
             optimizer,
             optimizer_params,
             eval_end_callback,
@@ -414,30 +427,8 @@ class BaseModule(Object):
             num_epoch,
             validation_metric,
             monitor,
+            sparse_row_id_fn,
         )
-
-    def score(
-        self,
-        eval_data: DataIter,
-        eval_metric: MetricLike | Sequence[MetricLike],
-        num_batch: int | None = None,
-        batch_end_callback: BatchEndHook | Sequence[BatchEndHook] | None = None,
-        score_end_callback: BatchEndHook | Sequence[BatchEndHook] | None = None,
-        reset: bool = True,
-        epoch: int = 0,
-    ) -> list[NamedValue]:
-        """Evaluates metrics over an iterator, leaving out the padding of a last batch."""
-        return adapters.each(types.NamedValue.adopt, call(
-            "BaseModule.score",
-            self,
-            adapters.as_iterator(eval_data),
-            eval_metric,
-            num_batch,
-            batch_end_callback,
-            score_end_callback,
-            reset,
-            epoch,
-        ))
 
     def predict(
         self,
@@ -446,12 +437,14 @@ class BaseModule(Object):
         merge_batches: bool = True,
         reset: bool = True,
         always_output_list: bool = False,
+        sparse_row_id_fn: Any | None = None,
     ) -> Any:
         """The outputs for all samples, in inference mode. A single output is not wrapped in a
         list.
 
         Args:
             merge_batches: If false, gives a list of outputs for each batch.
+            sparse_row_id_fn: Has no effect, since every row is always up to date.
         """
         return call(
             "BaseModule.predict",
@@ -461,22 +454,35 @@ class BaseModule(Object):
             merge_batches,
             reset,
             always_output_list,
+            sparse_row_id_fn,
         )
 
     def iter_predict(
-        self, eval_data: DataIter, num_batch: int | None = None, reset: bool = True
+        self,
+        eval_data: DataIter,
+        num_batch: int | None = None,
+        reset: bool = True,
+        sparse_row_id_fn: Any | None = None,
     ) -> list[PredictedBatch]:
-        """The outputs for each batch, with its number and the batch itself."""
+        """The outputs for each batch, with its number and the batch itself.
+
+        Args:
+            sparse_row_id_fn: Has no effect, since every row is always up to date.
+        """
         return adapters.each(types.PredictedBatch.adopt, call(
-            "BaseModule.iter_predict", self, adapters.as_iterator(eval_data), num_batch, reset
+            "BaseModule.iter_predict",
+            self,
+            adapters.as_iterator(eval_data),
+            num_batch,
+            reset,
+            sparse_row_id_fn,
         ))
 
 
-class Module(BaseModule):
+class Module(module_idioms.ModuleIdioms, BaseModule):
     """Trains one graph. Every argument that is not an input, a label or a state is a parameter."""
 
     _class_id = 193471262
-    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "save_checkpoint": Hook(
             ("save_checkpoint",),
@@ -505,6 +511,7 @@ class Module(BaseModule):
         fixed_param_names: Sequence[str] | None = None,
         state_names: Sequence[str] | None = None,
         group2ctxs: GroupContexts | None = None,
+        compression_params: Mapping[str, Any] | None = None,
     ) -> None:
         """Trains one graph. Every argument that is not an input, a label or a state is a
         parameter.
@@ -515,6 +522,7 @@ class Module(BaseModule):
             work_load_list: Each context's share of a batch.
             fixed_param_names: Parameters that are not trained.
             state_names: Inputs that keep their value between batches.
+            compression_params: Has no effect, since gradients are always summed exactly.
         """
         self._construct(
             "Module.new",
@@ -528,6 +536,7 @@ class Module(BaseModule):
             fixed_param_names,
             state_names,
             group2ctxs,
+            compression_params,
         )
 
     @property
@@ -582,6 +591,7 @@ class Module(BaseModule):
         fixed_param_names: Sequence[str] | None = None,
         state_names: Sequence[str] | None = None,
         group2ctxs: GroupContexts | None = None,
+        logger: LogHandler | None = None,
     ) -> Module:
         """An unbound module with the values of a checkpoint. States are read by
         `init_optimizer`.
@@ -598,6 +608,7 @@ class Module(BaseModule):
             fixed_param_names,
             state_names,
             group2ctxs,
+            adapters.as_log_handler(logger),
         )
 
     def save_checkpoint(
@@ -625,13 +636,12 @@ class Module(BaseModule):
         call("Module.borrow_optimizer", self, shared_module)
 
 
-class BucketingModule(BaseModule):
+class BucketingModule(module_idioms.BucketingIdioms, BaseModule):
     """Trains one graph for each bucket key, all with the parameters and optimizer of the default
     bucket.
     """
 
     _class_id = 775946381
-    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "switch_bucket": Hook(
             ("switch_bucket",),
@@ -655,6 +665,7 @@ class BucketingModule(BaseModule):
         fixed_param_names: Sequence[str] | None = None,
         state_names: Sequence[str] | None = None,
         group2ctxs: GroupContexts | None = None,
+        compression_params: Mapping[str, Any] | None = None,
     ) -> None:
         """Trains one graph for each bucket key, all with the parameters and optimizer of the
         default bucket.
@@ -662,6 +673,7 @@ class BucketingModule(BaseModule):
         Args:
             logger: Gets its progress lines and warnings, in place of the language's own
                 logging.
+            compression_params: Has no effect, since gradients are always summed exactly.
         """
         self._construct(
             "BucketingModule.new",
@@ -669,6 +681,61 @@ class BucketingModule(BaseModule):
             sym_gen,
             default_bucket_key,
             adapters.as_log_handler(logger),
+            context,
+            work_load_list,
+            fixed_param_names,
+            state_names,
+            group2ctxs,
+            compression_params,
+        )
+
+    @property
+    @views.live("BucketingModule.buckets")
+    def buckets(self) -> dict[Any, Module]:
+        """The module of each bound bucket. Removing one frees its memory."""
+        return call("BucketingModule.buckets", self)
+
+    @buckets.setter
+    def buckets(self, value: Mapping[Key, Module]) -> None:
+        call("BucketingModule.buckets=", self, value)
+
+    _buckets = buckets
+
+    @property
+    def default_bucket_key(self) -> Any:
+        """The bucket that has every parameter."""
+        return call("BucketingModule.default_bucket_key", self)
+
+    _default_bucket_key = default_bucket_key
+
+    @property
+    def current_bucket_key(self) -> Any:
+        """The bucket of the last batch."""
+        return call("BucketingModule.current_bucket_key", self)
+
+    _curr_bucket_key = current_bucket_key
+
+    @staticmethod
+    def load_dict(
+        sym_dict: Mapping[Key, Symbol] | None = None,
+        sym_gen: BucketGenerator = REQUIRED,
+        default_bucket_key: Key = REQUIRED,
+        arg_params: Mapping[str, NDArray] | None = None,
+        aux_params: Mapping[str, NDArray] | None = None,
+        context: Context | Sequence[Context] | None = None,
+        work_load_list: Sequence[float] | None = None,
+        fixed_param_names: Sequence[str] | None = None,
+        state_names: Sequence[str] | None = None,
+        group2ctxs: GroupContexts | None = None,
+    ) -> BucketingModule:
+        """An unbound module with these values, whose checkpoints also have these graphs."""
+        return call(
+            "BucketingModule.load_dict",
+            sym_dict,
+            sym_gen,
+            default_bucket_key,
+            arg_params,
+            aux_params,
             context,
             work_load_list,
             fixed_param_names,
@@ -724,3 +791,26 @@ class BucketingModule(BaseModule):
     def load_optimizer_states(self, fname: StrPath) -> None:
         """Restores saved states and update counts on every context."""
         call("BucketingModule.load_optimizer_states", self, fname)
+
+
+class SequentialModule(module_idioms.SequentialIdioms, BaseModule):
+    """Modules in a chain. Each gets the outputs of the one before, and has its own optimizer."""
+
+    _class_id = 2063917373
+
+    def __init__(self, logger: LogHandler | None = None) -> None:
+        """Modules in a chain. Each gets the outputs of the one before, and has its own
+        optimizer.
+        """
+        self._construct("SequentialModule.new", self._subclass(), adapters.as_log_handler(logger))
+
+    def add(
+        self, module: BaseModule, take_labels: bool = False, auto_wiring: bool = False
+    ) -> SequentialModule:
+        """Appends a module, and returns the chain.
+
+        Args:
+            take_labels: Gives it the labels and the metrics.
+            auto_wiring: Gives the outputs before it the names of its inputs.
+        """
+        return call("SequentialModule.add", self, module, take_labels, auto_wiring)

@@ -4,15 +4,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar, TYPE_CHECKING
 
+from mxloom._extras import optimizer_idioms
 from mxloom._support import overrides, views
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
 
 if TYPE_CHECKING:
-    from mxloom._api.types import Key, LRScheduler, NDArray, OptimizerState, Parameter, Symbol
+    from mxloom._api.types import Key, LRScheduler, OptimizerState, Parameter, Symbol
 
 
-class Optimizer(Object):
+class Optimizer(optimizer_idioms.OptimizerIdioms, Object):
     """The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs
     one.
     """
@@ -20,9 +21,10 @@ class Optimizer(Object):
     _class_id = 616925763
     _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
-        "create_state": Hook(("create_state",)),
+        "create_state": Hook(("create_state", "create_state_multi_precision")),
         "update": Hook(
-            ("update",), options=overrides.with_options("index", "weight", "grad", state=None)
+            ("update", "update_multi_precision"),
+            options=overrides.with_options("index", "weight", "grad", state=None),
         ),
         "set_learning_rate": Hook(("set_learning_rate",)),
         "get_lr": Hook(("get_lr", "_get_lr")),
@@ -207,16 +209,6 @@ class Optimizer(Object):
         """The optimizer with this name, as `create` gives it."""
         return call("Optimizer.create_optimizer", name, settings)
 
-    def create_state(self, index: Key, weight: NDArray) -> Any:
-        """The initial state of a weight."""
-        return call("Optimizer.create_state", self, index, weight)
-
-    def update(
-        self, index: Key, weight: NDArray, grad: NDArray, state: OptimizerState | None = None
-    ) -> None:
-        """Changes a weight and its state in place."""
-        call("Optimizer.update", self, index, weight, grad, state)
-
     def set_learning_rate(self, lr: float) -> None:
         """Sets the rate. With a scheduler that is an error."""
         call("Optimizer.set_learning_rate", self, lr)
@@ -224,6 +216,8 @@ class Optimizer(Object):
     def set_lr_mult(self, args_lr_mult: Mapping[Key, float]) -> None:
         """Replaces the rate's multipliers."""
         call("Optimizer.set_lr_mult", self, args_lr_mult)
+
+    set_lr_scale = set_lr_mult
 
     def set_wd_mult(self, args_wd_mult: Mapping[Key, float]) -> None:
         """Replaces the decay's multipliers."""
@@ -240,12 +234,6 @@ class Optimizer(Object):
         return call("Optimizer.get_wd", self, index)
 
     _get_wd = get_wd
-
-    def count_update(self, index: Key) -> None:
-        """Counts one update. `update` calls it before it reads the rate."""
-        call("Optimizer.count_update", self, index)
-
-    _update_count = count_update
 
 
 class SGD(Optimizer):
@@ -320,6 +308,9 @@ class SGD(Optimizer):
     @lazy_update.setter
     def lazy_update(self, value: bool) -> None:
         call("SGD.lazy_update=", self, value)
+
+
+ccSGD = SGD
 
 
 class NAG(Optimizer):
@@ -847,7 +838,7 @@ class Signum(Optimizer):
         call("Signum.wd_lh=", self, value)
 
 
-class Updater(Object):
+class Updater(optimizer_idioms.UpdaterIdioms, Object):
     """An optimizer together with the states of the weights that it has updated."""
 
     _class_id = 2113018426
@@ -874,12 +865,6 @@ class Updater(Object):
     @states.setter
     def states(self, value: Mapping[Key, OptimizerState | None]) -> None:
         call("Updater.states=", self, value)
-
-    def apply(self, index: Key, grad: NDArray, weight: NDArray) -> None:
-        """Updates one weight in place."""
-        call("Updater.apply", self, index, grad, weight)
-
-    __call__ = apply
 
     def get_states(self, dump_optimizer: bool = False) -> bytes:
         """The states and update counts in the format of a states file."""

@@ -207,6 +207,7 @@ if TYPE_CHECKING:
     from mxloom._api.image_image_iterators import ImageIter as ImageIter
     from mxloom._api.initializer import Bilinear as Bilinear
     from mxloom._api.initializer import Constant as Constant
+    from mxloom._api.initializer import FusedRNN as FusedRNN
     from mxloom._api.initializer import Initializer as Initializer
     from mxloom._api.initializer import LSTMBias as LSTMBias
     from mxloom._api.initializer import Load as Load
@@ -239,6 +240,7 @@ if TYPE_CHECKING:
     from mxloom._api.lr_scheduler_scheduler import MultiFactorScheduler as MultiFactorScheduler
     from mxloom._api.lr_scheduler_scheduler import PolyScheduler as PolyScheduler
     from mxloom._api.metric import Accuracy as Accuracy
+    from mxloom._api.metric import CaffeLoss as CaffeLoss
     from mxloom._api.metric import CompositeEvalMetric as CompositeEvalMetric
     from mxloom._api.metric import CrossEntropy as CrossEntropy
     from mxloom._api.metric import CustomMetric as CustomMetric
@@ -246,14 +248,19 @@ if TYPE_CHECKING:
     from mxloom._api.metric import F1 as F1
     from mxloom._api.metric import Loss as Loss
     from mxloom._api.metric import MAE as MAE
+    from mxloom._api.metric import MCC as MCC
     from mxloom._api.metric import MSE as MSE
     from mxloom._api.metric import NegativeLogLikelihood as NegativeLogLikelihood
+    from mxloom._api.metric import PCC as PCC
+    from mxloom._api.metric import PearsonCorrelation as PearsonCorrelation
     from mxloom._api.metric import Perplexity as Perplexity
     from mxloom._api.metric import RMSE as RMSE
     from mxloom._api.metric import TopKAccuracy as TopKAccuracy
+    from mxloom._api.metric import TorchLoss as TorchLoss
     from mxloom._api.module import BaseModule as BaseModule
     from mxloom._api.module import BucketingModule as BucketingModule
     from mxloom._api.module import Module as Module
+    from mxloom._api.module import SequentialModule as SequentialModule
     from mxloom._api.monitor_executor import Monitor as Monitor
     from mxloom._api.nd_ndarray import NDArray as NDArray
     from mxloom._api.nd_sparse import CSRNDArray as CSRNDArray
@@ -272,6 +279,16 @@ if TYPE_CHECKING:
     from mxloom._api.optimizer import SGD as SGD
     from mxloom._api.optimizer import Signum as Signum
     from mxloom._api.optimizer import Updater as Updater
+    from mxloom._api.optimizer_contrib_more_optimizers import GroupAdaGrad as GroupAdaGrad
+    from mxloom._api.optimizer_more_optimizers import Adamax as Adamax
+    from mxloom._api.optimizer_more_optimizers import DCASGD as DCASGD
+    from mxloom._api.optimizer_more_optimizers import FTML as FTML
+    from mxloom._api.optimizer_more_optimizers import LAMB as LAMB
+    from mxloom._api.optimizer_more_optimizers import LARS as LARS
+    from mxloom._api.optimizer_more_optimizers import LBSGD as LBSGD
+    from mxloom._api.optimizer_more_optimizers import Nadam as Nadam
+    from mxloom._api.optimizer_more_optimizers import SGLD as SGLD
+    from mxloom._api.optimizer_more_optimizers import TestOptimizer as TestOptimizer
     from mxloom._api.recordio import MXIndexedRecordIO as MXIndexedRecordIO
     from mxloom._api.recordio import MXRecordIO as MXRecordIO
     from mxloom._api.sym_symbol import Symbol as Symbol
@@ -389,6 +406,7 @@ if TYPE_CHECKING:
     InitFunction: TypeAlias = "Callable[[str, NDArray], Any]"
     InitializerFactory: TypeAlias = "Callable[[dict[str, Any]], Initializer]"
     UpdateFunction: TypeAlias = "Callable[[Any, NDArray, NDArray], Any]"
+    ExchangeFunction: TypeAlias = "Callable[[Any, list[NDArray]], Any]"
     ArrayFunction: TypeAlias = "Callable[..., Any]"
     GraphFunction: TypeAlias = "Callable[..., Any]"
     VariadicFunction: TypeAlias = "Callable[[Any, list[Any]], Any]"

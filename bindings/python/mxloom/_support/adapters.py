@@ -101,6 +101,13 @@ def as_sampler(value: Any) -> Any:
     return frontend("_support.foreign").ForeignSampler(value)
 
 
+def as_store(value: Any) -> Any:
+    """A `KVStoreBase` of the program's own, or the name of one, as a store of the runtime."""
+    if isinstance(value, Object) or value is None:
+        return value
+    return frontend("_extras.store_idioms").adapted(value)
+
+
 def boxed(sample: Any) -> Any:
     """NumPy's numbers as arrays without axes, which keep their dtype across the ABI."""
     if type(sample) in (list, tuple):

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"2d5813b19cc850c7"
+CHECKSUM = b"8079a06f8af8c604"
 OK, ERROR = 1, 2
 
 

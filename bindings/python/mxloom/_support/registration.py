@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+import importlib
+from collections import defaultdict
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,9 +15,13 @@ if TYPE_CHECKING:
 
 Class = TypeVar("Class", bound=type)
 
+classes: defaultdict[str, dict[str, type]] = defaultdict(dict)
+"""The registered classes by namespace, and by their names in lower case."""
 
-def _register(key: str, name: str, cls: Class) -> Class:
-    call(key, name, lambda settings: cls(**settings))
+
+def register(namespace: str, name: str, cls: Class) -> Class:
+    call(f"{namespace}.register", name, lambda settings: cls(**settings))
+    classes[namespace][name.lower()] = cls
     return cls
 
 
@@ -43,7 +49,7 @@ def register_metric(name: Any, factory: Callable[[dict[str, Any]], Any] | None =
 def register_operator(name: str, factory: Callable[[dict[str, str]], Any] | None = None) -> Any:
     """Returns a decorator for a `CustomOpProp` subclass, or takes a factory of its instances."""
     if factory is None:
-        return lambda cls: _register("operator.register", name, cls)
+        return lambda cls: register("operator", name, cls)
     return call("operator.register", name, factory)
 
 
@@ -53,3 +59,24 @@ def numpy_metric(
     """A metric from a function of two NumPy arrays, by default under the function's name."""
     name = name or numpy_feval.__name__
     return call("CustomMetric.new", None, numpy_feval, name, allow_extra_outputs)
+
+
+def create_metric(metric: Any, *args: Any, **settings: Any) -> Any:
+    """A metric from its name and settings, its JSON, a function, or a list of those."""
+    if isinstance(metric, list) and args:
+        return call("metric.create", [create_metric(m, *args, **settings) for m in metric], {})
+    if isinstance(metric, str) and args:
+        namespace = importlib.import_module("mxloom.metric")
+        known = importlib.import_module("mxloom.registry").get_registry(namespace.EvalMetric)
+        if metric.lower() in known:
+            return known[metric.lower()](*args, **settings)
+    elif callable(metric) and args:
+        return importlib.import_module("mxloom.metric").CustomMetric(metric, *args, **settings)
+    return call("metric.create", metric, settings)
+
+
+def create_store(name: str = "local") -> Any:
+    """An empty store of a built-in kind, such as `local` or `dist_sync`, or of a registered class."""
+    if isinstance(name, str) and name.lower() in classes["kvstore"]:
+        return classes["kvstore"][name.lower()]()
+    return call("kvstore.create", name)

@@ -218,6 +218,8 @@ instance Writable Mixed
 
 instance Writable Load
 
+instance Writable FusedRNN
+
 instance Writable DataDesc
 
 instance Writable DataBatch
@@ -294,6 +296,12 @@ instance Writable TopKAccuracy
 
 instance Writable F1
 
+instance Writable MCC
+
+instance Writable PCC
+
+instance Writable PearsonCorrelation
+
 instance Writable CrossEntropy
 
 instance Writable NegativeLogLikelihood
@@ -307,6 +315,10 @@ instance Writable MSE
 instance Writable RMSE
 
 instance Writable Loss
+
+instance Writable TorchLoss
+
+instance Writable CaffeLoss
 
 instance Writable CustomMetric
 
@@ -348,6 +360,8 @@ instance Writable Module
 
 instance Writable BucketingModule
 
+instance Writable SequentialModule
+
 instance Writable LibSVMIter
 
 instance Writable ResizeIter
@@ -355,6 +369,28 @@ instance Writable ResizeIter
 instance Writable PrefetchingIter
 
 instance Writable DataLoaderIter
+
+instance Writable Optimizer
+
+instance Writable FTML
+
+instance Writable LAMB
+
+instance Writable Adamax
+
+instance Writable Nadam
+
+instance Writable SGLD
+
+instance Writable DCASGD
+
+instance Writable LARS
+
+instance Writable LBSGD
+
+instance Writable TestOptimizer
+
+instance Writable GroupAdaGrad
 
 instance Writable NDArray
 
@@ -367,8 +403,6 @@ instance Writable LayerNorm
 instance Writable GroupNorm
 
 instance Writable Symbol
-
-instance Writable Optimizer
 
 instance Writable SGD
 
@@ -1393,6 +1427,11 @@ readUpdateFunction server = closure ignored function server
   where
     function ask key' pushed' stored' = ask [write server key', write server pushed', write server stored']
 
+readExchangeFunction :: Reader ExchangeFunction
+readExchangeFunction server = closure ignored function server
+  where
+    function ask key' arrays' = ask [write server key', write server arrays']
+
 readArrayFunction :: Reader ArrayFunction
 readArrayFunction server = closure (object @NDArray) function server
   where
@@ -1836,6 +1875,15 @@ overridesOfEvalMetric server methods =
       MXLoom.EvalMetric.onReset =
         overridden server methods "EvalMetric.reset" ignored $
           \ask self -> ask [write server self],
+      MXLoom.EvalMetric.onResetLocal =
+        overridden server methods "EvalMetric.reset_local" ignored $
+          \ask self -> ask [write server self],
+      MXLoom.EvalMetric.onUpdateDict =
+        overridden server methods "EvalMetric.update_dict" ignored $
+          \ask self label' pred' -> ask [write server self, write server label', write server pred'],
+      MXLoom.EvalMetric.onGetGlobalNameValue =
+        overridden server methods "EvalMetric.get_global_name_value" (listOf readNamedValue) $
+          \ask self -> ask [write server self],
       MXLoom.EvalMetric.onGetNameValue =
         overridden server methods "EvalMetric.get_name_value" (listOf readNamedValue) $
           \ask self -> ask [write server self]
@@ -1844,7 +1892,25 @@ overridesOfEvalMetric server methods =
 overridesOfBaseModule :: Server -> Json -> MXLoom.BaseModule.Overrides
 overridesOfBaseModule server methods =
   (MXLoom.BaseModule.subclass "DrivenBaseModule")
-    { MXLoom.BaseModule.onBind =
+    { MXLoom.BaseModule.onSymbol =
+        overridden server methods "BaseModule.symbol" (object @Symbol) $
+          \ask self -> ask [write server self],
+      MXLoom.BaseModule.onDataNames =
+        overridden server methods "BaseModule.data_names" (listOf readString) $
+          \ask self -> ask [write server self],
+      MXLoom.BaseModule.onOutputNames =
+        overridden server methods "BaseModule.output_names" (listOf readString) $
+          \ask self -> ask [write server self],
+      MXLoom.BaseModule.onDataShapes =
+        overridden server methods "BaseModule.data_shapes" (listOf (object @DataDesc)) $
+          \ask self -> ask [write server self],
+      MXLoom.BaseModule.onLabelShapes =
+        overridden server methods "BaseModule.label_shapes" (orNull (listOf (object @DataDesc))) $
+          \ask self -> ask [write server self],
+      MXLoom.BaseModule.onOutputShapes =
+        overridden server methods "BaseModule.output_shapes" (listOf readNamedShape) $
+          \ask self -> ask [write server self],
+      MXLoom.BaseModule.onBind =
         overridden server methods "BaseModule.bind" ignored $
           \ask self dataShapes' labelShapes' forTraining' inputsNeedGrad' forceRebind' sharedModule' gradReq' -> ask [write server self, write server dataShapes', write server labelShapes', write server forTraining', write server inputsNeedGrad', write server forceRebind', write server sharedModule', write server gradReq'],
       MXLoom.BaseModule.onInitParams =
@@ -1880,6 +1946,9 @@ overridesOfBaseModule server methods =
       MXLoom.BaseModule.onGetOutputs =
         overridden server methods "BaseModule.get_outputs" readArrays $
           \ask self mergeMultiContext' -> ask [write server self, write server mergeMultiContext'],
+      MXLoom.BaseModule.onGetInputGrads =
+        overridden server methods "BaseModule.get_input_grads" readArrays $
+          \ask self mergeMultiContext' -> ask [write server self, write server mergeMultiContext'],
       MXLoom.BaseModule.onInstallMonitor =
         overridden server methods "BaseModule.install_monitor" ignored $
           \ask self mon' -> ask [write server self, write server mon'],
@@ -1900,6 +1969,24 @@ overridesOfModule server methods =
       MXLoom.Module.onReshape =
         overridden server methods "Module.reshape" ignored $
           \ask self dataShapes' labelShapes' -> ask [write server self, write server dataShapes', write server labelShapes'],
+      MXLoom.Module.onSymbol =
+        overridden server methods "BaseModule.symbol" (object @Symbol) $
+          \ask self -> ask [write server self],
+      MXLoom.Module.onDataNames =
+        overridden server methods "BaseModule.data_names" (listOf readString) $
+          \ask self -> ask [write server self],
+      MXLoom.Module.onOutputNames =
+        overridden server methods "BaseModule.output_names" (listOf readString) $
+          \ask self -> ask [write server self],
+      MXLoom.Module.onDataShapes =
+        overridden server methods "BaseModule.data_shapes" (listOf (object @DataDesc)) $
+          \ask self -> ask [write server self],
+      MXLoom.Module.onLabelShapes =
+        overridden server methods "BaseModule.label_shapes" (orNull (listOf (object @DataDesc))) $
+          \ask self -> ask [write server self],
+      MXLoom.Module.onOutputShapes =
+        overridden server methods "BaseModule.output_shapes" (listOf readNamedShape) $
+          \ask self -> ask [write server self],
       MXLoom.Module.onBind =
         overridden server methods "BaseModule.bind" ignored $
           \ask self dataShapes' labelShapes' forTraining' inputsNeedGrad' forceRebind' sharedModule' gradReq' -> ask [write server self, write server dataShapes', write server labelShapes', write server forTraining', write server inputsNeedGrad', write server forceRebind', write server sharedModule', write server gradReq'],
@@ -1936,6 +2023,9 @@ overridesOfModule server methods =
       MXLoom.Module.onGetOutputs =
         overridden server methods "BaseModule.get_outputs" readArrays $
           \ask self mergeMultiContext' -> ask [write server self, write server mergeMultiContext'],
+      MXLoom.Module.onGetInputGrads =
+        overridden server methods "BaseModule.get_input_grads" readArrays $
+          \ask self mergeMultiContext' -> ask [write server self, write server mergeMultiContext'],
       MXLoom.Module.onInstallMonitor =
         overridden server methods "BaseModule.install_monitor" ignored $
           \ask self mon' -> ask [write server self, write server mon'],
@@ -1950,6 +2040,24 @@ overridesOfBucketingModule server methods =
     { MXLoom.BucketingModule.onSwitchBucket =
         overridden server methods "BucketingModule.switch_bucket" ignored $
           \ask self bucketKey' dataShapes' labelShapes' -> ask [write server self, write server bucketKey', write server dataShapes', write server labelShapes'],
+      MXLoom.BucketingModule.onSymbol =
+        overridden server methods "BaseModule.symbol" (object @Symbol) $
+          \ask self -> ask [write server self],
+      MXLoom.BucketingModule.onDataNames =
+        overridden server methods "BaseModule.data_names" (listOf readString) $
+          \ask self -> ask [write server self],
+      MXLoom.BucketingModule.onOutputNames =
+        overridden server methods "BaseModule.output_names" (listOf readString) $
+          \ask self -> ask [write server self],
+      MXLoom.BucketingModule.onDataShapes =
+        overridden server methods "BaseModule.data_shapes" (listOf (object @DataDesc)) $
+          \ask self -> ask [write server self],
+      MXLoom.BucketingModule.onLabelShapes =
+        overridden server methods "BaseModule.label_shapes" (orNull (listOf (object @DataDesc))) $
+          \ask self -> ask [write server self],
+      MXLoom.BucketingModule.onOutputShapes =
+        overridden server methods "BaseModule.output_shapes" (listOf readNamedShape) $
+          \ask self -> ask [write server self],
       MXLoom.BucketingModule.onBind =
         overridden server methods "BaseModule.bind" ignored $
           \ask self dataShapes' labelShapes' forTraining' inputsNeedGrad' forceRebind' sharedModule' gradReq' -> ask [write server self, write server dataShapes', write server labelShapes', write server forTraining', write server inputsNeedGrad', write server forceRebind', write server sharedModule', write server gradReq'],
@@ -1985,6 +2093,9 @@ overridesOfBucketingModule server methods =
           \ask self evalMetric' labels' -> ask [write server self, write server evalMetric', write server labels'],
       MXLoom.BucketingModule.onGetOutputs =
         overridden server methods "BaseModule.get_outputs" readArrays $
+          \ask self mergeMultiContext' -> ask [write server self, write server mergeMultiContext'],
+      MXLoom.BucketingModule.onGetInputGrads =
+        overridden server methods "BaseModule.get_input_grads" readArrays $
           \ask self mergeMultiContext' -> ask [write server self, write server mergeMultiContext'],
       MXLoom.BucketingModule.onInstallMonitor =
         overridden server methods "BaseModule.install_monitor" ignored $

@@ -99,6 +99,7 @@ NAMED_TYPES["Statistic"] = [:callback, "OneOrMore", :object]
 NAMED_TYPES["InitFunction"] = [:callback, nothing, :string, :object]
 NAMED_TYPES["InitializerFactory"] = [:callback, :object, [:map, :any]]
 NAMED_TYPES["UpdateFunction"] = [:callback, nothing, "Key", :object, :object]
+NAMED_TYPES["ExchangeFunction"] = [:callback, nothing, "Key", [:list, :object]]
 NAMED_TYPES["ArrayFunction"] = [:callback, :object, :object]
 NAMED_TYPES["GraphFunction"] = [:callback, :object, :enum, :object]
 NAMED_TYPES["VariadicFunction"] = [:callback, :any, :enum, [:list, :any]]
@@ -164,7 +165,16 @@ OVERRIDABLE["Initializer.init_default"] = (:init_default, Any[:callback, nothing
 OVERRIDABLE["Initializer.dumps"] = (:dumps, Any[:callback, :string, :object])
 OVERRIDABLE["EvalMetric.update"] = (:update, Any[:callback, nothing, :object, [:many, :object], [:many, :object]])
 OVERRIDABLE["EvalMetric.reset"] = (:reset, Any[:callback, nothing, :object])
+OVERRIDABLE["EvalMetric.reset_local"] = (:reset_local, Any[:callback, nothing, :object])
+OVERRIDABLE["EvalMetric.update_dict"] = (:update_dict, Any[:callback, nothing, :object, [:map, :object], [:map, :object]])
+OVERRIDABLE["EvalMetric.get_global_name_value"] = (:get_global_name_value, Any[:callback, [:list, "NamedValue"], :object])
 OVERRIDABLE["EvalMetric.get_name_value"] = (:get_name_value, Any[:callback, [:list, "NamedValue"], :object])
+OVERRIDABLE["BaseModule.symbol"] = (:symbol, Any[:callback, :object, :object])
+OVERRIDABLE["BaseModule.data_names"] = (:data_names, Any[:callback, [:list, :string], :object])
+OVERRIDABLE["BaseModule.output_names"] = (:output_names, Any[:callback, [:list, :string], :object])
+OVERRIDABLE["BaseModule.data_shapes"] = (:data_shapes, Any[:callback, [:list, :object], :object])
+OVERRIDABLE["BaseModule.label_shapes"] = (:label_shapes, Any[:callback, [:list, :object], :object])
+OVERRIDABLE["BaseModule.output_shapes"] = (:output_shapes, Any[:callback, [:list, "NamedShape"], :object])
 OVERRIDABLE["BaseModule.bind"] = (:bind, Any[:callback, nothing, :object, [:list, "InputDesc"], [:list, "InputDesc"], :bool, :bool, :bool, :object, "GradReqs"])
 OVERRIDABLE["BaseModule.init_params"] = (:init_params, Any[:callback, nothing, :object, "InitializerLike", [:map, :object], [:map, :object], :bool, :bool, :bool])
 OVERRIDABLE["BaseModule.set_params"] = (:set_params, Any[:callback, nothing, :object, [:map, :object], [:map, :object], :bool, :bool, :bool])
@@ -177,6 +187,7 @@ OVERRIDABLE["BaseModule.forward_backward"] = (:forward_backward, Any[:callback, 
 OVERRIDABLE["BaseModule.update"] = (:update, Any[:callback, nothing, :object])
 OVERRIDABLE["BaseModule.update_metric"] = (:update_metric, Any[:callback, nothing, :object, :object, [:many, :object]])
 OVERRIDABLE["BaseModule.get_outputs"] = (:get_outputs, Any[:callback, "Arrays", :object, :bool])
+OVERRIDABLE["BaseModule.get_input_grads"] = (:get_input_grads, Any[:callback, "Arrays", :object, :bool])
 OVERRIDABLE["BaseModule.install_monitor"] = (:install_monitor, Any[:callback, nothing, :object, :object])
 OVERRIDABLE["BaseModule.score"] = (:score, Any[:callback, [:list, "NamedValue"], :object, :object, [:many, "MetricLike"], :int, [:many, "BatchEndHook"], [:many, "BatchEndHook"], :bool, :int])
 OVERRIDABLE["Module.save_checkpoint"] = (:save_checkpoint, Any[:callback, nothing, :object, :path, :int, :bool])
@@ -5875,6 +5886,9 @@ offer("Initializer.init_one", :function, MXLoom.init_one, nothing,
 offer("Initializer.init_default", :function, MXLoom.init_default!, nothing,
     ("name", :name, :required, :string),
     ("array", :array, :required, :object))
+offer("Initializer.set_verbosity", :function, MXLoom.set_verbosity!, :object,
+    ("verbose", :verbose, :keyword, :bool),
+    ("print_func", :print_func, :keyword, "ValueFunction"))
 offer("Initializer.dumps", :function, MXLoom.dumps, :string)
 offer("Zero.new", :function, MXLoom.Zero, :object)
 offer("One.new", :function, MXLoom.One, :object)
@@ -5935,7 +5949,15 @@ offer("Mixed.new", :function, MXLoom.Mixed, :object,
     ("initializers", :initializers, :required, [:list, "InitializerLike"]))
 offer("Load.new", :function, MXLoom.Load, :object,
     ("param", :param, :required, [:map, :object]),
-    ("default_init", :default_init, :keyword, "InitializerLike"))
+    ("default_init", :default_init, :keyword, "InitializerLike"),
+    ("verbose", :verbose, :keyword, :bool))
+offer("FusedRNN.new", :function, MXLoom.FusedRNN, :object,
+    ("init", :init, :required, "InitializerLike"),
+    ("num_hidden", :num_hidden, :required, :int),
+    ("num_layers", :num_layers, :required, :int),
+    ("mode", :mode, :required, :string),
+    ("bidirectional", :bidirectional, :keyword, :bool),
+    ("forget_bias", :forget_bias, :keyword, :float))
 offer("DataDesc.new", :function, MXLoom.DataDesc, :object,
     ("name", :name, :required, :string),
     ("shape", :shape, :required, [:per_axis, :int]),
@@ -6054,6 +6076,8 @@ offer("KVStore.row_sparse_pull", :function, MXLoom.row_sparse_pull!, nothing,
     ("out", :out, :required, "Arrays"),
     ("row_ids", :row_ids, :required, "Arrays"),
     ("priority", :priority, :keyword, :int))
+offer("KVStore.set_gradient_compression", :function, MXLoom.set_gradient_compression, nothing,
+    ("compression_params", :compression_params, :required, [:map, :any]))
 offer("KVStore.barrier", :function, MXLoom.barrier, nothing)
 offer("KVStore.set_optimizer", :function, MXLoom.set_optimizer!, nothing,
     ("optimizer", :optimizer, :required, :object))
@@ -6232,7 +6256,8 @@ offer("SDMLLoss.new", :function, MXLoom.SDMLLoss, :object,
 offer("EvalMetric.new", :function, MXLoom.EvalMetric, :object,
     ("name", :name, :required, :string),
     ("output_names", :output_names, :keyword, [:list, :string]),
-    ("label_names", :label_names, :keyword, [:list, :string]))
+    ("label_names", :label_names, :keyword, [:list, :string]),
+    ("settings", :settings, :keywords, [:map, :any]))
 offer("EvalMetric.name", :getter, :name, :string)
 offer("EvalMetric.name=", :setter, :name, nothing,
     ("value", :value, :required, :string))
@@ -6242,6 +6267,12 @@ offer("EvalMetric.sum_metric=", :setter, :sum_metric, nothing,
     ("value", :value, :required, :float))
 offer("EvalMetric.num_inst", :getter, :num_inst, :int)
 offer("EvalMetric.num_inst=", :setter, :num_inst, nothing,
+    ("value", :value, :required, :int))
+offer("EvalMetric.global_sum_metric", :getter, :global_sum_metric, :float)
+offer("EvalMetric.global_sum_metric=", :setter, :global_sum_metric, nothing,
+    ("value", :value, :required, :float))
+offer("EvalMetric.global_num_inst", :getter, :global_num_inst, :int)
+offer("EvalMetric.global_num_inst=", :setter, :global_num_inst, nothing,
     ("value", :value, :required, :int))
 offer("EvalMetric.output_names", :getter, :output_names, [:list, :string])
 offer("EvalMetric.output_names=", :refill, :output_names, nothing,
@@ -6253,6 +6284,11 @@ offer("EvalMetric.update", :function, MXLoom.update!, nothing,
     ("labels", :labels, :required, [:many, :object]),
     ("preds", :preds, :required, [:many, :object]))
 offer("EvalMetric.reset", :function, MXLoom.reset!, nothing)
+offer("EvalMetric.reset_local", :function, MXLoom.reset_local!, nothing)
+offer("EvalMetric.update_dict", :function, MXLoom.update_dict!, nothing,
+    ("label", :label, :required, [:map, :object]),
+    ("pred", :pred, :required, [:map, :object]))
+offer("EvalMetric.get_global_name_value", :function, MXLoom.get_global_name_value, [:list, "NamedValue"])
 offer("EvalMetric.get_name_value", :function, MXLoom.get_name_value, [:list, "NamedValue"])
 offer("Accuracy.new", :function, MXLoom.Accuracy, :object,
     ("axis", :axis, :keyword, :axis),
@@ -6277,6 +6313,27 @@ offer("F1.new", :function, MXLoom.F1, :object,
     ("average", :average, :keyword, :string))
 offer("F1.average", :getter, :average, :string)
 offer("F1.average=", :setter, :average, nothing,
+    ("value", :value, :required, :string))
+offer("MCC.new", :function, MXLoom.MCC, :object,
+    ("name", :name, :keyword, :string),
+    ("output_names", :output_names, :keyword, [:list, :string]),
+    ("label_names", :label_names, :keyword, [:list, :string]),
+    ("average", :average, :keyword, :string))
+offer("MCC.average", :getter, :average, :string)
+offer("MCC.average=", :setter, :average, nothing,
+    ("value", :value, :required, :string))
+offer("PCC.new", :function, MXLoom.PCC, :object,
+    ("name", :name, :keyword, :string),
+    ("output_names", :output_names, :keyword, [:list, :string]),
+    ("label_names", :label_names, :keyword, [:list, :string]),
+    ("has_global_stats", :has_global_stats, :keyword, :bool))
+offer("PearsonCorrelation.new", :function, MXLoom.PearsonCorrelation, :object,
+    ("name", :name, :keyword, :string),
+    ("output_names", :output_names, :keyword, [:list, :string]),
+    ("label_names", :label_names, :keyword, [:list, :string]),
+    ("average", :average, :keyword, :string))
+offer("PearsonCorrelation.average", :getter, :average, :string)
+offer("PearsonCorrelation.average=", :setter, :average, nothing,
     ("value", :value, :required, :string))
 offer("CrossEntropy.new", :function, MXLoom.CrossEntropy, :object,
     ("eps", :eps, :keyword, :float),
@@ -6319,6 +6376,14 @@ offer("RMSE.new", :function, MXLoom.RMSE, :object,
     ("output_names", :output_names, :keyword, [:list, :string]),
     ("label_names", :label_names, :keyword, [:list, :string]))
 offer("Loss.new", :function, MXLoom.Loss, :object,
+    ("name", :name, :keyword, :string),
+    ("output_names", :output_names, :keyword, [:list, :string]),
+    ("label_names", :label_names, :keyword, [:list, :string]))
+offer("TorchLoss.new", :function, MXLoom.TorchLoss, :object,
+    ("name", :name, :keyword, :string),
+    ("output_names", :output_names, :keyword, [:list, :string]),
+    ("label_names", :label_names, :keyword, [:list, :string]))
+offer("CaffeLoss.new", :function, MXLoom.CaffeLoss, :object,
     ("name", :name, :keyword, :string),
     ("output_names", :output_names, :keyword, [:list, :string]),
     ("label_names", :label_names, :keyword, [:list, :string]))
@@ -6451,6 +6516,8 @@ offer("LinearBottleneck.new", :function, MXLoom.LinearBottleneck, :object,
 offer("RELU6.new", :function, MXLoom.RELU6, :object,
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
+offer("BaseModule.new", :function, MXLoom.BaseModule, :object,
+    ("logger", :logger, :keyword, "LogHandler"))
 offer("BaseModule.symbol", :getter, :symbol, :object)
 offer("BaseModule.data_names", :getter, :data_names, [:list, :string])
 offer("BaseModule.output_names", :getter, :output_names, [:list, :string])
@@ -6539,7 +6606,8 @@ offer("BaseModule.fit", :function, MXLoom.fit!, nothing,
     ("begin_epoch", :begin_epoch, :keyword, :int),
     ("num_epoch", :num_epoch, :keyword, :int),
     ("validation_metric", :validation_metric, :keyword, [:many, "MetricLike"]),
-    ("monitor", :monitor, :keyword, :object))
+    ("monitor", :monitor, :keyword, :object),
+    ("sparse_row_id_fn", :sparse_row_id_fn, :keyword, :any))
 offer("BaseModule.score", :function, MXLoom.score, [:list, "NamedValue"],
     ("eval_data", :eval_data, :required, :object),
     ("eval_metric", :eval_metric, :required, [:many, "MetricLike"]),
@@ -6553,11 +6621,13 @@ offer("BaseModule.predict", :function, MXLoom.predict, "Arrays",
     ("num_batch", :num_batch, :keyword, :int),
     ("merge_batches", :merge_batches, :keyword, :bool),
     ("reset", :reset, :keyword, :bool),
-    ("always_output_list", :always_output_list, :keyword, :bool))
+    ("always_output_list", :always_output_list, :keyword, :bool),
+    ("sparse_row_id_fn", :sparse_row_id_fn, :keyword, :any))
 offer("BaseModule.iter_predict", :function, MXLoom.iter_predict, [:list, "PredictedBatch"],
     ("eval_data", :eval_data, :required, :object),
     ("num_batch", :num_batch, :keyword, :int),
-    ("reset", :reset, :keyword, :bool))
+    ("reset", :reset, :keyword, :bool),
+    ("sparse_row_id_fn", :sparse_row_id_fn, :keyword, :any))
 offer("Module.new", :function, MXLoom.GraphModule, :object,
     ("symbol", :symbol, :required, :object),
     ("data_names", :data_names, :keyword, [:list, :string]),
@@ -6567,7 +6637,8 @@ offer("Module.new", :function, MXLoom.GraphModule, :object,
     ("work_load_list", :work_load_list, :keyword, [:list, :float]),
     ("fixed_param_names", :fixed_param_names, :keyword, [:list, :string]),
     ("state_names", :state_names, :keyword, [:list, :string]),
-    ("group2ctxs", :group2ctxs, :keyword, "GroupContexts"))
+    ("group2ctxs", :group2ctxs, :keyword, "GroupContexts"),
+    ("compression_params", :compression_params, :keyword, [:map, :any]))
 offer("Module.label_names", :getter, :label_names, [:list, :string])
 offer("Module.optimizer", :getter, :optimizer, :object)
 offer("Module.updater", :getter, :updater, :object)
@@ -6584,7 +6655,8 @@ offer("Module.load", :static, (MXLoom.load, MXLoom.GraphModule), :object,
     ("work_load_list", :work_load_list, :keyword, [:list, :float]),
     ("fixed_param_names", :fixed_param_names, :keyword, [:list, :string]),
     ("state_names", :state_names, :keyword, [:list, :string]),
-    ("group2ctxs", :group2ctxs, :keyword, "GroupContexts"))
+    ("group2ctxs", :group2ctxs, :keyword, "GroupContexts"),
+    ("logger", :logger, :keyword, "LogHandler"))
 offer("Module.save_checkpoint", :function, MXLoom.save_checkpoint, nothing,
     ("prefix", :prefix, :required, :path),
     ("epoch", :epoch, :required, :int),
@@ -6602,6 +6674,20 @@ offer("BucketingModule.new", :function, MXLoom.BucketingModule, :object,
     ("sym_gen", :sym_gen, :required, "BucketGenerator"),
     ("default_bucket_key", :default_bucket_key, :required, "Key"),
     ("logger", :logger, :keyword, "LogHandler"),
+    ("context", :context, :keyword, [:many, :object]),
+    ("work_load_list", :work_load_list, :keyword, [:list, :float]),
+    ("fixed_param_names", :fixed_param_names, :keyword, [:list, :string]),
+    ("state_names", :state_names, :keyword, [:list, :string]),
+    ("group2ctxs", :group2ctxs, :keyword, "GroupContexts"),
+    ("compression_params", :compression_params, :keyword, [:map, :any]))
+offer("BucketingModule.default_bucket_key", :getter, :default_bucket_key, "Key")
+offer("BucketingModule.current_bucket_key", :getter, :current_bucket_key, "Key")
+offer("BucketingModule.load_dict", :static, (MXLoom.load_dict, MXLoom.BucketingModule), :object,
+    ("sym_dict", :sym_dict, :required, [:map, :object]),
+    ("sym_gen", :sym_gen, :required, "BucketGenerator"),
+    ("default_bucket_key", :default_bucket_key, :required, "Key"),
+    ("arg_params", :arg_params, :keyword, [:map, :object]),
+    ("aux_params", :aux_params, :keyword, [:map, :object]),
     ("context", :context, :keyword, [:many, :object]),
     ("work_load_list", :work_load_list, :keyword, [:list, :float]),
     ("fixed_param_names", :fixed_param_names, :keyword, [:list, :string]),
@@ -6628,6 +6714,12 @@ offer("BucketingModule.save_optimizer_states", :function, MXLoom.save_optimizer_
     ("fname", :fname, :required, :path))
 offer("BucketingModule.load_optimizer_states", :function, MXLoom.load_optimizer_states!, nothing,
     ("fname", :fname, :required, :path))
+offer("SequentialModule.new", :function, MXLoom.SequentialModule, :object,
+    ("logger", :logger, :keyword, "LogHandler"))
+offer("SequentialModule.add", :function, MXLoom.add!, :object,
+    ("module", :module_, :required, :object),
+    ("take_labels", :take_labels, :keyword, :bool),
+    ("auto_wiring", :auto_wiring, :keyword, :bool))
 offer("LibSVMIter.new", :function, MXLoom.LibSVMIter, :object,
     ("data_libsvm", :data_libsvm, :required, :path),
     ("data_shape", :data_shape, :required, [:per_axis, :int]),
@@ -6654,6 +6746,293 @@ offer("DataLoaderIter.new", :function, MXLoom.DataLoaderIter, :object,
     ("data_name", :data_name, :keyword, :string),
     ("label_name", :label_name, :keyword, :string),
     ("dtype", :dtype, :keyword, :dtype))
+offer("Optimizer.new", :function, MXLoom.Optimizer, :object,
+    ("rescale_grad", :rescale_grad, :keyword, :float),
+    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
+    ("wd", :wd, :keyword, :float),
+    ("clip_gradient", :clip_gradient, :keyword, :float),
+    ("learning_rate", :learning_rate, :keyword, :float),
+    ("lr_scheduler", :lr_scheduler, :keyword, :object),
+    ("sym", :sym, :keyword, :object),
+    ("begin_num_update", :begin_num_update, :keyword, :int),
+    ("multi_precision", :multi_precision, :keyword, :bool),
+    ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("Optimizer.learning_rate", :getter, :learning_rate, :float)
+offer("Optimizer.lr", :getter, :lr, :float)
+offer("Optimizer.lr=", :setter, :lr, nothing,
+    ("value", :value, :required, :float))
+offer("Optimizer.wd", :getter, :wd, :float)
+offer("Optimizer.wd=", :setter, :wd, nothing,
+    ("value", :value, :required, :float))
+offer("Optimizer.rescale_grad", :getter, :rescale_grad, :float)
+offer("Optimizer.rescale_grad=", :setter, :rescale_grad, nothing,
+    ("value", :value, :required, :float))
+offer("Optimizer.clip_gradient", :getter, :clip_gradient, :float)
+offer("Optimizer.clip_gradient=", :setter, :clip_gradient, nothing,
+    ("value", :value, :required, :float))
+offer("Optimizer.lr_scheduler", :getter, :lr_scheduler, :object)
+offer("Optimizer.lr_scheduler=", :setter, :lr_scheduler, nothing,
+    ("value", :value, :required, :object))
+offer("Optimizer.num_update", :getter, :num_update, :int)
+offer("Optimizer.num_update=", :setter, :num_update, nothing,
+    ("value", :value, :required, :int))
+offer("Optimizer.begin_num_update", :getter, :begin_num_update, :int)
+offer("Optimizer.begin_num_update=", :setter, :begin_num_update, nothing,
+    ("value", :value, :required, :int))
+offer("Optimizer.multi_precision", :getter, :multi_precision, :bool)
+offer("Optimizer.multi_precision=", :setter, :multi_precision, nothing,
+    ("value", :value, :required, :bool))
+offer("Optimizer.lr_mult", :getter, :lr_mult, [:map, :float])
+offer("Optimizer.lr_mult=", :refill, :lr_mult, nothing,
+    ("value", :value, :required, [:map, :float]))
+offer("Optimizer.wd_mult", :getter, :wd_mult, [:map, :float])
+offer("Optimizer.wd_mult=", :refill, :wd_mult, nothing,
+    ("value", :value, :required, [:map, :float]))
+offer("Optimizer.idx2name", :getter, :idx2name, [:map, :string])
+offer("Optimizer.idx2name=", :refill, :idx2name, nothing,
+    ("value", :value, :required, [:map, :string]))
+offer("Optimizer.param_dict", :getter, :param_dict, [:map, :object])
+offer("Optimizer.param_dict=", :refill, :param_dict, nothing,
+    ("value", :value, :required, [:map, :object]))
+offer("Optimizer.update_counts", :getter, :update_counts, [:map, :int])
+offer("Optimizer.update_counts=", :refill, :update_counts, nothing,
+    ("value", :value, :required, [:map, :int]))
+offer("Optimizer.create_state", :function, MXLoom.create_state, "OptimizerState",
+    ("index", :index, :required, "Key"),
+    ("weight", :weight, :required, :object))
+offer("Optimizer.update", :function, MXLoom.update!, nothing,
+    ("index", :index, :required, "Key"),
+    ("weight", :weight, :required, :object),
+    ("grad", :grad, :required, :object),
+    ("state", :state, :optional, "OptimizerState"))
+offer("Optimizer.set_learning_rate", :function, MXLoom.set_learning_rate!, nothing,
+    ("lr", :lr, :required, :float))
+offer("Optimizer.set_lr_mult", :function, MXLoom.set_lr_mult!, nothing,
+    ("args_lr_mult", :args_lr_mult, :required, [:map, :float]))
+offer("Optimizer.set_wd_mult", :function, MXLoom.set_wd_mult!, nothing,
+    ("args_wd_mult", :args_wd_mult, :required, [:map, :float]))
+offer("Optimizer.get_lr", :function, MXLoom.get_lr, :float,
+    ("index", :index, :required, "Key"))
+offer("Optimizer.get_wd", :function, MXLoom.get_wd, :float,
+    ("index", :index, :required, "Key"))
+offer("Optimizer.count_update", :function, MXLoom.count_update!, nothing,
+    ("index", :index, :required, "Key"))
+offer("FTML.new", :function, MXLoom.FTML, :object,
+    ("beta1", :beta1, :keyword, :float),
+    ("beta2", :beta2, :keyword, :float),
+    ("epsilon", :epsilon, :keyword, :float),
+    ("rescale_grad", :rescale_grad, :keyword, :float),
+    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
+    ("wd", :wd, :keyword, :float),
+    ("clip_gradient", :clip_gradient, :keyword, :float),
+    ("learning_rate", :learning_rate, :keyword, :float),
+    ("lr_scheduler", :lr_scheduler, :keyword, :object),
+    ("sym", :sym, :keyword, :object),
+    ("begin_num_update", :begin_num_update, :keyword, :int),
+    ("multi_precision", :multi_precision, :keyword, :bool),
+    ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("FTML.beta1", :getter, :beta1, :float)
+offer("FTML.beta1=", :setter, :beta1, nothing,
+    ("value", :value, :required, :float))
+offer("FTML.beta2", :getter, :beta2, :float)
+offer("FTML.beta2=", :setter, :beta2, nothing,
+    ("value", :value, :required, :float))
+offer("FTML.epsilon", :getter, :epsilon, :float)
+offer("FTML.epsilon=", :setter, :epsilon, nothing,
+    ("value", :value, :required, :float))
+offer("LAMB.new", :function, MXLoom.LAMB, :object,
+    ("learning_rate", :learning_rate, :keyword, :float),
+    ("beta1", :beta1, :keyword, :float),
+    ("beta2", :beta2, :keyword, :float),
+    ("epsilon", :epsilon, :keyword, :float),
+    ("lower_bound", :lower_bound, :keyword, :float),
+    ("upper_bound", :upper_bound, :keyword, :float),
+    ("bias_correction", :bias_correction, :keyword, :bool),
+    ("rescale_grad", :rescale_grad, :keyword, :float),
+    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
+    ("wd", :wd, :keyword, :float),
+    ("clip_gradient", :clip_gradient, :keyword, :float),
+    ("lr_scheduler", :lr_scheduler, :keyword, :object),
+    ("sym", :sym, :keyword, :object),
+    ("begin_num_update", :begin_num_update, :keyword, :int),
+    ("multi_precision", :multi_precision, :keyword, :bool),
+    ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("LAMB.beta1", :getter, :beta1, :float)
+offer("LAMB.beta1=", :setter, :beta1, nothing,
+    ("value", :value, :required, :float))
+offer("LAMB.beta2", :getter, :beta2, :float)
+offer("LAMB.beta2=", :setter, :beta2, nothing,
+    ("value", :value, :required, :float))
+offer("LAMB.epsilon", :getter, :epsilon, :float)
+offer("LAMB.epsilon=", :setter, :epsilon, nothing,
+    ("value", :value, :required, :float))
+offer("LAMB.lower_bound", :getter, :lower_bound, :float)
+offer("LAMB.lower_bound=", :setter, :lower_bound, nothing,
+    ("value", :value, :required, :float))
+offer("LAMB.upper_bound", :getter, :upper_bound, :float)
+offer("LAMB.upper_bound=", :setter, :upper_bound, nothing,
+    ("value", :value, :required, :float))
+offer("LAMB.bias_correction", :getter, :bias_correction, :bool)
+offer("LAMB.bias_correction=", :setter, :bias_correction, nothing,
+    ("value", :value, :required, :bool))
+offer("Adamax.new", :function, MXLoom.Adamax, :object,
+    ("learning_rate", :learning_rate, :keyword, :float),
+    ("beta1", :beta1, :keyword, :float),
+    ("beta2", :beta2, :keyword, :float),
+    ("rescale_grad", :rescale_grad, :keyword, :float),
+    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
+    ("wd", :wd, :keyword, :float),
+    ("clip_gradient", :clip_gradient, :keyword, :float),
+    ("lr_scheduler", :lr_scheduler, :keyword, :object),
+    ("sym", :sym, :keyword, :object),
+    ("begin_num_update", :begin_num_update, :keyword, :int),
+    ("multi_precision", :multi_precision, :keyword, :bool),
+    ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("Adamax.beta1", :getter, :beta1, :float)
+offer("Adamax.beta1=", :setter, :beta1, nothing,
+    ("value", :value, :required, :float))
+offer("Adamax.beta2", :getter, :beta2, :float)
+offer("Adamax.beta2=", :setter, :beta2, nothing,
+    ("value", :value, :required, :float))
+offer("Nadam.new", :function, MXLoom.Nadam, :object,
+    ("learning_rate", :learning_rate, :keyword, :float),
+    ("beta1", :beta1, :keyword, :float),
+    ("beta2", :beta2, :keyword, :float),
+    ("epsilon", :epsilon, :keyword, :float),
+    ("schedule_decay", :schedule_decay, :keyword, :float),
+    ("m_schedule", :m_schedule, :keyword, :float),
+    ("rescale_grad", :rescale_grad, :keyword, :float),
+    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
+    ("wd", :wd, :keyword, :float),
+    ("clip_gradient", :clip_gradient, :keyword, :float),
+    ("lr_scheduler", :lr_scheduler, :keyword, :object),
+    ("sym", :sym, :keyword, :object),
+    ("begin_num_update", :begin_num_update, :keyword, :int),
+    ("multi_precision", :multi_precision, :keyword, :bool),
+    ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("Nadam.beta1", :getter, :beta1, :float)
+offer("Nadam.beta1=", :setter, :beta1, nothing,
+    ("value", :value, :required, :float))
+offer("Nadam.beta2", :getter, :beta2, :float)
+offer("Nadam.beta2=", :setter, :beta2, nothing,
+    ("value", :value, :required, :float))
+offer("Nadam.epsilon", :getter, :epsilon, :float)
+offer("Nadam.epsilon=", :setter, :epsilon, nothing,
+    ("value", :value, :required, :float))
+offer("Nadam.schedule_decay", :getter, :schedule_decay, :float)
+offer("Nadam.schedule_decay=", :setter, :schedule_decay, nothing,
+    ("value", :value, :required, :float))
+offer("Nadam.m_schedule", :getter, :m_schedule, :float)
+offer("Nadam.m_schedule=", :setter, :m_schedule, nothing,
+    ("value", :value, :required, :float))
+offer("SGLD.new", :function, MXLoom.SGLD, :object,
+    ("rescale_grad", :rescale_grad, :keyword, :float),
+    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
+    ("wd", :wd, :keyword, :float),
+    ("clip_gradient", :clip_gradient, :keyword, :float),
+    ("learning_rate", :learning_rate, :keyword, :float),
+    ("lr_scheduler", :lr_scheduler, :keyword, :object),
+    ("sym", :sym, :keyword, :object),
+    ("begin_num_update", :begin_num_update, :keyword, :int),
+    ("multi_precision", :multi_precision, :keyword, :bool),
+    ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("DCASGD.new", :function, MXLoom.DCASGD, :object,
+    ("momentum", :momentum, :keyword, :float),
+    ("lamda", :lamda, :keyword, :float),
+    ("rescale_grad", :rescale_grad, :keyword, :float),
+    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
+    ("wd", :wd, :keyword, :float),
+    ("clip_gradient", :clip_gradient, :keyword, :float),
+    ("learning_rate", :learning_rate, :keyword, :float),
+    ("lr_scheduler", :lr_scheduler, :keyword, :object),
+    ("sym", :sym, :keyword, :object),
+    ("begin_num_update", :begin_num_update, :keyword, :int),
+    ("multi_precision", :multi_precision, :keyword, :bool),
+    ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("DCASGD.momentum", :getter, :momentum, :float)
+offer("DCASGD.momentum=", :setter, :momentum, nothing,
+    ("value", :value, :required, :float))
+offer("DCASGD.lamda", :getter, :lamda, :float)
+offer("DCASGD.lamda=", :setter, :lamda, nothing,
+    ("value", :value, :required, :float))
+offer("LARS.new", :function, MXLoom.LARS, :object,
+    ("momentum", :momentum, :keyword, :float),
+    ("lazy_update", :lazy_update, :keyword, :bool),
+    ("eta", :eta, :keyword, :float),
+    ("eps", :eps, :keyword, :float),
+    ("momentum_correction", :momentum_correction, :keyword, :bool),
+    ("rescale_grad", :rescale_grad, :keyword, :float),
+    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
+    ("wd", :wd, :keyword, :float),
+    ("clip_gradient", :clip_gradient, :keyword, :float),
+    ("learning_rate", :learning_rate, :keyword, :float),
+    ("lr_scheduler", :lr_scheduler, :keyword, :object),
+    ("sym", :sym, :keyword, :object),
+    ("begin_num_update", :begin_num_update, :keyword, :int),
+    ("multi_precision", :multi_precision, :keyword, :bool),
+    ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("LARS.momentum", :getter, :momentum, :float)
+offer("LARS.momentum=", :setter, :momentum, nothing,
+    ("value", :value, :required, :float))
+offer("LARS.lazy_update", :getter, :lazy_update, :bool)
+offer("LARS.lazy_update=", :setter, :lazy_update, nothing,
+    ("value", :value, :required, :bool))
+offer("LARS.eta", :getter, :eta, :float)
+offer("LARS.eta=", :setter, :eta, nothing,
+    ("value", :value, :required, :float))
+offer("LARS.eps", :getter, :eps, :float)
+offer("LARS.eps=", :setter, :eps, nothing,
+    ("value", :value, :required, :float))
+offer("LBSGD.new", :function, MXLoom.LBSGD, :object,
+    ("momentum", :momentum, :keyword, :float),
+    ("multi_precision", :multi_precision, :keyword, :bool),
+    ("warmup_strategy", :warmup_strategy, :keyword, :string),
+    ("warmup_epochs", :warmup_epochs, :keyword, :int),
+    ("batch_scale", :batch_scale, :keyword, :int),
+    ("updates_per_epoch", :updates_per_epoch, :keyword, :int),
+    ("begin_epoch", :begin_epoch, :keyword, :int),
+    ("num_epochs", :num_epochs, :keyword, :int),
+    ("rescale_grad", :rescale_grad, :keyword, :float),
+    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
+    ("wd", :wd, :keyword, :float),
+    ("clip_gradient", :clip_gradient, :keyword, :float),
+    ("learning_rate", :learning_rate, :keyword, :float),
+    ("lr_scheduler", :lr_scheduler, :keyword, :object),
+    ("sym", :sym, :keyword, :object),
+    ("begin_num_update", :begin_num_update, :keyword, :int),
+    ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("LBSGD.momentum", :getter, :momentum, :float)
+offer("LBSGD.momentum=", :setter, :momentum, nothing,
+    ("value", :value, :required, :float))
+offer("LBSGD.batch_scale", :getter, :batch_scale, :int)
+offer("LBSGD.batch_scale=", :setter, :batch_scale, nothing,
+    ("value", :value, :required, :int))
+offer("TestOptimizer.new", :function, MXLoom.TestOptimizer, :object,
+    ("rescale_grad", :rescale_grad, :keyword, :float),
+    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
+    ("wd", :wd, :keyword, :float),
+    ("clip_gradient", :clip_gradient, :keyword, :float),
+    ("learning_rate", :learning_rate, :keyword, :float),
+    ("lr_scheduler", :lr_scheduler, :keyword, :object),
+    ("sym", :sym, :keyword, :object),
+    ("begin_num_update", :begin_num_update, :keyword, :int),
+    ("multi_precision", :multi_precision, :keyword, :bool),
+    ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("GroupAdaGrad.new", :function, MXLoom.GroupAdaGrad, :object,
+    ("eps", :eps, :keyword, :float),
+    ("rescale_grad", :rescale_grad, :keyword, :float),
+    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
+    ("wd", :wd, :keyword, :float),
+    ("clip_gradient", :clip_gradient, :keyword, :float),
+    ("learning_rate", :learning_rate, :keyword, :float),
+    ("lr_scheduler", :lr_scheduler, :keyword, :object),
+    ("sym", :sym, :keyword, :object),
+    ("begin_num_update", :begin_num_update, :keyword, :int),
+    ("multi_precision", :multi_precision, :keyword, :bool),
+    ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("GroupAdaGrad.eps", :getter, :eps, :float)
+offer("GroupAdaGrad.eps=", :setter, :eps, nothing,
+    ("value", :value, :required, :float))
 offer("NDArray.shape", :getter, :shape, [:per_axis, :int])
 offer("NDArray.size", :getter, :length, :int)
 offer("NDArray.ndim", :getter, :ndims, :int)
@@ -7494,77 +7873,6 @@ offer("Symbol.fix", :function, MXLoom.Sym.fix, :object,
 offer("Symbol.rint", :function, MXLoom.Sym.rint, :object,
     ("name", :name, :keyword, :string),
     ("attr", :attr, :keyword, [:map, :string]))
-offer("Optimizer.new", :function, MXLoom.Optimizer, :object,
-    ("rescale_grad", :rescale_grad, :keyword, :float),
-    ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
-    ("wd", :wd, :keyword, :float),
-    ("clip_gradient", :clip_gradient, :keyword, :float),
-    ("learning_rate", :learning_rate, :keyword, :float),
-    ("lr_scheduler", :lr_scheduler, :keyword, :object),
-    ("sym", :sym, :keyword, :object),
-    ("begin_num_update", :begin_num_update, :keyword, :int),
-    ("multi_precision", :multi_precision, :keyword, :bool),
-    ("param_dict", :param_dict, :keyword, [:map, :object]))
-offer("Optimizer.learning_rate", :getter, :learning_rate, :float)
-offer("Optimizer.lr", :getter, :lr, :float)
-offer("Optimizer.lr=", :setter, :lr, nothing,
-    ("value", :value, :required, :float))
-offer("Optimizer.wd", :getter, :wd, :float)
-offer("Optimizer.wd=", :setter, :wd, nothing,
-    ("value", :value, :required, :float))
-offer("Optimizer.rescale_grad", :getter, :rescale_grad, :float)
-offer("Optimizer.rescale_grad=", :setter, :rescale_grad, nothing,
-    ("value", :value, :required, :float))
-offer("Optimizer.clip_gradient", :getter, :clip_gradient, :float)
-offer("Optimizer.clip_gradient=", :setter, :clip_gradient, nothing,
-    ("value", :value, :required, :float))
-offer("Optimizer.lr_scheduler", :getter, :lr_scheduler, :object)
-offer("Optimizer.lr_scheduler=", :setter, :lr_scheduler, nothing,
-    ("value", :value, :required, :object))
-offer("Optimizer.num_update", :getter, :num_update, :int)
-offer("Optimizer.num_update=", :setter, :num_update, nothing,
-    ("value", :value, :required, :int))
-offer("Optimizer.begin_num_update", :getter, :begin_num_update, :int)
-offer("Optimizer.begin_num_update=", :setter, :begin_num_update, nothing,
-    ("value", :value, :required, :int))
-offer("Optimizer.multi_precision", :getter, :multi_precision, :bool)
-offer("Optimizer.multi_precision=", :setter, :multi_precision, nothing,
-    ("value", :value, :required, :bool))
-offer("Optimizer.lr_mult", :getter, :lr_mult, [:map, :float])
-offer("Optimizer.lr_mult=", :refill, :lr_mult, nothing,
-    ("value", :value, :required, [:map, :float]))
-offer("Optimizer.wd_mult", :getter, :wd_mult, [:map, :float])
-offer("Optimizer.wd_mult=", :refill, :wd_mult, nothing,
-    ("value", :value, :required, [:map, :float]))
-offer("Optimizer.idx2name", :getter, :idx2name, [:map, :string])
-offer("Optimizer.idx2name=", :refill, :idx2name, nothing,
-    ("value", :value, :required, [:map, :string]))
-offer("Optimizer.param_dict", :getter, :param_dict, [:map, :object])
-offer("Optimizer.param_dict=", :refill, :param_dict, nothing,
-    ("value", :value, :required, [:map, :object]))
-offer("Optimizer.update_counts", :getter, :update_counts, [:map, :int])
-offer("Optimizer.update_counts=", :refill, :update_counts, nothing,
-    ("value", :value, :required, [:map, :int]))
-offer("Optimizer.create_state", :function, MXLoom.create_state, "OptimizerState",
-    ("index", :index, :required, "Key"),
-    ("weight", :weight, :required, :object))
-offer("Optimizer.update", :function, MXLoom.update!, nothing,
-    ("index", :index, :required, "Key"),
-    ("weight", :weight, :required, :object),
-    ("grad", :grad, :required, :object),
-    ("state", :state, :optional, "OptimizerState"))
-offer("Optimizer.set_learning_rate", :function, MXLoom.set_learning_rate!, nothing,
-    ("lr", :lr, :required, :float))
-offer("Optimizer.set_lr_mult", :function, MXLoom.set_lr_mult!, nothing,
-    ("args_lr_mult", :args_lr_mult, :required, [:map, :float]))
-offer("Optimizer.set_wd_mult", :function, MXLoom.set_wd_mult!, nothing,
-    ("args_wd_mult", :args_wd_mult, :required, [:map, :float]))
-offer("Optimizer.get_lr", :function, MXLoom.get_lr, :float,
-    ("index", :index, :required, "Key"))
-offer("Optimizer.get_wd", :function, MXLoom.get_wd, :float,
-    ("index", :index, :required, "Key"))
-offer("Optimizer.count_update", :function, MXLoom.count_update!, nothing,
-    ("index", :index, :required, "Key"))
 offer("SGD.new", :function, MXLoom.SGD, :object,
     ("momentum", :momentum, :keyword, :float),
     ("lazy_update", :lazy_update, :keyword, :bool),

@@ -61,6 +61,16 @@ HAND_WRITTEN_MIXINS = {
     "ImageFolderDataset": "dataset_idioms.ImageFolderIdioms",
     **dict.fromkeys(("PublishedDataset", "ImageRecordDataset"), "dataset_idioms.TransformIdioms"),
     "DataLoader": "dataset_idioms.ForkingLoaderIdioms",
+    "Optimizer": "optimizer_idioms.OptimizerIdioms",
+    "Updater": "optimizer_idioms.UpdaterIdioms",
+    "EvalMetric": "metric_idioms.MetricIdioms",
+    "Initializer": "initializer_idioms.SettingsIdioms",
+    "Load": "initializer_idioms.LoadIdioms",
+    "KVStore": "store_idioms.BuiltInStoreIdioms",
+    "BaseModule": "module_idioms.BaseModuleIdioms",
+    "Module": "module_idioms.ModuleIdioms",
+    "BucketingModule": "module_idioms.BucketingIdioms",
+    "SequentialModule": "module_idioms.SequentialIdioms",
 }
 """The same, from `_extras`."""
 
@@ -69,6 +79,9 @@ REPLACED = {
     "Symbol.simple_bind",
     "DataIter.next",
     "BaseImageIter.next_sample",
+    *("Optimizer.update", "Optimizer.create_state", "Optimizer.count_update", "Updater.apply"),
+    *(f"EvalMetric.{name}{end}" for name in ("name", "sum_metric", "num_inst") for end in ("", "=")),
+    *("EvalMetric.reset", "Initializer.init_weight", "BaseModule.update_metric", "BaseModule.score"),
     *("MXIndexedRecordIO.keys", "MXIndexedRecordIO.idx"),
     *("ImageFolderDataset.items", "ImageFolderDataset.items="),
     "Block.invoke",
@@ -89,7 +102,8 @@ EXTRAS = {
     "autograd": ["modes.set_recording", "modes.set_training"],
     "gluon.utils": ["blocks.clip_global_norm"],
     "initializer": ["initializers.InitDesc", "registration.register_initializer as register"],
-    "metric": ["registration.numpy_metric as np", "registration.register_metric as register"],
+    "kvstore": ["registration.create_store as create"],
+    "metric": ["registration.create_metric as create", "registration.numpy_metric as np", "registration.register_metric as register"],
     "operator": ["registration.register_operator as register"],
     "optimizer": ["registration.register_optimizer as register"],
 }
@@ -104,6 +118,7 @@ OUTGOING = {
     "DataIter": "as_iterator",
     "Dataset": "as_dataset",
     "Column": "as_column",
+    "KVStoreLike": "as_store",
     "Sampler": "as_sampler",
     "SampleFunction": "on_fields",
     "ValueFunction": "on_value",
@@ -119,6 +134,8 @@ ANNOTATIONS = {
 HOOKS = {
     "DataIter.next": (("next", "__next__"), "adapters.next_batch"),
     "BaseImageIter.next_sample": (("next_sample",), "adapters.next_batch"),
+    "Optimizer.update": (("update", "update_multi_precision"), ""),
+    "Optimizer.create_state": (("create_state", "create_state_multi_precision"), ""),
     "Dataset.length": (("__len__", "length"), ""),
     "Dataset.item": (("__getitem__", "item"), "lambda method, idx: adapters.boxed(method(idx))"),
     "Sampler.indices": (("__iter__", "indices"), "lambda method: list(method())"),

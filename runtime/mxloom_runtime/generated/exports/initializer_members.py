@@ -46,6 +46,10 @@ EXPORTS = [
         t.Param('name', t.STRING),
         t.Param('array', t.Named('NDArray')),
 ], None, owner='training.initializer.base.Initializer', overridable=True),
+    Export("Initializer.set_verbosity", "method", "set_verbosity", [
+        t.Param('verbose', t.BOOL, False),
+        t.Param('print_func', t.Optional(t.Named('ValueFunction')), None),
+], t.Named('Initializer'), owner='training.initializer.base.Initializer'),
     Export("Initializer.dumps", "method", "dumps", [], t.STRING, owner='training.initializer.base.Initializer', overridable=True),
     Export("Zero.new", "constructor", "new", [], t.Named('Zero'), owner='training.initializer.builtin.Zero', extensible=True),
     Export("One.new", "constructor", "new", [], t.Named('One'), owner='training.initializer.builtin.One', extensible=True),
@@ -126,5 +130,14 @@ EXPORTS = [
     Export("Load.new", "constructor", "new", [
         t.Param('param', t.Map(t.STRING, t.Named('NDArray'))),
         t.Param('default_init', t.Optional(t.Named('InitializerLike')), None),
+        t.Param('verbose', t.BOOL, False),
 ], t.Named('Load'), owner='training.initializer.registry.Load', extensible=True),
+    Export("FusedRNN.new", "constructor", "new", [
+        t.Param('init', t.Optional(t.Named('InitializerLike')), None),
+        t.Param('num_hidden', t.INT, minimum=1),
+        t.Param('num_layers', t.INT, minimum=1),
+        t.Param('mode', t.STRING),
+        t.Param('bidirectional', t.BOOL, False),
+        t.Param('forget_bias', t.FLOAT, 1.0),
+], t.Named('FusedRNN'), owner='training.initializer.recurrent.FusedRNN', extensible=True),
 ]

@@ -7,6 +7,13 @@ EXPORTS = [
     Export("kvstore.create", "function", "training.kvstore.choice.create_store", [
         t.Param('name', t.STRING, "local"),
 ], t.Named('KVStore')),
+    Export("kvstore.external", "function", "training.kvstore.external.ExternalStore", [
+        t.Param('name', t.STRING),
+        t.Param('rank', t.INT),
+        t.Param('num_workers', t.INT),
+        t.Param('broadcast', t.Named('ExchangeFunction')),
+        t.Param('pushpull', t.Named('ExchangeFunction')),
+], t.Named('KVStore')),
     Export("KVStore.type", "getter", "type", [], t.STRING, owner='training.kvstore.store.KVStore'),
     Export("KVStore.rank", "getter", "rank", [], t.INT, owner='training.kvstore.store.KVStore'),
     Export("KVStore.num_workers", "getter", "num_workers", [], t.INT, owner='training.kvstore.store.KVStore'),
@@ -43,6 +50,9 @@ EXPORTS = [
         t.Param('out', t.Named('Arrays'), mismatch='assertion'),
         t.Param('priority', t.INT, 0),
         t.Param('row_ids', t.Named('Arrays'), mismatch='assertion'),
+], None, owner='training.kvstore.store.KVStore'),
+    Export("KVStore.set_gradient_compression", "method", "set_gradient_compression", [
+        t.Param('compression_params', t.Map(t.STRING, t.ANY)),
 ], None, owner='training.kvstore.store.KVStore'),
     Export("KVStore.barrier", "method", "barrier", [], None, owner='training.kvstore.store.KVStore'),
     Export("KVStore.set_optimizer", "method", "set_optimizer", [

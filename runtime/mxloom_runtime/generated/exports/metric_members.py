@@ -16,6 +16,7 @@ EXPORTS = [
         t.Param('name', t.STRING),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
+        t.Param('settings', t.Map(t.STRING, t.ANY), ()),
 ], t.Named('EvalMetric'), owner='training.metric.base.EvalMetric', extensible=True),
     Export("EvalMetric.name", "getter", "name", [], t.STRING, owner='training.metric.base.EvalMetric'),
     Export("EvalMetric.name=", "setter", "name", [
@@ -28,6 +29,14 @@ EXPORTS = [
 ], None, owner='training.metric.base.EvalMetric'),
     Export("EvalMetric.num_inst", "getter", "num_inst", [], t.INT, owner='training.metric.base.EvalMetric'),
     Export("EvalMetric.num_inst=", "setter", "num_inst", [
+        t.Param('value', t.INT),
+], None, owner='training.metric.base.EvalMetric'),
+    Export("EvalMetric.global_sum_metric", "getter", "global_sum_metric", [], t.FLOAT, owner='training.metric.base.EvalMetric'),
+    Export("EvalMetric.global_sum_metric=", "setter", "global_sum_metric", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.metric.base.EvalMetric'),
+    Export("EvalMetric.global_num_inst", "getter", "global_num_inst", [], t.INT, owner='training.metric.base.EvalMetric'),
+    Export("EvalMetric.global_num_inst=", "setter", "global_num_inst", [
         t.Param('value', t.INT),
 ], None, owner='training.metric.base.EvalMetric'),
     Export("EvalMetric.output_names", "getter", "output_names", [], t.Optional(t.List(t.STRING)), owner='training.metric.base.EvalMetric'),
@@ -43,6 +52,14 @@ EXPORTS = [
         t.Param('preds', t.List(t.Named('NDArray'), lone=True)),
 ], None, owner='training.metric.base.EvalMetric', overridable=True),
     Export("EvalMetric.reset", "method", "reset", [], None, owner='training.metric.base.EvalMetric', overridable=True),
+    Export("EvalMetric.reset_local", "method", "reset_local", [], None, owner='training.metric.base.EvalMetric', overridable=True),
+    Export("EvalMetric.update_dict", "method", "update_dict", [
+        t.Param('label', t.Map(t.STRING, t.Named('NDArray'))),
+        t.Param('pred', t.Map(t.STRING, t.Named('NDArray'))),
+], None, owner='training.metric.base.EvalMetric', overridable=True),
+    Export("EvalMetric.get_global", "method", "get_global", [], t.ANY, owner='training.metric.base.EvalMetric', overridable=True),
+    Export("EvalMetric.get_global_name_value", "method", "get_global_name_value", [], t.List(t.Named('NamedValue')), owner='training.metric.base.EvalMetric', overridable=True),
+    Export("EvalMetric.get_config", "method", "get_config", [], t.Map(t.STRING, t.ANY), owner='training.metric.base.EvalMetric', overridable=True),
     Export("EvalMetric.get", "method", "get", [], t.ANY, owner='training.metric.base.EvalMetric', overridable=True),
     Export("EvalMetric.get_name_value", "method", "get_name_value", [], t.List(t.Named('NamedValue')), owner='training.metric.base.EvalMetric', overridable=True),
     Export("Accuracy.new", "constructor", "new", [
@@ -70,11 +87,37 @@ EXPORTS = [
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
         t.Param('average', t.STRING, "macro"),
-], t.Named('F1'), owner='training.metric.builtin.F1', extensible=True),
-    Export("F1.average", "getter", "average", [], t.STRING, owner='training.metric.builtin.F1'),
+], t.Named('F1'), owner='training.metric.pooled.F1', extensible=True),
+    Export("F1.average", "getter", "average", [], t.STRING, owner='training.metric.pooled.F1'),
     Export("F1.average=", "setter", "average", [
         t.Param('value', t.STRING),
-], None, owner='training.metric.builtin.F1'),
+], None, owner='training.metric.pooled.F1'),
+    Export("MCC.new", "constructor", "new", [
+        t.Param('name', t.STRING, "mcc"),
+        t.Param('output_names', t.Optional(t.List(t.STRING)), None),
+        t.Param('label_names', t.Optional(t.List(t.STRING)), None),
+        t.Param('average', t.STRING, "macro"),
+], t.Named('MCC'), owner='training.metric.pooled.MCC', extensible=True),
+    Export("MCC.average", "getter", "average", [], t.STRING, owner='training.metric.pooled.MCC'),
+    Export("MCC.average=", "setter", "average", [
+        t.Param('value', t.STRING),
+], None, owner='training.metric.pooled.MCC'),
+    Export("PCC.new", "constructor", "new", [
+        t.Param('name', t.STRING, "pcc"),
+        t.Param('output_names', t.Optional(t.List(t.STRING)), None),
+        t.Param('label_names', t.Optional(t.List(t.STRING)), None),
+        t.Param('has_global_stats', t.BOOL, True),
+], t.Named('PCC'), owner='training.metric.pooled.PCC', extensible=True),
+    Export("PearsonCorrelation.new", "constructor", "new", [
+        t.Param('name', t.STRING, "pearsonr"),
+        t.Param('output_names', t.Optional(t.List(t.STRING)), None),
+        t.Param('label_names', t.Optional(t.List(t.STRING)), None),
+        t.Param('average', t.STRING, "macro"),
+], t.Named('PearsonCorrelation'), owner='training.metric.pooled.PearsonCorrelation', extensible=True),
+    Export("PearsonCorrelation.average", "getter", "average", [], t.STRING, owner='training.metric.pooled.PearsonCorrelation'),
+    Export("PearsonCorrelation.average=", "setter", "average", [
+        t.Param('value', t.STRING),
+], None, owner='training.metric.pooled.PearsonCorrelation'),
     Export("CrossEntropy.new", "constructor", "new", [
         t.Param('eps', t.FLOAT, 1e-12),
         t.Param('name', t.STRING, "cross-entropy"),
@@ -130,6 +173,16 @@ EXPORTS = [
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
 ], t.Named('Loss'), owner='training.metric.builtin.Loss', extensible=True),
+    Export("TorchLoss.new", "constructor", "new", [
+        t.Param('name', t.STRING, "torch"),
+        t.Param('output_names', t.Optional(t.List(t.STRING)), None),
+        t.Param('label_names', t.Optional(t.List(t.STRING)), None),
+], t.Named('TorchLoss'), owner='training.metric.builtin.TorchLoss', extensible=True),
+    Export("CaffeLoss.new", "constructor", "new", [
+        t.Param('name', t.STRING, "caffe"),
+        t.Param('output_names', t.Optional(t.List(t.STRING)), None),
+        t.Param('label_names', t.Optional(t.List(t.STRING)), None),
+], t.Named('CaffeLoss'), owner='training.metric.builtin.CaffeLoss', extensible=True),
     Export("CustomMetric.new", "constructor", "new", [
         t.Param('feval', t.Named('MetricFunction')),
         t.Param('name', t.STRING, "custom"),

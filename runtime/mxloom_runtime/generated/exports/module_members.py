@@ -4,12 +4,15 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("BaseModule.symbol", "getter", "symbol", [], t.Named('Symbol'), owner='training.module.base.BaseModule'),
-    Export("BaseModule.data_names", "getter", "data_names", [], t.List(t.STRING), owner='training.module.base.BaseModule'),
-    Export("BaseModule.output_names", "getter", "output_names", [], t.List(t.STRING), owner='training.module.base.BaseModule'),
-    Export("BaseModule.data_shapes", "getter", "data_shapes", [], t.List(t.Named('DataDesc')), owner='training.module.base.BaseModule'),
-    Export("BaseModule.label_shapes", "getter", "label_shapes", [], t.Optional(t.List(t.Named('DataDesc'))), owner='training.module.base.BaseModule'),
-    Export("BaseModule.output_shapes", "getter", "output_shapes", [], t.List(t.Named('NamedShape')), owner='training.module.base.BaseModule'),
+    Export("BaseModule.new", "constructor", "new", [
+        t.Param('logger', t.Optional(t.Named('LogHandler')), None),
+], t.Named('BaseModule'), owner='training.module.base.BaseModule', extensible=True),
+    Export("BaseModule.symbol", "getter", "symbol", [], t.Named('Symbol'), owner='training.module.base.BaseModule', overridable=True),
+    Export("BaseModule.data_names", "getter", "data_names", [], t.List(t.STRING), owner='training.module.base.BaseModule', overridable=True),
+    Export("BaseModule.output_names", "getter", "output_names", [], t.List(t.STRING), owner='training.module.base.BaseModule', overridable=True),
+    Export("BaseModule.data_shapes", "getter", "data_shapes", [], t.List(t.Named('DataDesc')), owner='training.module.base.BaseModule', overridable=True),
+    Export("BaseModule.label_shapes", "getter", "label_shapes", [], t.Optional(t.List(t.Named('DataDesc'))), owner='training.module.base.BaseModule', overridable=True),
+    Export("BaseModule.output_shapes", "getter", "output_shapes", [], t.List(t.Named('NamedShape')), owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.outputs", "getter", "outputs", [], t.List(t.Named('NDArray')), owner='training.module.base.BaseModule'),
     Export("BaseModule.binded", "getter", "binded", [], t.BOOL, owner='training.module.base.BaseModule'),
     Export("BaseModule.for_training", "getter", "for_training", [], t.BOOL, owner='training.module.base.BaseModule'),
@@ -81,7 +84,7 @@ EXPORTS = [
 ], t.Named('Arrays'), owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.get_input_grads", "method", "get_input_grads", [
         t.Param('merge_multi_context', t.BOOL, True),
-], t.Named('Arrays'), owner='training.module.base.BaseModule'),
+], t.Named('Arrays'), owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.get_states", "method", "get_states", [
         t.Param('merge_multi_context', t.BOOL, True),
 ], t.List(t.List(t.Named('NDArray'))), owner='training.module.base.BaseModule'),
@@ -113,6 +116,7 @@ EXPORTS = [
         t.Param('num_epoch', t.Optional(t.INT), None),
         t.Param('validation_metric', t.Optional(t.List(t.Named('MetricLike'), lone=True)), None),
         t.Param('monitor', t.Optional(t.Named('Monitor')), None),
+        t.Param('sparse_row_id_fn', t.Optional(t.ANY), None),
 ], None, owner='training.module.base.BaseModule'),
     Export("BaseModule.score", "method", "score", [
         t.Param('eval_data', t.Named('DataIter')),
@@ -129,11 +133,13 @@ EXPORTS = [
         t.Param('merge_batches', t.BOOL, True),
         t.Param('reset', t.BOOL, True),
         t.Param('always_output_list', t.BOOL, False),
+        t.Param('sparse_row_id_fn', t.Optional(t.ANY), None),
 ], t.Named('Arrays'), owner='training.module.base.BaseModule'),
     Export("BaseModule.iter_predict", "method", "iter_predict", [
         t.Param('eval_data', t.Named('DataIter')),
         t.Param('num_batch', t.Optional(t.INT), None),
         t.Param('reset', t.BOOL, True),
+        t.Param('sparse_row_id_fn', t.Optional(t.ANY), None),
 ], t.List(t.Named('PredictedBatch')), owner='training.module.base.BaseModule'),
     Export("Module.new", "constructor", "new", [
         t.Param('symbol', t.Named('Symbol')),
@@ -145,6 +151,7 @@ EXPORTS = [
         t.Param('fixed_param_names', t.Optional(t.List(t.STRING)), None),
         t.Param('state_names', t.Optional(t.List(t.STRING)), None),
         t.Param('group2ctxs', t.Optional(t.Named('GroupContexts')), None),
+        t.Param('compression_params', t.Optional(t.Map(t.STRING, t.ANY)), None),
 ], t.Named('Module'), owner='training.module.module.Module', extensible=True),
     Export("Module.label_names", "getter", "label_names", [], t.List(t.STRING), owner='training.module.module.Module'),
     Export("Module.optimizer", "getter", "optimizer", [], t.Optional(t.Named('Optimizer')), owner='training.module.module.Module'),
@@ -163,7 +170,9 @@ EXPORTS = [
         t.Param('fixed_param_names', t.Optional(t.List(t.STRING)), None),
         t.Param('state_names', t.Optional(t.List(t.STRING)), None),
         t.Param('group2ctxs', t.Optional(t.Named('GroupContexts')), None),
+        t.Param('logger', t.Optional(t.Named('LogHandler')), None),
 ], t.Named('Module'), owner='training.module.module.Module'),
+    Export("Module.internals", "method", "internals", [], t.Map(t.STRING, t.ANY), owner='training.module.module.Module'),
     Export("Module.save_checkpoint", "method", "save_checkpoint", [
         t.Param('prefix', t.PATH),
         t.Param('epoch', t.INT, minimum=0),
@@ -191,7 +200,26 @@ EXPORTS = [
         t.Param('fixed_param_names', t.Optional(t.List(t.STRING)), None),
         t.Param('state_names', t.Optional(t.List(t.STRING)), None),
         t.Param('group2ctxs', t.Optional(t.Named('GroupContexts')), None),
+        t.Param('compression_params', t.Optional(t.Map(t.STRING, t.ANY)), None),
 ], t.Named('BucketingModule'), owner='training.module.bucketing.BucketingModule', extensible=True),
+    Export("BucketingModule.buckets", "getter", "buckets", [], t.Map(t.Named('Key'), t.Named('Module')), owner='training.module.bucketing.BucketingModule'),
+    Export("BucketingModule.buckets=", "setter", "buckets", [
+        t.Param('value', t.Map(t.Named('Key'), t.Named('Module'))),
+], None, owner='training.module.bucketing.BucketingModule'),
+    Export("BucketingModule.default_bucket_key", "getter", "default_bucket_key", [], t.Named('Key'), owner='training.module.bucketing.BucketingModule'),
+    Export("BucketingModule.current_bucket_key", "getter", "current_bucket_key", [], t.Named('Key'), owner='training.module.bucketing.BucketingModule'),
+    Export("BucketingModule.load_dict", "static", "load_dict", [
+        t.Param('sym_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Symbol'))), None),
+        t.Param('sym_gen', t.Named('BucketGenerator')),
+        t.Param('default_bucket_key', t.Named('Key')),
+        t.Param('arg_params', t.Optional(t.Map(t.STRING, t.Named('NDArray'))), None),
+        t.Param('aux_params', t.Optional(t.Map(t.STRING, t.Named('NDArray'))), None),
+        t.Param('context', t.Optional(t.List(t.Named('Context'), lone=True)), None),
+        t.Param('work_load_list', t.Optional(t.List(t.FLOAT)), None),
+        t.Param('fixed_param_names', t.Optional(t.List(t.STRING)), None),
+        t.Param('state_names', t.Optional(t.List(t.STRING)), None),
+        t.Param('group2ctxs', t.Optional(t.Named('GroupContexts')), None),
+], t.Named('BucketingModule'), owner='training.module.bucketing.BucketingModule'),
     Export("BucketingModule.load", "static", "load", [
         t.Param('prefix', t.PATH),
         t.Param('epoch', t.INT, minimum=0),
@@ -217,5 +245,19 @@ EXPORTS = [
 ], None, owner='training.module.bucketing.BucketingModule'),
     Export("BucketingModule.load_optimizer_states", "method", "load_optimizer_states", [
         t.Param('fname', t.PATH),
+], None, owner='training.module.bucketing.BucketingModule'),
+    Export("SequentialModule.new", "constructor", "new", [
+        t.Param('logger', t.Optional(t.Named('LogHandler')), None),
+], t.Named('SequentialModule'), owner='training.module.sequential.SequentialModule', extensible=True),
+    Export("SequentialModule.add", "method", "add", [
+        t.Param('module', t.Named('BaseModule')),
+        t.Param('take_labels', t.BOOL, False),
+        t.Param('auto_wiring', t.BOOL, False),
+], t.Named('SequentialModule'), owner='training.module.sequential.SequentialModule'),
+    Export("BucketingModule.buckets+=", "setter", "buckets", [
+        t.Param('value', t.Map(t.Named('Key'), t.Named('Module'))),
+], None, owner='training.module.bucketing.BucketingModule'),
+    Export("BucketingModule.buckets-=", "setter", "buckets", [
+        t.Param('value', t.Named('Key')),
 ], None, owner='training.module.bucketing.BucketingModule'),
 ]

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
+from mxloom_runtime.abi import log
 from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadValueError, UnimplementedError
@@ -14,10 +17,16 @@ _METHODS_BY_ENDING = {
     **{ending: f"init_{ending}" for ending in ("weight", "bias", "gamma", "beta")},
     **dict.fromkeys(("moving_mean", "running_mean", "moving_inv_var", "moving_avg"), "init_zero"),
     **dict.fromkeys(("moving_var", "running_var"), "init_one"),
+    # What a quantized graph has for a range, and for its weights, which are always loaded.
+    **dict.fromkeys(("min", "weight_quantize", "bias_quantize"), "init_zero"),
+    "max": "init_one",
 }
 
 
 class Initializer:
+    _is_verbose = False
+    _describe: Callable[[NDArray], Any] | None = None
+
     def __init__(self, settings: Mapping[str, Any] | None = None, **own: Any) -> None:
         self.settings = {**(settings or {}), **own}
 
@@ -34,6 +43,15 @@ class Initializer:
     def fill(self, name: str, array: NDArray) -> None:
         methods = (method for ending, method in _METHODS_BY_ENDING.items() if name.endswith(ending))
         getattr(self, next(methods, "init_default"))(name, array)
+        if self._is_verbose:
+            size = np.sqrt(np.square(array.to_array(), dtype=np.float64).mean())
+            log.info(f"Initialized {name}: {self._describe(array) if self._describe else size}")
+
+    def set_verbosity(
+        self, verbose: bool, print_func: Callable[[NDArray], Any] | None
+    ) -> Initializer:
+        self._is_verbose, self._describe = verbose, print_func
+        return self
 
     def fill_as_weight(self, name: str, array: NDArray) -> None:
         """For a value that has its own initializer, whatever its name."""
@@ -41,6 +59,10 @@ class Initializer:
             self.fill(name, array)
         else:
             self.init_weight(name, array)
+
+    def fill_instead_of(self, default: Initializer, name: str, array: NDArray) -> None:
+        """For a variable's own initializer, which may leave a part to the module's."""
+        self.fill_as_weight(name, array)
 
     def init_weight(self, name: str, array: NDArray) -> None:
         raise UnimplementedError(f"{type(self).__name__} has no init_weight to fill '{name}' with")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping, Sequence
 
+from mxloom_runtime.abi import log
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadValueError, PreconditionError
 from mxloom_runtime.core.patterns import compile_pattern
@@ -74,8 +75,11 @@ class Mixed(Initializer):
 
 
 class Load(Initializer):
-    def __init__(self, param: Mapping[str, NDArray], default_init: InitializerLike | None) -> None:
+    def __init__(
+        self, param: Mapping[str, NDArray], default_init: InitializerLike | None, verbose: bool
+    ) -> None:
         super().__init__()
+        self._is_verbose = verbose
         self._values = {
             key.removeprefix("arg:").removeprefix("aux:"): v for key, v in param.items()
         }
@@ -100,4 +104,6 @@ class Load(Initializer):
                 f"the saved '{name}' has shape ", saved.shape, ", not ", array.shape
             )
         array.assign(saved)
+        if self._is_verbose:
+            log.info(f"Initialized {name} by loading")
         return None

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from mxloom_runtime.abi import services
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.training.distributed.store import DistributedStore
+from mxloom_runtime.training.kvstore.external import ExternalStore
 from mxloom_runtime.training.kvstore.store import KVStore
 
 _LOCAL = ("local", "device", "local_update_cpu", "local_allreduce_cpu", "local_allreduce_device")
@@ -36,5 +37,7 @@ def choose_store(wanted: KVStore | str | None, context_count: int) -> KVStore | 
 
 
 def updates_on_store_by_default(wanted: KVStore | str | None, sizes: Iterable[int]) -> bool:
+    if isinstance(wanted, ExternalStore):
+        return False
     too_large = wanted == "local" and max(sizes, default=0) > _LARGE_PARAMETER
     return not too_large and services.getenv("MXNET_UPDATE_ON_KVSTORE") != "0"

@@ -6,11 +6,13 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mxloom_runtime.abi.wrappers import Extended, overrides
+from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadKeyError, BadTypeError, UnimplementedError
 
 Named = list[tuple[str, float]]
+Outputs = Sequence[tuple[str, NDArray]]
+"""Not a map, since two outputs may have one name."""
 
 
 class EvalMetric:
@@ -19,9 +21,10 @@ class EvalMetric:
         name: str,
         output_names: Sequence[str] | None,
         label_names: Sequence[str] | None,
-        **settings: Any,
+        settings: Mapping[str, Any] | None = None,
+        **own: Any,
     ) -> None:
-        self.name, self.settings = name, settings
+        self.name, self.settings = name, {**(settings or {}), **own}
         self.output_names, self.label_names = output_names, label_names
         EvalMetric.reset(self)
 
@@ -31,9 +34,16 @@ class EvalMetric:
     def update(self, labels: Sequence[NDArray] | None, preds: Sequence[NDArray]) -> None:
         raise UnimplementedError(f"{type(self).__name__} has no update")
 
-    def update_named(
-        self, labels: Mapping[str, NDArray], outputs: Sequence[tuple[str, NDArray]]
-    ) -> None:
+    def update_dict(self, label: Mapping[str, NDArray], pred: Mapping[str, NDArray]) -> None:
+        self._update_chosen(label, list(pred.items()))
+
+    def update_named(self, labels: Mapping[str, NDArray], outputs: Outputs) -> None:
+        if overrides(self, "update_dict"):
+            self.update_dict(labels, dict(outputs))
+        else:
+            self._update_chosen(labels, outputs)
+
+    def _update_chosen(self, labels: Mapping[str, NDArray], outputs: Outputs) -> None:
         preds = [array for _, array in outputs]
         if self.output_names is not None:
             preds = self._pick(dict(outputs), self.output_names)
@@ -48,23 +58,33 @@ class EvalMetric:
 
     def reset(self) -> None:
         self.sum_metric, self.num_inst = 0.0, 0
-        self._earlier = (0.0, 0)
+        self.global_sum_metric, self.global_num_inst = 0.0, 0
 
-    def restart_window(self) -> None:
-        """Like `reset`, but `overall` still counts the batches so far."""
-        earlier = (self._earlier[0] + self.sum_metric, self._earlier[1] + self.num_inst)
+    def reset_local(self) -> None:
+        overall = self.global_sum_metric, self.global_num_inst
         self.reset()
-        self._earlier = earlier
+        self.global_sum_metric, self.global_num_inst = overall
 
-    def overall(self) -> Named:
-        if isinstance(self, Extended):
+    def _add(self, total: float, count: int) -> None:
+        self.sum_metric += total
+        self.num_inst += count
+        self.global_sum_metric += total
+        self.global_num_inst += count
+
+    def get_global(self) -> Any:
+        is_own = overrides(self, "update") or overrides(self, "get")
+        if is_own and not self.settings.get("has_global_stats"):
+            return self.get()
+        return self.name, self._mean(self.global_sum_metric, self.global_num_inst)
+
+    def get_global_name_value(self) -> Named:
+        if overrides(self, "get_name_value") and not overrides(self, "get_global"):
             return self.get_name_value()
-        return [
-            (
-                self.name,
-                self._mean(self._earlier[0] + self.sum_metric, self._earlier[1] + self.num_inst),
-            )
-        ]
+        return self._named(self.get_global())
+
+    def get_config(self) -> dict[str, Any]:
+        names = {"output_names": self.output_names, "label_names": self.label_names}
+        return {**self.settings, "metric": type(self).__name__, "name": self.name, **names}
 
     def _mean(self, total: float, count: int) -> float:
         return total / count if count else math.nan
@@ -77,7 +97,10 @@ class EvalMetric:
         return self.name, self._mean(self.sum_metric, self.num_inst)
 
     def get_name_value(self) -> Named:
-        match self.get():
+        return self._named(self.get())
+
+    def _named(self, result: Any) -> Named:
+        match result:
             case [str(name), int(value) | float(value)]:
                 return [(name, value)]
             case [[*names], [*values]] if len(names) == len(values):

@@ -8,26 +8,36 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.failure import Axis
+from mxloom_runtime.abi.types import ARRAY, FLOAT, INT, Param, Record, Union
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
-from mxloom_runtime.core.errors import BadValueError
+from mxloom_runtime.core.errors import BadValueError, UnimplementedError
 from mxloom_runtime.core.settings import Setting
 from mxloom_runtime.training.metric.base import EvalMetric
 
+_SUM_OR_PAIR = Callback(
+    "MetricFunction",
+    [Param("label", ARRAY), Param("pred", ARRAY)],
+    Union(FLOAT, Record("pair", [Param("sum", FLOAT), Param("count", INT)])),
+)
 
-class _Pairwise(EvalMetric):
+
+class Pairwise(EvalMetric):
     def update(self, labels: Sequence[NDArray] | None, preds: Sequence[NDArray]) -> None:
+        scores = [self._score(label, pred) for label, pred in self._pairs(labels, preds)]
+        self._add(sum(float(total) for total, _ in scores), sum(int(count) for _, count in scores))
+
+    def _pairs(
+        self, labels: Sequence[NDArray] | None, preds: Sequence[NDArray]
+    ) -> list[tuple[Array, Array]]:
         labels = labels or ()
         if len(labels) != len(preds) and not self.settings.get("allow_extra_outputs"):
             raise BadValueError(
                 f"{self.name} was given {len(labels)} labels for {len(preds)} outputs"
             )
-        scores = [
-            self._score(a.to_array(), b.to_array()) for a, b in zip(labels, preds, strict=False)
-        ]
-        self.sum_metric += sum(float(total) for total, _ in scores)
-        self.num_inst += sum(int(count) for _, count in scores)
+        return [(a.to_array(), b.to_array()) for a, b in zip(labels, preds, strict=False)]
 
     def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
         """The sum of the scores, and their number."""
@@ -49,10 +59,15 @@ class _Pairwise(EvalMetric):
             raise BadValueError(
                 f"{self.name}: label {outside[0]} is none of {rows.shape[1]} classes"
             )
-        return rows[np.arange(len(labels)), labels].astype(np.float64)
+        return rows[np.arange(len(labels)), labels].astype(np.result_type(rows, np.float32))
 
 
-class Accuracy(_Pairwise):
+def _surprise(probabilities: Array) -> Any:
+    """Summed in float64, and rounded to the precision of the predictions as MXNet's is."""
+    return probabilities.dtype.type(-np.log(probabilities).sum(dtype=np.float64))
+
+
+class Accuracy(Pairwise):
     axis = Setting()
 
     def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
@@ -62,11 +77,14 @@ class Accuracy(_Pairwise):
         return np.sum(rows.argmax(axis=1) == labels), label.size
 
 
-class TopKAccuracy(_Pairwise):
+class TopKAccuracy(Pairwise):
     top_k = Setting()
 
     def __init__(self, name: str, **settings: Any) -> None:
         super().__init__(f"{name}_{settings['top_k']}", **settings)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "name": self.name.removesuffix(f"_{self.top_k}")}
 
     def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
         labels, rows = self._by_sample(label, pred, -1)
@@ -74,42 +92,19 @@ class TopKAccuracy(_Pairwise):
         return np.sum(best == labels[:, None]), label.size
 
 
-class F1(_Pairwise):
-    average = Setting()
-
-    def __init__(self, **settings: Any) -> None:
-        self.check_settings(settings)
-        super().__init__(**settings)
-
-    def check_settings(self, settings: Mapping[str, Any]) -> None:
-        if settings["average"] not in ("macro", "micro"):
-            raise BadValueError(f"average must be macro or micro, not '{settings['average']}'")
-
-    def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
-        labels, rows = self._by_sample(label, pred, 1)
-        if len(np.unique(labels)) > 2:
-            raise BadValueError("F1 is for two classes, but the labels have more")
-        actual, predicted = labels == 1, rows.argmax(axis=1) == 1
-        # F1 is this ratio, so summing both parts over batches gives the micro average.
-        hits, positives = 2 * np.sum(actual & predicted), actual.sum() + predicted.sum()
-        if self.settings["average"] == "micro":
-            return hits, positives
-        return hits / max(positives, 1), 1
-
-
-class CrossEntropy(_Pairwise):
+class CrossEntropy(Pairwise):
     eps = Setting()
 
     def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
         chosen = self._probabilities(*self._by_sample(label, pred, -1))
-        return -np.log(chosen + self.settings["eps"]).sum(), label.size
+        return _surprise(chosen + self.settings["eps"]), label.size
 
 
 class NegativeLogLikelihood(CrossEntropy):
     pass
 
 
-class Perplexity(_Pairwise):
+class Perplexity(Pairwise):
     ignore_label = Setting()
     axis = Setting()
 
@@ -117,13 +112,13 @@ class Perplexity(_Pairwise):
         labels, rows = self._by_sample(label, pred, self.settings["axis"])
         kept = labels != self.settings["ignore_label"]
         chosen = self._probabilities(labels[kept], rows[kept])
-        return -np.log(np.maximum(chosen, 1e-10)).sum(), len(chosen)
+        return _surprise(np.maximum(chosen, 1e-10)), len(chosen)
 
     def _mean(self, total: float, count: int) -> float:
         return float(np.exp(super()._mean(total, count)))
 
 
-class _Regression(_Pairwise):
+class _Regression(Pairwise):
     def _errors(self, label: Array, pred: Array) -> Array:
         columns = [values[:, None] if values.ndim == 1 else values for values in (label, pred)]
         try:
@@ -151,12 +146,25 @@ class RMSE(_Regression):
         return math.sqrt(np.square(self._errors(label, pred)).mean()), 1
 
 
-class CustomMetric(_Pairwise):
+class CustomMetric(Pairwise):
     def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
-        return self.settings["feval"](label, pred), 1
+        # Python's and Perl's functions may give a sum and a count, which the spec's type cannot.
+        score = _SUM_OR_PAIR.call(self.settings["feval"].target, (), (label, pred))
+        return (score[0], score[1]) if isinstance(score, tuple) else (score, 1)
+
+    def get_config(self) -> dict[str, Any]:
+        raise UnimplementedError("a metric's function cannot be described as settings")
 
 
 class Loss(EvalMetric):
     def update(self, labels: Sequence[NDArray] | None, preds: Sequence[NDArray]) -> None:
-        self.sum_metric += sum(float(pred.to_array().sum(dtype=np.float64)) for pred in preds)
-        self.num_inst += sum(pred.size for pred in preds)
+        total = sum(float(pred.to_array().sum(dtype=np.float64)) for pred in preds)
+        self._add(total, sum(pred.size for pred in preds))
+
+
+class TorchLoss(Loss):
+    pass
+
+
+class CaffeLoss(Loss):
+    pass

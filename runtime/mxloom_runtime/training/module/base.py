@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +13,12 @@ from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
-from mxloom_runtime.core.errors import PreconditionError
+from mxloom_runtime.core.errors import PreconditionError, UnimplementedError
+from mxloom_runtime.abi.failure import Failure
+from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.core.nesting import flattened
-from mxloom_runtime.data.batch import DataBatch, DataIter
+from mxloom_runtime.data.batch import DataBatch, DataDesc, DataIter
 from mxloom_runtime.graph.executor.monitor import Monitor
 from mxloom_runtime.training.initializer import registry as initializers
 from mxloom_runtime.training.initializer.builtin import Uniform
@@ -23,7 +26,7 @@ from mxloom_runtime.training.metric import registry as metrics
 from mxloom_runtime.training.metric.base import EvalMetric, Named
 from mxloom_runtime.training.metric.registry import MetricLike
 from mxloom_runtime.training.module import checkpoint
-from mxloom_runtime.training.module.callbacks import BatchEndParam, Hooks, as_objects, notify
+from mxloom_runtime.training.module.callbacks import BatchEndParam, Checkpointer, Hooks, as_objects, notify
 from mxloom_runtime.training.module.checkpoint import Given, Values
 from mxloom_runtime.training.module.replicas import concatenated, copy_of_part
 
@@ -34,54 +37,115 @@ DEFAULT_SETTINGS = {"learning_rate": 0.01}
 """For an optimizer that is given only by name."""
 
 
-class BaseModule(ABC):
-    logger: log.Logger
+class BaseModule:
+    """What it does not know, it asks of `current` or `primary`, which a host's subclass lacks."""
+
+    def __init__(self, logger: log.Handler | None) -> None:
+        self.logger = log.Logger(logger)
+        self.binded = self.params_initialized = self.optimizer_initialized = False
+        self.for_training = self.inputs_need_grad = False
 
     @property
-    @abstractmethod
     def current(self) -> Module:
         """The module that ran the last batch."""
+        raise UnimplementedError(f"{type(self).__name__} does not implement this part of a module")
 
     @property
-    @abstractmethod
     def primary(self) -> Module:
         """The module that has all parameters."""
+        return self.current
 
-    @abstractmethod
-    def bind(self, *arguments: Any, **named: Any) -> None: ...
+    @property
+    def symbol(self) -> Symbol:
+        return self.current.symbol
 
-    @abstractmethod
-    def init_optimizer(self, *arguments: Any, **named: Any) -> None: ...
+    @property
+    def data_names(self) -> Sequence[str]:
+        return self.current.data_names
 
-    @abstractmethod
-    def install_monitor(self, mon: Monitor) -> None: ...
+    @property
+    def output_names(self) -> Sequence[str]:
+        return self.current.output_names
 
-    @abstractmethod
-    def forward(self, data_batch: DataBatch, is_train: bool | None) -> None: ...
+    @property
+    def data_shapes(self) -> Sequence[DataDesc]:
+        return self.current.data_shapes
 
-    @abstractmethod
-    def init_params(self, *arguments: Any, **named: Any) -> None: ...
+    @property
+    def label_shapes(self) -> Sequence[DataDesc] | None:
+        return self.current.label_shapes
 
-    @abstractmethod
-    def set_params(self, *arguments: Any, **named: Any) -> None: ...
+    @property
+    def output_shapes(self) -> list[tuple[str, Shape]]:
+        return self.current.output_shapes
 
-    @abstractmethod
-    def get_params(self) -> tuple[Values, Values]: ...
+    @property
+    def outputs(self) -> list[NDArray]:
+        return flattened([self.get_outputs(True)])
 
-    @abstractmethod
-    def backward(self, out_grads: Sequence[NDArray] | None) -> None: ...
+    def bind(self, *arguments: Any, **named: Any) -> None:
+        self.primary.bind(*arguments, **named)
 
-    @abstractmethod
-    def update(self) -> None: ...
+    def init_optimizer(self, *arguments: Any, **named: Any) -> None:
+        self.primary.init_optimizer(*arguments, **named)
 
-    @abstractmethod
-    def update_metric(self, eval_metric: EvalMetric, labels: Sequence[NDArray] | None) -> None: ...
+    def install_monitor(self, mon: Monitor) -> None:
+        self.current.install_monitor(mon)
 
-    @abstractmethod
-    def get_outputs(self, merge_multi_context: bool) -> Any: ...
+    def forward(self, data_batch: DataBatch, is_train: bool | None) -> None:
+        self.current.forward(data_batch, is_train)
+
+    def init_params(self, *arguments: Any, **named: Any) -> None:
+        self.primary.init_params(*arguments, **named)
+
+    def set_params(
+        self,
+        arg_params: Given,
+        aux_params: Given,
+        allow_missing: bool = False,
+        force_init: bool = True,
+        allow_extra: bool = False,
+    ) -> None:
+        self.init_params(None, arg_params, aux_params, allow_missing, force_init, allow_extra)
+
+    def get_params(self) -> tuple[Values, Values]:
+        return self.primary.get_params()
+
+    def backward(self, out_grads: Sequence[NDArray] | None) -> None:
+        self.current.backward(out_grads)
+
+    def update(self) -> None:
+        self.current.update()
+
+    def update_metric(self, eval_metric: EvalMetric, labels: Sequence[NDArray] | None) -> None:
+        self.current.update_metric(eval_metric, labels)
+
+    def get_outputs(self, merge_multi_context: bool) -> Any:
+        return self.current.get_outputs(merge_multi_context)
+
+    def get_input_grads(self, merge_multi_context: bool) -> Any:
+        return self.current.get_input_grads(merge_multi_context)
+
+    def get_states(self, merge_multi_context: bool) -> list[list[NDArray]]:
+        return self.current.get_states(merge_multi_context) if self._has_executors else []
+
+    def set_states(self, states: Sequence[Sequence[NDArray]] | None, value: float | None) -> None:
+        self.current.set_states(states, value)
+
+    @property
+    def _has_executors(self) -> bool:
+        return type(self).current is not BaseModule.current
+
+    def leaving_out(self, filler: int) -> AbstractContextManager[None]:
+        return self.current.leaving_out(filler) if self._has_executors else nullcontext()
 
     def prepare(self, data_batch: DataBatch, sparse_row_id_fn: Any) -> None:
-        self.primary.require_bound()
+        if self._has_executors:
+            self.primary.require_bound()
+
+    def _require_parameters(self) -> None:
+        if self._has_executors:
+            self.primary.require_parameters()
 
     def forward_backward(self, data_batch: DataBatch) -> None:
         self.forward(data_batch, is_train=True)
@@ -92,7 +156,8 @@ class BaseModule(ABC):
 
     def load_params(self, fname: str) -> None:
         values = checkpoint.load_values(fname, skip_other_tags=False)
-        (self.set_params if overrides(self, "set_params") else self.primary.take_params)(*values)
+        is_own = self._has_executors and not overrides(self, "set_params")
+        (self.primary.take_params if is_own else self.set_params)(*values)
 
     def fit(
         self,
@@ -116,6 +181,7 @@ class BaseModule(ABC):
         num_epoch: int | None,
         validation_metric: Sequence[MetricLike] | None,
         monitor: Monitor | None,
+        sparse_row_id_fn: Any,
     ) -> None:
         if num_epoch is None:
             raise PreconditionError("fit needs num_epoch")
@@ -132,7 +198,7 @@ class BaseModule(ABC):
             # Writing the means back synchronizes per-context values, such as BatchNorm's states.
             values = self.get_params()
             self.set_params(*values)
-            notify(epoch_end_callback, epoch, self.current.symbol, *values)
+            self._notify_of_epoch(epoch_end_callback, epoch, values)
             if eval_data:
                 each_batch, at_end = map(as_objects, (eval_batch_end_callback, eval_end_callback))
                 validation = [metrics.create(validation_metric or eval_metric)]
@@ -140,6 +206,16 @@ class BaseModule(ABC):
                 for name, value in results:
                     self.logger.info(f"Epoch[{epoch}] Validation-{name}={value:f}")
             train_data.reset()
+
+    def _notify_of_epoch(self, hooks: Hooks, epoch: int, values: tuple[Values, Values]) -> None:
+        """Of a module without one graph, only the values are saved."""
+        try:
+            graph = self.symbol if hooks else None
+        except Failure:
+            graph = None
+        for hook in hooks or ():
+            given = Symbol([]) if graph is None and not isinstance(hook, Checkpointer) else graph
+            notify([hook], epoch, given, *values)
 
     def _train_epoch(
         self, data: DataIter, metric: EvalMetric, epoch: int, hooks: Hooks, monitor: Monitor | None
@@ -155,7 +231,7 @@ class BaseModule(ABC):
             if monitor:
                 monitor.toc_print()
             notify(hooks, BatchEndParam(epoch, number, metric))
-        for name, value in metric.overall():
+        for name, value in metric.get_global_name_value():
             self.logger.info(f"Epoch[{epoch}] Train-{name}={value:f}")
         self.logger.info(f"Epoch[{epoch}] Time cost={time.perf_counter() - start:.3f}")
 
@@ -168,13 +244,13 @@ class BaseModule(ABC):
             yield batch
 
     def _outputs_without(self, filler: int) -> list[NDArray]:
-        if not overrides(self, "get_outputs"):
+        if self._has_executors and not overrides(self, "get_outputs"):
             return self.current.outputs_without(filler)
         outputs = flattened([self.get_outputs(True)])
         return [copy_of_part(a, 0, slice(a.shape[0] - filler), a.context) for a in outputs]
 
     def _inferred(self, data: DataIter, num_batch: int | None, reset: bool) -> Iterator[DataBatch]:
-        self.primary.require_parameters()
+        self._require_parameters()
         if reset:
             data.forget_remainder()
             data.reset()
@@ -193,19 +269,19 @@ class BaseModule(ABC):
         reset: bool,
         epoch: int,
     ) -> Named:
-        self.primary.require_parameters()
+        self._require_parameters()
         metric = metrics.create(eval_metric)
         metric.reset()
         count = 0
         for count, batch in enumerate(self._inferred(eval_data, num_batch, reset), start=1):
-            with self.current.leaving_out(batch.pad or 0):
+            with self.leaving_out(batch.pad or 0):
                 self.update_metric(metric, batch.label)
             notify(batch_end_callback, BatchEndParam(epoch, count - 1, metric))
         notify(score_end_callback, BatchEndParam(epoch, count, metric))
-        return metric.overall()
+        return metric.get_global_name_value()
 
     def iter_predict(
-        self, eval_data: DataIter, num_batch: int | None, reset: bool
+        self, eval_data: DataIter, num_batch: int | None, reset: bool, sparse_row_id_fn: Any
     ) -> list[tuple[list[NDArray], int, DataBatch]]:
         return [
             (self._outputs_without(batch.pad or 0), number, batch)
@@ -219,6 +295,7 @@ class BaseModule(ABC):
         merge_batches: bool,
         reset: bool,
         always_output_list: bool,
+        sparse_row_id_fn: Any,
     ) -> NDArray | list[NDArray] | list[list[NDArray]]:
         if not isinstance(eval_data, DataIter):
             self.forward(DataBatch([creation.as_array(eval_data)]), is_train=False)

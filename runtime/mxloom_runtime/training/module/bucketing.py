@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from mxloom_runtime.array import files
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.context import HOST
-from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.errors import BadValueError, MXNetError
 from mxloom_runtime.data.batch import DataBatch, DataDesc, Inputs
 from mxloom_runtime.formats.saving import together
 from mxloom_runtime.graph.executor.monitor import Monitor
@@ -57,6 +57,21 @@ class BucketingModule(BaseModule):
             module._saved_graphs[key] = building.load(f"{prefix}-{key}-symbol.json")
         return module
 
+    @classmethod
+    def load_dict(
+        cls,
+        sym_dict: Mapping[Key, Symbol] | None,
+        arg_params: Values | None,
+        aux_params: Values | None,
+        **arguments: Any,
+    ) -> BucketingModule:
+        module = cls(**arguments)
+        module.primary.preload(
+            *({name: a.duplicate() for name, a in (v or {}).items()} for v in (arg_params, aux_params))
+        )
+        module._saved_graphs = dict(sym_dict or {})
+        return module
+
     def __getattr__(self, name: str) -> Any:
         """Delegates to one bucket's module whatever does not involve several."""
         return getattr(self.primary if name in _OF_DEFAULT_BUCKET else self.current, name)
@@ -77,28 +92,28 @@ class BucketingModule(BaseModule):
     def params_initialized(self, are_initialized: bool) -> None:
         self.primary.params_initialized = are_initialized
 
-    # `__getattr__` would find these too, but a subclass's call to its base method would not.
+    @property
+    def buckets(self) -> dict[Key, Module]:
+        return self._buckets
 
-    def init_params(self, *arguments: Any, **named: Any) -> None:
-        self.primary.init_params(*arguments, **named)
+    @buckets.setter
+    def buckets(self, buckets: dict[Key, Module]) -> None:
+        changed = [key for key, module in buckets.items() if self._buckets.get(key) is not module]
+        if changed or self._default_key not in buckets:
+            raise BadValueError("buckets can only be removed, and the default one cannot")
+        self._buckets = buckets
+        self._current_key = self._current_key if self._current_key in buckets else self._default_key
+
+    @property
+    def default_bucket_key(self) -> Key:
+        return self._default_key
+
+    @property
+    def current_bucket_key(self) -> Key:
+        return self._current_key
 
     def set_params(self, *arguments: Any, **named: Any) -> None:
         self.primary.set_params(*arguments, **named)
-
-    def get_params(self) -> tuple[Values, Values]:
-        return self.primary.get_params()
-
-    def backward(self, out_grads: Sequence[NDArray] | None) -> None:
-        self.current.backward(out_grads)
-
-    def update(self) -> None:
-        self.current.update()
-
-    def update_metric(self, eval_metric: EvalMetric, labels: Sequence[NDArray] | None) -> None:
-        self.current.update_metric(eval_metric, labels)
-
-    def get_outputs(self, merge_multi_context: bool) -> Any:
-        return self.current.get_outputs(merge_multi_context)
 
     def _new_module(self, key: Key) -> Module:
         with scope.entered(naming.restarted()):

@@ -54,7 +54,7 @@ class Speedometer:
                 f"Epoch[{param.epoch}] Batch [{window}]\tSpeed: {speed:.2f} samples/sec{values}"
             )
             if metric and self.auto_reset:
-                metric.restart_window()
+                metric.reset_local()
             self._since = (batch, time.perf_counter())
         self._latest = batch
 

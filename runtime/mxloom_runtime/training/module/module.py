@@ -38,12 +38,18 @@ from mxloom_runtime.training.optimizer.updater import Updater
 
 
 class Module(BaseModule):
-    def __init__(self, symbol: Symbol, logger: log.Handler | None = None, **arguments: Any) -> None:
-        self.symbol, self.logger = symbol, log.Logger(logger)
+    def __init__(
+        self,
+        symbol: Symbol,
+        logger: log.Handler | None = None,
+        compression_params: Any = None,
+        **arguments: Any,
+    ) -> None:
+        self._symbol, self.logger = symbol, log.Logger(logger)
         self._setup = Setup(symbol, **arguments)
-        self.data_names, self.label_names = self._setup.data_names, self._setup.label_names
+        self.label_names = self._setup.label_names
         self.parameter_names = names(self._setup.parameters)
-        self.output_names = symbol.list_outputs()
+        self._output_names = symbol.list_outputs()
         self.for_training = self.inputs_need_grad = self.params_initialized = False
         self.optimization: Optimization | None = None
         self._replicas: Replicas | None = None
@@ -69,6 +75,31 @@ class Module(BaseModule):
         self._loaded, self.params_initialized = (arg_params, aux_params), True
         self._spare = arg_params
 
+    @property
+    def symbol(self) -> Symbol:
+        return self._symbol
+
+    @property
+    def data_names(self) -> Sequence[str]:
+        return self._setup.data_names
+
+    @property
+    def output_names(self) -> Sequence[str]:
+        return self._output_names
+
+    def internals(self) -> dict[str, Any]:
+        setup, replicas = self._setup, self._replicas
+        return {
+            "context": [device.context for device in setup.devices],
+            "work_load_list": [device.work_load for device in setup.devices],
+            "param_names": self.parameter_names,
+            "aux_names": names(self._symbol.graph.auxiliary),
+            "fixed_param_names": setup.fixed_names,
+            "state_names": setup.state_names,
+            "requests": dict(self._requests),
+            "slices": [(rows.start, rows.stop) for rows in replicas.slices] if replicas else [],
+        }
+
     # Stages
 
     @property
@@ -78,11 +109,11 @@ class Module(BaseModule):
     primary = current
 
     @property
-    def binded(self) -> bool:
+    def binded(self) -> bool:  # type: ignore[override]
         return self._replicas is not None
 
     @property
-    def optimizer_initialized(self) -> bool:
+    def optimizer_initialized(self) -> bool:  # type: ignore[override]
         return self.optimization is not None
 
     def require_bound(self) -> Replicas:

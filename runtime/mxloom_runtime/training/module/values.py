@@ -60,7 +60,7 @@ def _drawn(node: Node, default: Initializer, model: NDArray) -> NDArray:
     assert own is None or isinstance(own, Initializer)
     with scope.entered(scope.changed(recording=False)):
         if own:
-            own.fill_as_weight(node.name, value)
+            own.fill_instead_of(default, node.name, value)
         else:
             default.fill(node.name, value)
     return _fitted(node.name, value, model, fresh=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,21 +11,25 @@ import numpy as np
 from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array import creation, imperative, lazy_updates
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.core.arrays import Rows
+from mxloom_runtime.core.arrays import Array, Rows
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.settings import Setting
+from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.operators import eager, table
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.sparse.updates import update_rows
 from mxloom_runtime.training.optimizer.base import Key, Optimizer, State, arrays_of
 
 
-class ByOperator(Optimizer):
-    operators: ClassVar[dict[int, str]]
-    """The update operator for each number of state arrays."""
+class BuiltIn(Optimizer):
+    state_counts: ClassVar[Collection[int]]
+    """The numbers of arrays that a state may have."""
 
     def state_count(self) -> int:
-        return max(self.operators)
+        return max(self.state_counts)
+
+    def state_shape(self, weight: NDArray) -> Shape:
+        return weight.shape
 
     def fitted_count(self, present: int) -> int:
         """How many arrays a state that has `present` of them needs."""
@@ -39,13 +44,6 @@ class ByOperator(Optimizer):
         """Counts one update of a weight, and gives its rate and its decay."""
         self.count_update(index)
         return self.get_lr(index), self.get_wd(index)
-
-    def kernel(self, count: int, lr: float, wd: float) -> Kernel:
-        settings = self.shared_settings() | {"lr": lr, "wd": wd}
-        return table.operation(self.operators[count], settings).kernel
-
-    def _touches_listed_rows_only(self, weight: NDArray) -> bool:
-        return bool(self.settings.get("lazy_update"))
 
     def create_state(self, index: Key, weight: NDArray) -> State:
         return self._as_state([creation.zeros_like(weight) for _ in range(self.state_count())])
@@ -65,22 +63,20 @@ class ByOperator(Optimizer):
     def validate(self, index: Key, weight: NDArray, grad: NDArray) -> None:
         super().validate(index, weight, grad)
         imperative.require_same_memory(f"the update of {index!r}", weight.context, grad.context)
-        if weight.stype == "csr" or weight.dtype.kind != "f":
+        if weight.dtype.kind != "f":
             raise MXNetError(
                 f"{index!r} is {weight.stype} {weight.dtype}, which cannot be optimized"
             )
 
     def validate_state(self, index: Key, weight: NDArray, state: State) -> None:
         arrays = arrays_of(state)
-        if len(arrays) not in self.operators:
+        if len(arrays) not in self.state_counts:
             raise MXNetError(f"the state of {index!r} is not one of {type(self).__name__}")
         for array in arrays:
             if array.stype == "csr" or array.dtype.kind != "f":
                 raise MXNetError(f"the state of {index!r} cannot be {array.stype} {array.dtype}")
-            if array.shape != weight.shape:
-                raise MXNetError(
-                    f"the state of {index!r} has shape ", array.shape, ", not ", weight.shape
-                )
+            if array.shape != (shape := self.state_shape(weight)):
+                raise MXNetError(f"the state of {index!r} has shape ", array.shape, ", not ", shape)
 
     def update(self, index: Key, weight: NDArray, grad: NDArray, state: State) -> None:
         self.validate(index, weight, grad)
@@ -90,13 +86,42 @@ class ByOperator(Optimizer):
             imperative.require_same_memory(
                 f"the update of {index!r}", weight.context, array.context
             )
-        kernel = self.kernel(len(arrays) - 1, *self.advance(index))
         whole = list(map(lazy_updates.writable, arrays))
+        self._step_on(weight, index, whole, grad)
+        if weight.stype == "csr":  # Its dense form is a copy.
+            weight.write(whole[0])
+
+    def _step_on(self, weight: NDArray, index: Key, arrays: Sequence[Array], grad: NDArray) -> None:
+        self.step(index, arrays, grad)
+
+    def step(self, index: Key, arrays: Sequence[Array], grad: NDArray) -> None:
+        """Changes the memory of the weight and of its states."""
+        raise NotImplementedError
+
+
+class ByOperator(BuiltIn):
+    """Its step is one elementwise operator, so the steps of many weights can be batched."""
+
+    operators: ClassVar[dict[int, str]]
+    """The update operator for each number of state arrays."""
+
+    def __init_subclass__(cls) -> None:
+        cls.state_counts = getattr(cls, "operators", {}).keys()
+
+    def kernel(self, count: int, lr: float, wd: float) -> Kernel:
+        settings = self.shared_settings() | {"lr": lr, "wd": wd}
+        return table.operation(self.operators[count], settings).kernel
+
+    def _touches_listed_rows_only(self, weight: NDArray) -> bool:
+        return bool(self.settings.get("lazy_update"))
+
+    def _step_on(self, weight: NDArray, index: Key, arrays: Sequence[Array], grad: NDArray) -> None:
+        kernel = self.kernel(len(arrays) - 1, *self.advance(index))
         gradient, call = grad.value(), imperative.new_call(weight.context)
         if isinstance(gradient, Rows) and self._touches_listed_rows_only(weight):
-            update_rows(kernel, whole, gradient, call)
+            update_rows(kernel, arrays, gradient, call)
         else:
-            (whole[0][...],) = eager.forward(kernel, [whole[0], grad.dense(), *whole[1:]], call)
+            (arrays[0][...],) = eager.forward(kernel, [arrays[0], grad.dense(), *arrays[1:]], call)
 
 
 class _WithMomentum(ByOperator):

@@ -64,6 +64,20 @@ MXL_API void mxl_Initializer_init_one(
 MXL_API void mxl_Initializer_init_default(
     mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame);
 
+typedef struct {
+    /** Default: false. */
+    mxl_optional_bool verbose;
+    /** Default: none. */
+    mxl_ValueFunction print_func;
+} mxl_Initializer_set_verbosity_options;
+
+/**
+ * Makes `fill` log each array's root mean square, or what a function gives for it. Returns this
+ * initializer.
+ */
+MXL_API mxl_Initializer mxl_Initializer_set_verbosity(
+    mxl_Initializer self, const mxl_Initializer_set_verbosity_options *options, mxl_frame *frame);
+
 /** The name and settings as JSON, as graphs store them. */
 MXL_API const char *mxl_Initializer_dumps(mxl_Initializer self, mxl_frame *frame);
 
@@ -225,11 +239,30 @@ MXL_API mxl_Mixed mxl_Mixed_new(
 typedef struct {
     /** One of: Initializer, string, InitFunction. Default: none. */
     mxl_value default_init;
+    /** Default: false. */
+    mxl_optional_bool verbose;
 } mxl_Load_new_options;
 
 /** Copies saved values by name, and leaves the rest to `default_init`. */
 MXL_API mxl_Load mxl_Load_new(
     mxl_map_of_string_to_NDArray param, const mxl_Load_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** One of: Initializer, string, InitFunction. Default: none. */
+    mxl_value init;
+    /** Default: false. */
+    mxl_optional_bool bidirectional;
+    /** Fills both biases of an LSTM's forget gate. Default: 1.0. */
+    mxl_optional_float forget_bias;
+} mxl_FusedRNN_new_options;
+
+/**
+ * Fills the one vector of an RNN operator gate by gate, with `init` or else with the module's
+ * initializer.
+ */
+MXL_API mxl_FusedRNN mxl_FusedRNN_new(
+    int64_t num_hidden, int64_t num_layers, const char *mode,
+    const mxl_FusedRNN_new_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

@@ -30,6 +30,11 @@ typedef struct {
     mxl_list_of_string output_names;
     /** The labels to look at; by default all. Default: none. */
     mxl_list_of_string label_names;
+    /**
+     * What `get_config` records of a subclass. With `has_global_stats`, it adds to the global
+     * sum and count too. Default: ().
+     */
+    mxl_map_of_string_to_value settings;
 } mxl_EvalMetric_new_options;
 
 /** The base of all metrics. A subclass overrides `update` to add to `sum_metric` and `num_inst`. */
@@ -56,6 +61,20 @@ MXL_API int64_t mxl_EvalMetric_num_inst(mxl_EvalMetric self, mxl_frame *frame);
 
 /** The number of scores so far. */
 MXL_API void mxl_EvalMetric_num_inst_set(mxl_EvalMetric self, int64_t value, mxl_frame *frame);
+
+/** Like `sum_metric`, but `reset_local` keeps it. */
+MXL_API double mxl_EvalMetric_global_sum_metric(mxl_EvalMetric self, mxl_frame *frame);
+
+/** Like `sum_metric`, but `reset_local` keeps it. */
+MXL_API void mxl_EvalMetric_global_sum_metric_set(
+    mxl_EvalMetric self, double value, mxl_frame *frame);
+
+/** Like `num_inst`, but `reset_local` keeps it. */
+MXL_API int64_t mxl_EvalMetric_global_num_inst(mxl_EvalMetric self, mxl_frame *frame);
+
+/** Like `num_inst`, but `reset_local` keeps it. */
+MXL_API void mxl_EvalMetric_global_num_inst_set(
+    mxl_EvalMetric self, int64_t value, mxl_frame *frame);
 
 /**
  * The outputs of a module to look at; by default all.
@@ -99,6 +118,18 @@ MXL_API void mxl_EvalMetric_update(
 
 /** Clears the accumulated scores. */
 MXL_API void mxl_EvalMetric_reset(mxl_EvalMetric self, mxl_frame *frame);
+
+/** Clears the scores but keeps the global ones. */
+MXL_API void mxl_EvalMetric_reset_local(mxl_EvalMetric self, mxl_frame *frame);
+
+/** Adds one batch, of which it takes the arrays that `label_names` and `output_names` name. */
+MXL_API void mxl_EvalMetric_update_dict(
+    mxl_EvalMetric self, mxl_map_of_string_to_NDArray label, mxl_map_of_string_to_NDArray pred,
+    mxl_frame *frame);
+
+/** Like `get_name_value`, since the last full `reset`. */
+MXL_API mxl_list_of_NamedValue mxl_EvalMetric_get_global_name_value(
+    mxl_EvalMetric self, mxl_frame *frame);
 
 /** The name and value of each metric. */
 MXL_API mxl_list_of_NamedValue mxl_EvalMetric_get_name_value(mxl_EvalMetric self, mxl_frame *frame);
@@ -166,6 +197,62 @@ MXL_API const char *mxl_F1_average(mxl_F1 self, mxl_frame *frame);
 
 /** The constructor's `average`. */
 MXL_API void mxl_F1_average_set(mxl_F1 self, const char *value, mxl_frame *frame);
+
+typedef struct {
+    /** Default: "mcc". */
+    const char *name;
+    /** The outputs of a module to look at; by default all. Default: none. */
+    mxl_list_of_string output_names;
+    /** The labels to look at; by default all. Default: none. */
+    mxl_list_of_string label_names;
+    /** Default: "macro". */
+    const char *average;
+} mxl_MCC_new_options;
+
+/** Matthews's correlation of two classes, averaged as F1 is. */
+MXL_API mxl_MCC mxl_MCC_new(const mxl_MCC_new_options *options, mxl_frame *frame);
+
+/** The constructor's `average`. */
+MXL_API const char *mxl_MCC_average(mxl_MCC self, mxl_frame *frame);
+
+/** The constructor's `average`. */
+MXL_API void mxl_MCC_average_set(mxl_MCC self, const char *value, mxl_frame *frame);
+
+typedef struct {
+    /** Default: "pcc". */
+    const char *name;
+    /** The outputs of a module to look at; by default all. Default: none. */
+    mxl_list_of_string output_names;
+    /** The labels to look at; by default all. Default: none. */
+    mxl_list_of_string label_names;
+    /** Default: true. */
+    mxl_optional_bool has_global_stats;
+} mxl_PCC_new_options;
+
+/** Matthews's correlation of any number of classes, over all samples. */
+MXL_API mxl_PCC mxl_PCC_new(const mxl_PCC_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: "pearsonr". */
+    const char *name;
+    /** The outputs of a module to look at; by default all. Default: none. */
+    mxl_list_of_string output_names;
+    /** The labels to look at; by default all. Default: none. */
+    mxl_list_of_string label_names;
+    /** Default: "macro". */
+    const char *average;
+} mxl_PearsonCorrelation_new_options;
+
+/** The correlation of labels and predictions, averaged as F1 is. */
+MXL_API mxl_PearsonCorrelation mxl_PearsonCorrelation_new(
+    const mxl_PearsonCorrelation_new_options *options, mxl_frame *frame);
+
+/** The constructor's `average`. */
+MXL_API const char *mxl_PearsonCorrelation_average(mxl_PearsonCorrelation self, mxl_frame *frame);
+
+/** The constructor's `average`. */
+MXL_API void mxl_PearsonCorrelation_average_set(
+    mxl_PearsonCorrelation self, const char *value, mxl_frame *frame);
 
 typedef struct {
     /** Default: 1e-12. */
@@ -297,6 +384,30 @@ typedef struct {
 MXL_API mxl_Loss mxl_Loss_new(const mxl_Loss_new_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** Default: "torch". */
+    const char *name;
+    /** The outputs of a module to look at; by default all. Default: none. */
+    mxl_list_of_string output_names;
+    /** The labels to look at; by default all. Default: none. */
+    mxl_list_of_string label_names;
+} mxl_TorchLoss_new_options;
+
+/** The mean of losses, under the name that MXNet gives those of Torch. */
+MXL_API mxl_TorchLoss mxl_TorchLoss_new(const mxl_TorchLoss_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: "caffe". */
+    const char *name;
+    /** The outputs of a module to look at; by default all. Default: none. */
+    mxl_list_of_string output_names;
+    /** The labels to look at; by default all. Default: none. */
+    mxl_list_of_string label_names;
+} mxl_CaffeLoss_new_options;
+
+/** The mean of losses, under the name that MXNet gives those of Caffe. */
+MXL_API mxl_CaffeLoss mxl_CaffeLoss_new(const mxl_CaffeLoss_new_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: "custom". */
     const char *name;
     /** Default: false. */
@@ -307,7 +418,10 @@ typedef struct {
     mxl_list_of_string label_names;
 } mxl_CustomMetric_new_options;
 
-/** The mean over batches of a function. */
+/**
+ * The mean over batches of a function. In Python and Perl it may give a sum and a count
+ * instead.
+ */
 MXL_API mxl_CustomMetric mxl_CustomMetric_new(
     mxl_MetricFunction feval, const mxl_CustomMetric_new_options *options, mxl_frame *frame);
 

@@ -9,6 +9,18 @@
 extern "C" {
 #endif
 
+typedef struct {
+    /** Default: none. */
+    mxl_LogHandler logger;
+} mxl_BaseModule_new_options;
+
+/**
+ * The base of all modules. The stages are `bind`, `init_params` and `init_optimizer`; `fit`
+ * runs them all. A subclass overrides those and the passes.
+ */
+MXL_API mxl_BaseModule mxl_BaseModule_new(
+    const mxl_BaseModule_new_options *options, mxl_frame *frame);
+
 /** The graph. */
 MXL_API mxl_Symbol mxl_BaseModule_symbol(mxl_BaseModule self, mxl_frame *frame);
 
@@ -272,6 +284,8 @@ typedef struct {
     mxl_list_of_value validation_metric;
     /** Default: none. */
     mxl_Monitor monitor;
+    /** Has no effect, since every row is always up to date. Default: none. */
+    mxl_value sparse_row_id_fn;
 } mxl_BaseModule_fit_options;
 
 /** Runs the three stages, then trains from `begin_epoch` to `num_epoch`, which must be given. */
@@ -310,6 +324,8 @@ typedef struct {
     mxl_optional_bool reset;
     /** Default: false. */
     mxl_optional_bool always_output_list;
+    /** Has no effect, since every row is always up to date. Default: none. */
+    mxl_value sparse_row_id_fn;
 } mxl_BaseModule_predict_options;
 
 /**
@@ -327,6 +343,8 @@ typedef struct {
     mxl_optional_int num_batch;
     /** Default: true. */
     mxl_optional_bool reset;
+    /** Has no effect, since every row is always up to date. Default: none. */
+    mxl_value sparse_row_id_fn;
 } mxl_BaseModule_iter_predict_options;
 
 /** The outputs for each batch, with its number and the batch itself. */
@@ -354,6 +372,8 @@ typedef struct {
     mxl_list_of_string state_names;
     /** One of: map<string, many<Context>>, list<map<string, Context>>. Default: none. */
     mxl_value group2ctxs;
+    /** Has no effect, since gradients are always summed exactly. Default: none. */
+    mxl_map_of_string_to_value compression_params;
 } mxl_Module_new_options;
 
 /** Trains one graph. Every argument that is not an input, a label or a state is a parameter. */
@@ -411,6 +431,8 @@ typedef struct {
     mxl_list_of_string state_names;
     /** One of: map<string, many<Context>>, list<map<string, Context>>. Default: none. */
     mxl_value group2ctxs;
+    /** Default: none. */
+    mxl_LogHandler logger;
 } mxl_Module_load_options;
 
 /** An unbound module with the values of a checkpoint. States are read by `init_optimizer`. */
@@ -467,6 +489,8 @@ typedef struct {
     mxl_list_of_string state_names;
     /** One of: map<string, many<Context>>, list<map<string, Context>>. Default: none. */
     mxl_value group2ctxs;
+    /** Has no effect, since gradients are always summed exactly. Default: none. */
+    mxl_map_of_string_to_value compression_params;
 } mxl_BucketingModule_new_options;
 
 /**
@@ -478,6 +502,50 @@ typedef struct {
 MXL_API mxl_BucketingModule mxl_BucketingModule_new(
     mxl_BucketGenerator sym_gen, mxl_value default_bucket_key,
     const mxl_BucketingModule_new_options *options, mxl_frame *frame);
+
+/**
+ * The bucket that has every parameter.
+ *
+ * @return One of: int, string.
+ */
+MXL_API mxl_value mxl_BucketingModule_default_bucket_key(
+    mxl_BucketingModule self, mxl_frame *frame);
+
+/**
+ * The bucket of the last batch.
+ *
+ * @return One of: int, string.
+ */
+MXL_API mxl_value mxl_BucketingModule_current_bucket_key(
+    mxl_BucketingModule self, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_map_of_value_to_Symbol sym_dict;
+    /** Default: none. */
+    mxl_map_of_string_to_NDArray arg_params;
+    /** Default: none. */
+    mxl_map_of_string_to_NDArray aux_params;
+    /** Default: none. */
+    mxl_list_of_Context context;
+    /** Default: none. */
+    mxl_list_of_float work_load_list;
+    /** Default: none. */
+    mxl_list_of_string fixed_param_names;
+    /** Default: none. */
+    mxl_list_of_string state_names;
+    /** One of: map<string, many<Context>>, list<map<string, Context>>. Default: none. */
+    mxl_value group2ctxs;
+} mxl_BucketingModule_load_dict_options;
+
+/**
+ * An unbound module with these values, whose checkpoints also have these graphs.
+ *
+ * @param default_bucket_key One of: int, string.
+ */
+MXL_API mxl_BucketingModule mxl_BucketingModule_load_dict(
+    mxl_BucketGenerator sym_gen, mxl_value default_bucket_key,
+    const mxl_BucketingModule_load_dict_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: none. */
@@ -530,6 +598,27 @@ MXL_API void mxl_BucketingModule_save_optimizer_states(
 /** Restores saved states and update counts on every context. */
 MXL_API void mxl_BucketingModule_load_optimizer_states(
     mxl_BucketingModule self, const char *fname, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_LogHandler logger;
+} mxl_SequentialModule_new_options;
+
+/** Modules in a chain. Each gets the outputs of the one before, and has its own optimizer. */
+MXL_API mxl_SequentialModule mxl_SequentialModule_new(
+    const mxl_SequentialModule_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Gives it the labels and the metrics. Default: false. */
+    mxl_optional_bool take_labels;
+    /** Gives the outputs before it the names of its inputs. Default: false. */
+    mxl_optional_bool auto_wiring;
+} mxl_SequentialModule_add_options;
+
+/** Appends a module, and returns the chain. */
+MXL_API mxl_SequentialModule mxl_SequentialModule_add(
+    mxl_SequentialModule self, mxl_BaseModule module,
+    const mxl_SequentialModule_add_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

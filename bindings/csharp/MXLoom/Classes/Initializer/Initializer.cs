@@ -52,6 +52,12 @@ public partial class Initializer : RuntimeObject
     public virtual void InitDefault(string name, NDArray array) =>
         Calls.Call("Initializer.init_default", [this, name, array]);
 
+    /// <summary>
+    /// Makes <c>fill</c> log each array's root mean square, or what a function gives for it. Returns this initializer.
+    /// </summary>
+    public Initializer SetVerbosity(bool verbose = false, ValueFunction? printFunc = null) =>
+        Calls.Call<Initializer>("Initializer.set_verbosity", [this, verbose, printFunc]);
+
     /// <summary>The name and settings as JSON, as graphs store them.</summary>
     public virtual string Dumps() =>
         Calls.Call<string>("Initializer.dumps", [this]);

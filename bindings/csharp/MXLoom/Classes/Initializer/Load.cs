@@ -5,10 +5,13 @@ namespace MXLoom;
 public partial class Load : Initializer
 {
     /// <summary>Copies saved values by name, and leaves the rest to <c>defaultInit</c>.</summary>
-    public Load(IReadOnlyDictionary<string, NDArray> param, InitializerLike? defaultInit = null)
+    public Load(
+        IReadOnlyDictionary<string, NDArray> param,
+        InitializerLike? defaultInit = null,
+        bool verbose = false)
         : base(default(Blank))
     {
-        Construct("Load.new", [DescribeSubclass(), param, defaultInit]);
+        Construct("Load.new", [DescribeSubclass(), param, defaultInit, verbose]);
     }
 
     internal Load(Blank blank)

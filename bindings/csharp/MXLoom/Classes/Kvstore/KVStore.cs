@@ -54,6 +54,12 @@ public sealed partial class KVStore : RuntimeObject
     public void RowSparsePull(Keys key, Arrays output, Arrays rowIds, long priority = 0) =>
         Calls.Call("KVStore.row_sparse_pull", [this, key, output, priority, rowIds]);
 
+    /// <summary>
+    /// Has no effect, since gradients are always summed exactly. The type must be <c>2bit</c> or <c>none</c>.
+    /// </summary>
+    public void SetGradientCompression(IReadOnlyDictionary<string, object?> compressionParams) =>
+        Calls.Call("KVStore.set_gradient_compression", [this, compressionParams]);
+
     /// <summary>Waits until every worker has called it.</summary>
     public void Barrier() =>
         Calls.Call("KVStore.barrier", [this]);

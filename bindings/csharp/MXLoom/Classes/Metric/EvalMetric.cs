@@ -11,13 +11,20 @@ public partial class EvalMetric : RuntimeObject
     /// </summary>
     /// <param name="outputNames">The outputs of a module to look at; by default all.</param>
     /// <param name="labelNames">The labels to look at; by default all.</param>
+    /// <param name="settings">
+    /// What <c>getConfig</c> records of a subclass. With <c>hasGlobalStats</c>, it adds to the global sum and count
+    /// too.
+    /// </param>
     public EvalMetric(
         string name,
         IReadOnlyList<string>? outputNames = null,
-        IReadOnlyList<string>? labelNames = null)
+        IReadOnlyList<string>? labelNames = null,
+        IReadOnlyDictionary<string, object?>? settings = null)
         : base(default(Blank))
     {
-        Construct("EvalMetric.new", [DescribeSubclass(), name, outputNames, labelNames]);
+        Construct(
+            "EvalMetric.new",
+            [DescribeSubclass(), name, outputNames, labelNames, settings ?? Interop.Values.Omitted]);
     }
 
     internal EvalMetric(Blank blank)
@@ -50,6 +57,20 @@ public partial class EvalMetric : RuntimeObject
         set => Calls.Call("EvalMetric.num_inst=", [this, value]);
     }
 
+    /// <summary>Like <c>sumMetric</c>, but <c>resetLocal</c> keeps it.</summary>
+    public double GlobalSumMetric
+    {
+        get => Calls.Call<double>("EvalMetric.global_sum_metric", [this]);
+        set => Calls.Call("EvalMetric.global_sum_metric=", [this, value]);
+    }
+
+    /// <summary>Like <c>numInst</c>, but <c>resetLocal</c> keeps it.</summary>
+    public long GlobalNumInst
+    {
+        get => Calls.Call<long>("EvalMetric.global_num_inst", [this]);
+        set => Calls.Call("EvalMetric.global_num_inst=", [this, value]);
+    }
+
     /// <summary>The outputs of a module to look at; by default all.</summary>
     public LiveList<string>? OutputNames
     {
@@ -71,6 +92,22 @@ public partial class EvalMetric : RuntimeObject
     /// <summary>Clears the accumulated scores.</summary>
     public virtual void Reset() =>
         Calls.Call("EvalMetric.reset", [this]);
+
+    /// <summary>Clears the scores but keeps the global ones.</summary>
+    public virtual void ResetLocal() =>
+        Calls.Call("EvalMetric.reset_local", [this]);
+
+    /// <summary>
+    /// Adds one batch, of which it takes the arrays that <c>labelNames</c> and <c>outputNames</c> name.
+    /// </summary>
+    public virtual void UpdateDict(
+        IReadOnlyDictionary<string, NDArray> label,
+        IReadOnlyDictionary<string, NDArray> pred) =>
+        Calls.Call("EvalMetric.update_dict", [this, label, pred]);
+
+    /// <summary>Like <c>getNameValue</c>, since the last full <c>reset</c>.</summary>
+    public virtual IReadOnlyList<NamedValue> GetGlobalNameValue() =>
+        Calls.Call<IReadOnlyList<NamedValue>>("EvalMetric.get_global_name_value", [this]);
 
     /// <summary>The name and value of each metric.</summary>
     public virtual IReadOnlyList<NamedValue> GetNameValue() =>

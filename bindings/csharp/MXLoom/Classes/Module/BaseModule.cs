@@ -3,37 +3,47 @@ namespace MXLoom;
 
 /// <summary>
 /// The base of all modules. The stages are <c>bind</c>, <c>initParams</c> and <c>initOptimizer</c>; <c>fit</c> runs
-/// them all.
+/// them all. A subclass overrides those and the passes.
 /// </summary>
 public partial class BaseModule : RuntimeObject
 {
+    /// <summary>
+    /// The base of all modules. The stages are <c>bind</c>, <c>initParams</c> and <c>initOptimizer</c>; <c>fit</c> runs
+    /// them all. A subclass overrides those and the passes.
+    /// </summary>
+    public BaseModule(LogHandler? logger = null)
+        : base(default(Blank))
+    {
+        Construct("BaseModule.new", [DescribeSubclass(), logger]);
+    }
+
     internal BaseModule(Blank blank)
         : base(blank)
     {
     }
 
     /// <summary>The graph.</summary>
-    public Symbol Symbol =>
+    public virtual Symbol Symbol =>
         Calls.Call<Symbol>("BaseModule.symbol", [this]);
 
     /// <summary>The names of the inputs.</summary>
-    public IReadOnlyList<string> DataNames =>
+    public virtual IReadOnlyList<string> DataNames =>
         Calls.Call<IReadOnlyList<string>>("BaseModule.data_names", [this]);
 
     /// <summary>The names of the outputs.</summary>
-    public IReadOnlyList<string> OutputNames =>
+    public virtual IReadOnlyList<string> OutputNames =>
         Calls.Call<IReadOnlyList<string>>("BaseModule.output_names", [this]);
 
     /// <summary>The inputs as they are bound.</summary>
-    public IReadOnlyList<DataDesc> DataShapes =>
+    public virtual IReadOnlyList<DataDesc> DataShapes =>
         Calls.Call<IReadOnlyList<DataDesc>>("BaseModule.data_shapes", [this]);
 
     /// <summary>The labels as they are bound.</summary>
-    public IReadOnlyList<DataDesc>? LabelShapes =>
+    public virtual IReadOnlyList<DataDesc>? LabelShapes =>
         Calls.Call<IReadOnlyList<DataDesc>?>("BaseModule.label_shapes", [this]);
 
     /// <summary>The outputs for a whole batch.</summary>
-    public IReadOnlyList<NamedShape> OutputShapes =>
+    public virtual IReadOnlyList<NamedShape> OutputShapes =>
         Calls.Call<IReadOnlyList<NamedShape>>("BaseModule.output_shapes", [this]);
 
     /// <summary>The outputs of the last forward pass, concatenated over contexts.</summary>
@@ -157,7 +167,7 @@ public partial class BaseModule : RuntimeObject
         Calls.Call<Arrays>("BaseModule.get_outputs", [this, mergeMultiContext]);
 
     /// <summary>The gradients of the inputs, concatenated or as a list for each.</summary>
-    public Arrays GetInputGrads(bool mergeMultiContext = true) =>
+    public virtual Arrays GetInputGrads(bool mergeMultiContext = true) =>
         Calls.Call<Arrays>("BaseModule.get_input_grads", [this, mergeMultiContext]);
 
     /// <summary>A list over contexts for each state. <c>mergeMultiContext</c> must be false.</summary>
@@ -178,6 +188,7 @@ public partial class BaseModule : RuntimeObject
     /// <param name="evalMetric">By default <c>["acc"]</c>.</param>
     /// <param name="kvstore">By default <c>"local"</c>.</param>
     /// <param name="optimizer">By default <c>"sgd"</c>.</param>
+    /// <param name="sparseRowIdFn">Has no effect, since every row is always up to date.</param>
     public void Fit(
         DataIter trainData,
         DataIter? evalData = null,
@@ -198,7 +209,8 @@ public partial class BaseModule : RuntimeObject
         long beginEpoch = 0,
         long? numEpoch = null,
         Many<MetricLike>? validationMetric = null,
-        ExecutorMonitor? monitor = null) =>
+        ExecutorMonitor? monitor = null,
+        object? sparseRowIdFn = null) =>
         Calls.Call(
             "BaseModule.fit",
             [
@@ -223,6 +235,7 @@ public partial class BaseModule : RuntimeObject
                 numEpoch,
                 validationMetric,
                 monitor,
+                sparseRowIdFn,
             ]);
 
     /// <summary>Evaluates metrics over an iterator, leaving out the padding of a last batch.</summary>
@@ -240,15 +253,26 @@ public partial class BaseModule : RuntimeObject
 
     /// <summary>The outputs for all samples, in inference mode. A single output is not wrapped in a list.</summary>
     /// <param name="mergeBatches">If false, gives a list of outputs for each batch.</param>
+    /// <param name="sparseRowIdFn">Has no effect, since every row is always up to date.</param>
     public Arrays Predict(
         PredictionInput evalData,
         long? numBatch = null,
         bool mergeBatches = true,
         bool reset = true,
-        bool alwaysOutputList = false) =>
-        Calls.Call<Arrays>("BaseModule.predict", [this, evalData, numBatch, mergeBatches, reset, alwaysOutputList]);
+        bool alwaysOutputList = false,
+        object? sparseRowIdFn = null) =>
+        Calls.Call<Arrays>(
+            "BaseModule.predict",
+            [this, evalData, numBatch, mergeBatches, reset, alwaysOutputList, sparseRowIdFn]);
 
     /// <summary>The outputs for each batch, with its number and the batch itself.</summary>
-    public IReadOnlyList<PredictedBatch> IterPredict(DataIter evalData, long? numBatch = null, bool reset = true) =>
-        Calls.Call<IReadOnlyList<PredictedBatch>>("BaseModule.iter_predict", [this, evalData, numBatch, reset]);
+    /// <param name="sparseRowIdFn">Has no effect, since every row is always up to date.</param>
+    public IReadOnlyList<PredictedBatch> IterPredict(
+        DataIter evalData,
+        long? numBatch = null,
+        bool reset = true,
+        object? sparseRowIdFn = null) =>
+        Calls.Call<IReadOnlyList<PredictedBatch>>(
+            "BaseModule.iter_predict",
+            [this, evalData, numBatch, reset, sparseRowIdFn]);
 }

@@ -10,6 +10,7 @@ public partial class BucketingModule : BaseModule
     /// Trains one graph for each bucket key, all with the parameters and optimizer of the default bucket.
     /// </summary>
     /// <param name="logger">Gets its progress lines and warnings, in place of the language's own logging.</param>
+    /// <param name="compressionParams">Has no effect, since gradients are always summed exactly.</param>
     public BucketingModule(
         BucketGenerator symGen,
         Key defaultBucketKey,
@@ -18,7 +19,8 @@ public partial class BucketingModule : BaseModule
         IReadOnlyList<double>? workLoadList = null,
         IReadOnlyList<string>? fixedParamNames = null,
         IReadOnlyList<string>? stateNames = null,
-        GroupContexts? group2ctxs = null)
+        GroupContexts? group2ctxs = null,
+        IReadOnlyDictionary<string, object?>? compressionParams = null)
         : base(default(Blank))
     {
         Construct(
@@ -33,6 +35,7 @@ public partial class BucketingModule : BaseModule
                 fixedParamNames,
                 stateNames,
                 group2ctxs,
+                compressionParams,
             ]);
     }
 
@@ -40,6 +43,41 @@ public partial class BucketingModule : BaseModule
         : base(blank)
     {
     }
+
+    /// <summary>The bucket that has every parameter.</summary>
+    public Key DefaultBucketKey =>
+        Calls.Call<Key>("BucketingModule.default_bucket_key", [this]);
+
+    /// <summary>The bucket of the last batch.</summary>
+    public Key CurrentBucketKey =>
+        Calls.Call<Key>("BucketingModule.current_bucket_key", [this]);
+
+    /// <summary>An unbound module with these values, whose checkpoints also have these graphs.</summary>
+    public static BucketingModule LoadDict(
+        BucketGenerator symGen,
+        Key defaultBucketKey,
+        IReadOnlyDictionary<Key, Symbol>? symDict = null,
+        IReadOnlyDictionary<string, NDArray>? argParams = null,
+        IReadOnlyDictionary<string, NDArray>? auxParams = null,
+        Many<Context>? context = null,
+        IReadOnlyList<double>? workLoadList = null,
+        IReadOnlyList<string>? fixedParamNames = null,
+        IReadOnlyList<string>? stateNames = null,
+        GroupContexts? group2ctxs = null) =>
+        Calls.Call<BucketingModule>(
+            "BucketingModule.load_dict",
+            [
+                symDict,
+                symGen,
+                defaultBucketKey,
+                argParams,
+                auxParams,
+                context,
+                workLoadList,
+                fixedParamNames,
+                stateNames,
+                group2ctxs,
+            ]);
 
     /// <summary>An unbound module with the values of a checkpoint.</summary>
     public static BucketingModule Load(

@@ -11,6 +11,7 @@ public partial class Module : BaseModule
     /// <param name="workLoadList">Each context's share of a batch.</param>
     /// <param name="fixedParamNames">Parameters that are not trained.</param>
     /// <param name="stateNames">Inputs that keep their value between batches.</param>
+    /// <param name="compressionParams">Has no effect, since gradients are always summed exactly.</param>
     public Module(
         Symbol symbol,
         Many<string> dataNames = default,
@@ -20,7 +21,8 @@ public partial class Module : BaseModule
         IReadOnlyList<double>? workLoadList = null,
         IReadOnlyList<string>? fixedParamNames = null,
         IReadOnlyList<string>? stateNames = null,
-        GroupContexts? group2ctxs = null)
+        GroupContexts? group2ctxs = null,
+        IReadOnlyDictionary<string, object?>? compressionParams = null)
         : base(default(Blank))
     {
         Construct(
@@ -36,6 +38,7 @@ public partial class Module : BaseModule
                 fixedParamNames,
                 stateNames,
                 group2ctxs,
+                compressionParams,
             ]);
     }
 
@@ -81,7 +84,8 @@ public partial class Module : BaseModule
         IReadOnlyList<double>? workLoadList = null,
         IReadOnlyList<string>? fixedParamNames = null,
         IReadOnlyList<string>? stateNames = null,
-        GroupContexts? group2ctxs = null) =>
+        GroupContexts? group2ctxs = null,
+        LogHandler? logger = null) =>
         Calls.Call<Module>(
             "Module.load",
             [
@@ -95,6 +99,7 @@ public partial class Module : BaseModule
                 fixedParamNames,
                 stateNames,
                 group2ctxs,
+                logger,
             ]);
 
     /// <summary>Writes the graph and the values, and if asked <c>PREFIX-0001.states</c>.</summary>

@@ -22,6 +22,7 @@ module MXLoom.Internal.Classes
     module MXLoom.Internal.Classes.ModelZoo,
     module MXLoom.Internal.Classes.Module,
     module MXLoom.Internal.Classes.MoreIterators,
+    module MXLoom.Internal.Classes.MoreOptimizers,
     module MXLoom.Internal.Classes.Ndarray,
     module MXLoom.Internal.Classes.NormalizationLayers,
     module MXLoom.Internal.Classes.Optimizer,
@@ -57,6 +58,7 @@ import MXLoom.Internal.Classes.Metric
 import MXLoom.Internal.Classes.ModelZoo
 import MXLoom.Internal.Classes.Module
 import MXLoom.Internal.Classes.MoreIterators
+import MXLoom.Internal.Classes.MoreOptimizers
 import MXLoom.Internal.Classes.Ndarray
 import MXLoom.Internal.Classes.NormalizationLayers
 import MXLoom.Internal.Classes.Optimizer

@@ -476,6 +476,9 @@ type InitializerFactory = [(String, AnyValue)] -> IO Initializer
 -- @key@, @pushed@, @stored@.
 type UpdateFunction = Key -> NDArray -> NDArray -> IO ()
 
+-- | Overwrites a key's arrays with what all workers agree on. It is given @key@, @arrays@.
+type ExchangeFunction = Key -> [NDArray] -> IO ()
+
 -- | Computes an array from another. It is given @x@.
 type ArrayFunction = NDArray -> IO NDArray
 
@@ -855,6 +858,9 @@ instance {-# INCOHERENT #-} Accepts InitializerLike Mixed where
 instance {-# INCOHERENT #-} Accepts InitializerLike Load where
   encode = encode @Initializer
 
+instance {-# INCOHERENT #-} Accepts InitializerLike FusedRNN where
+  encode = encode @Initializer
+
 instance {-# INCOHERENT #-} (a -> b) ~ InitFunction => Accepts InitializerLike (a -> b) where
   encode = encode @InitFunction
 
@@ -1055,6 +1061,15 @@ instance {-# INCOHERENT #-} Accepts MetricLike TopKAccuracy where
 instance {-# INCOHERENT #-} Accepts MetricLike F1 where
   encode = encode @EvalMetric
 
+instance {-# INCOHERENT #-} Accepts MetricLike MCC where
+  encode = encode @EvalMetric
+
+instance {-# INCOHERENT #-} Accepts MetricLike PCC where
+  encode = encode @EvalMetric
+
+instance {-# INCOHERENT #-} Accepts MetricLike PearsonCorrelation where
+  encode = encode @EvalMetric
+
 instance {-# INCOHERENT #-} Accepts MetricLike CrossEntropy where
   encode = encode @EvalMetric
 
@@ -1074,6 +1089,12 @@ instance {-# INCOHERENT #-} Accepts MetricLike RMSE where
   encode = encode @EvalMetric
 
 instance {-# INCOHERENT #-} Accepts MetricLike Loss where
+  encode = encode @EvalMetric
+
+instance {-# INCOHERENT #-} Accepts MetricLike TorchLoss where
+  encode = encode @EvalMetric
+
+instance {-# INCOHERENT #-} Accepts MetricLike CaffeLoss where
   encode = encode @EvalMetric
 
 instance {-# INCOHERENT #-} Accepts MetricLike CustomMetric where
@@ -1626,6 +1647,36 @@ instance {-# INCOHERENT #-} a ~ String => Accepts OptimizerLike a where
   encode = encode @String
 
 instance {-# INCOHERENT #-} Accepts OptimizerLike Optimizer where
+  encode = encode @Optimizer
+
+instance {-# INCOHERENT #-} Accepts OptimizerLike FTML where
+  encode = encode @Optimizer
+
+instance {-# INCOHERENT #-} Accepts OptimizerLike LAMB where
+  encode = encode @Optimizer
+
+instance {-# INCOHERENT #-} Accepts OptimizerLike Adamax where
+  encode = encode @Optimizer
+
+instance {-# INCOHERENT #-} Accepts OptimizerLike Nadam where
+  encode = encode @Optimizer
+
+instance {-# INCOHERENT #-} Accepts OptimizerLike SGLD where
+  encode = encode @Optimizer
+
+instance {-# INCOHERENT #-} Accepts OptimizerLike DCASGD where
+  encode = encode @Optimizer
+
+instance {-# INCOHERENT #-} Accepts OptimizerLike LARS where
+  encode = encode @Optimizer
+
+instance {-# INCOHERENT #-} Accepts OptimizerLike LBSGD where
+  encode = encode @Optimizer
+
+instance {-# INCOHERENT #-} Accepts OptimizerLike TestOptimizer where
+  encode = encode @Optimizer
+
+instance {-# INCOHERENT #-} Accepts OptimizerLike GroupAdaGrad where
   encode = encode @Optimizer
 
 instance {-# INCOHERENT #-} Accepts OptimizerLike SGD where

@@ -53,6 +53,7 @@ module MXLoom.Internal.Vocabulary
     EncodedSample,
     EpochEndFunction,
     EpochEndHook,
+    ExchangeFunction,
     FanMode,
     FieldsFunction,
     FieldsTest,

@@ -22,6 +22,7 @@ module MXLoom.Topics.Initializer
     newLSTMBias,
     newMixed,
     newLoad,
+    newFusedRNN,
   )
 where
 
@@ -230,6 +231,8 @@ newMixed patterns' initializers' named' =
 
 -- | Copies saved values by name, and leaves the rest to @default_init@.
 --
+-- [@#verbose@] By default @False@.
+--
 -- [@#overrides@] Makes it an instance of a subclass.
 newLoad ::
   (HasCallStack, Accepts [(String, NDArray)] param) =>
@@ -237,6 +240,7 @@ newLoad ::
   param ->
   Args
     '[ Optional "default_init" (Maybe InitializerLike),
+       Optional "verbose" Bool,
        Optional "overrides" Initializer.Overrides
      ] ->
   IO Load
@@ -245,5 +249,41 @@ newLoad param' named' =
     "Load.new"
     [ Subclass.receiver named',
       Call.encode @[(String, NDArray)] param',
-      Call.named "default_init" named'
+      Call.named "default_init" named',
+      Call.named "verbose" named'
+    ]
+
+-- | Fills the one vector of an RNN operator gate by gate, with @init@ or else with the module's
+-- initializer.
+--
+-- [@#bidirectional@] By default @False@.
+--
+-- [@#forget_bias@] Fills both biases of an LSTM's forget gate. By default @1.0@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newFusedRNN ::
+  HasCallStack =>
+  -- | @num_hidden@
+  Int ->
+  -- | @num_layers@
+  Int ->
+  -- | @mode@
+  String ->
+  Args
+    '[ Optional "init" (Maybe InitializerLike),
+       Optional "bidirectional" Bool,
+       Optional "forget_bias" Double,
+       Optional "overrides" Initializer.Overrides
+     ] ->
+  IO FusedRNN
+newFusedRNN numHidden' numLayers' mode' named' =
+  Call.run
+    "FusedRNN.new"
+    [ Subclass.receiver named',
+      Call.named "init" named',
+      Call.encode @Int numHidden',
+      Call.encode @Int numLayers',
+      Call.encode @String mode',
+      Call.named "bidirectional" named',
+      Call.named "forget_bias" named'
     ]

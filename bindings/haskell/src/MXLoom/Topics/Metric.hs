@@ -13,6 +13,9 @@ module MXLoom.Topics.Metric
     newAccuracy,
     newTopKAccuracy,
     newF1,
+    newMCC,
+    newPCC,
+    newPearsonCorrelation,
     newCrossEntropy,
     newNegativeLogLikelihood,
     newPerplexity,
@@ -20,6 +23,8 @@ module MXLoom.Topics.Metric
     newMSE,
     newRMSE,
     newLoss,
+    newTorchLoss,
+    newCaffeLoss,
     newCustomMetric,
     newCompositeEvalMetric,
   )
@@ -36,6 +41,9 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#label_names@] The labels to look at; by default all.
 --
+-- [@#settings@] What @get_config@ records of a subclass. With @has_global_stats@, it adds to the
+-- global sum and count too.
+--
 -- [@#overrides@] Makes it an instance of a subclass.
 newEvalMetric ::
   HasCallStack =>
@@ -44,6 +52,7 @@ newEvalMetric ::
   Args
     '[ Optional "output_names" (Maybe [String]),
        Optional "label_names" (Maybe [String]),
+       Optional "settings" [(String, AnyValue)],
        Optional "overrides" EvalMetric.Overrides
      ] ->
   IO EvalMetric
@@ -53,7 +62,8 @@ newEvalMetric name' named' =
     [ Subclass.receiver named',
       Call.encode @String name',
       Call.named "output_names" named',
-      Call.named "label_names" named'
+      Call.named "label_names" named',
+      Call.named "settings" named'
     ]
 
 -- | The fraction of samples whose largest prediction, the first on a tie, is at the label.
@@ -139,6 +149,99 @@ newF1 ::
 newF1 named' =
   Call.run
     "F1.new"
+    [ Subclass.receiver named',
+      Call.named "name" named',
+      Call.named "output_names" named',
+      Call.named "label_names" named',
+      Call.named "average" named'
+    ]
+
+-- | Matthews's correlation of two classes, averaged as F1 is.
+--
+-- [@#name@] By default @\"mcc\"@.
+--
+-- [@#output_names@] The outputs of a module to look at; by default all.
+--
+-- [@#label_names@] The labels to look at; by default all.
+--
+-- [@#average@] By default @\"macro\"@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newMCC ::
+  HasCallStack =>
+  Args
+    '[ Optional "name" String,
+       Optional "output_names" (Maybe [String]),
+       Optional "label_names" (Maybe [String]),
+       Optional "average" String,
+       Optional "overrides" EvalMetric.Overrides
+     ] ->
+  IO MCC
+newMCC named' =
+  Call.run
+    "MCC.new"
+    [ Subclass.receiver named',
+      Call.named "name" named',
+      Call.named "output_names" named',
+      Call.named "label_names" named',
+      Call.named "average" named'
+    ]
+
+-- | Matthews's correlation of any number of classes, over all samples.
+--
+-- [@#name@] By default @\"pcc\"@.
+--
+-- [@#output_names@] The outputs of a module to look at; by default all.
+--
+-- [@#label_names@] The labels to look at; by default all.
+--
+-- [@#has_global_stats@] By default @True@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newPCC ::
+  HasCallStack =>
+  Args
+    '[ Optional "name" String,
+       Optional "output_names" (Maybe [String]),
+       Optional "label_names" (Maybe [String]),
+       Optional "has_global_stats" Bool,
+       Optional "overrides" EvalMetric.Overrides
+     ] ->
+  IO PCC
+newPCC named' =
+  Call.run
+    "PCC.new"
+    [ Subclass.receiver named',
+      Call.named "name" named',
+      Call.named "output_names" named',
+      Call.named "label_names" named',
+      Call.named "has_global_stats" named'
+    ]
+
+-- | The correlation of labels and predictions, averaged as F1 is.
+--
+-- [@#name@] By default @\"pearsonr\"@.
+--
+-- [@#output_names@] The outputs of a module to look at; by default all.
+--
+-- [@#label_names@] The labels to look at; by default all.
+--
+-- [@#average@] By default @\"macro\"@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newPearsonCorrelation ::
+  HasCallStack =>
+  Args
+    '[ Optional "name" String,
+       Optional "output_names" (Maybe [String]),
+       Optional "label_names" (Maybe [String]),
+       Optional "average" String,
+       Optional "overrides" EvalMetric.Overrides
+     ] ->
+  IO PearsonCorrelation
+newPearsonCorrelation named' =
+  Call.run
+    "PearsonCorrelation.new"
     [ Subclass.receiver named',
       Call.named "name" named',
       Call.named "output_names" named',
@@ -349,7 +452,61 @@ newLoss named' =
       Call.named "label_names" named'
     ]
 
--- | The mean over batches of a function.
+-- | The mean of losses, under the name that MXNet gives those of Torch.
+--
+-- [@#name@] By default @\"torch\"@.
+--
+-- [@#output_names@] The outputs of a module to look at; by default all.
+--
+-- [@#label_names@] The labels to look at; by default all.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newTorchLoss ::
+  HasCallStack =>
+  Args
+    '[ Optional "name" String,
+       Optional "output_names" (Maybe [String]),
+       Optional "label_names" (Maybe [String]),
+       Optional "overrides" EvalMetric.Overrides
+     ] ->
+  IO TorchLoss
+newTorchLoss named' =
+  Call.run
+    "TorchLoss.new"
+    [ Subclass.receiver named',
+      Call.named "name" named',
+      Call.named "output_names" named',
+      Call.named "label_names" named'
+    ]
+
+-- | The mean of losses, under the name that MXNet gives those of Caffe.
+--
+-- [@#name@] By default @\"caffe\"@.
+--
+-- [@#output_names@] The outputs of a module to look at; by default all.
+--
+-- [@#label_names@] The labels to look at; by default all.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newCaffeLoss ::
+  HasCallStack =>
+  Args
+    '[ Optional "name" String,
+       Optional "output_names" (Maybe [String]),
+       Optional "label_names" (Maybe [String]),
+       Optional "overrides" EvalMetric.Overrides
+     ] ->
+  IO CaffeLoss
+newCaffeLoss named' =
+  Call.run
+    "CaffeLoss.new"
+    [ Subclass.receiver named',
+      Call.named "name" named',
+      Call.named "output_names" named',
+      Call.named "label_names" named'
+    ]
+
+-- | The mean over batches of a function. In Python and Perl it may give a sum and a count instead.
 --
 -- [@#name@] By default @\"custom\"@.
 --

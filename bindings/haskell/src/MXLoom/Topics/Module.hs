@@ -9,16 +9,33 @@
 module MXLoom.Topics.Module
   (
     -- * Module
+    newBaseModule,
     newModule,
     newBucketingModule,
+    newSequentialModule,
   )
 where
 
+import qualified MXLoom.BaseModule as BaseModule
 import qualified MXLoom.BucketingModule as BucketingModule
 import qualified MXLoom.Internal.Call as Call
 import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
 import qualified MXLoom.Module as Module
+
+-- | The base of all modules. The stages are @bind@, @init_params@ and @init_optimizer@; @fit@ runs
+-- them all. A subclass overrides those and the passes.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newBaseModule ::
+  HasCallStack =>
+  Args
+    '[ Optional "logger" (Maybe LogHandler),
+       Optional "overrides" BaseModule.Overrides
+     ] ->
+  IO BaseModule
+newBaseModule named' =
+  Call.run "BaseModule.new" [Subclass.receiver named', Call.named "logger" named']
 
 -- | Trains one graph. Every argument that is not an input, a label or a state is a parameter.
 --
@@ -34,6 +51,8 @@ import qualified MXLoom.Module as Module
 --
 -- [@#state_names@] Inputs that keep their value between batches.
 --
+-- [@#compression_params@] Has no effect, since gradients are always summed exactly.
+--
 -- [@#overrides@] Makes it an instance of a subclass.
 newModule ::
   HasCallStack =>
@@ -48,6 +67,7 @@ newModule ::
        Optional "fixed_param_names" (Maybe [String]),
        Optional "state_names" (Maybe [String]),
        Optional "group2ctxs" (Maybe GroupContexts),
+       Optional "compression_params" (Maybe [(String, AnyValue)]),
        Optional "overrides" Module.Overrides
      ] ->
   IO Module
@@ -63,13 +83,16 @@ newModule symbol' named' =
       Call.named "work_load_list" named',
       Call.named "fixed_param_names" named',
       Call.named "state_names" named',
-      Call.named "group2ctxs" named'
+      Call.named "group2ctxs" named',
+      Call.named "compression_params" named'
     ]
 
 -- | Trains one graph for each bucket key, all with the parameters and optimizer of the default
 -- bucket.
 --
 -- [@#logger@] Gets its progress lines and warnings, in place of the language's own logging.
+--
+-- [@#compression_params@] Has no effect, since gradients are always summed exactly.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
 newBucketingModule ::
@@ -85,6 +108,7 @@ newBucketingModule ::
        Optional "fixed_param_names" (Maybe [String]),
        Optional "state_names" (Maybe [String]),
        Optional "group2ctxs" (Maybe GroupContexts),
+       Optional "compression_params" (Maybe [(String, AnyValue)]),
        Optional "overrides" BucketingModule.Overrides
      ] ->
   IO BucketingModule
@@ -99,5 +123,19 @@ newBucketingModule symGen' defaultBucketKey' named' =
       Call.named "work_load_list" named',
       Call.named "fixed_param_names" named',
       Call.named "state_names" named',
-      Call.named "group2ctxs" named'
+      Call.named "group2ctxs" named',
+      Call.named "compression_params" named'
     ]
+
+-- | Modules in a chain. Each gets the outputs of the one before, and has its own optimizer.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newSequentialModule ::
+  HasCallStack =>
+  Args
+    '[ Optional "logger" (Maybe LogHandler),
+       Optional "overrides" BaseModule.Overrides
+     ] ->
+  IO SequentialModule
+newSequentialModule named' =
+  Call.run "SequentialModule.new" [Subclass.receiver named', Call.named "logger" named']

@@ -55,11 +55,24 @@ AI::MXLoom::BaseModule - The base of all modules
 =head1 DESCRIPTION
 
 The base of all modules. The stages are C<bind>, C<init_params> and C<init_optimizer>; C<fit> runs
-them all.
+them all. A subclass overrides those and the passes.
 
 It has the methods of L<AI::MXLoom::Object> too.
 
 =head1 METHODS
+
+=head2 new
+
+    AI::MXLoom::BaseModule->new( logger => undef )
+
+The base of all modules. The stages are C<bind>, C<init_params> and C<init_optimizer>; C<fit> runs
+them all. A subclass overrides those and the passes.
+
+=over
+
+=item C<< logger >>: C<< Maybe[sub ($level, $message)] >>
+
+=back
 
 =head2 symbol
 
@@ -411,6 +424,8 @@ Returns C<< NDArray | ArrayRef[NDArray] | ArrayRef[OneOrMany[NDArray]] >>.
 
 The gradients of the inputs, concatenated or as a list for each.
 
+A subclass may override it.
+
 =over
 
 =item C<< merge_multi_context >>: C<< Bool >>
@@ -468,7 +483,8 @@ A subclass may override it.
         optimizer => 'sgd', optimizer_params => undef, eval_end_callback => undef,
         eval_batch_end_callback => undef, initializer => undef, arg_params => undef,
         aux_params => undef, allow_missing => 0, force_rebind => 0, force_init => 0,
-        begin_epoch => 0, num_epoch => undef, validation_metric => undef, monitor => undef )
+        begin_epoch => 0, num_epoch => undef, validation_metric => undef, monitor => undef,
+        sparse_row_id_fn => undef )
 
 Runs the three stages, then trains from C<begin_epoch> to C<num_epoch>, which must be given.
 
@@ -514,6 +530,10 @@ Runs the three stages, then trains from C<begin_epoch> to C<num_epoch>, which mu
 
 =item C<< monitor >>: C<< Maybe[Monitor] >>
 
+=item C<< sparse_row_id_fn >>: C<< Maybe[Any] >>
+
+Has no effect, since every row is always up to date.
+
 =back
 
 =head2 score
@@ -548,7 +568,7 @@ Returns C<HashRef[Num]>, by name.
 =head2 predict
 
     $object->predict( $eval_data, num_batch => undef, merge_batches => 1, reset => 1,
-        always_output_list => 0 )
+        always_output_list => 0, sparse_row_id_fn => undef )
 
 The outputs for all samples, in inference mode. A single output is not wrapped in a list.
 
@@ -566,13 +586,17 @@ If false, gives a list of outputs for each batch.
 
 =item C<< always_output_list >>: C<< Bool >>
 
+=item C<< sparse_row_id_fn >>: C<< Maybe[Any] >>
+
+Has no effect, since every row is always up to date.
+
 =back
 
 Returns the lone output, or else a plain list.
 
 =head2 iter_predict
 
-    $object->iter_predict( $eval_data, num_batch => undef, reset => 1 )
+    $object->iter_predict( $eval_data, num_batch => undef, reset => 1, sparse_row_id_fn => undef )
 
 The outputs for each batch, with its number and the batch itself.
 
@@ -583,6 +607,10 @@ The outputs for each batch, with its number and the batch itself.
 =item C<< num_batch >>: C<< Maybe[Int] >>
 
 =item C<< reset >>: C<< Bool >>
+
+=item C<< sparse_row_id_fn >>: C<< Maybe[Any] >>
+
+Has no effect, since every row is always up to date.
 
 =back
 

@@ -6,6 +6,13 @@ use warnings;
 
 use parent qw(AI::MXLoom::BaseModule);
 
+sub buckets { return AI::MXLoom::Internal::Call::accessor( 'BucketingModule.buckets', @_ ) }
+sub _buckets { return AI::MXLoom::Internal::Call::accessor( 'BucketingModule.buckets', @_ ) }
+sub default_bucket_key { return AI::MXLoom::Internal::Call::accessor( 'BucketingModule.default_bucket_key', @_ ) }
+sub _default_bucket_key { return AI::MXLoom::Internal::Call::accessor( 'BucketingModule.default_bucket_key', @_ ) }
+sub current_bucket_key { return AI::MXLoom::Internal::Call::accessor( 'BucketingModule.current_bucket_key', @_ ) }
+sub _curr_bucket_key { return AI::MXLoom::Internal::Call::accessor( 'BucketingModule.current_bucket_key', @_ ) }
+sub load_dict { return AI::MXLoom::Internal::Call::function( 'BucketingModule.load_dict', @_ ) }
 sub load { return AI::MXLoom::Internal::Call::function( 'BucketingModule.load', @_ ) }
 sub switch_bucket { return AI::MXLoom::Internal::Call::method( 'BucketingModule.switch_bucket', @_ ) }
 sub save_checkpoint { return AI::MXLoom::Internal::Call::method( 'BucketingModule.save_checkpoint', @_ ) }
@@ -34,7 +41,7 @@ It has the methods of L<AI::MXLoom::BaseModule> too.
 
     AI::MXLoom::BucketingModule->new( $sym_gen, $default_bucket_key, logger => undef,
         context => undef, work_load_list => undef, fixed_param_names => undef, state_names => undef,
-        group2ctxs => undef )
+        group2ctxs => undef, compression_params => undef )
 
 Trains one graph for each bucket key, all with the parameters and optimizer of the default bucket.
 
@@ -58,7 +65,77 @@ Gets its progress lines and warnings, in place of the language's own logging.
 
 =item C<< group2ctxs >>: C<< Maybe[HashRef[OneOrMany[Context]] | ArrayRef[HashRef[Context]]] >>
 
+=item C<< compression_params >>: C<< Maybe[HashRef[Any]] >>
+
+Has no effect, since gradients are always summed exactly.
+
 =back
+
+=head2 buckets
+
+    $object->buckets
+    $object->buckets($value)
+
+The module of each bound bucket. Removing one frees its memory.
+
+It is C<< HashRef[Module] >>. A change to it reaches the object.
+
+Also called C<_buckets>.
+
+=head2 default_bucket_key
+
+    $object->default_bucket_key
+
+The bucket that has every parameter.
+
+It is C<< Int | Str >>.
+
+Also called C<_default_bucket_key>.
+
+=head2 current_bucket_key
+
+    $object->current_bucket_key
+
+The bucket of the last batch.
+
+It is C<< Int | Str >>.
+
+Also called C<_curr_bucket_key>.
+
+=head2 load_dict
+
+    AI::MXLoom::BucketingModule->load_dict( sym_dict => undef, sym_gen => $sym_gen,
+        default_bucket_key => $default_bucket_key, arg_params => undef, aux_params => undef,
+        context => undef, work_load_list => undef, fixed_param_names => undef, state_names => undef,
+        group2ctxs => undef )
+
+An unbound module with these values, whose checkpoints also have these graphs.
+
+=over
+
+=item C<< sym_dict >>: C<< Maybe[HashRef[Symbol]] >>
+
+=item C<< sym_gen >>: C<< sub ($bucket_key) >>
+
+=item C<< default_bucket_key >>: C<< Int | Str >>
+
+=item C<< arg_params >>: C<< Maybe[HashRef[NDArray]] >>
+
+=item C<< aux_params >>: C<< Maybe[HashRef[NDArray]] >>
+
+=item C<< context >>: C<< Maybe[OneOrMany[Context]] >>
+
+=item C<< work_load_list >>: C<< Maybe[ArrayRef[Num]] >>
+
+=item C<< fixed_param_names >>: C<< Maybe[ArrayRef[Str]] >>
+
+=item C<< state_names >>: C<< Maybe[ArrayRef[Str]] >>
+
+=item C<< group2ctxs >>: C<< Maybe[HashRef[OneOrMany[Context]] | ArrayRef[HashRef[Context]]] >>
+
+=back
+
+Returns C<< BucketingModule >>.
 
 =head2 load
 

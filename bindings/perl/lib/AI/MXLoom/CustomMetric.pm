@@ -19,7 +19,7 @@ AI::MXLoom::CustomMetric - The mean over batches of a function
 
 =head1 DESCRIPTION
 
-The mean over batches of a function.
+The mean over batches of a function. In Python and Perl it may give a sum and a count instead.
 
 It has the methods of L<AI::MXLoom::EvalMetric> too.
 
@@ -30,7 +30,7 @@ It has the methods of L<AI::MXLoom::EvalMetric> too.
     AI::MXLoom::CustomMetric->new( $feval, name => 'custom', allow_extra_outputs => 0,
         output_names => undef, label_names => undef )
 
-The mean over batches of a function.
+The mean over batches of a function. In Python and Perl it may give a sum and a count instead.
 
 =over
 

@@ -10,10 +10,17 @@ sub name { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.name', @_ ) 
 sub current_value { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.current_value', @_ ) }
 sub sum_metric { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.sum_metric', @_ ) }
 sub num_inst { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.num_inst', @_ ) }
+sub global_sum_metric { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.global_sum_metric', @_ ) }
+sub global_num_inst { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.global_num_inst', @_ ) }
 sub output_names { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.output_names', @_ ) }
 sub label_names { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.label_names', @_ ) }
 sub update { return AI::MXLoom::Internal::Call::method( 'EvalMetric.update', @_ ) }
 sub reset { return AI::MXLoom::Internal::Call::method( 'EvalMetric.reset', @_ ) }
+sub reset_local { return AI::MXLoom::Internal::Call::method( 'EvalMetric.reset_local', @_ ) }
+sub update_dict { return AI::MXLoom::Internal::Call::method( 'EvalMetric.update_dict', @_ ) }
+sub get_global { return AI::MXLoom::Internal::Call::method( 'EvalMetric.get_global', @_ ) }
+sub get_global_name_value { return AI::MXLoom::Internal::Call::method( 'EvalMetric.get_global_name_value', @_ ) }
+sub get_config { return AI::MXLoom::Internal::Call::method( 'EvalMetric.get_config', @_ ) }
 sub get { return AI::MXLoom::Internal::Call::method( 'EvalMetric.get', @_ ) }
 sub get_name_value { return AI::MXLoom::Internal::Call::method( 'EvalMetric.get_name_value', @_ ) }
 
@@ -37,7 +44,7 @@ It has the methods of L<AI::MXLoom::Object> too.
 
 =head2 new
 
-    AI::MXLoom::EvalMetric->new( $name, output_names => undef, label_names => undef )
+    AI::MXLoom::EvalMetric->new( $name, output_names => undef, label_names => undef, %settings )
 
 The base of all metrics. A subclass overrides C<update> to add to C<sum_metric> and C<num_inst>.
 
@@ -52,6 +59,11 @@ The outputs of a module to look at; by default all.
 =item C<< label_names >>: C<< Maybe[ArrayRef[Str]] >>
 
 The labels to look at; by default all.
+
+=item C<< settings >>: C<< HashRef[Any] >>
+
+What C<get_config> records of a subclass. With C<has_global_stats>, it adds to the global sum and
+count too.
 
 =back
 
@@ -87,6 +99,24 @@ It is C<< Num >>.
     $object->num_inst($value)
 
 The number of scores so far.
+
+It is C<< Int >>.
+
+=head2 global_sum_metric
+
+    $object->global_sum_metric
+    $object->global_sum_metric($value)
+
+Like C<sum_metric>, but C<reset_local> keeps it.
+
+It is C<< Num >>.
+
+=head2 global_num_inst
+
+    $object->global_num_inst
+    $object->global_num_inst($value)
+
+Like C<num_inst>, but C<reset_local> keeps it.
 
 It is C<< Int >>.
 
@@ -131,6 +161,60 @@ A subclass may override it.
 Clears the accumulated scores.
 
 A subclass may override it.
+
+=head2 reset_local
+
+    $object->reset_local
+
+Clears the scores but keeps the global ones.
+
+A subclass may override it.
+
+=head2 update_dict
+
+    $object->update_dict( $label, $pred )
+
+Adds one batch, of which it takes the arrays that C<label_names> and C<output_names> name.
+
+A subclass may override it.
+
+=over
+
+=item C<< label >>: C<< HashRef[NDArray] >>
+
+=item C<< pred >>: C<< HashRef[NDArray] >>
+
+=back
+
+=head2 get_global
+
+    $object->get_global
+
+Like C<get>, since the last full C<reset>.
+
+A subclass may override it.
+
+Returns C<< Any >>.
+
+=head2 get_global_name_value
+
+    $object->get_global_name_value
+
+Like C<get_name_value>, since the last full C<reset>.
+
+A subclass may override it.
+
+Returns C<< ArrayRef[NamedValue] >>.
+
+=head2 get_config
+
+    $object->get_config
+
+Its class and settings, from whose JSON C<create> makes it again.
+
+A subclass may override it.
+
+Returns C<< HashRef[Any] >>.
 
 =head2 get
 

@@ -25,6 +25,7 @@ sub init_one { return AI::MXLoom::Internal::Call::method( 'Initializer.init_one'
 sub _init_one { return AI::MXLoom::Internal::Call::method( 'Initializer.init_one', @_ ) }
 sub init_default { return AI::MXLoom::Internal::Call::method( 'Initializer.init_default', @_ ) }
 sub _init_default { return AI::MXLoom::Internal::Call::method( 'Initializer.init_default', @_ ) }
+sub set_verbosity { return AI::MXLoom::Internal::Call::method( 'Initializer.set_verbosity', @_ ) }
 sub dumps { return AI::MXLoom::Internal::Call::method( 'Initializer.dumps', @_ ) }
 
 1;
@@ -201,6 +202,23 @@ A subclass may override it.
 =back
 
 Also called C<_init_default>.
+
+=head2 set_verbosity
+
+    $object->set_verbosity( verbose => 0, print_func => undef )
+
+Makes C<fill> log each array's root mean square, or what a function gives for it. Returns this
+initializer.
+
+=over
+
+=item C<< verbose >>: C<< Bool >>
+
+=item C<< print_func >>: C<< Maybe[sub ($value)] >>
+
+=back
+
+Returns C<< Initializer >>.
 
 =head2 dumps
 

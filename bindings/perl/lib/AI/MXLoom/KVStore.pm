@@ -17,6 +17,7 @@ sub pull { return AI::MXLoom::Internal::Call::method( 'KVStore.pull', @_ ) }
 sub pushpull { return AI::MXLoom::Internal::Call::method( 'KVStore.pushpull', @_ ) }
 sub broadcast { return AI::MXLoom::Internal::Call::method( 'KVStore.broadcast', @_ ) }
 sub row_sparse_pull { return AI::MXLoom::Internal::Call::method( 'KVStore.row_sparse_pull', @_ ) }
+sub set_gradient_compression { return AI::MXLoom::Internal::Call::method( 'KVStore.set_gradient_compression', @_ ) }
 sub barrier { return AI::MXLoom::Internal::Call::method( 'KVStore.barrier', @_ ) }
 sub _barrier { return AI::MXLoom::Internal::Call::method( 'KVStore.barrier', @_ ) }
 sub set_optimizer { return AI::MXLoom::Internal::Call::method( 'KVStore.set_optimizer', @_ ) }
@@ -177,6 +178,18 @@ Replaces each row_sparse output with some rows. Give one array of ids, or one fo
 =item C<< priority >>: C<< Int >>
 
 =item C<< row_ids >>: C<< NDArray | ArrayRef[NDArray] | ArrayRef[OneOrMany[NDArray]] >>
+
+=back
+
+=head2 set_gradient_compression
+
+    $object->set_gradient_compression( $compression_params )
+
+Has no effect, since gradients are always summed exactly. The type must be C<2bit> or C<none>.
+
+=over
+
+=item C<< compression_params >>: C<< HashRef[Any] >>
 
 =back
 

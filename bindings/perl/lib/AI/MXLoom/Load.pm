@@ -27,7 +27,7 @@ It has the methods of L<AI::MXLoom::Initializer> too.
 
 =head2 new
 
-    AI::MXLoom::Load->new( $param, default_init => undef )
+    AI::MXLoom::Load->new( $param, default_init => undef, verbose => 0 )
 
 Copies saved values by name, and leaves the rest to C<default_init>.
 
@@ -36,6 +36,8 @@ Copies saved values by name, and leaves the rest to C<default_init>.
 =item C<< param >>: C<< HashRef[NDArray] >>
 
 =item C<< default_init >>: C<< Maybe[Initializer | Str | sub ($name, $array)] >>
+
+=item C<< verbose >>: C<< Bool >>
 
 =back
 

@@ -45,7 +45,7 @@ It has the methods of L<AI::MXLoom::Idioms::Module> and L<AI::MXLoom::BaseModule
 
     AI::MXLoom::Module->new( $symbol, data_names => ['data'], label_names => ['softmax_label'],
         logger => undef, context => undef, work_load_list => undef, fixed_param_names => undef,
-        state_names => undef, group2ctxs => undef )
+        state_names => undef, group2ctxs => undef, compression_params => undef )
 
 Trains one graph. Every argument that is not an input, a label or a state is a parameter.
 
@@ -76,6 +76,10 @@ Parameters that are not trained.
 Inputs that keep their value between batches.
 
 =item C<< group2ctxs >>: C<< Maybe[HashRef[OneOrMany[Context]] | ArrayRef[HashRef[Context]]] >>
+
+=item C<< compression_params >>: C<< Maybe[HashRef[Any]] >>
+
+Has no effect, since gradients are always summed exactly.
 
 =back
 
@@ -139,7 +143,7 @@ It is C<< ArrayRef[Executor] >>. It is read-only.
 
     AI::MXLoom::Module->load( $prefix, $epoch, load_optimizer_states => 0, data_names => ['data'],
         label_names => ['softmax_label'], context => undef, work_load_list => undef,
-        fixed_param_names => undef, state_names => undef, group2ctxs => undef )
+        fixed_param_names => undef, state_names => undef, group2ctxs => undef, logger => undef )
 
 An unbound module with the values of a checkpoint. States are read by C<init_optimizer>.
 
@@ -164,6 +168,8 @@ An unbound module with the values of a checkpoint. States are read by C<init_opt
 =item C<< state_names >>: C<< Maybe[ArrayRef[Str]] >>
 
 =item C<< group2ctxs >>: C<< Maybe[HashRef[OneOrMany[Context]] | ArrayRef[HashRef[Context]]] >>
+
+=item C<< logger >>: C<< Maybe[sub ($level, $message)] >>
 
 =back
 

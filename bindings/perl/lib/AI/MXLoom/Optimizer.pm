@@ -26,6 +26,7 @@ sub create_state { return AI::MXLoom::Internal::Call::method( 'Optimizer.create_
 sub update { return AI::MXLoom::Internal::Call::method( 'Optimizer.update', @_ ) }
 sub set_learning_rate { return AI::MXLoom::Internal::Call::method( 'Optimizer.set_learning_rate', @_ ) }
 sub set_lr_mult { return AI::MXLoom::Internal::Call::method( 'Optimizer.set_lr_mult', @_ ) }
+sub set_lr_scale { return AI::MXLoom::Internal::Call::method( 'Optimizer.set_lr_mult', @_ ) }
 sub set_wd_mult { return AI::MXLoom::Internal::Call::method( 'Optimizer.set_wd_mult', @_ ) }
 sub get_lr { return AI::MXLoom::Internal::Call::method( 'Optimizer.get_lr', @_ ) }
 sub _get_lr { return AI::MXLoom::Internal::Call::method( 'Optimizer.get_lr', @_ ) }
@@ -306,6 +307,8 @@ Replaces the rate's multipliers.
 =item C<< args_lr_mult >>: C<< HashRef[Num] >>
 
 =back
+
+Also called C<set_lr_scale>.
 
 =head2 set_wd_mult
 

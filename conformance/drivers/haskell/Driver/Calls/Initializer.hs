@@ -103,6 +103,16 @@ calls =
             (given "name" readString request)
             (given "array" (object @NDArray) request)
     ),
+    ( "Initializer.set_verbosity",
+      \request ->
+        answer request $
+          MXLoom.Initializer.setVerbosity
+            (receiver @Initializer request)
+            ( #verbose :=? optional "verbose" readBool request
+                .& #print_func :=? optional "print_func" (orNull readValueFunction) request
+                .& Nil
+            )
+    ),
     ( "Initializer.dumps",
       \request ->
         answer request $
@@ -359,6 +369,21 @@ calls =
           MXLoom.newLoad
             (given "param" (mapOf readString (object @NDArray)) request)
             ( #default_init :=? optional "default_init" (orNull readInitializerLike) request
+                .& #verbose :=? optional "verbose" readBool request
+                .& #overrides :=? overriding overridesOfInitializer request
+                .& Nil
+            )
+    ),
+    ( "FusedRNN.new",
+      \request ->
+        answer request $
+          MXLoom.newFusedRNN
+            (given "num_hidden" readInt request)
+            (given "num_layers" readInt request)
+            (given "mode" readString request)
+            ( #init :=? optional "init" (orNull readInitializerLike) request
+                .& #bidirectional :=? optional "bidirectional" readBool request
+                .& #forget_bias :=? optional "forget_bias" readDouble request
                 .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )

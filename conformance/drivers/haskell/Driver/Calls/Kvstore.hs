@@ -109,6 +109,13 @@ calls =
                 .& Nil
             )
     ),
+    ( "KVStore.set_gradient_compression",
+      \request ->
+        answer request $
+          MXLoom.KVStore.setGradientCompression
+            (receiver @KVStore request)
+            (given "compression_params" (mapOf readString readAnyValue) request)
+    ),
     ( "KVStore.barrier",
       \request ->
         answer request $

@@ -11,8 +11,10 @@ import qualified MXLoom.CompositeEvalMetric
 import qualified MXLoom.CrossEntropy
 import qualified MXLoom.EvalMetric
 import qualified MXLoom.F1
+import qualified MXLoom.MCC
 import qualified MXLoom.Metric
 import qualified MXLoom.NegativeLogLikelihood
+import qualified MXLoom.PearsonCorrelation
 import qualified MXLoom.Perplexity
 import qualified MXLoom.TopKAccuracy
 
@@ -41,6 +43,7 @@ calls =
             (given "name" readString request)
             ( #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #settings :=? optional "settings" (mapOf readString readAnyValue) request
                 .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
@@ -90,6 +93,32 @@ calls =
             (receiver @EvalMetric request)
             (given "value" readInt request)
     ),
+    ( "EvalMetric.global_sum_metric",
+      \request ->
+        answer request $
+          MXLoom.EvalMetric.globalSumMetric
+            (receiver @EvalMetric request)
+    ),
+    ( "EvalMetric.global_sum_metric=",
+      \request ->
+        answer request $
+          MXLoom.EvalMetric.setGlobalSumMetric
+            (receiver @EvalMetric request)
+            (given "value" readDouble request)
+    ),
+    ( "EvalMetric.global_num_inst",
+      \request ->
+        answer request $
+          MXLoom.EvalMetric.globalNumInst
+            (receiver @EvalMetric request)
+    ),
+    ( "EvalMetric.global_num_inst=",
+      \request ->
+        answer request $
+          MXLoom.EvalMetric.setGlobalNumInst
+            (receiver @EvalMetric request)
+            (given "value" readInt request)
+    ),
     ( "EvalMetric.output_names",
       \request ->
         answer request $
@@ -130,6 +159,26 @@ calls =
       \request ->
         answer request $
           MXLoom.EvalMetric.reset
+            (receiver @EvalMetric request)
+    ),
+    ( "EvalMetric.reset_local",
+      \request ->
+        answer request $
+          MXLoom.EvalMetric.resetLocal
+            (receiver @EvalMetric request)
+    ),
+    ( "EvalMetric.update_dict",
+      \request ->
+        answer request $
+          MXLoom.EvalMetric.updateDict
+            (receiver @EvalMetric request)
+            (given "label" (mapOf readString (object @NDArray)) request)
+            (given "pred" (mapOf readString (object @NDArray)) request)
+    ),
+    ( "EvalMetric.get_global_name_value",
+      \request ->
+        answer request $
+          MXLoom.EvalMetric.getGlobalNameValue
             (receiver @EvalMetric request)
     ),
     ( "EvalMetric.get_name_value",
@@ -211,6 +260,68 @@ calls =
         answer request $
           MXLoom.F1.setAverage
             (receiver @F1 request)
+            (given "value" readString request)
+    ),
+    ( "MCC.new",
+      \request ->
+        answer request $
+          MXLoom.newMCC
+            ( #name :=? optional "name" readString request
+                .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
+                .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #average :=? optional "average" readString request
+                .& #overrides :=? overriding overridesOfEvalMetric request
+                .& Nil
+            )
+    ),
+    ( "MCC.average",
+      \request ->
+        answer request $
+          MXLoom.MCC.average
+            (receiver @MCC request)
+    ),
+    ( "MCC.average=",
+      \request ->
+        answer request $
+          MXLoom.MCC.setAverage
+            (receiver @MCC request)
+            (given "value" readString request)
+    ),
+    ( "PCC.new",
+      \request ->
+        answer request $
+          MXLoom.newPCC
+            ( #name :=? optional "name" readString request
+                .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
+                .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #has_global_stats :=? optional "has_global_stats" readBool request
+                .& #overrides :=? overriding overridesOfEvalMetric request
+                .& Nil
+            )
+    ),
+    ( "PearsonCorrelation.new",
+      \request ->
+        answer request $
+          MXLoom.newPearsonCorrelation
+            ( #name :=? optional "name" readString request
+                .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
+                .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #average :=? optional "average" readString request
+                .& #overrides :=? overriding overridesOfEvalMetric request
+                .& Nil
+            )
+    ),
+    ( "PearsonCorrelation.average",
+      \request ->
+        answer request $
+          MXLoom.PearsonCorrelation.average
+            (receiver @PearsonCorrelation request)
+    ),
+    ( "PearsonCorrelation.average=",
+      \request ->
+        answer request $
+          MXLoom.PearsonCorrelation.setAverage
+            (receiver @PearsonCorrelation request)
             (given "value" readString request)
     ),
     ( "CrossEntropy.new",
@@ -339,6 +450,28 @@ calls =
       \request ->
         answer request $
           MXLoom.newLoss
+            ( #name :=? optional "name" readString request
+                .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
+                .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
+                .& Nil
+            )
+    ),
+    ( "TorchLoss.new",
+      \request ->
+        answer request $
+          MXLoom.newTorchLoss
+            ( #name :=? optional "name" readString request
+                .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
+                .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
+                .& Nil
+            )
+    ),
+    ( "CaffeLoss.new",
+      \request ->
+        answer request $
+          MXLoom.newCaffeLoss
             ( #name :=? optional "name" readString request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request

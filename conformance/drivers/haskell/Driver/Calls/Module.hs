@@ -9,10 +9,20 @@ import MXLoom
 import qualified MXLoom.BaseModule
 import qualified MXLoom.BucketingModule
 import qualified MXLoom.Module
+import qualified MXLoom.SequentialModule
 
 calls :: [(String, Call)]
 calls =
-  [ ( "BaseModule.symbol",
+  [ ( "BaseModule.new",
+      \request ->
+        answer request $
+          MXLoom.newBaseModule
+            ( #logger :=? optional "logger" (orNull readLogHandler) request
+                .& #overrides :=? overriding overridesOfBaseModule request
+                .& Nil
+            )
+    ),
+    ( "BaseModule.symbol",
       \request ->
         answer request $
           MXLoom.BaseModule.symbol
@@ -277,6 +287,7 @@ calls =
                 .& #num_epoch :=? optional "num_epoch" (orNull readInt) request
                 .& #validation_metric :=? optional "validation_metric" (orNull (manyOf readMetricLike)) request
                 .& #monitor :=? optional "monitor" (orNull (object @Monitor)) request
+                .& #sparse_row_id_fn :=? optional "sparse_row_id_fn" (orNull readAnyValue) request
                 .& Nil
             )
     ),
@@ -305,6 +316,7 @@ calls =
                 .& #merge_batches :=? optional "merge_batches" readBool request
                 .& #reset :=? optional "reset" readBool request
                 .& #always_output_list :=? optional "always_output_list" readBool request
+                .& #sparse_row_id_fn :=? optional "sparse_row_id_fn" (orNull readAnyValue) request
                 .& Nil
             )
     ),
@@ -316,6 +328,7 @@ calls =
             (given "eval_data" (object @DataIter) request)
             ( #num_batch :=? optional "num_batch" (orNull readInt) request
                 .& #reset :=? optional "reset" readBool request
+                .& #sparse_row_id_fn :=? optional "sparse_row_id_fn" (orNull readAnyValue) request
                 .& Nil
             )
     ),
@@ -332,6 +345,7 @@ calls =
                 .& #fixed_param_names :=? optional "fixed_param_names" (orNull (listOf readString)) request
                 .& #state_names :=? optional "state_names" (orNull (listOf readString)) request
                 .& #group2ctxs :=? optional "group2ctxs" (orNull readGroupContexts) request
+                .& #compression_params :=? optional "compression_params" (orNull (mapOf readString readAnyValue)) request
                 .& #overrides :=? overriding overridesOfModule request
                 .& Nil
             )
@@ -386,6 +400,7 @@ calls =
                 .& #fixed_param_names :=? optional "fixed_param_names" (orNull (listOf readString)) request
                 .& #state_names :=? optional "state_names" (orNull (listOf readString)) request
                 .& #group2ctxs :=? optional "group2ctxs" (orNull readGroupContexts) request
+                .& #logger :=? optional "logger" (orNull readLogHandler) request
                 .& Nil
             )
     ),
@@ -443,7 +458,37 @@ calls =
                 .& #fixed_param_names :=? optional "fixed_param_names" (orNull (listOf readString)) request
                 .& #state_names :=? optional "state_names" (orNull (listOf readString)) request
                 .& #group2ctxs :=? optional "group2ctxs" (orNull readGroupContexts) request
+                .& #compression_params :=? optional "compression_params" (orNull (mapOf readString readAnyValue)) request
                 .& #overrides :=? overriding overridesOfBucketingModule request
+                .& Nil
+            )
+    ),
+    ( "BucketingModule.default_bucket_key",
+      \request ->
+        answer request $
+          MXLoom.BucketingModule.defaultBucketKey
+            (receiver @BucketingModule request)
+    ),
+    ( "BucketingModule.current_bucket_key",
+      \request ->
+        answer request $
+          MXLoom.BucketingModule.currentBucketKey
+            (receiver @BucketingModule request)
+    ),
+    ( "BucketingModule.load_dict",
+      \request ->
+        answer request $
+          MXLoom.BucketingModule.loadDict
+            (given "sym_gen" readBucketGenerator request)
+            (given "default_bucket_key" readKey request)
+            ( #sym_dict :=? optional "sym_dict" (orNull (mapOf readKey (object @Symbol))) request
+                .& #arg_params :=? optional "arg_params" (orNull (mapOf readString (object @NDArray))) request
+                .& #aux_params :=? optional "aux_params" (orNull (mapOf readString (object @NDArray))) request
+                .& #context :=? optional "context" (orNull (manyOf (object @Context))) request
+                .& #work_load_list :=? optional "work_load_list" (orNull (listOf readDouble)) request
+                .& #fixed_param_names :=? optional "fixed_param_names" (orNull (listOf readString)) request
+                .& #state_names :=? optional "state_names" (orNull (listOf readString)) request
+                .& #group2ctxs :=? optional "group2ctxs" (orNull readGroupContexts) request
                 .& Nil
             )
     ),
@@ -495,5 +540,25 @@ calls =
           MXLoom.BucketingModule.loadOptimizerStates
             (receiver @BucketingModule request)
             (given "fname" readFilePath request)
+    ),
+    ( "SequentialModule.new",
+      \request ->
+        answer request $
+          MXLoom.newSequentialModule
+            ( #logger :=? optional "logger" (orNull readLogHandler) request
+                .& #overrides :=? overriding overridesOfBaseModule request
+                .& Nil
+            )
+    ),
+    ( "SequentialModule.add",
+      \request ->
+        answer request $
+          MXLoom.SequentialModule.add
+            (receiver @SequentialModule request)
+            (given "module" (object @BaseModule) request)
+            ( #take_labels :=? optional "take_labels" readBool request
+                .& #auto_wiring :=? optional "auto_wiring" readBool request
+                .& Nil
+            )
     )
   ]

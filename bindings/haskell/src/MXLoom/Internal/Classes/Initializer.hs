@@ -22,6 +22,7 @@ module MXLoom.Internal.Classes.Initializer
     LSTMBias,
     Mixed,
     Load,
+    FusedRNN,
   )
 where
 
@@ -53,7 +54,8 @@ instance IsObject Initializer where
                749210335,
                2107651969,
                685297703,
-               87313187
+               87313187,
+               1275525195
              ]
 
 instance FromValue Initializer
@@ -367,3 +369,29 @@ instance {-# INCOHERENT #-} Accepts Initializer Load
 instance Extends Load Initializer
 
 instance Extends Load Load
+
+-- | Fills the one vector of an RNN operator gate by gate, with @init@ or else with the module's
+-- initializer. It extends 'Initializer'.
+newtype FusedRNN = FusedRNN Object
+  deriving (Eq, Ord)
+
+instance Show FusedRNN where show = showObject
+
+{-# RULES "print/FusedRNN" print = printObject :: FusedRNN -> IO () #-}
+
+instance IsObject FusedRNN where
+  coversClass id' =
+    id'
+      `elem` [1275525195]
+
+instance FromValue FusedRNN
+
+instance {-# INCOHERENT #-} a ~ FusedRNN => Accepts FusedRNN a
+
+instance {-# INCOHERENT #-} Accepts AnyValue FusedRNN
+
+instance {-# INCOHERENT #-} Accepts Initializer FusedRNN
+
+instance Extends FusedRNN Initializer
+
+instance Extends FusedRNN FusedRNN

@@ -13,6 +13,9 @@ module MXLoom.Internal.Classes.Metric
     Accuracy,
     TopKAccuracy,
     F1,
+    MCC,
+    PCC,
+    PearsonCorrelation,
     CrossEntropy,
     NegativeLogLikelihood,
     Perplexity,
@@ -20,6 +23,8 @@ module MXLoom.Internal.Classes.Metric
     MSE,
     RMSE,
     Loss,
+    TorchLoss,
+    CaffeLoss,
     CustomMetric,
     CompositeEvalMetric,
   )
@@ -45,6 +50,9 @@ instance IsObject EvalMetric where
                1781752277,
                572220188,
                908393030,
+               864209773,
+               662502222,
+               98261535,
                2109691996,
                1311851224,
                1804883641,
@@ -52,6 +60,8 @@ instance IsObject EvalMetric where
                270760969,
                790805806,
                2115223095,
+               1140742034,
+               622430151,
                1367270616,
                235647501
              ]
@@ -141,6 +151,81 @@ instance {-# INCOHERENT #-} Accepts EvalMetric F1
 instance Extends F1 EvalMetric
 
 instance Extends F1 F1
+
+-- | Matthews's correlation of two classes, averaged as F1 is. It extends 'EvalMetric'.
+newtype MCC = MCC Object
+  deriving (Eq, Ord)
+
+instance Show MCC where show = showObject
+
+{-# RULES "print/MCC" print = printObject :: MCC -> IO () #-}
+
+instance IsObject MCC where
+  coversClass id' =
+    id'
+      `elem` [864209773]
+
+instance FromValue MCC
+
+instance {-# INCOHERENT #-} a ~ MCC => Accepts MCC a
+
+instance {-# INCOHERENT #-} Accepts AnyValue MCC
+
+instance {-# INCOHERENT #-} Accepts EvalMetric MCC
+
+instance Extends MCC EvalMetric
+
+instance Extends MCC MCC
+
+-- | Matthews's correlation of any number of classes, over all samples. It extends 'EvalMetric'.
+newtype PCC = PCC Object
+  deriving (Eq, Ord)
+
+instance Show PCC where show = showObject
+
+{-# RULES "print/PCC" print = printObject :: PCC -> IO () #-}
+
+instance IsObject PCC where
+  coversClass id' =
+    id'
+      `elem` [662502222]
+
+instance FromValue PCC
+
+instance {-# INCOHERENT #-} a ~ PCC => Accepts PCC a
+
+instance {-# INCOHERENT #-} Accepts AnyValue PCC
+
+instance {-# INCOHERENT #-} Accepts EvalMetric PCC
+
+instance Extends PCC EvalMetric
+
+instance Extends PCC PCC
+
+-- | The correlation of labels and predictions, averaged as F1 is. It extends 'EvalMetric'.
+newtype PearsonCorrelation = PearsonCorrelation Object
+  deriving (Eq, Ord)
+
+instance Show PearsonCorrelation where show = showObject
+
+{-# RULES "print/PearsonCorrelation" print = printObject :: PearsonCorrelation -> IO () #-}
+
+instance IsObject PearsonCorrelation where
+  coversClass id' =
+    id'
+      `elem` [98261535]
+
+instance FromValue PearsonCorrelation
+
+instance {-# INCOHERENT #-} a ~ PearsonCorrelation => Accepts PearsonCorrelation a
+
+instance {-# INCOHERENT #-} Accepts AnyValue PearsonCorrelation
+
+instance {-# INCOHERENT #-} Accepts EvalMetric PearsonCorrelation
+
+instance Extends PearsonCorrelation EvalMetric
+
+instance Extends PearsonCorrelation PearsonCorrelation
 
 -- | The mean of -ln(p + eps), where p is the probability given to the label. It extends
 -- 'EvalMetric'.
@@ -305,7 +390,7 @@ instance Show Loss where show = showObject
 instance IsObject Loss where
   coversClass id' =
     id'
-      `elem` [2115223095]
+      `elem` [2115223095, 1140742034, 622430151]
 
 instance FromValue Loss
 
@@ -319,7 +404,66 @@ instance Extends Loss EvalMetric
 
 instance Extends Loss Loss
 
--- | The mean over batches of a function. It extends 'EvalMetric'.
+-- | The mean of losses, under the name that MXNet gives those of Torch. It extends 'Loss'.
+newtype TorchLoss = TorchLoss Object
+  deriving (Eq, Ord)
+
+instance Show TorchLoss where show = showObject
+
+{-# RULES "print/TorchLoss" print = printObject :: TorchLoss -> IO () #-}
+
+instance IsObject TorchLoss where
+  coversClass id' =
+    id'
+      `elem` [1140742034]
+
+instance FromValue TorchLoss
+
+instance {-# INCOHERENT #-} a ~ TorchLoss => Accepts TorchLoss a
+
+instance {-# INCOHERENT #-} Accepts AnyValue TorchLoss
+
+instance {-# INCOHERENT #-} Accepts Loss TorchLoss
+
+instance {-# INCOHERENT #-} Accepts EvalMetric TorchLoss
+
+instance Extends TorchLoss Loss
+
+instance Extends TorchLoss EvalMetric
+
+instance Extends TorchLoss TorchLoss
+
+-- | The mean of losses, under the name that MXNet gives those of Caffe. It extends 'Loss'.
+newtype CaffeLoss = CaffeLoss Object
+  deriving (Eq, Ord)
+
+instance Show CaffeLoss where show = showObject
+
+{-# RULES "print/CaffeLoss" print = printObject :: CaffeLoss -> IO () #-}
+
+instance IsObject CaffeLoss where
+  coversClass id' =
+    id'
+      `elem` [622430151]
+
+instance FromValue CaffeLoss
+
+instance {-# INCOHERENT #-} a ~ CaffeLoss => Accepts CaffeLoss a
+
+instance {-# INCOHERENT #-} Accepts AnyValue CaffeLoss
+
+instance {-# INCOHERENT #-} Accepts Loss CaffeLoss
+
+instance {-# INCOHERENT #-} Accepts EvalMetric CaffeLoss
+
+instance Extends CaffeLoss Loss
+
+instance Extends CaffeLoss EvalMetric
+
+instance Extends CaffeLoss CaffeLoss
+
+-- | The mean over batches of a function. In Python and Perl it may give a sum and a count instead.
+-- It extends 'EvalMetric'.
 newtype CustomMetric = CustomMetric Object
   deriving (Eq, Ord)
 

@@ -12,6 +12,7 @@ module MXLoom.Internal.Classes.Module
     BaseModule,
     Module,
     BucketingModule,
+    SequentialModule,
   )
 where
 
@@ -21,7 +22,7 @@ import MXLoom.Internal.Object
 import MXLoom.Internal.Showing
 
 -- | The base of all modules. The stages are @bind@, @init_params@ and @init_optimizer@; @fit@ runs
--- them all.
+-- them all. A subclass overrides those and the passes.
 newtype BaseModule = BaseModule Object
   deriving (Eq, Ord)
 
@@ -32,7 +33,7 @@ instance Show BaseModule where show = showObject
 instance IsObject BaseModule where
   coversClass id' =
     id'
-      `elem` [1942379904, 193471262, 775946381]
+      `elem` [1942379904, 193471262, 775946381, 2063917373]
 
 instance FromValue BaseModule
 
@@ -93,3 +94,29 @@ instance {-# INCOHERENT #-} Accepts BaseModule BucketingModule
 instance Extends BucketingModule BaseModule
 
 instance Extends BucketingModule BucketingModule
+
+-- | Modules in a chain. Each gets the outputs of the one before, and has its own optimizer. It
+-- extends 'BaseModule'.
+newtype SequentialModule = SequentialModule Object
+  deriving (Eq, Ord)
+
+instance Show SequentialModule where show = showObject
+
+{-# RULES "print/SequentialModule" print = printObject :: SequentialModule -> IO () #-}
+
+instance IsObject SequentialModule where
+  coversClass id' =
+    id'
+      `elem` [2063917373]
+
+instance FromValue SequentialModule
+
+instance {-# INCOHERENT #-} a ~ SequentialModule => Accepts SequentialModule a
+
+instance {-# INCOHERENT #-} Accepts AnyValue SequentialModule
+
+instance {-# INCOHERENT #-} Accepts BaseModule SequentialModule
+
+instance Extends SequentialModule BaseModule
+
+instance Extends SequentialModule SequentialModule

@@ -41,6 +41,7 @@ use AI::MXLoom::Internal::Signatures::Model;
 use AI::MXLoom::Internal::Signatures::ModelZoo;
 use AI::MXLoom::Internal::Signatures::Module;
 use AI::MXLoom::Internal::Signatures::MoreIterators;
+use AI::MXLoom::Internal::Signatures::MoreOptimizers;
 use AI::MXLoom::Internal::Signatures::Ndarray;
 use AI::MXLoom::Internal::Signatures::Normalization;
 use AI::MXLoom::Internal::Signatures::NormalizationLayers;
@@ -116,6 +117,7 @@ our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::ModelZoo::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Module::BY_KEY,
     %AI::MXLoom::Internal::Signatures::MoreIterators::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::MoreOptimizers::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Ndarray::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Normalization::BY_KEY,
     %AI::MXLoom::Internal::Signatures::NormalizationLayers::BY_KEY,

@@ -130,6 +130,7 @@ our %TYPES = (
     InitFunction => { kind => 'callback', parts => ['string', 'NDArray'] },
     InitializerFactory => { kind => 'callback', parts => ['map<string,any>'], returns => 'Initializer', is_factory => 1 },
     UpdateFunction => { kind => 'callback', parts => ['Key', 'NDArray', 'NDArray'] },
+    ExchangeFunction => { kind => 'callback', parts => ['Key', 'list<NDArray>'] },
     ArrayFunction => { kind => 'callback', parts => ['NDArray'], returns => 'NDArray' },
     GraphFunction => { kind => 'callback', parts => ['Frontend', 'Symbol'], returns => 'Symbol' },
     VariadicFunction => { kind => 'callback', parts => ['Frontend', 'list<any>'], returns => 'any' },
@@ -229,6 +230,7 @@ our %TYPES = (
     LSTMBias => { kind => 'object', package => 'AI::MXLoom::LSTMBias' },
     Mixed => { kind => 'object', package => 'AI::MXLoom::Mixed' },
     Load => { kind => 'object', package => 'AI::MXLoom::Load' },
+    FusedRNN => { kind => 'object', package => 'AI::MXLoom::FusedRNN' },
     DataDesc => { kind => 'object', package => 'AI::MXLoom::DataDesc' },
     DataBatch => { kind => 'object', package => 'AI::MXLoom::DataBatch' },
     NDArrayIter => { kind => 'object', package => 'AI::MXLoom::NDArrayIter' },
@@ -267,6 +269,9 @@ our %TYPES = (
     Accuracy => { kind => 'object', package => 'AI::MXLoom::Accuracy' },
     TopKAccuracy => { kind => 'object', package => 'AI::MXLoom::TopKAccuracy' },
     F1 => { kind => 'object', package => 'AI::MXLoom::F1' },
+    MCC => { kind => 'object', package => 'AI::MXLoom::MCC' },
+    PCC => { kind => 'object', package => 'AI::MXLoom::PCC' },
+    PearsonCorrelation => { kind => 'object', package => 'AI::MXLoom::PearsonCorrelation' },
     CrossEntropy => { kind => 'object', package => 'AI::MXLoom::CrossEntropy' },
     NegativeLogLikelihood => { kind => 'object', package => 'AI::MXLoom::NegativeLogLikelihood' },
     Perplexity => { kind => 'object', package => 'AI::MXLoom::Perplexity' },
@@ -274,6 +279,8 @@ our %TYPES = (
     MSE => { kind => 'object', package => 'AI::MXLoom::MSE' },
     RMSE => { kind => 'object', package => 'AI::MXLoom::RMSE' },
     Loss => { kind => 'object', package => 'AI::MXLoom::Loss' },
+    TorchLoss => { kind => 'object', package => 'AI::MXLoom::TorchLoss' },
+    CaffeLoss => { kind => 'object', package => 'AI::MXLoom::CaffeLoss' },
     CustomMetric => { kind => 'object', package => 'AI::MXLoom::CustomMetric' },
     CompositeEvalMetric => { kind => 'object', package => 'AI::MXLoom::CompositeEvalMetric' },
     AlexNet => { kind => 'object', package => 'AI::MXLoom::AlexNet' },
@@ -294,17 +301,28 @@ our %TYPES = (
     BaseModule => { kind => 'object', package => 'AI::MXLoom::BaseModule' },
     Module => { kind => 'object', package => 'AI::MXLoom::Module' },
     BucketingModule => { kind => 'object', package => 'AI::MXLoom::BucketingModule' },
+    SequentialModule => { kind => 'object', package => 'AI::MXLoom::SequentialModule' },
     LibSVMIter => { kind => 'object', package => 'AI::MXLoom::LibSVMIter' },
     ResizeIter => { kind => 'object', package => 'AI::MXLoom::ResizeIter' },
     PrefetchingIter => { kind => 'object', package => 'AI::MXLoom::PrefetchingIter' },
     DataLoaderIter => { kind => 'object', package => 'AI::MXLoom::DataLoaderIter' },
+    Optimizer => { kind => 'object', package => 'AI::MXLoom::Optimizer' },
+    FTML => { kind => 'object', package => 'AI::MXLoom::FTML' },
+    LAMB => { kind => 'object', package => 'AI::MXLoom::LAMB' },
+    Adamax => { kind => 'object', package => 'AI::MXLoom::Adamax' },
+    Nadam => { kind => 'object', package => 'AI::MXLoom::Nadam' },
+    SGLD => { kind => 'object', package => 'AI::MXLoom::SGLD' },
+    DCASGD => { kind => 'object', package => 'AI::MXLoom::DCASGD' },
+    LARS => { kind => 'object', package => 'AI::MXLoom::LARS' },
+    LBSGD => { kind => 'object', package => 'AI::MXLoom::LBSGD' },
+    TestOptimizer => { kind => 'object', package => 'AI::MXLoom::TestOptimizer' },
+    GroupAdaGrad => { kind => 'object', package => 'AI::MXLoom::GroupAdaGrad' },
     NDArray => { kind => 'object', package => 'AI::MXLoom::NDArray' },
     BatchNormReLU => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::BatchNormReLU' },
     InstanceNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::InstanceNorm' },
     LayerNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::LayerNorm' },
     GroupNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GroupNorm' },
     Symbol => { kind => 'object', package => 'AI::MXLoom::Symbol' },
-    Optimizer => { kind => 'object', package => 'AI::MXLoom::Optimizer' },
     SGD => { kind => 'object', package => 'AI::MXLoom::SGD' },
     NAG => { kind => 'object', package => 'AI::MXLoom::NAG' },
     Adam => { kind => 'object', package => 'AI::MXLoom::Adam' },
@@ -835,6 +853,10 @@ our %CLASSES = (
         constructor => 'Load.new',
         extensible  => 1,
     },
+    'AI::MXLoom::FusedRNN' => {
+        constructor => 'FusedRNN.new',
+        extensible  => 1,
+    },
     'AI::MXLoom::DataDesc' => {
         constructor => 'DataDesc.new',
     },
@@ -973,6 +995,11 @@ our %CLASSES = (
         overridable => {
             update => ['EvalMetric.update', 'update'],
             reset => ['EvalMetric.reset', 'reset'],
+            reset_local => ['EvalMetric.reset_local', 'reset_local'],
+            update_dict => ['EvalMetric.update_dict', 'update_dict'],
+            get_global => ['EvalMetric.get_global', 'get_global'],
+            get_global_name_value => ['EvalMetric.get_global_name_value', 'get_global_name_value'],
+            get_config => ['EvalMetric.get_config', 'get_config'],
             get => ['EvalMetric.get', 'get'],
             get_name_value => ['EvalMetric.get_name_value', 'get_name_value'],
         },
@@ -987,6 +1014,18 @@ our %CLASSES = (
     },
     'AI::MXLoom::F1' => {
         constructor => 'F1.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::MCC' => {
+        constructor => 'MCC.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::PCC' => {
+        constructor => 'PCC.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::PearsonCorrelation' => {
+        constructor => 'PearsonCorrelation.new',
         extensible  => 1,
     },
     'AI::MXLoom::CrossEntropy' => {
@@ -1015,6 +1054,14 @@ our %CLASSES = (
     },
     'AI::MXLoom::Loss' => {
         constructor => 'Loss.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::TorchLoss' => {
+        constructor => 'TorchLoss.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::CaffeLoss' => {
+        constructor => 'CaffeLoss.new',
         extensible  => 1,
     },
     'AI::MXLoom::CustomMetric' => {
@@ -1086,7 +1133,15 @@ our %CLASSES = (
         extensible  => 1,
     },
     'AI::MXLoom::BaseModule' => {
+        constructor => 'BaseModule.new',
+        extensible  => 1,
         overridable => {
+            symbol => ['BaseModule.symbol', 'symbol', '_symbol'],
+            data_names => ['BaseModule.data_names', 'data_names'],
+            output_names => ['BaseModule.output_names', 'output_names'],
+            data_shapes => ['BaseModule.data_shapes', 'data_shapes'],
+            label_shapes => ['BaseModule.label_shapes', 'label_shapes'],
+            output_shapes => ['BaseModule.output_shapes', 'output_shapes'],
             bind => ['BaseModule.bind', 'bind'],
             init_params => ['BaseModule.init_params', 'init_params'],
             set_params => ['BaseModule.set_params', 'set_params'],
@@ -1100,6 +1155,7 @@ our %CLASSES = (
             update => ['BaseModule.update', 'update'],
             update_metric => ['BaseModule.update_metric', 'update_metric'],
             get_outputs => ['BaseModule.get_outputs', 'get_outputs'],
+            get_input_grads => ['BaseModule.get_input_grads', 'get_input_grads'],
             install_monitor => ['BaseModule.install_monitor', 'install_monitor'],
             score => ['BaseModule.score', 'score'],
         },
@@ -1120,6 +1176,10 @@ our %CLASSES = (
             switch_bucket => ['BucketingModule.switch_bucket', 'switch_bucket'],
         },
     },
+    'AI::MXLoom::SequentialModule' => {
+        constructor => 'SequentialModule.new',
+        extensible  => 1,
+    },
     'AI::MXLoom::LibSVMIter' => {
         constructor => 'LibSVMIter.new',
         extensible  => 1,
@@ -1134,6 +1194,58 @@ our %CLASSES = (
     },
     'AI::MXLoom::DataLoaderIter' => {
         constructor => 'DataLoaderIter.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Optimizer' => {
+        constructor => 'Optimizer.new',
+        extensible  => 1,
+        overridable => {
+            create_state => ['Optimizer.create_state', 'create_state'],
+            update => ['Optimizer.update', 'update'],
+            set_learning_rate => ['Optimizer.set_learning_rate', 'set_learning_rate'],
+            get_lr => ['Optimizer.get_lr', 'get_lr', '_get_lr'],
+            get_wd => ['Optimizer.get_wd', 'get_wd', '_get_wd'],
+            count_update => ['Optimizer.count_update', 'count_update', '_update_count'],
+        },
+    },
+    'AI::MXLoom::FTML' => {
+        constructor => 'FTML.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::LAMB' => {
+        constructor => 'LAMB.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Adamax' => {
+        constructor => 'Adamax.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::Nadam' => {
+        constructor => 'Nadam.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::SGLD' => {
+        constructor => 'SGLD.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::DCASGD' => {
+        constructor => 'DCASGD.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::LARS' => {
+        constructor => 'LARS.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::LBSGD' => {
+        constructor => 'LBSGD.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::TestOptimizer' => {
+        constructor => 'TestOptimizer.new',
+        extensible  => 1,
+    },
+    'AI::MXLoom::GroupAdaGrad' => {
+        constructor => 'GroupAdaGrad.new',
         extensible  => 1,
     },
     'AI::MXLoom::NDArray' => {
@@ -1155,18 +1267,6 @@ our %CLASSES = (
         extensible  => 1,
     },
     'AI::MXLoom::Symbol' => {
-    },
-    'AI::MXLoom::Optimizer' => {
-        constructor => 'Optimizer.new',
-        extensible  => 1,
-        overridable => {
-            create_state => ['Optimizer.create_state', 'create_state'],
-            update => ['Optimizer.update', 'update'],
-            set_learning_rate => ['Optimizer.set_learning_rate', 'set_learning_rate'],
-            get_lr => ['Optimizer.get_lr', 'get_lr', '_get_lr'],
-            get_wd => ['Optimizer.get_wd', 'get_wd', '_get_wd'],
-            count_update => ['Optimizer.count_update', 'count_update', '_update_count'],
-        },
     },
     'AI::MXLoom::SGD' => {
         constructor => 'SGD.new',
@@ -1509,6 +1609,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   AdaDelta
   AdaGrad
   Adam
+  Adamax
   AlexNet
   AvgPool1D
   AvgPool2D
@@ -1529,6 +1630,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   CIFAR100
   CSVIter
   CTCLoss
+  CaffeLoss
   Cast
   CenterCrop
   Compose
@@ -1556,6 +1658,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   CropResize
   CrossEntropy
   CustomMetric
+  DCASGD
   DataBatch
   DataIter
   DataLoader
@@ -1570,6 +1673,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   Embedding
   EvalMetric
   F1
+  FTML
   FactorScheduler
   FashionMNIST
   Flatten
@@ -1583,6 +1687,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   GlobalMaxPool1D
   GlobalMaxPool2D
   GlobalMaxPool3D
+  GroupAdaGrad
   GroupNorm
   HingeLoss
   HuberLoss
@@ -1606,6 +1711,9 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   KLDivLoss
   L1Loss
   L2Loss
+  LAMB
+  LARS
+  LBSGD
   LRScheduler
   LSTM
   LSTMBias
@@ -1620,6 +1728,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   Loss
   LossBlock
   MAE
+  MCC
   MNIST
   MNISTIter
   MSE
@@ -1636,14 +1745,17 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   MultiFactorScheduler
   NAG
   NDArrayIter
+  Nadam
   NegativeLogLikelihood
   Normal
   Normalize
   Optimizer
   Orthogonal
+  PCC
   PReLU
   Parameter
   ParameterDict
+  PearsonCorrelation
   Perplexity
   PixelShuffle1D
   PixelShuffle2D
@@ -1681,8 +1793,10 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   SDMLLoss
   SELU
   SGD
+  SGLD
   Sampler
   Sequential
+  SequentialModule
   SequentialRNNCell
   SigmoidBinaryCrossEntropyLoss
   Signum
@@ -1694,8 +1808,10 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   Swish
   SymbolBlock
   SyncBatchNorm
+  TestOptimizer
   ToTensor
   TopKAccuracy
+  TorchLoss
   Trainer
   TripletLoss
   Uniform
@@ -1798,6 +1914,7 @@ our %PACKAGE_OF_ID = (
     2107651969 => 'AI::MXLoom::LSTMBias',
     685297703 => 'AI::MXLoom::Mixed',
     87313187 => 'AI::MXLoom::Load',
+    1275525195 => 'AI::MXLoom::FusedRNN',
     1528207731 => 'AI::MXLoom::DataDesc',
     1565607050 => 'AI::MXLoom::DataBatch',
     9200380 => 'AI::MXLoom::NDArrayIter',
@@ -1836,6 +1953,9 @@ our %PACKAGE_OF_ID = (
     1781752277 => 'AI::MXLoom::Accuracy',
     572220188 => 'AI::MXLoom::TopKAccuracy',
     908393030 => 'AI::MXLoom::F1',
+    864209773 => 'AI::MXLoom::MCC',
+    662502222 => 'AI::MXLoom::PCC',
+    98261535 => 'AI::MXLoom::PearsonCorrelation',
     2109691996 => 'AI::MXLoom::CrossEntropy',
     1311851224 => 'AI::MXLoom::NegativeLogLikelihood',
     1804883641 => 'AI::MXLoom::Perplexity',
@@ -1843,6 +1963,8 @@ our %PACKAGE_OF_ID = (
     270760969 => 'AI::MXLoom::MSE',
     790805806 => 'AI::MXLoom::RMSE',
     2115223095 => 'AI::MXLoom::Loss',
+    1140742034 => 'AI::MXLoom::TorchLoss',
+    622430151 => 'AI::MXLoom::CaffeLoss',
     1367270616 => 'AI::MXLoom::CustomMetric',
     235647501 => 'AI::MXLoom::CompositeEvalMetric',
     1251579089 => 'AI::MXLoom::AlexNet',
@@ -1863,17 +1985,28 @@ our %PACKAGE_OF_ID = (
     1942379904 => 'AI::MXLoom::BaseModule',
     193471262 => 'AI::MXLoom::Module',
     775946381 => 'AI::MXLoom::BucketingModule',
+    2063917373 => 'AI::MXLoom::SequentialModule',
     2129576848 => 'AI::MXLoom::LibSVMIter',
     476113918 => 'AI::MXLoom::ResizeIter',
     715046375 => 'AI::MXLoom::PrefetchingIter',
     1081599362 => 'AI::MXLoom::DataLoaderIter',
+    616925763 => 'AI::MXLoom::Optimizer',
+    1311990370 => 'AI::MXLoom::FTML',
+    1557909146 => 'AI::MXLoom::LAMB',
+    2027536922 => 'AI::MXLoom::Adamax',
+    574662060 => 'AI::MXLoom::Nadam',
+    542400917 => 'AI::MXLoom::SGLD',
+    964901050 => 'AI::MXLoom::DCASGD',
+    2066866422 => 'AI::MXLoom::LARS',
+    1246699073 => 'AI::MXLoom::LBSGD',
+    739807104 => 'AI::MXLoom::TestOptimizer',
+    489452980 => 'AI::MXLoom::GroupAdaGrad',
     998158222 => 'AI::MXLoom::NDArray',
     2092328910 => 'AI::MXLoom::Gluon::NN::BatchNormReLU',
     1790766500 => 'AI::MXLoom::Gluon::NN::InstanceNorm',
     1988057508 => 'AI::MXLoom::Gluon::NN::LayerNorm',
     2063993278 => 'AI::MXLoom::Gluon::NN::GroupNorm',
     1801728975 => 'AI::MXLoom::Symbol',
-    616925763 => 'AI::MXLoom::Optimizer',
     1597117872 => 'AI::MXLoom::SGD',
     77583279 => 'AI::MXLoom::NAG',
     47695035 => 'AI::MXLoom::Adam',

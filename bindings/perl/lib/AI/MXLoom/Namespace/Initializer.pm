@@ -18,6 +18,7 @@ use AI::MXLoom::Bilinear ();
 use AI::MXLoom::LSTMBias ();
 use AI::MXLoom::Mixed ();
 use AI::MXLoom::Load ();
+use AI::MXLoom::FusedRNN ();
 
 sub Initializer { return 'AI::MXLoom::Initializer'->new( @_[ 1 .. $#_ ] ) }
 sub Zero { return 'AI::MXLoom::Zero'->new( @_[ 1 .. $#_ ] ) }
@@ -32,6 +33,7 @@ sub Bilinear { return 'AI::MXLoom::Bilinear'->new( @_[ 1 .. $#_ ] ) }
 sub LSTMBias { return 'AI::MXLoom::LSTMBias'->new( @_[ 1 .. $#_ ] ) }
 sub Mixed { return 'AI::MXLoom::Mixed'->new( @_[ 1 .. $#_ ] ) }
 sub Load { return 'AI::MXLoom::Load'->new( @_[ 1 .. $#_ ] ) }
+sub FusedRNN { return 'AI::MXLoom::FusedRNN'->new( @_[ 1 .. $#_ ] ) }
 sub create { return AI::MXLoom::Internal::Call::function( 'initializer.create', @_ ) }
 sub register { return AI::MXLoom::Internal::Call::function( 'initializer.register', @_ ) }
 
@@ -149,11 +151,21 @@ Constructs an L<AI::MXLoom::Mixed>.
 
 =head2 Load
 
-    mx->initializer->Load( $param, default_init => undef )
+    mx->initializer->Load( $param, default_init => undef, verbose => 0 )
 
 Copies saved values by name, and leaves the rest to C<default_init>.
 
 Constructs an L<AI::MXLoom::Load>.
+
+=head2 FusedRNN
+
+    mx->initializer->FusedRNN( init => undef, num_hidden => $num_hidden, num_layers => $num_layers,
+        mode => $mode, bidirectional => 0, forget_bias => 1.0 )
+
+Fills the one vector of an RNN operator gate by gate, with C<init> or else with the module's
+initializer.
+
+Constructs an L<AI::MXLoom::FusedRNN>.
 
 =head2 create
 

@@ -9,6 +9,9 @@ use AI::MXLoom::EvalMetric ();
 use AI::MXLoom::Accuracy ();
 use AI::MXLoom::TopKAccuracy ();
 use AI::MXLoom::F1 ();
+use AI::MXLoom::MCC ();
+use AI::MXLoom::PCC ();
+use AI::MXLoom::PearsonCorrelation ();
 use AI::MXLoom::CrossEntropy ();
 use AI::MXLoom::NegativeLogLikelihood ();
 use AI::MXLoom::Perplexity ();
@@ -16,6 +19,8 @@ use AI::MXLoom::MAE ();
 use AI::MXLoom::MSE ();
 use AI::MXLoom::RMSE ();
 use AI::MXLoom::Loss ();
+use AI::MXLoom::TorchLoss ();
+use AI::MXLoom::CaffeLoss ();
 use AI::MXLoom::CustomMetric ();
 use AI::MXLoom::CompositeEvalMetric ();
 
@@ -23,6 +28,9 @@ sub EvalMetric { return 'AI::MXLoom::EvalMetric'->new( @_[ 1 .. $#_ ] ) }
 sub Accuracy { return 'AI::MXLoom::Accuracy'->new( @_[ 1 .. $#_ ] ) }
 sub TopKAccuracy { return 'AI::MXLoom::TopKAccuracy'->new( @_[ 1 .. $#_ ] ) }
 sub F1 { return 'AI::MXLoom::F1'->new( @_[ 1 .. $#_ ] ) }
+sub MCC { return 'AI::MXLoom::MCC'->new( @_[ 1 .. $#_ ] ) }
+sub PCC { return 'AI::MXLoom::PCC'->new( @_[ 1 .. $#_ ] ) }
+sub PearsonCorrelation { return 'AI::MXLoom::PearsonCorrelation'->new( @_[ 1 .. $#_ ] ) }
 sub CrossEntropy { return 'AI::MXLoom::CrossEntropy'->new( @_[ 1 .. $#_ ] ) }
 sub NegativeLogLikelihood { return 'AI::MXLoom::NegativeLogLikelihood'->new( @_[ 1 .. $#_ ] ) }
 sub Perplexity { return 'AI::MXLoom::Perplexity'->new( @_[ 1 .. $#_ ] ) }
@@ -30,6 +38,10 @@ sub MAE { return 'AI::MXLoom::MAE'->new( @_[ 1 .. $#_ ] ) }
 sub MSE { return 'AI::MXLoom::MSE'->new( @_[ 1 .. $#_ ] ) }
 sub RMSE { return 'AI::MXLoom::RMSE'->new( @_[ 1 .. $#_ ] ) }
 sub Loss { return 'AI::MXLoom::Loss'->new( @_[ 1 .. $#_ ] ) }
+sub TorchLoss { return 'AI::MXLoom::TorchLoss'->new( @_[ 1 .. $#_ ] ) }
+sub Torch { return 'AI::MXLoom::TorchLoss'->new( @_[ 1 .. $#_ ] ) }
+sub CaffeLoss { return 'AI::MXLoom::CaffeLoss'->new( @_[ 1 .. $#_ ] ) }
+sub Caffe { return 'AI::MXLoom::CaffeLoss'->new( @_[ 1 .. $#_ ] ) }
 sub CustomMetric { return 'AI::MXLoom::CustomMetric'->new( @_[ 1 .. $#_ ] ) }
 sub CompositeEvalMetric { return 'AI::MXLoom::CompositeEvalMetric'->new( @_[ 1 .. $#_ ] ) }
 sub create { return AI::MXLoom::Internal::Call::function( 'metric.create', @_ ) }
@@ -53,7 +65,7 @@ Measures of how good predictions are.
 
 =head2 EvalMetric
 
-    mx->metric->EvalMetric( $name, output_names => undef, label_names => undef )
+    mx->metric->EvalMetric( $name, output_names => undef, label_names => undef, %settings )
 
 The base of all metrics. A subclass overrides C<update> to add to C<sum_metric> and C<num_inst>.
 
@@ -85,6 +97,33 @@ The F1 score of two classes; the mean over batches if C<average> is C<macro>, of
 C<micro>.
 
 Constructs an L<AI::MXLoom::F1>.
+
+=head2 MCC
+
+    mx->metric->MCC( name => 'mcc', output_names => undef, label_names => undef,
+        average => 'macro' )
+
+Matthews's correlation of two classes, averaged as F1 is.
+
+Constructs an L<AI::MXLoom::MCC>.
+
+=head2 PCC
+
+    mx->metric->PCC( name => 'pcc', output_names => undef, label_names => undef,
+        has_global_stats => 1 )
+
+Matthews's correlation of any number of classes, over all samples.
+
+Constructs an L<AI::MXLoom::PCC>.
+
+=head2 PearsonCorrelation
+
+    mx->metric->PearsonCorrelation( name => 'pearsonr', output_names => undef, label_names => undef,
+        average => 'macro' )
+
+The correlation of labels and predictions, averaged as F1 is.
+
+Constructs an L<AI::MXLoom::PearsonCorrelation>.
 
 =head2 CrossEntropy
 
@@ -145,12 +184,32 @@ The mean of the predictions, for outputs that are losses.
 
 Constructs an L<AI::MXLoom::Loss>.
 
+=head2 TorchLoss
+
+    mx->metric->TorchLoss( name => 'torch', output_names => undef, label_names => undef )
+
+The mean of losses, under the name that MXNet gives those of Torch.
+
+Constructs an L<AI::MXLoom::TorchLoss>.
+
+Also called C<Torch>.
+
+=head2 CaffeLoss
+
+    mx->metric->CaffeLoss( name => 'caffe', output_names => undef, label_names => undef )
+
+The mean of losses, under the name that MXNet gives those of Caffe.
+
+Constructs an L<AI::MXLoom::CaffeLoss>.
+
+Also called C<Caffe>.
+
 =head2 CustomMetric
 
     mx->metric->CustomMetric( $feval, name => 'custom', allow_extra_outputs => 0,
         output_names => undef, label_names => undef )
 
-The mean over batches of a function.
+The mean over batches of a function. In Python and Perl it may give a sum and a count instead.
 
 Constructs an L<AI::MXLoom::CustomMetric>.
 

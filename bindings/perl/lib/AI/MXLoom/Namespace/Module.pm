@@ -8,10 +8,12 @@ use AI::MXLoom::Internal::Call;
 use AI::MXLoom::BaseModule ();
 use AI::MXLoom::Module ();
 use AI::MXLoom::BucketingModule ();
+use AI::MXLoom::SequentialModule ();
 
-sub BaseModule { return 'AI::MXLoom::BaseModule' }
+sub BaseModule { return 'AI::MXLoom::BaseModule'->new( @_[ 1 .. $#_ ] ) }
 sub Module { return @_ > 1 ? 'AI::MXLoom::Module'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Module' }
 sub BucketingModule { return @_ > 1 ? 'AI::MXLoom::BucketingModule'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::BucketingModule' }
+sub SequentialModule { return 'AI::MXLoom::SequentialModule'->new( @_[ 1 .. $#_ ] ) }
 
 1;
 
@@ -31,18 +33,18 @@ Graphs with their parameters and optimizer, trained on one context or several.
 
 =head2 BaseModule
 
-    mx->module->BaseModule
+    mx->module->BaseModule( logger => undef )
 
 The base of all modules. The stages are C<bind>, C<init_params> and C<init_optimizer>; C<fit> runs
-them all.
+them all. A subclass overrides those and the passes.
 
-Gives the name of L<AI::MXLoom::BaseModule>.
+Constructs an L<AI::MXLoom::BaseModule>.
 
 =head2 Module
 
     mx->module->Module( $symbol, data_names => ['data'], label_names => ['softmax_label'],
         logger => undef, context => undef, work_load_list => undef, fixed_param_names => undef,
-        state_names => undef, group2ctxs => undef )
+        state_names => undef, group2ctxs => undef, compression_params => undef )
 
 Trains one graph. Every argument that is not an input, a label or a state is a parameter.
 
@@ -52,10 +54,18 @@ Constructs an L<AI::MXLoom::Module>. Without arguments it gives the class, for i
 
     mx->module->BucketingModule( $sym_gen, $default_bucket_key, logger => undef, context => undef,
         work_load_list => undef, fixed_param_names => undef, state_names => undef,
-        group2ctxs => undef )
+        group2ctxs => undef, compression_params => undef )
 
 Trains one graph for each bucket key, all with the parameters and optimizer of the default bucket.
 
 Constructs an L<AI::MXLoom::BucketingModule>. Without arguments it gives the class, for its class methods.
+
+=head2 SequentialModule
+
+    mx->module->SequentialModule( logger => undef )
+
+Modules in a chain. Each gets the outputs of the one before, and has its own optimizer.
+
+Constructs an L<AI::MXLoom::SequentialModule>.
 
 =cut

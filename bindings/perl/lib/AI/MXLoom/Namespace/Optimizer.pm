@@ -5,7 +5,17 @@ use v5.26;
 use warnings;
 
 use AI::MXLoom::Internal::Call;
+use AI::MXLoom::Namespace::Optimizer::Contrib ();
 use AI::MXLoom::Optimizer ();
+use AI::MXLoom::FTML ();
+use AI::MXLoom::LAMB ();
+use AI::MXLoom::Adamax ();
+use AI::MXLoom::Nadam ();
+use AI::MXLoom::SGLD ();
+use AI::MXLoom::DCASGD ();
+use AI::MXLoom::LARS ();
+use AI::MXLoom::LBSGD ();
+use AI::MXLoom::TestOptimizer ();
 use AI::MXLoom::SGD ();
 use AI::MXLoom::NAG ();
 use AI::MXLoom::Adam ();
@@ -16,8 +26,20 @@ use AI::MXLoom::Ftrl ();
 use AI::MXLoom::Signum ();
 use AI::MXLoom::Updater ();
 
+sub contrib { return 'AI::MXLoom::Namespace::Optimizer::Contrib' }
 sub Optimizer { return 'AI::MXLoom::Optimizer'->new( @_[ 1 .. $#_ ] ) }
+sub FTML { return 'AI::MXLoom::FTML'->new( @_[ 1 .. $#_ ] ) }
+sub LAMB { return 'AI::MXLoom::LAMB'->new( @_[ 1 .. $#_ ] ) }
+sub Adamax { return 'AI::MXLoom::Adamax'->new( @_[ 1 .. $#_ ] ) }
+sub Nadam { return 'AI::MXLoom::Nadam'->new( @_[ 1 .. $#_ ] ) }
+sub SGLD { return 'AI::MXLoom::SGLD'->new( @_[ 1 .. $#_ ] ) }
+sub DCASGD { return 'AI::MXLoom::DCASGD'->new( @_[ 1 .. $#_ ] ) }
+sub LARS { return 'AI::MXLoom::LARS'->new( @_[ 1 .. $#_ ] ) }
+sub LBSGD { return 'AI::MXLoom::LBSGD'->new( @_[ 1 .. $#_ ] ) }
+sub TestOptimizer { return 'AI::MXLoom::TestOptimizer'->new( @_[ 1 .. $#_ ] ) }
+sub Test { return 'AI::MXLoom::TestOptimizer'->new( @_[ 1 .. $#_ ] ) }
 sub SGD { return 'AI::MXLoom::SGD'->new( @_[ 1 .. $#_ ] ) }
+sub ccSGD { return 'AI::MXLoom::SGD'->new( @_[ 1 .. $#_ ] ) }
 sub NAG { return 'AI::MXLoom::NAG'->new( @_[ 1 .. $#_ ] ) }
 sub Adam { return 'AI::MXLoom::Adam'->new( @_[ 1 .. $#_ ] ) }
 sub RMSProp { return 'AI::MXLoom::RMSProp'->new( @_[ 1 .. $#_ ] ) }
@@ -46,6 +68,14 @@ The rules that turn gradients into new weights.
 
 =head1 METHODS
 
+=head2 contrib
+
+    mx->optimizer->contrib
+
+An optimizer for embeddings.
+
+See L<AI::MXLoom::Namespace::Optimizer::Contrib>.
+
 =head2 Optimizer
 
     mx->optimizer->Optimizer( rescale_grad => 1.0, param_idx2name => undef, wd => 0.0,
@@ -55,6 +85,109 @@ The rules that turn gradients into new weights.
 The base of all optimizers. A subclass overrides C<update>, and C<create_state> if it needs one.
 
 Constructs an L<AI::MXLoom::Optimizer>.
+
+=head2 FTML
+
+    mx->optimizer->FTML( beta1 => 0.6, beta2 => 0.999, epsilon => 1e-08, rescale_grad => 1.0,
+        param_idx2name => undef, wd => 0.0, clip_gradient => undef, learning_rate => undef,
+        lr_scheduler => undef, sym => undef, begin_num_update => 0, multi_precision => 0,
+        param_dict => undef )
+
+Follow the moving leader.
+
+Constructs an L<AI::MXLoom::FTML>.
+
+=head2 LAMB
+
+    mx->optimizer->LAMB( learning_rate => 0.001, beta1 => 0.9, beta2 => 0.999, epsilon => 1e-06,
+        lower_bound => undef, upper_bound => undef, bias_correction => 1, rescale_grad => 1.0,
+        param_idx2name => undef, wd => 0.0, clip_gradient => undef, lr_scheduler => undef,
+        sym => undef, begin_num_update => 0, multi_precision => 0, param_dict => undef )
+
+Adam's direction, scaled for each weight by that weight's norm, which the bounds clip.
+
+Constructs an L<AI::MXLoom::LAMB>.
+
+=head2 Adamax
+
+    mx->optimizer->Adamax( learning_rate => 0.002, beta1 => 0.9, beta2 => 0.999,
+        rescale_grad => 1.0, param_idx2name => undef, wd => 0.0, clip_gradient => undef,
+        lr_scheduler => undef, sym => undef, begin_num_update => 0, multi_precision => 0,
+        param_dict => undef )
+
+Adam with a running maximum in place of the mean square.
+
+Constructs an L<AI::MXLoom::Adamax>.
+
+=head2 Nadam
+
+    mx->optimizer->Nadam( learning_rate => 0.001, beta1 => 0.9, beta2 => 0.999, epsilon => 1e-08,
+        schedule_decay => 0.004, m_schedule => 1.0, rescale_grad => 1.0, param_idx2name => undef,
+        wd => 0.0, clip_gradient => undef, lr_scheduler => undef, sym => undef,
+        begin_num_update => 0, multi_precision => 0, param_dict => undef )
+
+Adam with Nesterov's momentum.
+
+Constructs an L<AI::MXLoom::Nadam>.
+
+=head2 SGLD
+
+    mx->optimizer->SGLD( rescale_grad => 1.0, param_idx2name => undef, wd => 0.0,
+        clip_gradient => undef, learning_rate => undef, lr_scheduler => undef, sym => undef,
+        begin_num_update => 0, multi_precision => 0, param_dict => undef )
+
+Langevin dynamics, which is half a step of descent plus noise whose variance is the rate.
+
+Constructs an L<AI::MXLoom::SGLD>.
+
+=head2 DCASGD
+
+    mx->optimizer->DCASGD( momentum => 0.0, lamda => 0.04, rescale_grad => 1.0,
+        param_idx2name => undef, wd => 0.0, clip_gradient => undef, learning_rate => undef,
+        lr_scheduler => undef, sym => undef, begin_num_update => 0, multi_precision => 0,
+        param_dict => undef )
+
+Gradient descent that compensates for a delayed gradient, by C<lamda> times its square times the
+last step.
+
+Constructs an L<AI::MXLoom::DCASGD>.
+
+=head2 LARS
+
+    mx->optimizer->LARS( momentum => 0.0, lazy_update => 1, eta => 0.001, eps => 0.0,
+        momentum_correction => 1, rescale_grad => 1.0, param_idx2name => undef, wd => 0.0,
+        clip_gradient => undef, learning_rate => undef, lr_scheduler => undef, sym => undef,
+        begin_num_update => 0, multi_precision => 0, param_dict => undef )
+
+Gradient descent whose rate follows each weight's norm over its gradient's, except for a bias, gamma
+or beta.
+
+Constructs an L<AI::MXLoom::LARS>.
+
+=head2 LBSGD
+
+    mx->optimizer->LBSGD( momentum => 0.0, multi_precision => 0, warmup_strategy => 'linear',
+        warmup_epochs => 5, batch_scale => 1, updates_per_epoch => 32, begin_epoch => 0,
+        num_epochs => 60, rescale_grad => 1.0, param_idx2name => undef, wd => 0.0,
+        clip_gradient => undef, learning_rate => undef, lr_scheduler => undef, sym => undef,
+        begin_num_update => 0, param_dict => undef )
+
+Gradient descent that steps once in C<batch_scale> updates, by their mean, at a rate that warms up
+to that multiple.
+
+Constructs an L<AI::MXLoom::LBSGD>.
+
+=head2 TestOptimizer
+
+    mx->optimizer->TestOptimizer( rescale_grad => 1.0, param_idx2name => undef, wd => 0.0,
+        clip_gradient => undef, learning_rate => undef, lr_scheduler => undef, sym => undef,
+        begin_num_update => 0, multi_precision => 0, param_dict => undef )
+
+Adds the rescaled gradient to the weight, for testing a store.
+
+Constructs an L<AI::MXLoom::TestOptimizer>.
+
+Also called C<Test>.
 
 =head2 SGD
 
@@ -66,6 +199,8 @@ Constructs an L<AI::MXLoom::Optimizer>.
 Gradient descent with momentum. With C<lazy_update>, a row_sparse gradient touches only its rows.
 
 Constructs an L<AI::MXLoom::SGD>.
+
+Also called C<ccSGD>.
 
 =head2 NAG
 

@@ -16,6 +16,7 @@ our %BY_KEY = (
     'Initializer.init_zero' => ['name:string array:NDArray', undef],
     'Initializer.init_one' => ['name:string array:NDArray', undef],
     'Initializer.init_default' => ['name:string array:NDArray', undef],
+    'Initializer.set_verbosity' => ['verbose:bool= print_func:ValueFunction?=', 'Initializer'],
     'Initializer.dumps' => ['', 'string'],
     'Zero.new' => ['', 'Zero'],
     'One.new' => ['', 'One'],
@@ -50,7 +51,8 @@ our %BY_KEY = (
     'LSTMBias.forget_bias' => ['', 'float'],
     'LSTMBias.forget_bias=' => ['value:float', undef],
     'Mixed.new' => ['patterns:list<string> initializers:list<InitializerLike>', 'Mixed'],
-    'Load.new' => ['param:map<string,NDArray> default_init:InitializerLike?=', 'Load'],
+    'Load.new' => ['param:map<string,NDArray> default_init:InitializerLike?= verbose:bool=', 'Load'],
+    'FusedRNN.new' => ['init:InitializerLike?= num_hidden:int num_layers:int mode:string bidirectional:bool= forget_bias:float=', 'FusedRNN'],
 );
 
 1;

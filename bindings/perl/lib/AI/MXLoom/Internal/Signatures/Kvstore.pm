@@ -6,6 +6,7 @@ use warnings;
 
 our %BY_KEY = (
     'kvstore.create' => ['name:string=', 'KVStore'],
+    'kvstore.external' => ['name:string rank:int num_workers:int broadcast:ExchangeFunction pushpull:ExchangeFunction', 'KVStore'],
     'KVStore.type' => ['', 'string'],
     'KVStore.rank' => ['', 'int'],
     'KVStore.num_workers' => ['', 'int'],
@@ -16,6 +17,7 @@ our %BY_KEY = (
     'KVStore.pushpull' => ['key:Keys value:Arrays out:Arrays?= priority:int=', undef],
     'KVStore.broadcast' => ['key:Keys value:Arrays out:Arrays priority:int=', undef],
     'KVStore.row_sparse_pull' => ['key:Keys out:Arrays priority:int= row_ids:Arrays', undef],
+    'KVStore.set_gradient_compression' => ['compression_params:map<string,any>', undef],
     'KVStore.barrier' => ['', undef],
     'KVStore.set_optimizer' => ['optimizer:Optimizer', undef],
     'KVStore.set_updater' => ['updater:UpdateFunction', undef],
