@@ -6,7 +6,8 @@ namespaces:
     python_submodules: [dataset, sampler, dataloader]
   gluon.contrib.data:
     doc: A further sampler, and in Python datasets of text.
-    python_submodules: [sampler]
+    python_includes: [data.text]
+    python_submodules: [sampler, text]
 
 enums:
   Remainder:

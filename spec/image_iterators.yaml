@@ -26,6 +26,7 @@ objects:
     doc: Batches of augmented images, from a record file or from a list of image files.
     runtime: data.image.iterators.ImageIter
     extends: BaseImageIter
+    extensible: true
     constructor:
       params:
         batch_size: {type: int, min: 1}
@@ -57,6 +58,7 @@ objects:
       width of its header, the width of an object, the rest of the header, and the objects.
     runtime: data.image.iterators.ImageDetIter
     extends: BaseImageIter
+    extensible: true
     constructor:
       params:
         batch_size: {type: int, min: 1}

@@ -49,7 +49,7 @@ objects:
         doc: Replaces each row_sparse output with some rows. Give one array of ids, or one for each output.
         params: {key: *key, out: *arrays, priority: int = 0, row_ids: *arrays}
       set_gradient_compression:
-        doc: Has no effect, since gradients are always summed exactly. The type must be `2bit` or `none`.
+        doc: Has no effect, since gradients are always summed exactly. The type must be `2bit`.
         params: {compression_params: "map<string, any>"}
       barrier: {doc: Waits until every worker has called it., aliases: [_barrier]}
       set_optimizer: {doc: Sets an optimizer that updates the stored value on each push., params: {optimizer: Optimizer}, mutates: true}

@@ -243,7 +243,7 @@ objects:
         group2ctxs: GroupContexts?
         compression_params: *compression
     properties:
-      buckets: {type: "map<Key, Module>", live: true, aliases: [_buckets], typing: dynamic, doc: The module of each bound bucket. Removing one frees its memory.}
+      buckets: {type: "map<Key, Module>", live: true, aliases: [_buckets], typing: dynamic, doc: The module of each bound bucket. Any but the default one can be removed which frees its memory.}
       default_bucket_key: {type: Key, aliases: [_default_bucket_key], doc: The bucket that has every parameter.}
       current_bucket_key: {type: Key, aliases: [_curr_bucket_key], doc: The bucket of the last batch.}
     methods:

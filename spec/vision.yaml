@@ -16,6 +16,7 @@ objects:
     doc: Handwritten digits of 28 x 28 pixels, from IDX files.
     runtime: data.gluon.stored.MNIST
     extends: PublishedDataset
+    extensible: true
     constructor:
       params:
         root: &root {type: "path?", doc: "By default a folder in `datasets`, below `MXNET_HOME` or `~/.mxnet`."}
@@ -26,6 +27,7 @@ objects:
     doc: Colour images of 32 x 32 pixels in ten classes, from the binary version.
     runtime: data.gluon.stored.CIFAR10
     extends: PublishedDataset
+    extensible: true
     constructor: {params: {root: *root, train: bool = true, transform: "SampleFunction?"}}
   CIFAR100:
     doc: Like CIFAR10, in 20 classes or with `fine_label` in 100.

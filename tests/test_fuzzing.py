@@ -14,6 +14,8 @@ QUICK_INPUTS = {
     "states": 200,
     "idx": 500,
     "csv": 1000,
+    "records": 500,
+    "libsvm": 300,
     "spec": 150,
     "protocol": 400,
 }

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mxloom_benchmarks import gpu, measuring, report, with_torch
+from mxloom_benchmarks import gpu, images, measuring, report, with_torch
 from mxloom_benchmarks.contestants import (
     FOLDER,
     MODULES,
@@ -44,6 +45,7 @@ TITLES = {
     "large_embedding": "Sparse embedding step, a million rows",
     "csv": "One pass over a CSV file, 100,000 x 50",
     "wide_csv": "One pass over a CSV file, 10,000 x 784",
+    "records": f"One pass over a record file of {images.IMAGES} JPEGs",
     "import": "Start, import, first array",
 }
 _KNOWN = (*TITLES, "languages", "hybrid", "gpu")
@@ -102,11 +104,13 @@ def main(
     if "resnet" in cases and "MXLOOM_MODELS" not in os.environ:
         skip("ResNet-20", "MXLOOM_MODELS names no folder of models")
         cases.remove("resnet")
-    os.environ.update(thread_settings(threads))
+    scratch = tempfile.TemporaryDirectory()
+    os.environ.update(thread_settings(threads), **{images.FOLDER_VARIABLE: scratch.name})
     pythons = interpreters(torch_python, threads, with_mxnet=bool(set(cases) - {"hybrid", "gpu"}))
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{next(iter(processor), 'An unnamed processor')}, {threads} threads")
-    results = {TITLES[case]: _measure(case, pythons, rounds) for case in cases if case in TITLES}
+    with scratch:
+        results = {TITLES[c]: _measure(c, pythons, rounds) for c in cases if c in TITLES}
     if results:
         print(f"\n{report.libraries(results)}")
     if chart:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_benchmarks import networks, workload
+from mxloom_benchmarks import images, networks, workload
 from mxloom_benchmarks.gluon_layers import GluonLayers
 from mxloom_benchmarks.workload import (
     BATCH,
@@ -245,3 +245,4 @@ mobilenet_v2 = partial(_prediction, networks.mobilenet_v2, networks.IMAGE)
 encoder = partial(_prediction, networks.encoder, networks.TOKENS)
 csv, wide_csv = partial(table, 100_000, 50, "%.6f"), partial(table, 10_000, 784, "%d")
 small_embedding, large_embedding = partial(embedding, 10**4), partial(embedding, 10**6)
+records = images.records

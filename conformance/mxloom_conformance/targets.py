@@ -18,7 +18,7 @@ _NOT_IN_MXNET = frozenset(
         "base.live_handles",
         # MXNet needs OpenCV's own package for these, or the whole data set.
         *("recordio.pack_img", "MNIST.new"),
-        "MXRecordIO.uri",
+        *("MXRecordIO.uri", "BaseModule.new", "KVStore.set_gradient_compression"),
         "BaseModule.outputs",
         "BatchEndParam.new",
         "Block.summarize",

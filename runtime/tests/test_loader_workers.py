@@ -1,4 +1,4 @@
-"""A DataLoader's workers read ahead, change no result, and end with their epoch."""
+"""A DataLoader's worker threads read ahead, change no result, and end with their epoch."""
 
 import os
 import subprocess
@@ -12,8 +12,12 @@ import mxloom as mx
 from mxloom.gluon.data import DataLoader, SimpleDataset
 
 
-def loader_of(read, **settings):
-    return DataLoader(SimpleDataset(list(range(8))).transform(read), 1, **settings)
+def loader_of(read, thread_pool=True, **settings):
+    dataset = SimpleDataset(list(range(8))).transform(read)
+    return DataLoader(dataset, 1, thread_pool=thread_pool, **settings)
+
+
+in_processes_too = pytest.mark.parametrize("thread_pool", [True, False])
 
 
 def values(batches):
@@ -49,35 +53,39 @@ def test_prefetch_bounds_what_is_read_ahead_and_a_dropped_epoch_ends_its_threads
     assert sorted(seen) == list(range(prefetch + 1))
 
 
-def test_an_exception_arrives_as_it_is_and_in_its_turn():
-    batches = iter(loader_of(lambda number: 1 / (number - 2), num_workers=3))
+@in_processes_too
+def test_an_exception_arrives_as_it_is_and_in_its_turn(thread_pool):
+    batches = iter(loader_of(lambda number: 1 / (number - 2), thread_pool, num_workers=3))
     assert values([next(batches), next(batches)]) == [-0.5, -1]
     with pytest.raises(ZeroDivisionError):
         next(batches)
 
 
-def test_a_stuck_worker_times_out_and_does_not_hold_up_exit():
-    program = """
+@in_processes_too
+def test_a_stuck_worker_times_out_and_does_not_hold_up_exit(thread_pool):
+    program = f"""
 import time, mxloom as mx
 stuck = mx.gluon.data.SimpleDataset([1]).transform(lambda _: time.sleep(600))
-list(mx.gluon.data.DataLoader(stuck, 1, num_workers=1, timeout=0.1))
+list(mx.gluon.data.DataLoader(stuck, 1, num_workers=1, timeout=0.1, thread_pool={thread_pool}))
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
     assert done.returncode == 1 and b"no batch within 0.1 seconds" in done.stderr
 
 
-def test_draws_follow_the_seed_whatever_the_number_of_workers():
+@in_processes_too
+def test_draws_follow_the_seed_whatever_the_number_of_workers(thread_pool):
     def draws(workers):
         mx.random.seed(3)
-        loader = loader_of(lambda _: mx.nd.random.uniform(), num_workers=workers)
+        loader = loader_of(lambda _: mx.nd.random.uniform(), thread_pool, num_workers=workers)
         return values(loader) + values(loader)
 
     assert draws(1) == draws(3)
     assert len(set(draws(2))) == 16
 
 
-def test_an_epoch_goes_on_in_a_forked_child():
-    batches = iter(loader_of(lambda number: number, num_workers=2, timeout=30))
+@in_processes_too
+def test_an_epoch_goes_on_in_a_forked_child(thread_pool):
+    batches = iter(loader_of(lambda number: number, thread_pool, num_workers=2, timeout=30))
     next(batches)
     if not (child := os.fork()):
         try:

@@ -182,6 +182,34 @@ class Idx(Reader):
         assert len(list(mx.io.MNISTIter(image=image, label=self.labels, batch_size=2))) == 1
 
 
+class Records(Reader):
+    """An input in two parts is the records and their index."""
+
+    changes = mutation.BINARY
+
+    def seeds(self):
+        paths = self.folder / "seed.idx", self.folder / "seed.rec"
+        writer, image = mx.recordio.MXIndexedRecordIO(*paths, "w"), np.eye(4, dtype=np.uint8)
+        # The id is the magic number, so the first record is stored in parts.
+        for key in (0xCED7230A, 1):
+            writer.write_idx(key, mx.recordio.pack_img((0, [key], key, 0), image, img_fmt=".png"))
+        index, records = (path.read_bytes() for path in paths)
+        return [records, records + _PARTS + index]
+
+    def read(self, data):
+        records, parted, index = data.partition(_PARTS)
+        path, index = self.written(records), self.written(index, "fuzzed-index") if parted else None
+        assert list(mx.io.ImageRecordIter(path, (3, 2, 2), 2, path_imgidx=index))
+
+
+class LibSvm(Reader):
+    def seeds(self):
+        return [b"1 0:0.5 2:1\n-2\n", b"\xef\xbb\xbf1:2 qid:3 1 # a\r\n\r\n0 2:1e3 0:1\r\n"]
+
+    def read(self, data):
+        assert list(mx.io.LibSVMIter(self.written(data), (3,), 2))
+
+
 class Csv(Reader):
     def seeds(self):
         return [
@@ -284,6 +312,8 @@ READERS = {
     "states": States,
     "idx": Idx,
     "csv": Csv,
+    "records": Records,
+    "libsvm": LibSvm,
     "spec": Spec,
     "protocol": Protocol,
 }

@@ -133,6 +133,7 @@ mxl_ImageIter mxl_ImageIter_new(
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"batch_size", &mxl__int, &batch_size, ZERO_IS_ITSELF},
         {"data_shape", &mxl__list_of_int, &data_shape, ZERO_IS_ITSELF},
         {"label_width", &mxl__optional_int, &options->label_width, ZERO_IS_DEFAULT},
@@ -210,6 +211,7 @@ mxl_ImageDetIter mxl_ImageDetIter_new(
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"batch_size", &mxl__int, &batch_size, ZERO_IS_ITSELF},
         {"data_shape", &mxl__list_of_int, &data_shape, ZERO_IS_ITSELF},
         {"path_imgrec", &mxl__string, &options->path_imgrec, ZERO_IS_DEFAULT},

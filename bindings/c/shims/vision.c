@@ -52,6 +52,7 @@ mxl_MNIST mxl_MNIST_new(const mxl_MNIST_new_options *options, mxl_frame *frame)
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"root", &mxl__string, &options->root, ZERO_IS_DEFAULT},
         {"train", &mxl__optional_bool, &options->train, ZERO_IS_DEFAULT},
         {"transform", &mxl__SampleFunction, &options->transform, ZERO_IS_DEFAULT},
@@ -69,6 +70,7 @@ mxl_FashionMNIST mxl_FashionMNIST_new(
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"root", &mxl__string, &options->root, ZERO_IS_DEFAULT},
         {"train", &mxl__optional_bool, &options->train, ZERO_IS_DEFAULT},
         {"transform", &mxl__SampleFunction, &options->transform, ZERO_IS_DEFAULT},
@@ -85,6 +87,7 @@ mxl_CIFAR10 mxl_CIFAR10_new(const mxl_CIFAR10_new_options *options, mxl_frame *f
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"root", &mxl__string, &options->root, ZERO_IS_DEFAULT},
         {"train", &mxl__optional_bool, &options->train, ZERO_IS_DEFAULT},
         {"transform", &mxl__SampleFunction, &options->transform, ZERO_IS_DEFAULT},
@@ -101,6 +104,7 @@ mxl_CIFAR100 mxl_CIFAR100_new(const mxl_CIFAR100_new_options *options, mxl_frame
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"root", &mxl__string, &options->root, ZERO_IS_DEFAULT},
         {"fine_label", &mxl__optional_bool, &options->fine_label, ZERO_IS_DEFAULT},
         {"train", &mxl__optional_bool, &options->train, ZERO_IS_DEFAULT},

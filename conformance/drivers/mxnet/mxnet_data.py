@@ -44,6 +44,9 @@ def _apply_to_copy(augmenter: Any, args: dict[str, Any]) -> Any:
 
 
 CALLS: dict[str, Call] = {
+    "Initializer.init_weight": lambda initializer, args: initializer._init_weight(
+        mx.init.InitDesc(args["name"]), args["array"]
+    ),
     "DetAugmenter.apply": _apply_to_copy,
     "DataLoaderIter.new": lambda _, args: mx.contrib.io.DataLoaderIter(args["loader"]._loader),
     "DataDesc.get_list": lambda _, args: mx.io.DataDesc.get_list(

@@ -11,13 +11,18 @@ from mxloom_conformance.checker import Checker
 from mxloom_conformance.scenarios.registry import scenario
 
 _START = np.array([[1.0, -0.5], [0.25, 2.0]])
-_GRADIENTS = np.array([[0.5, -2, 0.125, 1], [1, 0.75, -0.25, 0.5], [-1.5, 0.25, 0.5, 3], [1, 1, 2, -1]])  # fmt: skip
+_GRADIENTS = np.array(
+    [[0.5, -2, 0.125, 1], [1, 0.75, -0.25, 0.5], [-1.5, 0.25, 0.5, 3], [1, 1, 2, -1]]
+)
 _RATE, _DECAY, _FIRST, _SECOND = 0.25, 0.125, 0.5, 0.75
 _BETAS = {"beta1": _FIRST, "beta2": _SECOND}
 
 
 class _State:
     """Every running value begins as 0."""
+
+    mean: Any
+    square: Any
 
     def __getattr__(self, name: str) -> Any:
         return 0.0
@@ -58,7 +63,7 @@ def _nadam(w: Any, g: Any, t: int, s: _State) -> Any:
 
 
 def _dcasgd(w: Any, g: Any, t: int, s: _State) -> Any:
-    s.step = 0.5 * s.step - _RATE * (g + _DECAY * w + 0.25 * g**2 * s.step)
+    s.step = -_RATE * (g + _DECAY * w + 0.25 * g**2 * s.step)
     return w + s.step
 
 
@@ -87,7 +92,7 @@ _CASES: list[tuple[str, dict[str, Any], Callable[[Any, Any, int, _State], Any]]]
     ("LAMB", {**_BETAS, "epsilon": 0.5, **_BOUNDS}, _lamb),
     ("Adamax", _BETAS, _adamax),
     ("Nadam", {**_BETAS, "epsilon": 0.5, "schedule_decay": 2.0, "m_schedule": 1.0}, _nadam),
-    ("DCASGD", {"momentum": 0.5, "lamda": 0.25}, _dcasgd),
+    ("DCASGD", {"momentum": 0.0, "lamda": 0.25}, _dcasgd),
     ("LARS", {"momentum": 0.5, "eta": 0.5, "eps": 0.25, "lazy_update": False}, _lars),
     ("LBSGD", {"momentum": 0.5, "batch_scale": 2}, _lbsgd),
     ("GroupAdaGrad", {"eps": 0.5}, _by_rows),

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "8079a06f8af8c604";
+    public const string Checksum = "bc0b3602127d80e5";
 
     public static readonly Hook[] Hooks =
     [

@@ -221,7 +221,7 @@ rowSparsePull self' key' out' rowIds' named' =
       Call.encode @Arrays rowIds'
     ]
 
--- | Has no effect, since gradients are always summed exactly. The type must be @2bit@ or @none@.
+-- | Has no effect, since gradients are always summed exactly. The type must be @2bit@.
 setGradientCompression ::
   (HasCallStack, Accepts [(String, AnyValue)] compressionParams) =>
   KVStore ->

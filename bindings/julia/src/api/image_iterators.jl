@@ -145,6 +145,18 @@ const IMAGE_ITER_METHODS = Dict(
         label_name::AbstractString="softmax_label",
         dtype::DataType=Float32,
         last_batch_handle::Symbol=:pad,
+        typename::AbstractString="ImageIter",
+        augmentation_transform::Union{Nothing,Function}=nothing,
+        next_sample::Union{Nothing,Function}=nothing,
+        read_image::Union{Nothing,Function}=nothing,
+        imdecode::Union{Nothing,Function}=nothing,
+        check_data_shape::Union{Nothing,Function}=nothing,
+        check_valid_image::Union{Nothing,Function}=nothing,
+        postprocess_data::Union{Nothing,Function}=nothing,
+        provide_data::Union{Nothing,Function}=nothing,
+        provide_label::Union{Nothing,Function}=nothing,
+        next::Union{Nothing,Function}=nothing,
+        reset::Union{Nothing,Function}=nothing,
         settings...,
     ) -> ImageIter
 
@@ -161,6 +173,25 @@ Batches of augmented images, from a record file or from a list of image files.
   dropped, or kept for the next epoch. One of `:pad`, `:discard`, `:roll_over`.
 - `settings`: For `create_augmenter`, if there is no `aug_list`. Such as a
   `Dict{String,Any}`.
+
+# Overrides
+A function replaces the method of its keyword's name. `typename` names the resulting class.
+
+- `augmentation_transform(self, data) -> NDArray`: Applies all steps.
+- `next_sample(self) -> Union{Nothing,EncodedSample}`: The next label and encoded image, or
+  `nothing` at the end of an epoch.
+- `read_image(self, fname) -> Vector{UInt8}`: The contents of a file below `path_root`.
+- `imdecode(self, s) -> NDArray`: Decodes an image.
+- `check_data_shape(self, data_shape)`: Refuses a shape that is not three channels of
+  pixels.
+- `check_valid_image(self, data)`: Refuses an image without pixels.
+- `postprocess_data(self, datum) -> NDArray`: Puts an augmented image's channels first.
+- `provide_data(self) -> Vector{Union{DataDesc,NamedShape}}`: The inputs of a batch.
+- `provide_label(self) -> Union{Nothing,Vector{Union{DataDesc,NamedShape}}}`: The labels of
+  a batch.
+- `next(self) -> Union{Nothing,DataBatch}`: The next batch, or `nothing` at the end of an
+  epoch.
+- `reset(self)`: Starts a new epoch.
 """
 function ImageIter(
     batch_size::Integer,
@@ -179,10 +210,39 @@ function ImageIter(
     label_name::AbstractString="softmax_label",
     dtype::DataType=Float32,
     last_batch_handle::Symbol=:pad,
+    typename::AbstractString="ImageIter",
+    augmentation_transform::Union{Nothing,Function}=nothing,
+    next_sample::Union{Nothing,Function}=nothing,
+    read_image::Union{Nothing,Function}=nothing,
+    imdecode::Union{Nothing,Function}=nothing,
+    check_data_shape::Union{Nothing,Function}=nothing,
+    check_valid_image::Union{Nothing,Function}=nothing,
+    postprocess_data::Union{Nothing,Function}=nothing,
+    provide_data::Union{Nothing,Function}=nothing,
+    provide_label::Union{Nothing,Function}=nothing,
+    next::Union{Nothing,Function}=nothing,
+    reset::Union{Nothing,Function}=nothing,
     settings...,
 )::ImageIter
     return call_library(
         "ImageIter.new",
+        subclass(
+            IMAGE_ITER_METHODS,
+            typename,
+            (;
+                augmentation_transform,
+                next_sample,
+                read_image,
+                imdecode,
+                check_data_shape,
+                check_valid_image,
+                postprocess_data,
+                provide_data,
+                provide_label,
+                next,
+                reset,
+            ),
+        ),
         batch_size,
         to_wire(SHAPE, data_shape),
         label_width,
@@ -276,6 +336,18 @@ const IMAGE_DET_ITER_METHODS = Dict(
         data_name::AbstractString="data",
         label_name::AbstractString="label",
         last_batch_handle::Symbol=:pad,
+        typename::AbstractString="ImageDetIter",
+        augmentation_transform::Union{Nothing,Function}=nothing,
+        next_sample::Union{Nothing,Function}=nothing,
+        read_image::Union{Nothing,Function}=nothing,
+        imdecode::Union{Nothing,Function}=nothing,
+        check_data_shape::Union{Nothing,Function}=nothing,
+        check_valid_image::Union{Nothing,Function}=nothing,
+        postprocess_data::Union{Nothing,Function}=nothing,
+        provide_data::Union{Nothing,Function}=nothing,
+        provide_label::Union{Nothing,Function}=nothing,
+        next::Union{Nothing,Function}=nothing,
+        reset::Union{Nothing,Function}=nothing,
         settings...,
     ) -> ImageDetIter
 
@@ -291,6 +363,25 @@ the width of its header, the width of an object, the rest of the header, and the
   dropped, or kept for the next epoch. One of `:pad`, `:discard`, `:roll_over`.
 - `settings`: For `create_det_augmenter`, if there is no `aug_list`. Such as a
   `Dict{String,Any}`.
+
+# Overrides
+A function replaces the method of its keyword's name. `typename` names the resulting class.
+
+- `augmentation_transform(self, data, label) -> LabelledImage`: Applies all steps.
+- `next_sample(self) -> Union{Nothing,EncodedSample}`: The next label and encoded image, or
+  `nothing` at the end of an epoch.
+- `read_image(self, fname) -> Vector{UInt8}`: The contents of a file below `path_root`.
+- `imdecode(self, s) -> NDArray`: Decodes an image.
+- `check_data_shape(self, data_shape)`: Refuses a shape that is not three channels of
+  pixels.
+- `check_valid_image(self, data)`: Refuses an image without pixels.
+- `postprocess_data(self, datum) -> NDArray`: Puts an augmented image's channels first.
+- `provide_data(self) -> Vector{Union{DataDesc,NamedShape}}`: The inputs of a batch.
+- `provide_label(self) -> Union{Nothing,Vector{Union{DataDesc,NamedShape}}}`: The labels of
+  a batch.
+- `next(self) -> Union{Nothing,DataBatch}`: The next batch, or `nothing` at the end of an
+  epoch.
+- `reset(self)`: Starts a new epoch.
 """
 function ImageDetIter(
     batch_size::Integer,
@@ -307,10 +398,39 @@ function ImageDetIter(
     data_name::AbstractString="data",
     label_name::AbstractString="label",
     last_batch_handle::Symbol=:pad,
+    typename::AbstractString="ImageDetIter",
+    augmentation_transform::Union{Nothing,Function}=nothing,
+    next_sample::Union{Nothing,Function}=nothing,
+    read_image::Union{Nothing,Function}=nothing,
+    imdecode::Union{Nothing,Function}=nothing,
+    check_data_shape::Union{Nothing,Function}=nothing,
+    check_valid_image::Union{Nothing,Function}=nothing,
+    postprocess_data::Union{Nothing,Function}=nothing,
+    provide_data::Union{Nothing,Function}=nothing,
+    provide_label::Union{Nothing,Function}=nothing,
+    next::Union{Nothing,Function}=nothing,
+    reset::Union{Nothing,Function}=nothing,
     settings...,
 )::ImageDetIter
     return call_library(
         "ImageDetIter.new",
+        subclass(
+            IMAGE_DET_ITER_METHODS,
+            typename,
+            (;
+                augmentation_transform,
+                next_sample,
+                read_image,
+                imdecode,
+                check_data_shape,
+                check_valid_image,
+                postprocess_data,
+                provide_data,
+                provide_label,
+                next,
+                reset,
+            ),
+        ),
         batch_size,
         to_wire(SHAPE, data_shape),
         path_imgrec,

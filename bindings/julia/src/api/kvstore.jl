@@ -169,7 +169,7 @@ end
 """
     set_gradient_compression(kvstore::KVStore, compression_params::Mapping)
 
-Has no effect, since gradients are always summed exactly. The type must be `2bit` or `none`.
+Has no effect, since gradients are always summed exactly. The type must be `2bit`.
 
 - `compression_params`: Such as a `Dict{String,Any}`.
 """

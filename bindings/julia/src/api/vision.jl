@@ -30,20 +30,27 @@ end
         root::Union{Nothing,AbstractString}=nothing,
         train::Bool=true,
         transform::Union{Nothing,Function}=nothing,
+        typename::AbstractString="MNIST",
+        overrides...,
     ) -> MNIST
 
 Handwritten digits of 28 x 28 pixels, from IDX files.
 
 - `root`: By default a folder in `datasets`, below `MXNET_HOME` or `~/.mxnet`.
 - `transform`: A function is called as `f(sample) -> Any`.
+
+It takes the overrides of [`Dataset`](@ref).
 """
 function MNIST(;
     root::Union{Nothing,AbstractString}=nothing,
     train::Bool=true,
     transform::Union{Nothing,Function}=nothing,
+    typename::AbstractString="MNIST",
+    overrides...,
 )::MNIST
     return call_library(
         "MNIST.new",
+        subclass(DATASET_METHODS, typename, overrides),
         root,
         train,
         to_wire(Maybe(SAMPLE_FUNCTION), transform),
@@ -55,20 +62,27 @@ end
         root::Union{Nothing,AbstractString}=nothing,
         train::Bool=true,
         transform::Union{Nothing,Function}=nothing,
+        typename::AbstractString="FashionMNIST",
+        overrides...,
     ) -> FashionMNIST
 
 Ten kinds of clothes, in MNIST's form.
 
 - `root`: By default a folder in `datasets`, below `MXNET_HOME` or `~/.mxnet`.
 - `transform`: A function is called as `f(sample) -> Any`.
+
+It takes the overrides of [`Dataset`](@ref).
 """
 function FashionMNIST(;
     root::Union{Nothing,AbstractString}=nothing,
     train::Bool=true,
     transform::Union{Nothing,Function}=nothing,
+    typename::AbstractString="FashionMNIST",
+    overrides...,
 )::FashionMNIST
     return call_library(
         "FashionMNIST.new",
+        subclass(DATASET_METHODS, typename, overrides),
         root,
         train,
         to_wire(Maybe(SAMPLE_FUNCTION), transform),
@@ -80,20 +94,27 @@ end
         root::Union{Nothing,AbstractString}=nothing,
         train::Bool=true,
         transform::Union{Nothing,Function}=nothing,
+        typename::AbstractString="CIFAR10",
+        overrides...,
     ) -> CIFAR10
 
 Colour images of 32 x 32 pixels in ten classes, from the binary version.
 
 - `root`: By default a folder in `datasets`, below `MXNET_HOME` or `~/.mxnet`.
 - `transform`: A function is called as `f(sample) -> Any`.
+
+It takes the overrides of [`Dataset`](@ref).
 """
 function CIFAR10(;
     root::Union{Nothing,AbstractString}=nothing,
     train::Bool=true,
     transform::Union{Nothing,Function}=nothing,
+    typename::AbstractString="CIFAR10",
+    overrides...,
 )::CIFAR10
     return call_library(
         "CIFAR10.new",
+        subclass(DATASET_METHODS, typename, overrides),
         root,
         train,
         to_wire(Maybe(SAMPLE_FUNCTION), transform),
@@ -106,21 +127,28 @@ end
         fine_label::Bool=false,
         train::Bool=true,
         transform::Union{Nothing,Function}=nothing,
+        typename::AbstractString="CIFAR100",
+        overrides...,
     ) -> CIFAR100
 
 Like CIFAR10, in 20 classes or with `fine_label` in 100.
 
 - `root`: By default a folder in `datasets`, below `MXNET_HOME` or `~/.mxnet`.
 - `transform`: A function is called as `f(sample) -> Any`.
+
+It takes the overrides of [`Dataset`](@ref).
 """
 function CIFAR100(;
     root::Union{Nothing,AbstractString}=nothing,
     fine_label::Bool=false,
     train::Bool=true,
     transform::Union{Nothing,Function}=nothing,
+    typename::AbstractString="CIFAR100",
+    overrides...,
 )::CIFAR100
     return call_library(
         "CIFAR100.new",
+        subclass(DATASET_METHODS, typename, overrides),
         root,
         fine_label,
         train,

@@ -46,6 +46,7 @@ class MNIST(PublishedDataset):
     """Handwritten digits of 28 x 28 pixels, from IDX files."""
 
     _class_id = 525429214
+    _extensible = True
 
     def __init__(
         self,
@@ -58,7 +59,7 @@ class MNIST(PublishedDataset):
         Args:
             root: By default a folder in `datasets`, below `MXNET_HOME` or `~/.mxnet`.
         """
-        self._construct("MNIST.new", root, train, adapters.on_fields(transform))
+        self._construct("MNIST.new", self._subclass(), root, train, adapters.on_fields(transform))
 
 
 class FashionMNIST(MNIST):
@@ -77,13 +78,16 @@ class FashionMNIST(MNIST):
         Args:
             root: By default a folder in `datasets`, below `MXNET_HOME` or `~/.mxnet`.
         """
-        self._construct("FashionMNIST.new", root, train, adapters.on_fields(transform))
+        self._construct(
+            "FashionMNIST.new", self._subclass(), root, train, adapters.on_fields(transform)
+        )
 
 
 class CIFAR10(PublishedDataset):
     """Colour images of 32 x 32 pixels in ten classes, from the binary version."""
 
     _class_id = 998224975
+    _extensible = True
 
     def __init__(
         self,
@@ -96,7 +100,7 @@ class CIFAR10(PublishedDataset):
         Args:
             root: By default a folder in `datasets`, below `MXNET_HOME` or `~/.mxnet`.
         """
-        self._construct("CIFAR10.new", root, train, adapters.on_fields(transform))
+        self._construct("CIFAR10.new", self._subclass(), root, train, adapters.on_fields(transform))
 
 
 class CIFAR100(CIFAR10):
@@ -116,7 +120,9 @@ class CIFAR100(CIFAR10):
         Args:
             root: By default a folder in `datasets`, below `MXNET_HOME` or `~/.mxnet`.
         """
-        self._construct("CIFAR100.new", root, fine_label, train, adapters.on_fields(transform))
+        self._construct(
+            "CIFAR100.new", self._subclass(), root, fine_label, train, adapters.on_fields(transform)
+        )
 
 
 class ImageRecordDataset(dataset_idioms.TransformIdioms, RecordFileDataset):

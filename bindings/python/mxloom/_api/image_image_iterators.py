@@ -89,6 +89,7 @@ class ImageIter(BaseImageIter):
     """Batches of augmented images, from a record file or from a list of image files."""
 
     _class_id = 626117855
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "augmentation_transform": Hook(("augmentation_transform",)),
     }
@@ -125,6 +126,7 @@ class ImageIter(BaseImageIter):
         """
         self._construct(
             "ImageIter.new",
+            self._subclass(),
             batch_size,
             data_shape,
             label_width,
@@ -170,6 +172,7 @@ class ImageDetIter(BaseImageIter):
     """
 
     _class_id = 607743112
+    _extensible = True
     _hooks: ClassVar[dict[str, Hook]] = {
         "augmentation_transform": Hook(("augmentation_transform",)),
     }
@@ -205,6 +208,7 @@ class ImageDetIter(BaseImageIter):
         """
         self._construct(
             "ImageDetIter.new",
+            self._subclass(),
             batch_size,
             data_shape,
             path_imgrec,

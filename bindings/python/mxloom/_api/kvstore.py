@@ -75,9 +75,7 @@ class KVStore(store_idioms.BuiltInStoreIdioms, Object):
         call("KVStore.row_sparse_pull", self, key, out, priority, row_ids)
 
     def set_gradient_compression(self, compression_params: Mapping[str, Any]) -> None:
-        """Has no effect, since gradients are always summed exactly. The type must be `2bit` or
-        `none`.
-        """
+        """Has no effect, since gradients are always summed exactly. The type must be `2bit`."""
         call("KVStore.set_gradient_compression", self, compression_params)
 
     def barrier(self) -> None:

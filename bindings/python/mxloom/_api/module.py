@@ -692,7 +692,9 @@ class BucketingModule(module_idioms.BucketingIdioms, BaseModule):
     @property
     @views.live("BucketingModule.buckets")
     def buckets(self) -> dict[Any, Module]:
-        """The module of each bound bucket. Removing one frees its memory."""
+        """The module of each bound bucket. Any but the default one can be removed which frees
+        its memory.
+        """
         return call("BucketingModule.buckets", self)
 
     @buckets.setter

@@ -25,7 +25,7 @@ class BaseModuleIdioms(Object):
 
     def __init_subclass__(cls) -> None:
         """A module that is written from scratch keeps its own stages and graph."""
-        is_first = any(base.__name__ == "BaseModule" and base._overrides is None for base in cls.__bases__)  # type: ignore[attr-defined]  # fmt: skip
+        is_first = any(BaseModuleIdioms in base.__bases__ for base in cls.__bases__)
         if is_first and "_class_id" not in vars(cls):
             own = {**dict.fromkeys(_STAGES, False), "_symbol": None}
             for name, value in {**own, "symbol": property(lambda self: self._symbol)}.items():

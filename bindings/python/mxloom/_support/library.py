@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"8079a06f8af8c604"
+CHECKSUM = b"bc0b3602127d80e5"
 OK, ERROR = 1, 2
 
 

@@ -28,21 +28,21 @@ def register(namespace: str, name: str, cls: Class) -> Class:
 def register_optimizer(name: Any, factory: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     """Decorates a class to offer it under its own name, or takes a name and a factory."""
     if factory is None:
-        return _register("optimizer.register", name.__name__, name)
+        return register("optimizer", name.__name__, name)
     return call("optimizer.register", name, factory)
 
 
 def register_initializer(name: Any, factory: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     """Decorates a class to offer it under its own name, or takes a name and a factory."""
     if factory is None:
-        return _register("initializer.register", name.__name__, name)
+        return register("initializer", name.__name__, name)
     return call("initializer.register", name, factory)
 
 
 def register_metric(name: Any, factory: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     """Decorates a class to offer it under its own name, or takes a name and a factory."""
     if factory is None:
-        return _register("metric.register", name.__name__, name)
+        return register("metric", name.__name__, name)
     return call("metric.register", name, factory)
 
 
@@ -76,7 +76,7 @@ def create_metric(metric: Any, *args: Any, **settings: Any) -> Any:
 
 
 def create_store(name: str = "local") -> Any:
-    """An empty store of a built-in kind, such as `local` or `dist_sync`, or of a registered class."""
+    """An empty store of a built-in kind, such as `dist_sync`, or of a registered class."""
     if isinstance(name, str) and name.lower() in classes["kvstore"]:
         return classes["kvstore"][name.lower()]()
     return call("kvstore.create", name)

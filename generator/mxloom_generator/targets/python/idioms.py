@@ -80,8 +80,17 @@ REPLACED = {
     "DataIter.next",
     "BaseImageIter.next_sample",
     *("Optimizer.update", "Optimizer.create_state", "Optimizer.count_update", "Updater.apply"),
-    *(f"EvalMetric.{name}{end}" for name in ("name", "sum_metric", "num_inst") for end in ("", "=")),
-    *("EvalMetric.reset", "Initializer.init_weight", "BaseModule.update_metric", "BaseModule.score"),
+    *(
+        f"EvalMetric.{name}{end}"
+        for name in ("name", "sum_metric", "num_inst")
+        for end in ("", "=")
+    ),
+    *(
+        "EvalMetric.reset",
+        "Initializer.init_weight",
+        "BaseModule.update_metric",
+        "BaseModule.score",
+    ),
     *("MXIndexedRecordIO.keys", "MXIndexedRecordIO.idx"),
     *("ImageFolderDataset.items", "ImageFolderDataset.items="),
     "Block.invoke",
@@ -103,7 +112,11 @@ EXTRAS = {
     "gluon.utils": ["blocks.clip_global_norm"],
     "initializer": ["initializers.InitDesc", "registration.register_initializer as register"],
     "kvstore": ["registration.create_store as create"],
-    "metric": ["registration.create_metric as create", "registration.numpy_metric as np", "registration.register_metric as register"],
+    "metric": [
+        "registration.create_metric as create",
+        "registration.numpy_metric as np",
+        "registration.register_metric as register",
+    ],
     "operator": ["registration.register_operator as register"],
     "optimizer": ["registration.register_optimizer as register"],
 }

@@ -45,7 +45,7 @@ EXPORTS = [
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('last_batch_handle', t.Named('LastBatch'), "pad"),
         t.Param('settings', t.Map(t.STRING, t.ANY), ()),
-], t.Named('ImageIter'), owner='data.image.iterators.ImageIter'),
+], t.Named('ImageIter'), owner='data.image.iterators.ImageIter', extensible=True),
     Export("ImageIter.label_width", "getter", "label_width", [], t.INT, owner='data.image.iterators.ImageIter'),
     Export("ImageIter.auglist", "getter", "auglist", [], t.List(t.Named('Augmenter')), owner='data.image.iterators.ImageIter'),
     Export("ImageIter.auglist=", "setter", "auglist", [
@@ -70,7 +70,7 @@ EXPORTS = [
         t.Param('label_name', t.STRING, "label"),
         t.Param('last_batch_handle', t.Named('LastBatch'), "pad"),
         t.Param('settings', t.Map(t.STRING, t.ANY), ()),
-], t.Named('ImageDetIter'), owner='data.image.iterators.ImageDetIter'),
+], t.Named('ImageDetIter'), owner='data.image.iterators.ImageDetIter', extensible=True),
     Export("ImageDetIter.label_shape", "getter", "label_shape", [], t.SHAPE, owner='data.image.iterators.ImageDetIter'),
     Export("ImageDetIter.auglist", "getter", "auglist", [], t.List(t.Named('DetAugmenter')), owner='data.image.iterators.ImageDetIter'),
     Export("ImageDetIter.auglist=", "setter", "auglist", [

@@ -16,23 +16,23 @@ EXPORTS = [
         t.Param('root', t.Optional(t.PATH), None),
         t.Param('train', t.BOOL, True),
         t.Param('transform', t.Optional(t.Named('SampleFunction')), None),
-], t.Named('MNIST'), owner='data.gluon.stored.MNIST'),
+], t.Named('MNIST'), owner='data.gluon.stored.MNIST', extensible=True),
     Export("FashionMNIST.new", "constructor", "new", [
         t.Param('root', t.Optional(t.PATH), None),
         t.Param('train', t.BOOL, True),
         t.Param('transform', t.Optional(t.Named('SampleFunction')), None),
-], t.Named('FashionMNIST'), owner='data.gluon.stored.FashionMNIST'),
+], t.Named('FashionMNIST'), owner='data.gluon.stored.FashionMNIST', extensible=True),
     Export("CIFAR10.new", "constructor", "new", [
         t.Param('root', t.Optional(t.PATH), None),
         t.Param('train', t.BOOL, True),
         t.Param('transform', t.Optional(t.Named('SampleFunction')), None),
-], t.Named('CIFAR10'), owner='data.gluon.stored.CIFAR10'),
+], t.Named('CIFAR10'), owner='data.gluon.stored.CIFAR10', extensible=True),
     Export("CIFAR100.new", "constructor", "new", [
         t.Param('root', t.Optional(t.PATH), None),
         t.Param('fine_label', t.BOOL, False),
         t.Param('train', t.BOOL, True),
         t.Param('transform', t.Optional(t.Named('SampleFunction')), None),
-], t.Named('CIFAR100'), owner='data.gluon.stored.CIFAR100'),
+], t.Named('CIFAR100'), owner='data.gluon.stored.CIFAR100', extensible=True),
     Export("ImageRecordDataset.new", "constructor", "new", [
         t.Param('filename', t.PATH),
         t.Param('flag', t.INT, 1),

@@ -50,7 +50,10 @@ class FusedRNN(Initializer):
             (f"{direction}{layer}_{source}{gate}", inputs)
             for layer in range(layers)
             for direction in directions
-            for source, inputs in (("i2h", later_inputs if layer else first_inputs), ("h2h", hidden))
+            for source, inputs in (
+                ("i2h", later_inputs if layer else first_inputs),
+                ("h2h", hidden),
+            )
             for gate in gates
         ]
         weights = [(f"{stem}_weight", (hidden, inputs)) for stem, inputs in rows]

@@ -141,7 +141,7 @@ class KVStore:
         return [(updater, key, values[key], g, w) for key, g, w in work] if updater else []
 
     def set_gradient_compression(self, compression_params: Mapping[str, object]) -> None:
-        if (kind := compression_params.get("type")) not in ("2bit", "none"):
+        if (kind := compression_params.get("type")) != "2bit":
             raise MXNetError(f"there is no gradient compression of the type {kind!r}")
 
     def barrier(self) -> None:

@@ -63,7 +63,10 @@ class _Pooled(Pairwise):
         (recent, self.num_inst), (whole, self.global_num_inst) = map(
             self._value, (self._recent, self._all)
         )
-        self.sum_metric, self.global_sum_metric = recent * self.num_inst, whole * self.global_num_inst
+        self.sum_metric, self.global_sum_metric = (
+            recent * self.num_inst,
+            whole * self.global_num_inst,
+        )
 
 
 class _ByClass(_Pooled):
@@ -78,7 +81,9 @@ class _ByClass(_Pooled):
 
 
 def _confusion(labels: Array, classes: Array) -> Confusion:
-    return Counter(zip(*(each.astype(np.int64).tolist() for each in (labels, classes)), strict=True))
+    return Counter(
+        zip(*(each.astype(np.int64).tolist() for each in (labels, classes)), strict=True)
+    )
 
 
 def _correlation(counts: Confusion) -> float:

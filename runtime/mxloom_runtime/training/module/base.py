@@ -9,24 +9,30 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi import log, services
+from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.errors import PreconditionError, UnimplementedError
-from mxloom_runtime.abi.failure import Failure
-from mxloom_runtime.core.shapes import Shape
-from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.core.nesting import flattened
+from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.data.batch import DataBatch, DataDesc, DataIter
 from mxloom_runtime.graph.executor.monitor import Monitor
+from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.initializer import registry as initializers
 from mxloom_runtime.training.initializer.builtin import Uniform
 from mxloom_runtime.training.metric import registry as metrics
 from mxloom_runtime.training.metric.base import EvalMetric, Named
 from mxloom_runtime.training.metric.registry import MetricLike
 from mxloom_runtime.training.module import checkpoint
-from mxloom_runtime.training.module.callbacks import BatchEndParam, Checkpointer, Hooks, as_objects, notify
+from mxloom_runtime.training.module.callbacks import (
+    BatchEndParam,
+    Checkpointer,
+    Hooks,
+    as_objects,
+    notify,
+)
 from mxloom_runtime.training.module.checkpoint import Given, Values
 from mxloom_runtime.training.module.replicas import concatenated, copy_of_part
 

@@ -18,7 +18,6 @@ from mxloom_runtime.formats.saving import together
 from mxloom_runtime.graph.executor.monitor import Monitor
 from mxloom_runtime.graph.symbol import building, naming
 from mxloom_runtime.graph.symbol.symbol import Symbol
-from mxloom_runtime.training.metric.base import EvalMetric
 from mxloom_runtime.training.module import checkpoint
 from mxloom_runtime.training.module.base import BaseModule
 from mxloom_runtime.training.module.checkpoint import Values
@@ -67,7 +66,10 @@ class BucketingModule(BaseModule):
     ) -> BucketingModule:
         module = cls(**arguments)
         module.primary.preload(
-            *({name: a.duplicate() for name, a in (v or {}).items()} for v in (arg_params, aux_params))
+            *(
+                {name: a.duplicate() for name, a in (v or {}).items()}
+                for v in (arg_params, aux_params)
+            )
         )
         module._saved_graphs = dict(sym_dict or {})
         return module
@@ -98,11 +100,11 @@ class BucketingModule(BaseModule):
 
     @buckets.setter
     def buckets(self, buckets: dict[Key, Module]) -> None:
-        changed = [key for key, module in buckets.items() if self._buckets.get(key) is not module]
-        if changed or self._default_key not in buckets:
-            raise BadValueError("buckets can only be removed, and the default one cannot")
-        self._buckets = buckets
-        self._current_key = self._current_key if self._current_key in buckets else self._default_key
+        if buckets.get(self._default_key, self.primary) is not self.primary:
+            raise BadValueError("the default bucket holds the parameters, and cannot be replaced")
+        self._buckets = {self._default_key: self.primary, **buckets}
+        if self._current_key not in buckets:
+            self._current_key = self._default_key
 
     @property
     def default_bucket_key(self) -> Key:

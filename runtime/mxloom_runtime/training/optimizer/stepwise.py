@@ -53,7 +53,9 @@ class FTML(_Stepwise):
     def step(self, index: Key, arrays: Sequence[Array], grad: NDArray) -> None:
         (lr, wd), (weight, *states) = self.advance(index), arrays
         settings = {"t": self.update_counts[index], "clip_grad": self.clip_gradient or -1}
-        weight[...] = self.run("ftml_update", weight, grad.dense(), *states, lr=lr, wd=wd, **settings)
+        weight[...] = self.run(
+            "ftml_update", weight, grad.dense(), *states, lr=lr, wd=wd, **settings
+        )
 
 
 class LAMB(_Stepwise):
@@ -111,7 +113,11 @@ class SGLD(_Stepwise):
     def step(self, index: Key, arrays: Sequence[Array], grad: NDArray) -> None:
         (lr, wd), (weight,) = self.advance(index), arrays
         self.descend(arrays, grad, lr=lr / 2, wd=wd)
-        settings = {"scale": math.sqrt(max(lr, 0)), "shape": weight.shape, "dtype": weight.dtype.name}
+        settings = {
+            "scale": math.sqrt(max(lr, 0)),
+            "shape": weight.shape,
+            "dtype": weight.dtype.name,
+        }
         (noise,) = imperative.run(table.operation("_random_normal", settings), [], grad.context)
         weight += noise.dense().reshape(weight.shape)
 
@@ -145,7 +151,9 @@ class DCASGD(_WithLastState):
         gradient = self.clipped(grad.dense() * self.rescale_grad)
         compensated = gradient + self.lamda * gradient * gradient * (weight - previous)
         previous[...] = weight
-        self.descend([weight, *momentum], compensated, lr=lr, wd=wd, rescale_grad=1, clip_gradient=-1)
+        self.descend(
+            [weight, *momentum], compensated, lr=lr, wd=wd, rescale_grad=1, clip_gradient=-1
+        )
 
 
 class LBSGD(_WithLastState):
@@ -173,7 +181,9 @@ class LBSGD(_WithLastState):
         factor = self._warmed(count)
         if self.settings["warmup_strategy"] == "lars":
             size = _norm(weight) ** 2
-            factor = min(max(math.sqrt(size / (_norm(mean) ** 2 + abs(wd) * size + 1e-18)), 0.01), 100)
+            factor = min(
+                max(math.sqrt(size / (_norm(mean) ** 2 + abs(wd) * size + 1e-18)), 0.01), 100
+            )
         self.descend([weight, *momentum], mean, lr=lr * factor, wd=wd)
 
 
@@ -192,7 +202,7 @@ class LARS(_Stepwise):
         return max(present, self.state_count())
 
     def set_wd_mult(self, args_wd_mult: Mapping[Key, float]) -> None:
-        gammas = {name: 0.0 for name in self.idx2name.values() if name.endswith("_gamma")}
+        gammas: dict[Key, float] = {n: 0.0 for n in self.idx2name.values() if n.endswith("_gamma")}
         super().set_wd_mult({**gammas, **self.graph_multipliers["wd_mult"], **args_wd_mult})
 
     def step(self, index: Key, arrays: Sequence[Array], grad: NDArray) -> None:

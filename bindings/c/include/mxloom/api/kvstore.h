@@ -126,7 +126,7 @@ MXL_API void mxl_KVStore_row_sparse_pull(
     mxl_KVStore self, mxl_value key, mxl_value out, mxl_value row_ids,
     const mxl_KVStore_row_sparse_pull_options *options, mxl_frame *frame);
 
-/** Has no effect, since gradients are always summed exactly. The type must be `2bit` or `none`. */
+/** Has no effect, since gradients are always summed exactly. The type must be `2bit`. */
 MXL_API void mxl_KVStore_set_gradient_compression(
     mxl_KVStore self, mxl_map_of_string_to_value compression_params, mxl_frame *frame);
 

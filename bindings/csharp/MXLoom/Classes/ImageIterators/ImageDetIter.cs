@@ -5,7 +5,7 @@ namespace MXLoom;
 /// Batches of augmented images and their objects, padded with rows of -1. A stored label is the width of its header,
 /// the width of an object, the rest of the header, and the objects.
 /// </summary>
-public sealed partial class ImageDetIter : BaseImageIter
+public partial class ImageDetIter : BaseImageIter
 {
     /// <summary>
     /// Batches of augmented images and their objects, padded with rows of -1. A stored label is the width of its
@@ -36,6 +36,7 @@ public sealed partial class ImageDetIter : BaseImageIter
         Construct(
             "ImageDetIter.new",
             [
+                DescribeSubclass(),
                 batchSize,
                 dataShape,
                 pathImgrec,

@@ -2,7 +2,7 @@
 namespace MXLoom;
 
 /// <summary>Batches of augmented images, from a record file or from a list of image files.</summary>
-public sealed partial class ImageIter : BaseImageIter
+public partial class ImageIter : BaseImageIter
 {
     /// <summary>Batches of augmented images, from a record file or from a list of image files.</summary>
     /// <param name="pathImglist">A file with an id, labels and a file's name on each line, between tabs.</param>
@@ -33,6 +33,7 @@ public sealed partial class ImageIter : BaseImageIter
         Construct(
             "ImageIter.new",
             [
+                DescribeSubclass(),
                 batchSize,
                 dataShape,
                 labelWidth,

@@ -54,9 +54,7 @@ public sealed partial class KVStore : RuntimeObject
     public void RowSparsePull(Keys key, Arrays output, Arrays rowIds, long priority = 0) =>
         Calls.Call("KVStore.row_sparse_pull", [this, key, output, priority, rowIds]);
 
-    /// <summary>
-    /// Has no effect, since gradients are always summed exactly. The type must be <c>2bit</c> or <c>none</c>.
-    /// </summary>
+    /// <summary>Has no effect, since gradients are always summed exactly. The type must be <c>2bit</c>.</summary>
     public void SetGradientCompression(IReadOnlyDictionary<string, object?> compressionParams) =>
         Calls.Call("KVStore.set_gradient_compression", [this, compressionParams]);
 

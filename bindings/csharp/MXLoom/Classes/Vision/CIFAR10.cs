@@ -9,7 +9,7 @@ public partial class CIFAR10 : PublishedDataset
     public CIFAR10(string? root = null, bool train = true, SampleFunction? transform = null)
         : base(default(Blank))
     {
-        Construct("CIFAR10.new", [root, train, transform]);
+        Construct("CIFAR10.new", [DescribeSubclass(), root, train, transform]);
     }
 
     internal CIFAR10(Blank blank)

@@ -2,14 +2,14 @@
 namespace MXLoom;
 
 /// <summary>Like CIFAR10, in 20 classes or with <c>fineLabel</c> in 100.</summary>
-public sealed partial class CIFAR100 : CIFAR10
+public partial class CIFAR100 : CIFAR10
 {
     /// <summary>Like CIFAR10, in 20 classes or with <c>fineLabel</c> in 100.</summary>
     /// <param name="root">By default a folder in <c>datasets</c>, below <c>MXNET_HOME</c> or <c>~/.mxnet</c>.</param>
     public CIFAR100(string? root = null, bool fineLabel = false, bool train = true, SampleFunction? transform = null)
         : base(default(Blank))
     {
-        Construct("CIFAR100.new", [root, fineLabel, train, transform]);
+        Construct("CIFAR100.new", [DescribeSubclass(), root, fineLabel, train, transform]);
     }
 
     internal CIFAR100(Blank blank)

@@ -2,14 +2,14 @@
 namespace MXLoom;
 
 /// <summary>Ten kinds of clothes, in MNIST's form.</summary>
-public sealed partial class FashionMNIST : MNIST
+public partial class FashionMNIST : MNIST
 {
     /// <summary>Ten kinds of clothes, in MNIST's form.</summary>
     /// <param name="root">By default a folder in <c>datasets</c>, below <c>MXNET_HOME</c> or <c>~/.mxnet</c>.</param>
     public FashionMNIST(string? root = null, bool train = true, SampleFunction? transform = null)
         : base(default(Blank))
     {
-        Construct("FashionMNIST.new", [root, train, transform]);
+        Construct("FashionMNIST.new", [DescribeSubclass(), root, train, transform]);
     }
 
     internal FashionMNIST(Blank blank)

@@ -9,7 +9,7 @@ public partial class MNIST : PublishedDataset
     public MNIST(string? root = null, bool train = true, SampleFunction? transform = null)
         : base(default(Blank))
     {
-        Construct("MNIST.new", [root, train, transform]);
+        Construct("MNIST.new", [DescribeSubclass(), root, train, transform]);
     }
 
     internal MNIST(Blank blank)

@@ -14,7 +14,10 @@ module MXLoom.Topics.ImageIterators
   )
 where
 
+import qualified MXLoom.ImageDetIter as ImageDetIter
+import qualified MXLoom.ImageIter as ImageIter
 import qualified MXLoom.Internal.Call as Call
+import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
 
 -- | Batches of augmented images, from a record file or from a list of image files.
@@ -42,6 +45,8 @@ import MXLoom.Internal.Vocabulary
 -- [@#last_batch_handle@] By default @#pad@.
 --
 -- [@#settings@] For @create_augmenter@, if there is no @aug_list@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
 newImageIter ::
   HasCallStack =>
   -- | @batch_size@
@@ -63,13 +68,15 @@ newImageIter ::
        Optional "label_name" String,
        Optional "dtype" DType,
        Optional "last_batch_handle" LastBatch,
-       Optional "settings" [(String, AnyValue)]
+       Optional "settings" [(String, AnyValue)],
+       Optional "overrides" ImageIter.Overrides
      ] ->
   IO ImageIter
 newImageIter batchSize' dataShape' named' =
   Call.run
     "ImageIter.new"
-    [ Call.encode @Int batchSize',
+    [ Subclass.receiver named',
+      Call.encode @Int batchSize',
       Call.encode @Shape dataShape',
       Call.named "label_width" named',
       Call.named "path_imgrec" named',
@@ -110,6 +117,8 @@ newImageIter batchSize' dataShape' named' =
 -- [@#last_batch_handle@] By default @#pad@.
 --
 -- [@#settings@] For @create_det_augmenter@, if there is no @aug_list@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
 newImageDetIter ::
   HasCallStack =>
   -- | @batch_size@
@@ -129,13 +138,15 @@ newImageDetIter ::
        Optional "data_name" String,
        Optional "label_name" String,
        Optional "last_batch_handle" LastBatch,
-       Optional "settings" [(String, AnyValue)]
+       Optional "settings" [(String, AnyValue)],
+       Optional "overrides" ImageDetIter.Overrides
      ] ->
   IO ImageDetIter
 newImageDetIter batchSize' dataShape' named' =
   Call.run
     "ImageDetIter.new"
-    [ Call.encode @Int batchSize',
+    [ Subclass.receiver named',
+      Call.encode @Int batchSize',
       Call.encode @Shape dataShape',
       Call.named "path_imgrec" named',
       Call.named "path_imglist" named',

@@ -28,54 +28,75 @@ import MXLoom.Internal.Vocabulary
 -- [@#root@] By default a folder in @datasets@, below @MXNET_HOME@ or @~\/.mxnet@.
 --
 -- [@#train@] By default @True@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
 newMNIST ::
   HasCallStack =>
   Args
     '[ Optional "root" (Maybe FilePath),
        Optional "train" Bool,
-       Optional "transform" (Maybe SampleFunction)
+       Optional "transform" (Maybe SampleFunction),
+       Optional "overrides" Dataset.Overrides
      ] ->
   IO MNIST
 newMNIST named' =
   Call.run
     "MNIST.new"
-    [Call.named "root" named', Call.named "train" named', Call.named "transform" named']
+    [ Subclass.receiver named',
+      Call.named "root" named',
+      Call.named "train" named',
+      Call.named "transform" named'
+    ]
 
 -- | Ten kinds of clothes, in MNIST's form.
 --
 -- [@#root@] By default a folder in @datasets@, below @MXNET_HOME@ or @~\/.mxnet@.
 --
 -- [@#train@] By default @True@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
 newFashionMNIST ::
   HasCallStack =>
   Args
     '[ Optional "root" (Maybe FilePath),
        Optional "train" Bool,
-       Optional "transform" (Maybe SampleFunction)
+       Optional "transform" (Maybe SampleFunction),
+       Optional "overrides" Dataset.Overrides
      ] ->
   IO FashionMNIST
 newFashionMNIST named' =
   Call.run
     "FashionMNIST.new"
-    [Call.named "root" named', Call.named "train" named', Call.named "transform" named']
+    [ Subclass.receiver named',
+      Call.named "root" named',
+      Call.named "train" named',
+      Call.named "transform" named'
+    ]
 
 -- | Colour images of 32 x 32 pixels in ten classes, from the binary version.
 --
 -- [@#root@] By default a folder in @datasets@, below @MXNET_HOME@ or @~\/.mxnet@.
 --
 -- [@#train@] By default @True@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
 newCIFAR10 ::
   HasCallStack =>
   Args
     '[ Optional "root" (Maybe FilePath),
        Optional "train" Bool,
-       Optional "transform" (Maybe SampleFunction)
+       Optional "transform" (Maybe SampleFunction),
+       Optional "overrides" Dataset.Overrides
      ] ->
   IO CIFAR10
 newCIFAR10 named' =
   Call.run
     "CIFAR10.new"
-    [Call.named "root" named', Call.named "train" named', Call.named "transform" named']
+    [ Subclass.receiver named',
+      Call.named "root" named',
+      Call.named "train" named',
+      Call.named "transform" named'
+    ]
 
 -- | Like CIFAR10, in 20 classes or with @fine_label@ in 100.
 --
@@ -84,19 +105,23 @@ newCIFAR10 named' =
 -- [@#fine_label@] By default @False@.
 --
 -- [@#train@] By default @True@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
 newCIFAR100 ::
   HasCallStack =>
   Args
     '[ Optional "root" (Maybe FilePath),
        Optional "fine_label" Bool,
        Optional "train" Bool,
-       Optional "transform" (Maybe SampleFunction)
+       Optional "transform" (Maybe SampleFunction),
+       Optional "overrides" Dataset.Overrides
      ] ->
   IO CIFAR100
 newCIFAR100 named' =
   Call.run
     "CIFAR100.new"
-    [ Call.named "root" named',
+    [ Subclass.receiver named',
+      Call.named "root" named',
       Call.named "fine_label" named',
       Call.named "train" named',
       Call.named "transform" named'

@@ -76,7 +76,7 @@ Has no effect, since gradients are always summed exactly.
     $object->buckets
     $object->buckets($value)
 
-The module of each bound bucket. Removing one frees its memory.
+The module of each bound bucket. Any but the default one can be removed which frees its memory.
 
 It is C<< HashRef[Module] >>. A change to it reaches the object.
 

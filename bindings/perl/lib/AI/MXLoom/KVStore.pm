@@ -185,7 +185,7 @@ Replaces each row_sparse output with some rows. Give one array of ids, or one fo
 
     $object->set_gradient_compression( $compression_params )
 
-Has no effect, since gradients are always summed exactly. The type must be C<2bit> or C<none>.
+Has no effect, since gradients are always summed exactly. The type must be C<2bit>.
 
 =over
 

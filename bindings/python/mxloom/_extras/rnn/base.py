@@ -31,7 +31,9 @@ def as_steps(sequence: Any, length: int, layout: str) -> list[Any]:
     if isinstance(sequence, sym.Symbol):
         if len(sequence.list_outputs()) != 1:
             raise AssertionError("a sequence is one symbol with one output, or a list of steps")
-        return list(sym.split(sequence, num_outputs=length, axis=layout.find("T"), squeeze_axis=True))
+        return list(
+            sym.split(sequence, num_outputs=length, axis=layout.find("T"), squeeze_axis=True)
+        )
     if len(sequence) != length:
         raise AssertionError(f"a sequence of length {length} was given {len(sequence)} steps")
     return list(sequence)
@@ -90,7 +92,7 @@ class BaseRNNCell:
 
     def _get_activation(self, inputs: Any, activation: Any, **settings: Any) -> Any:
         if isinstance(activation, str):
-            return sym.Activation(inputs, act_type=activation, **settings)
+            settings, activation = {**settings, "act_type": activation}, sym.Activation
         return activation(inputs, **settings)
 
     def begin_state(self, func: Callable[..., Any] = sym.zeros, **settings: Any) -> list[Any]:
@@ -101,7 +103,12 @@ class BaseRNNCell:
         for info in self.state_info:
             self._init_counter += 1
             name = f"{self._prefix}begin_state_{self._init_counter}"
-            states.append(func(name=name, **{**settings, **(info or {})}))
+            given = {**settings, **(info or {})}
+            # Only a variable needs its layout, by which a module slices it.
+            layout = given.pop("__layout__", None)
+            if layout and func in (sym.var, sym.Variable):
+                given["attr"] = {**given.get("attr", {}), "__layout__": layout}
+            states.append(func(name=name, **given))
         return states
 
     def _packed_names(self) -> list[tuple[str, list[str]]]:

@@ -66,7 +66,9 @@ class GatedCell(BaseRNNCell):
         kinds = ("sigmoid", "sigmoid", self._activation, "sigmoid")
         admit, forget, candidate, emit = (
             self._get_activation(gate, kind, name=name + letter)
-            for gate, kind, letter in zip(self._gates(joined, f"{name}slice"), kinds, "ifco", strict=True)
+            for gate, kind, letter in zip(
+                self._gates(joined, f"{name}slice"), kinds, "ifco", strict=True
+            )
         )
         memory = sym.elemwise_add(forget * memory, admit * candidate, name=f"{name}state")
         shown = self._get_activation(memory, self._activation)

@@ -119,14 +119,18 @@ class BidirectionalCell(_Group):
         steps = as_steps(inputs, length, layout)
         (left, left_states), (right, right_states) = self._with_states(begin_state)
         forward, left_states = left.unroll(length, steps, left_states, layout, merge_outputs)
-        backward, right_states = right.unroll(length, steps[::-1], right_states, layout, merge_outputs)
+        backward, right_states = right.unroll(
+            length, steps[::-1], right_states, layout, merge_outputs
+        )
         if isinstance(forward, sym.Symbol) and isinstance(backward, sym.Symbol):
             backward = sym.reverse(backward, axis=layout.find("T"))
             outputs: Any = sym.Concat(forward, backward, dim=2, name=f"{self._output_prefix}out")
         else:
             forward, backward = (as_steps(each, length, layout) for each in (forward, backward))
             pairs = enumerate(zip(forward, backward[::-1], strict=True))
-            outputs = [sym.Concat(*both, dim=1, name=f"{self._output_prefix}t{t}") for t, both in pairs]
+            outputs = [
+                sym.Concat(*both, dim=1, name=f"{self._output_prefix}t{t}") for t, both in pairs
+            ]
         return outputs, [left_states, right_states]
 
 

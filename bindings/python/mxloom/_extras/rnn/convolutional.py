@@ -37,7 +37,7 @@ class BaseConvRNNCell(GatedCell):
         activation: Any = _LEAKY,
         prefix: str | None = None,
         params: RNNParams | None = None,
-        conv_layout: str = "NCHW",
+        conv_layout: Any = "NCHW",
     ) -> None:
         super().__init__(self._default_prefix if prefix is None else prefix, params)
         if not all(length % 2 for length in h2h_kernel):
@@ -50,7 +50,7 @@ class BaseConvRNNCell(GatedCell):
         probe = sym.Convolution(
             sym.var("data"), num_filter=num_hidden, layout=conv_layout, name="probe", **self._i2h
         )
-        _, shapes, _ = probe.infer_shape(data=input_shape)
+        shapes: Any = probe.infer_shape(data=input_shape)[1]
         self._state_shape = (0, *shapes[0][1:])
         self._declare(
             num_hidden,

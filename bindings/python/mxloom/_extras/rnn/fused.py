@@ -21,7 +21,7 @@ class FusedRNNCell(BaseRNNCell):
         self,
         num_hidden: int,
         num_layers: int = 1,
-        mode: str = "lstm",
+        mode: Any = "lstm",
         bidirectional: bool = False,
         dropout: float = 0.0,
         get_next_state: bool = False,
@@ -89,7 +89,8 @@ class FusedRNNCell(BaseRNNCell):
         outputs, *states = sym.RNN(
             sym.swapaxes(merged, dim1=0, dim2=1) if is_batch_major else merged,
             self._parameter,
-            *before,
+            before[0],
+            before[1] if self._mode == "lstm" else None,
             state_size=self._num_hidden,
             num_layers=self._num_layers,
             bidirectional=self._bidirectional,
@@ -116,7 +117,9 @@ class FusedRNNCell(BaseRNNCell):
         for layer in range(self._num_layers):
             if layer and self._dropout > 0:
                 stack.add(DropoutCell(self._dropout, f"{self._prefix}_dropout{layer - 1}_"))
-            left, *right = (self._plain_cell(f"{self._prefix}{d}{layer}_") for d in self._directions)
+            left, *right = (
+                self._plain_cell(f"{self._prefix}{d}{layer}_") for d in self._directions
+            )
             joined = f"{self._prefix}bi_l{layer}_"
             stack.add(BidirectionalCell(left, right[0], output_prefix=joined) if right else left)
         return stack

@@ -156,7 +156,9 @@ class DataParallelExecutorGroup:
 
     def get_params(self, arg_params: Any, aux_params: Any) -> None:
         """Copies the values, averaged over contexts, into the arrays of these dicts."""
-        for targets, values in zip((arg_params, aux_params), self._module.get_params(), strict=True):
+        for targets, values in zip(
+            (arg_params, aux_params), self._module.get_params(), strict=True
+        ):
             for name, value in values.items():
                 value.copyto(targets[name])
 

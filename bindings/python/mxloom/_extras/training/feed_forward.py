@@ -46,7 +46,8 @@ class FeedForward:
         **kwargs: Any,
     ) -> None:
         is_graph = hasattr(symbol, "list_arguments")
-        self.symbol, self.sym_gen = (symbol, None) if is_graph else (None, symbol)
+        self.symbol: Any = symbol if is_graph else None
+        self.sym_gen: Any = None if is_graph else symbol
         self.ctx, self.num_epoch, self.epoch_size = ctx, num_epoch, epoch_size
         self.optimizer, self.kwargs, self.begin_epoch = optimizer, kwargs, begin_epoch
         self.initializer = initializer or initializers.Uniform(0.01)
@@ -76,7 +77,7 @@ class FeedForward:
         if not self.sym_gen:
             return module.Module(self.symbol, inputs, labels, context=contexts, **settings)
         return module.BucketingModule(
-            lambda key: (self.sym_gen(key), inputs, labels),
+            lambda key: module.BucketGraph(self.sym_gen(key), inputs, labels),
             data.default_bucket_key,
             context=contexts,
             **settings,
@@ -144,7 +145,9 @@ class FeedForward:
             data.reset()
         parts = []
         for batch in itertools.islice(data, num_batch):
-            predictor.forward(io.DataBatch(batch.data, None, 0, None, getattr(batch, "bucket_key", None)))
+            predictor.forward(
+                io.DataBatch(batch.data, None, 0, None, getattr(batch, "bucket_key", None))
+            )
             groups = [predictor.get_outputs(), *([batch.data, batch.label or []] * return_data)]
             kept = slice(-batch.pad if batch.pad else None)
             parts.append([[array.asnumpy()[kept] for array in group] for group in groups])
@@ -177,7 +180,7 @@ class FeedForward:
     def load(cls, prefix: str, epoch: int, ctx: Any = None, **kwargs: Any) -> Self:
         """The model of a checkpoint, which goes on from that epoch."""
         symbol, arg_params, aux_params = model.load_checkpoint(prefix, epoch)
-        values = {"arg_params": arg_params, "aux_params": aux_params}
+        values: dict[str, Any] = {"arg_params": arg_params, "aux_params": aux_params}
         return cls(symbol, ctx, begin_epoch=epoch, **values, **kwargs)
 
     @classmethod

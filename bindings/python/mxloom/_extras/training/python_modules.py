@@ -52,7 +52,8 @@ class PythonModule(BaseModule):
         if grad_req != "write":
             raise AssertionError("a PythonModule can only write its gradients")
         data, labels = (
-            shapes and [each if isinstance(each, io.DataDesc) else io.DataDesc(*each) for each in shapes]
+            shapes
+            and [each if isinstance(each, io.DataDesc) else io.DataDesc(*each) for each in shapes]
             for shapes in (data_shapes, label_shapes)
         )
         if (names := [desc.name for desc in data]) != self._data_names:

@@ -1,4 +1,4 @@
-"""Registries of classes by name. Those of optimizers, metrics and initializers are the runtime's."""
+"""Registries of classes by name. The runtime has those of optimizers, metrics and initializers."""
 
 from __future__ import annotations
 
@@ -19,9 +19,12 @@ _NICKNAMES = {
     "optimizer": {},
     "initializer": {"zeros": "zero", "ones": "one"},
     "metric": {
-        **{"acc": "accuracy", "ce": "crossentropy", "nll_loss": "negativeloglikelihood"},
+        "acc": "accuracy",
+        "ce": "crossentropy",
+        "nll_loss": "negativeloglikelihood",
         **dict.fromkeys(("top_k_accuracy", "top_k_acc"), "topkaccuracy"),
-        **{"pearsonr": "pearsoncorrelation", "composite": "compositeevalmetric"},
+        "pearsonr": "pearsoncorrelation",
+        "composite": "compositeevalmetric",
     },
 }
 _others: defaultdict[type, dict[str, type]] = defaultdict(dict)

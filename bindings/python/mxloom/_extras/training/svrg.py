@@ -72,7 +72,10 @@ class SVRGModule(module.Module):
             kvstore = stores.create(kvstore)
         if isinstance(kvstore, stores.KVStore):
             size = self._exec_group.batch_size * kvstore.num_workers
-            settings = {"rescale_grad": 1 / size, "param_idx2name": dict(enumerate(self._param_names))}
+            settings = {
+                "rescale_grad": 1 / size,
+                "param_idx2name": dict(enumerate(self._param_names)),
+            }
             optimizer = _SVRGOptimizer(optimizer, **settings | dict(optimizer_params or ()))
         super().init_optimizer(kvstore, optimizer, optimizer_params, force_init, update_on_kvstore)
         if self._fitting:
@@ -94,9 +97,13 @@ class SVRGModule(module.Module):
             batches += 1
             for gradients in self._gradients(self._mod_aux):
                 for name, gradient in gradients.items():
-                    totals[name] = totals.get(name, 0) + gradient.tostype("default").copyto(self._context[0])
+                    totals[name] = totals.get(name, 0) + gradient.tostype("default").copyto(
+                        self._context[0]
+                    )
         shares = len(self._context) * (self.kvstore.num_workers if self.kvstore else 1)
-        means = {name: self._summed(name, total / batches) / shares for name, total in totals.items()}
+        means = {
+            name: self._summed(name, total / batches) / shares for name, total in totals.items()
+        }
         self._param_dict = [{n: m.copyto(ctx) for n, m in means.items()} for ctx in self._context]
 
     def _summed(self, name: str, gradient: Any) -> Any:

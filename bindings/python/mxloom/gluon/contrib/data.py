@@ -2,12 +2,15 @@
 """A further sampler, and in Python datasets of text."""
 
 from mxloom._api.gluon_contrib_data import IntervalSampler
+from mxloom._extras.data.text import *  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "IntervalSampler",
 ]
+_namespaces.export(__name__, "data.text")
 _namespaces.add_submodules(
     __name__,
     "sampler",
+    "text",
 )

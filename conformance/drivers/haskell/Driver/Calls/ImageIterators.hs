@@ -105,6 +105,7 @@ calls =
                 .& #dtype :=? optional "dtype" readDType request
                 .& #last_batch_handle :=? optional "last_batch_handle" readLastBatch request
                 .& #settings :=? optional "settings" (mapOf readString readAnyValue) request
+                .& #overrides :=? overriding overridesOfImageIter request
                 .& Nil
             )
     ),
@@ -153,6 +154,7 @@ calls =
                 .& #label_name :=? optional "label_name" readString request
                 .& #last_batch_handle :=? optional "last_batch_handle" readLastBatch request
                 .& #settings :=? optional "settings" (mapOf readString readAnyValue) request
+                .& #overrides :=? overriding overridesOfImageDetIter request
                 .& Nil
             )
     ),

@@ -45,6 +45,7 @@ calls =
             ( #root :=? optional "root" (orNull readFilePath) request
                 .& #train :=? optional "train" readBool request
                 .& #transform :=? optional "transform" (orNull readSampleFunction) request
+                .& #overrides :=? overriding overridesOfDataset request
                 .& Nil
             )
     ),
@@ -55,6 +56,7 @@ calls =
             ( #root :=? optional "root" (orNull readFilePath) request
                 .& #train :=? optional "train" readBool request
                 .& #transform :=? optional "transform" (orNull readSampleFunction) request
+                .& #overrides :=? overriding overridesOfDataset request
                 .& Nil
             )
     ),
@@ -65,6 +67,7 @@ calls =
             ( #root :=? optional "root" (orNull readFilePath) request
                 .& #train :=? optional "train" readBool request
                 .& #transform :=? optional "transform" (orNull readSampleFunction) request
+                .& #overrides :=? overriding overridesOfDataset request
                 .& Nil
             )
     ),
@@ -76,6 +79,7 @@ calls =
                 .& #fine_label :=? optional "fine_label" readBool request
                 .& #train :=? optional "train" readBool request
                 .& #transform :=? optional "transform" (orNull readSampleFunction) request
+                .& #overrides :=? overriding overridesOfDataset request
                 .& Nil
             )
     ),

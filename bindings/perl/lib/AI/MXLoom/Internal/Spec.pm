@@ -780,12 +780,14 @@ our %CLASSES = (
     },
     'AI::MXLoom::ImageIter' => {
         constructor => 'ImageIter.new',
+        extensible  => 1,
         overridable => {
             augmentation_transform => ['ImageIter.augmentation_transform', 'augmentation_transform'],
         },
     },
     'AI::MXLoom::ImageDetIter' => {
         constructor => 'ImageDetIter.new',
+        extensible  => 1,
         overridable => {
             augmentation_transform => ['ImageDetIter.augmentation_transform', 'augmentation_transform'],
         },
@@ -1583,15 +1585,19 @@ our %CLASSES = (
     },
     'AI::MXLoom::MNIST' => {
         constructor => 'MNIST.new',
+        extensible  => 1,
     },
     'AI::MXLoom::FashionMNIST' => {
         constructor => 'FashionMNIST.new',
+        extensible  => 1,
     },
     'AI::MXLoom::CIFAR10' => {
         constructor => 'CIFAR10.new',
+        extensible  => 1,
     },
     'AI::MXLoom::CIFAR100' => {
         constructor => 'CIFAR100.new',
+        extensible  => 1,
     },
     'AI::MXLoom::ImageRecordDataset' => {
         constructor => 'ImageRecordDataset.new',
