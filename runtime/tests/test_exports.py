@@ -18,7 +18,7 @@ def test_the_runtime_agrees_with_the_spec(export):
         inspect.signature(catalog.load(export.target)).bind(**arguments)
         return
     owner = catalog.load(export.owner)
-    if owner.__name__ == "BaseModule":
+    if owner.__name__ == "BaseModule" and export.role != "constructor":
         owner = catalog.load("training.module.module.Module")
     if export.role == "constructor":
         inspect.signature(owner).bind(**arguments)

@@ -86,6 +86,7 @@ def instances():
     spaces = [nn, rnn, gluon.loss, gluon.data, gluon.contrib.nn, mx.optimizer, mx.metric, mx.init]
     spaces += [mx.lr_scheduler, mx.io]
     classes = {c for space in spaces for c in vars(space).values() if hasattr(c, "_class_id")}
+    classes -= {mx.init.FusedRNN}
     classes -= {gluon.data.ArrayDataset, mx.io.MNISTIter, mx.lr_scheduler.MultiFactorScheduler}
     for cls in sorted(classes, key=lambda cls: cls.__name__):
         parameters = inspect.signature(cls).parameters.values()
@@ -97,6 +98,11 @@ def instances():
             yield cls(**{name: arguments[name] for name in needed})
     yield from (dataset, dataset.take(1), mx.kv.create(), gluon.Parameter("w"), mx.cpu(1))
     yield mx.lr_scheduler.MultiFactorScheduler([1, 2])
+    yield from (mx.init.FusedRNN("ones", 1, 1, "gru"), mx.optimizer.contrib.GroupAdaGrad())
+    yield from mx.image.CreateAugmenter((3, 2, 2), 2, True, True, True, True, True, *[0.1] * 6)
+    yield from mx.image.CreateDetAugmenter((3, 2, 2), 2, 1, 1, rand_mirror=True)
+    transforms = gluon.data.vision.transforms
+    yield transforms.Compose([transforms.CenterCrop(2), transforms.ToTensor()])
 
 
 @any_copier

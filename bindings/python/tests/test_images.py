@@ -65,7 +65,9 @@ for key in source.keys:
     copy.write_idx(key, mx.recordio.pack(*mx.recordio.unpack(source.read_idx(key))))
 copy.close()
 """
-    subprocess.run([oracle_python.python, "-c", program], cwd=tmp_path, env=oracle_python.env, check=True)
+    subprocess.run(
+        [oracle_python.python, "-c", program], cwd=tmp_path, env=oracle_python.env, check=True
+    )
     for suffix in (".rec", ".idx"):
         assert (tmp_path / f"b{suffix}").read_bytes() == ours.with_suffix(suffix).read_bytes()
 
