@@ -1,0 +1,1 @@
+"""A training loop for Gluon, which handlers extend."""
