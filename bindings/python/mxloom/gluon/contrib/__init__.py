@@ -9,6 +9,7 @@ if _TYPE_CHECKING:
     from . import (
         cnn,
         data,
+        estimator,
         nn,
         rnn,
     )
@@ -18,6 +19,7 @@ else:
 __all__ = [
     "cnn",
     "data",
+    "estimator",
     "nn",
     "rnn",
 ]
