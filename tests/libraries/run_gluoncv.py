@@ -1,4 +1,4 @@
-"""run_gluoncv.py FOLDER RESULTS CASE...: runs GluonCV's models under whichever `mxnet` there is.
+"""run_gluoncv.py FOLDER RESULTS: runs GluonCV's models under whichever `mxnet` there is.
 
 The first run draws each model's weights and saves them in the folder, and the second loads them.
 """
@@ -9,6 +9,15 @@ from pathlib import Path
 import gluoncv
 import mxnet as mx
 import numpy as np
+from gluoncv.model_zoo.ssd.target import SSDTargetGenerator
+
+
+class Drawn(mx.init.Xavier):
+    def _init_weight(self, name, array):
+        if array.ndim > 1:
+            super()._init_weight(name, array)
+        else:
+            mx.nd.random.uniform(0.5, 1, out=array)
 
 
 def sample(*shape):
@@ -28,7 +37,7 @@ def model(name, x, **options):
         net.load_parameters(str(weights))
         return net
     mx.random.seed(0)
-    net.initialize(mx.init.Xavier(magnitude=5), force_reinit=True)
+    net.initialize(Drawn(factor_type="in", magnitude=6), force_reinit=True)
     net(x)
     net.save_parameters(str(weights))
     return model(name, x, **options)
@@ -37,7 +46,9 @@ def model(name, x, **options):
 def eager_and_hybridized(net, x):
     eager = net(x)
     net.hybridize()
-    return [eager, net(x)]
+    hybridized = net(x)
+    net.hybridize()  # A detector has another graph for training.
+    return [eager, hybridized]
 
 
 def stepped(net, compute_loss):
@@ -69,7 +80,7 @@ def ssd():
     net = model("ssd_300_mobilenet0.25_voc", x, pretrained_base=False)
     found = best(eager_and_hybridized(net, x))
     boxes, classes = mx.nd.array([[[20, 30, 200, 220]]]), mx.nd.array([[[3]]])
-    targets = gluoncv.model_zoo.ssd.target.SSDTargetGenerator(negative_mining_ratio=-1)
+    targets = SSDTargetGenerator(negative_mining_ratio=-1)
 
     def loss():
         scores, offsets, anchors = net(x)
@@ -84,10 +95,11 @@ def yolo():
     x = sample(1, 3, 96, 96)
     net = model("yolo3_mobilenet0.25_voc", x, pretrained_base=False)
     found = best(eager_and_hybridized(net, x))
-    with mx.autograd.train_mode():
-        raw = net(x)
     net.reset_class(["dog", "cat"], reuse_weights=["dog", "cat"])
-    return [found, raw, best([net(x)])]
+    found += best([net(x)])
+    net.hybridize()
+    with mx.autograd.train_mode():
+        return [found, net(x)]
 
 
 def segmenter():
@@ -96,10 +108,9 @@ def segmenter():
     return eager_and_hybridized(net, x)
 
 
-if __name__ == "__main__":
-    results = {
-        f"{case} {at}": leaf
-        for case in sys.argv[3:]
-        for at, leaf in enumerate(leaves(globals()[case]()))
-    }
-    np.savez(sys.argv[2], **results)
+results = {
+    f"{case.__name__} {position}": leaf
+    for case in (classifier, ssd, yolo, segmenter)
+    for position, leaf in enumerate(leaves(case()))
+}
+np.savez(sys.argv[2], **results)

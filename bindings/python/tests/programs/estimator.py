@@ -24,7 +24,8 @@ def main(mx, show, sample):
     first = estimator()
     handlers = [kit.LoggingHandler(2, first.train_metrics), kit.CheckpointHandler("saved")]
     first.fit(loader, loader, epochs=2, event_handlers=handlers)
-    show(lines, [each.get() for each in first.train_metrics + first.val_metrics])
+    show([line for line in lines if "architecture" not in line])
+    show([each.get() for each in first.train_metrics + first.val_metrics])
     second = estimator(train_metrics=mx.metric.Accuracy())
     resuming = kit.CheckpointHandler("saved", max_checkpoints=2, resume_from_checkpoint=True)
     second.fit(loader, epochs=3, event_handlers=resuming)
