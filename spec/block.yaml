@@ -121,7 +121,13 @@ objects:
       field: {doc: "A list of the child, parameter or private attribute of this name, if there is one.", params: {name: string}, returns: list<any>, typing: dynamic, support: true}
       set_field: {doc: "Assigns a private attribute, if there is one for such a value.", params: {name: string, value: any}, returns: bool, typing: dynamic, support: true}
       structure_changed: {doc: Drops the cached graph., typing: dynamic, support: true}
-      parameters_by_path: {doc: The parameters by their keys in files., params: {prefix: string}, returns: "map<string, Parameter>", typing: dynamic, support: true}
+      parameters_by_path:
+        doc: The parameters here and below by their keys in files, which begin with `prefix` and a dot if it is given.
+        aliases: [_collect_params_with_prefix]
+        params: {prefix: {type: string, default: ""}}
+        returns: map<string, Parameter>
+        typing: dynamic
+        overridable: true
       save_distinct_parameters: {doc: "Like `save_parameters`, with a shared parameter under one path.", params: {filename: path}, typing: dynamic, support: true}
       invoke:
         doc: Runs the block.

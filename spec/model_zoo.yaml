@@ -8,6 +8,7 @@ namespaces:
   gluon.model_zoo.model_store:
     doc: The files of pretrained weights.
     targets: [python]
+    python_includes: [model_checksums]
 
 callbacks:
   ResidualUnitMaker:
@@ -392,3 +393,15 @@ functions:
     doc: Deletes the zoo's files from a folder.
     params: {root: *root}
     runtime: training.gluon.zoo.store.purge
+  checksums:
+    namespace: gluon.model_zoo.model_store
+    doc: The SHA-1 of each model's file.
+    returns: map<string, string>
+    runtime: training.gluon.zoo.store.checksums
+    support: true
+  add_checksums:
+    namespace: gluon.model_zoo.model_store
+    doc: Makes further models known.
+    params: {added: "map<string, string>"}
+    runtime: training.gluon.zoo.store.add_checksums
+    support: true

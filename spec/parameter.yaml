@@ -42,7 +42,7 @@ objects:
       allow_deferred_init: {type: bool, settable: true, aliases: [_allow_deferred_init], doc: Whether `initialize` can wait for the first forward pass to give the shape.}
       stype: {type: StorageType, aliases: [_stype], doc: How the value is stored.}
       grad_stype: {type: StorageType, aliases: [_grad_stype], doc: How the gradient is stored.}
-      trainer: {type: "Trainer?", aliases: [_trainer], doc: "The trainer that updates it, while that is alive."}
+      trainer: {type: "Trainer?", settable: true, aliases: [_trainer], doc: "The trainer that updates it, while that is alive."}
     methods:
       initialize:
         doc: >-
@@ -81,6 +81,7 @@ objects:
         mutates: true
       initialization_state: {doc: "`none`, `deferred` or `done`.", returns: string, typing: dynamic, support: true}
       copies: {doc: "The copy on each context, however it is stored.", returns: list<NDArray>, typing: dynamic, support: true}
+      share_copies: {doc: Takes these very arrays as its value., params: {copies: list<NDArray>}, typing: dynamic, support: true}
       copy_on: {doc: "The copy on a context, however it is stored.", runtime: _on, params: *ctx, returns: NDArray, typing: dynamic, support: true}
       replace_shape: {doc: "Sets the shape, whatever was known of it.", params: {shape: "shape?"}, typing: dynamic, support: true}
       mean: {doc: "The value that is saved, on the CPU.", returns: NDArray, typing: dynamic, support: true}

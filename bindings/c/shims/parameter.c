@@ -292,6 +292,16 @@ mxl_Trainer mxl_Parameter_trainer(mxl_Parameter self, mxl_frame *frame)
     return mxl_out;
 }
 
+void mxl_Parameter_trainer_set(mxl_Parameter self, mxl_Trainer value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Parameter, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__Trainer, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_typed_call("Parameter.trainer=", mxl_args, NULL, NULL, frame);
+}
+
 void mxl_Parameter_initialize(
     mxl_Parameter self, const mxl_Parameter_initialize_options *options, mxl_frame *frame)
 {

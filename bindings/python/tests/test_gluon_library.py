@@ -13,7 +13,6 @@ from mxloom.contrib import text
 from mxloom.gluon import nn
 from mxloom.gluon.contrib import estimator
 from mxloom.gluon.model_zoo import model_store, vision
-from mxloom_runtime.training.gluon.zoo import store
 
 NAME = "squeezenet1.1"
 
@@ -27,7 +26,9 @@ def published(tmp_path, monkeypatch):
     for parameter in net.collect_params().values():
         parameter._finish_deferred_init()
     net.save_parameters(weights := tmp_path / "weights")
-    monkeypatch.setitem(store.CHECKSUMS, NAME, hashlib.sha1(weights.read_bytes()).hexdigest())
+    monkeypatch.setitem(
+        model_store._model_sha1, NAME, hashlib.sha1(weights.read_bytes()).hexdigest()
+    )
     stem, folder = f"{NAME}-{model_store.short_hash(NAME)}", tmp_path / "gluon" / "models"
     folder.mkdir(parents=True)
     with zipfile.ZipFile(folder / f"{stem}.zip", "w") as archive:

@@ -55,6 +55,7 @@ RENAMED = {
     "Block.invoke": "__call__",
     "Block.registered_children": "_children",
     "Block.registered_parameters": "_reg_params",
+    "Block.parameters_by_path": "_collect_params_with_prefix",
     "Block.save_model": "save",
     "Block.load_model": "load",
     "ConstantParameter.new": "gluon.Constant",

@@ -97,6 +97,7 @@ def a_constant_is_a_parameter_without_a_gradient(check: Checker) -> None:
     call("Parameter.initialize", constant)
     check.has(constant, "ConstantParameter", value=_DATA)
     check.has(constant, "Parameter", data=_DATA, grad_req="null")
+    check.sets(constant, "Parameter", trainer=None)
 
     x = api.variable("x")
     graph = api.make("sym.broadcast_mul", lhs=x, rhs=api.variable("w"))
@@ -108,3 +109,16 @@ def a_constant_is_a_parameter_without_a_gradient(check: Checker) -> None:
     call("SymbolBlock.reset_ctx", block, ctx=api.cpus([1]))
     (context,) = check.items("the contexts", call("ParameterDict.list_ctx", parameters), 1)
     check.has(context, "Context", device_id=1)
+
+
+@scenario("PA-7", "HOST-5")
+def a_subclass_chooses_its_keys_in_files(check: Checker) -> None:
+    check.session.require("dynamic_members")
+    (_, dense), call = _ready(check), check.session.call
+    own = call("Block.parameters_by_path", dense, prefix="d")
+    check.equal("the paths", sorted(own), ["d.bias", "d.weight"])
+    renaming = {"parameters_by_path": lambda _, prefix: {f"{prefix}.w": own["d.weight"]}}
+    outer = check.api.make("Sequential.new")
+    call("Sequential.add", outer, blocks=[check.session.subclass("Block", renaming)])
+    call("Block.save_parameters", outer, filename=check.folder / "net")
+    check.equal("the keys", list(call("nd.load", fname=check.folder / "net")), ["0.w"])

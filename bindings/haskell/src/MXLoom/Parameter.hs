@@ -33,6 +33,7 @@ module MXLoom.Parameter
     stype,
     gradStype,
     trainer,
+    assignTrainer,
     initialize,
     data_,
     listData,
@@ -296,6 +297,18 @@ trainer ::
   IO (Maybe Trainer)
 trainer self' =
   Call.run "Parameter.trainer" [Call.encode @Parameter self']
+
+-- | The trainer that updates it, while that is alive.
+assignTrainer ::
+  (HasCallStack, Accepts Parameter self) =>
+  self ->
+  -- | @value@
+  Maybe Trainer ->
+  IO ()
+assignTrainer self' value' =
+  Call.run
+    "Parameter.trainer="
+    [Call.encode @Parameter self', Call.encode @(Maybe Trainer) value']
 
 -- | Draws one value and copies it to each context. @init@ takes precedence, then its own
 -- initializer, then @default_init@.

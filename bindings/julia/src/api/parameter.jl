@@ -198,6 +198,8 @@ function Base.setproperty!(parameter::Parameter, name::Symbol, value)
         call_library("Parameter.differentiable=", parameter, value)
     elseif name === :allow_deferred_init
         call_library("Parameter.allow_deferred_init=", parameter, value)
+    elseif name === :trainer
+        call_library("Parameter.trainer=", parameter, value)
     else
         @invoke setproperty!(parameter::RuntimeObject, name::Symbol, value::Any)
     end

@@ -46,6 +46,10 @@ class Block(block_mixins.BlockMixin, blocks.BlockIdioms, Object):
             options=overrides.with_options(active=True, static_alloc=False, static_shape=False),
         ),
         "cast": Hook(("cast",), lambda method, dtype: method(adapters.numpy_type(dtype))),
+        "parameters_by_path": Hook(
+            ("parameters_by_path", "_collect_params_with_prefix"),
+            options=overrides.with_options(prefix=""),
+        ),
         "invoke": Hook(("invoke", "__call__"), lambda method, args: method(*args)),
         "forward": Hook(("forward",), lambda method, args: method(*args)),
     }
@@ -189,6 +193,14 @@ class Block(block_mixins.BlockMixin, blocks.BlockIdioms, Object):
         counts. None may be hybridized.
         """
         return call("Block.summarize", self, inputs)
+
+    def parameters_by_path(self, prefix: str = "") -> dict[str, Parameter]:
+        """The parameters here and below by their keys in files, which begin with `prefix` and a
+        dot if it is given.
+        """
+        return call("Block.parameters_by_path", self, prefix)
+
+    _collect_params_with_prefix = parameters_by_path
 
     def forward(self, *args: Any) -> Any:
         """Computes the block's result."""

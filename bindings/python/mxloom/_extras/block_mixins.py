@@ -14,7 +14,7 @@ from mxloom._support.calls import call, user_frame
 from mxloom._support.objects import Object
 
 if TYPE_CHECKING:
-    from mxloom._api.types import NDArray, Parameter, ParameterDict, StrPath
+    from mxloom._api.types import NDArray, ParameterDict, StrPath
 
 
 class _Settings(dict[str, Any]):
@@ -143,9 +143,6 @@ class BlockMixin(Object):
     def summary(self, *inputs: Any) -> None:
         """Runs the block, and prints each descendant's output shape and parameter count."""
         print(call("Block.summarize_any", self, inputs))
-
-    def _collect_params_with_prefix(self, prefix: str = "") -> dict[str, Parameter]:
-        return call("Block.parameters_by_path", self, prefix)
 
 
 def _with_bytes(callback: Callable[..., object], name: str, operator: str, array: NDArray) -> None:

@@ -23,29 +23,51 @@ class Readable:
         return self if instance is None else self._read(instance)
 
 
+def _derived(read: Callable[[Any], Any]) -> Any:
+    """A property that follows from the others, so it can be assigned only what it has."""
+
+    def confirm(parameter: Object, value: Any) -> None:
+        if parameter._handle and _identities(value) != _identities(read(parameter)):
+            raise TypeError(f"cannot assign '{read.__name__}': that would have no effect")
+
+    return property(read, confirm)
+
+
+def _identities(value: Any) -> Any:
+    return list(map(_identities, value)) if isinstance(value, list | tuple) else id(value)
+
+
 class ParameterMixin(Object):
     def _state(self) -> str:
         return call("Parameter.initialization_state", self)
 
-    @Readable
+    @property
     def _data(self) -> list[NDArray] | None:
         return call("Parameter.copies", self) if self._state() == "done" else None
 
-    @Readable
+    @_data.setter
+    def _data(self, copies: list[NDArray] | None) -> None:
+        if copies is not None or self._data:
+            call("Parameter.share_copies", self, copies)
+
+    @_derived
     def _grad(self) -> list[NDArray] | None:
         has_gradients = self._state() == "done" and self._grad_req != "null"
         return call("Parameter.list_grad", self) if has_gradients else None
 
-    @Readable
+    @_derived
     def _ctx_list(self) -> list[Context] | None:
         return call("Parameter.list_ctx", self) if self._state() == "done" else None
 
-    @Readable
+    @_derived
     def _deferred_init(self) -> tuple[Any, ...]:
         """Empty unless initialization is deferred. Its second item is the contexts."""
         if self._state() != "deferred":
             return ()
         return call("Parameter.init", self), call("Parameter.list_ctx", self), None, None
+
+    # MXNet's caches, which subclasses copy. Nothing here fills them.
+    _var = _ctx_map = None
 
     @Readable
     def _grad_req(self) -> str:
@@ -82,6 +104,10 @@ class ParameterMixin(Object):
 
 
 class ParameterDictMixin(Object):
+    def __bool__(self) -> bool:
+        """Even an empty one is true, since MXNet's have no length."""
+        return True
+
     @property
     @views.live("ParameterDict.by_name")
     def _params(self) -> dict[str, Parameter]:

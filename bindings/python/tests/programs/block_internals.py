@@ -59,6 +59,23 @@ def main(mx, show, sample):
     conv.bias.initialize()
     show(conv(x.reshape((1, 1, 2, 3))), conv.weight._reduce(), conv.bias._grad)
 
+    class Doubled(gluon.Parameter):
+        def __init__(self, other):
+            super().__init__(other.name, shape=other._shape)
+            for name in ("_data", "_grad", "_ctx_list", "_ctx_map", "_var", "_trainer"):
+                setattr(self, name, getattr(other, name))
+
+        def data(self, ctx=None):
+            return self._check_and_get(self._data, ctx) * 2
+
+    gru = ready(rnn.GRU(1, input_size=3))
+    doubled = Doubled(plain := gru.l0_i2h_weight)
+    gru._reg_params["l0_i2h_weight"] = gru._params._params[plain.name] = doubled
+    with mx.autograd.record():
+        output = gru(x.reshape((2, 1, 3)))
+    output.backward()
+    show(output, doubled.grad(), plain.grad())
+
     class Sized(gluon.HybridBlock):
         def __init__(self):
             super().__init__()

@@ -110,8 +110,8 @@ EXPORTS = [
 ], t.BOOL, owner='training.gluon.block.Block'),
     Export("Block.structure_changed", "method", "structure_changed", [], None, owner='training.gluon.block.Block'),
     Export("Block.parameters_by_path", "method", "parameters_by_path", [
-        t.Param('prefix', t.STRING),
-], t.Map(t.STRING, t.Named('Parameter')), owner='training.gluon.block.Block'),
+        t.Param('prefix', t.STRING, ""),
+], t.Map(t.STRING, t.Named('Parameter')), owner='training.gluon.block.Block', overridable=True),
     Export("Block.save_distinct_parameters", "method", "save_distinct_parameters", [
         t.Param('filename', t.PATH),
 ], None, owner='training.gluon.block.Block'),

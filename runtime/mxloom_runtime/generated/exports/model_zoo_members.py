@@ -378,6 +378,10 @@ EXPORTS = [
     Export("gluon.model_zoo.model_store.purge", "function", "training.gluon.zoo.store.purge", [
         t.Param('root', t.Optional(t.PATH), None),
 ], None),
+    Export("gluon.model_zoo.model_store.checksums", "function", "training.gluon.zoo.store.checksums", [], t.Map(t.STRING, t.STRING)),
+    Export("gluon.model_zoo.model_store.add_checksums", "function", "training.gluon.zoo.store.add_checksums", [
+        t.Param('added', t.Map(t.STRING, t.STRING)),
+], None),
     Export("AlexNet.new", "constructor", "new", [
         t.Param('classes', t.INT, 1000, minimum=1),
         t.Param('prefix', t.Optional(t.STRING), None),

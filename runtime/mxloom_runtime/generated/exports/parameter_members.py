@@ -73,6 +73,9 @@ EXPORTS = [
     Export("Parameter.stype", "getter", "stype", [], t.Named('StorageType'), owner='training.gluon.parameter.Parameter'),
     Export("Parameter.grad_stype", "getter", "grad_stype", [], t.Named('StorageType'), owner='training.gluon.parameter.Parameter'),
     Export("Parameter.trainer", "getter", "trainer", [], t.Optional(t.Named('Trainer')), owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.trainer=", "setter", "trainer", [
+        t.Param('value', t.Optional(t.Named('Trainer'))),
+], None, owner='training.gluon.parameter.Parameter'),
     Export("Parameter.initialize", "method", "initialize", [
         t.Param('init', t.Optional(t.Named('InitializerLike')), None),
         t.Param('ctx', t.Optional(t.List(t.Named('Context'), lone=True)), None),
@@ -111,6 +114,9 @@ EXPORTS = [
 ], None, owner='training.gluon.parameter.Parameter'),
     Export("Parameter.initialization_state", "method", "initialization_state", [], t.STRING, owner='training.gluon.parameter.Parameter'),
     Export("Parameter.copies", "method", "copies", [], t.List(t.Named('NDArray')), owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.share_copies", "method", "share_copies", [
+        t.Param('copies', t.List(t.Named('NDArray'))),
+], None, owner='training.gluon.parameter.Parameter'),
     Export("Parameter.copy_on", "method", "_on", [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
 ], t.Named('NDArray'), owner='training.gluon.parameter.Parameter'),

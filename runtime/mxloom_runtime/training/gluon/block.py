@@ -173,7 +173,11 @@ class Block(fields.HasFields):
         return self.registered_parameters
 
     def parameters_by_path(self, prefix: str) -> dict[str, Parameter]:
-        return block_files.registered_by_path(list(self.descendants(prefix and f"{prefix}.")))
+        path = prefix and f"{prefix}."
+        found = {path + key: each for key, each in self.parameters_by_key().items()}
+        for key, child in self.registered_children.items():
+            found |= child.parameters_by_path(path + key)
+        return found
 
     def graph_description(self) -> dict[str, Any]:
         return {}
@@ -188,7 +192,7 @@ class Block(fields.HasFields):
         self.collect_params().save(filename, strip_prefix=self.prefix)
 
     def load_parameters(self, filename: str, **options: Any) -> None:
-        block_files.load_parameters(list(self.descendants()), filename, **options)
+        block_files.load_parameters(self, filename, **options)
 
     def save_model(self, prefix: str) -> None:
         block_files.save_model(self, prefix)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.array import files
+from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.formats import saving
 from mxloom_runtime.training.gluon.parameter import Parameter
@@ -16,21 +17,11 @@ from mxloom_runtime.training.gluon.parameter_dict import load_into
 if TYPE_CHECKING:
     from mxloom_runtime.training.gluon.block import Block
 
-Placed = list[tuple[str, "Block"]]
-"""Blocks with their paths."""
 
-
-def registered_by_path(blocks: Placed) -> dict[str, Parameter]:
-    return {
-        path + key: parameter
-        for path, block in blocks
-        for key, parameter in block.parameters_by_key().items()
-    }
-
-
-def _unregistered_by_path(blocks: Placed) -> dict[str, Parameter]:
+def _unregistered_by_path(network: Block) -> dict[str, Parameter]:
     """MXNet leaves these out of its files, and so loses their values."""
-    registered = set(registered_by_path(blocks).values())
+    blocks = list(network.descendants())
+    registered = {each for _, block in blocks for each in block.registered_parameters.values()}
     return {
         path + each.name.removeprefix(block.params.prefix): each
         for path, block in blocks
@@ -40,19 +31,22 @@ def _unregistered_by_path(blocks: Placed) -> dict[str, Parameter]:
 
 
 def save_parameters(network: Block, filename: str, deduplicate: bool) -> None:
-    blocks = list(network.descendants())
-    paths = registered_by_path(blocks) | _unregistered_by_path(blocks)
+    paths = network.parameters_by_path("") | _unregistered_by_path(network)
     if deduplicate:
         paths = {path: each for each, path in {p: key for key, p in paths.items()}.items()}
     files.save(filename, {path: each.mean() for path, each in paths.items()})
 
 
-def load_parameters(blocks: Placed, filename: str, **options: Any) -> None:
-    """The first of the blocks is the whole network."""
-    saved, paths = files.load_named(filename), registered_by_path(blocks)
-    optional = _unregistered_by_path(blocks) | {
+def load_parameters(network: Block, filename: str, **options: Any) -> None:
+    _load(network, files.load_named(filename), filename, **options)
+
+
+def _load(network: Block, saved: Mapping[str, NDArray], filename: str, **options: Any) -> None:
+    paths = network.parameters_by_path("")
+    # Release 0.1.0 wrote a SymbolBlock's parameters under their whole names.
+    optional = _unregistered_by_path(network) | {
         path + name: parameter
-        for path, block in blocks
+        for path, block in network.descendants()
         for name, parameter in block.registered_parameters.items()
     }
     paths |= {key: each for key, each in optional.items() if key in saved and key not in paths}
@@ -60,7 +54,7 @@ def load_parameters(blocks: Placed, filename: str, **options: Any) -> None:
         load_into(paths, saved, filename, **options)
         return
     # An exported file has full names; others have lost the block's prefix.
-    network, exported = blocks[0][1], all(key.startswith(("arg:", "aux:")) for key in saved)
+    exported = all(key.startswith(("arg:", "aux:")) for key in saved)
     prefix = "" if exported else network.prefix
     network.collect_params().load_values(saved, filename, prefix, **options)
 
@@ -86,29 +80,37 @@ def save_model(network: Block, prefix: str) -> None:
         save_parameters(network, f"{prefix}-model.params", deduplicate=False)
 
 
-def load_model(network: Block, prefix: str, **options: Any) -> None:
+def load_model(network: Block, prefix: str) -> None:
     """The saved blocks' keys may differ from these blocks', so blocks are matched by position."""
     filename, numbers = f"{prefix}-model.json", itertools.count()
-    blocks: Placed = []
+    paths: dict[str, str] = {}
     hybridized: list[Block] = []
 
-    def match(block: Block, entry: Mapping[str, Any], path: str) -> None:
-        blocks.append((path, block))
+    def match(block: Block, entry: Mapping[str, Any], saved_path: str, path: str) -> None:
+        paths[saved_path] = path
         if entry.get("hybridized"):
             hybridized.append(block)
         keys = list(entry["children"].values())
         for position, (key, child) in enumerate(block.registered_children.items()):
             # The file lists children by name, so those that share one have a single entry.
             saved_key = keys[position] if len(keys) == len(block.registered_children) else key
-            match(child, entry[_label(child, numbers)], f"{path}{saved_key}.")
+            match(
+                child, entry[_label(child, numbers)], f"{saved_path}{saved_key}.", f"{path}{key}."
+            )
 
     with saving.open_saved(filename) as file:
         try:
-            match(network, json.load(file)[_label(network, numbers)], "")
+            match(network, json.load(file)[_label(network, numbers)], "", "")
         except KeyError as error:
             raise BadValueError(f"{filename} describes another network: it lacks {error}") from None
         except (ValueError, TypeError, AttributeError, RecursionError) as error:
             raise BadValueError(f"{filename} is no description of a network: {error}") from None
-    load_parameters(blocks, f"{prefix}-model.params", **options)
+
+    def renamed(key: str) -> str:
+        owner = max((path for path in paths if key.startswith(path)), key=len)
+        return paths[owner] + key.removeprefix(owner)
+
+    saved = files.load_named(values := f"{prefix}-model.params")
+    _load(network, {renamed(key): value for key, value in saved.items()}, values)
     for block in hybridized:
         block.hybridize(True)

@@ -176,6 +176,10 @@ class Parameter:
     def trainer(self) -> Trainer | None:
         return next(reversed(self._live_trainers()), None)
 
+    @trainer.setter
+    def trainer(self, trainer: Trainer | None) -> None:
+        self.set_trainer(trainer)
+
     def require_free_for(self, trainer: Trainer) -> None:
         if self.stype != "default" and self.trainer not in (None, trainer):
             raise StateError(f"'{self.name}' is {self.stype}, so it can have only one trainer")
@@ -255,6 +259,16 @@ class Parameter:
     def _in_own_mode(self, fresh: NDArray) -> NDArray:
         self._is_numpy = self._is_numpy or is_np_array()
         return marked(fresh, self._is_numpy)
+
+    def share_copies(self, copies: list[NDArray]) -> None:
+        """Arrays that have a gradient keep it."""
+        if len({(each.shape, each.dtype) for each in copies}) != 1:
+            raise BadValueError(f"the copies of '{self.name}' need one shape and one dtype")
+        self.learn_shape(copies[0].shape)
+        self._release_from_stores()
+        self._copies, self._deferred, self.dtype = copies, None, copies[0].dtype.name
+        if not all(each.grad for each in copies):
+            self._attach_gradients()
 
     def _attach_gradients(self) -> None:
         for copy in self._copies:

@@ -155,6 +155,13 @@ MXL_API mxl_StorageType mxl_Parameter_grad_stype(mxl_Parameter self, mxl_frame *
  */
 MXL_API mxl_Trainer mxl_Parameter_trainer(mxl_Parameter self, mxl_frame *frame);
 
+/**
+ * The trainer that updates it, while that is alive.
+ *
+ * @param value May be none.
+ */
+MXL_API void mxl_Parameter_trainer_set(mxl_Parameter self, mxl_Trainer value, mxl_frame *frame);
+
 typedef struct {
     /** One of: Initializer, string, InitFunction. Default: none. */
     mxl_value init;

@@ -116,8 +116,11 @@ public partial class Parameter : RuntimeObject
         Calls.Call<StorageType>("Parameter.grad_stype", [this]);
 
     /// <summary>The trainer that updates it, while that is alive.</summary>
-    public Trainer? Trainer =>
-        Calls.Call<Trainer?>("Parameter.trainer", [this]);
+    public Trainer? Trainer
+    {
+        get => Calls.Call<Trainer?>("Parameter.trainer", [this]);
+        set => Calls.Call("Parameter.trainer=", [this, value]);
+    }
 
     /// <summary>
     /// Draws one value and copies it to each context. <c>init</c> takes precedence, then its own initializer, then

@@ -2,9 +2,12 @@
 """The files of pretrained weights."""
 
 from mxloom._api.gluon_model_zoo_model_store import get_model_file, purge, short_hash
+from mxloom._extras.model_checksums import *  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "get_model_file",
     "purge",
     "short_hash",
 ]
+_namespaces.export(__name__, "model_checksums")

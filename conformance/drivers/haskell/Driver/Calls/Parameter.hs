@@ -190,6 +190,13 @@ calls =
           MXLoom.Parameter.trainer
             (receiver @Parameter request)
     ),
+    ( "Parameter.trainer=",
+      \request ->
+        answer request $
+          MXLoom.Parameter.assignTrainer
+            (receiver @Parameter request)
+            (given "value" (orNull (object @Trainer)) request)
+    ),
     ( "Parameter.initialize",
       \request ->
         answer request $

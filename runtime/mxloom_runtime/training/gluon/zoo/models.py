@@ -98,8 +98,8 @@ def get_mobilenet_v2(multiplier: float, **rest: Any) -> Any:
 
 
 def get_model(name: str, settings: Mapping[str, Any], **options: Any) -> Any:
-    if name.lower() not in store.CHECKSUMS:
-        raise BadValueError(f"the zoo has no '{name}'; it has {', '.join(store.CHECKSUMS)}")
+    if name.lower() not in store.MODELS:
+        raise BadValueError(f"the zoo has no '{name}'; it has {', '.join(store.MODELS)}")
     function = name.lower().replace(".", "_").replace("v2_", "_v2_").replace("v3", "_v3")
     return call(f"gluon.model_zoo.vision.{function}", **{**settings, **options})
 

@@ -8,6 +8,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Mapping
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -19,8 +20,7 @@ from mxloom_runtime.formats.saving import replacing
 
 _REPOSITORY = "https://apache-mxnet.s3-accelerate.dualstack.amazonaws.com/"
 _TIMEOUT_SECONDS = 60
-_MOST_BYTES = 1 << 30
-"""About twice the largest model."""
+_MOST_BYTES = 8 << 30
 
 CHECKSUMS = {
     "alexnet": "44335d1f0046b328243b32a26a4fbd62d9057b45",
@@ -59,6 +59,16 @@ CHECKSUMS = {
     "vgg19_bn": "f360b758e856f1074a85abd5fd873ed1d98297c3",
 }
 """The SHA-1 of each model's file."""
+MODELS = tuple(CHECKSUMS)
+"""The zoo's own. Libraries add the checksums of theirs."""
+
+
+def checksums() -> dict[str, str]:
+    return CHECKSUMS
+
+
+def add_checksums(added: Mapping[str, str]) -> None:
+    CHECKSUMS.update(added)
 
 
 def short_hash(name: str) -> str:

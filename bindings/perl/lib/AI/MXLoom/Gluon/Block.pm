@@ -37,6 +37,8 @@ sub register_forward_pre_hook { return AI::MXLoom::Internal::Call::method( 'Bloc
 sub register_forward_hook { return AI::MXLoom::Internal::Call::method( 'Block.register_forward_hook', @_ ) }
 sub register_op_hook { return AI::MXLoom::Internal::Call::method( 'Block.register_op_hook', @_ ) }
 sub summarize { return AI::MXLoom::Internal::Call::method( 'Block.summarize', @_ ) }
+sub parameters_by_path { return AI::MXLoom::Internal::Call::method( 'Block.parameters_by_path', @_ ) }
+sub _collect_params_with_prefix { return AI::MXLoom::Internal::Call::method( 'Block.parameters_by_path', @_ ) }
 sub invoke { return AI::MXLoom::Internal::Call::method( 'Block.invoke', @_ ) }
 
 1;
@@ -383,6 +385,25 @@ be hybridized.
 =back
 
 Returns C<< Str >>.
+
+=head2 parameters_by_path
+
+    $object->parameters_by_path( prefix => '' )
+
+The parameters here and below by their keys in files, which begin with C<prefix> and a dot if it is
+given.
+
+A subclass may override it.
+
+=over
+
+=item C<< prefix >>: C<< Str >>
+
+=back
+
+Returns C<< HashRef[Parameter] >>.
+
+Also called C<_collect_params_with_prefix>.
 
 =head2 invoke
 

@@ -204,6 +204,7 @@ Also called C<_grad_stype>.
 =head2 trainer
 
     $object->trainer
+    $object->trainer($value)
 
 The trainer that updates it, while that is alive.
 

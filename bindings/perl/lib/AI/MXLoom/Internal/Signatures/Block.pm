@@ -38,7 +38,7 @@ our %BY_KEY = (
     'Block.field' => ['name:string', 'list<any>'],
     'Block.set_field' => ['name:string value:any', 'bool'],
     'Block.structure_changed' => ['', undef],
-    'Block.parameters_by_path' => ['prefix:string', 'map<string,Parameter>'],
+    'Block.parameters_by_path' => ['prefix:string=', 'map<string,Parameter>'],
     'Block.save_distinct_parameters' => ['filename:path', undef],
     'Block.invoke' => ['@args:list<any>=', 'any'],
     'Block.forward' => ['@args:list<any>=', 'any'],
