@@ -234,3 +234,9 @@ functions:
     runtime: training.gluon.block.next_prefix
     typing: dynamic
     support: true
+  hooks_are_in_use:
+    doc: Whether any block has had a forward hook.
+    returns: bool
+    runtime: training.gluon.hooks.are_in_use
+    typing: dynamic
+    support: true

@@ -8,5 +8,4 @@ namespaces:
   contrib.text.embedding: {doc: Vectors for tokens., targets: [python], python_includes: [text.embeddings, text.pretrained]}
   contrib.text.utils: {doc: Counts tokens., targets: [python], python_includes: [text.counting]}
   contrib.text.vocab: {doc: Numbers for tokens., targets: [python], python_includes: [text.vocabulary]}
-  contrib: {doc: MXNet's contrib modules., targets: [python]}
   contrib.amp: {doc: "Mixed precision, which is accepted and changes no result.", targets: [python], python_includes: [mixed_precision], python_submodules: [amp]}

@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "bc0b3602127d80e5"
+#define MXL_CHECKSUM "02b5a5b32b99e701"
 
 #include "mxloom/types.h"
 

@@ -1650,6 +1650,7 @@ internal static class Members
         ["Parameter.stype"] = new(typeof(Parameter), "get_Stype", []),
         ["Parameter.grad_stype"] = new(typeof(Parameter), "get_GradStype", []),
         ["Parameter.trainer"] = new(typeof(Parameter), "get_Trainer", []),
+        ["Parameter.trainer="] = new(typeof(Parameter), "set_Trainer", []),
         ["Parameter.initialize"] = new(typeof(Parameter), "Initialize", [("default_init", "defaultInit"), ("force_reinit", "forceReinit")]),
         ["Parameter.data"] = new(typeof(Parameter), "Data", []),
         ["Parameter.list_data"] = new(typeof(Parameter), "ListData", []),

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "bc0b3602127d80e5";
+    public const string Checksum = "02b5a5b32b99e701";
 
     public static readonly Hook[] Hooks =
     [

@@ -2,7 +2,7 @@
 
 # Finds the native library and starts it, at the first call.
 
-const CHECKSUM = "bc0b3602127d80e5"
+const CHECKSUM = "02b5a5b32b99e701"
 const LIBRARY_FILE = "libmxloom.so"
 const LIBRARY_VARIABLE = "MXLOOM_LIBRARY"
 # The library's path when this package was built.

@@ -1858,6 +1858,7 @@ under `np_shape`.
 - `stype::Symbol`: How the value is stored.
 - `grad_stype::Symbol`: How the gradient is stored.
 - `trainer::Union{Nothing,Trainer}`: The trainer that updates it, while that is alive.
+  Settable.
 """
 abstract type Parameter <: RuntimeObject end
 

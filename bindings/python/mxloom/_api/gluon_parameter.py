@@ -193,6 +193,10 @@ class Parameter(parameter_mixins.ParameterMixin, Object):
         """The trainer that updates it, while that is alive."""
         return call("Parameter.trainer", self)
 
+    @trainer.setter
+    def trainer(self, value: Trainer | None) -> None:
+        call("Parameter.trainer=", self, value)
+
     _trainer = trainer
 
     def initialize(

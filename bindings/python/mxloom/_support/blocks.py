@@ -55,7 +55,7 @@ class BlockIdioms(Object):
         if type(block).forward is BlockIdioms._runtime_forward:
             return call("Block.invoke", self, args)
         # Straight to the override, so that any Python value passes through unchanged.
-        if not call("Block.has_hooks", self):
+        if not (call("gluon.hooks_are_in_use") and call("Block.has_hooks", self)):
             return block.forward(*args)
         call("Block.run_pre_hooks", self, args)
         output = block.forward(*args)

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"bc0b3602127d80e5"
+CHECKSUM = b"02b5a5b32b99e701"
 OK, ERROR = 1, 2
 
 

@@ -7,13 +7,17 @@ from mxloom._support import namespaces as _namespaces
 
 if _TYPE_CHECKING:
     from . import (
+        amp,
         io,
         svrg_optimization,
+        text,
     )
 else:
     __getattr__, __dir__ = _namespaces.import_children_lazily(__name__)
 
 __all__ = [
+    "amp",
     "io",
     "svrg_optimization",
+    "text",
 ]

@@ -8093,6 +8093,8 @@ offer("Parameter.allow_deferred_init=", :setter, :allow_deferred_init, nothing,
 offer("Parameter.stype", :getter, :stype, :enum)
 offer("Parameter.grad_stype", :getter, :grad_stype, :enum)
 offer("Parameter.trainer", :getter, :trainer, :object)
+offer("Parameter.trainer=", :setter, :trainer, nothing,
+    ("value", :value, :required, :object))
 offer("Parameter.initialize", :function, MXLoom.initialize!, nothing,
     ("init", :init, :optional, "InitializerLike"),
     ("ctx", :ctx, :keyword, [:many, :object]),

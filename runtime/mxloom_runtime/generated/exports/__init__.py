@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "bc0b3602127d80e5"
+catalog.checksum = "02b5a5b32b99e701"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "data.image.augmenters.Augmenter": 1316603266,
@@ -1180,6 +1180,7 @@ catalog.tables = {
     ),
     "generated.exports.block_members.EXPORTS": (
         "gluon.next_prefix",
+        "gluon.hooks_are_in_use",
         "Block.new",
         "Block.prefix",
         "Block.name",
@@ -2057,6 +2058,8 @@ catalog.tables = {
         "gluon.model_zoo.model_store.get_model_file",
         "gluon.model_zoo.model_store.short_hash",
         "gluon.model_zoo.model_store.purge",
+        "gluon.model_zoo.model_store.checksums",
+        "gluon.model_zoo.model_store.add_checksums",
         "AlexNet.new",
         "AlexNet.features",
         "AlexNet.output",
@@ -2478,6 +2481,7 @@ catalog.tables = {
         "Parameter.stype",
         "Parameter.grad_stype",
         "Parameter.trainer",
+        "Parameter.trainer=",
         "Parameter.initialize",
         "Parameter.data",
         "Parameter.list_data",
@@ -2495,6 +2499,7 @@ catalog.tables = {
         "Parameter.set_trainer",
         "Parameter.initialization_state",
         "Parameter.copies",
+        "Parameter.share_copies",
         "Parameter.copy_on",
         "Parameter.replace_shape",
         "Parameter.mean",

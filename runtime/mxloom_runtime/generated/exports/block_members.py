@@ -7,6 +7,7 @@ EXPORTS = [
     Export("gluon.next_prefix", "function", "training.gluon.block.next_prefix", [
         t.Param('hint', t.STRING),
 ], t.STRING),
+    Export("gluon.hooks_are_in_use", "function", "training.gluon.hooks.are_in_use", [], t.BOOL),
     Export("Block.new", "constructor", "new", [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),

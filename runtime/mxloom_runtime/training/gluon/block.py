@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from mxloom_runtime.abi.wrappers import overrides, without_overrides
+from mxloom_runtime.abi.wrappers import Extended, overrides, without_overrides
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import (
@@ -242,9 +242,8 @@ class Block(fields.HasFields):
     # Running. Dynamic hosts override `forward`, and static ones one of its two typed forms.
 
     def invoke(self, args: Sequence[Any]) -> Any:
-        if self._hooks is None:
-            return self._dispatch(args)
-        return self._between_hooks(self._dispatch, args)
+        forward = self._dispatch if isinstance(self, Extended) else self.forward
+        return forward(args) if self._hooks is None else self._between_hooks(forward, args)
 
     def _between_hooks(self, forward: Callable[[Any], Any], args: Sequence[Any]) -> Any:
         self.run_pre_hooks(args)

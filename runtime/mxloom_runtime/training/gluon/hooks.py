@@ -17,11 +17,23 @@ class _Hook(NamedTuple):
     """Whether it is typed for lists of arrays, and so is not called while a graph is built."""
 
 
+def are_in_use() -> bool:
+    return Hooks.were_made
+
+
 class Hooks:
+    were_made = False
+    """Until then a binding need not ask each block whether it has hooks."""
+
     def __init__(self) -> None:
+        Hooks.were_made = True
         # Plain tuples, which can be copied.
         self.by_number: dict[int, tuple[Any, ...]] = {}
         self._count = 0
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Hooks.were_made = True
+        vars(self).update(state)
 
     def __bool__(self) -> bool:
         return bool(self.by_number)

@@ -101,7 +101,7 @@ class Estimator:
                     f"{phase} {each.name.removeprefix('training ').removeprefix('validation ')}"
                 )
         # Not the shared logger of that name, so that each estimator has its own handlers.
-        self.logger = logging.Logger(type(self).__name__, logging.INFO)  # noqa: LOG001
+        self.logger = logging.Logger(type(self).__name__, logging.INFO)
         self.logger.addHandler(logging.StreamHandler(sys.stdout))
         self.context = _contexts(context)
         self._initialize(initializer)
@@ -159,7 +159,7 @@ class Estimator:
         batches: int | None = None,
         batch_axis: int = 0,
     ) -> None:
-        """Trains for a number of epochs or of batches. A handler replaces the default of its class."""
+        """Trains for some epochs or batches. A handler replaces the default of its class."""
         _checked(train_data, mx.gluon.data.DataLoader, "train_data")
         if bool(epochs) == bool(batches) or (epochs or batches or 0) < 0:
             raise ValueError("give a positive number of either epochs or batches")
@@ -214,7 +214,7 @@ class Estimator:
             for each in (m for v in watched for m in (v if isinstance(v, list) else [v])):
                 if isinstance(each, mx.metric.EvalMetric) and id(each) not in known:
                     raise ValueError(
-                        f"nothing updates the metric '{each.name}' of the {type(handler).__name__}; "
+                        f"nothing updates '{each.name}', a metric of {type(handler).__name__}; "
                         "use one of the estimator's train_metrics or val_metrics"
                     )
         return sorted(given + added, key=lambda handler: getattr(handler, "priority", 0))

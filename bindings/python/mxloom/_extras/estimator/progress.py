@@ -83,7 +83,8 @@ class LoggingHandler(
             self.processed_samples += kwargs["batch"][0].shape[0]
             self.log_interval_time += time.time() - self.batch_start
             if self.batch_index % self.log_interval == 0:
-                place = f"[Epoch {self.current_epoch}][Batch {self.batch_index}][Samples {self.processed_samples}]"
+                place = f"[Epoch {self.current_epoch}][Batch {self.batch_index}]"
+                place += f"[Samples {self.processed_samples}]"
                 self._log(estimator, f"{place} time/interval: {self.log_interval_time:.3f}s")
                 self.log_interval_time = 0.0
         self.batch_index += 1

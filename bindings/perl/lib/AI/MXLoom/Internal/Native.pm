@@ -34,7 +34,7 @@ sub _load_first {
 }
 
 my $path = _load_first();
-if ( my $failure = start('bc0b3602127d80e5') ) {
+if ( my $failure = start('02b5a5b32b99e701') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 

@@ -522,6 +522,7 @@ our %CLASSES = (
             collect_params => ['Block.collect_params', 'collect_params'],
             hybridize => ['Block.hybridize', 'hybridize'],
             cast => ['Block.cast', 'cast'],
+            parameters_by_path => ['Block.parameters_by_path', 'parameters_by_path', '_collect_params_with_prefix'],
             invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },

@@ -6,6 +6,7 @@ use warnings;
 
 our %BY_KEY = (
     'gluon.next_prefix' => ['hint:string', 'string'],
+    'gluon.hooks_are_in_use' => ['', 'bool'],
     'Block.new' => ['prefix:string?= params:ParameterDict?=', 'Block'],
     'Block.prefix' => ['', 'string'],
     'Block.name' => ['', 'string'],
