@@ -1,6 +1,14 @@
 namespace: autograd
 namespaces:
-  autograd: {doc: Gradients of computations that were recorded as they ran.}
+  autograd:
+    doc: Gradients of computations that were recorded as they ran.
+    python_includes: [custom_gradients]
+
+callbacks:
+  GradientFunction:
+    doc: From the gradients of a computation's outputs to those of its inputs.
+    params: {output_grads: list<NDArray>}
+    returns: list<NDArray?>
 
 functions:
   record:
@@ -48,3 +56,15 @@ functions:
       train_mode: bool = true
     returns: list<NDArray>
     runtime: array.autograd.backward.grad
+  record_custom:
+    doc: Records that the outputs came from the inputs, with a gradient that the host computes. It returns them as recorded arrays.
+    params: {name: string, inputs: list<NDArray>, outputs: list<NDArray>, backward: GradientFunction}
+    returns: list<NDArray>
+    support: true
+    runtime: array.autograd.custom.record_custom
+  recorded_graph:
+    doc: The recorded computation of an array, as a graph.
+    params: {array: NDArray}
+    returns: Symbol
+    support: true
+    runtime: graph.from_tape.recorded_graph

@@ -1,6 +1,8 @@
 namespace: base
 namespaces:
-  base: {doc: Errors and the state of the library itself.}
+  base:
+    doc: Errors and the state of the library itself.
+    python_includes: [basics]
 
 errors:
   error: {name: MXNetError, python_base: RuntimeError, doc: A call was rejected or failed.}

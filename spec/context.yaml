@@ -2,9 +2,10 @@ namespaces:
   context:
     doc: The devices that hold arrays.
     reexports: [Context, cpu, gpu, current_context, num_gpus]
+    python_includes: [devices]
 
 enums:
-  DeviceType: {doc: A kind of device., values: [cpu, gpu]}
+  DeviceType: {doc: "A kind of device. All but `gpu` use the host's ordinary memory.", values: [cpu, gpu, cpu_pinned, cpu_shared]}
 
 objects:
   Context:
@@ -18,6 +19,9 @@ objects:
       device_id: {type: int, doc: Its number among the devices of its kind.}
     methods:
       as_default: {doc: Makes this the default context for a block of code., returns: scope}
+      empty_cache: {doc: Returns a GPU's unused memory to its driver., support: true}
+      memory_info: {doc: A GPU's free and total bytes., returns: list<int>, support: true}
+      compute_capability: {doc: "A GPU's architecture, such as 90.", returns: int, support: true}
 
 functions:
   cpu:

@@ -1,6 +1,8 @@
 namespace: operator
 namespaces:
-  operator: {doc: Operators that are written in the host language.}
+  operator:
+    doc: Operators that are written in the host language.
+    python_includes: [operator_listing, early_operators]
 
 callbacks:
   CustomOpFactory:

@@ -47,9 +47,14 @@ objects:
           allow_up_sizing: {type: bool, default: false, doc: Allocates the arrays that have to grow.}
           shapes: {type: "map<string, shape>", keywords: true}
         returns: Executor
+      planned_bytes: {doc: The memory that a pass needs for its intermediate values., returns: int, support: true}
+      bound_symbol: {doc: The graph that it runs., returns: Symbol, support: true}
+      bound_context: {doc: The context that it was bound on., returns: Context, support: true}
       set_monitor_callback:
         doc: Calls a function with every node's outputs during each forward pass.
-        params: {callback: OutputObserver}
+        params:
+          callback: OutputObserver
+          monitor_all: {type: bool, default: false, doc: Also calls it with every node's inputs.}
         mutates: true
 
   Monitor:
@@ -63,6 +68,7 @@ objects:
         stat_func: Statistic?
         pattern: {type: string, default: ".*", doc: A regular expression that names must match from their start.}
         sort: bool = false
+        monitor_all: {type: bool, default: false, doc: Also collects it of every node's inputs.}
     attributes: [interval, sort]
     methods:
       install: {doc: Watches an executor., params: {exe: Executor}, mutates: true, overridable: true}

@@ -32,4 +32,4 @@ operator_surfaces:
 namespaces:
   "":
     doc: Arrays, graphs and training that behave as MXNet 1.9.1's do.
-    python_includes: [numpy.modes]
+    python_includes: [devices, numpy.modes]

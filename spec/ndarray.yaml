@@ -1,6 +1,10 @@
 namespace: nd
 namespaces:
-  nd: {doc: Arrays and the operators that compute on them eagerly., aliases: [ndarray]}
+  nd:
+    doc: Arrays and the operators that compute on them eagerly.
+    aliases: [ndarray]
+    python_includes: [array_functions, array_sharing, cached_op]
+    python_submodules: [ndarray, op, utils]
 
 enums:
   DType:
@@ -52,6 +56,7 @@ objects:
       context: {type: Context, aliases: [ctx], doc: The device that holds the array.}
       stype: {type: StorageType, doc: How the array is stored.}
       grad: {type: "NDArray?", doc: "The gradient array, once one is attached."}
+      has_fresh_grad: {type: bool, settable: true, support: true, doc: Whether backward has written the gradient since a trainer last used it.}
       T: {type: NDArray, typing: dynamic, runtime: transposed, doc: A copy with the axes reversed.}
     methods:
       to_array: {doc: Copies the elements into an array of the host language., returns: array}

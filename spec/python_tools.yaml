@@ -4,3 +4,77 @@ namespaces:
     targets: [python]
     python_includes: [testing.comparing, testing.surroundings, testing.random_data, testing.random_sparse,
       testing.graphs, testing.consistency, testing.statistics, testing.data_files, testing.imports, numpy.modes]
+  attribute: {doc: Attributes for the nodes of a graph., targets: [python]}
+  engine: {doc: "MXNet's batching of operators, which changes no result.", targets: [python], python_includes: [bulking]}
+  error: {doc: Errors by name., targets: [python], python_includes: [error_types]}
+  libinfo: {doc: Where the library and its headers are., targets: [python], python_includes: [library_paths]}
+  log: {doc: Loggers with timestamps., targets: [python], python_includes: [loggers]}
+  runtime: {doc: The optional features that this installation has., targets: [python], python_includes: [features]}
+  visualization:
+    doc: Tables and drawings of graphs.
+    aliases: [viz]
+    targets: [python]
+    python_includes: [graph_views]
+  profiler:
+    doc: Times operators and a program's own tasks, and writes Chrome's trace format.
+    targets: [python]
+    python_includes: [profiling.session, profiling.spans]
+  contrib: {doc: MXNet's contrib modules., targets: [python]}
+  contrib.autograd: {doc: The first form of autograd., targets: [python], python_includes: [early_autograd]}
+  contrib.ndarray: {doc: Another name for `nd.contrib`., aliases: [nd], targets: [python], python_includes: [contrib_nd]}
+  contrib.symbol: {doc: Another name for `sym.contrib`., aliases: [sym], targets: [python], python_includes: [contrib_sym]}
+
+functions:
+  time_operators:
+    namespace: profiler
+    doc: Turns the timing of operators on or off, for all threads.
+    params: {active: bool}
+    support: true
+    runtime: core.profiling.time_operators
+  take_timings:
+    namespace: profiler
+    doc: Removes and returns the timings so far, each as name, category, thread, start and duration in nanoseconds.
+    returns: any
+    support: true
+    runtime: core.profiling.take_timings
+  apply_operator:
+    namespace: nd
+    doc: Runs any operator by its name in graphs.
+    params: {name: string, inputs: list<NDArray>, settings: "map<string, any>", out: "OneOrMore?"}
+    returns: OneOrMore
+    support: true
+    runtime: array.by_name.apply_operator
+  operator_node:
+    namespace: sym
+    doc: A node for any operator, by its name in graphs.
+    params: {operator: string, inputs: "list<Symbol>", settings: "map<string, any>"}
+    returns: Symbol
+    support: true
+    located: true
+    runtime: graph.symbol.functions.operator_node
+  operator_names:
+    namespace: operator
+    doc: The names and aliases of all operators.
+    returns: list<string>
+    support: true
+    runtime: operators.describing.operator_names
+  operator_arguments:
+    namespace: operator
+    doc: The type of each input and setting of an operator, as text.
+    params: {name: string}
+    returns: map<string, string>
+    support: true
+    runtime: operators.describing.operator_arguments
+
+objects:
+  CompiledGraph:
+    namespace: engine
+    doc: A graph that is called like an operator. It keeps a plan for each set of input shapes.
+    runtime: graph.cached_graph.CompiledGraph
+    constructor:
+      params: {symbol: Symbol}
+    methods:
+      run:
+        doc: Computes the outputs from an array for each input, in the order of `list_inputs`.
+        params: {inputs: list<NDArray>}
+        returns: list<NDArray>

@@ -2,6 +2,7 @@ namespace: random
 namespaces:
   random:
     doc: Random arrays. Those of `nd.random` may have arrays for parameters.
+    aliases: [rnd]
     reexports: [nd.random.randn, nd.random.gamma, nd.random.exponential, nd.random.poisson,
                 nd.random.negative_binomial, nd.random.generalized_negative_binomial,
                 nd.random.multinomial, nd.random.shuffle]

@@ -2,6 +2,7 @@ namespace: sym.random
 namespaces:
   sym.random:
     doc: Random symbols. If the parameters are symbols, each element gets draws of the given shape.
+    python_includes: [random_symbols]
 
 functions:
   uniform:

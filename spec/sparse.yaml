@@ -2,6 +2,7 @@ namespace: nd.sparse
 namespaces:
   nd.sparse:
     doc: Arrays that store only some of their elements.
+    python_includes: [sparse_functions]
     reexports: [nd.abs, nd.adam_update, nd.add_n, nd.arccos, nd.arccosh, nd.arcsin, nd.arcsinh, nd.arctan,
       nd.arctanh, nd.broadcast_add, nd.broadcast_div, nd.broadcast_mul, nd.broadcast_sub, nd.cast_storage,
       nd.cbrt, nd.ceil, nd.clip, nd.Concat, nd.cos, nd.cosh, nd.degrees, nd.dot, nd.elemwise_add,

@@ -1,6 +1,10 @@
 namespace: sym
 namespaces:
-  sym: {doc: Graphs and the operators that build them., aliases: [symbol]}
+  sym:
+    doc: Graphs and the operators that build them.
+    aliases: [symbol]
+    python_includes: [symbol_functions]
+    python_submodules: [op, symbol]
   name: {doc: How nodes get their names.}
 
 records:
@@ -115,6 +119,17 @@ objects:
         returns: Symbol
         support: true
         located: true
+      listing: {doc: "The nodes as text, each with its inputs and settings.", returns: string, support: true}
+      partial_shapes:
+        doc: Like `infer_shape_partial`, but under `np_shape` an unknown rank is none.
+        params: {in_order: "list<shape?>", shapes: "map<string, shape>"}
+        returns: list<list<shape?>>
+        support: true
+      partial_types:
+        doc: The dtypes of the arguments, outputs and auxiliary states, as far as they are known.
+        params: {in_order: "list<DType?>", dtypes: "map<string, DType>"}
+        returns: list<list<DType?>>
+        support: true
       known_dtype:
         doc: The dtype of the only output, if the variables and operators before it decide that.
         returns: DType?
@@ -214,3 +229,15 @@ functions:
     returns: scope
     aliases: [NameManager]
     runtime: graph.symbol.naming.restarted
+  attributes_in_scope:
+    doc: The attributes that a new node would get.
+    params: {own: "map<string, string>?"}
+    returns: map<string, string>
+    support: true
+    runtime: graph.symbol.naming.attributes_in_scope
+  name_in_scope:
+    doc: The name that a new node gets. Without `name`, the counter of `hint` moves on.
+    params: {name: "string?", hint: string}
+    returns: string
+    support: true
+    runtime: graph.symbol.naming.name_in_scope

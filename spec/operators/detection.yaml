@@ -1,6 +1,10 @@
 namespaces:
-  nd.contrib: {doc: "Operators for detection, resizing and attention, on arrays."}
-  sym.contrib: {doc: "Operators for detection, resizing and attention, in graphs."}
+  nd.contrib:
+    doc: Operators for detection, resizing, attention and quantization, on arrays.
+    python_includes: [contrib_arrays, control_flow.on_arrays]
+  sym.contrib:
+    doc: Operators for detection, resizing, attention and quantization, in graphs.
+    python_includes: [contrib_symbols, control_flow.in_graphs]
 
 enums:
   BoxFormat:

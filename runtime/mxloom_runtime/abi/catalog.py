@@ -41,6 +41,8 @@ class Catalog:
     Each gets unchecked values and only reads them. It returns an instance of one of
     `plain_class_ids`, or `NotImplemented`.
     """
+    read_setting: Callable[[str, Any], Any] | None = None
+    """Parses an operator's setting that was given as text, for a type."""
     plain_class_ids: dict[type, int] = field(default_factory=dict)
     """The classes seen so far whose instances are passed as a plain handle."""
     _loaded: dict[str, Export] = field(default_factory=dict)

@@ -122,6 +122,10 @@ class Export:
             try:
                 arguments[name] = param.convert(value)
             except MismatchError as error:
+                if self.operator and isinstance(value, str) and catalog.read_setting:
+                    with suppress(MismatchError):
+                        arguments[name] = param.convert(catalog.read_setting(value, param.type))
+                        continue
                 message = f"{self.key}, argument '{param.name}': {error}"
                 if param.mismatch != "later":
                     raise Failure(message, kind=self._kind(param, error)) from None

@@ -13,6 +13,7 @@ from mxloom_runtime.abi.wire import OMITTED
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.numpy_array import NumpyNDArray
 from mxloom_runtime.backends.cpu.program import FLOAT32, NUMBERS, native
+from mxloom_runtime.core import profiling
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.formula import Elementwise
 from mxloom_runtime.operators.signs import ARITHMETIC
@@ -42,6 +43,8 @@ def combine(
         or sign not in ARITHMETIC
         or extra
     ):
+        return NotImplemented
+    if profiling.is_on:
         return NotImplemented
     values, kind, is_forward = (
         array._values,

@@ -10,7 +10,7 @@ import numpy as np
 from mxloom_runtime.array import lazy_updates, numpy_array, sparse
 from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.core import random, scope
+from mxloom_runtime.core import profiling, random, scope
 from mxloom_runtime.core.arrays import Array, DTypes, Value
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.context import Context, current_context
@@ -73,10 +73,15 @@ def run(
         lazy_updates.writable(array)
     if is_dense:
         values = [array.dense() for array in inputs]
-        results = eager.forward(operation.kernel, values, call)
+        if profiling.is_on:
+            with profiling.timed(operation.name, call.context):
+                results = eager.forward(operation.kernel, values, call)
+        else:
+            results = eager.forward(operation.kernel, values, call)
         outputs = [NDArray(_owned(result, values), call.context) for result in results]
     else:
-        outputs = _run_sparse(operation, [array.value() for array in inputs], call)
+        with profiling.timed(operation.name, call.context):
+            outputs = _run_sparse(operation, [array.value() for array in inputs], call)
     if inputs and inputs[0].is_numpy:
         outputs = list(map(numpy_array.marked, outputs))
     tape.record(operation.name, operation.kernel, call, inputs, outputs)

@@ -151,6 +151,19 @@ class NDArray:
         values = placed(self._values, context)
         return values.astype(dtype or self.dtype, copy=values is self._values)
 
+    # A Python host shares the interpreter, and calls these two directly.
+
+    def shared_memory(self) -> Array:
+        """The array's own memory, for code that may write to it."""
+        if self.stype != "default" or self.context.is_gpu:
+            raise BufferError("only a dense array on a CPU can share its memory")
+        self.before_write()
+        return self._values
+
+    def adopt_memory(self, values: Array) -> None:
+        """Makes a new array use these contiguous, writable values without copying them."""
+        NDArray.__init__(self, values, self.context)
+
     # Autograd
 
     @property
@@ -166,6 +179,16 @@ class NDArray:
     @property
     def grad(self) -> NDArray | None:
         return self.leaf.gradient if self.leaf else None
+
+    @property
+    def has_fresh_grad(self) -> bool:
+        return bool(self.leaf and self.leaf.fresh)
+
+    @has_fresh_grad.setter
+    def has_fresh_grad(self, is_fresh: bool) -> None:
+        if not self.leaf:
+            raise MXNetError("this array has no gradient attached")
+        self.leaf.fresh = is_fresh
 
     def attach_grad(self, grad_req: str, stype: str | None) -> None:
         gradient = creation.allocate(self.shape, self.dtype, self.context, stype or self.stype)

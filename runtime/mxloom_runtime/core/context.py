@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from mxloom_runtime.core import scope
+from mxloom_runtime.core.errors import BadValueError
+
+if TYPE_CHECKING:
+    from mxloom_runtime.core.devices import Device
 
 
 class Context:
@@ -27,6 +31,23 @@ class Context:
 
     def as_default(self) -> scope.Scope:
         return scope.changed(context=self)
+
+    def empty_cache(self) -> None:
+        if self.is_gpu:
+            self._device().empty_cache()
+
+    def memory_info(self) -> list[int]:
+        return list(self._device().memory_info())
+
+    def compute_capability(self) -> int:
+        return self._device().compute_capability()
+
+    def _device(self) -> Device:
+        from mxloom_runtime.core.devices import device_of
+
+        if not self.is_gpu:
+            raise BadValueError(f"{self} is not a GPU")
+        return device_of(self)
 
 
 HOST = Context("cpu", 0)

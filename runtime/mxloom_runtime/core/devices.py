@@ -30,6 +30,13 @@ class Device(Protocol):
 
     def wait(self) -> None: ...
 
+    def empty_cache(self) -> None: ...
+
+    def memory_info(self) -> tuple[int, int]:
+        """Its free and total bytes."""
+
+    def compute_capability(self) -> int: ...
+
 
 _open: Callable[[Context], Device]
 

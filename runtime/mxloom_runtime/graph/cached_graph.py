@@ -12,13 +12,16 @@ from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.autograd.tape import Composite, Leaf, Step
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.sparse import wrap
-from mxloom_runtime.core import random, scope
+from mxloom_runtime.core import profiling, random, scope
 from mxloom_runtime.core.arrays import Array, Value
 from mxloom_runtime.core.call import Call
-from mxloom_runtime.core.context import Context
+from mxloom_runtime.core.context import Context, current_context
+from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.graph.plan.plan import Plan, Run
 from mxloom_runtime.graph.plan.typed_graph import infer_types, type_of
-from mxloom_runtime.graph.symbol.graph import Graph, Node, Output
+from mxloom_runtime.graph.symbol.graph import Graph, Node, Output, names
+from mxloom_runtime.graph.symbol.symbol import Symbol
+from mxloom_runtime.graph.stepwise import run_dynamic, run_steps
 
 _FEWEST_PLANS, _MOST_PLANS, _MOST_CACHED_NODES = 8, 512, 20_000
 """A small graph may keep a plan for every length of a sequence."""
@@ -33,10 +36,12 @@ class CachedGraph:
 
     def __call__(self, arrays: Sequence[NDArray], context: Context) -> list[NDArray]:
         """From an array for each of the graph's variables to one for each of its heads."""
+        if self.graph.has_dynamic_shapes:
+            return run_dynamic(self.graph, arrays, context)
         current = scope.current()
         needed = [current.recording and array.live_entry is not None for array in arrays]
         signature = [(array.shape, array.dtype, array.stype, array.context) for array in arrays]
-        key = (context, current.training, *needed, *signature)
+        key = (context, current.training, profiling.is_on, *needed, *signature)
         # Inserting it again makes it the last to be evicted.
         plan = self._plans.pop(key, None) or self._plan(arrays, needed, context)
         self._plans[key] = plan
@@ -74,6 +79,22 @@ class CachedGraph:
         if len(self._plans) >= capacity:
             del self._plans[next(iter(self._plans))]
         return plan
+
+
+class CompiledGraph:
+    """A symbol as a function of arrays."""
+
+    def __init__(self, symbol: Symbol) -> None:
+        self._heads, self._cached = symbol.heads, CachedGraph(symbol.heads, ())
+
+    def run(self, inputs: Sequence[NDArray]) -> list[NDArray]:
+        graph = self._cached.graph
+        if len(inputs) != len(graph.variables):
+            expected = ", ".join(names(graph.variables))
+            raise MXNetError(f"the graph takes {expected}, but was given {len(inputs)} arrays")
+        outputs = self._cached(inputs, inputs[0].context if inputs else current_context())
+        by_head = dict(zip(graph.heads, outputs, strict=True))
+        return [by_head[head] for head in self._heads]
 
 
 class _Saved(NamedTuple):
@@ -114,13 +135,11 @@ class _PlanCall(Composite):
         graph, generator = call.saved.run.plan.graph, np.random.default_rng()
         if call.saved.random_state:
             generator.bit_generator.state = call.saved.random_state
-        values = {Output(n, 0): array for n, array in zip(graph.variables, inputs, strict=True)}
+        variables = dict(zip(graph.variables, inputs, strict=True))
+        computed = [head for head in graph.heads if head.node.operation]
         mode = scope.changed(training=call.training, context=call.context)
         with scope.entered(mode), random.drawing_from(generator):
-            for node, operation in graph.steps:
-                outputs = imperative.run(operation, [values[source] for source in node.inputs])
-                values.update(zip(node.outputs(), outputs, strict=True))
-        return [values[head] for head in graph.heads if head.node.operation]
+            return run_steps(graph.steps, variables, computed)
 
 
 def _by_head(heads: Sequence[Output], values: Sequence[Value | None]) -> list[Value | None]:

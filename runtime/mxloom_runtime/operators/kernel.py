@@ -42,6 +42,8 @@ class Kernel:
     """`Call.saved` may refer to its operands, so forward runs again if one is overwritten."""
     keeps_operands = False
     """It is stateful: it may retain its arrays, and an executor passes `Call.saved` back to it."""
+    has_dynamic_shape = False
+    """An output's shape depends on the inputs' values, so a graph with it runs node by node."""
     has_variadic_states = False
     """It writes to some of its variadic inputs, which the spec cannot mark as auxiliary."""
     initializers: Mapping[int, str] = MappingProxyType({})

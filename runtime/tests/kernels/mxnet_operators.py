@@ -51,8 +51,8 @@ def invoke(name, inputs, settings):
     handle = handle_of(name)
     keys, values = list(settings), list(settings.values())
     out = None
-    if "num_weights" in settings:  # MXNet cannot infer these outputs.
-        count = int(settings["num_weights"])
+    if count := int(settings.get("num_weights") or settings.get("num_tensors", 0)):
+        # MXNet cannot infer these outputs.
         each = (len(inputs) - 2 * name.startswith("preloaded")) // count
         out = [weight.copy() for weight in inputs[: count * each : each]]
     elif name == "_sparse_adagrad_update":  # It works only in place.

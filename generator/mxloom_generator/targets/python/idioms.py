@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from mxloom_generator.model import Library
+from mxloom_generator.model import Function, Library
 
 Entry = TypeVar("Entry")
 
@@ -71,11 +71,15 @@ HAND_WRITTEN_MIXINS = {
     "Module": "module_idioms.ModuleIdioms",
     "BucketingModule": "module_idioms.BucketingIdioms",
     "SequentialModule": "module_idioms.SequentialIdioms",
+    "CSRNDArray": "sparse_methods.CSRMethods",
+    "Executor": "executor_methods.ExecutorMethods",
+    "RowSparseNDArray": "sparse_methods.SparseMethods",
 }
 """The same, from `_extras`."""
 
 REPLACED = {
-    "NDArray.reshape",
+    *("NDArray.expand_dims", "NDArray.flatten", "NDArray.reshape", "NDArray.squeeze"),
+    "Symbol.infer_shape_partial",
     "Symbol.simple_bind",
     "DataIter.next",
     "BaseImageIter.next_sample",
@@ -107,7 +111,8 @@ CALLED_BY_MIXIN = {"Initializer.fill"}
 """Call operators whose `__call__` a mixin provides."""
 
 EXTRAS = {
-    "": ["symbols.attr_scope", "symbols.AttrScope"],
+    "": ["scopes.attr_scope", "scopes.AttrScope"],
+    "attribute": ["scopes.AttrScope"],
     "autograd": ["modes.set_recording", "modes.set_training"],
     "gluon.utils": ["blocks.clip_global_norm"],
     "initializer": ["initializers.InitDesc", "registration.register_initializer as register"],
@@ -117,6 +122,7 @@ EXTRAS = {
         "registration.numpy_metric as np",
         "registration.register_metric as register",
     ],
+    "name": ["scopes.NameManager", "scopes.Prefix", "scopes.prefixed", "scopes.restarted"],
     "operator": ["registration.register_operator as register"],
     "optimizer": ["registration.register_optimizer as register"],
 }
@@ -171,6 +177,13 @@ AFTER_CONSTRUCTION = {
     "RecurrentCell": "self.reset()",
 }
 """What MXNet's constructors call, and a subclass may have overridden."""
+
+
+def takes_attributes(library: Library, function: Function) -> bool:
+    """Whether it makes a node, whose attributes may also be given as keyword arguments."""
+    has_attr = any(param.name == "attr" for param in function.params)
+    is_open = not any(param.keywords for param in function.params)
+    return bool(library.idioms) and function.located and has_attr and is_open
 
 
 def of(library: Library, table: Mapping[str, Entry]) -> Mapping[str, Entry]:

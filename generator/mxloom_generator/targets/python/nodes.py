@@ -109,6 +109,12 @@ def _body(library: Library, function: Function, indent: int) -> list[str]:
         typemap.outgoing(library, param.type, naming.parameter(param.name))
         for param in function.params
     ]
+    if idioms.takes_attributes(library, function):
+        for at, param in enumerate(function.params, len(arguments) - len(function.params)):
+            if param.variadic:
+                arguments[at] = f"adapters.named_inputs({arguments[at]}, kwargs)"
+            elif param.name == "attr":
+                arguments[at] = "adapters.node_attributes(attr, kwargs)"
     if function.role is Role.CONSTRUCTOR:
         assert function.owner
         lineage = list(library.lineage(function.owner))
@@ -131,6 +137,7 @@ def _function(library: Library, function: Function, hidden: Collection[str]) -> 
         "Python", ((naming.parameter(param.name), param.location) for param in function.params)
     )
     written = ["self"] * (function.has_receiver or constructs) + parameters(function.params, hidden)
+    written += ["**kwargs: object"] * idioms.takes_attributes(library, function)
     result = naming.unshadowed(typemap.returned(None if constructs else function.returns), hidden)
     head = f"def {'__init__' if constructs else name}("
     decorators = {

@@ -11,7 +11,7 @@ from mxloom_runtime.array import creation
 from mxloom_runtime.array.autograd import second_order, tape
 from mxloom_runtime.array.autograd.tape import Composite, Entry, Leaf, Step
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.core import memory, scope
+from mxloom_runtime.core import memory, profiling, scope
 from mxloom_runtime.core.arrays import Array, Gradient, Value
 from mxloom_runtime.core.backpropagation import backpropagate
 from mxloom_runtime.core.errors import MXNetError, PreconditionError
@@ -159,6 +159,9 @@ def _differentiate(
         zeros_like(output) if value is None else value
         for value, output in zip(sums, outputs, strict=True)
     ]
+    if profiling.is_on:
+        with profiling.timed(f"_backward_{step.name}", step.call.context):
+            return dispatch.backward(step, gradients, inputs, outputs, needed, step.call)
     return dispatch.backward(step, gradients, inputs, outputs, needed, step.call)
 
 

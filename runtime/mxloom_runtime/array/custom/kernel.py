@@ -12,7 +12,7 @@ from mxloom_runtime.array import creation
 from mxloom_runtime.array.custom import interface
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.numpy_array import in_current_mode
-from mxloom_runtime.core import scope
+from mxloom_runtime.core import profiling, scope
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
@@ -113,11 +113,9 @@ class _Custom(Kernel):
                 [each.shape for each in arguments],
                 [each.dtype.name for each in arguments],
             )
-            call.saved.forward(
-                call.training,
-                ["write"] * len(outputs),
-                *in_current_mode([arguments, outputs, states]),
-            )
+            requests = ["write"] * len(outputs)
+            with profiling.timed(self._op_type, call.context, is_custom=True):
+                call.saved.forward(call.training, requests, *in_current_mode([arguments, outputs, states]))
         return [output.dense() for output in outputs]
 
     def backward(
@@ -137,9 +135,11 @@ class _Custom(Kernel):
             ("add" if adds else "write") if is_needed else "null"
             for is_needed, adds in zip_longest(needed, call.accumulating)
         ][: len(arguments)]
-        with scope.entered(scope.changed(recording=False, context=call.context)):
-            arrays = in_current_mode([heads, arguments, results, targets, states])
-            call.saved.backward(requests, *arrays)
+        with (
+            scope.entered(scope.changed(recording=False, context=call.context)),
+            profiling.timed(f"_backward_{self._op_type}", call.context, is_custom=True),
+        ):
+            call.saved.backward(requests, *in_current_mode([heads, arguments, results, targets, states]))
         return [*(target.dense() for target in targets), *[None] * len(states)]
 
     def _wrapped(self, inputs: Sequence[Array], call: Call) -> tuple[list[NDArray], list[NDArray]]:

@@ -68,6 +68,23 @@ class Gpu:
         except self._faults as error:
             raise MXNetError(f"{self.context} failed: {error}") from None
 
+    def empty_cache(self) -> None:
+        if not survey().emulated:
+            self.call(self.cupy.get_default_memory_pool().free_all_blocks)
+
+    def memory_info(self) -> tuple[int, int]:
+        free, total = self.call(self._real_runtime().memGetInfo)
+        return free, total
+
+    def compute_capability(self) -> int:
+        properties = self.call(self._real_runtime().getDeviceProperties, self._number)
+        return int(10 * properties["major"] + properties["minor"])
+
+    def _real_runtime(self) -> Any:
+        if survey().emulated:
+            raise MXNetError(f"{self.context} is emulated, and has no hardware to describe")
+        return self._runtime
+
     def empty(self, shape: Shape, dtype: DType) -> Any:
         return DeviceArray(self.call(self.cupy.empty, shape, dtype), self)
 

@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from mxloom_runtime.core.devices import require_present
 from mxloom_runtime.core.errors import BadValueError, MXNetError, StateError
 from mxloom_runtime.core.shape_convention import from_caller
 from mxloom_runtime.core.shapes import Shape, is_complete
+from mxloom_runtime.graph.executor.dynamic import DynamicExecutor
 from mxloom_runtime.graph.executor.executor import Executor
 from mxloom_runtime.graph.executor.gradient_storage import gradient_stypes
 from mxloom_runtime.graph.executor.placement import place
@@ -55,6 +57,10 @@ class _Slot:
                 have, shared.shape, f", but this graph needs {self.dtype} of ", self.shape
             )
         return shared
+
+
+def _executor(symbol: Symbol, *arguments: Any) -> Executor:
+    return (DynamicExecutor if symbol.graph.has_dynamic_shapes else Executor)(symbol, *arguments)
 
 
 def requests_by_node(graph: Graph, grad_req: Requests) -> dict[Node, str]:
@@ -98,7 +104,7 @@ def bind(
     for node, array in [*arrays.items(), *gradients.items()]:
         if array.context is not ctx and not group2ctx:
             raise MXNetError(f"'{node.name}' is on {array.context}, but is being bound on {ctx}")
-    return Executor(symbol, ctx, arrays, gradients, requests_by_node(graph, grad_req), group2ctx)
+    return _executor(symbol, ctx, arrays, gradients, requests_by_node(graph, grad_req), group2ctx)
 
 
 def simple_bind(
@@ -200,7 +206,7 @@ def allocate(
                 is_possible = of_gradient[node] != "csr" or len(slot.shape) == 2
                 gradient = slot.allocate(of_gradient[node]) if is_possible else None
             gradients[node] = gradient or _from_buffer(buffer, f"grad of {name}", slot, warns=False)
-    return Executor(symbol, ctx, arrays, gradients, requests, group2ctx)
+    return _executor(symbol, ctx, arrays, gradients, requests, group2ctx)
 
 
 def _from_buffer(
@@ -251,6 +257,6 @@ def reshape(
         for group in (old.arrays, old.gradients)
     )
     requests = defaultdict(lambda: "null", old.requests)
-    return Executor(
+    return _executor(
         old.symbol, old.context, arrays, gradients, requests, old.group2ctx, old.outputs
     )

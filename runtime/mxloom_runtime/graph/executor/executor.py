@@ -12,12 +12,13 @@ from typing import Any, TypeVar
 from mxloom_runtime.array import creation, lazy_updates
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.sparse import wrap
-from mxloom_runtime.core import random, scope
+from mxloom_runtime.core import profiling, random, scope
 from mxloom_runtime.core.arrays import Array, Value
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadTypeError, BadValueError, MXNetError
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.executor.placement import place
+from mxloom_runtime.graph.plan.forward import Observed
 from mxloom_runtime.graph.plan.plan import Plan, Run
 from mxloom_runtime.graph.plan.typed_graph import ValueType, infer_types, type_of
 from mxloom_runtime.graph.symbol.graph import Node, names
@@ -51,16 +52,21 @@ class Executor:
         self.grad_arrays = [gradients.get(node) for node in graph.arguments]
 
         self._variables = [arrays[node] for node in graph.variables]
+        self._observed: Observed = None
+        self._prepare(earlier_outputs)
+
+    def _prepare(self, earlier_outputs: Sequence[NDArray]) -> None:
+        graph, arrays, gradients = self._graph, self.arrays, self.gradients
         is_dense = all(array.stype == "default" for array in self._variables)
         self._dense_values = [array.value() for array in self._variables] if is_dense else None
-        contexts = place(graph, context, group2ctx)
+        contexts = place(graph, self.context, self.group2ctx)
         self._typed = infer_types(graph, list(map(type_of, self._variables)), contexts)
         self.outputs = [
             arrays.get(head.node) or _output(self._typed.types[head], old)
             for head, old in zip_longest(graph.heads, earlier_outputs)
         ]
         self._states = [arrays[node] for node in self._typed.states()]
-        self._plans: dict[tuple[bool, bool], Plan] = {}
+        self._plans: dict[tuple[bool, Observed, bool], Plan] = {}
         self._operator_states: dict[Node, Any] = {}
         self._last_plan: Plan | None = None
         self._last_run: Run | None = None
@@ -93,14 +99,28 @@ class Executor:
     def output_dict(self) -> dict[str, NDArray]:
         return _by_name(self.symbol.list_outputs(), self.outputs)
 
-    def set_monitor_callback(self, callback: Callable[[str, NDArray], None]) -> None:
-        self.observer = callback
+    def bound_symbol(self) -> Symbol:
+        return self.symbol
+
+    def bound_context(self) -> Context:
+        return self.context
+
+    def planned_bytes(self) -> int:
+        return self._plan(bool(self.requests)).arena_bytes
+
+    def set_monitor_callback(
+        self, callback: Callable[[str, NDArray], None], monitor_all: bool = False
+    ) -> None:
+        self.observer, self._observed = callback, "all" if monitor_all else "outputs"
+
+    def _feed(self, inputs: Mapping[str, NDArray | Array]) -> None:
+        for unknown in sorted(inputs.keys() - self.arg_dict.keys()):
+            raise BadTypeError(f"the graph has no argument '{unknown}'")
+        _copy_all([(name, value, self.arg_dict[name]) for name, value in inputs.items()])
 
     def forward(self, is_train: bool, inputs: Mapping[str, NDArray | Array]) -> list[NDArray]:
         if inputs:
-            for unknown in sorted(inputs.keys() - self.arg_dict.keys()):
-                raise BadTypeError(f"the graph has no argument '{unknown}'")
-            _copy_all([(name, value, self.arg_dict[name]) for name, value in inputs.items()])
+            self._feed(inputs)
         self._last_plan = self._last_run = None
         plan = self._plan(is_train)
         for array in self.outputs:
@@ -121,7 +141,7 @@ class Executor:
         return self.outputs
 
     def _plan(self, training: bool) -> Plan:
-        key = (training, self.observer is not None)
+        key = (training, self.observer and (self._observed or "outputs"), profiling.is_on)
         if key not in self._plans:
             self._plans[key] = Plan(
                 self._typed,

@@ -23,9 +23,9 @@ def _root_mean_square(array: NDArray) -> NDArray:
 
 class Monitor:
     def __init__(
-        self, interval: int, stat_func: Statistic | None, pattern: str, sort: bool
+        self, interval: int, stat_func: Statistic | None, pattern: str, sort: bool, monitor_all: bool
     ) -> None:
-        self.interval, self.sort = interval, sort
+        self.interval, self.sort, self._monitors_all = interval, sort, monitor_all
         self._statistic = stat_func or _root_mean_square
         self._pattern = compile_pattern(pattern)
         self._tics = 0
@@ -36,7 +36,7 @@ class Monitor:
 
     def install(self, exe: Executor) -> None:
         self._executors[exe] = None
-        exe.set_monitor_callback(self._observe)
+        exe.set_monitor_callback(self._observe, self._monitors_all)
 
     def tic(self) -> None:
         if self._tics % self.interval == 0:

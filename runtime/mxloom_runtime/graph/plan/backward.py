@@ -24,6 +24,7 @@ from mxloom_runtime.operators.sparse.values import densified, total, zeros_like
 class _CompiledGradient(CompiledTask):
     def __init__(self, step: Step, head: Slot, results: Sequence[Slot | None]) -> None:
         self._step, self._head, self._results = step, head, results
+        self.name = f"_backward_{step.operation.name}"
         self.reads, self.writes = [head, *step.saved], [slot for slot in results if slot]
         self._inputs = [slot if slot in self.reads else head for slot in step.inputs]
         self._output = step.outputs[0] if step.outputs[0] in self.reads else head
@@ -48,6 +49,7 @@ class _ReferenceGradient(Task):
     def __init__(
         self, step: Step, heads: Sequence[Slot | None], results: Sequence[Slot | None]
     ) -> None:
+        self.name = f"_backward_{step.operation.name}"
         self._step, self._heads, self._results = step, heads, results
         self.reads = [*filter(None, heads), *step.saved]
         self.writes = [slot for slot in results if slot]
@@ -89,6 +91,8 @@ class _Sum(Task):
 
 
 class _Zeros(Task):
+    name = "_zeros"
+
     def __init__(self, result: Slot) -> None:
         self.reads, self.writes = (), [result]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from mxloom_runtime.backends.arguments import Activation
 from mxloom_runtime.backends.program import Program
@@ -29,6 +29,8 @@ from mxloom_runtime.operators.sparse import dispatch
 from mxloom_runtime.operators.sparse.values import copied, copy_into, moved
 from mxloom_runtime.operators.table import Operation
 
+Observed = Literal["outputs", "all"] | None
+"""Which values of each node a monitor sees."""
 _VIEWS: tuple[str, ...] = ("Reshape", "Flatten", "expand_dims", "squeeze", "_copy", "BlockGrad")
 _VIEWS += ("_np_reshape", "_npx_reshape", "_np_squeeze")
 _SUMS = ("elemwise_add", "broadcast_add", "add_n")
@@ -91,7 +93,7 @@ class _Reference(Task):
 
     def __init__(self, step: Step, has_backward: bool) -> None:
         self._step, self.reads, self.writes = step, step.inputs, step.outputs
-        self._has_backward = has_backward
+        self._has_backward, self.name = has_backward, step.operation.name
 
     def run(self, frame: Frame) -> None:
         step, operation = self._step, self._step.operation
@@ -127,6 +129,7 @@ class _Fused(CompiledTask):
             assert isinstance(activation, ActivationLowering)
             self._activation = activation.code
         self.reads, self.writes = reads, self._first.outputs
+        self.name = "+".join(steps[node].operation.name for node in chain.nodes)
 
     def emit(self, program: Program, frame: Frame) -> None:
         step, lowering = self._first, self._first.lowering
@@ -146,13 +149,24 @@ class _Fused(CompiledTask):
 
 
 class _Observation(Task):
-    def __init__(self, step: Step) -> None:
-        self._step, self.reads, self.writes = step, step.outputs, ()
+    name = "monitor"
+
+    def __init__(self, step: Step, with_inputs: bool) -> None:
+        node, shown = step.node, []
+        for at, (source, slot) in enumerate(zip(node.inputs, step.inputs, strict=True)):
+            declared = step.operation.inputs
+            role = f"arg{at}" if step.operation.variadic else declared[at].name
+            shown += [(source.name, slot)] * (not source.node.operation)
+            shown.append((f"{node.name}_{role}", slot))
+        self._shown = shown * with_inputs
+        self._shown += zip((value.name for value in node.outputs()), step.outputs, strict=True)
+        self._context = step.context
+        self.reads, self.writes = [slot for _, slot in self._shown], ()
 
     def run(self, frame: Frame) -> None:
         assert frame.observer
-        for value, slot in zip(self._step.node.outputs(), self.reads, strict=True):
-            frame.observer(value.name, copied(frame[slot]), self._step.context)
+        for name, slot in self._shown:
+            frame.observer(name, copied(frame[slot]), self._context)
 
 
 class ForwardPass:
@@ -162,7 +176,7 @@ class ForwardPass:
         variables: Sequence[Slot],
         training: bool,
         has_backward: bool,
-        observed: bool,
+        observed: Observed,
     ) -> None:
         """An observed pass shows every node's outputs, so it fuses nothing."""
         self.graph = graph = graph if observed else fusion.pooling_first(graph)
@@ -176,7 +190,7 @@ class ForwardPass:
         for chain in fusion.chains(graph, {} if observed else lowerings, folds):
             self._add(chain, has_backward)
             if observed:
-                self.tasks.append(_Observation(self.steps[chain.first]))
+                self.tasks.append(_Observation(self.steps[chain.first], observed == "all"))
 
     def edge(self, value: Output) -> Edge:
         """The value as `backpropagate` names it."""

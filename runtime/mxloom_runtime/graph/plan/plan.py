@@ -13,7 +13,7 @@ from mxloom_runtime.core.backpropagation import depending_on
 from mxloom_runtime.core.memory import context_of
 from mxloom_runtime.graph.plan.backward import BackwardPass
 from mxloom_runtime.graph.plan.buffers import Buffer, Place, Slot, incoming_slot
-from mxloom_runtime.graph.plan.forward import ForwardPass
+from mxloom_runtime.graph.plan.forward import ForwardPass, Observed
 from mxloom_runtime.graph.plan.frame import Frame, Observer
 from mxloom_runtime.graph.plan.schedule import Instance, Schedule, Target
 from mxloom_runtime.graph.plan.typed_graph import TypedGraph
@@ -43,7 +43,7 @@ class Plan:
         differentiated: Collection[Node],
         outputs: Sequence[Array | None] | None = None,
         starts_losses: bool = False,
-        observed: bool = False,
+        observed: Observed = None,
     ) -> None:
         """`bound` variables have the same arrays in most passes, and so are used in place.
 
@@ -82,6 +82,10 @@ class Plan:
             slot.buffer.place = Place.PASSED
         return slot
 
+    @property
+    def arena_bytes(self) -> int:
+        return sum(self._schedule.sizes.values())
+
     def needs_gradient(self, node: Node) -> bool:
         """Whether a gradient passes from this node to a differentiated variable."""
         return self._pass.steps.get(node, node) in self._useful
@@ -112,7 +116,7 @@ class Plan:
                     return instance
                 del self._instances[position], instance
                 break
-        count, size = len(self._instances), sum(self._schedule.sizes.values())
+        count, size = len(self._instances), self.arena_bytes
         is_kept = count < 2 or (count < _MOST_INSTANCES and count * size <= _MOST_SPARE_BYTES)
         bound = {self._variables[at].buffer: a for at, a in zip(self._bound, arrays, strict=True)}
         frame.prepared = {}

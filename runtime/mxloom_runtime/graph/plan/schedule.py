@@ -7,6 +7,7 @@ from functools import partial
 from operator import is_
 from weakref import ref
 
+from mxloom_runtime.core import profiling
 from mxloom_runtime.backends.program import Program
 from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.arrays import Array, DType, Value
@@ -150,9 +151,18 @@ def _stages(
         else:
             open_programs = {}
             stages.append((task.run, True))
-            if released:
-                stages.append((partial(_release, released), True))
+        if profiling.is_on:
+            # Each task is then a stage of its own, which can be timed.
+            open_programs = {}
+            stages[-1] = (partial(_timed, task, stages[-1][0]), stages[-1][1])
+        if released and not (isinstance(task, CompiledTask) and task.has_fixed_operands):
+            stages.append((partial(_release, released), True))
     return stages
+
+
+def _timed(task: Task, stage: Callable[..., None], *arguments: Frame) -> None:
+    with profiling.timed(task.name, (task.writes or task.reads)[0].buffer.context):
+        stage(*arguments)
 
 
 def _release(buffers: Sequence[Buffer], frame: Frame) -> None:

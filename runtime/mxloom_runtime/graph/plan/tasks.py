@@ -16,6 +16,8 @@ class Task:
 
     reads: Sequence[Slot]
     writes: Sequence[Slot]
+    name = "add_n"
+    """The operator that the profiler lists it under."""
 
     def run(self, frame: Frame) -> None:
         raise NotImplementedError

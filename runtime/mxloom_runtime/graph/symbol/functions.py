@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.graph.symbol.symbol import Symbol
+from mxloom_runtime.operators.describing import by_argument
 from mxloom_runtime.operators.tensor.joining import split_settings
 
 
@@ -24,3 +25,7 @@ def arange_symbol(name: str | None, **settings: Any) -> Symbol:
 
 def full_symbol(shape: Shape, val: float, dtype: str, name: str | None) -> Symbol:
     return building.apply("_full", name=name, shape=shape, value=val, dtype=dtype)
+
+
+def operator_node(operator: str, inputs: Sequence[Symbol], settings: Mapping[str, Any]) -> Symbol:
+    return building.call_operator(operator, by_argument(operator, inputs, settings))

@@ -93,6 +93,7 @@ class Graph:
             for source, declared in zip(node.inputs, operation.inputs, strict=False)
             if declared.auxiliary
         }
+        self.has_dynamic_shapes = any(each.kernel.has_dynamic_shape for _, each in self.steps)
         self.variables = [node for node in self.nodes if not node.operation]
         self.arguments = [node for node in self.variables if node not in states]
         self.auxiliary = [node for node in self.variables if node in states]

@@ -14,7 +14,7 @@ from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.core.context import Context, current_context
 from mxloom_runtime.core.errors import BadIndexError, BadTypeError, BadValueError, MXNetError
-from mxloom_runtime.core.shape_convention import from_caller, to_caller
+from mxloom_runtime.core.shape_convention import from_caller, is_np_shape, to_caller
 from mxloom_runtime.core.shapes import Shape, is_complete
 from mxloom_runtime.formats import json_text
 from mxloom_runtime.formats.saving import replacing
@@ -108,6 +108,17 @@ class Symbol:
         reported = ((node.name, _reported_attributes(node)) for node in self.graph.nodes)
         return {name: attributes for name, attributes in reported if attributes}
 
+    def listing(self) -> str:
+        lines = ["Symbol Outputs:", *(f"\toutput[{i}]={h.name}" for i, h in enumerate(self.heads))]
+        for node in self.graph.nodes:
+            if not node.operation:
+                lines.append(f"Variable:{node.name}")
+                continue
+            lines += [f"Op:{node.operation.name}, Name={node.name}"]
+            lines += (f"\targ[{at}]={source.name}" for at, source in enumerate(node.inputs))
+            lines += (f"\t{key}={text}" for key, text in _reported_attributes(node).items())
+        return "\n".join(lines) + "\n"
+
     # Other symbols
 
     def get_internals(self) -> Symbol:
@@ -188,6 +199,21 @@ class Symbol:
             [to_caller(known.get(v)) for v in group] for group in self._groups()
         )
         return arguments, outputs, states
+
+    def partial_shapes(
+        self, in_order: Sequence[Shape | None], shapes: Mapping[str, Shape]
+    ) -> Sequence[Sequence[Shape | None]]:
+        if not is_np_shape():
+            return self.infer_shape_partial(in_order, shapes)
+        known = inference.infer_shapes(self.graph, self._given(in_order, shapes), as_reported=True)
+        return [list(map(known.get, group)) for group in self._groups()]
+
+    def partial_types(
+        self, in_order: Sequence[str | None], dtypes: Mapping[str, str]
+    ) -> list[list[DType | None]]:
+        given = {node: np.dtype(name) for node, name in self.by_variable(in_order, dtypes).items()}
+        known = inference.infer_dtypes(self.graph, given, False)
+        return [list(map(known.get, group)) for group in self._groups()]
 
     def infer_shape(
         self, in_order: Sequence[Shape | None], shapes: Mapping[str, Shape]
