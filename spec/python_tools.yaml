@@ -19,7 +19,6 @@ namespaces:
     doc: Times operators and a program's own tasks, and writes Chrome's trace format.
     targets: [python]
     python_includes: [profiling.session, profiling.spans]
-  contrib: {doc: MXNet's contrib modules., targets: [python]}
   contrib.autograd: {doc: The first form of autograd., targets: [python], python_includes: [early_autograd]}
   contrib.ndarray: {doc: Another name for `nd.contrib`., aliases: [nd], targets: [python], python_includes: [contrib_nd]}
   contrib.symbol: {doc: Another name for `sym.contrib`., aliases: [sym], targets: [python], python_includes: [contrib_sym]}
@@ -52,6 +51,32 @@ functions:
     support: true
     located: true
     runtime: graph.symbol.functions.operator_node
+  foreach_node:
+    namespace: sym.contrib
+    doc: >-
+      The outputs of a loop over sequences. `variables` stood for a step of each sequence and for each state
+      while the body ran, and `results` has the body's outputs and then the new states.
+    params: {owner: string, sequences: list<Symbol>, states: list<Symbol>, variables: list<Symbol>, results: list<Symbol>}
+    returns: list<Symbol>
+    support: true
+    located: true
+    runtime: graph.subgraphs.building.foreach_node
+  while_loop_node:
+    namespace: sym.contrib
+    doc: Like `foreach_node`, for a loop that runs while a condition holds.
+    params: {owners: list<string>, states: list<Symbol>, variables: list<Symbol>, condition: Symbol, results: list<Symbol>, max_iterations: int}
+    returns: list<Symbol>
+    support: true
+    located: true
+    runtime: graph.subgraphs.building.while_loop_node
+  cond_node:
+    namespace: sym.contrib
+    doc: The outputs of one of two branches.
+    params: {owners: list<string>, condition: Symbol, if_true: list<Symbol>, if_false: list<Symbol>}
+    returns: list<Symbol>
+    support: true
+    located: true
+    runtime: graph.subgraphs.building.cond_node
   operator_names:
     namespace: operator
     doc: The names and aliases of all operators.

@@ -1,9 +1,8 @@
 namespaces:
   util:
     doc: The switch between MXNet's classic shapes and NumPy's.
-    python_includes: [utilities]
     reexports: [np_shape, set_np_shape, is_np_shape]
-    python_includes: [numpy.modes, numpy.switches, numpy.ufunc_options]
+    python_includes: [utilities, numpy.modes, numpy.switches, numpy.ufunc_options]
 
 functions:
   np_shape:

@@ -179,3 +179,89 @@ operators:
     variable_outputs: true
     kernel: math.updates.SeveralMixedSgdMomentum
     example: {data: [[1], [2], [0], [1], [0.25], [0]], result: [0.5]}
+
+  _contrib_group_adagrad_update:
+    doc: A step of AdaGrad for a matrix, with one accumulated square for each row.
+    inputs: [weight, grad, {name: history, auxiliary: true}]
+    params:
+      lr: *lr
+      rescale_grad: *rescale
+      clip_gradient: *clip
+      epsilon: float = 1.0e-5
+    kernel: math.decoupled_updates.GroupAdagrad
+    example: {weight: [[1, 1]], grad: [[2, -2]], history: [[12]], lr: 1, epsilon: 0, result: [[0.5, 1.5]]}
+
+  _adamw_update:
+    doc: >-
+      A step of Adam with decoupled weight decay. rescale_grad multiplies the gradient, and nothing changes
+      if it is 0 or not finite.
+    inputs: [weight, grad, {name: mean, auxiliary: true}, {name: var, auxiliary: true}, rescale_grad]
+    params: &adamw
+      lr: *lr
+      beta1: float = 0.9
+      beta2: float = 0.999
+      epsilon: float = 1.0e-8
+      wd: *wd
+      eta: {type: float, doc: Multiplies the whole step.}
+      clip_gradient: *clip
+    kernel: math.decoupled_updates.AdamW
+    example: {weight: [1], grad: [2], mean: [2], var: [4], rescale_grad: [1], lr: 0.25, wd: 0.25, eta: 1, result: [0.5]}
+
+  _mp_adamw_update:
+    doc: _adamw_update in mixed precision. weight32 is the float32 master copy of the weight.
+    inputs: [weight, grad, {name: mean, auxiliary: true}, {name: var, auxiliary: true}, {name: weight32, auxiliary: true}, rescale_grad]
+    params: *adamw
+    kernel: math.decoupled_updates.MixedAdamW
+    example: {weight: [1], grad: [2], mean: [2], var: [4], weight32: [1], rescale_grad: [1], lr: 0.5, eta: 1, result: [0.5]}
+
+  _multi_adamw_update:
+    doc: _adamw_update for several weights, with the inputs of each weight listed in turn, and rescale_grad last.
+    inputs: [{name: data, variadic: true}]
+    params: &several_adamw
+      lrs: list<float>
+      beta1: float = 0.9
+      beta2: float = 0.999
+      epsilon: float = 1.0e-8
+      wds: list<float>
+      etas: list<float>
+      clip_gradient: *clip
+      num_weights: {type: int, default: 1, min: 1}
+    variable_outputs: true
+    kernel: math.decoupled_updates.SeveralAdamW
+    example: {data: [[1], [2], [2], [4], [1]], lrs: [0.5], wds: [0], etas: [1], result: [0.5]}
+
+  _multi_mp_adamw_update:
+    doc: _mp_adamw_update for several weights, with the inputs of each weight listed in turn, and rescale_grad last.
+    inputs: [{name: data, variadic: true}]
+    params: *several_adamw
+    variable_outputs: true
+    kernel: math.decoupled_updates.SeveralMixedAdamW
+    example: {data: [[1], [2], [2], [4], [1], [1]], lrs: [0.5], wds: [0], etas: [1], result: [0.5]}
+
+  _multi_lamb_update:
+    doc: Both phases of LAMB for several weights, each listed with its gradient, mean and variance.
+    inputs: [{name: data, variadic: true}]
+    params: &several_lamb
+      learning_rates: list<float>
+      beta1: float = 0.9
+      beta2: float = 0.999
+      epsilon: float = 1.0e-6
+      wds: list<float>
+      rescale_grad: *rescale
+      lower_bound: float = -1
+      upper_bound: float = -1
+      clip_gradient: *clip
+      bias_correction: bool = true
+      step_count: {type: list<int>, doc: "The number of each weight's step, from 1."}
+      num_tensors: {type: int, default: 1, min: 1}
+    variable_outputs: true
+    kernel: math.decoupled_updates.SeveralLamb
+    example: {data: [[1], [2], [0], [0]], learning_rates: [0.5], wds: [0], step_count: [1], result: [0.5]}
+
+  _multi_mp_lamb_update:
+    doc: _multi_lamb_update in mixed precision. Each weight's float32 master copy follows its variance.
+    inputs: [{name: data, variadic: true}]
+    params: *several_lamb
+    variable_outputs: true
+    kernel: math.decoupled_updates.SeveralMixedLamb
+    example: {data: [[1], [2], [0], [0], [1]], learning_rates: [0.5], wds: [0], step_count: [1], result: [0.5]}

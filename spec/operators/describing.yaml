@@ -57,3 +57,24 @@ operators:
       axis: axis?
     kernel: math.describing.ArangeLike
     example: {data: [7, 7], start: 1, result: [1, 2]}
+
+  _contrib_allclose:
+    doc: 1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0.
+    inputs: [a, b]
+    params:
+      rtol: float = 1.0e-5
+      atol: float = 1.0e-8
+      equal_nan: {type: bool, default: true, doc: NaN is close to NaN.}
+    kernel: math.counting.AllClose
+    example: {a: [1, 2], b: [1, 2.5], atol: 1, result: [1]}
+
+  _histogram:
+    doc: The int64 counts and the edges, for the edges in bins or for bin_cnt equal bins over a range.
+    inputs: [data, {name: bins, when: {bin_cnt: null}}]
+    params:
+      bin_cnt: {type: "int?", min: 1}
+      range: list<float>?
+    outputs: [counts, edges]
+    kernel: math.counting.Histogram
+    through_host: true
+    example: {data: [0, 3, 4], bin_cnt: 2, range: [0, 4], result: [[1, 2], [0, 2, 4]]}

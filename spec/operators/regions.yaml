@@ -64,3 +64,33 @@ operators:
     kernel: vision.proposals.Proposal
     through_host: true
     example: {cls_prob: [[[[0]], [[1]]]], bbox_pred: [[[[0]], [[0]], [[0]], [[0]]]], im_info: [[16, 16, 1]], scales: [1], ratios: [1], rpn_post_nms_top_n: 1, result: [[0, 0, 0, 15, 15]]}
+
+  _contrib_RROIAlign:
+    doc: >-
+      ROIAlign for rotated regions. A row of rois is the zero-based number of a sample, the x and y of the
+      center, the width, the height and the angle in degrees.
+    inputs: [data, rois]
+    params:
+      pooled_size: shape
+      spatial_scale: *scale
+      sampling_ratio: {type: int, default: -1, doc: The points along each side of a bin; by default one for each pixel.}
+    kernel: vision.sampled_regions.RotatedROIAlign
+    through_host: true
+    example: {data: [[[[1, 2], [3, 4]]]], rois: [[0, 0.5, 0.5, 1, 1, 90]], pooled_size: [1, 1], spatial_scale: 1, result: [[[[2.5]]]]}
+
+  _contrib_DeformablePSROIPooling:
+    doc: PSROIPooling with interpolated points, in which trans moves each bin by a share of the region's size.
+    inputs: [data, rois, {name: trans, unless: no_trans}]
+    params:
+      spatial_scale: *scale
+      output_dim: {type: int, min: 1}
+      group_size: {type: int, min: 1}
+      pooled_size: {type: int, min: 1}
+      part_size: {type: int, default: 0, min: 0, doc: The offsets along each side; by default pooled_size.}
+      sample_per_part: {type: int, default: 1, min: 1, max: 256, doc: The points along each side of a bin.}
+      trans_std: {type: float, default: 0, doc: Multiplies the offsets.}
+      no_trans: bool = false
+    kernel: vision.sampled_regions.DeformablePSROIPooling
+    through_host: true
+    example: {data: [[[[1, 2], [3, 4]]]], rois: [[0, 1, 1, 1, 1]], spatial_scale: 1, output_dim: 1, group_size: 1, pooled_size: 1,
+      no_trans: true, result: [[[[2.5]]]]}

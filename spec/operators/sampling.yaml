@@ -278,3 +278,16 @@ operators:
     kernel: random.sampling.Shuffle
     through_host: true
     example: {data: [[1, 2]], result: [[1, 2]]}
+
+  _sample_unique_zipfian:
+    doc: >-
+      A matrix with distinct zero-based classes in each row, drawn from a log-uniform distribution, and the
+      number of draws that each row took.
+    inputs: []
+    params:
+      range_max: {type: int, min: 1, doc: The number of classes.}
+      shape: shape
+    outputs: [classes, trials]
+    kernel: random.candidates.UniqueZipfian
+    through_host: true
+    example: {range_max: 1, shape: [1, 1], result: [[[0]], [1]]}

@@ -47,3 +47,18 @@ operators:
     params: {shape: shape}
     kernel: tensor.scattering.UnravelIndex
     example: {data: [5], shape: [2, 3], result: [[1], [2]]}
+
+  _scatter_set_nd:
+    doc: lhs, with rhs at the coordinates where gather_nd would read it.
+    inputs: [lhs, rhs, indices]
+    params: {shape: shape}
+    kernel: tensor.scattering.OverwriteND
+    example: {lhs: [1, 2], rhs: [9], indices: [[1]], shape: [2], result: [1, 9]}
+
+  _contrib_boolean_mask:
+    doc: The samples of data for which index is not 0.
+    inputs: [data, index]
+    params: {axis: {type: int, default: 0, doc: Must be 0.}}
+    kernel: tensor.masking.BooleanMask
+    through_host: true
+    example: {data: [[1], [2], [3]], index: [1, 0, 1], result: [[1], [3]]}

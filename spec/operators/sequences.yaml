@@ -91,3 +91,27 @@ operators:
     kernel: sequence.ctc.CTCLoss
     through_host: true
     example: {data: [[[0, 0]]], label: [[1]], result: [0.6931472]}
+
+  WarpCTC:
+    doc: >-
+      The softmax of each row of data, which holds all samples of one step after another. Its gradient is that
+      of the CTC loss, for labels in which 0 is the blank and the padding.
+    inputs: [data, label]
+    params:
+      label_length: {type: int, min: 1}
+      input_length: {type: int, min: 1, doc: The number of steps.}
+    kernel: sequence.ctc.WarpCTC
+    through_host: true
+    example: {data: [[0, 0]], label: [1], label_length: 1, input_length: 1, result: [[0.5, 0.5]]}
+
+  _contrib_hawkesll:
+    doc: >-
+      The log-likelihood of each sequence of events under a Hawkes process, and the state at max_time. Each
+      zero-based int32 mark has the intensity `lda + alpha * beta * state`, and its state grows by 1 at each
+      of its events and decays at the rate beta. Only lda, alpha and beta get gradients, from the likelihood.
+    inputs: [lda, alpha, beta, state, lags, marks, valid_length, max_time]
+    outputs: [likelihood, last_state]
+    kernel: sequence.hawkes.HawkesLikelihood
+    through_host: true
+    example: {lda: [[1]], alpha: [0], beta: [0], state: [[0]], lags: [[1]], marks: [[0]], valid_length: [1], max_time: [2],
+      dtypes: [float32, float32, float32, float32, float32, int32], result: [[-2], [[1]]]}

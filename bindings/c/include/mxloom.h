@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "02b5a5b32b99e701"
+#define MXL_CHECKSUM "3b6cb03497bebbb8"
 
 #include "mxloom/types.h"
 
@@ -31,6 +31,7 @@
 #include "mxloom/api/downloads.h"
 #include "mxloom/api/elementwise.h"
 #include "mxloom/api/executor.h"
+#include "mxloom/api/graphs.h"
 #include "mxloom/api/image.h"
 #include "mxloom/api/image_iterators.h"
 #include "mxloom/api/images.h"
@@ -58,6 +59,8 @@
 #include "mxloom/api/parameter.h"
 #include "mxloom/api/pixels.h"
 #include "mxloom/api/products.h"
+#include "mxloom/api/python_tools.h"
+#include "mxloom/api/quantized.h"
 #include "mxloom/api/random.h"
 #include "mxloom/api/random_arrays.h"
 #include "mxloom/api/random_symbols.h"

@@ -123,3 +123,30 @@ mxl_list_of_NDArray mxl_autograd_grad(
     mxl_typed_call("autograd.grad", mxl_args, &mxl__list_of_NDArray, &mxl_out, frame);
     return mxl_out;
 }
+
+mxl_list_of_NDArray mxl_autograd_record_custom(
+    const char *name, mxl_list_of_NDArray inputs, mxl_list_of_NDArray outputs,
+    mxl_GradientFunction backward, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"name", &mxl__string, &name, ZERO_IS_ITSELF},
+        {"inputs", &mxl__list_of_NDArray, &inputs, ZERO_IS_ITSELF},
+        {"outputs", &mxl__list_of_NDArray, &outputs, ZERO_IS_ITSELF},
+        {"backward", &mxl__GradientFunction, &backward, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_NDArray mxl_out;
+    mxl_typed_call("autograd.record_custom", mxl_args, &mxl__list_of_NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_autograd_recorded_graph(mxl_NDArray array, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"array", &mxl__NDArray, &array, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("autograd.recorded_graph", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}

@@ -316,6 +316,30 @@ mxl_value mxl_nd_preloaded_multi_mp_sgd_mom_update(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_contrib_group_adagrad_update(
+    mxl_NDArray weight, mxl_NDArray grad, mxl_NDArray history, double lr,
+    const mxl_nd_contrib_group_adagrad_update_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_group_adagrad_update_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"weight", &mxl__NDArray, &weight, ZERO_IS_ITSELF},
+        {"grad", &mxl__NDArray, &grad, ZERO_IS_ITSELF},
+        {"history", &mxl__NDArray, &history, ZERO_IS_ITSELF},
+        {"lr", &mxl__float, &lr, ZERO_IS_ITSELF},
+        {"rescale_grad", &mxl__optional_float, &options->rescale_grad, ZERO_IS_DEFAULT},
+        {"clip_gradient", &mxl__optional_float, &options->clip_gradient, ZERO_IS_DEFAULT},
+        {"epsilon", &mxl__optional_float, &options->epsilon, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.group_adagrad_update", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_mp_sgd_update(
     double lr, const mxl_sym_mp_sgd_update_options *options, mxl_frame *frame)
 {
@@ -621,5 +645,28 @@ mxl_Symbol mxl_sym_preloaded_multi_mp_sgd_mom_update(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.preloaded_multi_mp_sgd_mom_update", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_group_adagrad_update(
+    double lr, const mxl_sym_contrib_group_adagrad_update_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_group_adagrad_update_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"weight", &mxl__Symbol, &options->weight, ZERO_IS_DEFAULT},
+        {"grad", &mxl__Symbol, &options->grad, ZERO_IS_DEFAULT},
+        {"history", &mxl__Symbol, &options->history, ZERO_IS_DEFAULT},
+        {"lr", &mxl__float, &lr, ZERO_IS_ITSELF},
+        {"rescale_grad", &mxl__optional_float, &options->rescale_grad, ZERO_IS_DEFAULT},
+        {"clip_gradient", &mxl__optional_float, &options->clip_gradient, ZERO_IS_DEFAULT},
+        {"epsilon", &mxl__optional_float, &options->epsilon, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.group_adagrad_update", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

@@ -99,3 +99,34 @@ mxl_scope mxl_Context_as_default(mxl_Context self, mxl_frame *frame)
     mxl_typed_call("Context.as_default", mxl_args, &mxl__scope, &mxl_out, frame);
     return mxl_out;
 }
+
+void mxl_Context_empty_cache(mxl_Context self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Context, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Context.empty_cache", mxl_args, NULL, NULL, frame);
+}
+
+mxl_list_of_int mxl_Context_memory_info(mxl_Context self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Context, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_int mxl_out;
+    mxl_typed_call("Context.memory_info", mxl_args, &mxl__list_of_int, &mxl_out, frame);
+    return mxl_out;
+}
+
+int64_t mxl_Context_compute_capability(mxl_Context self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Context, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("Context.compute_capability", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}

@@ -133,6 +133,27 @@ mxl_NDArray mxl_nd_contrib_arange_like(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_contrib_allclose(
+    mxl_NDArray a, mxl_NDArray b, const mxl_nd_contrib_allclose_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_allclose_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"a", &mxl__NDArray, &a, ZERO_IS_ITSELF},
+        {"b", &mxl__NDArray, &b, ZERO_IS_ITSELF},
+        {"rtol", &mxl__optional_float, &options->rtol, ZERO_IS_DEFAULT},
+        {"atol", &mxl__optional_float, &options->atol, ZERO_IS_DEFAULT},
+        {"equal_nan", &mxl__optional_bool, &options->equal_nan, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.allclose", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_shape_array(const mxl_sym_shape_array_options *options, mxl_frame *frame)
 {
     static const mxl_sym_shape_array_options mxl_defaults;
@@ -257,6 +278,27 @@ mxl_Symbol mxl_sym_contrib_arange_like(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.contrib.arange_like", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_allclose(
+    const mxl_sym_contrib_allclose_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_allclose_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"a", &mxl__Symbol, &options->a, ZERO_IS_DEFAULT},
+        {"b", &mxl__Symbol, &options->b, ZERO_IS_DEFAULT},
+        {"rtol", &mxl__optional_float, &options->rtol, ZERO_IS_DEFAULT},
+        {"atol", &mxl__optional_float, &options->atol, ZERO_IS_DEFAULT},
+        {"equal_nan", &mxl__optional_bool, &options->equal_nan, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.allclose", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }
 

@@ -169,12 +169,50 @@ mxl_Executor mxl_Executor_reshape(
     return mxl_out;
 }
 
-void mxl_Executor_set_monitor_callback(
-    mxl_Executor self, mxl_OutputObserver callback, mxl_frame *frame)
+int64_t mxl_Executor_planned_bytes(mxl_Executor self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
         {"self", &mxl__Executor, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("Executor.planned_bytes", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_Executor_bound_symbol(mxl_Executor self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Executor, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Executor.bound_symbol", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Context mxl_Executor_bound_context(mxl_Executor self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Executor, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Context mxl_out;
+    mxl_typed_call("Executor.bound_context", mxl_args, &mxl__Context, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Executor_set_monitor_callback(
+    mxl_Executor self, mxl_OutputObserver callback,
+    const mxl_Executor_set_monitor_callback_options *options, mxl_frame *frame)
+{
+    static const mxl_Executor_set_monitor_callback_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Executor, &self, ZERO_IS_ITSELF},
         {"callback", &mxl__OutputObserver, &callback, ZERO_IS_ITSELF},
+        {"monitor_all", &mxl__optional_bool, &options->monitor_all, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_typed_call("Executor.set_monitor_callback", mxl_args, NULL, NULL, frame);
@@ -192,6 +230,7 @@ mxl_Monitor mxl_Monitor_new(
         {"stat_func", &mxl__Statistic, &options->stat_func, ZERO_IS_DEFAULT},
         {"pattern", &mxl__string, &options->pattern, ZERO_IS_DEFAULT},
         {"sort", &mxl__optional_bool, &options->sort, ZERO_IS_DEFAULT},
+        {"monitor_all", &mxl__optional_bool, &options->monitor_all, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Monitor mxl_out;

@@ -261,6 +261,27 @@ mxl_NDArray mxl_NDArray_grad(mxl_NDArray self, mxl_frame *frame)
     return mxl_out;
 }
 
+bool mxl_NDArray_has_fresh_grad(mxl_NDArray self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    bool mxl_out;
+    mxl_typed_call("NDArray.has_fresh_grad", mxl_args, &mxl__bool, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_NDArray_has_fresh_grad_set(mxl_NDArray self, bool value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__bool, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("NDArray.has_fresh_grad=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_array mxl_NDArray_to_array(mxl_NDArray self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {

@@ -63,6 +63,64 @@ mxl_NDArray mxl_nd_khatri_rao(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_contrib_fft(
+    mxl_NDArray data, const mxl_nd_contrib_fft_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_fft_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"compute_size", &mxl__optional_int, &options->compute_size, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.fft", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_contrib_ifft(
+    mxl_NDArray data, const mxl_nd_contrib_ifft_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_ifft_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"compute_size", &mxl__optional_int, &options->compute_size, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.ifft", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_contrib_count_sketch(
+    mxl_NDArray data, mxl_NDArray h, mxl_NDArray s, int64_t out_dim,
+    const mxl_nd_contrib_count_sketch_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_count_sketch_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"h", &mxl__NDArray, &h, ZERO_IS_ITSELF},
+        {"s", &mxl__NDArray, &s, ZERO_IS_ITSELF},
+        {"out_dim", &mxl__int, &out_dim, ZERO_IS_ITSELF},
+        {"processing_batch_size", &mxl__optional_int, &options->processing_batch_size, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.count_sketch", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_dot(const mxl_sym_dot_options *options, mxl_frame *frame)
 {
     static const mxl_sym_dot_options mxl_defaults;
@@ -118,5 +176,60 @@ mxl_Symbol mxl_sym_khatri_rao(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.khatri_rao", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_fft(const mxl_sym_contrib_fft_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_fft_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"compute_size", &mxl__optional_int, &options->compute_size, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.fft", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_ifft(const mxl_sym_contrib_ifft_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_ifft_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"compute_size", &mxl__optional_int, &options->compute_size, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.ifft", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_count_sketch(
+    int64_t out_dim, const mxl_sym_contrib_count_sketch_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_count_sketch_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"h", &mxl__Symbol, &options->h, ZERO_IS_DEFAULT},
+        {"s", &mxl__Symbol, &options->s, ZERO_IS_DEFAULT},
+        {"out_dim", &mxl__int, &out_dim, ZERO_IS_ITSELF},
+        {"processing_batch_size", &mxl__optional_int, &options->processing_batch_size, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.count_sketch", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

@@ -129,6 +129,57 @@ mxl_value mxl_nd_contrib_Proposal(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_contrib_RROIAlign(
+    mxl_NDArray data, mxl_NDArray rois, mxl_list_of_int pooled_size, double spatial_scale,
+    const mxl_nd_contrib_RROIAlign_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_RROIAlign_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"rois", &mxl__NDArray, &rois, ZERO_IS_ITSELF},
+        {"pooled_size", &mxl__list_of_int, &pooled_size, ZERO_IS_ITSELF},
+        {"spatial_scale", &mxl__float, &spatial_scale, ZERO_IS_ITSELF},
+        {"sampling_ratio", &mxl__optional_int, &options->sampling_ratio, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.RROIAlign", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_contrib_DeformablePSROIPooling(
+    mxl_NDArray data, mxl_NDArray rois, double spatial_scale, int64_t output_dim,
+    int64_t group_size, int64_t pooled_size,
+    const mxl_nd_contrib_DeformablePSROIPooling_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_DeformablePSROIPooling_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"rois", &mxl__NDArray, &rois, ZERO_IS_ITSELF},
+        {"trans", &mxl__NDArray, &options->trans, ZERO_IS_DEFAULT},
+        {"spatial_scale", &mxl__float, &spatial_scale, ZERO_IS_ITSELF},
+        {"output_dim", &mxl__int, &output_dim, ZERO_IS_ITSELF},
+        {"group_size", &mxl__int, &group_size, ZERO_IS_ITSELF},
+        {"pooled_size", &mxl__int, &pooled_size, ZERO_IS_ITSELF},
+        {"part_size", &mxl__optional_int, &options->part_size, ZERO_IS_DEFAULT},
+        {"sample_per_part", &mxl__optional_int, &options->sample_per_part, ZERO_IS_DEFAULT},
+        {"trans_std", &mxl__optional_float, &options->trans_std, ZERO_IS_DEFAULT},
+        {"no_trans", &mxl__optional_bool, &options->no_trans, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.DeformablePSROIPooling", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_ROIPooling(
     mxl_list_of_int pooled_size, double spatial_scale, const mxl_sym_ROIPooling_options *options,
     mxl_frame *frame)
@@ -250,5 +301,55 @@ mxl_Symbol mxl_sym_contrib_Proposal(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.contrib.Proposal", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_RROIAlign(
+    mxl_list_of_int pooled_size, double spatial_scale,
+    const mxl_sym_contrib_RROIAlign_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_RROIAlign_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"rois", &mxl__Symbol, &options->rois, ZERO_IS_DEFAULT},
+        {"pooled_size", &mxl__list_of_int, &pooled_size, ZERO_IS_ITSELF},
+        {"spatial_scale", &mxl__float, &spatial_scale, ZERO_IS_ITSELF},
+        {"sampling_ratio", &mxl__optional_int, &options->sampling_ratio, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.RROIAlign", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_DeformablePSROIPooling(
+    double spatial_scale, int64_t output_dim, int64_t group_size, int64_t pooled_size,
+    const mxl_sym_contrib_DeformablePSROIPooling_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_DeformablePSROIPooling_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"rois", &mxl__Symbol, &options->rois, ZERO_IS_DEFAULT},
+        {"trans", &mxl__Symbol, &options->trans, ZERO_IS_DEFAULT},
+        {"spatial_scale", &mxl__float, &spatial_scale, ZERO_IS_ITSELF},
+        {"output_dim", &mxl__int, &output_dim, ZERO_IS_ITSELF},
+        {"group_size", &mxl__int, &group_size, ZERO_IS_ITSELF},
+        {"pooled_size", &mxl__int, &pooled_size, ZERO_IS_ITSELF},
+        {"part_size", &mxl__optional_int, &options->part_size, ZERO_IS_DEFAULT},
+        {"sample_per_part", &mxl__optional_int, &options->sample_per_part, ZERO_IS_DEFAULT},
+        {"trans_std", &mxl__optional_float, &options->trans_std, ZERO_IS_DEFAULT},
+        {"no_trans", &mxl__optional_bool, &options->no_trans, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.DeformablePSROIPooling", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

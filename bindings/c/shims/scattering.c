@@ -138,6 +138,26 @@ mxl_NDArray mxl_nd_unravel_index(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_contrib_boolean_mask(
+    mxl_NDArray data, mxl_NDArray index, const mxl_nd_contrib_boolean_mask_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_nd_contrib_boolean_mask_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"index", &mxl__NDArray, &index, ZERO_IS_ITSELF},
+        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.boolean_mask", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_gather_nd(const mxl_sym_gather_nd_options *options, mxl_frame *frame)
 {
     static const mxl_sym_gather_nd_options mxl_defaults;
@@ -262,5 +282,24 @@ mxl_Symbol mxl_sym_unravel_index(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.unravel_index", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_boolean_mask(
+    const mxl_sym_contrib_boolean_mask_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_boolean_mask_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"index", &mxl__Symbol, &options->index, ZERO_IS_DEFAULT},
+        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.boolean_mask", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

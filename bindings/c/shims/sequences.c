@@ -121,6 +121,53 @@ mxl_NDArray mxl_nd_CTCLoss(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_WarpCTC(
+    mxl_NDArray data, mxl_NDArray label, int64_t label_length, int64_t input_length,
+    const mxl_nd_WarpCTC_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_WarpCTC_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"label", &mxl__NDArray, &label, ZERO_IS_ITSELF},
+        {"label_length", &mxl__int, &label_length, ZERO_IS_ITSELF},
+        {"input_length", &mxl__int, &input_length, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.WarpCTC", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_value mxl_nd_contrib_hawkesll(
+    mxl_NDArray lda, mxl_NDArray alpha, mxl_NDArray beta, mxl_NDArray state, mxl_NDArray lags,
+    mxl_NDArray marks, mxl_NDArray valid_length, mxl_NDArray max_time,
+    const mxl_nd_contrib_hawkesll_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_hawkesll_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lda", &mxl__NDArray, &lda, ZERO_IS_ITSELF},
+        {"alpha", &mxl__NDArray, &alpha, ZERO_IS_ITSELF},
+        {"beta", &mxl__NDArray, &beta, ZERO_IS_ITSELF},
+        {"state", &mxl__NDArray, &state, ZERO_IS_ITSELF},
+        {"lags", &mxl__NDArray, &lags, ZERO_IS_ITSELF},
+        {"marks", &mxl__NDArray, &marks, ZERO_IS_ITSELF},
+        {"valid_length", &mxl__NDArray, &valid_length, ZERO_IS_ITSELF},
+        {"max_time", &mxl__NDArray, &max_time, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("nd.contrib.hawkesll", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_RNN(
     int64_t state_size, int64_t num_layers, mxl_RecurrentMode mode,
     const mxl_sym_RNN_options *options, mxl_frame *frame)
@@ -232,5 +279,50 @@ mxl_Symbol mxl_sym_CTCLoss(const mxl_sym_CTCLoss_options *options, mxl_frame *fr
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.CTCLoss", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_WarpCTC(
+    int64_t label_length, int64_t input_length, const mxl_sym_WarpCTC_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_sym_WarpCTC_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"label", &mxl__Symbol, &options->label, ZERO_IS_DEFAULT},
+        {"label_length", &mxl__int, &label_length, ZERO_IS_ITSELF},
+        {"input_length", &mxl__int, &input_length, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.WarpCTC", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_hawkesll(
+    const mxl_sym_contrib_hawkesll_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_hawkesll_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lda", &mxl__Symbol, &options->lda, ZERO_IS_DEFAULT},
+        {"alpha", &mxl__Symbol, &options->alpha, ZERO_IS_DEFAULT},
+        {"beta", &mxl__Symbol, &options->beta, ZERO_IS_DEFAULT},
+        {"state", &mxl__Symbol, &options->state, ZERO_IS_DEFAULT},
+        {"lags", &mxl__Symbol, &options->lags, ZERO_IS_DEFAULT},
+        {"marks", &mxl__Symbol, &options->marks, ZERO_IS_DEFAULT},
+        {"valid_length", &mxl__Symbol, &options->valid_length, ZERO_IS_DEFAULT},
+        {"max_time", &mxl__Symbol, &options->max_time, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.hawkesll", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

@@ -184,6 +184,37 @@ mxl_scope mxl_name_restarted(mxl_frame *frame)
     return mxl_out;
 }
 
+mxl_map_of_string_to_string mxl_sym_attributes_in_scope(
+    const mxl_sym_attributes_in_scope_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_attributes_in_scope_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"own", &mxl__map_of_string_to_string, &options->own, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_map_of_string_to_string mxl_out;
+    mxl_typed_call("sym.attributes_in_scope", mxl_args, &mxl__map_of_string_to_string, &mxl_out, frame);
+    return mxl_out;
+}
+
+const char *mxl_sym_name_in_scope(
+    const char *hint, const mxl_sym_name_in_scope_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_name_in_scope_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"hint", &mxl__string, &hint, ZERO_IS_ITSELF},
+        {0},
+    };
+    const char *mxl_out;
+    mxl_typed_call("sym.name_in_scope", mxl_args, &mxl__string, &mxl_out, frame);
+    return mxl_out;
+}
+
 const char *mxl_Symbol_name(mxl_Symbol self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -547,6 +578,47 @@ mxl_Symbol mxl_Symbol_combine_exactly(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("Symbol.combine_exactly", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+const char *mxl_Symbol_listing(mxl_Symbol self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    const char *mxl_out;
+    mxl_typed_call("Symbol.listing", mxl_args, &mxl__string, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_list_of_list_of_optional_list_of_int mxl_Symbol_partial_shapes(
+    mxl_Symbol self, mxl_list_of_optional_list_of_int in_order,
+    mxl_map_of_string_to_list_of_int shapes, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"in_order", &mxl__list_of_optional_list_of_int, &in_order, ZERO_IS_ITSELF},
+        {"shapes", &mxl__map_of_string_to_list_of_int, &shapes, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_list_of_optional_list_of_int mxl_out;
+    mxl_typed_call("Symbol.partial_shapes", mxl_args, &mxl__list_of_list_of_optional_list_of_int, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_list_of_list_of_optional_DType mxl_Symbol_partial_types(
+    mxl_Symbol self, mxl_list_of_optional_DType in_order, mxl_map_of_string_to_DType dtypes,
+    mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"in_order", &mxl__list_of_optional_DType, &in_order, ZERO_IS_ITSELF},
+        {"dtypes", &mxl__map_of_string_to_DType, &dtypes, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_list_of_optional_DType mxl_out;
+    mxl_typed_call("Symbol.partial_types", mxl_args, &mxl__list_of_list_of_optional_DType, &mxl_out, frame);
     return mxl_out;
 }
 

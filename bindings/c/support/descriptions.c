@@ -45,8 +45,10 @@ const mxl_type mxl__DeviceType = {
     .values = (const char *const[]){
         "cpu",
         "gpu",
+        "cpu_pinned",
+        "cpu_shared",
     },
-    .count = 2,
+    .count = 4,
 };
 
 const mxl_type mxl__Remainder = {
@@ -436,6 +438,18 @@ const mxl_type mxl__TopKResult = {
         "both",
     },
     .count = 4,
+};
+
+const mxl_type mxl__QuantizedType = {
+    .form = FORM_ENUM,
+    .name = "mxl_QuantizedType",
+    .size = sizeof(mxl_QuantizedType),
+    .values = (const char *const[]){
+        "auto",
+        "int8",
+        "uint8",
+    },
+    .count = 3,
 };
 
 const mxl_type mxl__PadMode = {
@@ -2485,6 +2499,44 @@ const mxl_type mxl__LabelledFile = {
     .count = 2,
 };
 
+static mxl_value invoke_GradientFunction(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_GradientFunction mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 1)
+        return mxl_refuse_count(&mxl__GradientFunction, mxl_count, frame);
+    mxl_list_of_NDArray output_grads;
+    mxl_decode(&mxl__list_of_NDArray, &mxl_args[0], &output_grads, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_list_of_optional_NDArray mxl_out = mxl_target.call(
+        output_grads, mxl_target.user_data, frame);
+    const mxl_slot mxl_answer = {"result", &mxl__list_of_optional_NDArray, &mxl_out, ZERO_IS_ITSELF};
+    return mxl_encode("mxl_GradientFunction", &mxl_answer, frame);
+}
+
+mxl_value mxl_GradientFunction_value(mxl_GradientFunction callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__GradientFunction, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_GradientFunction_value", &slot, frame);
+}
+
+const mxl_type mxl__GradientFunction = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_GradientFunction",
+    .size = sizeof(mxl_GradientFunction),
+    .invoke = invoke_GradientFunction,
+};
+
+const mxl_type mxl__list_of_optional_NDArray = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_optional_NDArray",
+    .size = sizeof(mxl_list_of_optional_NDArray),
+    .item = &mxl__NDArray,
+    .item_zero = ZERO_IS_NONE,
+};
+
 static mxl_value invoke_LogHandler(
     const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
 {
@@ -3409,14 +3461,6 @@ const mxl_type mxl__list_of_GradReq = {
     .item = &mxl__GradReq,
 };
 
-const mxl_type mxl__list_of_optional_NDArray = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_optional_NDArray",
-    .size = sizeof(mxl_list_of_optional_NDArray),
-    .item = &mxl__NDArray,
-    .item_zero = ZERO_IS_NONE,
-};
-
 const mxl_type mxl__list_of_Context = {
     .form = FORM_LIST,
     .name = "mxl_list_of_Context",
@@ -3789,6 +3833,20 @@ const mxl_type mxl__map_of_string_to_StorageType = {
     .name = "mxl_map_of_string_to_StorageType",
     .size = sizeof(mxl_map_of_string_to_StorageType),
     .item = &mxl__entry_of_string_to_StorageType,
+};
+
+const mxl_type mxl__list_of_list_of_optional_list_of_int = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_list_of_optional_list_of_int",
+    .size = sizeof(mxl_list_of_list_of_optional_list_of_int),
+    .item = &mxl__list_of_optional_list_of_int,
+};
+
+const mxl_type mxl__list_of_list_of_optional_DType = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_list_of_optional_DType",
+    .size = sizeof(mxl_list_of_list_of_optional_DType),
+    .item = &mxl__list_of_optional_DType,
 };
 
 const mxl_type mxl__entry_of_value_to_optional_value = {

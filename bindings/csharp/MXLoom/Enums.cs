@@ -25,7 +25,7 @@ public enum Frontend
     Sym,
 }
 
-/// <summary>A kind of device.</summary>
+/// <summary>A kind of device. All but <c>gpu</c> use the host's ordinary memory.</summary>
 public enum DeviceType
 {
     /// <summary>What the library calls <c>cpu</c>.</summary>
@@ -35,6 +35,14 @@ public enum DeviceType
     /// <summary>What the library calls <c>gpu</c>.</summary>
     [SpecName("gpu")]
     Gpu,
+
+    /// <summary>What the library calls <c>cpu_pinned</c>.</summary>
+    [SpecName("cpu_pinned")]
+    CpuPinned,
+
+    /// <summary>What the library calls <c>cpu_shared</c>.</summary>
+    [SpecName("cpu_shared")]
+    CpuShared,
 }
 
 /// <summary>How to handle a last batch that is too small: used, dropped, or put before the next epoch.</summary>
@@ -611,6 +619,24 @@ public enum TopKResult
     /// <summary>What the library calls <c>both</c>.</summary>
     [SpecName("both")]
     Both,
+}
+
+/// <summary>
+/// The dtype of a quantized array. <c>auto</c> is uint8 for a calibrated range without negative values, and else int8.
+/// </summary>
+public enum QuantizedType
+{
+    /// <summary>What the library calls <c>auto</c>.</summary>
+    [SpecName("auto")]
+    Auto,
+
+    /// <summary>What the library calls <c>int8</c>.</summary>
+    [SpecName("int8")]
+    Int8,
+
+    /// <summary>What the library calls <c>uint8</c>.</summary>
+    [SpecName("uint8")]
+    Uint8,
 }
 
 /// <summary>Whether padding is one value, copies of the edge, or a mirror image without the edge.</summary>

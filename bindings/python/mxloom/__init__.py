@@ -6,18 +6,22 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from mxloom._api.context import Context, cpu, current_context, gpu, num_gpus
 from mxloom._api.errors import MXNetError
 from mxloom._api.util import is_np_shape, np_shape, set_np_shape
-from mxloom._support.symbols import AttrScope, attr_scope
-from mxloom._extras.numpy.modes import *  # noqa: F403
+from mxloom._support.scopes import AttrScope, attr_scope
+from mxloom._extras.devices import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.numpy.modes import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 from mxloom._support import startup as _startup
 
 if _TYPE_CHECKING:
     from . import (
+        attribute,
         autograd,
         base,
         callback,
         context,
         contrib,
+        engine,
+        error,
         executor,
         executor_manager,
         gluon,
@@ -25,6 +29,8 @@ if _TYPE_CHECKING:
         initializer,
         io,
         kvstore,
+        libinfo,
+        log,
         lr_scheduler,
         metric,
         model,
@@ -38,13 +44,16 @@ if _TYPE_CHECKING:
         numpy_op_signature,
         operator,
         optimizer,
+        profiler,
         random,
         recordio,
         registry,
         rnn,
+        runtime,
         sym,
         test_utils,
         util,
+        visualization,
     )
 
     img = image
@@ -55,7 +64,9 @@ if _TYPE_CHECKING:
     ndarray = nd
     np = numpy
     npx = numpy_extension
+    rnd = random
     symbol = sym
+    viz = visualization
 else:
     __getattr__, __dir__ = _namespaces.import_children_lazily(__name__)
 
@@ -67,6 +78,7 @@ __all__ = [
     "Context",
     "MXNetError",
     "attr_scope",
+    "attribute",
     "autograd",
     "base",
     "callback",
@@ -74,6 +86,8 @@ __all__ = [
     "contrib",
     "cpu",
     "current_context",
+    "engine",
+    "error",
     "executor",
     "executor_manager",
     "gluon",
@@ -86,6 +100,8 @@ __all__ = [
     "is_np_shape",
     "kv",
     "kvstore",
+    "libinfo",
+    "log",
     "lr_scheduler",
     "metric",
     "mod",
@@ -106,14 +122,20 @@ __all__ = [
     "numpy_op_signature",
     "operator",
     "optimizer",
+    "profiler",
     "random",
     "recordio",
     "registry",
+    "rnd",
     "rnn",
+    "runtime",
     "set_np_shape",
     "sym",
     "symbol",
     "test_utils",
     "util",
+    "visualization",
+    "viz",
 ]
+_namespaces.export(__name__, "devices")
 _namespaces.export(__name__, "numpy.modes")

@@ -13,6 +13,8 @@ from mxloom._api.autograd import (
     train_mode,
 )
 from mxloom._support.modes import set_recording, set_training
+from mxloom._extras.custom_gradients import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "backward",
@@ -27,3 +29,4 @@ __all__ = [
     "set_training",
     "train_mode",
 ]
+_namespaces.export(__name__, "custom_gradients")

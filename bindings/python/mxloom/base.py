@@ -18,6 +18,8 @@ from mxloom._api.errors import (
     UnknownKeyError,
     UsageError,
 )
+from mxloom._extras.basics import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "AllocationError",
@@ -40,3 +42,4 @@ __all__ = [
     "live_handles",
     "to_bytes",
 ]
+_namespaces.export(__name__, "basics")

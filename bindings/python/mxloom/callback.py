@@ -8,7 +8,7 @@ from mxloom._api.callback import (
     do_checkpoint,
     module_checkpoint,
 )
-from mxloom._extras.training.callbacks import *  # noqa: F403
+from mxloom._extras.training.callbacks import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

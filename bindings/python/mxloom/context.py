@@ -2,6 +2,8 @@
 """The devices that hold arrays."""
 
 from mxloom._api.context import Context, cpu, current_context, gpu, num_gpus
+from mxloom._extras.devices import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "Context",
@@ -10,3 +12,4 @@ __all__ = [
     "gpu",
     "num_gpus",
 ]
+_namespaces.export(__name__, "devices")

@@ -20,7 +20,7 @@ from mxloom._api.initializer import (
 )
 from mxloom._support.initializers import InitDesc
 from mxloom._support.registration import register_initializer as register
-from mxloom._extras.training.initializers import *  # noqa: F403
+from mxloom._extras.training.initializers import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

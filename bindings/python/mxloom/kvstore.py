@@ -3,7 +3,7 @@
 
 from mxloom._api.kvstore import KVStore
 from mxloom._support.registration import create_store as create
-from mxloom._extras.stores import *  # noqa: F403
+from mxloom._extras.stores import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

@@ -29,7 +29,7 @@ from mxloom._support.registration import (
     numpy_metric as np,
     register_metric as register,
 )
-from mxloom._extras.training.metrics import *  # noqa: F403
+from mxloom._extras.training.metrics import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

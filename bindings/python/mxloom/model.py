@@ -4,7 +4,7 @@
 from mxloom._api.callback import BatchEndParam
 from mxloom._api.model import load_checkpoint, load_params, save_checkpoint
 from mxloom._api.types import Checkpoint, ModelParams
-from mxloom._extras.training.feed_forward import *  # noqa: F403
+from mxloom._extras.training.feed_forward import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

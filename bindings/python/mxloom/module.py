@@ -3,8 +3,8 @@
 
 from mxloom._api.module import BaseModule, BucketingModule, Module, SequentialModule
 from mxloom._api.types import BucketGraph, PredictedBatch
-from mxloom._extras.training.python_modules import *  # noqa: F403
-from mxloom._extras.training.executor_group import *  # noqa: F403
+from mxloom._extras.training.python_modules import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.training.executor_group import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

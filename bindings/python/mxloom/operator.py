@@ -3,9 +3,14 @@
 
 from mxloom._api.operator_custom import CustomOp, CustomOpProp
 from mxloom._support.registration import register_operator as register
+from mxloom._extras.operator_listing import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.early_operators import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "CustomOp",
     "CustomOpProp",
     "register",
 ]
+_namespaces.export(__name__, "operator_listing")
+_namespaces.export(__name__, "early_operators")

@@ -2,9 +2,10 @@
 """The switch between MXNet's classic shapes and NumPy's."""
 
 from mxloom._api.util import is_np_shape, np_shape, set_np_shape
-from mxloom._extras.numpy.modes import *  # noqa: F403
-from mxloom._extras.numpy.switches import *  # noqa: F403
-from mxloom._extras.numpy.ufunc_options import *  # noqa: F403
+from mxloom._extras.utilities import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.numpy.modes import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.numpy.switches import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.numpy.ufunc_options import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "np_shape",
     "set_np_shape",
 ]
+_namespaces.export(__name__, "utilities")
 _namespaces.export(__name__, "numpy.modes")
 _namespaces.export(__name__, "numpy.switches")
 _namespaces.export(__name__, "numpy.ufunc_options")

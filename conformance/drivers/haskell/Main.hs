@@ -26,6 +26,7 @@ import qualified Driver.Calls.Detection
 import qualified Driver.Calls.Downloads
 import qualified Driver.Calls.Elementwise
 import qualified Driver.Calls.Executor
+import qualified Driver.Calls.Graphs
 import qualified Driver.Calls.Image
 import qualified Driver.Calls.ImageIterators
 import qualified Driver.Calls.Images
@@ -53,6 +54,7 @@ import qualified Driver.Calls.Ordering
 import qualified Driver.Calls.Parameter
 import qualified Driver.Calls.Pixels
 import qualified Driver.Calls.Products
+import qualified Driver.Calls.Quantized
 import qualified Driver.Calls.Random
 import qualified Driver.Calls.RandomArrays
 import qualified Driver.Calls.RandomSymbols
@@ -106,6 +108,7 @@ main = serve calls errorKind
           Driver.Calls.Downloads.calls,
           Driver.Calls.Elementwise.calls,
           Driver.Calls.Executor.calls,
+          Driver.Calls.Graphs.calls,
           Driver.Calls.Image.calls,
           Driver.Calls.ImageIterators.calls,
           Driver.Calls.Images.calls,
@@ -133,6 +136,7 @@ main = serve calls errorKind
           Driver.Calls.Parameter.calls,
           Driver.Calls.Pixels.calls,
           Driver.Calls.Products.calls,
+          Driver.Calls.Quantized.calls,
           Driver.Calls.Random.calls,
           Driver.Calls.RandomArrays.calls,
           Driver.Calls.RandomSymbols.calls,

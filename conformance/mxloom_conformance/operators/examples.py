@@ -20,13 +20,13 @@ def verify_example(operator: Operator, check: Checker) -> None:
         # Only MXNet has absent members, and it cannot run an operator that it lacks.
         raise UnspecifiedError
     settings: dict[str, Any] = {name: _listed(value) for name, value in operator.example.items()}
-    result = settings.pop("result")
+    result, dtypes = settings.pop("result"), settings.pop("dtypes", ())
     inputs: dict[str, Any] = {}
     for operand in (each for each in operator.inputs if each.name in settings):
         value = settings.pop(operand.name)
         numbered = {f"arg{n}": item for n, item in enumerate(value)} if operand.variadic else None
         inputs |= numbered or {operand.name: value}
-    case = Case(operator.name, settings, inputs)
+    case = Case(operator.name, settings, inputs, dtypes=dict(zip(inputs, dtypes, strict=False)))
     on_arrays, in_graphs = spellings(check, case)
     observed = [running.on_arrays(check, case, key) for key in on_arrays]
     for key in in_graphs:

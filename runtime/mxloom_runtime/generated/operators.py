@@ -342,6 +342,106 @@ DEFINITIONS = [
         ],
     ),
     Definition(
+        "_contrib_group_adagrad_update",
+        inputs=[Input("weight"), Input("grad"), Input("history", auxiliary=True)],
+        params=[
+            t.Param('lr', t.FLOAT),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('epsilon', t.FLOAT, 1e-05),
+        ],
+    ),
+    Definition(
+        "_adamw_update",
+        inputs=[Input("weight"), Input("grad"), Input("mean", auxiliary=True), Input("var", auxiliary=True), Input("rescale_grad")],
+        params=[
+            t.Param('lr', t.FLOAT),
+            t.Param('beta1', t.FLOAT, 0.9),
+            t.Param('beta2', t.FLOAT, 0.999),
+            t.Param('epsilon', t.FLOAT, 1e-08),
+            t.Param('wd', t.FLOAT, 0.0),
+            t.Param('eta', t.FLOAT),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+        ],
+    ),
+    Definition(
+        "_mp_adamw_update",
+        inputs=[Input("weight"), Input("grad"), Input("mean", auxiliary=True), Input("var", auxiliary=True), Input("weight32", auxiliary=True), Input("rescale_grad")],
+        params=[
+            t.Param('lr', t.FLOAT),
+            t.Param('beta1', t.FLOAT, 0.9),
+            t.Param('beta2', t.FLOAT, 0.999),
+            t.Param('epsilon', t.FLOAT, 1e-08),
+            t.Param('wd', t.FLOAT, 0.0),
+            t.Param('eta', t.FLOAT),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+        ],
+    ),
+    Definition(
+        "_multi_adamw_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('lrs', t.List(t.FLOAT)),
+            t.Param('beta1', t.FLOAT, 0.9),
+            t.Param('beta2', t.FLOAT, 0.999),
+            t.Param('epsilon', t.FLOAT, 1e-08),
+            t.Param('wds', t.List(t.FLOAT)),
+            t.Param('etas', t.List(t.FLOAT)),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('num_weights', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
+        "_multi_mp_adamw_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('lrs', t.List(t.FLOAT)),
+            t.Param('beta1', t.FLOAT, 0.9),
+            t.Param('beta2', t.FLOAT, 0.999),
+            t.Param('epsilon', t.FLOAT, 1e-08),
+            t.Param('wds', t.List(t.FLOAT)),
+            t.Param('etas', t.List(t.FLOAT)),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('num_weights', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
+        "_multi_lamb_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('learning_rates', t.List(t.FLOAT)),
+            t.Param('beta1', t.FLOAT, 0.9),
+            t.Param('beta2', t.FLOAT, 0.999),
+            t.Param('epsilon', t.FLOAT, 1e-06),
+            t.Param('wds', t.List(t.FLOAT)),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('lower_bound', t.FLOAT, -1.0),
+            t.Param('upper_bound', t.FLOAT, -1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('bias_correction', t.BOOL, True),
+            t.Param('step_count', t.List(t.INT)),
+            t.Param('num_tensors', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
+        "_multi_mp_lamb_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('learning_rates', t.List(t.FLOAT)),
+            t.Param('beta1', t.FLOAT, 0.9),
+            t.Param('beta2', t.FLOAT, 0.999),
+            t.Param('epsilon', t.FLOAT, 1e-06),
+            t.Param('wds', t.List(t.FLOAT)),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('lower_bound', t.FLOAT, -1.0),
+            t.Param('upper_bound', t.FLOAT, -1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('bias_correction', t.BOOL, True),
+            t.Param('step_count', t.List(t.INT)),
+            t.Param('num_tensors', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
         "_zeros",
         inputs=[],
         params=[
@@ -522,6 +622,24 @@ DEFINITIONS = [
         ],
     ),
     Definition(
+        "_contrib_allclose",
+        inputs=[Input("a"), Input("b")],
+        params=[
+            t.Param('rtol', t.FLOAT, 1e-05),
+            t.Param('atol', t.FLOAT, 1e-08),
+            t.Param('equal_nan', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_histogram",
+        inputs=[Input("data"), Input("bins", when=('bin_cnt', None))],
+        params=[
+            t.Param('bin_cnt', t.Optional(t.INT), None, minimum=1),
+            t.Param('range', t.Optional(t.List(t.FLOAT)), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
         "_contrib_box_iou",
         inputs=[Input("lhs"), Input("rhs")],
         params=[
@@ -650,6 +768,65 @@ DEFINITIONS = [
     Definition(
         "_identity_with_attr_like_rhs",
         inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "_contrib_getnnz",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.INT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_edge_id",
+        inputs=[Input("data"), Input("u"), Input("v")],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_dgl_adjacency",
+        inputs=[Input("data")],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_dgl_subgraph",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('num_args', t.INT, minimum=2),
+            t.Param('return_mapping', t.BOOL),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_dgl_graph_compact",
+        inputs=[Input("graph_data", variadic=True)],
+        params=[
+            t.Param('num_args', t.INT, minimum=2),
+            t.Param('return_mapping', t.BOOL),
+            t.Param('graph_sizes', t.List(t.INT, lone=True)),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_dgl_csr_neighbor_uniform_sample",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('num_args', t.INT, minimum=2),
+            t.Param('num_hops', t.INT, 1, minimum=0),
+            t.Param('num_neighbor', t.INT, 2, minimum=0),
+            t.Param('max_num_vertices', t.INT, 100, minimum=1),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_dgl_csr_neighbor_non_uniform_sample",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('num_args', t.INT, minimum=3),
+            t.Param('num_hops', t.INT, 1, minimum=0),
+            t.Param('num_neighbor', t.INT, 2, minimum=0),
+            t.Param('max_num_vertices', t.INT, 100, minimum=1),
+        ],
+        through_host=True,
     ),
     Definition(
         "UpSampling",
@@ -2690,6 +2867,215 @@ DEFINITIONS = [
         count_param="num_args",
     ),
     Definition(
+        "_contrib_fft",
+        inputs=[Input("data")],
+        params=[
+            t.Param('compute_size', t.INT, 128),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_ifft",
+        inputs=[Input("data")],
+        params=[
+            t.Param('compute_size', t.INT, 128),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_count_sketch",
+        inputs=[Input("data"), Input("h"), Input("s")],
+        params=[
+            t.Param('out_dim', t.INT, minimum=1),
+            t.Param('processing_batch_size', t.INT, 32),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantize",
+        inputs=[Input("data"), Input("min_range"), Input("max_range")],
+        params=[
+            t.Param('out_type', t.Named('QuantizedType'), "uint8"),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantize_v2",
+        inputs=[Input("data")],
+        params=[
+            t.Param('out_type', t.Named('QuantizedType'), "int8"),
+            t.Param('min_calib_range', t.Optional(t.FLOAT), None),
+            t.Param('max_calib_range', t.Optional(t.FLOAT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantize_asym",
+        inputs=[Input("data")],
+        params=[
+            t.Param('min_calib_range', t.Optional(t.FLOAT), None),
+            t.Param('max_calib_range', t.Optional(t.FLOAT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_requantize",
+        inputs=[Input("data"), Input("min_range"), Input("max_range")],
+        params=[
+            t.Param('out_type', t.Named('QuantizedType'), "int8"),
+            t.Param('min_calib_range', t.Optional(t.FLOAT), None),
+            t.Param('max_calib_range', t.Optional(t.FLOAT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_dequantize",
+        inputs=[Input("data"), Input("min_range"), Input("max_range")],
+        params=[
+            t.Param('out_type', t.Named('DType'), "float32"),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_calibrate_entropy",
+        inputs=[Input("hist"), Input("hist_edges")],
+        params=[
+            t.Param('num_quantized_bins', t.INT, 255, minimum=1),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantized_act",
+        inputs=[Input("data"), Input("min_data"), Input("max_data")],
+        params=[
+            t.Param('act_type', t.Named('ActivationType')),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantized_flatten",
+        inputs=[Input("data"), Input("min_data"), Input("max_data")],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantized_pooling",
+        inputs=[Input("data"), Input("min_data"), Input("max_data")],
+        params=[
+            t.Param('kernel', t.SHAPE, ()),
+            t.Param('pool_type', t.Named('PoolType'), "max"),
+            t.Param('global_pool', t.BOOL, False),
+            t.Param('cudnn_off', t.BOOL, False),
+            t.Param('pooling_convention', t.Named('PoolingConvention'), "valid"),
+            t.Param('stride', t.SHAPE, ()),
+            t.Param('pad', t.SHAPE, ()),
+            t.Param('p_value', t.Optional(t.INT), None, minimum=1),
+            t.Param('count_include_pad', t.Optional(t.BOOL), None),
+            t.Param('layout', t.Optional(t.Named('Layout')), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantized_conv",
+        inputs=[Input("data"), Input("weight"), Input("bias", unless="no_bias"), Input("min_data"), Input("max_data"), Input("min_weight"), Input("max_weight"), Input("min_bias", unless="no_bias"), Input("max_bias", unless="no_bias")],
+        params=[
+            t.Param('kernel', t.SHAPE),
+            t.Param('stride', t.SHAPE, ()),
+            t.Param('dilate', t.SHAPE, ()),
+            t.Param('pad', t.SHAPE, ()),
+            t.Param('num_filter', t.INT, minimum=1),
+            t.Param('num_group', t.INT, 1, minimum=1),
+            t.Param('workspace', t.INT, 1024, minimum=0),
+            t.Param('no_bias', t.BOOL, False),
+            t.Param('cudnn_tune', t.Optional(t.Named('CudnnTune')), None),
+            t.Param('cudnn_off', t.BOOL, False),
+            t.Param('layout', t.Optional(t.Named('Layout')), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantized_fully_connected",
+        inputs=[Input("data"), Input("weight"), Input("bias", unless="no_bias"), Input("min_data"), Input("max_data"), Input("min_weight"), Input("max_weight"), Input("min_bias", unless="no_bias"), Input("max_bias", unless="no_bias")],
+        params=[
+            t.Param('num_hidden', t.INT, minimum=1),
+            t.Param('no_bias', t.BOOL, False),
+            t.Param('flatten', t.BOOL, True),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantized_batch_norm",
+        inputs=[Input("data"), Input("gamma"), Input("beta"), Input("moving_mean", auxiliary=True), Input("moving_var", auxiliary=True), Input("min_data"), Input("max_data")],
+        params=[
+            t.Param('eps', t.FLOAT, 0.001),
+            t.Param('momentum', t.FLOAT, 0.9),
+            t.Param('fix_gamma', t.BOOL, True),
+            t.Param('use_global_stats', t.BOOL, False),
+            t.Param('output_mean_var', t.BOOL, False),
+            t.Param('axis', t.INT, 1),
+            t.Param('cudnn_off', t.BOOL, False),
+            t.Param('min_calib_range', t.Optional(t.FLOAT), None),
+            t.Param('max_calib_range', t.Optional(t.FLOAT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantized_concat",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('num_args', t.INT, minimum=1),
+            t.Param('dim', t.INT, 1),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantized_elemwise_add",
+        inputs=[Input("lhs"), Input("rhs"), Input("lhs_min"), Input("lhs_max"), Input("rhs_min"), Input("rhs_max")],
+        params=[
+            t.Param('min_calib_range', t.Optional(t.FLOAT), None),
+            t.Param('max_calib_range', t.Optional(t.FLOAT), None),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantized_elemwise_mul",
+        inputs=[Input("lhs"), Input("rhs"), Input("lhs_min"), Input("lhs_max"), Input("rhs_min"), Input("rhs_max")],
+        params=[
+            t.Param('min_calib_range', t.Optional(t.FLOAT), None),
+            t.Param('max_calib_range', t.Optional(t.FLOAT), None),
+            t.Param('enable_float_output', t.BOOL, False),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantized_embedding",
+        inputs=[Input("data"), Input("weight"), Input("min_weight"), Input("max_weight")],
+        params=[
+            t.Param('input_dim', t.INT, minimum=1),
+            t.Param('output_dim', t.INT, minimum=1),
+            t.Param('dtype', t.Named('DType'), "float32"),
+            t.Param('sparse_grad', t.BOOL, False),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_quantized_rnn",
+        inputs=[Input("data"), Input("parameters"), Input("state"), Input("state_cell"), Input("data_scale"), Input("data_shift")],
+        params=[
+            t.Param('state_size', t.INT, minimum=1),
+            t.Param('num_layers', t.INT, minimum=1),
+            t.Param('bidirectional', t.BOOL, False),
+            t.Param('mode', t.Named('RecurrentMode')),
+            t.Param('p', t.FLOAT, 0.0, minimum=0, maximum=1),
+            t.Param('state_outputs', t.BOOL, False),
+            t.Param('projection_size', t.Optional(t.INT), None, minimum=1),
+            t.Param('lstm_state_clip_min', t.Optional(t.FLOAT), None),
+            t.Param('lstm_state_clip_max', t.Optional(t.FLOAT), None),
+            t.Param('lstm_state_clip_nan', t.BOOL, False),
+            t.Param('use_sequence_length', t.BOOL, False),
+        ],
+        through_host=True,
+    ),
+    Definition(
         "repeat",
         inputs=[Input("data")],
         params=[
@@ -2982,6 +3368,31 @@ DEFINITIONS = [
         through_host=True,
     ),
     Definition(
+        "_contrib_RROIAlign",
+        inputs=[Input("data"), Input("rois")],
+        params=[
+            t.Param('pooled_size', t.SHAPE),
+            t.Param('spatial_scale', t.FLOAT),
+            t.Param('sampling_ratio', t.INT, -1),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_DeformablePSROIPooling",
+        inputs=[Input("data"), Input("rois"), Input("trans", unless="no_trans")],
+        params=[
+            t.Param('spatial_scale', t.FLOAT),
+            t.Param('output_dim', t.INT, minimum=1),
+            t.Param('group_size', t.INT, minimum=1),
+            t.Param('pooled_size', t.INT, minimum=1),
+            t.Param('part_size', t.INT, 0, minimum=0),
+            t.Param('sample_per_part', t.INT, 1, minimum=1, maximum=256),
+            t.Param('trans_std', t.FLOAT, 0.0),
+            t.Param('no_trans', t.BOOL, False),
+        ],
+        through_host=True,
+    ),
+    Definition(
         "_random_uniform",
         inputs=[],
         params=[
@@ -3232,6 +3643,15 @@ DEFINITIONS = [
         through_host=True,
     ),
     Definition(
+        "_sample_unique_zipfian",
+        inputs=[],
+        params=[
+            t.Param('range_max', t.INT, minimum=1),
+            t.Param('shape', t.SHAPE),
+        ],
+        through_host=True,
+    ),
+    Definition(
         "_plus_scalar",
         inputs=[Input("data")],
         params=[
@@ -3469,6 +3889,21 @@ DEFINITIONS = [
         aliases=["unravel_index"],
     ),
     Definition(
+        "_scatter_set_nd",
+        inputs=[Input("lhs"), Input("rhs"), Input("indices")],
+        params=[
+            t.Param('shape', t.SHAPE),
+        ],
+    ),
+    Definition(
+        "_contrib_boolean_mask",
+        inputs=[Input("data"), Input("index")],
+        params=[
+            t.Param('axis', t.INT, 0),
+        ],
+        through_host=True,
+    ),
+    Definition(
         "RNN",
         inputs=[Input("data"), Input("parameters"), Input("state"), Input("state_cell", when=('mode', 'lstm')), Input("sequence_length", when=('use_sequence_length', True))],
         params=[
@@ -3527,6 +3962,20 @@ DEFINITIONS = [
             t.Param('blank_label', t.Named('BlankLabel'), "first"),
         ],
         aliases=["ctc_loss", "_contrib_CTCLoss", "_contrib_ctc_loss"],
+        through_host=True,
+    ),
+    Definition(
+        "WarpCTC",
+        inputs=[Input("data"), Input("label")],
+        params=[
+            t.Param('label_length', t.INT, minimum=1),
+            t.Param('input_length', t.INT, minimum=1),
+        ],
+        through_host=True,
+    ),
+    Definition(
+        "_contrib_hawkesll",
+        inputs=[Input("lda"), Input("alpha"), Input("beta"), Input("state"), Input("lags"), Input("marks"), Input("valid_length"), Input("max_time")],
         through_host=True,
     ),
     Definition(

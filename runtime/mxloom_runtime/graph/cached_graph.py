@@ -19,9 +19,9 @@ from mxloom_runtime.core.context import Context, current_context
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.graph.plan.plan import Plan, Run
 from mxloom_runtime.graph.plan.typed_graph import infer_types, type_of
+from mxloom_runtime.graph.stepwise import run_dynamic, run_steps
 from mxloom_runtime.graph.symbol.graph import Graph, Node, Output, names
 from mxloom_runtime.graph.symbol.symbol import Symbol
-from mxloom_runtime.graph.stepwise import run_dynamic, run_steps
 
 _FEWEST_PLANS, _MOST_PLANS, _MOST_CACHED_NODES = 8, 512, 20_000
 """A small graph may keep a plan for every length of a sequence."""

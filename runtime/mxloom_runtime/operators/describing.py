@@ -11,7 +11,7 @@ from mxloom_runtime.generated.operators import DEFINITIONS
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.text import from_text, to_text
 
-_TYPE_NAMES = {types.BOOL: "boolean", types.INT: "int", types.FLOAT: "float"}
+_TYPE_NAMES: dict[types.Type, str] = {types.BOOL: "boolean", types.INT: "int", types.FLOAT: "float"}
 
 
 def operator_names() -> list[str]:

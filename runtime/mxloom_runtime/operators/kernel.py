@@ -56,6 +56,8 @@ class Kernel:
     """False if these settings stand for all inputs, in a way that the spec cannot say."""
     always_stated: Sequence[str] = ()
     """The settings that MXNet requires in a graph, though they have a default here."""
+    subgraphs: Sequence[Any] = ()
+    """The graphs that it runs, which a saved graph holds in its node."""
     through_host_as = ""
     """The operator's name, if the spec says that it cannot take a GPU's arrays."""
 

@@ -21,12 +21,15 @@ def floats(values):
 def example(operator, harness, dtype):
     settings, inputs = dict(operator.example), []
     del settings["result"]
+    dtypes = settings.pop("dtypes", ())
     defaults = {param.name: param.default for param in operator.params}
     for each in operator.inputs:
         if not each.is_taken(defaults | settings):
             continue
         value = settings.pop(each.name)
         inputs += [np.array(item).astype(dtype) for item in (value if each.variadic else [value])]
+    for position, own in enumerate(dtypes):
+        inputs[position] = inputs[position].astype(dtype if own == "float32" else own)
     return harness(operator.name, **settings), inputs
 
 

@@ -21,10 +21,12 @@ typedef enum {
     MXL_FRONTEND_SYM,
 } mxl_Frontend;
 
-/** A kind of device. */
+/** A kind of device. All but `gpu` use the host's ordinary memory. */
 typedef enum {
     MXL_DEVICE_TYPE_CPU = 1,
     MXL_DEVICE_TYPE_GPU,
+    MXL_DEVICE_TYPE_CPU_PINNED,
+    MXL_DEVICE_TYPE_CPU_SHARED,
 } mxl_DeviceType;
 
 /** How to handle a last batch that is too small: used, dropped, or put before the next epoch. */
@@ -285,6 +287,16 @@ typedef enum {
     MXL_TOP_K_RESULT_MASK,
     MXL_TOP_K_RESULT_BOTH,
 } mxl_TopKResult;
+
+/**
+ * The dtype of a quantized array. `auto` is uint8 for a calibrated range without negative
+ * values, and else int8.
+ */
+typedef enum {
+    MXL_QUANTIZED_TYPE_AUTO = 1,
+    MXL_QUANTIZED_TYPE_INT8,
+    MXL_QUANTIZED_TYPE_UINT8,
+} mxl_QuantizedType;
 
 /** Whether padding is one value, copies of the edge, or a mirror image without the edge. */
 typedef enum {
@@ -2271,6 +2283,8 @@ typedef struct mxl_InferredShapes mxl_InferredShapes;
 typedef struct mxl_list_of_DType mxl_list_of_DType;
 typedef struct mxl_InferredTypes mxl_InferredTypes;
 typedef struct mxl_LabelledFile mxl_LabelledFile;
+typedef struct mxl_GradientFunction mxl_GradientFunction;
+typedef struct mxl_list_of_optional_NDArray mxl_list_of_optional_NDArray;
 typedef struct mxl_LogHandler mxl_LogHandler;
 typedef struct mxl_BlockVisitor mxl_BlockVisitor;
 typedef struct mxl_ForwardPreHook mxl_ForwardPreHook;
@@ -2309,7 +2323,6 @@ typedef struct mxl_list_of_Augmenter mxl_list_of_Augmenter;
 typedef struct mxl_list_of_float mxl_list_of_float;
 typedef struct mxl_list_of_DetAugmenter mxl_list_of_DetAugmenter;
 typedef struct mxl_list_of_GradReq mxl_list_of_GradReq;
-typedef struct mxl_list_of_optional_NDArray mxl_list_of_optional_NDArray;
 typedef struct mxl_list_of_Context mxl_list_of_Context;
 typedef struct mxl_list_of_optional_int mxl_list_of_optional_int;
 typedef struct mxl_entry_of_string_to_Block mxl_entry_of_string_to_Block;
@@ -2355,6 +2368,8 @@ typedef struct mxl_entry_of_string_to_Context mxl_entry_of_string_to_Context;
 typedef struct mxl_map_of_string_to_Context mxl_map_of_string_to_Context;
 typedef struct mxl_entry_of_string_to_StorageType mxl_entry_of_string_to_StorageType;
 typedef struct mxl_map_of_string_to_StorageType mxl_map_of_string_to_StorageType;
+typedef struct mxl_list_of_list_of_optional_list_of_int mxl_list_of_list_of_optional_list_of_int;
+typedef struct mxl_list_of_list_of_optional_DType mxl_list_of_list_of_optional_DType;
 typedef struct mxl_entry_of_value_to_optional_value mxl_entry_of_value_to_optional_value;
 typedef struct mxl_map_of_value_to_optional_value mxl_map_of_value_to_optional_value;
 typedef struct mxl_list_of_Parameter mxl_list_of_Parameter;
@@ -2562,6 +2577,23 @@ struct mxl_InferredTypes {
 struct mxl_LabelledFile {
     const char *file;
     int64_t label;
+};
+
+/** From the gradients of a computation's outputs to those of its inputs. */
+struct mxl_GradientFunction {
+    mxl_list_of_optional_NDArray (*call)(
+        mxl_list_of_NDArray output_grads, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_GradientFunction_value(mxl_GradientFunction callback, mxl_frame *frame);
+
+struct mxl_list_of_optional_NDArray {
+    const mxl_NDArray *items;
+    int64_t count;
 };
 
 /** Receives warnings and progress lines. */
@@ -2933,11 +2965,6 @@ struct mxl_list_of_GradReq {
     int64_t count;
 };
 
-struct mxl_list_of_optional_NDArray {
-    const mxl_NDArray *items;
-    int64_t count;
-};
-
 struct mxl_list_of_Context {
     const mxl_Context *items;
     int64_t count;
@@ -3160,6 +3187,16 @@ struct mxl_entry_of_string_to_StorageType {
 
 struct mxl_map_of_string_to_StorageType {
     const mxl_entry_of_string_to_StorageType *items;
+    int64_t count;
+};
+
+struct mxl_list_of_list_of_optional_list_of_int {
+    const mxl_list_of_optional_list_of_int *items;
+    int64_t count;
+};
+
+struct mxl_list_of_list_of_optional_DType {
+    const mxl_list_of_optional_DType *items;
     int64_t count;
 };
 

@@ -120,4 +120,20 @@ public static partial class ND
         Calls.Call<NDArray>(
             "nd.CTCLoss",
             [data, label, dataLengths, labelLengths, useDataLengths, useLabelLengths, blankLabel, output, name]);
+
+    /// <summary>
+    /// The softmax of each row of data, which holds all samples of one step after another. Its gradient is that of the
+    /// CTC loss, for labels in which 0 is the blank and the padding.
+    /// </summary>
+    /// <param name="inputLength">The number of steps.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
+    public static NDArray WarpCTC(
+        NDArray data,
+        NDArray label,
+        long labelLength,
+        long inputLength,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.WarpCTC", [data, label, labelLength, inputLength, output, name]);
 }

@@ -27,4 +27,20 @@ public static partial class NDContrib
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>("nd.contrib.arange_like", [data, start, step, repeat, ctx, axis, output, name]);
+
+    /// <summary>
+    /// 1 as int32 if every element of a is within <c>atol + rtol * abs(b)</c> of that of b, and else 0.
+    /// </summary>
+    /// <param name="equalNan">NaN is close to NaN.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
+    public static NDArray Allclose(
+        NDArray a,
+        NDArray b,
+        double rtol = 1e-05,
+        double atol = 1e-08,
+        bool equalNan = true,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.contrib.allclose", [a, b, rtol, atol, equalNan, output, name]);
 }

@@ -126,4 +126,65 @@ public static partial class NDContrib
                 output,
                 name,
             ]);
+
+    /// <summary>
+    /// ROIAlign for rotated regions. A row of rois is the zero-based number of a sample, the x and y of the center, the
+    /// width, the height and the angle in degrees.
+    /// </summary>
+    /// <param name="spatialScale">The ratio of the size of data to that of the image which rois refers to.</param>
+    /// <param name="samplingRatio">The points along each side of a bin; by default one for each pixel.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
+    public static NDArray RROIAlign(
+        NDArray data,
+        NDArray rois,
+        Shape pooledSize,
+        double spatialScale,
+        long samplingRatio = -1,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>(
+            "nd.contrib.RROIAlign",
+            [data, rois, pooledSize, spatialScale, samplingRatio, output, name]);
+
+    /// <summary>
+    /// PSROIPooling with interpolated points, in which trans moves each bin by a share of the region's size.
+    /// </summary>
+    /// <param name="spatialScale">The ratio of the size of data to that of the image which rois refers to.</param>
+    /// <param name="partSize">The offsets along each side; by default pooled_size.</param>
+    /// <param name="samplePerPart">The points along each side of a bin.</param>
+    /// <param name="transStd">Multiplies the offsets.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
+    public static NDArray DeformablePSROIPooling(
+        NDArray data,
+        NDArray rois,
+        double spatialScale,
+        long outputDim,
+        long groupSize,
+        long pooledSize,
+        NDArray? trans = null,
+        long partSize = 0,
+        long samplePerPart = 1,
+        double transStd = 0.0,
+        bool noTrans = false,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>(
+            "nd.contrib.DeformablePSROIPooling",
+            [
+                data,
+                rois,
+                trans,
+                spatialScale,
+                outputDim,
+                groupSize,
+                pooledSize,
+                partSize,
+                samplePerPart,
+                transStd,
+                noTrans,
+                output,
+                name,
+            ]);
 }

@@ -13,4 +13,16 @@ public static partial class NDContrib
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>("nd.contrib.index_copy", [oldTensor, indexVector, newTensor, output, name]);
+
+    /// <summary>The samples of data for which index is not 0.</summary>
+    /// <param name="axis">Must be 0.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
+    public static NDArray BooleanMask(
+        NDArray data,
+        NDArray index,
+        long axis = 0,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.contrib.boolean_mask", [data, index, axis, output, name]);
 }

@@ -141,4 +141,25 @@ public static partial class Sym
             "sym.CTCLoss",
             [data, label, dataLengths, labelLengths, useDataLengths, useLabelLengths, blankLabel, name, attr],
             new Origin(callerFile, callerLine));
+
+    /// <summary>
+    /// The softmax of each row of data, which holds all samples of one step after another. Its gradient is that of the
+    /// CTC loss, for labels in which 0 is the blank and the padding.
+    /// </summary>
+    /// <param name="inputLength">The number of steps.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol WarpCTC(
+        Symbol? data,
+        long labelLength,
+        long inputLength,
+        Symbol? label = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.WarpCTC",
+            [data, label, labelLength, inputLength, name, attr],
+            new Origin(callerFile, callerLine));
 }

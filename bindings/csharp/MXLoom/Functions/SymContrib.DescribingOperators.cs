@@ -34,4 +34,25 @@ public static partial class SymContrib
             "sym.contrib.arange_like",
             [data, start, step, repeat, ctx, axis, name, attr],
             new Origin(callerFile, callerLine));
+
+    /// <summary>
+    /// 1 as int32 if every element of a is within <c>atol + rtol * abs(b)</c> of that of b, and else 0.
+    /// </summary>
+    /// <param name="equalNan">NaN is close to NaN.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Allclose(
+        Symbol? a = null,
+        Symbol? b = null,
+        double rtol = 1e-05,
+        double atol = 1e-08,
+        bool equalNan = true,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.contrib.allclose",
+            [a, b, rtol, atol, equalNan, name, attr],
+            new Origin(callerFile, callerLine));
 }

@@ -138,4 +138,71 @@ public static partial class SymContrib
                 attr,
             ],
             new Origin(callerFile, callerLine));
+
+    /// <summary>
+    /// ROIAlign for rotated regions. A row of rois is the zero-based number of a sample, the x and y of the center, the
+    /// width, the height and the angle in degrees.
+    /// </summary>
+    /// <param name="spatialScale">The ratio of the size of data to that of the image which rois refers to.</param>
+    /// <param name="samplingRatio">The points along each side of a bin; by default one for each pixel.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol RROIAlign(
+        Symbol? data,
+        Shape pooledSize,
+        double spatialScale,
+        Symbol? rois = null,
+        long samplingRatio = -1,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.contrib.RROIAlign",
+            [data, rois, pooledSize, spatialScale, samplingRatio, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>
+    /// PSROIPooling with interpolated points, in which trans moves each bin by a share of the region's size.
+    /// </summary>
+    /// <param name="spatialScale">The ratio of the size of data to that of the image which rois refers to.</param>
+    /// <param name="partSize">The offsets along each side; by default pooled_size.</param>
+    /// <param name="samplePerPart">The points along each side of a bin.</param>
+    /// <param name="transStd">Multiplies the offsets.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol DeformablePSROIPooling(
+        Symbol? data,
+        double spatialScale,
+        long outputDim,
+        long groupSize,
+        long pooledSize,
+        Symbol? rois = null,
+        Symbol? trans = null,
+        long partSize = 0,
+        long samplePerPart = 1,
+        double transStd = 0.0,
+        bool noTrans = false,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.contrib.DeformablePSROIPooling",
+            [
+                data,
+                rois,
+                trans,
+                spatialScale,
+                outputDim,
+                groupSize,
+                pooledSize,
+                partSize,
+                samplePerPart,
+                transStd,
+                noTrans,
+                name,
+                attr,
+            ],
+            new Origin(callerFile, callerLine));
 }

@@ -18,4 +18,21 @@ public static partial class SymContrib
             "sym.contrib.index_copy",
             [oldTensor, indexVector, newTensor, name, attr],
             new Origin(callerFile, callerLine));
+
+    /// <summary>The samples of data for which index is not 0.</summary>
+    /// <param name="axis">Must be 0.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol BooleanMask(
+        Symbol? data = null,
+        Symbol? index = null,
+        long axis = 0,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.contrib.boolean_mask",
+            [data, index, axis, name, attr],
+            new Origin(callerFile, callerLine));
 }

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "02b5a5b32b99e701";
+    public const string Checksum = "3b6cb03497bebbb8";
 
     public static readonly Hook[] Hooks =
     [
@@ -617,6 +617,7 @@ internal static class Catalog
 
     public static object? Invoke(Delegate target, object?[] args) => target switch
     {
+        GradientFunction function => function(Values.To<IReadOnlyList<NDArray>>(args[0])),
         LogHandler function => Values.Nothing(() => function(
             Values.To<LogLevel>(args[0]),
             Values.To<string>(args[1]))),

@@ -180,13 +180,21 @@ reshape self' named' =
     ]
 
 -- | Calls a function with every node's outputs during each forward pass.
+--
+-- [@#monitor_all@] Also calls it with every node's inputs. By default @False@.
 setMonitorCallback ::
   HasCallStack =>
   Executor ->
   -- | @callback@
   OutputObserver ->
+  Args
+    '[ Optional "monitor_all" Bool
+     ] ->
   IO ()
-setMonitorCallback self' callback' =
+setMonitorCallback self' callback' named' =
   Call.run
     "Executor.set_monitor_callback"
-    [Call.encode @Executor self', Call.encode @OutputObserver callback']
+    [ Call.encode @Executor self',
+      Call.encode @OutputObserver callback',
+      Call.named "monitor_all" named'
+    ]

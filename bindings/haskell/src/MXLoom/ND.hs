@@ -180,6 +180,7 @@ module MXLoom.ND
     sequenceLast,
     sequenceReverse,
     ctcLoss,
+    warpCtc,
     -- * Shapes
     reshape,
     flatten,

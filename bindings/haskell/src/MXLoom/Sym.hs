@@ -179,6 +179,7 @@ module MXLoom.Sym
     sequenceLast,
     sequenceReverse,
     ctcLoss,
+    warpCtc,
     -- * Shapes
     reshape,
     flatten,

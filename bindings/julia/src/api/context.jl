@@ -5,7 +5,8 @@
 
 A device. `cpu(0)` and `cpu(1)` are separate contexts with separate buffers.
 
-- `device_type`: A kind of device. One of `:cpu`, `:gpu`.
+- `device_type`: A kind of device. All but `gpu` use the host's ordinary memory. One of
+  `:cpu`, `:gpu`, `:cpu_pinned`, `:cpu_shared`.
 """
 function Context(device_type::Symbol, device_id::Integer=0)::Context
     return call_library("Context.new", device_type, device_id)

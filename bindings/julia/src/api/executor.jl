@@ -181,17 +181,23 @@ function Base.reshape(
 end
 
 """
-    set_monitor_callback!(executor::Executor, callback::Function)
+    set_monitor_callback!(executor::Executor, callback::Function; monitor_all::Bool=false)
 
 Calls a function with every node's outputs during each forward pass.
 
 - `callback`: A function is called as `f(name, array)`.
+- `monitor_all`: Also calls it with every node's inputs.
 """
-function set_monitor_callback!(executor::Executor, callback::Function)
+function set_monitor_callback!(
+    executor::Executor,
+    callback::Function;
+    monitor_all::Bool=false,
+)
     call_library(
         "Executor.set_monitor_callback",
         executor,
         to_wire(OUTPUT_OBSERVER, callback),
+        monitor_all,
     )
     return executor
 end
@@ -212,6 +218,7 @@ const MONITOR_METHODS = Dict(
         stat_func::Union{Nothing,Function}=nothing,
         pattern::AbstractString=".*",
         sort::Bool=false,
+        monitor_all::Bool=false,
         typename::AbstractString="Monitor",
         install::Union{Nothing,Function}=nothing,
         tic::Union{Nothing,Function}=nothing,
@@ -224,6 +231,7 @@ Collects a statistic of node outputs and arguments, by default the root mean squ
 - `interval`: The number of tics from one collection to the next.
 - `stat_func`: A function is called as `f(array) -> Union{NDArray,Vector{NDArray}}`.
 - `pattern`: A regular expression that names must match from their start.
+- `monitor_all`: Also collects it of every node's inputs.
 
 # Overrides
 A function replaces the method of its keyword's name. `typename` names the resulting class.
@@ -239,6 +247,7 @@ function Monitor(
     stat_func::Union{Nothing,Function}=nothing,
     pattern::AbstractString=".*",
     sort::Bool=false,
+    monitor_all::Bool=false,
     typename::AbstractString="Monitor",
     install::Union{Nothing,Function}=nothing,
     tic::Union{Nothing,Function}=nothing,
@@ -252,6 +261,7 @@ function Monitor(
         to_wire(Maybe(STATISTIC), stat_func),
         pattern,
         sort,
+        monitor_all,
     )
 end
 

@@ -2,7 +2,17 @@
 
 function Base.propertynames(ndarray::NDArray)
     inherited = @invoke propertynames(ndarray::RuntimeObject)
-    return (:shape, :length, :ndims, :dtype, :context, :stype, :grad, inherited...)
+    return (
+        :shape,
+        :length,
+        :ndims,
+        :dtype,
+        :context,
+        :stype,
+        :grad,
+        :has_fresh_grad,
+        inherited...,
+    )
 end
 
 function Base.getproperty(ndarray::NDArray, name::Symbol)
@@ -20,8 +30,19 @@ function Base.getproperty(ndarray::NDArray, name::Symbol)
         return from_wire(CHOICE, call_library("NDArray.stype", ndarray))::Symbol
     elseif name === :grad
         return call_library("NDArray.grad", ndarray)::Union{Nothing,NDArray}
+    elseif name === :has_fresh_grad
+        return call_library("NDArray.has_fresh_grad", ndarray)::Bool
     end
     return @invoke getproperty(ndarray::RuntimeObject, name::Symbol)
+end
+
+function Base.setproperty!(ndarray::NDArray, name::Symbol, value)
+    if name === :has_fresh_grad
+        call_library("NDArray.has_fresh_grad=", ndarray, value)
+    else
+        @invoke setproperty!(ndarray::RuntimeObject, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """

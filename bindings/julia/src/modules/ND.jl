@@ -44,7 +44,7 @@ public abs, activation, adam_update, add_n, all_finite, amp_cast, amp_multicast,
     softmax_cross_entropy, softmax_output, softmin, softsign, sort, space_to_depth,
     spatial_transformer, split_v2, sqrt, square, squeeze, stack, sum, svm_output, swap_axis,
     take, tan, tanh, tile, topk, transpose, trunc, unravel_index, up_sampling, waitall,
-    where, zeros, zeros_like
+    warp_ctc, where, zeros, zeros_like
 
 @nospecialize
 

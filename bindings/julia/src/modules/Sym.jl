@@ -43,8 +43,8 @@ public abs, activation, adam_update, add_n, all_finite, amp_cast, amp_multicast,
     slice_channel, slice_like, smooth_l1, softmax, softmax_activation,
     softmax_cross_entropy, softmax_output, softmin, softsign, sort, space_to_depth,
     spatial_transformer, split_v2, sqrt, square, squeeze, stack, sum, svm_output, swap_axis,
-    take, tan, tanh, tile, topk, transpose, trunc, unravel_index, up_sampling, var, where,
-    zeros, zeros_like
+    take, tan, tanh, tile, topk, transpose, trunc, unravel_index, up_sampling, var,
+    warp_ctc, where, zeros, zeros_like
 
 @nospecialize
 

@@ -1675,6 +1675,8 @@ An array of one dtype on one context.
 - `context::Context`: The device that holds the array.
 - `stype::Symbol`: How the array is stored.
 - `grad::Union{Nothing,NDArray}`: The gradient array, once one is attached.
+- `has_fresh_grad::Bool`: Whether backward has written the gradient since a trainer last
+  used it. Settable.
 """
 abstract type NDArray <: RuntimeObject end
 

@@ -323,6 +323,7 @@ const INFERRED_TYPES = RecordOf(
     Maybe(ListOf(ELEMENT_TYPE)),
 )
 const LABELLED_FILE = RecordOf(LabelledFile, String, Int)
+const GRADIENT_FUNCTION = Signature((ListOf(NDArray),), ListOf(Maybe(NDArray)))
 const LOG_HANDLER = Signature((CHOICE, String), Nothing)
 const BLOCK_VISITOR = Signature((Block,), Nothing)
 const FORWARD_PRE_HOOK = Signature((Block, Any), Nothing)

@@ -72,6 +72,7 @@ sub ndarray { return 'AI::MXLoom::Namespace::Nd' }
 sub operator { return 'AI::MXLoom::Namespace::Operator' }
 sub optimizer { return 'AI::MXLoom::Namespace::Optimizer' }
 sub random { return 'AI::MXLoom::Namespace::Random' }
+sub rnd { return 'AI::MXLoom::Namespace::Random' }
 sub recordio { return 'AI::MXLoom::Namespace::Recordio' }
 sub sym { return 'AI::MXLoom::Namespace::Sym' }
 sub symbol { return 'AI::MXLoom::Namespace::Sym' }
@@ -299,6 +300,8 @@ See L<AI::MXLoom::Namespace::Optimizer>.
 Random arrays. Those of C<nd.random> may have arrays for parameters.
 
 See L<AI::MXLoom::Namespace::Random>.
+
+Also called C<rnd>.
 
 =head2 recordio
 

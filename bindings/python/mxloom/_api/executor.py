@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._extras import executor_methods
 from mxloom._support import views
 from mxloom._support.calls import call
 from mxloom._support.objects import Object
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from mxloom._api.types import ArrayLike, NDArray, OutputObserver
 
 
-class Executor(Object):
+class Executor(executor_methods.ExecutorMethods, Object):
     """A graph with arrays for its arguments, gradients, auxiliary states and outputs."""
 
     _class_id = 235202946
@@ -104,6 +105,10 @@ class Executor(Object):
         """
         return call("Executor.reshape", self, partial_shaping, allow_up_sizing, shapes)
 
-    def set_monitor_callback(self, callback: OutputObserver) -> None:
-        """Calls a function with every node's outputs during each forward pass."""
-        call("Executor.set_monitor_callback", self, callback)
+    def set_monitor_callback(self, callback: OutputObserver, monitor_all: bool = False) -> None:
+        """Calls a function with every node's outputs during each forward pass.
+
+        Args:
+            monitor_all: Also calls it with every node's inputs.
+        """
+        call("Executor.set_monitor_callback", self, callback, monitor_all)

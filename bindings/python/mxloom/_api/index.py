@@ -6,6 +6,7 @@ CLASS_MODULES: dict[int, str] = {
     1813367727: "callback",
     653700476: "callback",
     769703138: "context",
+    188049401: "engine_python_tools",
     235202946: "executor",
     1121630246: "gluon_block",
     402903962: "gluon_block",
@@ -274,6 +275,8 @@ CLASS_MODULES: dict[int, str] = {
 }
 
 NAMESPACE_ALIASES: dict[str, str] = {
+    "contrib.nd": "ndarray",
+    "contrib.sym": "symbol",
     "img": "image",
     "init": "initializer",
     "kv": "kvstore",
@@ -284,7 +287,9 @@ NAMESPACE_ALIASES: dict[str, str] = {
     "nd.npx": "numpy_extension",
     "np": "numpy",
     "npx": "numpy_extension",
+    "rnd": "random",
     "symbol": "sym",
     "sym.np": "numpy",
     "sym.npx": "numpy_extension",
+    "viz": "visualization",
 }

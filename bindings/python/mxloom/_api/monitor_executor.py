@@ -30,14 +30,18 @@ class Monitor(Object):
         stat_func: Statistic | None = None,
         pattern: str = ".*",
         sort: bool = False,
+        monitor_all: bool = False,
     ) -> None:
         """Collects a statistic of node outputs and arguments, by default the root mean square.
 
         Args:
             interval: The number of tics from one collection to the next.
             pattern: A regular expression that names must match from their start.
+            monitor_all: Also collects it of every node's inputs.
         """
-        self._construct("Monitor.new", self._subclass(), interval, stat_func, pattern, sort)
+        self._construct(
+            "Monitor.new", self._subclass(), interval, stat_func, pattern, sort, monitor_all
+        )
 
     @property
     def interval(self) -> int:

@@ -44,3 +44,23 @@ def arange_like(
         name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.arange_like", data, start, step, repeat, ctx, axis, out, name)
+
+
+def allclose(
+    a: NDArray,
+    b: NDArray,
+    rtol: float = 1e-05,
+    atol: float = 1e-08,
+    equal_nan: bool = True,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else
+    0.
+
+    Args:
+        equal_nan: NaN is close to NaN.
+        out: Where to write the result.
+        name: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call("nd.contrib.allclose", a, b, rtol, atol, equal_nan, out, name)

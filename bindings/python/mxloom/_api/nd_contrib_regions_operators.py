@@ -4,7 +4,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TYPE_CHECKING
 
-from mxloom._support.calls import call
+from mxloom._support.calls import REQUIRED, call
 
 if TYPE_CHECKING:
     from mxloom._api.types import NDArray, OneOrMore
@@ -159,6 +159,73 @@ def Proposal(
         feature_stride,
         output_score,
         iou_loss,
+        out,
+        name,
+    )
+
+
+def RROIAlign(
+    data: NDArray,
+    rois: NDArray,
+    pooled_size: int | Sequence[int],
+    spatial_scale: float,
+    sampling_ratio: int = -1,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """ROIAlign for rotated regions. A row of rois is the zero-based number of a sample, the x
+    and y of the center, the width, the height and the angle in degrees.
+
+    Args:
+        spatial_scale: The ratio of the size of data to that of the image which rois refers to.
+        sampling_ratio: The points along each side of a bin; by default one for each pixel.
+        out: Where to write the result.
+        name: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call(
+        "nd.contrib.RROIAlign", data, rois, pooled_size, spatial_scale, sampling_ratio, out, name
+    )
+
+
+def DeformablePSROIPooling(
+    data: NDArray,
+    rois: NDArray,
+    trans: NDArray | None = None,
+    spatial_scale: float = REQUIRED,
+    output_dim: int = REQUIRED,
+    group_size: int = REQUIRED,
+    pooled_size: int = REQUIRED,
+    part_size: int = 0,
+    sample_per_part: int = 1,
+    trans_std: float = 0.0,
+    no_trans: bool = False,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """PSROIPooling with interpolated points, in which trans moves each bin by a share of the
+    region's size.
+
+    Args:
+        spatial_scale: The ratio of the size of data to that of the image which rois refers to.
+        part_size: The offsets along each side; by default pooled_size.
+        sample_per_part: The points along each side of a bin.
+        trans_std: Multiplies the offsets.
+        out: Where to write the result.
+        name: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call(
+        "nd.contrib.DeformablePSROIPooling",
+        data,
+        rois,
+        trans,
+        spatial_scale,
+        output_dim,
+        group_size,
+        pooled_size,
+        part_size,
+        sample_per_part,
+        trans_std,
+        no_trans,
         out,
         name,
     )

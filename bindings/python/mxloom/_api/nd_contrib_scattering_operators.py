@@ -23,3 +23,20 @@ def index_copy(
         name: Ignored, so that the same code works on arrays and symbols.
     """
     return call("nd.contrib.index_copy", old_tensor, index_vector, new_tensor, out, name)
+
+
+def boolean_mask(
+    data: NDArray,
+    index: NDArray,
+    axis: int = 0,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The samples of data for which index is not 0.
+
+    Args:
+        axis: Must be 0.
+        out: Where to write the result.
+        name: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call("nd.contrib.boolean_mask", data, index, axis, out, name)

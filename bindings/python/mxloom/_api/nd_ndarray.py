@@ -694,40 +694,6 @@ class NDArray(arrays.ArrayIdioms, Object):
         """
         return call("NDArray.argmax_channel", self, out, name)
 
-    def flatten(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
-        """Each sample as one vector.
-
-        Args:
-            out: Where to write the result.
-            name: Ignored, so that the same code works on arrays and symbols.
-        """
-        return call("NDArray.flatten", self, out, name)
-
-    def expand_dims(
-        self, axis: int, out: OneOrMore | None = None, name: str | None = None
-    ) -> NDArray:
-        """The data with a new axis of size 1. The axis counts among those of the result.
-
-        Args:
-            out: Where to write the result.
-            name: Ignored, so that the same code works on arrays and symbols.
-        """
-        return call("NDArray.expand_dims", self, axis, out, name)
-
-    def squeeze(
-        self,
-        axis: int | Sequence[int] | None = None,
-        out: OneOrMore | None = None,
-        name: str | None = None,
-    ) -> NDArray:
-        """The data without the listed axes, whose size is 1; by default without all such axes.
-
-        Args:
-            out: Where to write the result.
-            name: Ignored, so that the same code works on arrays and symbols.
-        """
-        return call("NDArray.squeeze", self, axis, out, name)
-
     def transpose(
         self, axes: int | Sequence[int] = (), out: OneOrMore | None = None, name: str | None = None
     ) -> NDArray:

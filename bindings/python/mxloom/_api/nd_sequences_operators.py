@@ -161,3 +161,22 @@ def CTCLoss(
 
 
 ctc_loss = CTCLoss
+
+
+def WarpCTC(
+    data: NDArray,
+    label: NDArray,
+    label_length: int,
+    input_length: int,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The softmax of each row of data, which holds all samples of one step after another. Its
+    gradient is that of the CTC loss, for labels in which 0 is the blank and the padding.
+
+    Args:
+        input_length: The number of steps.
+        out: Where to write the result.
+        name: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call("nd.WarpCTC", data, label, label_length, input_length, out, name)

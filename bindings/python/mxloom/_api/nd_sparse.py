@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Any, TYPE_CHECKING
 
 from mxloom._api.nd_ndarray import NDArray
+from mxloom._extras import sparse_methods
 from mxloom._support.calls import call
 
 if TYPE_CHECKING:
     from mxloom._api.types import ArrayLike, Context, DType, StorageType
 
 
-class RowSparseNDArray(NDArray):
+class RowSparseNDArray(sparse_methods.SparseMethods, NDArray):
     """An array that stores only some of its rows. The others are zero."""
 
     _class_id = 1049484928
@@ -31,7 +32,7 @@ class RowSparseNDArray(NDArray):
         return call("RowSparseNDArray.retain", self, indices)
 
 
-class CSRNDArray(NDArray):
+class CSRNDArray(sparse_methods.CSRMethods, NDArray):
     """A matrix that stores, row by row, the columns and values of some of its elements."""
 
     _class_id = 1825123629

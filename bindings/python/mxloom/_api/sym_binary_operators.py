@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ def elemwise_add(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sum of lhs and rhs, for arrays of the same shape.
 
@@ -22,7 +24,7 @@ def elemwise_add(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.elemwise_add", lhs, rhs, name, attr)
+    return call_located("sym.elemwise_add", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
 
 
 def elemwise_sub(
@@ -30,6 +32,7 @@ def elemwise_sub(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The difference of lhs and rhs, for arrays of the same shape.
 
@@ -37,7 +40,7 @@ def elemwise_sub(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.elemwise_sub", lhs, rhs, name, attr)
+    return call_located("sym.elemwise_sub", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
 
 
 def elemwise_mul(
@@ -45,6 +48,7 @@ def elemwise_mul(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The product of lhs and rhs, for arrays of the same shape.
 
@@ -52,7 +56,7 @@ def elemwise_mul(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.elemwise_mul", lhs, rhs, name, attr)
+    return call_located("sym.elemwise_mul", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
 
 
 def elemwise_div(
@@ -60,6 +64,7 @@ def elemwise_div(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The quotient of lhs and rhs, for arrays of the same shape.
 
@@ -67,4 +72,4 @@ def elemwise_div(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.elemwise_div", lhs, rhs, name, attr)
+    return call_located("sym.elemwise_div", lhs, rhs, name, adapters.node_attributes(attr, kwargs))

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ def broadcast_add(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sum of lhs and rhs, with broadcasting.
 
@@ -22,7 +24,7 @@ def broadcast_add(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_add", lhs, rhs, name, attr)
+    return call_located("sym.broadcast_add", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
 
 
 def broadcast_plus(
@@ -30,6 +32,7 @@ def broadcast_plus(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sum of lhs and rhs, with broadcasting.
 
@@ -37,7 +40,9 @@ def broadcast_plus(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_plus", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_plus", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_sub(
@@ -45,6 +50,7 @@ def broadcast_sub(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The difference of lhs and rhs, with broadcasting.
 
@@ -52,7 +58,7 @@ def broadcast_sub(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_sub", lhs, rhs, name, attr)
+    return call_located("sym.broadcast_sub", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
 
 
 def broadcast_minus(
@@ -60,6 +66,7 @@ def broadcast_minus(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The difference of lhs and rhs, with broadcasting.
 
@@ -67,7 +74,9 @@ def broadcast_minus(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_minus", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_minus", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_mul(
@@ -75,6 +84,7 @@ def broadcast_mul(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The product of lhs and rhs, with broadcasting.
 
@@ -82,7 +92,7 @@ def broadcast_mul(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_mul", lhs, rhs, name, attr)
+    return call_located("sym.broadcast_mul", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
 
 
 def broadcast_div(
@@ -90,6 +100,7 @@ def broadcast_div(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The quotient of lhs and rhs, with broadcasting.
 
@@ -97,7 +108,7 @@ def broadcast_div(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_div", lhs, rhs, name, attr)
+    return call_located("sym.broadcast_div", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
 
 
 def broadcast_mod(
@@ -105,6 +116,7 @@ def broadcast_mod(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
     broadcasting.
@@ -113,7 +125,7 @@ def broadcast_mod(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_mod", lhs, rhs, name, attr)
+    return call_located("sym.broadcast_mod", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
 
 
 def broadcast_power(
@@ -121,6 +133,7 @@ def broadcast_power(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The value of lhs to the power of rhs, with broadcasting.
 
@@ -128,7 +141,9 @@ def broadcast_power(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_power", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_power", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_maximum(
@@ -136,6 +151,7 @@ def broadcast_maximum(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The larger of lhs and rhs, with broadcasting.
 
@@ -143,7 +159,9 @@ def broadcast_maximum(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_maximum", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_maximum", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_minimum(
@@ -151,6 +169,7 @@ def broadcast_minimum(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The smaller of lhs and rhs, with broadcasting.
 
@@ -158,7 +177,9 @@ def broadcast_minimum(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_minimum", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_minimum", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_equal(
@@ -166,6 +187,7 @@ def broadcast_equal(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 where lhs equals rhs and 0 elsewhere, with broadcasting.
 
@@ -173,7 +195,9 @@ def broadcast_equal(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_equal", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_equal", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_not_equal(
@@ -181,6 +205,7 @@ def broadcast_not_equal(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 where lhs differs from rhs and 0 elsewhere, with broadcasting.
 
@@ -188,7 +213,9 @@ def broadcast_not_equal(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_not_equal", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_not_equal", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_greater(
@@ -196,6 +223,7 @@ def broadcast_greater(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 where lhs is above rhs and 0 elsewhere, with broadcasting.
 
@@ -203,7 +231,9 @@ def broadcast_greater(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_greater", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_greater", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_greater_equal(
@@ -211,6 +241,7 @@ def broadcast_greater_equal(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 where lhs is at least rhs and 0 elsewhere, with broadcasting.
 
@@ -218,7 +249,9 @@ def broadcast_greater_equal(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_greater_equal", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_greater_equal", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_lesser(
@@ -226,6 +259,7 @@ def broadcast_lesser(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 where lhs is below rhs and 0 elsewhere, with broadcasting.
 
@@ -233,7 +267,9 @@ def broadcast_lesser(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_lesser", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_lesser", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_lesser_equal(
@@ -241,6 +277,7 @@ def broadcast_lesser_equal(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 where lhs is at most rhs and 0 elsewhere, with broadcasting.
 
@@ -248,7 +285,9 @@ def broadcast_lesser_equal(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_lesser_equal", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_lesser_equal", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_logical_and(
@@ -256,6 +295,7 @@ def broadcast_logical_and(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.
 
@@ -263,7 +303,9 @@ def broadcast_logical_and(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_logical_and", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_logical_and", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_logical_or(
@@ -271,6 +313,7 @@ def broadcast_logical_or(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.
 
@@ -278,7 +321,9 @@ def broadcast_logical_or(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_logical_or", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_logical_or", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_logical_xor(
@@ -286,6 +331,7 @@ def broadcast_logical_xor(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.
 
@@ -293,7 +339,9 @@ def broadcast_logical_xor(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_logical_xor", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_logical_xor", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_hypot(
@@ -301,6 +349,7 @@ def broadcast_hypot(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.
 
@@ -308,4 +357,6 @@ def broadcast_hypot(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_hypot", lhs, rhs, name, attr)
+    return call_located(
+        "sym.broadcast_hypot", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def mp_sgd_update(
     lazy_update: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """sgd_update in mixed precision. weight32 is the float32 master copy of the weight, on which
     the step is computed.
@@ -45,7 +47,7 @@ def mp_sgd_update(
         clip_gradient,
         lazy_update,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -62,6 +64,7 @@ def mp_sgd_mom_update(
     lazy_update: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """sgd_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
     which the step is computed.
@@ -89,7 +92,7 @@ def mp_sgd_mom_update(
         clip_gradient,
         lazy_update,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -105,6 +108,7 @@ def mp_nag_mom_update(
     clip_gradient: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """nag_mom_update in mixed precision. weight32 is the float32 master copy of the weight, on
     which the step is computed.
@@ -130,7 +134,7 @@ def mp_nag_mom_update(
         rescale_grad,
         clip_gradient,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -150,6 +154,7 @@ def mp_lamb_update_phase1(
     clip_gradient: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """lamb_update_phase1 in mixed precision. weight32 is the float32 master copy of the weight,
     on which the step is computed.
@@ -178,7 +183,7 @@ def mp_lamb_update_phase1(
         rescale_grad,
         clip_gradient,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -193,6 +198,7 @@ def mp_lamb_update_phase2(
     upper_bound: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """lamb_update_phase2 in mixed precision. weight32 is the float32 master copy of the weight,
     on which the step is computed.
@@ -213,7 +219,7 @@ def mp_lamb_update_phase2(
         lower_bound,
         upper_bound,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -226,6 +232,7 @@ def multi_sgd_update(
     num_weights: int = 1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """sgd_update for several weights, with the inputs of each weight listed in turn.
 
@@ -236,7 +243,15 @@ def multi_sgd_update(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.multi_sgd_update", data, lrs, wds, rescale_grad, clip_gradient, num_weights, name, attr
+        "sym.multi_sgd_update",
+        adapters.named_inputs(data, kwargs),
+        lrs,
+        wds,
+        rescale_grad,
+        clip_gradient,
+        num_weights,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -250,6 +265,7 @@ def multi_sgd_mom_update(
     num_weights: int = 1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
@@ -262,7 +278,7 @@ def multi_sgd_mom_update(
     """
     return call_located(
         "sym.multi_sgd_mom_update",
-        data,
+        adapters.named_inputs(data, kwargs),
         lrs,
         wds,
         momentum,
@@ -270,7 +286,7 @@ def multi_sgd_mom_update(
         clip_gradient,
         num_weights,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -283,6 +299,7 @@ def multi_mp_sgd_update(
     num_weights: int = 1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """mp_sgd_update for several weights, with the inputs of each weight listed in turn.
 
@@ -294,14 +311,14 @@ def multi_mp_sgd_update(
     """
     return call_located(
         "sym.multi_mp_sgd_update",
-        data,
+        adapters.named_inputs(data, kwargs),
         lrs,
         wds,
         rescale_grad,
         clip_gradient,
         num_weights,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -315,6 +332,7 @@ def multi_mp_sgd_mom_update(
     num_weights: int = 1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn.
 
@@ -327,7 +345,7 @@ def multi_mp_sgd_mom_update(
     """
     return call_located(
         "sym.multi_mp_sgd_mom_update",
-        data,
+        adapters.named_inputs(data, kwargs),
         lrs,
         wds,
         momentum,
@@ -335,7 +353,7 @@ def multi_mp_sgd_mom_update(
         clip_gradient,
         num_weights,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -346,6 +364,7 @@ def preloaded_multi_sgd_update(
     num_weights: int = 1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """sgd_update for several weights, with the inputs of each weight listed in turn. The last
     two inputs hold the learning rates and the weight decays.
@@ -357,7 +376,13 @@ def preloaded_multi_sgd_update(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.preloaded_multi_sgd_update", data, rescale_grad, clip_gradient, num_weights, name, attr
+        "sym.preloaded_multi_sgd_update",
+        adapters.named_inputs(data, kwargs),
+        rescale_grad,
+        clip_gradient,
+        num_weights,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -369,6 +394,7 @@ def preloaded_multi_sgd_mom_update(
     num_weights: int = 1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """sgd_mom_update for several weights, with the inputs of each weight listed in turn. The
     last two inputs hold the learning rates and the weight decays.
@@ -382,13 +408,13 @@ def preloaded_multi_sgd_mom_update(
     """
     return call_located(
         "sym.preloaded_multi_sgd_mom_update",
-        data,
+        adapters.named_inputs(data, kwargs),
         momentum,
         rescale_grad,
         clip_gradient,
         num_weights,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -399,6 +425,7 @@ def preloaded_multi_mp_sgd_update(
     num_weights: int = 1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """mp_sgd_update for several weights, with the inputs of each weight listed in turn. The last
     two inputs hold the learning rates and the weight decays.
@@ -411,12 +438,12 @@ def preloaded_multi_mp_sgd_update(
     """
     return call_located(
         "sym.preloaded_multi_mp_sgd_update",
-        data,
+        adapters.named_inputs(data, kwargs),
         rescale_grad,
         clip_gradient,
         num_weights,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -428,6 +455,7 @@ def preloaded_multi_mp_sgd_mom_update(
     num_weights: int = 1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """mp_sgd_mom_update for several weights, with the inputs of each weight listed in turn. The
     last two inputs hold the learning rates and the weight decays.
@@ -441,11 +469,11 @@ def preloaded_multi_mp_sgd_mom_update(
     """
     return call_located(
         "sym.preloaded_multi_mp_sgd_mom_update",
-        data,
+        adapters.named_inputs(data, kwargs),
         momentum,
         rescale_grad,
         clip_gradient,
         num_weights,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )

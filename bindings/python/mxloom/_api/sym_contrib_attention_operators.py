@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ def interleaved_matmul_selfatt_qk(
     heads: int = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The scaled dot products of queries and keys, for each sample and head. The input is (time,
     batch, features), row-major, with the query, key and value of each head in turn.
@@ -24,7 +26,11 @@ def interleaved_matmul_selfatt_qk(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.contrib.interleaved_matmul_selfatt_qk", queries_keys_values, heads, name, attr
+        "sym.contrib.interleaved_matmul_selfatt_qk",
+        queries_keys_values,
+        heads,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -34,6 +40,7 @@ def interleaved_matmul_selfatt_valatt(
     heads: int = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The attention-weighted sum of the values, which are interleaved with queries and keys.
 
@@ -47,7 +54,7 @@ def interleaved_matmul_selfatt_valatt(
         attention,
         heads,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -57,6 +64,7 @@ def interleaved_matmul_encdec_qk(
     heads: int = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The scaled dot products of queries and keys, where the keys are interleaved with values.
 
@@ -65,7 +73,12 @@ def interleaved_matmul_encdec_qk(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.contrib.interleaved_matmul_encdec_qk", queries, keys_values, heads, name, attr
+        "sym.contrib.interleaved_matmul_encdec_qk",
+        queries,
+        keys_values,
+        heads,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -75,6 +88,7 @@ def interleaved_matmul_encdec_valatt(
     heads: int = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The attention-weighted sum of the values, which are interleaved with keys.
 
@@ -83,12 +97,20 @@ def interleaved_matmul_encdec_valatt(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.contrib.interleaved_matmul_encdec_valatt", keys_values, attention, heads, name, attr
+        "sym.contrib.interleaved_matmul_encdec_valatt",
+        keys_values,
+        attention,
+        heads,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
 def div_sqrt_dim(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data divided by the square root of the size of its innermost axis.
 
@@ -96,4 +118,6 @@ def div_sqrt_dim(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.div_sqrt_dim", data, name, attr)
+    return call_located(
+        "sym.contrib.div_sqrt_dim", data, name, adapters.node_attributes(attr, kwargs)
+    )

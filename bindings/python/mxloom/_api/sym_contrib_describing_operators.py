@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ def index_array(
     axes: int | Sequence[int] | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element's zero-based positions on the listed axes, by default on all in row-major
     order.
@@ -23,7 +25,9 @@ def index_array(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.index_array", data, axes, name, attr)
+    return call_located(
+        "sym.contrib.index_array", data, axes, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def arange_like(
@@ -35,6 +39,7 @@ def arange_like(
     axis: int | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Evenly spaced values in the shape of data, or a vector as long as one of its axes.
 
@@ -43,4 +48,44 @@ def arange_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.arange_like", data, start, step, repeat, ctx, axis, name, attr)
+    return call_located(
+        "sym.contrib.arange_like",
+        data,
+        start,
+        step,
+        repeat,
+        ctx,
+        axis,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
+
+
+def allclose(
+    a: Symbol | None = None,
+    b: Symbol | None = None,
+    rtol: float = 1e-05,
+    atol: float = 1e-08,
+    equal_nan: bool = True,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
+) -> Symbol:
+    """1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else
+    0.
+
+    Args:
+        equal_nan: NaN is close to NaN.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.contrib.allclose",
+        a,
+        b,
+        rtol,
+        atol,
+        equal_nan,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )

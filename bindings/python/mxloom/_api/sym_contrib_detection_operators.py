@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ def box_iou(
     format: BoxFormat = "corner",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The intersection over the union of every box of lhs with every box of rhs.
 
@@ -23,7 +25,9 @@ def box_iou(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.box_iou", lhs, rhs, format, name, attr)
+    return call_located(
+        "sym.contrib.box_iou", lhs, rhs, format, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def box_nms(
@@ -40,6 +44,7 @@ def box_nms(
     out_format: BoxFormat = "corner",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Non-maximum suppression. The rows whose box is not overlapped by a higher-scoring one come
     first, by descending score, and the others are filled with -1.
@@ -70,7 +75,7 @@ def box_nms(
         in_format,
         out_format,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -88,6 +93,7 @@ def box_non_maximum_suppression(
     out_format: BoxFormat = "corner",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Non-maximum suppression. The rows whose box is not overlapped by a higher-scoring one come
     first, by descending score, and the others are filled with -1.
@@ -118,7 +124,7 @@ def box_non_maximum_suppression(
         in_format,
         out_format,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -133,6 +139,7 @@ def box_decode(
     format: BoxFormat = "center",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Decodes the offsets in data, which are relative to the anchors, into boxes in corner
     format.
@@ -145,7 +152,17 @@ def box_decode(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.contrib.box_decode", data, anchors, std0, std1, std2, std3, clip, format, name, attr
+        "sym.contrib.box_decode",
+        data,
+        anchors,
+        std0,
+        std1,
+        std2,
+        std3,
+        clip,
+        format,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -158,6 +175,7 @@ def box_encode(
     stds: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The standardized offsets from anchors in corner format to the boxes of refs that are
     indexed by matches, and a mask. Both are 0 where samples is not positive.
@@ -167,7 +185,15 @@ def box_encode(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.contrib.box_encode", samples, matches, anchors, refs, means, stds, name, attr
+        "sym.contrib.box_encode",
+        samples,
+        matches,
+        anchors,
+        refs,
+        means,
+        stds,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -178,6 +204,7 @@ def bipartite_matching(
     topk: int = -1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Matches rows with columns greedily, best score first. Returns the zero-based match of each
     row and of each column, or -1.
@@ -190,7 +217,13 @@ def bipartite_matching(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.contrib.bipartite_matching", data, is_ascend, threshold, topk, name, attr
+        "sym.contrib.bipartite_matching",
+        data,
+        is_ascend,
+        threshold,
+        topk,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -203,6 +236,7 @@ def MultiBoxPrior(
     offsets: float | Sequence[float] = (0.5, 0.5),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Anchor boxes in corner format around each pixel of data, in fractions of the image: each
     size with the first ratio, then the first size with each other ratio.
@@ -216,7 +250,15 @@ def MultiBoxPrior(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.contrib.MultiBoxPrior", data, sizes, ratios, clip, steps, offsets, name, attr
+        "sym.contrib.MultiBoxPrior",
+        data,
+        sizes,
+        ratios,
+        clip,
+        steps,
+        offsets,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -232,6 +274,7 @@ def MultiBoxTarget(
     variances: Sequence[float] = (0.1, 0.1, 0.2, 0.2),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """What each anchor should predict: its offsets, their mask, and its class, with 0 for the
     background. A row of label is a class and a corner box; rows of -1 pad it.
@@ -258,7 +301,7 @@ def MultiBoxTarget(
         minimum_negative_samples,
         variances,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -275,6 +318,7 @@ def MultiBoxDetection(
     nms_topk: int = -1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Rows of class, score and corner box, by descending score. The first class of cls_prob is
     the background, and is not counted. A suppressed or empty row has the class -1.
@@ -303,5 +347,5 @@ def MultiBoxDetection(
         variances,
         nms_topk,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def BilinearResize2D(
     align_corners: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Images resized by bilinear interpolation. Height and width are row-major.
 
@@ -42,7 +44,7 @@ def BilinearResize2D(
         mode,
         align_corners,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -51,6 +53,7 @@ def AdaptiveAvgPooling2D(
     output_size: int | Sequence[int] = (),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Images resized by average pooling, where each output pixel is the mean of the input pixels
     that it overlaps.
@@ -60,7 +63,13 @@ def AdaptiveAvgPooling2D(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.AdaptiveAvgPooling2D", data, output_size, name, attr)
+    return call_located(
+        "sym.contrib.AdaptiveAvgPooling2D",
+        data,
+        output_size,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def DeformableConvolution(
@@ -80,6 +89,7 @@ def DeformableConvolution(
     layout: Layout | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Convolution in two dimensions, in which each kernel element is displaced vertically and
     horizontally by offset.
@@ -111,7 +121,7 @@ def DeformableConvolution(
         no_bias,
         layout,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -134,6 +144,7 @@ def ModulatedDeformableConvolution(
     layout: Layout | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Convolution in two dimensions, in which each kernel element is displaced by offset and
     weighted by mask.
@@ -168,5 +179,5 @@ def ModulatedDeformableConvolution(
         im2col_step,
         layout,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ def SparseEmbedding(
     sparse_grad: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Embedding, with a row_sparse gradient whatever sparse_grad says.
 
@@ -39,5 +41,5 @@ def SparseEmbedding(
         dtype,
         sparse_grad,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )

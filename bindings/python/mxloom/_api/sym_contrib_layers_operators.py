@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ def BatchNormWithReLU(
     max_calib_range: float | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """BatchNorm, followed by relu.
 
@@ -60,7 +62,7 @@ def BatchNormWithReLU(
         min_calib_range,
         max_calib_range,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -79,6 +81,7 @@ def SyncBatchNorm(
     key: str = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """BatchNorm, for graphs that were trained on several devices.
 
@@ -103,5 +106,5 @@ def SyncBatchNorm(
         ndev,
         key,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )

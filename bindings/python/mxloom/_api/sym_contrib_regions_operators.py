@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ def ROIAlign(
     aligned: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The mean of interpolated points in each bin of each region, with rois as in ROIPooling.
 
@@ -41,7 +43,7 @@ def ROIAlign(
         position_sensitive,
         aligned,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -54,6 +56,7 @@ def PSROIPooling(
     group_size: int = 0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The mean in each bin of each region, over channels of its own, with rois as in ROIPooling.
 
@@ -72,7 +75,7 @@ def PSROIPooling(
         pooled_size,
         group_size,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -91,6 +94,7 @@ def MultiProposal(
     iou_loss: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The best regions of each image as rois, from the scores and offsets of its anchors. A row
     of im_info is a height, a width and a scale. If there are too few regions, they are
@@ -117,7 +121,7 @@ def MultiProposal(
         output_score,
         iou_loss,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -136,6 +140,7 @@ def Proposal(
     iou_loss: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """MultiProposal, which MXNet limits to one image under this name.
 
@@ -160,5 +165,81 @@ def Proposal(
         output_score,
         iou_loss,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
+    )
+
+
+def RROIAlign(
+    data: Symbol | None = None,
+    rois: Symbol | None = None,
+    pooled_size: int | Sequence[int] = REQUIRED,
+    spatial_scale: float = REQUIRED,
+    sampling_ratio: int = -1,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
+) -> Symbol:
+    """ROIAlign for rotated regions. A row of rois is the zero-based number of a sample, the x
+    and y of the center, the width, the height and the angle in degrees.
+
+    Args:
+        spatial_scale: The ratio of the size of data to that of the image which rois refers to.
+        sampling_ratio: The points along each side of a bin; by default one for each pixel.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.contrib.RROIAlign",
+        data,
+        rois,
+        pooled_size,
+        spatial_scale,
+        sampling_ratio,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
+
+
+def DeformablePSROIPooling(
+    data: Symbol | None = None,
+    rois: Symbol | None = None,
+    trans: Symbol | None = None,
+    spatial_scale: float = REQUIRED,
+    output_dim: int = REQUIRED,
+    group_size: int = REQUIRED,
+    pooled_size: int = REQUIRED,
+    part_size: int = 0,
+    sample_per_part: int = 1,
+    trans_std: float = 0.0,
+    no_trans: bool = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
+) -> Symbol:
+    """PSROIPooling with interpolated points, in which trans moves each bin by a share of the
+    region's size.
+
+    Args:
+        spatial_scale: The ratio of the size of data to that of the image which rois refers to.
+        part_size: The offsets along each side; by default pooled_size.
+        sample_per_part: The points along each side of a bin.
+        trans_std: Multiplies the offsets.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.contrib.DeformablePSROIPooling",
+        data,
+        rois,
+        trans,
+        spatial_scale,
+        output_dim,
+        group_size,
+        pooled_size,
+        part_size,
+        sample_per_part,
+        trans_std,
+        no_trans,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )

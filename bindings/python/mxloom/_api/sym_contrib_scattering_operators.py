@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ def index_copy(
     new_tensor: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """old_tensor with the rows of new_tensor at the zero-based positions in index_vector.
 
@@ -23,4 +25,31 @@ def index_copy(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.index_copy", old_tensor, index_vector, new_tensor, name, attr)
+    return call_located(
+        "sym.contrib.index_copy",
+        old_tensor,
+        index_vector,
+        new_tensor,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
+
+
+def boolean_mask(
+    data: Symbol | None = None,
+    index: Symbol | None = None,
+    axis: int = 0,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
+) -> Symbol:
+    """The samples of data for which index is not 0.
+
+    Args:
+        axis: Must be 0.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.contrib.boolean_mask", data, index, axis, name, adapters.node_attributes(attr, kwargs)
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ def CTCLoss(
     blank_label: BlankLabel = "first",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The connectionist temporal classification loss of each sample. The data holds scores
     before softmax, as (time, batch, class), row-major. Labels that do not fit in the time
@@ -39,7 +41,7 @@ def CTCLoss(
         use_label_lengths,
         blank_label,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -53,6 +55,7 @@ def ctc_loss(
     blank_label: BlankLabel = "first",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The connectionist temporal classification loss of each sample. The data holds scores
     before softmax, as (time, batch, class), row-major. Labels that do not fit in the time
@@ -72,5 +75,42 @@ def ctc_loss(
         use_label_lengths,
         blank_label,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
+    )
+
+
+def hawkesll(
+    lda: Symbol | None = None,
+    alpha: Symbol | None = None,
+    beta: Symbol | None = None,
+    state: Symbol | None = None,
+    lags: Symbol | None = None,
+    marks: Symbol | None = None,
+    valid_length: Symbol | None = None,
+    max_time: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
+) -> Symbol:
+    """The log-likelihood of each sequence of events under a Hawkes process, and the state at
+    max_time. Each zero-based int32 mark has the intensity `lda + alpha * beta * state`, and
+    its state grows by 1 at each of its events and decays at the rate beta. Only lda, alpha
+    and beta get gradients, from the likelihood.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.contrib.hawkesll",
+        lda,
+        alpha,
+        beta,
+        state,
+        lags,
+        marks,
+        valid_length,
+        max_time,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -11,7 +12,10 @@ if TYPE_CHECKING:
 
 
 def round_ste(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element rounded as by round. The gradient passes unchanged.
 
@@ -19,11 +23,14 @@ def round_ste(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.round_ste", data, name, attr)
+    return call_located("sym.contrib.round_ste", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def sign_ste(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sign of each element. The gradient passes unchanged.
 
@@ -31,7 +38,7 @@ def sign_ste(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.sign_ste", data, name, attr)
+    return call_located("sym.contrib.sign_ste", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def quadratic(
@@ -41,6 +48,7 @@ def quadratic(
     c: float = 0.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The polynomial with the coefficients a, b and c, at each element.
 
@@ -48,7 +56,9 @@ def quadratic(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.quadratic", data, a, b, c, name, attr)
+    return call_located(
+        "sym.contrib.quadratic", data, a, b, c, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def gradientmultiplier(
@@ -57,6 +67,7 @@ def gradientmultiplier(
     is_int: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data, unchanged. Its gradient is multiplied by scalar.
 
@@ -65,4 +76,11 @@ def gradientmultiplier(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.gradientmultiplier", data, scalar, is_int, name, attr)
+    return call_located(
+        "sym.contrib.gradientmultiplier",
+        data,
+        scalar,
+        is_int,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ def eye(
     dtype: DType = "float32",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """A row-major matrix of N rows and M columns, with ones on a diagonal.
 
@@ -28,7 +30,9 @@ def eye(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.eye", N, M, k, ctx, dtype, name, attr)
+    return call_located(
+        "sym.eye", N, M, k, ctx, dtype, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def linspace(
@@ -40,6 +44,7 @@ def linspace(
     dtype: DType = "float32",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """num evenly spaced numbers from start to stop.
 
@@ -49,4 +54,14 @@ def linspace(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linspace", start, stop, num, endpoint, ctx, dtype, name, attr)
+    return call_located(
+        "sym.linspace",
+        start,
+        stop,
+        num,
+        endpoint,
+        ctx,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -11,7 +12,10 @@ if TYPE_CHECKING:
 
 
 def shape_array(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The shape of data as an int64 vector, the outermost axis first.
 
@@ -19,11 +23,14 @@ def shape_array(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.shape_array", data, name, attr)
+    return call_located("sym.shape_array", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def size_array(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The number of elements, as int64.
 
@@ -31,7 +38,7 @@ def size_array(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.size_array", data, name, attr)
+    return call_located("sym.size_array", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def all_finite(
@@ -39,6 +46,7 @@ def all_finite(
     init_output: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 if no element is infinite or NaN, and else 0.
 
@@ -47,7 +55,9 @@ def all_finite(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.all_finite", data, init_output, name, attr)
+    return call_located(
+        "sym.all_finite", data, init_output, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def multi_all_finite(
@@ -56,6 +66,7 @@ def multi_all_finite(
     init_output: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 if no element of any array is infinite or NaN, and else 0.
 
@@ -65,11 +76,22 @@ def multi_all_finite(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.multi_all_finite", data, num_arrays, init_output, name, attr)
+    return call_located(
+        "sym.multi_all_finite",
+        adapters.named_inputs(data, kwargs),
+        num_arrays,
+        init_output,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def multi_sum_sq(
-    *data: Symbol, num_arrays: int, name: str | None = None, attr: Mapping[str, str] | None = None
+    *data: Symbol,
+    num_arrays: int,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sum of the squares of each array, as float32.
 
@@ -78,4 +100,10 @@ def multi_sum_sq(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.multi_sum_sq", data, num_arrays, name, attr)
+    return call_located(
+        "sym.multi_sum_sq",
+        adapters.named_inputs(data, kwargs),
+        num_arrays,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )

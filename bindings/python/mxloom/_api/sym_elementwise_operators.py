@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ def add_n(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     num_args: int | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sum of any number of arrays of the same shape.
 
@@ -23,7 +25,13 @@ def add_n(
         attr: Attributes for the node.
         num_args: The number of inputs, which need not be given.
     """
-    return call_located("sym.add_n", args, name, attr, num_args)
+    return call_located(
+        "sym.add_n",
+        adapters.named_inputs(args, kwargs),
+        name,
+        adapters.node_attributes(attr, kwargs),
+        num_args,
+    )
 
 
 def ElementWiseSum(
@@ -31,6 +39,7 @@ def ElementWiseSum(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     num_args: int | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sum of any number of arrays of the same shape.
 
@@ -39,7 +48,13 @@ def ElementWiseSum(
         attr: Attributes for the node.
         num_args: The number of inputs, which need not be given.
     """
-    return call_located("sym.ElementWiseSum", args, name, attr, num_args)
+    return call_located(
+        "sym.ElementWiseSum",
+        adapters.named_inputs(args, kwargs),
+        name,
+        adapters.node_attributes(attr, kwargs),
+        num_args,
+    )
 
 
 def Cast(
@@ -47,6 +62,7 @@ def Cast(
     dtype: DType = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data in another dtype. A float that becomes an integer is rounded towards zero.
 
@@ -54,7 +70,7 @@ def Cast(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.Cast", data, dtype, name, attr)
+    return call_located("sym.Cast", data, dtype, name, adapters.node_attributes(attr, kwargs))
 
 
 cast = Cast
@@ -66,6 +82,7 @@ def where(
     y: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The elements of x where condition is not zero, and those of y elsewhere. The condition has
     the shape of x, or is a vector that chooses whole samples.
@@ -74,7 +91,7 @@ def where(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.where", condition, x, y, name, attr)
+    return call_located("sym.where", condition, x, y, name, adapters.node_attributes(attr, kwargs))
 
 
 def amp_cast(
@@ -82,6 +99,7 @@ def amp_cast(
     dtype: DType = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Cast, under the name that mixed-precision graphs use.
 
@@ -89,7 +107,7 @@ def amp_cast(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.amp_cast", data, dtype, name, attr)
+    return call_located("sym.amp_cast", data, dtype, name, adapters.node_attributes(attr, kwargs))
 
 
 def amp_multicast(
@@ -98,6 +116,7 @@ def amp_multicast(
     cast_narrow: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The arrays in the widest of their dtypes, or in the narrowest.
 
@@ -106,4 +125,11 @@ def amp_multicast(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.amp_multicast", data, num_outputs, cast_narrow, name, attr)
+    return call_located(
+        "sym.amp_multicast",
+        adapters.named_inputs(data, kwargs),
+        num_outputs,
+        cast_narrow,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )

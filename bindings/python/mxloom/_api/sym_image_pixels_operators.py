@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -11,7 +12,10 @@ if TYPE_CHECKING:
 
 
 def to_tensor(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """An image or a batch with its channels first, divided by 255 into float32.
 
@@ -19,7 +23,7 @@ def to_tensor(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.to_tensor", data, name, attr)
+    return call_located("sym.image.to_tensor", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def normalize(
@@ -28,6 +32,7 @@ def normalize(
     std: float | Sequence[float] = (1,),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each channel less its mean and divided by its deviation, for an image or a batch with its
     channels first.
@@ -36,7 +41,9 @@ def normalize(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.normalize", data, mean, std, name, attr)
+    return call_located(
+        "sym.image.normalize", data, mean, std, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def resize(
@@ -46,6 +53,7 @@ def resize(
     interp: int = 1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """An image or a batch at another size. It has no gradient.
 
@@ -56,7 +64,15 @@ def resize(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.resize", data, size, keep_ratio, interp, name, attr)
+    return call_located(
+        "sym.image.resize",
+        data,
+        size,
+        keep_ratio,
+        interp,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def crop(
@@ -67,6 +83,7 @@ def crop(
     height: int = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """A part of an image or a batch. Its corner is counted from 0.
 
@@ -74,11 +91,16 @@ def crop(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.crop", data, x, y, width, height, name, attr)
+    return call_located(
+        "sym.image.crop", data, x, y, width, height, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def flip_left_right(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The mirrored image.
 
@@ -86,11 +108,16 @@ def flip_left_right(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.flip_left_right", data, name, attr)
+    return call_located(
+        "sym.image.flip_left_right", data, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def flip_top_bottom(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The image upside down.
 
@@ -98,11 +125,16 @@ def flip_top_bottom(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.flip_top_bottom", data, name, attr)
+    return call_located(
+        "sym.image.flip_top_bottom", data, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def random_flip_left_right(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The image, which half of the time is mirrored.
 
@@ -110,11 +142,16 @@ def random_flip_left_right(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.random_flip_left_right", data, name, attr)
+    return call_located(
+        "sym.image.random_flip_left_right", data, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def random_flip_top_bottom(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The image, which half of the time is upside down.
 
@@ -122,7 +159,9 @@ def random_flip_top_bottom(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.random_flip_top_bottom", data, name, attr)
+    return call_located(
+        "sym.image.random_flip_top_bottom", data, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def random_brightness(
@@ -131,6 +170,7 @@ def random_brightness(
     max_factor: float = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The image times a random factor.
 
@@ -138,7 +178,14 @@ def random_brightness(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.random_brightness", data, min_factor, max_factor, name, attr)
+    return call_located(
+        "sym.image.random_brightness",
+        data,
+        min_factor,
+        max_factor,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def random_contrast(
@@ -147,6 +194,7 @@ def random_contrast(
     max_factor: float = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The image, with its distance from its mean gray multiplied by a random factor.
 
@@ -154,7 +202,14 @@ def random_contrast(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.random_contrast", data, min_factor, max_factor, name, attr)
+    return call_located(
+        "sym.image.random_contrast",
+        data,
+        min_factor,
+        max_factor,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def random_saturation(
@@ -163,6 +218,7 @@ def random_saturation(
     max_factor: float = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The image, with each pixel's distance from its gray multiplied by a random factor.
 
@@ -170,7 +226,14 @@ def random_saturation(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.random_saturation", data, min_factor, max_factor, name, attr)
+    return call_located(
+        "sym.image.random_saturation",
+        data,
+        min_factor,
+        max_factor,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def random_hue(
@@ -179,6 +242,7 @@ def random_hue(
     max_factor: float = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """An image of values up to 255, with its hue turned by a random share of a circle.
 
@@ -186,7 +250,14 @@ def random_hue(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.random_hue", data, min_factor, max_factor, name, attr)
+    return call_located(
+        "sym.image.random_hue",
+        data,
+        min_factor,
+        max_factor,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def random_color_jitter(
@@ -197,6 +268,7 @@ def random_color_jitter(
     hue: float = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The image with its brightness, contrast, saturation and hue each changed by at most this
     much, in a random order.
@@ -206,7 +278,14 @@ def random_color_jitter(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.image.random_color_jitter", data, brightness, contrast, saturation, hue, name, attr
+        "sym.image.random_color_jitter",
+        data,
+        brightness,
+        contrast,
+        saturation,
+        hue,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -215,6 +294,7 @@ def adjust_lighting(
     alpha: Sequence[float] = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The image plus the three principal components of ImageNet's colours, weighted by alpha.
 
@@ -222,7 +302,9 @@ def adjust_lighting(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.adjust_lighting", data, alpha, name, attr)
+    return call_located(
+        "sym.image.adjust_lighting", data, alpha, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def random_lighting(
@@ -230,6 +312,7 @@ def random_lighting(
     alpha_std: float = 0.05,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Like `adjust_lighting`, with weights from a normal distribution.
 
@@ -237,4 +320,6 @@ def random_lighting(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.random_lighting", data, alpha_std, name, attr)
+    return call_located(
+        "sym.image.random_lighting", data, alpha_std, name, adapters.node_attributes(attr, kwargs)
+    )

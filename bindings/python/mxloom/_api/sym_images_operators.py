@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ def UpSampling(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     num_args: int | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Images enlarged by the factor scale. The nearest kind takes any number of inputs, and
     brings all to the size of the first. The bilinear kind takes data and a weight.
@@ -40,14 +42,14 @@ def UpSampling(
     """
     return call_located(
         "sym.UpSampling",
-        data,
+        adapters.named_inputs(data, kwargs),
         scale,
         num_filter,
         sample_type,
         multi_input_mode,
         workspace,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
         num_args,
     )
 
@@ -58,6 +60,7 @@ def GridGenerator(
     target_shape: int | Sequence[int] = (0, 0),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """For each pixel, the x and y from -1 to 1 at which BilinearSampler should read.
 
@@ -65,7 +68,14 @@ def GridGenerator(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.GridGenerator", data, transform_type, target_shape, name, attr)
+    return call_located(
+        "sym.GridGenerator",
+        data,
+        transform_type,
+        target_shape,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def BilinearSampler(
@@ -74,6 +84,7 @@ def BilinearSampler(
     cudnn_off: bool | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Images sampled at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 
@@ -82,7 +93,9 @@ def BilinearSampler(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.BilinearSampler", data, grid, cudnn_off, name, attr)
+    return call_located(
+        "sym.BilinearSampler", data, grid, cudnn_off, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def SpatialTransformer(
@@ -94,6 +107,7 @@ def SpatialTransformer(
     cudnn_off: bool | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Images sampled at the grid given by the affine transforms in loc.
 
@@ -111,7 +125,7 @@ def SpatialTransformer(
         sampler_type,
         cudnn_off,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -123,6 +137,7 @@ def im2col(
     pad: int | Sequence[int] = (),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The elements of each sliding window as a column, in (batch, channel and kernel element,
     window).
@@ -135,7 +150,16 @@ def im2col(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.im2col", data, kernel, stride, dilate, pad, name, attr)
+    return call_located(
+        "sym.im2col",
+        data,
+        kernel,
+        stride,
+        dilate,
+        pad,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def col2im(
@@ -147,6 +171,7 @@ def col2im(
     pad: int | Sequence[int] = (),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The adjoint of im2col, which adds each column to the window that im2col would read it
     from.
@@ -159,7 +184,17 @@ def col2im(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.col2im", data, output_size, kernel, stride, dilate, pad, name, attr)
+    return call_located(
+        "sym.col2im",
+        data,
+        output_size,
+        kernel,
+        stride,
+        dilate,
+        pad,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def Correlation(
@@ -173,6 +208,7 @@ def Correlation(
     is_multiply: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The mean product of each patch of data1 with the nearby ones of data2, one channel for
     each shift.
@@ -196,5 +232,5 @@ def Correlation(
         pad_size,
         is_multiply,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ def slice(
     step: int | Sequence[int | None] = (),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The block from begin up to end, in steps of step, on the leading axes. A negative position
     counts from the end, and an entry that is none reaches as far as possible.
@@ -25,7 +27,9 @@ def slice(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.slice", data, begin, end, step, name, attr)
+    return call_located(
+        "sym.slice", data, begin, end, step, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def crop(
@@ -35,6 +39,7 @@ def crop(
     step: int | Sequence[int | None] = (),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The block from begin up to end, in steps of step, on the leading axes. A negative position
     counts from the end, and an entry that is none reaches as far as possible.
@@ -43,7 +48,9 @@ def crop(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.crop", data, begin, end, step, name, attr)
+    return call_located(
+        "sym.crop", data, begin, end, step, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def slice_axis(
@@ -53,6 +60,7 @@ def slice_axis(
     end: int | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The part from begin up to end on one axis. A negative position counts from the end.
 
@@ -60,7 +68,9 @@ def slice_axis(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.slice_axis", data, axis, begin, end, name, attr)
+    return call_located(
+        "sym.slice_axis", data, axis, begin, end, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def take(
@@ -70,6 +80,7 @@ def take(
     mode: TakeMode = "clip",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The slices of a along an axis, at the zero-based positions that indices holds.
 
@@ -77,7 +88,9 @@ def take(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.take", a, indices, axis, mode, name, attr)
+    return call_located(
+        "sym.take", a, indices, axis, mode, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def pick(
@@ -88,6 +101,7 @@ def pick(
     mode: PickMode = "clip",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """One element from each vector along an axis, at the zero-based position that index holds.
 
@@ -96,7 +110,9 @@ def pick(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.pick", data, index, axis, keepdims, mode, name, attr)
+    return call_located(
+        "sym.pick", data, index, axis, keepdims, mode, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def choose_element_0index(
@@ -107,6 +123,7 @@ def choose_element_0index(
     mode: PickMode = "clip",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """One element from each vector along an axis, at the zero-based position that index holds.
 
@@ -115,7 +132,16 @@ def choose_element_0index(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.choose_element_0index", data, index, axis, keepdims, mode, name, attr)
+    return call_located(
+        "sym.choose_element_0index",
+        data,
+        index,
+        axis,
+        keepdims,
+        mode,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def one_hot(
@@ -126,6 +152,7 @@ def one_hot(
     dtype: DType = "float32",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """For each zero-based index, a vector of depth elements that holds on_value at that position
     and off_value elsewhere. An index that is out of range gives off_value everywhere.
@@ -134,7 +161,16 @@ def one_hot(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.one_hot", indices, depth, on_value, off_value, dtype, name, attr)
+    return call_located(
+        "sym.one_hot",
+        indices,
+        depth,
+        on_value,
+        off_value,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def Embedding(
@@ -146,6 +182,7 @@ def Embedding(
     sparse_grad: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The vector that weight holds for each zero-based index in data, clipped to the table.
 
@@ -158,5 +195,13 @@ def Embedding(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.Embedding", data, weight, input_dim, output_dim, dtype, sparse_grad, name, attr
+        "sym.Embedding",
+        data,
+        weight,
+        input_dim,
+        output_dim,
+        dtype,
+        sparse_grad,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ def FullyConnected(
     flatten: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """A dense layer. Each sample is multiplied by the transposed weight, and the bias is added.
 
@@ -41,7 +43,15 @@ def FullyConnected(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.FullyConnected", data, weight, bias, num_hidden, no_bias, flatten, name, attr
+        "sym.FullyConnected",
+        data,
+        weight,
+        bias,
+        num_hidden,
+        no_bias,
+        flatten,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -50,6 +60,7 @@ def Activation(
     act_type: ActivationType = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The function that act_type names, applied to each element.
 
@@ -57,7 +68,9 @@ def Activation(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.Activation", data, act_type, name, attr)
+    return call_located(
+        "sym.Activation", data, act_type, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def LeakyReLU(
@@ -69,6 +82,7 @@ def LeakyReLU(
     upper_bound: float = 0.334,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """A ReLU variant that does not set negative elements to zero.
 
@@ -81,7 +95,15 @@ def LeakyReLU(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.LeakyReLU", data, gamma, act_type, slope, lower_bound, upper_bound, name, attr
+        "sym.LeakyReLU",
+        data,
+        gamma,
+        act_type,
+        slope,
+        lower_bound,
+        upper_bound,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -102,6 +124,7 @@ def Convolution(
     layout: Layout | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """A convolution over one to three spatial axes. The filters are not flipped, so it is a
     cross-correlation.
@@ -139,7 +162,7 @@ def Convolution(
         cudnn_off,
         layout,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -162,6 +185,7 @@ def Deconvolution(
     layout: Layout | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The transpose of Convolution, which enlarges one to three spatial axes. The weight has one
     entry for each input channel.
@@ -202,7 +226,7 @@ def Deconvolution(
         cudnn_off,
         layout,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -220,6 +244,7 @@ def Pooling(
     layout: Layout | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """One value for each window that slides over one to three spatial axes, in each channel.
 
@@ -249,7 +274,7 @@ def Pooling(
         count_include_pad,
         layout,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -270,6 +295,7 @@ def BatchNorm(
     max_calib_range: float | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each channel shifted to mean 0 and scaled to variance 1, then multiplied by gamma and
     shifted by beta. Training uses the statistics of the batch, and blends them into
@@ -305,7 +331,7 @@ def BatchNorm(
         min_calib_range,
         max_calib_range,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -317,6 +343,7 @@ def Dropout(
     cudnn_off: bool | None = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """In training, sets each element to zero with probability p and divides the rest by 1 - p.
 
@@ -326,7 +353,9 @@ def Dropout(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.Dropout", data, p, mode, axes, cudnn_off, name, attr)
+    return call_located(
+        "sym.Dropout", data, p, mode, axes, cudnn_off, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def softmax(
@@ -338,6 +367,7 @@ def softmax(
     use_length: bool | None = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Exponentials that are scaled to sum to 1 along an axis.
 
@@ -349,7 +379,15 @@ def softmax(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.softmax", data, length, axis, temperature, dtype, use_length, name, attr
+        "sym.softmax",
+        data,
+        length,
+        axis,
+        temperature,
+        dtype,
+        use_length,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -361,6 +399,7 @@ def log_softmax(
     use_length: bool | None = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The logarithm of softmax, computed without underflow.
 
@@ -371,7 +410,16 @@ def log_softmax(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.log_softmax", data, axis, temperature, dtype, use_length, name, attr)
+    return call_located(
+        "sym.log_softmax",
+        data,
+        axis,
+        temperature,
+        dtype,
+        use_length,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def softmin(
@@ -382,6 +430,7 @@ def softmin(
     use_length: bool | None = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Softmax of the negated data.
 
@@ -392,7 +441,16 @@ def softmin(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.softmin", data, axis, temperature, dtype, use_length, name, attr)
+    return call_located(
+        "sym.softmin",
+        data,
+        axis,
+        temperature,
+        dtype,
+        use_length,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def SoftmaxActivation(
@@ -400,6 +458,7 @@ def SoftmaxActivation(
     mode: SoftmaxMode = "instance",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Softmax over the innermost axis, or over the channels.
 
@@ -407,7 +466,9 @@ def SoftmaxActivation(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.SoftmaxActivation", data, mode, name, attr)
+    return call_located(
+        "sym.SoftmaxActivation", data, mode, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def Convolution_v1(
@@ -427,6 +488,7 @@ def Convolution_v1(
     layout: Layout | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Convolution, under its name in old graphs.
 
@@ -463,7 +525,7 @@ def Convolution_v1(
         cudnn_off,
         layout,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -477,6 +539,7 @@ def Pooling_v1(
     pad: int | Sequence[int] = (),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.
 
@@ -496,7 +559,7 @@ def Pooling_v1(
         stride,
         pad,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -513,6 +576,7 @@ def BatchNorm_v1(
     output_mean_var: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """BatchNorm, under its name in old graphs.
 
@@ -533,5 +597,5 @@ def BatchNorm_v1(
         use_global_stats,
         output_mean_var,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def gemm(
     axis: int = -2,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """alpha times the matrix product of A and B, plus beta times C.
 
@@ -30,7 +32,17 @@ def gemm(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.linalg.gemm", A, B, C, transpose_a, transpose_b, alpha, beta, axis, name, attr
+        "sym.linalg.gemm",
+        A,
+        B,
+        C,
+        transpose_a,
+        transpose_b,
+        alpha,
+        beta,
+        axis,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -45,6 +57,7 @@ def linalg_gemm(
     axis: int = -2,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """alpha times the matrix product of A and B, plus beta times C.
 
@@ -54,7 +67,17 @@ def linalg_gemm(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.linalg_gemm", A, B, C, transpose_a, transpose_b, alpha, beta, axis, name, attr
+        "sym.linalg_gemm",
+        A,
+        B,
+        C,
+        transpose_a,
+        transpose_b,
+        alpha,
+        beta,
+        axis,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -67,6 +90,7 @@ def gemm2(
     axis: int = -2,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """alpha times the matrix product of A and B.
 
@@ -75,7 +99,17 @@ def gemm2(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.gemm2", A, B, transpose_a, transpose_b, alpha, axis, name, attr)
+    return call_located(
+        "sym.linalg.gemm2",
+        A,
+        B,
+        transpose_a,
+        transpose_b,
+        alpha,
+        axis,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def linalg_gemm2(
@@ -87,6 +121,7 @@ def linalg_gemm2(
     axis: int = -2,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """alpha times the matrix product of A and B.
 
@@ -95,7 +130,17 @@ def linalg_gemm2(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_gemm2", A, B, transpose_a, transpose_b, alpha, axis, name, attr)
+    return call_located(
+        "sym.linalg_gemm2",
+        A,
+        B,
+        transpose_a,
+        transpose_b,
+        alpha,
+        axis,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def syrk(
@@ -104,6 +149,7 @@ def syrk(
     alpha: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """alpha times the matrix product of A and its transpose, or of the transpose and A.
 
@@ -111,7 +157,9 @@ def syrk(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.syrk", A, transpose, alpha, name, attr)
+    return call_located(
+        "sym.linalg.syrk", A, transpose, alpha, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def linalg_syrk(
@@ -120,6 +168,7 @@ def linalg_syrk(
     alpha: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """alpha times the matrix product of A and its transpose, or of the transpose and A.
 
@@ -127,7 +176,9 @@ def linalg_syrk(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_syrk", A, transpose, alpha, name, attr)
+    return call_located(
+        "sym.linalg_syrk", A, transpose, alpha, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def trmm(
@@ -139,6 +190,7 @@ def trmm(
     alpha: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """alpha times the matrix product of the triangular A and B.
 
@@ -149,7 +201,17 @@ def trmm(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.trmm", A, B, transpose, rightside, lower, alpha, name, attr)
+    return call_located(
+        "sym.linalg.trmm",
+        A,
+        B,
+        transpose,
+        rightside,
+        lower,
+        alpha,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def linalg_trmm(
@@ -161,6 +223,7 @@ def linalg_trmm(
     alpha: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """alpha times the matrix product of the triangular A and B.
 
@@ -171,7 +234,17 @@ def linalg_trmm(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_trmm", A, B, transpose, rightside, lower, alpha, name, attr)
+    return call_located(
+        "sym.linalg_trmm",
+        A,
+        B,
+        transpose,
+        rightside,
+        lower,
+        alpha,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def trsm(
@@ -183,6 +256,7 @@ def trsm(
     alpha: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Solves for the matrix whose product with the triangular A is alpha times B.
 
@@ -193,7 +267,17 @@ def trsm(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.trsm", A, B, transpose, rightside, lower, alpha, name, attr)
+    return call_located(
+        "sym.linalg.trsm",
+        A,
+        B,
+        transpose,
+        rightside,
+        lower,
+        alpha,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def linalg_trsm(
@@ -205,6 +289,7 @@ def linalg_trsm(
     alpha: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Solves for the matrix whose product with the triangular A is alpha times B.
 
@@ -215,11 +300,24 @@ def linalg_trsm(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_trsm", A, B, transpose, rightside, lower, alpha, name, attr)
+    return call_located(
+        "sym.linalg_trsm",
+        A,
+        B,
+        transpose,
+        rightside,
+        lower,
+        alpha,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def sumlogdiag(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sum of the logarithms of the diagonal.
 
@@ -227,11 +325,14 @@ def sumlogdiag(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.sumlogdiag", A, name, attr)
+    return call_located("sym.linalg.sumlogdiag", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def linalg_sumlogdiag(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sum of the logarithms of the diagonal.
 
@@ -239,7 +340,7 @@ def linalg_sumlogdiag(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_sumlogdiag", A, name, attr)
+    return call_located("sym.linalg_sumlogdiag", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def extractdiag(
@@ -247,6 +348,7 @@ def extractdiag(
     offset: int = 0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The diagonal, as a vector.
 
@@ -255,7 +357,9 @@ def extractdiag(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.extractdiag", A, offset, name, attr)
+    return call_located(
+        "sym.linalg.extractdiag", A, offset, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def linalg_extractdiag(
@@ -263,6 +367,7 @@ def linalg_extractdiag(
     offset: int = 0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The diagonal, as a vector.
 
@@ -271,7 +376,9 @@ def linalg_extractdiag(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_extractdiag", A, offset, name, attr)
+    return call_located(
+        "sym.linalg_extractdiag", A, offset, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def makediag(
@@ -279,6 +386,7 @@ def makediag(
     offset: int = 0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The square matrix with this diagonal.
 
@@ -287,7 +395,9 @@ def makediag(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.makediag", A, offset, name, attr)
+    return call_located(
+        "sym.linalg.makediag", A, offset, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def linalg_makediag(
@@ -295,6 +405,7 @@ def linalg_makediag(
     offset: int = 0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The square matrix with this diagonal.
 
@@ -303,7 +414,9 @@ def linalg_makediag(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_makediag", A, offset, name, attr)
+    return call_located(
+        "sym.linalg_makediag", A, offset, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def extracttrian(
@@ -312,6 +425,7 @@ def extracttrian(
     lower: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """A triangle as a vector; a lower one row by row, and an upper one column by column.
 
@@ -321,7 +435,9 @@ def extracttrian(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.extracttrian", A, offset, lower, name, attr)
+    return call_located(
+        "sym.linalg.extracttrian", A, offset, lower, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def linalg_extracttrian(
@@ -330,6 +446,7 @@ def linalg_extracttrian(
     lower: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """A triangle as a vector; a lower one row by row, and an upper one column by column.
 
@@ -339,7 +456,9 @@ def linalg_extracttrian(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_extracttrian", A, offset, lower, name, attr)
+    return call_located(
+        "sym.linalg_extracttrian", A, offset, lower, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def maketrian(
@@ -348,6 +467,7 @@ def maketrian(
     lower: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The square matrix with this triangle, which is listed as extracttrian does.
 
@@ -357,7 +477,9 @@ def maketrian(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.maketrian", A, offset, lower, name, attr)
+    return call_located(
+        "sym.linalg.maketrian", A, offset, lower, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def linalg_maketrian(
@@ -366,6 +488,7 @@ def linalg_maketrian(
     lower: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The square matrix with this triangle, which is listed as extracttrian does.
 
@@ -375,11 +498,16 @@ def linalg_maketrian(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_maketrian", A, offset, lower, name, attr)
+    return call_located(
+        "sym.linalg_maketrian", A, offset, lower, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def potrf(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The lower Cholesky factor of a positive definite matrix.
 
@@ -387,11 +515,14 @@ def potrf(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.potrf", A, name, attr)
+    return call_located("sym.linalg.potrf", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def linalg_potrf(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The lower Cholesky factor of a positive definite matrix.
 
@@ -399,11 +530,14 @@ def linalg_potrf(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_potrf", A, name, attr)
+    return call_located("sym.linalg_potrf", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def potri(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The inverse of the matrix whose lower Cholesky factor is A.
 
@@ -411,11 +545,14 @@ def potri(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.potri", A, name, attr)
+    return call_located("sym.linalg.potri", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def linalg_potri(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The inverse of the matrix whose lower Cholesky factor is A.
 
@@ -423,11 +560,14 @@ def linalg_potri(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_potri", A, name, attr)
+    return call_located("sym.linalg_potri", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def inverse(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The inverse.
 
@@ -435,11 +575,14 @@ def inverse(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.inverse", A, name, attr)
+    return call_located("sym.linalg.inverse", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def linalg_inverse(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The inverse.
 
@@ -447,11 +590,14 @@ def linalg_inverse(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_inverse", A, name, attr)
+    return call_located("sym.linalg_inverse", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def det(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The determinant.
 
@@ -459,11 +605,14 @@ def det(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.det", A, name, attr)
+    return call_located("sym.linalg.det", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def linalg_det(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The determinant.
 
@@ -471,11 +620,14 @@ def linalg_det(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_det", A, name, attr)
+    return call_located("sym.linalg_det", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def slogdet(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sign of the determinant, and the logarithm of its absolute value.
 
@@ -483,11 +635,14 @@ def slogdet(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.slogdet", A, name, attr)
+    return call_located("sym.linalg.slogdet", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def linalg_slogdet(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sign of the determinant, and the logarithm of its absolute value.
 
@@ -495,11 +650,14 @@ def linalg_slogdet(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_slogdet", A, name, attr)
+    return call_located("sym.linalg_slogdet", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def gelqf(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Q with orthonormal rows and a lower triangular L, such that A is L times Q.
 
@@ -507,11 +665,14 @@ def gelqf(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.gelqf", A, name, attr)
+    return call_located("sym.linalg.gelqf", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def linalg_gelqf(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Q with orthonormal rows and a lower triangular L, such that A is L times Q.
 
@@ -519,11 +680,14 @@ def linalg_gelqf(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_gelqf", A, name, attr)
+    return call_located("sym.linalg_gelqf", A, name, adapters.node_attributes(attr, kwargs))
 
 
 def syevd(
-    A: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    A: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.
 
@@ -531,4 +695,4 @@ def syevd(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.syevd", A, name, attr)
+    return call_located("sym.linalg.syevd", A, name, adapters.node_attributes(attr, kwargs))

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ def SoftmaxOutput(
     smooth_alpha: float = 0.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Softmax, whose gradient is that of the cross-entropy with label. The label holds
     zero-based class numbers, or probabilities in the shape of data.
@@ -51,7 +53,7 @@ def SoftmaxOutput(
         out_grad,
         smooth_alpha,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -68,6 +70,7 @@ def Softmax(
     smooth_alpha: float = 0.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Softmax, whose gradient is that of the cross-entropy with label. The label holds
     zero-based class numbers, or probabilities in the shape of data.
@@ -96,7 +99,7 @@ def Softmax(
         out_grad,
         smooth_alpha,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -105,6 +108,7 @@ def softmax_cross_entropy(
     label: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The cross-entropy of softmax with zero-based class numbers, summed over the batch.
 
@@ -112,7 +116,9 @@ def softmax_cross_entropy(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.softmax_cross_entropy", data, label, name, attr)
+    return call_located(
+        "sym.softmax_cross_entropy", data, label, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def LinearRegressionOutput(
@@ -121,6 +127,7 @@ def LinearRegressionOutput(
     grad_scale: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data, unchanged. Its gradient is its difference from label, divided by the number of
     outputs per sample.
@@ -130,7 +137,14 @@ def LinearRegressionOutput(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.LinearRegressionOutput", data, label, grad_scale, name, attr)
+    return call_located(
+        "sym.LinearRegressionOutput",
+        data,
+        label,
+        grad_scale,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def LogisticRegressionOutput(
@@ -139,6 +153,7 @@ def LogisticRegressionOutput(
     grad_scale: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sigmoid of data, whose gradient is that of the binary cross-entropy with label.
 
@@ -147,7 +162,14 @@ def LogisticRegressionOutput(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.LogisticRegressionOutput", data, label, grad_scale, name, attr)
+    return call_located(
+        "sym.LogisticRegressionOutput",
+        data,
+        label,
+        grad_scale,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def MAERegressionOutput(
@@ -156,6 +178,7 @@ def MAERegressionOutput(
     grad_scale: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data, unchanged. Its gradient is that of each sample's mean absolute difference from
     label.
@@ -165,7 +188,14 @@ def MAERegressionOutput(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.MAERegressionOutput", data, label, grad_scale, name, attr)
+    return call_located(
+        "sym.MAERegressionOutput",
+        data,
+        label,
+        grad_scale,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def MakeLoss(
@@ -175,6 +205,7 @@ def MakeLoss(
     normalization: LossNormalization = "null",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data, marked as a loss to minimize. Its gradient is grad_scale everywhere. Normalizing
     by batch divides it by the sizes of all axes but the innermost.
@@ -185,7 +216,15 @@ def MakeLoss(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.MakeLoss", data, grad_scale, valid_thresh, normalization, name, attr)
+    return call_located(
+        "sym.MakeLoss",
+        data,
+        grad_scale,
+        valid_thresh,
+        normalization,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def make_loss(
@@ -195,6 +234,7 @@ def make_loss(
     normalization: LossNormalization = "null",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data, marked as a loss to minimize. Its gradient is grad_scale everywhere. Normalizing
     by batch divides it by the sizes of all axes but the innermost.
@@ -205,7 +245,15 @@ def make_loss(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.make_loss", data, grad_scale, valid_thresh, normalization, name, attr)
+    return call_located(
+        "sym.make_loss",
+        data,
+        grad_scale,
+        valid_thresh,
+        normalization,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def SVMOutput(
@@ -216,6 +264,7 @@ def SVMOutput(
     use_linear: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data, unchanged. Its gradient is that of the hinge loss of each class against the
     others.
@@ -227,7 +276,14 @@ def SVMOutput(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.SVMOutput", data, label, margin, regularization_coefficient, use_linear, name, attr
+        "sym.SVMOutput",
+        data,
+        label,
+        margin,
+        regularization_coefficient,
+        use_linear,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -239,6 +295,7 @@ def IdentityAttachKLSparseReg(
     momentum: float = 0.9,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data, unchanged. Its gradient gains a KL sparsity penalty, which pulls each unit's
     moving average towards a target.
@@ -255,5 +312,5 @@ def IdentityAttachKLSparseReg(
         penalty,
         momentum,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )

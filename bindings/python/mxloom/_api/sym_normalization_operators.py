@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ def LayerNorm(
     output_mean_var: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with mean 0 and variance 1 along an axis, then scaled by gamma and shifted by
     beta.
@@ -29,7 +31,17 @@ def LayerNorm(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.LayerNorm", data, gamma, beta, axis, eps, output_mean_var, name, attr)
+    return call_located(
+        "sym.LayerNorm",
+        data,
+        gamma,
+        beta,
+        axis,
+        eps,
+        output_mean_var,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def InstanceNorm(
@@ -39,6 +51,7 @@ def InstanceNorm(
     eps: float = 0.001,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each channel of each sample with mean 0 and variance 1, then scaled by gamma and shifted
     by beta.
@@ -48,7 +61,9 @@ def InstanceNorm(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.InstanceNorm", data, gamma, beta, eps, name, attr)
+    return call_located(
+        "sym.InstanceNorm", data, gamma, beta, eps, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def GroupNorm(
@@ -60,6 +75,7 @@ def GroupNorm(
     output_mean_var: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each group of channels of each sample with mean 0 and variance 1, then scaled by gamma and
     shifted by beta, which have one entry for each group.
@@ -71,7 +87,15 @@ def GroupNorm(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.GroupNorm", data, gamma, beta, num_groups, eps, output_mean_var, name, attr
+        "sym.GroupNorm",
+        data,
+        gamma,
+        beta,
+        num_groups,
+        eps,
+        output_mean_var,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -81,6 +105,7 @@ def L2Normalization(
     mode: L2Mode = "instance",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data divided by its Euclidean norm.
 
@@ -89,7 +114,9 @@ def L2Normalization(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.L2Normalization", data, eps, mode, name, attr)
+    return call_located(
+        "sym.L2Normalization", data, eps, mode, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def LRN(
@@ -100,6 +127,7 @@ def LRN(
     nsize: int = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Local response normalization. Each element is divided by (knorm + alpha m) to the power of
     beta, where m is the mean square of nsize nearby channels.
@@ -109,4 +137,6 @@ def LRN(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.LRN", data, alpha, beta, knorm, nsize, name, attr)
+    return call_located(
+        "sym.LRN", data, alpha, beta, knorm, nsize, name, adapters.node_attributes(attr, kwargs)
+    )

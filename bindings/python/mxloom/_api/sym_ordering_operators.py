@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ def sort(
     is_ascend: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The elements in order along an axis.
 
@@ -24,7 +26,9 @@ def sort(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sort", data, axis, is_ascend, name, attr)
+    return call_located(
+        "sym.sort", data, axis, is_ascend, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def argsort(
@@ -34,6 +38,7 @@ def argsort(
     dtype: DType = "float32",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The zero-based positions of the elements in order. Equal elements keep their order.
 
@@ -43,7 +48,9 @@ def argsort(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.argsort", data, axis, is_ascend, dtype, name, attr)
+    return call_located(
+        "sym.argsort", data, axis, is_ascend, dtype, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def topk(
@@ -55,6 +62,7 @@ def topk(
     dtype: DType = "float32",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The k largest elements along an axis, their zero-based positions, or a mask of them.
 
@@ -66,4 +74,14 @@ def topk(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.topk", data, axis, k, ret_typ, is_ascend, dtype, name, attr)
+    return call_located(
+        "sym.topk",
+        data,
+        axis,
+        k,
+        ret_typ,
+        is_ascend,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ def dot(
     forward_stype: StorageType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a
     and transpose_b choose the opposite end of lhs and of rhs.
@@ -27,7 +29,16 @@ def dot(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.dot", lhs, rhs, transpose_a, transpose_b, forward_stype, name, attr)
+    return call_located(
+        "sym.dot",
+        lhs,
+        rhs,
+        transpose_a,
+        transpose_b,
+        forward_stype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def batch_dot(
@@ -38,6 +49,7 @@ def batch_dot(
     forward_stype: StorageType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """One matrix product for each entry of the leading axes. transpose_a and transpose_b
     transpose the matrices of lhs and of rhs first.
@@ -48,7 +60,14 @@ def batch_dot(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.batch_dot", lhs, rhs, transpose_a, transpose_b, forward_stype, name, attr
+        "sym.batch_dot",
+        lhs,
+        rhs,
+        transpose_a,
+        transpose_b,
+        forward_stype,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -57,6 +76,7 @@ def khatri_rao(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     num_args: int | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The Kronecker product of the columns of row-major matrices, column by column.
 
@@ -65,4 +85,10 @@ def khatri_rao(
         attr: Attributes for the node.
         num_args: The number of inputs, which need not be given.
     """
-    return call_located("sym.khatri_rao", args, name, attr, num_args)
+    return call_located(
+        "sym.khatri_rao",
+        adapters.named_inputs(args, kwargs),
+        name,
+        adapters.node_attributes(attr, kwargs),
+        num_args,
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ def pdf_uniform(
     is_log: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The density of each sample under the uniform distribution. Its bounds are not checked.
 
@@ -25,7 +27,15 @@ def pdf_uniform(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.pdf_uniform", sample, low, high, is_log, name, attr)
+    return call_located(
+        "sym.random.pdf_uniform",
+        sample,
+        low,
+        high,
+        is_log,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def pdf_normal(
@@ -35,6 +45,7 @@ def pdf_normal(
     is_log: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The density of each sample under the normal distribution.
 
@@ -43,7 +54,15 @@ def pdf_normal(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.pdf_normal", sample, mu, sigma, is_log, name, attr)
+    return call_located(
+        "sym.random.pdf_normal",
+        sample,
+        mu,
+        sigma,
+        is_log,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def pdf_gamma(
@@ -53,6 +72,7 @@ def pdf_gamma(
     is_log: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The density of each sample under the gamma distribution, where beta is the rate and not
     the scale.
@@ -62,7 +82,15 @@ def pdf_gamma(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.pdf_gamma", sample, alpha, beta, is_log, name, attr)
+    return call_located(
+        "sym.random.pdf_gamma",
+        sample,
+        alpha,
+        beta,
+        is_log,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def pdf_exponential(
@@ -71,6 +99,7 @@ def pdf_exponential(
     is_log: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The density of each sample under the exponential distribution with the rate lam.
 
@@ -79,7 +108,14 @@ def pdf_exponential(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.pdf_exponential", sample, lam, is_log, name, attr)
+    return call_located(
+        "sym.random.pdf_exponential",
+        sample,
+        lam,
+        is_log,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def pdf_poisson(
@@ -88,6 +124,7 @@ def pdf_poisson(
     is_log: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The density of each sample under the Poisson distribution.
 
@@ -96,7 +133,9 @@ def pdf_poisson(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.pdf_poisson", sample, lam, is_log, name, attr)
+    return call_located(
+        "sym.random.pdf_poisson", sample, lam, is_log, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def pdf_negative_binomial(
@@ -106,6 +145,7 @@ def pdf_negative_binomial(
     is_log: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The density of each sample under the negative binomial distribution, which counts the
     failures before k successes of probability p.
@@ -115,7 +155,15 @@ def pdf_negative_binomial(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.pdf_negative_binomial", sample, k, p, is_log, name, attr)
+    return call_located(
+        "sym.random.pdf_negative_binomial",
+        sample,
+        k,
+        p,
+        is_log,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def pdf_generalized_negative_binomial(
@@ -125,6 +173,7 @@ def pdf_generalized_negative_binomial(
     is_log: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The density of each sample under the negative binomial distribution with the mean mu and
     the dispersion alpha.
@@ -135,7 +184,13 @@ def pdf_generalized_negative_binomial(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.random.pdf_generalized_negative_binomial", sample, mu, alpha, is_log, name, attr
+        "sym.random.pdf_generalized_negative_binomial",
+        sample,
+        mu,
+        alpha,
+        is_log,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -145,6 +200,7 @@ def pdf_dirichlet(
     is_log: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The density of each sample under the Dirichlet distribution, with each sample along the
     innermost axis.
@@ -154,4 +210,11 @@ def pdf_dirichlet(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.pdf_dirichlet", sample, alpha, is_log, name, attr)
+    return call_located(
+        "sym.random.pdf_dirichlet",
+        sample,
+        alpha,
+        is_log,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )

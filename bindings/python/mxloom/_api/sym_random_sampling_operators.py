@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ def uniform_like(
     high: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws uniformly from low up to high, in the shape and dtype of data.
 
@@ -23,7 +25,9 @@ def uniform_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.uniform_like", data, low, high, name, attr)
+    return call_located(
+        "sym.random.uniform_like", data, low, high, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def normal_like(
@@ -32,6 +36,7 @@ def normal_like(
     scale: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws from the normal distribution with this mean and standard deviation, in the shape and
     dtype of data.
@@ -40,7 +45,9 @@ def normal_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.normal_like", data, loc, scale, name, attr)
+    return call_located(
+        "sym.random.normal_like", data, loc, scale, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def gamma_like(
@@ -49,6 +56,7 @@ def gamma_like(
     beta: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws from the gamma distribution with the shape alpha and the scale beta, in the shape
     and dtype of data.
@@ -57,7 +65,9 @@ def gamma_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.gamma_like", data, alpha, beta, name, attr)
+    return call_located(
+        "sym.random.gamma_like", data, alpha, beta, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def exponential_like(
@@ -65,6 +75,7 @@ def exponential_like(
     lam: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws from the exponential distribution with the rate lam, in the shape and dtype of data.
 
@@ -72,7 +83,9 @@ def exponential_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.exponential_like", data, lam, name, attr)
+    return call_located(
+        "sym.random.exponential_like", data, lam, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def poisson_like(
@@ -80,6 +93,7 @@ def poisson_like(
     lam: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws from the Poisson distribution with the mean lam, in the shape and dtype of data.
 
@@ -87,7 +101,9 @@ def poisson_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.poisson_like", data, lam, name, attr)
+    return call_located(
+        "sym.random.poisson_like", data, lam, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def negative_binomial_like(
@@ -96,6 +112,7 @@ def negative_binomial_like(
     p: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws the number of failures before k successes, each of which has the probability p, in
     the shape and dtype of data.
@@ -104,7 +121,14 @@ def negative_binomial_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.negative_binomial_like", data, k, p, name, attr)
+    return call_located(
+        "sym.random.negative_binomial_like",
+        data,
+        k,
+        p,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def generalized_negative_binomial_like(
@@ -113,6 +137,7 @@ def generalized_negative_binomial_like(
     alpha: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws from the negative binomial distribution with the mean mu and the dispersion alpha,
     in the shape and dtype of data.
@@ -122,7 +147,12 @@ def generalized_negative_binomial_like(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.random.generalized_negative_binomial_like", data, mu, alpha, name, attr
+        "sym.random.generalized_negative_binomial_like",
+        data,
+        mu,
+        alpha,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -134,6 +164,7 @@ def randint(
     ctx: str = "",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws integers uniformly from low up to but excluding high.
 
@@ -143,7 +174,16 @@ def randint(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.randint", low, high, shape, dtype, ctx, name, attr)
+    return call_located(
+        "sym.random.randint",
+        low,
+        high,
+        shape,
+        dtype,
+        ctx,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def multinomial(
@@ -153,6 +193,7 @@ def multinomial(
     dtype: DType = "int32",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws zero-based positions from the probabilities along the innermost axis, which sum to
     1.
@@ -163,11 +204,22 @@ def multinomial(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.multinomial", data, shape, get_prob, dtype, name, attr)
+    return call_located(
+        "sym.random.multinomial",
+        data,
+        shape,
+        get_prob,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def shuffle(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The samples of data in a random order.
 
@@ -175,4 +227,4 @@ def shuffle(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.shuffle", data, name, attr)
+    return call_located("sym.random.shuffle", data, name, adapters.node_attributes(attr, kwargs))

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ def repeat(
     axis: int | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element several times in a row along an axis; by default in the flattened data.
 
@@ -23,7 +25,9 @@ def repeat(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.repeat", data, repeats, axis, name, attr)
+    return call_located(
+        "sym.repeat", data, repeats, axis, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def reverse(
@@ -31,6 +35,7 @@ def reverse(
     axis: int | Sequence[int] = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data backwards along some axes.
 
@@ -38,7 +43,7 @@ def reverse(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.reverse", data, axis, name, attr)
+    return call_located("sym.reverse", data, axis, name, adapters.node_attributes(attr, kwargs))
 
 
 def flip(
@@ -46,6 +51,7 @@ def flip(
     axis: int | Sequence[int] = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data backwards along some axes.
 
@@ -53,7 +59,7 @@ def flip(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.flip", data, axis, name, attr)
+    return call_located("sym.flip", data, axis, name, adapters.node_attributes(attr, kwargs))
 
 
 def Pad(
@@ -63,6 +69,7 @@ def Pad(
     constant_value: float = 0.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with a border.
 
@@ -71,7 +78,15 @@ def Pad(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.Pad", data, mode, pad_width, constant_value, name, attr)
+    return call_located(
+        "sym.Pad",
+        data,
+        mode,
+        pad_width,
+        constant_value,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 pad = Pad
@@ -82,6 +97,7 @@ def depth_to_space(
     block_size: int = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Images whose channels are moved into square blocks of pixels.
 
@@ -89,7 +105,9 @@ def depth_to_space(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.depth_to_space", data, block_size, name, attr)
+    return call_located(
+        "sym.depth_to_space", data, block_size, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def space_to_depth(
@@ -97,6 +115,7 @@ def space_to_depth(
     block_size: int = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Images whose square blocks of pixels are moved into channels.
 
@@ -104,7 +123,9 @@ def space_to_depth(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.space_to_depth", data, block_size, name, attr)
+    return call_located(
+        "sym.space_to_depth", data, block_size, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def diag(
@@ -114,6 +135,7 @@ def diag(
     axis2: int = 1,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a
     vector.
@@ -123,7 +145,9 @@ def diag(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.diag", data, k, axis1, axis2, name, attr)
+    return call_located(
+        "sym.diag", data, k, axis1, axis2, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_axis(
@@ -132,6 +156,7 @@ def broadcast_axis(
     size: int | Sequence[int] = (),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
@@ -139,7 +164,9 @@ def broadcast_axis(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_axis", data, axis, size, name, attr)
+    return call_located(
+        "sym.broadcast_axis", data, axis, size, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_axes(
@@ -148,6 +175,7 @@ def broadcast_axes(
     size: int | Sequence[int] = (),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
@@ -155,7 +183,9 @@ def broadcast_axes(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_axes", data, axis, size, name, attr)
+    return call_located(
+        "sym.broadcast_axes", data, axis, size, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def reshape_like(
@@ -167,6 +197,7 @@ def reshape_like(
     rhs_end: int | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a
     range of those of rhs. The bounds are zero-based and row-major, and the ends are
@@ -177,7 +208,15 @@ def reshape_like(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.reshape_like", lhs, rhs, lhs_begin, lhs_end, rhs_begin, rhs_end, name, attr
+        "sym.reshape_like",
+        lhs,
+        rhs,
+        lhs_begin,
+        lhs_end,
+        rhs_begin,
+        rhs_end,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -187,6 +226,7 @@ def slice_like(
     axes: int | Sequence[int] = (),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data cropped to the sizes of shape_like on the listed axes; by default on all.
 
@@ -194,7 +234,9 @@ def slice_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.slice_like", data, shape_like, axes, name, attr)
+    return call_located(
+        "sym.slice_like", data, shape_like, axes, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def Crop(
@@ -205,6 +247,7 @@ def Crop(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     num_args: int | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """A part of the first input's images, with the sizes h_w or those of a second input.
 
@@ -214,4 +257,13 @@ def Crop(
         attr: Attributes for the node.
         num_args: The number of inputs, which need not be given.
     """
-    return call_located("sym.Crop", data, offset, h_w, center_crop, name, attr, num_args)
+    return call_located(
+        "sym.Crop",
+        adapters.named_inputs(data, kwargs),
+        offset,
+        h_w,
+        center_crop,
+        name,
+        adapters.node_attributes(attr, kwargs),
+        num_args,
+    )

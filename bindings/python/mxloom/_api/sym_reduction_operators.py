@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ def sum(
     exclude: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sum over some axes.
 
@@ -27,7 +29,9 @@ def sum(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sum", data, axis, keepdims, exclude, name, attr)
+    return call_located(
+        "sym.sum", data, axis, keepdims, exclude, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def sum_axis(
@@ -37,6 +41,7 @@ def sum_axis(
     exclude: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sum over some axes.
 
@@ -47,7 +52,9 @@ def sum_axis(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sum_axis", data, axis, keepdims, exclude, name, attr)
+    return call_located(
+        "sym.sum_axis", data, axis, keepdims, exclude, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def mean(
@@ -57,6 +64,7 @@ def mean(
     exclude: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The average over some axes.
 
@@ -67,7 +75,9 @@ def mean(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.mean", data, axis, keepdims, exclude, name, attr)
+    return call_located(
+        "sym.mean", data, axis, keepdims, exclude, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def prod(
@@ -77,6 +87,7 @@ def prod(
     exclude: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The product over some axes.
 
@@ -87,7 +98,9 @@ def prod(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.prod", data, axis, keepdims, exclude, name, attr)
+    return call_located(
+        "sym.prod", data, axis, keepdims, exclude, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def max(
@@ -97,6 +110,7 @@ def max(
     exclude: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The largest element over some axes. Every element that equals it gets the gradient.
 
@@ -107,7 +121,9 @@ def max(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.max", data, axis, keepdims, exclude, name, attr)
+    return call_located(
+        "sym.max", data, axis, keepdims, exclude, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def max_axis(
@@ -117,6 +133,7 @@ def max_axis(
     exclude: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The largest element over some axes. Every element that equals it gets the gradient.
 
@@ -127,7 +144,9 @@ def max_axis(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.max_axis", data, axis, keepdims, exclude, name, attr)
+    return call_located(
+        "sym.max_axis", data, axis, keepdims, exclude, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def min(
@@ -137,6 +156,7 @@ def min(
     exclude: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The smallest element over some axes. Every element that equals it gets the gradient.
 
@@ -147,7 +167,9 @@ def min(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.min", data, axis, keepdims, exclude, name, attr)
+    return call_located(
+        "sym.min", data, axis, keepdims, exclude, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def min_axis(
@@ -157,6 +179,7 @@ def min_axis(
     exclude: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The smallest element over some axes. Every element that equals it gets the gradient.
 
@@ -167,7 +190,9 @@ def min_axis(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.min_axis", data, axis, keepdims, exclude, name, attr)
+    return call_located(
+        "sym.min_axis", data, axis, keepdims, exclude, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def norm(
@@ -178,6 +203,7 @@ def norm(
     keepdims: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 
@@ -188,7 +214,16 @@ def norm(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.norm", data, ord, axis, out_dtype, keepdims, name, attr)
+    return call_located(
+        "sym.norm",
+        data,
+        ord,
+        axis,
+        out_dtype,
+        keepdims,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def argmax(
@@ -197,6 +232,7 @@ def argmax(
     keepdims: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The zero-based position of the first largest element, in the dtype of data.
 
@@ -206,7 +242,9 @@ def argmax(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.argmax", data, axis, keepdims, name, attr)
+    return call_located(
+        "sym.argmax", data, axis, keepdims, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def argmin(
@@ -215,6 +253,7 @@ def argmin(
     keepdims: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The zero-based position of the first smallest element, in the dtype of data.
 
@@ -224,7 +263,9 @@ def argmin(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.argmin", data, axis, keepdims, name, attr)
+    return call_located(
+        "sym.argmin", data, axis, keepdims, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def nansum(
@@ -234,6 +275,7 @@ def nansum(
     exclude: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sum over some axes, leaving out NaN.
 
@@ -244,7 +286,9 @@ def nansum(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.nansum", data, axis, keepdims, exclude, name, attr)
+    return call_located(
+        "sym.nansum", data, axis, keepdims, exclude, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def nanprod(
@@ -254,6 +298,7 @@ def nanprod(
     exclude: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The product over some axes, leaving out NaN.
 
@@ -264,7 +309,9 @@ def nanprod(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.nanprod", data, axis, keepdims, exclude, name, attr)
+    return call_located(
+        "sym.nanprod", data, axis, keepdims, exclude, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def moments(
@@ -273,6 +320,7 @@ def moments(
     keepdims: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The mean and the biased variance over some axes.
 
@@ -282,11 +330,16 @@ def moments(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.moments", data, axes, keepdims, name, attr)
+    return call_located(
+        "sym.moments", data, axes, keepdims, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def argmax_channel(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The zero-based channel of the first largest element, in the dtype of data.
 
@@ -294,7 +347,7 @@ def argmax_channel(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.argmax_channel", data, name, attr)
+    return call_located("sym.argmax_channel", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def cumsum(
@@ -303,6 +356,7 @@ def cumsum(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The running sum along an axis; by default in the flattened data.
 
@@ -311,4 +365,4 @@ def cumsum(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.cumsum", a, axis, dtype, name, attr)
+    return call_located("sym.cumsum", a, axis, dtype, name, adapters.node_attributes(attr, kwargs))

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ def ROIPooling(
     spatial_scale: float = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The maximum in each bin of each region. A row of rois is the zero-based number of a
     sample, then left, top, right and bottom.
@@ -26,4 +28,12 @@ def ROIPooling(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.ROIPooling", data, rois, pooled_size, spatial_scale, name, attr)
+    return call_located(
+        "sym.ROIPooling",
+        data,
+        rois,
+        pooled_size,
+        spatial_scale,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )

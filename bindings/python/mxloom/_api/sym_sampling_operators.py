@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ def random_uniform(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws uniformly from low up to high.
 
@@ -27,7 +29,16 @@ def random_uniform(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random_uniform", low, high, shape, ctx, dtype, name, attr)
+    return call_located(
+        "sym.random_uniform",
+        low,
+        high,
+        shape,
+        ctx,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def uniform(
@@ -38,6 +49,7 @@ def uniform(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws uniformly from low up to high.
 
@@ -47,7 +59,9 @@ def uniform(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.uniform", low, high, shape, ctx, dtype, name, attr)
+    return call_located(
+        "sym.uniform", low, high, shape, ctx, dtype, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def sample_uniform(
@@ -57,6 +71,7 @@ def sample_uniform(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """For each element of the inputs, draws uniformly from low up to high.
 
@@ -66,7 +81,9 @@ def sample_uniform(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sample_uniform", low, high, shape, dtype, name, attr)
+    return call_located(
+        "sym.sample_uniform", low, high, shape, dtype, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def random_normal(
@@ -77,6 +94,7 @@ def random_normal(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws from the normal distribution with this mean and standard deviation.
 
@@ -86,7 +104,16 @@ def random_normal(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random_normal", loc, scale, shape, ctx, dtype, name, attr)
+    return call_located(
+        "sym.random_normal",
+        loc,
+        scale,
+        shape,
+        ctx,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def normal(
@@ -97,6 +124,7 @@ def normal(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws from the normal distribution with this mean and standard deviation.
 
@@ -106,7 +134,9 @@ def normal(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.normal", loc, scale, shape, ctx, dtype, name, attr)
+    return call_located(
+        "sym.normal", loc, scale, shape, ctx, dtype, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def sample_normal(
@@ -116,6 +146,7 @@ def sample_normal(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """For each element of the inputs, draws from the normal distribution with this mean and
     standard deviation.
@@ -126,7 +157,9 @@ def sample_normal(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sample_normal", mu, sigma, shape, dtype, name, attr)
+    return call_located(
+        "sym.sample_normal", mu, sigma, shape, dtype, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def random_gamma(
@@ -137,6 +170,7 @@ def random_gamma(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws from the gamma distribution with the shape alpha and the scale beta.
 
@@ -146,7 +180,16 @@ def random_gamma(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random_gamma", alpha, beta, shape, ctx, dtype, name, attr)
+    return call_located(
+        "sym.random_gamma",
+        alpha,
+        beta,
+        shape,
+        ctx,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def sample_gamma(
@@ -156,6 +199,7 @@ def sample_gamma(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """For each element of the inputs, draws from the gamma distribution with the shape alpha and
     the scale beta.
@@ -166,7 +210,9 @@ def sample_gamma(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sample_gamma", alpha, beta, shape, dtype, name, attr)
+    return call_located(
+        "sym.sample_gamma", alpha, beta, shape, dtype, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def random_exponential(
@@ -176,6 +222,7 @@ def random_exponential(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws from the exponential distribution with the rate lam.
 
@@ -185,7 +232,15 @@ def random_exponential(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random_exponential", lam, shape, ctx, dtype, name, attr)
+    return call_located(
+        "sym.random_exponential",
+        lam,
+        shape,
+        ctx,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def sample_exponential(
@@ -194,6 +249,7 @@ def sample_exponential(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """For each element of the inputs, draws from the exponential distribution with the rate lam.
 
@@ -203,7 +259,9 @@ def sample_exponential(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sample_exponential", lam, shape, dtype, name, attr)
+    return call_located(
+        "sym.sample_exponential", lam, shape, dtype, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def random_poisson(
@@ -213,6 +271,7 @@ def random_poisson(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws from the Poisson distribution with the mean lam.
 
@@ -222,7 +281,9 @@ def random_poisson(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random_poisson", lam, shape, ctx, dtype, name, attr)
+    return call_located(
+        "sym.random_poisson", lam, shape, ctx, dtype, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def sample_poisson(
@@ -231,6 +292,7 @@ def sample_poisson(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """For each element of the inputs, draws from the Poisson distribution with the mean lam.
 
@@ -240,7 +302,9 @@ def sample_poisson(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sample_poisson", lam, shape, dtype, name, attr)
+    return call_located(
+        "sym.sample_poisson", lam, shape, dtype, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def random_negative_binomial(
@@ -251,6 +315,7 @@ def random_negative_binomial(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws the number of failures before k successes, each of which has the probability p.
 
@@ -260,7 +325,16 @@ def random_negative_binomial(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random_negative_binomial", k, p, shape, ctx, dtype, name, attr)
+    return call_located(
+        "sym.random_negative_binomial",
+        k,
+        p,
+        shape,
+        ctx,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def sample_negative_binomial(
@@ -270,6 +344,7 @@ def sample_negative_binomial(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """For each element of the inputs, draws the number of failures before k successes, each of
     which has the probability p.
@@ -280,7 +355,15 @@ def sample_negative_binomial(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sample_negative_binomial", k, p, shape, dtype, name, attr)
+    return call_located(
+        "sym.sample_negative_binomial",
+        k,
+        p,
+        shape,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def random_generalized_negative_binomial(
@@ -291,6 +374,7 @@ def random_generalized_negative_binomial(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws from the negative binomial distribution with the mean mu and the dispersion alpha.
 
@@ -301,7 +385,14 @@ def random_generalized_negative_binomial(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.random_generalized_negative_binomial", mu, alpha, shape, ctx, dtype, name, attr
+        "sym.random_generalized_negative_binomial",
+        mu,
+        alpha,
+        shape,
+        ctx,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -312,6 +403,7 @@ def sample_generalized_negative_binomial(
     dtype: DType | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """For each element of the inputs, draws from the negative binomial distribution with the
     mean mu and the dispersion alpha.
@@ -323,7 +415,13 @@ def sample_generalized_negative_binomial(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.sample_generalized_negative_binomial", mu, alpha, shape, dtype, name, attr
+        "sym.sample_generalized_negative_binomial",
+        mu,
+        alpha,
+        shape,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -335,6 +433,7 @@ def random_randint(
     ctx: str = "",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws integers uniformly from low up to but excluding high.
 
@@ -344,7 +443,16 @@ def random_randint(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random_randint", low, high, shape, dtype, ctx, name, attr)
+    return call_located(
+        "sym.random_randint",
+        low,
+        high,
+        shape,
+        dtype,
+        ctx,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def sample_multinomial(
@@ -354,6 +462,7 @@ def sample_multinomial(
     dtype: DType = "int32",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Draws zero-based positions from the probabilities along the innermost axis, which sum to
     1.
@@ -364,11 +473,22 @@ def sample_multinomial(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sample_multinomial", data, shape, get_prob, dtype, name, attr)
+    return call_located(
+        "sym.sample_multinomial",
+        data,
+        shape,
+        get_prob,
+        dtype,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def shuffle(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The samples of data in a random order.
 
@@ -376,4 +496,4 @@ def shuffle(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.shuffle", data, name, attr)
+    return call_located("sym.shuffle", data, name, adapters.node_attributes(attr, kwargs))

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ def gather_nd(
     indices: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The elements or slices at zero-based coordinates. The outermost axis of indices lists the
     coordinates on the outermost axes of data, in row-major order.
@@ -23,7 +25,9 @@ def gather_nd(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.gather_nd", data, indices, name, attr)
+    return call_located(
+        "sym.gather_nd", data, indices, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def scatter_nd(
@@ -32,6 +36,7 @@ def scatter_nd(
     shape: int | Sequence[int] = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """An array of zeros, with data at the coordinates where gather_nd would read it.
 
@@ -39,7 +44,9 @@ def scatter_nd(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.scatter_nd", data, indices, shape, name, attr)
+    return call_located(
+        "sym.scatter_nd", data, indices, shape, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def batch_take(
@@ -47,6 +54,7 @@ def batch_take(
     indices: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """One element from each vector along the innermost axis, at the zero-based position that
     indices holds.
@@ -55,7 +63,7 @@ def batch_take(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.batch_take", a, indices, name, attr)
+    return call_located("sym.batch_take", a, indices, name, adapters.node_attributes(attr, kwargs))
 
 
 def fill_element_0index(
@@ -64,6 +72,7 @@ def fill_element_0index(
     rhs: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """lhs with one element of mhs in each row, at the zero-based position that rhs holds.
 
@@ -71,7 +80,9 @@ def fill_element_0index(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.fill_element_0index", lhs, mhs, rhs, name, attr)
+    return call_located(
+        "sym.fill_element_0index", lhs, mhs, rhs, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def ravel_multi_index(
@@ -79,6 +90,7 @@ def ravel_multi_index(
     shape: int | Sequence[int] = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The zero-based flat position in a shape of each column of row-major coordinates.
 
@@ -86,7 +98,9 @@ def ravel_multi_index(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.ravel_multi_index", data, shape, name, attr)
+    return call_located(
+        "sym.ravel_multi_index", data, shape, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def unravel_index(
@@ -94,6 +108,7 @@ def unravel_index(
     shape: int | Sequence[int] = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The row-major coordinates in a shape of each zero-based flat position.
 
@@ -101,4 +116,6 @@ def unravel_index(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.unravel_index", data, shape, name, attr)
+    return call_located(
+        "sym.unravel_index", data, shape, name, adapters.node_attributes(attr, kwargs)
+    )

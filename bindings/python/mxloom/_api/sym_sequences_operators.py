@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ def RNN(
     use_sequence_length: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Stacked recurrent layers over (time, batch, features), row-major. The vector of parameters
     holds the input and hidden weights of each layer and direction, then the biases in the
@@ -64,7 +66,7 @@ def RNN(
         lstm_state_clip_nan,
         use_sequence_length,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -76,6 +78,7 @@ def SequenceMask(
     axis: int = 0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with value in place of the steps past each sequence's length.
 
@@ -86,7 +89,14 @@ def SequenceMask(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.SequenceMask", data, sequence_length, use_sequence_length, value, axis, name, attr
+        "sym.SequenceMask",
+        data,
+        sequence_length,
+        use_sequence_length,
+        value,
+        axis,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -97,6 +107,7 @@ def SequenceLast(
     axis: int = 0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The last step of each sequence.
 
@@ -107,7 +118,13 @@ def SequenceLast(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.SequenceLast", data, sequence_length, use_sequence_length, axis, name, attr
+        "sym.SequenceLast",
+        data,
+        sequence_length,
+        use_sequence_length,
+        axis,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -118,6 +135,7 @@ def SequenceReverse(
     axis: int = 0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each sequence backwards. Its padding stays at the end.
 
@@ -128,7 +146,13 @@ def SequenceReverse(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.SequenceReverse", data, sequence_length, use_sequence_length, axis, name, attr
+        "sym.SequenceReverse",
+        data,
+        sequence_length,
+        use_sequence_length,
+        axis,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -142,6 +166,7 @@ def CTCLoss(
     blank_label: BlankLabel = "first",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The connectionist temporal classification loss of each sample. The data holds scores
     before softmax, as (time, batch, class), row-major. Labels that do not fit in the time
@@ -161,7 +186,7 @@ def CTCLoss(
         use_label_lengths,
         blank_label,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -175,6 +200,7 @@ def ctc_loss(
     blank_label: BlankLabel = "first",
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The connectionist temporal classification loss of each sample. The data holds scores
     before softmax, as (time, batch, class), row-major. Labels that do not fit in the time
@@ -194,5 +220,33 @@ def ctc_loss(
         use_label_lengths,
         blank_label,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
+    )
+
+
+def WarpCTC(
+    data: Symbol | None = None,
+    label: Symbol | None = None,
+    label_length: int = REQUIRED,
+    input_length: int = REQUIRED,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
+) -> Symbol:
+    """The softmax of each row of data, which holds all samples of one step after another. Its
+    gradient is that of the CTC loss, for labels in which 0 is the blank and the padding.
+
+    Args:
+        input_length: The number of steps.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.WarpCTC",
+        data,
+        label,
+        label_length,
+        input_length,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ def Reshape(
     keep_highest: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The same elements in another shape. Besides sizes, the shape may hold special values,
     which consume the dimensions of data in order: 0 copies one, -1 is whatever is left over,
@@ -30,14 +32,26 @@ def Reshape(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.Reshape", data, shape, reverse, target_shape, keep_highest, name, attr)
+    return call_located(
+        "sym.Reshape",
+        data,
+        shape,
+        reverse,
+        target_shape,
+        keep_highest,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 reshape = Reshape
 
 
 def Flatten(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each sample as one vector.
 
@@ -45,7 +59,7 @@ def Flatten(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.Flatten", data, name, attr)
+    return call_located("sym.Flatten", data, name, adapters.node_attributes(attr, kwargs))
 
 
 flatten = Flatten
@@ -56,6 +70,7 @@ def expand_dims(
     axis: int = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with a new axis of size 1. The axis counts among those of the result.
 
@@ -63,7 +78,7 @@ def expand_dims(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.expand_dims", data, axis, name, attr)
+    return call_located("sym.expand_dims", data, axis, name, adapters.node_attributes(attr, kwargs))
 
 
 def squeeze(
@@ -71,6 +86,7 @@ def squeeze(
     axis: int | Sequence[int] | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data without the listed axes, whose size is 1; by default without all such axes.
 
@@ -78,7 +94,7 @@ def squeeze(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.squeeze", data, axis, name, attr)
+    return call_located("sym.squeeze", data, axis, name, adapters.node_attributes(attr, kwargs))
 
 
 def transpose(
@@ -86,6 +102,7 @@ def transpose(
     axes: int | Sequence[int] = (),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with its axes in the listed order; by default in reverse.
 
@@ -93,7 +110,7 @@ def transpose(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.transpose", data, axes, name, attr)
+    return call_located("sym.transpose", data, axes, name, adapters.node_attributes(attr, kwargs))
 
 
 def SwapAxis(
@@ -102,6 +119,7 @@ def SwapAxis(
     dim2: int = 0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with the axes dim1 and dim2 exchanged.
 
@@ -109,7 +127,9 @@ def SwapAxis(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.SwapAxis", data, dim1, dim2, name, attr)
+    return call_located(
+        "sym.SwapAxis", data, dim1, dim2, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def swapaxes(
@@ -118,6 +138,7 @@ def swapaxes(
     dim2: int = 0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with the axes dim1 and dim2 exchanged.
 
@@ -125,7 +146,9 @@ def swapaxes(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.swapaxes", data, dim1, dim2, name, attr)
+    return call_located(
+        "sym.swapaxes", data, dim1, dim2, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def broadcast_to(
@@ -133,6 +156,7 @@ def broadcast_to(
     shape: int | Sequence[int] = (),
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 
@@ -140,7 +164,9 @@ def broadcast_to(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_to", data, shape, name, attr)
+    return call_located(
+        "sym.broadcast_to", data, shape, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def tile(
@@ -148,6 +174,7 @@ def tile(
     reps: int | Sequence[int] = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The whole data, repeated along each axis as often as reps says.
 
@@ -155,7 +182,7 @@ def tile(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.tile", data, reps, name, attr)
+    return call_located("sym.tile", data, reps, name, adapters.node_attributes(attr, kwargs))
 
 
 def Concat(
@@ -164,6 +191,7 @@ def Concat(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     num_args: int | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The arrays joined along the axis dim, on which alone their sizes may differ.
 
@@ -172,7 +200,14 @@ def Concat(
         attr: Attributes for the node.
         num_args: The number of inputs, which need not be given.
     """
-    return call_located("sym.Concat", data, dim, name, attr, num_args)
+    return call_located(
+        "sym.Concat",
+        adapters.named_inputs(data, kwargs),
+        dim,
+        name,
+        adapters.node_attributes(attr, kwargs),
+        num_args,
+    )
 
 
 concat = Concat
@@ -184,6 +219,7 @@ def stack(
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     num_args: int | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Arrays of the same shape joined along a new axis.
 
@@ -192,7 +228,14 @@ def stack(
         attr: Attributes for the node.
         num_args: The number of inputs, which need not be given.
     """
-    return call_located("sym.stack", data, axis, name, attr, num_args)
+    return call_located(
+        "sym.stack",
+        adapters.named_inputs(data, kwargs),
+        axis,
+        name,
+        adapters.node_attributes(attr, kwargs),
+        num_args,
+    )
 
 
 def SliceChannel(
@@ -202,6 +245,7 @@ def SliceChannel(
     squeeze_axis: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data cut along an axis into num_outputs equal parts.
 
@@ -210,7 +254,15 @@ def SliceChannel(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.SliceChannel", data, num_outputs, axis, squeeze_axis, name, attr)
+    return call_located(
+        "sym.SliceChannel",
+        data,
+        num_outputs,
+        axis,
+        squeeze_axis,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def split(
@@ -220,6 +272,7 @@ def split(
     squeeze_axis: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data cut along an axis into num_outputs equal parts.
 
@@ -228,7 +281,15 @@ def split(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.split", data, num_outputs, axis, squeeze_axis, name, attr)
+    return call_located(
+        "sym.split",
+        data,
+        num_outputs,
+        axis,
+        squeeze_axis,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )
 
 
 def broadcast_like(
@@ -238,6 +299,7 @@ def broadcast_like(
     rhs_axes: int | Sequence[int] | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
 
@@ -245,4 +307,12 @@ def broadcast_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_like", lhs, rhs, lhs_axes, rhs_axes, name, attr)
+    return call_located(
+        "sym.broadcast_like",
+        lhs,
+        rhs,
+        lhs_axes,
+        rhs_axes,
+        name,
+        adapters.node_attributes(attr, kwargs),
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ def retain(
     indices: Symbol | None = None,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with zeros in the rows that indices does not list.
 
@@ -22,4 +24,6 @@ def retain(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sparse.retain", data, indices, name, attr)
+    return call_located(
+        "sym.sparse.retain", data, indices, name, adapters.node_attributes(attr, kwargs)
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def adagrad_update(
     clip_gradient: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step of AdaGrad. history sums the squared gradients.
 
@@ -43,5 +45,5 @@ def adagrad_update(
         rescale_grad,
         clip_gradient,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )

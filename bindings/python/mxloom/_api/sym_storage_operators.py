@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ def cast_storage(
     stype: StorageType = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data with another storage type.
 
@@ -22,4 +24,6 @@ def cast_storage(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.cast_storage", data, stype, name, attr)
+    return call_located(
+        "sym.cast_storage", data, stype, name, adapters.node_attributes(attr, kwargs)
+    )

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from mxloom._api import types
-from mxloom._support import symbols
+from mxloom._support import adapters, symbols
 from mxloom._support.calls import call, call_located
 from mxloom._support.objects import Object
 
@@ -105,16 +105,6 @@ class Symbol(symbols.SymbolIdioms, Object):
         """All shapes, from those of some arguments. Warns and gives none if one stays unknown."""
         return types.InferredShapes.adopt(call("Symbol.infer_shape", self, in_order, shapes))
 
-    def infer_shape_partial(
-        self, *in_order: int | Sequence[int] | None, **shapes: int | Sequence[int]
-    ) -> InferredShapes:
-        """Like `infer_shape`. An unknown rank is an empty shape, and an unknown length 0, or -1
-        under `np_shape`.
-        """
-        return types.InferredShapes.adopt(call(
-            "Symbol.infer_shape_partial", self, in_order, shapes
-        ))
-
     def infer_type(self, *in_order: DType | None, **dtypes: DType) -> InferredTypes:
         """All dtypes, from those of some arguments. Warns and gives none if one stays unknown."""
         return types.InferredTypes.adopt(call("Symbol.infer_type", self, in_order, dtypes))
@@ -155,23 +145,29 @@ class Symbol(symbols.SymbolIdioms, Object):
         """A node that converts this output."""
         return call_located("Symbol.astype", self, dtype)
 
-    def shape_array(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def shape_array(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The shape of data as an int64 vector, the outermost axis first.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.shape_array", self, name, attr)
+        return call_located(
+            "Symbol.shape_array", self, name, adapters.node_attributes(attr, kwargs)
+        )
 
-    def size_array(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def size_array(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The number of elements, as int64.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.size_array", self, name, attr)
+        return call_located("Symbol.size_array", self, name, adapters.node_attributes(attr, kwargs))
 
     def slice(
         self,
@@ -180,6 +176,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         step: int | Sequence[int | None] = (),
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The block from begin up to end, in steps of step, on the leading axes. A negative
         position counts from the end, and an entry that is none reaches as far as possible.
@@ -188,7 +185,9 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.slice", self, begin, end, step, name, attr)
+        return call_located(
+            "Symbol.slice", self, begin, end, step, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def slice_axis(
         self,
@@ -197,6 +196,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         end: int | None = None,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The part from begin up to end on one axis. A negative position counts from the end.
 
@@ -204,7 +204,15 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.slice_axis", self, axis, begin, end, name, attr)
+        return call_located(
+            "Symbol.slice_axis",
+            self,
+            axis,
+            begin,
+            end,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def take(
         self,
@@ -213,6 +221,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         mode: TakeMode = "clip",
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The slices of a along an axis, at the zero-based positions that indices holds.
 
@@ -220,7 +229,9 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.take", self, indices, axis, mode, name, attr)
+        return call_located(
+            "Symbol.take", self, indices, axis, mode, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def pick(
         self,
@@ -230,6 +241,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         mode: PickMode = "clip",
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """One element from each vector along an axis, at the zero-based position that index
         holds.
@@ -239,7 +251,16 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.pick", self, index, axis, keepdims, mode, name, attr)
+        return call_located(
+            "Symbol.pick",
+            self,
+            index,
+            axis,
+            keepdims,
+            mode,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def one_hot(
         self,
@@ -249,6 +270,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         dtype: DType = "float32",
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """For each zero-based index, a vector of depth elements that holds on_value at that
         position and off_value elsewhere. An index that is out of range gives off_value
@@ -258,7 +280,16 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.one_hot", self, depth, on_value, off_value, dtype, name, attr)
+        return call_located(
+            "Symbol.one_hot",
+            self,
+            depth,
+            on_value,
+            off_value,
+            dtype,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def softmax(
         self,
@@ -269,6 +300,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         use_length: bool | None = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """Exponentials that are scaled to sum to 1 along an axis.
 
@@ -280,7 +312,15 @@ class Symbol(symbols.SymbolIdioms, Object):
             attr: Attributes for the node.
         """
         return call_located(
-            "Symbol.softmax", self, length, axis, temperature, dtype, use_length, name, attr
+            "Symbol.softmax",
+            self,
+            length,
+            axis,
+            temperature,
+            dtype,
+            use_length,
+            name,
+            adapters.node_attributes(attr, kwargs),
         )
 
     def log_softmax(
@@ -291,6 +331,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         use_length: bool | None = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The logarithm of softmax, computed without underflow.
 
@@ -302,7 +343,14 @@ class Symbol(symbols.SymbolIdioms, Object):
             attr: Attributes for the node.
         """
         return call_located(
-            "Symbol.log_softmax", self, axis, temperature, dtype, use_length, name, attr
+            "Symbol.log_softmax",
+            self,
+            axis,
+            temperature,
+            dtype,
+            use_length,
+            name,
+            adapters.node_attributes(attr, kwargs),
         )
 
     def softmin(
@@ -313,6 +361,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         use_length: bool | None = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """Softmax of the negated data.
 
@@ -324,7 +373,14 @@ class Symbol(symbols.SymbolIdioms, Object):
             attr: Attributes for the node.
         """
         return call_located(
-            "Symbol.softmin", self, axis, temperature, dtype, use_length, name, attr
+            "Symbol.softmin",
+            self,
+            axis,
+            temperature,
+            dtype,
+            use_length,
+            name,
+            adapters.node_attributes(attr, kwargs),
         )
 
     def sort(
@@ -333,6 +389,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         is_ascend: bool = True,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The elements in order along an axis.
 
@@ -341,7 +398,9 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.sort", self, axis, is_ascend, name, attr)
+        return call_located(
+            "Symbol.sort", self, axis, is_ascend, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def argsort(
         self,
@@ -350,6 +409,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         dtype: DType = "float32",
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The zero-based positions of the elements in order. Equal elements keep their order.
 
@@ -359,7 +419,15 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.argsort", self, axis, is_ascend, dtype, name, attr)
+        return call_located(
+            "Symbol.argsort",
+            self,
+            axis,
+            is_ascend,
+            dtype,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def topk(
         self,
@@ -370,6 +438,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         dtype: DType = "float32",
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The k largest elements along an axis, their zero-based positions, or a mask of them.
 
@@ -381,7 +450,17 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.topk", self, axis, k, ret_typ, is_ascend, dtype, name, attr)
+        return call_located(
+            "Symbol.topk",
+            self,
+            axis,
+            k,
+            ret_typ,
+            is_ascend,
+            dtype,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def repeat(
         self,
@@ -389,6 +468,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         axis: int | None = None,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """Each element several times in a row along an axis; by default in the flattened data.
 
@@ -396,13 +476,16 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.repeat", self, repeats, axis, name, attr)
+        return call_located(
+            "Symbol.repeat", self, repeats, axis, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def flip(
         self,
         axis: int | Sequence[int],
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The data backwards along some axes.
 
@@ -410,7 +493,7 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.flip", self, axis, name, attr)
+        return call_located("Symbol.flip", self, axis, name, adapters.node_attributes(attr, kwargs))
 
     def pad(
         self,
@@ -419,6 +502,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         constant_value: float = 0.0,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The data with a border.
 
@@ -427,10 +511,22 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.pad", self, mode, pad_width, constant_value, name, attr)
+        return call_located(
+            "Symbol.pad",
+            self,
+            mode,
+            pad_width,
+            constant_value,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def depth_to_space(
-        self, block_size: int, name: str | None = None, attr: Mapping[str, str] | None = None
+        self,
+        block_size: int,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """Images whose channels are moved into square blocks of pixels.
 
@@ -438,10 +534,16 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.depth_to_space", self, block_size, name, attr)
+        return call_located(
+            "Symbol.depth_to_space", self, block_size, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def space_to_depth(
-        self, block_size: int, name: str | None = None, attr: Mapping[str, str] | None = None
+        self,
+        block_size: int,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """Images whose square blocks of pixels are moved into channels.
 
@@ -449,7 +551,9 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.space_to_depth", self, block_size, name, attr)
+        return call_located(
+            "Symbol.space_to_depth", self, block_size, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def diag(
         self,
@@ -458,6 +562,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         axis2: int = 1,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a
         vector.
@@ -467,7 +572,9 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.diag", self, k, axis1, axis2, name, attr)
+        return call_located(
+            "Symbol.diag", self, k, axis1, axis2, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def broadcast_axes(
         self,
@@ -475,6 +582,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         size: int | Sequence[int] = (),
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The data with the listed axes, whose size is 1, broadcast to the listed sizes.
 
@@ -482,7 +590,9 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.broadcast_axes", self, axis, size, name, attr)
+        return call_located(
+            "Symbol.broadcast_axes", self, axis, size, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def reshape_like(
         self,
@@ -493,6 +603,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         rhs_end: int | None = None,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a
         range of those of rhs. The bounds are zero-based and row-major, and the ends are
@@ -503,7 +614,15 @@ class Symbol(symbols.SymbolIdioms, Object):
             attr: Attributes for the node.
         """
         return call_located(
-            "Symbol.reshape_like", self, rhs, lhs_begin, lhs_end, rhs_begin, rhs_end, name, attr
+            "Symbol.reshape_like",
+            self,
+            rhs,
+            lhs_begin,
+            lhs_end,
+            rhs_begin,
+            rhs_end,
+            name,
+            adapters.node_attributes(attr, kwargs),
         )
 
     def slice_like(
@@ -512,6 +631,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         axes: int | Sequence[int] = (),
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The data cropped to the sizes of shape_like on the listed axes; by default on all.
 
@@ -519,7 +639,14 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.slice_like", self, shape_like, axes, name, attr)
+        return call_located(
+            "Symbol.slice_like",
+            self,
+            shape_like,
+            axes,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def sum(
         self,
@@ -528,6 +655,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         exclude: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The sum over some axes.
 
@@ -538,7 +666,15 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.sum", self, axis, keepdims, exclude, name, attr)
+        return call_located(
+            "Symbol.sum",
+            self,
+            axis,
+            keepdims,
+            exclude,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def mean(
         self,
@@ -547,6 +683,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         exclude: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The average over some axes.
 
@@ -557,7 +694,15 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.mean", self, axis, keepdims, exclude, name, attr)
+        return call_located(
+            "Symbol.mean",
+            self,
+            axis,
+            keepdims,
+            exclude,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def prod(
         self,
@@ -566,6 +711,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         exclude: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The product over some axes.
 
@@ -576,7 +722,15 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.prod", self, axis, keepdims, exclude, name, attr)
+        return call_located(
+            "Symbol.prod",
+            self,
+            axis,
+            keepdims,
+            exclude,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def max(
         self,
@@ -585,6 +739,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         exclude: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The largest element over some axes. Every element that equals it gets the gradient.
 
@@ -595,7 +750,15 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.max", self, axis, keepdims, exclude, name, attr)
+        return call_located(
+            "Symbol.max",
+            self,
+            axis,
+            keepdims,
+            exclude,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def min(
         self,
@@ -604,6 +767,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         exclude: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The smallest element over some axes. Every element that equals it gets the gradient.
 
@@ -614,7 +778,15 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.min", self, axis, keepdims, exclude, name, attr)
+        return call_located(
+            "Symbol.min",
+            self,
+            axis,
+            keepdims,
+            exclude,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def norm(
         self,
@@ -624,6 +796,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         keepdims: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 
@@ -634,7 +807,16 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.norm", self, ord, axis, out_dtype, keepdims, name, attr)
+        return call_located(
+            "Symbol.norm",
+            self,
+            ord,
+            axis,
+            out_dtype,
+            keepdims,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def argmax(
         self,
@@ -642,6 +824,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         keepdims: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The zero-based position of the first largest element, in the dtype of data.
 
@@ -651,7 +834,9 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.argmax", self, axis, keepdims, name, attr)
+        return call_located(
+            "Symbol.argmax", self, axis, keepdims, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def argmin(
         self,
@@ -659,6 +844,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         keepdims: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The zero-based position of the first smallest element, in the dtype of data.
 
@@ -668,7 +854,9 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.argmin", self, axis, keepdims, name, attr)
+        return call_located(
+            "Symbol.argmin", self, axis, keepdims, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def nansum(
         self,
@@ -677,6 +865,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         exclude: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The sum over some axes, leaving out NaN.
 
@@ -687,7 +876,15 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.nansum", self, axis, keepdims, exclude, name, attr)
+        return call_located(
+            "Symbol.nansum",
+            self,
+            axis,
+            keepdims,
+            exclude,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def nanprod(
         self,
@@ -696,6 +893,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         exclude: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The product over some axes, leaving out NaN.
 
@@ -706,10 +904,18 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.nanprod", self, axis, keepdims, exclude, name, attr)
+        return call_located(
+            "Symbol.nanprod",
+            self,
+            axis,
+            keepdims,
+            exclude,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def argmax_channel(
-        self, name: str | None = None, attr: Mapping[str, str] | None = None
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
     ) -> Symbol:
         """The zero-based channel of the first largest element, in the dtype of data.
 
@@ -717,7 +923,9 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.argmax_channel", self, name, attr)
+        return call_located(
+            "Symbol.argmax_channel", self, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def reshape(
         self,
@@ -727,6 +935,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         keep_highest: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The same elements in another shape. Besides sizes, the shape may hold special values,
         which consume the dimensions of data in order: 0 copies one, -1 is whatever is left
@@ -741,20 +950,33 @@ class Symbol(symbols.SymbolIdioms, Object):
             attr: Attributes for the node.
         """
         return call_located(
-            "Symbol.reshape", self, shape, reverse, target_shape, keep_highest, name, attr
+            "Symbol.reshape",
+            self,
+            shape,
+            reverse,
+            target_shape,
+            keep_highest,
+            name,
+            adapters.node_attributes(attr, kwargs),
         )
 
-    def flatten(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def flatten(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Each sample as one vector.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.flatten", self, name, attr)
+        return call_located("Symbol.flatten", self, name, adapters.node_attributes(attr, kwargs))
 
     def expand_dims(
-        self, axis: int, name: str | None = None, attr: Mapping[str, str] | None = None
+        self,
+        axis: int,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The data with a new axis of size 1. The axis counts among those of the result.
 
@@ -762,13 +984,16 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.expand_dims", self, axis, name, attr)
+        return call_located(
+            "Symbol.expand_dims", self, axis, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def squeeze(
         self,
         axis: int | Sequence[int] | None = None,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The data without the listed axes, whose size is 1; by default without all such axes.
 
@@ -776,13 +1001,16 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.squeeze", self, axis, name, attr)
+        return call_located(
+            "Symbol.squeeze", self, axis, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def transpose(
         self,
         axes: int | Sequence[int] = (),
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The data with its axes in the listed order; by default in reverse.
 
@@ -790,7 +1018,9 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.transpose", self, axes, name, attr)
+        return call_located(
+            "Symbol.transpose", self, axes, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def swapaxes(
         self,
@@ -798,6 +1028,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         dim2: int = 0,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The data with the axes dim1 and dim2 exchanged.
 
@@ -805,13 +1036,16 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.swapaxes", self, dim1, dim2, name, attr)
+        return call_located(
+            "Symbol.swapaxes", self, dim1, dim2, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def broadcast_to(
         self,
         shape: int | Sequence[int] = (),
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 
@@ -819,13 +1053,16 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.broadcast_to", self, shape, name, attr)
+        return call_located(
+            "Symbol.broadcast_to", self, shape, name, adapters.node_attributes(attr, kwargs)
+        )
 
     def tile(
         self,
         reps: int | Sequence[int],
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The whole data, repeated along each axis as often as reps says.
 
@@ -833,7 +1070,7 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.tile", self, reps, name, attr)
+        return call_located("Symbol.tile", self, reps, name, adapters.node_attributes(attr, kwargs))
 
     def split(
         self,
@@ -842,6 +1079,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         squeeze_axis: bool = False,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """The data cut along an axis into num_outputs equal parts.
 
@@ -850,7 +1088,15 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.split", self, num_outputs, axis, squeeze_axis, name, attr)
+        return call_located(
+            "Symbol.split",
+            self,
+            num_outputs,
+            axis,
+            squeeze_axis,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
     def broadcast_like(
         self,
@@ -859,6 +1105,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         rhs_axes: int | Sequence[int] | None = None,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed
         pairs.
@@ -867,322 +1114,400 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.broadcast_like", self, rhs, lhs_axes, rhs_axes, name, attr)
+        return call_located(
+            "Symbol.broadcast_like",
+            self,
+            rhs,
+            lhs_axes,
+            rhs_axes,
+            name,
+            adapters.node_attributes(attr, kwargs),
+        )
 
-    def tan(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def tan(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The tangent of each element, in radians.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.tan", self, name, attr)
+        return call_located("Symbol.tan", self, name, adapters.node_attributes(attr, kwargs))
 
-    def arcsin(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def arcsin(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The angle whose sine is each element, in radians.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.arcsin", self, name, attr)
+        return call_located("Symbol.arcsin", self, name, adapters.node_attributes(attr, kwargs))
 
-    def arccos(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def arccos(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The angle whose cosine is each element, in radians.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.arccos", self, name, attr)
+        return call_located("Symbol.arccos", self, name, adapters.node_attributes(attr, kwargs))
 
-    def arctan(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def arctan(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The angle whose tangent is each element, in radians.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.arctan", self, name, attr)
+        return call_located("Symbol.arctan", self, name, adapters.node_attributes(attr, kwargs))
 
-    def sinh(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def sinh(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The hyperbolic sine of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.sinh", self, name, attr)
+        return call_located("Symbol.sinh", self, name, adapters.node_attributes(attr, kwargs))
 
-    def cosh(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def cosh(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The hyperbolic cosine of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.cosh", self, name, attr)
+        return call_located("Symbol.cosh", self, name, adapters.node_attributes(attr, kwargs))
 
-    def arcsinh(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def arcsinh(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The inverse hyperbolic sine of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.arcsinh", self, name, attr)
+        return call_located("Symbol.arcsinh", self, name, adapters.node_attributes(attr, kwargs))
 
-    def arccosh(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def arccosh(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The inverse hyperbolic cosine of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.arccosh", self, name, attr)
+        return call_located("Symbol.arccosh", self, name, adapters.node_attributes(attr, kwargs))
 
-    def arctanh(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def arctanh(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The inverse hyperbolic tangent of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.arctanh", self, name, attr)
+        return call_located("Symbol.arctanh", self, name, adapters.node_attributes(attr, kwargs))
 
-    def degrees(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def degrees(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Each angle, converted from radians to degrees.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.degrees", self, name, attr)
+        return call_located("Symbol.degrees", self, name, adapters.node_attributes(attr, kwargs))
 
-    def radians(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def radians(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Each angle, converted from degrees to radians.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.radians", self, name, attr)
+        return call_located("Symbol.radians", self, name, adapters.node_attributes(attr, kwargs))
 
-    def expm1(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def expm1(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The exponential of each element, minus 1. It is accurate near 0.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.expm1", self, name, attr)
+        return call_located("Symbol.expm1", self, name, adapters.node_attributes(attr, kwargs))
 
-    def log1p(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def log1p(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The natural logarithm of 1 plus each element. It is accurate near 0.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.log1p", self, name, attr)
+        return call_located("Symbol.log1p", self, name, adapters.node_attributes(attr, kwargs))
 
-    def log2(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def log2(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The logarithm of each element to the base 2.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.log2", self, name, attr)
+        return call_located("Symbol.log2", self, name, adapters.node_attributes(attr, kwargs))
 
-    def log10(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def log10(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The logarithm of each element to the base 10.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.log10", self, name, attr)
+        return call_located("Symbol.log10", self, name, adapters.node_attributes(attr, kwargs))
 
-    def cbrt(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def cbrt(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The cube root of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.cbrt", self, name, attr)
+        return call_located("Symbol.cbrt", self, name, adapters.node_attributes(attr, kwargs))
 
-    def rcbrt(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def rcbrt(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """One over the cube root of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.rcbrt", self, name, attr)
+        return call_located("Symbol.rcbrt", self, name, adapters.node_attributes(attr, kwargs))
 
-    def abs(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def abs(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The absolute value of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.abs", self, name, attr)
+        return call_located("Symbol.abs", self, name, adapters.node_attributes(attr, kwargs))
 
-    def sign(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def sign(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """1 for each positive element, -1 for each negative one, and 0 for the others.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.sign", self, name, attr)
+        return call_located("Symbol.sign", self, name, adapters.node_attributes(attr, kwargs))
 
-    def sqrt(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def sqrt(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The square root of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.sqrt", self, name, attr)
+        return call_located("Symbol.sqrt", self, name, adapters.node_attributes(attr, kwargs))
 
-    def rsqrt(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def rsqrt(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """One over the square root of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.rsqrt", self, name, attr)
+        return call_located("Symbol.rsqrt", self, name, adapters.node_attributes(attr, kwargs))
 
-    def square(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def square(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The square of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.square", self, name, attr)
+        return call_located("Symbol.square", self, name, adapters.node_attributes(attr, kwargs))
 
-    def reciprocal(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def reciprocal(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """One over each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.reciprocal", self, name, attr)
+        return call_located("Symbol.reciprocal", self, name, adapters.node_attributes(attr, kwargs))
 
-    def exp(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def exp(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The exponential of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.exp", self, name, attr)
+        return call_located("Symbol.exp", self, name, adapters.node_attributes(attr, kwargs))
 
-    def log(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def log(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The natural logarithm of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.log", self, name, attr)
+        return call_located("Symbol.log", self, name, adapters.node_attributes(attr, kwargs))
 
-    def sin(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def sin(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The sine of each element, in radians.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.sin", self, name, attr)
+        return call_located("Symbol.sin", self, name, adapters.node_attributes(attr, kwargs))
 
-    def cos(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def cos(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The cosine of each element, in radians.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.cos", self, name, attr)
+        return call_located("Symbol.cos", self, name, adapters.node_attributes(attr, kwargs))
 
-    def tanh(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def tanh(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The hyperbolic tangent of each element.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.tanh", self, name, attr)
+        return call_located("Symbol.tanh", self, name, adapters.node_attributes(attr, kwargs))
 
-    def sigmoid(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def sigmoid(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """The logistic function of each element, which lies between 0 and 1.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.sigmoid", self, name, attr)
+        return call_located("Symbol.sigmoid", self, name, adapters.node_attributes(attr, kwargs))
 
-    def relu(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def relu(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Each element, or 0 where it is negative.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.relu", self, name, attr)
+        return call_located("Symbol.relu", self, name, adapters.node_attributes(attr, kwargs))
 
-    def floor(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def floor(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Each element rounded down.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.floor", self, name, attr)
+        return call_located("Symbol.floor", self, name, adapters.node_attributes(attr, kwargs))
 
-    def ceil(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def ceil(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Each element rounded up.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.ceil", self, name, attr)
+        return call_located("Symbol.ceil", self, name, adapters.node_attributes(attr, kwargs))
 
-    def round(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def round(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Each element rounded to the nearest integer, with halves rounded away from zero.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.round", self, name, attr)
+        return call_located("Symbol.round", self, name, adapters.node_attributes(attr, kwargs))
 
-    def zeros_like(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def zeros_like(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Zeros in the shape and dtype of data.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.zeros_like", self, name, attr)
+        return call_located("Symbol.zeros_like", self, name, adapters.node_attributes(attr, kwargs))
 
-    def ones_like(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def ones_like(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Ones in the shape and dtype of data.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.ones_like", self, name, attr)
+        return call_located("Symbol.ones_like", self, name, adapters.node_attributes(attr, kwargs))
 
     def clip(
         self,
@@ -1190,6 +1515,7 @@ class Symbol(symbols.SymbolIdioms, Object):
         a_max: float,
         name: str | None = None,
         attr: Mapping[str, str] | None = None,
+        **kwargs: object,
     ) -> Symbol:
         """Each element, clipped to the range from a_min to a_max.
 
@@ -1197,34 +1523,42 @@ class Symbol(symbols.SymbolIdioms, Object):
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.clip", self, a_min, a_max, name, attr)
+        return call_located(
+            "Symbol.clip", self, a_min, a_max, name, adapters.node_attributes(attr, kwargs)
+        )
 
-    def trunc(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def trunc(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Each element rounded towards zero.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.trunc", self, name, attr)
+        return call_located("Symbol.trunc", self, name, adapters.node_attributes(attr, kwargs))
 
-    def fix(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def fix(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Each element rounded towards zero.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.fix", self, name, attr)
+        return call_located("Symbol.fix", self, name, adapters.node_attributes(attr, kwargs))
 
-    def rint(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+    def rint(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None, **kwargs: object
+    ) -> Symbol:
         """Each element rounded to the nearest integer, with halves rounded down.
 
         Args:
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
-        return call_located("Symbol.rint", self, name, attr)
+        return call_located("Symbol.rint", self, name, adapters.node_attributes(attr, kwargs))
 
 
 def var(
@@ -1236,9 +1570,20 @@ def var(
     dtype: DType | None = None,
     init: InitializerLike | None = None,
     stype: StorageType | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """A variable. What is given beside its name is stored in its attributes."""
-    return call_located("sym.var", name, attr, shape, lr_mult, wd_mult, dtype, init, stype)
+    return call_located(
+        "sym.var",
+        name,
+        adapters.node_attributes(attr, kwargs),
+        shape,
+        lr_mult,
+        wd_mult,
+        dtype,
+        init,
+        stype,
+    )
 
 
 Variable = var

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
@@ -11,7 +12,10 @@ if TYPE_CHECKING:
 
 
 def tan(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The tangent of each element, in radians.
 
@@ -19,11 +23,14 @@ def tan(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.tan", data, name, attr)
+    return call_located("sym.tan", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def arcsin(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The angle whose sine is each element, in radians.
 
@@ -31,11 +38,14 @@ def arcsin(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arcsin", data, name, attr)
+    return call_located("sym.arcsin", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def arccos(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The angle whose cosine is each element, in radians.
 
@@ -43,11 +53,14 @@ def arccos(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arccos", data, name, attr)
+    return call_located("sym.arccos", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def arctan(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The angle whose tangent is each element, in radians.
 
@@ -55,11 +68,14 @@ def arctan(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arctan", data, name, attr)
+    return call_located("sym.arctan", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def sinh(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The hyperbolic sine of each element.
 
@@ -67,11 +83,14 @@ def sinh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sinh", data, name, attr)
+    return call_located("sym.sinh", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def cosh(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The hyperbolic cosine of each element.
 
@@ -79,11 +98,14 @@ def cosh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.cosh", data, name, attr)
+    return call_located("sym.cosh", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def arcsinh(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The inverse hyperbolic sine of each element.
 
@@ -91,11 +113,14 @@ def arcsinh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arcsinh", data, name, attr)
+    return call_located("sym.arcsinh", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def arccosh(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The inverse hyperbolic cosine of each element.
 
@@ -103,11 +128,14 @@ def arccosh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arccosh", data, name, attr)
+    return call_located("sym.arccosh", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def arctanh(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The inverse hyperbolic tangent of each element.
 
@@ -115,11 +143,14 @@ def arctanh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arctanh", data, name, attr)
+    return call_located("sym.arctanh", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def degrees(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each angle, converted from radians to degrees.
 
@@ -127,11 +158,14 @@ def degrees(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.degrees", data, name, attr)
+    return call_located("sym.degrees", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def radians(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each angle, converted from degrees to radians.
 
@@ -139,11 +173,14 @@ def radians(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.radians", data, name, attr)
+    return call_located("sym.radians", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def expm1(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The exponential of each element, minus 1. It is accurate near 0.
 
@@ -151,11 +188,14 @@ def expm1(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.expm1", data, name, attr)
+    return call_located("sym.expm1", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def log1p(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The natural logarithm of 1 plus each element. It is accurate near 0.
 
@@ -163,11 +203,14 @@ def log1p(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.log1p", data, name, attr)
+    return call_located("sym.log1p", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def log2(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The logarithm of each element to the base 2.
 
@@ -175,11 +218,14 @@ def log2(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.log2", data, name, attr)
+    return call_located("sym.log2", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def log10(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The logarithm of each element to the base 10.
 
@@ -187,11 +233,14 @@ def log10(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.log10", data, name, attr)
+    return call_located("sym.log10", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def cbrt(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The cube root of each element.
 
@@ -199,11 +248,14 @@ def cbrt(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.cbrt", data, name, attr)
+    return call_located("sym.cbrt", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def rcbrt(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """One over the cube root of each element.
 
@@ -211,11 +263,14 @@ def rcbrt(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.rcbrt", data, name, attr)
+    return call_located("sym.rcbrt", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def erf(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The error function of each element.
 
@@ -223,11 +278,14 @@ def erf(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.erf", data, name, attr)
+    return call_located("sym.erf", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def erfinv(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The inverse error function of each element.
 
@@ -235,11 +293,14 @@ def erfinv(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.erfinv", data, name, attr)
+    return call_located("sym.erfinv", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def gamma(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The gamma function of each element, which for an integer n is the factorial of n - 1.
 
@@ -247,11 +308,14 @@ def gamma(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.gamma", data, name, attr)
+    return call_located("sym.gamma", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def gammaln(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The logarithm of the absolute value of the gamma function of each element.
 
@@ -259,4 +323,4 @@ def gammaln(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.gammaln", data, name, attr)
+    return call_located("sym.gammaln", data, name, adapters.node_attributes(attr, kwargs))

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -11,7 +12,10 @@ if TYPE_CHECKING:
 
 
 def negative(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The negation of each element.
 
@@ -19,11 +23,14 @@ def negative(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.negative", data, name, attr)
+    return call_located("sym.negative", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def abs(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The absolute value of each element.
 
@@ -31,11 +38,14 @@ def abs(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.abs", data, name, attr)
+    return call_located("sym.abs", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def sign(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 for each positive element, -1 for each negative one, and 0 for the others.
 
@@ -43,11 +53,14 @@ def sign(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sign", data, name, attr)
+    return call_located("sym.sign", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def sqrt(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The square root of each element.
 
@@ -55,11 +68,14 @@ def sqrt(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sqrt", data, name, attr)
+    return call_located("sym.sqrt", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def rsqrt(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """One over the square root of each element.
 
@@ -67,11 +83,14 @@ def rsqrt(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.rsqrt", data, name, attr)
+    return call_located("sym.rsqrt", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def square(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The square of each element.
 
@@ -79,11 +98,14 @@ def square(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.square", data, name, attr)
+    return call_located("sym.square", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def reciprocal(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """One over each element.
 
@@ -91,11 +113,14 @@ def reciprocal(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.reciprocal", data, name, attr)
+    return call_located("sym.reciprocal", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def exp(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The exponential of each element.
 
@@ -103,11 +128,14 @@ def exp(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.exp", data, name, attr)
+    return call_located("sym.exp", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def log(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The natural logarithm of each element.
 
@@ -115,11 +143,14 @@ def log(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.log", data, name, attr)
+    return call_located("sym.log", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def sin(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The sine of each element, in radians.
 
@@ -127,11 +158,14 @@ def sin(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sin", data, name, attr)
+    return call_located("sym.sin", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def cos(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The cosine of each element, in radians.
 
@@ -139,11 +173,14 @@ def cos(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.cos", data, name, attr)
+    return call_located("sym.cos", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def tanh(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The hyperbolic tangent of each element.
 
@@ -151,11 +188,14 @@ def tanh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.tanh", data, name, attr)
+    return call_located("sym.tanh", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def sigmoid(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The logistic function of each element, which lies between 0 and 1.
 
@@ -163,11 +203,14 @@ def sigmoid(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sigmoid", data, name, attr)
+    return call_located("sym.sigmoid", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def relu(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element, or 0 where it is negative.
 
@@ -175,11 +218,14 @@ def relu(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.relu", data, name, attr)
+    return call_located("sym.relu", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def floor(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element rounded down.
 
@@ -187,11 +233,14 @@ def floor(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.floor", data, name, attr)
+    return call_located("sym.floor", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def ceil(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element rounded up.
 
@@ -199,11 +248,14 @@ def ceil(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.ceil", data, name, attr)
+    return call_located("sym.ceil", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def round(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element rounded to the nearest integer, with halves rounded away from zero.
 
@@ -211,11 +263,14 @@ def round(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.round", data, name, attr)
+    return call_located("sym.round", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def zeros_like(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Zeros in the shape and dtype of data.
 
@@ -223,11 +278,14 @@ def zeros_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.zeros_like", data, name, attr)
+    return call_located("sym.zeros_like", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def ones_like(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Ones in the shape and dtype of data.
 
@@ -235,7 +293,7 @@ def ones_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.ones_like", data, name, attr)
+    return call_located("sym.ones_like", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def clip(
@@ -244,6 +302,7 @@ def clip(
     a_max: float = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element, clipped to the range from a_min to a_max.
 
@@ -251,11 +310,16 @@ def clip(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.clip", data, a_min, a_max, name, attr)
+    return call_located(
+        "sym.clip", data, a_min, a_max, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def identity(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data, unchanged.
 
@@ -263,11 +327,14 @@ def identity(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.identity", data, name, attr)
+    return call_located("sym.identity", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def BlockGrad(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data, unchanged. No gradient flows back through it.
 
@@ -275,11 +342,14 @@ def BlockGrad(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.BlockGrad", data, name, attr)
+    return call_located("sym.BlockGrad", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def stop_gradient(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The data, unchanged. No gradient flows back through it.
 
@@ -287,11 +357,14 @@ def stop_gradient(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.stop_gradient", data, name, attr)
+    return call_located("sym.stop_gradient", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def trunc(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element rounded towards zero.
 
@@ -299,11 +372,14 @@ def trunc(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.trunc", data, name, attr)
+    return call_located("sym.trunc", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def fix(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element rounded towards zero.
 
@@ -311,11 +387,14 @@ def fix(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.fix", data, name, attr)
+    return call_located("sym.fix", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def rint(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element rounded to the nearest integer, with halves rounded down.
 
@@ -323,11 +402,14 @@ def rint(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.rint", data, name, attr)
+    return call_located("sym.rint", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def logical_not(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """1 for each element that is 0, and 0 for the others.
 
@@ -335,11 +417,14 @@ def logical_not(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.logical_not", data, name, attr)
+    return call_located("sym.logical_not", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def softsign(
-    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+    data: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element divided by 1 plus its absolute value.
 
@@ -347,7 +432,7 @@ def softsign(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.softsign", data, name, attr)
+    return call_located("sym.softsign", data, name, adapters.node_attributes(attr, kwargs))
 
 
 def hard_sigmoid(
@@ -356,6 +441,7 @@ def hard_sigmoid(
     beta: float = 0.5,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """Each element times alpha, plus beta, clipped to the range from 0 to 1.
 
@@ -363,7 +449,9 @@ def hard_sigmoid(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.hard_sigmoid", data, alpha, beta, name, attr)
+    return call_located(
+        "sym.hard_sigmoid", data, alpha, beta, name, adapters.node_attributes(attr, kwargs)
+    )
 
 
 def smooth_l1(
@@ -371,6 +459,7 @@ def smooth_l1(
     scalar: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The smooth L1 loss of each element x, which is (scalar * x)^2 / 2 near 0, and linear with
     slope 1 elsewhere.
@@ -379,4 +468,4 @@ def smooth_l1(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.smooth_l1", data, scalar, name, attr)
+    return call_located("sym.smooth_l1", data, scalar, name, adapters.node_attributes(attr, kwargs))

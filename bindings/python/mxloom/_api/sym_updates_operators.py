@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mxloom._support import adapters
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ def sgd_update(
     lazy_update: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step of gradient descent.
 
@@ -33,7 +35,16 @@ def sgd_update(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.sgd_update", weight, grad, lr, wd, rescale_grad, clip_gradient, lazy_update, name, attr
+        "sym.sgd_update",
+        weight,
+        grad,
+        lr,
+        wd,
+        rescale_grad,
+        clip_gradient,
+        lazy_update,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -49,6 +60,7 @@ def sgd_mom_update(
     lazy_update: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step of gradient descent with momentum, which mom accumulates.
 
@@ -74,7 +86,7 @@ def sgd_mom_update(
         clip_gradient,
         lazy_update,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -89,6 +101,7 @@ def nag_mom_update(
     clip_gradient: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step with Nesterov's momentum, which mom accumulates.
 
@@ -112,7 +125,7 @@ def nag_mom_update(
         rescale_grad,
         clip_gradient,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -131,6 +144,7 @@ def adam_update(
     lazy_update: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step of Adam. mean and var average the gradient and its square, with
     the decay rates beta1 and beta2. The caller folds the bias correction into lr.
@@ -160,7 +174,7 @@ def adam_update(
         clip_gradient,
         lazy_update,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -177,6 +191,7 @@ def rmsprop_update(
     clip_weights: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step of RMSProp. n averages the squared gradient, with the decay rate
     gamma1.
@@ -204,7 +219,7 @@ def rmsprop_update(
         clip_gradient,
         clip_weights,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -224,6 +239,7 @@ def rmspropalex_update(
     clip_weights: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step of centered RMSProp. g and n average the gradient and its
     square, with the decay rate gamma1; delta is the last step, of which gamma2 carries over.
@@ -254,7 +270,7 @@ def rmspropalex_update(
         clip_gradient,
         clip_weights,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -271,6 +287,7 @@ def ftrl_update(
     clip_gradient: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step of FTRL. z and n accumulate the gradient and its square. lamda1
     is the L1 penalty, and beta damps the first steps.
@@ -296,7 +313,7 @@ def ftrl_update(
         rescale_grad,
         clip_gradient,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -309,6 +326,7 @@ def signsgd_update(
     clip_gradient: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step against the sign of the gradient.
 
@@ -321,7 +339,15 @@ def signsgd_update(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.signsgd_update", weight, grad, lr, wd, rescale_grad, clip_gradient, name, attr
+        "sym.signsgd_update",
+        weight,
+        grad,
+        lr,
+        wd,
+        rescale_grad,
+        clip_gradient,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -337,6 +363,7 @@ def signum_update(
     wd_lh: float = 0.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step along the sign of the momentum, which mom accumulates.
 
@@ -362,7 +389,7 @@ def signum_update(
         clip_gradient,
         wd_lh,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -382,6 +409,7 @@ def ftml_update(
     clip_grad: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step of FTML, whose states are d, v and z.
 
@@ -411,7 +439,7 @@ def ftml_update(
         rescale_grad,
         clip_grad,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -430,6 +458,7 @@ def lamb_update_phase1(
     clip_gradient: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The direction of one step of LAMB. mean and var average the gradient and its square.
 
@@ -456,7 +485,7 @@ def lamb_update_phase1(
         rescale_grad,
         clip_gradient,
         name,
-        attr,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -470,6 +499,7 @@ def lamb_update_phase2(
     upper_bound: float = -1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The weight after one step of LAMB against the direction g. r1 and r2 are the norms of the
     weight and of g.
@@ -482,7 +512,16 @@ def lamb_update_phase2(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.lamb_update_phase2", weight, g, r1, r2, lr, lower_bound, upper_bound, name, attr
+        "sym.lamb_update_phase2",
+        weight,
+        g,
+        r1,
+        r2,
+        lr,
+        lower_bound,
+        upper_bound,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )
 
 
@@ -496,6 +535,7 @@ def multi_lars(
     rescale_grad: float = 1.0,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    **kwargs: object,
 ) -> Symbol:
     """The learning rate of each layer, multiplied by its LARS trust ratio.
 
@@ -505,5 +545,14 @@ def multi_lars(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.multi_lars", lrs, weights_sum_sq, grads_sum_sq, wds, eta, eps, rescale_grad, name, attr
+        "sym.multi_lars",
+        lrs,
+        weights_sum_sq,
+        grads_sum_sq,
+        wds,
+        eta,
+        eps,
+        rescale_grad,
+        name,
+        adapters.node_attributes(attr, kwargs),
     )

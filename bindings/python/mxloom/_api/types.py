@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from mxloom._api.callback import Checkpointer as Checkpointer
     from mxloom._api.callback import Speedometer as Speedometer
     from mxloom._api.context import Context as Context
+    from mxloom._api.engine_python_tools import CompiledGraph as CompiledGraph
     from mxloom._api.executor import Executor as Executor
     from mxloom._api.gluon_block import Block as Block
     from mxloom._api.gluon_block import HybridBlock as HybridBlock
@@ -298,7 +299,7 @@ if TYPE_CHECKING:
     StrPath: TypeAlias = str | PathLike[str]
     LogLevel: TypeAlias = Literal["info", "warning"]
     Frontend: TypeAlias = "Any"
-    DeviceType: TypeAlias = Literal["cpu", "gpu"]
+    DeviceType: TypeAlias = Literal["cpu", "gpu", "cpu_pinned", "cpu_shared"]
     Remainder: TypeAlias = Literal["keep", "discard", "rollover"]
     Distribution: TypeAlias = Literal["uniform", "gaussian"]
     FanMode: TypeAlias = Literal["avg", "in", "out"]
@@ -333,6 +334,7 @@ if TYPE_CHECKING:
     LossNormalization: TypeAlias = Literal["null", "batch", "valid"]
     L2Mode: TypeAlias = Literal["instance", "channel", "spatial"]
     TopKResult: TypeAlias = Literal["value", "indices", "mask", "both"]
+    QuantizedType: TypeAlias = Literal["auto", "int8", "uint8"]
     PadMode: TypeAlias = Literal["constant", "edge", "reflect"]
     RecurrentMode: TypeAlias = Literal["rnn_relu", "rnn_tanh", "lstm", "gru"]
     BlankLabel: TypeAlias = Literal["first", "last"]
@@ -385,6 +387,7 @@ if TYPE_CHECKING:
     GradReqs: TypeAlias = "GradReq | Sequence[GradReq] | Mapping[str, GradReq]"
     GradientArrays: TypeAlias = "Sequence[NDArray | None] | Mapping[str, NDArray]"
     TransformLike: TypeAlias = "Block | ArrayFunction"
+    GradientFunction: TypeAlias = "Callable[[list[NDArray]], Sequence[NDArray | None]]"
     LogHandler: TypeAlias = "Callable[[LogLevel, str], Any]"
     BlockVisitor: TypeAlias = "Callable[[Block], Any]"
     ForwardPreHook: TypeAlias = "Callable[[Block, Any], Any]"

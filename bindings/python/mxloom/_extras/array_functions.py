@@ -14,7 +14,23 @@ from mxloom._api.nd_operator_functions import divide as true_divide
 from mxloom._extras.by_name import Operators, on_arrays
 from mxloom._support import adapters
 
-__all__ = ["_internal", "array", "empty", "full", "histogram", "logical_and", "logical_or", "logical_xor", "moveaxis", "onehot_encode", "ones", "py_slice", "true_divide", "zeros"]
+__all__ = [
+    "_internal",
+    "array",
+    "empty",
+    "full",
+    "histogram",
+    "logical_and",
+    "logical_or",
+    "logical_xor",
+    "moveaxis",
+    "onehot_encode",
+    "ones",
+    "py_slice",
+    "reset_arrays",
+    "true_divide",
+    "zeros",
+]
 
 _internal = Operators("mxloom.nd._internal", on_arrays)
 py_slice = slice
@@ -121,3 +137,13 @@ def histogram(
         return on_arrays("_histogram", a, bins)
     low, high = range or (a.min().asscalar(), a.max().asscalar())
     return on_arrays("_histogram", a, bin_cnt=bins, range=(low, high))
+
+
+def reset_arrays(*data: NDArray, num_arrays: int | None = None, name: str | None = None) -> None:
+    """Fills each array with zeros."""
+    if num_arrays not in (None, len(data)):
+        raise InvalidValueError(
+            f"reset_arrays has {len(data)} arrays, but num_arrays is {num_arrays}"
+        )
+    for each in data:
+        each[:] = 0

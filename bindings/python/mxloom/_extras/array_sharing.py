@@ -55,7 +55,9 @@ def from_numpy(ndarray: Any, zero_copy: bool = True) -> NDArray:
 
 def from_dlpack(dlpack: Any) -> NDArray:
     """An array that shares the CPU memory of a capsule, or of anything with `__dlpack__`."""
-    return _sharing(np.from_dlpack(_Capsule(dlpack.__dlpack__() if hasattr(dlpack, "__dlpack__") else dlpack)))
+    return _sharing(
+        np.from_dlpack(_Capsule(dlpack.__dlpack__() if hasattr(dlpack, "__dlpack__") else dlpack))
+    )
 
 
 def to_dlpack_for_read(data: NDArray) -> Any:

@@ -11,7 +11,21 @@ import numpy as np
 
 from mxloom._api.errors import MXNetError, UnimplementedError
 
-__all__ = ["NotImplementedForSymbol", "NotSupportedForSparseNDArray", "_Null", "_as_list", "classproperty", "data_dir", "data_dir_default", "integer_types", "mx_real_t", "numeric_types", "py_str", "string_types", "with_metaclass"]
+__all__ = [
+    "NotImplementedForSymbol",
+    "NotSupportedForSparseNDArray",
+    "_Null",
+    "_as_list",
+    "classproperty",
+    "data_dir",
+    "data_dir_default",
+    "integer_types",
+    "mx_real_t",
+    "numeric_types",
+    "py_str",
+    "string_types",
+    "with_metaclass",
+]
 
 NotImplementedForSymbol, NotSupportedForSparseNDArray = UnimplementedError, MXNetError
 integer_types = (int, np.int32, np.int64)

@@ -10,7 +10,18 @@ from mxloom import autograd
 from mxloom.autograd import mark_variables
 from mxloom.nd import NDArray
 
-__all__ = ["NDArray", "TrainingStateScope", "backward", "compute_gradient", "grad", "grad_and_loss", "mark_variables", "set_is_training", "test_section", "train_section"]
+__all__ = [
+    "NDArray",
+    "TrainingStateScope",
+    "backward",
+    "compute_gradient",
+    "grad",
+    "grad_and_loss",
+    "mark_variables",
+    "set_is_training",
+    "test_section",
+    "train_section",
+]
 
 
 def set_is_training(is_train: bool) -> bool:

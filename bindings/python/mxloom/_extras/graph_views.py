@@ -27,7 +27,15 @@ _COLORS = {
     "Pooling": "#80b1d3",
     "SoftmaxOutput": "#b3de69",
 }
-_SHOWN_SETTINGS = ("op_type", "pool_type", "act_type", "kernel", "stride", "num_filter", "num_hidden")
+_SHOWN_SETTINGS = (
+    "op_type",
+    "pool_type",
+    "act_type",
+    "kernel",
+    "stride",
+    "num_filter",
+    "num_hidden",
+)
 
 
 class _Node(NamedTuple):
@@ -121,7 +129,7 @@ def plot_network(
     node_attrs: Mapping[str, str] | None = None,
     hide_weights: bool = True,
 ) -> Any:
-    """A `graphviz.Digraph`. Given the inputs' shapes or dtypes, it labels each edge with its own."""
+    """A `graphviz.Digraph`. Given the inputs' shapes or dtypes, it labels each edge too."""
     graphviz = import_module("graphviz")
     nodes = _nodes(symbol, shape, dtype)
     if repeated := [name for name, count in Counter(n.name for n in nodes).items() if count > 1]:
@@ -144,5 +152,7 @@ def plot_network(
             if source not in hidden:
                 known = nodes[source].dtypes[position]
                 text = _sample_shape(nodes[source].shapes[position])
-                drawing.edge(str(source), str(number), text + (f"({known.__name__})" if known else ""))
+                drawing.edge(
+                    str(source), str(number), text + (f"({known.__name__})" if known else "")
+                )
     return drawing

@@ -30,4 +30,4 @@ def get_logger(
     return logger
 
 
-getLogger = get_logger  # noqa: N816
+getLogger = get_logger

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from mxloom._api import nd_sparse as plain
 from mxloom._api.errors import InvalidValueError
@@ -29,7 +29,7 @@ def csr_matrix(arg1: Any, shape: Any = None, ctx: Any = None, dtype: Any = None)
 def array(source_array: Any, ctx: Any = None, dtype: Any = None) -> Any:
     """A copy of a sparse array, or of a SciPy sparse matrix."""
     if isinstance(source_array, BaseSparseNDArray):
-        return copy_array(source_array, ctx, dtype)
+        return copy_array(cast(Any, source_array), ctx, dtype)
     if not hasattr(source_array, "tocsr"):
         raise InvalidValueError(f"a {type(source_array).__name__} is not sparse; use nd.array")
     return csr_matrix(source_array, None, ctx, dtype)

@@ -10,7 +10,14 @@ from mxloom._api.context import Context, num_gpus
 from mxloom._extras.devices import gpu_memory_info
 from mxloom._support.calls import call
 
-__all__ = ["get_cuda_compute_capability", "get_gpu_count", "get_gpu_memory", "getenv", "set_module", "setenv"]
+__all__ = [
+    "get_cuda_compute_capability",
+    "get_gpu_count",
+    "get_gpu_memory",
+    "getenv",
+    "set_module",
+    "setenv",
+]
 
 _T = TypeVar("_T")
 

@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from mxloom._api.errors import BY_KIND
 from mxloom._support.objects import Object
 
+_NODE_ATTRIBUTES = ("ctx_group", "lr_mult", "wd_mult", "force_mirroring", "mirror_stage")
 _BATCH_FIELDS = ("label", "pad", "index", "bucket_key", "provide_data", "provide_label")
 
 
@@ -46,6 +48,22 @@ def frontend(name: str) -> Any:
 
 def frontend_name(namespace: Any) -> Any:
     return getattr(namespace, "__name__", namespace).rpartition(".")[2]
+
+
+def named_inputs(inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+    """An operator with any number of inputs also takes them by name, in the order given."""
+    names = [name for name, value in kwargs.items() if isinstance(value, Object)]
+    return (*inputs, *map(kwargs.pop, names))
+
+
+def node_attributes(attr: Any, kwargs: Mapping[str, Any]) -> Any:
+    """`attr`, with the attributes that were given as keyword arguments."""
+    given = {name: str(value) for name, value in kwargs.items() if value is not None}
+    for name in kwargs:
+        is_free_form = name.startswith("__") and name.endswith("__")
+        if not (is_free_form or name in _NODE_ATTRIBUTES or (name == "out" and name not in given)):
+            raise BY_KIND["type"](f"got an unexpected keyword argument '{name}'")
+    return {**(attr or {}), **given} if given else attr
 
 
 def as_log_handler(value: Any) -> Any:

@@ -6,11 +6,13 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mxloom._api.errors import BY_KIND
+from mxloom._support import adapters, library
 from mxloom._support.calls import call
 from mxloom._support.objects import Object
 
@@ -165,6 +167,62 @@ class ArrayIdioms(Object):
     def asnumpy(self) -> NumpyArray:
         """Copies the elements into a NumPy array."""
         return call("NDArray.to_array", self)
+
+    @property
+    def writable(self) -> bool:
+        """Every array can be written to."""
+        return True
+
+    @property
+    def _fresh_grad(self) -> bool:
+        return call("NDArray.has_fresh_grad", self)
+
+    @_fresh_grad.setter
+    def _fresh_grad(self, is_fresh: bool) -> None:
+        call("NDArray.has_fresh_grad=", self, is_fresh)
+
+    def flatten(self, inplace: bool = False, out: Any = None, name: str | None = None) -> NDArray:
+        """A matrix with one row for each index of the first axis. With `inplace` it is a view."""
+        return self.reshape(0, -1) if inplace else call("NDArray.flatten", self, out, name)
+
+    def expand_dims(
+        self, axis: int, inplace: bool = False, out: Any = None, name: str | None = None
+    ) -> NDArray:
+        """The array with a new axis of length 1. With `inplace` it is a view."""
+        if inplace:
+            return self.reshape(np.expand_dims(self._outline(), axis).shape)
+        return call("NDArray.expand_dims", self, axis, out, name)
+
+    def squeeze(
+        self, axis: Any = None, inplace: bool = False, out: Any = None, name: str | None = None
+    ) -> NDArray:
+        """The array without axes of length 1. With `inplace` it is a view."""
+        if inplace:
+            return self.reshape(np.squeeze(self._outline(), axis).shape or 1)
+        return call("NDArray.squeeze", self, axis, out, name)
+
+    def _outline(self) -> NumpyArray:
+        """A NumPy array of this shape that takes no memory."""
+        return np.broadcast_to(0, call("NDArray.shape", self))
+
+    def split_v2(self, *args: Any, **kwargs: Any) -> Any:
+        """The array cut along an axis, as by `nd.split_v2`."""
+        return adapters.frontend("nd").split_v2(self, *args, **kwargs)
+
+    def slice_assign(self, rhs: Any, begin: Any, end: Any, step: Any) -> Any:
+        """Overwrites a slice, given by its bounds along each axis, and returns this array."""
+        self[tuple(slice(*bounds) for bounds in zip_longest(begin, end, step))] = rhs
+        return self
+
+    def slice_assign_scalar(self, value: float, begin: Any, end: Any, step: Any) -> Any:
+        """Fills a slice with a number, and returns this array."""
+        return self.slice_assign(value, begin, end, step)
+
+    def to_dlpack_for_write(self) -> Any:
+        """A DLPack capsule that shares this array's memory, which must be a CPU's."""
+        return library.link.find(self._live_handle()).shared_memory().__dlpack__()
+
+    to_dlpack_for_read = to_dlpack_for_write
 
     def reshape(
         self, *lengths: Any, shape: int | Sequence[int] = (), reverse: bool = False

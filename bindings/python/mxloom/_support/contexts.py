@@ -3,13 +3,38 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from mxloom._support.calls import Scope, call, leave_scope
 from mxloom._support.objects import Object
 
+_TYPE_IDS = {"cpu": 1, "gpu": 2, "cpu_pinned": 3, "cpu_shared": 5}
 
-class ContextIdioms(Object):
+
+class _HasDefault(type):
+    @property
+    def default_ctx(cls) -> Any:
+        """The default context. Assigning one lasts until the enclosing scope ends."""
+        return call("current_context")
+
+    @default_ctx.setter
+    def default_ctx(cls, context: Any) -> None:
+        Scope("Context.as_default", context)._replace_current()
+
+
+class ContextIdioms(Object, metaclass=_HasDefault):
+    devstr2type: ClassVar[dict[str, int]] = _TYPE_IDS
+    devtype2str: ClassVar[dict[int, str]] = {code: name for name, code in _TYPE_IDS.items()}
+
+    @property
+    def device_typeid(self) -> int:
+        """MXNet's code for the kind of device."""
+        return _TYPE_IDS[call("Context.device_type", self)]
+
+    def empty_cache(self) -> None:
+        """Returns a GPU's unused memory to its driver. A CPU keeps none."""
+        call("Context.empty_cache", self)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ContextIdioms) and self._handle == other._handle
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"02b5a5b32b99e701"
+CHECKSUM = b"3b6cb03497bebbb8"
 OK, ERROR = 1, 2
 
 

@@ -6,21 +6,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from mxloom._api import types
 from mxloom._api.errors import BY_KIND
-from mxloom._support.calls import Scope, call, call_located
+from mxloom._support import adapters
+from mxloom._support.calls import call, call_located
 from mxloom._support.objects import Object
 
 if TYPE_CHECKING:
     from mxloom._api.types import Context, DType, Executor, GradReqs, NDArray, StorageType, Symbol
-
-
-def attr_scope(**attributes: str) -> Scope:
-    """Gives attributes, such as `ctx_group`, to the nodes that a block of code makes."""
-    call("attr_scope", attributes)  # Rejects a wrong value here, and not where it is entered.
-    return Scope("attr_scope", attributes)
-
-
-AttrScope = attr_scope
 
 
 class SymbolIdioms(Object):
@@ -97,6 +90,9 @@ class SymbolIdioms(Object):
     def __neg__(self) -> Symbol:
         return self * -1
 
+    def __abs__(self) -> Symbol:
+        return call_located("sym.abs", self)
+
     def __len__(self) -> int:
         return call("Symbol.num_outputs", self)
 
@@ -118,6 +114,24 @@ class SymbolIdioms(Object):
     def as_nd_ndarray(self) -> Symbol:
         """A classic symbol with the same outputs."""
         return call("numpy.symbol_view", self, False)
+
+    def split_v2(self, *args: Any, **kwargs: Any) -> Symbol:
+        """The symbol cut along an axis, as by `sym.split_v2`."""
+        return adapters.frontend("sym").split_v2(self, *args, **kwargs)
+
+    def debug_str(self) -> str:
+        """The graph's nodes, each with its inputs and settings."""
+        return call("Symbol.listing", self)
+
+    def infer_shape_partial(self, *in_order: Any, **shapes: Any) -> types.InferredShapes:
+        """Like `infer_shape`. What is unknown is `()` or 0, and under `np_shape` None or -1."""
+        return types.InferredShapes(*call("Symbol.partial_shapes", self, in_order, shapes))
+
+    def infer_type_partial(self, *in_order: DType | None, **dtypes: DType) -> types.InferredTypes:
+        """Like `infer_type`, with None for each dtype that stays unknown."""
+        groups = call("Symbol.partial_types", self, in_order, dtypes)
+        known = ([name and adapters.numpy_type(name) for name in names] for names in groups)
+        return types.InferredTypes(*known)
 
     def simple_bind(
         self,
@@ -141,6 +155,9 @@ class SymbolIdioms(Object):
         """
         settings = (ctx, grad_req, type_dict, stype_dict, group2ctx)
         sharing = (shared_arg_names, shared_exec, shared_buffer)
+        # As in MXNet, a keyword that names no argument and gives no shape is ignored.
+        names = call("Symbol.list_inputs", self)
+        shapes = {k: v for k, v in shapes.items() if k in names or isinstance(v, list | tuple)}
         executor = call("Symbol.simple_bind", self, *settings, *sharing, shapes)
         if shared_buffer is not None:
             shared_buffer.update(executor.shared_buffer)

@@ -8,16 +8,27 @@ from mxloom._support import namespaces as _namespaces
 if _TYPE_CHECKING:
     from . import (
         amp,
+        autograd,
         io,
+        ndarray,
         svrg_optimization,
+        symbol,
         text,
     )
+
+    nd = ndarray
+    sym = symbol
 else:
     __getattr__, __dir__ = _namespaces.import_children_lazily(__name__)
 
 __all__ = [
     "amp",
+    "autograd",
     "io",
+    "nd",
+    "ndarray",
     "svrg_optimization",
+    "sym",
+    "symbol",
     "text",
 ]

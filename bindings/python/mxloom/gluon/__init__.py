@@ -12,7 +12,7 @@ from mxloom._api.gluon_parameter import (
     ParameterDict,
     Trainer,
 )
-from mxloom._extras.block_helpers import *  # noqa: F403
+from mxloom._extras.block_helpers import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 if _TYPE_CHECKING:

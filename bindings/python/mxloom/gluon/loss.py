@@ -21,7 +21,7 @@ from mxloom._api.gluon_loss import (
     SquaredHingeLoss,
     TripletLoss,
 )
-from mxloom._extras.loss_helpers import *  # noqa: F403
+from mxloom._extras.loss_helpers import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

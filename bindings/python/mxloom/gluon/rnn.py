@@ -20,7 +20,7 @@ from mxloom._api.gluon_rnn_recurrent import (
     ZoneoutCell,
 )
 from mxloom._api.types import Stepped, SteppedGraph, Unrolled
-from mxloom._extras.cell_helpers import *  # noqa: F403
+from mxloom._extras.cell_helpers import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

@@ -13,7 +13,7 @@ from mxloom._api.gluon_utils_downloads import (
 )
 from mxloom._api.gluon_utils_parameter import split_and_load, split_data
 from mxloom._support.blocks import clip_global_norm
-from mxloom._extras.gluon_utilities import *  # noqa: F403
+from mxloom._extras.gluon_utilities import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

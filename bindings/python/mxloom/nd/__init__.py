@@ -245,6 +245,7 @@ from mxloom._api.nd_sequences_operators import (
     SequenceLast,
     SequenceMask,
     SequenceReverse,
+    WarpCTC,
     ctc_loss,
 )
 from mxloom._api.nd_shapes_operators import (
@@ -338,6 +339,9 @@ from mxloom._api.nd_updates_operators import (
     signum_update,
 )
 from mxloom._api.types import AxisRange
+from mxloom._extras.array_functions import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.array_sharing import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.cached_op import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 if _TYPE_CHECKING:
@@ -407,6 +411,7 @@ __all__ = [
     "SpatialTransformer",
     "SwapAxis",
     "UpSampling",
+    "WarpCTC",
     "abs",
     "adam_update",
     "add",
@@ -667,3 +672,12 @@ __all__ = [
     "zeros",
     "zeros_like",
 ]
+_namespaces.export(__name__, "array_functions")
+_namespaces.export(__name__, "array_sharing")
+_namespaces.export(__name__, "cached_op")
+_namespaces.add_submodules(
+    __name__,
+    "ndarray",
+    "op",
+    "utils",
+)

@@ -82,6 +82,8 @@ from mxloom._api.nd_unary_operators import (
     zeros_like,
 )
 from mxloom._api.nd_updates_operators import adam_update, ftrl_update, sgd_mom_update, sgd_update
+from mxloom._extras.sparse_functions import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "BlockGrad",
@@ -173,3 +175,4 @@ __all__ = [
     "zeros",
     "zeros_like",
 ]
+_namespaces.export(__name__, "sparse_functions")

@@ -31,7 +31,7 @@ from mxloom._api.optimizer_more_optimizers import (
     TestOptimizer,
 )
 from mxloom._support.registration import register_optimizer as register
-from mxloom._extras.training.optimizers import *  # noqa: F403
+from mxloom._extras.training.optimizers import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 if _TYPE_CHECKING:

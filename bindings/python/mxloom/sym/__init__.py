@@ -214,6 +214,7 @@ from mxloom._api.sym_sequences_operators import (
     SequenceLast,
     SequenceMask,
     SequenceReverse,
+    WarpCTC,
     ctc_loss,
 )
 from mxloom._api.sym_shapes_operators import (
@@ -323,6 +324,7 @@ from mxloom._api.sym_updates_operators import (
     signum_update,
 )
 from mxloom._api.types import InferredShapes, InferredTypes
+from mxloom._extras.symbol_functions import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 if _TYPE_CHECKING:
@@ -395,6 +397,7 @@ __all__ = [
     "Symbol",
     "UpSampling",
     "Variable",
+    "WarpCTC",
     "abs",
     "adam_update",
     "add_n",
@@ -642,3 +645,9 @@ __all__ = [
     "zeros",
     "zeros_like",
 ]
+_namespaces.export(__name__, "symbol_functions")
+_namespaces.add_submodules(
+    __name__,
+    "op",
+    "symbol",
+)

@@ -32,6 +32,8 @@ from mxloom._api.sym_random_sampling_operators import (
     shuffle,
     uniform_like,
 )
+from mxloom._extras.random_symbols import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "exponential",
@@ -60,3 +62,4 @@ __all__ = [
     "uniform",
     "uniform_like",
 ]
+_namespaces.export(__name__, "random_symbols")

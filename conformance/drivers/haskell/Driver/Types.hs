@@ -591,11 +591,15 @@ instance Writable Frontend where
 readDeviceType :: Reader DeviceType
 readDeviceType _ (Plain (Text "cpu")) = Just DeviceTypeCpu
 readDeviceType _ (Plain (Text "gpu")) = Just DeviceTypeGpu
+readDeviceType _ (Plain (Text "cpu_pinned")) = Just DeviceTypeCpuPinned
+readDeviceType _ (Plain (Text "cpu_shared")) = Just DeviceTypeCpuShared
 readDeviceType _ _ = Nothing
 
 instance Writable DeviceType where
   write _ DeviceTypeCpu = pure (Text "cpu")
   write _ DeviceTypeGpu = pure (Text "gpu")
+  write _ DeviceTypeCpuPinned = pure (Text "cpu_pinned")
+  write _ DeviceTypeCpuShared = pure (Text "cpu_shared")
 
 readRemainder :: Reader Remainder
 readRemainder _ (Plain (Text "keep")) = Just RemainderKeep
@@ -972,6 +976,17 @@ instance Writable TopKResult where
   write _ TopKResultMask = pure (Text "mask")
   write _ TopKResultBoth = pure (Text "both")
 
+readQuantizedType :: Reader QuantizedType
+readQuantizedType _ (Plain (Text "auto")) = Just QuantizedTypeAuto
+readQuantizedType _ (Plain (Text "int8")) = Just QuantizedTypeInt8
+readQuantizedType _ (Plain (Text "uint8")) = Just QuantizedTypeUint8
+readQuantizedType _ _ = Nothing
+
+instance Writable QuantizedType where
+  write _ QuantizedTypeAuto = pure (Text "auto")
+  write _ QuantizedTypeInt8 = pure (Text "int8")
+  write _ QuantizedTypeUint8 = pure (Text "uint8")
+
 readPadMode :: Reader PadMode
 readPadMode _ (Plain (Text "constant")) = Just PadModeConstant
 readPadMode _ (Plain (Text "edge")) = Just PadModeEdge
@@ -1331,6 +1346,11 @@ readLabelledFile _ _ = Nothing
 instance Writable LabelledFile where
   write server (LabelledFile file' label') =
     Items <$> sequence [write server file', write server label']
+
+readGradientFunction :: Reader GradientFunction
+readGradientFunction server = closure (listOf (orNull (object @NDArray))) function server
+  where
+    function ask outputGrads' = ask [write server outputGrads']
 
 readLogHandler :: Reader LogHandler
 readLogHandler server = closure ignored function server

@@ -2,12 +2,14 @@
 
 from mxloom_conformance.operators.recipes import (
     arrays,
+    contrib,
     detection,
     images,
     layers,
     numbers,
     numpy_mode,
     pixels,
+    quantized,
 )
 from mxloom_conformance.operators.recipes.recipe import Recipe
 
@@ -20,5 +22,7 @@ RECIPES: list[Recipe] = [
     *layers.RECIPES,
     *numbers.RECIPES,
     *pixels.RECIPES,
+    *contrib.RECIPES,
+    *quantized.RECIPES,
     *numpy_mode.RECIPES,
 ]

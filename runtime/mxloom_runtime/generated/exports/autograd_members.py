@@ -33,4 +33,13 @@ EXPORTS = [
         t.Param('create_graph', t.BOOL, False),
         t.Param('train_mode', t.BOOL, True),
 ], t.List(t.Named('NDArray'))),
+    Export("autograd.record_custom", "function", "array.autograd.custom.record_custom", [
+        t.Param('name', t.STRING),
+        t.Param('inputs', t.List(t.Named('NDArray'))),
+        t.Param('outputs', t.List(t.Named('NDArray'))),
+        t.Param('backward', t.Named('GradientFunction')),
+], t.List(t.Named('NDArray'))),
+    Export("autograd.recorded_graph", "function", "graph.from_tape.recorded_graph", [
+        t.Param('array', t.Named('NDArray')),
+], t.Named('Symbol')),
 ]

@@ -148,6 +148,17 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='preloaded_multi_mp_sgd_mom_update'),
+    Export("nd.contrib.group_adagrad_update", "function", "array.imperative.call_operator", [
+        t.Param('weight', t.Named('NDArray')),
+        t.Param('grad', t.Named('NDArray')),
+        t.Param('history', t.Named('NDArray')),
+        t.Param('lr', t.FLOAT),
+        t.Param('rescale_grad', t.FLOAT, 1.0),
+        t.Param('clip_gradient', t.FLOAT, -1.0),
+        t.Param('epsilon', t.FLOAT, 1e-05),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='_contrib_group_adagrad_update'),
     Export("sym.mp_sgd_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
@@ -292,4 +303,15 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='preloaded_multi_mp_sgd_mom_update'),
+    Export("sym.contrib.group_adagrad_update", "function", "graph.symbol.building.call_operator", [
+        t.Param('weight', t.Optional(t.Named('Symbol')), None),
+        t.Param('grad', t.Optional(t.Named('Symbol')), None),
+        t.Param('history', t.Optional(t.Named('Symbol')), None),
+        t.Param('lr', t.FLOAT),
+        t.Param('rescale_grad', t.FLOAT, 1.0),
+        t.Param('clip_gradient', t.FLOAT, -1.0),
+        t.Param('epsilon', t.FLOAT, 1e-05),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='_contrib_group_adagrad_update'),
 ]

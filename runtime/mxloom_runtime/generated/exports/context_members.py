@@ -19,4 +19,7 @@ EXPORTS = [
     Export("Context.device_type", "getter", "device_type", [], t.Named('DeviceType'), owner='core.context.Context'),
     Export("Context.device_id", "getter", "device_id", [], t.INT, owner='core.context.Context'),
     Export("Context.as_default", "method", "as_default", [], t.ANY, owner='core.context.Context'),
+    Export("Context.empty_cache", "method", "empty_cache", [], None, owner='core.context.Context'),
+    Export("Context.memory_info", "method", "memory_info", [], t.List(t.INT), owner='core.context.Context'),
+    Export("Context.compute_capability", "method", "compute_capability", [], t.INT, owner='core.context.Context'),
 ]

@@ -49,6 +49,15 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_arange_like'),
+    Export("nd.contrib.allclose", "function", "array.imperative.call_operator", [
+        t.Param('a', t.Named('NDArray')),
+        t.Param('b', t.Named('NDArray')),
+        t.Param('rtol', t.FLOAT, 1e-05),
+        t.Param('atol', t.FLOAT, 1e-08),
+        t.Param('equal_nan', t.BOOL, True),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='_contrib_allclose'),
     Export("sym.shape_array", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
@@ -94,6 +103,15 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_arange_like'),
+    Export("sym.contrib.allclose", "function", "graph.symbol.building.call_operator", [
+        t.Param('a', t.Optional(t.Named('Symbol')), None),
+        t.Param('b', t.Optional(t.Named('Symbol')), None),
+        t.Param('rtol', t.FLOAT, 1e-05),
+        t.Param('atol', t.FLOAT, 1e-08),
+        t.Param('equal_nan', t.BOOL, True),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='_contrib_allclose'),
     Export("NDArray.shape_array", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),

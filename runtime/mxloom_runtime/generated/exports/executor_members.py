@@ -31,14 +31,19 @@ EXPORTS = [
         t.Param('allow_up_sizing', t.BOOL, False),
         t.Param('shapes', t.Map(t.STRING, t.SHAPE), ()),
 ], t.Named('Executor'), owner='graph.executor.executor.Executor'),
+    Export("Executor.planned_bytes", "method", "planned_bytes", [], t.INT, owner='graph.executor.executor.Executor'),
+    Export("Executor.bound_symbol", "method", "bound_symbol", [], t.Named('Symbol'), owner='graph.executor.executor.Executor'),
+    Export("Executor.bound_context", "method", "bound_context", [], t.Named('Context'), owner='graph.executor.executor.Executor'),
     Export("Executor.set_monitor_callback", "method", "set_monitor_callback", [
         t.Param('callback', t.Named('OutputObserver')),
+        t.Param('monitor_all', t.BOOL, False),
 ], None, owner='graph.executor.executor.Executor'),
     Export("Monitor.new", "constructor", "new", [
         t.Param('interval', t.INT, minimum=1),
         t.Param('stat_func', t.Optional(t.Named('Statistic')), None),
         t.Param('pattern', t.STRING, ".*"),
         t.Param('sort', t.BOOL, False),
+        t.Param('monitor_all', t.BOOL, False),
 ], t.Named('Monitor'), owner='graph.executor.monitor.Monitor', extensible=True),
     Export("Monitor.interval", "getter", "interval", [], t.INT, owner='graph.executor.monitor.Monitor'),
     Export("Monitor.interval=", "setter", "interval", [

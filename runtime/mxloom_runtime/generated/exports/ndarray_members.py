@@ -68,6 +68,10 @@ EXPORTS = [
     Export("NDArray.context", "getter", "context", [], t.Named('Context'), owner='array.ndarray.NDArray'),
     Export("NDArray.stype", "getter", "stype", [], t.Named('StorageType'), owner='array.ndarray.NDArray'),
     Export("NDArray.grad", "getter", "grad", [], t.Optional(t.Named('NDArray')), owner='array.ndarray.NDArray'),
+    Export("NDArray.has_fresh_grad", "getter", "has_fresh_grad", [], t.BOOL, owner='array.ndarray.NDArray'),
+    Export("NDArray.has_fresh_grad=", "setter", "has_fresh_grad", [
+        t.Param('value', t.BOOL),
+], None, owner='array.ndarray.NDArray'),
     Export("NDArray.T", "getter", "transposed", [], t.Named('NDArray'), owner='array.ndarray.NDArray'),
     Export("NDArray.to_array", "method", "to_array", [], t.ARRAY, owner='array.ndarray.NDArray'),
     Export("NDArray.asscalar", "method", "asscalar", [], t.Named('Number'), owner='array.ndarray.NDArray'),

@@ -28,6 +28,27 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='khatri_rao'),
+    Export("nd.contrib.fft", "function", "array.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('compute_size', t.INT, 128),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='_contrib_fft'),
+    Export("nd.contrib.ifft", "function", "array.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('compute_size', t.INT, 128),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='_contrib_ifft'),
+    Export("nd.contrib.count_sketch", "function", "array.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('h', t.Named('NDArray')),
+        t.Param('s', t.Named('NDArray')),
+        t.Param('out_dim', t.INT, minimum=1),
+        t.Param('processing_batch_size', t.INT, 32),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='_contrib_count_sketch'),
     Export("sym.dot", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
@@ -52,4 +73,25 @@ EXPORTS = [
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='khatri_rao'),
+    Export("sym.contrib.fft", "function", "graph.symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('compute_size', t.INT, 128),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='_contrib_fft'),
+    Export("sym.contrib.ifft", "function", "graph.symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('compute_size', t.INT, 128),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='_contrib_ifft'),
+    Export("sym.contrib.count_sketch", "function", "graph.symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('h', t.Optional(t.Named('Symbol')), None),
+        t.Param('s', t.Optional(t.Named('Symbol')), None),
+        t.Param('out_dim', t.INT, minimum=1),
+        t.Param('processing_batch_size', t.INT, 32),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='_contrib_count_sketch'),
 ]

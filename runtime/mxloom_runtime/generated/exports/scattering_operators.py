@@ -49,6 +49,13 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='unravel_index'),
+    Export("nd.contrib.boolean_mask", "function", "array.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('index', t.Named('NDArray')),
+        t.Param('axis', t.INT, 0),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='_contrib_boolean_mask'),
     Export("sym.gather_nd", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('indices', t.Optional(t.Named('Symbol')), None),
@@ -94,4 +101,11 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='unravel_index'),
+    Export("sym.contrib.boolean_mask", "function", "graph.symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('index', t.Optional(t.Named('Symbol')), None),
+        t.Param('axis', t.INT, 0),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='_contrib_boolean_mask'),
 ]

@@ -58,6 +58,13 @@ EXPORTS = [
         t.Param('prefix', t.STRING),
 ], t.ANY),
     Export("name.restarted", "function", "graph.symbol.naming.restarted", [], t.ANY),
+    Export("sym.attributes_in_scope", "function", "graph.symbol.naming.attributes_in_scope", [
+        t.Param('own', t.Optional(t.Map(t.STRING, t.STRING)), None),
+], t.Map(t.STRING, t.STRING)),
+    Export("sym.name_in_scope", "function", "graph.symbol.naming.name_in_scope", [
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('hint', t.STRING),
+], t.STRING),
     Export("Symbol.name", "getter", "name", [], t.Optional(t.STRING), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.num_outputs", "getter", "num_outputs", [], t.INT, owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.origin", "getter", "origin", [], t.Optional(t.STRING), owner='graph.symbol.symbol.Symbol'),
@@ -134,5 +141,14 @@ EXPORTS = [
         t.Param('other', t.Named('SymbolOperand')),
         t.Param('reflected', t.BOOL, False),
 ], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.listing", "method", "listing", [], t.STRING, owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.partial_shapes", "method", "partial_shapes", [
+        t.Param('in_order', t.List(t.Optional(t.SHAPE))),
+        t.Param('shapes', t.Map(t.STRING, t.SHAPE)),
+], t.List(t.List(t.Optional(t.SHAPE))), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.partial_types", "method", "partial_types", [
+        t.Param('in_order', t.List(t.Optional(t.Named('DType')))),
+        t.Param('dtypes', t.Map(t.STRING, t.Named('DType'))),
+], t.List(t.List(t.Optional(t.Named('DType')))), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.known_dtype", "method", "known_dtype", [], t.Optional(t.Named('DType')), owner='graph.symbol.symbol.Symbol'),
 ]

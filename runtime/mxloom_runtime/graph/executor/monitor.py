@@ -23,7 +23,12 @@ def _root_mean_square(array: NDArray) -> NDArray:
 
 class Monitor:
     def __init__(
-        self, interval: int, stat_func: Statistic | None, pattern: str, sort: bool, monitor_all: bool
+        self,
+        interval: int,
+        stat_func: Statistic | None,
+        pattern: str,
+        sort: bool,
+        monitor_all: bool,
     ) -> None:
         self.interval, self.sort, self._monitors_all = interval, sort, monitor_all
         self._statistic = stat_func or _root_mean_square

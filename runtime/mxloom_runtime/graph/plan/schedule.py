@@ -7,9 +7,9 @@ from functools import partial
 from operator import is_
 from weakref import ref
 
-from mxloom_runtime.core import profiling
 from mxloom_runtime.backends.program import Program
 from mxloom_runtime.backends.selection import back_end_of
+from mxloom_runtime.core import profiling
 from mxloom_runtime.core.arrays import Array, DType, Value
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.graph.plan import arenas

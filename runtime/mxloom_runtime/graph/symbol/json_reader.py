@@ -7,11 +7,12 @@ from typing import Any
 
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.limits import MAX_SUBGRAPH_DEPTH
 from mxloom_runtime.core.shape_convention import is_np_shape, np_shape
 from mxloom_runtime.formats import json_text
 from mxloom_runtime.formats.params import LFS_POINTER
 from mxloom_runtime.graph.symbol import upgrades
-from mxloom_runtime.graph.symbol.graph import Node, Output, require_node_count
+from mxloom_runtime.graph.symbol.graph import Graph, Node, Output, require_node_count
 from mxloom_runtime.graph.symbol.inference import declared_shape
 from mxloom_runtime.graph.symbol.naming import RESERVED, is_free_form, stored_attributes
 from mxloom_runtime.operators import table
@@ -23,20 +24,34 @@ def read(text: bytes, label: str) -> list[Output]:
     if text.startswith(b"version "):
         raise MXNetError(f"{label} {LFS_POINTER}")
     document = json_text.parse(text, label)
+    attributes = document.get("attrs") if isinstance(document, dict) else None
+    is_numpy = isinstance(attributes, dict) and attributes.get("is_np_shape") == ["int", 1]
+    return _graph(document, label, None, is_numpy, 0)
+
+
+def _graph(
+    document: Any, label: str, version: int | None, is_numpy: bool, depth: int
+) -> list[Output]:
+    """A subgraph has the version and the shape convention of its file."""
     place = ""
     try:
+        if depth > MAX_SUBGRAPH_DEPTH:
+            raise MXNetError(f"subgraphs may be nested at most {MAX_SUBGRAPH_DEPTH} deep")
         entries = _member(document, "nodes", list)
         require_node_count(len(entries))
         _require_operators(entries)
         nodes: list[Node] = []
-        version = upgrades.version_of(document)
-        attributes = document.get("attrs")
-        is_numpy = isinstance(attributes, dict) and attributes.get("is_np_shape") == ["int", 1]
+        version = upgrades.version_of(document) if version is None else version
         for number, entry in enumerate(entries):
             place = f", node {number}"
             place += f" ('{_member(entry, 'name', str)}')"
+            inner = _member(entry, "subgraphs", list) if "subgraphs" in entry else ()
+            subgraphs = [
+                Graph(_graph(each, f"subgraph {at}", version, is_numpy, depth + 1))
+                for at, each in enumerate(inner)
+            ]
             with scope.entered(np_shape(is_numpy)):
-                nodes.append(_node(entry, nodes, version))
+                nodes.append(_node(entry, nodes, version, subgraphs))
             if is_np_shape() and not is_numpy:
                 _convert_classic_shape(nodes[-1])
         place = ""
@@ -65,7 +80,11 @@ def _require_operators(entries: Sequence[Any]) -> None:
     first_uses: dict[str, str] = {}
     for number, entry in enumerate(entries):
         operator = entry.get("op") if isinstance(entry, dict) else None
-        if isinstance(operator, str) and operator not in ("null", "Custom"):
+        if (
+            isinstance(operator, str)
+            and operator not in ("null", "Custom")
+            and not entry.get("subgraphs")
+        ):
             first_uses.setdefault(operator, f"'{operator}' (node {number}, '{entry.get('name')}')")
     if missing := [use for operator, use in first_uses.items() if not table.exists(operator)]:
         raise MXNetError(f"mxloom has no operator {', '.join(missing)}")
@@ -93,7 +112,9 @@ def _output(reference: Any, nodes: Sequence[Node]) -> Output:
     raise MXNetError(f"{reference!r:.60} is no output of an earlier node")
 
 
-def _node(entry: dict[str, Any], earlier: Sequence[Node], version: int) -> Node:
+def _node(
+    entry: dict[str, Any], earlier: Sequence[Node], version: int, subgraphs: Sequence[Graph]
+) -> Node:
     name, operator = entry["name"], _member(entry, "op", str)
     written = stored_attributes(_strings(entry, "param", "attr", "attrs"))
     if operator == "null":
@@ -102,8 +123,14 @@ def _node(entry: dict[str, Any], earlier: Sequence[Node], version: int) -> Node:
     own = _strings(entry, "attr").keys() if "param" in entry else set()
     for_inputs = {key: written.pop(key) for key in list(written) if _input_attribute(key)}
     attributes = {k: written.pop(k) for k in list(written) if is_free_form(k) or k in own}
-    operation = _operation(operator, upgrades.upgraded_settings(operator, written, version))
     inputs = [_output(source, earlier) for source in _member(entry, "inputs", list)]
+    if subgraphs:
+        from mxloom_runtime.graph.subgraphs.table import operation as with_subgraphs
+
+        return Node(
+            name, with_subgraphs(operator, written, subgraphs, len(inputs)), inputs, attributes
+        )
+    operation = _operation(operator, upgrades.upgraded_settings(operator, written, version))
     for declared in operation.inputs[len(inputs) :]:
         if declared.auxiliary or (version < upgrades.WITH_ALL_INPUTS and inputs):
             inputs.append(Output(Node(f"{name}_{declared.name}", attributes=dict(attributes)), 0))

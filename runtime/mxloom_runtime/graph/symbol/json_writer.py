@@ -16,6 +16,19 @@ _CUSTOM_TYPES = {operator: op_type for op_type, operator in BUILT_IN_CUSTOM.item
 
 
 def write(graph: Graph) -> str:
+    document = _document(graph)
+    convention = {"is_np_shape": ["int", 1]} if is_np_shape() else {}
+    document["attrs"] = {**convention, "mxnet_version": ["int", _MXNET_VERSION]}
+    # MXNet's reader does not support \u escapes.
+    nodes = ",\n".join(f"    {json.dumps(n, ensure_ascii=False)}" for n in document.pop("nodes"))
+    members = [
+        f'  "nodes": [\n{nodes}\n  ]',
+        *(f'  "{key}": {json.dumps(value)}' for key, value in document.items()),
+    ]
+    return "{\n" + ",\n".join(members) + "\n}\n"
+
+
+def _document(graph: Graph) -> dict[str, Any]:
     numbers = {node: number for number, node in enumerate(graph.nodes)}
     states = set(graph.auxiliary)
 
@@ -32,28 +45,22 @@ def write(graph: Graph) -> str:
         if operator in _CUSTOM_TYPES:
             operator, attributes["op_type"] = "Custom", _CUSTOM_TYPES[operator]
         attributes = dict(sorted((attributes | node.settings_as_text()).items()))
+        subgraphs = node.operation.kernel.subgraphs if node.operation else ()
         return {
             "op": operator,
             "name": node.name,
             **({"attrs": attributes} if attributes else {}),
             "inputs": list(map(reference, node.inputs)),
+            **({"subgraphs": list(map(_document, subgraphs))} if subgraphs else {}),
         }
 
     counts = [
         node.output_count + (node.operation.kernel.hidden_outputs if node.operation else 0)
         for node in graph.nodes
     ]
-    convention = {"is_np_shape": ["int", 1]} if is_np_shape() else {}
-    rest = {
+    return {
+        "nodes": list(map(described, graph.nodes)),
         "arg_nodes": [numbers[node] for node in graph.variables],
         "node_row_ptr": list(accumulate(counts, initial=0)),
         "heads": [[numbers[head.node], head.position, 0] for head in graph.heads],
-        "attrs": {**convention, "mxnet_version": ["int", _MXNET_VERSION]},
     }
-    # MXNet's reader does not support \u escapes.
-    nodes = ",\n".join(f"    {json.dumps(described(n), ensure_ascii=False)}" for n in graph.nodes)
-    members = [
-        f'  "nodes": [\n{nodes}\n  ]',
-        *(f'  "{k}": {json.dumps(v)}' for k, v in rest.items()),
-    ]
-    return "{\n" + ",\n".join(members) + "\n}\n"

@@ -14,7 +14,13 @@ from mxloom_runtime.core.shapes import (
     Shapes,
     unify,
 )
-from mxloom_runtime.operators.inference import expect, require_floats, require_rank, share_dtype
+from mxloom_runtime.operators.inference import (
+    expect,
+    require_floats,
+    require_rank,
+    share_dtype,
+    share_shape,
+)
 from mxloom_runtime.operators.pullback import Differentiable, Result
 from mxloom_runtime.operators.sequence.sequences import checked_lengths
 
@@ -83,3 +89,34 @@ class CTCLoss(Differentiable):
                 data[:time, sample], labels.astype(np.int64), blank
             )
         return [losses], lambda grad: [slopes * grad[:, None]]
+
+
+class WarpCTC(Differentiable):
+    needs_head_gradient = False
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        if (data := share_shape(inputs, outputs)) is None or data[:1] == (UNKNOWN,):
+            return
+        require_rank(data, "data", 2)
+        batch, left = divmod(data[0], self.settings["input_length"])
+        if left:
+            raise MXNetError(f"the {data[0]} rows of data are no multiple of input_length")
+        length = self.settings["label_length"]
+        is_matrix = len(inputs[1] or ()) == 2
+        expect(inputs, 1, (batch, length) if is_matrix else (batch * length,), "label")
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        require_floats([share_dtype(inputs, outputs, (0,))])
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        data, label = inputs
+        scores = data.reshape(self.settings["input_length"], -1, data.shape[1]).copy()
+        labels = label.reshape(scores.shape[1], -1).copy()
+
+        def pullback(_: Array) -> list[Array]:
+            if not ((labels >= 0) & (labels < data.shape[1])).all():
+                raise MXNetError(f"every label must be from 0 to {data.shape[1] - 1}")
+            rows = (row[row != 0].astype(np.int64) for row in labels)
+            return [np.stack([_align(scores[:, at], row, 0)[1] for at, row in enumerate(rows)], 1)]
+
+        return [np.exp(data - np.logaddexp.reduce(data, 1, keepdims=True))], pullback

@@ -7,10 +7,11 @@ from typing import Any, Protocol
 
 from mxloom_runtime.core.arrays import Csr, Gradient, Rows, Value, stype_of
 from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.context import HOST
 from mxloom_runtime.operators import eager
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.sparse import elementwise, products, reductions, selection, updates
-from mxloom_runtime.operators.sparse.rule import Rule, SparseAware
+from mxloom_runtime.operators.sparse.rule import OwnStorage, Rule, SparseAware
 from mxloom_runtime.operators.sparse.values import densified, moved, stored_as
 
 RULES: dict[str, type[Rule]] = {
@@ -39,6 +40,8 @@ def _rule(operation: Applied, stypes: Sequence[str]) -> Rule:
 
 def storage_types(operation: Applied, input_stypes: Sequence[str]) -> list[str]:
     """The storage types of the outputs."""
+    if isinstance(operation.kernel, OwnStorage):
+        return operation.kernel.storage_types(input_stypes)
     return [_rule(operation, input_stypes).output_stype()] * len(operation.kernel.output_names())
 
 
@@ -58,6 +61,10 @@ def forward(operation: Applied, inputs: Sequence[Value], call: Call) -> Sequence
 
     A row_sparse auxiliary state must store every row, so that it can be updated in place.
     """
+    if isinstance(kernel := operation.kernel, OwnStorage):
+        computed = kernel.compute([moved(value, HOST) for value in inputs], call)
+        pairs = zip(computed, kernel.storage_types(list(map(stype_of, inputs))), strict=True)
+        return [moved(stored_as(value, stype), call.context) for value, stype in pairs]
     rule = _rule(operation, list(map(stype_of, inputs)))
     is_sparse = any(stype != "default" for stype in rule.stypes)
     results: Sequence[Value]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mxloom_runtime.core.arrays import Gradient, Value
+from mxloom_runtime.core.arrays import Array, Gradient, Value
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.sparse.values import densified
 
 
 @dataclass(frozen=True)
@@ -42,3 +43,21 @@ class Rule:
 
 class SparseAware(Kernel):
     """A kernel whose `backward` takes values of any storage type."""
+
+
+class OwnStorage(Kernel):
+    """A kernel on the host for any storage type. If its first input is csr, so are some outputs."""
+
+    def matrices(self) -> Sequence[int]:
+        """The outputs that are then csr."""
+        return ()
+
+    def compute(self, inputs: Sequence[Value], call: Call) -> Sequence[Value]:
+        raise NotImplementedError
+
+    def storage_types(self, inputs: Sequence[str]) -> list[str]:
+        sparse = self.matrices() if inputs[0] == "csr" else ()
+        return ["csr" if at in sparse else "default" for at in range(len(self.output_names()))]
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        return list(map(densified, self.compute(inputs, call)))

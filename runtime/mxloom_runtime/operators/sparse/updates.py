@@ -29,6 +29,8 @@ class Update(Rule):
         weight, gradient, *states = self.stypes
         if gradient != "row_sparse" or weight == "csr" or set(states) - {weight}:
             return False
+        if self.name == "_contrib_group_adagrad_update":
+            return True
         if self.name == "ftrl_update":
             return weight == "row_sparse"
         return bool(self.kernel.settings.get("lazy_update", not self.kernel.settings["wd"]))
@@ -52,4 +54,4 @@ class Update(Rule):
 
 RULES: dict[str, type[Rule]] = dict.fromkeys(
     ("sgd_update", "sgd_mom_update", "adam_update", "ftrl_update", "_sparse_adagrad_update"), Update
-)
+) | {"_contrib_group_adagrad_update": Update}

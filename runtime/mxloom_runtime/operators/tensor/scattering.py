@@ -12,7 +12,12 @@ from mxloom_runtime.core.arrays import Array, DTypes
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import Shape
-from mxloom_runtime.operators.inference import require_rank, require_sizes, share_dtype
+from mxloom_runtime.operators.inference import (
+    common_shape,
+    require_rank,
+    require_sizes,
+    share_dtype,
+)
 from mxloom_runtime.operators.pullback import Differentiable, Result, no_gradient, summed_at
 from mxloom_runtime.operators.tensor.indexing import positions_in
 
@@ -60,6 +65,20 @@ class ScatterND(_Indexed):
         places = _coordinates(inputs[1], output.shape)
         output[places] = inputs[0]
         return [output], lambda grad: [grad[places]]
+
+
+class OverwriteND(ScatterND):
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        share_dtype(inputs, outputs, (0, 1))
+
+    def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
+        common_shape([shapes[0], self.settings["shape"]])
+        return super().output_shapes(*shapes[1:])
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        output = inputs[0].copy()
+        output[_coordinates(inputs[2], output.shape)] = inputs[1]
+        return [output], no_gradient
 
 
 class BatchTake(_Indexed):

@@ -18,7 +18,7 @@ from mxloom_runtime.operators.pullback import Differentiable, Result, summed_at
 from mxloom_runtime.operators.vision.resizing import averaging, interpolation
 
 
-def _rounded(values: Array) -> Array:
+def rounded(values: Array) -> Array:
     return np.asarray(np.trunc(values + np.copysign(0.5, values, dtype=values.dtype)))
 
 
@@ -34,7 +34,9 @@ def _touched(weights: Array) -> slice:
     return slice(pixels[0], pixels[-1] + 1) if pixels.size else slice(0)
 
 
-class _Regions(FloatsOnly, Differentiable):
+class Regions(FloatsOnly, Differentiable):
+    row_length = 5
+
     def pooled_shape(self, channels: int) -> Shape:
         sizes = self.settings["pooled_size"]
         if len(sizes) != 2 or min(sizes) < 1:
@@ -44,8 +46,8 @@ class _Regions(FloatsOnly, Differentiable):
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
         data, rois = shapes
         require_rank(data, "data", 4)
-        if rois[1:] != (5,):
-            raise MXNetError("rois needs rows of 5 numbers, but has shape ", rois)
+        if rois[1:] != (self.row_length,):
+            raise MXNetError(f"rois needs rows of {self.row_length} numbers, but has shape ", rois)
         return [(rois[0], *self.pooled_shape(data[1]))]
 
     def regions(self, data: Array, rois: Array) -> Iterator[tuple[int, int, Array]]:
@@ -55,7 +57,7 @@ class _Regions(FloatsOnly, Differentiable):
         return ((row, int(roi[0]), roi[1:]) for row, roi in enumerate(rois) if roi[0] > -1)
 
 
-class ROIPooling(_Regions):
+class ROIPooling(Regions):
     hidden_outputs = 1
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
@@ -64,7 +66,7 @@ class ROIPooling(_Regions):
         places = np.arange(data.size).reshape(data.shape)
         sources, channels = np.full(shape, data.size), np.arange(shape[1])
         for row, sample, box in self.regions(data, rois):
-            low, high = _rounded(box * self.settings["spatial_scale"]).reshape(2, 2)[:, ::-1]
+            low, high = rounded(box * self.settings["spatial_scale"]).reshape(2, 2)[:, ::-1]
             cuts = []
             for axis, length in enumerate(np.maximum(high - low + 1, 1)):
                 runs = np.array(_bins(0, length, shape[2 + axis], int(length) + 1)) + int(low[axis])
@@ -80,7 +82,7 @@ class ROIPooling(_Regions):
         return [output], lambda grad: [summed_at(sources, grad, data.size + 1)[:-1]]
 
 
-class _WeightedRegions(_Regions):
+class _WeightedRegions(Regions):
     """Each bin is a weighted sum, with separate weights for rows and columns."""
 
     def weights(self, low: Any, high: Any, bins: int, size: int) -> Array:
@@ -161,5 +163,5 @@ class PSROIPooling(_WeightedRegions):
 
     def weights(self, low: Any, high: Any, bins: int, size: int) -> Array:
         scale = self.settings["spatial_scale"]
-        start, end = _rounded(low) * scale, (_rounded(high) + 1) * scale
+        start, end = rounded(low) * scale, (rounded(high) + 1) * scale
         return averaging(*_bins(start, np.maximum(end - start, 0.1), bins, size), size)

@@ -79,6 +79,17 @@ MXL_API mxl_list_of_NDArray mxl_autograd_grad(
     mxl_list_of_NDArray heads, mxl_list_of_NDArray variables,
     const mxl_autograd_grad_options *options, mxl_frame *frame);
 
+/**
+ * Records that the outputs came from the inputs, with a gradient that the host computes. It
+ * returns them as recorded arrays.
+ */
+MXL_API mxl_list_of_NDArray mxl_autograd_record_custom(
+    const char *name, mxl_list_of_NDArray inputs, mxl_list_of_NDArray outputs,
+    mxl_GradientFunction backward, mxl_frame *frame);
+
+/** The recorded computation of an array, as a graph. */
+MXL_API mxl_Symbol mxl_autograd_recorded_graph(mxl_NDArray array, mxl_frame *frame);
+
 #ifdef __cplusplus
 }
 #endif

@@ -334,6 +334,28 @@ MXL_API mxl_value mxl_nd_preloaded_multi_mp_sgd_mom_update(
     mxl_frame *frame);
 
 typedef struct {
+    /** Multiplies the gradient first. Default: 1.0. */
+    mxl_optional_float rescale_grad;
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
+    mxl_optional_float clip_gradient;
+    /** Default: 1e-05. */
+    mxl_optional_float epsilon;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_group_adagrad_update_options;
+
+/**
+ * A step of AdaGrad for a matrix, with one accumulated square for each row.
+ *
+ * @param lr The learning rate.
+ */
+MXL_API mxl_NDArray mxl_nd_contrib_group_adagrad_update(
+    mxl_NDArray weight, mxl_NDArray grad, mxl_NDArray history, double lr,
+    const mxl_nd_contrib_group_adagrad_update_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_Symbol weight;
     /** Default: none. */
@@ -685,6 +707,33 @@ typedef struct {
 MXL_API mxl_Symbol mxl_sym_preloaded_multi_mp_sgd_mom_update(
     mxl_list_of_Symbol data, const mxl_sym_preloaded_multi_mp_sgd_mom_update_options *options,
     mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol weight;
+    /** Default: none. */
+    mxl_Symbol grad;
+    /** Default: none. */
+    mxl_Symbol history;
+    /** Multiplies the gradient first. Default: 1.0. */
+    mxl_optional_float rescale_grad;
+    /** If above 0, clips the gradient to this magnitude. Default: -1.0. */
+    mxl_optional_float clip_gradient;
+    /** Default: 1e-05. */
+    mxl_optional_float epsilon;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_group_adagrad_update_options;
+
+/**
+ * A step of AdaGrad for a matrix, with one accumulated square for each row.
+ *
+ * @param lr The learning rate.
+ */
+MXL_API mxl_Symbol mxl_sym_contrib_group_adagrad_update(
+    double lr, const mxl_sym_contrib_group_adagrad_update_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

@@ -49,6 +49,15 @@ MXL_API int64_t mxl_Context_device_id(mxl_Context self, mxl_frame *frame);
 /** Makes this the default context for a block of code. */
 MXL_API mxl_scope mxl_Context_as_default(mxl_Context self, mxl_frame *frame);
 
+/** Returns a GPU's unused memory to its driver. */
+MXL_API void mxl_Context_empty_cache(mxl_Context self, mxl_frame *frame);
+
+/** A GPU's free and total bytes. */
+MXL_API mxl_list_of_int mxl_Context_memory_info(mxl_Context self, mxl_frame *frame);
+
+/** A GPU's architecture, such as 90. */
+MXL_API int64_t mxl_Context_compute_capability(mxl_Context self, mxl_frame *frame);
+
 #ifdef __cplusplus
 }
 #endif

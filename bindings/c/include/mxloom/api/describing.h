@@ -115,6 +115,23 @@ MXL_API mxl_NDArray mxl_nd_contrib_arange_like(
     mxl_NDArray data, const mxl_nd_contrib_arange_like_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** Default: 1e-05. */
+    mxl_optional_float rtol;
+    /** Default: 1e-08. */
+    mxl_optional_float atol;
+    /** NaN is close to NaN. Default: true. */
+    mxl_optional_bool equal_nan;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_allclose_options;
+
+/** 1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0. */
+MXL_API mxl_NDArray mxl_nd_contrib_allclose(
+    mxl_NDArray a, mxl_NDArray b, const mxl_nd_contrib_allclose_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_Symbol data;
     /** The node's name; by default the operator's with a counter. Default: none. */
@@ -226,6 +243,27 @@ typedef struct {
 /** Evenly spaced values in the shape of data, or a vector as long as one of its axes. */
 MXL_API mxl_Symbol mxl_sym_contrib_arange_like(
     const mxl_sym_contrib_arange_like_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol a;
+    /** Default: none. */
+    mxl_Symbol b;
+    /** Default: 1e-05. */
+    mxl_optional_float rtol;
+    /** Default: 1e-08. */
+    mxl_optional_float atol;
+    /** NaN is close to NaN. Default: true. */
+    mxl_optional_bool equal_nan;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_allclose_options;
+
+/** 1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0. */
+MXL_API mxl_Symbol mxl_sym_contrib_allclose(
+    const mxl_sym_contrib_allclose_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */

@@ -93,9 +93,24 @@ typedef struct {
 MXL_API mxl_Executor mxl_Executor_reshape(
     mxl_Executor self, const mxl_Executor_reshape_options *options, mxl_frame *frame);
 
+/** The memory that a pass needs for its intermediate values. */
+MXL_API int64_t mxl_Executor_planned_bytes(mxl_Executor self, mxl_frame *frame);
+
+/** The graph that it runs. */
+MXL_API mxl_Symbol mxl_Executor_bound_symbol(mxl_Executor self, mxl_frame *frame);
+
+/** The context that it was bound on. */
+MXL_API mxl_Context mxl_Executor_bound_context(mxl_Executor self, mxl_frame *frame);
+
+typedef struct {
+    /** Also calls it with every node's inputs. Default: false. */
+    mxl_optional_bool monitor_all;
+} mxl_Executor_set_monitor_callback_options;
+
 /** Calls a function with every node's outputs during each forward pass. */
 MXL_API void mxl_Executor_set_monitor_callback(
-    mxl_Executor self, mxl_OutputObserver callback, mxl_frame *frame);
+    mxl_Executor self, mxl_OutputObserver callback,
+    const mxl_Executor_set_monitor_callback_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: none. */
@@ -104,6 +119,8 @@ typedef struct {
     const char *pattern;
     /** Default: false. */
     mxl_optional_bool sort;
+    /** Also collects it of every node's inputs. Default: false. */
+    mxl_optional_bool monitor_all;
 } mxl_Monitor_new_options;
 
 /**

@@ -166,6 +166,12 @@ MXL_API mxl_StorageType mxl_NDArray_stype(mxl_NDArray self, mxl_frame *frame);
  */
 MXL_API mxl_NDArray mxl_NDArray_grad(mxl_NDArray self, mxl_frame *frame);
 
+/** Whether backward has written the gradient since a trainer last used it. */
+MXL_API bool mxl_NDArray_has_fresh_grad(mxl_NDArray self, mxl_frame *frame);
+
+/** Whether backward has written the gradient since a trainer last used it. */
+MXL_API void mxl_NDArray_has_fresh_grad_set(mxl_NDArray self, bool value, mxl_frame *frame);
+
 /** Copies the elements into an array of the host language. */
 MXL_API mxl_array mxl_NDArray_to_array(mxl_NDArray self, mxl_frame *frame);
 

@@ -67,6 +67,52 @@ MXL_API mxl_NDArray mxl_nd_khatri_rao(
     mxl_list_of_NDArray args, const mxl_nd_khatri_rao_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** A hint to MXNet's back ends. No result depends on it. Default: 128. */
+    mxl_optional_int compute_size;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_fft_options;
+
+/**
+ * The Fourier transform of each vector along the innermost axis, with real and imaginary parts
+ * in turn.
+ */
+MXL_API mxl_NDArray mxl_nd_contrib_fft(
+    mxl_NDArray data, const mxl_nd_contrib_fft_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** A hint to MXNet's back ends. No result depends on it. Default: 128. */
+    mxl_optional_int compute_size;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_ifft_options;
+
+/** The real part of the inverse of fft, times the length of the result. */
+MXL_API mxl_NDArray mxl_nd_contrib_ifft(
+    mxl_NDArray data, const mxl_nd_contrib_ifft_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** A hint to MXNet's back ends. No result depends on it. Default: 32. */
+    mxl_optional_int processing_batch_size;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_count_sketch_options;
+
+/**
+ * Adds each element along the innermost axis, times its sign in s, at its zero-based position
+ * in h.
+ */
+MXL_API mxl_NDArray mxl_nd_contrib_count_sketch(
+    mxl_NDArray data, mxl_NDArray h, mxl_NDArray s, int64_t out_dim,
+    const mxl_nd_contrib_count_sketch_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_Symbol lhs;
     /** Default: none. */
@@ -128,6 +174,61 @@ typedef struct {
  */
 MXL_API mxl_Symbol mxl_sym_khatri_rao(
     mxl_list_of_Symbol args, const mxl_sym_khatri_rao_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** A hint to MXNet's back ends. No result depends on it. Default: 128. */
+    mxl_optional_int compute_size;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_fft_options;
+
+/**
+ * The Fourier transform of each vector along the innermost axis, with real and imaginary parts
+ * in turn.
+ */
+MXL_API mxl_Symbol mxl_sym_contrib_fft(
+    const mxl_sym_contrib_fft_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** A hint to MXNet's back ends. No result depends on it. Default: 128. */
+    mxl_optional_int compute_size;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_ifft_options;
+
+/** The real part of the inverse of fft, times the length of the result. */
+MXL_API mxl_Symbol mxl_sym_contrib_ifft(
+    const mxl_sym_contrib_ifft_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol h;
+    /** Default: none. */
+    mxl_Symbol s;
+    /** A hint to MXNet's back ends. No result depends on it. Default: 32. */
+    mxl_optional_int processing_batch_size;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_count_sketch_options;
+
+/**
+ * Adds each element along the innermost axis, times its sign in s, at its zero-based position
+ * in h.
+ */
+MXL_API mxl_Symbol mxl_sym_contrib_count_sketch(
+    int64_t out_dim, const mxl_sym_contrib_count_sketch_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

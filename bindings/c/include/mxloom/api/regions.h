@@ -136,6 +136,53 @@ MXL_API mxl_value mxl_nd_contrib_Proposal(
     const mxl_nd_contrib_Proposal_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The points along each side of a bin; by default one for each pixel. Default: -1. */
+    mxl_optional_int sampling_ratio;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_RROIAlign_options;
+
+/**
+ * ROIAlign for rotated regions. A row of rois is the zero-based number of a sample, the x and y
+ * of the center, the width, the height and the angle in degrees.
+ *
+ * @param spatial_scale The ratio of the size of data to that of the image which rois refers to.
+ */
+MXL_API mxl_NDArray mxl_nd_contrib_RROIAlign(
+    mxl_NDArray data, mxl_NDArray rois, mxl_list_of_int pooled_size, double spatial_scale,
+    const mxl_nd_contrib_RROIAlign_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_NDArray trans;
+    /** The offsets along each side; by default pooled_size. Default: 0. */
+    mxl_optional_int part_size;
+    /** The points along each side of a bin. Default: 1. */
+    mxl_optional_int sample_per_part;
+    /** Multiplies the offsets. Default: 0.0. */
+    mxl_optional_float trans_std;
+    /** Default: false. */
+    mxl_optional_bool no_trans;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_DeformablePSROIPooling_options;
+
+/**
+ * PSROIPooling with interpolated points, in which trans moves each bin by a share of the
+ * region's size.
+ *
+ * @param spatial_scale The ratio of the size of data to that of the image which rois refers to.
+ */
+MXL_API mxl_NDArray mxl_nd_contrib_DeformablePSROIPooling(
+    mxl_NDArray data, mxl_NDArray rois, double spatial_scale, int64_t output_dim,
+    int64_t group_size, int64_t pooled_size,
+    const mxl_nd_contrib_DeformablePSROIPooling_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_Symbol data;
     /** Default: none. */
@@ -276,6 +323,60 @@ typedef struct {
 /** MultiProposal, which MXNet limits to one image under this name. */
 MXL_API mxl_Symbol mxl_sym_contrib_Proposal(
     const mxl_sym_contrib_Proposal_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol rois;
+    /** The points along each side of a bin; by default one for each pixel. Default: -1. */
+    mxl_optional_int sampling_ratio;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_RROIAlign_options;
+
+/**
+ * ROIAlign for rotated regions. A row of rois is the zero-based number of a sample, the x and y
+ * of the center, the width, the height and the angle in degrees.
+ *
+ * @param spatial_scale The ratio of the size of data to that of the image which rois refers to.
+ */
+MXL_API mxl_Symbol mxl_sym_contrib_RROIAlign(
+    mxl_list_of_int pooled_size, double spatial_scale,
+    const mxl_sym_contrib_RROIAlign_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol rois;
+    /** Default: none. */
+    mxl_Symbol trans;
+    /** The offsets along each side; by default pooled_size. Default: 0. */
+    mxl_optional_int part_size;
+    /** The points along each side of a bin. Default: 1. */
+    mxl_optional_int sample_per_part;
+    /** Multiplies the offsets. Default: 0.0. */
+    mxl_optional_float trans_std;
+    /** Default: false. */
+    mxl_optional_bool no_trans;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_DeformablePSROIPooling_options;
+
+/**
+ * PSROIPooling with interpolated points, in which trans moves each bin by a share of the
+ * region's size.
+ *
+ * @param spatial_scale The ratio of the size of data to that of the image which rois refers to.
+ */
+MXL_API mxl_Symbol mxl_sym_contrib_DeformablePSROIPooling(
+    double spatial_scale, int64_t output_dim, int64_t group_size, int64_t pooled_size,
+    const mxl_sym_contrib_DeformablePSROIPooling_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

@@ -99,6 +99,20 @@ MXL_API mxl_NDArray mxl_nd_unravel_index(
     mxl_frame *frame);
 
 typedef struct {
+    /** Must be 0. Default: 0. */
+    mxl_optional_int axis;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_boolean_mask_options;
+
+/** The samples of data for which index is not 0. */
+MXL_API mxl_NDArray mxl_nd_contrib_boolean_mask(
+    mxl_NDArray data, mxl_NDArray index, const mxl_nd_contrib_boolean_mask_options *options,
+    mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_Symbol data;
     /** Default: none. */
@@ -206,6 +220,23 @@ typedef struct {
 /** The row-major coordinates in a shape of each zero-based flat position. */
 MXL_API mxl_Symbol mxl_sym_unravel_index(
     mxl_list_of_int shape, const mxl_sym_unravel_index_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol index;
+    /** Must be 0. Default: 0. */
+    mxl_optional_int axis;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_boolean_mask_options;
+
+/** The samples of data for which index is not 0. */
+MXL_API mxl_Symbol mxl_sym_contrib_boolean_mask(
+    const mxl_sym_contrib_boolean_mask_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

@@ -127,6 +127,43 @@ MXL_API mxl_NDArray mxl_nd_CTCLoss(
     mxl_NDArray data, mxl_NDArray label, const mxl_nd_CTCLoss_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_WarpCTC_options;
+
+/**
+ * The softmax of each row of data, which holds all samples of one step after another. Its
+ * gradient is that of the CTC loss, for labels in which 0 is the blank and the padding.
+ *
+ * @param input_length The number of steps.
+ */
+MXL_API mxl_NDArray mxl_nd_WarpCTC(
+    mxl_NDArray data, mxl_NDArray label, int64_t label_length, int64_t input_length,
+    const mxl_nd_WarpCTC_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_hawkesll_options;
+
+/**
+ * The log-likelihood of each sequence of events under a Hawkes process, and the state at
+ * max_time. Each zero-based int32 mark has the intensity `lda + alpha * beta * state`, and its
+ * state grows by 1 at each of its events and decays at the rate beta. Only lda, alpha and beta
+ * get gradients, from the likelihood.
+ *
+ * @return One of: NDArray, list<NDArray>.
+ */
+MXL_API mxl_value mxl_nd_contrib_hawkesll(
+    mxl_NDArray lda, mxl_NDArray alpha, mxl_NDArray beta, mxl_NDArray state, mxl_NDArray lags,
+    mxl_NDArray marks, mxl_NDArray valid_length, mxl_NDArray max_time,
+    const mxl_nd_contrib_hawkesll_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_Symbol data;
     /** Default: none. */
@@ -253,6 +290,59 @@ typedef struct {
  * softmax, as (time, batch, class), row-major. Labels that do not fit in the time give 0.
  */
 MXL_API mxl_Symbol mxl_sym_CTCLoss(const mxl_sym_CTCLoss_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol label;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_WarpCTC_options;
+
+/**
+ * The softmax of each row of data, which holds all samples of one step after another. Its
+ * gradient is that of the CTC loss, for labels in which 0 is the blank and the padding.
+ *
+ * @param input_length The number of steps.
+ */
+MXL_API mxl_Symbol mxl_sym_WarpCTC(
+    int64_t label_length, int64_t input_length, const mxl_sym_WarpCTC_options *options,
+    mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol lda;
+    /** Default: none. */
+    mxl_Symbol alpha;
+    /** Default: none. */
+    mxl_Symbol beta;
+    /** Default: none. */
+    mxl_Symbol state;
+    /** Default: none. */
+    mxl_Symbol lags;
+    /** Default: none. */
+    mxl_Symbol marks;
+    /** Default: none. */
+    mxl_Symbol valid_length;
+    /** Default: none. */
+    mxl_Symbol max_time;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_hawkesll_options;
+
+/**
+ * The log-likelihood of each sequence of events under a Hawkes process, and the state at
+ * max_time. Each zero-based int32 mark has the intensity `lda + alpha * beta * state`, and its
+ * state grows by 1 at each of its events and decays at the rate beta. Only lda, alpha and beta
+ * get gradients, from the likelihood.
+ */
+MXL_API mxl_Symbol mxl_sym_contrib_hawkesll(
+    const mxl_sym_contrib_hawkesll_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

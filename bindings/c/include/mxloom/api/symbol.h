@@ -105,6 +105,24 @@ MXL_API mxl_scope mxl_name_prefixed(const char *prefix, mxl_frame *frame);
 /** Starts the counters of automatic names at 0 for a block of code. */
 MXL_API mxl_scope mxl_name_restarted(mxl_frame *frame);
 
+typedef struct {
+    /** Default: none. */
+    mxl_map_of_string_to_string own;
+} mxl_sym_attributes_in_scope_options;
+
+/** The attributes that a new node would get. */
+MXL_API mxl_map_of_string_to_string mxl_sym_attributes_in_scope(
+    const mxl_sym_attributes_in_scope_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    const char *name;
+} mxl_sym_name_in_scope_options;
+
+/** The name that a new node gets. Without `name`, the counter of `hint` moves on. */
+MXL_API const char *mxl_sym_name_in_scope(
+    const char *hint, const mxl_sym_name_in_scope_options *options, mxl_frame *frame);
+
 /**
  * The node's name. A group of several nodes has none.
  *
@@ -329,6 +347,29 @@ typedef struct {
 MXL_API mxl_Symbol mxl_Symbol_combine_exactly(
     mxl_Symbol self, mxl_Arithmetic operation, mxl_value other,
     const mxl_Symbol_combine_exactly_options *options, mxl_frame *frame);
+
+/** The nodes as text, each with its inputs and settings. */
+MXL_API const char *mxl_Symbol_listing(mxl_Symbol self, mxl_frame *frame);
+
+/**
+ * Like `infer_shape_partial`, but under `np_shape` an unknown rank is none.
+ *
+ * @param in_order Each item: may be none.
+ * @return Each item: each item: may be none.
+ */
+MXL_API mxl_list_of_list_of_optional_list_of_int mxl_Symbol_partial_shapes(
+    mxl_Symbol self, mxl_list_of_optional_list_of_int in_order,
+    mxl_map_of_string_to_list_of_int shapes, mxl_frame *frame);
+
+/**
+ * The dtypes of the arguments, outputs and auxiliary states, as far as they are known.
+ *
+ * @param in_order Each item: may be none.
+ * @return Each item: each item: may be none.
+ */
+MXL_API mxl_list_of_list_of_optional_DType mxl_Symbol_partial_types(
+    mxl_Symbol self, mxl_list_of_optional_DType in_order, mxl_map_of_string_to_DType dtypes,
+    mxl_frame *frame);
 
 /**
  * The dtype of the only output, if the variables and operators before it decide that.

@@ -74,6 +74,7 @@ public sealed partial class Executor : RuntimeObject
             [this, partialShaping, allowUpSizing, shapes ?? Interop.Values.Omitted]);
 
     /// <summary>Calls a function with every node's outputs during each forward pass.</summary>
-    public void SetMonitorCallback(OutputObserver callback) =>
-        Calls.Call("Executor.set_monitor_callback", [this, callback]);
+    /// <param name="monitorAll">Also calls it with every node's inputs.</param>
+    public void SetMonitorCallback(OutputObserver callback, bool monitorAll = false) =>
+        Calls.Call("Executor.set_monitor_callback", [this, callback, monitorAll]);
 }

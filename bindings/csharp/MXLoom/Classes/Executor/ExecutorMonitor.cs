@@ -7,10 +7,16 @@ public partial class ExecutorMonitor : RuntimeObject
     /// <summary>Collects a statistic of node outputs and arguments, by default the root mean square.</summary>
     /// <param name="interval">The number of tics from one collection to the next.</param>
     /// <param name="pattern">A regular expression that names must match from their start.</param>
-    public ExecutorMonitor(long interval, Statistic? statFunc = null, string pattern = ".*", bool sort = false)
+    /// <param name="monitorAll">Also collects it of every node's inputs.</param>
+    public ExecutorMonitor(
+        long interval,
+        Statistic? statFunc = null,
+        string pattern = ".*",
+        bool sort = false,
+        bool monitorAll = false)
         : base(default(Blank))
     {
-        Construct("Monitor.new", [DescribeSubclass(), interval, statFunc, pattern, sort]);
+        Construct("Monitor.new", [DescribeSubclass(), interval, statFunc, pattern, sort, monitorAll]);
     }
 
     internal ExecutorMonitor(Blank blank)

@@ -72,19 +72,26 @@ instance FromValue Frontend where
   decode (StringValue "sym") = Just FrontendSym
   decode _ = Nothing
 
--- | A kind of device. Labels: @#cpu, #gpu@.
+-- | A kind of device. All but @gpu@ use the host's ordinary memory. Labels: @#cpu, #gpu,
+-- #cpu_pinned, #cpu_shared@.
 data DeviceType
   = DeviceTypeCpu
   | DeviceTypeGpu
+  | DeviceTypeCpuPinned
+  | DeviceTypeCpuShared
   deriving (Eq, Ord, Show, Enum, Bounded)
 
 instance IsLabel "cpu" DeviceType where fromLabel = DeviceTypeCpu
 
 instance IsLabel "gpu" DeviceType where fromLabel = DeviceTypeGpu
 
+instance IsLabel "cpu_pinned" DeviceType where fromLabel = DeviceTypeCpuPinned
+
+instance IsLabel "cpu_shared" DeviceType where fromLabel = DeviceTypeCpuShared
+
 instance
   {-# OVERLAPPABLE #-}
-  TypeError (UnknownValue label "DeviceType" "#cpu, #gpu") =>
+  TypeError (UnknownValue label "DeviceType" "#cpu, #gpu, #cpu_pinned, #cpu_shared") =>
   IsLabel label DeviceType
   where
   fromLabel = minBound
@@ -92,12 +99,16 @@ instance
 instance a ~ DeviceType => Accepts DeviceType a where
   encode DeviceTypeCpu = StringValue "cpu"
   encode DeviceTypeGpu = StringValue "gpu"
+  encode DeviceTypeCpuPinned = StringValue "cpu_pinned"
+  encode DeviceTypeCpuShared = StringValue "cpu_shared"
 
 instance {-# INCOHERENT #-} Accepts AnyValue DeviceType where encode = encode @DeviceType
 
 instance FromValue DeviceType where
   decode (StringValue "cpu") = Just DeviceTypeCpu
   decode (StringValue "gpu") = Just DeviceTypeGpu
+  decode (StringValue "cpu_pinned") = Just DeviceTypeCpuPinned
+  decode (StringValue "cpu_shared") = Just DeviceTypeCpuShared
   decode _ = Nothing
 
 -- | How to handle a last batch that is too small: used, dropped, or put before the next epoch.
@@ -1229,6 +1240,40 @@ instance FromValue TopKResult where
   decode (StringValue "indices") = Just TopKResultIndices
   decode (StringValue "mask") = Just TopKResultMask
   decode (StringValue "both") = Just TopKResultBoth
+  decode _ = Nothing
+
+-- | The dtype of a quantized array. @auto@ is uint8 for a calibrated range without negative values,
+-- and else int8. Labels: @#auto, #int8, #uint8@.
+data QuantizedType
+  = QuantizedTypeAuto
+  | QuantizedTypeInt8
+  | QuantizedTypeUint8
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "auto" QuantizedType where fromLabel = QuantizedTypeAuto
+
+instance IsLabel "int8" QuantizedType where fromLabel = QuantizedTypeInt8
+
+instance IsLabel "uint8" QuantizedType where fromLabel = QuantizedTypeUint8
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "QuantizedType" "#auto, #int8, #uint8") =>
+  IsLabel label QuantizedType
+  where
+  fromLabel = minBound
+
+instance a ~ QuantizedType => Accepts QuantizedType a where
+  encode QuantizedTypeAuto = StringValue "auto"
+  encode QuantizedTypeInt8 = StringValue "int8"
+  encode QuantizedTypeUint8 = StringValue "uint8"
+
+instance {-# INCOHERENT #-} Accepts AnyValue QuantizedType where encode = encode @QuantizedType
+
+instance FromValue QuantizedType where
+  decode (StringValue "auto") = Just QuantizedTypeAuto
+  decode (StringValue "int8") = Just QuantizedTypeInt8
+  decode (StringValue "uint8") = Just QuantizedTypeUint8
   decode _ = Nothing
 
 -- | Whether padding is one value, copies of the edge, or a mirror image without the edge. Labels:

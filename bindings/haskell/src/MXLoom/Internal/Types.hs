@@ -416,6 +416,10 @@ instance FromValue LabelledFile where
     LabelledFile <$> decode file' <*> decode label'
   decode _ = Nothing
 
+-- | From the gradients of a computation's outputs to those of its inputs. It is given
+-- @output_grads@.
+type GradientFunction = [NDArray] -> IO [Maybe NDArray]
+
 -- | Receives warnings and progress lines. It is given @level@, @message@.
 type LogHandler = LogLevel -> String -> IO ()
 

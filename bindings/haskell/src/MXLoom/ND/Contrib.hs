@@ -5,7 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | Operators for detection, resizing and attention, on arrays. Import this module qualified.
+-- | Operators for detection, resizing, attention and quantization, on arrays. Import this module
+-- qualified.
 module MXLoom.ND.Contrib
   (
     -- * Attention
@@ -14,9 +15,12 @@ module MXLoom.ND.Contrib
     interleavedMatmulEncdecQk,
     interleavedMatmulEncdecValatt,
     divSqrtDim,
+    -- * BulkUpdates
+    groupAdagradUpdate,
     -- * Describing
     indexArray,
     arangeLike,
+    allclose,
     -- * Detection
     boxIou,
     boxNms,
@@ -26,6 +30,14 @@ module MXLoom.ND.Contrib
     multiBoxPrior,
     multiBoxTarget,
     multiBoxDetection,
+    -- * Graphs
+    getnnz,
+    edgeId,
+    dglAdjacency,
+    dglSubgraph,
+    dglGraphCompact,
+    dglCsrNeighborUniformSample,
+    dglCsrNeighborNonUniformSample,
     -- * Images
     bilinearResize2d,
     adaptiveAvgPooling2d,
@@ -36,13 +48,40 @@ module MXLoom.ND.Contrib
     -- * Layers
     batchNormWithRelu,
     syncBatchNorm,
+    -- * Products
+    fft,
+    ifft,
+    countSketch,
+    -- * Quantized
+    quantize,
+    quantizeV2,
+    quantizeAsym,
+    requantize,
+    dequantize,
+    calibrateEntropy,
+    quantizedAct,
+    quantizedFlatten,
+    quantizedPooling,
+    quantizedConv,
+    quantizedFullyConnected,
+    quantizedBatchNorm,
+    quantizedConcat,
+    quantizedElemwiseAdd,
+    quantizedElemwiseMul,
+    quantizedEmbedding,
+    quantizedRnn,
     -- * Regions
     roiAlign,
     psroiPooling,
     multiProposal,
     proposal,
+    rroiAlign,
+    deformablePsroiPooling,
     -- * Scattering
     indexCopy,
+    booleanMask,
+    -- * Sequences
+    hawkesll,
     -- * Unary
     roundSte,
     signSte,
@@ -52,11 +91,16 @@ module MXLoom.ND.Contrib
 where
 
 import MXLoom.Operators.ND.Contrib.Attention
+import MXLoom.Operators.ND.Contrib.BulkUpdates
 import MXLoom.Operators.ND.Contrib.Describing
 import MXLoom.Operators.ND.Contrib.Detection
+import MXLoom.Operators.ND.Contrib.Graphs
 import MXLoom.Operators.ND.Contrib.Images
 import MXLoom.Operators.ND.Contrib.Indexing
 import MXLoom.Operators.ND.Contrib.Layers
+import MXLoom.Operators.ND.Contrib.Products
+import MXLoom.Operators.ND.Contrib.Quantized
 import MXLoom.Operators.ND.Contrib.Regions
 import MXLoom.Operators.ND.Contrib.Scattering
+import MXLoom.Operators.ND.Contrib.Sequences
 import MXLoom.Operators.ND.Contrib.Unary

@@ -5,7 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | Operators for detection, resizing and attention, in graphs. Import this module qualified.
+-- | Operators for detection, resizing, attention and quantization, in graphs. Import this module
+-- qualified.
 module MXLoom.Sym.Contrib
   (
     -- * Attention
@@ -14,9 +15,12 @@ module MXLoom.Sym.Contrib
     interleavedMatmulEncdecQk,
     interleavedMatmulEncdecValatt,
     divSqrtDim,
+    -- * BulkUpdates
+    groupAdagradUpdate,
     -- * Describing
     indexArray,
     arangeLike,
+    allclose,
     -- * Detection
     boxIou,
     boxNms,
@@ -26,6 +30,14 @@ module MXLoom.Sym.Contrib
     multiBoxPrior,
     multiBoxTarget,
     multiBoxDetection,
+    -- * Graphs
+    getnnz,
+    edgeId,
+    dglAdjacency,
+    dglSubgraph,
+    dglGraphCompact,
+    dglCsrNeighborUniformSample,
+    dglCsrNeighborNonUniformSample,
     -- * Images
     bilinearResize2d,
     adaptiveAvgPooling2d,
@@ -36,13 +48,40 @@ module MXLoom.Sym.Contrib
     -- * Layers
     batchNormWithRelu,
     syncBatchNorm,
+    -- * Products
+    fft,
+    ifft,
+    countSketch,
+    -- * Quantized
+    quantize,
+    quantizeV2,
+    quantizeAsym,
+    requantize,
+    dequantize,
+    calibrateEntropy,
+    quantizedAct,
+    quantizedFlatten,
+    quantizedPooling,
+    quantizedConv,
+    quantizedFullyConnected,
+    quantizedBatchNorm,
+    quantizedConcat,
+    quantizedElemwiseAdd,
+    quantizedElemwiseMul,
+    quantizedEmbedding,
+    quantizedRnn,
     -- * Regions
     roiAlign,
     psroiPooling,
     multiProposal,
     proposal,
+    rroiAlign,
+    deformablePsroiPooling,
     -- * Scattering
     indexCopy,
+    booleanMask,
+    -- * Sequences
+    hawkesll,
     -- * Unary
     roundSte,
     signSte,
@@ -52,11 +91,16 @@ module MXLoom.Sym.Contrib
 where
 
 import MXLoom.Operators.Sym.Contrib.Attention
+import MXLoom.Operators.Sym.Contrib.BulkUpdates
 import MXLoom.Operators.Sym.Contrib.Describing
 import MXLoom.Operators.Sym.Contrib.Detection
+import MXLoom.Operators.Sym.Contrib.Graphs
 import MXLoom.Operators.Sym.Contrib.Images
 import MXLoom.Operators.Sym.Contrib.Indexing
 import MXLoom.Operators.Sym.Contrib.Layers
+import MXLoom.Operators.Sym.Contrib.Products
+import MXLoom.Operators.Sym.Contrib.Quantized
 import MXLoom.Operators.Sym.Contrib.Regions
 import MXLoom.Operators.Sym.Contrib.Scattering
+import MXLoom.Operators.Sym.Contrib.Sequences
 import MXLoom.Operators.Sym.Contrib.Unary

@@ -24,6 +24,8 @@ import qualified MXLoom.Monitor as Monitor
 --
 -- [@#sort@] By default @False@.
 --
+-- [@#monitor_all@] Also collects it of every node's inputs. By default @False@.
+--
 -- [@#overrides@] Makes it an instance of a subclass.
 newMonitor ::
   HasCallStack =>
@@ -33,6 +35,7 @@ newMonitor ::
     '[ Optional "stat_func" (Maybe Statistic),
        Optional "pattern" String,
        Optional "sort" Bool,
+       Optional "monitor_all" Bool,
        Optional "overrides" Monitor.Overrides
      ] ->
   IO Monitor
@@ -43,5 +46,6 @@ newMonitor interval' named' =
       Call.encode @Int interval',
       Call.named "stat_func" named',
       Call.named "pattern" named',
-      Call.named "sort" named'
+      Call.named "sort" named',
+      Call.named "monitor_all" named'
     ]

@@ -239,3 +239,31 @@ function ctc_loss(
         name,
     )
 end
+
+"""
+    warp_ctc(
+        data::NDArray,
+        label::NDArray;
+        label_length::Integer,
+        input_length::Integer,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The softmax of each column of data, which holds all samples of one step after another. Its
+gradient is that of the CTC loss, for labels in which 0 is the blank and the padding.
+
+- `input_length`: The number of steps.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that the same code works on arrays and symbols.
+"""
+function warp_ctc(
+    data::NDArray,
+    label::NDArray;
+    label_length::Integer,
+    input_length::Integer,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.WarpCTC", data, label, label_length, input_length, out, name)
+end

@@ -70,3 +70,32 @@ function arange_like(
         name,
     )
 end
+
+"""
+    allclose(
+        a::NDArray,
+        b::NDArray;
+        rtol::Real=1e-5,
+        atol::Real=1e-8,
+        equal_nan::Bool=true,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0.
+
+- `equal_nan`: NaN is close to NaN.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that the same code works on arrays and symbols.
+"""
+function allclose(
+    a::NDArray,
+    b::NDArray;
+    rtol::Real=1e-5,
+    atol::Real=1e-8,
+    equal_nan::Bool=true,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.contrib.allclose", a, b, rtol, atol, equal_nan, out, name)
+end

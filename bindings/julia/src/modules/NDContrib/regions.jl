@@ -220,3 +220,103 @@ function proposal(
         ),
     )
 end
+
+"""
+    rroi_align(
+        data::NDArray,
+        rois::NDArray;
+        pooled_size::Union{Integer,Items},
+        spatial_scale::Real,
+        sampling_ratio::Integer=-1,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+ROIAlign for rotated regions. A column of rois is the zero-based number of a sample, the x
+and y of the center, the width, the height and the angle in degrees.
+
+- `spatial_scale`: The ratio of the size of data to that of the image which rois refers to.
+- `sampling_ratio`: The points along each side of a bin; by default one for each pixel.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that the same code works on arrays and symbols.
+"""
+function rroi_align(
+    data::NDArray,
+    rois::NDArray;
+    pooled_size::Union{Integer,Items},
+    spatial_scale::Real,
+    sampling_ratio::Integer=-1,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.contrib.RROIAlign",
+        data,
+        rois,
+        to_wire(SHAPE, pooled_size),
+        spatial_scale,
+        sampling_ratio,
+        out,
+        name,
+    )
+end
+
+"""
+    deformable_psroi_pooling(
+        data::NDArray,
+        rois::NDArray,
+        trans::Union{Nothing,NDArray}=nothing;
+        spatial_scale::Real,
+        output_dim::Integer,
+        group_size::Integer,
+        pooled_size::Integer,
+        part_size::Integer=0,
+        sample_per_part::Integer=1,
+        trans_std::Real=0.0,
+        no_trans::Bool=false,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+PSROIPooling with interpolated points, in which trans moves each bin by a share of the
+region's size.
+
+- `spatial_scale`: The ratio of the size of data to that of the image which rois refers to.
+- `part_size`: The offsets along each side; by default pooled_size.
+- `sample_per_part`: The points along each side of a bin.
+- `trans_std`: Multiplies the offsets.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that the same code works on arrays and symbols.
+"""
+function deformable_psroi_pooling(
+    data::NDArray,
+    rois::NDArray,
+    trans::Union{Nothing,NDArray}=nothing;
+    spatial_scale::Real,
+    output_dim::Integer,
+    group_size::Integer,
+    pooled_size::Integer,
+    part_size::Integer=0,
+    sample_per_part::Integer=1,
+    trans_std::Real=0.0,
+    no_trans::Bool=false,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.contrib.DeformablePSROIPooling",
+        data,
+        rois,
+        trans,
+        spatial_scale,
+        output_dim,
+        group_size,
+        pooled_size,
+        part_size,
+        sample_per_part,
+        trans_std,
+        no_trans,
+        out,
+        name,
+    )
+end

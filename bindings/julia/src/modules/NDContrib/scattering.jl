@@ -30,3 +30,28 @@ function index_copy(
         name,
     )
 end
+
+"""
+    boolean_mask(
+        data::NDArray,
+        index::NDArray;
+        axis::Integer=0,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The samples of data for which index is not 0.
+
+- `axis`: Must be 0.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that the same code works on arrays and symbols.
+"""
+function boolean_mask(
+    data::NDArray,
+    index::NDArray;
+    axis::Integer=0,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.contrib.boolean_mask", data, index, axis, out, name)
+end

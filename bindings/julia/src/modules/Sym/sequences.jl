@@ -236,3 +236,31 @@ function ctc_loss(
         attr,
     )
 end
+
+"""
+    warp_ctc(
+        data::Union{Nothing,SymbolicNode}=nothing,
+        label::Union{Nothing,SymbolicNode}=nothing;
+        label_length::Integer,
+        input_length::Integer,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The softmax of each column of data, which holds all samples of one step after another. Its
+gradient is that of the CTC loss, for labels in which 0 is the blank and the padding.
+
+- `input_length`: The number of steps.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function warp_ctc(
+    data::Union{Nothing,SymbolicNode}=nothing,
+    label::Union{Nothing,SymbolicNode}=nothing;
+    label_length::Integer,
+    input_length::Integer,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.WarpCTC", data, label, label_length, input_length, name, attr)
+end

@@ -70,3 +70,32 @@ function arange_like(
         attr,
     )
 end
+
+"""
+    allclose(
+        a::Union{Nothing,SymbolicNode}=nothing,
+        b::Union{Nothing,SymbolicNode}=nothing;
+        rtol::Real=1e-5,
+        atol::Real=1e-8,
+        equal_nan::Bool=true,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0.
+
+- `equal_nan`: NaN is close to NaN.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function allclose(
+    a::Union{Nothing,SymbolicNode}=nothing,
+    b::Union{Nothing,SymbolicNode}=nothing;
+    rtol::Real=1e-5,
+    atol::Real=1e-8,
+    equal_nan::Bool=true,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.contrib.allclose", a, b, rtol, atol, equal_nan, name, attr)
+end

@@ -214,3 +214,103 @@ function proposal(
         attr,
     )
 end
+
+"""
+    rroi_align(
+        data::Union{Nothing,SymbolicNode}=nothing,
+        rois::Union{Nothing,SymbolicNode}=nothing;
+        pooled_size::Union{Integer,Items},
+        spatial_scale::Real,
+        sampling_ratio::Integer=-1,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+ROIAlign for rotated regions. A column of rois is the zero-based number of a sample, the x
+and y of the center, the width, the height and the angle in degrees.
+
+- `spatial_scale`: The ratio of the size of data to that of the image which rois refers to.
+- `sampling_ratio`: The points along each side of a bin; by default one for each pixel.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function rroi_align(
+    data::Union{Nothing,SymbolicNode}=nothing,
+    rois::Union{Nothing,SymbolicNode}=nothing;
+    pooled_size::Union{Integer,Items},
+    spatial_scale::Real,
+    sampling_ratio::Integer=-1,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.contrib.RROIAlign",
+        data,
+        rois,
+        to_wire(SHAPE, pooled_size),
+        spatial_scale,
+        sampling_ratio,
+        name,
+        attr,
+    )
+end
+
+"""
+    deformable_psroi_pooling(
+        data::Union{Nothing,SymbolicNode}=nothing,
+        rois::Union{Nothing,SymbolicNode}=nothing,
+        trans::Union{Nothing,SymbolicNode}=nothing;
+        spatial_scale::Real,
+        output_dim::Integer,
+        group_size::Integer,
+        pooled_size::Integer,
+        part_size::Integer=0,
+        sample_per_part::Integer=1,
+        trans_std::Real=0.0,
+        no_trans::Bool=false,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+PSROIPooling with interpolated points, in which trans moves each bin by a share of the
+region's size.
+
+- `spatial_scale`: The ratio of the size of data to that of the image which rois refers to.
+- `part_size`: The offsets along each side; by default pooled_size.
+- `sample_per_part`: The points along each side of a bin.
+- `trans_std`: Multiplies the offsets.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function deformable_psroi_pooling(
+    data::Union{Nothing,SymbolicNode}=nothing,
+    rois::Union{Nothing,SymbolicNode}=nothing,
+    trans::Union{Nothing,SymbolicNode}=nothing;
+    spatial_scale::Real,
+    output_dim::Integer,
+    group_size::Integer,
+    pooled_size::Integer,
+    part_size::Integer=0,
+    sample_per_part::Integer=1,
+    trans_std::Real=0.0,
+    no_trans::Bool=false,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.contrib.DeformablePSROIPooling",
+        data,
+        rois,
+        trans,
+        spatial_scale,
+        output_dim,
+        group_size,
+        pooled_size,
+        part_size,
+        sample_per_part,
+        trans_std,
+        no_trans,
+        name,
+        attr,
+    )
+end

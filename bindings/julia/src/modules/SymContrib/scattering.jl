@@ -30,3 +30,28 @@ function index_copy(
         attr,
     )
 end
+
+"""
+    boolean_mask(
+        data::Union{Nothing,SymbolicNode}=nothing,
+        index::Union{Nothing,SymbolicNode}=nothing;
+        axis::Integer=0,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The samples of data for which index is not 0.
+
+- `axis`: Must be 0.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function boolean_mask(
+    data::Union{Nothing,SymbolicNode}=nothing,
+    index::Union{Nothing,SymbolicNode}=nothing;
+    axis::Integer=0,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.contrib.boolean_mask", data, index, axis, name, attr)
+end

@@ -36,7 +36,7 @@ A device. C<cpu(0)> and C<cpu(1)> are separate contexts with separate buffers.
 
 =over
 
-=item C<< device_type >>: C<< 'cpu' | 'gpu' >>
+=item C<< device_type >>: C<< 'cpu' | 'gpu' | 'cpu_pinned' | 'cpu_shared' >>
 
 =item C<< device_id >>: C<< Int >>
 
@@ -48,7 +48,7 @@ A device. C<cpu(0)> and C<cpu(1)> are separate contexts with separate buffers.
 
 The kind of device.
 
-It is C<< 'cpu' | 'gpu' >>.
+It is C<< 'cpu' | 'gpu' | 'cpu_pinned' | 'cpu_shared' >>.
 
 =head2 device_id
 

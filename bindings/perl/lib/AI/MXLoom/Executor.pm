@@ -181,13 +181,17 @@ Returns C<< Executor >>.
 
 =head2 set_monitor_callback
 
-    $object->set_monitor_callback( $callback )
+    $object->set_monitor_callback( $callback, monitor_all => 0 )
 
 Calls a function with every node's outputs during each forward pass.
 
 =over
 
 =item C<< callback >>: C<< sub ($name, $array) >>
+
+=item C<< monitor_all >>: C<< Bool >>
+
+Also calls it with every node's inputs.
 
 =back
 

@@ -33,7 +33,8 @@ It has the methods of L<AI::MXLoom::Object> too.
 
 =head2 new
 
-    AI::MXLoom::Monitor->new( $interval, stat_func => undef, pattern => '.*', sort => 0 )
+    AI::MXLoom::Monitor->new( $interval, stat_func => undef, pattern => '.*', sort => 0,
+        monitor_all => 0 )
 
 Collects a statistic of node outputs and arguments, by default the root mean square.
 
@@ -50,6 +51,10 @@ The number of tics from one collection to the next.
 A regular expression that names must match from their start.
 
 =item C<< sort >>: C<< Bool >>
+
+=item C<< monitor_all >>: C<< Bool >>
+
+Also collects it of every node's inputs.
 
 =back
 

@@ -11,7 +11,17 @@ from typing import Any
 
 from mxloom._extras.profiling.log import Statistics, log
 
-__all__ = ["dump", "dump_profile", "dumps", "pause", "profiler_set_config", "profiler_set_state", "resume", "set_config", "set_state"]
+__all__ = [
+    "dump",
+    "dump_profile",
+    "dumps",
+    "pause",
+    "profiler_set_config",
+    "profiler_set_state",
+    "resume",
+    "set_config",
+    "set_state",
+]
 
 _settings: dict[str, Any] = {
     "filename": "profile.json",

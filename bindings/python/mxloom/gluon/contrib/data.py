@@ -2,7 +2,7 @@
 """A further sampler, and in Python datasets of text."""
 
 from mxloom._api.gluon_contrib_data import IntervalSampler
-from mxloom._extras.data.text import *  # noqa: F403
+from mxloom._extras.data.text import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

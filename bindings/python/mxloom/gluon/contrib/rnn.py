@@ -14,7 +14,7 @@ from mxloom._api.gluon_contrib_rnn_contrib_cells import (
     LSTMPCell,
     VariationalDropoutCell,
 )
-from mxloom._extras.dynamic_unrolling import *  # noqa: F403
+from mxloom._extras.dynamic_unrolling import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

@@ -15,7 +15,7 @@ from mxloom._api.gluon_data import (
     SequentialSampler,
     SimpleDataset,
 )
-from mxloom._extras.data.loader_parts import *  # noqa: F403
+from mxloom._extras.data.loader_parts import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 if _TYPE_CHECKING:

@@ -2,7 +2,7 @@
 """The files of pretrained weights."""
 
 from mxloom._api.gluon_model_zoo_model_store import get_model_file, purge, short_hash
-from mxloom._extras.model_checksums import *  # noqa: F403
+from mxloom._extras.model_checksums import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

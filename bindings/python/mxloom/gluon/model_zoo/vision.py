@@ -60,7 +60,7 @@ from mxloom._api.gluon_model_zoo_vision import (
     vgg19,
     vgg19_bn,
 )
-from mxloom._extras.zoo_tables import *  # noqa: F403
+from mxloom._extras.zoo_tables import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [

@@ -3,13 +3,13 @@
 
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from mxloom._extras.numpy.graphs.creation import *  # noqa: F403
-from mxloom._extras.numpy.elementwise import *  # noqa: F403
-from mxloom._extras.numpy.reductions import *  # noqa: F403
-from mxloom._extras.numpy.shapes import *  # noqa: F403
-from mxloom._extras.numpy.joining import *  # noqa: F403
-from mxloom._extras.numpy.selection import *  # noqa: F403
-from mxloom._extras.numpy.products import *  # noqa: F403
+from mxloom._extras.numpy.graphs.creation import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.numpy.elementwise import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.numpy.reductions import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.numpy.shapes import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.numpy.joining import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.numpy.selection import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.numpy.products import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 if _TYPE_CHECKING:

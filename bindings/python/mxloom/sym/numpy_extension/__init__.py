@@ -3,7 +3,7 @@
 
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from mxloom._extras.numpy.extension import *  # noqa: F403
+from mxloom._extras.numpy.extension import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 if _TYPE_CHECKING:

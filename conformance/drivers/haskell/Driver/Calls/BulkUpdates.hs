@@ -7,7 +7,9 @@ module Driver.Calls.BulkUpdates (calls) where
 import Driver.Types
 import MXLoom
 import qualified MXLoom.ND
+import qualified MXLoom.ND.Contrib
 import qualified MXLoom.Sym
+import qualified MXLoom.Sym.Contrib
 
 calls :: [(String, Call)]
 calls =
@@ -220,6 +222,22 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.contrib.group_adagrad_update",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.groupAdagradUpdate
+            ( #weight := given "weight" (object @NDArray) request
+                .& #grad := given "grad" (object @NDArray) request
+                .& #history := given "history" (object @NDArray) request
+                .& #lr := given "lr" readDouble request
+                .& #rescale_grad :=? optional "rescale_grad" readDouble request
+                .& #clip_gradient :=? optional "clip_gradient" readDouble request
+                .& #epsilon :=? optional "epsilon" readDouble request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.mp_sgd_update",
       \request ->
         answer request $
@@ -424,6 +442,22 @@ calls =
                 .& #rescale_grad :=? optional "rescale_grad" readDouble request
                 .& #clip_gradient :=? optional "clip_gradient" readDouble request
                 .& #num_weights :=? optional "num_weights" readInt request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.group_adagrad_update",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.groupAdagradUpdate
+            ( #weight :=? optional "weight" (orNull (object @Symbol)) request
+                .& #grad :=? optional "grad" (orNull (object @Symbol)) request
+                .& #history :=? optional "history" (orNull (object @Symbol)) request
+                .& #lr := given "lr" readDouble request
+                .& #rescale_grad :=? optional "rescale_grad" readDouble request
+                .& #clip_gradient :=? optional "clip_gradient" readDouble request
+                .& #epsilon :=? optional "epsilon" readDouble request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

@@ -95,6 +95,20 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.contrib.allclose",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.allclose
+            ( #a := given "a" (object @NDArray) request
+                .& #b := given "b" (object @NDArray) request
+                .& #rtol :=? optional "rtol" readDouble request
+                .& #atol :=? optional "atol" readDouble request
+                .& #equal_nan :=? optional "equal_nan" readBool request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.shape_array",
       \request ->
         answer request $
@@ -170,6 +184,20 @@ calls =
                 .& #repeat :=? optional "repeat" readInt request
                 .& #ctx :=? optional "ctx" readString request
                 .& #axis :=? optional "axis" (orNull readInt) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.allclose",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.allclose
+            ( #a :=? optional "a" (orNull (object @Symbol)) request
+                .& #b :=? optional "b" (orNull (object @Symbol)) request
+                .& #rtol :=? optional "rtol" readDouble request
+                .& #atol :=? optional "atol" readDouble request
+                .& #equal_nan :=? optional "equal_nan" readBool request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

@@ -113,6 +113,9 @@ calls =
           MXLoom.Executor.setMonitorCallback
             (receiver @Executor request)
             (given "callback" readOutputObserver request)
+            ( #monitor_all :=? optional "monitor_all" readBool request
+                .& Nil
+            )
     ),
     ( "Monitor.new",
       \request ->
@@ -122,6 +125,7 @@ calls =
             ( #stat_func :=? optional "stat_func" (orNull readStatistic) request
                 .& #pattern :=? optional "pattern" readString request
                 .& #sort :=? optional "sort" readBool request
+                .& #monitor_all :=? optional "monitor_all" readBool request
                 .& #overrides :=? overriding overridesOfMonitor request
                 .& Nil
             )

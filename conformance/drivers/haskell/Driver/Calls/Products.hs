@@ -7,7 +7,9 @@ module Driver.Calls.Products (calls) where
 import Driver.Types
 import MXLoom
 import qualified MXLoom.ND
+import qualified MXLoom.ND.Contrib
 import qualified MXLoom.Sym
+import qualified MXLoom.Sym.Contrib
 
 calls :: [(String, Call)]
 calls =
@@ -50,6 +52,42 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.contrib.fft",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.fft
+            ( #data := given "data" (object @NDArray) request
+                .& #compute_size :=? optional "compute_size" readInt request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.contrib.ifft",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.ifft
+            ( #data := given "data" (object @NDArray) request
+                .& #compute_size :=? optional "compute_size" readInt request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.contrib.count_sketch",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.countSketch
+            ( #data := given "data" (object @NDArray) request
+                .& #h := given "h" (object @NDArray) request
+                .& #s := given "s" (object @NDArray) request
+                .& #out_dim := given "out_dim" readInt request
+                .& #processing_batch_size :=? optional "processing_batch_size" readInt request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.dot",
       \request ->
         answer request $
@@ -86,6 +124,42 @@ calls =
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& #num_args :=? optional "num_args" (orNull readInt) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.fft",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.fft
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #compute_size :=? optional "compute_size" readInt request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.ifft",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.ifft
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #compute_size :=? optional "compute_size" readInt request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.count_sketch",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.countSketch
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #h :=? optional "h" (orNull (object @Symbol)) request
+                .& #s :=? optional "s" (orNull (object @Symbol)) request
+                .& #out_dim := given "out_dim" readInt request
+                .& #processing_batch_size :=? optional "processing_batch_size" readInt request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil
             )
     )

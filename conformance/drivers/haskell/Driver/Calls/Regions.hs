@@ -99,6 +99,40 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.contrib.RROIAlign",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.rroiAlign
+            ( #data := given "data" (object @NDArray) request
+                .& #rois := given "rois" (object @NDArray) request
+                .& #pooled_size := given "pooled_size" (manyOf readInt) request
+                .& #spatial_scale := given "spatial_scale" readDouble request
+                .& #sampling_ratio :=? optional "sampling_ratio" readInt request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.contrib.DeformablePSROIPooling",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.deformablePsroiPooling
+            ( #data := given "data" (object @NDArray) request
+                .& #rois := given "rois" (object @NDArray) request
+                .& #trans :=? optional "trans" (orNull (object @NDArray)) request
+                .& #spatial_scale := given "spatial_scale" readDouble request
+                .& #output_dim := given "output_dim" readInt request
+                .& #group_size := given "group_size" readInt request
+                .& #pooled_size := given "pooled_size" readInt request
+                .& #part_size :=? optional "part_size" readInt request
+                .& #sample_per_part :=? optional "sample_per_part" readInt request
+                .& #trans_std :=? optional "trans_std" readDouble request
+                .& #no_trans :=? optional "no_trans" readBool request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.ROIPooling",
       \request ->
         answer request $
@@ -180,6 +214,40 @@ calls =
                 .& #feature_stride :=? optional "feature_stride" readInt request
                 .& #output_score :=? optional "output_score" readBool request
                 .& #iou_loss :=? optional "iou_loss" readBool request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.RROIAlign",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.rroiAlign
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #rois :=? optional "rois" (orNull (object @Symbol)) request
+                .& #pooled_size := given "pooled_size" (manyOf readInt) request
+                .& #spatial_scale := given "spatial_scale" readDouble request
+                .& #sampling_ratio :=? optional "sampling_ratio" readInt request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.DeformablePSROIPooling",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.deformablePsroiPooling
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #rois :=? optional "rois" (orNull (object @Symbol)) request
+                .& #trans :=? optional "trans" (orNull (object @Symbol)) request
+                .& #spatial_scale := given "spatial_scale" readDouble request
+                .& #output_dim := given "output_dim" readInt request
+                .& #group_size := given "group_size" readInt request
+                .& #pooled_size := given "pooled_size" readInt request
+                .& #part_size :=? optional "part_size" readInt request
+                .& #sample_per_part :=? optional "sample_per_part" readInt request
+                .& #trans_std :=? optional "trans_std" readDouble request
+                .& #no_trans :=? optional "no_trans" readBool request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

@@ -93,6 +93,18 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.contrib.boolean_mask",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.booleanMask
+            ( #data := given "data" (object @NDArray) request
+                .& #index := given "index" (object @NDArray) request
+                .& #axis :=? optional "axis" readInt request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.gather_nd",
       \request ->
         answer request $
@@ -168,6 +180,18 @@ calls =
           MXLoom.Sym.unravelIndex
             ( #data :=? optional "data" (orNull (object @Symbol)) request
                 .& #shape := given "shape" (manyOf readInt) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.boolean_mask",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.booleanMask
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #index :=? optional "index" (orNull (object @Symbol)) request
+                .& #axis :=? optional "axis" readInt request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

@@ -7,7 +7,9 @@ module Driver.Calls.Sequences (calls) where
 import Driver.Types
 import MXLoom
 import qualified MXLoom.ND
+import qualified MXLoom.ND.Contrib
 import qualified MXLoom.Sym
+import qualified MXLoom.Sym.Contrib
 
 calls :: [(String, Call)]
 calls =
@@ -92,6 +94,36 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.WarpCTC",
+      \request ->
+        answer request $
+          MXLoom.ND.warpCtc
+            ( #data := given "data" (object @NDArray) request
+                .& #label := given "label" (object @NDArray) request
+                .& #label_length := given "label_length" readInt request
+                .& #input_length := given "input_length" readInt request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.contrib.hawkesll",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.hawkesll
+            ( #lda := given "lda" (object @NDArray) request
+                .& #alpha := given "alpha" (object @NDArray) request
+                .& #beta := given "beta" (object @NDArray) request
+                .& #state := given "state" (object @NDArray) request
+                .& #lags := given "lags" (object @NDArray) request
+                .& #marks := given "marks" (object @NDArray) request
+                .& #valid_length := given "valid_length" (object @NDArray) request
+                .& #max_time := given "max_time" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.RNN",
       \request ->
         answer request $
@@ -168,6 +200,36 @@ calls =
                 .& #use_data_lengths :=? optional "use_data_lengths" readBool request
                 .& #use_label_lengths :=? optional "use_label_lengths" readBool request
                 .& #blank_label :=? optional "blank_label" readBlankLabel request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.WarpCTC",
+      \request ->
+        answer request $
+          MXLoom.Sym.warpCtc
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #label :=? optional "label" (orNull (object @Symbol)) request
+                .& #label_length := given "label_length" readInt request
+                .& #input_length := given "input_length" readInt request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.hawkesll",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.hawkesll
+            ( #lda :=? optional "lda" (orNull (object @Symbol)) request
+                .& #alpha :=? optional "alpha" (orNull (object @Symbol)) request
+                .& #beta :=? optional "beta" (orNull (object @Symbol)) request
+                .& #state :=? optional "state" (orNull (object @Symbol)) request
+                .& #lags :=? optional "lags" (orNull (object @Symbol)) request
+                .& #marks :=? optional "marks" (orNull (object @Symbol)) request
+                .& #valid_length :=? optional "valid_length" (orNull (object @Symbol)) request
+                .& #max_time :=? optional "max_time" (orNull (object @Symbol)) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

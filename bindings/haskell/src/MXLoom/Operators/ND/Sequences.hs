@@ -14,6 +14,7 @@ module MXLoom.Operators.ND.Sequences
     sequenceLast,
     sequenceReverse,
     ctcLoss,
+    warpCtc,
   )
 where
 
@@ -220,6 +221,36 @@ ctcLoss named' =
       Call.named "use_data_lengths" named',
       Call.named "use_label_lengths" named',
       Call.named "blank_label" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The softmax of each row of data, which holds all samples of one step after another. Its
+-- gradient is that of the CTC loss, for labels in which 0 is the blank and the padding.
+--
+-- [@#input_length@] The number of steps.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
+warpCtc ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Required "label" NDArray,
+       Required "label_length" Int,
+       Required "input_length" Int,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+warpCtc named' =
+  Call.run
+    "nd.WarpCTC"
+    [ Call.named "data" named',
+      Call.named "label" named',
+      Call.named "label_length" named',
+      Call.named "input_length" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

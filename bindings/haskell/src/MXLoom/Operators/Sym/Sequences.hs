@@ -14,6 +14,7 @@ module MXLoom.Operators.Sym.Sequences
     sequenceLast,
     sequenceReverse,
     ctcLoss,
+    warpCtc,
   )
 where
 
@@ -220,6 +221,36 @@ ctcLoss named' =
       Call.named "use_data_lengths" named',
       Call.named "use_label_lengths" named',
       Call.named "blank_label" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The softmax of each row of data, which holds all samples of one step after another. Its
+-- gradient is that of the CTC loss, for labels in which 0 is the blank and the padding.
+--
+-- [@#input_length@] The number of steps.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+warpCtc ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "label" (Maybe Symbol),
+       Required "label_length" Int,
+       Required "input_length" Int,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+warpCtc named' =
+  Call.runLocated
+    "sym.WarpCTC"
+    [ Call.named "data" named',
+      Call.named "label" named',
+      Call.named "label_length" named',
+      Call.named "input_length" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]

@@ -25,6 +25,7 @@ use AI::MXLoom::Internal::Signatures::Detection;
 use AI::MXLoom::Internal::Signatures::Downloads;
 use AI::MXLoom::Internal::Signatures::Elementwise;
 use AI::MXLoom::Internal::Signatures::Executor;
+use AI::MXLoom::Internal::Signatures::Graphs;
 use AI::MXLoom::Internal::Signatures::Image;
 use AI::MXLoom::Internal::Signatures::ImageIterators;
 use AI::MXLoom::Internal::Signatures::Images;
@@ -52,6 +53,8 @@ use AI::MXLoom::Internal::Signatures::Ordering;
 use AI::MXLoom::Internal::Signatures::Parameter;
 use AI::MXLoom::Internal::Signatures::Pixels;
 use AI::MXLoom::Internal::Signatures::Products;
+use AI::MXLoom::Internal::Signatures::PythonTools;
+use AI::MXLoom::Internal::Signatures::Quantized;
 use AI::MXLoom::Internal::Signatures::Random;
 use AI::MXLoom::Internal::Signatures::RandomArrays;
 use AI::MXLoom::Internal::Signatures::RandomSymbols;
@@ -101,6 +104,7 @@ our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::Downloads::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Elementwise::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Executor::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::Graphs::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Image::BY_KEY,
     %AI::MXLoom::Internal::Signatures::ImageIterators::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Images::BY_KEY,
@@ -128,6 +132,8 @@ our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::Parameter::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Pixels::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Products::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::PythonTools::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::Quantized::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Random::BY_KEY,
     %AI::MXLoom::Internal::Signatures::RandomArrays::BY_KEY,
     %AI::MXLoom::Internal::Signatures::RandomSymbols::BY_KEY,

@@ -7,7 +7,7 @@ use warnings;
 our %TYPES = (
     LogLevel => { kind => 'enum', values => ['info', 'warning'] },
     Frontend => { kind => 'enum', values => ['nd', 'sym'] },
-    DeviceType => { kind => 'enum', values => ['cpu', 'gpu'] },
+    DeviceType => { kind => 'enum', values => ['cpu', 'gpu', 'cpu_pinned', 'cpu_shared'] },
     Remainder => { kind => 'enum', values => ['keep', 'discard', 'rollover'] },
     Distribution => { kind => 'enum', values => ['uniform', 'gaussian'] },
     FanMode => { kind => 'enum', values => ['avg', 'in', 'out'] },
@@ -39,6 +39,7 @@ our %TYPES = (
     LossNormalization => { kind => 'enum', values => ['null', 'batch', 'valid'] },
     L2Mode => { kind => 'enum', values => ['instance', 'channel', 'spatial'] },
     TopKResult => { kind => 'enum', values => ['value', 'indices', 'mask', 'both'] },
+    QuantizedType => { kind => 'enum', values => ['auto', 'int8', 'uint8'] },
     PadMode => { kind => 'enum', values => ['constant', 'edge', 'reflect'] },
     RecurrentMode => { kind => 'enum', values => ['rnn_relu', 'rnn_tanh', 'lstm', 'gru'] },
     BlankLabel => { kind => 'enum', values => ['first', 'last'] },
@@ -111,6 +112,7 @@ our %TYPES = (
     InferredShapes => { kind => 'record', package => 'AI::MXLoom::Record::InferredShapes', fields => ['arguments', 'outputs', 'auxiliary'], parts => ['list<many<int>>?', 'list<many<int>>?', 'list<many<int>>?'] },
     InferredTypes => { kind => 'record', package => 'AI::MXLoom::Record::InferredTypes', fields => ['arguments', 'outputs', 'auxiliary'], parts => ['list<DType>?', 'list<DType>?', 'list<DType>?'] },
     LabelledFile => { kind => 'record', package => 'AI::MXLoom::Record::LabelledFile', fields => ['file', 'label'], parts => ['string', 'int'] },
+    GradientFunction => { kind => 'callback', parts => ['list<NDArray>'], returns => 'list<NDArray?>' },
     LogHandler => { kind => 'callback', parts => ['LogLevel', 'string'] },
     BlockVisitor => { kind => 'callback', parts => ['Block'] },
     ForwardPreHook => { kind => 'callback', parts => ['Block', 'any'] },
@@ -1635,6 +1637,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   BucketingModule
   CIFAR10
   CIFAR100
+  CSRNDArray
   CSVIter
   CTCLoss
   CaffeLoss
@@ -1751,6 +1754,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   Monitor
   MultiFactorScheduler
   NAG
+  NDArray
   NDArrayIter
   Nadam
   NegativeLogLikelihood
@@ -1797,6 +1801,7 @@ our @WITH_SETTABLE_PROPERTIES = qw(
   Resize
   ResizeIter
   Rotate
+  RowSparseNDArray
   SDMLLoss
   SELU
   SGD

@@ -27,7 +27,8 @@ Statistics of the values inside a running graph.
 
 =head2 Monitor
 
-    mx->monitor->Monitor( $interval, stat_func => undef, pattern => '.*', sort => 0 )
+    mx->monitor->Monitor( $interval, stat_func => undef, pattern => '.*', sort => 0,
+        monitor_all => 0 )
 
 Collects a statistic of node outputs and arguments, by default the root mean square.
 

@@ -157,7 +157,7 @@ Each topic has a page of its own.
 
     mx->nd->contrib
 
-Operators for detection, resizing and attention, on arrays.
+Operators for detection, resizing, attention and quantization, on arrays.
 
 See L<AI::MXLoom::Namespace::Nd::Contrib>.
 

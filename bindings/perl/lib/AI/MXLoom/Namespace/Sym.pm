@@ -146,7 +146,7 @@ Each topic has a page of its own.
 
     mx->sym->contrib
 
-Operators for detection, resizing and attention, in graphs.
+Operators for detection, resizing, attention and quantization, in graphs.
 
 See L<AI::MXLoom::Namespace::Sym::Contrib>.
 

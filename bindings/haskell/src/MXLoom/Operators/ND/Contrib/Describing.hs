@@ -11,6 +11,7 @@ module MXLoom.Operators.ND.Contrib.Describing
     -- * Describing
     indexArray,
     arangeLike,
+    allclose,
   )
 where
 
@@ -75,6 +76,41 @@ arangeLike named' =
       Call.named "repeat" named',
       Call.named "ctx" named',
       Call.named "axis" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | 1 as int32 if every element of a is within @atol + rtol * abs(b)@ of that of b, and else 0.
+--
+-- [@#rtol@] By default @1e-05@.
+--
+-- [@#atol@] By default @1e-08@.
+--
+-- [@#equal_nan@] NaN is close to NaN. By default @True@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
+allclose ::
+  HasCallStack =>
+  Args
+    '[ Required "a" NDArray,
+       Required "b" NDArray,
+       Optional "rtol" Double,
+       Optional "atol" Double,
+       Optional "equal_nan" Bool,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+allclose named' =
+  Call.run
+    "nd.contrib.allclose"
+    [ Call.named "a" named',
+      Call.named "b" named',
+      Call.named "rtol" named',
+      Call.named "atol" named',
+      Call.named "equal_nan" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

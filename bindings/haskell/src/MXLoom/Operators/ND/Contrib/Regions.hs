@@ -13,6 +13,8 @@ module MXLoom.Operators.ND.Contrib.Regions
     psroiPooling,
     multiProposal,
     proposal,
+    rroiAlign,
+    deformablePsroiPooling,
   )
 where
 
@@ -215,6 +217,93 @@ proposal named' =
       Call.named "feature_stride" named',
       Call.named "output_score" named',
       Call.named "iou_loss" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | ROIAlign for rotated regions. A row of rois is the zero-based number of a sample, the x and y
+-- of the center, the width, the height and the angle in degrees.
+--
+-- [@#spatial_scale@] The ratio of the size of data to that of the image which rois refers to.
+--
+-- [@#sampling_ratio@] The points along each side of a bin; by default one for each pixel. By
+-- default @\-1@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
+rroiAlign ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Required "rois" NDArray,
+       Required "pooled_size" Shape,
+       Required "spatial_scale" Double,
+       Optional "sampling_ratio" Int,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+rroiAlign named' =
+  Call.run
+    "nd.contrib.RROIAlign"
+    [ Call.named "data" named',
+      Call.named "rois" named',
+      Call.named "pooled_size" named',
+      Call.named "spatial_scale" named',
+      Call.named "sampling_ratio" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | PSROIPooling with interpolated points, in which trans moves each bin by a share of the region's
+-- size.
+--
+-- [@#spatial_scale@] The ratio of the size of data to that of the image which rois refers to.
+--
+-- [@#part_size@] The offsets along each side; by default pooled_size. By default @0@.
+--
+-- [@#sample_per_part@] The points along each side of a bin. By default @1@.
+--
+-- [@#trans_std@] Multiplies the offsets. By default @0.0@.
+--
+-- [@#no_trans@] By default @False@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
+deformablePsroiPooling ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Required "rois" NDArray,
+       Optional "trans" (Maybe NDArray),
+       Required "spatial_scale" Double,
+       Required "output_dim" Int,
+       Required "group_size" Int,
+       Required "pooled_size" Int,
+       Optional "part_size" Int,
+       Optional "sample_per_part" Int,
+       Optional "trans_std" Double,
+       Optional "no_trans" Bool,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+deformablePsroiPooling named' =
+  Call.run
+    "nd.contrib.DeformablePSROIPooling"
+    [ Call.named "data" named',
+      Call.named "rois" named',
+      Call.named "trans" named',
+      Call.named "spatial_scale" named',
+      Call.named "output_dim" named',
+      Call.named "group_size" named',
+      Call.named "pooled_size" named',
+      Call.named "part_size" named',
+      Call.named "sample_per_part" named',
+      Call.named "trans_std" named',
+      Call.named "no_trans" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

@@ -10,6 +10,7 @@ module MXLoom.Operators.ND.Contrib.Scattering
   (
     -- * Scattering
     indexCopy,
+    booleanMask,
   )
 where
 
@@ -37,6 +38,33 @@ indexCopy named' =
     [ Call.named "old_tensor" named',
       Call.named "index_vector" named',
       Call.named "new_tensor" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The samples of data for which index is not 0.
+--
+-- [@#axis@] Must be 0. By default @0@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that the same code works on arrays and symbols.
+booleanMask ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Required "index" NDArray,
+       Optional "axis" Int,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+booleanMask named' =
+  Call.run
+    "nd.contrib.boolean_mask"
+    [ Call.named "data" named',
+      Call.named "index" named',
+      Call.named "axis" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

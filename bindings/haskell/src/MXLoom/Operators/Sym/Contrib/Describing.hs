@@ -11,6 +11,7 @@ module MXLoom.Operators.Sym.Contrib.Describing
     -- * Describing
     indexArray,
     arangeLike,
+    allclose,
   )
 where
 
@@ -75,6 +76,41 @@ arangeLike named' =
       Call.named "repeat" named',
       Call.named "ctx" named',
       Call.named "axis" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | 1 as int32 if every element of a is within @atol + rtol * abs(b)@ of that of b, and else 0.
+--
+-- [@#rtol@] By default @1e-05@.
+--
+-- [@#atol@] By default @1e-08@.
+--
+-- [@#equal_nan@] NaN is close to NaN. By default @True@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+allclose ::
+  HasCallStack =>
+  Args
+    '[ Optional "a" (Maybe Symbol),
+       Optional "b" (Maybe Symbol),
+       Optional "rtol" Double,
+       Optional "atol" Double,
+       Optional "equal_nan" Bool,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+allclose named' =
+  Call.runLocated
+    "sym.contrib.allclose"
+    [ Call.named "a" named',
+      Call.named "b" named',
+      Call.named "rtol" named',
+      Call.named "atol" named',
+      Call.named "equal_nan" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]

@@ -10,6 +10,7 @@ module MXLoom.Operators.Sym.Contrib.Scattering
   (
     -- * Scattering
     indexCopy,
+    booleanMask,
   )
 where
 
@@ -37,6 +38,33 @@ indexCopy named' =
     [ Call.named "old_tensor" named',
       Call.named "index_vector" named',
       Call.named "new_tensor" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The samples of data for which index is not 0.
+--
+-- [@#axis@] Must be 0. By default @0@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+booleanMask ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "index" (Maybe Symbol),
+       Optional "axis" Int,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+booleanMask named' =
+  Call.runLocated
+    "sym.contrib.boolean_mask"
+    [ Call.named "data" named',
+      Call.named "index" named',
+      Call.named "axis" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]

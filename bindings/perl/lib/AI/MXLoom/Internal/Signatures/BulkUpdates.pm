@@ -18,6 +18,7 @@ our %BY_KEY = (
     'nd.preloaded_multi_sgd_mom_update' => ['@data:list<NDArray>= momentum:float= rescale_grad:float= clip_gradient:float= num_weights:int= out:OneOrMore?= name:string?=', 'OneOrMore'],
     'nd.preloaded_multi_mp_sgd_update' => ['@data:list<NDArray>= rescale_grad:float= clip_gradient:float= num_weights:int= out:OneOrMore?= name:string?=', 'OneOrMore'],
     'nd.preloaded_multi_mp_sgd_mom_update' => ['@data:list<NDArray>= momentum:float= rescale_grad:float= clip_gradient:float= num_weights:int= out:OneOrMore?= name:string?=', 'OneOrMore'],
+    'nd.contrib.group_adagrad_update' => ['weight:NDArray grad:NDArray history:NDArray lr:float rescale_grad:float= clip_gradient:float= epsilon:float= out:OneOrMore?= name:string?=', 'NDArray'],
     'sym.mp_sgd_update' => ['weight:Symbol?= grad:Symbol?= weight32:Symbol?= lr:float wd:float= rescale_grad:float= clip_gradient:float= lazy_update:bool= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.mp_sgd_mom_update' => ['weight:Symbol?= grad:Symbol?= mom:Symbol?= weight32:Symbol?= lr:float momentum:float= wd:float= rescale_grad:float= clip_gradient:float= lazy_update:bool= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.mp_nag_mom_update' => ['weight:Symbol?= grad:Symbol?= mom:Symbol?= weight32:Symbol?= lr:float momentum:float= wd:float= rescale_grad:float= clip_gradient:float= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
@@ -31,6 +32,7 @@ our %BY_KEY = (
     'sym.preloaded_multi_sgd_mom_update' => ['@data:list<Symbol>= momentum:float= rescale_grad:float= clip_gradient:float= num_weights:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.preloaded_multi_mp_sgd_update' => ['@data:list<Symbol>= rescale_grad:float= clip_gradient:float= num_weights:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.preloaded_multi_mp_sgd_mom_update' => ['@data:list<Symbol>= momentum:float= rescale_grad:float= clip_gradient:float= num_weights:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
+    'sym.contrib.group_adagrad_update' => ['weight:Symbol?= grad:Symbol?= history:Symbol?= lr:float rescale_grad:float= clip_gradient:float= epsilon:float= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
 );
 
 1;

@@ -25,6 +25,8 @@ our %BY_KEY = (
     'NDArray.context' => ['', 'Context'],
     'NDArray.stype' => ['', 'StorageType'],
     'NDArray.grad' => ['', 'NDArray?'],
+    'NDArray.has_fresh_grad' => ['', 'bool'],
+    'NDArray.has_fresh_grad=' => ['value:bool', undef],
     'NDArray.T' => ['', 'NDArray'],
     'NDArray.to_array' => ['', 'array'],
     'NDArray.asscalar' => ['', 'Number'],

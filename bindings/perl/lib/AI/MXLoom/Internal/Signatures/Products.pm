@@ -8,9 +8,15 @@ our %BY_KEY = (
     'nd.dot' => ['lhs:NDArray rhs:NDArray transpose_a:bool= transpose_b:bool= forward_stype:StorageType?= out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.batch_dot' => ['lhs:NDArray rhs:NDArray transpose_a:bool= transpose_b:bool= forward_stype:StorageType?= out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.khatri_rao' => ['@args:list<NDArray>= out:OneOrMore?= name:string?= num_args:int?=', 'NDArray'],
+    'nd.contrib.fft' => ['data:NDArray compute_size:int= out:OneOrMore?= name:string?=', 'NDArray'],
+    'nd.contrib.ifft' => ['data:NDArray compute_size:int= out:OneOrMore?= name:string?=', 'NDArray'],
+    'nd.contrib.count_sketch' => ['data:NDArray h:NDArray s:NDArray out_dim:int processing_batch_size:int= out:OneOrMore?= name:string?=', 'NDArray'],
     'sym.dot' => ['lhs:Symbol?= rhs:Symbol?= transpose_a:bool= transpose_b:bool= forward_stype:StorageType?= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.batch_dot' => ['lhs:Symbol?= rhs:Symbol?= transpose_a:bool= transpose_b:bool= forward_stype:StorageType?= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.khatri_rao' => ['@args:list<Symbol>= name:string?= attr:map<string,string>?= num_args:int?=', 'Symbol', 'located'],
+    'sym.contrib.fft' => ['data:Symbol?= compute_size:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
+    'sym.contrib.ifft' => ['data:Symbol?= compute_size:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
+    'sym.contrib.count_sketch' => ['data:Symbol?= h:Symbol?= s:Symbol?= out_dim:int processing_batch_size:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
 );
 
 1;

@@ -10,11 +10,15 @@ our %BY_KEY = (
     'nd.contrib.PSROIPooling' => ['data:NDArray rois:NDArray spatial_scale:float output_dim:int pooled_size:int group_size:int= out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.contrib.MultiProposal' => ['cls_prob:NDArray bbox_pred:NDArray im_info:NDArray rpn_pre_nms_top_n:int= rpn_post_nms_top_n:int= threshold:float= rpn_min_size:int= scales:list<float>= ratios:list<float>= feature_stride:int= output_score:bool= iou_loss:bool= out:OneOrMore?= name:string?=', 'OneOrMore'],
     'nd.contrib.Proposal' => ['cls_prob:NDArray bbox_pred:NDArray im_info:NDArray rpn_pre_nms_top_n:int= rpn_post_nms_top_n:int= threshold:float= rpn_min_size:int= scales:list<float>= ratios:list<float>= feature_stride:int= output_score:bool= iou_loss:bool= out:OneOrMore?= name:string?=', 'OneOrMore'],
+    'nd.contrib.RROIAlign' => ['data:NDArray rois:NDArray pooled_size:many<int> spatial_scale:float sampling_ratio:int= out:OneOrMore?= name:string?=', 'NDArray'],
+    'nd.contrib.DeformablePSROIPooling' => ['data:NDArray rois:NDArray trans:NDArray?= spatial_scale:float output_dim:int group_size:int pooled_size:int part_size:int= sample_per_part:int= trans_std:float= no_trans:bool= out:OneOrMore?= name:string?=', 'NDArray'],
     'sym.ROIPooling' => ['data:Symbol?= rois:Symbol?= pooled_size:many<int> spatial_scale:float name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.contrib.ROIAlign' => ['data:Symbol?= rois:Symbol?= pooled_size:many<int> spatial_scale:float sample_ratio:int= position_sensitive:bool= aligned:bool= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.contrib.PSROIPooling' => ['data:Symbol?= rois:Symbol?= spatial_scale:float output_dim:int pooled_size:int group_size:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.contrib.MultiProposal' => ['cls_prob:Symbol?= bbox_pred:Symbol?= im_info:Symbol?= rpn_pre_nms_top_n:int= rpn_post_nms_top_n:int= threshold:float= rpn_min_size:int= scales:list<float>= ratios:list<float>= feature_stride:int= output_score:bool= iou_loss:bool= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.contrib.Proposal' => ['cls_prob:Symbol?= bbox_pred:Symbol?= im_info:Symbol?= rpn_pre_nms_top_n:int= rpn_post_nms_top_n:int= threshold:float= rpn_min_size:int= scales:list<float>= ratios:list<float>= feature_stride:int= output_score:bool= iou_loss:bool= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
+    'sym.contrib.RROIAlign' => ['data:Symbol?= rois:Symbol?= pooled_size:many<int> spatial_scale:float sampling_ratio:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
+    'sym.contrib.DeformablePSROIPooling' => ['data:Symbol?= rois:Symbol?= trans:Symbol?= spatial_scale:float output_dim:int group_size:int pooled_size:int part_size:int= sample_per_part:int= trans_std:float= no_trans:bool= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
 );
 
 1;

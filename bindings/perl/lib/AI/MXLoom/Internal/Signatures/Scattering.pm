@@ -12,6 +12,7 @@ our %BY_KEY = (
     'nd.contrib.index_copy' => ['old_tensor:NDArray index_vector:NDArray new_tensor:NDArray out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.ravel_multi_index' => ['data:NDArray shape:many<int> out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.unravel_index' => ['data:NDArray shape:many<int> out:OneOrMore?= name:string?=', 'NDArray'],
+    'nd.contrib.boolean_mask' => ['data:NDArray index:NDArray axis:int= out:OneOrMore?= name:string?=', 'NDArray'],
     'sym.gather_nd' => ['data:Symbol?= indices:Symbol?= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.scatter_nd' => ['data:Symbol?= indices:Symbol?= shape:many<int> name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.batch_take' => ['a:Symbol?= indices:Symbol?= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
@@ -19,6 +20,7 @@ our %BY_KEY = (
     'sym.contrib.index_copy' => ['old_tensor:Symbol?= index_vector:Symbol?= new_tensor:Symbol?= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.ravel_multi_index' => ['data:Symbol?= shape:many<int> name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.unravel_index' => ['data:Symbol?= shape:many<int> name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
+    'sym.contrib.boolean_mask' => ['data:Symbol?= index:Symbol?= axis:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
 );
 
 1;

@@ -11,6 +11,8 @@ our %BY_KEY = (
     'nd.SequenceReverse' => ['data:NDArray sequence_length:NDArray?= use_sequence_length:bool= axis:int= out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.CTCLoss' => ['data:NDArray label:NDArray data_lengths:NDArray?= label_lengths:NDArray?= use_data_lengths:bool= use_label_lengths:bool= blank_label:BlankLabel= out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.contrib.CTCLoss' => ['data:NDArray label:NDArray data_lengths:NDArray?= label_lengths:NDArray?= use_data_lengths:bool= use_label_lengths:bool= blank_label:BlankLabel= out:OneOrMore?= name:string?=', 'NDArray'],
+    'nd.WarpCTC' => ['data:NDArray label:NDArray label_length:int input_length:int out:OneOrMore?= name:string?=', 'NDArray'],
+    'nd.contrib.hawkesll' => ['lda:NDArray alpha:NDArray beta:NDArray state:NDArray lags:NDArray marks:NDArray valid_length:NDArray max_time:NDArray out:OneOrMore?= name:string?=', 'OneOrMore'],
     'sym.RNN' => ['data:Symbol?= parameters:Symbol?= state:Symbol?= state_cell:Symbol?= sequence_length:Symbol?= state_size:int num_layers:int bidirectional:bool= mode:RecurrentMode p:float= state_outputs:bool= projection_size:int?= lstm_state_clip_min:float?= lstm_state_clip_max:float?= lstm_state_clip_nan:bool= use_sequence_length:bool= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.SequenceMask' => ['data:Symbol?= sequence_length:Symbol?= use_sequence_length:bool= value:float= axis:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.SequenceLast' => ['data:Symbol?= sequence_length:Symbol?= use_sequence_length:bool= axis:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
@@ -19,6 +21,8 @@ our %BY_KEY = (
     'sym.ctc_loss' => ['data:Symbol?= label:Symbol?= data_lengths:Symbol?= label_lengths:Symbol?= use_data_lengths:bool= use_label_lengths:bool= blank_label:BlankLabel= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.contrib.CTCLoss' => ['data:Symbol?= label:Symbol?= data_lengths:Symbol?= label_lengths:Symbol?= use_data_lengths:bool= use_label_lengths:bool= blank_label:BlankLabel= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.contrib.ctc_loss' => ['data:Symbol?= label:Symbol?= data_lengths:Symbol?= label_lengths:Symbol?= use_data_lengths:bool= use_label_lengths:bool= blank_label:BlankLabel= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
+    'sym.WarpCTC' => ['data:Symbol?= label:Symbol?= label_length:int input_length:int name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
+    'sym.contrib.hawkesll' => ['lda:Symbol?= alpha:Symbol?= beta:Symbol?= state:Symbol?= lags:Symbol?= marks:Symbol?= valid_length:Symbol?= max_time:Symbol?= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
 );
 
 1;

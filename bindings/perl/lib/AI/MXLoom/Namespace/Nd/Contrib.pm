@@ -6,11 +6,15 @@ use warnings;
 
 use parent qw(
   AI::MXLoom::Operators::NdContrib::Attention
+  AI::MXLoom::Operators::NdContrib::BulkUpdates
   AI::MXLoom::Operators::NdContrib::Describing
   AI::MXLoom::Operators::NdContrib::Detection
+  AI::MXLoom::Operators::NdContrib::Graphs
   AI::MXLoom::Operators::NdContrib::Images
   AI::MXLoom::Operators::NdContrib::Indexing
   AI::MXLoom::Operators::NdContrib::Layers
+  AI::MXLoom::Operators::NdContrib::Products
+  AI::MXLoom::Operators::NdContrib::Quantized
   AI::MXLoom::Operators::NdContrib::Regions
   AI::MXLoom::Operators::NdContrib::Scattering
   AI::MXLoom::Operators::NdContrib::Sequences
@@ -28,11 +32,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Namespace::Nd::Contrib - Operators for detection, resizing and attention, on arrays
+AI::MXLoom::Namespace::Nd::Contrib - Operators for detection, resizing, attention and quantization, on arrays
 
 =head1 DESCRIPTION
 
-Operators for detection, resizing and attention, on arrays.
+Operators for detection, resizing, attention and quantization, on arrays.
 
 =head1 OPERATORS
 
@@ -42,15 +46,23 @@ Each topic has a page of its own.
 
 =item L<AI::MXLoom::Operators::NdContrib::Attention>
 
+=item L<AI::MXLoom::Operators::NdContrib::BulkUpdates>
+
 =item L<AI::MXLoom::Operators::NdContrib::Describing>
 
 =item L<AI::MXLoom::Operators::NdContrib::Detection>
+
+=item L<AI::MXLoom::Operators::NdContrib::Graphs>
 
 =item L<AI::MXLoom::Operators::NdContrib::Images>
 
 =item L<AI::MXLoom::Operators::NdContrib::Indexing>
 
 =item L<AI::MXLoom::Operators::NdContrib::Layers>
+
+=item L<AI::MXLoom::Operators::NdContrib::Products>
+
+=item L<AI::MXLoom::Operators::NdContrib::Quantized>
 
 =item L<AI::MXLoom::Operators::NdContrib::Regions>
 

@@ -6,11 +6,15 @@ use warnings;
 
 use parent qw(
   AI::MXLoom::Operators::SymContrib::Attention
+  AI::MXLoom::Operators::SymContrib::BulkUpdates
   AI::MXLoom::Operators::SymContrib::Describing
   AI::MXLoom::Operators::SymContrib::Detection
+  AI::MXLoom::Operators::SymContrib::Graphs
   AI::MXLoom::Operators::SymContrib::Images
   AI::MXLoom::Operators::SymContrib::Indexing
   AI::MXLoom::Operators::SymContrib::Layers
+  AI::MXLoom::Operators::SymContrib::Products
+  AI::MXLoom::Operators::SymContrib::Quantized
   AI::MXLoom::Operators::SymContrib::Regions
   AI::MXLoom::Operators::SymContrib::Scattering
   AI::MXLoom::Operators::SymContrib::Sequences
@@ -28,11 +32,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Namespace::Sym::Contrib - Operators for detection, resizing and attention, in graphs
+AI::MXLoom::Namespace::Sym::Contrib - Operators for detection, resizing, attention and quantization, in graphs
 
 =head1 DESCRIPTION
 
-Operators for detection, resizing and attention, in graphs.
+Operators for detection, resizing, attention and quantization, in graphs.
 
 =head1 OPERATORS
 
@@ -42,15 +46,23 @@ Each topic has a page of its own.
 
 =item L<AI::MXLoom::Operators::SymContrib::Attention>
 
+=item L<AI::MXLoom::Operators::SymContrib::BulkUpdates>
+
 =item L<AI::MXLoom::Operators::SymContrib::Describing>
 
 =item L<AI::MXLoom::Operators::SymContrib::Detection>
+
+=item L<AI::MXLoom::Operators::SymContrib::Graphs>
 
 =item L<AI::MXLoom::Operators::SymContrib::Images>
 
 =item L<AI::MXLoom::Operators::SymContrib::Indexing>
 
 =item L<AI::MXLoom::Operators::SymContrib::Layers>
+
+=item L<AI::MXLoom::Operators::SymContrib::Products>
+
+=item L<AI::MXLoom::Operators::SymContrib::Quantized>
 
 =item L<AI::MXLoom::Operators::SymContrib::Regions>
 

@@ -12,6 +12,7 @@ sub SequenceLast { return AI::MXLoom::Internal::Call::function( 'nd.SequenceLast
 sub SequenceReverse { return AI::MXLoom::Internal::Call::function( 'nd.SequenceReverse', @_ ) }
 sub CTCLoss { return AI::MXLoom::Internal::Call::function( 'nd.CTCLoss', @_ ) }
 sub ctc_loss { return AI::MXLoom::Internal::Call::function( 'nd.CTCLoss', @_ ) }
+sub WarpCTC { return AI::MXLoom::Internal::Call::function( 'nd.WarpCTC', @_ ) }
 
 1;
 
@@ -238,5 +239,36 @@ Ignored, so that the same code works on arrays and symbols.
 Returns C<< NDArray >>.
 
 Also called C<ctc_loss>.
+
+=head2 WarpCTC
+
+    mx->nd->WarpCTC( $data, $label, $label_length, $input_length, out => undef, name => undef )
+
+The softmax of each row of data, which holds all samples of one step after another. Its gradient is
+that of the CTC loss, for labels in which 0 is the blank and the padding.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< label >>: C<< NDArray >>
+
+=item C<< label_length >>: C<< Int >>
+
+=item C<< input_length >>: C<< Int >>
+
+The number of steps.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
 
 =cut

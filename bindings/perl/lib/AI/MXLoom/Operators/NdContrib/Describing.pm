@@ -8,6 +8,7 @@ use AI::MXLoom::Internal::Call;
 
 sub index_array { return AI::MXLoom::Internal::Call::function( 'nd.contrib.index_array', @_ ) }
 sub arange_like { return AI::MXLoom::Internal::Call::function( 'nd.contrib.arange_like', @_ ) }
+sub allclose { return AI::MXLoom::Internal::Call::function( 'nd.contrib.allclose', @_ ) }
 
 1;
 
@@ -71,6 +72,39 @@ Evenly spaced values in the shape of data, or a vector as long as one of its axe
 Where the result is made.
 
 =item C<< axis >>: C<< Maybe[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 allclose
+
+    mx->nd->contrib->allclose( $a, $b, rtol => 1e-05, atol => 1e-08, equal_nan => 1, out => undef,
+        name => undef )
+
+1 as int32 if every element of a is within C<atol + rtol * abs(b)> of that of b, and else 0.
+
+=over
+
+=item C<< a >>: C<< NDArray >>
+
+=item C<< b >>: C<< NDArray >>
+
+=item C<< rtol >>: C<< Num >>
+
+=item C<< atol >>: C<< Num >>
+
+=item C<< equal_nan >>: C<< Bool >>
+
+NaN is close to NaN.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

@@ -10,6 +10,8 @@ sub ROIAlign { return AI::MXLoom::Internal::Call::function( 'nd.contrib.ROIAlign
 sub PSROIPooling { return AI::MXLoom::Internal::Call::function( 'nd.contrib.PSROIPooling', @_ ) }
 sub MultiProposal { return AI::MXLoom::Internal::Call::function( 'nd.contrib.MultiProposal', @_ ) }
 sub Proposal { return AI::MXLoom::Internal::Call::function( 'nd.contrib.Proposal', @_ ) }
+sub RROIAlign { return AI::MXLoom::Internal::Call::function( 'nd.contrib.RROIAlign', @_ ) }
+sub DeformablePSROIPooling { return AI::MXLoom::Internal::Call::function( 'nd.contrib.DeformablePSROIPooling', @_ ) }
 
 1;
 
@@ -209,5 +211,95 @@ Ignored, so that the same code works on arrays and symbols.
 =back
 
 Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 RROIAlign
+
+    mx->nd->contrib->RROIAlign( $data, $rois, $pooled_size, $spatial_scale, sampling_ratio => -1,
+        out => undef, name => undef )
+
+ROIAlign for rotated regions. A row of rois is the zero-based number of a sample, the x and y of the
+center, the width, the height and the angle in degrees.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< rois >>: C<< NDArray >>
+
+=item C<< pooled_size >>: C<< OneOrMany[Int] >>
+
+=item C<< spatial_scale >>: C<< Num >>
+
+The ratio of the size of data to that of the image which rois refers to.
+
+=item C<< sampling_ratio >>: C<< Int >>
+
+The points along each side of a bin; by default one for each pixel.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 DeformablePSROIPooling
+
+    mx->nd->contrib->DeformablePSROIPooling( $data, $rois, trans => undef,
+        spatial_scale => $spatial_scale, output_dim => $output_dim, group_size => $group_size,
+        pooled_size => $pooled_size, part_size => 0, sample_per_part => 1, trans_std => 0.0,
+        no_trans => 0, out => undef, name => undef )
+
+PSROIPooling with interpolated points, in which trans moves each bin by a share of the region's
+size.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< rois >>: C<< NDArray >>
+
+=item C<< trans >>: C<< Maybe[NDArray] >>
+
+=item C<< spatial_scale >>: C<< Num >>
+
+The ratio of the size of data to that of the image which rois refers to.
+
+=item C<< output_dim >>: C<< Int >>
+
+=item C<< group_size >>: C<< Int >>
+
+=item C<< pooled_size >>: C<< Int >>
+
+=item C<< part_size >>: C<< Int >>
+
+The offsets along each side; by default pooled_size.
+
+=item C<< sample_per_part >>: C<< Int >>
+
+The points along each side of a bin.
+
+=item C<< trans_std >>: C<< Num >>
+
+Multiplies the offsets.
+
+=item C<< no_trans >>: C<< Bool >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
 
 =cut

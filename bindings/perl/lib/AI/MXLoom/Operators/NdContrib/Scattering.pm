@@ -7,6 +7,7 @@ use warnings;
 use AI::MXLoom::Internal::Call;
 
 sub index_copy { return AI::MXLoom::Internal::Call::function( 'nd.contrib.index_copy', @_ ) }
+sub boolean_mask { return AI::MXLoom::Internal::Call::function( 'nd.contrib.boolean_mask', @_ ) }
 
 1;
 
@@ -38,6 +39,34 @@ old_tensor with the rows of new_tensor at the zero-based positions in index_vect
 =item C<< index_vector >>: C<< NDArray >>
 
 =item C<< new_tensor >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 boolean_mask
+
+    mx->nd->contrib->boolean_mask( $data, $index, axis => 0, out => undef, name => undef )
+
+The samples of data for which index is not 0.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< index >>: C<< NDArray >>
+
+=item C<< axis >>: C<< Int >>
+
+Must be 0.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

@@ -8,6 +8,7 @@ use AI::MXLoom::Internal::Call;
 
 sub CTCLoss { return AI::MXLoom::Internal::Call::function( 'nd.contrib.CTCLoss', @_ ) }
 sub ctc_loss { return AI::MXLoom::Internal::Call::function( 'nd.contrib.CTCLoss', @_ ) }
+sub hawkesll { return AI::MXLoom::Internal::Call::function( 'nd.contrib.hawkesll', @_ ) }
 
 1;
 
@@ -63,5 +64,45 @@ Ignored, so that the same code works on arrays and symbols.
 Returns C<< NDArray >>.
 
 Also called C<ctc_loss>.
+
+=head2 hawkesll
+
+    mx->nd->contrib->hawkesll( $lda, $alpha, $beta, $state, $lags, $marks, $valid_length, $max_time,
+        out => undef, name => undef )
+
+The log-likelihood of each sequence of events under a Hawkes process, and the state at max_time.
+Each zero-based int32 mark has the intensity C<lda + alpha * beta * state>, and its state grows by 1
+at each of its events and decays at the rate beta. Only lda, alpha and beta get gradients, from the
+likelihood.
+
+=over
+
+=item C<< lda >>: C<< NDArray >>
+
+=item C<< alpha >>: C<< NDArray >>
+
+=item C<< beta >>: C<< NDArray >>
+
+=item C<< state >>: C<< NDArray >>
+
+=item C<< lags >>: C<< NDArray >>
+
+=item C<< marks >>: C<< NDArray >>
+
+=item C<< valid_length >>: C<< NDArray >>
+
+=item C<< max_time >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
 
 =cut

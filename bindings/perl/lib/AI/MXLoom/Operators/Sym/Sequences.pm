@@ -12,6 +12,7 @@ sub SequenceLast { return AI::MXLoom::Internal::Call::function( 'sym.SequenceLas
 sub SequenceReverse { return AI::MXLoom::Internal::Call::function( 'sym.SequenceReverse', @_ ) }
 sub CTCLoss { return AI::MXLoom::Internal::Call::function( 'sym.CTCLoss', @_ ) }
 sub ctc_loss { return AI::MXLoom::Internal::Call::function( 'sym.ctc_loss', @_ ) }
+sub WarpCTC { return AI::MXLoom::Internal::Call::function( 'sym.WarpCTC', @_ ) }
 
 1;
 
@@ -261,6 +262,38 @@ as (time, batch, class), row-major. Labels that do not fit in the time give 0.
 =item C<< use_label_lengths >>: C<< Bool >>
 
 =item C<< blank_label >>: C<< 'first' | 'last' >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 WarpCTC
+
+    mx->sym->WarpCTC( data => undef, label => undef, label_length => $label_length,
+        input_length => $input_length, name => undef, attr => undef )
+
+The softmax of each row of data, which holds all samples of one step after another. Its gradient is
+that of the CTC loss, for labels in which 0 is the blank and the padding.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< label >>: C<< Maybe[Symbol] >>
+
+=item C<< label_length >>: C<< Int >>
+
+=item C<< input_length >>: C<< Int >>
+
+The number of steps.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

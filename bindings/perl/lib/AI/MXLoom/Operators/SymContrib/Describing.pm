@@ -8,6 +8,7 @@ use AI::MXLoom::Internal::Call;
 
 sub index_array { return AI::MXLoom::Internal::Call::function( 'sym.contrib.index_array', @_ ) }
 sub arange_like { return AI::MXLoom::Internal::Call::function( 'sym.contrib.arange_like', @_ ) }
+sub allclose { return AI::MXLoom::Internal::Call::function( 'sym.contrib.allclose', @_ ) }
 
 1;
 
@@ -71,6 +72,39 @@ Evenly spaced values in the shape of data, or a vector as long as one of its axe
 Accepted for saved graphs, and ignored.
 
 =item C<< axis >>: C<< Maybe[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 allclose
+
+    mx->sym->contrib->allclose( a => undef, b => undef, rtol => 1e-05, atol => 1e-08,
+        equal_nan => 1, name => undef, attr => undef )
+
+1 as int32 if every element of a is within C<atol + rtol * abs(b)> of that of b, and else 0.
+
+=over
+
+=item C<< a >>: C<< Maybe[Symbol] >>
+
+=item C<< b >>: C<< Maybe[Symbol] >>
+
+=item C<< rtol >>: C<< Num >>
+
+=item C<< atol >>: C<< Num >>
+
+=item C<< equal_nan >>: C<< Bool >>
+
+NaN is close to NaN.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

@@ -10,6 +10,8 @@ sub ROIAlign { return AI::MXLoom::Internal::Call::function( 'sym.contrib.ROIAlig
 sub PSROIPooling { return AI::MXLoom::Internal::Call::function( 'sym.contrib.PSROIPooling', @_ ) }
 sub MultiProposal { return AI::MXLoom::Internal::Call::function( 'sym.contrib.MultiProposal', @_ ) }
 sub Proposal { return AI::MXLoom::Internal::Call::function( 'sym.contrib.Proposal', @_ ) }
+sub RROIAlign { return AI::MXLoom::Internal::Call::function( 'sym.contrib.RROIAlign', @_ ) }
+sub DeformablePSROIPooling { return AI::MXLoom::Internal::Call::function( 'sym.contrib.DeformablePSROIPooling', @_ ) }
 
 1;
 
@@ -199,6 +201,96 @@ A box is suppressed if its overlap is greater than this.
 =item C<< iou_loss >>: C<< Bool >>
 
 The offsets move the corners, in pixels.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 RROIAlign
+
+    mx->sym->contrib->RROIAlign( data => undef, rois => undef, pooled_size => $pooled_size,
+        spatial_scale => $spatial_scale, sampling_ratio => -1, name => undef, attr => undef )
+
+ROIAlign for rotated regions. A row of rois is the zero-based number of a sample, the x and y of the
+center, the width, the height and the angle in degrees.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< rois >>: C<< Maybe[Symbol] >>
+
+=item C<< pooled_size >>: C<< OneOrMany[Int] >>
+
+=item C<< spatial_scale >>: C<< Num >>
+
+The ratio of the size of data to that of the image which rois refers to.
+
+=item C<< sampling_ratio >>: C<< Int >>
+
+The points along each side of a bin; by default one for each pixel.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 DeformablePSROIPooling
+
+    mx->sym->contrib->DeformablePSROIPooling( data => undef, rois => undef, trans => undef,
+        spatial_scale => $spatial_scale, output_dim => $output_dim, group_size => $group_size,
+        pooled_size => $pooled_size, part_size => 0, sample_per_part => 1, trans_std => 0.0,
+        no_trans => 0, name => undef, attr => undef )
+
+PSROIPooling with interpolated points, in which trans moves each bin by a share of the region's
+size.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< rois >>: C<< Maybe[Symbol] >>
+
+=item C<< trans >>: C<< Maybe[Symbol] >>
+
+=item C<< spatial_scale >>: C<< Num >>
+
+The ratio of the size of data to that of the image which rois refers to.
+
+=item C<< output_dim >>: C<< Int >>
+
+=item C<< group_size >>: C<< Int >>
+
+=item C<< pooled_size >>: C<< Int >>
+
+=item C<< part_size >>: C<< Int >>
+
+The offsets along each side; by default pooled_size.
+
+=item C<< sample_per_part >>: C<< Int >>
+
+The points along each side of a bin.
+
+=item C<< trans_std >>: C<< Num >>
+
+Multiplies the offsets.
+
+=item C<< no_trans >>: C<< Bool >>
 
 =item C<< name >>: C<< Maybe[Str] >>
 

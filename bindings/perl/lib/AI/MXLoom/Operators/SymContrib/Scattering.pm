@@ -7,6 +7,7 @@ use warnings;
 use AI::MXLoom::Internal::Call;
 
 sub index_copy { return AI::MXLoom::Internal::Call::function( 'sym.contrib.index_copy', @_ ) }
+sub boolean_mask { return AI::MXLoom::Internal::Call::function( 'sym.contrib.boolean_mask', @_ ) }
 
 1;
 
@@ -38,6 +39,35 @@ old_tensor with the rows of new_tensor at the zero-based positions in index_vect
 =item C<< index_vector >>: C<< Maybe[Symbol] >>
 
 =item C<< new_tensor >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 boolean_mask
+
+    mx->sym->contrib->boolean_mask( data => undef, index => undef, axis => 0, name => undef,
+        attr => undef )
+
+The samples of data for which index is not 0.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< index >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< Int >>
+
+Must be 0.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

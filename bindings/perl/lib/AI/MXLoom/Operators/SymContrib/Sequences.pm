@@ -8,6 +8,7 @@ use AI::MXLoom::Internal::Call;
 
 sub CTCLoss { return AI::MXLoom::Internal::Call::function( 'sym.contrib.CTCLoss', @_ ) }
 sub ctc_loss { return AI::MXLoom::Internal::Call::function( 'sym.contrib.ctc_loss', @_ ) }
+sub hawkesll { return AI::MXLoom::Internal::Call::function( 'sym.contrib.hawkesll', @_ ) }
 
 1;
 
@@ -86,6 +87,47 @@ as (time, batch, class), row-major. Labels that do not fit in the time give 0.
 =item C<< use_label_lengths >>: C<< Bool >>
 
 =item C<< blank_label >>: C<< 'first' | 'last' >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 hawkesll
+
+    mx->sym->contrib->hawkesll( lda => undef, alpha => undef, beta => undef, state => undef,
+        lags => undef, marks => undef, valid_length => undef, max_time => undef, name => undef,
+        attr => undef )
+
+The log-likelihood of each sequence of events under a Hawkes process, and the state at max_time.
+Each zero-based int32 mark has the intensity C<lda + alpha * beta * state>, and its state grows by 1
+at each of its events and decays at the rate beta. Only lda, alpha and beta get gradients, from the
+likelihood.
+
+=over
+
+=item C<< lda >>: C<< Maybe[Symbol] >>
+
+=item C<< alpha >>: C<< Maybe[Symbol] >>
+
+=item C<< beta >>: C<< Maybe[Symbol] >>
+
+=item C<< state >>: C<< Maybe[Symbol] >>
+
+=item C<< lags >>: C<< Maybe[Symbol] >>
+
+=item C<< marks >>: C<< Maybe[Symbol] >>
+
+=item C<< valid_length >>: C<< Maybe[Symbol] >>
+
+=item C<< max_time >>: C<< Maybe[Symbol] >>
 
 =item C<< name >>: C<< Maybe[Str] >>
 

@@ -1,0 +1,1 @@
+"""`foreach`, `while_loop` and `cond`, on arrays and in graphs."""
