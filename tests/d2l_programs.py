@@ -5,9 +5,7 @@ It prints a JSON object with each model's loss before and after training.
 
 import json
 import random
-import socket
 import sys
-import time
 from contextlib import redirect_stdout
 
 from d2l import mxnet as d2l
@@ -147,19 +145,17 @@ def masked_loss():
     return totals[0], totals[-1]
 
 
-def refuse_connections(*_):
+def refuse_download(*_, **__):
     raise OSError("this program must not download anything")
 
 
 if __name__ == "__main__":
-    socket.socket.connect = refuse_connections
+    d2l.requests.get = refuse_download
     npx.set_np()
     results = {}
     for program in (regression, perceptron, lenet, rnn_from_scratch, gru, transformer, masked_loss):
         random.seed(0)
         npx.random.seed(0)
-        start = time.perf_counter()
         with redirect_stdout(sys.stderr):
             results[program.__name__] = program()
-            print(f"{program.__name__}: {time.perf_counter() - start:.2f} s")
     print(json.dumps(results))
