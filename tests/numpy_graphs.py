@@ -98,8 +98,6 @@ def check(mx, expression, prefix):
     outputs = listed(block(*(make(named[name]) for name in used)))
     for output, expected in zip(outputs, numpy.load(f"{prefix}.npz").values(), strict=True):
         found = output.asnumpy()
-        # In classic shapes a determinant has one axis.
-        found = found.reshape(()) if "det" in expression and not mx.is_np_shape() else found
         assert (found.shape, found.dtype) == (expected.shape, expected.dtype), (found, expected)
         numpy.testing.assert_allclose(found, expected, 1e-4, 1e-5)
 

@@ -45,6 +45,11 @@ class Definition:
         """Whether its `shape` setting is that of its output, in which lengths may be unknown."""
         return not self.inputs and any(param.name == "shape" for param in self.params)
 
+    @cached_property
+    def follows_convention(self) -> bool:
+        """Whether its kernel depends on the shape convention under which it is made."""
+        return self.makes_shape or self.name in ("_split_v2", "_linalg_det", "_linalg_slogdet")
+
     @property
     def variadic(self) -> bool:
         return any(operand.variadic for operand in self.inputs)

@@ -83,7 +83,7 @@ def operation(name: str, settings: Mapping[str, Any]) -> Operation:
     declared = definition(name)
     given = [settings.get(param.name, OMITTED) for param in declared.params]
     # Keyed by repr, since 1, 1.0 and True compare equal, as do 0.0 and -0.0.
-    is_numpy = declared.makes_shape and is_np_shape()
+    is_numpy = declared.follows_convention and is_np_shape()
     key = (declared.name, repr(given), is_numpy)
     if not (found := _recent.get(key)):
         if len(_recent) >= _MOST_RECENT:

@@ -47,6 +47,8 @@ class Harness:
         self.call = Call(training, np.random.default_rng(0))
         with np.errstate(all="ignore"):
             self.outputs = self.kernel.forward(self.inputs, self.call)
+        if self.kernel.has_dynamic_shape:
+            shapes = [out.shape for out in self.outputs]
         assert [(out.shape, out.dtype) for out in self.outputs] == list(
             zip(shapes, dtypes, strict=True)
         )

@@ -115,7 +115,9 @@ class _Custom(Kernel):
             )
             requests = ["write"] * len(outputs)
             with profiling.timed(self._op_type, call.context, is_custom=True):
-                call.saved.forward(call.training, requests, *in_current_mode([arguments, outputs, states]))
+                call.saved.forward(
+                    call.training, requests, *in_current_mode([arguments, outputs, states])
+                )
         return [output.dense() for output in outputs]
 
     def backward(
@@ -139,7 +141,9 @@ class _Custom(Kernel):
             scope.entered(scope.changed(recording=False, context=call.context)),
             profiling.timed(f"_backward_{self._op_type}", call.context, is_custom=True),
         ):
-            call.saved.backward(requests, *in_current_mode([heads, arguments, results, targets, states]))
+            call.saved.backward(
+                requests, *in_current_mode([heads, arguments, results, targets, states])
+            )
         return [*(target.dense() for target in targets), *[None] * len(states)]
 
     def _wrapped(self, inputs: Sequence[Array], call: Call) -> tuple[list[NDArray], list[NDArray]]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -74,15 +75,19 @@ def _log_determinant_slopes(matrices: Array, signs: Array, grad: Array) -> list[
 class Determinant(_Square):
     hidden_outputs = 2
 
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self._of_one_matrix = of_result(())
+
     def output_names(self) -> Sequence[str]:
         return ("output0",)
 
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
         require_square(shapes[0])
-        return [of_result(shapes[0][:-2])] * 2
+        return [shapes[0][:-2] or self._of_one_matrix] * 2
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
-        output = np.reshape(np.linalg.det(inputs[0]), of_result(inputs[0].shape[:-2]))
+        output = np.reshape(np.linalg.det(inputs[0]), self.output_shapes(inputs[0].shape)[0])
         return [output], lambda grad: _log_determinant_slopes(inputs[0], output, grad * output)
 
 
@@ -91,7 +96,7 @@ class LogDeterminant(Determinant):
         return ("output0", "output1")
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
-        shape = of_result(inputs[0].shape[:-2])
+        shape = self.output_shapes(inputs[0].shape)[0]
         signs, logs = (np.reshape(each, shape) for each in np.linalg.slogdet(inputs[0]))
         return [signs, logs], lambda _, grad: _log_determinant_slopes(inputs[0], signs, grad)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -178,6 +178,10 @@ class ParameterConcat(Concat):
 
 
 class Split(Differentiable):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self._is_np_shape = is_np_shape()
+
     def _count(self) -> int:
         return int(self.settings["sections"] or len(self.settings["indices"]))
 
@@ -189,7 +193,7 @@ class Split(Differentiable):
         return resolve_axis(self.settings["axis"], len(shape))
 
     def allows_empty_parts(self) -> bool:
-        return is_np_shape()
+        return self._is_np_shape
 
     def _edges(self, shape: Shape) -> tuple[int, list[int]]:
         axis, sections = self.axis(shape), self.settings["sections"]

@@ -10,12 +10,12 @@ from mxloom import is_np_shape, nd, np_shape
 from mxloom._extras.numpy.modes import is_np_array
 from mxloom._extras.numpy.operators import Tensor
 from mxloom._extras.numpy.switches import reset_np, set_np
-from mxloom.context import Context, cpu, current_context, gpu, num_gpus
+from mxloom.context import Context, cpu, cpu_pinned, current_context, gpu, gpu_memory_info, num_gpus
 from mxloom.nd import waitall
 
 __all__ = [
-    "Context", "cpu", "current_context", "gpu", "is_np_array", "is_np_shape", "load", "num_gpus",
-    "reset_np", "save", "set_np", "waitall",
+    "Context", "cpu", "cpu_pinned", "current_context", "gpu", "gpu_memory_info", "is_np_array",
+    "is_np_shape", "load", "num_gpus", "reset_np", "save", "set_np", "waitall",
 ]  # fmt: skip
 
 
