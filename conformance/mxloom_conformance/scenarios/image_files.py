@@ -41,3 +41,8 @@ def write_records(folder: Path, labels: Sequence[float | Sequence[float]] = (5, 
     (folder / "images.idx").write_text("".join(index))
     (file := folder / "images.rec").write_bytes(b"".join(frames))
     return file
+
+
+def as_bytes(content: bytes | str) -> bytes:
+    """Bytes from inside a result, which Perl cannot tell from text."""
+    return content.encode("latin-1") if isinstance(content, str) else content

@@ -12,7 +12,7 @@ import numpy as np
 
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.protocol.values import Handle
-from mxloom_conformance.scenarios.image_files import IMAGES, png, write_records
+from mxloom_conformance.scenarios.image_files import IMAGES, as_bytes, png, write_records
 from mxloom_conformance.scenarios.registry import scenario
 
 _IMAGE = IMAGES[0].astype(float)
@@ -151,7 +151,8 @@ def listed_images_become_batches(check: Checker) -> None:
         check.has(api.make("DataIter.next", batches), "DataBatch", **expected)
     call("BaseImageIter.hard_reset", batches)
     data = call("BaseImageIter.read_image", batches, fname="0.png")
-    check.matches("a sample", call("BaseImageIter.next_sample", batches), [np.array([5]), data])
+    label, content = call("BaseImageIter.next_sample", batches)
+    check.matches("a sample", [label, as_bytes(content)], [np.array([5]), data])
     image = api.make("BaseImageIter.imdecode", batches, s=data)
     call("BaseImageIter.check_valid_image", batches, data=image)
     flipped = api.make("ImageIter.augmentation_transform", batches, data=image)

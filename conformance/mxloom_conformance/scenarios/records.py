@@ -8,7 +8,7 @@ import numpy as np
 
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.protocol.values import Handle
-from mxloom_conformance.scenarios.image_files import IMAGES, MAGIC, frame, header, write_records
+from mxloom_conformance.scenarios.image_files import IMAGES, MAGIC, as_bytes, frame, header, write_records
 from mxloom_conformance.scenarios.registry import difference, scenario
 
 _PLANES = IMAGES.transpose(0, 3, 1, 2).astype(float)
@@ -69,8 +69,8 @@ def headers_are_packed(check: Checker) -> None:
     for given, listed, flag in cases:
         record = check.session.call("recordio.pack", header=[0, given, 9, 0], s=b"xyz")
         check.equal("the record", record, header(listed, 9) + b"xyz")
-        parts = check.session.call("recordio.unpack", s=record)
-        check.matches("its parts", parts, [[flag, given, 9, 0], b"xyz"])
+        fields, content = check.session.call("recordio.unpack", s=record)
+        check.matches("its parts", [fields, as_bytes(content)], [[flag, given, 9, 0], b"xyz"])
     settings = {"header": [0, 2.0, 1, 0], "img": IMAGES[0], "quality": 3, "img_fmt": ".png"}
     record = check.session.call("recordio.pack_img", **settings)
     parts = check.session.call("recordio.unpack_img", s=record)

@@ -102,7 +102,7 @@ def transforms_prepare_an_image(check: Checker) -> None:
     nudges = ("brightness", "contrast", "saturation", "hue")
     cases: list[tuple[str, dict[str, Any], Any, Any]] = [
         ("Compose", {"transforms": [middle, make("ToTensor.new")]}, _IMAGE, planes[:, 1:3, 2:4] / 255),
-        ("RandomApply", {"transforms": middle, "p": 1.0}, _IMAGE, _IMAGE[1:3, 2:4]),
+        ("RandomApply", {"transforms": [middle], "p": 1.0}, _IMAGE, _IMAGE[1:3, 2:4]),
         ("Cast", {"dtype": "int32"}, _IMAGE + 0.5, _IMAGE),
         ("Normalize", {"mean": [1.0], "std": [2.0]}, planes, (planes - 1) / 2),
         ("Resize", {"size": [12, 4], "interpolation": 0}, _IMAGE, _IMAGE.repeat(2, 1)),
