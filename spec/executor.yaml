@@ -51,7 +51,7 @@ objects:
       bound_symbol: {doc: The graph that it runs., returns: Symbol, support: true}
       bound_context: {doc: The context that it was bound on., returns: Context, support: true}
       set_monitor_callback:
-        doc: Calls a function with every node's outputs during each forward pass.
+        doc: Calls a function with every node's outputs during each forward pass, and with the gradients of its inputs during each backward pass.
         params:
           callback: OutputObserver
           monitor_all: {type: bool, default: false, doc: Also calls it with every node's inputs.}

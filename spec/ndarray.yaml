@@ -3,7 +3,7 @@ namespaces:
   nd:
     doc: Arrays and the operators that compute on them eagerly.
     aliases: [ndarray]
-    python_includes: [array_functions, array_sharing, cached_op]
+    python_includes: [array_functions, array_sharing, cached_op, number_operands]
     python_submodules: [ndarray, op, utils]
 
 enums:

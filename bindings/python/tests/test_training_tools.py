@@ -165,3 +165,22 @@ def test_an_override_of_the_multi_precision_update_is_called():
     weights = [mx.nd.zeros(1), mx.nd.zeros(1)]
     mx.optimizer.get_updater(Twice(learning_rate=1))([0, 1], [mx.nd.ones(1)] * 2, weights)
     assert [weight.asscalar() for weight in weights] == [-2, -2]
+
+
+def test_perplexity_takes_a_label_outside_as_the_nearest_class():
+    metric = mx.metric.Perplexity(None)
+    with pytest.warns(UserWarning, match="label -1 is none of 2 classes"):
+        metric.update([mx.nd.array([-1, 2])], [mx.nd.array([[0.25, 0.75], [0.75, 0.25]])])
+    assert metric.get()[1] == pytest.approx(4)
+
+
+def test_pinned_batches_reach_parameters_on_the_cpu():
+    net = mx.gluon.nn.Dense(1, weight_initializer="ones")
+    net.initialize()
+    (batch,) = mx.gluon.data.DataLoader(mx.nd.ones((2, 3)), 2, pin_memory=True)
+    assert batch.context == mx.cpu_pinned() == mx.Context(batch.context)
+    assert net(batch).asnumpy().tolist() == [[3], [3]]
+
+
+def test_functions_of_two_operands_take_two_numbers():
+    assert (mx.nd.power(exp=2, base=3), mx.nd.maximum(1, 2), mx.nd.lesser(1, 2)) == (9, 2, 1)

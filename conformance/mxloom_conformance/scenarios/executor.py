@@ -140,6 +140,22 @@ def a_monitor_reports_at_intervals(check: Checker) -> None:
         )
 
 
+@scenario("EX-8")
+def a_monitor_sees_gradients(check: Checker) -> None:
+    call = check.session.call
+    monitor = check.api.make("Monitor.new", interval=1, pattern="product_backward", sort=True)
+    arguments = [check.api.array([2, 2]), check.api.array([3, 3])]
+    given = {"args": arguments, "args_grad": [check.api.array([0, 0]) for _ in arguments]}
+    executor = call("Symbol.bind", _product(check), ctx=check.api.cpu(), **given)
+    call("Monitor.install", monitor, exe=executor)
+    call("Monitor.tic", monitor)
+    call("Executor.forward", executor, is_train=True)
+    call("Executor.backward", executor, out_grads=[check.api.array([1, 1])])
+    entries = {name: round(float(text), 4) for _, name, text in call("Monitor.toc", monitor)}
+    expected = {"product_backward_output0": 3, "product_backward_output1": 2}
+    check.equal("the entries", entries, expected)
+
+
 @scenario("EX-9")
 def reshaping_shares_memory(check: Checker) -> None:
     call = check.session.call

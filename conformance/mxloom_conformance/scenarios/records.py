@@ -8,7 +8,14 @@ import numpy as np
 
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.protocol.values import Handle
-from mxloom_conformance.scenarios.image_files import IMAGES, MAGIC, as_bytes, frame, header, write_records
+from mxloom_conformance.scenarios.image_files import (
+    IMAGES,
+    MAGIC,
+    as_bytes,
+    frame,
+    header,
+    write_records,
+)
 from mxloom_conformance.scenarios.registry import difference, scenario
 
 _PLANES = IMAGES.transpose(0, 3, 1, 2).astype(float)

@@ -179,7 +179,8 @@ reshape self' named' =
       Call.named "shapes" named'
     ]
 
--- | Calls a function with every node's outputs during each forward pass.
+-- | Calls a function with every node's outputs during each forward pass, and with the gradients of
+-- its inputs during each backward pass.
 --
 -- [@#monitor_all@] Also calls it with every node's inputs. By default @False@.
 setMonitorCallback ::

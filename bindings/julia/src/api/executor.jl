@@ -183,7 +183,8 @@ end
 """
     set_monitor_callback!(executor::Executor, callback::Function; monitor_all::Bool=false)
 
-Calls a function with every node's outputs during each forward pass.
+Calls a function with every node's outputs during each forward pass, and with the gradients
+of its inputs during each backward pass.
 
 - `callback`: A function is called as `f(name, array)`.
 - `monitor_all`: Also calls it with every node's inputs.

@@ -106,7 +106,8 @@ class Executor(executor_methods.ExecutorMethods, Object):
         return call("Executor.reshape", self, partial_shaping, allow_up_sizing, shapes)
 
     def set_monitor_callback(self, callback: OutputObserver, monitor_all: bool = False) -> None:
-        """Calls a function with every node's outputs during each forward pass.
+        """Calls a function with every node's outputs during each forward pass, and with the
+        gradients of its inputs during each backward pass.
 
         Args:
             monitor_all: Also calls it with every node's inputs.

@@ -220,8 +220,9 @@ class DataLoader(dataset_idioms.ForkingLoaderIdioms, datasets.LoaderIdioms, Data
             num_workers: The number of threads or, for a dataset's code in Python, of processes
                 that prefetch batches. The order does not change. Code in Perl, Haskell or Julia is
                 run by the caller's thread, as is an epoch that begins while autograd records.
-            pin_memory: Has no effect, since all arrays reach a GPU through pinned memory.
-            pin_device_id: Has no effect, since pinned memory serves every GPU.
+            pin_memory: Gives batches the context `cpu_pinned`. All arrays reach a GPU through
+                pinned memory, with or without it.
+            pin_device_id: The number of that context.
             prefetch: The number of batches to prefetch; by default two for each worker.
             thread_pool: Makes the workers threads in Python too.
             timeout: The seconds to wait for a worker's batch before that is an error. With 0 or

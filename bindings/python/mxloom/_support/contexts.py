@@ -11,7 +11,13 @@ from mxloom._support.objects import Object
 _TYPE_IDS = {"cpu": 1, "gpu": 2, "cpu_pinned": 3, "cpu_shared": 5}
 
 
-class _HasDefault(type):
+class _ContextType(type):
+    def __call__(cls, device_type: Any, *number: Any, **named: Any) -> Any:
+        """In place of a kind of device, it takes a context to copy."""
+        if isinstance(device_type, ContextIdioms):
+            return super().__call__(*device_type.__reduce__()[1])
+        return super().__call__(device_type, *number, **named)
+
     @property
     def default_ctx(cls) -> Any:
         """The default context. Assigning one lasts until the enclosing scope ends."""
@@ -22,7 +28,7 @@ class _HasDefault(type):
         Scope("Context.as_default", context)._replace_current()
 
 
-class ContextIdioms(Object, metaclass=_HasDefault):
+class ContextIdioms(Object, metaclass=_ContextType):
     devstr2type: ClassVar[dict[str, int]] = _TYPE_IDS
     devtype2str: ClassVar[dict[int, str]] = {code: name for name, code in _TYPE_IDS.items()}
 

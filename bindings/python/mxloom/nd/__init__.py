@@ -342,6 +342,7 @@ from mxloom._api.types import AxisRange
 from mxloom._extras.array_functions import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._extras.array_sharing import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._extras.cached_op import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.number_operands import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 if _TYPE_CHECKING:
@@ -675,6 +676,7 @@ __all__ = [
 _namespaces.export(__name__, "array_functions")
 _namespaces.export(__name__, "array_sharing")
 _namespaces.export(__name__, "cached_op")
+_namespaces.export(__name__, "number_operands")
 _namespaces.add_submodules(
     __name__,
     "ndarray",

@@ -15,9 +15,10 @@ from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.numpy_array import in_current_mode
 from mxloom_runtime.core import scope
+from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadTypeError, BadValueError, PreconditionError
 from mxloom_runtime.core.memory import placed
-from mxloom_runtime.core.nesting import flattened
+from mxloom_runtime.core.nesting import flattened, mapped
 from mxloom_runtime.data.batch import DataBatch, DataDesc, DataIter, Inputs
 from mxloom_runtime.data.gluon.datasets import Dataset, as_array, has_fields
 from mxloom_runtime.data.gluon.epoch import Epoch, PrefetchedEpoch, Workers
@@ -54,8 +55,14 @@ def stacked(samples: Sequence[Any]) -> Any:
     return in_current_mode(NDArray(batch, context))
 
 
-def _batch(dataset: Dataset, batchify: Callable[[list[Any]], Any], indices: Sequence[int]) -> Any:
-    return batchify([dataset.fetch(idx) for idx in indices])
+def _batch(
+    dataset: Dataset,
+    batchify: Callable[[list[Any]], Any],
+    pinned: Context | None,
+    indices: Sequence[int],
+) -> Any:
+    batch = batchify([dataset.fetch(idx) for idx in indices])
+    return mapped(batch, NDArray, lambda array: array.as_in_context(pinned)) if pinned else batch
 
 
 def _arrays(batch: Any) -> list[NDArray]:
@@ -76,7 +83,9 @@ class DataLoader(DataIter):
         prefetch: int | None,
         timeout: float,
         thread_pool: bool,
-        **_always_granted: Any,  # pin_memory, pin_device_id and auto_reload
+        pin_memory: bool,
+        pin_device_id: int,
+        **_always_granted: Any,  # auto_reload
     ) -> None:
         super().__init__(batch_size or 0)
         if batch_sampler:
@@ -93,6 +102,7 @@ class DataLoader(DataIter):
             batch_sampler = BatchSampler(sampler, batch_size, last_batch or "keep")
         self._dataset, self._sampler = dataset, batch_sampler
         self._batchify = batchify_fn
+        self._pinned = Context("cpu_pinned", pin_device_id) if pin_memory else None
         ahead = 2 * num_workers if prefetch is None else max(prefetch, 0)
         patience = timeout if timeout > 0 else math.inf
         self._workers = Workers(num_workers or min(ahead, 1), ahead, patience)
@@ -107,7 +117,7 @@ class DataLoader(DataIter):
     @property
     def _load(self) -> Callable[[Sequence[int]], Any]:
         # Must not refer to the loader, or the workers would keep it and themselves alive.
-        return partial(_batch, self._dataset, self._batchify or stacked)
+        return partial(_batch, self._dataset, self._batchify or stacked, self._pinned)
 
     def _resize(self, size: int) -> None:
         if not (self._size and isinstance(self._sampler, BatchSampler)):

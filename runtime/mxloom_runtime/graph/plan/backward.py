@@ -10,11 +10,11 @@ from mxloom_runtime.backends.program import Program
 from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.backpropagation import backpropagate
 from mxloom_runtime.graph.plan.buffers import Place, Slot, incoming_slot, new_slot
-from mxloom_runtime.graph.plan.forward import ForwardPass, Step
+from mxloom_runtime.graph.plan.forward import ForwardPass, Observation, Step
 from mxloom_runtime.graph.plan.frame import Frame
 from mxloom_runtime.graph.plan.tasks import CompiledTask, Task
 from mxloom_runtime.graph.plan.typed_graph import ValueType
-from mxloom_runtime.graph.symbol.graph import Node
+from mxloom_runtime.graph.symbol.graph import Node, Output
 from mxloom_runtime.operators import eager
 from mxloom_runtime.operators.lowering import Operands
 from mxloom_runtime.operators.sparse import dispatch
@@ -119,7 +119,7 @@ class BackwardPass:
             steps,
             zip(map(forward.edge, heads), self.seeds, strict=True),
             dict.fromkeys((node, 0) for node in wanted),
-            self._differentiate,
+            self._show_gradients if forward.is_observed else self._differentiate,
             self._add_up,
             losses,
         )
@@ -151,7 +151,8 @@ class BackwardPass:
                 for position, each in enumerate(types)
             ]
             if any(results):
-                self.tasks.append(_CompiledGradient(step, heads[0] or self._zeros(step), results))
+                head = heads[0] or self._zeros(step.node.outputs()[0])  # A loss may be given none.
+                self.tasks.append(_CompiledGradient(step, head, results))
             return results
         stypes = dispatch.gradient_storage_types(step.operation, [each.stype for each in types])
         results = [
@@ -163,9 +164,23 @@ class BackwardPass:
         self.tasks.append(_ReferenceGradient(step, heads, results))
         return results
 
-    def _zeros(self, step: Step) -> Slot:
-        """The head gradient of a loss that was given none."""
-        slot = new_slot(self._graph.types[step.node.outputs()[0]])
+    def _show_gradients(
+        self, step: Step, heads: list[Slot | None], needed: list[bool]
+    ) -> Sequence[Slot | None]:
+        """A monitor sees the gradient of each dense input of floats, needed or not."""
+        sources = step.node.inputs[: step.operation.first_state]
+        types = [self._graph.types[source] for source in sources]
+        shown = [at for at, t in enumerate(types) if t.dtype.kind == "f" and t.stype == "default"]
+        found = self._differentiate(step, heads, [n or at in shown for at, n in enumerate(needed)])
+        name, numbered = f"{step.node.name}_backward_output", len(needed) > 1
+        values = [
+            (name + str(at) * numbered, found[at] or self._zeros(sources[at])) for at in shown
+        ]
+        self.tasks.append(Observation(step, values))
+        return [slot if is_needed else None for slot, is_needed in zip(found, needed, strict=True)]
+
+    def _zeros(self, like: Output) -> Slot:
+        slot = new_slot(self._graph.types[like])
         self.tasks.append(_Zeros(slot))
         return slot
 

@@ -148,25 +148,27 @@ class _Fused(CompiledTask):
         (frame.prepared if self.has_fixed_operands else frame.saved)[step.node] = operands.saved
 
 
-class _Observation(Task):
+class Observation(Task):
     name = "monitor"
 
-    def __init__(self, step: Step, with_inputs: bool) -> None:
-        node, shown = step.node, []
-        for at, (source, slot) in enumerate(zip(node.inputs, step.inputs, strict=True)):
-            declared = step.operation.inputs
-            role = f"arg{at}" if step.operation.variadic else declared[at].name
-            shown += [(source.name, slot)] * (not source.node.operation)
-            shown.append((f"{node.name}_{role}", slot))
-        self._shown = shown * with_inputs
-        self._shown += zip((value.name for value in node.outputs()), step.outputs, strict=True)
-        self._context = step.context
-        self.reads, self.writes = [slot for _, slot in self._shown], ()
+    def __init__(self, step: Step, shown: Sequence[tuple[str, Slot]]) -> None:
+        self._shown, self._context = shown, step.context
+        self.reads, self.writes = [slot for _, slot in shown], ()
 
     def run(self, frame: Frame) -> None:
         assert frame.observer
         for name, slot in self._shown:
             frame.observer(name, copied(frame[slot]), self._context)
+
+
+def _named_values(step: Step, with_inputs: bool) -> list[tuple[str, Slot]]:
+    node, inputs = step.node, []
+    for at, (source, slot) in enumerate(zip(node.inputs, step.inputs, strict=True)):
+        role = f"arg{at}" if step.operation.variadic else step.operation.inputs[at].name
+        inputs += [(source.name, slot)] * (not source.node.operation)
+        inputs.append((f"{node.name}_{role}", slot))
+    outputs = zip((value.name for value in node.outputs()), step.outputs, strict=True)
+    return [*inputs * with_inputs, *outputs]
 
 
 class ForwardPass:
@@ -185,12 +187,14 @@ class ForwardPass:
         }
         self.steps = {node: _step(graph, node, op, training) for node, op in graph.steps}
         self.tasks: list[Task] = []
+        self.is_observed = bool(observed)
         lowerings = {node: step.lowering for node, step in self.steps.items() if step.lowering}
         folds = not (training or has_backward)
         for chain in fusion.chains(graph, {} if observed else lowerings, folds):
             self._add(chain, has_backward)
             if observed:
-                self.tasks.append(_Observation(self.steps[chain.first], observed == "all"))
+                step = self.steps[chain.first]
+                self.tasks.append(Observation(step, _named_values(step, observed == "all")))
 
     def edge(self, value: Output) -> Edge:
         """The value as `backpropagate` names it."""

@@ -142,7 +142,7 @@ class Plan:
         """
         frame = Frame(run.frame.random, run.frame.operator_states)
         frame.passed, frame.saved = dict(run.frame.passed), run.frame.saved
-        frame.accumulating = accumulating
+        frame.accumulating, frame.observer = accumulating, run.frame.observer
         seeded = tuple([head is not None for head in heads])
         key = (seeded, *wanted)
         replaced = self._replace(overwritten, frame) if overwritten else None

@@ -295,6 +295,9 @@ class Parameter:
         for copy in copies:
             if copy.context is ctx:
                 return copy
+        for copy in copies:  # `cpu_pinned(n)` and `cpu_shared(n)` count as `cpu(n)`.
+            if (copy.context.is_gpu, copy.context.device_id) == (ctx.is_gpu, ctx.device_id):
+                return copy
         raise StateError(f"'{self.name}' is not on {ctx}, only on {self.list_ctx()}")
 
     def _require_storage(self, stype: str, instead: str) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.abi import log
 from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.abi.types import ARRAY, FLOAT, INT, Param, Record, Union
@@ -111,7 +112,12 @@ class Perplexity(Pairwise):
     def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
         labels, rows = self._by_sample(label, pred, self.settings["axis"])
         kept = labels != self.settings["ignore_label"]
-        chosen = self._probabilities(labels[kept], rows[kept])
+        labels, rows = labels[kept], rows[kept]
+        nearest = labels.clip(0, rows.shape[1] - 1)  # As `pick` and `Embedding` take them.
+        if not self.num_inst and (outside := labels[nearest != labels]).size:
+            cause = f"{self.name}: label {outside[0]} is none of {rows.shape[1]} classes"
+            log.warn(f"{cause}, and counts as the nearest")
+        chosen = self._probabilities(nearest, rows)
         return _surprise(np.maximum(chosen, 1e-10)), len(chosen)
 
     def _mean(self, total: float, count: int) -> float:

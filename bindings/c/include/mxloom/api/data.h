@@ -151,9 +151,12 @@ typedef struct {
      * thread, as is an epoch that begins while autograd records. Default: 0.
      */
     mxl_optional_int num_workers;
-    /** Has no effect, since all arrays reach a GPU through pinned memory. Default: false. */
+    /**
+     * Gives batches the context `cpu_pinned`. All arrays reach a GPU through pinned memory,
+     * with or without it. Default: false.
+     */
     mxl_optional_bool pin_memory;
-    /** Has no effect, since pinned memory serves every GPU. Default: 0. */
+    /** The number of that context. Default: 0. */
     mxl_optional_int pin_device_id;
     /** The number of batches to prefetch; by default two for each worker. Default: none. */
     mxl_optional_int prefetch;

@@ -107,7 +107,10 @@ typedef struct {
     mxl_optional_bool monitor_all;
 } mxl_Executor_set_monitor_callback_options;
 
-/** Calls a function with every node's outputs during each forward pass. */
+/**
+ * Calls a function with every node's outputs during each forward pass, and with the gradients
+ * of its inputs during each backward pass.
+ */
 MXL_API void mxl_Executor_set_monitor_callback(
     mxl_Executor self, mxl_OutputObserver callback,
     const mxl_Executor_set_monitor_callback_options *options, mxl_frame *frame);

@@ -16,8 +16,10 @@ public partial class DataLoader : DataIter
     /// change. Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd
     /// records.
     /// </param>
-    /// <param name="pinMemory">Has no effect, since all arrays reach a GPU through pinned memory.</param>
-    /// <param name="pinDeviceId">Has no effect, since pinned memory serves every GPU.</param>
+    /// <param name="pinMemory">
+    /// Gives batches the context <c>cpuPinned</c>. All arrays reach a GPU through pinned memory, with or without it.
+    /// </param>
+    /// <param name="pinDeviceId">The number of that context.</param>
     /// <param name="prefetch">The number of batches to prefetch; by default two for each worker.</param>
     /// <param name="threadPool">Makes the workers threads in Python too.</param>
     /// <param name="timeout">

@@ -73,7 +73,10 @@ public sealed partial class Executor : RuntimeObject
             "Executor.reshape",
             [this, partialShaping, allowUpSizing, shapes ?? Interop.Values.Omitted]);
 
-    /// <summary>Calls a function with every node's outputs during each forward pass.</summary>
+    /// <summary>
+    /// Calls a function with every node's outputs during each forward pass, and with the gradients of its inputs during
+    /// each backward pass.
+    /// </summary>
     /// <param name="monitorAll">Also calls it with every node's inputs.</param>
     public void SetMonitorCallback(OutputObserver callback, bool monitorAll = false) =>
         Calls.Call("Executor.set_monitor_callback", [this, callback, monitorAll]);

@@ -208,10 +208,10 @@ newBatchSampler sampler' batchSize' named' =
 -- prefetch batches. The order does not change. Code in Perl, Haskell or Julia is run by the
 -- caller's thread, as is an epoch that begins while autograd records. By default @0@.
 --
--- [@#pin_memory@] Has no effect, since all arrays reach a GPU through pinned memory. By default
--- @False@.
+-- [@#pin_memory@] Gives batches the context @cpu_pinned@. All arrays reach a GPU through pinned
+-- memory, with or without it. By default @False@.
 --
--- [@#pin_device_id@] Has no effect, since pinned memory serves every GPU. By default @0@.
+-- [@#pin_device_id@] The number of that context. By default @0@.
 --
 -- [@#prefetch@] The number of batches to prefetch; by default two for each worker.
 --

@@ -183,7 +183,8 @@ Returns C<< Executor >>.
 
     $object->set_monitor_callback( $callback, monitor_all => 0 )
 
-Calls a function with every node's outputs during each forward pass.
+Calls a function with every node's outputs during each forward pass, and with the gradients of its
+inputs during each backward pass.
 
 =over
 

@@ -64,11 +64,12 @@ that begins while autograd records.
 
 =item C<< pin_memory >>: C<< Bool >>
 
-Has no effect, since all arrays reach a GPU through pinned memory.
+Gives batches the context C<cpu_pinned>. All arrays reach a GPU through pinned memory, with or
+without it.
 
 =item C<< pin_device_id >>: C<< Int >>
 
-Has no effect, since pinned memory serves every GPU.
+The number of that context.
 
 =item C<< prefetch >>: C<< Maybe[Int] >>
 
