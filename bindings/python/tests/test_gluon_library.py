@@ -2,7 +2,10 @@
 
 import copy
 import hashlib
+import threading
 import zipfile
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
@@ -19,7 +22,7 @@ NAME = "squeezenet1.1"
 
 @pytest.fixture
 def published(tmp_path, monkeypatch):
-    """A repository in a folder, whose SqueezeNet has weights of 0.5. Gives the file's name."""
+    """A local repository whose SqueezeNet has weights of 0.5. Gives the file's name."""
     net = vision.squeezenet1_1()
     net.initialize(mx.init.Constant(0.5))
     net.infer_shape(mx.nd.zeros((1, 3, 224, 224)))
@@ -33,14 +36,19 @@ def published(tmp_path, monkeypatch):
     folder.mkdir(parents=True)
     with zipfile.ZipFile(folder / f"{stem}.zip", "w") as archive:
         archive.write(weights, f"{stem}.params")
-    monkeypatch.setenv("MXNET_GLUON_REPO", tmp_path.as_uri())
     monkeypatch.setenv("MXNET_HOME", str(tmp_path / "home"))
-    return tmp_path / "home" / "models" / f"{stem}.params"
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        monkeypatch.setenv("MXNET_GLUON_REPO", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield tmp_path / "home" / "models" / f"{stem}.params"
+        server.shutdown()
 
 
-def test_pretrained_weights_are_fetched_once(published, tmp_path, monkeypatch):
+def test_pretrained_weights_are_fetched_once(published, tmp_path):
     vision.get_model(NAME, pretrained=True)
-    monkeypatch.setenv("MXNET_GLUON_REPO", (tmp_path / "gone").as_uri())
+    (tmp_path / "gluon").rename(tmp_path / "gone")
     net = vision.squeezenet1_1(pretrained=True, ctx=mx.cpu(1))
     assert (net.output[0].weight.data(mx.cpu(1)).asnumpy() == 0.5).all()
     (own := published.with_name("mine.params")).touch()
@@ -55,7 +63,6 @@ def test_weights_with_another_checksum_are_refused_and_kept(published, tmp_path)
         archive.writestr(published.name, "other")
     with pytest.raises(mx.MXNetError, match="wrong checksum"):
         model_store.get_model_file(NAME)
-    published.parent.mkdir(parents=True)
     published.write_text("fine-tuned")
     with pytest.raises(mx.MXNetError, match=f"{published.name} has the wrong checksum"):
         model_store.get_model_file(NAME)

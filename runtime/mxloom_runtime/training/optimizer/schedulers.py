@@ -48,6 +48,12 @@ class LRScheduler:
         raise UnimplementedError(f"{type(self).__name__} has no rate")
 
 
+def _decayed(rate: float, factor: float, drops: int) -> float:
+    """The first drops are multiplied in one at a time, which rounds exactly as MXNet does."""
+    singly = min(drops, 32)
+    return float(math.prod([factor] * singly, start=rate) * factor ** (drops - singly))
+
+
 class FactorScheduler(LRScheduler):
     step = Setting()
     factor = Setting()
@@ -55,7 +61,7 @@ class FactorScheduler(LRScheduler):
 
     def _after_warmup(self, num_update: int) -> float:
         drops = max(num_update - 1, 0) // self.settings["step"]
-        rate: float = self.base_lr * self.settings["factor"] ** drops
+        rate = _decayed(self.base_lr, self.settings["factor"], drops)
         return max(rate, self.settings["stop_factor_lr"]) if drops else rate
 
 
@@ -70,7 +76,7 @@ class MultiFactorScheduler(LRScheduler):
 
     def _after_warmup(self, num_update: int) -> float:
         drops = bisect_left(self.settings["step"], num_update)
-        return float(self.base_lr * self.settings["factor"] ** drops)
+        return _decayed(self.base_lr, self.settings["factor"], drops)
 
 
 class _Annealing(LRScheduler):

@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import shutil
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Mapping
-from http.client import HTTPException
 from pathlib import Path
-from typing import Any, BinaryIO
-from urllib.request import urlopen
 
-from mxloom_runtime.abi import log
+from mxloom_runtime.abi import services
 from mxloom_runtime.core.errors import BadValueError, MXNetError
+from mxloom_runtime.data import downloads
 from mxloom_runtime.formats.saving import replacing
 
-_REPOSITORY = "https://apache-mxnet.s3-accelerate.dualstack.amazonaws.com/"
-_TIMEOUT_SECONDS = 60
 _MOST_BYTES = 8 << 30
 
 CHECKSUMS = {
@@ -77,57 +72,43 @@ def short_hash(name: str) -> str:
     return CHECKSUMS[name][:8]
 
 
-def _folder(root: str | None) -> Path:
-    return Path(root or Path(os.environ.get("MXNET_HOME") or "~/.mxnet", "models")).expanduser()
-
-
-def _is_intact(file: Any, name: str) -> bool:
-    return hashlib.file_digest(file, "sha1").hexdigest() == CHECKSUMS[name]
+def _file(name: str, root: str | None) -> Path:
+    folder = Path(root or Path(services.getenv("MXNET_HOME") or "~/.mxnet", "models"))
+    return folder.expanduser() / f"{name}-{short_hash(name)}.params"
 
 
 def get_model_file(name: str, root: str | None) -> str:
-    path = _folder(root) / f"{name}-{short_hash(name)}.params"
+    path = _file(name, root)
     if not path.exists():
-        _download(name, path)
-        return str(path)
-    with path.open("rb") as file:
-        if not _is_intact(file, name):
-            raise MXNetError(f"{path} has the wrong checksum; move it away to download it again")
+        _download(path, CHECKSUMS[name])
+    elif not downloads.check_sha1(str(path), CHECKSUMS[name]):
+        raise MXNetError(f"{path} has the wrong checksum; move it away to download it again")
     return str(path)
 
 
-def _download(name: str, path: Path) -> None:
-    repository = os.environ.get("MXNET_GLUON_REPO", _REPOSITORY).rstrip("/")
-    url = f"{repository}/gluon/models/{path.stem}.zip"
-    log.info(f"Downloading {url}")
-    try:
-        with tempfile.TemporaryFile() as packed:
-            with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
-                while chunk := response.read(1 << 20):
-                    packed.write(chunk)
-                    _require_size(packed.tell())
-            _unpack(packed, name, path)
-    except (OSError, ValueError, KeyError, HTTPException, zipfile.BadZipFile, zlib.error) as error:
-        raise MXNetError(f"{path} is missing, and downloading {url} failed: {error}") from None
+def _download(path: Path, checksum: str) -> None:
+    url = downloads.repository_file_url("gluon/models", f"{path.stem}.zip")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        try:
+            _unpack(downloads.download(url, folder, True, None, 5, True), path, checksum)
+        except (MXNetError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+            cause = str(error).partition("; ")[0]  # Its advice is about the temporary file.
+            raise MXNetError(f"{path} is missing, and downloading it failed: {cause}") from None
 
 
-def _unpack(packed: BinaryIO, name: str, path: Path) -> None:
+def _unpack(packed: str, path: Path, checksum: str) -> None:
     with zipfile.ZipFile(packed) as archive:
-        _require_size(archive.getinfo(path.name).file_size)
+        if archive.getinfo(path.name).file_size > _MOST_BYTES:
+            raise ValueError(f"the weights have more than {_MOST_BYTES} bytes")
         with archive.open(path.name) as member:
-            if not _is_intact(member, name):
+            if hashlib.file_digest(member, "sha1").hexdigest() != checksum:  # type: ignore[call-overload]
                 raise ValueError("the weights have the wrong checksum")
-        path.parent.mkdir(parents=True, exist_ok=True)
         with archive.open(path.name) as member, replacing(str(path)) as file:
             shutil.copyfileobj(member, file)
-
-
-def _require_size(size: int) -> None:
-    if size > _MOST_BYTES:
-        raise ValueError(f"it has more than {_MOST_BYTES} bytes")
 
 
 def purge(root: str | None) -> None:
     """Leaves files that are not the zoo's, since they cannot be downloaded again."""
     for name in CHECKSUMS:
-        (_folder(root) / f"{name}-{short_hash(name)}.params").unlink(missing_ok=True)
+        _file(name, root).unlink(missing_ok=True)
