@@ -10,7 +10,11 @@ if TYPE_CHECKING:
 
 
 def elemwise_add(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The sum of lhs and rhs, for arrays of the same shape.
 
@@ -22,7 +26,11 @@ def elemwise_add(
 
 
 def elemwise_sub(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The difference of lhs and rhs, for arrays of the same shape.
 
@@ -34,7 +42,11 @@ def elemwise_sub(
 
 
 def elemwise_mul(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The product of lhs and rhs, for arrays of the same shape.
 
@@ -46,7 +58,11 @@ def elemwise_mul(
 
 
 def elemwise_div(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The quotient of lhs and rhs, for arrays of the same shape.
 

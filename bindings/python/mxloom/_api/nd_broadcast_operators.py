@@ -10,7 +10,11 @@ if TYPE_CHECKING:
 
 
 def broadcast_add(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The sum of lhs and rhs, with broadcasting.
 
@@ -25,7 +29,11 @@ broadcast_plus = broadcast_add
 
 
 def broadcast_sub(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The difference of lhs and rhs, with broadcasting.
 
@@ -40,7 +48,11 @@ broadcast_minus = broadcast_sub
 
 
 def broadcast_mul(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The product of lhs and rhs, with broadcasting.
 
@@ -52,7 +64,11 @@ def broadcast_mul(
 
 
 def broadcast_div(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The quotient of lhs and rhs, with broadcasting.
 
@@ -64,7 +80,11 @@ def broadcast_div(
 
 
 def broadcast_mod(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0), with
     broadcasting.
@@ -77,7 +97,11 @@ def broadcast_mod(
 
 
 def broadcast_power(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The value of lhs to the power of rhs, with broadcasting.
 
@@ -89,7 +113,11 @@ def broadcast_power(
 
 
 def broadcast_maximum(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The larger of lhs and rhs, with broadcasting.
 
@@ -101,7 +129,11 @@ def broadcast_maximum(
 
 
 def broadcast_minimum(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The smaller of lhs and rhs, with broadcasting.
 
@@ -113,7 +145,11 @@ def broadcast_minimum(
 
 
 def broadcast_equal(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """1 where lhs equals rhs and 0 elsewhere, with broadcasting.
 
@@ -125,7 +161,11 @@ def broadcast_equal(
 
 
 def broadcast_not_equal(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """1 where lhs differs from rhs and 0 elsewhere, with broadcasting.
 
@@ -137,7 +177,11 @@ def broadcast_not_equal(
 
 
 def broadcast_greater(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """1 where lhs is above rhs and 0 elsewhere, with broadcasting.
 
@@ -149,7 +193,11 @@ def broadcast_greater(
 
 
 def broadcast_greater_equal(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """1 where lhs is at least rhs and 0 elsewhere, with broadcasting.
 
@@ -161,7 +209,11 @@ def broadcast_greater_equal(
 
 
 def broadcast_lesser(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """1 where lhs is below rhs and 0 elsewhere, with broadcasting.
 
@@ -173,7 +225,11 @@ def broadcast_lesser(
 
 
 def broadcast_lesser_equal(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """1 where lhs is at most rhs and 0 elsewhere, with broadcasting.
 
@@ -185,7 +241,11 @@ def broadcast_lesser_equal(
 
 
 def broadcast_logical_and(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """1 where both lhs and rhs are not 0, and 0 elsewhere, with broadcasting.
 
@@ -197,7 +257,11 @@ def broadcast_logical_and(
 
 
 def broadcast_logical_or(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """1 where lhs or rhs is not 0, and 0 elsewhere, with broadcasting.
 
@@ -209,7 +273,11 @@ def broadcast_logical_or(
 
 
 def broadcast_logical_xor(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """1 where exactly one of lhs and rhs is 0, and 0 elsewhere, with broadcasting.
 
@@ -221,7 +289,11 @@ def broadcast_logical_xor(
 
 
 def broadcast_hypot(
-    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The hypotenuse of a right triangle with the legs lhs and rhs, with broadcasting.
 

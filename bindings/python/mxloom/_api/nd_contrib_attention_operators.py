@@ -79,7 +79,9 @@ def interleaved_matmul_encdec_valatt(
     )
 
 
-def div_sqrt_dim(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def div_sqrt_dim(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The data divided by the square root of the size of its innermost axis.
 
     Args:

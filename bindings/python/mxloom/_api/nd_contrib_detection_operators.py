@@ -113,6 +113,7 @@ def box_encode(
     stds: NDArray,
     out: OneOrMore | None = None,
     name: str | None = None,
+    **ignored: object,
 ) -> Any:
     """The standardized offsets from anchors in corner format to the boxes of refs that are
     indexed by matches, and a mask. Both are 0 where samples is not positive.

@@ -23,7 +23,12 @@ def getnnz(
 
 
 def edge_id(
-    data: NDArray, u: NDArray, v: NDArray, out: OneOrMore | None = None, name: str | None = None
+    data: NDArray,
+    u: NDArray,
+    v: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The id of the edge from each zero-based vertex in u to that in v, or -1 if there is none.
 
@@ -34,7 +39,9 @@ def edge_id(
     return call("nd.contrib.edge_id", data, u, v, out, name)
 
 
-def dgl_adjacency(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def dgl_adjacency(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """A float32 matrix with a 1 for each edge of a graph.
 
     Args:

@@ -169,6 +169,7 @@ def quantized_flatten(
     max_data: NDArray,
     out: OneOrMore | None = None,
     name: str | None = None,
+    **ignored: object,
 ) -> Any:
     """Flatten, for quantized data.
 

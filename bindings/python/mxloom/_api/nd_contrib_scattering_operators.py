@@ -15,6 +15,7 @@ def index_copy(
     new_tensor: NDArray,
     out: OneOrMore | None = None,
     name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """old_tensor with the rows of new_tensor at the zero-based positions in index_vector.
 

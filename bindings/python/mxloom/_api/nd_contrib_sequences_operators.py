@@ -56,6 +56,7 @@ def hawkesll(
     max_time: NDArray,
     out: OneOrMore | None = None,
     name: str | None = None,
+    **ignored: object,
 ) -> Any:
     """The log-likelihood of each sequence of events under a Hawkes process, and the state at
     max_time. Each zero-based int32 mark has the intensity `lda + alpha * beta * state`, and

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from mxloom._api.types import NDArray, OneOrMore
 
 
-def round_ste(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def round_ste(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each element rounded as by round. The gradient passes unchanged.
 
     Args:
@@ -19,7 +21,9 @@ def round_ste(data: NDArray, out: OneOrMore | None = None, name: str | None = No
     return call("nd.contrib.round_ste", data, out, name)
 
 
-def sign_ste(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def sign_ste(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The sign of each element. The gradient passes unchanged.
 
     Args:

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from mxloom._api.types import NDArray, OneOrMore
 
 
-def shape_array(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def shape_array(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The shape of data as an int64 vector, the outermost axis first.
 
     Args:
@@ -19,7 +21,9 @@ def shape_array(data: NDArray, out: OneOrMore | None = None, name: str | None = 
     return call("nd.shape_array", data, out, name)
 
 
-def size_array(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def size_array(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The number of elements, as int64.
 
     Args:

@@ -49,6 +49,7 @@ def where(
     y: NDArray,
     out: OneOrMore | None = None,
     name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The elements of x where condition is not zero, and those of y elsewhere. The condition has
     the shape of x, or is a vector that chooses whole samples.

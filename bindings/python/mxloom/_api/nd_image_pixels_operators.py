@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from mxloom._api.types import NDArray, OneOrMore
 
 
-def to_tensor(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def to_tensor(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """An image or a batch with its channels first, divided by 255 into float32.
 
     Args:
@@ -76,7 +78,7 @@ def crop(
 
 
 def flip_left_right(
-    data: NDArray, out: OneOrMore | None = None, name: str | None = None
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
 ) -> NDArray:
     """The mirrored image.
 
@@ -88,7 +90,7 @@ def flip_left_right(
 
 
 def flip_top_bottom(
-    data: NDArray, out: OneOrMore | None = None, name: str | None = None
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
 ) -> NDArray:
     """The image upside down.
 
@@ -100,7 +102,7 @@ def flip_top_bottom(
 
 
 def random_flip_left_right(
-    data: NDArray, out: OneOrMore | None = None, name: str | None = None
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
 ) -> NDArray:
     """The image, which half of the time is mirrored.
 
@@ -112,7 +114,7 @@ def random_flip_left_right(
 
 
 def random_flip_top_bottom(
-    data: NDArray, out: OneOrMore | None = None, name: str | None = None
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
 ) -> NDArray:
     """The image, which half of the time is upside down.
 

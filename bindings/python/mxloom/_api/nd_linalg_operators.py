@@ -213,7 +213,9 @@ def linalg_trsm(
     return call("nd.linalg_trsm", A, B, transpose, rightside, lower, alpha, out, name)
 
 
-def sumlogdiag(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def sumlogdiag(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The sum of the logarithms of the diagonal.
 
     Args:
@@ -223,7 +225,9 @@ def sumlogdiag(A: NDArray, out: OneOrMore | None = None, name: str | None = None
     return call("nd.linalg.sumlogdiag", A, out, name)
 
 
-def linalg_sumlogdiag(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def linalg_sumlogdiag(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The sum of the logarithms of the diagonal.
 
     Args:
@@ -357,7 +361,9 @@ def linalg_maketrian(
     return call("nd.linalg_maketrian", A, offset, lower, out, name)
 
 
-def potrf(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def potrf(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The lower Cholesky factor of a positive definite matrix.
 
     Args:
@@ -367,7 +373,9 @@ def potrf(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> 
     return call("nd.linalg.potrf", A, out, name)
 
 
-def linalg_potrf(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def linalg_potrf(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The lower Cholesky factor of a positive definite matrix.
 
     Args:
@@ -377,7 +385,9 @@ def linalg_potrf(A: NDArray, out: OneOrMore | None = None, name: str | None = No
     return call("nd.linalg_potrf", A, out, name)
 
 
-def potri(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def potri(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The inverse of the matrix whose lower Cholesky factor is A.
 
     Args:
@@ -387,7 +397,9 @@ def potri(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> 
     return call("nd.linalg.potri", A, out, name)
 
 
-def linalg_potri(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def linalg_potri(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The inverse of the matrix whose lower Cholesky factor is A.
 
     Args:
@@ -397,7 +409,9 @@ def linalg_potri(A: NDArray, out: OneOrMore | None = None, name: str | None = No
     return call("nd.linalg_potri", A, out, name)
 
 
-def inverse(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def inverse(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The inverse.
 
     Args:
@@ -407,7 +421,9 @@ def inverse(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.linalg.inverse", A, out, name)
 
 
-def linalg_inverse(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def linalg_inverse(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The inverse.
 
     Args:
@@ -417,7 +433,9 @@ def linalg_inverse(A: NDArray, out: OneOrMore | None = None, name: str | None = 
     return call("nd.linalg_inverse", A, out, name)
 
 
-def det(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def det(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The determinant.
 
     Args:
@@ -427,7 +445,9 @@ def det(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> ND
     return call("nd.linalg.det", A, out, name)
 
 
-def linalg_det(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def linalg_det(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The determinant.
 
     Args:
@@ -437,7 +457,9 @@ def linalg_det(A: NDArray, out: OneOrMore | None = None, name: str | None = None
     return call("nd.linalg_det", A, out, name)
 
 
-def slogdet(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> Any:
+def slogdet(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> Any:
     """The sign of the determinant, and the logarithm of its absolute value.
 
     Args:
@@ -447,7 +469,9 @@ def slogdet(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.linalg.slogdet", A, out, name)
 
 
-def linalg_slogdet(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> Any:
+def linalg_slogdet(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> Any:
     """The sign of the determinant, and the logarithm of its absolute value.
 
     Args:
@@ -457,7 +481,9 @@ def linalg_slogdet(A: NDArray, out: OneOrMore | None = None, name: str | None = 
     return call("nd.linalg_slogdet", A, out, name)
 
 
-def gelqf(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> Any:
+def gelqf(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> Any:
     """Q with orthonormal rows and a lower triangular L, such that A is L times Q.
 
     Args:
@@ -467,7 +493,9 @@ def gelqf(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> 
     return call("nd.linalg.gelqf", A, out, name)
 
 
-def linalg_gelqf(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> Any:
+def linalg_gelqf(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> Any:
     """Q with orthonormal rows and a lower triangular L, such that A is L times Q.
 
     Args:
@@ -477,7 +505,9 @@ def linalg_gelqf(A: NDArray, out: OneOrMore | None = None, name: str | None = No
     return call("nd.linalg_gelqf", A, out, name)
 
 
-def syevd(A: NDArray, out: OneOrMore | None = None, name: str | None = None) -> Any:
+def syevd(
+    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> Any:
     """The eigenvectors of a symmetric matrix as rows, and its eigenvalues in ascending order.
 
     Args:

@@ -58,7 +58,11 @@ Softmax = SoftmaxOutput
 
 
 def softmax_cross_entropy(
-    data: NDArray, label: NDArray, out: OneOrMore | None = None, name: str | None = None
+    data: NDArray,
+    label: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The cross-entropy of softmax with zero-based class numbers, summed over the batch.
 

@@ -154,7 +154,9 @@ def multinomial(
     return call("nd.random.multinomial", data, shape, get_prob, dtype, out, name)
 
 
-def shuffle(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def shuffle(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The samples of data in a random order.
 
     Args:

@@ -234,7 +234,9 @@ def moments(
     return call("nd.moments", data, axes, keepdims, out, name)
 
 
-def argmax_channel(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def argmax_channel(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The zero-based channel of the first largest element, in the dtype of data.
 
     Args:

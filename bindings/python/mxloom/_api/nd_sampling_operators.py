@@ -329,7 +329,9 @@ def sample_multinomial(
     return call("nd.sample_multinomial", data, shape, get_prob, dtype, out, name)
 
 
-def shuffle(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def shuffle(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The samples of data in a random order.
 
     Args:

@@ -11,7 +11,11 @@ if TYPE_CHECKING:
 
 
 def gather_nd(
-    data: NDArray, indices: NDArray, out: OneOrMore | None = None, name: str | None = None
+    data: NDArray,
+    indices: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """The elements or slices at zero-based coordinates. The outermost axis of indices lists the
     coordinates on the outermost axes of data, in row-major order.
@@ -40,7 +44,11 @@ def scatter_nd(
 
 
 def batch_take(
-    a: NDArray, indices: NDArray, out: OneOrMore | None = None, name: str | None = None
+    a: NDArray,
+    indices: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """One element from each vector along the innermost axis, at the zero-based position that
     indices holds.
@@ -53,7 +61,12 @@ def batch_take(
 
 
 def fill_element_0index(
-    lhs: NDArray, mhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+    lhs: NDArray,
+    mhs: NDArray,
+    rhs: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    **ignored: object,
 ) -> NDArray:
     """lhs with one element of mhs in each row, at the zero-based position that rhs holds.
 

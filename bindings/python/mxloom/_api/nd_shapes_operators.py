@@ -36,7 +36,9 @@ def Reshape(
 reshape = Reshape
 
 
-def Flatten(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def Flatten(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each sample as one vector.
 
     Args:

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from mxloom._api.types import NDArray, OneOrMore
 
 
-def tan(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def tan(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The tangent of each element, in radians.
 
     Args:
@@ -19,7 +21,9 @@ def tan(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
     return call("nd.tan", data, out, name)
 
 
-def arcsin(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def arcsin(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The angle whose sine is each element, in radians.
 
     Args:
@@ -29,7 +33,9 @@ def arcsin(data: NDArray, out: OneOrMore | None = None, name: str | None = None)
     return call("nd.arcsin", data, out, name)
 
 
-def arccos(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def arccos(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The angle whose cosine is each element, in radians.
 
     Args:
@@ -39,7 +45,9 @@ def arccos(data: NDArray, out: OneOrMore | None = None, name: str | None = None)
     return call("nd.arccos", data, out, name)
 
 
-def arctan(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def arctan(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The angle whose tangent is each element, in radians.
 
     Args:
@@ -49,7 +57,9 @@ def arctan(data: NDArray, out: OneOrMore | None = None, name: str | None = None)
     return call("nd.arctan", data, out, name)
 
 
-def sinh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def sinh(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The hyperbolic sine of each element.
 
     Args:
@@ -59,7 +69,9 @@ def sinh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.sinh", data, out, name)
 
 
-def cosh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def cosh(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The hyperbolic cosine of each element.
 
     Args:
@@ -69,7 +81,9 @@ def cosh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.cosh", data, out, name)
 
 
-def arcsinh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def arcsinh(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The inverse hyperbolic sine of each element.
 
     Args:
@@ -79,7 +93,9 @@ def arcsinh(data: NDArray, out: OneOrMore | None = None, name: str | None = None
     return call("nd.arcsinh", data, out, name)
 
 
-def arccosh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def arccosh(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The inverse hyperbolic cosine of each element.
 
     Args:
@@ -89,7 +105,9 @@ def arccosh(data: NDArray, out: OneOrMore | None = None, name: str | None = None
     return call("nd.arccosh", data, out, name)
 
 
-def arctanh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def arctanh(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The inverse hyperbolic tangent of each element.
 
     Args:
@@ -99,7 +117,9 @@ def arctanh(data: NDArray, out: OneOrMore | None = None, name: str | None = None
     return call("nd.arctanh", data, out, name)
 
 
-def degrees(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def degrees(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each angle, converted from radians to degrees.
 
     Args:
@@ -109,7 +129,9 @@ def degrees(data: NDArray, out: OneOrMore | None = None, name: str | None = None
     return call("nd.degrees", data, out, name)
 
 
-def radians(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def radians(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each angle, converted from degrees to radians.
 
     Args:
@@ -119,7 +141,9 @@ def radians(data: NDArray, out: OneOrMore | None = None, name: str | None = None
     return call("nd.radians", data, out, name)
 
 
-def expm1(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def expm1(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The exponential of each element, minus 1. It is accurate near 0.
 
     Args:
@@ -129,7 +153,9 @@ def expm1(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
     return call("nd.expm1", data, out, name)
 
 
-def log1p(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def log1p(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The natural logarithm of 1 plus each element. It is accurate near 0.
 
     Args:
@@ -139,7 +165,9 @@ def log1p(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
     return call("nd.log1p", data, out, name)
 
 
-def log2(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def log2(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The logarithm of each element to the base 2.
 
     Args:
@@ -149,7 +177,9 @@ def log2(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.log2", data, out, name)
 
 
-def log10(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def log10(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The logarithm of each element to the base 10.
 
     Args:
@@ -159,7 +189,9 @@ def log10(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
     return call("nd.log10", data, out, name)
 
 
-def cbrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def cbrt(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The cube root of each element.
 
     Args:
@@ -169,7 +201,9 @@ def cbrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.cbrt", data, out, name)
 
 
-def rcbrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def rcbrt(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """One over the cube root of each element.
 
     Args:
@@ -179,7 +213,9 @@ def rcbrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
     return call("nd.rcbrt", data, out, name)
 
 
-def erf(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def erf(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The error function of each element.
 
     Args:
@@ -189,7 +225,9 @@ def erf(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
     return call("nd.erf", data, out, name)
 
 
-def erfinv(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def erfinv(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The inverse error function of each element.
 
     Args:
@@ -199,7 +237,9 @@ def erfinv(data: NDArray, out: OneOrMore | None = None, name: str | None = None)
     return call("nd.erfinv", data, out, name)
 
 
-def gamma(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def gamma(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The gamma function of each element, which for an integer n is the factorial of n - 1.
 
     Args:
@@ -209,7 +249,9 @@ def gamma(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
     return call("nd.gamma", data, out, name)
 
 
-def gammaln(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def gammaln(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The logarithm of the absolute value of the gamma function of each element.
 
     Args:

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from mxloom._api.types import NDArray, OneOrMore
 
 
-def negative(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def negative(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The negation of each element.
 
     Args:
@@ -19,7 +21,9 @@ def negative(data: NDArray, out: OneOrMore | None = None, name: str | None = Non
     return call("nd.negative", data, out, name)
 
 
-def abs(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def abs(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The absolute value of each element.
 
     Args:
@@ -29,7 +33,9 @@ def abs(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
     return call("nd.abs", data, out, name)
 
 
-def sign(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def sign(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """1 for each positive element, -1 for each negative one, and 0 for the others.
 
     Args:
@@ -39,7 +45,9 @@ def sign(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.sign", data, out, name)
 
 
-def sqrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def sqrt(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The square root of each element.
 
     Args:
@@ -49,7 +57,9 @@ def sqrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.sqrt", data, out, name)
 
 
-def rsqrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def rsqrt(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """One over the square root of each element.
 
     Args:
@@ -59,7 +69,9 @@ def rsqrt(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
     return call("nd.rsqrt", data, out, name)
 
 
-def square(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def square(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The square of each element.
 
     Args:
@@ -69,7 +81,9 @@ def square(data: NDArray, out: OneOrMore | None = None, name: str | None = None)
     return call("nd.square", data, out, name)
 
 
-def reciprocal(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def reciprocal(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """One over each element.
 
     Args:
@@ -79,7 +93,9 @@ def reciprocal(data: NDArray, out: OneOrMore | None = None, name: str | None = N
     return call("nd.reciprocal", data, out, name)
 
 
-def exp(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def exp(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The exponential of each element.
 
     Args:
@@ -89,7 +105,9 @@ def exp(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
     return call("nd.exp", data, out, name)
 
 
-def log(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def log(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The natural logarithm of each element.
 
     Args:
@@ -99,7 +117,9 @@ def log(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
     return call("nd.log", data, out, name)
 
 
-def sin(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def sin(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The sine of each element, in radians.
 
     Args:
@@ -109,7 +129,9 @@ def sin(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
     return call("nd.sin", data, out, name)
 
 
-def cos(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def cos(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The cosine of each element, in radians.
 
     Args:
@@ -119,7 +141,9 @@ def cos(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
     return call("nd.cos", data, out, name)
 
 
-def tanh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def tanh(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The hyperbolic tangent of each element.
 
     Args:
@@ -129,7 +153,9 @@ def tanh(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.tanh", data, out, name)
 
 
-def sigmoid(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def sigmoid(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The logistic function of each element, which lies between 0 and 1.
 
     Args:
@@ -139,7 +165,9 @@ def sigmoid(data: NDArray, out: OneOrMore | None = None, name: str | None = None
     return call("nd.sigmoid", data, out, name)
 
 
-def relu(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def relu(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each element, or 0 where it is negative.
 
     Args:
@@ -149,7 +177,9 @@ def relu(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.relu", data, out, name)
 
 
-def floor(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def floor(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each element rounded down.
 
     Args:
@@ -159,7 +189,9 @@ def floor(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
     return call("nd.floor", data, out, name)
 
 
-def ceil(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def ceil(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each element rounded up.
 
     Args:
@@ -169,7 +201,9 @@ def ceil(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.ceil", data, out, name)
 
 
-def round(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def round(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each element rounded to the nearest integer, with halves rounded away from zero.
 
     Args:
@@ -179,7 +213,9 @@ def round(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
     return call("nd.round", data, out, name)
 
 
-def zeros_like(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def zeros_like(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Zeros in the shape and dtype of data.
 
     Args:
@@ -189,7 +225,9 @@ def zeros_like(data: NDArray, out: OneOrMore | None = None, name: str | None = N
     return call("nd.zeros_like", data, out, name)
 
 
-def ones_like(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def ones_like(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Ones in the shape and dtype of data.
 
     Args:
@@ -211,7 +249,9 @@ def clip(
     return call("nd.clip", data, a_min, a_max, out, name)
 
 
-def identity(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def identity(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The data, unchanged.
 
     Args:
@@ -221,7 +261,9 @@ def identity(data: NDArray, out: OneOrMore | None = None, name: str | None = Non
     return call("nd.identity", data, out, name)
 
 
-def BlockGrad(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def BlockGrad(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """The data, unchanged. No gradient flows back through it.
 
     Args:
@@ -234,7 +276,9 @@ def BlockGrad(data: NDArray, out: OneOrMore | None = None, name: str | None = No
 stop_gradient = BlockGrad
 
 
-def trunc(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def trunc(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each element rounded towards zero.
 
     Args:
@@ -244,7 +288,9 @@ def trunc(data: NDArray, out: OneOrMore | None = None, name: str | None = None) 
     return call("nd.trunc", data, out, name)
 
 
-def fix(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def fix(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each element rounded towards zero.
 
     Args:
@@ -254,7 +300,9 @@ def fix(data: NDArray, out: OneOrMore | None = None, name: str | None = None) ->
     return call("nd.fix", data, out, name)
 
 
-def rint(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def rint(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each element rounded to the nearest integer, with halves rounded down.
 
     Args:
@@ -264,7 +312,9 @@ def rint(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -
     return call("nd.rint", data, out, name)
 
 
-def logical_not(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def logical_not(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """1 for each element that is 0, and 0 for the others.
 
     Args:
@@ -274,7 +324,9 @@ def logical_not(data: NDArray, out: OneOrMore | None = None, name: str | None = 
     return call("nd.logical_not", data, out, name)
 
 
-def softsign(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def softsign(
+    data: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+) -> NDArray:
     """Each element divided by 1 plus its absolute value.
 
     Args:

@@ -24,7 +24,13 @@ def elemwise_add(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.elemwise_add", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.elemwise_add",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def elemwise_sub(
@@ -40,7 +46,13 @@ def elemwise_sub(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.elemwise_sub", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.elemwise_sub",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def elemwise_mul(
@@ -56,7 +68,13 @@ def elemwise_mul(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.elemwise_mul", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.elemwise_mul",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def elemwise_div(
@@ -72,4 +90,10 @@ def elemwise_div(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.elemwise_div", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.elemwise_div",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )

@@ -24,7 +24,13 @@ def broadcast_add(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_add", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.broadcast_add",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def broadcast_plus(
@@ -41,7 +47,11 @@ def broadcast_plus(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_plus", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_plus",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -58,7 +68,13 @@ def broadcast_sub(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_sub", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.broadcast_sub",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def broadcast_minus(
@@ -75,7 +91,11 @@ def broadcast_minus(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_minus", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_minus",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -92,7 +112,13 @@ def broadcast_mul(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_mul", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.broadcast_mul",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def broadcast_div(
@@ -108,7 +134,13 @@ def broadcast_div(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_div", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.broadcast_div",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def broadcast_mod(
@@ -125,7 +157,13 @@ def broadcast_mod(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.broadcast_mod", lhs, rhs, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.broadcast_mod",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def broadcast_power(
@@ -142,7 +180,11 @@ def broadcast_power(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_power", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_power",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -160,7 +202,11 @@ def broadcast_maximum(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_maximum", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_maximum",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -178,7 +224,11 @@ def broadcast_minimum(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_minimum", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_minimum",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -196,7 +246,11 @@ def broadcast_equal(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_equal", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_equal",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -214,7 +268,11 @@ def broadcast_not_equal(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_not_equal", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_not_equal",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -232,7 +290,11 @@ def broadcast_greater(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_greater", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_greater",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -250,7 +312,11 @@ def broadcast_greater_equal(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_greater_equal", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_greater_equal",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -268,7 +334,11 @@ def broadcast_lesser(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_lesser", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_lesser",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -286,7 +356,11 @@ def broadcast_lesser_equal(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_lesser_equal", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_lesser_equal",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -304,7 +378,11 @@ def broadcast_logical_and(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_logical_and", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_logical_and",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -322,7 +400,11 @@ def broadcast_logical_or(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_logical_or", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_logical_or",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -340,7 +422,11 @@ def broadcast_logical_xor(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_logical_xor", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_logical_xor",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -358,5 +444,9 @@ def broadcast_hypot(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.broadcast_hypot", lhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.broadcast_hypot",
+        lhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )

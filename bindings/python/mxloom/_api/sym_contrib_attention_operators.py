@@ -119,5 +119,8 @@ def div_sqrt_dim(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.contrib.div_sqrt_dim", data, name, adapters.node_attributes(attr, kwargs)
+        "sym.contrib.div_sqrt_dim",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )

@@ -193,7 +193,7 @@ def box_encode(
         means,
         stds,
         name,
-        adapters.node_attributes(attr, kwargs),
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 

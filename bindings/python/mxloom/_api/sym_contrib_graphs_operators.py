@@ -44,7 +44,12 @@ def edge_id(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.contrib.edge_id", data, u, v, name, adapters.node_attributes(attr, kwargs)
+        "sym.contrib.edge_id",
+        data,
+        u,
+        v,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -61,7 +66,10 @@ def dgl_adjacency(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.contrib.dgl_adjacency", data, name, adapters.node_attributes(attr, kwargs)
+        "sym.contrib.dgl_adjacency",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 

@@ -234,7 +234,7 @@ def quantized_flatten(
         min_data,
         max_data,
         name,
-        adapters.node_attributes(attr, kwargs),
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 

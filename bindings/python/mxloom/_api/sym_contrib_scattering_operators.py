@@ -31,7 +31,7 @@ def index_copy(
         index_vector,
         new_tensor,
         name,
-        adapters.node_attributes(attr, kwargs),
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 

@@ -112,5 +112,5 @@ def hawkesll(
         valid_length,
         max_time,
         name,
-        adapters.node_attributes(attr, kwargs),
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )

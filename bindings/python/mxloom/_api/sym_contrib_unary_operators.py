@@ -23,7 +23,12 @@ def round_ste(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.round_ste", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.contrib.round_ste",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def sign_ste(
@@ -38,7 +43,12 @@ def sign_ste(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.contrib.sign_ste", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.contrib.sign_ste",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def quadratic(

@@ -23,7 +23,9 @@ def shape_array(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.shape_array", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.shape_array", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def size_array(
@@ -38,7 +40,9 @@ def size_array(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.size_array", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.size_array", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def all_finite(

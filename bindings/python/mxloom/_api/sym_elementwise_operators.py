@@ -91,7 +91,14 @@ def where(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.where", condition, x, y, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.where",
+        condition,
+        x,
+        y,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def amp_cast(

@@ -23,7 +23,12 @@ def to_tensor(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.image.to_tensor", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.image.to_tensor",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def normalize(
@@ -109,7 +114,10 @@ def flip_left_right(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.image.flip_left_right", data, name, adapters.node_attributes(attr, kwargs)
+        "sym.image.flip_left_right",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -126,7 +134,10 @@ def flip_top_bottom(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.image.flip_top_bottom", data, name, adapters.node_attributes(attr, kwargs)
+        "sym.image.flip_top_bottom",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -143,7 +154,10 @@ def random_flip_left_right(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.image.random_flip_left_right", data, name, adapters.node_attributes(attr, kwargs)
+        "sym.image.random_flip_left_right",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -160,7 +174,10 @@ def random_flip_top_bottom(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.image.random_flip_top_bottom", data, name, adapters.node_attributes(attr, kwargs)
+        "sym.image.random_flip_top_bottom",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 

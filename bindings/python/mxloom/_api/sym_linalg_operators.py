@@ -325,7 +325,12 @@ def sumlogdiag(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.sumlogdiag", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg.sumlogdiag",
+        A,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def linalg_sumlogdiag(
@@ -340,7 +345,12 @@ def linalg_sumlogdiag(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_sumlogdiag", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg_sumlogdiag",
+        A,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def extractdiag(
@@ -515,7 +525,9 @@ def potrf(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.potrf", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg.potrf", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def linalg_potrf(
@@ -530,7 +542,9 @@ def linalg_potrf(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_potrf", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg_potrf", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def potri(
@@ -545,7 +559,9 @@ def potri(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.potri", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg.potri", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def linalg_potri(
@@ -560,7 +576,9 @@ def linalg_potri(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_potri", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg_potri", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def inverse(
@@ -575,7 +593,9 @@ def inverse(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.inverse", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg.inverse", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def linalg_inverse(
@@ -590,7 +610,9 @@ def linalg_inverse(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_inverse", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg_inverse", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def det(
@@ -605,7 +627,9 @@ def det(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.det", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg.det", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def linalg_det(
@@ -620,7 +644,9 @@ def linalg_det(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_det", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg_det", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def slogdet(
@@ -635,7 +661,9 @@ def slogdet(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.slogdet", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg.slogdet", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def linalg_slogdet(
@@ -650,7 +678,9 @@ def linalg_slogdet(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_slogdet", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg_slogdet", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def gelqf(
@@ -665,7 +695,9 @@ def gelqf(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.gelqf", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg.gelqf", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def linalg_gelqf(
@@ -680,7 +712,9 @@ def linalg_gelqf(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg_gelqf", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg_gelqf", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def syevd(
@@ -695,4 +729,6 @@ def syevd(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.linalg.syevd", A, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.linalg.syevd", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )

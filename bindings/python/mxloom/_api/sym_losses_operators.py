@@ -117,7 +117,11 @@ def softmax_cross_entropy(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.softmax_cross_entropy", data, label, name, adapters.node_attributes(attr, kwargs)
+        "sym.softmax_cross_entropy",
+        data,
+        label,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 

@@ -227,4 +227,9 @@ def shuffle(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.random.shuffle", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.random.shuffle",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )

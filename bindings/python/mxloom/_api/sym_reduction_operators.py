@@ -347,7 +347,12 @@ def argmax_channel(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.argmax_channel", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.argmax_channel",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def cumsum(

@@ -26,7 +26,11 @@ def gather_nd(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.gather_nd", data, indices, name, adapters.node_attributes(attr, kwargs)
+        "sym.gather_nd",
+        data,
+        indices,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 
@@ -63,7 +67,13 @@ def batch_take(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.batch_take", a, indices, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.batch_take",
+        a,
+        indices,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def fill_element_0index(
@@ -81,7 +91,12 @@ def fill_element_0index(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.fill_element_0index", lhs, mhs, rhs, name, adapters.node_attributes(attr, kwargs)
+        "sym.fill_element_0index",
+        lhs,
+        mhs,
+        rhs,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )
 
 

@@ -59,7 +59,9 @@ def Flatten(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.Flatten", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.Flatten", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 flatten = Flatten

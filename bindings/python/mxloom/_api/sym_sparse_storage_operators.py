@@ -25,5 +25,9 @@ def retain(
         attr: Attributes for the node.
     """
     return call_located(
-        "sym.sparse.retain", data, indices, name, adapters.node_attributes(attr, kwargs)
+        "sym.sparse.retain",
+        data,
+        indices,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
     )

@@ -23,7 +23,9 @@ def tan(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.tan", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.tan", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def arcsin(
@@ -38,7 +40,9 @@ def arcsin(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arcsin", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.arcsin", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def arccos(
@@ -53,7 +57,9 @@ def arccos(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arccos", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.arccos", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def arctan(
@@ -68,7 +74,9 @@ def arctan(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arctan", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.arctan", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def sinh(
@@ -83,7 +91,9 @@ def sinh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sinh", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.sinh", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def cosh(
@@ -98,7 +108,9 @@ def cosh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.cosh", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.cosh", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def arcsinh(
@@ -113,7 +125,9 @@ def arcsinh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arcsinh", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.arcsinh", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def arccosh(
@@ -128,7 +142,9 @@ def arccosh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arccosh", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.arccosh", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def arctanh(
@@ -143,7 +159,9 @@ def arctanh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.arctanh", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.arctanh", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def degrees(
@@ -158,7 +176,9 @@ def degrees(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.degrees", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.degrees", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def radians(
@@ -173,7 +193,9 @@ def radians(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.radians", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.radians", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def expm1(
@@ -188,7 +210,9 @@ def expm1(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.expm1", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.expm1", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def log1p(
@@ -203,7 +227,9 @@ def log1p(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.log1p", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.log1p", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def log2(
@@ -218,7 +244,9 @@ def log2(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.log2", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.log2", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def log10(
@@ -233,7 +261,9 @@ def log10(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.log10", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.log10", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def cbrt(
@@ -248,7 +278,9 @@ def cbrt(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.cbrt", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.cbrt", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def rcbrt(
@@ -263,7 +295,9 @@ def rcbrt(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.rcbrt", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.rcbrt", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def erf(
@@ -278,7 +312,9 @@ def erf(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.erf", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.erf", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def erfinv(
@@ -293,7 +329,9 @@ def erfinv(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.erfinv", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.erfinv", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def gamma(
@@ -308,7 +346,9 @@ def gamma(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.gamma", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.gamma", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def gammaln(
@@ -323,4 +363,6 @@ def gammaln(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.gammaln", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.gammaln", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )

@@ -23,7 +23,9 @@ def negative(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.negative", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.negative", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def abs(
@@ -38,7 +40,9 @@ def abs(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.abs", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.abs", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def sign(
@@ -53,7 +57,9 @@ def sign(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sign", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.sign", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def sqrt(
@@ -68,7 +74,9 @@ def sqrt(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sqrt", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.sqrt", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def rsqrt(
@@ -83,7 +91,9 @@ def rsqrt(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.rsqrt", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.rsqrt", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def square(
@@ -98,7 +108,9 @@ def square(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.square", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.square", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def reciprocal(
@@ -113,7 +125,9 @@ def reciprocal(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.reciprocal", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.reciprocal", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def exp(
@@ -128,7 +142,9 @@ def exp(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.exp", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.exp", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def log(
@@ -143,7 +159,9 @@ def log(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.log", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.log", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def sin(
@@ -158,7 +176,9 @@ def sin(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sin", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.sin", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def cos(
@@ -173,7 +193,9 @@ def cos(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.cos", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.cos", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def tanh(
@@ -188,7 +210,9 @@ def tanh(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.tanh", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.tanh", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def sigmoid(
@@ -203,7 +227,9 @@ def sigmoid(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.sigmoid", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.sigmoid", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def relu(
@@ -218,7 +244,9 @@ def relu(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.relu", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.relu", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def floor(
@@ -233,7 +261,9 @@ def floor(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.floor", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.floor", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def ceil(
@@ -248,7 +278,9 @@ def ceil(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.ceil", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.ceil", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def round(
@@ -263,7 +295,9 @@ def round(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.round", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.round", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def zeros_like(
@@ -278,7 +312,9 @@ def zeros_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.zeros_like", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.zeros_like", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def ones_like(
@@ -293,7 +329,9 @@ def ones_like(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.ones_like", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.ones_like", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def clip(
@@ -327,7 +365,9 @@ def identity(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.identity", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.identity", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def BlockGrad(
@@ -342,7 +382,9 @@ def BlockGrad(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.BlockGrad", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.BlockGrad", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def stop_gradient(
@@ -357,7 +399,12 @@ def stop_gradient(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.stop_gradient", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.stop_gradient",
+        data,
+        name,
+        adapters.node_attributes(attr, kwargs, ignores_settings=True),
+    )
 
 
 def trunc(
@@ -372,7 +419,9 @@ def trunc(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.trunc", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.trunc", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def fix(
@@ -387,7 +436,9 @@ def fix(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.fix", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.fix", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def rint(
@@ -402,7 +453,9 @@ def rint(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.rint", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.rint", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def logical_not(
@@ -417,7 +470,9 @@ def logical_not(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.logical_not", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.logical_not", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def softsign(
@@ -432,7 +487,9 @@ def softsign(
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.softsign", data, name, adapters.node_attributes(attr, kwargs))
+    return call_located(
+        "sym.softsign", data, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
+    )
 
 
 def hard_sigmoid(

@@ -15,6 +15,8 @@ from mxloom._extras.by_name import Operators, on_arrays
 from mxloom._support import adapters
 
 __all__ = [
+    "_STORAGE_TYPE_ID_TO_STR",
+    "_STORAGE_TYPE_STR_TO_ID",
     "_internal",
     "array",
     "empty",
@@ -34,6 +36,8 @@ __all__ = [
 
 _internal = Operators("mxloom.nd._internal", on_arrays)
 py_slice = slice
+_STORAGE_TYPE_STR_TO_ID = {"undefined": -1, "default": 0, "row_sparse": 1, "csr": 2}
+_STORAGE_TYPE_ID_TO_STR = {code: name for name, code in _STORAGE_TYPE_STR_TO_ID.items()}
 
 
 def _into(out: NDArray | None, result: NDArray) -> NDArray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 from mxloom._api.errors import MXNetError, UnimplementedError
 
 __all__ = [
+    "NDArrayHandle",
     "NotImplementedForSymbol",
     "NotSupportedForSparseNDArray",
     "_Null",
@@ -28,6 +30,8 @@ __all__ = [
 ]
 
 NotImplementedForSymbol, NotSupportedForSparseNDArray = UnimplementedError, MXNetError
+NDArrayHandle = ctypes.c_void_p
+"""Libraries import it. Callbacks here get arrays, and never such a pointer."""
 integer_types = (int, np.int32, np.int64)
 numeric_types = (float, int, np.generic)
 string_types = (str,)

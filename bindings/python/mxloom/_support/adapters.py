@@ -56,14 +56,20 @@ def named_inputs(inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, 
     return (*inputs, *map(kwargs.pop, names))
 
 
-def node_attributes(attr: Any, kwargs: Mapping[str, Any]) -> Any:
-    """`attr`, with the attributes that were given as keyword arguments."""
-    given = {name: str(value) for name, value in kwargs.items() if value is not None}
-    for name in kwargs:
-        is_free_form = name.startswith("__") and name.endswith("__")
-        if not (is_free_form or name in _NODE_ATTRIBUTES or (name == "out" and name not in given)):
+def node_attributes(attr: Any, kwargs: Mapping[str, Any], ignores_settings: bool = False) -> Any:
+    """`attr` as text, with the attributes that were given as keyword arguments."""
+    given = {}
+    for name, value in kwargs.items():
+        if name in _NODE_ATTRIBUTES or (name.startswith("__") and name.endswith("__")):
+            given[name] = value
+        elif name == "out" and value is None:
+            continue
+        elif isinstance(value, Object) or not ignores_settings:
             raise BY_KIND["type"](f"got an unexpected keyword argument '{name}'")
-    return {**(attr or {}), **given} if given else attr
+    if not (given or isinstance(attr, Mapping)):
+        return attr
+    given = {**(attr or {}), **given}
+    return {name: str(value) for name, value in given.items() if value is not None}
 
 
 def as_log_handler(value: Any) -> Any:

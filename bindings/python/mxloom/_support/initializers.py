@@ -12,6 +12,9 @@ from mxloom._support.objects import Object
 if TYPE_CHECKING:
     from mxloom._api.types import NDArray
 
+_UNDESCRIBED = ('["function", {}]', '["load", {}]', '["mixed", {}]')
+"""What `dumps` gives for those whose settings it cannot describe."""
+
 
 class InitDesc(str):
     """A parameter's name. An `__init__` among its `attrs` overrides the called initializer."""
@@ -28,6 +31,16 @@ class InitDesc(str):
 
 
 class InitializerIdioms(Object):
+    def __eq__(self, other: object) -> bool:
+        """Equal if they have the same class and settings."""
+        if self is other or type(self) is not type(other):
+            return self is other
+        own, others = (call("Initializer.dumps", each) for each in (self, other))
+        return own == others and own not in _UNDESCRIBED
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
     def __call__(self, name: str, array: NDArray) -> None:
         """Fills an array by its own initializer if its name has one, and else by its suffix."""
         if isinstance(name, InitDesc) and (own := name.attrs.get("__init__")):

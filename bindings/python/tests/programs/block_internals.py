@@ -117,6 +117,8 @@ def main(mx, show, sample):
 
     graph = gluon.SymbolBlock(ready(nn.Dense(1))(mx.sym.var("x")), mx.sym.var("x"))
     show(list(graph._collect_params_with_prefix()), repr(graph))
+    show(nd.zeros_like(x, dtype="int64"), mx.sym.relu(mx.sym.var("x"), axis=1).eval(x=x))
+    show(mx.sym.relu(mx.sym.var("x"), attr={"__rate__": 0.5}).attr("__rate__"))
     flat, form = gluon.block._flatten([x, [None, x]], "input")
     show(form, gluon.block._regroup(flat, form))
     for block in (

@@ -186,5 +186,13 @@ def takes_attributes(library: Library, function: Function) -> bool:
     return bool(library.idioms) and function.located and has_attr and is_open
 
 
+def ignores_settings(library: Library, function: Function) -> bool:
+    """MXNet does not look at the keyword arguments of an operator that has no settings."""
+    if not (library.idioms and function.operator) or function.has_receiver:
+        return False
+    own = [param for param in function.params if param.name not in ("out", "name", "attr")]
+    return bool(own) and all(str(param.type).rstrip("?") in ("NDArray", "Symbol") for param in own)
+
+
 def of(library: Library, table: Mapping[str, Entry]) -> Mapping[str, Entry]:
     return table if library.idioms else {}

@@ -114,7 +114,8 @@ def _body(library: Library, function: Function, indent: int) -> list[str]:
             if param.variadic:
                 arguments[at] = f"adapters.named_inputs({arguments[at]}, kwargs)"
             elif param.name == "attr":
-                arguments[at] = "adapters.node_attributes(attr, kwargs)"
+                lenient = ", ignores_settings=True" * idioms.ignores_settings(library, function)
+                arguments[at] = f"adapters.node_attributes(attr, kwargs{lenient})"
     if function.role is Role.CONSTRUCTOR:
         assert function.owner
         lineage = list(library.lineage(function.owner))
@@ -137,7 +138,10 @@ def _function(library: Library, function: Function, hidden: Collection[str]) -> 
         "Python", ((naming.parameter(param.name), param.location) for param in function.params)
     )
     written = ["self"] * (function.has_receiver or constructs) + parameters(function.params, hidden)
-    written += ["**kwargs: object"] * idioms.takes_attributes(library, function)
+    if idioms.takes_attributes(library, function):
+        written.append("**kwargs: object")
+    elif idioms.ignores_settings(library, function):
+        written.append("**ignored: object")
     result = naming.unshadowed(typemap.returned(None if constructs else function.returns), hidden)
     head = f"def {'__init__' if constructs else name}("
     decorators = {

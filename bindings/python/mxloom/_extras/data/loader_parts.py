@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Iterable, Sequence
+from multiprocessing.reduction import ForkingPickler
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,8 +13,10 @@ from mxloom._support import adapters
 from mxloom._support.calls import call
 
 __all__ = [
+    "ForkingPickler",
     "_DownloadedDataset",
     "_MultiWorkerIter",
+    "_as_in_context",
     "default_batchify_fn",
     "default_mp_batchify_fn",
 ]
@@ -25,6 +28,12 @@ def default_batchify_fn(data: Sequence[Any]) -> Any:
 
 
 default_mp_batchify_fn = default_batchify_fn
+
+
+def _as_in_context(data: Any, ctx: Any) -> Any:
+    if isinstance(data, list | tuple):
+        return [_as_in_context(each, ctx) for each in data]
+    return data.as_in_context(ctx) if hasattr(data, "as_in_context") else data
 
 
 class _DownloadedDataset(Dataset):

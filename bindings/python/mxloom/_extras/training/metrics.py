@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from mxloom import nd as ndarray
 from mxloom._api.metric import EvalMetric
 from mxloom._extras.training.registries import get_alias_func
 
-__all__ = ["alias", "check_label_shapes"]
+__all__ = ["alias", "check_label_shapes", "ndarray"]
 
 alias = get_alias_func(EvalMetric, "metric")
 
