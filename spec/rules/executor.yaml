@@ -46,8 +46,8 @@ rules:
     title: Monitors
     text: >
       At the first `tic` and once each interval, `toc` lists the number of tics, a name and a
-      statistic for every output of a node, every gradient of its inputs (`fc_backward_output1`) and then every argument. The default statistic is the
-      root mean square.
+      statistic for every output of a node, every gradient of its inputs (`fc_backward_output1`) and
+      then every argument. The default statistic is the root mean square.
   EX-9:
     title: Sharing memory
     text: >
