@@ -28,6 +28,10 @@ namespaces:
     doc: Which of NumPy's own functions pass mxloom's arrays on to those of `numpy`.
     targets: [python]
     python_includes: [numpy.protocol]
+  numpy_op_fallback:
+    doc: Four functions of `numpy` as custom operators, which is how MXNet has them.
+    targets: [python]
+    python_includes: [numpy.custom_operators]
   numpy_op_signature:
     doc: Finds the function of an operator of NumPy mode.
     targets: [python]

@@ -204,3 +204,18 @@ def test_gluon_trains_on_and_gives_numpy_arrays(hybrid):
 def test_a_wrong_call_says_why(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "settings", "expected"),
+    [
+        ("resize", [[1, 2]], {"new_shape": (3,)}, [1, 2, 1]),
+        ("unravel_index", [[1, 5]], {"shape": (2, 3)}, [[0, 1], [1, 2]]),
+        ("mvn", [[3], [[1e-20]]], {"size": 2}, [[3], [3]]),
+        ("empty_like", [[1]], {"dtype": "int32", "order": "C", "subok": False, "shape": 2}, [0, 0]),
+    ],
+)
+def test_a_fallback_is_a_custom_operator_too(name, inputs, settings, expected):
+    assert mx.numpy_op_fallback.register is mx.operator.register
+    result = mx.nd.Custom(*map(np.array, inputs), op_type=f"{name}_fallback", **settings)
+    assert result.tolist() == expected
