@@ -212,10 +212,7 @@ class HybridBlock(block_mixins.HybridBlockMixin, Block):
 
     _class_id = 402903962
     _hooks: ClassVar[dict[str, Hook]] = {
-        "hybrid_forward": Hook(
-            ("hybrid_forward",),
-            lambda method, F, args, params: method(adapters.frontend(F), *args, **params),
-        ),
+        "hybrid_forward": Hook(("hybrid_forward",), blocks.hybrid_forward),
         "infer_shape": Hook(("infer_shape",), lambda method, args: method(*args)),
     }
 

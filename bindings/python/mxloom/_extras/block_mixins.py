@@ -150,6 +150,13 @@ def _with_bytes(callback: Callable[..., object], name: str, operator: str, array
 
 
 class HybridBlockMixin(Object):
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # As in MXNet, these come before those of a plain block that is a later base of a class.
+        if HybridBlockMixin in cls.__bases__:
+            for name in ("forward", "hybridize", "cast", "register_child", "register_op_hook"):
+                setattr(cls, name, getattr(cls, name))
+
     def optimize_for(self, x: Any, *args: Any, **_options: Any) -> None:
         """Hybridizes the block and traces its graph. There is one back end, whichever is named."""
         block: Any = self

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -22,6 +23,36 @@ def _kind_of_part(value: Any) -> str | None:
         return "Block"
     is_parameter = isinstance(value, _classes.get(677778355, ()))
     return "Parameter" if is_parameter else None
+
+
+class _Pass:
+    """A call's own values. Those that have crossed the ABI are copies, of the plain types."""
+
+    def __init__(self, block: Object, args: tuple[Any, ...]) -> None:
+        self.block, self.args = block, args
+        self.results: list[Any] = []
+
+
+_current_pass: ContextVar[_Pass | None] = ContextVar("mxloom.pass", default=None)
+
+
+def _invoke_keeping_values(block: Object, args: tuple[Any, ...]) -> Any:
+    token = _current_pass.set(own := _Pass(block, args))
+    try:
+        result = call("Block.invoke", block, args)
+    finally:
+        _current_pass.reset(token)
+    return own.results[0] if own.results else result
+
+
+def hybrid_forward(method: Any, frontend: str, args: Sequence[Any], params: Any) -> Any:
+    """Calls an override. On arrays it gets the caller's own lists, and may change them."""
+    own = _current_pass.get()
+    if frontend != "nd" or not own or own.block is not getattr(method, "__self__", None):
+        return method(adapters.frontend(frontend), *args, **params)
+    _current_pass.set(None)
+    own.results.append(method(adapters.frontend(frontend), *own.args, **params))
+    return own.results[0]
 
 
 class BlockIdioms(Object):
@@ -53,7 +84,9 @@ class BlockIdioms(Object):
         """Runs the block."""
         block: Any = self
         if type(block).forward is BlockIdioms._runtime_forward:
-            return call("Block.invoke", self, args)
+            if self._overrides is None:
+                return call("Block.invoke", self, args)
+            return _invoke_keeping_values(self, args)
         # Straight to the override, so that any Python value passes through unchanged.
         if not (call("gluon.hooks_are_in_use") and call("Block.has_hooks", self)):
             return block.forward(*args)

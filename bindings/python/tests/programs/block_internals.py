@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+from collections import namedtuple
 from pathlib import Path
 
 
@@ -75,6 +76,18 @@ def main(mx, show, sample):
         output = gru(x.reshape((2, 1, 3)))
     output.backward()
     show(output, doubled.grad(), plain.grad())
+
+    class Abstract(gluon.Block):
+        def forward(self, x, states):
+            raise NotImplementedError
+
+    class Stateful(gluon.HybridBlock, Abstract):
+        def hybrid_forward(self, F, x, states):  # noqa: N803
+            states[0] = states[0] + x
+            return namedtuple("Result", "output states")(x, states)
+
+    states = [x]
+    show(Stateful()(x, states).states is states, states)
 
     class Sized(gluon.HybridBlock):
         def __init__(self):

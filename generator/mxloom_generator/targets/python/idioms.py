@@ -151,6 +151,7 @@ ANNOTATIONS = {
 }
 
 HOOKS = {
+    "HybridBlock.hybrid_forward": (("hybrid_forward",), "blocks.hybrid_forward"),
     "DataIter.next": (("next", "__next__"), "adapters.next_batch"),
     "BaseImageIter.next_sample": (("next_sample",), "adapters.next_batch"),
     "Optimizer.update": (("update", "update_multi_precision"), ""),
