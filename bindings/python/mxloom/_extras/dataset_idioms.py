@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from mxloom._extras.block_mixins import constructor_parameters
 from mxloom._support import adapters, views
 from mxloom._support.calls import call
 from mxloom._support.datasets import LoaderIdioms
@@ -22,6 +23,8 @@ __all__ = [
     "RecordIndexIdioms",
     "TransformIdioms",
 ]
+
+_SETTINGS = ("num_workers", "pin_memory", "pin_device_id", "prefetch", "thread_pool", "timeout")
 
 
 class RecordIndexIdioms(Object):
@@ -106,6 +109,12 @@ class ImageFolderIdioms(TransformIdioms):
 
 
 class ForkingLoaderIdioms(LoaderIdioms):
+    def _construct(self, key: str, *arguments: Any) -> None:
+        super()._construct(key, *arguments)
+        if self._overrides is not None:  # A subclass with its own `__iter__` reads these.
+            given = zip(constructor_parameters(self._class_id), arguments[1:], strict=True)
+            vars(self).update((f"_{name}", value) for name, value in given if name in _SETTINGS)
+
     def __getattr__(self, name: str) -> Any:
         if name not in ("_dataset", "_batch_sampler"):
             raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")

@@ -9,8 +9,10 @@ from mxloom._api.errors import InvalidValueError
 from mxloom._api.sym_symbol import Symbol
 from mxloom._api.sym_symbol import power as pow
 from mxloom._extras.by_name import Operators, on_symbols
+from mxloom._support import adapters
+from mxloom._support.calls import Scope, call_located
 
-__all__ = ["_internal", "histogram", "hypot", "pow"]
+__all__ = ["_internal", "histogram", "hypot", "ones", "pow", "zeros"]
 
 _internal = Operators("mxloom.sym._internal", on_symbols)
 
@@ -34,3 +36,19 @@ def histogram(
     if range is None:
         raise InvalidValueError("a histogram with a number of bins needs a range")
     return on_symbols("_histogram", a, bin_cnt=bins, range=range, **kwargs)
+
+
+def _constant(key: str, shape: Any, dtype: Any, name: str | None, kwargs: dict[str, Any]) -> Any:
+    kwargs.pop("ctx", None)  # A graph runs wherever it is bound.
+    with Scope("attr_scope", adapters.node_attributes(kwargs.pop("attr", None), kwargs) or {}):
+        return call_located(key, shape, "float32" if dtype is None else dtype, name)
+
+
+def zeros(shape: Any, dtype: Any = None, name: str | None = None, **kwargs: Any) -> Any:
+    """A constant of zeros. A 0 in the shape is inferred from its consumer."""
+    return _constant("sym.zeros", shape, dtype, name, kwargs)
+
+
+def ones(shape: Any, dtype: Any = None, name: str | None = None, **kwargs: Any) -> Any:
+    """A constant of ones. A 0 in the shape is inferred from its consumer."""
+    return _constant("sym.ones", shape, dtype, name, kwargs)

@@ -132,6 +132,7 @@ def main(mx, show, sample):
     show(list(graph._collect_params_with_prefix()), repr(graph))
     show(nd.zeros_like(x, dtype="int64"), mx.sym.relu(mx.sym.var("x"), axis=1).eval(x=x))
     show(mx.sym.relu(mx.sym.var("x"), attr={"__rate__": 0.5}).attr("__rate__"))
+    show(mx.sym.ones((1, 2), ctx=mx.cpu(), dtype=None, __layout__="NC").eval())
     flat, form = gluon.block._flatten([x, [None, x]], "input")
     show(form, gluon.block._regroup(flat, form))
     for block in (
