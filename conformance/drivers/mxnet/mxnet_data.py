@@ -44,6 +44,10 @@ def _apply_to_copy(augmenter: Any, args: dict[str, Any]) -> Any:
 
 
 CALLS: dict[str, Call] = {
+    # MXNet takes one transform.
+    "RandomApply.new": lambda _, args: mx.gluon.data.vision.transforms.RandomApply(
+        *args["transforms"], args["p"]
+    ),
     "Initializer.init_weight": lambda initializer, args: initializer._init_weight(
         mx.init.InitDesc(args["name"]), args["array"]
     ),
