@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import tempfile
 from pathlib import Path
@@ -43,6 +44,7 @@ def records(mx: Any) -> Workload:
         for batch in batches:
             batch.data[0].wait_to_read()
 
+    @functools.cache
     def result() -> Any:
         """Of the middle of each image, since the libraries draw different crops."""
         with scratch:
