@@ -59,14 +59,14 @@ operators:
     example: {data: [7, 7], start: 1, result: [1, 2]}
 
   _contrib_allclose:
-    doc: 1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0.
+    doc: 1 as uint8 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0.
     inputs: [a, b]
     params:
       rtol: float = 1.0e-5
       atol: float = 1.0e-8
       equal_nan: {type: bool, default: true, doc: NaN is close to NaN.}
     kernel: math.counting.AllClose
-    example: {a: [1, 2], b: [1, 2.5], atol: 1, result: [1]}
+    example: {a: [1, 2], b: [1, 2.5], atol: 1, result: 1}
 
   _histogram:
     doc: The int64 counts and the edges, for the edges in bins or for bin_cnt equal bins over a range.

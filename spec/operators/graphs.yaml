@@ -29,7 +29,7 @@ operators:
       its vertices, with ids counted from 0.
     inputs: [{name: data, variadic: true}]
     params:
-      num_args: {type: int, min: 2, doc: The number of inputs.}
+      num_args: {type: "int?", min: 2, doc: "The number of inputs, which need not be given."}
       return_mapping: &mapping {type: bool, doc: Also return each graph with the original ids.}
     variable_outputs: true
     kernel: sparse.graphs.InducedSubgraphs
@@ -42,7 +42,7 @@ operators:
       unused rows and columns, with ids counted from 0.
     inputs: [{name: graph_data, variadic: true}]
     params:
-      num_args: {type: int, min: 2, doc: The number of inputs.}
+      num_args: {type: "int?", min: 2, doc: "The number of inputs, which need not be given."}
       return_mapping: *mapping
       graph_sizes: {type: many<int>, doc: The number of vertices of each graph.}
     variable_outputs: true
@@ -56,7 +56,7 @@ operators:
       followed by their number, a graph with a row for each of them, and each one's distance from the seeds.
     inputs: [{name: data, variadic: true}]
     params:
-      num_args: {type: int, min: 2, doc: The number of inputs.}
+      num_args: {type: "int?", min: 2, doc: "The number of inputs, which need not be given."}
       num_hops: &hops {type: int, default: 1, min: 0, doc: The greatest distance from the seeds.}
       num_neighbor: &neighbours {type: int, default: 2, min: 0, doc: The edges to follow from each vertex.}
       max_num_vertices: &most {type: int, default: 100, min: 1}
@@ -71,7 +71,7 @@ operators:
       sampled vertices come before the distances.
     inputs: [{name: data, variadic: true}]
     params:
-      num_args: {type: int, min: 3, doc: The number of inputs.}
+      num_args: {type: "int?", min: 3, doc: "The number of inputs, which need not be given."}
       num_hops: *hops
       num_neighbor: *neighbours
       max_num_vertices: *most

@@ -26,7 +26,7 @@ operators:
     outputs: *quantized
     kernel: quantized.conversions.QuantizeCalibrated
     through_host: true
-    example: {data: [-2, 0], result: [[-127, 0], [-2], [2]]}
+    example: {data: [2, 0], result: [[127, 0], [-2], [2]]}
 
   _contrib_quantize_asym:
     doc: data times a scale plus a shift as uint8, such that its range maps to 0 to 255.
@@ -52,7 +52,7 @@ operators:
     params: {out_type: {type: DType, default: float32, doc: Must be float32.}}
     kernel: quantized.conversions.Dequantize
     through_host: true
-    example: {data: [0, 127], min_range: [-127], max_range: [127], dtypes: [int8], result: [0, 127]}
+    example: {data: [0, 127], min_range: [0], max_range: [255], dtypes: [int8], result: [0, 254]}
 
   _contrib_calibrate_entropy:
     doc: >-
@@ -63,7 +63,7 @@ operators:
     outputs: [threshold, divergence]
     kernel: quantized.calibration.CalibrateEntropy
     through_host: true
-    example: {hist: [1], hist_edges: [-2, 2], num_quantized_bins: 1, result: [[2], [0]]}
+    example: {hist: [0, 4, 0], hist_edges: [-3, -1, 1, 3], num_quantized_bins: 3, result: [[3], [0]]}
 
   _contrib_quantized_act:
     doc: The ReLU of quantized data.
@@ -145,7 +145,7 @@ operators:
       no_bias: true, dtypes: [int8, int8], result: [[[6]], [-2147483648], [2147483648]]}
 
   _contrib_quantized_batch_norm:
-    doc: BatchNorm with the moving statistics, for quantized data. The result is int8, in the calibrated range.
+    doc: BatchNorm with the moving statistics, for quantized data. The result is int8.
     inputs: [data, gamma, beta, {name: moving_mean, auxiliary: true}, {name: moving_var, auxiliary: true}, min_data, max_data]
     params:
       eps: {type: float, default: 0.001}
@@ -194,7 +194,7 @@ operators:
     variable_outputs: true
     kernel: quantized.layers.Multiply
     through_host: true
-    example: {lhs: [2], rhs: [4], lhs_min: [0], lhs_max: [127], rhs_min: [0], rhs_max: [127], enable_float_output: true,
+    example: {lhs: [2], rhs: [4], lhs_min: [0], lhs_max: [127.5], rhs_min: [0], rhs_max: [127.5], enable_float_output: true,
       dtypes: [int8, int8], result: [8]}
 
   _contrib_quantized_embedding:

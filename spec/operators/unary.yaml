@@ -120,7 +120,8 @@ operators:
     methods: [relu]
     formulas:
       output: max(data, 0)
-    gradients: {data: grad * (data > 0)}
+    gradients:
+      data: grad * min(ceil(max(data, 0)), 1)  # Unlike `data > 0`, this keeps a NaN.
     example: {data: [-1, 2], result: [0, 2]}
 
   floor:

@@ -59,7 +59,7 @@ mxl_NDArray mxl_nd_contrib_dgl_adjacency(
 }
 
 mxl_value mxl_nd_contrib_dgl_subgraph(
-    mxl_list_of_NDArray data, int64_t num_args, bool return_mapping,
+    mxl_list_of_NDArray data, bool return_mapping,
     const mxl_nd_contrib_dgl_subgraph_options *options, mxl_frame *frame)
 {
     static const mxl_nd_contrib_dgl_subgraph_options mxl_defaults;
@@ -67,7 +67,7 @@ mxl_value mxl_nd_contrib_dgl_subgraph(
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"data", &mxl__list_of_NDArray, &data, ZERO_IS_ITSELF},
-        {"num_args", &mxl__int, &num_args, ZERO_IS_ITSELF},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {"return_mapping", &mxl__bool, &return_mapping, ZERO_IS_ITSELF},
         {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
@@ -79,16 +79,15 @@ mxl_value mxl_nd_contrib_dgl_subgraph(
 }
 
 mxl_value mxl_nd_contrib_dgl_graph_compact(
-    mxl_list_of_NDArray graph_data, int64_t num_args, bool return_mapping,
-    mxl_list_of_int graph_sizes, const mxl_nd_contrib_dgl_graph_compact_options *options,
-    mxl_frame *frame)
+    mxl_list_of_NDArray graph_data, bool return_mapping, mxl_list_of_int graph_sizes,
+    const mxl_nd_contrib_dgl_graph_compact_options *options, mxl_frame *frame)
 {
     static const mxl_nd_contrib_dgl_graph_compact_options mxl_defaults;
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"graph_data", &mxl__list_of_NDArray, &graph_data, ZERO_IS_ITSELF},
-        {"num_args", &mxl__int, &num_args, ZERO_IS_ITSELF},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {"return_mapping", &mxl__bool, &return_mapping, ZERO_IS_ITSELF},
         {"graph_sizes", &mxl__list_of_int, &graph_sizes, ZERO_IS_ITSELF},
         {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
@@ -101,7 +100,7 @@ mxl_value mxl_nd_contrib_dgl_graph_compact(
 }
 
 mxl_value mxl_nd_contrib_dgl_csr_neighbor_uniform_sample(
-    mxl_list_of_NDArray data, int64_t num_args,
+    mxl_list_of_NDArray data,
     const mxl_nd_contrib_dgl_csr_neighbor_uniform_sample_options *options, mxl_frame *frame)
 {
     static const mxl_nd_contrib_dgl_csr_neighbor_uniform_sample_options mxl_defaults;
@@ -109,7 +108,7 @@ mxl_value mxl_nd_contrib_dgl_csr_neighbor_uniform_sample(
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"data", &mxl__list_of_NDArray, &data, ZERO_IS_ITSELF},
-        {"num_args", &mxl__int, &num_args, ZERO_IS_ITSELF},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {"num_hops", &mxl__optional_int, &options->num_hops, ZERO_IS_DEFAULT},
         {"num_neighbor", &mxl__optional_int, &options->num_neighbor, ZERO_IS_DEFAULT},
         {"max_num_vertices", &mxl__optional_int, &options->max_num_vertices, ZERO_IS_DEFAULT},
@@ -123,7 +122,7 @@ mxl_value mxl_nd_contrib_dgl_csr_neighbor_uniform_sample(
 }
 
 mxl_value mxl_nd_contrib_dgl_csr_neighbor_non_uniform_sample(
-    mxl_list_of_NDArray data, int64_t num_args,
+    mxl_list_of_NDArray data,
     const mxl_nd_contrib_dgl_csr_neighbor_non_uniform_sample_options *options, mxl_frame *frame)
 {
     static const mxl_nd_contrib_dgl_csr_neighbor_non_uniform_sample_options mxl_defaults;
@@ -131,7 +130,7 @@ mxl_value mxl_nd_contrib_dgl_csr_neighbor_non_uniform_sample(
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"data", &mxl__list_of_NDArray, &data, ZERO_IS_ITSELF},
-        {"num_args", &mxl__int, &num_args, ZERO_IS_ITSELF},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {"num_hops", &mxl__optional_int, &options->num_hops, ZERO_IS_DEFAULT},
         {"num_neighbor", &mxl__optional_int, &options->num_neighbor, ZERO_IS_DEFAULT},
         {"max_num_vertices", &mxl__optional_int, &options->max_num_vertices, ZERO_IS_DEFAULT},
@@ -198,7 +197,7 @@ mxl_Symbol mxl_sym_contrib_dgl_adjacency(
 }
 
 mxl_Symbol mxl_sym_contrib_dgl_subgraph(
-    mxl_list_of_Symbol data, int64_t num_args, bool return_mapping,
+    mxl_list_of_Symbol data, bool return_mapping,
     const mxl_sym_contrib_dgl_subgraph_options *options, mxl_frame *frame)
 {
     static const mxl_sym_contrib_dgl_subgraph_options mxl_defaults;
@@ -206,7 +205,7 @@ mxl_Symbol mxl_sym_contrib_dgl_subgraph(
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"data", &mxl__list_of_Symbol, &data, ZERO_IS_ITSELF},
-        {"num_args", &mxl__int, &num_args, ZERO_IS_ITSELF},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {"return_mapping", &mxl__bool, &return_mapping, ZERO_IS_ITSELF},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
@@ -218,16 +217,15 @@ mxl_Symbol mxl_sym_contrib_dgl_subgraph(
 }
 
 mxl_Symbol mxl_sym_contrib_dgl_graph_compact(
-    mxl_list_of_Symbol graph_data, int64_t num_args, bool return_mapping,
-    mxl_list_of_int graph_sizes, const mxl_sym_contrib_dgl_graph_compact_options *options,
-    mxl_frame *frame)
+    mxl_list_of_Symbol graph_data, bool return_mapping, mxl_list_of_int graph_sizes,
+    const mxl_sym_contrib_dgl_graph_compact_options *options, mxl_frame *frame)
 {
     static const mxl_sym_contrib_dgl_graph_compact_options mxl_defaults;
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"graph_data", &mxl__list_of_Symbol, &graph_data, ZERO_IS_ITSELF},
-        {"num_args", &mxl__int, &num_args, ZERO_IS_ITSELF},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {"return_mapping", &mxl__bool, &return_mapping, ZERO_IS_ITSELF},
         {"graph_sizes", &mxl__list_of_int, &graph_sizes, ZERO_IS_ITSELF},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
@@ -240,7 +238,7 @@ mxl_Symbol mxl_sym_contrib_dgl_graph_compact(
 }
 
 mxl_Symbol mxl_sym_contrib_dgl_csr_neighbor_uniform_sample(
-    mxl_list_of_Symbol data, int64_t num_args,
+    mxl_list_of_Symbol data,
     const mxl_sym_contrib_dgl_csr_neighbor_uniform_sample_options *options, mxl_frame *frame)
 {
     static const mxl_sym_contrib_dgl_csr_neighbor_uniform_sample_options mxl_defaults;
@@ -248,7 +246,7 @@ mxl_Symbol mxl_sym_contrib_dgl_csr_neighbor_uniform_sample(
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"data", &mxl__list_of_Symbol, &data, ZERO_IS_ITSELF},
-        {"num_args", &mxl__int, &num_args, ZERO_IS_ITSELF},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {"num_hops", &mxl__optional_int, &options->num_hops, ZERO_IS_DEFAULT},
         {"num_neighbor", &mxl__optional_int, &options->num_neighbor, ZERO_IS_DEFAULT},
         {"max_num_vertices", &mxl__optional_int, &options->max_num_vertices, ZERO_IS_DEFAULT},
@@ -262,7 +260,7 @@ mxl_Symbol mxl_sym_contrib_dgl_csr_neighbor_uniform_sample(
 }
 
 mxl_Symbol mxl_sym_contrib_dgl_csr_neighbor_non_uniform_sample(
-    mxl_list_of_Symbol data, int64_t num_args,
+    mxl_list_of_Symbol data,
     const mxl_sym_contrib_dgl_csr_neighbor_non_uniform_sample_options *options, mxl_frame *frame)
 {
     static const mxl_sym_contrib_dgl_csr_neighbor_non_uniform_sample_options mxl_defaults;
@@ -270,7 +268,7 @@ mxl_Symbol mxl_sym_contrib_dgl_csr_neighbor_non_uniform_sample(
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"data", &mxl__list_of_Symbol, &data, ZERO_IS_ITSELF},
-        {"num_args", &mxl__int, &num_args, ZERO_IS_ITSELF},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {"num_hops", &mxl__optional_int, &options->num_hops, ZERO_IS_DEFAULT},
         {"num_neighbor", &mxl__optional_int, &options->num_neighbor, ZERO_IS_DEFAULT},
         {"max_num_vertices", &mxl__optional_int, &options->max_num_vertices, ZERO_IS_DEFAULT},

@@ -14,6 +14,7 @@ mxl_Symbol mxl_sym_random_uniform(const mxl_sym_random_uniform_options *options,
         {"shape", &mxl__list_of_int, &options->shape, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"ctx", &mxl__Context, &options->ctx, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;
@@ -32,6 +33,7 @@ mxl_Symbol mxl_sym_random_normal(const mxl_sym_random_normal_options *options, m
         {"shape", &mxl__list_of_int, &options->shape, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"ctx", &mxl__Context, &options->ctx, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;
@@ -50,6 +52,7 @@ mxl_Symbol mxl_sym_random_gamma(const mxl_sym_random_gamma_options *options, mxl
         {"shape", &mxl__list_of_int, &options->shape, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"ctx", &mxl__Context, &options->ctx, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;
@@ -68,6 +71,7 @@ mxl_Symbol mxl_sym_random_exponential(
         {"shape", &mxl__list_of_int, &options->shape, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"ctx", &mxl__Context, &options->ctx, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;
@@ -85,6 +89,7 @@ mxl_Symbol mxl_sym_random_poisson(const mxl_sym_random_poisson_options *options,
         {"shape", &mxl__list_of_int, &options->shape, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"ctx", &mxl__Context, &options->ctx, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;
@@ -104,6 +109,7 @@ mxl_Symbol mxl_sym_random_negative_binomial(
         {"shape", &mxl__list_of_int, &options->shape, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"ctx", &mxl__Context, &options->ctx, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;
@@ -123,6 +129,7 @@ mxl_Symbol mxl_sym_random_generalized_negative_binomial(
         {"shape", &mxl__list_of_int, &options->shape, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"ctx", &mxl__Context, &options->ctx, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;

@@ -25,25 +25,32 @@ def _is_own(module: ModuleType, name: str, value: Any) -> bool:
     return f"{home}.".startswith(f"{here}.") or (home.startswith("mxnet") and here == "mxnet")
 
 
-def _members(cls: type) -> list[str]:
-    own = [base for base in cls.__mro__ if base.__module__.startswith("mxnet")]
-    return sorted({name for base in own for name in vars(base) if not name.startswith("_")})
+def _members(cls: type) -> dict[str, str]:
+    """Each member, with the class that defines it."""
+    own = [base for base in reversed(cls.__mro__) if base.__module__.startswith("mxnet")]
+    return {name: _identity(base) for base in own for name in vars(base) if not name.startswith("_")}
+
+
+def _identity(value: Any) -> str:
+    return str(id(value))
 
 
 def main() -> None:
+    """Prints a module, a name in it, and what that name stands for. Aliases stand for the same."""
     mxnet = importlib.import_module("mxnet")
     found = pkgutil.walk_packages(mxnet.__path__, "mxnet.", onerror=lambda _: None)
-    listed = {}
+    listed = []
     for name in ["mxnet", *sorted(each.name for each in found if _is_public(each.name))]:
         try:
             module = importlib.import_module(name)
         except ImportError:
             continue  # It needs a package that MXNet does not install.
-        listed[name] = {
-            key: _members(value) if inspect.isclass(value) else []
-            for key, value in sorted(vars(module).items())
-            if not key.startswith("_") and _is_own(module, key, value)
-        }
+        listed.append((name, "", name))
+        for key, value in sorted(vars(module).items()):
+            if not key.startswith("_") and _is_own(module, key, value):
+                listed.append((name, key, f"{key} {_identity(value)}"))
+                members = _members(value) if inspect.isclass(value) else {}
+                listed += ((name, f"{key}.{m}", f"{m} of {members[m]}") for m in sorted(members))
     print(json.dumps(listed))
 
 

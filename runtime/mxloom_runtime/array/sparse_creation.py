@@ -61,6 +61,8 @@ def from_csr(
         raise BadValueError("data has shape ", values.shape, ", but indices ", columns.shape)
     if not len(starts) or starts[0] or starts[-1] != len(values) or (np.diff(starts) < 0).any():
         raise BadValueError(f"indptr must rise from 0 to the number of values, {len(values)}")
+    if not (shape or len(columns)):
+        raise BadValueError("a matrix without stored elements needs a shape")
     needed = (len(starts) - 1, int(columns.max(initial=-1)) + 1)
     shape = creation.checked_shape(shape or needed)
     require_matrix(shape)

@@ -791,7 +791,7 @@ DEFINITIONS = [
         "_contrib_dgl_subgraph",
         inputs=[Input("data", variadic=True)],
         params=[
-            t.Param('num_args', t.INT, minimum=2),
+            t.Param('num_args', t.Optional(t.INT), None, minimum=2),
             t.Param('return_mapping', t.BOOL),
         ],
         through_host=True,
@@ -800,7 +800,7 @@ DEFINITIONS = [
         "_contrib_dgl_graph_compact",
         inputs=[Input("graph_data", variadic=True)],
         params=[
-            t.Param('num_args', t.INT, minimum=2),
+            t.Param('num_args', t.Optional(t.INT), None, minimum=2),
             t.Param('return_mapping', t.BOOL),
             t.Param('graph_sizes', t.List(t.INT, lone=True)),
         ],
@@ -810,7 +810,7 @@ DEFINITIONS = [
         "_contrib_dgl_csr_neighbor_uniform_sample",
         inputs=[Input("data", variadic=True)],
         params=[
-            t.Param('num_args', t.INT, minimum=2),
+            t.Param('num_args', t.Optional(t.INT), None, minimum=2),
             t.Param('num_hops', t.INT, 1, minimum=0),
             t.Param('num_neighbor', t.INT, 2, minimum=0),
             t.Param('max_num_vertices', t.INT, 100, minimum=1),
@@ -821,7 +821,7 @@ DEFINITIONS = [
         "_contrib_dgl_csr_neighbor_non_uniform_sample",
         inputs=[Input("data", variadic=True)],
         params=[
-            t.Param('num_args', t.INT, minimum=3),
+            t.Param('num_args', t.Optional(t.INT), None, minimum=3),
             t.Param('num_hops', t.INT, 1, minimum=0),
             t.Param('num_neighbor', t.INT, 2, minimum=0),
             t.Param('max_num_vertices', t.INT, 100, minimum=1),

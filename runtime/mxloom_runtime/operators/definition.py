@@ -50,6 +50,13 @@ class Definition:
         """Whether its kernel depends on the shape convention under which it is made."""
         return self.makes_shape or self.name in ("_split_v2", "_linalg_det", "_linalg_slogdet")
 
+    @cached_property
+    def counts_inputs(self) -> bool:
+        """Whether its kernel needs `num_args`, which callers may leave out."""
+        return self.variadic and any(
+            p.name == "num_args" and p.default is None for p in self.params
+        )
+
     @property
     def variadic(self) -> bool:
         return any(operand.variadic for operand in self.inputs)

@@ -81,6 +81,8 @@ def kernel_class(name: str) -> type[Kernel]:
 def operation(name: str, settings: Mapping[str, Any]) -> Operation:
     """Missing settings take their defaults, and unknown ones are ignored."""
     declared = definition(name)
+    if declared.counts_inputs and settings.get("num_args") is None:
+        settings = {**settings, "num_args": len(settings.get(declared.inputs[0].name) or ())}
     given = [settings.get(param.name, OMITTED) for param in declared.params]
     # Keyed by repr, since 1, 1.0 and True compare equal, as do 0.0 and -0.0.
     is_numpy = declared.follows_convention and is_np_shape()

@@ -15,6 +15,8 @@ COUNTED = {"add_n", "Concat", "stack", "Crop", "UpSampling", "khatri_rao", "_rnn
 STATES_LEFT_OUT = {"BatchNorm_v1": 2, "IdentityAttachKLSparseReg": 1}
 COUNTED |= {f"_npi_{n}" for n in ("concatenate", "vstack", "hstack", "dstack", "column_stack")}
 COUNTED |= {"_npi_einsum"}
+NOT_INFERRED = {"Concat", "_rnn_param_concat", "where", "softmax_cross_entropy"}
+NOT_INFERRED |= {"_contrib_quantized_batch_norm"}  # Its states are not its last inputs.
 ROW_SPARSE = {"_sparse_retain": 0, "_square_sum": 0, "_sparse_adagrad_update": 1}
 
 
@@ -102,7 +104,7 @@ def observe(case):
     if (
         inputs
         and not guesses
-        and name not in ("Concat", "_rnn_param_concat", "where", "softmax_cross_entropy")
+        and name not in NOT_INFERRED
     ):
         with contextlib.suppress(mx.MXNetError):
             arguments, shapes, states = symbol.infer_shape_partial(in0=inputs[0].shape)

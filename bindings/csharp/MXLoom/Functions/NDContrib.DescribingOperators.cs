@@ -29,7 +29,7 @@ public static partial class NDContrib
         Calls.Call<NDArray>("nd.contrib.arange_like", [data, start, step, repeat, ctx, axis, output, name]);
 
     /// <summary>
-    /// 1 as int32 if every element of a is within <c>atol + rtol * abs(b)</c> of that of b, and else 0.
+    /// 1 as uint8 if every element of a is within <c>atol + rtol * abs(b)</c> of that of b, and else 0.
     /// </summary>
     /// <param name="equalNan">NaN is close to NaN.</param>
     /// <param name="output">Where to write the result.</param>

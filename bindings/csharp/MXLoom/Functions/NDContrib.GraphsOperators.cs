@@ -25,14 +25,14 @@ public static partial class NDContrib
     /// The inputs are a graph and lists of zero-based vertices. For each list, the graph of the edges among its
     /// vertices, with ids counted from 0.
     /// </summary>
-    /// <param name="numArgs">The number of inputs.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     /// <param name="returnMapping">Also return each graph with the original ids.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore DglSubgraph(
         IReadOnlyList<NDArray>? data,
-        long numArgs,
         bool returnMapping,
+        long? numArgs = null,
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<OneOrMore>(
@@ -43,16 +43,16 @@ public static partial class NDContrib
     /// The inputs are sampled graphs, and then the list of vertices of each. The graphs without their unused rows and
     /// columns, with ids counted from 0.
     /// </summary>
-    /// <param name="numArgs">The number of inputs.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     /// <param name="returnMapping">Also return each graph with the original ids.</param>
     /// <param name="graphSizes">The number of vertices of each graph.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore DglGraphCompact(
         IReadOnlyList<NDArray>? graphData,
-        long numArgs,
         bool returnMapping,
         Many<long> graphSizes,
+        long? numArgs = null,
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<OneOrMore>(
@@ -63,14 +63,14 @@ public static partial class NDContrib
     /// The inputs are a graph and lists of zero-based seed vertices. For each list, the sampled vertices followed by
     /// their number, a graph with a row for each of them, and each one's distance from the seeds.
     /// </summary>
-    /// <param name="numArgs">The number of inputs.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     /// <param name="numHops">The greatest distance from the seeds.</param>
     /// <param name="numNeighbor">The edges to follow from each vertex.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore DglCsrNeighborUniformSample(
-        IReadOnlyList<NDArray>? data,
-        long numArgs,
+        IReadOnlyList<NDArray>? data = null,
+        long? numArgs = null,
         long numHops = 1,
         long numNeighbor = 2,
         long maxNumVertices = 100,
@@ -84,14 +84,14 @@ public static partial class NDContrib
     /// dgl_csr_neighbor_uniform_sample, with the probability of each vertex as the second input. Those of the sampled
     /// vertices come before the distances.
     /// </summary>
-    /// <param name="numArgs">The number of inputs.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     /// <param name="numHops">The greatest distance from the seeds.</param>
     /// <param name="numNeighbor">The edges to follow from each vertex.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore DglCsrNeighborNonUniformSample(
-        IReadOnlyList<NDArray>? data,
-        long numArgs,
+        IReadOnlyList<NDArray>? data = null,
+        long? numArgs = null,
         long numHops = 1,
         long numNeighbor = 2,
         long maxNumVertices = 100,

@@ -36,7 +36,7 @@ public static partial class SymContrib
             new Origin(callerFile, callerLine));
 
     /// <summary>
-    /// 1 as int32 if every element of a is within <c>atol + rtol * abs(b)</c> of that of b, and else 0.
+    /// 1 as uint8 if every element of a is within <c>atol + rtol * abs(b)</c> of that of b, and else 0.
     /// </summary>
     /// <param name="equalNan">NaN is close to NaN.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>

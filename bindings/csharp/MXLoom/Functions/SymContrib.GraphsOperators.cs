@@ -43,14 +43,14 @@ public static partial class SymContrib
     /// The inputs are a graph and lists of zero-based vertices. For each list, the graph of the edges among its
     /// vertices, with ids counted from 0.
     /// </summary>
-    /// <param name="numArgs">The number of inputs.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     /// <param name="returnMapping">Also return each graph with the original ids.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol DglSubgraph(
         IReadOnlyList<Symbol>? data,
-        long numArgs,
         bool returnMapping,
+        long? numArgs = null,
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
         [CallerFilePath] string callerFile = "",
@@ -64,16 +64,16 @@ public static partial class SymContrib
     /// The inputs are sampled graphs, and then the list of vertices of each. The graphs without their unused rows and
     /// columns, with ids counted from 0.
     /// </summary>
-    /// <param name="numArgs">The number of inputs.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     /// <param name="returnMapping">Also return each graph with the original ids.</param>
     /// <param name="graphSizes">The number of vertices of each graph.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol DglGraphCompact(
         IReadOnlyList<Symbol>? graphData,
-        long numArgs,
         bool returnMapping,
         Many<long> graphSizes,
+        long? numArgs = null,
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
         [CallerFilePath] string callerFile = "",
@@ -87,14 +87,14 @@ public static partial class SymContrib
     /// The inputs are a graph and lists of zero-based seed vertices. For each list, the sampled vertices followed by
     /// their number, a graph with a row for each of them, and each one's distance from the seeds.
     /// </summary>
-    /// <param name="numArgs">The number of inputs.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     /// <param name="numHops">The greatest distance from the seeds.</param>
     /// <param name="numNeighbor">The edges to follow from each vertex.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol DglCsrNeighborUniformSample(
-        IReadOnlyList<Symbol>? data,
-        long numArgs,
+        IReadOnlyList<Symbol>? data = null,
+        long? numArgs = null,
         long numHops = 1,
         long numNeighbor = 2,
         long maxNumVertices = 100,
@@ -111,14 +111,14 @@ public static partial class SymContrib
     /// dgl_csr_neighbor_uniform_sample, with the probability of each vertex as the second input. Those of the sampled
     /// vertices come before the distances.
     /// </summary>
-    /// <param name="numArgs">The number of inputs.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     /// <param name="numHops">The greatest distance from the seeds.</param>
     /// <param name="numNeighbor">The edges to follow from each vertex.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol DglCsrNeighborNonUniformSample(
-        IReadOnlyList<Symbol>? data,
-        long numArgs,
+        IReadOnlyList<Symbol>? data = null,
+        long? numArgs = null,
         long numHops = 1,
         long numNeighbor = 2,
         long maxNumVertices = 100,

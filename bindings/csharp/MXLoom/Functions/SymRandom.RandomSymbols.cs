@@ -6,93 +6,119 @@ public static partial class SymRandom
     /// <summary>Draws uniformly from low up to high.</summary>
     /// <param name="low">By default <c>0</c>.</param>
     /// <param name="high">By default <c>1</c>.</param>
+    /// <param name="ctx">Ignored, so that the same code works on arrays and symbols.</param>
     public static Symbol Uniform(
         SymbolOperand low = default,
         SymbolOperand high = default,
         Shape? shape = null,
         DType? dtype = null,
         string? name = null,
+        Context? ctx = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
-        Calls.Call<Symbol>("sym.random.uniform", [low, high, shape, dtype, name], new Origin(callerFile, callerLine));
+        Calls.Call<Symbol>(
+            "sym.random.uniform",
+            [low, high, shape, dtype, name, ctx],
+            new Origin(callerFile, callerLine));
 
     /// <summary>Draws from the normal distribution with this mean and standard deviation.</summary>
     /// <param name="loc">By default <c>0</c>.</param>
     /// <param name="scale">By default <c>1</c>.</param>
+    /// <param name="ctx">Ignored, so that the same code works on arrays and symbols.</param>
     public static Symbol Normal(
         SymbolOperand loc = default,
         SymbolOperand scale = default,
         Shape? shape = null,
         DType? dtype = null,
         string? name = null,
+        Context? ctx = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
-        Calls.Call<Symbol>("sym.random.normal", [loc, scale, shape, dtype, name], new Origin(callerFile, callerLine));
+        Calls.Call<Symbol>(
+            "sym.random.normal",
+            [loc, scale, shape, dtype, name, ctx],
+            new Origin(callerFile, callerLine));
 
     /// <summary>Draws from the gamma distribution with the shape alpha and the scale beta.</summary>
     /// <param name="alpha">By default <c>1</c>.</param>
     /// <param name="beta">By default <c>1</c>.</param>
+    /// <param name="ctx">Ignored, so that the same code works on arrays and symbols.</param>
     public static Symbol Gamma(
         SymbolOperand alpha = default,
         SymbolOperand beta = default,
         Shape? shape = null,
         DType? dtype = null,
         string? name = null,
+        Context? ctx = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
-        Calls.Call<Symbol>("sym.random.gamma", [alpha, beta, shape, dtype, name], new Origin(callerFile, callerLine));
+        Calls.Call<Symbol>(
+            "sym.random.gamma",
+            [alpha, beta, shape, dtype, name, ctx],
+            new Origin(callerFile, callerLine));
 
     /// <summary>Draws from the exponential distribution with the mean scale.</summary>
     /// <param name="scale">By default <c>1</c>.</param>
+    /// <param name="ctx">Ignored, so that the same code works on arrays and symbols.</param>
     public static Symbol Exponential(
         SymbolOperand scale = default,
         Shape? shape = null,
         DType? dtype = null,
         string? name = null,
+        Context? ctx = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
-        Calls.Call<Symbol>("sym.random.exponential", [scale, shape, dtype, name], new Origin(callerFile, callerLine));
+        Calls.Call<Symbol>(
+            "sym.random.exponential",
+            [scale, shape, dtype, name, ctx],
+            new Origin(callerFile, callerLine));
 
     /// <summary>Draws from the Poisson distribution with the mean lam.</summary>
     /// <param name="lam">By default <c>1</c>.</param>
+    /// <param name="ctx">Ignored, so that the same code works on arrays and symbols.</param>
     public static Symbol Poisson(
         SymbolOperand lam = default,
         Shape? shape = null,
         DType? dtype = null,
         string? name = null,
+        Context? ctx = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
-        Calls.Call<Symbol>("sym.random.poisson", [lam, shape, dtype, name], new Origin(callerFile, callerLine));
+        Calls.Call<Symbol>("sym.random.poisson", [lam, shape, dtype, name, ctx], new Origin(callerFile, callerLine));
 
     /// <summary>Draws the number of failures before k successes, each of which has the probability p.</summary>
     /// <param name="k">By default <c>1</c>.</param>
     /// <param name="p">By default <c>1</c>.</param>
+    /// <param name="ctx">Ignored, so that the same code works on arrays and symbols.</param>
     public static Symbol NegativeBinomial(
         SymbolOperand k = default,
         SymbolOperand p = default,
         Shape? shape = null,
         DType? dtype = null,
         string? name = null,
+        Context? ctx = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.random.negative_binomial",
-            [k, p, shape, dtype, name],
+            [k, p, shape, dtype, name, ctx],
             new Origin(callerFile, callerLine));
 
     /// <summary>Draws from the negative binomial distribution with the mean mu and the dispersion alpha.</summary>
     /// <param name="mu">By default <c>1</c>.</param>
     /// <param name="alpha">By default <c>1</c>.</param>
+    /// <param name="ctx">Ignored, so that the same code works on arrays and symbols.</param>
     public static Symbol GeneralizedNegativeBinomial(
         SymbolOperand mu = default,
         SymbolOperand alpha = default,
         Shape? shape = null,
         DType? dtype = null,
         string? name = null,
+        Context? ctx = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.random.generalized_negative_binomial",
-            [mu, alpha, shape, dtype, name],
+            [mu, alpha, shape, dtype, name, ctx],
             new Origin(callerFile, callerLine));
 }

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "3b6cb03497bebbb8";
+    public const string Checksum = "e5a174d54c0ccdb3";
 
     public static readonly Hook[] Hooks =
     [

@@ -55,7 +55,7 @@ def allclose(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
-    """1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else
+    """1 as uint8 if every element of a is within `atol + rtol * abs(b)` of that of b, and else
     0.
 
     Args:

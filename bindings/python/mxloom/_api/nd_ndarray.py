@@ -81,10 +81,6 @@ class NDArray(arrays.ArrayIdioms, Object):
         """Copies the elements into an array of the host language."""
         return call("NDArray.to_array", self)
 
-    def asscalar(self) -> Any:
-        """The only element."""
-        return call("NDArray.asscalar", self)
-
     def to_scalar(self) -> float:
         """The only element."""
         return call("NDArray.to_scalar", self)

@@ -71,7 +71,7 @@ def allclose(
     attr: Mapping[str, str] | None = None,
     **kwargs: object,
 ) -> Symbol:
-    """1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else
+    """1 as uint8 if every element of a is within `atol + rtol * abs(b)` of that of b, and else
     0.
 
     Args:

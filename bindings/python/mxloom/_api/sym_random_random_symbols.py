@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:
-    from mxloom._api.types import DType, Symbol, SymbolOperand
+    from mxloom._api.types import Context, DType, Symbol, SymbolOperand
 
 
 def uniform(
@@ -16,9 +16,14 @@ def uniform(
     shape: int | Sequence[int] | None = None,
     dtype: DType | None = None,
     name: str | None = None,
+    ctx: Context | None = None,
 ) -> Symbol:
-    """Draws uniformly from low up to high."""
-    return call_located("sym.random.uniform", low, high, shape, dtype, name)
+    """Draws uniformly from low up to high.
+
+    Args:
+        ctx: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call_located("sym.random.uniform", low, high, shape, dtype, name, ctx)
 
 
 def normal(
@@ -27,9 +32,14 @@ def normal(
     shape: int | Sequence[int] | None = None,
     dtype: DType | None = None,
     name: str | None = None,
+    ctx: Context | None = None,
 ) -> Symbol:
-    """Draws from the normal distribution with this mean and standard deviation."""
-    return call_located("sym.random.normal", loc, scale, shape, dtype, name)
+    """Draws from the normal distribution with this mean and standard deviation.
+
+    Args:
+        ctx: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call_located("sym.random.normal", loc, scale, shape, dtype, name, ctx)
 
 
 def gamma(
@@ -38,9 +48,14 @@ def gamma(
     shape: int | Sequence[int] | None = None,
     dtype: DType | None = None,
     name: str | None = None,
+    ctx: Context | None = None,
 ) -> Symbol:
-    """Draws from the gamma distribution with the shape alpha and the scale beta."""
-    return call_located("sym.random.gamma", alpha, beta, shape, dtype, name)
+    """Draws from the gamma distribution with the shape alpha and the scale beta.
+
+    Args:
+        ctx: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call_located("sym.random.gamma", alpha, beta, shape, dtype, name, ctx)
 
 
 def exponential(
@@ -48,9 +63,14 @@ def exponential(
     shape: int | Sequence[int] | None = None,
     dtype: DType | None = None,
     name: str | None = None,
+    ctx: Context | None = None,
 ) -> Symbol:
-    """Draws from the exponential distribution with the mean scale."""
-    return call_located("sym.random.exponential", scale, shape, dtype, name)
+    """Draws from the exponential distribution with the mean scale.
+
+    Args:
+        ctx: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call_located("sym.random.exponential", scale, shape, dtype, name, ctx)
 
 
 def poisson(
@@ -58,9 +78,14 @@ def poisson(
     shape: int | Sequence[int] | None = None,
     dtype: DType | None = None,
     name: str | None = None,
+    ctx: Context | None = None,
 ) -> Symbol:
-    """Draws from the Poisson distribution with the mean lam."""
-    return call_located("sym.random.poisson", lam, shape, dtype, name)
+    """Draws from the Poisson distribution with the mean lam.
+
+    Args:
+        ctx: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call_located("sym.random.poisson", lam, shape, dtype, name, ctx)
 
 
 def negative_binomial(
@@ -69,9 +94,14 @@ def negative_binomial(
     shape: int | Sequence[int] | None = None,
     dtype: DType | None = None,
     name: str | None = None,
+    ctx: Context | None = None,
 ) -> Symbol:
-    """Draws the number of failures before k successes, each of which has the probability p."""
-    return call_located("sym.random.negative_binomial", k, p, shape, dtype, name)
+    """Draws the number of failures before k successes, each of which has the probability p.
+
+    Args:
+        ctx: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call_located("sym.random.negative_binomial", k, p, shape, dtype, name, ctx)
 
 
 def generalized_negative_binomial(
@@ -80,6 +110,13 @@ def generalized_negative_binomial(
     shape: int | Sequence[int] | None = None,
     dtype: DType | None = None,
     name: str | None = None,
+    ctx: Context | None = None,
 ) -> Symbol:
-    """Draws from the negative binomial distribution with the mean mu and the dispersion alpha."""
-    return call_located("sym.random.generalized_negative_binomial", mu, alpha, shape, dtype, name)
+    """Draws from the negative binomial distribution with the mean mu and the dispersion alpha.
+
+    Args:
+        ctx: Ignored, so that the same code works on arrays and symbols.
+    """
+    return call_located(
+        "sym.random.generalized_negative_binomial", mu, alpha, shape, dtype, name, ctx
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from mxloom._api.nd_ndarray import NDArray, array, zeros
 from mxloom._support import library
 
 __all__ = ["from_dlpack", "from_numpy", "to_dlpack_for_read", "to_dlpack_for_write"]
+
+
+_locked: WeakValueDictionary[int, Any] = WeakValueDictionary()
+"""The NumPy arrays that `from_numpy` has made read-only."""
 
 
 class _Writable:
@@ -46,10 +51,10 @@ def from_numpy(ndarray: Any, zero_copy: bool = True) -> NDArray:
     """An array of the same dtype. With `zero_copy` it shares the memory, and makes `ndarray`
     read-only, since autograd cannot see a write through it. A read-only array is copied.
     """
-    if not (zero_copy and ndarray.flags.writeable):
+    if not (zero_copy and (ndarray.flags.writeable or id(ndarray) in _locked)):
         return array(ndarray, cpu(), ndarray.dtype)
     result = _sharing(ndarray)
-    ndarray.flags.writeable = False
+    ndarray.flags.writeable, _locked[id(ndarray)] = False, ndarray
     return result
 
 

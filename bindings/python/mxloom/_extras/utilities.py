@@ -10,7 +10,10 @@ from mxloom._api.context import Context, num_gpus
 from mxloom._extras.devices import gpu_memory_info
 from mxloom._support.calls import call
 
+from mxloom._extras.numpy.modes import _NumpyArrayScope
+
 __all__ = [
+    "_NumpyArrayScope",
     "get_cuda_compute_capability",
     "get_gpu_count",
     "get_gpu_memory",

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import operator
+import struct
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -18,6 +19,33 @@ from mxloom._support.objects import Object
 
 if TYPE_CHECKING:
     from mxloom._api.types import NDArray, NumpyArray
+
+
+_ONE_ARRAY, _NO_NAMES = struct.pack("<3Q", 0x112, 0, 1), bytes(8)
+"""What surrounds a lone array in a file of arrays."""
+
+
+class _Scalar:
+    __slots__ = ()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(np.asarray(self)[()], name)
+
+    def __reduce__(self: Any) -> tuple[Any, ...]:
+        return type(self.real), (self.real,)
+
+
+class _Float(_Scalar, float):
+    __slots__ = ()
+
+
+class _Int(_Scalar, int):
+    __slots__ = ()
+
+
+_SCALARS: dict[type, type] = {float: _Float, int: _Int}
 
 
 class ArrayIdioms(Object):
@@ -167,6 +195,25 @@ class ArrayIdioms(Object):
     def asnumpy(self) -> NumpyArray:
         """Copies the elements into a NumPy array."""
         return call("NDArray.to_array", self)
+
+    def __init__(self, handle: None, writable: bool = True) -> None:
+        """Only for `pickle`, which makes one of MXNet's arrays like this and then fills it."""
+        if handle is not None:
+            super().__init__()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Takes the state of an array that MXNet has pickled, or a subclass's own attributes."""
+        if not isinstance(saved := state.get("handle"), bytes | bytearray):
+            return vars(self).update(state)
+        (loaded,) = call("nd.load_frombuffer", _ONE_ARRAY + saved + _NO_NAMES)
+        if loaded._class_id != self._class_id:
+            raise BY_KIND["type"](f"the state is that of a {type(loaded).__name__}")
+        return self._adopt(loaded)
+
+    def asscalar(self) -> Any:
+        """The only element, as a Python number that also has the attributes of NumPy's."""
+        value = call("NDArray.asscalar", self)
+        return _SCALARS.get(type(value), bool)(value)
 
     @property
     def writable(self) -> bool:

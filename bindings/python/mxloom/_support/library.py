@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"3b6cb03497bebbb8"
+CHECKSUM = b"e5a174d54c0ccdb3"
 OK, ERROR = 1, 2
 
 

@@ -116,6 +116,14 @@ class Object:
             self.__dict__["_wire"] = VALUE.pack(OBJECT, 0, 0, handle)
         self._canonical()
 
+    def _adopt(self, other: Object) -> None:
+        """Becomes the wrapper of a new object, in place of the one that came with it."""
+        state = {name: vars(other)[name] for name in ("_handle", "_handle_entry", "_wire")}
+        other._release()
+        self._release()
+        self.__dict__.update(state)
+        self._canonical()
+
     def _canonical(self) -> Object:
         """The first living wrapper of its object, which it becomes if there is none."""
         with _lock:

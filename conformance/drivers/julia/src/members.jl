@@ -916,41 +916,48 @@ offer("sym.random.uniform", :function, MXLoom.SymRandom.uniform, :object,
     ("high", :high, :keyword, "SymbolOperand"),
     ("shape", :shape, :keyword, [:per_axis, :int]),
     ("dtype", :dtype, :keyword, :dtype),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("ctx", :ctx, :keyword, :object))
 offer("sym.random.normal", :function, MXLoom.SymRandom.normal, :object,
     ("loc", :loc, :keyword, "SymbolOperand"),
     ("scale", :scale, :keyword, "SymbolOperand"),
     ("shape", :shape, :keyword, [:per_axis, :int]),
     ("dtype", :dtype, :keyword, :dtype),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("ctx", :ctx, :keyword, :object))
 offer("sym.random.gamma", :function, MXLoom.SymRandom.gamma, :object,
     ("alpha", :alpha, :keyword, "SymbolOperand"),
     ("beta", :beta, :keyword, "SymbolOperand"),
     ("shape", :shape, :keyword, [:per_axis, :int]),
     ("dtype", :dtype, :keyword, :dtype),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("ctx", :ctx, :keyword, :object))
 offer("sym.random.exponential", :function, MXLoom.SymRandom.exponential, :object,
     ("scale", :scale, :keyword, "SymbolOperand"),
     ("shape", :shape, :keyword, [:per_axis, :int]),
     ("dtype", :dtype, :keyword, :dtype),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("ctx", :ctx, :keyword, :object))
 offer("sym.random.poisson", :function, MXLoom.SymRandom.poisson, :object,
     ("lam", :lam, :keyword, "SymbolOperand"),
     ("shape", :shape, :keyword, [:per_axis, :int]),
     ("dtype", :dtype, :keyword, :dtype),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("ctx", :ctx, :keyword, :object))
 offer("sym.random.negative_binomial", :function, MXLoom.SymRandom.negative_binomial, :object,
     ("k", :k, :keyword, "SymbolOperand"),
     ("p", :p, :keyword, "SymbolOperand"),
     ("shape", :shape, :keyword, [:per_axis, :int]),
     ("dtype", :dtype, :keyword, :dtype),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("ctx", :ctx, :keyword, :object))
 offer("sym.random.generalized_negative_binomial", :function, MXLoom.SymRandom.generalized_negative_binomial, :object,
     ("mu", :mu, :keyword, "SymbolOperand"),
     ("alpha", :alpha, :keyword, "SymbolOperand"),
     ("shape", :shape, :keyword, [:per_axis, :int]),
     ("dtype", :dtype, :keyword, :dtype),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("ctx", :ctx, :keyword, :object))
 offer("recordio.pack", :function, MXLoom.Recordio.pack, :bytes,
     ("header", :header, :required, "IRHeader"),
     ("s", :s, :required, :bytes))

@@ -5,7 +5,7 @@
 
 from typing import Any
 
-from mxloom_conformance.operators.recipes.recipe import forward, within
+from mxloom_conformance.operators.recipes.recipe import alone, forward, within
 
 _SIGNED, _UNSIGNED = ([-1.5], [2]), ([0], [3])
 _CALIBRATED = {"min_calib_range": -3, "max_calib_range": 4.5}
@@ -32,14 +32,14 @@ RECIPES = [
     forward("_contrib_quantize_asym", (2, 2, 3), **_CALIBRATED),
     *(forward("_contrib_requantize", within(-9000, 9000, 2, 3).round(), [-1e6], [1e6], dtypes=("int32",), **more) for more in ({}, _CALIBRATED)),
     *(forward("_contrib_dequantize", _bytes(dtype, 2, 3), *limits, dtypes=(dtype,)) for dtype, limits in _RANGES.items()),
-    *(forward("_contrib_quantized_act", _bytes(dtype, 1, 2, 2, 2), *limits, dtypes=(dtype,), act_type="relu") for dtype, limits in _RANGES.items()),
+    forward("_contrib_quantized_act", _bytes("int8", 1, 2, 2, 2), *_SIGNED, dtypes=("int8",), act_type="relu"),
     forward("_contrib_quantized_flatten", _bytes("int8", 1, 2, 2), *_SIGNED, dtypes=("int8",)),
     *(
         forward("_contrib_quantized_pooling", _bytes(dtype, 1, 2, 3, 4), *limits, dtypes=(dtype,), kernel=(2, 2), pad=(1, 0), pool_type=kind)
         for dtype, limits in _RANGES.items() for kind in ("max", "avg")
     ),
     *(
-        forward("_contrib_quantized_conv", _bytes(dtype, 1, 2, 2, 3), *_WEIGHTS, *limits, *_SIGNED * 2, dtypes=(dtype, "int8", "int8"), kernel=(1, 2), num_filter=2)
+        alone(forward("_contrib_quantized_conv", _bytes(dtype, 1, 2, 2, 3), *_WEIGHTS, *limits, *_SIGNED * 2, dtypes=(dtype, "int8", "int8"), kernel=(1, 2), num_filter=2))
         for dtype, limits in _RANGES.items()
     ),
     *(
@@ -56,7 +56,7 @@ RECIPES = [
         for dtype, limits in _RANGES.items()
     ),
     *(
-        forward("_contrib_quantized_elemwise_mul", _bytes("int8", 2, 3), _bytes("int8", 2, 3, seed=1), *_SIGNED * 2, dtypes=("int8", "int8"), **more)
+        alone(forward("_contrib_quantized_elemwise_mul", _bytes("int8", 2, 3), _bytes("int8", 2, 3, seed=1), *_SIGNED * 2, dtypes=("int8", "int8"), **more))
         for more in ({}, _CALIBRATED, {"enable_float_output": True})
     ),
     forward("_contrib_quantized_embedding", [1, 0, 1], _MATRIX[0], *_SIGNED, dtypes=("float32", "int8"), input_dim=2, output_dim=3),

@@ -62,4 +62,9 @@ def refused(name: str, *inputs: Any, **settings: Any) -> Recipe:
 
 def unrivalled(name: str, *inputs: Any, **settings: Any) -> Recipe:
     """A call that MXNet cannot check, so only finite differences do."""
-    return dataclasses.replace(call(name, *inputs, **settings), in_mxnet=False)
+    return alone(call(name, *inputs, **settings))
+
+
+def alone(recipe: Recipe) -> Recipe:
+    """A call that is not compared with MXNet."""
+    return dataclasses.replace(recipe, in_mxnet=False)

@@ -79,6 +79,7 @@ HAND_WRITTEN_MIXINS = {
 
 REPLACED = {
     *("NDArray.expand_dims", "NDArray.flatten", "NDArray.reshape", "NDArray.squeeze"),
+    "NDArray.asscalar",
     "Symbol.infer_shape_partial",
     "Symbol.simple_bind",
     "DataIter.next",

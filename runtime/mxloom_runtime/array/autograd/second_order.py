@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
+import numpy as np
+
 from mxloom_runtime.array import arithmetic, imperative
-from mxloom_runtime.array.autograd import tape
+from mxloom_runtime.array.autograd import multilinear, tape
 from mxloom_runtime.array.autograd.tape import Composite, Entry, Step
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
@@ -105,13 +108,27 @@ def _differentiate(step: Step, sums: list[NDArray | None], needed: list[bool]) -
     traced = step.kernel.traced_backward(
         _Functions(), _Term(heads[0]), list(map(_Term, inputs)), output
     )
+    call = replace(step.call, accumulating=())
     if traced is not None:
-        return list(map(_unwrapped, traced))
+        results = list(map(_unwrapped, traced))
+        # A constant gradient can still be differentiated, which gives zeros.
+        constants = {
+            at: each.copy() for at, each in enumerate(results) if each and not each.live_entry
+        }
+        tape.record(
+            step.name, Kernel({}), replace(call, saved=None), inputs, list(constants.values())
+        )
+        return [constants.get(at, each) for at, each in enumerate(results)]
+    kernel = multilinear.gradient_kernel(step.name, step.kernel)
     with scope.entered(scope.changed(recording=False)):
         dense = [head.dense() for head in heads]
-        values = dispatch.backward(step, dense, before, after, needed, step.call)
+        wanted = [True] * len(needed) if kernel else needed
+        values = dispatch.backward(step, dense, before, after, wanted, step.call)
+    if kernel:
+        values = [np.zeros_like(x) if v is None else v for v, x in zip(values, before, strict=True)]
     results = [None if v is None else recorded_copy(densified(v), None) for v in values]
-    refusal = _FirstOrderOnly({"name": step.name})
-    call = Call(step.call.training, step.call.random, step.call.context)
-    tape.record(step.name, refusal, call, heads + inputs, list(filter(None, results)))
+    if step.name != "Dropout":
+        call.saved = None
+    kernel = kernel or _FirstOrderOnly({"name": step.name})
+    tape.record(step.name, kernel, call, heads + inputs, list(filter(None, results)))
     return results

@@ -24,14 +24,14 @@ EXPORTS = [
 ], t.Named('NDArray'), operator='_contrib_dgl_adjacency'),
     Export("nd.contrib.dgl_subgraph", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
-        t.Param('num_args', t.INT, minimum=2),
+        t.Param('num_args', t.Optional(t.INT), None, minimum=2),
         t.Param('return_mapping', t.BOOL),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_contrib_dgl_subgraph'),
     Export("nd.contrib.dgl_graph_compact", "function", "array.imperative.call_operator", [
         t.Param('graph_data', t.List(t.Named('NDArray')), ()),
-        t.Param('num_args', t.INT, minimum=2),
+        t.Param('num_args', t.Optional(t.INT), None, minimum=2),
         t.Param('return_mapping', t.BOOL),
         t.Param('graph_sizes', t.List(t.INT, lone=True)),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
@@ -39,7 +39,7 @@ EXPORTS = [
 ], t.Named('OneOrMore'), operator='_contrib_dgl_graph_compact'),
     Export("nd.contrib.dgl_csr_neighbor_uniform_sample", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
-        t.Param('num_args', t.INT, minimum=2),
+        t.Param('num_args', t.Optional(t.INT), None, minimum=2),
         t.Param('num_hops', t.INT, 1, minimum=0),
         t.Param('num_neighbor', t.INT, 2, minimum=0),
         t.Param('max_num_vertices', t.INT, 100, minimum=1),
@@ -48,7 +48,7 @@ EXPORTS = [
 ], t.Named('OneOrMore'), operator='_contrib_dgl_csr_neighbor_uniform_sample'),
     Export("nd.contrib.dgl_csr_neighbor_non_uniform_sample", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
-        t.Param('num_args', t.INT, minimum=3),
+        t.Param('num_args', t.Optional(t.INT), None, minimum=3),
         t.Param('num_hops', t.INT, 1, minimum=0),
         t.Param('num_neighbor', t.INT, 2, minimum=0),
         t.Param('max_num_vertices', t.INT, 100, minimum=1),
@@ -75,14 +75,14 @@ EXPORTS = [
 ], t.Named('Symbol'), operator='_contrib_dgl_adjacency'),
     Export("sym.contrib.dgl_subgraph", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
-        t.Param('num_args', t.INT, minimum=2),
+        t.Param('num_args', t.Optional(t.INT), None, minimum=2),
         t.Param('return_mapping', t.BOOL),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_dgl_subgraph'),
     Export("sym.contrib.dgl_graph_compact", "function", "graph.symbol.building.call_operator", [
         t.Param('graph_data', t.List(t.Named('Symbol')), ()),
-        t.Param('num_args', t.INT, minimum=2),
+        t.Param('num_args', t.Optional(t.INT), None, minimum=2),
         t.Param('return_mapping', t.BOOL),
         t.Param('graph_sizes', t.List(t.INT, lone=True)),
         t.Param('name', t.Optional(t.STRING), None),
@@ -90,7 +90,7 @@ EXPORTS = [
 ], t.Named('Symbol'), operator='_contrib_dgl_graph_compact'),
     Export("sym.contrib.dgl_csr_neighbor_uniform_sample", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
-        t.Param('num_args', t.INT, minimum=2),
+        t.Param('num_args', t.Optional(t.INT), None, minimum=2),
         t.Param('num_hops', t.INT, 1, minimum=0),
         t.Param('num_neighbor', t.INT, 2, minimum=0),
         t.Param('max_num_vertices', t.INT, 100, minimum=1),
@@ -99,7 +99,7 @@ EXPORTS = [
 ], t.Named('Symbol'), operator='_contrib_dgl_csr_neighbor_uniform_sample'),
     Export("sym.contrib.dgl_csr_neighbor_non_uniform_sample", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
-        t.Param('num_args', t.INT, minimum=3),
+        t.Param('num_args', t.Optional(t.INT), None, minimum=3),
         t.Param('num_hops', t.INT, 1, minimum=0),
         t.Param('num_neighbor', t.INT, 2, minimum=0),
         t.Param('max_num_vertices', t.INT, 100, minimum=1),

@@ -10,6 +10,7 @@ EXPORTS = [
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('ctx', t.Optional(t.Named('Context')), None),
 ], t.Named('Symbol')),
     Export("sym.random.normal", "function", "graph.symbol.distributions.normal", [
         t.Param('loc', t.Named('SymbolOperand'), 0),
@@ -17,6 +18,7 @@ EXPORTS = [
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('ctx', t.Optional(t.Named('Context')), None),
 ], t.Named('Symbol')),
     Export("sym.random.gamma", "function", "graph.symbol.distributions.gamma", [
         t.Param('alpha', t.Named('SymbolOperand'), 1),
@@ -24,18 +26,21 @@ EXPORTS = [
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('ctx', t.Optional(t.Named('Context')), None),
 ], t.Named('Symbol')),
     Export("sym.random.exponential", "function", "graph.symbol.distributions.exponential", [
         t.Param('scale', t.Named('SymbolOperand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('ctx', t.Optional(t.Named('Context')), None),
 ], t.Named('Symbol')),
     Export("sym.random.poisson", "function", "graph.symbol.distributions.poisson", [
         t.Param('lam', t.Named('SymbolOperand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('ctx', t.Optional(t.Named('Context')), None),
 ], t.Named('Symbol')),
     Export("sym.random.negative_binomial", "function", "graph.symbol.distributions.negative_binomial", [
         t.Param('k', t.Named('SymbolOperand'), 1),
@@ -43,6 +48,7 @@ EXPORTS = [
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('ctx', t.Optional(t.Named('Context')), None),
 ], t.Named('Symbol')),
     Export("sym.random.generalized_negative_binomial", "function", "graph.symbol.distributions.generalized_negative_binomial", [
         t.Param('mu', t.Named('SymbolOperand'), 1),
@@ -50,5 +56,6 @@ EXPORTS = [
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('ctx', t.Optional(t.Named('Context')), None),
 ], t.Named('Symbol')),
 ]

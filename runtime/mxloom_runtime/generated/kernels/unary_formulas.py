@@ -345,7 +345,7 @@ class Sigmoid(Elementwise):
 
 class Relu(Elementwise):
     formula = Formula(
-        cpu_name="relu:cee4d620",
+        cpu_name="",
         cuda_name="formula_relu",
         settings=(),
     )
@@ -360,14 +360,7 @@ class Relu(Elementwise):
         self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
     ) -> Value:
         (data,) = inputs
-        return grad * indicator(data > 0)
-
-    def traced_backward(
-        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
-    ) -> Sequence[Value]:
-        (data,) = inputs
-        grad = gradient
-        return [grad * (data > 0)]
+        return grad * np.minimum(np.ceil(np.maximum(data, 0)), 1)
 
 
 class Floor(Elementwise):

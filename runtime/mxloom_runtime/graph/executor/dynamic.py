@@ -38,8 +38,7 @@ class DynamicExecutor(Executor):
     def backward(self, out_grads: Sequence[NDArray] | None, is_train: bool = True) -> None:
         if self._recorded is None:
             raise MXNetError("backward needs a forward pass first")
-        if len(given := list(out_grads or ())) > len(self.outputs):
-            raise MXNetError(f"{len(self.outputs)} outputs were given {len(given)} head gradients")
+        given = out_grads or ()
         seeds = [
             (head, given[at].duplicate() if at < len(given) else None)
             for at, head in enumerate(self._recorded)

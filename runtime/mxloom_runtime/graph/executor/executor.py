@@ -157,11 +157,12 @@ class Executor:
     def backward(self, out_grads: Sequence[NDArray] | None, is_train: bool = True) -> None:
         if not self._last_plan:
             raise MXNetError("backward needs a forward pass first")
-        self._check_head_gradients(self._last_plan, out_grads or ())
+        out_grads = (out_grads or ())[: len(self.outputs)]  # MXNet ignores any others.
+        self._check_head_gradients(self._last_plan, out_grads)
         if not (run := self._last_run):
             return
         # Copies, since one may be a gradient array that the pass overwrites.
-        heads: list[Value | None] = [copied(gradient.value()) for gradient in out_grads or ()]
+        heads: list[Value | None] = [copied(gradient.value()) for gradient in out_grads]
         heads += [None] * (len(self.outputs) - len(heads))
         for _, gradient, _ in self._receivers:
             gradient.before_write()
@@ -176,8 +177,6 @@ class Executor:
 
     def _check_head_gradients(self, plan: Plan, given: Sequence[NDArray]) -> None:
         heads = self._graph.heads
-        if len(given) > len(heads):
-            raise MXNetError(f"{len(heads)} outputs were given {len(given)} head gradients")
         for head in heads[len(given) :]:
             operation = head.node.operation
             is_loss = operation and not operation.kernel.needs_head_gradient

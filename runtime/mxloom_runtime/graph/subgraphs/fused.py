@@ -93,5 +93,7 @@ class Quantized(Container):
 
 def _rounded_rows(weight: Array) -> Array:
     """Each output channel has a range of its own, so folding a BatchNorm in changes nothing."""
-    steps = np.abs(weight).max(tuple(range(1, weight.ndim)), keepdims=True) / 127
-    return np.asarray(np.rint(weight / np.where(steps > 0, steps, 1)) * steps, FLOAT32)
+    steps = np.abs(weight).max(tuple(range(1, weight.ndim)), keepdims=True) / 127.5
+    return np.asarray(
+        ranges.saturated(weight / np.where(steps > 0, steps, 1), INT8) * steps, FLOAT32
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from mxloom_runtime.abi.wire import OMITTED
+from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.graph.symbol.symbol import Symbol
@@ -13,7 +14,11 @@ from mxloom_runtime.operators.random.distributions import sampler
 
 def _function(distribution: str) -> Callable[..., Symbol]:
     def node(
-        shape: Shape | None, dtype: str | None, name: str | None, **parameters: Symbol | float
+        shape: Shape | None,
+        dtype: str | None,
+        name: str | None,
+        ctx: Context | None,
+        **parameters: Symbol | float,
     ) -> Symbol:
         operator, arguments = sampler(distribution, parameters)
         arguments |= {

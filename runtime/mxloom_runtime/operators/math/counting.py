@@ -17,14 +17,14 @@ from mxloom_runtime.operators.pullback import Differentiable, Result, no_gradien
 class AllClose(Differentiable):
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
         common_shape(shapes)
-        return [(1,)]
+        return [()]
 
     def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
         share_dtype(inputs, [None], (0, 1))
-        fix_dtype(outputs, 0, np.dtype(np.int32))
+        fix_dtype(outputs, 0, np.dtype(np.uint8))
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
-        return [np.isclose(inputs[0], inputs[1], **self.settings).all().reshape(1)], no_gradient
+        return [np.isclose(inputs[0], inputs[1], **self.settings).all()], no_gradient
 
 
 class Histogram(Differentiable):

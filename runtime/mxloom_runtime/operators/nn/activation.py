@@ -21,6 +21,7 @@ from mxloom_runtime.core.shapes import (
     Shapes,
     conflict,
 )
+from mxloom_runtime.operators import table
 from mxloom_runtime.operators.formula import sum_to_shape
 from mxloom_runtime.operators.inference import FloatsOnly, SameShape, resolve_axes, share_shape
 from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
@@ -61,6 +62,13 @@ class Activation(SameShape):
         return [
             narrow(gradients[0] * slope(promote(inputs[0]), promote(outputs[0])), inputs[0].dtype)
         ]
+
+    def traced_backward(
+        self, functions: Any, gradient: Any, inputs: Sequence[Any], output: Any
+    ) -> Sequence[Any] | None:
+        if (name := self.settings["act_type"]) == "softrelu":
+            return [gradient * functions.sigmoid(inputs[0])]
+        return table.operation(name, {}).kernel.traced_backward(functions, gradient, inputs, output)
 
 
 _SELU_ALPHA, _SELU_SCALE = 1.6732632423543772, 1.0507009873554805

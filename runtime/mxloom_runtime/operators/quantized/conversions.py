@@ -9,11 +9,17 @@ from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import Shapes
 from mxloom_runtime.operators.inference import fix_dtype, share_shape
+from mxloom_runtime.operators.kernel import NumberedOutputs
 from mxloom_runtime.operators.quantized import ranges
 from mxloom_runtime.operators.quantized.ranges import FLOAT32, INT8, INT32, UINT8, Range, Ranged
 
 
 class _Conversion(Ranged):
+    margin = 0.0
+
+    def output_names(self) -> Sequence[str]:
+        return NumberedOutputs(3)
+
     def array_count(self, input_count: int) -> int:
         return 1
 
@@ -28,9 +34,8 @@ class _Conversion(Ranged):
 
     def _converted(self, values: Array, limits: Range) -> Sequence[Array]:
         dtype = self._target()
-        return ranges.quantized(
-            values, ranges.symmetric(limits) if dtype == INT8 else limits, dtype
-        )
+        limits = ranges.symmetric(limits) if dtype == INT8 else limits
+        return ranges.quantized(values, limits, dtype, self.margin)
 
 
 class Quantize(_Conversion):
@@ -43,6 +48,8 @@ class Quantize(_Conversion):
 
 
 class QuantizeCalibrated(_Conversion):
+    margin = 0.5
+
     def output_dtype(self, inputs: DTypes) -> DType | None:
         if inputs[0] is None:
             return None
@@ -55,7 +62,7 @@ class QuantizeCalibrated(_Conversion):
         (data,), limits = inputs, ranges.calibration(self.settings)
         if data.dtype != FLOAT32:
             return ranges.with_range(
-                data, limits or ((0, 255) if data.dtype == UINT8 else (-127, 127))
+                data, limits or ((0, 255.5) if data.dtype == UINT8 else (-127.5, 127.5))
             )
         return self._converted(data, limits or ranges.extent(data))
 
@@ -67,8 +74,7 @@ class Requantize(_Conversion):
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         values = ranges.real(*inputs)
-        limits = ranges.calibration(self.settings) or ranges.extent(values)
-        return ranges.quantized(values, ranges.symmetric(limits), self._target())
+        return self._converted(values, ranges.calibration(self.settings) or ranges.extent(values))
 
 
 class Dequantize(_Conversion):

@@ -17,8 +17,6 @@ from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.quantized import ranges
 from mxloom_runtime.operators.quantized.ranges import FLOAT32, INT8, INT32, UINT8, Ranged
 
-_MOST_INT32 = 2**31 - 1
-
 
 class _Layer(Ranged):
     plain: str
@@ -76,16 +74,13 @@ class _Product(_Layer):
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         count = self.array_count(len(inputs))
-        steps = [
-            ranges.step(ranges.bounds(*inputs[count + 2 * at :][:2]), inputs[at].dtype)
-            for at in range(count)
-        ]
         # float64 holds the sums exactly.
-        arrays, step = [array.astype(np.float64) for array in inputs[:count]], steps[0] * steps[1]
+        arrays = [array.astype(np.float64) for array in inputs[:count]]
         if count == 3:
-            arrays[2] = np.trunc(arrays[2] * (steps[2] / step if step else 0))
+            data, weight, bias = ranges.steps(inputs, count)
+            arrays[2] = np.trunc(arrays[2] * (bias / (data * weight) if data * weight else 0))
         sums = ranges.saturated(self._computed(arrays, call), INT32)
-        return ranges.with_range(sums, (-step * _MOST_INT32, step * _MOST_INT32))
+        return ranges.with_range(sums, ranges.of_product(inputs, count))
 
 
 class Convolution(_Product):
@@ -153,11 +148,10 @@ class Multiply(_Layer):
         product = np.multiply(*self._reals(inputs))
         if self.settings["enable_float_output"]:
             return [product]
-        left, right = (ranges.step(ranges.bounds(*inputs[at : at + 2]), INT8) for at in (2, 4))
-        exact = ranges.symmetric((0, left * right * _MOST_INT32))
-        return ranges.quantized(
-            product, ranges.calibration(self.settings) or exact, self.dtype_for(inputs)
-        )
+        if limits := ranges.calibration(self.settings):
+            step = ranges.step(limits, INT8)
+            return ranges.with_range(ranges.saturated(np.trunc(product / step), INT8), limits)
+        return ranges.with_range(inputs[0].astype(INT32) * inputs[1], ranges.of_product(inputs, 2))
 
 
 class BatchNorm(_Layer):
@@ -167,15 +161,13 @@ class BatchNorm(_Layer):
         return 5
 
     def output_dtype(self, inputs: DTypes) -> DType | None:
-        if not ranges.calibration(self.settings):
-            raise MXNetError("needs min_calib_range and max_calib_range")
         ranges.require_bytes(inputs[0], "data")
         ranges.fix_limit_dtypes(inputs, 1)
         return INT8
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         result = self._computed([ranges.real(inputs[0], *inputs[5:]), *inputs[1:5]], call)
-        return ranges.quantized(result, ranges.calibration(self.settings) or (0, 0), INT8)
+        return ranges.quantized(result, ranges.calibration(self.settings) or ranges.extent(result), INT8)
 
 
 class Embedding(_Layer):

@@ -1,7 +1,8 @@
 """The meaning of quantized values.
 
 A quantized array comes with its lowest and highest real value. Whichever is larger in magnitude
-maps to the dtype's largest integer, and 0 maps to 0.
+maps to the dtype's largest integer, and 0 maps to 0. As in MXNet, most operators add a half to that
+integer.
 """
 
 from __future__ import annotations
@@ -37,9 +38,21 @@ def extent(values: Array) -> Range:
     return (float(values.min()), float(values.max())) if values.size else (0, 0)
 
 
-def step(limits: Range, dtype: DType) -> float:
+def step(limits: Range, dtype: DType, margin: float = 0.5) -> float:
     """The real value of the integer 1."""
-    return magnitude(limits) / int(np.iinfo(dtype).max)
+    return magnitude(limits) / (int(np.iinfo(dtype).max) + (0 if dtype == INT32 else margin))
+
+
+def steps(inputs: Sequence[Array], count: int, margin: float = 0.5) -> list[float]:
+    """Those of the first `count` inputs, whose limits follow."""
+    limits = map(bounds, inputs[count::2], inputs[count + 1 :: 2])
+    return [step(pair, array.dtype, margin) for pair, array in zip(limits, inputs, strict=False)]
+
+
+def of_product(inputs: Sequence[Array], count: int) -> Range:
+    """The range in which the integer products of the first two inputs are their real products."""
+    left, right, *_ = steps(inputs, count, 0)
+    return symmetric((0, left * right * int(np.iinfo(INT32).max)))
 
 
 def saturated(values: Array, dtype: DType) -> Array:
@@ -56,8 +69,8 @@ def with_range(values: Array, limits: Range) -> list[Array]:
     return [values, *(np.full(1, limit, FLOAT32, like=values) for limit in limits)]
 
 
-def quantized(values: Array, limits: Range, dtype: DType) -> list[Array]:
-    size = step(limits, dtype)
+def quantized(values: Array, limits: Range, dtype: DType, margin: float = 0.5) -> list[Array]:
+    size = step(limits, dtype, margin)
     return with_range(saturated(values * (1 / size if size else 0), dtype), limits)
 
 

@@ -48,7 +48,7 @@ class _Process:
 
 class HawkesLikelihood(Differentiable):
     def output_names(self) -> Sequence[str]:
-        return ("output0", "output1")
+        return ("output", "out_state")
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         samples, marks = expect(inputs, 0, (UNKNOWN, UNKNOWN), "lda") or ()

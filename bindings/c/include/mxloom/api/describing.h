@@ -127,7 +127,7 @@ typedef struct {
     const char *name;
 } mxl_nd_contrib_allclose_options;
 
-/** 1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0. */
+/** 1 as uint8 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0. */
 MXL_API mxl_NDArray mxl_nd_contrib_allclose(
     mxl_NDArray a, mxl_NDArray b, const mxl_nd_contrib_allclose_options *options, mxl_frame *frame);
 
@@ -261,7 +261,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_allclose_options;
 
-/** 1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0. */
+/** 1 as uint8 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0. */
 MXL_API mxl_Symbol mxl_sym_contrib_allclose(
     const mxl_sym_contrib_allclose_options *options, mxl_frame *frame);
 

@@ -46,6 +46,8 @@ MXL_API mxl_NDArray mxl_nd_contrib_dgl_adjacency(
     mxl_NDArray data, const mxl_nd_contrib_dgl_adjacency_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
     /** Ignored, so that the same code works on arrays and symbols. Default: none. */
@@ -57,15 +59,16 @@ typedef struct {
  * edges among its vertices, with ids counted from 0.
  *
  * @param data Default: ().
- * @param num_args The number of inputs.
  * @param return_mapping Also return each graph with the original ids.
  * @return One of: NDArray, list<NDArray>.
  */
 MXL_API mxl_value mxl_nd_contrib_dgl_subgraph(
-    mxl_list_of_NDArray data, int64_t num_args, bool return_mapping,
+    mxl_list_of_NDArray data, bool return_mapping,
     const mxl_nd_contrib_dgl_subgraph_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
     /** Ignored, so that the same code works on arrays and symbols. Default: none. */
@@ -77,17 +80,17 @@ typedef struct {
  * their unused rows and columns, with ids counted from 0.
  *
  * @param graph_data Default: ().
- * @param num_args The number of inputs.
  * @param return_mapping Also return each graph with the original ids.
  * @param graph_sizes The number of vertices of each graph.
  * @return One of: NDArray, list<NDArray>.
  */
 MXL_API mxl_value mxl_nd_contrib_dgl_graph_compact(
-    mxl_list_of_NDArray graph_data, int64_t num_args, bool return_mapping,
-    mxl_list_of_int graph_sizes, const mxl_nd_contrib_dgl_graph_compact_options *options,
-    mxl_frame *frame);
+    mxl_list_of_NDArray graph_data, bool return_mapping, mxl_list_of_int graph_sizes,
+    const mxl_nd_contrib_dgl_graph_compact_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
     /** The greatest distance from the seeds. Default: 1. */
     mxl_optional_int num_hops;
     /** The edges to follow from each vertex. Default: 2. */
@@ -106,14 +109,15 @@ typedef struct {
  * distance from the seeds.
  *
  * @param data Default: ().
- * @param num_args The number of inputs.
  * @return One of: NDArray, list<NDArray>.
  */
 MXL_API mxl_value mxl_nd_contrib_dgl_csr_neighbor_uniform_sample(
-    mxl_list_of_NDArray data, int64_t num_args,
+    mxl_list_of_NDArray data,
     const mxl_nd_contrib_dgl_csr_neighbor_uniform_sample_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
     /** The greatest distance from the seeds. Default: 1. */
     mxl_optional_int num_hops;
     /** The edges to follow from each vertex. Default: 2. */
@@ -131,11 +135,10 @@ typedef struct {
  * Those of the sampled vertices come before the distances.
  *
  * @param data Default: ().
- * @param num_args The number of inputs.
  * @return One of: NDArray, list<NDArray>.
  */
 MXL_API mxl_value mxl_nd_contrib_dgl_csr_neighbor_non_uniform_sample(
-    mxl_list_of_NDArray data, int64_t num_args,
+    mxl_list_of_NDArray data,
     const mxl_nd_contrib_dgl_csr_neighbor_non_uniform_sample_options *options, mxl_frame *frame);
 
 typedef struct {
@@ -184,6 +187,8 @@ MXL_API mxl_Symbol mxl_sym_contrib_dgl_adjacency(
     const mxl_sym_contrib_dgl_adjacency_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
     /** Attributes for the node. Default: none. */
@@ -195,14 +200,15 @@ typedef struct {
  * edges among its vertices, with ids counted from 0.
  *
  * @param data Default: ().
- * @param num_args The number of inputs.
  * @param return_mapping Also return each graph with the original ids.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_dgl_subgraph(
-    mxl_list_of_Symbol data, int64_t num_args, bool return_mapping,
+    mxl_list_of_Symbol data, bool return_mapping,
     const mxl_sym_contrib_dgl_subgraph_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
     /** Attributes for the node. Default: none. */
@@ -214,16 +220,16 @@ typedef struct {
  * their unused rows and columns, with ids counted from 0.
  *
  * @param graph_data Default: ().
- * @param num_args The number of inputs.
  * @param return_mapping Also return each graph with the original ids.
  * @param graph_sizes The number of vertices of each graph.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_dgl_graph_compact(
-    mxl_list_of_Symbol graph_data, int64_t num_args, bool return_mapping,
-    mxl_list_of_int graph_sizes, const mxl_sym_contrib_dgl_graph_compact_options *options,
-    mxl_frame *frame);
+    mxl_list_of_Symbol graph_data, bool return_mapping, mxl_list_of_int graph_sizes,
+    const mxl_sym_contrib_dgl_graph_compact_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
     /** The greatest distance from the seeds. Default: 1. */
     mxl_optional_int num_hops;
     /** The edges to follow from each vertex. Default: 2. */
@@ -242,13 +248,14 @@ typedef struct {
  * distance from the seeds.
  *
  * @param data Default: ().
- * @param num_args The number of inputs.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_dgl_csr_neighbor_uniform_sample(
-    mxl_list_of_Symbol data, int64_t num_args,
+    mxl_list_of_Symbol data,
     const mxl_sym_contrib_dgl_csr_neighbor_uniform_sample_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
     /** The greatest distance from the seeds. Default: 1. */
     mxl_optional_int num_hops;
     /** The edges to follow from each vertex. Default: 2. */
@@ -266,10 +273,9 @@ typedef struct {
  * Those of the sampled vertices come before the distances.
  *
  * @param data Default: ().
- * @param num_args The number of inputs.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_dgl_csr_neighbor_non_uniform_sample(
-    mxl_list_of_Symbol data, int64_t num_args,
+    mxl_list_of_Symbol data,
     const mxl_sym_contrib_dgl_csr_neighbor_non_uniform_sample_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus

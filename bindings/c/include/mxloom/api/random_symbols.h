@@ -20,6 +20,8 @@ typedef struct {
     mxl_DType dtype;
     /** Default: none. */
     const char *name;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    mxl_Context ctx;
 } mxl_sym_random_uniform_options;
 
 /** Draws uniformly from low up to high. */
@@ -37,6 +39,8 @@ typedef struct {
     mxl_DType dtype;
     /** Default: none. */
     const char *name;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    mxl_Context ctx;
 } mxl_sym_random_normal_options;
 
 /** Draws from the normal distribution with this mean and standard deviation. */
@@ -54,6 +58,8 @@ typedef struct {
     mxl_DType dtype;
     /** Default: none. */
     const char *name;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    mxl_Context ctx;
 } mxl_sym_random_gamma_options;
 
 /** Draws from the gamma distribution with the shape alpha and the scale beta. */
@@ -69,6 +75,8 @@ typedef struct {
     mxl_DType dtype;
     /** Default: none. */
     const char *name;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    mxl_Context ctx;
 } mxl_sym_random_exponential_options;
 
 /** Draws from the exponential distribution with the mean scale. */
@@ -84,6 +92,8 @@ typedef struct {
     mxl_DType dtype;
     /** Default: none. */
     const char *name;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    mxl_Context ctx;
 } mxl_sym_random_poisson_options;
 
 /** Draws from the Poisson distribution with the mean lam. */
@@ -101,6 +111,8 @@ typedef struct {
     mxl_DType dtype;
     /** Default: none. */
     const char *name;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    mxl_Context ctx;
 } mxl_sym_random_negative_binomial_options;
 
 /** Draws the number of failures before k successes, each of which has the probability p. */
@@ -118,6 +130,8 @@ typedef struct {
     mxl_DType dtype;
     /** Default: none. */
     const char *name;
+    /** Ignored, so that the same code works on arrays and symbols. Default: none. */
+    mxl_Context ctx;
 } mxl_sym_random_generalized_negative_binomial_options;
 
 /** Draws from the negative binomial distribution with the mean mu and the dispersion alpha. */

@@ -50,6 +50,8 @@ import MXLoom.Operators.Sym.Random.Sampling
 -- [@#low@] By default @0@.
 --
 -- [@#high@] By default @1@.
+--
+-- [@#ctx@] Ignored, so that the same code works on arrays and symbols.
 uniform ::
   HasCallStack =>
   Args
@@ -57,7 +59,8 @@ uniform ::
        Optional "high" SymbolOperand,
        Optional "shape" (Maybe Shape),
        Optional "dtype" (Maybe DType),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "ctx" (Maybe Context)
      ] ->
   IO Symbol
 uniform named' =
@@ -67,7 +70,8 @@ uniform named' =
       Call.named "high" named',
       Call.named "shape" named',
       Call.named "dtype" named',
-      Call.named "name" named'
+      Call.named "name" named',
+      Call.named "ctx" named'
     ]
 
 -- | Draws from the normal distribution with this mean and standard deviation.
@@ -75,6 +79,8 @@ uniform named' =
 -- [@#loc@] By default @0@.
 --
 -- [@#scale@] By default @1@.
+--
+-- [@#ctx@] Ignored, so that the same code works on arrays and symbols.
 normal ::
   HasCallStack =>
   Args
@@ -82,7 +88,8 @@ normal ::
        Optional "scale" SymbolOperand,
        Optional "shape" (Maybe Shape),
        Optional "dtype" (Maybe DType),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "ctx" (Maybe Context)
      ] ->
   IO Symbol
 normal named' =
@@ -92,7 +99,8 @@ normal named' =
       Call.named "scale" named',
       Call.named "shape" named',
       Call.named "dtype" named',
-      Call.named "name" named'
+      Call.named "name" named',
+      Call.named "ctx" named'
     ]
 
 -- | Draws from the gamma distribution with the shape alpha and the scale beta.
@@ -100,6 +108,8 @@ normal named' =
 -- [@#alpha@] By default @1@.
 --
 -- [@#beta@] By default @1@.
+--
+-- [@#ctx@] Ignored, so that the same code works on arrays and symbols.
 gamma ::
   HasCallStack =>
   Args
@@ -107,7 +117,8 @@ gamma ::
        Optional "beta" SymbolOperand,
        Optional "shape" (Maybe Shape),
        Optional "dtype" (Maybe DType),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "ctx" (Maybe Context)
      ] ->
   IO Symbol
 gamma named' =
@@ -117,19 +128,23 @@ gamma named' =
       Call.named "beta" named',
       Call.named "shape" named',
       Call.named "dtype" named',
-      Call.named "name" named'
+      Call.named "name" named',
+      Call.named "ctx" named'
     ]
 
 -- | Draws from the exponential distribution with the mean scale.
 --
 -- [@#scale@] By default @1@.
+--
+-- [@#ctx@] Ignored, so that the same code works on arrays and symbols.
 exponential ::
   HasCallStack =>
   Args
     '[ Optional "scale" SymbolOperand,
        Optional "shape" (Maybe Shape),
        Optional "dtype" (Maybe DType),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "ctx" (Maybe Context)
      ] ->
   IO Symbol
 exponential named' =
@@ -138,19 +153,23 @@ exponential named' =
     [ Call.named "scale" named',
       Call.named "shape" named',
       Call.named "dtype" named',
-      Call.named "name" named'
+      Call.named "name" named',
+      Call.named "ctx" named'
     ]
 
 -- | Draws from the Poisson distribution with the mean lam.
 --
 -- [@#lam@] By default @1@.
+--
+-- [@#ctx@] Ignored, so that the same code works on arrays and symbols.
 poisson ::
   HasCallStack =>
   Args
     '[ Optional "lam" SymbolOperand,
        Optional "shape" (Maybe Shape),
        Optional "dtype" (Maybe DType),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "ctx" (Maybe Context)
      ] ->
   IO Symbol
 poisson named' =
@@ -159,7 +178,8 @@ poisson named' =
     [ Call.named "lam" named',
       Call.named "shape" named',
       Call.named "dtype" named',
-      Call.named "name" named'
+      Call.named "name" named',
+      Call.named "ctx" named'
     ]
 
 -- | Draws the number of failures before k successes, each of which has the probability p.
@@ -167,6 +187,8 @@ poisson named' =
 -- [@#k@] By default @1@.
 --
 -- [@#p@] By default @1@.
+--
+-- [@#ctx@] Ignored, so that the same code works on arrays and symbols.
 negativeBinomial ::
   HasCallStack =>
   Args
@@ -174,7 +196,8 @@ negativeBinomial ::
        Optional "p" SymbolOperand,
        Optional "shape" (Maybe Shape),
        Optional "dtype" (Maybe DType),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "ctx" (Maybe Context)
      ] ->
   IO Symbol
 negativeBinomial named' =
@@ -184,7 +207,8 @@ negativeBinomial named' =
       Call.named "p" named',
       Call.named "shape" named',
       Call.named "dtype" named',
-      Call.named "name" named'
+      Call.named "name" named',
+      Call.named "ctx" named'
     ]
 
 -- | Draws from the negative binomial distribution with the mean mu and the dispersion alpha.
@@ -192,6 +216,8 @@ negativeBinomial named' =
 -- [@#mu@] By default @1@.
 --
 -- [@#alpha@] By default @1@.
+--
+-- [@#ctx@] Ignored, so that the same code works on arrays and symbols.
 generalizedNegativeBinomial ::
   HasCallStack =>
   Args
@@ -199,7 +225,8 @@ generalizedNegativeBinomial ::
        Optional "alpha" SymbolOperand,
        Optional "shape" (Maybe Shape),
        Optional "dtype" (Maybe DType),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "ctx" (Maybe Context)
      ] ->
   IO Symbol
 generalizedNegativeBinomial named' =
@@ -209,5 +236,6 @@ generalizedNegativeBinomial named' =
       Call.named "alpha" named',
       Call.named "shape" named',
       Call.named "dtype" named',
-      Call.named "name" named'
+      Call.named "name" named',
+      Call.named "ctx" named'
     ]

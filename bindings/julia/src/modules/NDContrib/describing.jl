@@ -82,7 +82,7 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0.
+1 as uint8 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0.
 
 - `equal_nan`: NaN is close to NaN.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.

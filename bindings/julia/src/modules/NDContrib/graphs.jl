@@ -69,7 +69,7 @@ end
 """
     dgl_subgraph(
         data::NDArray...;
-        num_args::Integer,
+        num_args::Union{Nothing,Integer}=nothing,
         return_mapping::Bool,
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
@@ -79,14 +79,14 @@ The inputs are a graph and lists of zero-based vertices. For each list, the grap
 edges among its vertices, with ids counted from 0.
 
 - `data`: Such as a `Vector{NDArray}`.
-- `num_args`: The number of inputs.
+- `num_args`: The number of inputs, which need not be given.
 - `return_mapping`: Also return each graph with the original ids.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function dgl_subgraph(
     data::NDArray...;
-    num_args::Integer,
+    num_args::Union{Nothing,Integer}=nothing,
     return_mapping::Bool,
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
@@ -100,7 +100,7 @@ end
 """
     dgl_graph_compact(
         graph_data::NDArray...;
-        num_args::Integer,
+        num_args::Union{Nothing,Integer}=nothing,
         return_mapping::Bool,
         graph_sizes::Union{Integer,Items},
         out::Union{Nothing,NDArray,Items}=nothing,
@@ -111,7 +111,7 @@ The inputs are sampled graphs, and then the list of vertices of each. The graphs
 their unused columns and columns, with ids counted from 0.
 
 - `graph_data`: Such as a `Vector{NDArray}`.
-- `num_args`: The number of inputs.
+- `num_args`: The number of inputs, which need not be given.
 - `return_mapping`: Also return each graph with the original ids.
 - `graph_sizes`: The number of vertices of each graph. Such as a `Vector{Int}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
@@ -119,7 +119,7 @@ their unused columns and columns, with ids counted from 0.
 """
 function dgl_graph_compact(
     graph_data::NDArray...;
-    num_args::Integer,
+    num_args::Union{Nothing,Integer}=nothing,
     return_mapping::Bool,
     graph_sizes::Union{Integer,Items},
     out::Union{Nothing,NDArray,Items}=nothing,
@@ -142,7 +142,7 @@ end
 """
     dgl_csr_neighbor_uniform_sample(
         data::NDArray...;
-        num_args::Integer,
+        num_args::Union{Nothing,Integer}=nothing,
         num_hops::Integer=1,
         num_neighbor::Integer=2,
         max_num_vertices::Integer=100,
@@ -155,7 +155,7 @@ vertices followed by their number, a graph with a column for each of them, and e
 distance from the seeds.
 
 - `data`: Such as a `Vector{NDArray}`.
-- `num_args`: The number of inputs.
+- `num_args`: The number of inputs, which need not be given.
 - `num_hops`: The greatest distance from the seeds.
 - `num_neighbor`: The edges to follow from each vertex.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
@@ -163,7 +163,7 @@ distance from the seeds.
 """
 function dgl_csr_neighbor_uniform_sample(
     data::NDArray...;
-    num_args::Integer,
+    num_args::Union{Nothing,Integer}=nothing,
     num_hops::Integer=1,
     num_neighbor::Integer=2,
     max_num_vertices::Integer=100,
@@ -188,7 +188,7 @@ end
 """
     dgl_csr_neighbor_non_uniform_sample(
         data::NDArray...;
-        num_args::Integer,
+        num_args::Union{Nothing,Integer}=nothing,
         num_hops::Integer=1,
         num_neighbor::Integer=2,
         max_num_vertices::Integer=100,
@@ -200,7 +200,7 @@ dgl_csr_neighbor_uniform_sample, with the probability of each vertex as the seco
 Those of the sampled vertices come before the distances.
 
 - `data`: Such as a `Vector{NDArray}`.
-- `num_args`: The number of inputs.
+- `num_args`: The number of inputs, which need not be given.
 - `num_hops`: The greatest distance from the seeds.
 - `num_neighbor`: The edges to follow from each vertex.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
@@ -208,7 +208,7 @@ Those of the sampled vertices come before the distances.
 """
 function dgl_csr_neighbor_non_uniform_sample(
     data::NDArray...;
-    num_args::Integer,
+    num_args::Union{Nothing,Integer}=nothing,
     num_hops::Integer=1,
     num_neighbor::Integer=2,
     max_num_vertices::Integer=100,

@@ -82,7 +82,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-1 as int32 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0.
+1 as uint8 if every element of a is within `atol + rtol * abs(b)` of that of b, and else 0.
 
 - `equal_nan`: NaN is close to NaN.
 - `name`: The node's name; by default the operator's with a counter.

@@ -69,7 +69,7 @@ end
 """
     dgl_subgraph(
         data::SymbolicNode...;
-        num_args::Integer,
+        num_args::Union{Nothing,Integer}=nothing,
         return_mapping::Bool,
         name::Union{Nothing,AbstractString}=nothing,
         attr::Union{Nothing,Mapping}=nothing,
@@ -79,14 +79,14 @@ The inputs are a graph and lists of zero-based vertices. For each list, the grap
 edges among its vertices, with ids counted from 0.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
-- `num_args`: The number of inputs.
+- `num_args`: The number of inputs, which need not be given.
 - `return_mapping`: Also return each graph with the original ids.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function dgl_subgraph(
     data::SymbolicNode...;
-    num_args::Integer,
+    num_args::Union{Nothing,Integer}=nothing,
     return_mapping::Bool,
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
@@ -104,7 +104,7 @@ end
 """
     dgl_graph_compact(
         graph_data::SymbolicNode...;
-        num_args::Integer,
+        num_args::Union{Nothing,Integer}=nothing,
         return_mapping::Bool,
         graph_sizes::Union{Integer,Items},
         name::Union{Nothing,AbstractString}=nothing,
@@ -115,7 +115,7 @@ The inputs are sampled graphs, and then the list of vertices of each. The graphs
 their unused columns and columns, with ids counted from 0.
 
 - `graph_data`: Such as a `Vector{SymbolicNode}`.
-- `num_args`: The number of inputs.
+- `num_args`: The number of inputs, which need not be given.
 - `return_mapping`: Also return each graph with the original ids.
 - `graph_sizes`: The number of vertices of each graph. Such as a `Vector{Int}`.
 - `name`: The node's name; by default the operator's with a counter.
@@ -123,7 +123,7 @@ their unused columns and columns, with ids counted from 0.
 """
 function dgl_graph_compact(
     graph_data::SymbolicNode...;
-    num_args::Integer,
+    num_args::Union{Nothing,Integer}=nothing,
     return_mapping::Bool,
     graph_sizes::Union{Integer,Items},
     name::Union{Nothing,AbstractString}=nothing,
@@ -143,7 +143,7 @@ end
 """
     dgl_csr_neighbor_uniform_sample(
         data::SymbolicNode...;
-        num_args::Integer,
+        num_args::Union{Nothing,Integer}=nothing,
         num_hops::Integer=1,
         num_neighbor::Integer=2,
         max_num_vertices::Integer=100,
@@ -156,7 +156,7 @@ vertices followed by their number, a graph with a column for each of them, and e
 distance from the seeds.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
-- `num_args`: The number of inputs.
+- `num_args`: The number of inputs, which need not be given.
 - `num_hops`: The greatest distance from the seeds.
 - `num_neighbor`: The edges to follow from each vertex.
 - `name`: The node's name; by default the operator's with a counter.
@@ -164,7 +164,7 @@ distance from the seeds.
 """
 function dgl_csr_neighbor_uniform_sample(
     data::SymbolicNode...;
-    num_args::Integer,
+    num_args::Union{Nothing,Integer}=nothing,
     num_hops::Integer=1,
     num_neighbor::Integer=2,
     max_num_vertices::Integer=100,
@@ -186,7 +186,7 @@ end
 """
     dgl_csr_neighbor_non_uniform_sample(
         data::SymbolicNode...;
-        num_args::Integer,
+        num_args::Union{Nothing,Integer}=nothing,
         num_hops::Integer=1,
         num_neighbor::Integer=2,
         max_num_vertices::Integer=100,
@@ -198,7 +198,7 @@ dgl_csr_neighbor_uniform_sample, with the probability of each vertex as the seco
 Those of the sampled vertices come before the distances.
 
 - `data`: Such as a `Vector{SymbolicNode}`.
-- `num_args`: The number of inputs.
+- `num_args`: The number of inputs, which need not be given.
 - `num_hops`: The greatest distance from the seeds.
 - `num_neighbor`: The edges to follow from each vertex.
 - `name`: The node's name; by default the operator's with a counter.
@@ -206,7 +206,7 @@ Those of the sampled vertices come before the distances.
 """
 function dgl_csr_neighbor_non_uniform_sample(
     data::SymbolicNode...;
-    num_args::Integer,
+    num_args::Union{Nothing,Integer}=nothing,
     num_hops::Integer=1,
     num_neighbor::Integer=2,
     max_num_vertices::Integer=100,

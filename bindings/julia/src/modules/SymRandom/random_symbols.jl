@@ -7,9 +7,12 @@
         shape::Union{Nothing,Integer,Items}=nothing,
         dtype::Union{Nothing,DataType}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        ctx::Union{Nothing,Context}=nothing,
     ) -> SymbolicNode
 
 Draws uniformly from low up to high.
+
+- `ctx`: Ignored, so that the same code works on arrays and symbols.
 """
 function uniform(;
     low::Union{SymbolicNode,Real}=0,
@@ -17,6 +20,7 @@ function uniform(;
     shape::Union{Nothing,Integer,Items}=nothing,
     dtype::Union{Nothing,DataType}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    ctx::Union{Nothing,Context}=nothing,
 )::SymbolicNode
     return call_located(
         "sym.random.uniform",
@@ -25,6 +29,7 @@ function uniform(;
         to_wire(Maybe(SHAPE), shape),
         dtype,
         name,
+        ctx,
     )
 end
 
@@ -35,9 +40,12 @@ end
         shape::Union{Nothing,Integer,Items}=nothing,
         dtype::Union{Nothing,DataType}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        ctx::Union{Nothing,Context}=nothing,
     ) -> SymbolicNode
 
 Draws from the normal distribution with this mean and standard deviation.
+
+- `ctx`: Ignored, so that the same code works on arrays and symbols.
 """
 function normal(;
     loc::Union{SymbolicNode,Real}=0,
@@ -45,6 +53,7 @@ function normal(;
     shape::Union{Nothing,Integer,Items}=nothing,
     dtype::Union{Nothing,DataType}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    ctx::Union{Nothing,Context}=nothing,
 )::SymbolicNode
     return call_located(
         "sym.random.normal",
@@ -53,6 +62,7 @@ function normal(;
         to_wire(Maybe(SHAPE), shape),
         dtype,
         name,
+        ctx,
     )
 end
 
@@ -63,9 +73,12 @@ end
         shape::Union{Nothing,Integer,Items}=nothing,
         dtype::Union{Nothing,DataType}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        ctx::Union{Nothing,Context}=nothing,
     ) -> SymbolicNode
 
 Draws from the gamma distribution with the shape alpha and the scale beta.
+
+- `ctx`: Ignored, so that the same code works on arrays and symbols.
 """
 function gamma(;
     alpha::Union{SymbolicNode,Real}=1,
@@ -73,6 +86,7 @@ function gamma(;
     shape::Union{Nothing,Integer,Items}=nothing,
     dtype::Union{Nothing,DataType}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    ctx::Union{Nothing,Context}=nothing,
 )::SymbolicNode
     return call_located(
         "sym.random.gamma",
@@ -81,6 +95,7 @@ function gamma(;
         to_wire(Maybe(SHAPE), shape),
         dtype,
         name,
+        ctx,
     )
 end
 
@@ -90,15 +105,19 @@ end
         shape::Union{Nothing,Integer,Items}=nothing,
         dtype::Union{Nothing,DataType}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        ctx::Union{Nothing,Context}=nothing,
     ) -> SymbolicNode
 
 Draws from the exponential distribution with the mean scale.
+
+- `ctx`: Ignored, so that the same code works on arrays and symbols.
 """
 function exponential(;
     scale::Union{SymbolicNode,Real}=1,
     shape::Union{Nothing,Integer,Items}=nothing,
     dtype::Union{Nothing,DataType}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    ctx::Union{Nothing,Context}=nothing,
 )::SymbolicNode
     return call_located(
         "sym.random.exponential",
@@ -106,6 +125,7 @@ function exponential(;
         to_wire(Maybe(SHAPE), shape),
         dtype,
         name,
+        ctx,
     )
 end
 
@@ -115,15 +135,19 @@ end
         shape::Union{Nothing,Integer,Items}=nothing,
         dtype::Union{Nothing,DataType}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        ctx::Union{Nothing,Context}=nothing,
     ) -> SymbolicNode
 
 Draws from the Poisson distribution with the mean lam.
+
+- `ctx`: Ignored, so that the same code works on arrays and symbols.
 """
 function poisson(;
     lam::Union{SymbolicNode,Real}=1,
     shape::Union{Nothing,Integer,Items}=nothing,
     dtype::Union{Nothing,DataType}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    ctx::Union{Nothing,Context}=nothing,
 )::SymbolicNode
     return call_located(
         "sym.random.poisson",
@@ -131,6 +155,7 @@ function poisson(;
         to_wire(Maybe(SHAPE), shape),
         dtype,
         name,
+        ctx,
     )
 end
 
@@ -141,9 +166,12 @@ end
         shape::Union{Nothing,Integer,Items}=nothing,
         dtype::Union{Nothing,DataType}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        ctx::Union{Nothing,Context}=nothing,
     ) -> SymbolicNode
 
 Draws the number of failures before k successes, each of which has the probability p.
+
+- `ctx`: Ignored, so that the same code works on arrays and symbols.
 """
 function negative_binomial(;
     k::Union{SymbolicNode,Real}=1,
@@ -151,6 +179,7 @@ function negative_binomial(;
     shape::Union{Nothing,Integer,Items}=nothing,
     dtype::Union{Nothing,DataType}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    ctx::Union{Nothing,Context}=nothing,
 )::SymbolicNode
     return call_located(
         "sym.random.negative_binomial",
@@ -159,6 +188,7 @@ function negative_binomial(;
         to_wire(Maybe(SHAPE), shape),
         dtype,
         name,
+        ctx,
     )
 end
 
@@ -169,9 +199,12 @@ end
         shape::Union{Nothing,Integer,Items}=nothing,
         dtype::Union{Nothing,DataType}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        ctx::Union{Nothing,Context}=nothing,
     ) -> SymbolicNode
 
 Draws from the negative binomial distribution with the mean mu and the dispersion alpha.
+
+- `ctx`: Ignored, so that the same code works on arrays and symbols.
 """
 function generalized_negative_binomial(;
     mu::Union{SymbolicNode,Real}=1,
@@ -179,6 +212,7 @@ function generalized_negative_binomial(;
     shape::Union{Nothing,Integer,Items}=nothing,
     dtype::Union{Nothing,DataType}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    ctx::Union{Nothing,Context}=nothing,
 )::SymbolicNode
     return call_located(
         "sym.random.generalized_negative_binomial",
@@ -187,5 +221,6 @@ function generalized_negative_binomial(;
         to_wire(Maybe(SHAPE), shape),
         dtype,
         name,
+        ctx,
     )
 end

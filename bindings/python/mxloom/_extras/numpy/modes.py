@@ -15,9 +15,15 @@ __all__ = ["is_np_array", "np_array", "use_np", "use_np_array", "use_np_shape"]
 _Target = TypeVar("_Target", bound=Callable[..., Any])
 
 
+class _NumpyArrayScope(Scope):
+    def __init__(self, is_np_array: bool) -> None:
+        super().__init__("numpy.np_array", is_np_array)
+        self._is_np_array = is_np_array
+
+
 def np_array(active: bool = True) -> Scope:
     """Makes parameters, batches and images arrays of NumPy mode for a block of code."""
-    return Scope("numpy.np_array", active)
+    return _NumpyArrayScope(active)
 
 
 def is_np_array() -> bool:

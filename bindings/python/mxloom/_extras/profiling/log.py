@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import threading
 import time
@@ -18,7 +19,8 @@ class Log:
     def __init__(self) -> None:
         self.is_running = self.is_paused = False
         self.times_operators = True
-        self.events: list[dict[str, Any]] = []
+        self.events: list[str] = []
+        """As JSON, since every dump writes them all."""
         self.times: Statistics = defaultdict(dict)
         self.counters: Statistics = defaultdict(dict)
         self.lock = threading.RLock()
@@ -37,7 +39,7 @@ class Log:
         event = {"name": name, "cat": category, "ph": phase, "pid": os.getpid()}
         event |= {"tid": threading.get_native_id(), "ts": time.monotonic_ns() / 1e3, **fields}
         with self.lock:
-            self.events.append(event)
+            self.events.append(json.dumps(event))
             if phase == "X":
                 _tally(self.times[category], name, fields["dur"] / 1e3)
             elif phase == "C":

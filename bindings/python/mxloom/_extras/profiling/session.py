@@ -83,7 +83,8 @@ def dump(finished: bool = True, profile_process: str = "worker") -> None:
     with log.lock, tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         log.gather_operators()
         partial = Path(scratch, path.name)
-        partial.write_text(json.dumps({"traceEvents": log.events, "displayTimeUnit": "ms"}))
+        events = ",\n".join(log.events)
+        partial.write_text(f'{{"displayTimeUnit": "ms", "traceEvents": [\n{events}\n]}}\n')
         partial.replace(path)
         if finished:
             log.events.clear()

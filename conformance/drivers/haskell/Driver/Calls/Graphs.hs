@@ -49,7 +49,7 @@ calls =
         answer request $
           MXLoom.ND.Contrib.dglSubgraph
             ( #data :=? optional "data" (listOf (object @NDArray)) request
-                .& #num_args := given "num_args" readInt request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& #return_mapping := given "return_mapping" readBool request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
@@ -61,7 +61,7 @@ calls =
         answer request $
           MXLoom.ND.Contrib.dglGraphCompact
             ( #graph_data :=? optional "graph_data" (listOf (object @NDArray)) request
-                .& #num_args := given "num_args" readInt request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& #return_mapping := given "return_mapping" readBool request
                 .& #graph_sizes := given "graph_sizes" (manyOf readInt) request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
@@ -74,7 +74,7 @@ calls =
         answer request $
           MXLoom.ND.Contrib.dglCsrNeighborUniformSample
             ( #data :=? optional "data" (listOf (object @NDArray)) request
-                .& #num_args := given "num_args" readInt request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& #num_hops :=? optional "num_hops" readInt request
                 .& #num_neighbor :=? optional "num_neighbor" readInt request
                 .& #max_num_vertices :=? optional "max_num_vertices" readInt request
@@ -88,7 +88,7 @@ calls =
         answer request $
           MXLoom.ND.Contrib.dglCsrNeighborNonUniformSample
             ( #data :=? optional "data" (listOf (object @NDArray)) request
-                .& #num_args := given "num_args" readInt request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& #num_hops :=? optional "num_hops" readInt request
                 .& #num_neighbor :=? optional "num_neighbor" readInt request
                 .& #max_num_vertices :=? optional "max_num_vertices" readInt request
@@ -135,7 +135,7 @@ calls =
         answer request $
           MXLoom.Sym.Contrib.dglSubgraph
             ( #data :=? optional "data" (listOf (object @Symbol)) request
-                .& #num_args := given "num_args" readInt request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& #return_mapping := given "return_mapping" readBool request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
@@ -147,7 +147,7 @@ calls =
         answer request $
           MXLoom.Sym.Contrib.dglGraphCompact
             ( #graph_data :=? optional "graph_data" (listOf (object @Symbol)) request
-                .& #num_args := given "num_args" readInt request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& #return_mapping := given "return_mapping" readBool request
                 .& #graph_sizes := given "graph_sizes" (manyOf readInt) request
                 .& #name :=? optional "name" (orNull readString) request
@@ -160,7 +160,7 @@ calls =
         answer request $
           MXLoom.Sym.Contrib.dglCsrNeighborUniformSample
             ( #data :=? optional "data" (listOf (object @Symbol)) request
-                .& #num_args := given "num_args" readInt request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& #num_hops :=? optional "num_hops" readInt request
                 .& #num_neighbor :=? optional "num_neighbor" readInt request
                 .& #max_num_vertices :=? optional "max_num_vertices" readInt request
@@ -174,7 +174,7 @@ calls =
         answer request $
           MXLoom.Sym.Contrib.dglCsrNeighborNonUniformSample
             ( #data :=? optional "data" (listOf (object @Symbol)) request
-                .& #num_args := given "num_args" readInt request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& #num_hops :=? optional "num_hops" readInt request
                 .& #num_neighbor :=? optional "num_neighbor" readInt request
                 .& #max_num_vertices :=? optional "max_num_vertices" readInt request

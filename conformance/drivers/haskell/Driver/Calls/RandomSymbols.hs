@@ -19,6 +19,7 @@ calls =
                 .& #shape :=? optional "shape" (orNull (manyOf readInt)) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #ctx :=? optional "ctx" (orNull (object @Context)) request
                 .& Nil
             )
     ),
@@ -31,6 +32,7 @@ calls =
                 .& #shape :=? optional "shape" (orNull (manyOf readInt)) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #ctx :=? optional "ctx" (orNull (object @Context)) request
                 .& Nil
             )
     ),
@@ -43,6 +45,7 @@ calls =
                 .& #shape :=? optional "shape" (orNull (manyOf readInt)) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #ctx :=? optional "ctx" (orNull (object @Context)) request
                 .& Nil
             )
     ),
@@ -54,6 +57,7 @@ calls =
                 .& #shape :=? optional "shape" (orNull (manyOf readInt)) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #ctx :=? optional "ctx" (orNull (object @Context)) request
                 .& Nil
             )
     ),
@@ -65,6 +69,7 @@ calls =
                 .& #shape :=? optional "shape" (orNull (manyOf readInt)) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #ctx :=? optional "ctx" (orNull (object @Context)) request
                 .& Nil
             )
     ),
@@ -77,6 +82,7 @@ calls =
                 .& #shape :=? optional "shape" (orNull (manyOf readInt)) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #ctx :=? optional "ctx" (orNull (object @Context)) request
                 .& Nil
             )
     ),
@@ -89,6 +95,7 @@ calls =
                 .& #shape :=? optional "shape" (orNull (manyOf readInt)) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #ctx :=? optional "ctx" (orNull (object @Context)) request
                 .& Nil
             )
     )

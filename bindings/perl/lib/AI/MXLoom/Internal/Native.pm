@@ -34,7 +34,7 @@ sub _load_first {
 }
 
 my $path = _load_first();
-if ( my $failure = start('3b6cb03497bebbb8') ) {
+if ( my $failure = start('e5a174d54c0ccdb3') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 

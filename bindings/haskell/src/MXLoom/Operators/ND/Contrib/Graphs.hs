@@ -91,7 +91,7 @@ dglAdjacency named' =
 -- | The inputs are a graph and lists of zero-based vertices. For each list, the graph of the edges
 -- among its vertices, with ids counted from 0.
 --
--- [@#num_args@] The number of inputs.
+-- [@#num_args@] The number of inputs, which need not be given.
 --
 -- [@#return_mapping@] Also return each graph with the original ids.
 --
@@ -102,7 +102,7 @@ dglSubgraph ::
   HasCallStack =>
   Args
     '[ Optional "data" [NDArray],
-       Required "num_args" Int,
+       Optional "num_args" (Maybe Int),
        Required "return_mapping" Bool,
        Optional "out" (Maybe OneOrMore),
        Optional "name" (Maybe String)
@@ -121,7 +121,7 @@ dglSubgraph named' =
 -- | The inputs are sampled graphs, and then the list of vertices of each. The graphs without their
 -- unused rows and columns, with ids counted from 0.
 --
--- [@#num_args@] The number of inputs.
+-- [@#num_args@] The number of inputs, which need not be given.
 --
 -- [@#return_mapping@] Also return each graph with the original ids.
 --
@@ -134,7 +134,7 @@ dglGraphCompact ::
   HasCallStack =>
   Args
     '[ Optional "graph_data" [NDArray],
-       Required "num_args" Int,
+       Optional "num_args" (Maybe Int),
        Required "return_mapping" Bool,
        Required "graph_sizes" (Many Int),
        Optional "out" (Maybe OneOrMore),
@@ -156,7 +156,7 @@ dglGraphCompact named' =
 -- vertices followed by their number, a graph with a row for each of them, and each one's distance
 -- from the seeds.
 --
--- [@#num_args@] The number of inputs.
+-- [@#num_args@] The number of inputs, which need not be given.
 --
 -- [@#num_hops@] The greatest distance from the seeds. By default @1@.
 --
@@ -171,7 +171,7 @@ dglCsrNeighborUniformSample ::
   HasCallStack =>
   Args
     '[ Optional "data" [NDArray],
-       Required "num_args" Int,
+       Optional "num_args" (Maybe Int),
        Optional "num_hops" Int,
        Optional "num_neighbor" Int,
        Optional "max_num_vertices" Int,
@@ -194,7 +194,7 @@ dglCsrNeighborUniformSample named' =
 -- | dgl_csr_neighbor_uniform_sample, with the probability of each vertex as the second input. Those
 -- of the sampled vertices come before the distances.
 --
--- [@#num_args@] The number of inputs.
+-- [@#num_args@] The number of inputs, which need not be given.
 --
 -- [@#num_hops@] The greatest distance from the seeds. By default @1@.
 --
@@ -209,7 +209,7 @@ dglCsrNeighborNonUniformSample ::
   HasCallStack =>
   Args
     '[ Optional "data" [NDArray],
-       Required "num_args" Int,
+       Optional "num_args" (Maybe Int),
        Optional "num_hops" Int,
        Optional "num_neighbor" Int,
        Optional "max_num_vertices" Int,

@@ -80,7 +80,7 @@ arangeLike named' =
       Call.named "attr" named'
     ]
 
--- | 1 as int32 if every element of a is within @atol + rtol * abs(b)@ of that of b, and else 0.
+-- | 1 as uint8 if every element of a is within @atol + rtol * abs(b)@ of that of b, and else 0.
 --
 -- [@#rtol@] By default @1e-05@.
 --

@@ -5,13 +5,13 @@ use v5.26;
 use warnings;
 
 our %BY_KEY = (
-    'sym.random.uniform' => ['low:SymbolOperand= high:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?=', 'Symbol', 'located'],
-    'sym.random.normal' => ['loc:SymbolOperand= scale:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?=', 'Symbol', 'located'],
-    'sym.random.gamma' => ['alpha:SymbolOperand= beta:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?=', 'Symbol', 'located'],
-    'sym.random.exponential' => ['scale:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?=', 'Symbol', 'located'],
-    'sym.random.poisson' => ['lam:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?=', 'Symbol', 'located'],
-    'sym.random.negative_binomial' => ['k:SymbolOperand= p:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?=', 'Symbol', 'located'],
-    'sym.random.generalized_negative_binomial' => ['mu:SymbolOperand= alpha:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?=', 'Symbol', 'located'],
+    'sym.random.uniform' => ['low:SymbolOperand= high:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?= ctx:Context?=', 'Symbol', 'located'],
+    'sym.random.normal' => ['loc:SymbolOperand= scale:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?= ctx:Context?=', 'Symbol', 'located'],
+    'sym.random.gamma' => ['alpha:SymbolOperand= beta:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?= ctx:Context?=', 'Symbol', 'located'],
+    'sym.random.exponential' => ['scale:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?= ctx:Context?=', 'Symbol', 'located'],
+    'sym.random.poisson' => ['lam:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?= ctx:Context?=', 'Symbol', 'located'],
+    'sym.random.negative_binomial' => ['k:SymbolOperand= p:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?= ctx:Context?=', 'Symbol', 'located'],
+    'sym.random.generalized_negative_binomial' => ['mu:SymbolOperand= alpha:SymbolOperand= shape:many<int>?= dtype:DType?= name:string?= ctx:Context?=', 'Symbol', 'located'],
 );
 
 1;

@@ -49,7 +49,8 @@ Each topic has a page of its own.
 
 =head2 uniform
 
-    mx->sym->random->uniform( low => 0, high => 1, shape => undef, dtype => undef, name => undef )
+    mx->sym->random->uniform( low => 0, high => 1, shape => undef, dtype => undef, name => undef,
+        ctx => undef )
 
 Draws uniformly from low up to high.
 
@@ -65,13 +66,18 @@ Draws uniformly from low up to high.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
 =back
 
 Returns C<< Symbol >>.
 
 =head2 normal
 
-    mx->sym->random->normal( loc => 0, scale => 1, shape => undef, dtype => undef, name => undef )
+    mx->sym->random->normal( loc => 0, scale => 1, shape => undef, dtype => undef, name => undef,
+        ctx => undef )
 
 Draws from the normal distribution with this mean and standard deviation.
 
@@ -87,13 +93,18 @@ Draws from the normal distribution with this mean and standard deviation.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
 =back
 
 Returns C<< Symbol >>.
 
 =head2 gamma
 
-    mx->sym->random->gamma( alpha => 1, beta => 1, shape => undef, dtype => undef, name => undef )
+    mx->sym->random->gamma( alpha => 1, beta => 1, shape => undef, dtype => undef, name => undef,
+        ctx => undef )
 
 Draws from the gamma distribution with the shape alpha and the scale beta.
 
@@ -109,13 +120,18 @@ Draws from the gamma distribution with the shape alpha and the scale beta.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
 =back
 
 Returns C<< Symbol >>.
 
 =head2 exponential
 
-    mx->sym->random->exponential( scale => 1, shape => undef, dtype => undef, name => undef )
+    mx->sym->random->exponential( scale => 1, shape => undef, dtype => undef, name => undef,
+        ctx => undef )
 
 Draws from the exponential distribution with the mean scale.
 
@@ -129,13 +145,18 @@ Draws from the exponential distribution with the mean scale.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
 =back
 
 Returns C<< Symbol >>.
 
 =head2 poisson
 
-    mx->sym->random->poisson( lam => 1, shape => undef, dtype => undef, name => undef )
+    mx->sym->random->poisson( lam => 1, shape => undef, dtype => undef, name => undef,
+        ctx => undef )
 
 Draws from the Poisson distribution with the mean lam.
 
@@ -149,6 +170,10 @@ Draws from the Poisson distribution with the mean lam.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
 =back
 
 Returns C<< Symbol >>.
@@ -156,7 +181,7 @@ Returns C<< Symbol >>.
 =head2 negative_binomial
 
     mx->sym->random->negative_binomial( k => 1, p => 1, shape => undef, dtype => undef,
-        name => undef )
+        name => undef, ctx => undef )
 
 Draws the number of failures before k successes, each of which has the probability p.
 
@@ -172,6 +197,10 @@ Draws the number of failures before k successes, each of which has the probabili
 
 =item C<< name >>: C<< Maybe[Str] >>
 
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Ignored, so that the same code works on arrays and symbols.
+
 =back
 
 Returns C<< Symbol >>.
@@ -179,7 +208,7 @@ Returns C<< Symbol >>.
 =head2 generalized_negative_binomial
 
     mx->sym->random->generalized_negative_binomial( mu => 1, alpha => 1, shape => undef,
-        dtype => undef, name => undef )
+        dtype => undef, name => undef, ctx => undef )
 
 Draws from the negative binomial distribution with the mean mu and the dispersion alpha.
 
@@ -194,6 +223,10 @@ Draws from the negative binomial distribution with the mean mu and the dispersio
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
 =item C<< name >>: C<< Maybe[Str] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Ignored, so that the same code works on arrays and symbols.
 
 =back
 

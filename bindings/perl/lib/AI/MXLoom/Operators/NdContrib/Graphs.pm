@@ -104,7 +104,7 @@ Returns C<< NDArray >>.
 
 =head2 dgl_subgraph
 
-    mx->nd->contrib->dgl_subgraph( @data, num_args => $num_args, return_mapping => $return_mapping,
+    mx->nd->contrib->dgl_subgraph( @data, num_args => undef, return_mapping => $return_mapping,
         out => undef, name => undef )
 
 The inputs are a graph and lists of zero-based vertices. For each list, the graph of the edges among
@@ -114,9 +114,9 @@ its vertices, with ids counted from 0.
 
 =item C<< data >>: C<< ArrayRef[NDArray] >>
 
-=item C<< num_args >>: C<< Int >>
+=item C<< num_args >>: C<< Maybe[Int] >>
 
-The number of inputs.
+The number of inputs, which need not be given.
 
 =item C<< return_mapping >>: C<< Bool >>
 
@@ -136,7 +136,7 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
 
 =head2 dgl_graph_compact
 
-    mx->nd->contrib->dgl_graph_compact( @graph_data, num_args => $num_args,
+    mx->nd->contrib->dgl_graph_compact( @graph_data, num_args => undef,
         return_mapping => $return_mapping, graph_sizes => $graph_sizes, out => undef,
         name => undef )
 
@@ -147,9 +147,9 @@ unused rows and columns, with ids counted from 0.
 
 =item C<< graph_data >>: C<< ArrayRef[NDArray] >>
 
-=item C<< num_args >>: C<< Int >>
+=item C<< num_args >>: C<< Maybe[Int] >>
 
-The number of inputs.
+The number of inputs, which need not be given.
 
 =item C<< return_mapping >>: C<< Bool >>
 
@@ -173,7 +173,7 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
 
 =head2 dgl_csr_neighbor_uniform_sample
 
-    mx->nd->contrib->dgl_csr_neighbor_uniform_sample( @data, num_args => $num_args, num_hops => 1,
+    mx->nd->contrib->dgl_csr_neighbor_uniform_sample( @data, num_args => undef, num_hops => 1,
         num_neighbor => 2, max_num_vertices => 100, out => undef, name => undef )
 
 The inputs are a graph and lists of zero-based seed vertices. For each list, the sampled vertices
@@ -184,9 +184,9 @@ seeds.
 
 =item C<< data >>: C<< ArrayRef[NDArray] >>
 
-=item C<< num_args >>: C<< Int >>
+=item C<< num_args >>: C<< Maybe[Int] >>
 
-The number of inputs.
+The number of inputs, which need not be given.
 
 =item C<< num_hops >>: C<< Int >>
 
@@ -212,8 +212,8 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
 
 =head2 dgl_csr_neighbor_non_uniform_sample
 
-    mx->nd->contrib->dgl_csr_neighbor_non_uniform_sample( @data, num_args => $num_args,
-        num_hops => 1, num_neighbor => 2, max_num_vertices => 100, out => undef, name => undef )
+    mx->nd->contrib->dgl_csr_neighbor_non_uniform_sample( @data, num_args => undef, num_hops => 1,
+        num_neighbor => 2, max_num_vertices => 100, out => undef, name => undef )
 
 dgl_csr_neighbor_uniform_sample, with the probability of each vertex as the second input. Those of
 the sampled vertices come before the distances.
@@ -222,9 +222,9 @@ the sampled vertices come before the distances.
 
 =item C<< data >>: C<< ArrayRef[NDArray] >>
 
-=item C<< num_args >>: C<< Int >>
+=item C<< num_args >>: C<< Maybe[Int] >>
 
-The number of inputs.
+The number of inputs, which need not be given.
 
 =item C<< num_hops >>: C<< Int >>
 

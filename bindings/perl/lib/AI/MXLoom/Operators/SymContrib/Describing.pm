@@ -90,7 +90,7 @@ Returns C<< Symbol >>.
     mx->sym->contrib->allclose( a => undef, b => undef, rtol => 1e-05, atol => 1e-08,
         equal_nan => 1, name => undef, attr => undef )
 
-1 as int32 if every element of a is within C<atol + rtol * abs(b)> of that of b, and else 0.
+1 as uint8 if every element of a is within C<atol + rtol * abs(b)> of that of b, and else 0.
 
 =over
 
