@@ -2,7 +2,7 @@ namespace: base
 namespaces:
   base:
     doc: Errors and the state of the library itself.
-    python_includes: [basics]
+    python_includes: [basics, c_values]
 
 errors:
   error: {name: MXNetError, python_base: RuntimeError, doc: A call was rejected or failed.}

@@ -19,6 +19,13 @@ namespaces:
     doc: Times operators and a program's own tasks, and writes Chrome's trace format.
     targets: [python]
     python_includes: [profiling.session, profiling.spans]
+  misc: {doc: The first form of learning rate schedules., targets: [python], python_includes: [early_schedules]}
+  notebook: {doc: Helpers for notebooks., targets: [python]}
+  notebook.callback: {doc: Collects the metrics of `fit` in pandas tables., targets: [python], python_includes: [metric_tables]}
+  contrib.quantization:
+    doc: Turns the convolutions and dense layers of a trained model into int8 ones.
+    targets: [python]
+    python_includes: [quantizing.models, quantizing.calibration]
   contrib.autograd: {doc: The first form of autograd., targets: [python], python_includes: [early_autograd]}
   contrib.ndarray: {doc: Another name for `nd.contrib`., aliases: [nd], targets: [python], python_includes: [contrib_nd]}
   contrib.symbol: {doc: Another name for `sym.contrib`., aliases: [sym], targets: [python], python_includes: [contrib_sym]}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import importlib
 import inspect
 import json
@@ -10,9 +11,21 @@ from types import ModuleType
 from typing import Any
 
 
+_BUILD_MODULES = {"api", "cython", "register", "setup", "space", "tools", "torch", "tvmop"}
+
+
 def _is_public(module: str) -> bool:
     parts = module.split(".")[1:]
-    return not any(part.startswith(("_", "gen_")) or part in ("setup", "tools") for part in parts)
+    return not any(
+        part.startswith(("_", "gen_")) or part.endswith("_doc") or part in _BUILD_MODULES for part in parts
+    )
+
+
+def _is_usable(name: str, value: Any) -> bool:
+    """False for a C struct, an operator's backward pass, and a method that only raises."""
+    if name.startswith("backward_") or (inspect.isclass(value) and issubclass(value, ctypes.Structure)):
+        return False
+    return getattr(getattr(value, "__code__", None), "co_names", ())[:1] != ("NotImplementedForSymbol",)
 
 
 def _is_own(module: ModuleType, name: str, value: Any) -> bool:
@@ -28,7 +41,12 @@ def _is_own(module: ModuleType, name: str, value: Any) -> bool:
 def _members(cls: type) -> dict[str, str]:
     """Each member, with the class that defines it."""
     own = [base for base in reversed(cls.__mro__) if base.__module__.startswith("mxnet")]
-    return {name: _identity(base) for base in own for name in vars(base) if not name.startswith("_")}
+    return {
+        name: _identity(base)
+        for base in own
+        for name in vars(base)
+        if not name.startswith("_") and _is_usable("", getattr(cls, name, None))
+    }
 
 
 def _identity(value: Any) -> str:
@@ -47,7 +65,7 @@ def main() -> None:
             continue  # It needs a package that MXNet does not install.
         listed.append((name, "", name))
         for key, value in sorted(vars(module).items()):
-            if not key.startswith("_") and _is_own(module, key, value):
+            if not key.startswith("_") and _is_own(module, key, value) and _is_usable(key, value):
                 listed.append((name, key, f"{key} {_identity(value)}"))
                 members = _members(value) if inspect.isclass(value) else {}
                 listed += ((name, f"{key}.{m}", f"{m} of {members[m]}") for m in sorted(members))

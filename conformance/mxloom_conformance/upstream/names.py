@@ -22,8 +22,9 @@ _INTRODUCTION = """\
 
 mxloom has {present:,} of the {total:,} public names of MXNet 1.9.1's Python package, or {share:.1%}. They are listed from an
 installed MXNet: its modules, their functions and classes, and the members of those classes. An alias or an inherited
-member counts once, and only if mxloom has it under every path. A module that is listed below is missing with all its
-names.
+member counts once, and only if mxloom has it under every path. The count leaves out what a program cannot use: the
+modules that build MXNet and its manual, the mirrors of its C structs, the `backward_*` operators, and the methods of
+symbols that only raise. A module that is listed below is missing with all its names.
 
 | Missing | Why |
 |---|---|

@@ -8,7 +8,7 @@ from mxloom._api import nd_sparse as plain
 from mxloom._api.errors import InvalidValueError
 from mxloom._api.nd_ndarray import array as copy_array
 from mxloom._api.nd_sparse import zeros as empty
-from mxloom._extras.sparse_methods import SparseMethods as BaseSparseNDArray
+from mxloom._extras.sparse_methods import BaseSparseNDArray
 
 __all__ = ["BaseSparseNDArray", "array", "csr_matrix", "empty"]
 
@@ -29,7 +29,7 @@ def csr_matrix(arg1: Any, shape: Any = None, ctx: Any = None, dtype: Any = None)
 def array(source_array: Any, ctx: Any = None, dtype: Any = None) -> Any:
     """A copy of a sparse array, or of a SciPy sparse matrix."""
     if isinstance(source_array, BaseSparseNDArray):
-        return copy_array(cast(Any, source_array), ctx, dtype)
+        return copy_array(source_array, ctx, dtype)
     if not hasattr(source_array, "tocsr"):
         raise InvalidValueError(f"a {type(source_array).__name__} is not sparse; use nd.array")
     return csr_matrix(source_array, None, ctx, dtype)

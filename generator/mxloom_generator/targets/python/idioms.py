@@ -73,7 +73,7 @@ HAND_WRITTEN_MIXINS = {
     "SequentialModule": "module_idioms.SequentialIdioms",
     "CSRNDArray": "sparse_methods.CSRMethods",
     "Executor": "executor_methods.ExecutorMethods",
-    "RowSparseNDArray": "sparse_methods.SparseMethods",
+    "RowSparseNDArray": "sparse_methods.BaseSparseNDArray",
 }
 """The same, from `_extras`."""
 
