@@ -19,6 +19,7 @@ namespaces:
     doc: Times operators and a program's own tasks, and writes Chrome's trace format.
     targets: [python]
     python_includes: [profiling.session, profiling.spans]
+  contrib.amp.loss_scaler: {doc: Dynamic loss scaling., targets: [python], python_includes: [loss_scaling]}
   misc: {doc: The first form of learning rate schedules., targets: [python], python_includes: [early_schedules]}
   notebook: {doc: Helpers for notebooks., targets: [python]}
   notebook.callback: {doc: Collects the metrics of `fit` in pandas tables., targets: [python], python_includes: [metric_tables]}

@@ -10,7 +10,9 @@ namespaces:
 functions:
   seed:
     doc: Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle by it too, unless Python's `np.random.seed` was called.
-    params: {seed_state: {type: int, mismatch: value}}
+    params:
+      seed_state: {type: int, mismatch: value}
+      ctx: {type: any, default: null, doc: "Ignored, since all devices share one generator."}
     runtime: core.random.seed
   uniform:
     doc: Draws from [low, high), into `out` or a new array.

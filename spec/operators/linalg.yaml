@@ -99,6 +99,8 @@ operators:
     doc: The lower Cholesky factor of a positive definite matrix.
     aliases: [linalg_potrf, _npi_cholesky]
     inputs: [A]
+    params: &triangle
+      lower: {type: bool, default: true, doc: The factor is lower triangular; else it is the transpose of that.}
     kernel: linalg.factorizations.Cholesky
     through_host: true
     example: {A: [[1, 2], [2, 20]], result: [[1, 0], [2, 4]]}
@@ -107,6 +109,7 @@ operators:
     doc: The inverse of the matrix whose lower Cholesky factor is A.
     aliases: [linalg_potri]
     inputs: [A]
+    params: *triangle
     kernel: linalg.factorizations.CholeskyInverse
     through_host: true
     example: {A: [[2]], result: [[0.25]]}

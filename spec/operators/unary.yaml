@@ -121,7 +121,7 @@ operators:
     formulas:
       output: max(data, 0)
     gradients:
-      data: grad * min(ceil(max(data, 0)), 1)  # Unlike `data > 0`, this keeps a NaN.
+      data: grad * ((data > 0) + min(max(data, 0), 0))  # The second term is 0, or a NaN of data.
     example: {data: [-1, 2], result: [0, 2]}
 
   floor:

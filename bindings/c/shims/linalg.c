@@ -212,6 +212,7 @@ mxl_NDArray mxl_nd_linalg_potrf(
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"A", &mxl__NDArray, &A, ZERO_IS_ITSELF},
+        {"lower", &mxl__optional_bool, &options->lower, ZERO_IS_DEFAULT},
         {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {0},
@@ -229,6 +230,7 @@ mxl_NDArray mxl_nd_linalg_potri(
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"A", &mxl__NDArray, &A, ZERO_IS_ITSELF},
+        {"lower", &mxl__optional_bool, &options->lower, ZERO_IS_DEFAULT},
         {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {0},
@@ -525,6 +527,7 @@ mxl_Symbol mxl_sym_linalg_potrf(const mxl_sym_linalg_potrf_options *options, mxl
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"A", &mxl__Symbol, &options->A, ZERO_IS_DEFAULT},
+        {"lower", &mxl__optional_bool, &options->lower, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
         {0},
@@ -541,6 +544,7 @@ mxl_Symbol mxl_sym_linalg_potri(const mxl_sym_linalg_potri_options *options, mxl
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"A", &mxl__Symbol, &options->A, ZERO_IS_DEFAULT},
+        {"lower", &mxl__optional_bool, &options->lower, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
         {0},

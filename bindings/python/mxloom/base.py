@@ -19,6 +19,7 @@ from mxloom._api.errors import (
     UsageError,
 )
 from mxloom._extras.basics import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._extras.c_values import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
 from mxloom._support import namespaces as _namespaces
 
 __all__ = [
@@ -43,3 +44,4 @@ __all__ = [
     "to_bytes",
 ]
 _namespaces.export(__name__, "basics")
+_namespaces.export(__name__, "c_values")

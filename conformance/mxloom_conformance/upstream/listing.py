@@ -10,22 +10,36 @@ import pkgutil
 from types import ModuleType
 from typing import Any
 
-
-_BUILD_MODULES = {"api", "cython", "register", "setup", "space", "tools", "torch", "tvmop"}
+_INTERNAL_MODULES = {
+    "api",
+    "cython",
+    "numpy_op_fallback",
+    "register",
+    "setup",
+    "space",
+    "tools",
+    "torch",
+    "tvmop",
+}
 
 
 def _is_public(module: str) -> bool:
     parts = module.split(".")[1:]
     return not any(
-        part.startswith(("_", "gen_")) or part.endswith("_doc") or part in _BUILD_MODULES for part in parts
+        part.startswith(("_", "gen_")) or part.endswith("_doc") or part in _INTERNAL_MODULES
+        for part in parts
     )
 
 
 def _is_usable(name: str, value: Any) -> bool:
     """False for a C struct, an operator's backward pass, and a method that only raises."""
-    if name.startswith("backward_") or (inspect.isclass(value) and issubclass(value, ctypes.Structure)):
+    if name.startswith("backward_") or (
+        inspect.isclass(value) and issubclass(value, ctypes.Structure)
+    ):
         return False
-    return getattr(getattr(value, "__code__", None), "co_names", ())[:1] != ("NotImplementedForSymbol",)
+    return getattr(getattr(value, "__code__", None), "co_names", ())[:1] != (
+        "NotImplementedForSymbol",
+    )
 
 
 def _is_own(module: ModuleType, name: str, value: Any) -> bool:

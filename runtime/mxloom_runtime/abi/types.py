@@ -184,6 +184,13 @@ class Named(Type):
         return catalog.types[self.name].convert(value)
 
 
+_DTYPE_ALIASES = {
+    alias: np.dtype(alias).name
+    for alias in "half single float double int long byte ubyte f d i f2 f4 f8 i1 i4 i8 u1".split()  # noqa: SIM905
+}
+"""NumPy's other names for dtypes, which MXNet's programs use."""
+
+
 class Enum(Type):
     natural = (str,)
 
@@ -195,6 +202,8 @@ class Enum(Type):
         text = value.name if isinstance(value, np.dtype) else value
         if isinstance(text, str) and text in self.values:
             return text
+        if isinstance(text, str) and _DTYPE_ALIASES.get(text) in self.values:
+            return _DTYPE_ALIASES[text]
         raise MismatchError(self.name, value, is_value=isinstance(value, str))
 
 

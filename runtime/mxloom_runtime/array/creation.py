@@ -97,6 +97,8 @@ def arange(
         raise BadValueError(f"cannot count from {start} to {stop} in steps of {step}")
     count = max(math.ceil((stop - start) / step), 0)
     checked_shape((count, repeat))
+    if np.dtype(dtype or "float32").kind in "iu":
+        start, step = int(start), int(step)
     return array(np.repeat(start + step * np.arange(count), repeat), ctx, dtype)
 
 

@@ -991,7 +991,7 @@ DEFINITIONS = [
         "one_hot",
         inputs=[Input("indices")],
         params=[
-            t.Param('depth', t.INT, minimum=1),
+            t.Param('depth', t.INT, minimum=0),
             t.Param('on_value', t.FLOAT, 1.0),
             t.Param('off_value', t.FLOAT, 0.0),
             t.Param('dtype', t.Named('DType'), "float32"),
@@ -1015,6 +1015,7 @@ DEFINITIONS = [
             t.Param('output_dim', t.INT, minimum=1),
             t.Param('dtype', t.Named('DType'), "float32"),
             t.Param('sparse_grad', t.BOOL, False),
+            t.Param('deterministic', t.BOOL, False),
         ],
     ),
     Definition(
@@ -1322,12 +1323,18 @@ DEFINITIONS = [
     Definition(
         "_linalg_potrf",
         inputs=[Input("A")],
+        params=[
+            t.Param('lower', t.BOOL, True),
+        ],
         aliases=["linalg_potrf", "_npi_cholesky"],
         through_host=True,
     ),
     Definition(
         "_linalg_potri",
         inputs=[Input("A")],
+        params=[
+            t.Param('lower', t.BOOL, True),
+        ],
         aliases=["linalg_potri"],
         through_host=True,
     ),

@@ -49,6 +49,7 @@ class Elementwise(SameShape):
     def __init_subclass__(cls) -> None:
         if "formula" in vars(cls):
             lowers(cls)(FormulaLowering)
+            cls.has_gradient = cls.differentiate is not Elementwise.differentiate
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         """Return the output, then the new value of each auxiliary state."""

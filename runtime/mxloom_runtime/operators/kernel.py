@@ -38,6 +38,8 @@ class Kernel:
 
     needs_head_gradient = True
     """False for a loss."""
+    has_gradient = True
+    """False if all its gradients are zero."""
     saves_operands = False
     """`Call.saved` may refer to its operands, so forward runs again if one is overwritten."""
     keeps_operands = False

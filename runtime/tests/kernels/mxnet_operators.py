@@ -101,11 +101,7 @@ def observe(case):
     result["output_names"] = [each[len("node_") :] for each in symbol.list_outputs()]
     # Given one shape alone, MXNet guesses for Concat and fails for many others.
     guesses = name.startswith(("_npi_", "_npx_"))
-    if (
-        inputs
-        and not guesses
-        and name not in NOT_INFERRED
-    ):
+    if inputs and not guesses and name not in NOT_INFERRED:
         with contextlib.suppress(mx.MXNetError):
             arguments, shapes, states = symbol.infer_shape_partial(in0=inputs[0].shape)
             result["inferred"] = [*arguments, *states, *shapes]

@@ -252,9 +252,7 @@ public static partial class NDContrib
                 name,
             ]);
 
-    /// <summary>
-    /// BatchNorm with the moving statistics, for quantized data. The result is int8, in the calibrated range.
-    /// </summary>
+    /// <summary>BatchNorm with the moving statistics, for quantized data. The result is int8.</summary>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static OneOrMore QuantizedBatchNorm(

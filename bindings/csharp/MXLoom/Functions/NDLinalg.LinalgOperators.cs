@@ -128,16 +128,18 @@ public static partial class NDLinalg
         Calls.Call<NDArray>("nd.linalg.maketrian", [a, offset, lower, output, name]);
 
     /// <summary>The lower Cholesky factor of a positive definite matrix.</summary>
+    /// <param name="lower">The factor is lower triangular; else it is the transpose of that.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
-    public static NDArray Potrf(NDArray a, OneOrMore? output = null, string? name = null) =>
-        Calls.Call<NDArray>("nd.linalg.potrf", [a, output, name]);
+    public static NDArray Potrf(NDArray a, bool lower = true, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.linalg.potrf", [a, lower, output, name]);
 
     /// <summary>The inverse of the matrix whose lower Cholesky factor is A.</summary>
+    /// <param name="lower">The factor is lower triangular; else it is the transpose of that.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
-    public static NDArray Potri(NDArray a, OneOrMore? output = null, string? name = null) =>
-        Calls.Call<NDArray>("nd.linalg.potri", [a, output, name]);
+    public static NDArray Potri(NDArray a, bool lower = true, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.linalg.potri", [a, lower, output, name]);
 
     /// <summary>The inverse.</summary>
     /// <param name="output">Where to write the result.</param>

@@ -299,9 +299,7 @@ public static partial class SymContrib
             ],
             new Origin(callerFile, callerLine));
 
-    /// <summary>
-    /// BatchNorm with the moving statistics, for quantized data. The result is int8, in the calibrated range.
-    /// </summary>
+    /// <summary>BatchNorm with the moving statistics, for quantized data. The result is int8.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol QuantizedBatchNorm(

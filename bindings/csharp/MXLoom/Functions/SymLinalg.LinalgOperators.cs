@@ -177,26 +177,30 @@ public static partial class SymLinalg
             new Origin(callerFile, callerLine));
 
     /// <summary>The lower Cholesky factor of a positive definite matrix.</summary>
+    /// <param name="lower">The factor is lower triangular; else it is the transpose of that.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Potrf(
         Symbol? a = null,
+        bool lower = true,
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
-        Calls.Call<Symbol>("sym.linalg.potrf", [a, name, attr], new Origin(callerFile, callerLine));
+        Calls.Call<Symbol>("sym.linalg.potrf", [a, lower, name, attr], new Origin(callerFile, callerLine));
 
     /// <summary>The inverse of the matrix whose lower Cholesky factor is A.</summary>
+    /// <param name="lower">The factor is lower triangular; else it is the transpose of that.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Potri(
         Symbol? a = null,
+        bool lower = true,
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
-        Calls.Call<Symbol>("sym.linalg.potri", [a, name, attr], new Origin(callerFile, callerLine));
+        Calls.Call<Symbol>("sym.linalg.potri", [a, lower, name, attr], new Origin(callerFile, callerLine));
 
     /// <summary>The inverse.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "e5a174d54c0ccdb3";
+    public const string Checksum = "1718cdfe217cf0d1";
 
     public static readonly Hook[] Hooks =
     [

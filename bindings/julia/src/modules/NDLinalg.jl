@@ -332,41 +332,47 @@ end
 """
     potrf(
         A::NDArray;
+        lower::Bool=true,
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
 The lower Cholesky factor of a positive definite matrix.
 
+- `lower`: The factor is lower triangular; else it is the transpose of that.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function potrf(
     A::NDArray;
+    lower::Bool=true,
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
-    return call_library("nd.linalg.potrf", A, out, name)
+    return call_library("nd.linalg.potrf", A, lower, out, name)
 end
 
 """
     potri(
         A::NDArray;
+        lower::Bool=true,
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
 The inverse of the matrix whose lower Cholesky factor is A.
 
+- `lower`: The factor is lower triangular; else it is the transpose of that.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that the same code works on arrays and symbols.
 """
 function potri(
     A::NDArray;
+    lower::Bool=true,
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
-    return call_library("nd.linalg.potri", A, out, name)
+    return call_library("nd.linalg.potri", A, lower, out, name)
 end
 
 """

@@ -331,41 +331,47 @@ end
 """
     potrf(
         A::Union{Nothing,SymbolicNode}=nothing;
+        lower::Bool=true,
         name::Union{Nothing,AbstractString}=nothing,
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
 The lower Cholesky factor of a positive definite matrix.
 
+- `lower`: The factor is lower triangular; else it is the transpose of that.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function potrf(
     A::Union{Nothing,SymbolicNode}=nothing;
+    lower::Bool=true,
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode
-    return call_located("sym.linalg.potrf", A, name, attr)
+    return call_located("sym.linalg.potrf", A, lower, name, attr)
 end
 
 """
     potri(
         A::Union{Nothing,SymbolicNode}=nothing;
+        lower::Bool=true,
         name::Union{Nothing,AbstractString}=nothing,
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
 The inverse of the matrix whose lower Cholesky factor is A.
 
+- `lower`: The factor is lower triangular; else it is the transpose of that.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function potri(
     A::Union{Nothing,SymbolicNode}=nothing;
+    lower::Bool=true,
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode
-    return call_located("sym.linalg.potri", A, name, attr)
+    return call_located("sym.linalg.potri", A, lower, name, attr)
 end
 
 """

@@ -4,7 +4,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TYPE_CHECKING
 
-from mxloom._support.calls import call
+from mxloom._support.calls import REQUIRED, call
 
 if TYPE_CHECKING:
     from mxloom._api.types import NDArray, OneOrMore
@@ -53,8 +53,8 @@ def dgl_adjacency(
 
 def dgl_subgraph(
     *data: NDArray,
-    num_args: int,
-    return_mapping: bool,
+    num_args: int | None = None,
+    return_mapping: bool = REQUIRED,
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
@@ -62,7 +62,7 @@ def dgl_subgraph(
     edges among its vertices, with ids counted from 0.
 
     Args:
-        num_args: The number of inputs.
+        num_args: The number of inputs, which need not be given.
         return_mapping: Also return each graph with the original ids.
         out: Where to write the result.
         name: Ignored, so that the same code works on arrays and symbols.
@@ -72,9 +72,9 @@ def dgl_subgraph(
 
 def dgl_graph_compact(
     *graph_data: NDArray,
-    num_args: int,
-    return_mapping: bool,
-    graph_sizes: int | Sequence[int],
+    num_args: int | None = None,
+    return_mapping: bool = REQUIRED,
+    graph_sizes: int | Sequence[int] = REQUIRED,
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
@@ -82,7 +82,7 @@ def dgl_graph_compact(
     their unused rows and columns, with ids counted from 0.
 
     Args:
-        num_args: The number of inputs.
+        num_args: The number of inputs, which need not be given.
         return_mapping: Also return each graph with the original ids.
         graph_sizes: The number of vertices of each graph.
         out: Where to write the result.
@@ -95,7 +95,7 @@ def dgl_graph_compact(
 
 def dgl_csr_neighbor_uniform_sample(
     *data: NDArray,
-    num_args: int,
+    num_args: int | None = None,
     num_hops: int = 1,
     num_neighbor: int = 2,
     max_num_vertices: int = 100,
@@ -107,7 +107,7 @@ def dgl_csr_neighbor_uniform_sample(
     distance from the seeds.
 
     Args:
-        num_args: The number of inputs.
+        num_args: The number of inputs, which need not be given.
         num_hops: The greatest distance from the seeds.
         num_neighbor: The edges to follow from each vertex.
         out: Where to write the result.
@@ -127,7 +127,7 @@ def dgl_csr_neighbor_uniform_sample(
 
 def dgl_csr_neighbor_non_uniform_sample(
     *data: NDArray,
-    num_args: int,
+    num_args: int | None = None,
     num_hops: int = 1,
     num_neighbor: int = 2,
     max_num_vertices: int = 100,
@@ -138,7 +138,7 @@ def dgl_csr_neighbor_non_uniform_sample(
     Those of the sampled vertices come before the distances.
 
     Args:
-        num_args: The number of inputs.
+        num_args: The number of inputs, which need not be given.
         num_hops: The greatest distance from the seeds.
         num_neighbor: The edges to follow from each vertex.
         out: Where to write the result.

@@ -341,8 +341,7 @@ def quantized_batch_norm(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """BatchNorm with the moving statistics, for quantized data. The result is int8, in the
-    calibrated range.
+    """BatchNorm with the moving statistics, for quantized data. The result is int8.
 
     Args:
         out: Where to write the result.

@@ -362,51 +362,55 @@ def linalg_maketrian(
 
 
 def potrf(
-    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+    A: NDArray, lower: bool = True, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
     """The lower Cholesky factor of a positive definite matrix.
 
     Args:
+        lower: The factor is lower triangular; else it is the transpose of that.
         out: Where to write the result.
         name: Ignored, so that the same code works on arrays and symbols.
     """
-    return call("nd.linalg.potrf", A, out, name)
+    return call("nd.linalg.potrf", A, lower, out, name)
 
 
 def linalg_potrf(
-    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+    A: NDArray, lower: bool = True, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
     """The lower Cholesky factor of a positive definite matrix.
 
     Args:
+        lower: The factor is lower triangular; else it is the transpose of that.
         out: Where to write the result.
         name: Ignored, so that the same code works on arrays and symbols.
     """
-    return call("nd.linalg_potrf", A, out, name)
+    return call("nd.linalg_potrf", A, lower, out, name)
 
 
 def potri(
-    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+    A: NDArray, lower: bool = True, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
     """The inverse of the matrix whose lower Cholesky factor is A.
 
     Args:
+        lower: The factor is lower triangular; else it is the transpose of that.
         out: Where to write the result.
         name: Ignored, so that the same code works on arrays and symbols.
     """
-    return call("nd.linalg.potri", A, out, name)
+    return call("nd.linalg.potri", A, lower, out, name)
 
 
 def linalg_potri(
-    A: NDArray, out: OneOrMore | None = None, name: str | None = None, **ignored: object
+    A: NDArray, lower: bool = True, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
     """The inverse of the matrix whose lower Cholesky factor is A.
 
     Args:
+        lower: The factor is lower triangular; else it is the transpose of that.
         out: Where to write the result.
         name: Ignored, so that the same code works on arrays and symbols.
     """
-    return call("nd.linalg_potri", A, out, name)
+    return call("nd.linalg_potri", A, lower, out, name)
 
 
 def inverse(

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from mxloom._api.types import ArrayLike, Context, DType, StorageType
 
 
-class RowSparseNDArray(sparse_methods.SparseMethods, NDArray):
+class RowSparseNDArray(sparse_methods.BaseSparseNDArray, NDArray):
     """An array that stores only some of its rows. The others are zero."""
 
     _class_id = 1049484928

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
+from mxloom._extras import custom_storage
 from mxloom._support import adapters
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
@@ -63,7 +64,7 @@ class CustomOp(Object):
         call("CustomOp.assign", self, dst, req, src)
 
 
-class CustomOpProp(Object):
+class CustomOpProp(custom_storage.DenseOperands, Object):
     """Describes a custom operator. Without `need_top_grad` it is a loss."""
 
     _class_id = 1224901392

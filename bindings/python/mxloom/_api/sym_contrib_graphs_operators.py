@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from mxloom._support import adapters
-from mxloom._support.calls import call_located
+from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
     from mxloom._api.types import Symbol
@@ -75,8 +75,8 @@ def dgl_adjacency(
 
 def dgl_subgraph(
     *data: Symbol,
-    num_args: int,
-    return_mapping: bool,
+    num_args: int | None = None,
+    return_mapping: bool = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     **kwargs: object,
@@ -85,7 +85,7 @@ def dgl_subgraph(
     edges among its vertices, with ids counted from 0.
 
     Args:
-        num_args: The number of inputs.
+        num_args: The number of inputs, which need not be given.
         return_mapping: Also return each graph with the original ids.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -102,9 +102,9 @@ def dgl_subgraph(
 
 def dgl_graph_compact(
     *graph_data: Symbol,
-    num_args: int,
-    return_mapping: bool,
-    graph_sizes: int | Sequence[int],
+    num_args: int | None = None,
+    return_mapping: bool = REQUIRED,
+    graph_sizes: int | Sequence[int] = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     **kwargs: object,
@@ -113,7 +113,7 @@ def dgl_graph_compact(
     their unused rows and columns, with ids counted from 0.
 
     Args:
-        num_args: The number of inputs.
+        num_args: The number of inputs, which need not be given.
         return_mapping: Also return each graph with the original ids.
         graph_sizes: The number of vertices of each graph.
         name: The node's name; by default the operator's with a counter.
@@ -132,7 +132,7 @@ def dgl_graph_compact(
 
 def dgl_csr_neighbor_uniform_sample(
     *data: Symbol,
-    num_args: int,
+    num_args: int | None = None,
     num_hops: int = 1,
     num_neighbor: int = 2,
     max_num_vertices: int = 100,
@@ -145,7 +145,7 @@ def dgl_csr_neighbor_uniform_sample(
     distance from the seeds.
 
     Args:
-        num_args: The number of inputs.
+        num_args: The number of inputs, which need not be given.
         num_hops: The greatest distance from the seeds.
         num_neighbor: The edges to follow from each vertex.
         name: The node's name; by default the operator's with a counter.
@@ -165,7 +165,7 @@ def dgl_csr_neighbor_uniform_sample(
 
 def dgl_csr_neighbor_non_uniform_sample(
     *data: Symbol,
-    num_args: int,
+    num_args: int | None = None,
     num_hops: int = 1,
     num_neighbor: int = 2,
     max_num_vertices: int = 100,
@@ -177,7 +177,7 @@ def dgl_csr_neighbor_non_uniform_sample(
     Those of the sampled vertices come before the distances.
 
     Args:
-        num_args: The number of inputs.
+        num_args: The number of inputs, which need not be given.
         num_hops: The greatest distance from the seeds.
         num_neighbor: The edges to follow from each vertex.
         name: The node's name; by default the operator's with a counter.

@@ -18,6 +18,7 @@ def SparseEmbedding(
     output_dim: int = REQUIRED,
     dtype: DType = "float32",
     sparse_grad: bool = False,
+    deterministic: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     **kwargs: object,
@@ -25,10 +26,7 @@ def SparseEmbedding(
     """Embedding, with a row_sparse gradient whatever sparse_grad says.
 
     Args:
-        input_dim: The number of vectors.
-        output_dim: The length of each vector.
-        dtype: The dtype of weight if it cannot be inferred.
-        sparse_grad: Give weight a row_sparse gradient.
+        deterministic: The gradient always is.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -40,6 +38,7 @@ def SparseEmbedding(
         output_dim,
         dtype,
         sparse_grad,
+        deterministic,
         name,
         adapters.node_attributes(attr, kwargs),
     )

@@ -403,8 +403,7 @@ def quantized_batch_norm(
     attr: Mapping[str, str] | None = None,
     **kwargs: object,
 ) -> Symbol:
-    """BatchNorm with the moving statistics, for quantized data. The result is int8, in the
-    calibrated range.
+    """BatchNorm with the moving statistics, for quantized data. The result is int8.
 
     Args:
         name: The node's name; by default the operator's with a counter.

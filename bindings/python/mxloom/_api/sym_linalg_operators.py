@@ -515,6 +515,7 @@ def linalg_maketrian(
 
 def potrf(
     A: Symbol | None = None,
+    lower: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     **kwargs: object,
@@ -522,16 +523,16 @@ def potrf(
     """The lower Cholesky factor of a positive definite matrix.
 
     Args:
+        lower: The factor is lower triangular; else it is the transpose of that.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located(
-        "sym.linalg.potrf", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
-    )
+    return call_located("sym.linalg.potrf", A, lower, name, adapters.node_attributes(attr, kwargs))
 
 
 def linalg_potrf(
     A: Symbol | None = None,
+    lower: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     **kwargs: object,
@@ -539,16 +540,16 @@ def linalg_potrf(
     """The lower Cholesky factor of a positive definite matrix.
 
     Args:
+        lower: The factor is lower triangular; else it is the transpose of that.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located(
-        "sym.linalg_potrf", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
-    )
+    return call_located("sym.linalg_potrf", A, lower, name, adapters.node_attributes(attr, kwargs))
 
 
 def potri(
     A: Symbol | None = None,
+    lower: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     **kwargs: object,
@@ -556,16 +557,16 @@ def potri(
     """The inverse of the matrix whose lower Cholesky factor is A.
 
     Args:
+        lower: The factor is lower triangular; else it is the transpose of that.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located(
-        "sym.linalg.potri", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
-    )
+    return call_located("sym.linalg.potri", A, lower, name, adapters.node_attributes(attr, kwargs))
 
 
 def linalg_potri(
     A: Symbol | None = None,
+    lower: bool = True,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     **kwargs: object,
@@ -573,12 +574,11 @@ def linalg_potri(
     """The inverse of the matrix whose lower Cholesky factor is A.
 
     Args:
+        lower: The factor is lower triangular; else it is the transpose of that.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located(
-        "sym.linalg_potri", A, name, adapters.node_attributes(attr, kwargs, ignores_settings=True)
-    )
+    return call_located("sym.linalg_potri", A, lower, name, adapters.node_attributes(attr, kwargs))
 
 
 def inverse(

@@ -8,7 +8,18 @@ from typing import Any
 
 import numpy as np
 
-__all__ = ["c_array", "c_array_buf", "c_str", "c_str_array", "ctypes2buffer", "ctypes2numpy_shared", "mx_float", "mx_float_p", "mx_int", "mx_uint"]
+__all__ = [
+    "c_array",
+    "c_array_buf",
+    "c_str",
+    "c_str_array",
+    "ctypes2buffer",
+    "ctypes2numpy_shared",
+    "mx_float",
+    "mx_float_p",
+    "mx_int",
+    "mx_uint",
+]
 
 mx_float, mx_int, mx_uint = ctypes.c_float, ctypes.c_int, ctypes.c_uint
 mx_float_p = ctypes.POINTER(mx_float)

@@ -61,6 +61,11 @@ def _missing(owner: Object, name: str) -> AttributeError:
 
 
 class ModuleIdioms(Object):
+    def get_input_grads(self: Any, merge_multi_context: bool = True) -> Any:
+        """The gradients of the inputs, or None for each if `grad_req` asks for none of them."""
+        gradients = call("BaseModule.get_input_grads", self, merge_multi_context)
+        return gradients or [None] * len(self.data_names)
+
     def __getattr__(self, name: str) -> Any:
         if name in _INTERNALS:
             return call("Module.internals", self)[name[1:]]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
 from mxloom._api import nd_sparse as plain
 from mxloom._api.errors import InvalidValueError

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"e5a174d54c0ccdb3"
+CHECKSUM = b"1718cdfe217cf0d1"
 OK, ERROR = 1, 2
 
 

@@ -119,6 +119,14 @@ class SymbolIdioms(Object):
         """The symbol cut along an axis, as by `sym.split_v2`."""
         return adapters.frontend("sym").split_v2(self, *args, **kwargs)
 
+    def optimize_for(self, backend: str, *_arrays: Any, **_options: Any) -> Any:
+        """This graph, for one of MXNet's built-in back ends: operators are fused when it is bound."""
+        if backend not in ("default", "MKLDNN", "MKLDNN_QUANTIZE"):
+            raise BY_KIND["value"](f"there is no back end '{backend}'")
+        return self
+
+    get_backend_symbol = optimize_for
+
     def debug_str(self) -> str:
         """The graph's nodes, each with its inputs and settings."""
         return call("Symbol.listing", self)

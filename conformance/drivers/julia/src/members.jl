@@ -842,7 +842,8 @@ offer("gluon.utils.clip_global_norm", :function, MXLoom.Gluon.clip_global_norm!,
     ("arrays", :arrays, :required, [:list, :object]),
     ("max_norm", :max_norm, :required, :float))
 offer("random.seed", :function, MXLoom.Sampling.seed!, nothing,
-    ("seed_state", :seed_state, :required, :int))
+    ("seed_state", :seed_state, :required, :int),
+    ("ctx", :ctx, :keyword, :any))
 offer("random.uniform", :function, MXLoom.Sampling.uniform, :object,
     ("low", :low, :keyword, :float),
     ("high", :high, :keyword, :float),
@@ -1748,6 +1749,7 @@ offer("nd.contrib.SparseEmbedding", :function, MXLoom.NDContrib.sparse_embedding
     ("output_dim", :output_dim, :keyword, :int),
     ("dtype", :dtype, :keyword, :dtype),
     ("sparse_grad", :sparse_grad, :keyword, :bool),
+    ("deterministic", :deterministic, :keyword, :bool),
     ("out", :out, :keyword, "OneOrMore"),
     ("name", :name, :keyword, :string))
 offer("nd.FullyConnected", :function, MXLoom.ND.fully_connected, :object,
@@ -2022,10 +2024,12 @@ offer("nd.linalg.maketrian", :function, MXLoom.NDLinalg.maketrian, :object,
     ("name", :name, :keyword, :string))
 offer("nd.linalg.potrf", :function, MXLoom.NDLinalg.potrf, :object,
     ("A", :A, :required, :object),
+    ("lower", :lower, :keyword, :bool),
     ("out", :out, :keyword, "OneOrMore"),
     ("name", :name, :keyword, :string))
 offer("nd.linalg.potri", :function, MXLoom.NDLinalg.potri, :object,
     ("A", :A, :required, :object),
+    ("lower", :lower, :keyword, :bool),
     ("out", :out, :keyword, "OneOrMore"),
     ("name", :name, :keyword, :string))
 offer("nd.linalg.inverse", :function, MXLoom.NDLinalg.inverse, :object,
@@ -4107,6 +4111,7 @@ offer("sym.contrib.SparseEmbedding", :function, MXLoom.SymContrib.sparse_embeddi
     ("output_dim", :output_dim, :keyword, :int),
     ("dtype", :dtype, :keyword, :dtype),
     ("sparse_grad", :sparse_grad, :keyword, :bool),
+    ("deterministic", :deterministic, :keyword, :bool),
     ("name", :name, :keyword, :string),
     ("attr", :attr, :keyword, [:map, :string]))
 offer("sym.FullyConnected", :function, MXLoom.Sym.fully_connected, :object,
@@ -4381,10 +4386,12 @@ offer("sym.linalg.maketrian", :function, MXLoom.SymLinalg.maketrian, :object,
     ("attr", :attr, :keyword, [:map, :string]))
 offer("sym.linalg.potrf", :function, MXLoom.SymLinalg.potrf, :object,
     ("A", :A, :optional, :object),
+    ("lower", :lower, :keyword, :bool),
     ("name", :name, :keyword, :string),
     ("attr", :attr, :keyword, [:map, :string]))
 offer("sym.linalg.potri", :function, MXLoom.SymLinalg.potri, :object,
     ("A", :A, :optional, :object),
+    ("lower", :lower, :keyword, :bool),
     ("name", :name, :keyword, :string),
     ("attr", :attr, :keyword, [:map, :string]))
 offer("sym.linalg.inverse", :function, MXLoom.SymLinalg.inverse, :object,

@@ -72,6 +72,7 @@ HAND_WRITTEN_MIXINS = {
     "BucketingModule": "module_idioms.BucketingIdioms",
     "SequentialModule": "module_idioms.SequentialIdioms",
     "CSRNDArray": "sparse_methods.CSRMethods",
+    "CustomOpProp": "custom_storage.DenseOperands",
     "Executor": "executor_methods.ExecutorMethods",
     "RowSparseNDArray": "sparse_methods.BaseSparseNDArray",
 }

@@ -39,7 +39,7 @@ EXPORTS = [
 ], t.Named('NDArray'), operator='pick'),
     Export("nd.one_hot", "function", "array.imperative.call_operator", [
         t.Param('indices', t.Named('NDArray')),
-        t.Param('depth', t.INT, minimum=1),
+        t.Param('depth', t.INT, minimum=0),
         t.Param('on_value', t.FLOAT, 1.0),
         t.Param('off_value', t.FLOAT, 0.0),
         t.Param('dtype', t.Named('DType'), "float32"),
@@ -63,6 +63,7 @@ EXPORTS = [
         t.Param('output_dim', t.INT, minimum=1),
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('sparse_grad', t.BOOL, False),
+        t.Param('deterministic', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_SparseEmbedding'),
@@ -118,7 +119,7 @@ EXPORTS = [
 ], t.Named('Symbol'), operator='choose_element_0index'),
     Export("sym.one_hot", "function", "graph.symbol.building.call_operator", [
         t.Param('indices', t.Optional(t.Named('Symbol')), None),
-        t.Param('depth', t.INT, minimum=1),
+        t.Param('depth', t.INT, minimum=0),
         t.Param('on_value', t.FLOAT, 1.0),
         t.Param('off_value', t.FLOAT, 0.0),
         t.Param('dtype', t.Named('DType'), "float32"),
@@ -142,6 +143,7 @@ EXPORTS = [
         t.Param('output_dim', t.INT, minimum=1),
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('sparse_grad', t.BOOL, False),
+        t.Param('deterministic', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_SparseEmbedding'),
@@ -175,7 +177,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='pick', receiver_input='data'),
     Export("NDArray.one_hot", "method", "array.imperative.call_operator", [
-        t.Param('depth', t.INT, minimum=1),
+        t.Param('depth', t.INT, minimum=0),
         t.Param('on_value', t.FLOAT, 1.0),
         t.Param('off_value', t.FLOAT, 0.0),
         t.Param('dtype', t.Named('DType'), "float32"),
@@ -212,7 +214,7 @@ EXPORTS = [
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='pick', receiver_input='data'),
     Export("Symbol.one_hot", "method", "graph.symbol.building.call_operator", [
-        t.Param('depth', t.INT, minimum=1),
+        t.Param('depth', t.INT, minimum=0),
         t.Param('on_value', t.FLOAT, 1.0),
         t.Param('off_value', t.FLOAT, 0.0),
         t.Param('dtype', t.Named('DType'), "float32"),

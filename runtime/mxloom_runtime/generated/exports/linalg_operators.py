@@ -166,21 +166,25 @@ EXPORTS = [
 ], t.Named('NDArray'), operator='linalg_maketrian'),
     Export("nd.linalg.potrf", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
+        t.Param('lower', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_potrf'),
     Export("nd.linalg_potrf", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
+        t.Param('lower', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_potrf'),
     Export("nd.linalg.potri", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
+        t.Param('lower', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_potri'),
     Export("nd.linalg_potri", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
+        t.Param('lower', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_potri'),
@@ -391,21 +395,25 @@ EXPORTS = [
 ], t.Named('Symbol'), operator='linalg_maketrian'),
     Export("sym.linalg.potrf", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
+        t.Param('lower', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_potrf'),
     Export("sym.linalg_potrf", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
+        t.Param('lower', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_potrf'),
     Export("sym.linalg.potri", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
+        t.Param('lower', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_potri'),
     Export("sym.linalg_potri", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
+        t.Param('lower', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_potri'),

@@ -8,7 +8,6 @@ from mxloom_runtime.array.autograd import backward
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Array
-from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.graph.executor.executor import Executor
 from mxloom_runtime.graph.stepwise import run_dynamic
 
@@ -37,7 +36,8 @@ class DynamicExecutor(Executor):
 
     def backward(self, out_grads: Sequence[NDArray] | None, is_train: bool = True) -> None:
         if self._recorded is None:
-            raise MXNetError("backward needs a forward pass first")
+            self.forward(is_train, {})
+        assert self._recorded
         given = out_grads or ()
         seeds = [
             (head, given[at].duplicate() if at < len(given) else None)

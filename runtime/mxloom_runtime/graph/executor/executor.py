@@ -156,14 +156,10 @@ class Executor:
 
     def backward(self, out_grads: Sequence[NDArray] | None, is_train: bool = True) -> None:
         if not self._last_plan:
-            raise MXNetError("backward needs a forward pass first")
-        out_grads = (out_grads or ())[: len(self.outputs)]  # MXNet ignores any others.
-        self._check_head_gradients(self._last_plan, out_grads)
+            self.forward(is_train, {})
+        heads = self._head_gradients(out_grads or ())
         if not (run := self._last_run):
             return
-        # Copies, since one may be a gradient array that the pass overwrites.
-        heads: list[Value | None] = [copied(gradient.value()) for gradient in out_grads]
-        heads += [None] * (len(self.outputs) - len(heads))
         for _, gradient, _ in self._receivers:
             gradient.before_write()
         # Only a custom operator can see the mode.
@@ -175,17 +171,26 @@ class Executor:
             if found[position] is None or found[position] is not self._targets[position]:
                 gradient.receive(found[position], request)
 
-    def _check_head_gradients(self, plan: Plan, given: Sequence[NDArray]) -> None:
-        heads = self._graph.heads
-        for head in heads[len(given) :]:
-            operation = head.node.operation
-            is_loss = operation and not operation.kernel.needs_head_gradient
-            if not is_loss and plan.needs_gradient(head.node):
+    def _head_gradients(self, given: Sequence[NDArray]) -> list[Value | None]:
+        """As in MXNet, it ignores those that no output reads."""
+        assert self._last_plan
+        found: list[Value | None] = [None] * len(self.outputs)
+        for position, head in enumerate(self._graph.heads):
+            kernel = head.node.operation and head.node.operation.kernel
+            if kernel and not kernel.has_gradient:
+                continue
+            if position < len(given):
+                shape, wanted = given[position].shape, self.outputs[position].shape
+                if shape != wanted:
+                    prefix = f"the head gradient of {head.name} has shape "
+                    raise MXNetError(prefix, shape, ", not ", wanted)
+                # A copy, since it may be a gradient array that the pass overwrites.
+                found[position] = copied(given[position].value())
+            elif not (kernel and not kernel.needs_head_gradient) and self._last_plan.needs_gradient(
+                head.node
+            ):
                 raise MXNetError(f"{head.name} is no loss, so backward needs its head gradient")
-        for head, output, gradient in zip(heads, self.outputs, given, strict=False):
-            if gradient.shape != output.shape:
-                prefix = f"the head gradient of {head.name} has shape "
-                raise MXNetError(prefix, gradient.shape, ", not ", output.shape)
+        return found
 
     def copy_params_from(
         self,

@@ -41,26 +41,31 @@ class Inverse(_Square):
         return [inverse], lambda grad: [-swap_last(inverse) @ grad @ swap_last(inverse)]
 
 
-class Cholesky(_Square):
+class _Triangular(_Square):
+    def _oriented(self, matrices: Array) -> Array:
+        return matrices if self.settings["lower"] else swap_last(matrices)
+
+
+class Cholesky(_Triangular):
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         try:
-            lower = np.linalg.cholesky(inputs[0])
+            lower = np.linalg.cholesky(self._oriented(inputs[0]))
         except np.linalg.LinAlgError:
             raise MXNetError("A is not positive definite") from None
 
         def pullback(grad: Array) -> list[Array]:
-            inverse = _inverse(lower)
-            return [swap_last(inverse) @ _mirrored(swap_last(lower) @ grad) @ inverse / 2]
+            inverse, middle = _inverse(lower), _mirrored(swap_last(lower) @ self._oriented(grad))
+            return [swap_last(inverse) @ middle @ inverse / 2]
 
-        return [lower], pullback
+        return [self._oriented(lower)], pullback
 
 
-class CholeskyInverse(_Square):
+class CholeskyInverse(_Triangular):
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
-        inverse = _inverse(np.tril(inputs[0]))
+        inverse = _inverse(np.tril(self._oriented(inputs[0])))
         output = swap_last(inverse) @ inverse
         return [output], lambda grad: [
-            -np.tril(output @ (grad + swap_last(grad)) @ swap_last(inverse))
+            self._oriented(-np.tril(output @ (grad + swap_last(grad)) @ swap_last(inverse)))
         ]
 
 

@@ -18,7 +18,7 @@ from mxloom_runtime.operators.pullback import Differentiable, Result, no_gradien
 
 
 class _Description(Differentiable):
-    dtype = "int64"
+    has_gradient, dtype = False, "int64"
 
     def describe(self, *inputs: Array) -> Any:
         raise NotImplementedError

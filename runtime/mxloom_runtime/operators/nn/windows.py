@@ -31,6 +31,8 @@ class Window:
 
         def sizes(name: str, least: int) -> Shape:
             value: Shape = settings.get(name) or (least,) * len(kernel)
+            if set(value) == {least}:
+                return (least,) * len(kernel)
             if len(value) != len(kernel):
                 raise MXNetError(f"{name} ", value, " needs as many entries as kernel ", kernel)
             require_sizes(value, name, least)

@@ -167,7 +167,9 @@ class BatchNorm(_Layer):
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         result = self._computed([ranges.real(inputs[0], *inputs[5:]), *inputs[1:5]], call)
-        return ranges.quantized(result, ranges.calibration(self.settings) or ranges.extent(result), INT8)
+        return ranges.quantized(
+            result, ranges.calibration(self.settings) or ranges.extent(result), INT8
+        )
 
 
 class Embedding(_Layer):

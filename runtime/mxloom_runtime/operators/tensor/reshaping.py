@@ -105,10 +105,11 @@ class _Reshaping(Kernel):
         raise NotImplementedError
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        data, output = inputs[0], outputs[0]
-        if data is not None:
-            if is_complete(output):
-                data = inputs[0] = _fill_by_count(data, math.prod(output))
+        if (data := inputs[0]) is None:
+            return
+        output = unify(outputs, 0, self.new_shape(data))
+        if is_complete(output) and not is_complete(data):
+            data = inputs[0] = _fill_by_count(data, math.prod(output))
             unify(outputs, 0, self.new_shape(data))
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:

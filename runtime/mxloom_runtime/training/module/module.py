@@ -452,6 +452,8 @@ class Module(BaseModule):
     def get_input_grads(self, merge_multi_context: bool) -> list[NDArray] | list[list[NDArray]]:
         replicas = self.require_parameters()
         gradients = [replicas.gradients(desc.name) for desc in replicas.data]
+        if self.inputs_need_grad and not any(gradients):
+            return []
         if not self.inputs_need_grad or not all(gradients):
             raise PreconditionError("the module was not bound with inputs_need_grad")
         axes = [desc.batch_axis for desc in replicas.data]

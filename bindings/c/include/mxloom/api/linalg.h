@@ -171,6 +171,8 @@ MXL_API mxl_NDArray mxl_nd_linalg_maketrian(
     mxl_NDArray A, const mxl_nd_linalg_maketrian_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The factor is lower triangular; else it is the transpose of that. Default: true. */
+    mxl_optional_bool lower;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
     /** Ignored, so that the same code works on arrays and symbols. Default: none. */
@@ -182,6 +184,8 @@ MXL_API mxl_NDArray mxl_nd_linalg_potrf(
     mxl_NDArray A, const mxl_nd_linalg_potrf_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The factor is lower triangular; else it is the transpose of that. Default: true. */
+    mxl_optional_bool lower;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
     /** Ignored, so that the same code works on arrays and symbols. Default: none. */
@@ -452,6 +456,8 @@ MXL_API mxl_Symbol mxl_sym_linalg_maketrian(
 typedef struct {
     /** Default: none. */
     mxl_Symbol A;
+    /** The factor is lower triangular; else it is the transpose of that. Default: true. */
+    mxl_optional_bool lower;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
     /** Attributes for the node. Default: none. */
@@ -465,6 +471,8 @@ MXL_API mxl_Symbol mxl_sym_linalg_potrf(
 typedef struct {
     /** Default: none. */
     mxl_Symbol A;
+    /** The factor is lower triangular; else it is the transpose of that. Default: true. */
+    mxl_optional_bool lower;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
     /** Attributes for the node. Default: none. */

@@ -287,8 +287,7 @@ typedef struct {
 } mxl_nd_contrib_quantized_batch_norm_options;
 
 /**
- * BatchNorm with the moving statistics, for quantized data. The result is int8, in the
- * calibrated range.
+ * BatchNorm with the moving statistics, for quantized data. The result is int8.
  *
  * @return One of: NDArray, list<NDArray>.
  */
@@ -734,10 +733,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_quantized_batch_norm_options;
 
-/**
- * BatchNorm with the moving statistics, for quantized data. The result is int8, in the
- * calibrated range.
- */
+/** BatchNorm with the moving statistics, for quantized data. The result is int8. */
 MXL_API mxl_Symbol mxl_sym_contrib_quantized_batch_norm(
     const mxl_sym_contrib_quantized_batch_norm_options *options, mxl_frame *frame);
 

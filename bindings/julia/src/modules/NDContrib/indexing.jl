@@ -8,16 +8,14 @@
         output_dim::Integer,
         dtype::DataType=Float32,
         sparse_grad::Bool=false,
+        deterministic::Bool=false,
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
 Embedding, with a row_sparse gradient whatever sparse_grad says.
 
-- `input_dim`: The number of vectors.
-- `output_dim`: The length of each vector.
-- `dtype`: The dtype of weight if it cannot be inferred.
-- `sparse_grad`: Give weight a row_sparse gradient.
+- `deterministic`: The gradient always is.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that the same code works on arrays and symbols.
 """
@@ -28,6 +26,7 @@ function sparse_embedding(
     output_dim::Integer,
     dtype::DataType=Float32,
     sparse_grad::Bool=false,
+    deterministic::Bool=false,
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
@@ -39,6 +38,7 @@ function sparse_embedding(
         output_dim,
         dtype,
         sparse_grad,
+        deterministic,
         out,
         name,
     )

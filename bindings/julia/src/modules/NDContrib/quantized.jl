@@ -539,8 +539,7 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
 
-BatchNorm with the moving statistics, for quantized data. The result is int8, in the
-calibrated range.
+BatchNorm with the moving statistics, for quantized data. The result is int8.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that the same code works on arrays and symbols.

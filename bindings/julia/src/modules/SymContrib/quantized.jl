@@ -524,8 +524,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-BatchNorm with the moving statistics, for quantized data. The result is int8, in the
-calibrated range.
+BatchNorm with the moving statistics, for quantized data. The result is int8.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

@@ -19,7 +19,9 @@ Histogram = tuple[Any, Any, float, float, float]
 """Counts, edges, the least and the greatest value, and the larger magnitude of those two."""
 
 
-def combine_histogram(old_hist: Histogram, arr: Any, new_min: float, new_max: float, new_th: float) -> Histogram:
+def combine_histogram(
+    old_hist: Histogram, arr: Any, new_min: float, new_max: float, new_th: float
+) -> Histogram:
     """Adds values to a histogram around 0. It gains bins of the same width if it has to grow."""
     counts, _, low, high, limit = old_hist
     width = 2 * limit / len(counts)
@@ -46,12 +48,20 @@ class Collector:
         counts, edges, least, greatest, reach = self._seen.get(name, empty)
         if limit > 2 * reach * _BINS / len(counts):
             # The old counts move to wider bins, so that their number stays bounded.
-            counts = np.histogram((edges[1:] + edges[:-1]) / 2, _BINS, (-limit, limit), weights=counts)[0]
+            counts = np.histogram(
+                (edges[1:] + edges[:-1]) / 2, _BINS, (-limit, limit), weights=counts
+            )[0]
             reach = limit
-        self._seen[name] = combine_histogram((counts, edges, least, greatest, reach), values, low, high, limit)
+        self._seen[name] = combine_histogram(
+            (counts, edges, least, greatest, reach), values, low, high, limit
+        )
 
     def limits(self) -> dict[str, tuple[float, float]]:
-        return {node: self._range(self._seen[name]) for node, name in self._sources.items() if name in self._seen}
+        return {
+            node: self._range(self._seen[name])
+            for node, name in self._sources.items()
+            if name in self._seen
+        }
 
     def _range(self, histogram: Histogram) -> tuple[float, float]:
         counts, edges, low, high, _ = histogram

@@ -17,16 +17,32 @@ from mxloom._api.errors import InvalidValueError
 from mxloom._extras.quantizing.calibration import Collector
 from mxloom._extras.quantizing.rewriting import Rewriter, calibrated
 
-__all__ = ["calib_graph", "quantize_graph", "quantize_model", "quantize_model_mkldnn", "quantize_net", "quantize_net_v2"]
+__all__ = [
+    "calib_graph",
+    "quantize_graph",
+    "quantize_model",
+    "quantize_model_mkldnn",
+    "quantize_net",
+    "quantize_net_v2",
+]
 
 Params = Mapping[str, Any]
 Names = Sequence[str] | None
 
 
 def quantize_graph(
-    sym: Any, arg_params: Params, aux_params: Params, ctx: Any = None, excluded_sym_names: Names = None,
-    excluded_op_names: Names = None, calib_mode: str = "entropy", quantized_dtype: str = "int8",
-    quantize_mode: str = "full", quantize_granularity: str = "tensor-wise", *, logger: Any = None,
+    sym: Any,
+    arg_params: Params,
+    aux_params: Params,
+    ctx: Any = None,
+    excluded_sym_names: Names = None,
+    excluded_op_names: Names = None,
+    calib_mode: str = "entropy",
+    quantized_dtype: str = "int8",
+    quantize_mode: str = "full",
+    quantize_granularity: str = "tensor-wise",
+    *,
+    logger: Any = None,
 ) -> tuple[Any, Params, Params, Any]:
     """The quantized graph and parameters, and a collector of ranges for `calib_graph`."""
     if calib_mode not in ("none", "naive", "entropy"):
@@ -41,8 +57,13 @@ def quantize_graph(
 
 
 def calib_graph(
-    qsym: Any, arg_params: Params, aux_params: Params, collector: Any, calib_mode: str = "entropy",
-    quantized_dtype: str = "int8", logger: Any = None,
+    qsym: Any,
+    arg_params: Params,
+    aux_params: Params,
+    collector: Any,
+    calib_mode: str = "entropy",
+    quantized_dtype: str = "int8",
+    logger: Any = None,
 ) -> tuple[Any, Params, Params]:
     """Fixes the ranges that the collector has found. The parameters may be the original ones."""
     params, wanted = dict(arg_params), qsym.list_arguments()
@@ -70,15 +91,32 @@ def _batches(data: Any, count: int | None) -> Iterator[Sequence[Any]]:
 
 
 def quantize_model(
-    sym: Any, arg_params: Params, aux_params: Params, data_names: Sequence[str] = ("data",),
-    label_names: Names = ("softmax_label",), ctx: Any = None, excluded_sym_names: Names = None,
-    excluded_op_names: Names = None, calib_mode: str = "entropy", calib_data: Any = None,
-    num_calib_examples: int | None = None, quantized_dtype: str = "int8", quantize_mode: str = "smart",
-    quantize_granularity: str = "tensor-wise", logger: Any = None,
+    sym: Any,
+    arg_params: Params,
+    aux_params: Params,
+    data_names: Sequence[str] = ("data",),
+    label_names: Names = ("softmax_label",),
+    ctx: Any = None,
+    excluded_sym_names: Names = None,
+    excluded_op_names: Names = None,
+    calib_mode: str = "entropy",
+    calib_data: Any = None,
+    num_calib_examples: int | None = None,
+    quantized_dtype: str = "int8",
+    quantize_mode: str = "smart",
+    quantize_granularity: str = "tensor-wise",
+    logger: Any = None,
 ) -> tuple[Any, Params, Params]:
     """A quantized graph with its parameters and states, calibrated on `calib_data`."""
     graph, params, _, collector = quantize_graph(
-        sym, arg_params, aux_params, ctx, excluded_sym_names, excluded_op_names, calib_mode, quantized_dtype
+        sym,
+        arg_params,
+        aux_params,
+        ctx,
+        excluded_sym_names,
+        excluded_op_names,
+        calib_mode,
+        quantized_dtype,
     )
     executor, bound = None, None
     for arrays in _batches(calib_data, num_calib_examples) if collector else ():
@@ -96,10 +134,20 @@ quantize_model_mkldnn = quantize_model
 
 
 def quantize_net_v2(
-    network: Any, quantized_dtype: str = "auto", quantize_mode: str = "full", quantize_granularity: str = "tensor-wise",
-    exclude_layers: Names = None, exclude_layers_match: Names = None, exclude_operators: Names = None,
-    calib_data: Any = None, data_shapes: Any = None, calib_mode: str = "none", num_calib_examples: int | None = None,
-    ctx: Any = None, *, logger: Any = None,
+    network: Any,
+    quantized_dtype: str = "auto",
+    quantize_mode: str = "full",
+    quantize_granularity: str = "tensor-wise",
+    exclude_layers: Names = None,
+    exclude_layers_match: Names = None,
+    exclude_operators: Names = None,
+    calib_data: Any = None,
+    data_shapes: Any = None,
+    calib_mode: str = "none",
+    num_calib_examples: int | None = None,
+    ctx: Any = None,
+    *,
+    logger: Any = None,
 ) -> Any:
     """A quantized `SymbolBlock` from a hybrid block, which it hybridizes."""
     ctx = ctx or mx.cpu()
@@ -118,15 +166,36 @@ def quantize_net_v2(
         symbol, args, states = mx.model.load_checkpoint(prefix, 0)
         patterns = exclude_layers_match or ()
         layers = (each.name or "" for each in symbol.get_internals())
-        excluded = [*(exclude_layers or ()), *(name for name in layers if any(re.search(p, name) for p in patterns))]
+        excluded = [
+            *(exclude_layers or ()),
+            *(name for name in layers if any(re.search(p, name) for p in patterns)),
+        ]
         quantized = quantize_model(
-            symbol, args, states, names, None, ctx, excluded, exclude_operators, calib_mode, calib_data,
-            num_calib_examples, quantized_dtype,
+            symbol,
+            args,
+            states,
+            names,
+            None,
+            ctx,
+            excluded,
+            exclude_operators,
+            calib_mode,
+            calib_data,
+            num_calib_examples,
+            quantized_dtype,
         )
         mx.model.save_checkpoint(prefix, 0, *quantized)
-        return mx.gluon.SymbolBlock.imports(f"{prefix}-symbol.json", names, f"{prefix}-0000.params", ctx)
+        return mx.gluon.SymbolBlock.imports(
+            f"{prefix}-symbol.json", names, f"{prefix}-0000.params", ctx
+        )
 
 
-def quantize_net(network: Any, quantized_dtype: str = "auto", quantize_mode: str = "full", *args: Any, **kwargs: Any) -> Any:
+def quantize_net(
+    network: Any,
+    quantized_dtype: str = "auto",
+    quantize_mode: str = "full",
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
     """`quantize_net_v2`, without `quantize_granularity`."""
     return quantize_net_v2(network, quantized_dtype, quantize_mode, "tensor-wise", *args, **kwargs)

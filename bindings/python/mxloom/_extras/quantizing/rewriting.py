@@ -46,13 +46,21 @@ class Rewriter:
             name = self._names[key]
             if name in self._floats:
                 arrays = on_arrays("_contrib_quantize_v2", self._floats[name])
-                named = dict(zip((f"{name}_quantize{end}" for end in ("", "_min", "_max")), arrays, strict=True))
+                named = dict(
+                    zip(
+                        (f"{name}_quantize{end}" for end in ("", "_min", "_max")),
+                        arrays,
+                        strict=True,
+                    )
+                )
                 self.params |= named
                 self._converted[key] = [self._add("null", each, [])[0] for each in named]
             else:
                 dtype = self._dtype if is_data else "int8"
                 self.sources[f"{name}_quantize"] = name
-                self._converted[key] = self._add("_contrib_quantize_v2", f"{name}_quantize", [new], out_type=dtype)
+                self._converted[key] = self._add(
+                    "_contrib_quantize_v2", f"{name}_quantize", [new], out_type=dtype
+                )
         return self._converted[key]
 
     def rewrite(self, names: Collection[str], operators: Collection[str]) -> Symbol:
@@ -63,15 +71,27 @@ class Rewriter:
             if node["op"] in _QUANTIZED and name not in names and node["op"] not in operators:
                 pairs = enumerate(zip(node["inputs"], inputs, strict=True))
                 parts = [self._quantized(old, new, at == 0) for at, (old, new) in pairs]
-                inputs = [part[0] for part in parts] + [limit for part in parts for limit in part[1:]]
-                sums = self._add(_QUANTIZED[node["op"]], f"quantized_{name}", inputs, **node["attrs"])
-                self._add("_contrib_dequantize", name, self._add("_contrib_requantize", f"requantize_{name}", sums))
+                inputs = [part[0] for part in parts] + [
+                    limit for part in parts for limit in part[1:]
+                ]
+                sums = self._add(
+                    _QUANTIZED[node["op"]], f"quantized_{name}", inputs, **node["attrs"]
+                )
+                self._add(
+                    "_contrib_dequantize",
+                    name,
+                    self._add("_contrib_requantize", f"requantize_{name}", sums),
+                )
             else:
                 self._nodes.append({**node, "inputs": inputs})
             numbers.append(len(self._nodes) - 1)
         heads = [[numbers[at], *rest] for at, *rest in self._document["heads"]]
-        symbol = load_json(json.dumps({"nodes": self._nodes, "heads": heads, "attrs": self._document["attrs"]}))
-        self.params = {name: self.params[name] for name in symbol.list_arguments() if name in self.params}
+        symbol = load_json(
+            json.dumps({"nodes": self._nodes, "heads": heads, "attrs": self._document["attrs"]})
+        )
+        self.params = {
+            name: self.params[name] for name in symbol.list_arguments() if name in self.params
+        }
         return symbol
 
 

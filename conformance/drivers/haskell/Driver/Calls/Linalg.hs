@@ -146,6 +146,7 @@ calls =
         answer request $
           MXLoom.ND.Linalg.potrf
             ( #a := given "A" (object @NDArray) request
+                .& #lower :=? optional "lower" readBool request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& Nil
@@ -156,6 +157,7 @@ calls =
         answer request $
           MXLoom.ND.Linalg.potri
             ( #a := given "A" (object @NDArray) request
+                .& #lower :=? optional "lower" readBool request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& Nil
@@ -346,6 +348,7 @@ calls =
         answer request $
           MXLoom.Sym.Linalg.potrf
             ( #a :=? optional "A" (orNull (object @Symbol)) request
+                .& #lower :=? optional "lower" readBool request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil
@@ -356,6 +359,7 @@ calls =
         answer request $
           MXLoom.Sym.Linalg.potri
             ( #a :=? optional "A" (orNull (object @Symbol)) request
+                .& #lower :=? optional "lower" readBool request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

@@ -15,6 +15,9 @@ calls =
         answer request $
           MXLoom.Random.seed
             (given "seed_state" readInt request)
+            ( #ctx :=? optional "ctx" readAnyValue request
+                .& Nil
+            )
     ),
     ( "random.uniform",
       \request ->

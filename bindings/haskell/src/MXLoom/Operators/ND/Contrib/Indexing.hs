@@ -18,13 +18,11 @@ import MXLoom.Internal.Vocabulary
 
 -- | Embedding, with a row_sparse gradient whatever sparse_grad says.
 --
--- [@#input_dim@] The number of vectors.
+-- [@#dtype@] By default @#float32@.
 --
--- [@#output_dim@] The length of each vector.
+-- [@#sparse_grad@] By default @False@.
 --
--- [@#dtype@] The dtype of weight if it cannot be inferred. By default @#float32@.
---
--- [@#sparse_grad@] Give weight a row_sparse gradient. By default @False@.
+-- [@#deterministic@] The gradient always is. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -38,6 +36,7 @@ sparseEmbedding ::
        Required "output_dim" Int,
        Optional "dtype" DType,
        Optional "sparse_grad" Bool,
+       Optional "deterministic" Bool,
        Optional "out" (Maybe OneOrMore),
        Optional "name" (Maybe String)
      ] ->
@@ -51,6 +50,7 @@ sparseEmbedding named' =
       Call.named "output_dim" named',
       Call.named "dtype" named',
       Call.named "sparse_grad" named',
+      Call.named "deterministic" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

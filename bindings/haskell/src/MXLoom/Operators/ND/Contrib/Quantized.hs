@@ -439,8 +439,7 @@ quantizedFullyConnected named' =
       Call.named "name" named'
     ]
 
--- | BatchNorm with the moving statistics, for quantized data. The result is int8, in the calibrated
--- range.
+-- | BatchNorm with the moving statistics, for quantized data. The result is int8.
 --
 -- [@#eps@] By default @0.001@.
 --

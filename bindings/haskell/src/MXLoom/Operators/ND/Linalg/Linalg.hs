@@ -351,6 +351,8 @@ maketrian named' =
 
 -- | The lower Cholesky factor of a positive definite matrix.
 --
+-- [@#lower@] The factor is lower triangular; else it is the transpose of that. By default @True@.
+--
 -- [@#out@] Where to write the result.
 --
 -- [@#name@] Ignored, so that the same code works on arrays and symbols.
@@ -358,6 +360,7 @@ potrf ::
   HasCallStack =>
   Args
     '[ Required "a" NDArray,
+       Optional "lower" Bool,
        Optional "out" (Maybe OneOrMore),
        Optional "name" (Maybe String)
      ] ->
@@ -365,9 +368,15 @@ potrf ::
 potrf named' =
   Call.run
     "nd.linalg.potrf"
-    [Call.named "a" named', Call.named "out" named', Call.named "name" named']
+    [ Call.named "a" named',
+      Call.named "lower" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
 
 -- | The inverse of the matrix whose lower Cholesky factor is A.
+--
+-- [@#lower@] The factor is lower triangular; else it is the transpose of that. By default @True@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -376,6 +385,7 @@ potri ::
   HasCallStack =>
   Args
     '[ Required "a" NDArray,
+       Optional "lower" Bool,
        Optional "out" (Maybe OneOrMore),
        Optional "name" (Maybe String)
      ] ->
@@ -383,7 +393,11 @@ potri ::
 potri named' =
   Call.run
     "nd.linalg.potri"
-    [Call.named "a" named', Call.named "out" named', Call.named "name" named']
+    [ Call.named "a" named',
+      Call.named "lower" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
 
 -- | The inverse.
 --

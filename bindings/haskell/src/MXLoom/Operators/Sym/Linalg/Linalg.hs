@@ -351,6 +351,8 @@ maketrian named' =
 
 -- | The lower Cholesky factor of a positive definite matrix.
 --
+-- [@#lower@] The factor is lower triangular; else it is the transpose of that. By default @True@.
+--
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
 -- [@#attr@] Attributes for the node.
@@ -358,6 +360,7 @@ potrf ::
   HasCallStack =>
   Args
     '[ Optional "a" (Maybe Symbol),
+       Optional "lower" Bool,
        Optional "name" (Maybe String),
        Optional "attr" (Maybe [(String, String)])
      ] ->
@@ -365,9 +368,15 @@ potrf ::
 potrf named' =
   Call.runLocated
     "sym.linalg.potrf"
-    [Call.named "a" named', Call.named "name" named', Call.named "attr" named']
+    [ Call.named "a" named',
+      Call.named "lower" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
 
 -- | The inverse of the matrix whose lower Cholesky factor is A.
+--
+-- [@#lower@] The factor is lower triangular; else it is the transpose of that. By default @True@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -376,6 +385,7 @@ potri ::
   HasCallStack =>
   Args
     '[ Optional "a" (Maybe Symbol),
+       Optional "lower" Bool,
        Optional "name" (Maybe String),
        Optional "attr" (Maybe [(String, String)])
      ] ->
@@ -383,7 +393,11 @@ potri ::
 potri named' =
   Call.runLocated
     "sym.linalg.potri"
-    [Call.named "a" named', Call.named "name" named', Call.named "attr" named']
+    [ Call.named "a" named',
+      Call.named "lower" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
 
 -- | The inverse.
 --

@@ -353,13 +353,17 @@ Returns C<< NDArray >>.
 
 =head2 linalg_potrf
 
-    mx->nd->linalg_potrf( $A, out => undef, name => undef )
+    mx->nd->linalg_potrf( $A, lower => 1, out => undef, name => undef )
 
 The lower Cholesky factor of a positive definite matrix.
 
 =over
 
 =item C<< A >>: C<< NDArray >>
+
+=item C<< lower >>: C<< Bool >>
+
+The factor is lower triangular; else it is the transpose of that.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -375,13 +379,17 @@ Returns C<< NDArray >>.
 
 =head2 linalg_potri
 
-    mx->nd->linalg_potri( $A, out => undef, name => undef )
+    mx->nd->linalg_potri( $A, lower => 1, out => undef, name => undef )
 
 The inverse of the matrix whose lower Cholesky factor is A.
 
 =over
 
 =item C<< A >>: C<< NDArray >>
+
+=item C<< lower >>: C<< Bool >>
+
+The factor is lower triangular; else it is the transpose of that.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

@@ -452,8 +452,7 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
         output_mean_var => 0, axis => 1, cudnn_off => 0, min_calib_range => undef,
         max_calib_range => undef, out => undef, name => undef )
 
-BatchNorm with the moving statistics, for quantized data. The result is int8, in the calibrated
-range.
+BatchNorm with the moving statistics, for quantized data. The result is int8.
 
 =over
 

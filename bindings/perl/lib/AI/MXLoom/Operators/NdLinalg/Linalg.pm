@@ -354,13 +354,17 @@ Returns C<< NDArray >>.
 
 =head2 potrf
 
-    mx->nd->linalg->potrf( $A, out => undef, name => undef )
+    mx->nd->linalg->potrf( $A, lower => 1, out => undef, name => undef )
 
 The lower Cholesky factor of a positive definite matrix.
 
 =over
 
 =item C<< A >>: C<< NDArray >>
+
+=item C<< lower >>: C<< Bool >>
+
+The factor is lower triangular; else it is the transpose of that.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -376,13 +380,17 @@ Returns C<< NDArray >>.
 
 =head2 potri
 
-    mx->nd->linalg->potri( $A, out => undef, name => undef )
+    mx->nd->linalg->potri( $A, lower => 1, out => undef, name => undef )
 
 The inverse of the matrix whose lower Cholesky factor is A.
 
 =over
 
 =item C<< A >>: C<< NDArray >>
+
+=item C<< lower >>: C<< Bool >>
+
+The factor is lower triangular; else it is the transpose of that.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

@@ -354,13 +354,17 @@ Returns C<< Symbol >>.
 
 =head2 linalg_potrf
 
-    mx->sym->linalg_potrf( A => undef, name => undef, attr => undef )
+    mx->sym->linalg_potrf( A => undef, lower => 1, name => undef, attr => undef )
 
 The lower Cholesky factor of a positive definite matrix.
 
 =over
 
 =item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< lower >>: C<< Bool >>
+
+The factor is lower triangular; else it is the transpose of that.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -376,13 +380,17 @@ Returns C<< Symbol >>.
 
 =head2 linalg_potri
 
-    mx->sym->linalg_potri( A => undef, name => undef, attr => undef )
+    mx->sym->linalg_potri( A => undef, lower => 1, name => undef, attr => undef )
 
 The inverse of the matrix whose lower Cholesky factor is A.
 
 =over
 
 =item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< lower >>: C<< Bool >>
+
+The factor is lower triangular; else it is the transpose of that.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

@@ -455,8 +455,7 @@ Returns C<< Symbol >>.
         axis => 1, cudnn_off => 0, min_calib_range => undef, max_calib_range => undef,
         name => undef, attr => undef )
 
-BatchNorm with the moving statistics, for quantized data. The result is int8, in the calibrated
-range.
+BatchNorm with the moving statistics, for quantized data. The result is int8.
 
 =over
 

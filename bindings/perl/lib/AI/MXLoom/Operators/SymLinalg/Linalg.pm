@@ -355,13 +355,17 @@ Returns C<< Symbol >>.
 
 =head2 potrf
 
-    mx->sym->linalg->potrf( A => undef, name => undef, attr => undef )
+    mx->sym->linalg->potrf( A => undef, lower => 1, name => undef, attr => undef )
 
 The lower Cholesky factor of a positive definite matrix.
 
 =over
 
 =item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< lower >>: C<< Bool >>
+
+The factor is lower triangular; else it is the transpose of that.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -377,13 +381,17 @@ Returns C<< Symbol >>.
 
 =head2 potri
 
-    mx->sym->linalg->potri( A => undef, name => undef, attr => undef )
+    mx->sym->linalg->potri( A => undef, lower => 1, name => undef, attr => undef )
 
 The inverse of the matrix whose lower Cholesky factor is A.
 
 =over
 
 =item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< lower >>: C<< Bool >>
+
+The factor is lower triangular; else it is the transpose of that.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
