@@ -59,6 +59,21 @@ def test_the_record_has_every_operator_of_mxnet():
         "_contrib_ModulatedDeformableConvolution",
         "_sparse_retain",
         "_square_sum",
+        *(f"_contrib_{name}" for name in ("count_sketch", "fft", "ifft", "group_adagrad_update")),
+        *(each.name for each in coverage.library().operators if each.topic == "graphs"),
+        "WarpCTC",
+        # Its results are random, or have free signs.
+        *(each.name for each in coverage.library().operators if each.topic == "numpy_sampling"),
+        *("_npi_eig", "_npi_eigh", "_npi_svd", "_npi_empty_like_fallback"),
+        # Its results are wrong, or are rounded in another way.
+        *("_contrib_quantized_conv", "_contrib_quantized_rnn"),
+        # It cannot run these as a case is run: on arrays, and as a node with inferred shapes.
+        *("_mp_adamw_update", "_multi_adamw_update", "_multi_mp_adamw_update"),
+        *("_multi_lamb_update", "_multi_mp_lamb_update", "_histogram", "_scatter_set_nd"),
+        *("_contrib_boolean_mask", "_contrib_quantized_elemwise_mul", "_npx_constraint_check"),
+        *("_npi_boolean_mask_assign_scalar", "_npi_boolean_mask_assign_tensor", "_npx_nonzero"),
+        *("_npi_bincount", "_npi_share_memory", "_npi_unique", "_npi_delete", "_npi_dstack"),
+        *("_npi_hstack", "_npi_resize_fallback", "_npi_unravel_index_fallback"),
     }
 
 

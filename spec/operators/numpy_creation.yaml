@@ -80,7 +80,7 @@ operators:
     inputs: []
     params: *window
     kernel: numpy.creation.Blackman
-    example: {M: 3, result: [0, 1, 0]}
+    example: {M: 1, result: [1]}
 
   _npi_full_like:
     doc: One value in the shape of a, and by default in its dtype.

@@ -266,7 +266,7 @@ operators:
     inputs: [lhs, rhs]
     kernel: numpy.elementwise.Lcm
     through_host: true
-    example: {lhs: [6], rhs: [4]}
+    example: {lhs: [6], rhs: [4], dtypes: [int32, int32], result: [12]}
 
   _npi_lcm_scalar:
     doc: The least common multiple of the integers data and scalar.
@@ -274,52 +274,52 @@ operators:
     params: *scalar
     kernel: numpy.elementwise.Lcm
     through_host: true
-    example: {data: [6], scalar: 4}
+    example: {data: [6], scalar: 4, dtypes: [int32], result: [12]}
 
   _npi_bitwise_and:
     doc: The bitwise and of the integers lhs and rhs.
     inputs: [lhs, rhs]
     kernel: numpy.elementwise.BitwiseAnd
-    example: {lhs: [6], rhs: [4]}
+    example: {lhs: [6], rhs: [4], dtypes: [int32, int32], result: [4]}
 
   _npi_bitwise_and_scalar:
     doc: The bitwise and of the integers data and scalar.
     inputs: [data]
     params: *scalar
     kernel: numpy.elementwise.BitwiseAnd
-    example: {data: [6], scalar: 4}
+    example: {data: [6], scalar: 4, dtypes: [int32], result: [4]}
 
   _npi_bitwise_or:
     doc: The bitwise or of the integers lhs and rhs.
     inputs: [lhs, rhs]
     kernel: numpy.elementwise.BitwiseOr
-    example: {lhs: [6], rhs: [4]}
+    example: {lhs: [6], rhs: [4], dtypes: [int32, int32], result: [6]}
 
   _npi_bitwise_or_scalar:
     doc: The bitwise or of the integers data and scalar.
     inputs: [data]
     params: *scalar
     kernel: numpy.elementwise.BitwiseOr
-    example: {data: [6], scalar: 4}
+    example: {data: [6], scalar: 4, dtypes: [int32], result: [6]}
 
   _npi_bitwise_xor:
     doc: The bitwise exclusive or of the integers lhs and rhs.
     inputs: [lhs, rhs]
     kernel: numpy.elementwise.BitwiseXor
-    example: {lhs: [6], rhs: [4]}
+    example: {lhs: [6], rhs: [4], dtypes: [int32, int32], result: [2]}
 
   _npi_bitwise_xor_scalar:
     doc: The bitwise exclusive or of the integers data and scalar.
     inputs: [data]
     params: *scalar
     kernel: numpy.elementwise.BitwiseXor
-    example: {data: [6], scalar: 4}
+    example: {data: [6], scalar: 4, dtypes: [int32], result: [2]}
 
   _npi_bitwise_not:
     doc: Each integer with its bits inverted, or each boolean negated.
     inputs: [x]
     kernel: numpy.elementwise.BitwiseNot
-    example: {x: [6]}
+    example: {x: [6], dtypes: [int32], result: [-7]}
 
   _npi_logical_not:
     doc: Whether each element is zero, as booleans.
@@ -385,4 +385,4 @@ operators:
       msg: {type: string, default: Constraint violated.}
     kernel: numpy.elementwise.ConstraintCheck
     through_host: true
-    example: {input: [1, 1]}
+    example: {input: [1, 1], dtypes: [bool], result: 1}

@@ -107,7 +107,7 @@ operators:
     variable_outputs: true
     kernel: numpy.reductions.Average
     through_host: true
-    example: {a: [[1, 5]], weights: [3, 1], axis: [1], result: [[2]]}
+    example: {a: [[1, 5]], weights: [3, 1], axis: [1], result: [2]}
 
   _npi_percentile:
     doc: The percentiles over some axes. Their axes come first.

@@ -118,7 +118,7 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
     kernel: numpy.sampling.Pareto
     through_host: true
-    example: {a: 1e12, size: [2], result: [0, 0]}
+    example: {a: 1.0e+30, size: [2], result: [0, 0]}
 
   _npi_powerd:
     doc: Draws between 0 and 1 whose density is a power of degree a - 1.

@@ -54,7 +54,7 @@ operators:
     doc: Whether the inputs overlap in memory, as a scalar.
     inputs: [a, b]
     kernel: numpy.selection.SharesMemory
-    example: {a: [1], b: [1]}
+    example: {a: [1], b: [1], result: 0}
 
   _npx_nonzero:
     doc: A row with the position of each element that is not zero.
@@ -75,7 +75,7 @@ operators:
     variable_outputs: true
     kernel: numpy.selection.Unique
     through_host: true
-    example: {data: [3, 1, 3], result: [[1, 3]]}
+    example: {data: [3, 1, 3], result: [1, 3]}
 
   _npi_bincount:
     doc: How often each integer from 0 occurs, or the sum of its weights.
@@ -85,4 +85,4 @@ operators:
       has_weights: bool = false
     kernel: numpy.selection.BinCount
     through_host: true
-    example: {data: [0, 2, 2]}
+    example: {data: [0, 2, 2], dtypes: [int32], result: [1, 0, 2]}

@@ -35,7 +35,7 @@ operators:
       num_args: {type: int, min: 1, doc: The number of inputs.}
     variable_outputs: true
     kernel: numpy.shapes.AtLeast1D
-    example: {arys: [[1, 2]], num_args: 1, result: [[1, 2]]}
+    example: {arys: [[1, 2]], num_args: 1, result: [1, 2]}
 
   _np_atleast_2d:
     doc: Each input with at least 2 axes.
@@ -43,7 +43,7 @@ operators:
     params: *count
     variable_outputs: true
     kernel: numpy.shapes.AtLeast2D
-    example: {arys: [[1, 2]], num_args: 1, result: [[[1, 2]]]}
+    example: {arys: [[1, 2]], num_args: 1, result: [[1, 2]]}
 
   _np_atleast_3d:
     doc: Each input with at least 3 axes.
@@ -51,7 +51,7 @@ operators:
     params: *count
     variable_outputs: true
     kernel: numpy.shapes.AtLeast3D
-    example: {arys: [[1, 2]], num_args: 1, result: [[[[1], [2]]]]}
+    example: {arys: [[1, 2]], num_args: 1, result: [[[1], [2]]]}
 
   _np_transpose:
     doc: The data with its axes in the listed order; by default in reverse.

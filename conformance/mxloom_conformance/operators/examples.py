@@ -35,7 +35,9 @@ def verify_example(operator: Operator, check: Checker) -> None:
     # A graph that comes from JSON shows only the first of several outputs.
     shows_first = in_graphs == [None] and (operator.variable_outputs or len(operator.outputs) > 1)
     for outputs in (each.outputs for each in observed):
-        results = result[:1] if shows_first else result if len(outputs) > 1 else [result]
+        # With variable outputs, the rank tells a list of results from a single one.
+        is_list = len(outputs) > 1 or (shows_first and np.ndim(result[0]) == outputs[0].ndim)
+        results = result[: len(outputs)] if is_list else [result]
         for position, (output, expected) in enumerate(zip(outputs, results, strict=True)):
             check.close(f"output {position}", output.astype(np.float32), expected)
 

@@ -1280,6 +1280,30 @@ FORMULA(formula_sigmoid_0)
     }
 }
 
+FORMULA(formula_relu)
+{
+    float *a__result = args->arrays[0];
+    float *a_data = args->arrays[1];
+    EACH_VECTOR {
+        vec v_data = READ(a_data);
+        vec v_output = vec_max(v_data, splat((float)0.0));
+        WRITE(a__result, v_output);
+    }
+}
+
+FORMULA(formula_relu_0)
+{
+    float *a__result = args->arrays[0];
+    float *a_data = args->arrays[1];
+    float *a_grad = args->arrays[2];
+    EACH_VECTOR {
+        vec v_data = READ(a_data);
+        vec v_grad = READ(a_grad);
+        vec v__slope = (v_grad * (vec_indicator((v_data > splat((float)0.0))) + vec_min(vec_max(v_data, splat((float)0.0)), splat((float)0.0))));
+        WRITE(a__result, v__slope);
+    }
+}
+
 FORMULA(formula_zeros_like)
 {
     float *a__result = args->arrays[0];
@@ -1985,6 +2009,8 @@ FORMULA(formula_multi_lars)
     {"tanh:03d412a5_0", formula_tanh_0}, \
     {"sigmoid:fb8986af", formula_sigmoid}, \
     {"sigmoid:fb8986af_0", formula_sigmoid_0}, \
+    {"relu:7c2f42ed", formula_relu}, \
+    {"relu:7c2f42ed_0", formula_relu_0}, \
     {"zeros_like:9e3d09c7", formula_zeros_like}, \
     {"ones_like:79481229", formula_ones_like}, \
     {"clip:c84f16be", formula_clip}, \

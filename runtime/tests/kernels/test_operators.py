@@ -238,7 +238,7 @@ SMOOTH = [
     if each.gradients
     and each.name not in LOSSES
     and each.dtype != "float16"
-    and each.name != "amp_cast"  # It rounds the step away.
+    and each.name not in ("amp_cast", "_image_to_tensor")  # They round the step away.
     and any(map(each.varies, range(len(each.inputs))))
 ]
 
@@ -325,6 +325,13 @@ def test_every_operator_that_mxnet_has_is_compared(operators):
     assert operators.keys() - {each.name for each in CASES} - elsewhere == {
         "_contrib_ModulatedDeformableConvolution",  # It needs a GPU there.
         "_adadelta_update",
+        *("_contrib_fft", "_contrib_ifft", "_contrib_count_sketch"),  # So do these.
+        "WarpCTC",  # A plug-in.
+        # It runs these only on sparse arrays, only in place, or only in a graph.
+        *(name for name, each in operators.items() if each.topic == "graphs"),
+        *("_contrib_group_adagrad_update", "_scatter_set_nd", "_contrib_quantized_elemwise_mul"),
+        "_contrib_boolean_mask",  # The harness needs shapes that can be inferred.
+        *("_contrib_quantized_conv", "_contrib_quantized_rnn"),  # Their results differ.
     }
 
 

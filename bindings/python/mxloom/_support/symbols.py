@@ -120,7 +120,7 @@ class SymbolIdioms(Object):
         return adapters.frontend("sym").split_v2(self, *args, **kwargs)
 
     def optimize_for(self, backend: str, *_arrays: Any, **_options: Any) -> Any:
-        """This graph, for one of MXNet's built-in back ends: operators are fused when it is bound."""
+        """This graph, for one of MXNet's built-in back ends. Binding fuses its operators."""
         if backend not in ("default", "MKLDNN", "MKLDNN_QUANTIZE"):
             raise BY_KIND["value"](f"there is no back end '{backend}'")
         return self

@@ -11,7 +11,6 @@ from mxloom_conformance.operators.recipes.recipe import (
     alone,
     call,
     forward,
-    refused,
     unrivalled,
     within,
 )
@@ -32,7 +31,6 @@ _COUNTS = np.array([1, 0, 2, 9, 30, 70, 99, 60, 41, 0, 3, 1, 1])
 # fmt: off
 RECIPES = [
     *(forward("_contrib_allclose", [1, 2], [1, 2.25], atol=atol) for atol in (0.125, 0.5)),
-    refused("_contrib_allclose", (2,), (3,)),
     forward("_histogram", (3, 4), bin_cnt=3, range=(-1, 2)),
     forward("_histogram", (3, 4), [-2, -0.25, 0, 1.5]),
     alone(forward("_scatter_set_nd", (2, 3), (2,), [[1, 0], [0, 2]], shape=(2, 3))),

@@ -345,7 +345,7 @@ class Sigmoid(Elementwise):
 
 class Relu(Elementwise):
     formula = Formula(
-        cpu_name="",
+        cpu_name="relu:7c2f42ed",
         cuda_name="formula_relu",
         settings=(),
     )
@@ -360,7 +360,7 @@ class Relu(Elementwise):
         self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
     ) -> Value:
         (data,) = inputs
-        return grad * np.minimum(np.ceil(np.maximum(data, 0)), 1)
+        return grad * (indicator(data > 0) + np.minimum(np.maximum(data, 0), 0))
 
 
 class Floor(Elementwise):
