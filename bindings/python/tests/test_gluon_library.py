@@ -159,3 +159,25 @@ def test_embeddings_as_people_save_them(tmp_path):
     file.write_text("a 1 2\nb 3 x\n")
     with pytest.raises(ValueError, match="vectors:2: "):
         text.embedding.CustomEmbedding(file)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: vision.ResNetV2(vision.BottleneckV2, [1], [4, 8], classes=2),
+        lambda: vision.mobilenet.LinearBottleneck(2, 2, 2, 1),
+        lambda: gluon.contrib.cnn.ModulatedDeformableConvolution(2, 3),
+        lambda: gluon.contrib.rnn.Conv1DGRUCell((4, 4), 2, 1, 1),
+        lambda: gluon.contrib.rnn.VariationalDropoutCell(gluon.contrib.rnn.LSTMPCell(3, 2), 0.5),
+    ],
+)
+def test_a_serialized_block_computes_the_same(make):
+    def output(block):
+        if isinstance(block, gluon.rnn.RecurrentCell):
+            return block.unroll(2, x, merge_outputs=True)[0].asnumpy()
+        return block(x).asnumpy()
+
+    block, x = make(), mx.nd.arange(32).reshape((1, 2, 4, 4))
+    block.initialize()
+    expected = output(block)
+    np.testing.assert_array_equal(output(mx.base.from_bytes(mx.base.to_bytes(block))), expected)
