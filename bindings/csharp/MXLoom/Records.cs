@@ -6,7 +6,7 @@ public sealed record LabelledImage(
     NDArray Image,
     Array Label) : IRecord
 {
-    object?[] IRecord.Fields => [Image, Label];
+    object?[] IRecord.Fields => [Image, HostArray.Around(Label)];
 }
 
 /// <summary>One statistic, as text, and the number of tics before it was taken.</summary>
@@ -138,7 +138,7 @@ public sealed record UnpackedImage(
     IRHeader Header,
     Array Image) : IRecord
 {
-    object?[] IRecord.Fields => [Header, Image];
+    object?[] IRecord.Fields => [Header, HostArray.Around(Image)];
 }
 
 /// <summary>An output and the states after it.</summary>

@@ -49,17 +49,19 @@ internal sealed class Writer(Registry objects)
         IDictionary map => Tagged("map", List(map.Keys.Cast<object>().Select(key => new[] { key, map[key] }))),
         IEnumerable entries when value.GetType().Name == typeof(LiveDictionary<,>).Name =>
             Tagged("map", List(entries.Cast<dynamic>().Select(entry => new object?[] { entry.Key, entry.Value }))),
-        IEnumerable items => List(items),
-        ValueType union => Write(union.GetType().GetProperty("Value")!.GetValue(union)),
-        _ => List(value.GetType().GetConstructors()[0].GetParameters()
-            .Select(field => value.GetType().GetProperty(field.Name!)!.GetValue(value))),
+        IEnumerable items => List(items, declared?.GetGenericArguments().FirstOrDefault()),
+        ValueType union => Write(
+            union.GetType().GetProperty("Value")!.GetValue(union), union.GetType().GetMethod("AsArray")?.ReturnType),
+        _ => new JsonArray([.. value.GetType().GetConstructors()[0].GetParameters()
+            .Select(field => Write(value.GetType().GetProperty(field.Name!)!.GetValue(value), field.ParameterType))]),
     };
 
     private static JsonObject Tagged(string tag, JsonNode value) => new() { [tag] = value };
 
     private static string Hex(ReadOnlySpan<byte> bytes) => Convert.ToHexString(bytes).ToLowerInvariant();
 
-    private JsonArray List(IEnumerable items) => new([.. items.Cast<object?>().Select(item => Write(item))]);
+    private JsonArray List(IEnumerable items, Type? declared = null) =>
+        new([.. items.Cast<object?>().Select(item => Write(item, declared))]);
 
     private JsonObject Elements(Array array)
     {

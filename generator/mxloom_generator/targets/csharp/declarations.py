@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from mxloom_generator.model import Callback, Record, Union
 from mxloom_generator.rendering import check_distinct
 from mxloom_generator.targets.csharp import naming
-from mxloom_generator.targets.csharp.typemap import concrete, literal, type_of
+from mxloom_generator.targets.csharp.typemap import concrete, encodable, literal, type_of
 from mxloom_generator.typesystem import ListOf, MapOf, Primitive, Type
 
 _ACCESSORS = {
@@ -64,7 +64,8 @@ def record(declared: Record) -> RecordNode:
         for i, field in enumerate(declared.fields)
     ]
     doc = naming.summary(declared.doc, 0)
-    return RecordNode(declared.name, doc, ",\n    ".join(parameters), ", ".join(names))
+    values = [encodable(names[i], field.type) for i, field in enumerate(declared.fields)]
+    return RecordNode(declared.name, doc, ",\n    ".join(parameters), ", ".join(values))
 
 
 def invocation(callee: str, types: Sequence[str], returns: Type | None) -> str:
@@ -72,7 +73,7 @@ def invocation(callee: str, types: Sequence[str], returns: Type | None) -> str:
     arguments = [f"Values.To<{type_}>(args[{i}])" for i, type_ in enumerate(types)]
     spread = "".join(f"\n    {argument}," for argument in arguments).removesuffix(",")
     call = f"{callee}({spread if len(arguments) > 1 else ''.join(arguments)})"
-    return call if returns else f"Values.Nothing(() => {call})"
+    return encodable(call, returns) if returns else f"Values.Nothing(() => {call})"
 
 
 def callback(declared: Callback) -> CallbackNode:

@@ -11,8 +11,8 @@ from mxloom_generator.model import Function, Library, ObjectClass, Param, Proper
 from mxloom_generator.rendering import check_distinct, pascal_case
 from mxloom_generator.targets.csharp import naming
 from mxloom_generator.targets.csharp.declarations import invocation
-from mxloom_generator.targets.csharp.typemap import declaration, type_of
-from mxloom_generator.typesystem import ListOf, OptionalOf, Primitive
+from mxloom_generator.targets.csharp.typemap import declaration, encodable, type_of
+from mxloom_generator.typesystem import ListOf, Primitive
 
 _WIDTH = 120
 _CALLER = ['[CallerFilePath] string callerFile = ""', "[CallerLineNumber] int callerLine = 0"]
@@ -86,10 +86,8 @@ def parameters(function: Function) -> list[Parameter]:
 
 def _argument(param: Param) -> str:
     name = naming.parameter(param.name)
-    if param.type in (Primitive.ARRAY, OptionalOf(Primitive.ARRAY)):
-        return f"HostArray.Around({name})"
     null_is_default = declaration(param)[1] == "null" and param.default is not None
-    return f"{name} ?? Interop.Values.Omitted" if null_is_default else name
+    return f"{name} ?? Interop.Values.Omitted" if null_is_default else encodable(name, param.type)
 
 
 def _doc(function: Function, indent: int) -> str:

@@ -60,6 +60,12 @@ def concrete(type_: Type) -> str:
     return type_of(type_)
 
 
+def encodable(expression: str, type_: Type | None) -> str:
+    """Marks an array, since a .NET vector would otherwise be sent as a list or as bytes."""
+    is_array = type_ in (Primitive.ARRAY, OptionalOf(Primitive.ARRAY))
+    return f"HostArray.Around({expression})" if is_array else expression
+
+
 def literal(value: Constant, type_: Type) -> str | None:
     """None for a default that C# cannot write as a constant."""
     if value is None:
