@@ -58,7 +58,11 @@ class Api:
         return self.make("NDArray.tostype", dense, stype="row_sparse") if tensor.sparse else dense
 
     def read(self, array: Handle) -> Any:
-        return self._session.call("NDArray.to_array", array)
+        values = self._session.call("NDArray.to_array", array)
+        is_ambiguous = isinstance(values, np.ndarray) and values.shape == (1,)
+        if is_ambiguous and self._session.supports("no_rank_zero"):
+            return values if self._session.call("NDArray.ndim", array) else values.reshape(())
+        return values
 
     def write(self, array: Handle, values: ArrayLike) -> None:
         self._session.call("NDArray.assign", array, value=np.asarray(values, np.float32))

@@ -36,9 +36,9 @@ def arrays_may_be_empty_or_scalar(check: Checker) -> None:
     with check.session.scope("np_shape"):
         for shape in ((), (0,), (2, 0, 3)):
             host_shape = shape or ((1,) if check.session.supports("no_rank_zero") else ())
-            values = np.full(host_shape, 3, np.float32)
+            values = np.full(shape, 3, np.float32)
             check.has(api.make("nd.ones", shape=list(shape)), "NDArray", shape=list(shape))
-            array = api.array(values)
+            array = api.array(values.reshape(host_shape))
             if host_shape != shape:
                 array = api.make("NDArray.reshape", array, shape=[])
             check.has(array, "NDArray", shape=list(shape), size=values.size)
