@@ -149,7 +149,7 @@ objects:
         batchify_fn: {type: "ValueFunction?", doc: Makes a batch from a list of samples.}
         num_workers: {type: int, default: 0, min: 0, doc: "The number of threads or, for a dataset's code in Python, of processes that prefetch batches. The order does not change. Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd records."}
         pin_memory: {type: bool, default: false, doc: "Gives batches the context `cpu_pinned`. All arrays reach a GPU through pinned memory, with or without it."}
-        pin_device_id: {type: int, default: 0, min: 0, doc: "The number of that context."}
+        pin_device_id: {type: int, default: 0, doc: "The number of that context."}
         prefetch: {type: "int?", doc: The number of batches to prefetch; by default two for each worker.}
         thread_pool: {type: bool, default: false, doc: "Makes the workers threads in Python too."}
         timeout: {type: float, default: 120, doc: "The seconds to wait for a worker's batch before that is an error. With 0 or less, there is no limit."}

@@ -3,6 +3,7 @@ namespaces:
   random:
     doc: Random arrays. Those of `nd.random` may have arrays for parameters.
     aliases: [rnd]
+    python_includes: [seeding]
     reexports: [nd.random.randn, nd.random.gamma, nd.random.exponential, nd.random.poisson,
                 nd.random.negative_binomial, nd.random.generalized_negative_binomial,
                 nd.random.multinomial, nd.random.shuffle]
@@ -10,9 +11,7 @@ namespaces:
 functions:
   seed:
     doc: Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle by it too, unless Python's `np.random.seed` was called.
-    params:
-      seed_state: {type: int, mismatch: value}
-      ctx: {type: any, default: null, doc: "Ignored, since all devices share one generator."}
+    params: {seed_state: {type: int, mismatch: value}}
     runtime: core.random.seed
   uniform:
     doc: Draws from [low, high), into `out` or a new array.

@@ -37,8 +37,11 @@ def counted(mx, x, s, w):
 
 
 def chosen(mx, x, s, w):
+    # Both branches read every input, since MXNet leaves the gradient of any other undefined.
     return [
-        mx.sym.contrib.cond(test, lambda: mx.sym.dot(s, w), lambda: x.sum(axis=0) * s)
+        mx.sym.contrib.cond(
+            test, lambda: mx.sym.dot(s, w) + x.sum(axis=0), lambda: mx.sym.dot(x.sum(axis=0) * s, w)
+        )
         for test in (s.abs().sum() > 0, s.abs().sum() < 0)
     ]
 
@@ -104,18 +107,28 @@ def save_quantized(mx, folder):
     from mxnet.contrib.quantization import quantize_model
 
     symbol, params, states, batch = network(mx)
-    mx.model.save_checkpoint(str(folder / "fused"), 0, symbol.get_backend_symbol("MKLDNN"), params, states)
+    mx.model.save_checkpoint(
+        str(folder / "fused"), 0, symbol.get_backend_symbol("MKLDNN"), params, states
+    )
     for name, mode, granularity in (
         ("plain", "naive", "tensor-wise"),
         ("calibrated", "naive", "tensor-wise"),
         ("by_channel", "naive", "channel-wise"),
         ("uncalibrated", "none", "tensor-wise"),
     ):
-        fuse = (lambda s: s) if name == "plain" else lambda s: s.get_backend_symbol("MKLDNN_QUANTIZE")
+        fuse = (
+            (lambda s: s) if name == "plain" else lambda s: s.get_backend_symbol("MKLDNN_QUANTIZE")
+        )
         graph, *values = quantize_model(
-            fuse(symbol), params, states, label_names=(), calib_mode=mode,
-            calib_data=mx.io.NDArrayIter(batch, batch_size=8), quantize_mode="full",
-            quantized_dtype="int8" if mode == "none" else "auto", quantize_granularity=granularity,
+            fuse(symbol),
+            params,
+            states,
+            label_names=(),
+            calib_mode=mode,
+            calib_data=mx.io.NDArrayIter(batch, batch_size=8),
+            quantize_mode="full",
+            quantized_dtype="int8" if mode == "none" else "auto",
+            quantize_granularity=granularity,
         )
         mx.model.save_checkpoint(str(folder / name), 0, fuse(graph), *values)
 

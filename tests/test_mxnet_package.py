@@ -21,8 +21,12 @@ def installed(tmp_path_factory):
 
 
 def run(program, site, *more):
-    start = f"import site, sys; sys.path[:0] = {list(map(str, more))}; site.addsitedir({str(site)!r})"
-    return subprocess.run([sys.executable, "-c", f"{start}\n{program}"], capture_output=True, text=True)
+    start = (
+        f"import site, sys; sys.path[:0] = {list(map(str, more))}; site.addsitedir({str(site)!r})"
+    )
+    return subprocess.run(
+        [sys.executable, "-c", f"{start}\n{program}"], capture_output=True, text=True
+    )
 
 
 def test_every_path_gives_mxlooms_own_module(installed):
@@ -56,8 +60,13 @@ def test_the_manual_lists_each_missing_name(oracle_python):
 def test_the_operators_work_on_the_oldest_numpy(skipping_if_unavailable):
     with skipping_if_unavailable():
         folder = old_packages.ensure("numpy", old_packages.OLDEST_NUMPY)
-    tests = ["runtime/tests/kernels/test_contracts.py::test_example", "bindings/python/tests/test_control_flow.py"]
-    program = "import numpy, pytest, sys; assert numpy.__version__ == '1.23.5'; sys.exit(pytest.main())"
+    tests = [
+        "tests/test_spec_examples.py::test_every_example_gives_its_result[python]",
+        "bindings/python/tests/test_control_flow.py",
+    ]
+    program = (
+        "import numpy, pytest, sys; assert numpy.__version__ == '1.23.5'; sys.exit(pytest.main())"
+    )
     command = [sys.executable, "-c", program, "-q", "-p", "no:cacheprovider", *tests]
     environment = {**os.environ, "PYTHONPATH": str(folder)}
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)

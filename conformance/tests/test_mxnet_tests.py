@@ -28,7 +28,9 @@ def test_still_runs():
 
 
 @pytest.mark.slow
-def test_a_failure_or_a_crash_fails_the_run_and_costs_no_other_test(tmp_path, skipping_if_unavailable):
+def test_a_failure_or_a_crash_fails_the_run_and_costs_no_other_test(
+    tmp_path, skipping_if_unavailable
+):
     folder = tmp_path / "tests/python/unittest"
     folder.mkdir(parents=True)
     (folder / "test_made_up.py").write_text(TESTS)

@@ -66,7 +66,7 @@ operators:
   Embedding:
     doc: The vector that weight holds for each zero-based index in data, clipped to the table.
     inputs: [data, weight]
-    params:
+    params: &embedding
       input_dim: {type: int, min: 1, doc: The number of vectors.}
       output_dim: {type: int, min: 1, doc: The length of each vector.}
       dtype: {type: DType, default: float32, doc: The dtype of weight if it cannot be inferred.}
@@ -77,11 +77,6 @@ operators:
   _contrib_SparseEmbedding:
     doc: Embedding, with a row_sparse gradient whatever sparse_grad says.
     inputs: [data, weight]
-    params:
-      input_dim: {type: int, min: 1}
-      output_dim: {type: int, min: 1}
-      dtype: DType = float32
-      sparse_grad: bool = false
-      deterministic: {type: bool, default: false, doc: The gradient always is.}
+    params: *embedding
     kernel: tensor.indexing.SparseEmbedding
     example: {data: [1], weight: [[1, 2], [3, 4]], input_dim: 2, output_dim: 2, result: [[3, 4]]}

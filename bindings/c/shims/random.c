@@ -3,14 +3,10 @@
 
 #include "../support/descriptions.h"
 
-void mxl_random_seed(int64_t seed_state, const mxl_random_seed_options *options, mxl_frame *frame)
+void mxl_random_seed(int64_t seed_state, mxl_frame *frame)
 {
-    static const mxl_random_seed_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"seed_state", &mxl__int, &seed_state, ZERO_IS_ITSELF},
-        {"ctx", &mxl__value, &options->ctx, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_typed_call("random.seed", mxl_args, NULL, NULL, frame);

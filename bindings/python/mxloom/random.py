@@ -11,6 +11,8 @@ from mxloom._api.nd_random_random_arrays import (
 )
 from mxloom._api.nd_random_sampling_operators import multinomial, shuffle
 from mxloom._api.random import normal, randint, seed, uniform
+from mxloom._extras.seeding import *  # type: ignore[assignment,no-redef,unused-ignore]  # noqa: F403
+from mxloom._support import namespaces as _namespaces
 
 __all__ = [
     "exponential",
@@ -26,3 +28,4 @@ __all__ = [
     "shuffle",
     "uniform",
 ]
+_namespaces.export(__name__, "seeding")

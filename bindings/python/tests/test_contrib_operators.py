@@ -25,14 +25,19 @@ def gradient_of(function, array):
 def test_warp_ctc_has_the_gradient_of_the_ctc_loss():
     scores, labels = mx.nd.random.normal(shape=(5, 2, 4)), mx.nd.array([[1, 3, 3], [2, 0, 0]])
     settings = {"label_length": 3, "input_length": 5}
-    warped = gradient_of(lambda x: mx.nd.WarpCTC(x.reshape(10, 4), labels.reshape(6), **settings), scores.copy())
+    warped = gradient_of(
+        lambda x: mx.nd.WarpCTC(x.reshape(10, 4), labels.reshape(6), **settings), scores.copy()
+    )
     assert_allclose(warped, gradient_of(lambda x: mx.nd.ctc_loss(x, labels), scores), atol=1e-6)
 
 
 @pytest.mark.parametrize("dtype", ["int8", "uint8"])
 def test_a_quantized_convolution_is_close_to_the_real_one(dtype):
     data, weight, bias = (mx.nd.random.uniform(shape=s) for s in ((1, 3, 6, 6), (2, 3, 3, 3), 2))
-    parts = [contrib.quantize_v2(data, out_type=dtype), *map(contrib.quantize_v2, (weight, bias * 5))]
+    parts = [
+        contrib.quantize_v2(data, out_type=dtype),
+        *map(contrib.quantize_v2, (weight, bias * 5)),
+    ]
     operands = [part[0] for part in parts] + [limit for part in parts for limit in part[1:]]
     sums = contrib.quantized_conv(*operands, kernel=(3, 3), num_filter=2)
     real = mx.nd.Convolution(data, weight, bias * 5, kernel=(3, 3), num_filter=2)
@@ -40,7 +45,10 @@ def test_a_quantized_convolution_is_close_to_the_real_one(dtype):
 
 
 def test_a_quantized_lstm_is_close_to_the_real_one():
-    data, rest = mx.nd.random.normal(shape=(4, 2, 3)), [mx.nd.random.normal(shape=56), *[mx.nd.zeros((1, 2, 2))] * 2]
+    data, rest = (
+        mx.nd.random.normal(shape=(4, 2, 3)),
+        [mx.nd.random.normal(shape=56), *[mx.nd.zeros((1, 2, 2))] * 2],
+    )
     settings = {"state_size": 2, "num_layers": 1, "mode": "lstm"}
     integers, *scale_and_shift = contrib.quantize_asym(data)
     result = contrib.quantized_rnn(integers, *rest, *scale_and_shift, **settings)
@@ -78,10 +86,19 @@ def dense(x, w):
 
 
 def convolved(x, w):
-    return mx.nd.Convolution(x.reshape(1, 1, 3, 3), w.reshape(1, 1, 3, 3), kernel=(3, 3), pad=(1, 1), num_filter=1, no_bias=True).tanh()
+    return mx.nd.Convolution(
+        x.reshape(1, 1, 3, 3),
+        w.reshape(1, 1, 3, 3),
+        kernel=(3, 3),
+        pad=(1, 1),
+        num_filter=1,
+        no_bias=True,
+    ).tanh()
 
 
-@pytest.mark.parametrize("layer", [dense, convolved, lambda x, w: (x.T * w[0] + x[:1]).sin().mean()])
+@pytest.mark.parametrize(
+    "layer", [dense, convolved, lambda x, w: (x.T * w[0] + x[:1]).sin().mean()]
+)
 def test_a_gradient_penalty_matches_finite_differences(layer):
     x, w, direction = (mx.nd.random.normal(shape=(3, 3), dtype="float64") for _ in range(3))
 

@@ -11,7 +11,11 @@ class Scan(mx.gluon.HybridBlock):
     def __init__(self, rate=0):
         super().__init__()
         self.cell = mx.gluon.nn.HybridSequential()
-        self.cell.add(mx.gluon.nn.Dense(3, in_units=3), mx.gluon.nn.BatchNorm(in_channels=3), mx.gluon.nn.Dropout(rate))
+        self.cell.add(
+            mx.gluon.nn.Dense(3, in_units=3),
+            mx.gluon.nn.BatchNorm(in_channels=3),
+            mx.gluon.nn.Dropout(rate),
+        )
 
     def hybrid_forward(self, F, x, state):  # noqa: N803
         def step(row, state):
@@ -52,7 +56,9 @@ def test_the_gradient_uses_the_masks_of_the_forward_pass(training):
 
 @pytest.mark.parametrize(("start", "rows"), [(1, [1, 2, 4, 0]), (9, [0, 0, 0, 0])])
 def test_steps_that_are_not_taken_give_zeros(start, rows):
-    outputs, _ = mx.sym.contrib.while_loop(lambda x: x < 5, lambda x: (x, x * 2), mx.sym.var("x"), 4)
+    outputs, _ = mx.sym.contrib.while_loop(
+        lambda x: x < 5, lambda x: (x, x * 2), mx.sym.var("x"), 4
+    )
     assert outputs.eval(x=mx.nd.array([start]))[0].asnumpy().ravel().tolist() == rows
 
 

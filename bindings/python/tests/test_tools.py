@@ -18,9 +18,11 @@ def network():
 def test_the_profiler_writes_a_chrome_trace(tmp_path):
     mx.profiler.set_config(profile_all=True, filename=str(tmp_path / "trace.json"))
     mx.profiler.set_state("run")
-    with mx.profiler.Task(mx.profiler.Domain("mine"), 'a "task"'):
-        mx.nd.ones(3).sqrt()
-        network().simple_bind(mx.cpu(), data=(2, 3)).forward()
+    task = mx.profiler.Task(mx.profiler.Domain("mine"), 'a "task"')
+    task.start()
+    mx.nd.ones(3).sqrt()
+    network().simple_bind(mx.cpu(), data=(2, 3)).forward()
+    task.stop()
     mx.profiler.dump()
     mx.nd.ones(3).cbrt()
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
@@ -96,3 +98,10 @@ def test_c_values():
     floats = mx.base.c_array(mx.base.mx_float, [1, 2])
     mx.base.ctypes2numpy_shared(ctypes.cast(floats, mx.base.mx_float_p), (2,))[0] = 7
     assert (list(floats), list(mx.base.c_str_array(["é"]))) == ([7, 2], ["é".encode()])
+
+
+def test_the_early_image_decoder():
+    pixels = np.arange(24, dtype=np.uint8).reshape(2, 4, 3)
+    _, encoded = mx.recordio.unpack(mx.recordio.pack_img((0, 0, 0, 0), pixels, 3, ".png"))
+    decoded = mx.nd.imdecode(encoded, (1, 0, 3, 2)).asnumpy()
+    assert decoded.tolist() == [pixels[:, 1:3, ::-1].transpose(2, 0, 1).tolist()]

@@ -9,7 +9,6 @@ from mxloom_runtime.core.errors import MXNetError
 MAX_RANK = 32
 MAX_ELEMENTS = 1 << 60
 """Per shape, even a sparse one, so that its size in bytes fits in 64 bits."""
-MAX_SUBGRAPH_DEPTH = 16
 MAX_NODES = 1_000_000
 """Per graph. An operator counts once for each of its outputs."""
 MAX_OUTPUTS = 1 << 16

@@ -39,7 +39,7 @@ def shared_generator() -> np.random.Generator:
     return _generator
 
 
-def seed(seed_state: int, ctx: object = None) -> None:
+def seed(seed_state: int) -> None:
     global _seeding
     # In place, because bound executors hold the generator.
     generator().bit_generator.state = np.random.PCG64(seed_state % 2**64).state

@@ -1015,7 +1015,6 @@ DEFINITIONS = [
             t.Param('output_dim', t.INT, minimum=1),
             t.Param('dtype', t.Named('DType'), "float32"),
             t.Param('sparse_grad', t.BOOL, False),
-            t.Param('deterministic', t.BOOL, False),
         ],
     ),
     Definition(

@@ -242,7 +242,10 @@ def test_updates_that_differ_from_mxnet(harness, name, settings, before, after):
 def test_traced_gradients_equal_plain_ones(operators, harness):
     traced = set()
     for operator in operators.values():
-        if operator.topic in ("bulk_updates", "quantized"):  # They mix dtypes, and have no gradients.
+        if operator.topic in (
+            "bulk_updates",
+            "quantized",
+        ):  # They mix dtypes, and have no gradients.
             continue
         subject, inputs = example(operator, harness, "float64")
         outputs = subject.forward(*inputs)

@@ -4,7 +4,10 @@ namespace MXLoom;
 public static partial class NDContrib
 {
     /// <summary>Embedding, with a row_sparse gradient whatever sparse_grad says.</summary>
-    /// <param name="deterministic">The gradient always is.</param>
+    /// <param name="inputDim">The number of vectors.</param>
+    /// <param name="outputDim">The length of each vector.</param>
+    /// <param name="dtype">The dtype of weight if it cannot be inferred.</param>
+    /// <param name="sparseGrad">Give weight a row_sparse gradient.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray SparseEmbedding(
@@ -14,10 +17,9 @@ public static partial class NDContrib
         long outputDim,
         DType dtype = DType.Float32,
         bool sparseGrad = false,
-        bool deterministic = false,
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>(
             "nd.contrib.SparseEmbedding",
-            [data, weight, inputDim, outputDim, dtype, sparseGrad, deterministic, output, name]);
+            [data, weight, inputDim, outputDim, dtype, sparseGrad, output, name]);
 }

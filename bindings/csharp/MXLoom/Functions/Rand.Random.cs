@@ -8,9 +8,8 @@ public static partial class Rand
     /// Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle by it too, unless
     /// Python's <c>np.random.seed</c> was called.
     /// </summary>
-    /// <param name="ctx">Ignored, since all devices share one generator.</param>
-    public static void Seed(long seedState, object? ctx = null) =>
-        Calls.Call("random.seed", [seedState, ctx]);
+    public static void Seed(long seedState) =>
+        Calls.Call("random.seed", [seedState]);
 
     /// <summary>Draws from [low, high), into <c>out</c> or a new array.</summary>
     public static NDArray Uniform(

@@ -4,7 +4,10 @@ namespace MXLoom;
 public static partial class SymContrib
 {
     /// <summary>Embedding, with a row_sparse gradient whatever sparse_grad says.</summary>
-    /// <param name="deterministic">The gradient always is.</param>
+    /// <param name="inputDim">The number of vectors.</param>
+    /// <param name="outputDim">The length of each vector.</param>
+    /// <param name="dtype">The dtype of weight if it cannot be inferred.</param>
+    /// <param name="sparseGrad">Give weight a row_sparse gradient.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol SparseEmbedding(
@@ -14,13 +17,12 @@ public static partial class SymContrib
         Symbol? weight = null,
         DType dtype = DType.Float32,
         bool sparseGrad = false,
-        bool deterministic = false,
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.contrib.SparseEmbedding",
-            [data, weight, inputDim, outputDim, dtype, sparseGrad, deterministic, name, attr],
+            [data, weight, inputDim, outputDim, dtype, sparseGrad, name, attr],
             new Origin(callerFile, callerLine));
 }

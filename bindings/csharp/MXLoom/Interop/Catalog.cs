@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "1718cdfe217cf0d1";
+    public const string Checksum = "3e27782c3be577be";
 
     public static readonly Hook[] Hooks =
     [

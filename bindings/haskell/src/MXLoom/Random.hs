@@ -22,18 +22,13 @@ import MXLoom.Internal.Vocabulary
 
 -- | Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle by
 -- it too, unless Python's @np.random.seed@ was called.
---
--- [@#ctx@] Ignored, since all devices share one generator.
 seed ::
   HasCallStack =>
   -- | @seed_state@
   Int ->
-  Args
-    '[ Optional "ctx" AnyValue
-     ] ->
   IO ()
-seed seedState' named' =
-  Call.run "random.seed" [Call.encode @Int seedState', Call.named "ctx" named']
+seed seedState' =
+  Call.run "random.seed" [Call.encode @Int seedState']
 
 -- | Draws from [low, high), into @out@ or a new array.
 --

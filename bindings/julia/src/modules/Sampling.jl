@@ -12,15 +12,13 @@ public normal, randint, seed!, uniform
 @nospecialize
 
 """
-    seed!(seed_state::Integer; ctx::Any=nothing)
+    seed!(seed_state::Integer)
 
 Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle
 by it too, unless Python's `np.random.seed` was called.
-
-- `ctx`: Ignored, since all devices share one generator.
 """
-function seed!(seed_state::Integer; ctx::Any=nothing)
-    call_library("random.seed", seed_state, ctx)
+function seed!(seed_state::Integer)
+    call_library("random.seed", seed_state)
     return nothing
 end
 

@@ -16,14 +16,16 @@ def SparseEmbedding(
     output_dim: int,
     dtype: DType = "float32",
     sparse_grad: bool = False,
-    deterministic: bool = False,
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> NDArray:
     """Embedding, with a row_sparse gradient whatever sparse_grad says.
 
     Args:
-        deterministic: The gradient always is.
+        input_dim: The number of vectors.
+        output_dim: The length of each vector.
+        dtype: The dtype of weight if it cannot be inferred.
+        sparse_grad: Give weight a row_sparse gradient.
         out: Where to write the result.
         name: Ignored, so that the same code works on arrays and symbols.
     """
@@ -35,7 +37,6 @@ def SparseEmbedding(
         output_dim,
         dtype,
         sparse_grad,
-        deterministic,
         out,
         name,
     )

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 from mxloom._support.calls import call
 
@@ -10,14 +10,11 @@ if TYPE_CHECKING:
     from mxloom._api.types import Context, DType, NDArray
 
 
-def seed(seed_state: int, ctx: Any = None) -> None:
+def seed(seed_state: int) -> None:
     """Restarts the generator of sampling, initializers and Dropout. Iterators and samplers
     shuffle by it too, unless Python's `np.random.seed` was called.
-
-    Args:
-        ctx: Ignored, since all devices share one generator.
     """
-    call("random.seed", seed_state, ctx)
+    call("random.seed", seed_state)
 
 
 def uniform(

@@ -18,7 +18,6 @@ def SparseEmbedding(
     output_dim: int = REQUIRED,
     dtype: DType = "float32",
     sparse_grad: bool = False,
-    deterministic: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
     **kwargs: object,
@@ -26,7 +25,10 @@ def SparseEmbedding(
     """Embedding, with a row_sparse gradient whatever sparse_grad says.
 
     Args:
-        deterministic: The gradient always is.
+        input_dim: The number of vectors.
+        output_dim: The length of each vector.
+        dtype: The dtype of weight if it cannot be inferred.
+        sparse_grad: Give weight a row_sparse gradient.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -38,7 +40,6 @@ def SparseEmbedding(
         output_dim,
         dtype,
         sparse_grad,
-        deterministic,
         name,
         adapters.node_attributes(attr, kwargs),
     )

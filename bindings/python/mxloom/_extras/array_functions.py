@@ -22,6 +22,7 @@ __all__ = [
     "empty",
     "full",
     "histogram",
+    "imdecode",
     "logical_and",
     "logical_or",
     "logical_xor",
@@ -151,3 +152,25 @@ def reset_arrays(*data: NDArray, num_arrays: int | None = None, name: str | None
         )
     for each in data:
         each[:] = 0
+
+
+def imdecode(
+    str_img: bytes,
+    clip_rect: Sequence[int] = (0, 0, 0, 0),
+    out: NDArray | None = None,
+    index: int = 0,
+    channels: int = 3,
+    mean: NDArray | None = None,
+) -> Any:
+    """A batch of one float32 image with its channels first, or `out` with the image at `index`.
+
+    `clip_rect` is the left, top, right and bottom of the part to keep.
+    """
+    image = adapters.frontend("image").imdecode(str_img, int(channels == 3))
+    left, top, right, bottom = clip_rect
+    part = image[top : bottom or None, left : right or None].transpose((2, 0, 1)).astype("float32")
+    part = part if mean is None else part - mean
+    if out is None:
+        return part.expand_dims(0)
+    out[index] = part
+    return out

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import platform
-from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from mxloom import num_gpus
 
@@ -49,8 +48,14 @@ def feature_list() -> list[Feature]:
 class Features(dict[str, Feature]):
     """The features by name. There is only one instance."""
 
+    instance: ClassVar[Features | None] = None
+
     def __new__(cls) -> Features:
-        return _features()
+        if Features.instance is None:
+            features = super().__new__(cls)
+            features.update((feature.name, feature) for feature in feature_list())
+            Features.instance = features
+        return Features.instance
 
     def __repr__(self) -> str:
         return repr(list(self.values()))
@@ -59,10 +64,3 @@ class Features(dict[str, Feature]):
         if (feature := self.get(feature_name.upper())) is None:
             raise RuntimeError(f"there is no feature '{feature_name}', only {', '.join(self)}")
         return feature.enabled
-
-
-@cache
-def _features() -> Features:
-    features = dict.__new__(Features)
-    features.update((feature.name, feature) for feature in feature_list())
-    return features

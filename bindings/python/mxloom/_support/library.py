@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"1718cdfe217cf0d1"
+CHECKSUM = b"3e27782c3be577be"
 OK, ERROR = 1, 2
 
 

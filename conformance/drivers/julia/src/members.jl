@@ -842,8 +842,7 @@ offer("gluon.utils.clip_global_norm", :function, MXLoom.Gluon.clip_global_norm!,
     ("arrays", :arrays, :required, [:list, :object]),
     ("max_norm", :max_norm, :required, :float))
 offer("random.seed", :function, MXLoom.Sampling.seed!, nothing,
-    ("seed_state", :seed_state, :required, :int),
-    ("ctx", :ctx, :keyword, :any))
+    ("seed_state", :seed_state, :required, :int))
 offer("random.uniform", :function, MXLoom.Sampling.uniform, :object,
     ("low", :low, :keyword, :float),
     ("high", :high, :keyword, :float),
@@ -1749,7 +1748,6 @@ offer("nd.contrib.SparseEmbedding", :function, MXLoom.NDContrib.sparse_embedding
     ("output_dim", :output_dim, :keyword, :int),
     ("dtype", :dtype, :keyword, :dtype),
     ("sparse_grad", :sparse_grad, :keyword, :bool),
-    ("deterministic", :deterministic, :keyword, :bool),
     ("out", :out, :keyword, "OneOrMore"),
     ("name", :name, :keyword, :string))
 offer("nd.FullyConnected", :function, MXLoom.ND.fully_connected, :object,
@@ -4111,7 +4109,6 @@ offer("sym.contrib.SparseEmbedding", :function, MXLoom.SymContrib.sparse_embeddi
     ("output_dim", :output_dim, :keyword, :int),
     ("dtype", :dtype, :keyword, :dtype),
     ("sparse_grad", :sparse_grad, :keyword, :bool),
-    ("deterministic", :deterministic, :keyword, :bool),
     ("name", :name, :keyword, :string),
     ("attr", :attr, :keyword, [:map, :string]))
 offer("sym.FullyConnected", :function, MXLoom.Sym.fully_connected, :object,

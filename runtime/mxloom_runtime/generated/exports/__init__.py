@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "1718cdfe217cf0d1"
+catalog.checksum = "3e27782c3be577be"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "data.image.augmenters.Augmenter": 1316603266,

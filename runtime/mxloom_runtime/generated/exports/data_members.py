@@ -104,7 +104,7 @@ EXPORTS = [
         t.Param('batchify_fn', t.Optional(t.Named('ValueFunction')), None),
         t.Param('num_workers', t.INT, 0, minimum=0),
         t.Param('pin_memory', t.BOOL, False),
-        t.Param('pin_device_id', t.INT, 0, minimum=0),
+        t.Param('pin_device_id', t.INT, 0),
         t.Param('prefetch', t.Optional(t.INT), None),
         t.Param('thread_pool', t.BOOL, False),
         t.Param('timeout', t.FLOAT, 120.0),

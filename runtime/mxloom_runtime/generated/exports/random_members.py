@@ -6,7 +6,6 @@ from mxloom_runtime.abi.exports import Export
 EXPORTS = [
     Export("random.seed", "function", "core.random.seed", [
         t.Param('seed_state', t.INT, mismatch='value'),
-        t.Param('ctx', t.ANY, None),
 ], None),
     Export("random.uniform", "function", "array.sampling.uniform", [
         t.Param('low', t.FLOAT, 0.0),

@@ -7,7 +7,6 @@ from typing import Any
 
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.limits import MAX_SUBGRAPH_DEPTH
 from mxloom_runtime.core.shape_convention import is_np_shape, np_shape
 from mxloom_runtime.formats import json_text
 from mxloom_runtime.formats.params import LFS_POINTER
@@ -26,17 +25,13 @@ def read(text: bytes, label: str) -> list[Output]:
     document = json_text.parse(text, label)
     attributes = document.get("attrs") if isinstance(document, dict) else None
     is_numpy = isinstance(attributes, dict) and attributes.get("is_np_shape") == ["int", 1]
-    return _graph(document, label, None, is_numpy, 0)
+    return _graph(document, label, None, is_numpy)
 
 
-def _graph(
-    document: Any, label: str, version: int | None, is_numpy: bool, depth: int
-) -> list[Output]:
+def _graph(document: Any, label: str, version: int | None, is_numpy: bool) -> list[Output]:
     """A subgraph has the version and the shape convention of its file."""
     place = ""
     try:
-        if depth > MAX_SUBGRAPH_DEPTH:
-            raise MXNetError(f"subgraphs may be nested at most {MAX_SUBGRAPH_DEPTH} deep")
         entries = _member(document, "nodes", list)
         require_node_count(len(entries))
         _require_operators(entries)
@@ -47,7 +42,7 @@ def _graph(
             place += f" ('{_member(entry, 'name', str)}')"
             inner = _member(entry, "subgraphs", list) if "subgraphs" in entry else ()
             subgraphs = [
-                Graph(_graph(each, f"subgraph {at}", version, is_numpy, depth + 1))
+                Graph(_graph(each, f"subgraph {at}", version, is_numpy))
                 for at, each in enumerate(inner)
             ]
             with scope.entered(np_shape(is_numpy)):

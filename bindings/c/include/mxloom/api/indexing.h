@@ -117,19 +117,22 @@ MXL_API mxl_NDArray mxl_nd_Embedding(
     const mxl_nd_Embedding_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Default: "float32". */
+    /** The dtype of weight if it cannot be inferred. Default: "float32". */
     mxl_DType dtype;
-    /** Default: false. */
+    /** Give weight a row_sparse gradient. Default: false. */
     mxl_optional_bool sparse_grad;
-    /** The gradient always is. Default: false. */
-    mxl_optional_bool deterministic;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
     /** Ignored, so that the same code works on arrays and symbols. Default: none. */
     const char *name;
 } mxl_nd_contrib_SparseEmbedding_options;
 
-/** Embedding, with a row_sparse gradient whatever sparse_grad says. */
+/**
+ * Embedding, with a row_sparse gradient whatever sparse_grad says.
+ *
+ * @param input_dim The number of vectors.
+ * @param output_dim The length of each vector.
+ */
 MXL_API mxl_NDArray mxl_nd_contrib_SparseEmbedding(
     mxl_NDArray data, mxl_NDArray weight, int64_t input_dim, int64_t output_dim,
     const mxl_nd_contrib_SparseEmbedding_options *options, mxl_frame *frame);
@@ -261,19 +264,22 @@ typedef struct {
     mxl_Symbol data;
     /** Default: none. */
     mxl_Symbol weight;
-    /** Default: "float32". */
+    /** The dtype of weight if it cannot be inferred. Default: "float32". */
     mxl_DType dtype;
-    /** Default: false. */
+    /** Give weight a row_sparse gradient. Default: false. */
     mxl_optional_bool sparse_grad;
-    /** The gradient always is. Default: false. */
-    mxl_optional_bool deterministic;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
     /** Attributes for the node. Default: none. */
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_SparseEmbedding_options;
 
-/** Embedding, with a row_sparse gradient whatever sparse_grad says. */
+/**
+ * Embedding, with a row_sparse gradient whatever sparse_grad says.
+ *
+ * @param input_dim The number of vectors.
+ * @param output_dim The length of each vector.
+ */
 MXL_API mxl_Symbol mxl_sym_contrib_SparseEmbedding(
     int64_t input_dim, int64_t output_dim, const mxl_sym_contrib_SparseEmbedding_options *options,
     mxl_frame *frame);

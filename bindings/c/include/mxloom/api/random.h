@@ -9,17 +9,11 @@
 extern "C" {
 #endif
 
-typedef struct {
-    /** Ignored, since all devices share one generator. Default: none. */
-    mxl_value ctx;
-} mxl_random_seed_options;
-
 /**
  * Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle
  * by it too, unless Python's `np.random.seed` was called.
  */
-MXL_API void mxl_random_seed(
-    int64_t seed_state, const mxl_random_seed_options *options, mxl_frame *frame);
+MXL_API void mxl_random_seed(int64_t seed_state, mxl_frame *frame);
 
 typedef struct {
     /** Default: 0.0. */

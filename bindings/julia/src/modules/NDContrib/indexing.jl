@@ -8,14 +8,16 @@
         output_dim::Integer,
         dtype::DataType=Float32,
         sparse_grad::Bool=false,
-        deterministic::Bool=false,
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
 Embedding, with a row_sparse gradient whatever sparse_grad says.
 
-- `deterministic`: The gradient always is.
+- `input_dim`: The number of vectors.
+- `output_dim`: The length of each vector.
+- `dtype`: The dtype of weight if it cannot be inferred.
+- `sparse_grad`: Give weight a row_sparse gradient.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that the same code works on arrays and symbols.
 """
@@ -26,7 +28,6 @@ function sparse_embedding(
     output_dim::Integer,
     dtype::DataType=Float32,
     sparse_grad::Bool=false,
-    deterministic::Bool=false,
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
@@ -38,7 +39,6 @@ function sparse_embedding(
         output_dim,
         dtype,
         sparse_grad,
-        deterministic,
         out,
         name,
     )

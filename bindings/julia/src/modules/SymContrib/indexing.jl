@@ -8,14 +8,16 @@
         output_dim::Integer,
         dtype::DataType=Float32,
         sparse_grad::Bool=false,
-        deterministic::Bool=false,
         name::Union{Nothing,AbstractString}=nothing,
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
 Embedding, with a row_sparse gradient whatever sparse_grad says.
 
-- `deterministic`: The gradient always is.
+- `input_dim`: The number of vectors.
+- `output_dim`: The length of each vector.
+- `dtype`: The dtype of weight if it cannot be inferred.
+- `sparse_grad`: Give weight a row_sparse gradient.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -26,7 +28,6 @@ function sparse_embedding(
     output_dim::Integer,
     dtype::DataType=Float32,
     sparse_grad::Bool=false,
-    deterministic::Bool=false,
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode
@@ -38,7 +39,6 @@ function sparse_embedding(
         output_dim,
         dtype,
         sparse_grad,
-        deterministic,
         name,
         attr,
     )

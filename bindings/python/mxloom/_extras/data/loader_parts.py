@@ -12,7 +12,10 @@ from mxloom._api.gluon_data import Dataset
 from mxloom._support import adapters
 from mxloom._support.calls import call
 
+from mxloom._api.gluon_data import DataLoader as DataLoaderV1
+
 __all__ = [
+    "DataLoaderV1",
     "ForkingPickler",
     "_DownloadedDataset",
     "_MultiWorkerIter",

@@ -155,7 +155,7 @@ def quantize_net_v2(
         sample = [mx.nd.zeros(each[1], ctx) for each in data_shapes]
     else:
         batch = next(_batches(calib_data, None))
-        has_label = len(batch) > 1 and not isinstance(calib_data, mx.io.DataIter)
+        has_label = len(batch) > 1 and isinstance(calib_data, mx.gluon.data.DataLoader)
         sample = [each.as_in_context(ctx) for each in (batch[:-1] if has_label else batch)]
     network.hybridize()
     network(*sample)

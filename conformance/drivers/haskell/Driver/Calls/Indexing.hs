@@ -107,7 +107,6 @@ calls =
                 .& #output_dim := given "output_dim" readInt request
                 .& #dtype :=? optional "dtype" readDType request
                 .& #sparse_grad :=? optional "sparse_grad" readBool request
-                .& #deterministic :=? optional "deterministic" readBool request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& Nil
@@ -205,7 +204,6 @@ calls =
                 .& #output_dim := given "output_dim" readInt request
                 .& #dtype :=? optional "dtype" readDType request
                 .& #sparse_grad :=? optional "sparse_grad" readBool request
-                .& #deterministic :=? optional "deterministic" readBool request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

@@ -15,9 +15,6 @@ calls =
         answer request $
           MXLoom.Random.seed
             (given "seed_state" readInt request)
-            ( #ctx :=? optional "ctx" readAnyValue request
-                .& Nil
-            )
     ),
     ( "random.uniform",
       \request ->

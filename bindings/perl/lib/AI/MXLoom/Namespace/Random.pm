@@ -49,7 +49,7 @@ Each topic has a page of its own.
 
 =head2 seed
 
-    mx->random->seed( $seed_state, ctx => undef )
+    mx->random->seed( $seed_state )
 
 Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle by it
 too, unless Python's C<np.random.seed> was called.
@@ -57,10 +57,6 @@ too, unless Python's C<np.random.seed> was called.
 =over
 
 =item C<< seed_state >>: C<< Int >>
-
-=item C<< ctx >>: C<< Any >>
-
-Ignored, since all devices share one generator.
 
 =back
 

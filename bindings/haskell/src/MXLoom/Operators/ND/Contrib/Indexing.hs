@@ -18,11 +18,13 @@ import MXLoom.Internal.Vocabulary
 
 -- | Embedding, with a row_sparse gradient whatever sparse_grad says.
 --
--- [@#dtype@] By default @#float32@.
+-- [@#input_dim@] The number of vectors.
 --
--- [@#sparse_grad@] By default @False@.
+-- [@#output_dim@] The length of each vector.
 --
--- [@#deterministic@] The gradient always is. By default @False@.
+-- [@#dtype@] The dtype of weight if it cannot be inferred. By default @#float32@.
+--
+-- [@#sparse_grad@] Give weight a row_sparse gradient. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -36,7 +38,6 @@ sparseEmbedding ::
        Required "output_dim" Int,
        Optional "dtype" DType,
        Optional "sparse_grad" Bool,
-       Optional "deterministic" Bool,
        Optional "out" (Maybe OneOrMore),
        Optional "name" (Maybe String)
      ] ->
@@ -50,7 +51,6 @@ sparseEmbedding named' =
       Call.named "output_dim" named',
       Call.named "dtype" named',
       Call.named "sparse_grad" named',
-      Call.named "deterministic" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

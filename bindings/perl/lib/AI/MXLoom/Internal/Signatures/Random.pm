@@ -5,7 +5,7 @@ use v5.26;
 use warnings;
 
 our %BY_KEY = (
-    'random.seed' => ['seed_state:int ctx:any=', undef],
+    'random.seed' => ['seed_state:int', undef],
     'random.uniform' => ['low:float= high:float= shape:many<int>?= dtype:DType?= ctx:Context?= out:NDArray?=', 'NDArray'],
     'random.normal' => ['loc:float= scale:float= shape:many<int>?= dtype:DType?= ctx:Context?= out:NDArray?=', 'NDArray'],
     'random.randint' => ['low:int high:int shape:many<int>?= dtype:DType?= ctx:Context?= out:NDArray?=', 'NDArray'],

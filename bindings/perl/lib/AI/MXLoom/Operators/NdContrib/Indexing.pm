@@ -27,7 +27,7 @@ These are methods of C<mx-E<gt>nd-E<gt>contrib>.
 =head2 SparseEmbedding
 
     mx->nd->contrib->SparseEmbedding( $data, $weight, $input_dim, $output_dim, dtype => 'float32',
-        sparse_grad => 0, deterministic => 0, out => undef, name => undef )
+        sparse_grad => 0, out => undef, name => undef )
 
 Embedding, with a row_sparse gradient whatever sparse_grad says.
 
@@ -39,15 +39,19 @@ Embedding, with a row_sparse gradient whatever sparse_grad says.
 
 =item C<< input_dim >>: C<< Int >>
 
+The number of vectors.
+
 =item C<< output_dim >>: C<< Int >>
+
+The length of each vector.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
+The dtype of weight if it cannot be inferred.
+
 =item C<< sparse_grad >>: C<< Bool >>
 
-=item C<< deterministic >>: C<< Bool >>
-
-The gradient always is.
+Give weight a row_sparse gradient.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

@@ -27,8 +27,8 @@ These are methods of C<mx-E<gt>sym-E<gt>contrib>.
 =head2 SparseEmbedding
 
     mx->sym->contrib->SparseEmbedding( data => undef, weight => undef, input_dim => $input_dim,
-        output_dim => $output_dim, dtype => 'float32', sparse_grad => 0, deterministic => 0,
-        name => undef, attr => undef )
+        output_dim => $output_dim, dtype => 'float32', sparse_grad => 0, name => undef,
+        attr => undef )
 
 Embedding, with a row_sparse gradient whatever sparse_grad says.
 
@@ -40,15 +40,19 @@ Embedding, with a row_sparse gradient whatever sparse_grad says.
 
 =item C<< input_dim >>: C<< Int >>
 
+The number of vectors.
+
 =item C<< output_dim >>: C<< Int >>
+
+The length of each vector.
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
 
+The dtype of weight if it cannot be inferred.
+
 =item C<< sparse_grad >>: C<< Bool >>
 
-=item C<< deterministic >>: C<< Bool >>
-
-The gradient always is.
+Give weight a row_sparse gradient.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
