@@ -313,3 +313,24 @@ def test_a_mistake_in_attributes_live_or_helpers(spec, keys, cause):
         spec(CLASS.format(f"constructor: {{params: {{size: int}}}}\n    {keys}"))
     )
     assert cause in found
+
+
+ONLY_IN_PYTHON = """\
+namespaces:
+  extra: {doc: More., targets: [python]}
+objects:
+  Vessel: {doc: Holds things., namespace: extra, runtime: code.Vessel}
+functions:
+  greet: {doc: Greets., namespace: %s, runtime: code.anything, returns: Vessel}
+"""
+
+
+def test_a_namespace_reaches_only_its_targets(spec):
+    files = render_spec(spec(ONLY_IN_PYTHON % "extra"))
+    folders = {path.split("/")[1] for path, text in files.items() if "greet" in text.lower()}
+    assert folders & {"python", "perl", "csharp", "haskell", "julia"} == {"python"}
+
+
+def test_a_member_cannot_use_a_type_that_its_language_lacks(spec):
+    with pytest.raises(SpecError, match="gets this, but not 'Vessel'"):
+        render_spec(spec(ONLY_IN_PYTHON % '""'))

@@ -41,11 +41,15 @@ def overlap(first: Array, second: Array) -> Array:
 
 
 def survivors(
-    boxes: Array, classes: Array | None, threshold: float, beats: np.ufunc = np.greater
+    boxes: Array,
+    classes: Array | None,
+    threshold: float,
+    beats: np.ufunc = np.greater,
+    most: int | None = None,
 ) -> Array:
     """Non-maximum suppression: the boxes that no earlier kept box of their class overlaps."""
-    kept, waiting = [], np.arange(len(boxes))
-    while waiting.size:
+    kept, waiting = list[int](), np.arange(len(boxes))
+    while waiting.size and len(kept) != most:
         first, waiting = waiting[0], waiting[1:]
         kept.append(first)
         suppressed = beats(overlap(boxes[first], boxes[waiting]), threshold)

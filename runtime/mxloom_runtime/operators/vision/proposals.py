@@ -74,8 +74,10 @@ class Proposal(FloatsOnly, Differentiable):
         scores[small] = -1
         most = settings["rpn_pre_nms_top_n"]
         order = np.argsort(-scores, kind="stable")[: most if most > 0 else None]
-        kept = order[boxes.survivors(found[order] + _FAR_CORNER, None, settings["threshold"])]
-        kept = np.resize(kept, settings["rpn_post_nms_top_n"])
+        best, count = found[order] + _FAR_CORNER, settings["rpn_post_nms_top_n"]
+        kept = np.resize(
+            order[boxes.survivors(best, None, settings["threshold"], most=count)], count
+        )
         return found[kept], scores[kept]
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
