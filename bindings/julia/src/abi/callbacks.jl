@@ -96,6 +96,15 @@ function subclass(methods::Dict{Symbol,Overridable}, name::AbstractString, overr
     return Any[name, collect(keys(callbacks)), HostValue(Overrides(callbacks)), false]
 end
 
+"The keywords that override one of `methods`, and the others."
+function split_overrides(methods::Dict{Symbol,Overridable}, keywords)
+    overrides, others = Dict{Symbol,Any}(), Dict{Symbol,Any}()
+    for (keyword, value) in keywords
+        (haskey(methods, keyword) && value isa Function ? overrides : others)[keyword] = value
+    end
+    return overrides, others
+end
+
 function run_callback(callback::Callback, arguments::Vector{Any}, leading...)
     (; params, returns) = callback.signature
     converted = Any[from_wire(params[i], arguments[i]) for i in eachindex(arguments)]

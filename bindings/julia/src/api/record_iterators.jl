@@ -60,7 +60,6 @@
         std_a::Real=1.0,
         scale::Real=1.0,
         typename::AbstractString="ImageRecordIter",
-        overrides...,
         ignored...,
     ) -> ImageRecordIter
 
@@ -149,9 +148,9 @@ function ImageRecordIter(
     std_a::Real=1.0,
     scale::Real=1.0,
     typename::AbstractString="ImageRecordIter",
-    overrides...,
     ignored...,
 )::ImageRecordIter
+    overrides, ignored = split_overrides(DATA_ITER_METHODS, ignored)
     return call_library(
         "ImageRecordIter.new",
         subclass(DATA_ITER_METHODS, typename, overrides),
@@ -276,7 +275,6 @@ end
         std_a::Real=1.0,
         scale::Real=1.0,
         typename::AbstractString="ImageRecordUInt8Iter",
-        overrides...,
         ignored...,
     ) -> ImageRecordUInt8Iter
 
@@ -364,9 +362,9 @@ function ImageRecordUInt8Iter(
     std_a::Real=1.0,
     scale::Real=1.0,
     typename::AbstractString="ImageRecordUInt8Iter",
-    overrides...,
     ignored...,
 )::ImageRecordUInt8Iter
+    overrides, ignored = split_overrides(DATA_ITER_METHODS, ignored)
     return call_library(
         "ImageRecordUInt8Iter.new",
         subclass(DATA_ITER_METHODS, typename, overrides),
@@ -491,7 +489,6 @@ end
         std_a::Real=1.0,
         scale::Real=1.0,
         typename::AbstractString="ImageRecordInt8Iter",
-        overrides...,
         ignored...,
     ) -> ImageRecordInt8Iter
 
@@ -579,9 +576,9 @@ function ImageRecordInt8Iter(
     std_a::Real=1.0,
     scale::Real=1.0,
     typename::AbstractString="ImageRecordInt8Iter",
-    overrides...,
     ignored...,
 )::ImageRecordInt8Iter
+    overrides, ignored = split_overrides(DATA_ITER_METHODS, ignored)
     return call_library(
         "ImageRecordInt8Iter.new",
         subclass(DATA_ITER_METHODS, typename, overrides),
@@ -708,7 +705,6 @@ end
         std_a::Real=1.0,
         scale::Real=1.0,
         typename::AbstractString="ImageDetRecordIter",
-        overrides...,
         ignored...,
     ) -> ImageDetRecordIter
 
@@ -810,9 +806,9 @@ function ImageDetRecordIter(
     std_a::Real=1.0,
     scale::Real=1.0,
     typename::AbstractString="ImageDetRecordIter",
-    overrides...,
     ignored...,
 )::ImageDetRecordIter
+    overrides, ignored = split_overrides(DATA_ITER_METHODS, ignored)
     return call_library(
         "ImageDetRecordIter.new",
         subclass(DATA_ITER_METHODS, typename, overrides),

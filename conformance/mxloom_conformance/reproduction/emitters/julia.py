@@ -130,7 +130,7 @@ class Julia(Syntax):
     def subclass(
         self, name: str, constructor: Invocation, overrides: Sequence[Override]
     ) -> tuple[Lines, Invocation]:
-        methods = [(each.member.name, each.closure) for each in overrides]
+        methods = [(self.table["overrides"][each.member.key], each.closure) for each in overrides]
         return [], replace(constructor, named=[*constructor.named, *methods])
 
     def throw(self, token: int) -> Lines:

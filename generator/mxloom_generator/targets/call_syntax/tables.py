@@ -171,6 +171,11 @@ def _julia(library: Library) -> Table:
         "errors": {kind: error.name for kind, error in library.errors.items()},
         "fields": _fields(library, lambda _, field: julia.parameter_name(field)),
         "types": {name: julia.type_name(name) for name in library.objects},
+        "overrides": {
+            function.key: julia.override_keyword(library, function)
+            for function in library.all_functions()
+            if function.overridable
+        },
     }
 
 

@@ -162,7 +162,7 @@ def override_table(types: TypeMap, cls: ObjectClass) -> str:
 
     def entry(method: Function) -> str:
         signature = listed("Signature(", _signature(types, method.params, method.returns), ")", 8)
-        key = f":{naming.identifier(method.name)}"
+        key = f":{naming.override_keyword(types.library, method)}"
         return listed(f"{key} => Overridable(", [f'"{method.member}"', signature], ")", 5)
 
     opening = f"const {naming.constant_name(cls.name)}_METHODS = Dict("

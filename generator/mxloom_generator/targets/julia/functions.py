@@ -56,8 +56,9 @@ def function_node(types: TypeMap, function: Function) -> FunctionNode:
     sections = [paragraph(types.library, function.doc)] if function.doc else []
     if notes := [note for param in function.params if (note := _note(types, param))]:
         sections.append("\n".join(notes))
+    statements: list[str] = []
     if function.role is Role.CONSTRUCTOR and types.library.objects[str(function.owner)].extensible:
-        _offer_overrides(types, function, keywords, leading, sections)
+        statements += _offer_overrides(types, function, keywords, leading, sections)
     items = [
         *first,
         *(_declared(types, param, with_default=False) for param in arguments.required),
@@ -65,7 +66,7 @@ def function_node(types: TypeMap, function: Function) -> FunctionNode:
         ";",
         *keywords,
     ]
-    statements = [call_expression(types, function, leading)]
+    statements.append(call_expression(types, function, leading))
     result = ""
     if function.returns is None:
         statements.append(receiver if function.has_receiver and function.mutates else "nothing")
@@ -134,13 +135,17 @@ def _call_shape(
 
 def _offer_overrides(
     types: TypeMap, function: Function, keywords: list[str], leading: list[str], sections: list[str]
-) -> None:
+) -> list[str]:
+    """Adds to the three lists, and returns the statements that precede the call."""
     library, owner = types.library, str(function.owner)
     methods = library.overridable(owner)
     home = next(cls for cls in library.lineage(owner) if cls.name in {m.owner for m in methods})
+    table = f"{naming.constant_name(home.name)}_METHODS"
+    rest = [naming.parameter_name(param) for param in function.params if param.keywords]
+    statements = []
     added = [f'typename::AbstractString="{owner}"']
     if home.name == owner:
-        names = [naming.identifier(method.name) for method in methods]
+        names = [naming.override_keyword(library, method) for method in methods]
         added += [f"{name}::Union{{Nothing,Function}}=nothing" for name in names]
         overrides = listed("(", [";", *names], ")", 12)
         sections.append(
@@ -154,13 +159,17 @@ def _offer_overrides(
             )
         )
     else:
-        added.append("overrides...")
+        # A method can collect its remaining keywords only once.
+        if rest:
+            statements.append(f"overrides, {rest[0]} = split_overrides({table}, {rest[0]})")
+        else:
+            added.append("overrides...")
         overrides = "overrides"
         sections.append(f"It takes the overrides of [`{naming.type_name(home.name)}`](@ref).")
-    position = len(keywords) - any(param.keywords for param in function.params)
+    position = len(keywords) - len(rest)
     keywords[position:position] = added
-    table = f"{naming.constant_name(home.name)}_METHODS"
     leading.append(listed("subclass(", [table, "typename", overrides], ")", 8))
+    return statements
 
 
 def _shorthands(function: Function, name: str, first: list[str]) -> Iterator[str]:

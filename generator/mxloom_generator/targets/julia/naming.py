@@ -65,6 +65,20 @@ def function_name(function: Function) -> str:
     return f"{name}_" if name in _IN_EVERY_MODULE else identifier(name)
 
 
+def override_keyword(library: Library, method: Function) -> str:
+    """The constructors' keyword for a method, which gives way to a parameter of the same name."""
+    taken = {
+        parameter_name(param)
+        for cls in library.objects.values()
+        if cls.constructor
+        and any(function.overridable for function in cls.functions())
+        and method.owner in (ancestor.name for ancestor in library.lineage(cls.name))
+        for param in cls.constructor.params
+    }
+    name = identifier(method.name)
+    return f"override_{name}" if name in taken else name
+
+
 def receiver_name(owner: str, params: tuple[Param, ...] = ()) -> str:
     name = identifier(snake_case(type_name(owner)).rpartition("_")[2])
     return "self" if name in map(parameter_name, params) else name

@@ -112,7 +112,7 @@ def _overridable(library: Library) -> Iterator[tuple[str, str]]:
     for function in library.all_functions():
         if function.overridable:
             types = [_type(function.returns), ":object", *(_type(p.type) for p in function.params)]
-            keyword = naming.identifier(function.name)
+            keyword = naming.override_keyword(library, function)
             yield function.key, f"(:{keyword}, Any[:callback, {', '.join(types)}])"
 
 
