@@ -32,6 +32,8 @@ abstract type Record end
 "The types that are accepted as a record."
 const Fields = Union{Tuple,NamedTuple,Pair}
 
+Base.convert(::Type{R}, fields::Union{Tuple,Pair}) where {R<:Record} = R(fields...)
+Base.convert(::Type{R}, fields::NamedTuple) where {R<:Record} = R(; fields...)
 Base.length(record::Record) = nfields(record)
 Base.iterate(record::Record, field::Int=1) =
     field > nfields(record) ? nothing : (getfield(record, field), field + 1)

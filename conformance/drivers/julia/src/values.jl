@@ -86,7 +86,17 @@ function tagged_to_julia(parts::Vector{Any}, wire::Message)
     return isempty(entries) ? Dict{Any,Any}() : entries
 end
 
+"The alternative of a union that a result belongs to, if its Julia type does not settle that."
+function alternative_of(options::Vector{Any}, value)
+    value isa Vector{UInt8} && :bytes in options && return :bytes
+    value isa Array{<:Real} && :array in options && return :array
+    position = findfirst(option -> parts_of(option)[1] in (:list, :many), options)
+    return value isa Vector && position !== nothing ? options[position] : :any
+end
+
 function to_protocol(type, value)
+    parts = parts_of(something(type, :any))
+    parts[1] === :union && return to_protocol(alternative_of(parts[2:end], value), value)
     if value isa Int && type === :index
         return value < 0 ? value : value - 1
     elseif value !== nothing && type === :axis
@@ -112,9 +122,10 @@ function to_protocol(type, value)
         name = DTYPE_NAMES[eltype(value)]
         return message("array", name, "shape", shape, "data", bytes2hex(take!(data)))
     end
-    items, inner = Any[], type isa Vector && type[1] === :list ? type[2] : :any
+    items, inner = Any[], parts[1] in (:list, :many, :map) ? parts[2] : :any
     for item in value
-        push!(items, value isa AbstractDict ? Any[item.first, to_protocol(:any, item.second)] : to_protocol(inner, item))
+        parts[1] === :record && (inner = parts[length(items) + 2])
+        push!(items, value isa AbstractDict ? Any[item.first, to_protocol(inner, item.second)] : to_protocol(inner, item))
     end
     # The binding gives tuples for shapes alone.
     return value isa AbstractDict ? message("map", items) : value isa Tuple ? reverse!(items) : items
