@@ -65,7 +65,7 @@ objects:
         mutates: true
         overridable: true
       cast: {doc: Converts all parameters., params: {dtype: DType}, mutates: true, overridable: true}
-      save_parameters: {doc: "Writes all values under their paths, such as `0.weight`.", params: {filename: path}}
+      save_parameters: {doc: "Writes all values under their paths, such as `0.weight`.", params: {filename: path}, writes_file: true}
       save_params:
         doc: Writes all values under their names without the block's prefix, as older programs do.
         params: {filename: path}
@@ -75,6 +75,7 @@ objects:
         doc: Reads values by path, or by name if no key has a dot.
         params: {filename: path, ctx: "many<Context>?", allow_missing: bool = false, ignore_extra: bool = false, cast_dtype: bool = false, dtype_source: DTypeSource = current}
         mutates: true
+        reads_file: true
       save_model:
         aliases: [save]
         doc: Writes `PREFIX-model.json`, which describes the blocks, and `PREFIX-model.params`.

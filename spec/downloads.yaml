@@ -12,6 +12,7 @@ functions:
       verify_ssl: bool = true
     returns: string
     runtime: data.downloads.download
+    long_running: true
   check_sha1:
     doc: Whether a file has this SHA-1 hash, in hexadecimal.
     params: {filename: path, sha1_hash: string}

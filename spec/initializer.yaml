@@ -22,6 +22,7 @@ objects:
   Initializer:
     doc: The base of all initializers. A subclass usually overrides `init_weight`.
     runtime: training.initializer.base.Initializer
+    options: true
     copyable: true
     helpers: [training.initializer.registry.FromFunction]
     extensible: true

@@ -61,10 +61,12 @@ objects:
       save_optimizer_states:
         doc: Writes the optimizer's states, and with `dump_optimizer` its settings, but no stored value.
         params: {fname: path, dump_optimizer: bool = false}
+        writes_file: true
       load_optimizer_states:
         doc: Restores saved states, and the optimizer too if it was saved.
         params: {fname: path}
         mutates: true
+        reads_file: true
 
 functions:
   create:

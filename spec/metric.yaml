@@ -18,6 +18,7 @@ objects:
   EvalMetric:
     doc: The base of all metrics. A subclass overrides `update` to add to `sum_metric` and `num_inst`.
     runtime: training.metric.base.EvalMetric
+    options: true
     copyable: true
     extensible: true
     constructor:

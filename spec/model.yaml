@@ -23,12 +23,14 @@ functions:
       arg_params: map<string, NDArray>?
       aux_params: map<string, NDArray>?
     runtime: training.module.checkpoint.save_checkpoint
+    long_running: true
   load_checkpoint:
     doc: Reads the graph and the values.
     params: {prefix: path, epoch: *epoch}
     returns: Checkpoint
     spread: true
     runtime: training.module.checkpoint.load_checkpoint
+    long_running: true
   load_params:
     doc: Reads the values alone.
     params: {prefix: path, epoch: *epoch}

@@ -77,8 +77,8 @@ objects:
         mutates: true
         overridable: true
       get_params: {doc: "The values by name, averaged over contexts.", returns: ModelParams, spread: true, overridable: true}
-      save_params: {doc: Writes the values to a file., params: {fname: path}, overridable: true}
-      load_params: {doc: Reads the values from a file., params: {fname: path}, mutates: true}
+      save_params: {doc: Writes the values to a file., params: {fname: path}, overridable: true, writes_file: true}
+      load_params: {doc: Reads the values from a file., params: {fname: path}, mutates: true, reads_file: true}
       init_optimizer:
         doc: Sets up the optimizer and the store. For an optimizer by name, gradients are divided by the batch size.
         params:
@@ -146,6 +146,7 @@ objects:
           monitor: Monitor?
           sparse_row_id_fn: &row_ids {type: "any?", doc: "Has no effect, since every row is always up to date."}
         mutates: true
+        long_running: true
       score:
         doc: Evaluates metrics over an iterator, leaving out the padding of a last batch.
         params:
@@ -158,6 +159,7 @@ objects:
           epoch: int = 0
         returns: list<NamedValue>
         overridable: true
+        long_running: true
       predict:
         doc: The outputs for all samples, in inference mode. A single output is not wrapped in a list.
         params:
@@ -168,10 +170,12 @@ objects:
           always_output_list: bool = false
           sparse_row_id_fn: *row_ids
         returns: Arrays
+        long_running: true
       iter_predict:
         doc: The outputs for each batch, with its number and the batch itself.
         params: {eval_data: DataIter, num_batch: "int?", reset: bool = true, sparse_row_id_fn: *row_ids}
         returns: list<PredictedBatch>
+        long_running: true
 
   Module:
     doc: Trains one graph. Every argument that is not an input, a label or a state is a parameter.
@@ -218,8 +222,8 @@ objects:
         doc: Writes the graph and the values, and if asked `PREFIX-0001.states`.
         params: {prefix: path, epoch: {type: int, min: 0}, save_optimizer_states: bool = false}
         overridable: true
-      save_optimizer_states: {doc: Writes the optimizer's states and counts by parameter., params: {fname: path}, overridable: true}
-      load_optimizer_states: {doc: Restores saved states and update counts on every context., params: {fname: path}, mutates: true}
+      save_optimizer_states: {doc: Writes the optimizer's states and counts by parameter., params: {fname: path}, overridable: true, writes_file: true}
+      load_optimizer_states: {doc: Restores saved states and update counts on every context., params: {fname: path}, mutates: true, reads_file: true}
       reshape:
         doc: Binds other input shapes and keeps the parameters.
         params: {data_shapes: list<InputDesc>, label_shapes: "list<InputDesc>?"}
@@ -284,8 +288,8 @@ objects:
       save_checkpoint:
         doc: Writes the values, `PREFIX-KEY-symbol.json` for each bucket, and the keys to `PREFIX.buckets`.
         params: {prefix: path, epoch: {type: int, min: 0}}
-      save_optimizer_states: {doc: Writes the optimizer's states and counts by parameter., params: {fname: path}}
-      load_optimizer_states: {doc: Restores saved states and update counts on every context., params: {fname: path}, mutates: true}
+      save_optimizer_states: {doc: Writes the optimizer's states and counts by parameter., params: {fname: path}, writes_file: true}
+      load_optimizer_states: {doc: Restores saved states and update counts on every context., params: {fname: path}, mutates: true, reads_file: true}
 
   SequentialModule:
     doc: Modules in a chain. Each gets the outputs of the one before, and has its own optimizer.

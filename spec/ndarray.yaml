@@ -189,11 +189,13 @@ functions:
     doc: Writes arrays to a file in MXNet's format. A failed write leaves the old file intact.
     params: {fname: path, data: {type: Saveable, mismatch: value}}
     runtime: array.files.save
+    writes_file: true
   load:
     doc: Reads an array file, to a map if it has names and else to a list.
     params: {fname: path}
     returns: ArrayCollection
     runtime: array.files.load
+    reads_file: true
   load_frombuffer:
     doc: Reads the bytes of an array file.
     params: {buf: bytes}

@@ -17,6 +17,7 @@ objects:
   Optimizer:
     doc: The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs one.
     runtime: training.optimizer.base.Optimizer
+    options: true
     copyable: true
     extensible: true
     constructor:

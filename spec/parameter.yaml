@@ -147,6 +147,7 @@ objects:
       save:
         doc: Writes each value, averaged over contexts, under its full name without `strip_prefix`.
         params: {filename: path, strip_prefix: {type: string, default: ""}}
+        writes_file: true
       load:
         doc: Reads values by name, and initializes the parameters that have none.
         params:
@@ -158,6 +159,7 @@ objects:
           cast_dtype: bool = false
           dtype_source: DTypeSource = current
         mutates: true
+        reads_file: true
       load_dict:
         doc: Like `load`, from copies of these arrays. Their names may begin with `arg:` or `aux:`.
         params:
@@ -203,8 +205,8 @@ objects:
       allreduce_grads: {doc: "The first half of a step: writes the sum into every gradient.", mutates: true}
       update: {doc: "The second half of a step: runs the optimizer.", params: *step, mutates: true}
       set_learning_rate: {doc: Sets the rate for the next steps., params: {lr: float}, mutates: true}
-      save_states: {doc: "Writes the optimizer with its states and counts, but no weight.", params: {fname: path}}
-      load_states: {doc: Replaces the optimizer and restores the saved states on every context., params: {fname: path}, mutates: true}
+      save_states: {doc: "Writes the optimizer with its states and counts, but no weight.", params: {fname: path}, writes_file: true}
+      load_states: {doc: Replaces the optimizer and restores the saved states on every context., params: {fname: path}, mutates: true, reads_file: true}
 
 unions:
   ParameterGroup:

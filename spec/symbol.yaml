@@ -75,7 +75,7 @@ objects:
         returns: InferredTypes
         spread: true
       tojson: {doc: The graph in MXNet's JSON format., returns: string}
-      save: {doc: Writes the graph's JSON to a file., params: {fname: path}}
+      save: {doc: Writes the graph's JSON to a file., params: {fname: path}, writes_file: true}
       bind:
         doc: An executor that computes on the caller's own arrays, without copying them.
         params:
@@ -168,6 +168,7 @@ functions:
     params: {fname: path}
     returns: Symbol
     runtime: graph.symbol.building.load
+    reads_file: true
   load_json:
     doc: Reads a graph from JSON text.
     params: {json_str: string}

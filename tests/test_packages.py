@@ -85,7 +85,7 @@ def install_for_perl(project, package):
 
 
 def install_for_csharp(project, package):
-    assert any(name.endswith("/MXLoom.xml") for name in zipfile.ZipFile(package).namelist())
+    assert "lib/net8.0/MXLoom.xml" in zipfile.ZipFile(package).namelist()
     (project.folder / "app.csproj").write_text(CSHARP_PROJECT)
     project.check(
         project.tool, "build", "--source", package.parent, "--disable-build-servers", "-o", "out"

@@ -37,7 +37,7 @@ else
     model = new Module(Perceptron());
     model.Fit(
         Batches("train", shuffle: true),
-        optimizer: new Adam(learningRate: 0.001, rescaleGrad: 1.0 / BatchSize),
+        optimizer: new AdamOptions { LearningRate = 0.001 },
         initializer: new Xavier(),
         numEpoch: int.Parse(options["--epochs"]!));
     model.SaveCheckpoint(options["--save"]!, epoch: 0);

@@ -215,6 +215,11 @@ class Function(Declaration):
     located: bool = False
     spread: bool = False
     """The record that it returns is several results, in a language that has those."""
+    long_running: bool = False
+    """A language with futures also gets an asynchronous form, which can be cancelled."""
+    reads_file: bool = False
+    writes_file: bool = False
+    """With either, its first parameter names one file, for which a language may take a stream."""
     live: bool = False
     """Of a property's getter and setter: a change to the list or map reaches the object."""
     has_namesake: bool = False
@@ -269,6 +274,8 @@ class ObjectClass(Declaration):
     """Hosts may subclass it, so its constructor takes a receiver."""
     copyable: bool = False
     """Its instances can be copied and serialized. A class is so if its parent is."""
+    options: bool = False
+    """The constructors of its descendants also get typed records of their settings."""
     helpers: tuple[str, ...] = ()
     """The paths of classes outside the spec whose instances a copy of this class may hold."""
     constructor: Function | None

@@ -21,6 +21,7 @@ RULES = {
     "graph.symbol.graph.Graph": CONSTANT,
     "graph.symbol.graph.Node": CONSTANT,
     "training.initializer.base.Initializer": CONSTANT,
+    "training.module.predictor.Predictor": CONSTANT,
     "data.batch.DataDesc": CONSTANT,
     "data.gluon.datasets.Dataset": CONSTANT,
     "data.gluon.datasets.ArrayDataset": Rule(changes=False, only_reads_data=True),

@@ -156,7 +156,6 @@ static void Interrupt(int count)
         };
     }
 
-    BatchEndFunction check = _ => stop.Token.ThrowIfCancellationRequested();
     for (int number = 0; number < count; number++, stop = new())
     {
         try
@@ -164,11 +163,11 @@ static void Interrupt(int count)
             Console.WriteLine("ready");
             if (number % 2 == 0)
             {
-                model.Fit(many, numEpoch: 1, batchEndCallback: [check]);
+                model.FitAsync(many, numEpoch: 1, cancellationToken: stop.Token).GetAwaiter().GetResult();
             }
             else
             {
-                model.Score(many, ["acc"], batchEndCallback: [check]);
+                model.ScoreAsync(many, ["acc"], cancellationToken: stop.Token).GetAwaiter().GetResult();
             }
         }
         catch (OperationCanceledException)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from mxloom_toolchain.errors import BuildError, ToolchainError
 from mxloom_toolchain.language import Language
-from mxloom_toolchain.languages.csharp import CSharp, escaped
+from mxloom_toolchain.languages.csharp import CSharp, OldestCSharp, escaped
 from mxloom_toolchain.languages.haskell import Haskell
 from mxloom_toolchain.languages.julia import Julia
 from mxloom_toolchain.languages.perl import Perl
@@ -36,7 +36,7 @@ def make_package(language: Language, folder: Path, portable: bool = False) -> Pa
             case Perl():
                 made = _distribution(language, Path(scratch), library)
             case CSharp():
-                made = _nuget_package(language, Path(scratch), library)
+                made = _nuget_package(OldestCSharp(language.project), Path(scratch), library)
             case Haskell():
                 made = _cabal_package(language, Path(scratch), library)
             case Julia():

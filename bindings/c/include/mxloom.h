@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "3e27782c3be577be"
+#define MXL_CHECKSUM "1dfeb62e3e570bdf"
 
 #include "mxloom/types.h"
 

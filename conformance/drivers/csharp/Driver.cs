@@ -13,9 +13,11 @@ internal sealed class Driver
     private readonly List<string> warnings = [];
     private readonly Reader reader;
     private readonly Writer writer;
+    private readonly Forms forms;
     private TokenException? lastThrown;
+    private int callbacks;
 
-    private Driver() => (reader, writer) = (new(objects, Invoke), new(objects));
+    private Driver() => (reader, writer, forms) = (new(objects, Invoke), new(objects), new(warnings));
 
     public static void Main()
     {
@@ -94,7 +96,7 @@ internal sealed class Driver
         }
 
         object? receiver = reader.Read(member.Owner.IsAbstract ? typeof(object) : member.Owner, message["receiver"]);
-        object? result = member.Call(receiver, member.Bind(message["args"]!.AsObject(), reader));
+        object? result = forms.Call(member, receiver, member.Bind(message["args"]!.AsObject(), reader), inCallback: callbacks > 0);
         if (result is not Scope scope)
         {
             return writer.Write(result, member.Result);
@@ -112,8 +114,8 @@ internal sealed class Driver
     private object Subclass(Type parent, JsonObject overrides, object?[] arguments)
     {
         MethodInfo[] methods = [.. overrides.Select(each => (MethodInfo)Members.ByKey[each.Key].Method)];
-        long[] callbacks = [.. overrides.Select(each => (long)each.Value!["callback"]!)];
-        return Subclasses.Construct(parent, methods, (at, args) => Invoke(callbacks[at], args, methods[at]), arguments);
+        long[] numbers = [.. overrides.Select(each => (long)each.Value!["callback"]!)];
+        return Subclasses.Construct(parent, methods, (at, args) => Invoke(numbers[at], args, methods[at]), arguments);
     }
 
     private JsonNode? Drop(JsonArray numbers)
@@ -140,8 +142,16 @@ internal sealed class Driver
         Type?[] types = [.. new Type?[args.Length - declared.Length], .. declared];
         JsonArray written = new([.. args.Zip(types, writer.Write)]);
         Send(new() { ["type"] = "invoke", ["callback"] = number, ["args"] = written });
-        JsonNode? result = Serve(nested: true);
-        return signature.ReturnType == typeof(void) ? null : reader.Read(signature.ReturnType, result);
+        callbacks++;
+        try
+        {
+            JsonNode? result = Serve(nested: true);
+            return signature.ReturnType == typeof(void) ? null : reader.Read(signature.ReturnType, result);
+        }
+        finally
+        {
+            callbacks--;
+        }
     }
 
     private sealed class TokenException(long token) : Exception

@@ -10,9 +10,14 @@ internal sealed record Member(Type Owner, string Name, (string Spec, string Own)
 
     public MethodBase Method => method ??= Name == ".ctor"
         ? Owner.GetConstructors().Single()
-        : Owner.GetMethods().Single(each => each.Name == Name && each.DeclaringType == Owner && !each.IsGenericMethod);
+        : Overloads(Name).Single(each => !Takes(each, typeof(Stream)) && !Takes(each, typeof(ReadOnlySpan<byte>)));
 
     public Type? Result => (Method as MethodInfo)?.ReturnType;
+
+    public static bool Takes(MethodBase method, Type type) => method.GetParameters().Any(each => each.ParameterType == type);
+
+    public IEnumerable<MethodInfo> Overloads(string name) =>
+        Owner.GetMethods().Where(each => each.Name == name && each.DeclaringType == Owner && !each.IsGenericMethod);
 
     public object?[] Bind(JsonObject args, Reader reader)
     {

@@ -33,10 +33,11 @@ Console.WriteLine($"callback: {string.Join(' ', shelf.Where(@if: item => item.Co
 Console.WriteLine($"thrown: {Caught<OverflowException>(() => shelf.Where(_ => throw new OverflowException("burnt")))}");
 string bound = Caught<InvalidValueException>(() => shelf.Take("egg", count: 0)).Contains("at least 1") ? "at least 1" : "?";
 Console.WriteLine($"errors: {Caught<ShortageException>(() => shelf.Take("egg", 5))}; {Caught<ShortageException>(() => shelf.Take("caviar"))}; {bound}");
-shelf.Save(args[0]);
+await shelf.SaveAsync(args[0]);
+using FileStream saved = File.OpenRead(args[0]);
 string absent = Caught<FileException>(() => Shelf.Load(args[0] + ".absent"));
-Console.WriteLine($"file: {Shelf.Load(args[0])}; {(absent.Contains("absent") ? "missing" : "?")}");
-var fridge = new Fridge("door", degrees: 2.5, items: [new Item("milk", 1)]);
+Console.WriteLine($"file: {Shelf.Load(saved)}; {(absent.Contains("absent") ? "missing" : "?")}");
+var fridge = new FridgeOptions { Label = "door", Degrees = 2.5, Items = [new Item("milk", 1)] }.Create();
 Console.WriteLine($"subclass: {new Cook().Serve(fridge)}; {new Boiler().Serve(fridge)}; {fridge.Degrees}");
 
 fridge.Degrees = 6.5;

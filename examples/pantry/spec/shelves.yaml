@@ -23,6 +23,7 @@ objects:
   Shelf:
     doc: Items, in the order in which they came.
     runtime: shelves.Shelf
+    options: true
     copyable: true
     constructor:
       params: {label: string, items: "list<Item> = []"}
@@ -44,8 +45,8 @@ objects:
         params: {name: string, count: {type: int, default: 1, min: 1}}
         returns: int
         mutates: true
-      save: {doc: Writes a list of the items., params: {file: path}}
-      load: {doc: Reads such a list., params: {file: path}, returns: Shelf, static: true}
+      save: {doc: Writes a list of the items., params: {file: path}, writes_file: true, long_running: true}
+      load: {doc: Reads such a list., params: {file: path}, returns: Shelf, static: true, reads_file: true}
 
   Fridge:
     doc: A cold shelf.

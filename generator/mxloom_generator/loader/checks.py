@@ -44,6 +44,7 @@ def check(library: Library) -> Iterator[Problem]:
         yield from _params(library, callback.params)
     for function in library.all_functions():
         yield from _params(library, function.params)
+        yield from _file_access(function)
     for record in library.records.values():
         yield from _params(library, record.fields)
     for operator in library.operators:
@@ -84,6 +85,16 @@ def _public_names(functions: Iterable[Function]) -> Iterator[tuple[str, Location
         if not function.key.endswith("="):
             for name in (function.name, *function.aliases):
                 yield function.key.removesuffix(function.member) + name, function.location
+
+
+def _file_access(function: Function) -> Iterator[Problem]:
+    if function.reads_file and function.writes_file:
+        yield Problem(function.location, "`reads_file` and `writes_file` exclude each other")
+    elif function.reads_file or function.writes_file:
+        first = function.params[0] if function.params else None
+        if not (first and first.required and first.type is Primitive.PATH):
+            cause = "a function that reads or writes a file needs a required `path` first"
+            yield Problem(function.location, cause)
 
 
 def _namespaces(library: Library) -> Iterator[Problem]:

@@ -12,7 +12,10 @@ from mxloom_generator.model import Function, ObjectClass, Param, Property, Role,
 from mxloom_generator.problems import Location, suggestion
 from mxloom_generator.typesystem import Category, Named, container_in
 
-_FLAGS = ("support", "overridable", "call_operator", "mutates", "located", "spread", "live")
+_FLAGS = (
+    *("support", "overridable", "call_operator", "mutates", "located", "spread", "live"),
+    *("long_running", "reads_file", "writes_file"),
+)
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ def read_object(
         extensible="constructor" in entry
         and entry.get("extensible", bool(parent and parent.extensible)),
         copyable=entry.get("copyable", bool(parent and parent.copyable)),
+        options=entry.get("options", False),
         helpers=tuple(entry.get("helpers", ())),
         constructor=constructor,
         properties=tuple(_beside(entry.get("methods", ()), each) for each in properties),

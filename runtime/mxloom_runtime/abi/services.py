@@ -15,11 +15,23 @@ from mxloom_runtime.abi.exports import Export
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostError, HostValue, python_hosts
 from mxloom_runtime.abi.invocation import invoke
-from mxloom_runtime.abi.types import ANY, BYTES, INT, STRING, List, MismatchError, Param, Type
+from mxloom_runtime.abi.types import (
+    ANY,
+    BYTES,
+    INT,
+    STRING,
+    List,
+    MismatchError,
+    Optional,
+    Param,
+    Type,
+)
 
 _SECONDS_BETWEEN_POLLS = 0.05
 
 offered: dict[str, HostValue] = {}
+_cancellation_checks: dict[int, HostValue] = {}
+"""By the thread whose calls they may cancel."""
 
 
 class _Function(Type):
@@ -40,6 +52,8 @@ def accept_offers() -> None:
     for name in ("poll", "getenv", "collect"):
         params = [Param(name, _Function())]
         catalog.add_unlisted(Export(f"host:{name}", "function", "abi.services.take_offer", params))
+    check = [Param("check", Optional(_Function()), None)]
+    catalog.add_unlisted(Export("host:watch", "function", "abi.services.watch", check))
     catalog.add_unlisted(Export("host:collected", "function", "abi.cycles.collect_if_due"))
     value, data = Param("value", ANY), Param("data", BYTES)
     for name, params, returns in (
@@ -65,8 +79,18 @@ def take_offer(**function: HostValue) -> None:
     offered.update(function)
 
 
+def watch(check: HostValue | None) -> None:
+    """Sets or clears the function that each poll on this thread calls."""
+    if check:
+        _cancellation_checks[threading.get_ident()] = check
+    else:
+        _cancellation_checks.pop(threading.get_ident(), None)
+
+
 def poll() -> None:
-    """Called in each iteration of a long loop. Raises if the host has a pending interrupt."""
+    """Called in each iteration of a long loop. Raises if the host interrupts or cancels it."""
+    if _cancellation_checks and (check := _cancellation_checks.get(threading.get_ident())):
+        invoke(check, [])
     if not native.lib or time.monotonic() < _polling.due:
         return
     if function := offered.get("poll"):

@@ -78,7 +78,10 @@ def load_frombuffer(buf: bytes) -> Collection:
 
 
 def load_named(fname: str) -> dict[str, NDArray]:
-    loaded = load(fname, to_gpus=False)
+    return require_names(load(fname, to_gpus=False), fname)
+
+
+def require_names(loaded: Collection, label: str) -> dict[str, NDArray]:
     if isinstance(loaded, list) and loaded:
-        raise BadValueError(f"{fname}: its arrays have no names, so they are no parameters")
+        raise BadValueError(f"{label}: its arrays have no names, so they are no parameters")
     return loaded if isinstance(loaded, dict) else {}

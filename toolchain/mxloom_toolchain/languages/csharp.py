@@ -9,10 +9,10 @@ from pathlib import Path
 
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
-from mxloom_toolchain.language import Language
+from mxloom_toolchain.language import Language, Toolchain
 
 _PROGRAM_PROJECT = """\
-<Project Sdk="Microsoft.NET.Sdk">
+<Project Sdk="{sdk}">
   <PropertyGroup>
     <OutputType>Exe</OutputType>
     <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
@@ -42,6 +42,10 @@ _BUILD_FLAGS = (
 def escaped(path: Path) -> str:
     """Escapes punctuation, most of which is special to MSBuild or to XML."""
     return re.sub(r"""[%$@;?*'"<>&]""", lambda match: f"%{ord(match[0]):02X}", str(path.absolute()))
+
+
+def _uses_aspnet(file: Path) -> bool:
+    return bool(re.search(rb"\busing Microsoft\.AspNetCore\b", file.read_bytes()))
 
 
 class CSharp(Language):
@@ -90,6 +94,7 @@ class CSharp(Language):
         self, what: str, files: Sequence[Path], arguments: Sequence[str] = (), strict: bool = True
     ) -> Command:
         project = _PROGRAM_PROJECT.format(
+            sdk="Microsoft.NET.Sdk.Web" if any(map(_uses_aspnet, files)) else "Microsoft.NET.Sdk",
             strict=str(strict).lower(),
             binding=escaped(self.build()),
             sources=";".join(map(escaped, files)),
@@ -122,3 +127,16 @@ class CSharp(Language):
             return quiet
         # conda-forge's build would otherwise look for a tracing library that it does not ship.
         return {**quiet, "DOTNET_ROOT": str(program.parent), "DOTNET_LTTNG": "0"}
+
+
+class OldestCSharp(CSharp):
+    """The SDK of the oldest supported .NET. What it builds also runs on every later one."""
+
+    requirement = "the .NET 8 SDK, to make a package that runs on .NET 8 and later"
+    packages = Packages("dotnet-8", ("dotnet-sdk 8.*", "dotnet 8.*"))
+
+    def toolchain(self) -> Toolchain:
+        if not self._toolchain:
+            found = self.find()
+            self._toolchain = found if found and found.version.startswith("8.") else self.fetch()
+        return self._toolchain

@@ -18,6 +18,20 @@ public static partial class GluonUtils
         bool verifySsl = true) =>
         Calls.Call<string>("gluon.utils.download", [url, path, overwrite, sha1Hash, retries, verifySsl]);
 
+    /// <summary>
+    /// Runs <c>Download</c> on a thread of its own, until it ends or is cancelled. Fetches a file, unless it is there
+    /// already with the right hash, and returns its path. A failure leaves no partial file.
+    /// </summary>
+    public static Task<string> DownloadAsync(
+        string url,
+        string? path = null,
+        bool overwrite = false,
+        string? sha1Hash = null,
+        long retries = 5,
+        bool verifySsl = true,
+        CancellationToken cancellationToken = default) =>
+        Background.Run(() => Download(url, path, overwrite, sha1Hash, retries, verifySsl), cancellationToken);
+
     /// <summary>Whether a file has this SHA-1 hash, in hexadecimal.</summary>
     public static bool CheckSha1(string filename, string sha1Hash) =>
         Calls.Call<bool>("gluon.utils.check_sha1", [filename, sha1Hash]);

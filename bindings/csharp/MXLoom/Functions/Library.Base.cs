@@ -36,4 +36,18 @@ public static partial class Library
     /// </summary>
     public static object? FromBytes(byte[] data) =>
         Calls.Call<object?>("base.from_bytes", [data]);
+
+    /// <summary>
+    /// Like <c>FromBytes</c>, with the bytes of a span. Rebuilds what <c>toBytes</c> serialized. The bytes hold only
+    /// data, and can name only the library's own copyable classes.
+    /// </summary>
+    public static object? FromBytes(ReadOnlySpan<byte> data) =>
+        FromBytes(data.ToArray());
+
+    /// <summary>
+    /// Like <c>FromBytes</c>, with the bytes of the rest of a stream, which stays open. Rebuilds what <c>toBytes</c>
+    /// serialized. The bytes hold only data, and can name only the library's own copyable classes.
+    /// </summary>
+    public static object? FromBytes(Stream data) =>
+        FromBytes(Streams.ReadToEnd(data));
 }

@@ -15,9 +15,32 @@ public static partial class Model
         IReadOnlyDictionary<string, NDArray>? auxParams = null) =>
         Calls.Call("model.save_checkpoint", [prefix, epoch, symbol, argParams, auxParams]);
 
+    /// <summary>
+    /// Runs <c>SaveCheckpoint</c> on a thread of its own, until it ends or is cancelled. Writes the graph, if there is
+    /// one, and the values.
+    /// </summary>
+    public static Task SaveCheckpointAsync(
+        string prefix,
+        long epoch,
+        Symbol? symbol = null,
+        IReadOnlyDictionary<string, NDArray>? argParams = null,
+        IReadOnlyDictionary<string, NDArray>? auxParams = null,
+        CancellationToken cancellationToken = default) =>
+        Background.Run(() => SaveCheckpoint(prefix, epoch, symbol, argParams, auxParams), cancellationToken);
+
     /// <summary>Reads the graph and the values.</summary>
     public static Checkpoint LoadCheckpoint(string prefix, long epoch) =>
         Calls.Call<Checkpoint>("model.load_checkpoint", [prefix, epoch]);
+
+    /// <summary>
+    /// Runs <c>LoadCheckpoint</c> on a thread of its own, until it ends or is cancelled. Reads the graph and the
+    /// values.
+    /// </summary>
+    public static Task<Checkpoint> LoadCheckpointAsync(
+        string prefix,
+        long epoch,
+        CancellationToken cancellationToken = default) =>
+        Background.Run(() => LoadCheckpoint(prefix, epoch), cancellationToken);
 
     /// <summary>Reads the values alone.</summary>
     public static ModelParams LoadParams(string prefix, long epoch) =>

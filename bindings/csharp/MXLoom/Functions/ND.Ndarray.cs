@@ -52,13 +52,38 @@ public static partial class ND
     public static void Save(string fname, Saveable data) =>
         Calls.Call("nd.save", [fname, data]);
 
+    /// <summary>
+    /// Like <c>Save</c>, but writes to a stream, which stays open. Writes arrays to a file in MXNet's format. A failed
+    /// write leaves the old file intact.
+    /// </summary>
+    public static void Save(Stream stream, Saveable data) =>
+        Streams.Writing(stream, fname => Save(fname, data));
+
     /// <summary>Reads an array file, to a map if it has names and else to a list.</summary>
     public static ArrayCollection Load(string fname) =>
         Calls.Call<ArrayCollection>("nd.load", [fname]);
 
+    /// <summary>
+    /// Like <c>Load</c>, but reads a stream, which stays open. Reads an array file, to a map if it has names and else
+    /// to a list.
+    /// </summary>
+    public static ArrayCollection Load(Stream stream) =>
+        Streams.Reading(stream, fname => Load(fname));
+
     /// <summary>Reads the bytes of an array file.</summary>
     public static ArrayCollection LoadFromBuffer(byte[] buf) =>
         Calls.Call<ArrayCollection>("nd.load_frombuffer", [buf]);
+
+    /// <summary>Like <c>LoadFromBuffer</c>, with the bytes of a span. Reads the bytes of an array file.</summary>
+    public static ArrayCollection LoadFromBuffer(ReadOnlySpan<byte> buf) =>
+        LoadFromBuffer(buf.ToArray());
+
+    /// <summary>
+    /// Like <c>LoadFromBuffer</c>, with the bytes of the rest of a stream, which stays open. Reads the bytes of an
+    /// array file.
+    /// </summary>
+    public static ArrayCollection LoadFromBuffer(Stream buf) =>
+        LoadFromBuffer(Streams.ReadToEnd(buf));
 
     /// <summary>Waits until all GPUs have finished. On a CPU every call has finished when it returns.</summary>
     public static void WaitAll() =>

@@ -8,9 +8,30 @@ public static partial class Recordio
     public static byte[] Pack(IRHeader header, byte[] s) =>
         Calls.Call<byte[]>("recordio.pack", [header, s]);
 
+    /// <summary>Like <c>Pack</c>, with the bytes of a span. A record of a header and any bytes.</summary>
+    public static byte[] Pack(IRHeader header, ReadOnlySpan<byte> s) =>
+        Pack(header, s.ToArray());
+
+    /// <summary>
+    /// Like <c>Pack</c>, with the bytes of the rest of a stream, which stays open. A record of a header and any bytes.
+    /// </summary>
+    public static byte[] Pack(IRHeader header, Stream s) =>
+        Pack(header, Streams.ReadToEnd(s));
+
     /// <summary>The parts of what <c>pack</c> made.</summary>
     public static UnpackedRecord Unpack(byte[] s) =>
         Calls.Call<UnpackedRecord>("recordio.unpack", [s]);
+
+    /// <summary>Like <c>Unpack</c>, with the bytes of a span. The parts of what <c>pack</c> made.</summary>
+    public static UnpackedRecord Unpack(ReadOnlySpan<byte> s) =>
+        Unpack(s.ToArray());
+
+    /// <summary>
+    /// Like <c>Unpack</c>, with the bytes of the rest of a stream, which stays open. The parts of what <c>pack</c>
+    /// made.
+    /// </summary>
+    public static UnpackedRecord Unpack(Stream s) =>
+        Unpack(Streams.ReadToEnd(s));
 
     /// <summary>A record of a header and an image, whose channels are in the order blue, green, red.</summary>
     /// <param name="quality">For a PNG it is the compression, up to 9.</param>
@@ -21,4 +42,15 @@ public static partial class Recordio
     /// <param name="iscolor">1 gives three channels, 0 gray, and -1 what is stored.</param>
     public static UnpackedImage UnpackImg(byte[] s, long iscolor = -1) =>
         Calls.Call<UnpackedImage>("recordio.unpack_img", [s, iscolor]);
+
+    /// <summary>Like <c>UnpackImg</c>, with the bytes of a span. The header and the decoded image.</summary>
+    public static UnpackedImage UnpackImg(ReadOnlySpan<byte> s, long iscolor = -1) =>
+        UnpackImg(s.ToArray(), iscolor);
+
+    /// <summary>
+    /// Like <c>UnpackImg</c>, with the bytes of the rest of a stream, which stays open. The header and the decoded
+    /// image.
+    /// </summary>
+    public static UnpackedImage UnpackImg(Stream s, long iscolor = -1) =>
+        UnpackImg(Streams.ReadToEnd(s), iscolor);
 }

@@ -32,6 +32,12 @@ public static partial class Sym
     public static Symbol Load(string fname) =>
         Calls.Call<Symbol>("sym.load", [fname]);
 
+    /// <summary>
+    /// Like <c>Load</c>, but reads a stream, which stays open. Reads a graph from a JSON file of any MXNet version.
+    /// </summary>
+    public static Symbol Load(Stream stream) =>
+        Streams.Reading(stream, fname => Load(fname));
+
     /// <summary>Reads a graph from JSON text.</summary>
     public static Symbol LoadJson(string jsonStr) =>
         Calls.Call<Symbol>("sym.load_json", [jsonStr]);
@@ -39,6 +45,19 @@ public static partial class Sym
     /// <summary>Reads a graph from the bytes of a JSON file.</summary>
     public static Symbol LoadFromBuffer(byte[] buf) =>
         Calls.Call<Symbol>("sym.load_frombuffer", [buf]);
+
+    /// <summary>
+    /// Like <c>LoadFromBuffer</c>, with the bytes of a span. Reads a graph from the bytes of a JSON file.
+    /// </summary>
+    public static Symbol LoadFromBuffer(ReadOnlySpan<byte> buf) =>
+        LoadFromBuffer(buf.ToArray());
+
+    /// <summary>
+    /// Like <c>LoadFromBuffer</c>, with the bytes of the rest of a stream, which stays open. Reads a graph from the
+    /// bytes of a JSON file.
+    /// </summary>
+    public static Symbol LoadFromBuffer(Stream buf) =>
+        LoadFromBuffer(Streams.ReadToEnd(buf));
 
     /// <summary>A constant of zeros. A 0 in the shape is inferred from its consumer.</summary>
     public static Symbol Zeros(

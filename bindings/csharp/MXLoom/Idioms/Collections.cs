@@ -3,20 +3,6 @@ using System.Collections;
 
 namespace MXLoom;
 
-public partial class DataIter : IEnumerable<DataBatch>
-{
-    /// <summary>The rest of this epoch. <see cref="Reset"/> starts the next.</summary>
-    public IEnumerator<DataBatch> GetEnumerator()
-    {
-        while (Next() is { } batch)
-        {
-            yield return batch;
-        }
-    }
-
-    IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
-}
-
 public partial class ParameterDict : IEnumerable<Parameter>
 {
     /// <summary>The parameter with this full name.</summary>

@@ -14,13 +14,10 @@ public partial class NDArray
     public static unsafe NDArray FromSpan<T>(ReadOnlySpan<T> elements, Shape? shape = null, Context? ctx = null)
         where T : unmanaged
     {
-        Shape lengths = shape ?? elements.Length;
         fixed (T* first = elements)
         {
-            var array = new HostArray((int)DTypeOf<T>(), [.. lengths], null, (nint)first);
-            return lengths.Any(length => length < 0) || array.Bytes != (long)elements.Length * sizeof(T)
-                ? throw new InvalidValueException($"{elements.Length} elements do not have shape {lengths}")
-                : Calls.Call<NDArray>("nd.array", [array, ctx, DTypeOf<T>()]);
+            HostArray array = Borrow(first, elements.Length, shape ?? elements.Length);
+            return Calls.Call<NDArray>("nd.array", [array, ctx, DTypeOf<T>()]);
         }
     }
 
@@ -34,6 +31,45 @@ public partial class NDArray
     {
         using NDArray? converted = DType == DTypeOf<T>() ? null : AsType(DTypeOf<T>());
         return Calls.Read("NDArray.to_array", [converted ?? this], value => (T[])Decoder.Elements(value, flat: true));
+    }
+
+    /// <summary>Copies the elements to the start of a span in row-major order, converting them if need be.</summary>
+    public unsafe void CopyTo<T>(Span<T> destination)
+        where T : unmanaged
+    {
+        using NDArray? converted = DType == DTypeOf<T>() ? null : AsType(DTypeOf<T>());
+        fixed (T* first = destination)
+        {
+            var (address, room) = ((nint)first, destination.Length);
+            Calls.Read("NDArray.to_array", [converted ?? this], value =>
+            {
+                NativeValue data = ((NativeValue*)value.Payload)[1];
+                long count = data.Size / sizeof(T);
+                return count <= room
+                    ? new ReadOnlySpan<T>((void*)data.Payload, (int)count).TryCopyTo(new Span<T>((void*)address, room))
+                    : throw new InvalidValueException($"{count} elements do not fit in a span of {room}");
+            });
+        }
+    }
+
+    /// <summary>Overwrites all elements with those of a span in row-major order, converting them if need be.</summary>
+    public unsafe void CopyFrom<T>(ReadOnlySpan<T> elements)
+        where T : unmanaged
+    {
+        fixed (T* first = elements)
+        {
+            Calls.Call("NDArray.assign", [this, Borrow(first, elements.Length, Shape)]);
+        }
+    }
+
+    /// <summary>Describes memory that the caller has pinned.</summary>
+    internal static unsafe HostArray Borrow<T>(T* first, int count, Shape shape)
+        where T : unmanaged
+    {
+        var array = new HostArray((int)DTypeOf<T>(), [.. shape], null, (nint)first);
+        return shape.Any(length => length < 0) || shape.Aggregate(1.0, (size, length) => size * length) != count
+            ? throw new InvalidValueException($"{count} elements do not have shape {shape}")
+            : array;
     }
 
     internal override void OnWrapped() => DisposeScope.Track(this);

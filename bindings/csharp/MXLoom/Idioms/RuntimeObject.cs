@@ -4,7 +4,8 @@ namespace MXLoom;
 /// <summary>A handle to a runtime object. The finalizer releases it; disposing does so at once.</summary>
 public class RuntimeObject : IDisposable
 {
-    internal RuntimeObject(Blank blank) => IsSubclass = GetType().Assembly != typeof(RuntimeObject).Assembly;
+    internal RuntimeObject(Blank blank) =>
+        IsSubclass = this is IHostSubclass || GetType().Assembly != typeof(RuntimeObject).Assembly;
 
     /// <summary>Whether this wrapper has let go of its object.</summary>
     public bool IsDisposed { get; private set; }

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "3e27782c3be577be";
+    public const string Checksum = "1dfeb62e3e570bdf";
 
     public static readonly Hook[] Hooks =
     [
@@ -547,6 +547,7 @@ internal static class Catalog
         1014909568 => new MultiFactorScheduler(default(Blank)),
         778981938 => new PolyScheduler(default(Blank)),
         1936812016 => new CosineScheduler(default(Blank)),
+        48367390 => new Predictor(default(Blank)),
         1049484928 => new RowSparseNDArray(default(Blank)),
         1825123629 => new CSRNDArray(default(Blank)),
         520433428 => new Conv1D(default(Blank)),

@@ -71,6 +71,7 @@ internal sealed unsafe class Encoder : IDisposable
         string text => new(Tag.String, 0, Encoding.UTF8.GetByteCount(text), (long)Text(text)),
         Enum member => Encode(Values.NameOf(member), depth),
         RuntimeObject.Self self => Lend(self.Instance),
+        TypedOptions options => Object(options.Build()),
         IWrapper wrapper => Encode(wrapper.Content ?? Values.Omitted, depth),
         IRecord record => new(Tag.List, 1, record.Fields.Length, (long)Items(record.Fields, depth)),
         HostArray array => Elements(array),

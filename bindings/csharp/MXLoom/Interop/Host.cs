@@ -58,6 +58,7 @@ internal static unsafe class Host
         RuntimeObject instance => Hook.OverriddenBy(instance.GetType())[(string)args[0]!].Run(instance, args[2..]),
         Func<string, string?> getenv => getenv((string)args[0]!),
         Func<object?[], bool> collect => collect(args),
+        Action check => Values.Nothing(check),
         Delegate function => Catalog.Invoke(function, args),
         _ => throw Catalog.CreateException("type", $"a {target.GetType().Name} cannot be called"),
     };

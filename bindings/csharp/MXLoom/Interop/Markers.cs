@@ -22,6 +22,9 @@ internal interface IWrapper
     object? Content { get; }
 }
 
+/// <summary>A class of this assembly that overrides virtual members, as a user's subclass does.</summary>
+internal interface IHostSubclass;
+
 internal interface IRecord
 {
     object?[] Fields { get; }

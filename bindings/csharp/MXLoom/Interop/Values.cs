@@ -57,6 +57,11 @@ internal static class Values
         }
 
         type = Nullable.GetUnderlyingType(type) ?? type;
+        if (value is TypedOptions options && type.IsAssignableTo(typeof(RuntimeObject)))
+        {
+            value = options.Build();
+        }
+
         bool fits = type.IsInstanceOfType(value) && !(type == typeof(Array) && value is object?[]);
         return fits ? value : Converters.GetOrAdd(type, ConverterFor)(value is IWrapper wrapper ? wrapper.Content! : value);
     }

@@ -28,6 +28,9 @@ public readonly partial record struct InitializerLike : IWrapper
     /// <summary>Wraps this alternative.</summary>
     public static implicit operator InitializerLike(InitFunction value) => new(value);
 
+    /// <summary>Wraps the choice of a class and its settings.</summary>
+    public static implicit operator InitializerLike(InitializerOptions value) => new(value);
+
     /// <summary>The value, which must be of this alternative.</summary>
     public Initializer AsInitializer() => Values.To<Initializer>(Value);
 

@@ -28,6 +28,9 @@ public readonly partial record struct MetricLike : IWrapper
     /// <summary>Wraps this alternative.</summary>
     public static implicit operator MetricLike(MetricFunction value) => new(value);
 
+    /// <summary>Wraps the choice of a class and its settings.</summary>
+    public static implicit operator MetricLike(EvalMetricOptions value) => new(value);
+
     /// <summary>The value, which must be of this alternative.</summary>
     public EvalMetric AsEvalMetric() => Values.To<EvalMetric>(Value);
 

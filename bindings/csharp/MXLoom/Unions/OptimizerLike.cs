@@ -23,6 +23,9 @@ public readonly partial record struct OptimizerLike : IWrapper
     /// <summary>Wraps this alternative.</summary>
     public static implicit operator OptimizerLike(string value) => new(value);
 
+    /// <summary>Wraps the choice of a class and its settings.</summary>
+    public static implicit operator OptimizerLike(OptimizerOptions value) => new(value);
+
     /// <summary>The value, which must be of this alternative.</summary>
     public Optimizer AsOptimizer() => Values.To<Optimizer>(Value);
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"3e27782c3be577be"
+CHECKSUM = b"1dfeb62e3e570bdf"
 OK, ERROR = 1, 2
 
 

@@ -94,7 +94,9 @@ def _csharp(library: Library) -> Table:
             f"{name}.{type_}": f"As{node.accessor}"
             for name, union in library.unions.items()
             for type_, node in zip(
-                union.alternatives, csharp_declarations.union(union).alternatives, strict=True
+                union.alternatives,
+                csharp_declarations.union(library, union).alternatives,
+                strict=True,
             )
         },
         "types": _types(library, csharp_types.type_of),

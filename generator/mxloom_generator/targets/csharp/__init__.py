@@ -8,13 +8,21 @@ from pathlib import Path
 
 from mxloom_generator.model import Function, Library, Typing
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct, pascal_case
-from mxloom_generator.targets.csharp import declarations, members, naming
+from mxloom_generator.targets.csharp import (
+    classes,
+    declarations,
+    members,
+    naming,
+    options,
+    overloads,
+)
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _FOR_ANY_LIBRARY = {
     *("LiveDictionary.cs", "LiveList.cs", "Log.cs", "Many.cs", "RuntimeObject.cs", "Scope.cs"),
     "Copying.cs",
     "Shape.cs",
+    "TypedOptions.cs",
 }
 """The other idioms are for MXNet's classes."""
 
@@ -24,7 +32,8 @@ def render(library: Library) -> Iterator[OutputFile]:
     package = library.packages["csharp"]
     folder = f"bindings/csharp/{package}"
     templates = Templates(__file__, library=library, package=package, naming=naming)
-    check_distinct("C#", naming.type_names(library), {package, *naming.RESERVED_TYPES})
+    types = [*naming.type_names(library), *options.type_names(library)]
+    check_distinct("C#", types, {package, *naming.RESERVED_TYPES})
 
     yield templates.file(f"{folder}/{package}.csproj", "project.csproj.j2")
     for support, destination in (
@@ -44,13 +53,21 @@ def render(library: Library) -> Iterator[OutputFile]:
     yield templates.file(f"{folder}/Records.cs", "records.cs.j2", records=records)
     callbacks = [declarations.callback(callback) for callback in library.callbacks.values()]
     yield templates.file(f"{folder}/Delegates.cs", "callbacks.cs.j2", callbacks=callbacks)
-    for union in map(declarations.union, library.unions.values()):
+    for union in (declarations.union(library, each) for each in library.unions.values()):
         yield templates.file(f"{folder}/Unions/{union.name}.cs", "union.cs.j2", union=union)
-    classes = [members.class_node(library, cls) for cls in library.objects.values()]
-    for cls in classes:
+    for root in options.roots(library):
+        yield templates.file(
+            f"{folder}/Options/{options.record_name(root.name)}.cs",
+            "options.cs.j2",
+            root=naming.type_name(root.name),
+            base=options.record_name(root.name),
+            records=list(options.records(library, root)),
+        )
+    nodes = [classes.class_node(library, cls) for cls in library.objects.values()]
+    for cls in nodes:
         yield templates.file(f"{folder}/{cls.folder}/{cls.name}.cs", "object.cs.j2", cls=cls)
     yield templates.file(
-        f"{folder}/Interop/Catalog.cs", "catalog.cs.j2", classes=classes, callbacks=callbacks
+        f"{folder}/Interop/Catalog.cs", "catalog.cs.j2", classes=nodes, callbacks=callbacks
     )
 
     def file_of(function: Function) -> tuple[str, str]:
@@ -61,7 +78,7 @@ def render(library: Library) -> Iterator[OutputFile]:
     for namespace, group in groupby(offered, lambda function: function.namespace):
         holder = naming.holder(library, namespace)
         functions = list(group)
-        named = ((naming.member(each.name), each.location) for each in functions)
+        named = ((name, each.location) for each in functions for name in overloads.names(each))
         check_distinct("C#", named, {holder, *naming.RESERVED_MEMBERS})
         is_static = holder not in map(naming.type_name, library.objects)
         for position, ((_, topic), part) in enumerate(groupby(functions, file_of)):
@@ -71,12 +88,14 @@ def render(library: Library) -> Iterator[OutputFile]:
                 holder=holder,
                 is_static=is_static,
                 doc=naming.summary(library.namespaces[namespace].doc, 0) * (is_static > position),
-                methods=[members.method(library, function) for function in part],
+                methods=overloads.all_forms(library, part),
             )
 
     if not library.idioms:
         return
-    served = [function for function in library.all_functions() if not function.support]
+    served = [
+        function for function in library.for_language(None).all_functions() if not function.support
+    ]
     entries = [members.driver_entry(library, function) for function in served]
     yield templates.file(
         "conformance/drivers/csharp/Members.cs", "driver_members.cs.j2", entries=entries

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mxloom_generator.model import Callback, Record, Union
+from mxloom_generator.model import Callback, Library, Record, Union
 from mxloom_generator.rendering import check_distinct
-from mxloom_generator.targets.csharp import naming
+from mxloom_generator.targets.csharp import naming, options
 from mxloom_generator.targets.csharp.typemap import concrete, encodable, literal, type_of
-from mxloom_generator.typesystem import ListOf, MapOf, Primitive, Type
+from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, Primitive, Type
 
 _ACCESSORS = {
     "bool": "Boolean",
@@ -51,6 +51,7 @@ class UnionNode:
     item: str | None
     """What a collection expression holds, if it can stand for this union."""
     holds_arrays: bool
+    options: list[str]
 
 
 def record(declared: Record) -> RecordNode:
@@ -103,7 +104,7 @@ def _alternative(type_: Type) -> Alternative:
     return Alternative([source], _ACCESSORS.get(source, source), source)
 
 
-def union(declared: Union) -> UnionNode:
+def union(library: Library, declared: Union) -> UnionNode:
     items = [concrete(t.item) for t in declared.alternatives if isinstance(t, ListOf)]
     alternatives = list(map(_alternative, declared.alternatives))
     check_distinct("C#", ((f"As{each.accessor}", declared.location) for each in alternatives))
@@ -113,4 +114,5 @@ def union(declared: Union) -> UnionNode:
         alternatives=alternatives,
         item=items[0] if items else None,
         holds_arrays=Primitive.ARRAY in declared.alternatives,
+        options=options.accepted_by(library, Named(declared.name, Category.UNION)),
     )

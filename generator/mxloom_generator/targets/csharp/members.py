@@ -1,4 +1,4 @@
-"""Classes and their members, ready for their templates."""
+"""Functions and methods, ready for their templates."""
 
 from __future__ import annotations
 
@@ -7,15 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mxloom_generator.model import Function, Library, ObjectClass, Param, Property, Role
-from mxloom_generator.rendering import check_distinct, pascal_case
-from mxloom_generator.targets.csharp import naming
-from mxloom_generator.targets.csharp.declarations import invocation
+from mxloom_generator.model import Function, Library, Param, Role
+from mxloom_generator.rendering import check_distinct
+from mxloom_generator.targets.csharp import naming, options
 from mxloom_generator.targets.csharp.typemap import declaration, encodable, type_of
 from mxloom_generator.typesystem import ListOf, Primitive
 
 _WIDTH = 120
-_CALLER = ['[CallerFilePath] string callerFile = ""', "[CallerLineNumber] int callerLine = 0"]
+CALLER = ['[CallerFilePath] string callerFile = ""', "[CallerLineNumber] int callerLine = 0"]
 
 
 class Parameter(NamedTuple):
@@ -32,29 +31,7 @@ class MethodNode:
     body: str
 
 
-@dataclass(frozen=True)
-class PropertyNode:
-    doc: str
-    signature: str
-    getter: str
-    setter: str | None
-
-
-@dataclass(frozen=True)
-class ClassNode:
-    name: str
-    folder: str
-    doc: str
-    id: int
-    base: str
-    sealed: bool
-    constructor: MethodNode | None
-    properties: list[PropertyNode]
-    methods: list[MethodNode]
-    hooks: list[str]
-
-
-def _listed(head: str, items: Sequence[str], indent: int) -> str:
+def listed(head: str, items: Sequence[str], indent: int) -> str:
     if indent + len(head) + len(", ".join(items)) + 5 <= _WIDTH:
         return f"{head}({', '.join(items)})"
     return f"{head}(" + ",".join(f"\n    {item}" for item in items) + ")"
@@ -84,13 +61,18 @@ def parameters(function: Function) -> list[Parameter]:
     return required + optional
 
 
-def _argument(param: Param) -> str:
+def _argument(library: Library, function: Function, param: Param) -> str:
     name = naming.parameter(param.name)
+    for choice, settings in options.pairs(library, function):
+        if param is choice:
+            return f"TypedOptions.NameOr({name})"
+        if param is settings:
+            return f"TypedOptions.SettingsOr({naming.parameter(choice.name)}, {name})"
     null_is_default = declaration(param)[1] == "null" and param.default is not None
     return f"{name} ?? Interop.Values.Omitted" if null_is_default else encodable(name, param.type)
 
 
-def _doc(function: Function, indent: int) -> str:
+def doc(function: Function, indent: int) -> str:
     lines = naming.element("summary", function.doc, indent)
     for param in function.params:
         text = param.doc
@@ -102,24 +84,24 @@ def _doc(function: Function, indent: int) -> str:
     return "\n".join(lines)
 
 
-def _call(function: Function, arguments: Sequence[str]) -> str:
+def call(function: Function, arguments: Sequence[str]) -> str:
     values = ["this"] * function.has_receiver + list(arguments)
     items = [f'"{function.key}"', f"[{', '.join(values)}]"]
     if len(items[1]) > _WIDTH - 14:
         items[1] = "[" + "".join(f"\n        {value}," for value in values) + "\n    ]"
     items += ["new Origin(callerFile, callerLine)"] * function.located
     if function.role is Role.CONSTRUCTOR:
-        return _listed("Construct", items, 8)
+        return listed("Construct", items, 8)
     if function.returns is Primitive.SCOPE:
-        return _listed("new Scope", items, 8)
+        return listed("new Scope", items, 8)
     result = f"<{type_of(function.returns)}>" if function.returns else ""
-    return _listed(f"Calls.Call{result}", items, 8)
+    return listed(f"Calls.Call{result}", items, 8)
 
 
 def method(library: Library, function: Function) -> MethodNode:
     named = ((naming.parameter(param.name), param.location) for param in function.params)
     check_distinct("C#", named, ("callerFile", "callerLine") * function.located)
-    arguments = list(map(_argument, function.params))
+    arguments = [_argument(library, function, param) for param in function.params]
     if function.role is Role.CONSTRUCTOR:
         assert function.owner
         head = f"public {naming.type_name(function.owner)}"
@@ -129,9 +111,9 @@ def method(library: Library, function: Function) -> MethodNode:
             "virtual " if function.overridable else "" if function.has_receiver else "static "
         )
         head = f"public {modifier}{type_of(function.returns)} {naming.member(function.name)}"
-    written = [each.text for each in parameters(function)] + _CALLER * function.located
-    signature = _listed(head, written, 4)
-    return MethodNode(_doc(function, 4), signature, _call(function, arguments))
+    written = [each.text for each in parameters(function)] + CALLER * function.located
+    signature = listed(head, written, 4)
+    return MethodNode(doc(function, 4), signature, call(function, arguments))
 
 
 def result_type(function: Function) -> str:
@@ -139,53 +121,6 @@ def result_type(function: Function) -> str:
     # An override must be free to return any list, so a virtual property stays read-only.
     is_live = function.live and not function.overridable
     return written.replace("IReadOnly", "Live", 1) if is_live else written
-
-
-def _property(declared: Property) -> PropertyNode:
-    modifier = "virtual " * declared.getter.overridable
-    type_, getter = result_type(declared.getter), _call(declared.getter, [])
-    if type_ != type_of(declared.type):
-        getter = f'{type_.removesuffix("?")}.Of(this, "{declared.getter.key}")'
-        getter += "!" * (not type_.endswith("?"))
-    return PropertyNode(
-        doc=naming.summary(declared.doc, 4),
-        signature=f"public {modifier}{type_} {naming.member(declared.name)}",
-        getter=getter,
-        setter=_call(declared.setter, ["value"]) if declared.setter else None,
-    )
-
-
-def _hook(owner: str, function: Function) -> str:
-    name = naming.member(function.name)
-    body = f"(({owner})self).{name}"
-    if function.role is Role.GETTER:
-        name = f"get_{name}"
-    else:
-        body = invocation(body, [declaration(p)[0] for p in function.params], function.returns)
-    body = body.replace("\n", "\n    ")
-    return f'new(typeof({owner}), "{function.member}", "{name}", (self, args) =>\n    {body})'
-
-
-def class_node(library: Library, cls: ObjectClass) -> ClassNode:
-    name = naming.type_name(cls.name)
-    properties = [each for each in cls.properties if not each.getter.support]
-    methods = [each for each in cls.methods if not each.support]
-    named = [(naming.member(each.name), each.location) for each in properties]
-    named += [(naming.member(each.name), each.location) for each in methods]
-    check_distinct("C#", named, {name, *naming.RESERVED_MEMBERS})
-    has_children = len(library.family(cls.name)) > 1
-    return ClassNode(
-        name=name,
-        folder=f"Classes/{pascal_case(cls.topic)}",
-        doc=naming.summary(cls.doc, 0),
-        id=cls.id,
-        base=naming.type_name(cls.parent or "RuntimeObject"),
-        sealed=not (cls.extensible or has_children),
-        constructor=method(library, cls.constructor) if cls.constructor else None,
-        properties=list(map(_property, properties)),
-        methods=[method(library, function) for function in methods],
-        hooks=[_hook(name, function) for function in cls.functions() if function.overridable],
-    )
 
 
 def driver_entry(library: Library, function: Function) -> str:

@@ -47,7 +47,8 @@ RESERVED_TYPES = set(
     """Action Array Blank Calls Catalog Decoder Delegate Dictionary Encoder Enum Exception Func Hook
     Cycles Host HostArray IRecord IWrapper Interop List Log Many Native NativeCaller NativeResult
     NativeValue ObjectHandle Origin RuntimeObject Scope Shape String System Tag Type Values
-    Wrappers LiveDictionary LiveList Copier Copying""".split()  # noqa: SIM905
+    Wrappers LiveDictionary LiveList Copier Copying Background CancellationToken IHostSubclass
+    Stream Streams Task TypedOptions""".split()  # noqa: SIM905
 )
 RESERVED_MEMBERS = set(
     """AllocatedAs Calls Construct DescribeSubclass Dispose Equals Finalize GetHashCode GetType

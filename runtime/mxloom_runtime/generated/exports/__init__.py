@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "3e27782c3be577be"
+catalog.checksum = "1dfeb62e3e570bdf"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "data.image.augmenters.Augmenter": 1316603266,
@@ -231,6 +231,7 @@ catalog.class_ids = {
     "training.optimizer.schedulers.MultiFactorScheduler": 1014909568,
     "training.optimizer.schedulers.PolyScheduler": 778981938,
     "training.optimizer.schedulers.CosineScheduler": 1936812016,
+    "training.module.predictor.Predictor": 48367390,
     "array.sparse.RowSparseNDArray": 1049484928,
     "array.sparse.CSRNDArray": 1825123629,
     "training.gluon.spatial.Conv1D": 520433428,
@@ -1060,6 +1061,7 @@ catalog.types = {
     "MultiFactorScheduler": t.Object("MultiFactorScheduler", "training.optimizer.schedulers.MultiFactorScheduler"),
     "PolyScheduler": t.Object("PolyScheduler", "training.optimizer.schedulers.PolyScheduler"),
     "CosineScheduler": t.Object("CosineScheduler", "training.optimizer.schedulers.CosineScheduler"),
+    "Predictor": t.Object("Predictor", "training.module.predictor.Predictor"),
     "RowSparseNDArray": t.Object("RowSparseNDArray", "array.sparse.RowSparseNDArray"),
     "CSRNDArray": t.Object("CSRNDArray", "array.sparse.CSRNDArray"),
     "Conv1D": t.Object("Conv1D", "training.gluon.spatial.Conv1D"),
@@ -3007,6 +3009,15 @@ catalog.tables = {
         "sym.contrib.ctc_loss",
         "sym.WarpCTC",
         "sym.contrib.hawkesll",
+    ),
+    "generated.exports.serving_members.EXPORTS": (
+        "Predictor.new",
+        "Predictor.input_names",
+        "Predictor.output_names",
+        "Predictor.load",
+        "Predictor.from_bytes",
+        "Predictor.predict",
+        "Predictor.predict_many",
     ),
     "generated.exports.shapes_operators.EXPORTS": (
         "nd.Reshape",

@@ -28,13 +28,17 @@ def save_values(fname: str, arg_params: Given, aux_params: Given) -> None:
 
 
 def load_values(fname: str, skip_other_tags: bool) -> tuple[Values, Values]:
+    return by_tag(files.load_named(fname), fname, skip_other_tags)
+
+
+def by_tag(named: Values, label: str, skip_other_tags: bool) -> tuple[Values, Values]:
     groups: dict[str, Values] = {"arg": {}, "aux": {}}
-    for key, array in files.load_named(fname).items():
+    for key, array in named.items():
         tag, colon, name = key.partition(":")
         if colon and tag in groups:
             groups[tag][name] = array
         elif not (colon and skip_other_tags):
-            raise BadValueError(f"{fname}: the key '{key}' begins with neither 'arg:' nor 'aux:'")
+            raise BadValueError(f"{label}: the key '{key}' begins with neither 'arg:' nor 'aux:'")
     return groups["arg"], groups["aux"]
 
 

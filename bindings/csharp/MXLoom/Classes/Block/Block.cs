@@ -93,6 +93,13 @@ public partial class Block : RuntimeObject
     public void SaveParameters(string filename) =>
         Calls.Call("Block.save_parameters", [this, filename]);
 
+    /// <summary>
+    /// Like <c>SaveParameters</c>, but writes to a stream, which stays open. Writes all values under their paths, such
+    /// as <c>0.weight</c>.
+    /// </summary>
+    public void SaveParameters(Stream stream) =>
+        Streams.Writing(stream, filename => SaveParameters(filename));
+
     /// <summary>Reads values by path, or by name if no key has a dot.</summary>
     public void LoadParameters(
         string filename,
@@ -102,6 +109,21 @@ public partial class Block : RuntimeObject
         bool castDType = false,
         DTypeSource dtypeSource = DTypeSource.Current) =>
         Calls.Call("Block.load_parameters", [this, filename, ctx, allowMissing, ignoreExtra, castDType, dtypeSource]);
+
+    /// <summary>
+    /// Like <c>LoadParameters</c>, but reads a stream, which stays open. Reads values by path, or by name if no key has
+    /// a dot.
+    /// </summary>
+    public void LoadParameters(
+        Stream stream,
+        Many<Context>? ctx = null,
+        bool allowMissing = false,
+        bool ignoreExtra = false,
+        bool castDType = false,
+        DTypeSource dtypeSource = DTypeSource.Current) =>
+        Streams.Reading(
+            stream,
+            filename => LoadParameters(filename, ctx, allowMissing, ignoreExtra, castDType, dtypeSource));
 
     /// <summary>Writes <c>PREFIX-model.json</c>, which describes the blocks, and <c>PREFIX-model.params</c>.</summary>
     public void SaveModel(string prefix) =>

@@ -40,6 +40,16 @@ public partial class BaseImageIter : DataIter
     public virtual NDArray Imdecode(byte[] s) =>
         Calls.Call<NDArray>("BaseImageIter.imdecode", [this, s]);
 
+    /// <summary>Like <c>Imdecode</c>, with the bytes of a span. Decodes an image.</summary>
+    public NDArray Imdecode(ReadOnlySpan<byte> s) =>
+        Imdecode(s.ToArray());
+
+    /// <summary>
+    /// Like <c>Imdecode</c>, with the bytes of the rest of a stream, which stays open. Decodes an image.
+    /// </summary>
+    public NDArray Imdecode(Stream s) =>
+        Imdecode(Streams.ReadToEnd(s));
+
     /// <summary>Refuses a shape that is not three channels of pixels.</summary>
     public virtual void CheckDataShape(Shape dataShape) =>
         Calls.Call("BaseImageIter.check_data_shape", [this, dataShape]);

@@ -76,7 +76,21 @@ public sealed partial class KVStore : RuntimeObject
     public void SaveOptimizerStates(string fname, bool dumpOptimizer = false) =>
         Calls.Call("KVStore.save_optimizer_states", [this, fname, dumpOptimizer]);
 
+    /// <summary>
+    /// Like <c>SaveOptimizerStates</c>, but writes to a stream, which stays open. Writes the optimizer's states, and
+    /// with <c>dumpOptimizer</c> its settings, but no stored value.
+    /// </summary>
+    public void SaveOptimizerStates(Stream stream, bool dumpOptimizer = false) =>
+        Streams.Writing(stream, fname => SaveOptimizerStates(fname, dumpOptimizer));
+
     /// <summary>Restores saved states, and the optimizer too if it was saved.</summary>
     public void LoadOptimizerStates(string fname) =>
         Calls.Call("KVStore.load_optimizer_states", [this, fname]);
+
+    /// <summary>
+    /// Like <c>LoadOptimizerStates</c>, but reads a stream, which stays open. Restores saved states, and the optimizer
+    /// too if it was saved.
+    /// </summary>
+    public void LoadOptimizerStates(Stream stream) =>
+        Streams.Reading(stream, fname => LoadOptimizerStates(fname));
 }

@@ -120,9 +120,19 @@ public partial class BaseModule : RuntimeObject
     public virtual void SaveParams(string fname) =>
         Calls.Call("BaseModule.save_params", [this, fname]);
 
+    /// <summary>
+    /// Like <c>SaveParams</c>, but writes to a stream, which stays open. Writes the values to a file.
+    /// </summary>
+    public void SaveParams(Stream stream) =>
+        Streams.Writing(stream, fname => SaveParams(fname));
+
     /// <summary>Reads the values from a file.</summary>
     public void LoadParams(string fname) =>
         Calls.Call("BaseModule.load_params", [this, fname]);
+
+    /// <summary>Like <c>LoadParams</c>, but reads a stream, which stays open. Reads the values from a file.</summary>
+    public void LoadParams(Stream stream) =>
+        Streams.Reading(stream, fname => LoadParams(fname));
 
     /// <summary>
     /// Sets up the optimizer and the store. For an optimizer by name, gradients are divided by the batch size.
@@ -139,7 +149,14 @@ public partial class BaseModule : RuntimeObject
         bool? updateOnKVStore = null) =>
         Calls.Call(
             "BaseModule.init_optimizer",
-            [this, kvstore, optimizer, optimizerParams, forceInit, updateOnKVStore]);
+            [
+                this,
+                kvstore,
+                TypedOptions.NameOr(optimizer),
+                TypedOptions.SettingsOr(optimizer, optimizerParams),
+                forceInit,
+                updateOnKVStore,
+            ]);
 
     /// <summary>Computes the outputs for a batch, reshaping first if it has to.</summary>
     /// <param name="isTrain">By default as it was bound.</param>
@@ -221,8 +238,8 @@ public partial class BaseModule : RuntimeObject
                 epochEndCallback,
                 batchEndCallback,
                 kvstore,
-                optimizer,
-                optimizerParams,
+                TypedOptions.NameOr(optimizer),
+                TypedOptions.SettingsOr(optimizer, optimizerParams),
                 evalEndCallback,
                 evalBatchEndCallback,
                 initializer,
@@ -238,6 +255,58 @@ public partial class BaseModule : RuntimeObject
                 sparseRowIdFn,
             ]);
 
+    /// <summary>
+    /// Runs <c>Fit</c> on a thread of its own, until it ends or is cancelled. Runs the three stages, then trains from
+    /// <c>beginEpoch</c> to <c>numEpoch</c>, which must be given.
+    /// </summary>
+    public Task FitAsync(
+        DataIter trainData,
+        DataIter? evalData = null,
+        Many<MetricLike> evalMetric = default,
+        Many<EpochEndHook>? epochEndCallback = null,
+        Many<BatchEndHook>? batchEndCallback = null,
+        KVStoreLike kvstore = default,
+        OptimizerLike optimizer = default,
+        IReadOnlyDictionary<string, object?>? optimizerParams = null,
+        Many<BatchEndHook>? evalEndCallback = null,
+        Many<BatchEndHook>? evalBatchEndCallback = null,
+        InitializerLike? initializer = null,
+        IReadOnlyDictionary<string, NDArray>? argParams = null,
+        IReadOnlyDictionary<string, NDArray>? auxParams = null,
+        bool allowMissing = false,
+        bool forceRebind = false,
+        bool forceInit = false,
+        long beginEpoch = 0,
+        long? numEpoch = null,
+        Many<MetricLike>? validationMetric = null,
+        ExecutorMonitor? monitor = null,
+        object? sparseRowIdFn = null,
+        CancellationToken cancellationToken = default) =>
+        Background.Run(
+            () => Fit(
+                trainData,
+                evalData,
+                evalMetric,
+                epochEndCallback,
+                batchEndCallback,
+                kvstore,
+                optimizer,
+                optimizerParams,
+                evalEndCallback,
+                evalBatchEndCallback,
+                initializer,
+                argParams,
+                auxParams,
+                allowMissing,
+                forceRebind,
+                forceInit,
+                beginEpoch,
+                numEpoch,
+                validationMetric,
+                monitor,
+                sparseRowIdFn),
+            cancellationToken);
+
     /// <summary>Evaluates metrics over an iterator, leaving out the padding of a last batch.</summary>
     public virtual IReadOnlyList<NamedValue> Score(
         DataIter evalData,
@@ -250,6 +319,23 @@ public partial class BaseModule : RuntimeObject
         Calls.Call<IReadOnlyList<NamedValue>>(
             "BaseModule.score",
             [this, evalData, evalMetric, numBatch, batchEndCallback, scoreEndCallback, reset, epoch]);
+
+    /// <summary>
+    /// Runs <c>Score</c> on a thread of its own, until it ends or is cancelled. Evaluates metrics over an iterator,
+    /// leaving out the padding of a last batch.
+    /// </summary>
+    public Task<IReadOnlyList<NamedValue>> ScoreAsync(
+        DataIter evalData,
+        Many<MetricLike> evalMetric,
+        long? numBatch = null,
+        Many<BatchEndHook>? batchEndCallback = null,
+        Many<BatchEndHook>? scoreEndCallback = null,
+        bool reset = true,
+        long epoch = 0,
+        CancellationToken cancellationToken = default) =>
+        Background.Run(
+            () => Score(evalData, evalMetric, numBatch, batchEndCallback, scoreEndCallback, reset, epoch),
+            cancellationToken);
 
     /// <summary>The outputs for all samples, in inference mode. A single output is not wrapped in a list.</summary>
     /// <param name="mergeBatches">If false, gives a list of outputs for each batch.</param>
@@ -265,6 +351,22 @@ public partial class BaseModule : RuntimeObject
             "BaseModule.predict",
             [this, evalData, numBatch, mergeBatches, reset, alwaysOutputList, sparseRowIdFn]);
 
+    /// <summary>
+    /// Runs <c>Predict</c> on a thread of its own, until it ends or is cancelled. The outputs for all samples, in
+    /// inference mode. A single output is not wrapped in a list.
+    /// </summary>
+    public Task<Arrays> PredictAsync(
+        PredictionInput evalData,
+        long? numBatch = null,
+        bool mergeBatches = true,
+        bool reset = true,
+        bool alwaysOutputList = false,
+        object? sparseRowIdFn = null,
+        CancellationToken cancellationToken = default) =>
+        Background.Run(
+            () => Predict(evalData, numBatch, mergeBatches, reset, alwaysOutputList, sparseRowIdFn),
+            cancellationToken);
+
     /// <summary>The outputs for each batch, with its number and the batch itself.</summary>
     /// <param name="sparseRowIdFn">Has no effect, since every row is always up to date.</param>
     public IReadOnlyList<PredictedBatch> IterPredict(
@@ -275,4 +377,16 @@ public partial class BaseModule : RuntimeObject
         Calls.Call<IReadOnlyList<PredictedBatch>>(
             "BaseModule.iter_predict",
             [this, evalData, numBatch, reset, sparseRowIdFn]);
+
+    /// <summary>
+    /// Runs <c>IterPredict</c> on a thread of its own, until it ends or is cancelled. The outputs for each batch, with
+    /// its number and the batch itself.
+    /// </summary>
+    public Task<IReadOnlyList<PredictedBatch>> IterPredictAsync(
+        DataIter evalData,
+        long? numBatch = null,
+        bool reset = true,
+        object? sparseRowIdFn = null,
+        CancellationToken cancellationToken = default) =>
+        Background.Run(() => IterPredict(evalData, numBatch, reset, sparseRowIdFn), cancellationToken);
 }

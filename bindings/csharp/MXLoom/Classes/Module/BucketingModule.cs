@@ -111,7 +111,21 @@ public partial class BucketingModule : BaseModule
     public void SaveOptimizerStates(string fname) =>
         Calls.Call("BucketingModule.save_optimizer_states", [this, fname]);
 
+    /// <summary>
+    /// Like <c>SaveOptimizerStates</c>, but writes to a stream, which stays open. Writes the optimizer's states and
+    /// counts by parameter.
+    /// </summary>
+    public void SaveOptimizerStates(Stream stream) =>
+        Streams.Writing(stream, fname => SaveOptimizerStates(fname));
+
     /// <summary>Restores saved states and update counts on every context.</summary>
     public void LoadOptimizerStates(string fname) =>
         Calls.Call("BucketingModule.load_optimizer_states", [this, fname]);
+
+    /// <summary>
+    /// Like <c>LoadOptimizerStates</c>, but reads a stream, which stays open. Restores saved states and update counts
+    /// on every context.
+    /// </summary>
+    public void LoadOptimizerStates(Stream stream) =>
+        Streams.Reading(stream, fname => LoadOptimizerStates(fname));
 }

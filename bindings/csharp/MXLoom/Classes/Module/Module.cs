@@ -110,9 +110,23 @@ public partial class Module : BaseModule
     public virtual void SaveOptimizerStates(string fname) =>
         Calls.Call("Module.save_optimizer_states", [this, fname]);
 
+    /// <summary>
+    /// Like <c>SaveOptimizerStates</c>, but writes to a stream, which stays open. Writes the optimizer's states and
+    /// counts by parameter.
+    /// </summary>
+    public void SaveOptimizerStates(Stream stream) =>
+        Streams.Writing(stream, fname => SaveOptimizerStates(fname));
+
     /// <summary>Restores saved states and update counts on every context.</summary>
     public void LoadOptimizerStates(string fname) =>
         Calls.Call("Module.load_optimizer_states", [this, fname]);
+
+    /// <summary>
+    /// Like <c>LoadOptimizerStates</c>, but reads a stream, which stays open. Restores saved states and update counts
+    /// on every context.
+    /// </summary>
+    public void LoadOptimizerStates(Stream stream) =>
+        Streams.Reading(stream, fname => LoadOptimizerStates(fname));
 
     /// <summary>Binds other input shapes and keeps the parameters.</summary>
     public virtual void Reshape(IReadOnlyList<InputDesc> dataShapes, IReadOnlyList<InputDesc>? labelShapes = null) =>

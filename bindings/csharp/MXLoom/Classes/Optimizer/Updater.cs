@@ -41,4 +41,15 @@ public sealed partial class Updater : RuntimeObject
     /// <summary>Restores what <c>getStates</c> returned.</summary>
     public void SetStates(byte[] states) =>
         Calls.Call("Updater.set_states", [this, states]);
+
+    /// <summary>Like <c>SetStates</c>, with the bytes of a span. Restores what <c>getStates</c> returned.</summary>
+    public void SetStates(ReadOnlySpan<byte> states) =>
+        SetStates(states.ToArray());
+
+    /// <summary>
+    /// Like <c>SetStates</c>, with the bytes of the rest of a stream, which stays open. Restores what <c>getStates</c>
+    /// returned.
+    /// </summary>
+    public void SetStates(Stream states) =>
+        SetStates(Streams.ReadToEnd(states));
 }

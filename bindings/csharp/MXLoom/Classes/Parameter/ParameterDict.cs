@@ -100,6 +100,13 @@ public sealed partial class ParameterDict : RuntimeObject
     public void Save(string filename, string stripPrefix = "") =>
         Calls.Call("ParameterDict.save", [this, filename, stripPrefix]);
 
+    /// <summary>
+    /// Like <c>Save</c>, but writes to a stream, which stays open. Writes each value, averaged over contexts, under its
+    /// full name without <c>stripPrefix</c>.
+    /// </summary>
+    public void Save(Stream stream, string stripPrefix = "") =>
+        Streams.Writing(stream, filename => Save(filename, stripPrefix));
+
     /// <summary>Reads values by name, and initializes the parameters that have none.</summary>
     public void Load(
         string filename,
@@ -112,6 +119,22 @@ public sealed partial class ParameterDict : RuntimeObject
         Calls.Call(
             "ParameterDict.load",
             [this, filename, ctx, allowMissing, ignoreExtra, restorePrefix, castDType, dtypeSource]);
+
+    /// <summary>
+    /// Like <c>Load</c>, but reads a stream, which stays open. Reads values by name, and initializes the parameters
+    /// that have none.
+    /// </summary>
+    public void Load(
+        Stream stream,
+        Many<Context>? ctx = null,
+        bool allowMissing = false,
+        bool ignoreExtra = false,
+        string restorePrefix = "",
+        bool castDType = false,
+        DTypeSource dtypeSource = DTypeSource.Current) =>
+        Streams.Reading(
+            stream,
+            filename => Load(filename, ctx, allowMissing, ignoreExtra, restorePrefix, castDType, dtypeSource));
 
     /// <summary>
     /// Like <c>load</c>, from copies of these arrays. Their names may begin with <c>arg:</c> or <c>aux:</c>.

@@ -19,7 +19,14 @@ public sealed partial class Trainer : RuntimeObject
     {
         Construct(
             "Trainer.new",
-            [parameters, optimizer, optimizerParams, kvstore, compressionParams, updateOnKVStore]);
+            [
+                parameters,
+                TypedOptions.NameOr(optimizer),
+                TypedOptions.SettingsOr(optimizer, optimizerParams),
+                kvstore,
+                compressionParams,
+                updateOnKVStore,
+            ]);
     }
 
     internal Trainer(Blank blank)
@@ -87,7 +94,21 @@ public sealed partial class Trainer : RuntimeObject
     public void SaveStates(string fname) =>
         Calls.Call("Trainer.save_states", [this, fname]);
 
+    /// <summary>
+    /// Like <c>SaveStates</c>, but writes to a stream, which stays open. Writes the optimizer with its states and
+    /// counts, but no weight.
+    /// </summary>
+    public void SaveStates(Stream stream) =>
+        Streams.Writing(stream, fname => SaveStates(fname));
+
     /// <summary>Replaces the optimizer and restores the saved states on every context.</summary>
     public void LoadStates(string fname) =>
         Calls.Call("Trainer.load_states", [this, fname]);
+
+    /// <summary>
+    /// Like <c>LoadStates</c>, but reads a stream, which stays open. Replaces the optimizer and restores the saved
+    /// states on every context.
+    /// </summary>
+    public void LoadStates(Stream stream) =>
+        Streams.Reading(stream, fname => LoadStates(fname));
 }

@@ -43,4 +43,14 @@ public sealed partial class MXIndexedRecordIO : MXRecordIO
     /// <summary>Appends a record under a key.</summary>
     public void WriteIdx(Key idx, byte[] buf) =>
         Calls.Call("MXIndexedRecordIO.write_idx", [this, idx, buf]);
+
+    /// <summary>Like <c>WriteIdx</c>, with the bytes of a span. Appends a record under a key.</summary>
+    public void WriteIdx(Key idx, ReadOnlySpan<byte> buf) =>
+        WriteIdx(idx, buf.ToArray());
+
+    /// <summary>
+    /// Like <c>WriteIdx</c>, with the bytes of the rest of a stream, which stays open. Appends a record under a key.
+    /// </summary>
+    public void WriteIdx(Key idx, Stream buf) =>
+        WriteIdx(idx, Streams.ReadToEnd(buf));
 }

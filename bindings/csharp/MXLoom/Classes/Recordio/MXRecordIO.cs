@@ -55,4 +55,15 @@ public partial class MXRecordIO : RuntimeObject
     /// <summary>Appends a record of less than 512 MiB.</summary>
     public void Write(byte[] buf) =>
         Calls.Call("MXRecordIO.write", [this, buf]);
+
+    /// <summary>Like <c>Write</c>, with the bytes of a span. Appends a record of less than 512 MiB.</summary>
+    public void Write(ReadOnlySpan<byte> buf) =>
+        Write(buf.ToArray());
+
+    /// <summary>
+    /// Like <c>Write</c>, with the bytes of the rest of a stream, which stays open. Appends a record of less than 512
+    /// MiB.
+    /// </summary>
+    public void Write(Stream buf) =>
+        Write(Streams.ReadToEnd(buf));
 }

@@ -110,6 +110,12 @@ public sealed partial class Symbol : RuntimeObject
     public void Save(string fname) =>
         Calls.Call("Symbol.save", [this, fname]);
 
+    /// <summary>
+    /// Like <c>Save</c>, but writes to a stream, which stays open. Writes the graph's JSON to a file.
+    /// </summary>
+    public void Save(Stream stream) =>
+        Streams.Writing(stream, fname => Save(fname));
+
     /// <summary>An executor that computes on the caller's own arrays, without copying them.</summary>
     /// <param name="gradReq">By default <c>"write"</c>.</param>
     /// <param name="group2ctx">The context of each <c>ctx_group</c>.</param>
