@@ -26,9 +26,9 @@ def source(language, pattern):
 
 
 def test_nearly_every_entry_has_five_languages():
-    """The others are offered to the dynamic languages alone, or to the static ones."""
+    """The others are offered to the dynamic languages alone, to the static ones, or to C#."""
     counts = [len(block.splitlines()) for block in CALLS]
-    assert set(counts) <= {2, 3, 5} and counts.count(5) > 0.9 * len(counts) > 500
+    assert set(counts) <= {1, 2, 3, 5} and counts.count(5) > 0.9 * len(counts) > 500
 
 
 def test_pythons_names_exist():

@@ -188,7 +188,7 @@ _DTYPE_ALIASES = {
     alias: np.dtype(alias).name
     for alias in "half single float double int long byte ubyte f d i f2 f4 f8 i1 i4 i8 u1".split()  # noqa: SIM905
 }
-"""NumPy's other names for dtypes, which MXNet's programs use."""
+"""NumPy's other names for dtypes, which Python programs use."""
 
 
 class Enum(Type):

@@ -26,7 +26,7 @@ internal sealed class Copier
         return copies.GetValueOrDefault(value) ?? value switch
         {
             RuntimeObject original => CopyObject(original),
-            Delegate function => function is { HasSingleTarget: true, Target: RuntimeObject owner }
+            Delegate function => function.Target is RuntimeObject owner && function.GetInvocationList().Length == 1
                 ? Delegate.CreateDelegate(function.GetType(), Copy(owner), function.Method)
                 : function,
             Array array => CopyArray(array),
