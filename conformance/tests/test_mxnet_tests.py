@@ -1,12 +1,13 @@
 """`mxloom mxnet-tests`, on a source tree that is made up here."""
 
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 
-from mxloom_conformance.upstream.expectations import Expectations, ExpectationsError, read_reasons
+from mxloom_conformance.upstream.expectations import FOLDER, Expectations, ExpectationsError, read_reasons
 from mxloom_conformance.upstream.running import Outcome
 
 TESTS = """
@@ -55,3 +56,14 @@ def test_an_expected_failure_needs_a_reason(tmp_path):
     (tmp_path / "list.txt").write_text("# A comment.\ntest_a\n")
     with pytest.raises(ExpectationsError, match=r"list\.txt:2"):
         read_reasons(tmp_path / "list.txt")
+
+
+def test_the_manual_has_the_table_of_the_expectations():
+    page = (FOLDER.parents[2] / "docs/mxnet-tests.md").read_text()
+    rows = re.findall(r"\| (test_\w+) \| (\d+) \| (\d+) \|", page)
+    known = [Expectations.of(path.stem) for path in sorted((FOLDER / "recorded").glob("*.json"))]
+    assert [(file, int(tests), int(passed)) for file, tests, passed in rows] == [
+        (each.file, len(each.mxnet_passes), len(each.mxnet_passes) - len(each.failures))
+        for each in known
+        if each.mxnet_passes
+    ]
