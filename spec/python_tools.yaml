@@ -32,6 +32,12 @@ namespaces:
   contrib.symbol: {doc: Another name for `sym.contrib`., aliases: [sym], targets: [python], python_includes: [contrib_sym]}
 
 functions:
+  features:
+    namespace: base
+    doc: MXNet's build options, each on if mxloom has what a program would test it for.
+    returns: map<string, bool>
+    support: true
+    runtime: backends.features.features
   time_operators:
     namespace: profiler
     doc: Turns the timing of operators on or off, for all threads.

@@ -42,7 +42,7 @@ def _binding(names: Names, templates: Templates) -> Iterator[OutputFile]:
     support = []
     for template in sorted((_TEMPLATES / "support").rglob("*.j2")):
         path = template.relative_to(_TEMPLATES / "support").with_suffix("")
-        if not library.idioms and FOR_MXNET.intersection(path.with_suffix("").parts):
+        if not library.idioms and FOR_MXNET.intersection(path.with_suffix("").parts[1:2]):
             continue
         if path.parts[0] == "lib":
             support.append("::".join((names.root, *path.with_suffix("").parts[1:])))

@@ -21,7 +21,10 @@ _IMPORTABLE = {
 BRINGS = {"gluon": ("gluon.nn", "gluon.rnn")}
 """Importing the first also shows every package the shorthands of the others."""
 
-FOR_MXNET = {"Base", "Function", "Gluon", "Idioms", "TestUtils"}
+FOR_MXNET = {
+    *("Base", "BucketSentenceIter", "CachedOp", "Confidence", "Engine", "Function", "Gluon"),
+    *("Idioms", "Logging", "RNN", "RunTime", "TestUtils", "Types", "Visualization"),
+}
 """The parts of the support layer that no other library gets."""
 
 IDIOMS = {
@@ -38,11 +41,15 @@ IDIOMS = {
     "Sampler": "Sampler",
     "Context": "Context",
     "Module": "Module",
+    "CSRNDArray": "Sparse",
+    "RowSparseNDArray": "Sparse",
+    "NDArrayIter": "ArrayIter",
+    "Parameter": "Parameter",
     "ParameterDict": "ParameterDict",
 }
 """The package of the support layer that each of these classes mixes in."""
 
-IN_IDIOMS = ("Block.forward", "NDArray.slice", "Symbol.eval", "Symbol.slice")
+IN_IDIOMS = ("Block.forward", "NDArray.slice", "Symbol.eval", "Symbol.slice", "Block._children")
 """The class's idioms define these methods, around the spec's."""
 
 CALLED_AS = {"Block.invoke": "call"}
@@ -108,6 +115,9 @@ class Names:
     def aliases(self, function: Function) -> tuple[str, ...]:
         own = _ALSO_CALLED.get(function.key, ()) if self.library.idioms else ()
         return (*function.aliases, *own)
+
+    def is_idiom(self, owner: str | None, member: str) -> bool:
+        return bool(self.library.idioms) and f"{owner}.{member}" in IN_IDIOMS
 
     def override_names(self, function: Function) -> tuple[str, ...]:
         own = OVERRIDDEN_AS.get(function.key, ()) if self.library.idioms else ()

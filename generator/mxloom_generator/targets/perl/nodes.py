@@ -10,7 +10,7 @@ from mxloom_generator.model import Function, Namespace, ObjectClass, Property, R
 from mxloom_generator.problems import Location
 from mxloom_generator.rendering import check_distinct, first_sentence
 from mxloom_generator.targets.perl import pod
-from mxloom_generator.targets.perl.naming import BRINGS, CALLED_AS, IDIOMS, IN_IDIOMS, Names
+from mxloom_generator.targets.perl.naming import BRINGS, CALLED_AS, IDIOMS, Names
 from mxloom_generator.targets.perl.typemap import documented
 
 # Perl or the support layer gives these a meaning of their own in every package.
@@ -181,7 +181,7 @@ def _function(names: Names, function: Function, invocant: str, name: str | None 
     body = f"{names.root}::Internal::Call::{style}( '{function.key}', @_ )"
     return Sub(
         name=name or function.name,
-        body=None if names.library.idioms and function.key in IN_IDIOMS else body,
+        body=None if names.is_idiom(function.owner, function.name) else body,
         location=function.location,
         usage=pod.usage(f"{invocant}->{name or function.name}", function),
         doc=function.doc + note,
@@ -199,7 +199,7 @@ def _accessor(names: Names, prop: Property) -> Sub:
         location=prop.location,
         usage="\n".join(f"    {usage}" for usage in usages),
         doc=prop.doc,
-        aliases=prop.getter.aliases,
+        aliases=tuple(a for a in prop.getter.aliases if not names.is_idiom(prop.getter.owner, a)),
         result=f"It is {pod.code(documented(names, prop.type))}." + prop.getter.view_note,
     )
 
