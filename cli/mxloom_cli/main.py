@@ -15,6 +15,7 @@ from mxloom_cli import (
     generate,
     inspection,
     launch,
+    mxnet_perl_tests,
     mxnet_tests,
     pack,
     package,
@@ -37,6 +38,7 @@ app.command()(package.package)
 app.command()(diff.diff)
 app.command()(conform.conform)
 app.command()(mxnet_tests.mxnet_tests)
+app.command()(mxnet_perl_tests.mxnet_perl_tests)
 # Everything after the file belongs to the user's program, even `--help`.
 app.command(context_settings={"allow_interspersed_args": False})(run.run)
 app.command(cls=launch.WithProgramArguments)(launch.launch)

@@ -69,7 +69,7 @@ def mxnet_tests(
             if not matching:
                 absent = running.Outcome("missing", "the file has no such test")
                 outcomes = dict.fromkeys(only or (), absent) | outcomes
-            surprises += _show_surprises(known, outcomes, brief)
+            surprises += show_surprises(known, outcomes, brief)
         if outcomes:
             rows.append((path.stem, len(outcomes), sum(o.passed for o in outcomes.values())))
     _show_table(rows)
@@ -87,7 +87,7 @@ def _test_files(folder: Path, names: list[str]) -> list[Path]:
     return [present[stem] for stem in stems]
 
 
-def _show_surprises(known: Expectations, outcomes: Mapping[str, Outcome], brief: bool) -> int:
+def show_surprises(known: Expectations, outcomes: Mapping[str, Outcome], brief: bool) -> int:
     surprises = list(known.surprises(outcomes))
     for test, account in surprises:
         first, *lines = account.splitlines()

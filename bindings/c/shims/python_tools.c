@@ -3,6 +3,16 @@
 
 #include "../support/descriptions.h"
 
+mxl_map_of_string_to_bool mxl_base_features(mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {0},
+    };
+    mxl_map_of_string_to_bool mxl_out;
+    mxl_typed_call("base.features", mxl_args, &mxl__map_of_string_to_bool, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_value mxl_nd_apply_operator(
     const char *name, mxl_list_of_NDArray inputs, mxl_map_of_string_to_value settings,
     const mxl_nd_apply_operator_options *options, mxl_frame *frame)

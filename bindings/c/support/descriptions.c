@@ -3468,6 +3468,24 @@ const mxl_type mxl__list_of_Context = {
     .item = &mxl__Context,
 };
 
+const mxl_type mxl__entry_of_string_to_bool = {
+    .form = FORM_RECORD,
+    .name = "mxl_entry_of_string_to_bool",
+    .size = sizeof(mxl_entry_of_string_to_bool),
+    .fields = (const mxl_field[]){
+        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_bool, key), ZERO_IS_ITSELF},
+        {"value", &mxl__bool, offsetof(mxl_entry_of_string_to_bool, value), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__map_of_string_to_bool = {
+    .form = FORM_MAP,
+    .name = "mxl_map_of_string_to_bool",
+    .size = sizeof(mxl_map_of_string_to_bool),
+    .item = &mxl__entry_of_string_to_bool,
+};
+
 const mxl_type mxl__list_of_optional_int = {
     .form = FORM_LIST,
     .name = "mxl_list_of_optional_int",

@@ -390,6 +390,8 @@ extern const mxl_type mxl__list_of_float;
 extern const mxl_type mxl__list_of_DetAugmenter;
 extern const mxl_type mxl__list_of_GradReq;
 extern const mxl_type mxl__list_of_Context;
+extern const mxl_type mxl__entry_of_string_to_bool;
+extern const mxl_type mxl__map_of_string_to_bool;
 extern const mxl_type mxl__list_of_optional_int;
 extern const mxl_type mxl__entry_of_string_to_Block;
 extern const mxl_type mxl__map_of_string_to_Block;

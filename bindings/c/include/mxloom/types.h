@@ -2324,6 +2324,8 @@ typedef struct mxl_list_of_float mxl_list_of_float;
 typedef struct mxl_list_of_DetAugmenter mxl_list_of_DetAugmenter;
 typedef struct mxl_list_of_GradReq mxl_list_of_GradReq;
 typedef struct mxl_list_of_Context mxl_list_of_Context;
+typedef struct mxl_entry_of_string_to_bool mxl_entry_of_string_to_bool;
+typedef struct mxl_map_of_string_to_bool mxl_map_of_string_to_bool;
 typedef struct mxl_list_of_optional_int mxl_list_of_optional_int;
 typedef struct mxl_entry_of_string_to_Block mxl_entry_of_string_to_Block;
 typedef struct mxl_map_of_string_to_Block mxl_map_of_string_to_Block;
@@ -2967,6 +2969,16 @@ struct mxl_list_of_GradReq {
 
 struct mxl_list_of_Context {
     const mxl_Context *items;
+    int64_t count;
+};
+
+struct mxl_entry_of_string_to_bool {
+    const char *key;
+    bool value;
+};
+
+struct mxl_map_of_string_to_bool {
+    const mxl_entry_of_string_to_bool *items;
     int64_t count;
 };
 

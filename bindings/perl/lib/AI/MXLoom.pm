@@ -6,8 +6,14 @@ use warnings;
 
 our $VERSION = 'v0.1.0';
 
+use AI::MXLoom::Confidence ();
+use AI::MXLoom::Idioms::Arguments;
+use AI::MXLoom::Idioms::AutoGrad;
+use AI::MXLoom::Idioms::Namespaces;
+use AI::MXLoom::Idioms::Operators;
 use AI::MXLoom::Idioms::Results;
 use AI::MXLoom::Idioms::Shuffles;
+use AI::MXLoom::Logging;
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Internal::Shorthand;
 use AI::MXLoom::AutoGrad ();

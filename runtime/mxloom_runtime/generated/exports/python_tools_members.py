@@ -4,6 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
+    Export("base.features", "function", "backends.features.features", [], t.Map(t.STRING, t.BOOL)),
     Export("profiler.time_operators", "function", "core.profiling.time_operators", [
         t.Param('active', t.BOOL),
 ], None),

@@ -9,6 +9,9 @@
 extern "C" {
 #endif
 
+/** MXNet's build options, each on if mxloom has what a program would test it for. */
+MXL_API mxl_map_of_string_to_bool mxl_base_features(mxl_frame *frame);
+
 typedef struct {
     /** One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;

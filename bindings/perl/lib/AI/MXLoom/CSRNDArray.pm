@@ -4,7 +4,7 @@ package AI::MXLoom::CSRNDArray;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::NDArray);
+use parent qw(AI::MXLoom::Idioms::Sparse AI::MXLoom::NDArray);
 
 sub data { return AI::MXLoom::Internal::Call::accessor( 'CSRNDArray.data', @_ ) }
 sub indices { return AI::MXLoom::Internal::Call::accessor( 'CSRNDArray.indices', @_ ) }
@@ -24,7 +24,7 @@ AI::MXLoom::CSRNDArray - A matrix that stores, row by row, the columns and value
 
 A matrix that stores, row by row, the columns and values of some of its elements.
 
-It has the methods of L<AI::MXLoom::NDArray> too.
+It has the methods of L<AI::MXLoom::Idioms::Sparse> and L<AI::MXLoom::NDArray> too.
 
 =head1 METHODS
 

@@ -4,7 +4,7 @@ package AI::MXLoom::NDArrayIter;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::DataIter);
+use parent qw(AI::MXLoom::Idioms::ArrayIter AI::MXLoom::DataIter);
 
 sub num_data { return AI::MXLoom::Internal::Call::accessor( 'NDArrayIter.num_data', @_ ) }
 sub idx { return AI::MXLoom::Internal::Call::accessor( 'NDArrayIter.idx', @_ ) }
@@ -26,7 +26,7 @@ AI::MXLoom::NDArrayIter - Batches from arrays in memory, whose first row-major a
 
 Batches from arrays in memory, whose first row-major axis indexes the samples.
 
-It has the methods of L<AI::MXLoom::DataIter> too.
+It has the methods of L<AI::MXLoom::Idioms::ArrayIter> and L<AI::MXLoom::DataIter> too.
 
 =head1 METHODS
 

@@ -22,6 +22,12 @@ sub new { return AI::MXLoom::Internal::Subclass::construct(@_) }
 sub BUILDARGS { return AI::MXLoom::Internal::Subclass::name_arguments(@_) }
 sub BUILD     { return AI::MXLoom::Internal::Subclass::build(@_) }
 
+# Mouse asks a new superclass for `meta`, which is the only sign that a class is being extended.
+sub can {
+    AI::MXLoom::Internal::Subclass::describe_to_mouse( $_[0] ) if ( $_[1] // q{} ) eq 'meta' && !ref $_[0] && $INC{'Mouse.pm'};
+    goto &UNIVERSAL::can;
+}
+
 sub dispose {
     my ($self) = @_;
     AI::MXLoom::Internal::Native::release($self);

@@ -12,7 +12,25 @@ use AI::MXLoom::Internal::Half;
 use AI::MXLoom::Internal::Native;
 use AI::MXLoom::Internal::PDL;
 
-use overload '@{}' => sub { $_[0]->aslist }, fallback => 1;
+# PDL's operators leave it to an operand that overloads them.
+sub _with_pdl {
+    my ($method) = @_;
+    return sub {
+        my ( $self, $other, $swapped ) = @_;
+        my $pdl = $self->aspdl;
+        return $pdl->$method( PDL->topdl( ref $other eq ref $self ? $other->aspdl : $other ), $swapped ? 1 : 0 );
+    };
+}
+
+use overload
+  '@{}'    => sub { $_[0]->aslist },
+  '+'      => _with_pdl('plus'),
+  '-'      => _with_pdl('minus'),
+  '*'      => _with_pdl('mult'),
+  '/'      => _with_pdl('divide'),
+  '=='     => _with_pdl('eq'),
+  '!='     => _with_pdl('ne'),
+  fallback => 1;
 
 use constant MAX_RANK => 32;
 
@@ -141,7 +159,7 @@ AI::MXLoom::PackedArray - numbers in a packed string, with their type and shape
 
 This is how array data comes back to Perl. Where AI::MXLoom takes array data, it takes one of these,
 nested array references or a PDL. Used as an array reference it gives L</aslist>, which unpacks it anew
-each time.
+each time. In C<+ - * / == !=> it stands for its PDL.
 
 =head1 METHODS
 

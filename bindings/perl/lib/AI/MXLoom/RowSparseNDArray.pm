@@ -4,7 +4,7 @@ package AI::MXLoom::RowSparseNDArray;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::NDArray);
+use parent qw(AI::MXLoom::Idioms::Sparse AI::MXLoom::NDArray);
 
 sub data { return AI::MXLoom::Internal::Call::accessor( 'RowSparseNDArray.data', @_ ) }
 sub indices { return AI::MXLoom::Internal::Call::accessor( 'RowSparseNDArray.indices', @_ ) }
@@ -24,7 +24,7 @@ AI::MXLoom::RowSparseNDArray - An array that stores only some of its rows
 
 An array that stores only some of its rows. The others are zero.
 
-It has the methods of L<AI::MXLoom::NDArray> too.
+It has the methods of L<AI::MXLoom::Idioms::Sparse> and L<AI::MXLoom::NDArray> too.
 
 =head1 METHODS
 

@@ -14,7 +14,7 @@ sub import {
 
 sub _mouse_type {
     my ($name) = @_;
-    require Mouse::Util::TypeConstraints;
+    require AI::MXLoom::Types;
     return Mouse::Util::TypeConstraints::find_or_create_isa_type_constraint($name);
 }
 
@@ -34,6 +34,7 @@ AI::MXLoom::Function::Parameters - the C<method> and C<func> keywords
 
 =head1 DESCRIPTION
 
-Signatures by L<Function::Parameters>. The number of arguments is not checked, and types are Mouse's.
+Signatures by L<Function::Parameters>. The number of arguments is not checked, and types are Mouse's, with those
+of L<AI::MXLoom::Types>.
 
 =cut

@@ -14,7 +14,6 @@ sub prefix { return AI::MXLoom::Internal::Call::accessor( 'Block.prefix', @_ ) }
 sub name { return AI::MXLoom::Internal::Call::accessor( 'Block.name', @_ ) }
 sub params { return AI::MXLoom::Internal::Call::accessor( 'Block.params', @_ ) }
 sub registered_children { return AI::MXLoom::Internal::Call::accessor( 'Block.registered_children', @_ ) }
-sub _children { return AI::MXLoom::Internal::Call::accessor( 'Block.registered_children', @_ ) }
 sub registered_parameters { return AI::MXLoom::Internal::Call::accessor( 'Block.registered_parameters', @_ ) }
 sub _reg_params { return AI::MXLoom::Internal::Call::accessor( 'Block.registered_parameters', @_ ) }
 sub name_scope { return AI::MXLoom::Internal::Call::method( 'Block.name_scope', @_ ) }
@@ -112,8 +111,6 @@ It is C<< ParameterDict >>.
 The registered blocks by name.
 
 It is C<< HashRef[Block] >>. A change to it reaches the object.
-
-Also called C<_children>.
 
 =head2 registered_parameters
 

@@ -9,7 +9,14 @@ use Mouse::Exporter;
 
 use AI::MXLoom ();
 
-Mouse::Exporter->setup_import_methods( also => 'Mouse' );
+Mouse::Exporter->setup_import_methods( also => 'Mouse', as_is => ['extends'] );
+
+# The package that is the base of losses in AI::MXNet is their namespace here.
+sub extends {
+    my @parents = @_;
+    Mouse::Meta::Class->initialize( scalar caller )->superclasses( map { s/\A(AI::MXLoom::Gluon::Loss)\z/${1}::LossBlock/r } @parents );
+    return;
+}
 
 1;
 

@@ -4,7 +4,7 @@ package AI::MXLoom::Gluon::Parameter;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::Object);
+use parent qw(AI::MXLoom::Idioms::Parameter AI::MXLoom::Object);
 
 sub name { return AI::MXLoom::Internal::Call::accessor( 'Parameter.name', @_ ) }
 sub shape { return AI::MXLoom::Internal::Call::accessor( 'Parameter.shape', @_ ) }
@@ -56,7 +56,7 @@ AI::MXLoom::Gluon::Parameter - A weight with a copy and a gradient on each of it
 A weight with a copy and a gradient on each of its contexts. An unknown length is 0, or -1 under
 C<np_shape>.
 
-It has the methods of L<AI::MXLoom::Object> too.
+It has the methods of L<AI::MXLoom::Idioms::Parameter> and L<AI::MXLoom::Object> too.
 
 =head1 METHODS
 

@@ -39,7 +39,8 @@ sub overloads {
     return (
         ( map { $_ => combiner( $key, $all{$_} ) } keys %all ),
         ( map { $_ => _method($_) } qw(abs sqrt exp log sin cos) ),
-        neg => sub { $_[0] * -1 },
+        atan2 => sub { AI::MXLoom::Idioms::Operators::arctangent(@_) },
+        neg   => sub { $_[0] * -1 },
     );
 }
 

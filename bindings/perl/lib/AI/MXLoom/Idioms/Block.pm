@@ -9,6 +9,7 @@ use Scalar::Util          ();
 use Symbol                ();
 
 use AI::MXLoom::Error;
+use AI::MXLoom::Idioms::Table;
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Internal::Decode;
 use AI::MXLoom::Internal::Encode;
@@ -24,18 +25,41 @@ my $is_recurrent_layer = sub {
     return $block->isa('AI::MXLoom::Gluon::RNN::RecurrentBlock') && !$block->isa('AI::MXLoom::Gluon::RNN::RecurrentCell');
 };
 
+my $kind_of = sub {
+    my ($value) = @_;
+    return $is_a->( $value, __PACKAGE__ ) ? 'Block' : $is_a->( $value, 'AI::MXLoom::Gluon::Parameter' ) ? 'Parameter' : q{};
+};
+
 my $register = sub {
     my ( $self, $name, $member ) = @_;
-    if    ( $is_a->( $member, __PACKAGE__ ) )                    { $self->register_child( $member, $name ) }
-    elsif ( $is_a->( $member, 'AI::MXLoom::Gluon::Parameter' ) ) { $self->register_parameter( $name, $member ) }
-    else {
-        AI::MXLoom::Error->throw(
-            type => sprintf q{Can't locate object method "%s" via package "%s", and it was given no Block or Parameter},
-            $name, ref $self || $self
-        );
+    my ( $kind, $before ) = map { $kind_of->($_) } $member, $self->{$name} // undef;
+    if ( $before && $kind ne $before ) {
+        AI::MXLoom::Error->throw( type => "'$name' holds a $before, and changing it to another kind of value is not allowed" );
     }
+    $self->register_child( $member, $name )     if $kind eq 'Block';
+    $self->register_parameter( $name, $member ) if $kind eq 'Parameter';
     return $self->{$name} = $member;
 };
+
+# A block in a plain array or hash is not registered, so it would silently go untrained.
+$AI::MXLoom::Internal::Call::AROUND{'Block.collect_params'} = sub {
+    my ( $next, $self, @arguments ) = @_;
+    my $parameters = $next->(@arguments);
+    for my $name ( grep { ref( $self->{$_} ) =~ /\A(?:ARRAY|HASH)\z/ } sort keys %{$self} ) {
+        my %visited = map { Scalar::Util::refaddr($_) => 1 } $self, values %{ $self->registered_children };
+        my @waiting = $self->{$name};
+        while ( my $value = pop @waiting ) {
+            next if $visited{ Scalar::Util::refaddr($value) }++;
+            push @waiting, grep { ref() =~ /\A(?:ARRAY|HASH)\z/ || $kind_of->($_) } ref $value eq 'ARRAY' ? @{$value} : ref $value eq 'HASH' ? values %{$value} : ();
+            next if $kind_of->($value) ne 'Block';
+            AI::MXLoom::Internal::Log::emit( warning => "the blocks in '$name' are not registered; use register_child or a Sequential" );
+            last;
+        }
+    }
+    return $parameters;
+};
+
+sub _children { my ($self) = @_; return bless $self->registered_children, 'AI::MXLoom::Idioms::Table' }
 
 my $handle_of = \&AI::MXLoom::Internal::Native::handle;
 
@@ -111,7 +135,10 @@ sub AUTOLOAD {
     my $name = our $AUTOLOAD =~ s/.*:://r;
     return                if $name eq 'DESTROY';
     return $self->{$name} if !@value && ref $self && exists $self->{$name};
-    my $member = $register->( $self, $name, ref $self ? @value : () );
+    if ( !ref $self || @value != 1 ) {
+        AI::MXLoom::Error->throw( type => sprintf q{Can't locate object method "%s" via package "%s"}, $name, ref $self || $self );
+    }
+    my $member = $register->( $self, $name, @value );
 
     # The library's own classes are shared by everyone, so they gain no methods.
     if ( !$AI::MXLoom::Internal::Spec::CLASSES{ ref $self } ) {
@@ -131,8 +158,8 @@ AI::MXLoom::Idioms::Block - calling a block, and its members as accessors
 
 =head1 DESCRIPTION
 
-Calling an undeclared method of a block with a Block or a Parameter registers it under the method's name,
-and makes an accessor for it.
+Calling an undeclared method of a block with one value stores it under the method's name, and makes an accessor for it.
+A Block or a Parameter is registered too.
 
     $self->hidden( nn->Dense(64) );
     my $activations = $self->hidden->($batch);

@@ -8,6 +8,7 @@ use List::Util   ();
 use Scalar::Util ();
 
 use AI::MXLoom::Idioms::Arithmetic;
+use AI::MXLoom::Idioms::Operators;
 use AI::MXLoom::Internal::Call;
 
 sub _in_place {
@@ -42,7 +43,19 @@ use overload
 
 sub len    { my ($self) = @_; return $self->shape->[0] }
 sub aslist { my ($self) = @_; return $self->to_array->aslist }
-sub aspdl  { my ($self) = @_; return $self->to_array->_into_pdl }
+
+sub aspdl {
+    my ($self) = @_;
+    my $packed = $self->to_array;
+    return $packed->dtype eq 'float16' ? $self->astype('float32')->aspdl : $packed->_into_pdl;
+}
+
+sub _fresh_grad { return AI::MXLoom::Internal::Call::accessor( 'NDArray.has_fresh_grad', @_ ) }
+
+sub AUTOLOAD { return AI::MXLoom::Idioms::Operators::call( AI::MXLoom->nd, our $AUTOLOAD =~ s/.*:://r, @_ ) }
+
+# Perl skips an empty destructor, and without one it would call AUTOLOAD.
+sub DESTROY { }
 
 sub at : lvalue {
     my ( $self, @subscripts ) = @_;
@@ -51,7 +64,7 @@ sub at : lvalue {
 
 sub slice : lvalue {
     my ( $self, @ranges ) = @_;
-    if ( List::Util::any { ref eq 'HASH' || !ref && ( $_ // q{} ) =~ /\A(?:begin|end|step)\z/ } @ranges ) {
+    if ( !ref $self || List::Util::any { ref eq 'HASH' || !ref && ( $_ // q{} ) =~ /\A(?:begin|end|step)\z/ } @ranges ) {
         my $copy = AI::MXLoom::Internal::Call::method( 'NDArray.slice', $self, @ranges );
         return $copy;
     }
@@ -112,13 +125,15 @@ AI::MXLoom::Idioms::NDArray - Perl's operators and conversions for arrays
 
 =head1 OPERATORS
 
-C<+ - * / % **>, the numeric comparisons, C<abs sqrt exp log sin cos> and negation work element by element
+C<+ - * / % **>, the numeric comparisons, C<abs sqrt exp log sin cos atan2> and negation work element by element
 and give a new array. C<+=> and its kin change the array in place, and C<.=> assigns to its elements.
 C<@$array> is the list of its rows, which can be assigned to.
 
 An array is true, like any reference. The result of a comparison is true if it holds for every element.
 
 =head1 METHODS
+
+Every function of C<< mx->nd >> is one too; see L<AI::MXLoom::Idioms::Operators>.
 
 =head2 at
 

@@ -5,6 +5,7 @@ use v5.26;
 use warnings;
 
 use AI::MXLoom::Idioms::Arithmetic;
+use AI::MXLoom::Idioms::Operators;
 use AI::MXLoom::Internal::Call;
 
 use overload
@@ -18,6 +19,14 @@ $AI::MXLoom::Internal::Call::RESULT{'Symbol.simple_bind'} = sub {
     %{ $given->{shared_buffer} } = %{ $executor->shared_buffer } if $given->{shared_buffer};
     return $executor;
 };
+
+sub deepcopy { my ($self) = @_; require Storable; return Storable::dclone($self) }
+sub at       { my ( $self, $position ) = @_; return $self->output( 0 + $position ) }
+
+sub AUTOLOAD { return AI::MXLoom::Idioms::Operators::call( AI::MXLoom->sym, our $AUTOLOAD =~ s/.*:://r, @_ ) }
+
+# Perl skips an empty destructor, and without one it would call AUTOLOAD.
+sub DESTROY { }
 
 sub eval {
     my ( $self, @arguments ) = @_;
@@ -43,10 +52,20 @@ AI::MXLoom::Idioms::Symbol - Perl's operators for symbols
 
 =head1 OPERATORS
 
-C<+ - * / % **>, the numeric comparisons, C<abs sqrt exp log sin cos> and negation add a node to the graph.
+C<+ - * / % **>, the numeric comparisons, C<abs sqrt exp log sin cos atan2> and negation add a node to the graph.
 C<@$symbol> is the list of its outputs.
 
 =head1 METHODS
+
+Every function of C<< mx->sym >> is one too; see L<AI::MXLoom::Idioms::Operators>.
+
+=head2 at
+
+The output at a position.
+
+=head2 deepcopy
+
+A copy of the graph.
 
 =head2 eval
 

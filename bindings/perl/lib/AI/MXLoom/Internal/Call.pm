@@ -25,19 +25,32 @@ our $SCOPE;
 # By key, what an idiom returns in place of a call's result. It is given that, and the arguments by name.
 our %RESULT;
 
+# By key, an idiom that runs in place of a call. It is given code that makes the call with the arguments
+# that it is given, then the receiver if there is one, and then the arguments.
+our %AROUND;
+
+# By class, the namespace whose functions are its class methods.
+our %NAMESPACE_OF;
+
 # A new thread begins in the outermost scope.
 sub CLONE { undef $SCOPE; return }
 
 sub function {
     my ( $key, undef, @arguments ) = @_;
-    return _call( $key, [], @arguments );
+    return _call( $key, [], @arguments ) if !$AROUND{$key};
+    return $AROUND{$key}->( sub { _call( $key, [], @_ ) }, @arguments );
 }
 
 sub method {
     my ( $key, $self, @arguments ) = @_;
+    if ( !ref $self && ( my $namespace = $NAMESPACE_OF{ $self // q{} } ) ) {
+        my $function = $namespace->can( $key =~ s/.*[.]//r );
+        return $function->( $namespace, @arguments ) if $function;
+    }
     AI::MXLoom::Internal::Types::is_runtime_object($self)
       or AI::MXLoom::Error->throw( type => "$key must be called on an object" );
-    return _call( $key, [ AI::MXLoom::Internal::Encode::object($self) ], @arguments );
+    return _call( $key, [ AI::MXLoom::Internal::Encode::object($self) ], @arguments ) if !$AROUND{$key};
+    return $AROUND{$key}->( sub { _call( $key, [ AI::MXLoom::Internal::Encode::object($self) ], @_ ) }, $self, @arguments );
 }
 
 sub accessor {

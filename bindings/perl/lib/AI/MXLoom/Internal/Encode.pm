@@ -52,6 +52,9 @@ our @BEFORE_SENDING;
 # While a call's arguments are encoded, the list of code to run once it has returned.
 our $AFTER_CALL;
 
+# By class, what an object of another Perl library is passed as.
+our %CONVERTER;
+
 my $ANY = AI::MXLoom::Internal::Types::parse('any');
 
 my %ENCODER = (
@@ -76,6 +79,8 @@ my %ENCODER = (
 sub encode {
     my ( $type, $value ) = @_;
     return $type->{kind} eq 'bool' ? [ BOOL, 0 ] : [NONE] if !defined $value;
+
+    $value = $CONVERTER{ ref $value }->($value) if $CONVERTER{ ref $value };
 
     # PDL's reductions, such as `sum`, give a number as a PDL without dimensions.
     $value = $value->sclr if blessed $value && $value->isa('PDL') && !$value->ndims;

@@ -13,6 +13,7 @@ sub emit {
 
     # A long call polls without a message, only to let signal handlers run.
     return if !defined $level;
+    return if $AI::MXLoom::Logging::silent && $level ne 'warning';
     if ( $level eq 'warning' ) {
         my ( $file, $line ) = AI::MXLoom::Internal::Place::of_caller();
         warn "$message at $file line $line.\n";

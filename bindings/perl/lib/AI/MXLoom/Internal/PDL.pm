@@ -24,7 +24,7 @@ my %WIDER = ( short => 'long', ushort => 'long', ulong => 'longlong' );
 sub make {
     my ( $dtype, $shape, $bytes ) = @_;
     local $@ = q{};
-    eval { require PDL::Lite; 1 }
+    eval { require AI::MXLoom::Idioms::PDL; 1 }
       or AI::MXLoom::Error->throw( library => "aspdl needs PDL, which cannot be loaded: $@" );
     my $type = PDL::Core->can( $PDL_TYPE{ $dtype eq 'bool' ? 'uint8' : $dtype } // return ) or return;
     my $pdl  = PDL->new_from_specification( $type->(), reverse @{$shape} );
@@ -33,6 +33,12 @@ sub make {
     undef ${$bytes};
     $pdl->upd_data;
     return $pdl;
+}
+
+sub dtype_of {
+    my ($pdl) = @_;
+    my $name = $pdl->type->ioname;
+    return $DTYPE{$name} // $DTYPE{ $WIDER{$name} // 'double' };
 }
 
 sub take_apart {

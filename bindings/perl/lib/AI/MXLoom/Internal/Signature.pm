@@ -17,6 +17,9 @@ BEGIN { *fits = \&AI::MXLoom::Internal::Types::fits }
 
 my %BY_KEY;
 
+# An idiom that may move pairs that name no parameter to the arguments. It is given the signature and both.
+our $ON_UNKNOWN;
+
 sub of {
     my ( $class, $key ) = @_;
     return $BY_KEY{$key} //= $class->_new($key);
@@ -53,6 +56,7 @@ sub nodes {
     my ( $self, @arguments ) = @_;
     return if !@arguments;
     my ( $given, $extra ) = $self->match(@arguments);
+    $ON_UNKNOWN->( $self, $given, $extra ) if $ON_UNKNOWN && %{$extra};
     if ( %{$extra} ) {
         my $keywords = $self->{keywords} or $self->_refuse_unknown( minstr keys %{$extra} );
         $given->{ $keywords->{name} } = $extra;

@@ -6,7 +6,7 @@ use warnings;
 
 # Constructs objects, and lets the runtime call the methods that a user's package overrides.
 
-use List::Util qw(any first);
+use List::Util qw(any first uniq);
 use Symbol     qw(qualify_to_ref);
 use mro        ();
 
@@ -26,7 +26,9 @@ our %BEFORE;
 
 sub construct {
     my ( $invocant, @arguments ) = @_;
-    my $class = ref $invocant || $invocant;
+
+    # The package's own name, if it was called by an alias.
+    my $class = mro::get_linear_isa( ref $invocant || $invocant )->[0];
     my $base  = _base_of($class);
     if ( $class eq $base ) {
         my $signature = _constructor($base);
@@ -69,17 +71,44 @@ sub build {
     return if defined AI::MXLoom::Internal::Native::handle($self);
     my %rest = %{$arguments};
     delete @rest{ _init_args( $self->meta ) };
-    return complete( $self, %rest, _redeclared($self) );
+    delete @{$self}{ map { $_->name } grep { _is_inherited($_) } $self->meta->get_all_attributes };
+    my %redeclared = _redeclared($self);
+    my $takes      = _constructor( _base_of( ref $self ) )->{named};
+    complete( $self, %rest, %redeclared{ grep { $takes->{$_} } keys %redeclared } );
+    $self->$_( $redeclared{$_} ) for grep { !$takes->{$_} } sort keys %redeclared;
+    return;
+}
+
+# Lets `has '+name'` find the arguments and the settable properties of the library's class.
+sub describe_to_mouse {
+    my ($class) = @_;
+    my $base = mro::get_linear_isa($class)->[0];
+    return if !$CLASSES->{$base} || !$CLASSES->{$base}{constructor} || Mouse::Util::get_metaclass_by_name($base);
+    my $meta = Mouse::Meta::Class->initialize($base);
+    require AI::MXLoom::Types;
+    $meta->add_attribute( $_, is => 'bare' ) for uniq keys %{ _constructor($base)->{named} }, _settable($base);
+    return;
+}
+
+sub _is_inherited { my ($attribute) = @_; return $CLASSES->{ $attribute->associated_class->name } }
+
+sub _settable {
+    my ($base) = @_;
+    state %by_class;
+    my $owners = join q{|}, map { s/.*:://r } grep { $CLASSES->{$_} } @{ mro::get_linear_isa($base) };
+    return @{ $by_class{$base} //= [ map { /\A(?:$owners)[.](\w+)=\z/ } keys %AI::MXLoom::Internal::Signatures::BY_KEY ] };
 }
 
 # An attribute that repeats an argument of the base class is that argument, and is kept there alone.
+# So is a settable property that `has '+name'` gave a default but no accessor.
 sub _redeclared {
-    my ($self) = @_;
-    my $base = _base_of( ref $self );
-    my @bases = map { s/.*:://r } grep { $CLASSES->{$_} } @{ mro::get_linear_isa($base) };
-    my @names = grep { _constructor($base)->{named}{$_} } map { $_->name } $self->meta->get_all_attributes;
-    for my $name (@names) {
-        next if !any { $AI::MXLoom::Internal::Signatures::BY_KEY{"$_.$name="} } @bases;
+    my ($self)      = @_;
+    my $base        = _base_of( ref $self );
+    my %is_settable = map { $_ => 1 } _settable($base);
+    my $takes       = _constructor($base)->{named};
+    my @own         = grep { !_is_inherited($_) } $self->meta->get_all_attributes;
+    my @names       = map { $_->name } grep { $takes->{ $_->name } || $is_settable{ $_->name } && !$_->get_read_method } @own;
+    for my $name ( grep { $is_settable{$_} } @names ) {
         no warnings 'redefine';
         *{ qualify_to_ref( $name, ref $self ) } = $base->can($name);
     }
@@ -147,7 +176,7 @@ sub _mouse_class {
 
 sub _init_args {
     my ($meta) = @_;
-    return grep { defined } map { $_->init_arg } $meta->get_all_attributes;
+    return grep { defined } map { $_->init_arg } grep { !_is_inherited($_) } $meta->get_all_attributes;
 }
 
 sub _override {

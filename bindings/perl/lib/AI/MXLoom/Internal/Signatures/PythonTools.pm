@@ -5,6 +5,7 @@ use v5.26;
 use warnings;
 
 our %BY_KEY = (
+    'base.features' => ['', 'map<string,bool>'],
     'nd.apply_operator' => ['name:string inputs:list<NDArray> settings:map<string,any> out:OneOrMore?=', 'OneOrMore'],
     'sym.operator_node' => ['operator:string inputs:list<Symbol> settings:map<string,any>', 'Symbol', 'located'],
     'sym.contrib.foreach_node' => ['owner:string sequences:list<Symbol> states:list<Symbol> variables:list<Symbol> results:list<Symbol>', 'list<Symbol>', 'located'],
