@@ -53,7 +53,7 @@ def unify(shapes: Shapes, position: int, shape: Shape | None) -> Shape | None:
         return known
     if known is not None:
         if len(known) != len(shape) or any(map(conflict, known, shape)):
-            raise MXNetError("expected shape ", shape, ", but got ", known)
+            raise MXNetError("Shape inconsistent: expected shape ", shape, ", but got ", known)
         shape = tuple(map(max, known, shape))
     shapes[position] = shape
     return shape

@@ -139,7 +139,7 @@ def test_shapes_flow_backwards(harness, name, settings, given, output, inferred)
             "FullyConnected",
             {"num_hidden": 2},
             [(4, 3), (2, 5)],
-            "weight: expected shape (2, 3), but got (2, 5)",
+            "weight: Shape inconsistent: expected shape (2, 3), but got (2, 5)",
         ),
         ("Convolution", {"kernel": (5,), "num_filter": 1}, [(1, 1, 3), None], "does not fit"),
         (

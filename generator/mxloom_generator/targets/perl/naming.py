@@ -49,7 +49,7 @@ IDIOMS = {
 }
 """The package of the support layer that each of these classes mixes in."""
 
-IN_IDIOMS = ("Block.forward", "NDArray.slice", "Symbol.eval", "Symbol.slice", "Block._children")
+IN_IDIOMS = ("Block.forward", "NDArray.slice", "Symbol.eval", "Symbol.slice", "Block._children", "NDArray.copy")
 """The class's idioms define these methods, around the spec's."""
 
 CALLED_AS = {"Block.invoke": "call"}

@@ -6,6 +6,7 @@ use warnings;
 
 use Exporter   ();
 use List::Util qw(first product);
+use Symbol     ();
 
 use AI::MXLoom ();
 use AI::MXLoom::Idioms::Lists;
@@ -44,6 +45,9 @@ sub import {
 
         # PDL exports to the package that its `use` is compiled in.
         eval "package $caller; use PDL; 1" or die $@;    ## no critic (ProhibitStringyEval)
+
+        # While subroutines of these names exist, Perl cannot parse `blessed $x and ...`.
+        delete @{ *{ Symbol::qualify_to_ref("${caller}::") } }{qw(and or)};
         @_ = grep { !/\A(?:pdl|cat|dog|svd)\z/ } @_;
     }
     goto &Exporter::import;

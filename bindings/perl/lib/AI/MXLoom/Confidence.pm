@@ -20,7 +20,7 @@ sub new {
     my ( $class, @arguments ) = @_;
     my @parameters = ( num_classes => REQUIRED, confidence_thresholds => REQUIRED, name => 'confidence' );
     my %given = AI::MXLoom::Idioms::Arguments::named( 'Confidence', 2, [ @parameters, output_names => undef, label_names => undef ], @arguments );
-    my $self  = $class->SUPER::new(%given);
+    my $self  = $class->SUPER::new( delete $given{name}, %given );
     @{$self}{qw(classes thresholds)} = @given{qw(num_classes confidence_thresholds)};
     return $self;
 }

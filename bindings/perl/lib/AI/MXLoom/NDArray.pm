@@ -20,7 +20,6 @@ sub asscalar { return AI::MXLoom::Internal::Call::method( 'NDArray.asscalar', @_
 sub to_scalar { return AI::MXLoom::Internal::Call::method( 'NDArray.to_scalar', @_ ) }
 sub assign { return AI::MXLoom::Internal::Call::method( 'NDArray.assign', @_ ) }
 sub astype { return AI::MXLoom::Internal::Call::method( 'NDArray.astype', @_ ) }
-sub copy { return AI::MXLoom::Internal::Call::method( 'NDArray.copy', @_ ) }
 sub copyto { return AI::MXLoom::Internal::Call::method( 'NDArray.copyto', @_ ) }
 sub as_in_context { return AI::MXLoom::Internal::Call::method( 'NDArray.as_in_context', @_ ) }
 sub as_in_ctx { return AI::MXLoom::Internal::Call::method( 'NDArray.as_in_context', @_ ) }

@@ -57,6 +57,12 @@ sub AUTOLOAD { return AI::MXLoom::Idioms::Operators::call( AI::MXLoom->nd, our $
 # Perl skips an empty destructor, and without one it would call AUTOLOAD.
 sub DESTROY { }
 
+# So that `$x->copy += 1` compiles.
+sub copy : lvalue {
+    my $copy = AI::MXLoom::Internal::Call::method( 'NDArray.copy', @_ );
+    return $copy;
+}
+
 sub at : lvalue {
     my ( $self, @subscripts ) = @_;
     return _assignable( $self->_part( \@subscripts ), $self, \@subscripts );

@@ -45,8 +45,8 @@ sub call {
     return AI::MXLoom::Error->throw( type => sprintf q{Can't locate object method "%s" via package "%s"}, $name, ref $invocant || $invocant );
 }
 
-sub AI::MXLoom::Namespace::Nd::AUTOLOAD  { return call( $ND,  our $AUTOLOAD =~ s/.*:://r, @_ ) }
-sub AI::MXLoom::Namespace::Sym::AUTOLOAD { return call( $SYM, our $AUTOLOAD =~ s/.*:://r, @_ ) }
+sub AI::MXLoom::Namespace::Nd::AUTOLOAD  { return call( $ND,  $AI::MXLoom::Namespace::Nd::AUTOLOAD =~ s/.*:://r, @_ ) }
+sub AI::MXLoom::Namespace::Sym::AUTOLOAD { return call( $SYM, $AI::MXLoom::Namespace::Sym::AUTOLOAD =~ s/.*:://r, @_ ) }
 
 sub _histogram {
     my ( $namespace, @arguments ) = @_;

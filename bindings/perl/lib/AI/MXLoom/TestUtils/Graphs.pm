@@ -38,8 +38,13 @@ sub check_consistency {
     my %given      = AI::MXLoom::Idioms::Arguments::named( 'check_consistency', 2, \@parameters, @arguments );
     my @bindings   = @{ $given{ctx_list} };
     my @symbols    = ref $given{sym} eq 'ARRAY' ? @{ $given{sym} } : ( $given{sym} ) x @bindings;
-    if ( @bindings < 2 || @symbols != @bindings ) {
-        AI::MXLoom::Error->throw( value => 'check_consistency needs two or more bindings, and one symbol or one for each' );
+    require Test::More;
+    Test::More::cmp_ok( scalar @bindings, '>', 1, 'there are bindings to compare' ) or return;
+    if ( ref $given{sym} eq 'ARRAY' ) {
+        Test::More::is( scalar @symbols, scalar @bindings, 'each binding has a symbol' ) or return;
+    }
+    for my $symbol (@symbols) {
+        Test::More::is_deeply( $symbol->$_, $symbols[0]->$_, "$_ agrees" ) for qw(list_arguments list_outputs);
     }
     my @executors = map { $symbols[$_]->simple_bind( grad_req => $given{grad_req}, %{ $bindings[$_] } ) } keys @bindings;
     my %values    = %{ $given{arg_params} };
@@ -61,8 +66,10 @@ sub _results {
     my %results = map { $_ => $executor->output_dict->{$_}->copy } keys %{ $executor->output_dict };
     return \%results if !$trains;
     $executor->backward( $executor->forward( is_train => 1 ) );
-    my $gradients = $executor->grad_dict;
-    return { %results, map { ( "${_}_gradient" => $gradients->{$_} ) } grep { $gradients->{$_} } keys %{$gradients} };
+    my ( $outputs, $gradients ) = ( $executor->output_dict, $executor->grad_dict );
+    $results{"${_}_in_training"} = $outputs->{$_}   for keys %{$outputs};
+    $results{"${_}_gradient"}    = $gradients->{$_} for grep { $gradients->{$_} } keys %{$gradients};
+    return \%results;
 }
 
 sub _compare {
@@ -71,8 +78,7 @@ sub _compare {
     for my $name ( sort keys %{$expected} ) {
         my @both    = grep { defined } $got->{$name}, $expected->{$name};
         my $allowed = $tolerance // max map { $TOLERANCE{ $_->dtype } // 0 } @both;
-        next if @both == 2 && AI::MXLoom::TestUtils::almost_equal( @both, $allowed );
-        AI::MXLoom::Error->throw( value => "check_consistency: $name differs between the bindings 0 and $position" );
+        Test::More::ok( @both == 2 && AI::MXLoom::TestUtils::almost_equal( @both, $allowed ), "$name agrees in binding $position" );
     }
     return;
 }
@@ -96,7 +102,7 @@ A perceptron of two layers, and a small convolutional network.
     check_consistency( sym => $symbol, ctx_list => [ map { { ctx => $_, shapes => { data => [ 2, 3 ] } } } @contexts ] );
 
 Binds the symbol, or one symbol each, with every hash of C<simple_bind>'s arguments, and runs all on the same random
-values. It dies if an output or a gradient differs from the first binding's, and otherwise returns those by name. It
+values. Each comparison with the first binding's outputs and gradients is one test, and it returns those by name. It
 also takes C<scale>, C<grad_req>, C<arg_params>, C<aux_params> and C<tol>.
 
 =cut
