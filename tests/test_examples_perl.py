@@ -62,9 +62,11 @@ def test_fashion_mnist(run_program, fashion_mnist, tmp_path, epochs, least):
     assert output_of(run_program(*program, "--score", prefix)) == trained
 
 
-@pytest.mark.parametrize("code", GUIDE, ids=range(len(GUIDE)))
-def test_guide_prints_what_its_comments_say(run_program, tmp_path, code):
-    (tmp_path / "guide.pl").write_text(code)
-    expected = re.findall(r"^say .*# (.*)$", code, re.MULTILINE)
-    assert expected
-    assert output_of(run_program(tmp_path / "guide.pl")).splitlines() == expected
+def test_guide_prints_what_its_comments_say(run_program, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # Later programs load what earlier ones saved.
+    assert GUIDE
+    for code in GUIDE:
+        (tmp_path / "guide.pl").write_text(code)
+        expected = re.findall(r"^say .*# (.*)$", code, re.MULTILINE)
+        assert expected
+        assert output_of(run_program(tmp_path / "guide.pl")).splitlines() == expected

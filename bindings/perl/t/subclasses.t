@@ -181,7 +181,7 @@ for my $name ( sort keys %CASES ) {
     is refaddr( error_of { $run->() } ), refaddr($FAILURE), "$name: the same exception comes out";
 }
 
-like error_of { Shifted->new->outer(1) }, qr/Can't locate object method "outer"/, 'an unknown method of a block';
+like error_of { Shifted->new->outer }, qr/Can't locate object method "outer"/, 'an unknown method of a block';
 
 {
     my $net = bless( {}, 'Keeping' );

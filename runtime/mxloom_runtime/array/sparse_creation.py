@@ -81,7 +81,7 @@ def csr_matrix(arg1: Any, shape: Shape | None, ctx: Context | None, dtype: str |
     if parts := _parts(arg1, 3, shape):
         return from_csr(parts[0], parts[1], parts[2], shape, ctx, dtype or _own_dtype(arg1[0]))
     match arg1:
-        case tuple((data, tuple((rows, columns)))) if not isinstance(rows, int | float):
+        case (data, (rows, columns)) if not isinstance(rows, int | float):
             values = _values(_source(data), dtype or _own_dtype(data))
             return _from_coordinates(values, _source(rows), _source(columns), shape, ctx)
     return _from_whole("csr", arg1, shape, ctx, dtype)

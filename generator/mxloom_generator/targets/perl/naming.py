@@ -45,6 +45,7 @@ IDIOMS = {
     "RowSparseNDArray": "Sparse",
     "NDArrayIter": "ArrayIter",
     "Parameter": "Parameter",
+    "SGD": "SGD",
     "ParameterDict": "ParameterDict",
 }
 """The package of the support layer that each of these classes mixes in."""

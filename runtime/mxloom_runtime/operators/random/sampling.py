@@ -47,7 +47,7 @@ def _normal(random: np.random.Generator, shape: Shape, loc: Any, scale: Any) -> 
 
 
 def _gamma(random: np.random.Generator, shape: Shape, alpha: Any, beta: Any) -> Any:
-    _require((alpha > 0) & (beta > 0), "alpha and beta must be above 0")
+    _require((alpha >= 0) & (beta > 0), "alpha cannot be negative, and beta must be above 0")
     return random.gamma(alpha, beta, shape)
 
 

@@ -25,7 +25,7 @@ sub new {
     return $self;
 }
 
-sub reset {    ## no critic (ProhibitBuiltinHomonyms)
+sub reset {
     my ($self) = @_;
     delete @{$self}{qw(claimed correct)};
     return;

@@ -6,7 +6,7 @@ use warnings;
 
 use AI::MXLoom::Internal::Log;
 
-our $silent;    ## no critic (Capitalization)
+our $silent;
 
 sub new        { my ($class) = @_; return bless {}, $class }
 sub get_logger { return __PACKAGE__->new }

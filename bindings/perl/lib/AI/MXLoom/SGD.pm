@@ -4,7 +4,7 @@ package AI::MXLoom::SGD;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::Optimizer);
+use parent qw(AI::MXLoom::Idioms::SGD AI::MXLoom::Optimizer);
 
 sub momentum { return AI::MXLoom::Internal::Call::accessor( 'SGD.momentum', @_ ) }
 sub lazy_update { return AI::MXLoom::Internal::Call::accessor( 'SGD.lazy_update', @_ ) }
@@ -23,7 +23,7 @@ AI::MXLoom::SGD - Gradient descent with momentum
 
 Gradient descent with momentum. With C<lazy_update>, a row_sparse gradient touches only its rows.
 
-It has the methods of L<AI::MXLoom::Optimizer> too.
+It has the methods of L<AI::MXLoom::Idioms::SGD> and L<AI::MXLoom::Optimizer> too.
 
 =head1 METHODS
 

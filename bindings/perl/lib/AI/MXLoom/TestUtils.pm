@@ -11,15 +11,15 @@ use Scalar::Util qw(blessed);
 use AI::MXLoom ();
 use AI::MXLoom::Idioms::Lists;
 use AI::MXLoom::PackedArray;
-use AI::MXLoom::TestUtils::Data;
-use AI::MXLoom::TestUtils::Graphs;
-use AI::MXLoom::TestUtils::Random;
+use AI::MXLoom::TestUtils::Data qw(/./);
+use AI::MXLoom::TestUtils::Graphs qw(/./);
+use AI::MXLoom::TestUtils::Random qw(/./);
 
 our @EXPORT_OK = (
     qw(almost_equal same allclose reldiff same_array dies_ok dies_like pdl pdl_maximum pdl_minimum zip enumerate assert),
-    @AI::MXLoom::TestUtils::Data::EXPORT,
-    @AI::MXLoom::TestUtils::Graphs::EXPORT,
-    @AI::MXLoom::TestUtils::Random::EXPORT,
+    @AI::MXLoom::TestUtils::Data::EXPORT_OK,
+    @AI::MXLoom::TestUtils::Graphs::EXPORT_OK,
+    @AI::MXLoom::TestUtils::Random::EXPORT_OK,
 );
 
 sub enumerate { goto &AI::MXLoom::Idioms::Lists::enumerate }

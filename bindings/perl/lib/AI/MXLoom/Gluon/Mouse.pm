@@ -4,12 +4,20 @@ package AI::MXLoom::Gluon::Mouse;
 use v5.26;
 use warnings;
 
-use Mouse ();
-use Mouse::Exporter;
+use Mouse  ();
+use Symbol ();
 
 use AI::MXLoom ();
 
-Mouse::Exporter->setup_import_methods( also => 'Mouse', as_is => ['extends'] );
+sub import {
+    my $caller = caller;
+    Mouse->import( { into => $caller } );
+    no warnings 'redefine';
+    *{ Symbol::qualify_to_ref( 'extends', $caller ) } = \&extends;
+    return;
+}
+
+sub unimport { @_ = ('Mouse'); goto &{ Mouse->can('unimport') } }
 
 # The package that is the base of losses in AI::MXNet is their namespace here.
 sub extends {

@@ -43,7 +43,7 @@ sub named {
 # Removes a pair from the arguments, and returns its value.
 sub take {
     my ( $arguments, $name ) = @_;
-    for ( my $at = $#{$arguments} - 1 ; $at >= 0 && !ref $arguments->[$at] ; $at -= 2 ) {    ## no critic (ProhibitCStyleForLoops)
+    for ( my $at = $#{$arguments} - 1 ; $at >= 0 && !ref $arguments->[$at] ; $at -= 2 ) {
         return ( splice @{$arguments}, $at, 2 )[1] if ( $arguments->[$at] // q{} ) eq $name;
     }
     return;
@@ -74,6 +74,13 @@ $AROUND->{"nd.$_"} = sub {
     return $out ? $next->(@arguments)->copyto($out) : $next->(@arguments);
   }
   for qw(zeros ones full);
+
+# All contexts share one generator.
+$AROUND->{'random.seed'} = sub {
+    my ( $next, @arguments ) = @_;
+    take( \@arguments, 'ctx' );
+    return $next->(@arguments);
+};
 
 $AROUND->{'Executor.reshape'} = sub {
     my ( $next, undef, @arguments ) = @_;
@@ -108,6 +115,8 @@ AI::MXLoom::Idioms::Arguments - further forms of arguments
 attributes of its node.
 
 =item * C<zeros>, C<ones> and C<full> of C<< mx->nd >> take C<out>.
+
+=item * C<< mx->random->seed >> takes C<ctx>, and seeds every context all the same.
 
 =item * An executor's C<reshape> takes the shapes as a hash before its options.
 

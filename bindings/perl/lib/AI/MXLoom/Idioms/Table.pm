@@ -4,9 +4,9 @@ package AI::MXLoom::Idioms::Table;
 use v5.26;
 use warnings;
 
-sub keys   { my ($self) = @_; return CORE::keys %{$self} }      ## no critic (ProhibitBuiltinHomonyms)
-sub values { my ($self) = @_; return CORE::values %{$self} }    ## no critic (ProhibitBuiltinHomonyms)
-sub exists { my ( $self, $key ) = @_; return CORE::exists $self->{$key} }    ## no critic (ProhibitBuiltinHomonyms)
+sub keys   { my ($self) = @_; return CORE::keys %{$self} }
+sub values { my ($self) = @_; return CORE::values %{$self} }
+sub exists { my ( $self, $key ) = @_; return CORE::exists $self->{$key} }
 sub get     { my ( $self, $key ) = @_; return $self->{$key} }
 sub as_list { my ($self) = @_; return %{$self} }
 

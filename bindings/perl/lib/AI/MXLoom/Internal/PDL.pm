@@ -57,6 +57,9 @@ sub take_apart {
         $name = $WIDER{$name} // 'double';
         $pdl  = $pdl->$name;
     }
+
+    # PDL keeps a few elements inside its own struct, and their string goes stale after it is first made.
+    $pdl = $pdl->copy if $pdl->nelem <= 256;
     return ( $DTYPE{$name}, [ reverse $pdl->dims ], $pdl->isempty ? \q{} : $pdl->get_dataref );
 }
 

@@ -151,10 +151,10 @@ sub _names_begin_at {
 
     my ( $param, $slot ) = ( $self->{named}{$word}, $self->{positional}[$position] );
     my $next_fits = $self->_fits_at( $position + 1, $arguments->[ $position + 1 ] );
-    return !$next_fits && $slot && !$slot->{required} if !$param;
+    my %named     = map { ( $_ // q{} ) => 1 } pairkeys @{$arguments}[ $position .. $#{$arguments} ];
+    return $slot && ( $named{ $slot->{name} } || !$next_fits && !$slot->{required} ) if !$param;
     return   if $param->{index} < $position && !$param->{sigil};
     return 1 if !$next_fits;
-    my %named = map { ( $_ // q{} ) => 1 } pairkeys @{$arguments}[ $position .. $#{$arguments} ];
     return all { !$_->{required} || $_->{index} < $position || $named{ $_->{name} } } @{ $self->{params} };
 }
 

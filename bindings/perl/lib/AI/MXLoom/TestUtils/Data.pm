@@ -9,7 +9,7 @@ use File::Path qw(make_path);
 
 use AI::MXLoom ();
 
-our @EXPORT = qw(GetMNIST_ubyte GetCifar10);    ## no critic (ProhibitAutomaticExportation)
+our @EXPORT_OK = qw(GetMNIST_ubyte GetCifar10);
 
 sub _unpack_unless_present {
     my ( $archive, @files ) = @_;
@@ -21,8 +21,8 @@ sub _unpack_unless_present {
     for my $file (@files) {
         make_path( File::Basename::dirname("data/$file") );
         my $partial = "data/$file.partial";
-        IO::Uncompress::Unzip::unzip( $path => $partial, Name => $file, BinModeOut => 1 ) && rename $partial, "data/$file"
-          or AI::MXLoom::Error->throw( runtime => "cannot unpack $file from $path" );
+        next if IO::Uncompress::Unzip::unzip( $path => $partial, Name => $file, BinModeOut => 1 ) && rename $partial, "data/$file";
+        AI::MXLoom::Error->throw( runtime => "cannot unpack $file from $path" );
     }
     return;
 }

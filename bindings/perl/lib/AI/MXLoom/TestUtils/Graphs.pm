@@ -12,7 +12,7 @@ use AI::MXLoom::Idioms::Arguments;
 
 use constant REQUIRED => AI::MXLoom::Idioms::Arguments::REQUIRED;
 
-our @EXPORT = qw(mlp2 conv check_consistency);    ## no critic (ProhibitAutomaticExportation)
+our @EXPORT_OK = qw(mlp2 conv check_consistency);
 
 my %TOLERANCE = ( float16 => 1e-1, float32 => 1e-3, float64 => 1e-5 );
 

@@ -12,9 +12,7 @@ use AI::MXLoom::Idioms::Arguments;
 
 use constant REQUIRED => AI::MXLoom::Idioms::Arguments::REQUIRED;
 
-## no critic (ProhibitAutomaticExportation)
-our @EXPORT = qw(randint rand_shape_2d rand_shape_3d rand_shape_nd random_arrays rand_ndarray rand_sparse_ndarray);
-## use critic
+our @EXPORT_OK = qw(randint rand_shape_2d rand_shape_3d rand_shape_nd random_arrays rand_ndarray rand_sparse_ndarray);
 
 sub randint {
     my ( $low, $high ) = @_;

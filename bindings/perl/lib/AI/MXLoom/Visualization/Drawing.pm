@@ -25,7 +25,6 @@ sub _drawn {
     binmode $source, ':encoding(UTF-8)';
     print {$source} $self->{source};
     close $source or _fail("cannot write $source: $!");
-    no warnings 'exec';
     open my $dot, '-|:raw', 'dot', "-T$format", defined $file ? "-o$file" : (), "$source" or _fail("cannot run Graphviz's dot: $!");
     my $image = do { local $/ = undef; readline $dot };
     close $dot or _fail( "Graphviz's dot could not draw $format" . ( defined $file ? " into $file" : q{} ) );
