@@ -20,7 +20,10 @@ def mxnet_perl_tests(
     libraries: Annotated[
         list[Path] | None,
         typer.Option(
-            "--lib", exists=True, file_okay=False, help="A folder of modules, such as Hash::Ordered."
+            "--lib",
+            exists=True,
+            file_okay=False,
+            help="A folder of modules, such as Hash::Ordered.",
         ),
     ] = None,
     timeout: Annotated[float, typer.Option(min=1, help="Seconds for each file.")] = 900,

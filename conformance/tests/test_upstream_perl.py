@@ -29,7 +29,9 @@ test_right;
     ],
 )
 def test_a_failure_is_put_down_to_its_test(output, status, failed):
-    assert [n for n, found in perl.outcomes_of(output, status).items() if not found.passed] == failed
+    assert [
+        n for n, found in perl.outcomes_of(output, status).items() if not found.passed
+    ] == failed
 
 
 @pytest.mark.slow

@@ -64,6 +64,15 @@ subtest 'a master copy keeps small updates' => sub {
     ok almost_equal( $weight, 0.99, 1e-3 );
 };
 
+subtest 'a momentum for an optimizer without one' => sub {
+    my $module = mx->mod->new( symbol => mlp2(), label_names => undef );
+    $module->bind( [ [ data => [ 1, 2 ] ] ] );
+    $module->init_params;
+    like error_of { $module->init_optimizer( optimizer => 'adam', optimizer_params => { momentum => 0.9 } ) }, qr/momentum/, 'is refused';
+    $module->init_optimizer( optimizer => 'adam', optimizer_params => { momentum => 0, wd => 0.5 } );
+    is $module->optimizer->wd, 0.5, 'unless it is 0';
+};
+
 subtest 'confidence' => sub {
     my $metric = mx->metric->create( 'confidence', 2, [ 0.5, 0.85 ] );
     $metric->update( [ mx->nd->array( [ 0, 1, 1 ] ) ], [ mx->nd->array( [ [ 0.9, 0.1 ], [ 0.8, 0.2 ], [ 0.1, 0.9 ] ] ) ] );

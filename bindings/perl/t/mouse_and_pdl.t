@@ -11,7 +11,7 @@ BEGIN {
 
 package Descent {
     use Mouse;
-    extends 'AI::MXLoom::Optimizer';
+    extends AI::MXLoom::Optimizer;
     has '+learning_rate' => ( default => 0.25 );
     has shape            => ( is => 'ro', isa => 'Shape' );
 

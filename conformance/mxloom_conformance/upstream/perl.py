@@ -36,7 +36,9 @@ class Program:
     def expectations(self, tests: Sequence[str]) -> Expectations:
         reasons = read_reasons(LISTS / "expected_failures.txt")
         prefix = f"{self.name}."
-        own = {key.removeprefix(prefix): why for key, why in reasons.items() if key.startswith(prefix)}
+        own = {
+            key.removeprefix(prefix): why for key, why in reasons.items() if key.startswith(prefix)
+        }
         return Expectations(self.name, list(tests), [], own)
 
 
@@ -62,7 +64,9 @@ def run(program: Program, limits: Limits, libraries: Sequence[Path] = ()) -> dic
         copy.write_bytes(_CALL_OF_TEST.sub(_GUARDED_CALL, source))
         command = BINDINGS["perl"].run_command(copy)
         *perl, _, file = command.argv
-        settings = dict.fromkeys(("MXLOOM_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MALLOC_ARENA_MAX"), "1")
+        settings = dict.fromkeys(
+            ("MXLOOM_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MALLOC_ARENA_MAX"), "1"
+        )
         try:
             done = subprocess.run(
                 [*perl, *(f"-I{library.absolute()}" for library in libraries), *_SEEDED, file],
@@ -76,7 +80,9 @@ def run(program: Program, limits: Limits, libraries: Sequence[Path] = ()) -> dic
             )
         except subprocess.TimeoutExpired:
             return {WHOLE_FILE: Outcome("timed out", f"after {limits.seconds:g} seconds")}
-    return outcomes_of(done.stdout.decode(errors="replace").replace(f"{folder}/", ""), done.returncode)
+    return outcomes_of(
+        done.stdout.decode(errors="replace").replace(f"{folder}/", ""), done.returncode
+    )
 
 
 def outcomes_of(output: str, status: int) -> dict[str, Outcome]:
@@ -97,7 +103,7 @@ def outcomes_of(output: str, status: int) -> dict[str, Outcome]:
         name: Outcome("failed", "\n".join(lines[-12:])) if name in failed else Outcome("passed")
         for name, lines in complaints.items()
     }
-    # A test that dies also leaves the plan unfulfilled, but only a whole run reaches the last `end`.
+    # A failed test accounts for the exit status, unless the file stopped within a test.
     is_explained = bool(failed) and WHOLE_FILE not in failed and test == WHOLE_FILE and status > 0
     if status and not is_explained:
         outcomes[WHOLE_FILE] = Outcome("failed", "\n".join([*rest[-12:], f"exit status {status}"]))

@@ -50,7 +50,14 @@ IDIOMS = {
 }
 """The package of the support layer that each of these classes mixes in."""
 
-IN_IDIOMS = ("Block.forward", "NDArray.slice", "Symbol.eval", "Symbol.slice", "Block._children", "NDArray.copy")
+IN_IDIOMS = (
+    "Block.forward",
+    "NDArray.slice",
+    "Symbol.eval",
+    "Symbol.slice",
+    "Block._children",
+    "NDArray.copy",
+)
 """The class's idioms define these methods, around the spec's."""
 
 CALLED_AS = {"Block.invoke": "call"}
