@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"1dfeb62e3e570bdf"
+CHECKSUM = b"743adec7b45ea735"
 OK, ERROR = 1, 2
 
 

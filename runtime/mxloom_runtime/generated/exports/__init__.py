@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "1dfeb62e3e570bdf"
+catalog.checksum = "743adec7b45ea735"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "data.image.augmenters.Augmenter": 1316603266,
@@ -2632,6 +2632,7 @@ catalog.tables = {
         "sym.contrib.count_sketch",
     ),
     "generated.exports.python_tools_members.EXPORTS": (
+        "base.features",
         "profiler.time_operators",
         "profiler.take_timings",
         "nd.apply_operator",

@@ -28,6 +28,9 @@ sub can {
     goto &UNIVERSAL::can;
 }
 
+# Perl reads Mouse's `extends Some::Class;` as a call of this.
+sub extends { goto &Mouse::extends }
+
 sub dispose {
     my ($self) = @_;
     AI::MXLoom::Internal::Native::release($self);

@@ -61,6 +61,8 @@ $AI::MXLoom::Internal::Encode::CONVERTER{'Hash::Ordered'} = sub {
 
 $AI::MXLoom::Internal::Signature::ON_UNKNOWN = sub {
     my ( $signature, $given, $unknown ) = @_;
+    my $further = $signature->{keywords} && ref $unknown->{kwargs} eq 'HASH' && delete $unknown->{kwargs};
+    @{$unknown}{ keys %{$further} } = values %{$further} if $further;
     return if !$signature->{named}{attr};
     for my $name ( grep { /\A(?:__\w+__|lr_mult|wd_mult|ctx_group|force_mirroring|mirror_stage)\z/ } keys %{$unknown} ) {
         $given->{attr} = { %{ $given->{attr} // {} }, $name => delete $unknown->{$name} };
@@ -81,6 +83,19 @@ $AROUND->{'random.seed'} = sub {
     take( \@arguments, 'ctx' );
     return $next->(@arguments);
 };
+
+# Programs give one hash to whichever optimizer their user chose. Only a momentum of 0 loses nothing.
+$AROUND->{"BaseModule.$_"} = sub {
+    my ( $next, undef, @arguments ) = @_;
+    my ($settings) = take( \@arguments, 'optimizer_params' ) or return $next->(@arguments);
+    my $optimizer = take( [@arguments], 'optimizer' ) // 'sgd';
+    if ( ref $settings eq 'HASH' && !ref $optimizer && $optimizer =~ /\A(?:ada|ftml|ftrl|nadam|rmsprop)/i && !$settings->{momentum} ) {
+        $settings = { %{$settings} };
+        delete $settings->{momentum};
+    }
+    return $next->( @arguments, optimizer_params => $settings );
+  }
+  for qw(fit init_optimizer);
 
 $AROUND->{'Executor.reshape'} = sub {
     my ( $next, undef, @arguments ) = @_;
@@ -117,6 +132,10 @@ attributes of its node.
 =item * C<zeros>, C<ones> and C<full> of C<< mx->nd >> take C<out>.
 
 =item * C<< mx->random->seed >> takes C<ctx>, and seeds every context all the same.
+
+=item * C<optimizer_params> may have a C<momentum> of 0 for an optimizer that has none, such as Adam.
+
+=item * A call that takes any further pairs, such as C<ImageIter>, also takes them as C<< kwargs => {...} >>.
 
 =item * An executor's C<reshape> takes the shapes as a hash before its options.
 
