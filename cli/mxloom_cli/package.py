@@ -26,6 +26,10 @@ def package(
     portable: Annotated[
         bool, typer.Option("--portable", help="Do not record where the C library is now.")
     ] = False,
+    self_contained: Annotated[
+        bool,
+        typer.Option("--self-contained", help="For C#: include the C library and its Python."),
+    ] = False,
 ) -> None:
     """Make a CPAN, NuGet, Cabal or Julia package of a binding, and print its path."""
     from mxloom_toolchain.languages import languages_of
@@ -34,7 +38,7 @@ def package(
     languages = languages_of(project)
     for name in dict.fromkeys(language):
         try:
-            print(make_package(languages[name], out, portable))
+            print(make_package(languages[name], out, portable, self_contained))
         except OSError as error:
             terminal.complain(f"cannot write the {name} package in {out}: {error}")
             raise typer.Exit(1) from error

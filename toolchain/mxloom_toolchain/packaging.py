@@ -10,33 +10,34 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from mxloom_toolchain import nuget
 from mxloom_toolchain.errors import BuildError, ToolchainError
 from mxloom_toolchain.language import Language
-from mxloom_toolchain.languages.csharp import CSharp, OldestCSharp, escaped
+from mxloom_toolchain.languages.csharp import CSharp
 from mxloom_toolchain.languages.haskell import Haskell
 from mxloom_toolchain.languages.julia import Julia
 from mxloom_toolchain.languages.perl import Perl
 from mxloom_toolchain.progress import working
 
-_PROPS = """\
-<Project>
-  <ItemGroup>
-    <RuntimeHostConfigurationOption Include="{package}.Library" Value="{library}" />
-  </ItemGroup>
-</Project>
-"""
 _EPOCH = 1_700_000_000
 
 
-def make_package(language: Language, folder: Path, portable: bool = False) -> Path:
+def make_package(language: Language, folder: Path, portable: bool = False, self_contained: bool = False) -> Path:
     """Write the package into `folder`. A portable one holds no path of this machine."""
+    if self_contained and not (isinstance(language, CSharp) and language.project.is_own):
+        raise ToolchainError("only mxloom's own C# package can be self-contained")
     library = "" if portable else str(language.project.library())
     with tempfile.TemporaryDirectory() as scratch, working(f"Packaging for {language.title}"):
         match language:
             case Perl():
                 made = _distribution(language, Path(scratch), library)
             case CSharp():
-                made = _nuget_package(OldestCSharp(language.project), Path(scratch), library)
+                package = language.project.packages[language.name]
+                stage = _stage(language, Path(scratch, "source"), package) / package
+                if self_contained:
+                    made = nuget.pack_with_python(language.project, stage)
+                else:
+                    made = nuget.pack(language.project, stage, library)
             case Haskell():
                 made = _cabal_package(language, Path(scratch), library)
             case Julia():
@@ -64,16 +65,6 @@ def _distribution(perl: Perl, scratch: Path, library: str) -> Path:
     toolchain.command("make", "distdir", "DISTVNAME=dist", cwd=stage).check()
     name = f"{package.replace('/', '-')}-v{perl.project.version}"
     return _archive(stage / "dist", name, scratch / f"{name}.tar.gz")
-
-
-def _nuget_package(csharp: CSharp, scratch: Path, library: str) -> Path:
-    package = csharp.project.packages[csharp.name]
-    stage = _stage(csharp, scratch / "source", package) / package
-    if library:
-        props = _PROPS.format(package=package, library=escaped(Path(library)))
-        (stage / f"{package}.props").write_text(props, encoding="utf-8")
-    csharp.run_sdk(stage, "pack", f"--output={scratch}")
-    return scratch / f"{package}.{csharp.project.version}.nupkg"
 
 
 def _cabal_package(haskell: Haskell, scratch: Path, library: str) -> Path:

@@ -48,7 +48,8 @@ static bool try_interpreter(mxl_file candidate, mxl_file *interpreter, mxl_messa
 {
     mxl_append(tried, "\n  %s", candidate.text);
     *interpreter = candidate;
-    return access(candidate.text, X_OK) == 0;
+    /* It is never run, and an archive or a package may have lost its permissions. */
+    return access(candidate.text, F_OK) == 0;
 }
 
 /* A user's own site-packages has no interpreter above it. */

@@ -78,7 +78,14 @@ internal sealed unsafe class Native
     private static IEnumerable<string> InPythonsOnPath() =>
         from folder in (Environment.GetEnvironmentVariable("PATH") ?? "").Split(':')
         where Path.IsPathRooted(folder)
-        from python in Folders(Path.Combine(folder, "..", "lib"), "python3*")
+        from file in InPython(Path.Combine(folder, ".."))
+        select file;
+
+    // A self-contained package puts a Python beside the application.
+    private static IEnumerable<string> InOwnPython() => InPython(Path.Combine(AppContext.BaseDirectory, "mxloom-runtime"));
+
+    private static IEnumerable<string> InPython(string prefix) =>
+        from python in Folders(Path.Combine(prefix, "lib"), "python3*")
         from packages in Folders(python, "*-packages")
         let file = Path.Combine(packages, "mxloom_native", FileName)
         where File.Exists(file)
@@ -91,7 +98,7 @@ internal sealed unsafe class Native
     {
         string[] paths = Environment.GetEnvironmentVariable(Variable) is { Length: > 0 } chosen
             ? [chosen]
-            : [.. Configured(), Path.Combine(AppContext.BaseDirectory, FileName), .. InPythonsOnPath(), FileName];
+            : [.. Configured(), .. InOwnPython(), Path.Combine(AppContext.BaseDirectory, FileName), .. InPythonsOnPath(), FileName];
         foreach (string path in paths)
         {
             if (NativeLibrary.TryLoad(path, out nint library))
