@@ -72,7 +72,9 @@ def test_a_published_folder_runs_anywhere(sdk, package, tmp_path):
         return done.stdout
 
     for_sdk = {**toolchain.env, "HOME": str(home), "PATH": "/nowhere"}
-    dotnet("publish", "--source", package.parent, "--disable-build-servers", "-o", "out", env=for_sdk)
+    dotnet(
+        "publish", "--source", package.parent, "--disable-build-servers", "-o", "out", env=for_sdk
+    )
     (built,) = project.glob("bin/*/*/app.dll")
     assert dotnet(built, tmp_path / "model", env={}) == PRINTED
 

@@ -22,7 +22,9 @@ from mxloom_toolchain.progress import working
 _EPOCH = 1_700_000_000
 
 
-def make_package(language: Language, folder: Path, portable: bool = False, self_contained: bool = False) -> Path:
+def make_package(
+    language: Language, folder: Path, portable: bool = False, self_contained: bool = False
+) -> Path:
     """Write the package into `folder`. A portable one holds no path of this machine."""
     if self_contained and not (isinstance(language, CSharp) and language.project.is_own):
         raise ToolchainError("only mxloom's own C# package can be self-contained")
