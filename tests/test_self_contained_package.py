@@ -32,8 +32,10 @@ Console.WriteLine(string.Join(" ", predictor.Predict([1, 2, 3, 4], (2, 2))));
 Console.WriteLine(ND.Gamma(ND.Full(1, 5, dtype: DType.Float64)).ToScalar());
 File.WriteAllText("rows.csv", "1,2\\n3,4\\n");
 Console.WriteLine(new CSVIter("rows.csv", 2, batchSize: 2).First().Data[0].Sum().ToScalar());
-Console.WriteLine(Recordio.UnpackImg(Recordio.PackImg(new IRHeader(0, 0.0, 0, 0), new byte[2, 2, 3])).Image.Length);
-Console.WriteLine(GluonUtils.CheckSha1("rows.csv", Convert.ToHexString(System.Security.Cryptography.SHA1.HashData(File.ReadAllBytes("rows.csv"))).ToLower()));
+byte[] record = Recordio.PackImg(new IRHeader(0, 0.0, 0, 0), new byte[2, 2, 3]);
+Console.WriteLine(Recordio.UnpackImg(record).Image.Length);
+byte[] hash = System.Security.Cryptography.SHA1.HashData(File.ReadAllBytes("rows.csv"));
+Console.WriteLine(GluonUtils.CheckSha1("rows.csv", Convert.ToHexString(hash).ToLower()));
 File.Copy("/proc/self/maps", "maps", overwrite: true);
 """
 PRINTED = "21 43\n24\n10\n12\nTrue\n"

@@ -41,9 +41,9 @@ public partial class DataIter : IEnumerable<DataBatch>
         {
             this.batches = batches;
             peeked = Start("the sequence has no batches");
-            IReadOnlyList<NDArray> labels = peeked.Label ?? (IReadOnlyList<NDArray>)[];
+            NDArray[] labels = peeked.Label?.ToArray() ?? [];
             ProvideData = Described(peeked.Data, dataNames ?? ["data"], nameof(dataNames));
-            ProvideLabel = Described(labels, labelNames ?? (labels.Count > 0 ? ["softmax_label"] : []), nameof(labelNames));
+            ProvideLabel = Described(labels, labelNames ?? (labels.Length > 0 ? ["softmax_label"] : []), nameof(labelNames));
             BatchSize = peeked.Data is [{ Shape: [long samples, ..] }, ..] ? samples : 0;
         }
 

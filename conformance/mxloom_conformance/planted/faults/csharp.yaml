@@ -7,8 +7,8 @@ csharp-key-cut-to-32-bits:
 csharp-argument-dropped:
   title: Trainer's constructor does not pass on updateOnKVStore
   file: MXLoom/Classes/Parameter/Trainer.cs
-  find: compressionParams, updateOnKVStore]
-  replace: compressionParams, null]
+  find: '                updateOnKVStore,'
+  replace: '                null,'
 
 csharp-wrong-exception:
   title: A failed precondition is thrown as an invalid value
