@@ -61,7 +61,6 @@ def test_the_record_has_every_operator_of_mxnet():
         "_square_sum",
         *(f"_contrib_{name}" for name in ("count_sketch", "fft", "ifft", "group_adagrad_update")),
         *(each.name for each in coverage.library().operators if each.topic == "graphs"),
-        "WarpCTC",
         # Its results are random, or have free signs.
         *(each.name for each in coverage.library().operators if each.topic == "numpy_sampling"),
         *("_npi_eig", "_npi_eigh", "_npi_svd", "_npi_empty_like_fallback"),

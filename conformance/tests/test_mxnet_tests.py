@@ -7,7 +7,12 @@ import sys
 
 import pytest
 
-from mxloom_conformance.upstream.expectations import FOLDER, Expectations, ExpectationsError, read_reasons
+from mxloom_conformance.upstream.expectations import (
+    FOLDER,
+    Expectations,
+    ExpectationsError,
+    read_reasons,
+)
 from mxloom_conformance.upstream.running import Outcome
 
 TESTS = """

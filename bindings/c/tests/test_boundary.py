@@ -22,6 +22,7 @@ PROGRAM = """\
 #include "check.h"
 
 static mxl_frame frame, *f = &frame;
+static float number;
 static mxl_handle live, released, scope;
 
 static void expect(const char *call, const char *words)
@@ -59,6 +60,8 @@ def choices(kind):
     if kind == "mxl_value":
         bad = {"(mxl_value){.tag = 99}": "malformed", "mxl_object_value(released)": "stale"}
         return "mxl_none()", bad | {"mxl_list_value(NULL, -1)": "negative"}
+    if kind == "mxl_array":
+        return "(mxl_array){.data = &number}", {"(mxl_array){0}": "null data"}
     if kind == "const char *":
         return '"a"', {'"\\xff"': "UTF-8"}
     return "0" if kind.endswith("*") else f"({kind}){{0}}", {}

@@ -64,7 +64,8 @@ def numbers_for(definition):
     }
 
 
-FORMULAS = [d for d in DEFINITIONS if getattr(table.kernel_class(d.name), "formula", None)]
+# The operators of NumPy mode inherit a formula, and share its kernel.
+FORMULAS = [d for d in DEFINITIONS if "formula" in vars(table.kernel_class(d.name))]
 
 
 def test_every_formula_has_a_kernel():

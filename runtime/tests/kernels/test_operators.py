@@ -330,7 +330,6 @@ def test_every_operator_that_mxnet_has_is_compared(operators):
         # It runs these only on sparse arrays, only in place, or only in a graph.
         *(name for name, each in operators.items() if each.topic == "graphs"),
         *("_contrib_group_adagrad_update", "_scatter_set_nd", "_contrib_quantized_elemwise_mul"),
-        "_contrib_boolean_mask",  # The harness needs shapes that can be inferred.
         *("_contrib_quantized_conv", "_contrib_quantized_rnn"),  # Their results differ.
     }
 

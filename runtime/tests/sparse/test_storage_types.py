@@ -262,7 +262,8 @@ def observed(oracle_python, tmp_path_factory):
 
 
 def test_every_rule_has_a_case():
-    assert dispatch.RULES.keys() <= {case.name for case in CASES}
+    # The history of group AdaGrad has a shape of its own, so it has a test of its own.
+    assert dispatch.RULES.keys() - {c.name for c in CASES} == {"_contrib_group_adagrad_update"}
 
 
 def test_mxnet_runs_nearly_every_case(observed):

@@ -26,6 +26,7 @@ _MIXED = ("float16", "float16", "float32", "float32", "float32") * 2
 _ADAMW = {"lr": 0.25, "eta": 0.5, "wd": 0.125}
 _SEVERAL = {"lrs": (0.25, 0.5), "wds": (0, 0.25), "etas": (1, 0.5), "num_weights": 2}
 _LAMB = {"learning_rates": (0.25, 0.5), "wds": (0, 0.25), "step_count": (1, 3), "num_tensors": 2}
+_GRAPH = [[0, 1, 2], [3, 0, 0], [4, 5, 0]]
 _COUNTS = np.array([1, 0, 2, 9, 30, 70, 99, 60, 41, 0, 3, 1, 1])
 
 # fmt: off
@@ -52,6 +53,13 @@ RECIPES = [
     unrivalled("_contrib_fft", (2, 3)),
     unrivalled("_contrib_ifft", (2, 6)),
     unrivalled("_contrib_count_sketch", (2, 3), [[0, 1, 0]], [[1, -1, -1]], out_dim=2),
+    *(alone(forward(f"_contrib_{name}", _GRAPH)) for name in ("getnnz", "dgl_adjacency")),
+    alone(forward("_contrib_edge_id", _GRAPH, [0, 1], [1, 1])),
+    alone(forward("_contrib_dgl_subgraph", _GRAPH, [0, 2], num_args=2, return_mapping=True)),
+    alone(forward("_contrib_dgl_graph_compact", _GRAPH, [0, 1, 2, 3], num_args=2, return_mapping=True, graph_sizes=(2,))),
+    alone(forward("_contrib_dgl_csr_neighbor_uniform_sample", _GRAPH, [0], num_args=2, max_num_vertices=3)),
+    alone(forward("_contrib_dgl_csr_neighbor_non_uniform_sample", _GRAPH, [1, 2, 1], [0], num_args=3, max_num_vertices=3)),
+    forward("_contrib_boolean_mask", (3, 2), [1, 0, 1]),
     alone(forward("WarpCTC", (6, 3), [1, 2, 2, 0], label_length=2, input_length=3)),
 ]
 # fmt: on

@@ -59,6 +59,7 @@ RECIPES = [
         alone(forward("_contrib_quantized_elemwise_mul", _bytes("int8", 2, 3), _bytes("int8", 2, 3, seed=1), *_SIGNED * 2, dtypes=("int8", "int8"), **more))
         for more in ({}, _CALIBRATED, {"enable_float_output": True})
     ),
+    alone(forward("_contrib_quantized_rnn", _bytes("uint8", 2, 1, 1), (16,), (1, 1, 1), (1, 1, 1), [9], [30], dtypes=("uint8",), state_size=1, num_layers=1, mode="lstm")),
     forward("_contrib_quantized_embedding", [1, 0, 1], _MATRIX[0], *_SIGNED, dtypes=("float32", "int8"), input_dim=2, output_dim=3),
 ]
 # fmt: on

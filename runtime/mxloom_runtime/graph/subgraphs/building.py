@@ -99,6 +99,8 @@ def _shared_inputs(
     owners: Sequence[str], results: Sequence[Sequence[Symbol]]
 ) -> tuple[list[Graph], list[Output], list[list[int]]]:
     """The subgraphs, all that they read, and the positions in that of what each reads."""
+    if len(owners) != len(results):
+        raise PreconditionError(f"{len(results)} subgraphs were given {len(owners)} names")
     cuts = list(map(_cut, owners, results))
     positions: dict[Output, int] = {}
     locs = [[positions.setdefault(value, len(positions)) for value in read] for _, read in cuts]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
 from mxloom_runtime.core.arrays import Array, DTypes
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.memory import as_array
 from mxloom_runtime.core.shapes import Shapes, unify
 from mxloom_runtime.operators.inference import (
     FloatsOnly,
@@ -23,9 +23,9 @@ from mxloom_runtime.operators.inference import (
 from mxloom_runtime.operators.kernel import Kernel, NumberedOutputs
 
 
-def _gradient(grad: Array, scale: float, settings: Mapping[str, Any]) -> Array:
+def _gradient(grad: Array, scale: Any, settings: Mapping[str, Any]) -> Array:
     scaled, limit = promote(grad) * scale, settings["clip_gradient"]
-    return np.asarray(scaled.clip(-limit, limit) if limit >= 0 else scaled)
+    return as_array(np.clip(scaled, -limit, limit) if limit >= 0 else scaled)
 
 
 class _Moments(Kernel):
@@ -75,9 +75,12 @@ class _Moments(Kernel):
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         settings, groups = self.settings, self._groups(len(inputs))
-        scale = float(inputs[-1].item()) if self.trailing else settings["rescale_grad"]
-        if self.trailing and not (math.isfinite(scale) and scale):
-            return [inputs[group.start] for group in groups]
+        scale = inputs[-1].reshape(()) if self.trailing else settings["rescale_grad"]
+
+        def chosen(new: Array, old: Array) -> Array:
+            # Decided on the device, so that a GPU need not synchronize.
+            return np.where(np.isfinite(scale) & (scale != 0), new, old) if self.trailing else new
+
         results = []
         for number, group in enumerate(groups):
             weight, grad, mean, var, *master = inputs[group]
@@ -86,8 +89,8 @@ class _Moments(Kernel):
             second = settings["beta2"] * promote(var) + (1 - settings["beta2"]) * grad * grad
             exact = exact - self.change(number, exact, first, second)
             for state, value in zip((mean, var, *master), (first, second, exact), strict=False):
-                state[...] = value
-            results.append(narrow(exact, weight.dtype))
+                state[...] = chosen(value, state)
+            results.append(narrow(chosen(exact, weight), weight.dtype))
         return results
 
 
@@ -99,7 +102,7 @@ class AdamW(_Moments):
         lr, wd, eta = [given[name][number] for name in self.lists] or map(
             given.get, ("lr", "wd", "eta")
         )
-        return np.asarray(eta * (lr * mean / (np.sqrt(var) + given["epsilon"]) + wd * weight))
+        return as_array(eta * (lr * mean / (np.sqrt(var) + given["epsilon"]) + wd * weight))
 
 
 class MixedAdamW(AdamW):
@@ -123,12 +126,12 @@ class SeveralLamb(_Moments):
         if given["bias_correction"]:
             mean, var = mean / (1 - given["beta1"] ** step), var / (1 - given["beta2"] ** step)
         direction = mean / (np.sqrt(var) + given["epsilon"]) + wd * weight
-        size, length = (float(np.linalg.norm(each.ravel())) for each in (weight, direction))
+        size, length = (np.sqrt(np.square(each).sum()) for each in (weight, direction))
         if given["lower_bound"] >= 0:
-            size = max(size, given["lower_bound"])
+            size = np.maximum(size, given["lower_bound"])
         if given["upper_bound"] >= 0:
-            size = min(size, given["upper_bound"])
-        return np.asarray(lr * (size / length if size and length else 1) * direction)
+            size = np.minimum(size, given["upper_bound"])
+        return as_array(lr * np.where((size != 0) & (length != 0), size / length, 1) * direction)
 
 
 class SeveralMixedLamb(SeveralLamb):

@@ -29,7 +29,7 @@ class _Layer(Ranged):
         self._plain.infer_shapes(inputs, outputs)
 
     def _computed(self, arrays: Sequence[Array], call: Call) -> Array:
-        return eager.forward(self._plain, arrays, Call(False, call.random, call.context))[0]
+        return eager.forward(self._plain, arrays, Call(False, call.random))[0]
 
     def _reals(self, inputs: Sequence[Array]) -> list[Array]:
         count = self.array_count(len(inputs))
@@ -213,4 +213,4 @@ class Recurrent(Kernel):
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         data, *rest, scale, shift = inputs
         arrays = [(data.astype(FLOAT32) - shift) / scale, *rest]
-        return eager.forward(self._plain, arrays, Call(False, call.random, call.context))
+        return eager.forward(self._plain, arrays, Call(False, call.random))
