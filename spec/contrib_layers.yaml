@@ -10,6 +10,8 @@ objects:
     runtime: training.gluon.containers.Concurrent
     extends: Sequential
     constructor: {inherits: true, params: {axis: axis = -1}}
+    properties:
+      axis: {type: axis, support: true, doc: The axis along which the outputs are concatenated.}
   HybridConcurrent:
     doc: Hybrid blocks that get the same input. Their outputs are concatenated along an axis.
     runtime: training.gluon.containers.HybridConcurrent

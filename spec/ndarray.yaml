@@ -53,6 +53,7 @@ objects:
       size: {type: int, doc: The number of elements.}
       ndim: {type: int, doc: The number of axes.}
       dtype: {type: DType, doc: The type of the elements.}
+      type_code: {type: int, support: true, doc: "The ABI's number for the dtype, plus 256 times the number of axes."}
       context: {type: Context, aliases: [ctx], doc: The device that holds the array.}
       stype: {type: StorageType, doc: How the array is stored.}
       grad: {type: "NDArray?", doc: "The gradient array, once one is attached."}

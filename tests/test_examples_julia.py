@@ -1,14 +1,30 @@
 """The Julia examples, and the code in the Julia guide."""
 
+import dataclasses
 import re
 from pathlib import Path
 
 import pytest
 
+from mxloom_toolchain.languages import BINDINGS
+
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples" / "julia"
 
 pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def run_unoptimized(skipping_if_unavailable):
+    """For a program that takes far longer to optimize than to run."""
+
+    def run(file):
+        with skipping_if_unavailable():
+            command = BINDINGS["julia"].run_command(file)
+        julia, *rest = command.argv
+        return dataclasses.replace(command, argv=(julia, "-O0", *rest)).capture("", 600)
+
+    return run
 
 
 def output_of(done):
@@ -24,9 +40,9 @@ def test_quickstart_learns(run_program):
     assert output_of(run_program(EXAMPLES / "quickstart.jl")) == "accuracy 1.00\n"
 
 
-def test_a_model_becomes_a_graph(run_program):
+def test_a_model_becomes_a_graph(run_unoptimized):
     program = EXAMPLES / "model_to_graph.jl"
-    *facts, accuracy, mistake = output_of(run_program(program)).splitlines()
+    *facts, accuracy, mistake = output_of(run_unoptimized(program)).splitlines()
     assert facts == [
         "the function and its graph agree: true",
         "parameters: param1_weight, param2_bias",
@@ -49,10 +65,10 @@ def test_fashion_mnist_trains_and_scores(run_program, fashion_mnist, tmp_path, e
     assert accuracy_of(run_program(*program, "--score", prefix)) == trained
 
 
-def test_the_guide_runs(run_program, tmp_path):
+def test_the_guide_runs(run_unoptimized, tmp_path):
     blocks = re.findall(r"```julia\n(.*?)```", (ROOT / "docs" / "julia.md").read_text(), re.DOTALL)
     assert blocks
     program = tmp_path / "guide.jl"
     modules = (f"module Block{number}\n{block}end\n" for number, block in enumerate(blocks))
-    program.write_text("".join(modules) + 'print("done")')
-    assert output_of(run_program(program)) == "done"
+    program.write_text("cd(@__DIR__)\n" + "".join(modules) + 'print("done")')
+    assert output_of(run_unoptimized(program)) == "done"

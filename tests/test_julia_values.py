@@ -1,4 +1,4 @@
-"""Callbacks from another library's threads into Julia, and Julia's arrays against Base's."""
+"""Another library's threads and arrays in Julia, and mxloom's arrays against Base's."""
 
 import dataclasses
 import subprocess
@@ -14,6 +14,19 @@ SPEC = """\
 library: {name: workers, doc: Works on threads of its own., version: 0.0.1}
 callbacks:
   Job: {doc: Some work., params: {number: int}, returns: int}
+enums:
+  DType: {doc: An element type., values: [float32, int32]}
+objects:
+  Grid:
+    doc: Counts in two rows.
+    runtime: calls.Grid
+    constructor: {params: {columns: int}}
+    properties:
+      shape: {type: shape, doc: The lengths.}
+      dtype: {type: DType, doc: The element type.}
+    methods:
+      to_array: {doc: The counts., returns: array}
+      bump: {doc: Adds one to each., mutates: true}
 functions:
   double: {doc: Doubles it., params: {number: int}, returns: int, runtime: calls.double}
   spread:
@@ -24,6 +37,19 @@ functions:
 """
 RUNTIME = """\
 from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+class Grid:
+    def __init__(self, columns):
+        self.counts = np.arange(2 * columns, dtype="int32").reshape(2, columns)
+        self.shape, self.dtype = self.counts.shape, "int32"
+
+    def to_array(self):
+        return self.counts
+
+    def bump(self):
+        self.counts += 1
 
 def double(number):
     return 2 * number
@@ -43,6 +69,11 @@ JOBS = {
     "n -> spread(identity, 2)": "8",
     'n -> error("mine")': "mine",
 }
+GRID = """
+grid = Grid(3)
+@assert grid isa AbstractMatrix{Int32} && size(grid) == (3, 2) && grid[3, 2] == 5
+@assert sum(bump!(grid)) == 21 && grid[3, 2] == 6 && collect(grid) == [1 4; 2 5; 3 6]
+"""
 
 
 @pytest.fixture
@@ -61,12 +92,12 @@ def with_variables(command, **variables):
     return dataclasses.replace(command, env={**command.env, **variables})
 
 
-def test_a_callback_from_a_worker_thread_runs(julia, tmp_path):
+def test_worker_threads_call_back_and_a_class_is_an_array(julia, tmp_path):
     files = {
         "spec/library.yaml": SPEC,
         "runtime/workers_runtime/__init__.py": "",
         "runtime/workers_runtime/calls.py": RUNTIME,
-        "program.jl": program(*JOBS),
+        "program.jl": program(*JOBS) + GRID,
     }
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -88,3 +119,11 @@ def test_indexing_and_arithmetic_agree_with_base(julia):
     executable, *rest = command.argv
     interpreted = dataclasses.replace(command, argv=(executable, "--compile=min", *rest))
     assert "writing" in with_variables(interpreted, MXLOOM_TEST_EXAMPLES="3000").check()
+
+
+@pytest.mark.exhaustive
+def test_the_bindings_tests_pass_when_compiled(julia):
+    """`make test` interprets them."""
+    command = julia.test_command()
+    argv = tuple(argument for argument in command.argv if argument != "--compile=min")
+    assert "MXLoom" in dataclasses.replace(command, argv=argv).check()

@@ -23,7 +23,7 @@ LISTING = re.compile(
 
 # The suite's own run of the operators, cut down to the new ones, and then a call of the method.
 CONFORM = """
-import contextlib, json, sys
+import contextlib, dataclasses, json, shutil, sys
 from pathlib import Path
 from mxloom_toolchain import layout
 
@@ -39,7 +39,13 @@ every, wanted = runner.operator_scenarios, ("operator cube", "operator running_t
 runner.operator_scenarios = lambda *given: [s for s in every(*given) if s.name in wanted]
 keys, attempt = set(), Session.attempt
 Session.attempt = lambda self, key, /, *a, **k: keys.add(key) or attempt(self, key, *a, **k)
-driver = languages_of(copy)[name].driver_command
+language = languages_of(copy)[name]
+driver = language.driver_command
+if name == "julia":  # For so few calls, interpreting the sources beats precompiling them.
+    sources = shutil.copytree(language.project.binding(name), copy / "julia-sources")
+    command = language.copy_driver_command(sources, copy)
+    argv = (command.argv[0], "--compile=min", *command.argv[1:])
+    driver = lambda: dataclasses.replace(command, argv=argv)
 result = runner.run_target(Target(name, driver), PROFILES["quick"], 0, parts=["operators"])
 with contextlib.closing(Session(driver(), 120)) as session:
     label = session.call("Context.label", session.call("cpu", device_id=1))

@@ -113,8 +113,11 @@ def install_for_julia(project, package):
         'name = "Empty"\nuuid = "5d1f0c6e-0c58-4b0e-9d3a-6a2f4f1f7a11"\n[packages]\n'
     )
     steps = 'using Pkg; Pkg.offline(); Pkg.develop(path="MXLoom"); Pkg.add("Printf")'
-    project.check(project.tool, "--project=.", "-e", steps)
-    return [project.tool, "--project=.", project.program]
+    # Optimizing takes longer than the program runs. Loading precompiles only what it needs.
+    project.env["JULIA_PKG_PRECOMPILE_AUTO"] = "0"
+    julia = [project.tool, "-O0", "--project=."]
+    project.check(*julia, "-e", steps)
+    return [*julia, project.program]
 
 
 @pytest.mark.parametrize("name", PACKAGED)

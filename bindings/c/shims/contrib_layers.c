@@ -20,6 +20,17 @@ mxl_Concurrent mxl_Concurrent_new(const mxl_Concurrent_new_options *options, mxl
     return mxl_out;
 }
 
+int64_t mxl_Concurrent_axis(mxl_Concurrent self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Concurrent, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("Concurrent.axis", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_HybridConcurrent mxl_HybridConcurrent_new(
     const mxl_HybridConcurrent_new_options *options, mxl_frame *frame)
 {

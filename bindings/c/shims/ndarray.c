@@ -228,6 +228,17 @@ mxl_DType mxl_NDArray_dtype(mxl_NDArray self, mxl_frame *frame)
     return mxl_out;
 }
 
+int64_t mxl_NDArray_type_code(mxl_NDArray self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("NDArray.type_code", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Context mxl_NDArray_context(mxl_NDArray self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {

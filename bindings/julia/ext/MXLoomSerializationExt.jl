@@ -3,7 +3,7 @@
 "Lets `serialize` save the library's objects, and not their handles."
 module MXLoomSerializationExt
 
-using MXLoom: RuntimeObject, call_library, restore_state!
+using MXLoom: RuntimeObject, allocate_object, call_library, restore_state!
 using Serialization: Serialization, AbstractSerializer, deserialize, serialize
 
 function Serialization.serialize(stream::AbstractSerializer, object::RuntimeObject)
@@ -12,8 +12,8 @@ function Serialization.serialize(stream::AbstractSerializer, object::RuntimeObje
     return nothing
 end
 
-function Serialization.deserialize(stream::AbstractSerializer, ::Type{<:RuntimeObject})
-    object = call_library("host:allocate", deserialize(stream))
+function Serialization.deserialize(stream::AbstractSerializer, type::Type{<:RuntimeObject})
+    object = allocate_object(type, deserialize(stream))
     Serialization.deserialize_cycle(stream, object)
     data = deserialize(stream)
     return restore_state!(object, data, deserialize(stream))

@@ -10,7 +10,7 @@ module MXLoom
 
 using Base.ScopedValues: ScopedValue, with
 using Libdl: Libdl
-using LinearAlgebra: Adjoint, Transpose
+using LinearAlgebra: LinearAlgebra, Adjoint, Transpose
 
 export AllocationError, DeferredInitializationError, FileError, InterruptError,
     InvalidIndexError, InvalidTypeError, InvalidValueError, LibraryError, MXNetError,
@@ -70,7 +70,7 @@ export add!, allreduce_grads!, apply, apply!, arrays, as_default, as_in_context,
     load, load!, load_dict, load_dict!, load_model!, load_optimizer_states!,
     load_parameters!, load_params!, load_states!, lookup, measure, name_scope, next!,
     next_sample!, np_shape, num_gpus, open!, output, postprocess_data, predict, pull!,
-    pushpull!, rate, read!, read_idx!, read_image, register_child!, register_forward_hook,
+    pushpull!, rate, read_idx!, read_image, register_child!, register_forward_hook,
     register_forward_pre_hook, register_op_hook!, register_parameter!, report!, reset!,
     reset_ctx!, reset_local!, reshape!, retain, row_sparse_data, row_sparse_pull!, sample,
     save, save_checkpoint, save_model, save_optimizer_states, save_parameters, save_params,
@@ -88,7 +88,7 @@ export Autograd, Callbacks, Checkpoints, CustomOps, Gluon, GluonModelZooVision, 
 export LAST, dispose!, disposing
 public RuntimeObject
 export flatten, logsoftmax, relu, sigmoid, softmax, σ
-export Lowered, initial_params, lower, read_back!
+export Lowered, initial_aux_params, initial_params, lower, read_back!
 public Layers
 
 # The work is done in the library, so code compiled for each argument type would only add latency.
@@ -102,6 +102,7 @@ include("abi/values.jl")
 include("abi/crossings.jl")
 include("abi/origins.jl")
 include("abi/calls.jl")
+include("abi/arrays.jl")
 include("abi/views.jl")
 include("abi/callbacks.jl")
 include("abi/copying.jl")
@@ -182,13 +183,17 @@ include("support/arithmetic.jl")
 include("support/functions.jl")
 include("support/broadcasting.jl")
 include("support/indexing.jl")
+include("support/generic.jl")
 include("support/reductions.jl")
 include("support/algebra.jl")
+include("support/joining.jl")
+include("support/products.jl")
 include("support/activations.jl")
 include("support/collections.jl")
 include("support/printing.jl")
 include("support/hybrid.jl")
 include("support/lowering.jl")
+include("support/blocks.jl")
 include("support/layers.jl")
 include("support/precompile.jl")
 include("abi/precompile.jl")

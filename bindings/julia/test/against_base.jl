@@ -1,7 +1,7 @@
 # Random indexing and arithmetic in every element type, beside the same on Julia's own arrays.
 # Run it with --compile=min: compiling for each combination of types takes far longer than running.
 
-using MXLoom, Random, Statistics, Test
+using LinearAlgebra, MXLoom, Random, Statistics, Test
 
 const EXAMPLES = parse(Int, get(ENV, "MXLOOM_TEST_EXAMPLES", "100"))
 const TYPES = DataType[Float32, Float64, Float16, UInt8, Int32, Int8, Int64, Bool]
@@ -198,6 +198,51 @@ function writing(rng)
     return compare(rng, "in place $f", update, x, operand, subscripts...; reference)
 end
 
+"Functions that Base defines for any `AbstractArray`."
+function generic(rng)
+    x, d = draw_array(rng), rand(rng, 1:3)
+    d = min(d, ndims(x))
+    order = randperm(rng, ndims(x))
+    position, f = rand(rng, collect(enumerate(Any[
+        x -> [v for v in x], x -> collect(Iterators.reverse(x)), x -> reverse(x; dims=d),
+        x -> circshift(x, (1, -1)[1:min(2, ndims(x))]), x -> repeat(x, 2, 1, 2), x -> sort(vec(x)),
+        x -> map(v -> v > 1 ? v : zero(v), x), x -> (v -> v > 1 ? v : one(v)).(x),
+        x -> filter(>(0), x), x -> unique(x), x -> foldl(max, x; init=false), x -> 1 in x,
+        x -> mapreduce(iszero, +, x; dims=d, init=0), x -> permutedims(x, order),
+        x -> reshape(x, 1, length(x)), x -> copyto!(similar(x, length(x)), x), x -> stack([x, x]),
+        x -> fill!(similar(x, Int32), 3), x -> copy(selectdim(x, d, 1:(size(x, d) ÷ 2))),
+        x -> (selectdim(x, d, 1:(size(x, d) ÷ 2)) .= 1; x), x -> Array(x) .= x .* false .+ x,
+        x -> (x .> 0) .& (x .< 2) .| .!(x .== x), x -> reduce(hcat, [vec(x), vec(x)]),
+    ])))
+    return compare(rng, "function $position, with $d and $order, of ", f, x)
+end
+
+function joins(rng)
+    T, rank = rand(rng, (Float32, Int64)), rand(rng, 1:3)
+    part() = draw_array(rng, ntuple(_ -> 2, rank), rand(rng) < 0.7 ? T : Float64)
+    f, count = rand(rng, Any[
+        (vcat, rand(rng, 1:4)), (hcat, rand(rng, 1:4)), ((parts...) -> cat(parts...; dims=3), 2),
+        ((a, b, c, d) -> [a b; c d], 4), ((a, b) -> vcat(Array(a), b), 2),
+    ])
+    return compare(rng, f, f, (part() for _ in 1:count)...)
+end
+
+function products(rng)
+    T = rand(rng, (Float32, Float64, Int64))
+    draw(dims...) = T.(rand(rng, -4:4, dims))
+    m, n, k = rand(rng, 1:3, 3)
+    p = rand(rng, (1, 2, 3, Inf))
+    f, operands... = rand(rng, Any[
+        (*, draw(m, n), draw(n)), (*, draw(m, n), draw(n, k), draw(k, m)),
+        (*, draw(m, n), Diagonal(draw(n))), (*, Symmetric(draw(m, m)), draw(m, n)),
+        ((a, b) -> a' * b, draw(m), draw(m)), ((a, b) -> a * b', draw(m), draw(n)),
+        (dot, draw(m, n), draw(m, n)), (kron, draw(m, n), draw(k, m)), (kron, draw(m), draw(n)),
+        (tr, draw(m, m)), (diag, draw(m, n)), (x -> norm(x, p), draw(m, n)),
+        ((c, a, b) -> mul!(c, a, b, 2, 3), draw(m, k), draw(m, n), draw(n, k)),
+    ])
+    return compare(rng, f, f, operands...)
+end
+
 @testset "a huge odd exponent keeps the sign" begin
     n = 2^53 + 1
     @test Array(NDArray(Float32[-1, -2, 0.5]) .^ n) == [-1, -Inf, 0]
@@ -205,7 +250,8 @@ end
 end
 
 @testset "$property" for (property, weight) in (
-    binary => 3, unary => 2, reductions => 0.5, algebra => 0.25, reading => 0.5, writing => 0.5
+    binary => 3, unary => 2, reductions => 0.5, algebra => 0.25, reading => 0.5, writing => 0.5,
+    generic => 1, joins => 0.5, products => 0.5,
 )
     rng = Xoshiro(2024)
     empty!(MISMATCHES)

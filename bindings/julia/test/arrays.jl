@@ -80,7 +80,7 @@ end
     @test x == [A[:, 1] fill(9, 2, 2)]
     x .-= [1, 2]
     @test x[:, 3] == [8, 7]
-    @test_throws InvalidIndexError view(x, 1, :)
+    @test_throws InvalidIndexError Autograd.record(() -> view(x, 1, :))
     @test_throws DimensionMismatch NDArray(C) * ND.ones((4, 2))
     @test_throws BoundsError x[0, 1]
     @test_throws BoundsError x[3, 1]

@@ -27,7 +27,7 @@ end
     push!(copy(batch.data), ND.ones(1))
     @test length(batch.data) == 2
     @test_throws "read-only" empty!(Trainer(Parameter[], "sgd").params)
-    @test_throws "read-only" delete!(NN.Dense(1).registered_parameters, "bias")
+    @test_throws "read-only" delete!(bind(Sym.var("x"), cpu(), [ND.ones(1)]).output_dict, "x")
 end
 
 function scaled(factors)
@@ -54,11 +54,12 @@ end
 
 @testset "a backtrace runs through nested callbacks" begin
     @noinline innermost_frame(x) = error("failed")
+    place = "objects.jl:$(@__LINE__() - 1)"  # An interpreted frame has no name.
     inner = NN.Lambda(x -> innermost_frame(x))
     shown = try
         NN.Lambda(x -> inner(x))(ND.ones(1))
     catch
         sprint(Base.display_error, current_exceptions())
     end
-    @test occursin("innermost_frame", shown) && count("caused by", shown) == 1
+    @test occursin(place, shown) && count("caused by", shown) == 1
 end

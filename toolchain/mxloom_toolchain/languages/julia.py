@@ -46,7 +46,9 @@ class Julia(Language):
 
     def test_command(self) -> Command:
         tests = self.project.binding(self.name) / "test" / "runtests.jl"
-        return self._julia([self.build()], "--depwarn=error", "--threads=2", "-O0", tests)
+        # Most of the tests' code runs once, so interpreting beats compiling.
+        options = ("--depwarn=error", "--threads=2", "--compile=min", "-O0")
+        return self._julia([self.build()], *options, tests)
 
     def build(self) -> Path:
         return self._package(

@@ -122,12 +122,13 @@ function invoke_host(
     task, entry = current_task(), (ticket, Threads.threadid())
     was_sticky, task.sticky = task.sticky, true
     count_occupied(-1)
+    note_runtime_turn()
     @lock HOST.lock push!(HOST.running, entry)
     encoder = Encoder()
     status, reply = try
-        current, values = decode(unsafe_load(scope)), decode_all(arguments, count)
-        result = with(SCOPE => current, IN_CALLBACK => true) do
-            run_on_this_thread(recall(context), values)
+        current = decode(unsafe_load(scope))
+        result = with(SCOPE => current, IN_CALLBACK => true, EXPECTED_ARRAY => nothing) do
+            run_on_this_thread(recall(context), decode_all(arguments, count))
         end
         OK, encode(encoder, result)
     catch exception

@@ -63,6 +63,7 @@ function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{
         )::Int32
     end
     count_occupied(-1)
+    only_reads_array(key) || note_runtime_turn()
     result = take_outcome(outcome[])
     status == OK && return result
     status == FAILED || throw(LibraryError("$key: the runtime gave no answer"))

@@ -2,6 +2,12 @@
 
 # `deepcopy` for the runtime's objects. Julia follows the references, which preserves sharing.
 
+# Until its state is restored, an array cannot tell its element type and rank.
+function allocate_object(type::Type, header)
+    allocate = () -> call_library("host:allocate", header)
+    return type <: RuntimeArray ? expecting_array(allocate, eltype(type), ndims(type)) : allocate()
+end
+
 function restore_state!(object::RuntimeObject, data::Vector{UInt8}, references::Vector{Any})
     sent = Any[each isa RuntimeObject ? each : HostValue(each) for each in references]
     bytes = call_library("host:restore", object, to_wire(BYTES, data), sent)::Int
@@ -13,7 +19,7 @@ end
 function copy_object(original::RuntimeObject, seen::IdDict)
     haskey(seen, original) && return seen[original]
     header, data, references = call_library("host:take_apart", original)
-    duplicate = seen[original] = call_library("host:allocate", header)
+    duplicate = seen[original] = allocate_object(typeof(original), header)
     copies = Any[
         each isa RuntimeObject ? copy_object(each, seen) : Base.deepcopy_internal(each, seen) for
         each in references

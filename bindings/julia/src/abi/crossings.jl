@@ -93,6 +93,8 @@ end
 "Lets the support code wrap every function of one callback type."
 const CALLBACK_ADAPTERS = IdDict{Signature,Function}()
 
+is_list_of_items(value) = value isa Items && !(value isa RuntimeObject)
+
 function to_wire(kind, value)
     if value === nothing
         return nothing
@@ -101,7 +103,7 @@ function to_wire(kind, value)
     elseif kind isa Scalar
         return scalar_to_wire(kind, value)
     elseif kind isa Union{ListOf,PerAxis}
-        value isa Items || return to_wire(kind.item, value)
+        is_list_of_items(value) || return to_wire(kind.item, value)
         items = Any[]
         for item in value
             push!(items, to_wire(kind.item, item))
@@ -144,7 +146,7 @@ function scalar_to_wire(kind::Scalar, value)
     elseif kind == INDEX && value isa Integer
         value != 0 || throw(InvalidIndexError("positions count from 1, but got 0"))
         return value > 0 ? value - 1 : value
-    elseif kind == ARRAY && fits(kind, value)
+    elseif kind == ARRAY && value isa AbstractArray{<:Real}
         return pack(value)
     elseif kind == ARRAY && value isa AbstractArray
         throw(InvalidTypeError("expected an array of real numbers, but got a $(summary(value))"))
@@ -166,7 +168,7 @@ function from_wire(kind, value)
         kind == ELEMENT_TYPE && return ELEMENT_TYPES[findfirst(==(value), ELEMENT_NAMES)]
     elseif kind isa Union{ListOf,PerAxis}
         items = Any[]
-        for item in (value isa Items ? value : (value,))
+        for item in (is_list_of_items(value) ? value : (value,))
             push!(items, from_wire(kind.item, item))
         end
         return kind isa PerAxis ? (reverse!(items)...,) : convert(julia_type(kind), items)
@@ -197,11 +199,12 @@ function fits(kind, value)::Bool
     if kind isa Maybe
         return value === nothing || fits(kind.item, value)
     elseif kind isa Scalar
+        value isa RuntimeObject && return false
         kind == ARRAY && return value isa AbstractArray{<:Real}
         kind == BYTES && return value isa AbstractVector{UInt8}
         return value isa (kind in (AXIS, INDEX) ? Dimension : Union{String,Symbol,DataType})
     elseif kind isa Union{ListOf,PerAxis}
-        value isa Items && return all(item -> fits(kind.item, item), value)
+        is_list_of_items(value) && return all(item -> fits(kind.item, item), value)
         return (kind isa PerAxis || kind.takes_lone_item) && fits(kind.item, value)
     elseif kind isa MapOf
         return value isa Mapping

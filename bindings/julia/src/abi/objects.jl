@@ -2,35 +2,44 @@
 
 # One Julia object for each runtime object, and the release of its handle.
 
+"An object of the library that is not an array."
+abstract type OrdinaryObject end
+
+"An object of the library that is an array."
+abstract type RuntimeArray{T,N} <: AbstractArray{T,N} end
+
 """
     RuntimeObject
 
 Anything that lives in the native library. It is freed by the garbage collector, or at once by
 [`dispose!`](@ref).
 """
-abstract type RuntimeObject end
+const RuntimeObject = Union{OrdinaryObject,RuntimeArray}
 
 mutable struct Handle
     @atomic id::UInt64
     bytes::Int
     # During a search for cycles, the host values that the object holds.
     owned::Any
-    # A cache of the object's immutable properties.
-    memo::Any
+    # An array's size, and the elements that were read last.
+    dims::Any
+    snapshot::Any
 end
 
 macro runtime_type(declaration::Expr)
     name = declaration.args[1]
+    constructor = :($name(handle::Handle))
+    name isa Expr && (constructor = :($constructor where {$(name.args[2:end]...)}))
     return esc(quote
         Base.@__doc__ mutable struct $declaration
             const handle::Handle
-            $name(handle::Handle) = new(handle)
+            $constructor = new(handle)
         end
     end)
 end
 
 "An object of no public class, such as a scope."
-@runtime_type OpaqueObject <: RuntimeObject
+@runtime_type OpaqueObject <: OrdinaryObject
 
 handle_of(object::RuntimeObject) = getfield(object, :handle)::Handle
 is_disposed(object::RuntimeObject) = (@atomic handle_of(object).id) == 0
@@ -70,6 +79,10 @@ const TEMPORARIES = ScopedValue{Union{Nothing,Vector{RuntimeObject}}}(nothing)
 
 "The object for a handle that the runtime returned. It takes ownership of the reference."
 function adopt(id::UInt64, class::Int32, bytes::Int)
+    handle = Handle(id, bytes + OBJECT_OVERHEAD, nothing, nothing, nothing)
+    type = get(CLASSES, class, OpaqueObject)
+    # This calls the runtime, so it cannot hold the lock.
+    type isa UnionAll && (type = array_type_of(class, handle))
     @lock REGISTRY.lock begin
         reference = get(REGISTRY.wrappers, id, nothing)
         known = reference === nothing ? nothing : reference.value
@@ -77,8 +90,7 @@ function adopt(id::UInt64, class::Int32, bytes::Int)
             release(id)
             return known
         end
-        handle = Handle(id, bytes + OBJECT_OVERHEAD, nothing, nothing)
-        object = get(CLASSES, class, OpaqueObject)(handle)::RuntimeObject
+        object = type(handle)::RuntimeObject
         finalizer(dispose!, object)
         @atomic REGISTRY.held += handle.bytes
         REGISTRY.wrappers[id] = WeakRef(object)
@@ -140,8 +152,10 @@ function disposing(body::Function)
 end
 
 function reach!(found::Base.IdSet{Any}, value)
-    (value in found || value isa AbstractArray{<:Number}) && return nothing
+    value in found && return nothing
     push!(found, value)
+    value isa SubArray && reach!(found, value.parent)
+    value isa AbstractArray{<:Number} && return nothing
     if value isa Union{Tuple,NamedTuple,Pair,AbstractArray,AbstractDict,AbstractSet,Record}
         foreach(item -> reach!(found, item), value)
     end

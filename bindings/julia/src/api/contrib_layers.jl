@@ -32,6 +32,18 @@ function Concurrent(;
     )
 end
 
+function Base.propertynames(concurrent::Concurrent)
+    inherited = @invoke propertynames(concurrent::Sequential)
+    return (:axis, inherited...)
+end
+
+function Base.getproperty(concurrent::Concurrent, name::Symbol)
+    if name === :axis
+        return from_wire(AXIS, call_library("Concurrent.axis", concurrent))::Dimension
+    end
+    return @invoke getproperty(concurrent::Sequential, name::Symbol)
+end
+
 """
     HybridConcurrent(;
         axis::Dimension=1,

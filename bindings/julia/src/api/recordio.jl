@@ -72,7 +72,7 @@ end
 
 The next record, or `nothing` at the end.
 """
-function read!(io::MXRecordIO)::Union{Nothing,Vector{UInt8}}
+function Base.read!(io::MXRecordIO)::Union{Nothing,Vector{UInt8}}
     return call_library("MXRecordIO.read", io)
 end
 

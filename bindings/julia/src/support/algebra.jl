@@ -2,20 +2,18 @@
 
 # Base's arithmetic and rearrangements, with the meaning that they have on Julia arrays.
 
-for (A, B) in ((Tensor, Tensor), (Tensor, AbstractArray), (AbstractArray, Tensor))
-    @eval begin
-        Base.:+(a::$A, b::$B) = same_size(+, :elemwise_add, as_tensors(a, b)...)
-        Base.:-(a::$A, b::$B) = same_size(-, :elemwise_sub, as_tensors(a, b)...)
-        Base.:*(a::$A, b::$B) = product(as_tensors(a, b)...)
-    end
+# For an NDArray beside a number or another kind of array, Base's own methods broadcast.
+for (A, B) in ((SymbolicNode, SymbolicNode), (SymbolicNode, AbstractArray), (AbstractArray, SymbolicNode))
+    @eval Base.:+(a::$A, b::$B) = same_size(+, :elemwise_add, as_tensors(a, b)...)
+    @eval Base.:-(a::$A, b::$B) = same_size(-, :elemwise_sub, as_tensors(a, b)...)
 end
 
 Base.:+(a::NDArray, b::NDArray) = same_size(+, :elemwise_add, a, b)
 Base.:-(a::NDArray, b::NDArray) = same_size(-, :elemwise_sub, a, b)
-Base.:-(x::Tensor) = .-x
-Base.:*(x::Tensor, factor::Real) = x .* factor
-Base.:*(factor::Real, x::Tensor) = factor .* x
-Base.:/(x::Tensor, divisor::Real) = x ./ divisor
+Base.:-(x::SymbolicNode) = .-x
+Base.:*(x::SymbolicNode, factor::Real) = x .* factor
+Base.:*(factor::Real, x::SymbolicNode) = factor .* x
+Base.:/(x::SymbolicNode, divisor::Real) = x ./ divisor
 
 function as_tensors(operands...)
     tensor = operands[findfirst(operand -> operand isa Tensor, operands)]
@@ -27,43 +25,54 @@ same_size(_, operator::Symbol, a::Tensor, b::Tensor) =
 
 function same_size(f, operator::Symbol, a::NDArray, b::NDArray)
     # Sizes are checked only if the operator fails, which keeps the common case fast.
-    if eltype(a) === eltype(b) !== Bool
+    if eltype(a) === eltype(b) !== Bool && ndims(a) == ndims(b) > 0
         try
-            return known_to_hold(eltype(a), getglobal(ND, operator)(a, b))
+            return expecting_array(() -> getglobal(ND, operator)(a, b), eltype(a), ndims(a))
         catch refusal
-            refusal isa MXNetError && (isempty(a) || ndims(a) != ndims(b)) || rethrow()
+            refusal isa MXNetError && isempty(a) || rethrow()
         end
     end
     promote_shape(size(a), size(b))
     return f.(a, b)
 end
 
-# The runtime sees both matrices transposed, and (AB)' = B'A'.
-function product(a::Tensor, b::Tensor)
-    dims = known_size(a)
-    length(dims) <= 2 || throw(DimensionMismatch("an array of size $dims is no matrix"))
-    a isa NDArray && (0 in dims || isempty(b)) && return alongside(a, Array(a) * Array(b))
-    left, right = promoted(a, b; counting=true)
-    return operators(a).dot(right, length(dims) == 1 ? reshape(left, :, 1) : left)
-end
-
 const Length = Union{Integer,Colon}
 
 size_codes(dims::Tuple) = Int[length isa Colon ? -1 : length for length in dims]
 
-Base.reshape(x::Tensor, first::Length, second::Length, rest::Length...) =
-    reshape(x, (first, second, rest...))
-Base.reshape(x::Tensor, ::Colon) = vec(x)
-Base.reshape(x::NDArray, dims::Tuple{Vararg{Length}}) = reshape(x, size_codes(dims))
-Base.reshape(x::SymbolicNode, dims::Tuple{Vararg{Length}}) = Sym.reshape(x; shape=size_codes(dims))
-Base.reshape(x::SymbolicNode, length::Integer) = reshape(x, (length,))
-Base.vec(x::Tensor) = reshape(x, (:,))
+function reshaped(x::NDArray, dims::Tuple)
+    # To the runtime, a length of 0 copies the array's own.
+    (isempty(x) || isempty(dims)) && return resized(x, size(reshape(falses(size(x)), dims)))
+    return reshape(x, size_codes(dims))
+end
 
-Base.dropdims(x::Tensor; dims::Union{Dimension,Items}) = operators(x).squeeze(x; axis=dims)
-Base.permutedims(x::Tensor, order::Items) = operators(x).transpose(x; axes=order)
-Base.permutedims(x::Tensor) = permutedims(with_rank(x, 2), (2, 1))
-Base.transpose(x::Tensor) = permutedims(x)
-Base.adjoint(x::Tensor) = permutedims(x)
+for Lengths in (Dims, Tuple{}, Tuple{Vararg{Length}}, Tuple{Integer,Vararg{Integer}}, Tuple{Int,Vararg{Int}})
+    @eval Base.reshape(x::NDArray, dims::$Lengths) = reshaped(x, dims)
+end
+Base.reshape(x::NDArray{<:Any,1}, ::Tuple{Colon}) = x
+Base.reshape(x::NDArray, length::Int) = reshaped(x, (length,))
+Base.reshape(x::NDArray, length::Integer) = reshaped(x, (length,))
+Base.reshape(x::NDArray, axis::Union{Int,AbstractUnitRange}) = reshaped(x, (length(axis),))
+Base.reshape(x::NDArray, dims::Tuple{Union{Integer,Base.OneTo},Vararg{Union{Integer,Base.OneTo}}}) =
+    reshaped(x, Base.to_shape(dims))
+
+Base.reshape(x::SymbolicNode, dims::Length...) = reshape(x, dims)
+Base.reshape(x::SymbolicNode, dims::Tuple{Vararg{Length}}) = Sym.reshape(x; shape=size_codes(dims))
+Base.vec(x::SymbolicNode) = reshape(x, (:,))
+
+for X in (NDArray, SymbolicNode)
+    @eval begin
+        Base.dropdims(x::$X; dims::Union{Dimension,Items}) = operators(x).squeeze(x; axis=dims)
+        Base.permutedims(x::$X, order::Items) = permuted(x, order)
+        Base.permutedims(x::$X) = permutedims(with_rank(x, 2), (2, 1))
+        Base.transpose(x::$X) = permutedims(x)
+        Base.adjoint(x::$X) = permutedims(x)
+    end
+end
+
+permuted(x::SymbolicNode, order::Items) = Sym.transpose(x; axes=order)
+permuted(x::NDArray, order::Items) =
+    isempty(x) ? rearranged(permutedims, x, order) : ND.transpose(x; axes=order)
 
 "With trailing dimensions of length 1. A node whose rank is unknown is left as it is."
 function with_rank(x::Tensor, rank::Integer)
@@ -72,38 +81,4 @@ function with_rank(x::Tensor, rank::Integer)
         x = operators(x).expand_dims(x; axis=LAST)
     end
     return x
-end
-
-function join_along(dimension::Dimension, parts...)
-    tensors = promoted(as_tensors(parts...)...)
-    rank = maximum(tensor -> length(known_size(tensor)), tensors)
-    rank = dimension isa Integer ? max(rank, dimension) : rank
-    if dimension isa Integer && any(x -> x isa NDArray && isempty(x), tensors)
-        # Operators reject empty arrays, so Base checks the sizes.
-        dims = size(cat((falses(size(x)) for x in tensors)...; dims=dimension))
-        0 in dims && return similar(tensors[1], dims)
-        filter!(!isempty, tensors)
-    end
-    return operators(tensors[1]).concat((with_rank(x, rank) for x in tensors)...; dim=dimension)
-end
-
-function join_rows(rows::Dims, parts...)
-    tensors = as_tensors(parts...)
-    ranges = ((stop - count + 1):stop for (count, stop) in zip(rows, cumsum(rows)))
-    return join_along(1, (join_along(2, tensors[range]...) for range in ranges)...)
-end
-
-const Part = Union{Tensor,AbstractArray}
-
-# Dispatch cannot ask for a tensor anywhere among the arguments, so it looks at the first four.
-for position in 1:4
-    names = [:a, :b, :c, :d][1:position]
-    head = [:($name::$(name == last(names) ? Tensor : AbstractArray)) for name in names]
-    @eval begin
-        Base.vcat($(head...), rest::Part...) = join_along(1, $(names...), rest...)
-        Base.hcat($(head...), rest::Part...) = join_along(2, $(names...), rest...)
-        Base.cat($(head...), rest::Part...; dims::Dimension) =
-            join_along(dims, $(names...), rest...)
-        Base.hvcat(rows::Dims, $(head...), rest::Part...) = join_rows(rows, $(names...), rest...)
-    end
 end

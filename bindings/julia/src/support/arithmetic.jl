@@ -28,10 +28,19 @@ combine(x::SymbolicNode, operation::Symbol, other, reflected::Bool) =
 "Runs the operator on both terms converted to `type`."
 function compute(operation::Symbol, type::Union{Nothing,DataType}, a::Term, b::Term)
     left, right = cast(type, a), cast(type, b)
-    left isa Real && return Element(combine(right.tensor, operation, left, true), type)
-    right isa Real && return Element(combine(left.tensor, operation, right, false), type)
-    operator = getglobal(operators(left.tensor), BROADCASTING[operation])
-    return Element(operator(left.tensor, right.tensor), type)
+    rank = max(rank_of(left), rank_of(right))
+    if rank > 0 && type !== nothing && type <: AbstractFloat && !is_node(left) && !is_node(right)
+        return Element(expecting_array(() -> operated(operation, left, right), type, rank), type)
+    end
+    return Element(operated(operation, left, right), type)
+end
+
+rank_of(x::Term)::Int = x isa Element && x.tensor isa NDArray ? ndims(x.tensor) : 0
+
+function operated(operation::Symbol, left::Term, right::Term)
+    left isa Real && return combine(right.tensor, operation, left, true)
+    right isa Real && return combine(left.tensor, operation, right, false)
+    return getglobal(operators(left.tensor), BROADCASTING[operation])(left.tensor, right.tensor)
 end
 
 "Whether these are integers that no dtype promotes without loss, such as `Int8` and `UInt8`."

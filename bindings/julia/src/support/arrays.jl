@@ -5,6 +5,9 @@
 "What the operators compute on."
 const Tensor = Union{NDArray,SymbolicNode}
 
+"A view that the runtime cannot hold, since it is not contiguous."
+const Strided = SubArray{<:Any,<:Any,<:NDArray}
+
 operators(::NDArray) = ND
 operators(::SymbolicNode) = Sym
 
@@ -20,25 +23,16 @@ function NDArray(
     return ND.array(dtype <: Integer ? convert(Array{dtype}, array) : array; ctx, dtype)
 end
 
-Base.Array(x::NDArray) = to_array(x)
-Base.Array{T}(x::NDArray) where {T} = convert(Array{T}, to_array(x))
-Base.Array{T,N}(x::NDArray) where {T,N} = convert(Array{T,N}, to_array(x))
-Base.Vector(x::NDArray) = convert(Vector, to_array(x))
-Base.Matrix(x::NDArray) = convert(Matrix, to_array(x))
-Base.collect(x::NDArray) = to_array(x)
-Base.only(x::NDArray) = only(to_array(x))
+NDArray{T}(array::AbstractArray{<:Real}) where {T} = NDArray(array; dtype=T)
+NDArray{T,N}(array::AbstractArray{<:Real,N}) where {T,N} = NDArray(array; dtype=T)
+Base.convert(::Type{A}, array::Array{<:Real}) where {A<:NDArray} = A(array)
+Base.only(x::NDArray) = only(Array(x))
 
-# Cached: every promotion needs it, and asking the runtime is slower than adding small arrays.
-Base.eltype(x::NDArray) = @something(handle_of(x).memo, handle_of(x).memo = x.dtype)::DataType
-known_to_hold(type::DataType, x::NDArray) = (handle_of(x).memo = type; x)
-
-Base.size(x::NDArray) = x.shape
-Base.size(x::Tensor, d::Integer) = d > 0 ? get(size(x), d, 1) : throw(BoundsError(size(x), d))
-Base.ndims(x::Tensor) = length(size(x))
-Base.length(x::Tensor) = prod(size(x))
-Base.isempty(x::NDArray) = length(x) == 0
-Base.axes(x::Tensor) = map(Base.OneTo, size(x))
-Base.axes(x::Tensor, d::Integer) = Base.OneTo(size(x, d))
+Base.size(x::SymbolicNode, d::Integer) = d > 0 ? get(size(x), d, 1) : throw(BoundsError(size(x), d))
+Base.ndims(x::SymbolicNode) = length(size(x))
+Base.length(x::SymbolicNode) = prod(size(x))
+Base.axes(x::SymbolicNode) = map(Base.OneTo, size(x))
+Base.axes(x::SymbolicNode, d::Integer) = Base.OneTo(size(x, d))
 
 "The size as far as the variables' own shapes decide it, with 0 for an unknown length."
 known_size(x::NDArray) = size(x)
@@ -50,26 +44,35 @@ function Base.size(x::SymbolicNode)
     throw(StateError("the size of $(x.name) is unknown; give its variables a `shape`"))
 end
 
-Base.similar(x::NDArray, type::DataType=eltype(x), dims::Dims=size(x)) =
-    ND.zeros(dims; ctx=x.context, dtype=type)
-Base.similar(x::NDArray, dims::Dims) = similar(x, eltype(x), dims)
-Base.zero(x::Tensor) = operators(x).zeros_like(x)
+function Base.similar(x::NDArray, type::Type, dims::Dims)
+    type in ELEMENT_TYPES || return Array{type}(undef, dims)
+    return isempty(dims) ? resized(similar(x, type, (1,)), ()) : ND.zeros(dims; ctx=x.context, dtype=type)
+end
+
+Base.zero(x::NDArray) = isempty(x) ? similar(x) : ND.zeros_like(x)
+Base.zero(x::SymbolicNode) = Sym.zeros_like(x)
 Base.fill!(x::NDArray, value::Real) = assign!(x, storable(x, value))
 
-function Base.copyto!(target::NDArray, source::Union{NDArray,AbstractArray})
-    size(target) == size(source) ||
-        throw(DimensionMismatch("cannot copy size $(size(source)) to size $(size(target))"))
+function Base.copyto!(target::NDArray, source::AbstractArray)
+    size(target) == size(source) || return copyto!(target, 1, source, 1, length(source))
     return assign!(target, storable(target, source))
 end
 
-Base.copyto!(target::Array, source::NDArray) = copyto!(target, Array(source))
+function Base.copyto!(target::NDArray, to::Integer, source::AbstractArray, from::Integer, count::Integer)
+    count >= 0 || throw(ArgumentError("cannot copy $count elements"))
+    count == 0 || (target[range(to; length=count)] = source[range(from; length=count)])
+    return target
+end
+
 # Unlike the copy of an array that another object holds, this one is recorded.
 Base.deepcopy_internal(x::NDArray, seen::IdDict) = get!(() -> copy(x), seen, x)
 Base.deepcopy_internal(x::Union{SymbolicNode,Context}, ::IdDict) = x
 
-for (A, B) in ((NDArray, NDArray), (NDArray, AbstractArray), (AbstractArray, NDArray))
+for (A, B) in ((NDArray, NDArray), (NDArray, Array), (Array, NDArray))
     @eval Base.:(==)(a::$A, b::$B) = Array(a) == Array(b)
     @eval Base.isequal(a::$A, b::$B) = isequal(Array(a), Array(b))
+end
+for (A, B) in ((NDArray, NDArray), (NDArray, AbstractArray), (AbstractArray, NDArray))
     @eval Base.isapprox(a::$A, b::$B; options...) = isapprox(Array(a), Array(b); options...)
 end
 Base.hash(x::NDArray, seed::UInt) = hash(Array(x), seed)
@@ -79,6 +82,8 @@ Base.hash(context::Context, seed::UInt) = hash((context.device_type, context.dev
 
 "A Julia array as an operand beside `other`."
 alongside(::Tensor, operand) = operand
+alongside(::NDArray, x::NDArray) = x
+alongside(::NDArray, part::Strided) = copy(part)
 alongside(::SymbolicNode, array::AbstractArray) = parameter_for(array)
 
 function alongside(other::NDArray, array::AbstractArray)

@@ -19,6 +19,7 @@ CALLBACK_ADAPTERS[GRAPH_FUNCTION] = body -> function (frontend, node)
 end
 
 carried_arrays(other) = other
+carried_arrays(x::NDArray) = x
 carried_arrays(items::Union{AbstractVector,Tuple}) = map(carried_arrays, items)
 carried_arrays(named::AbstractDict) = Dict(name => carried_arrays(x) for (name, x) in named)
 
@@ -33,6 +34,7 @@ carrying_nodes(items::Union{AbstractVector,Tuple}) = map(carrying_nodes, items)
 carrying_nodes(named::AbstractDict) = Dict(name => carrying_nodes(x) for (name, x) in named)
 
 has_node(x) = x isa SymbolicNode
+has_node(::NDArray) = false
 has_node(items::Union{AbstractVector,Tuple,AbstractDict}) = any(has_node, values(items))
 
 "Calls a function of nodes with arrays, inside a block that is not hybridized."
@@ -40,7 +42,7 @@ call_on_arrays(f, args...; options...) = carried_arrays(f(carrying_nodes(args)..
 
 for namespace in (Sym, SymContrib, SymLinalg, SymRandom, SymSparse), name in names(namespace)
     f = getglobal(namespace, name)
-    f isa Function && f !== Sym.from_array || continue
+    f isa Function && f !== Sym.from_array && f !== Sym.full || continue
     @eval $namespace.$name(x::NDArray, rest...; options...) =
         call_on_arrays($f, x, rest...; options...)
 end
@@ -51,7 +53,6 @@ alongside(node::SymbolicNode, x::NDArray) = node.value === nothing ? x : Sym.fro
 
 const Arrays = Union{AbstractVector{<:NDArray},Tuple{NDArray,Vararg{NDArray}}}
 
-(block::HybridBlock)(x::SymbolicNode) = trace(block, x)
 trace(block::HybridBlock, x::NDArray) = block(x)
 trace_many(block::HybridBlock, inputs::Arrays) = call_many(block, inputs)
 

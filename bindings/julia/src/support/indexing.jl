@@ -2,11 +2,7 @@
 
 # One-based indexing, as on Julia's own arrays.
 
-const Subscript = Union{Integer,Colon,CartesianIndex,AbstractArray,NDArray}
-
-Base.firstindex(::NDArray, ::Integer=1) = 1
-Base.lastindex(x::NDArray) = length(x)
-Base.lastindex(x::NDArray, d::Integer) = size(x, d)
+const Subscript = Union{Integer,Colon,CartesianIndex,AbstractArray}
 
 "Selected elements: `positions` along each dimension of `array`, which make a result of size `dims`."
 struct Selection
@@ -56,6 +52,11 @@ function selected(selection::Selection)
     return resized(part, isempty(selection.dims) ? (1,) : selection.dims)
 end
 
+element_at_position(x::NDArray, position::Int) = only(selected(Selection(x, (position,))))
+
+Base.getindex(x::NDArray, position::Int) = element_at_position(x, position)
+Base.copy(part::Strided) = part.parent[part.indices...]
+
 function Base.getindex(x::NDArray, subscripts::Subscript...)
     selection = Selection(x, subscripts)
     return isempty(selection.dims) ? only(selected(selection)) : copy(selected(selection))
@@ -64,23 +65,28 @@ end
 """
     view(x::NDArray, subscripts...)
 
-Shares the memory of `x`. The part must be contiguous: colons, then one range, then integers.
+Shares the memory of `x`. A contiguous part (colons, then one range, then integers) is an `NDArray`.
+Any other is a `SubArray`, which cannot be made while recording.
 """
 function Base.view(x::NDArray, subscripts::Subscript...)
     rest = collect(Iterators.dropwhile(s -> s isa Colon, subscripts))
     is_run = isempty(rest) || rest[1] isa Union{Integer,AbstractUnitRange}
     selection = Selection(x, subscripts)
     is_run && all(s -> s isa Integer, rest[2:end]) && x.stype === :default &&
-        all(positions -> positions isa AbstractRange, selection.positions) ||
-        throw(InvalidIndexError("a view must be a contiguous part of a dense array"))
-    return selected(selection)
+        all(positions -> positions isa AbstractRange, selection.positions) &&
+        return selected(selection)
+    (x.stype !== :default || Autograd.is_recording()) && throw(InvalidIndexError(
+        "a view needs a dense array, and while recording a contiguous part; indexing gives a copy",
+    ))
+    positions = map(s -> s isa NDArray ? Array(s) : s, subscripts)
+    return invoke(view, Tuple{AbstractArray,Vararg{Any,length(positions)}}, x, positions...)
 end
 
 # What `@views` calls. Its fallback would copy, and so lose later writes.
 Base.maybeview(x::NDArray, subscripts::Subscript...) =
     all(s -> s isa Union{Integer,CartesianIndex}, subscripts) ? x[subscripts...] : view(x, subscripts...)
 
-function store!(selection::Selection, value::Union{Real,NDArray,AbstractArray})
+function store!(selection::Selection, value::Union{Real,AbstractArray})
     source = storable(selection.array, value)
     if !(source isa Real)
         dims = Tuple(map(length, selection.positions))
@@ -91,11 +97,11 @@ function store!(selection::Selection, value::Union{Real,NDArray,AbstractArray})
     return nothing
 end
 
-function Base.setindex!(
-    x::NDArray, value::Union{Real,NDArray,AbstractArray}, subscripts::Subscript...
-)
+function Base.setindex!(x::NDArray, value::Union{Real,AbstractArray}, subscripts::Subscript...)
     selection = Selection(x, subscripts)
-    if !(value isa Real)
+    if value isa Real
+        refuse_generic_write()
+    else
         given, dims = size(value), selection.dims
         is_flat = length(given) == 1 || length(selection.positions) == 1
         is_flat && prod(given) == prod(dims) || filter(!=(1), given) == filter(!=(1), dims) ||
@@ -115,5 +121,8 @@ for Source in (Any, Broadcast.Broadcasted{<:Any})
         return part
     end
 end
+
+Base.materialize!(part::Strided, source::Broadcast.Broadcasted{<:Any}) =
+    (Base.materialize!(Selection(part.parent, part.indices), source); part)
 
 Base.getindex(node::SymbolicNode, which::Union{Integer,AbstractString}) = output(node, which)

@@ -12,17 +12,20 @@ model's current values.
 - `symbol::SymbolicNode`: the graph, with an output for each result of the model.
 - `inputs::Vector{String}`: the names of its inputs.
 - `parameters::Dict{String,AbstractArray}`: the model's own arrays, by the name of their variable.
+- `block_parameters::Dict{String,Parameter}`: those of the Gluon blocks that it uses.
 - `dtype::DataType`: the element type that the graph computes in.
 """
 struct Lowered
     symbol::SymbolicNode
     inputs::Vector{String}
     parameters::Dict{String,AbstractArray}
+    block_parameters::Dict{String,Parameter}
     dtype::DataType
 end
 
 struct Trace
     variables::IdDict{AbstractArray,SymbolicNode}
+    block_parameters::Dict{String,Parameter}
     dtype::DataType
 end
 
@@ -35,11 +38,12 @@ Calls `model` on one variable for each keyword, whose value is that input's size
 `lower(model; data=(784, 100))`. The model returns a node or a tuple of nodes.
 
 Each Julia array that meets a node becomes a parameter. Those that are no `Array` of floats, such
-as ranges and masks, are constants. Sizes that do not fit are reported here.
+as ranges and masks, are constants. A Gluon block brings its own parameters, and must have been
+initialized. Sizes that do not fit are reported here.
 """
 function lower(model, dtype::DataType=Float32; inputs...)
     isempty(inputs) && throw(InvalidValueError("lower needs an input, such as `data=(784, 100)`"))
-    trace = Trace(IdDict(), dtype)
+    trace = Trace(IdDict(), Dict(), dtype)
     variables = [Sym.var(String(name); shape, dtype) for (name, shape) in inputs]
     result = with(() -> model(variables...), TRACE => trace)
     outputs = result isa Tuple ? result : (result,)
@@ -48,9 +52,10 @@ function lower(model, dtype::DataType=Float32; inputs...)
     ))
     symbol = result isa Tuple ? Sym.group(outputs) : result
     infer_shape(symbol)
-    used = Set(list_arguments(symbol))
+    used = Set([list_arguments(symbol); list_auxiliary_states(symbol)])
     parameters = Dict(node.name => array for (array, node) in trace.variables if node.name in used)
-    return Lowered(symbol, [variable.name for variable in variables], parameters, dtype)
+    of_blocks = filter(entry -> entry.first in used, trace.block_parameters)
+    return Lowered(symbol, [variable.name for variable in variables], parameters, of_blocks, dtype)
 end
 
 is_trainable(array::AbstractArray) = array isa Array{<:AbstractFloat}
@@ -73,9 +78,29 @@ end
 Copies of the model's arrays, for the `arg_params` of [`fit!`](@ref) or for [`bind`](@ref).
 """
 function initial_params(lowered::Lowered; ctx::Union{Nothing,Context}=nothing)
-    return Dict{String,NDArray}(
-        name => NDArray(array; ctx, lowered.dtype) for (name, array) in lowered.parameters
-    )
+    arrays = block_arrays(lowered, list_arguments(lowered.symbol), ctx)
+    for (name, array) in lowered.parameters
+        arrays[name] = NDArray(array; ctx, lowered.dtype)
+    end
+    return arrays
+end
+
+"""
+    initial_aux_params(lowered::Lowered; ctx=nothing) -> Dict{String,NDArray}
+
+Copies of the model's auxiliary states, such as the running mean of an `NN.BatchNorm`, for the
+`aux_params` of [`fit!`](@ref).
+"""
+initial_aux_params(lowered::Lowered; ctx::Union{Nothing,Context}=nothing) =
+    block_arrays(lowered, list_auxiliary_states(lowered.symbol), ctx)
+
+function block_arrays(lowered::Lowered, names::Vector{String}, ctx::Union{Nothing,Context})
+    arrays = Dict{String,NDArray}()
+    for name in intersect(names, keys(lowered.block_parameters))
+        array = first(list_data(lowered.block_parameters[name]))
+        arrays[name] = copy_to!(array, something(ctx, current_context()))
+    end
+    return arrays
 end
 
 """
@@ -86,10 +111,14 @@ is missing or has another size, nothing is changed.
 """
 function read_back!(lowered::Lowered, trained::AbstractDict)
     trainable = filter(entry -> is_trainable(entry.second), lowered.parameters)
-    for (name, array) in trainable
+    for (name, own) in Iterators.flatten((trainable, lowered.block_parameters))
+        dims = own isa Parameter ? own.shape : size(own)
         haskey(trained, name) || throw(UnknownKeyError("there is no trained value for $name"))
-        size(trained[name]) == size(array) ||
-            throw(DimensionMismatch("$name has size $(size(array)), not $(size(trained[name]))"))
+        size(trained[name]) == dims ||
+            throw(DimensionMismatch("$name has size $dims, not $(size(trained[name]))"))
+    end
+    for (name, parameter) in lowered.block_parameters
+        set_data!(parameter, trained[name])
     end
     for (name, array) in trainable
         copyto!(array, trained[name])
@@ -98,8 +127,9 @@ function read_back!(lowered::Lowered, trained::AbstractDict)
 end
 
 read_back!(lowered::Lowered, trained::BaseModule) =
-    read_back!(lowered, get_params(trained).arg_params)
-read_back!(lowered::Lowered, trained::Executor) = read_back!(lowered, trained.arg_dict)
+    read_back!(lowered, merge(get_params(trained)...))
+read_back!(lowered::Lowered, trained::Executor) =
+    read_back!(lowered, merge(trained.arg_dict, trained.aux_dict))
 
 function (lowered::Lowered)(inputs::AbstractArray...)
     length(inputs) == length(lowered.inputs) ||
@@ -108,7 +138,8 @@ function (lowered::Lowered)(inputs::AbstractArray...)
     for (name, input) in zip(lowered.inputs, inputs)
         arguments[name] = NDArray(input; lowered.dtype)
     end
-    executor = bind(lowered.symbol, current_context(), arguments; grad_req=:null)
+    aux_states = initial_aux_params(lowered)
+    executor = bind(lowered.symbol, current_context(), arguments; grad_req=:null, aux_states)
     outputs = map(Array, forward!(executor))
     return length(outputs) == 1 ? only(outputs) : Tuple(outputs)
 end

@@ -34,8 +34,8 @@ function Base.prod(x::Tensor; dims::Region=:)
     return reduction(prod, :prod, factors.type === Bool ? factors : accumulating(factors), dims)
 end
 
-for f in (:sum, :prod, :maximum, :minimum)
-    @eval Base.$f(f::Base.Callable, x::Tensor; options...) = $f(f.(x); options...)
+for f in (:sum, :prod, :maximum, :minimum), X in (NDArray, SymbolicNode)
+    @eval Base.$f(f::Base.Callable, x::$X; options...) = $f(f.(x); options...)
 end
 
 function Base.cumsum(x::NDArray; dims::Dimension=only(eachindex(size(x))))

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"743adec7b45ea735"
+CHECKSUM = b"86656fe51f60b31f"
 OK, ERROR = 1, 2
 
 

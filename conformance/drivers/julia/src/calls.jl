@@ -83,12 +83,26 @@ function perform(request::Message)
     elseif member.style === :scope
         pushfirst!(positional, () -> (send(message("type", "entered")); serve(); nothing))
     end
+    if target === MXLoom.call_one && length(positional) == 2
+        target = MXLoom.Layers.Chain(popfirst!(positional))
+    end
     result = try
         isempty(keywords) ? target(positional...) : Core.kwcall(named(keywords), target, positional...)
     catch cause
-        is_refused_by_types(cause, target) ? throw(Unrepresentable(string(typeof(cause)))) : rethrow()
+        is_refused_by_types(cause, member.style === :static ? target : member.target) ? throw(Unrepresentable(string(typeof(cause)))) : rethrow()
     end
+    target === MXLoom.to_array && check_array_interface(receiver, result)
     return member.returns === nothing ? nothing : to_protocol(member.returns, result)
+end
+
+"Base's functions must see the same array as the suite, which checks `elements`."
+function check_array_interface(x, elements)
+    x isa AbstractArray{eltype(elements),ndims(elements)} && size(x) == size(elements) ||
+        error("a $(typeof(x)) of size $(size(x)) holds a $(summary(elements))")
+    isempty(elements) && return nothing
+    isequal(iterate(x)[1], elements[1]) || error("iteration begins with another element")
+    x.stype === :default && !isequal(x[length(x)], elements[end]) && error("`x[end]` is another element")
+    return nothing
 end
 
 function refill!(view, items)

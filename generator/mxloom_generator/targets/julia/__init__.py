@@ -102,6 +102,7 @@ def _type_files(templates: Templates, types: TypeMap) -> Iterator[OutputFile]:
         f"{_FOLDER}/src/types/classes.jl",
         "classes.jinja",
         classes=[declarations.class_node(types, cls) for cls in library.objects.values()],
+        arrays=declarations.array_roots(types),
     )
     yield templates.file(
         f"{_FOLDER}/src/types/records.jl",

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from mxloom_generator.model import ErrorKind, Function, ObjectClass, Param, Property, Record
 from mxloom_generator.targets.julia import naming
+from mxloom_generator.targets.julia.arrays import is_array, is_array_root
 from mxloom_generator.targets.julia.functions import call_expression
 from mxloom_generator.targets.julia.prose import bullet, listed, paragraph
 from mxloom_generator.targets.julia.typemap import TypeMap, tuple_literal
@@ -27,6 +28,8 @@ class TypeNode:
     key: str
     """What stands for it in the ABI."""
     sections: list[str]
+    parameters: str = ""
+    """The type parameters of an array."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,16 @@ def class_node(types: TypeMap, cls: ObjectClass) -> TypeNode:
         ]
         sections.append("\n".join(["# Properties", *lines]))
     concrete = naming.concrete_name(types.library, cls.name)
-    return TypeNode(naming.type_name(cls.name), concrete, _parent(cls), str(cls.id), sections)
+    parameters = "{T,N}" * is_array(types.library, cls.name)
+    root = "RuntimeArray" if parameters else "OrdinaryObject"
+    parent = naming.type_name(cls.parent) if cls.parent else root
+    return TypeNode(naming.type_name(cls.name), concrete, parent, str(cls.id), sections, parameters)
+
+
+def array_roots(types: TypeMap) -> dict[str, str]:
+    """The spec's name of each root class of arrays, by its name in Julia."""
+    classes = filter(is_array_root, types.library.objects.values())
+    return {naming.type_name(cls.name): cls.name for cls in classes}
 
 
 def record_node(types: TypeMap, record: Record) -> RecordNode:
@@ -119,7 +131,8 @@ def properties_node(types: TypeMap, cls: ObjectClass) -> PropertiesNode:
             setters.append((name, call_expression(types, setter, [receiver])))
     names = listed("(", [f":{name}" for name, _ in getters] + ["inherited..."], ")", 11)
     owner = naming.type_name(cls.name)
-    return PropertiesNode(owner, _parent(cls), receiver, names, getters, setters)
+    parent = naming.type_name(cls.parent) if cls.parent else "RuntimeObject"
+    return PropertiesNode(owner, parent, receiver, names, getters, setters)
 
 
 def crossing_constants(types: TypeMap) -> list[str]:
@@ -173,7 +186,3 @@ def _signature(types: TypeMap, params: tuple[Param, ...], returns: Type | None) 
     crossings = [types.crossing(param.type) for param in params]
     taken = listed("(", crossings, ")", 12) if len(crossings) > 1 else tuple_literal(crossings)
     return [taken, types.crossing(returns) if returns else "Nothing"]
-
-
-def _parent(cls: ObjectClass) -> str:
-    return naming.type_name(cls.parent) if cls.parent else "RuntimeObject"

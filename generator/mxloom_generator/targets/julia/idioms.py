@@ -57,7 +57,7 @@ FUNCTION_NAMES = {
 PARAMETER_NAMES = {"begin": "start", "end": "stop"}
 
 BASE_FUNCTIONS = frozenset(
-    {"bind", "copy", "detach", "filter", "get!", "keys", "length", "push!", "reshape", "values"}
+    "bind copy detach filter get! keys length push! read! reshape values".split()  # noqa: SIM905
 )
 """Methods with these names extend Base."""
 

@@ -32,7 +32,7 @@ def render(library: Library) -> Iterator[OutputFile]:
     library = library.for_language(None).offered_to(Typing.STATIC)
     package = library.packages["julia"]
     driver = f"{package}Driver"
-    templates = Templates(__file__, package=package, driver=driver)
+    templates = Templates(__file__, package=package, driver=driver, idioms=library.idioms)
     members = [_member(library, each) for each in library.all_functions() if not each.support]
     yield templates.file(
         f"{_FOLDER}/Project.toml",

@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "743adec7b45ea735"
+catalog.checksum = "86656fe51f60b31f"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "data.image.augmenters.Augmenter": 1316603266,
@@ -1369,6 +1369,7 @@ catalog.tables = {
     ),
     "generated.exports.contrib_layers_members.EXPORTS": (
         "Concurrent.new",
+        "Concurrent.axis",
         "HybridConcurrent.new",
         "Identity.new",
         "SparseEmbedding.new",
@@ -2283,6 +2284,7 @@ catalog.tables = {
         "NDArray.size",
         "NDArray.ndim",
         "NDArray.dtype",
+        "NDArray.type_code",
         "NDArray.context",
         "NDArray.stype",
         "NDArray.grad",

@@ -9,6 +9,7 @@ EXPORTS = [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
 ], t.Named('Concurrent'), owner='training.gluon.containers.Concurrent', extensible=True),
+    Export("Concurrent.axis", "getter", "axis", [], t.INT, owner='training.gluon.containers.Concurrent'),
     Export("HybridConcurrent.new", "constructor", "new", [
         t.Param('axis', t.INT, -1),
         t.Param('prefix', t.Optional(t.STRING), None),

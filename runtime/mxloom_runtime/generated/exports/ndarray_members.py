@@ -65,6 +65,7 @@ EXPORTS = [
     Export("NDArray.size", "getter", "size", [], t.INT, owner='array.ndarray.NDArray'),
     Export("NDArray.ndim", "getter", "ndim", [], t.INT, owner='array.ndarray.NDArray'),
     Export("NDArray.dtype", "getter", "dtype", [], t.Named('DType'), owner='array.ndarray.NDArray'),
+    Export("NDArray.type_code", "getter", "type_code", [], t.INT, owner='array.ndarray.NDArray'),
     Export("NDArray.context", "getter", "context", [], t.Named('Context'), owner='array.ndarray.NDArray'),
     Export("NDArray.stype", "getter", "stype", [], t.Named('StorageType'), owner='array.ndarray.NDArray'),
     Export("NDArray.grad", "getter", "grad", [], t.Optional(t.Named('NDArray')), owner='array.ndarray.NDArray'),

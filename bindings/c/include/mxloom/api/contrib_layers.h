@@ -22,6 +22,9 @@ typedef struct {
 MXL_API mxl_Concurrent mxl_Concurrent_new(
     const mxl_Concurrent_new_options *options, mxl_frame *frame);
 
+/** The axis along which the outputs are concatenated. */
+MXL_API int64_t mxl_Concurrent_axis(mxl_Concurrent self, mxl_frame *frame);
+
 typedef struct {
     /** Default: -1. */
     mxl_optional_int axis;

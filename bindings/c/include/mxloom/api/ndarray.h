@@ -153,6 +153,9 @@ MXL_API int64_t mxl_NDArray_ndim(mxl_NDArray self, mxl_frame *frame);
 /** The type of the elements. */
 MXL_API mxl_DType mxl_NDArray_dtype(mxl_NDArray self, mxl_frame *frame);
 
+/** The ABI's number for the dtype, plus 256 times the number of axes. */
+MXL_API int64_t mxl_NDArray_type_code(mxl_NDArray self, mxl_frame *frame);
+
 /** The device that holds the array. */
 MXL_API mxl_Context mxl_NDArray_context(mxl_NDArray self, mxl_frame *frame);
 

@@ -22,6 +22,7 @@ our %BY_KEY = (
     'NDArray.size' => ['', 'int'],
     'NDArray.ndim' => ['', 'int'],
     'NDArray.dtype' => ['', 'DType'],
+    'NDArray.type_code' => ['', 'int'],
     'NDArray.context' => ['', 'Context'],
     'NDArray.stype' => ['', 'StorageType'],
     'NDArray.grad' => ['', 'NDArray?'],
