@@ -121,7 +121,7 @@ operators:
     formulas:
       output: max(data, 0)
     gradients:
-      data: grad * ((data > 0) + min(max(data, 0), 0))  # The second term is 0, or a NaN of data.
+      data: grad * (data > 0) / (data == data)  # The divisor is 1, except that it keeps a NaN.
     example: {data: [-1, 2], result: [0, 2]}
 
   floor:

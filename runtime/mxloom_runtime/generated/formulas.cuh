@@ -1847,7 +1847,7 @@ DEVICE Real element_of_formula_relu_0(const double *settings, Real *x)
 {
     Real v_data = x[0];
     Real v_grad = x[1];
-    return v_grad * ((Real)(v_data > (Real)0.0) + minimum(maximum(v_data, (Real)0.0), (Real)0.0));
+    return (v_grad * (Real)(v_data > (Real)0.0)) / (Real)(v_data == v_data);
 }
 ELEMENTWISE(formula_relu_0, 3, 0)
 #endif

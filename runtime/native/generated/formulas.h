@@ -1299,7 +1299,7 @@ FORMULA(formula_relu_0)
     EACH_VECTOR {
         vec v_data = READ(a_data);
         vec v_grad = READ(a_grad);
-        vec v__slope = (v_grad * (vec_indicator((v_data > splat((float)0.0))) + vec_min(vec_max(v_data, splat((float)0.0)), splat((float)0.0))));
+        vec v__slope = ((v_grad * vec_indicator((v_data > splat((float)0.0)))) / vec_indicator((v_data == v_data)));
         WRITE(a__result, v__slope);
     }
 }
@@ -2009,8 +2009,8 @@ FORMULA(formula_multi_lars)
     {"tanh:03d412a5_0", formula_tanh_0}, \
     {"sigmoid:fb8986af", formula_sigmoid}, \
     {"sigmoid:fb8986af_0", formula_sigmoid_0}, \
-    {"relu:7c2f42ed", formula_relu}, \
-    {"relu:7c2f42ed_0", formula_relu_0}, \
+    {"relu:c0f89933", formula_relu}, \
+    {"relu:c0f89933_0", formula_relu_0}, \
     {"zeros_like:9e3d09c7", formula_zeros_like}, \
     {"ones_like:79481229", formula_ones_like}, \
     {"clip:c84f16be", formula_clip}, \

@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import mxloom_runtime.generated.exports  # noqa: F401 (it defines the enums of settings)
 from mxloom_generator.loader import load_library
 from mxloom_runtime.core.arrays import Rows
 from mxloom_runtime.core.call import Call

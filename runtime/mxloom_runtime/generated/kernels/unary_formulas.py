@@ -345,7 +345,7 @@ class Sigmoid(Elementwise):
 
 class Relu(Elementwise):
     formula = Formula(
-        cpu_name="relu:7c2f42ed",
+        cpu_name="relu:c0f89933",
         cuda_name="formula_relu",
         settings=(),
     )
@@ -360,7 +360,14 @@ class Relu(Elementwise):
         self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
     ) -> Value:
         (data,) = inputs
-        return grad * (indicator(data > 0) + np.minimum(np.maximum(data, 0), 0))
+        return divide(grad * indicator(data > 0), indicator(data == data))
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        (data,) = inputs
+        grad = gradient
+        return [grad * (data > 0) / (data == data)]
 
 
 class Floor(Elementwise):
