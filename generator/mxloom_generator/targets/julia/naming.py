@@ -72,7 +72,7 @@ def override_keyword(library: Library, method: Function) -> str:
         for cls in library.objects.values()
         if cls.constructor
         and any(function.overridable for function in cls.functions())
-        and method.owner in (ancestor.name for ancestor in library.lineage(cls.name))
+        and any(ancestor.name == method.owner for ancestor in library.lineage(cls.name))
         for param in cls.constructor.params
     }
     name = identifier(method.name)
