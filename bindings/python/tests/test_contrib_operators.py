@@ -97,7 +97,13 @@ def convolved(x, w):
 
 
 @pytest.mark.parametrize(
-    "layer", [dense, convolved, lambda x, w: mx.nd.dot(x, w).relu().square(), lambda x, w: (x.T * w + x.sum(axis=0)).sin().mean()]
+    "layer",
+    [
+        dense,
+        convolved,
+        lambda x, w: mx.nd.dot(x, w).relu().square(),
+        lambda x, w: (x.T * w + x.sum(axis=0)).sin().mean(),
+    ],
 )
 def test_a_gradient_penalty_matches_finite_differences(layer):
     x, w, direction = (mx.nd.random.normal(shape=(3, 3), dtype="float64") for _ in range(3))
