@@ -184,4 +184,6 @@ def main(seed, count):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, np.errstate(all="ignore"):
         os.chdir(folder)
+        # The calls include those that download models and delete them.
+        os.environ.update(MXNET_HOME=folder, MXNET_GLUON_REPO="nowhere:")
         sys.exit(main(*map(int, sys.argv[1:])))

@@ -29,6 +29,8 @@ _FAR_CORNER = np.array([0, 0, 1, 1], np.float32)
 
 
 class Proposal(FloatsOnly, Differentiable):
+    has_gradient = False
+
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
         self.hidden_outputs = int(not settings["output_score"])

@@ -63,6 +63,9 @@ def checksums() -> dict[str, str]:
 
 
 def add_checksums(added: Mapping[str, str]) -> None:
+    for name, checksum in added.items():
+        if not {"/", "\0"}.isdisjoint(name + checksum):
+            raise BadValueError(f"{name!r} with the checksum {checksum!r} cannot name a file")
     CHECKSUMS.update(added)
 
 
