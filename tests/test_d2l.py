@@ -14,7 +14,7 @@ PACKAGES = (
     "ipython==8.12.3", "contourpy==1.3.2", "pyparsing==3.0.9", "cycler", "fonttools", "kiwisolver",
     "python-dateutil", "six", "pytz", "tzdata", "asttokens", "backcall", "decorator", "executing",
     "jedi", "parso", "pexpect", "pickleshare", "prompt_toolkit", "ptyprocess", "pure_eval",
-    "pygments", "stack-data", "traitlets", "wcwidth",
+    "pygments", "stack-data", "traitlets", "wcwidth", "pillow",
 )  # fmt: skip
 
 

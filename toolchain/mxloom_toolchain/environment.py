@@ -33,6 +33,10 @@ def build(project: Project, implementation: Path) -> None:
     generated = project.folder / "runtime" / project.runtime
     _install(project.native_package, *built)
     _install(packages / binding, project.binding("python") / binding)
+    extras, own = packages / binding / "_extras", Project.own()
+    if project.runtime == own.runtime and not extras.exists():
+        # A modified copy of mxloom needs the part of its Python package that is not generated.
+        _install(extras, own.binding("python") / own.packages["python"] / "_extras")
     _install(packages / project.runtime, implementation, generated)
 
 

@@ -97,7 +97,7 @@ def test_reductions_leave_out_nan(harness):
         ("CTCLoss", {}, [[[[0, 0]]], [[2]]], "label 2 is out of range"),
         ("_linalg_potrf", {}, [[[-1]]], "not positive definite"),
         ("_linalg_inverse", {}, [[[0]]], "singular"),
-        ("_sample_gamma", {}, [[0], [1]], "above 0"),
+        ("_sample_gamma", {}, [[1], [0]], "above 0"),
         (
             "ROIPooling",
             {"pooled_size": (1, 1), "spatial_scale": 1},
