@@ -27,6 +27,12 @@ objects:
         doc: A copy with only these rows.
         params: {indices: NDArray}
         returns: RowSparseNDArray
+      check_format: &check_format
+        doc: >-
+          Fails if the array was made from invalid indices, as any read of it does. A full check
+          also fails for columns that were unsorted or repeated.
+        params: {full_check: bool = true}
+        typing: dynamic
   CSRNDArray:
     doc: A matrix that stores, row by row, the columns and values of some of its elements.
     runtime: array.sparse.CSRNDArray
@@ -35,6 +41,8 @@ objects:
       data: {type: NDArray, runtime: stored_values, doc: A copy of the stored values.}
       indices: {type: NDArray, runtime: stored_indices, doc: The column of each.}
       indptr: {type: NDArray, runtime: stored_indptr, doc: Where each row starts among them.}
+    methods:
+      check_format: *check_format
 
 functions:
   from_rows:

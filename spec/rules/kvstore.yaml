@@ -47,11 +47,12 @@ rules:
   KV-9:
     title: A failed call changes nothing
     text: >
-      These fail and leave the store as it was: an unknown store name, a pull of an unknown key, a
-      push of another shape, and a push whose updater throws. `local_update_cpu`,
-      `local_allreduce_cpu` and `local_allreduce_device` are valid names.
+      These fail and leave the store as it was: a pull of an unknown key, a push of another shape,
+      and a push whose updater throws. `local_update_cpu`, `local_allreduce_cpu` and
+      `local_allreduce_device` are valid names. An unknown name gives a local store and a warning.
+      It is an error if it contains `dist` or `sync`, or in a job of several ranks.
     difference: >
-      MXNet takes any name, counts a failed pull of an integer key as its `init`, lets a push change
+      MXNet takes any name without `dist`, counts a failed pull of an integer key as its `init`, lets a push change
       the stored shape, cuts integer keys to 32 bits, and only prints an updater's exception.
   KV-10:
     title: A push copies

@@ -31,6 +31,29 @@ subtest 'class methods and operators as methods' => sub {
     is_deeply mx->nd->random->gamma( mx->nd->zeros(1), mx->nd->ones(1) )->aslist, [0], 'a gamma of no shape';
 };
 
+subtest 'invalid sparse indices' => sub {
+    my $matrix = mx->nd->sparse->csr_matrix( [ [ 7, 8 ], [ 0, 5 ], [ 0, 1, 2 ] ], shape => [ 2, 3 ] );
+    like error_of { $matrix->check_format }, qr/made with invalid indices/, 'check_format';
+    like error_of { $matrix * 2 },           qr/made with invalid indices/, 'an operator';
+};
+
+subtest 'a group of executors' => sub {
+    my $group = AI::MXLoom::DataParallelExecutorGroup->new(
+        symbol      => mx->sym->FullyConnected( mx->sym->var('data'), num_hidden => 1, no_bias => 1, name => 'fc' ),
+        contexts    => [ mx->cpu(0), mx->cpu(1) ],
+        data_shapes => [ [ data => [ 2, 2 ] ] ],
+        param_names => ['fc_weight'],
+    );
+    $group->set_params( { fc_weight => mx->nd->array( [ [ 1, 10 ] ] ) }, {} );
+    $group->forward( mx->io->DataBatch( data => [ mx->nd->array( [ [ 1, 2 ], [ 3, 4 ] ] ) ] ) );
+    is_deeply $group->get_outputs->[0]->aslist, [ [21], [43] ], 'the outputs are merged';
+    $group->backward( [ mx->nd->ones( [ 2, 1 ] ) ] );
+    is_deeply [ map { $_->aslist } @{ $group->grad_arrays->[0] } ], [ [ [ 1, 2 ] ], [ [ 3, 4 ] ] ], 'each context has its own gradient';
+    is_deeply $group->grad_req, { data => 'null', fc_weight => 'write' }, 'grad_req';
+    $group->get_params( my $weights = { fc_weight => mx->nd->zeros( [ 1, 2 ] ) }, {} );
+    is_deeply $weights->{fc_weight}->aslist, [ [ 1, 10 ] ], 'get_params';
+};
+
 subtest 'autograd' => sub {
     my ( $gradients, $loss ) = mx->autograd->grad_and_loss( sub { $_[0] * $_[1]**2 }, 1 )->( map { mx->nd->array( [$_] ) } 2, 3 );
     is_deeply [ map { $_->asscalar } @{$gradients}, $loss ], [ 12, 18 ], 'grad_and_loss';

@@ -1,5 +1,6 @@
 """Memory follows the stored entries, on arrays that would take 400 GB or more if dense."""
 
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -171,3 +172,32 @@ def test_coordinates_are_sorted_and_repeats_are_added():
     assert made.indptr.asnumpy()[:4].tolist() == [0, 1, 1, 3]
     with pytest.raises(ValueError, match="do not fit"):
         nd.sparse.csr_matrix(([1], ([0], [2])), shape=(1, 2))
+
+
+READS = {
+    "check_format": lambda a: a.check_format(),
+    "asnumpy": lambda a: a.asnumpy(),
+    "data": lambda a: a.data,
+    "copy": lambda a: a.copy(),
+    "astype": lambda a: a.astype("float64"),
+    "arithmetic": lambda a: a * 2,
+    "a sum of two": lambda a: a + a,
+    "in place": lambda a: a.__iadd__(1),
+    "dot": lambda a: nd.dot(a, nd.ones((3, 1))),
+    "a slice": lambda a: a[0:1],
+    "pickling": pickle.dumps,
+    "copying to another": lambda a: a.copyto(nd.zeros((2, 3))),
+}
+
+
+@pytest.mark.parametrize("read", READS)
+@pytest.mark.parametrize(
+    ("make", "parts"),
+    [("csr_matrix", ([7, 8], [0, 5], [0, 1, 2])), ("row_sparse_array", ([[1, 2, 3]], [2]))],
+)
+def test_invalid_indices_fail_every_read(make, parts, read):
+    invalid = getattr(nd.sparse, make)(parts, shape=(2, 3))
+    with pytest.raises(Exception, match="made with invalid indices"):
+        READS[read](invalid)
+    invalid[:] = nd.ones((2, 3))
+    assert invalid.asnumpy().sum() == 6

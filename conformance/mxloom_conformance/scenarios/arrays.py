@@ -111,9 +111,17 @@ def sparse_arrays_have_parts(check: Checker) -> None:
     empty = api.make("nd.sparse.zeros", stype="row_sparse", shape=[4, 3])
     check.has(empty, "NDArray", stype="row_sparse", to_array=0 * _DATA)
     if check.session.supports("dynamic_members"):
-        for name, stype in (("row_sparse_array", "row_sparse"), ("csr_matrix", "csr")):
+        for name, stype, kind in (
+            ("row_sparse_array", "row_sparse", "RowSparseNDArray"),
+            ("csr_matrix", "csr", "CSRNDArray"),
+        ):
             made = api.make(f"nd.sparse.{name}", arg1=api.array(_DATA))
             check.has(made, "NDArray", stype=stype, to_array=_DATA)
+            check.session.call(f"{kind}.check_format", made)
+        parts |= {"indices": np.zeros(5, np.int64)}
+        repeated = api.make("nd.sparse.from_csr", shape=[4, 3], **parts)
+        check.session.call("CSRNDArray.check_format", repeated, full_check=False)
+        check.refuses("error", "CSRNDArray.check_format", repeated, containing="ascending")
 
 
 @scenario("AG-2")

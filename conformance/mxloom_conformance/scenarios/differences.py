@@ -34,7 +34,7 @@ def _store(check: Checker) -> Handle:
 
 @difference("KV-9", mxloom="error", mxnet="result")
 def a_store_with_an_unknown_name(check: Checker) -> object:
-    return _ending(check, "kvstore.create", name="locale")
+    return _ending(check, "kvstore.create", name="dsit_sync")
 
 
 @difference("KV-9", mxloom="result", mxnet="error")

@@ -32,6 +32,12 @@ def the_old_names_stay_valid(check: Checker) -> None:
         check.has(store, "KVStore", type=name)
 
 
+@scenario("KV-9")
+def an_unknown_name_means_a_local_store(check: Checker) -> None:
+    store = check.api.make("kvstore.create", name="locale")
+    check.has(store, "KVStore", type="locale", num_workers=1)
+
+
 @scenario("KV-2")
 def a_key_is_initialized_with_one_array(check: Checker) -> None:
     store, arrays = check.api.make("kvstore.create"), [check.api.array([n]) for n in (1, 2)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from mxloom_runtime.core.arrays import Array, Csr, DType, Gradient, Rows, Sparse
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.devices import present_or_host
-from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.errors import BadValueError, MXNetError
 from mxloom_runtime.core.memory import placed
 from mxloom_runtime.operators.sparse import patterns
 from mxloom_runtime.operators.sparse.rule import SparseAware
@@ -38,11 +38,14 @@ class _Retained(SparseAware):
 
 
 class _Sparse(NDArray):
-    _stored: Sparse
-
     def __init__(self, stored: Sparse, context: Context) -> None:
         super().__init__(stored.values, context)
-        self._stored, self.shape = replace(stored, values=self._values), stored.shape
+        self._store(replace(stored, values=self._values))
+        self.shape = stored.shape
+
+    def mark_invalid(self, cause: BadValueError) -> None:
+        """Every read raises the error, until the whole array is overwritten."""
+        self._contents = cause
 
     def __repr__(self) -> str:
         return f"\n<{type(self).__name__} {'x'.join(map(str, self.shape))} @{self.context}>"
@@ -60,24 +63,35 @@ class _Sparse(NDArray):
         (loaded,) = files.load_frombuffer(state["params"])
         if not isinstance(loaded, _Sparse) or loaded.stype != self.stype:
             raise MXNetError(f"the saved array is not stored as '{self.stype}'")
-        _Sparse.__init__(self, loaded._stored, present_or_host(state["context"]))
+        _Sparse.__init__(self, loaded.value(), present_or_host(state["context"]))
 
     @property
     def stored_values(self) -> NDArray:
-        return NDArray(self._values.copy(), self.context)
+        return NDArray(self.value().values.copy(), self.context)
 
     @property
     def stored_indices(self) -> NDArray:
-        return NDArray(self._stored.indices.copy(), self.context)
+        return NDArray(self.value().indices.copy(), self.context)
 
     def _store(self, stored: Sparse) -> None:
-        self._stored, self._values = stored, stored.values
+        self._contents: Sparse | BadValueError = stored
+        self._values, self.was_unsorted = stored.values, False
+
+    def check_format(self, full_check: bool) -> None:
+        try:
+            self.value()
+        except BadValueError as error:
+            raise MXNetError(*error.parts) from None
+        if full_check and self.was_unsorted:
+            raise MXNetError("the columns of each row were not given in ascending order, each once")
 
     def value(self) -> Sparse:
-        return self._stored
+        if isinstance(self._contents, BadValueError):
+            raise BadValueError("this array was made with invalid indices: ", *self._contents.parts)
+        return self._contents
 
     def dense(self) -> Array:
-        return densified(self._stored)
+        return densified(self.value())
 
     def write(self, value: Value) -> None:
         self.before_write()
@@ -91,24 +105,23 @@ class _Sparse(NDArray):
 
     def duplicate(self, context: Context | None = None, dtype: DType | None = None) -> NDArray:
         context = context or self.context
-        return wrap(replace(self._stored, values=self._copy_of_values(context, dtype)), context)
+        return wrap(replace(self.value(), values=self._copy_of_values(context, dtype)), context)
 
 
 class RowSparseNDArray(_Sparse):
     stype = "row_sparse"
-    _stored: Rows
 
     def value(self) -> Rows:
-        return self._stored
+        return cast(Rows, super().value())
 
     def store_every_row(self) -> None:
         """Afterwards `dense` is the array's own memory."""
-        if len(self._stored.indices) < self.shape[0]:
+        if len(self.value().indices) < self.shape[0]:
             self._store(Rows(np.arange(self.shape[0]), self.dense(), self.shape))
 
     def retain(self, indices: NDArray) -> RowSparseNDArray:
         wanted = row_numbers(indices, self.shape[0])
-        result = RowSparseNDArray(retained(self._stored, wanted), self.context)
+        result = RowSparseNDArray(retained(self.value(), wanted), self.context)
         call = imperative.new_call(self.context)
         tape.record("retain", _Retained({"rows": wanted}), call, [self], [result])
         return result
@@ -116,14 +129,13 @@ class RowSparseNDArray(_Sparse):
 
 class CSRNDArray(_Sparse):
     stype = "csr"
-    _stored: Csr
 
     def value(self) -> Csr:
-        return self._stored
+        return cast(Csr, super().value())
 
     @property
     def stored_indptr(self) -> NDArray:
-        return NDArray(self._stored.indptr.copy(), self.context)
+        return NDArray(self.value().indptr.copy(), self.context)
 
 
 def wrap(value: Value, context: Context) -> NDArray:

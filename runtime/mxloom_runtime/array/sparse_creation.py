@@ -19,6 +19,10 @@ from mxloom_runtime.operators.sparse.patterns import assembled, canonical, requi
 Source = NDArray | Array
 
 
+class _InvalidIndicesError(BadValueError):
+    pass
+
+
 def _values(source: Source, dtype: str | None) -> Array:
     values = creation.array(source, HOST, dtype).dense()
     return values.reshape(values.shape or (1,))
@@ -36,14 +40,16 @@ def from_rows(
 ) -> RowSparseNDArray:
     values, numbers = _values(data, dtype), _positions(indices, "indices")
     if (np.diff(numbers, prepend=-1) <= 0).any():
-        raise BadValueError("row numbers must be ascending, distinct and not negative")
+        raise _InvalidIndicesError("row numbers must be ascending, distinct and not negative")
     needed = int(numbers.max(initial=-1)) + 1
     shape = creation.checked_shape(shape or (needed, *values.shape[1:]))
     if not values.size and not numbers.size:
         values = values.reshape(0, *shape[1:])
     if values.shape != (len(numbers), *shape[1:]) or needed > shape[0]:
         rows = f" and row numbers below {needed} do not fit shape "
-        raise BadValueError(f"{len(numbers)} rows with data of shape ", values.shape, rows, shape)
+        raise _InvalidIndicesError(
+            f"{len(numbers)} rows with data of shape ", values.shape, rows, shape
+        )
     return RowSparseNDArray(Rows(numbers, values, shape), ctx or current_context())
 
 
@@ -60,31 +66,52 @@ def from_csr(
     if values.shape != columns.shape:
         raise BadValueError("data has shape ", values.shape, ", but indices ", columns.shape)
     if not len(starts) or starts[0] or starts[-1] != len(values) or (np.diff(starts) < 0).any():
-        raise BadValueError(f"indptr must rise from 0 to the number of values, {len(values)}")
+        raise _InvalidIndicesError(
+            f"indptr must rise from 0 to the number of values, {len(values)}"
+        )
     if not (shape or len(columns)):
         raise BadValueError("a matrix without stored elements needs a shape")
     needed = (len(starts) - 1, int(columns.max(initial=-1)) + 1)
     shape = creation.checked_shape(shape or needed)
     require_matrix(shape)
     if shape[0] != needed[0] or shape[-1] < needed[1] or (columns < 0).any():
-        raise BadValueError("the indices do not fit shape ", shape)
-    return CSRNDArray(canonical(Csr(columns, starts, values, shape)), ctx or current_context())
+        raise _InvalidIndicesError("the indices do not fit shape ", shape)
+    matrix = CSRNDArray(canonical(Csr(columns, starts, values, shape)), ctx or current_context())
+    matrix.was_unsorted = not np.array_equal(matrix.value().indices, columns)
+    return matrix
 
 
 def row_sparse_array(arg1: Any, shape: Shape | None, ctx: Context | None, dtype: str | None) -> Any:
     if parts := _parts(arg1, 2, shape):
-        return from_rows(parts[0], parts[1], shape, ctx, dtype or _own_dtype(arg1[0]))
+        return _from_parts("row_sparse", parts, shape, ctx, dtype or _own_dtype(arg1[0]))
     return _from_whole("row_sparse", arg1, shape, ctx, dtype)
 
 
 def csr_matrix(arg1: Any, shape: Shape | None, ctx: Context | None, dtype: str | None) -> Any:
     if parts := _parts(arg1, 3, shape):
-        return from_csr(parts[0], parts[1], parts[2], shape, ctx, dtype or _own_dtype(arg1[0]))
+        return _from_parts("csr", parts, shape, ctx, dtype or _own_dtype(arg1[0]))
     match arg1:
         case (data, (rows, columns)) if not isinstance(rows, int | float):
             values = _values(_source(data), dtype or _own_dtype(data))
             return _from_coordinates(values, _source(rows), _source(columns), shape, ctx)
     return _from_whole("csr", arg1, shape, ctx, dtype)
+
+
+def _from_parts(
+    stype: str, parts: list[Source], shape: Shape | None, ctx: Context | None, dtype: str | None
+) -> NDArray:
+    """MXNet's programs make an array first and then ask `check_format`, so the error waits."""
+    try:
+        if stype == "csr":
+            return from_csr(parts[0], parts[1], parts[2], shape, ctx, dtype)
+        return from_rows(parts[0], parts[1], shape, ctx, dtype)
+    except _InvalidIndicesError as error:
+        if not shape:
+            raise
+        invalid = creation.zeros(shape, ctx, _values(parts[0], dtype).dtype.name, stype)
+        assert isinstance(invalid, CSRNDArray | RowSparseNDArray)
+        invalid.mark_invalid(error.with_traceback(None))
+        return invalid
 
 
 def _from_coordinates(

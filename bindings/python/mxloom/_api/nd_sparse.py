@@ -31,6 +31,12 @@ class RowSparseNDArray(sparse_methods.BaseSparseNDArray, NDArray):
         """A copy with only these rows."""
         return call("RowSparseNDArray.retain", self, indices)
 
+    def check_format(self, full_check: bool = True) -> None:
+        """Fails if the array was made from invalid indices, as any read of it does. A full check
+        also fails for columns that were unsorted or repeated.
+        """
+        call("RowSparseNDArray.check_format", self, full_check)
+
 
 class CSRNDArray(sparse_methods.CSRMethods, NDArray):
     """A matrix that stores, row by row, the columns and values of some of its elements."""
@@ -51,6 +57,12 @@ class CSRNDArray(sparse_methods.CSRMethods, NDArray):
     def indptr(self) -> NDArray:
         """Where each row starts among them."""
         return call("CSRNDArray.indptr", self)
+
+    def check_format(self, full_check: bool = True) -> None:
+        """Fails if the array was made from invalid indices, as any read of it does. A full check
+        also fails for columns that were unsorted or repeated.
+        """
+        call("CSRNDArray.check_format", self, full_check)
 
 
 def from_rows(

@@ -14,7 +14,8 @@ class BaseSparseNDArray(NDArray):
     _num_aux = 1
 
     def check_format(self, full_check: bool = True) -> None:
-        """Always passes, since the indices are checked whenever a sparse array is made."""
+        """For a call through this class. Each storage type has its own."""
+        type(self).check_format(self, full_check)
 
 
 class CSRMethods(BaseSparseNDArray):

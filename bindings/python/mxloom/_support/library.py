@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"86656fe51f60b31f"
+CHECKSUM = b"3026b361a924a6c7"
 OK, ERROR = 1, 2
 
 

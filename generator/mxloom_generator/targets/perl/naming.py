@@ -23,6 +23,7 @@ BRINGS = {"gluon": ("gluon.nn", "gluon.rnn")}
 
 FOR_MXNET = {
     *("Base", "BucketSentenceIter", "CachedOp", "Confidence", "Engine", "Function", "Gluon"),
+    "DataParallelExecutorGroup",
     *("Idioms", "Logging", "RNN", "RunTime", "TestUtils", "Types", "Visualization"),
 }
 """The parts of the support layer that no other library gets."""

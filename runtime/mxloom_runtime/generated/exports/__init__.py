@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "86656fe51f60b31f"
+catalog.checksum = "3026b361a924a6c7"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "data.image.augmenters.Augmenter": 1316603266,
@@ -3079,9 +3079,11 @@ catalog.tables = {
         "RowSparseNDArray.data",
         "RowSparseNDArray.indices",
         "RowSparseNDArray.retain",
+        "RowSparseNDArray.check_format",
         "CSRNDArray.data",
         "CSRNDArray.indices",
         "CSRNDArray.indptr",
+        "CSRNDArray.check_format",
     ),
     "generated.exports.spatial_layers_members.EXPORTS": (
         "Conv1D.new",

@@ -46,7 +46,13 @@ EXPORTS = [
     Export("RowSparseNDArray.retain", "method", "retain", [
         t.Param('indices', t.Named('NDArray')),
 ], t.Named('RowSparseNDArray'), owner='array.sparse.RowSparseNDArray'),
+    Export("RowSparseNDArray.check_format", "method", "check_format", [
+        t.Param('full_check', t.BOOL, True),
+], None, owner='array.sparse.RowSparseNDArray'),
     Export("CSRNDArray.data", "getter", "stored_values", [], t.Named('NDArray'), owner='array.sparse.CSRNDArray'),
     Export("CSRNDArray.indices", "getter", "stored_indices", [], t.Named('NDArray'), owner='array.sparse.CSRNDArray'),
     Export("CSRNDArray.indptr", "getter", "stored_indptr", [], t.Named('NDArray'), owner='array.sparse.CSRNDArray'),
+    Export("CSRNDArray.check_format", "method", "check_format", [
+        t.Param('full_check', t.BOOL, True),
+], None, owner='array.sparse.CSRNDArray'),
 ]

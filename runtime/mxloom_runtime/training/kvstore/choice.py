@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from mxloom_runtime.abi import services
+from mxloom_runtime.abi import log, services
 from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.training.distributed.launchers import may_have_several_ranks
 from mxloom_runtime.training.distributed.store import DistributedStore
 from mxloom_runtime.training.kvstore.external import ExternalStore
 from mxloom_runtime.training.kvstore.store import KVStore
@@ -26,7 +27,12 @@ def create_store(name: str) -> KVStore:
             f"'{name}' needs parameter servers, which mxloom does not have; use 'dist_sync', in "
             "which every update waits for all workers"
         )
-    raise MXNetError(f"there is no kvstore '{name}'; use 'local', 'device' or 'dist_sync'")
+    unknown = f"there is no kvstore '{name}'"
+    # A misspelt `dist_sync` must not leave each rank to train alone.
+    if "dist" in kind or "sync" in kind or may_have_several_ranks():
+        raise MXNetError(f"{unknown}; use 'local', 'device' or 'dist_sync'")
+    log.warn(f"{unknown}, so it is a local one, as in MXNet")
+    return KVStore(name)
 
 
 def choose_store(wanted: KVStore | str | None, context_count: int) -> KVStore | None:

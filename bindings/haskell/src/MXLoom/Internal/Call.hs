@@ -113,7 +113,7 @@ library = readMVar opened >>= maybe (modifyMVar opened (fmap remember . maybe st
     remember native = (Just native, native)
     start = do
       native <- openNative invoke
-      outcome <- withText "86656fe51f60b31f" (receive native . nativeOpen native)
+      outcome <- withText "3026b361a924a6c7" (receive native . nativeOpen native)
       case outcome of
         Right _ -> native <$ offerServices native
         Left (ListValue (_ : StringValue message : _)) ->

@@ -9,6 +9,7 @@ use parent qw(AI::MXLoom::Idioms::Sparse AI::MXLoom::NDArray);
 sub data { return AI::MXLoom::Internal::Call::accessor( 'CSRNDArray.data', @_ ) }
 sub indices { return AI::MXLoom::Internal::Call::accessor( 'CSRNDArray.indices', @_ ) }
 sub indptr { return AI::MXLoom::Internal::Call::accessor( 'CSRNDArray.indptr', @_ ) }
+sub check_format { return AI::MXLoom::Internal::Call::method( 'CSRNDArray.check_format', @_ ) }
 
 1;
 
@@ -51,5 +52,18 @@ It is C<< NDArray >>.
 Where each row starts among them.
 
 It is C<< NDArray >>.
+
+=head2 check_format
+
+    $object->check_format( full_check => 1 )
+
+Fails if the array was made from invalid indices, as any read of it does. A full check also fails
+for columns that were unsorted or repeated.
+
+=over
+
+=item C<< full_check >>: C<< Bool >>
+
+=back
 
 =cut

@@ -9,6 +9,7 @@ use parent qw(AI::MXLoom::Idioms::Sparse AI::MXLoom::NDArray);
 sub data { return AI::MXLoom::Internal::Call::accessor( 'RowSparseNDArray.data', @_ ) }
 sub indices { return AI::MXLoom::Internal::Call::accessor( 'RowSparseNDArray.indices', @_ ) }
 sub retain { return AI::MXLoom::Internal::Call::method( 'RowSparseNDArray.retain', @_ ) }
+sub check_format { return AI::MXLoom::Internal::Call::method( 'RowSparseNDArray.check_format', @_ ) }
 
 1;
 
@@ -57,5 +58,18 @@ A copy with only these rows.
 =back
 
 Returns C<< RowSparseNDArray >>.
+
+=head2 check_format
+
+    $object->check_format( full_check => 1 )
+
+Fails if the array was made from invalid indices, as any read of it does. A full check also fails
+for columns that were unsorted or repeated.
+
+=over
+
+=item C<< full_check >>: C<< Bool >>
+
+=back
 
 =cut

@@ -84,7 +84,10 @@ my %CLASS_OF = (
 _define( "${_}::" => *{ qualify_to_ref("${ROOT}::$CLASS_OF{$_}::") } ) for sort keys %CLASS_OF;
 
 # `use AI::MXNet` loads these, so programs call them without a `use` of their own. Here the first call does.
-my %FILE_OF = ( PDL => "${ROOT}::Idioms::PDL", 'Hash::Ordered' => 'Hash::Ordered', Storable => 'Storable' );
+my %FILE_OF = (
+    PDL => "${ROOT}::Idioms::PDL",
+    map { $_ => $_ } 'Hash::Ordered', 'Storable', "${ROOT}::DataParallelExecutorGroup",
+);
 for my $package ( keys %FILE_OF ) {
     my $glob = qualify_to_ref( 'AUTOLOAD', $package );
     next if *{$glob}{CODE};

@@ -44,9 +44,6 @@ sub AI::MXLoom::Namespace::Nd::Sparse::array {
     return AI::MXLoom::Error->throw( value => 'the source is not sparse; use mx->nd->array' );
 }
 
-# The indices were checked when the array was made.
-sub check_format { return }
-
 sub _num_aux { my ($self) = @_; return $self->stype eq 'csr' ? 2 : 1 }
 
 sub aspdlccs {
@@ -75,9 +72,5 @@ and keep the element type of a PDL.
 =head2 aspdlccs
 
 A copy as a L<PDL::CCS::Nd>.
-
-=head2 check_format
-
-It always passes, since wrong indices are refused when an array is made.
 
 =cut

@@ -14,9 +14,11 @@ our %BY_KEY = (
     'RowSparseNDArray.data' => ['', 'NDArray'],
     'RowSparseNDArray.indices' => ['', 'NDArray'],
     'RowSparseNDArray.retain' => ['indices:NDArray', 'RowSparseNDArray'],
+    'RowSparseNDArray.check_format' => ['full_check:bool=', undef],
     'CSRNDArray.data' => ['', 'NDArray'],
     'CSRNDArray.indices' => ['', 'NDArray'],
     'CSRNDArray.indptr' => ['', 'NDArray'],
+    'CSRNDArray.check_format' => ['full_check:bool=', undef],
 );
 
 1;
