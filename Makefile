@@ -14,8 +14,8 @@ CUPY := $(if $(CUDA),'cupy-cuda$(CUDA)x[ctk]>=14','cupy-cuda13x>=14' 'nvidia-cud
 # The tests already use every core, so more threads would only spin against each other.
 PYTEST := MXLOOM_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal
 # Folders count too, so that a removed file is noticed.
-NATIVE_SOURCES := hatch_build.py cli/mxloom.sh toolchain/mxloom_toolchain/native.py toolchain/mxloom_toolchain/kernels.py \
-	$(shell find bindings/c runtime/native -mindepth 1 \( -name tests -o -name __pycache__ \) -prune -o -print)
+NATIVE_SOURCES := hatch_build.py cli/mxloom.sh $(addprefix toolchain/mxloom_toolchain/,native.py kernels.py libmxnet.py) \
+	$(shell find bindings/c bindings/libmxnet runtime/native -mindepth 1 \( -name tests -o -name __pycache__ \) -prune -o -print)
 
 .PHONY: help install wheels generate conform test test-quick test-cuda test-all benchmark lint
 .NOTPARALLEL:

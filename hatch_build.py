@@ -17,12 +17,13 @@ _PACKAGE = "mxloom_native"
 class NativeLibraryHook(BuildHookInterface[WheelBuilderConfig]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         sys.path.insert(0, str(Path(self.root, "toolchain")))
-        from mxloom_toolchain import kernels, native
+        from mxloom_toolchain import kernels, libmxnet, native
 
         self._scratch = tempfile.TemporaryDirectory()
         package = Path(self._scratch.name, _PACKAGE)
         native.build(Path(self.root, "bindings", "c"), package, "mxloom")
         kernels.build(Path(self.root, "runtime", "native"), package)
+        libmxnet.build(Path(self.root, "bindings"), package)
         # An editable install gets a real copy too: the library finds its Python from its own path.
         table = "force_include_editable" if version == "editable" else "force_include"
         build_data[table][str(package)] = _PACKAGE

@@ -15,6 +15,7 @@ from mxloom_cli import (
     generate,
     inspection,
     launch,
+    libmxnet,
     mxnet_perl_tests,
     mxnet_tests,
     pack,
@@ -42,6 +43,7 @@ app.command()(mxnet_perl_tests.mxnet_perl_tests)
 # Everything after the file belongs to the user's program, even `--help`.
 app.command(context_settings={"allow_interspersed_args": False})(run.run)
 app.command(cls=launch.WithProgramArguments)(launch.launch)
+app.command(context_settings={"allow_interspersed_args": False})(libmxnet.libmxnet)
 app.command()(inspection.inspect)
 app.command()(predict.predict)
 app.command()(pack.pack)

@@ -44,10 +44,10 @@ def command_for(file: Path, args: Sequence[str], project: Path | None = None) ->
     if file.suffix not in by_suffix:
         terminal.complain(f"cannot run {file}: its name must end in one of {' '.join(by_suffix)}")
         raise typer.Exit(2)
-    return _with_users_python_path(by_suffix[file.suffix].run_command(file, args))
+    return with_users_python_path(by_suffix[file.suffix].run_command(file, args))
 
 
-def _with_users_python_path(command: Command) -> Command:
+def with_users_python_path(command: Command) -> Command:
     """Restores PYTHONPATH, which the `mxloom` script saved under another name."""
     env = dict(command.env)
     if path := env.pop("_MXLOOM_PYTHONPATH", None):

@@ -37,7 +37,7 @@ def call_operator(name: str, arguments: Mapping[str, Any]) -> NDArray | list[NDA
     if out is None:
         outputs = run(operation, inputs, context)
     else:
-        outputs = _run_into(operation, inputs, out if isinstance(out, list) else [out])
+        outputs = run_into(operation, inputs, out if isinstance(out, list) else [out])
     return outputs[0] if len(outputs) == 1 else outputs
 
 
@@ -103,7 +103,7 @@ def require_same_memory(subject: str, first: Context, second: Context) -> None:
         )
 
 
-def _run_into(operation: Operation, inputs: list[NDArray], targets: list[NDArray]) -> list[NDArray]:
+def run_into(operation: Operation, inputs: list[NDArray], targets: list[NDArray]) -> list[NDArray]:
     if len(targets) != len(operation.kernel.output_names()):
         count = len(operation.kernel.output_names())
         raise MXNetError(f"{operation.name} has {count} outputs, but 'out' has {len(targets)}")

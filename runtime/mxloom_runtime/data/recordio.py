@@ -70,6 +70,12 @@ class MXRecordIO:
     def tell(self) -> int:
         return self._offset
 
+    def move_to(self, offset: int) -> None:
+        self.reader()
+        if offset < 0:
+            raise BadValueError(f"{self.uri} has no offset {offset}")
+        self._offset = offset
+
     def reader(self) -> RecordFile:
         if not self._input:
             raise PreconditionError(f"{self.uri} is not open for reading")

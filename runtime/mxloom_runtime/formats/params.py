@@ -291,3 +291,12 @@ def write(
     target.write(struct.pack("<Q", len(encoded)))
     for name in encoded:
         target.write(struct.pack("<Q", len(name)) + name)
+
+
+def sole_record(file: bytes) -> bytes:
+    """The record in a file of one array without a name."""
+    return file[struct.calcsize("<QQQ") : -struct.calcsize("<Q")]
+
+
+def file_of_record(record: bytes) -> bytes:
+    return struct.pack("<QQQ", _FILE_MAGIC, 0, 1) + record + struct.pack("<Q", 0)

@@ -84,8 +84,8 @@ class CachedGraph:
 class CompiledGraph:
     """A symbol as a function of arrays."""
 
-    def __init__(self, symbol: Symbol) -> None:
-        self._heads, self._cached = symbol.heads, CachedGraph(symbol.heads, ())
+    def __init__(self, symbol: Symbol, parameters: Collection[Node] = ()) -> None:
+        self._heads, self._cached = symbol.heads, CachedGraph(symbol.heads, parameters)
 
     def run(self, inputs: Sequence[NDArray]) -> list[NDArray]:
         graph = self._cached.graph

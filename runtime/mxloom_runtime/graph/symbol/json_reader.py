@@ -125,7 +125,7 @@ def _node(
         return Node(
             name, with_subgraphs(operator, written, subgraphs, len(inputs)), inputs, attributes
         )
-    operation = _operation(operator, upgrades.upgraded_settings(operator, written, version))
+    operation = operation_from_text(operator, upgrades.upgraded_settings(operator, written, version))
     for declared in operation.inputs[len(inputs) :]:
         if declared.auxiliary or (version < upgrades.WITH_ALL_INPUTS and inputs):
             inputs.append(Output(Node(f"{name}_{declared.name}", attributes=dict(attributes)), 0))
@@ -146,7 +146,7 @@ def _input_attribute(key: str) -> bool:
     return key.endswith(tuple(f"_{reserved}" for reserved in RESERVED))
 
 
-def _operation(operator: str, written: dict[str, str]) -> Operation:
+def operation_from_text(operator: str, written: dict[str, str]) -> Operation:
     if operator == "Custom" and written.get("op_type") in upgrades.BUILT_IN_CUSTOM:
         operator = upgrades.BUILT_IN_CUSTOM[written.pop("op_type")]
     if operator == "Custom":
