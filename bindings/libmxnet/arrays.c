@@ -245,11 +245,11 @@ EXPORTED int MXNDArraySyncCopyFromNDArray(void *target, void *source, int part)
     return mx_run(&call, args, sizeof args / sizeof *args);
 }
 
-EXPORTED int MXNDArraySyncCheckFormat(void *array, bool in_full UNUSED)
+EXPORTED int MXNDArraySyncCheckFormat(void *array, bool in_full)
 {
     mx_call call = {.key = KEY("MXNDArraySyncCheckFormat")};
     const mxl_value args[] = {
-        mx_handle(array)
+        mx_handle(array), mx_bool(in_full)
     };
     return mx_run(&call, args, sizeof args / sizeof *args);
 }

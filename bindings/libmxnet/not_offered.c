@@ -82,6 +82,4 @@ NOT_OFFERED(MXFuncInvoke, "the function table that operators replaced")
 NOT_OFFERED(MXFuncInvokeEx, "the function table that operators replaced")
 NOT_OFFERED(MXGetFunction, "the function table that operators replaced")
 
-NOT_OFFERED(MXCachedOpRegisterOpHook, "hooks inside a cached operator")
-
 NOT_OFFERED(MXSymbolGrad, "symbolic gradients")

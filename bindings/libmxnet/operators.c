@@ -180,6 +180,15 @@ EXPORTED int MXInvokeCachedOpEx(void *cached, int input_count, void **inputs, in
     return mx_run(&call, args, sizeof args / sizeof *args);
 }
 
+EXPORTED int MXCachedOpRegisterOpHook(void *cached, any_function *hook, bool monitor_all)
+{
+    mx_call call = {.key = KEY("MXCachedOpRegisterOpHook")};
+    const mxl_value args[] = {
+        mx_handle(cached), mx_address(hook), mx_bool(monitor_all)
+    };
+    return mx_run(&call, args, sizeof args / sizeof *args);
+}
+
 EXPORTED int MXAutogradSetIsRecording(int is_on, int *was_on)
 {
     mx_call call = {.key = KEY("MXAutogradSetIsRecording")};

@@ -38,6 +38,7 @@ class ContextName(StrEnum):
 
 class TargetName(StrEnum):
     MXNET = "mxnet"
+    LIBMXNET = "libmxnet"
 
 
 def conform(
@@ -53,7 +54,8 @@ def conform(
         ContextName, typer.Option(help="With gpu, the machines and operators run on GPU contexts.")
     ] = ContextName.CPU,
     target: Annotated[
-        TargetName | None, typer.Option(help="Test Apache MXNet 1.9.1 itself.")
+        TargetName | None,
+        typer.Option(help="Test Apache MXNet 1.9.1 itself, or its Python on mxloom's libmxnet."),
     ] = None,
     driver: Annotated[
         str | None,
@@ -192,7 +194,8 @@ def _choose_targets(
 ) -> list[Target]:
     from mxloom_conformance import targets
 
-    others = [targets.mxnet()] if target else []
+    makers = {TargetName.MXNET: targets.mxnet, TargetName.LIBMXNET: targets.mxnet_on_libmxnet}
+    others = [makers[target]()] if target else []
     if driver is not None:
         try:
             arguments = shlex.split(driver)

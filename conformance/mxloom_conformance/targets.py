@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from mxloom_conformance.model.trace import FRONT_END
 from mxloom_conformance.rules import load_rules
-from mxloom_toolchain import layout, oracle
+from mxloom_toolchain import layout, libmxnet, old_packages, oracle
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.languages import BINDINGS
 
@@ -56,6 +57,15 @@ _OPERATORS_NOT_IN_MXNET = frozenset(
 )
 
 
+_FIXED_IN_THE_LIBRARY = frozenset(
+    {
+        *("KV-9", "KV-10", "AG-5", "AG-6", "OP-1", "OP-6", "OP-11", "OP-12", "OP-19"),
+        *("FMT-5", "FMT-13", "FMT-14", "LIB-6", "DIST-6", "DATA-3", "DATA-5", "OPT-17"),
+    }
+)
+"""The other deliberate differences are in code that MXNet has in Python."""
+
+
 @dataclass(frozen=True)
 class Target:
     name: str
@@ -76,6 +86,13 @@ def mxnet() -> Target:
     return Target("mxnet", _mxnet_command, differing, _NOT_IN_MXNET | _OPERATORS_NOT_IN_MXNET)
 
 
+def mxnet_on_libmxnet() -> Target:
+    """MXNet's own Python package, with mxloom's libmxnet.so in place of its library."""
+    own = mxnet()
+    unfixed = (own.unfixed - _FIXED_IN_THE_LIBRARY) | {FRONT_END}
+    return Target("libmxnet", _libmxnet_command, unfixed, own.absent)
+
+
 def program(arguments: Sequence[str]) -> Target:
     """A third-party driver, given by its command line."""
     return Target("driver", partial(Command, tuple(arguments), dict(os.environ)))
@@ -85,3 +102,9 @@ def _mxnet_command() -> Command:
     command = oracle.ensure().command("-B", layout.driver("mxnet") / "mxnet_driver.py")
     settings = {"PYTHONPATH": str(layout.driver("python"))}
     return dataclasses.replace(command, env={**command.env, **settings})
+
+
+def _libmxnet_command() -> Command:
+    command, scipy = _mxnet_command(), old_packages.ensure("numpy", old_packages.OLDEST_NUMPY)
+    settings = {"PYTHONPATH": os.pathsep.join((command.env["PYTHONPATH"], str(scipy)))}
+    return dataclasses.replace(command, env=libmxnet.in_place_of_mxnet({**command.env, **settings}))

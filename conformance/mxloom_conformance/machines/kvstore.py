@@ -206,7 +206,7 @@ class KVStoreMachine(Machine):
         self.model.push(pairs)
         self.throw_at = keys[0]
         arrays = [self.api.tensor(value) for _, value in pairs]
-        if self.trace.fixes("KV-9"):
+        if self.trace.fixes("KV-9", in_front_end=True):
             self.model.values = before
             self.check.throws(1, "KVStore.push", self.store, key=keys, value=arrays)
         else:

@@ -25,6 +25,10 @@ class InconclusiveError(Exception):
     """What follows depends on rounding, so the sequence ends here."""
 
 
+FRONT_END = "MXNet's front end"
+"""Among a target's unfixed rules, it stands for the clauses that are marked `in_front_end`."""
+
+
 class Trace:
     def __init__(self, unfixed: Collection[str] = ()) -> None:
         self.rules: dict[str, None] = {}
@@ -42,12 +46,15 @@ class Trace:
         """Whether the target keeps MXNet's behaviour for this rule. Does not count as coverage."""
         return rule in self._unfixed
 
-    def fixes(self, rule: str) -> bool:
-        """Applies a rule that differs from MXNet. False if the target behaves as MXNet does."""
-        self.applies(rule)
-        return not self.unfixed(rule)
+    def fixes(self, rule: str, *, in_front_end: bool = False) -> bool:
+        """Applies a rule that differs from MXNet. False if the target behaves as MXNet does.
 
-    def relies_on_fix(self, rule: str) -> None:
+        `in_front_end` marks a clause that MXNet's Python package breaks with any library.
+        """
+        self.applies(rule)
+        return not self.unfixed(rule) and not (in_front_end and self.unfixed(FRONT_END))
+
+    def relies_on_fix(self, rule: str, *, in_front_end: bool = False) -> None:
         """Skips the call on a target with MXNet's behaviour, which the model does not predict."""
-        if not self.fixes(rule):
+        if not self.fixes(rule, in_front_end=in_front_end):
             raise UnspecifiedError

@@ -49,7 +49,7 @@ def a_push_of_another_shape(check: Checker) -> object:
     return _ending(check, "KVStore.push", _store(check), key=0, value=check.api.array([1, 2]))
 
 
-@difference("KV-9", mxloom="thrown", mxnet="result")
+@difference("KV-9", mxloom="thrown", mxnet="result", in_front_end=True)
 def an_updater_that_throws(check: Checker) -> object:
     store = _store(check)
     check.session.call("KVStore.set_updater", store, updater=_throw)

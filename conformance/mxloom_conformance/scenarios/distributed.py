@@ -88,7 +88,7 @@ def _labels(check: Checker, batches: Handle) -> Iterator[int]:
 
 @scenario("DIST-6")
 def parts_are_equally_long_and_leave_nothing_out(check: Checker) -> None:
-    check.trace.relies_on_fix("DIST-6")
+    check.trace.relies_on_fix("DIST-6", in_front_end=True)
     for make, source in _sources(check).items():
         for index, expected in enumerate([[0, 1, 2], [2, 3, 4], [4, 5, 6]]):
             batches = check.api.make(make, **source, batch_size=1, num_parts=3, part_index=index)

@@ -39,7 +39,7 @@ def an_argument_outlives_its_callback(check: Checker) -> None:
 
 @scenario("HOST-3", "KV-9")
 def an_exception_crosses_nested_callbacks(check: Checker) -> None:
-    check.trace.relies_on_fix("KV-9")
+    check.trace.relies_on_fix("KV-9", in_front_end=True)
     outer, inner, array = _store_of_zeros(check), _store_of_zeros(check), check.api.array([1, 2])
 
     def overwrite_and_throw(key: int, pushed: Handle, stored: Handle) -> None:

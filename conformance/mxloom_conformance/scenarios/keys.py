@@ -11,7 +11,7 @@ from mxloom_conformance.scenarios.registry import scenario
 
 @scenario("HOST-4")
 def keys_have_64_bits(check: Checker) -> None:
-    check.trace.relies_on_fix("KV-9")
+    check.trace.relies_on_fix("KV-9", in_front_end=True)
     store, out = check.api.make("kvstore.create"), check.api.array([0])
     keys = (3, 2**32 + 3, 2**63 - 1)
     for value, key in enumerate(keys):

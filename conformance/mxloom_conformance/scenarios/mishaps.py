@@ -172,7 +172,7 @@ def sizes_beyond_the_limits_are_refused(check: Checker) -> None:
 
 @scenario("FMT-13")
 def impossible_arrays_are_errors(check: Checker) -> None:
-    check.trace.relies_on_fix("FMT-13")
+    check.trace.relies_on_fix("FMT-13", in_front_end=True)
     array = check.api.array(_ONES)
     check.refuses("memory", "nd.zeros", shape=[_HUGE >> 8])
     check.refuses("memory", "nd.zeros", shape=[_HUGE, _HUGE])

@@ -126,7 +126,7 @@ def a_cell_is_written_in_the_host(check: Checker) -> None:
 _PADDED = _expected("GRU", _SEQUENCE)[0] * (np.arange(_STEPS)[:, None] < [2, _STEPS])[..., None]
 
 
-@difference("OP-19", mxloom=_PADDED, mxnet="refused")
+@difference("OP-19", mxloom=_PADDED, mxnet="refused", in_front_end=True)
 def a_layer_that_is_given_lengths(check: Checker) -> object:
     attempt, x = check.session.attempt, check.api.array(_SEQUENCE)
     layer = _ready(check, "GRU", hidden_size=_SIZE, use_sequence_length=True)

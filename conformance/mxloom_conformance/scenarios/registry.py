@@ -32,14 +32,14 @@ def scenario(*rules: str) -> Callable[[Script], Script]:
     return register
 
 
-def difference(rule: str, *, mxloom: object, mxnet: object) -> Callable[[Example], Example]:
+def difference(rule: str, *, mxloom: object, mxnet: object, in_front_end: bool = False) -> Callable[[Example], Example]:
     """Register an example of a deliberate difference, with what it gives on each side."""
 
     def register(example: Example) -> Example:
         name = example.__name__.replace("_", " ")
 
         def script(check: Checker) -> None:
-            if check.trace.fixes(rule):
+            if check.trace.fixes(rule, in_front_end=in_front_end):
                 check.matches(name, example(check), mxloom)
             else:
                 check.matches(f"{name}, where MXNet is known to differ", example(check), mxnet)

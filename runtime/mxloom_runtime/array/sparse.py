@@ -47,6 +47,12 @@ class _Sparse(NDArray):
         """Every read raises the error, until the whole array is overwritten."""
         self._contents = cause
 
+    def take_over(self, other: _Sparse) -> None:
+        """Takes the contents of a new array of its own kind, with any fault that they have."""
+        self.before_write()
+        self._contents, self._values = other._contents, other._values
+        self.was_unsorted = other.was_unsorted
+
     def __repr__(self) -> str:
         return f"\n<{type(self).__name__} {'x'.join(map(str, self.shape))} @{self.context}>"
 

@@ -83,13 +83,13 @@ def from_csr(
 
 def row_sparse_array(arg1: Any, shape: Shape | None, ctx: Context | None, dtype: str | None) -> Any:
     if parts := _parts(arg1, 2, shape):
-        return _from_parts("row_sparse", parts, shape, ctx, dtype or _own_dtype(arg1[0]))
+        return from_unchecked_parts("row_sparse", parts, shape, ctx, dtype or _own_dtype(arg1[0]))
     return _from_whole("row_sparse", arg1, shape, ctx, dtype)
 
 
 def csr_matrix(arg1: Any, shape: Shape | None, ctx: Context | None, dtype: str | None) -> Any:
     if parts := _parts(arg1, 3, shape):
-        return _from_parts("csr", parts, shape, ctx, dtype or _own_dtype(arg1[0]))
+        return from_unchecked_parts("csr", parts, shape, ctx, dtype or _own_dtype(arg1[0]))
     match arg1:
         case (data, (rows, columns)) if not isinstance(rows, int | float):
             values = _values(_source(data), dtype or _own_dtype(data))
@@ -97,7 +97,7 @@ def csr_matrix(arg1: Any, shape: Shape | None, ctx: Context | None, dtype: str |
     return _from_whole("csr", arg1, shape, ctx, dtype)
 
 
-def _from_parts(
+def from_unchecked_parts(
     stype: str, parts: list[Source], shape: Shape | None, ctx: Context | None, dtype: str | None
 ) -> NDArray:
     """MXNet's programs make an array first and then ask `check_format`, so the error waits."""

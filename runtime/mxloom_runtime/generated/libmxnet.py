@@ -175,6 +175,7 @@ FUNCTIONS = [
     ]),
     Function("MXNDArraySyncCheckFormat", "sparse_parts.check_format", [
         Input("array", "Array"),
+        Input("in_full", "bool"),
     ], [
     ]),
     Function("MXNDArrayGetAuxType", "sparse_parts.index_dtype", [
@@ -797,6 +798,12 @@ FUNCTIONS = [
     ], [
         Result("outputs", "Array", depth=1, is_optional=True, count_type="int", mode="inout"),
         Result("stypes", "int", depth=1),
+    ]),
+    Function("MXCachedOpRegisterOpHook", "cached_graphs.set_hook", [
+        Input("cached", "CachedOp"),
+        Input("hook", "callback"),
+        Input("monitor_all", "bool"),
+    ], [
     ]),
     Function("MXAutogradSetIsRecording", "autograd.set_recording", [
         Input("is_on", "int"),

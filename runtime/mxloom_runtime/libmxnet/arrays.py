@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -54,12 +55,12 @@ def share(array: NDArray) -> NDArray:
 
 def memory_at(data: int, shape: Shape, dtype: DType) -> Array:
     """The caller's memory, without a copy."""
-    size = int(np.prod(shape, dtype=object)) * dtype.itemsize
+    size = math.prod(shape) * dtype.itemsize
     if not size:
         return np.empty(shape, dtype)
     if not data:
         raise BadValueError("the pointer to the elements is null")
-    return np.frombuffer((ctypes.c_char * size).from_address(data), dtype).reshape(shape)
+    return np.frombuffer(memoryview((ctypes.c_char * size).from_address(data)), dtype).reshape(shape)
 
 
 def _callers_elements(array: NDArray, data: int, size: int) -> Array:

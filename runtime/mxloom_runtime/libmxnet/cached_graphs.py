@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mxloom_runtime.abi import types
+from mxloom_runtime.abi import handles, types
+from mxloom_runtime.core.errors import BadValueError
+from mxloom_runtime.graph.symbol.graph import Graph
+from mxloom_runtime.libmxnet import threads
+from mxloom_runtime.training.gluon.op_hooks import OperatorHook, run_observed
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.graph.cached_graph import CompiledGraph
 from mxloom_runtime.libmxnet.imperative import Outputs, delivered, required_outputs
@@ -13,9 +18,20 @@ from mxloom_runtime.libmxnet.symbols import SymbolBox
 from mxloom_runtime.operators.text import from_text
 
 
-@dataclass(frozen=True, eq=False)
+_Hook = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_void_p)
+
+
+@dataclass(eq=False)
 class CachedOp:
-    graph: CompiledGraph
+    graph: Graph
+    compiled: CompiledGraph
+    hook: tuple[OperatorHook, bool] | None = None
+
+    def run(self, inputs: Sequence[NDArray]) -> list[NDArray]:
+        # The compiled graph reports a wrong number of inputs.
+        if self.hook and len(inputs) == len(self.graph.variables):
+            return run_observed(self.graph, inputs, *self.hook)
+        return self.compiled.run(inputs)
 
 
 def create(symbol: SymbolBox, keys: Sequence[str] = (), values: Sequence[str] = ()) -> CachedOp:
@@ -24,7 +40,7 @@ def create(symbol: SymbolBox, keys: Sequence[str] = (), values: Sequence[str] = 
     positions = set(from_text(flags.get("param_indices", ""), types.List(types.INT)))
     variables = symbol.symbol.graph.variables
     parameters = [node for position, node in enumerate(variables) if position in positions]
-    return CachedOp(CompiledGraph(symbol.symbol, parameters))
+    return CachedOp(symbol.symbol.graph, CompiledGraph(symbol.symbol, parameters))
 
 
 def invoke(cached: CachedOp, inputs: Sequence[NDArray], outputs: Outputs) -> list[NDArray] | None:
@@ -36,5 +52,17 @@ def invoke_with_stypes(
 ) -> tuple[list[NDArray] | None, list[int]]:
     given = required_outputs(outputs)
     # A head that is a variable would otherwise be the caller's own array.
-    results = [each.copy() if each in inputs else each for each in cached.graph.run(inputs)]
+    results = [each.copy() if each in inputs else each for each in cached.run(inputs)]
     return delivered(results, given)
+
+
+def set_hook(cached: CachedOp, hook: int, monitor_all: bool) -> None:
+    """The callback frees the array's handle."""
+    if not hook:
+        raise BadValueError("the callback is a null pointer")
+
+    def observe(name: str, operator: str, array: NDArray) -> None:
+        names = name.encode(), operator.encode()
+        threads.call_back(_Hook(hook), *names, handles.issue(array), lent=[array])
+
+    cached.hook = observe, monitor_all

@@ -52,7 +52,7 @@ class _Callbacks:
             if table.functions[at]
         }
         if "delete" in self._entries:
-            weakref.finalize(self, *self._entries["delete"]).atexit = False
+            weakref.finalize(self, partial(*self._entries["delete"])).atexit = False
 
     def __contains__(self, name: str) -> bool:
         return name in self._entries
@@ -148,7 +148,8 @@ class _Prop(CustomOpProp):
 
     def infer_shape(self, in_shape: Sequence[Shape]) -> Sequence[Any]:
         given = list(map(_ints, self._padded(in_shape, ())))
-        ranks, dims = _ints(list(map(len, given))), (POINTER(c_int) * len(given))(*given)
+        ranks = _ints(list(map(len, given)))
+        dims = (POINTER(c_int) * len(given))(*(ctypes.cast(each, POINTER(c_int)) for each in given))
         self._callbacks("infer_shape", len(given), ranks, dims)
         return self._grouped([tuple(dims[at][: max(n, 0)]) for at, n in enumerate(ranks)])
 

@@ -20,7 +20,8 @@ from mxloom_runtime.libmxnet import arrays, codes
 
 _CPU = 1
 _KINDS = {0: "int", 1: "uint", 2: "float", 6: "bool"}
-_Deleter = ctypes.CFUNCTYPE(None, c_void_p)
+# NumPy 1.23's deleter needs the GIL, and does not take it.
+_Deleter = ctypes.PYFUNCTYPE(None, c_void_p)
 
 
 class _ManagedTensor(ctypes.Structure):

@@ -130,7 +130,9 @@ def outputs(executor: Executor) -> list[NDArray]:
 
 
 def listing(executor: Executor) -> str:
-    return f"{executor.symbol.listing()}Total {executor.planned_bytes() // _MEBIBYTE} MB allocated\n"
+    """MXNet's Module reads the size from the line before the last."""
+    size = f"Total {executor.planned_bytes() // _MEBIBYTE} MB allocated"
+    return f"{executor.symbol.listing()}{size}\nContext {executor.context}\n"
 
 
 def bound_symbol(executor: Executor) -> SymbolBox:
@@ -143,7 +145,9 @@ def observer(monitor: int, state: int) -> Callable[[str, NDArray], None]:
         raise BadValueError("the callback is a null pointer")
 
     def observe(name: str, array: NDArray) -> None:
-        threads.call_back(_Monitor(monitor), name.encode(), handles.issue(array), state, lent=[array])
+        threads.call_back(
+            _Monitor(monitor), name.encode(), handles.issue(array), state, lent=[array]
+        )
 
     return observe
 

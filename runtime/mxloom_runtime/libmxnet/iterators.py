@@ -18,6 +18,7 @@ from mxloom_runtime.operators.text import from_text
 _NAMES = (
     *("CSVIter", "LibSVMIter", "MNISTIter", "ImageRecordIter", "ImageRecordUInt8Iter"),
     *("ImageRecordInt8Iter", "ImageDetRecordIter"),
+    *("ImageRecordIter_v1", "ImageRecordUInt8Iter_v1"),
 )
 
 
@@ -27,7 +28,7 @@ class IteratorKind:
 
     @cached_property
     def constructor(self) -> Export:
-        export = catalog.export(f"{self.name}.new")
+        export = catalog.export(f"{self.name.removesuffix('_v1')}.new")
         assert export
         return export
 

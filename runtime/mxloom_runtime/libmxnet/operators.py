@@ -9,6 +9,7 @@ from typing import Any
 
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.generated.libmxnet import OPERATOR_ALIASES
+from mxloom_runtime.graph.symbol.upgrades import BUILT_IN_CUSTOM
 from mxloom_runtime.libmxnet.array_functions import ARRAY_FUNCTIONS
 from mxloom_runtime.libmxnet.results import Lasting
 from mxloom_runtime.operators import describing, table
@@ -53,7 +54,9 @@ class Operator:
 
 @cache
 def _by_name() -> dict[str, Operator]:
-    own = {name: table.definition(name).name for name in describing.operator_names()}
+    # MXNet's Python defines these itself, and refuses to start if the library has them.
+    names = set(describing.operator_names()) - set(BUILT_IN_CUSTOM.values())
+    own = {name: table.definition(name).name for name in names}
     own |= {name: name for name in _OUTSIDE_THE_TABLE}
     own |= {alias: own[name] for alias, name in OPERATOR_ALIASES.items()}
     operators = {name: Operator(name) for name in own.values()}

@@ -95,7 +95,7 @@ def _item(type_: str, value: Any, memory: list[Any]) -> Any:
         return handles.issue(value)
     if type_ in ("string", "bytes"):
         memory.append(data := value.encode() if isinstance(value, str) else value)
-        return ctypes.cast(data, ctypes.c_void_p).value
+        return ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value
     return value
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from mxloom_runtime.array import sparse_creation
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.sparse import CSRNDArray, RowSparseNDArray
 from mxloom_runtime.core.arrays import Array, Csr, Rows
 from mxloom_runtime.core.errors import BadValueError, MXNetError
 from mxloom_runtime.libmxnet import codes
@@ -38,29 +40,28 @@ def index_dtype(array: NDArray, part: int) -> int:
     return codes.dtype_code(_parts(array, part)[part].dtype)
 
 
-def check_format(array: NDArray) -> None:
-    if array in _arrived:
-        _assembled(array, _parts(array, _VALUES) | _arrived[array])
+def check_format(array: NDArray, in_full: bool) -> None:
+    if isinstance(array, CSRNDArray | RowSparseNDArray):
+        array.check_format(in_full)
 
 
 def copy_part(target: NDArray, source: NDArray, part: int) -> None:
-    if target.stype == "default":
+    if not isinstance(target, CSRNDArray | RowSparseNDArray):
         part_of(source, part).copyto(target)
         return
     present, arrived = _parts(target, part), _arrived.setdefault(target, {})
     arrived[part] = np.array(source.to_array())
-    is_last = arrived.keys() == present.keys()
-    if is_last:
-        del _arrived[target]
-    try:
+    if arrived.keys() == present.keys():
+        target.take_over(_assembled(target, _arrived.pop(target)))
+        return
+    # One part may also be replaced alone, if it fits the others.
+    with suppress(BadValueError):
         target.write(_assembled(target, present | arrived).value())
-    except BadValueError:
-        if is_last:
-            raise
 
 
-def _assembled(model: NDArray, parts: dict[int, Array]) -> NDArray:
+def _assembled(model: NDArray, parts: dict[int, Array]) -> CSRNDArray | RowSparseNDArray:
+    ordered: list[NDArray | Array] = [parts[at] for at in (_VALUES, 1, 0) if at in parts]
     like = (model.shape, model.context, model.dtype.name)
-    if model.stype == "csr":
-        return sparse_creation.from_csr(parts[_VALUES], parts[1], parts[0], *like)
-    return sparse_creation.from_rows(parts[_VALUES], parts[0], *like)
+    result = sparse_creation.from_unchecked_parts(model.stype, ordered, *like)
+    assert isinstance(result, CSRNDArray | RowSparseNDArray)
+    return result

@@ -14,7 +14,8 @@ from mxloom_runtime.training.kvstore.choice import create_store
 from mxloom_runtime.training.kvstore.store import KVStore
 from mxloom_runtime.training.optimizer.base import Key
 
-Keys, Arrays = Sequence[Key], Sequence[NDArray]
+Keys = Sequence[Key]
+Arrays = Sequence[NDArray]
 _ByNumber = ctypes.CFUNCTYPE(None, c_int, c_void_p, c_void_p, c_void_p)
 _ByName = ctypes.CFUNCTYPE(None, c_char_p, c_void_p, c_void_p, c_void_p)
 
@@ -72,7 +73,9 @@ def set_updater(store: KVStore, by_number: int, state: int, by_name: int = 0) ->
         if not (by_name if isinstance(key, str) else by_number):
             raise MXNetError(f"the store has no updater for keys like {key!r}")
         function, given = (
-            (_ByName(by_name), key.encode()) if isinstance(key, str) else (_ByNumber(by_number), key)
+            (_ByName(by_name), key.encode())
+            if isinstance(key, str)
+            else (_ByNumber(by_number), key)
         )
         # The callback frees both handles.
         lent = pushed, stored

@@ -165,7 +165,9 @@ def outputs(symbol: SymbolBox) -> list[str]:
 def _variables(graph: Graph, kind: int) -> Sequence[Node]:
     groups = dict(enumerate((graph.variables, graph.arguments, graph.auxiliary)))
     if kind not in groups:
-        raise MXNetError(f"the kinds of input are 0 (all), 1 (arguments) and 2 (states), not {kind}")
+        raise MXNetError(
+            f"the kinds of input are 0 (all), 1 (arguments) and 2 (states), not {kind}"
+        )
     return groups[kind]
 
 

@@ -125,7 +125,9 @@ def _node(
         return Node(
             name, with_subgraphs(operator, written, subgraphs, len(inputs)), inputs, attributes
         )
-    operation = operation_from_text(operator, upgrades.upgraded_settings(operator, written, version))
+    operation = operation_from_text(
+        operator, upgrades.upgraded_settings(operator, written, version)
+    )
     for declared in operation.inputs[len(inputs) :]:
         if declared.auxiliary or (version < upgrades.WITH_ALL_INPUTS and inputs):
             inputs.append(Output(Node(f"{name}_{declared.name}", attributes=dict(attributes)), 0))

@@ -1,0 +1,48 @@
+"""MXNet's own Python package, in its own environment, on mxloom's library."""
+
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from mxloom_conformance import targets
+from mxloom_conformance.parallel import run_targets
+from mxloom_conformance.profiles import PROFILES
+from mxloom_toolchain import libmxnet, old_packages
+
+
+def test_it_exports_every_function_that_mxnet_does(mxnet_package, exported_by):
+    theirs = {n for n in exported_by(mxnet_package / "libmxnet.so") if n.startswith(("MX", "NN"))}
+    assert exported_by(libmxnet.path()) == theirs
+
+
+def test_it_trains_as_mxnet_does(oracle_python, on_mxloom, skipping_if_unavailable, tmp_path):
+    def command(name):
+        (tmp_path / name).mkdir()
+        client = Path(__file__).with_name("client.py")
+        return oracle_python.command(client, tmp_path / name, tmp_path / f"{name}.npz")
+
+    command("mxnet").check()
+    with skipping_if_unavailable():
+        scipy = old_packages.ensure("numpy", old_packages.OLDEST_NUMPY)
+    ours = on_mxloom(command("mxloom"))
+    ours = dataclasses.replace(ours, env={**ours.env, "PYTHONPATH": str(scipy)})
+    assert str(libmxnet.path().resolve()) in ours.check()
+    with np.load(tmp_path / "mxloom.npz") as found, np.load(tmp_path / "mxnet.npz") as expected:
+        assert list(found) == list(expected)
+        for key, values in expected.items():
+            np.testing.assert_allclose(found[key], values, 1e-3, 1e-4, err_msg=key, strict=True)
+
+
+def test_the_host_gains_no_package_that_the_runtime_does_not_need(oracle_python, on_mxloom):
+    script = (
+        "import mxnet, numpy, importlib.util as u; print(numpy.__version__, u.find_spec('rich'))"
+    )
+    assert on_mxloom(oracle_python.command("-c", script)).check().split()[-2:] == ["1.23.5", "None"]
+
+
+@pytest.mark.exhaustive
+def test_it_passes_the_conformance_suite(oracle_python):
+    (result,) = run_targets([targets.mxnet_on_libmxnet()], PROFILES["quick"], 0, timeout=120)
+    assert result.passed, result.failures
