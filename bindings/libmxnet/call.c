@@ -161,3 +161,16 @@ int mx_free(void *handle)
         runtime->release((uintptr_t)handle);
     return 0;
 }
+
+/* Any call drains the queue of released handles. It fails only if Python has shut down. */
+int mx_free_at_once(void *handle)
+{
+    const mx_runtime *runtime = mx_running_runtime();
+    mxl_result result;
+    if (runtime) {
+        runtime->release((uintptr_t)handle);
+        runtime->call(NULL, KEY("MXNDArrayWaitAll"), NULL, 0, &result);
+        runtime->release(result.storage);
+    }
+    return 0;
+}

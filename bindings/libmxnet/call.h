@@ -37,6 +37,7 @@ mxl_value mx_handle_list(mx_call *call, void **items, int64_t count);
 /* These return what MXNet's functions do: 0, or -1 with a message for MXGetLastError. */
 int mx_run(mx_call *call, const mxl_value *args, int64_t count);
 int mx_free(void *handle);
+int mx_free_at_once(void *handle);
 int mx_fail(const char *function, const char *cause);
 
 /* startup.c */

@@ -32,7 +32,9 @@ def scenario(*rules: str) -> Callable[[Script], Script]:
     return register
 
 
-def difference(rule: str, *, mxloom: object, mxnet: object, in_front_end: bool = False) -> Callable[[Example], Example]:
+def difference(
+    rule: str, *, mxloom: object, mxnet: object, in_front_end: bool = False
+) -> Callable[[Example], Example]:
     """Register an example of a deliberate difference, with what it gives on each side."""
 
     def register(example: Example) -> Example:

@@ -60,7 +60,9 @@ def memory_at(data: int, shape: Shape, dtype: DType) -> Array:
         return np.empty(shape, dtype)
     if not data:
         raise BadValueError("the pointer to the elements is null")
-    return np.frombuffer(memoryview((ctypes.c_char * size).from_address(data)), dtype).reshape(shape)
+    return np.frombuffer(memoryview((ctypes.c_char * size).from_address(data)), dtype).reshape(
+        shape
+    )
 
 
 def _callers_elements(array: NDArray, data: int, size: int) -> Array:

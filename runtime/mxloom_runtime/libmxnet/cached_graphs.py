@@ -7,16 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mxloom_runtime.abi import handles, types
+from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadValueError
+from mxloom_runtime.graph.cached_graph import CompiledGraph
 from mxloom_runtime.graph.symbol.graph import Graph
 from mxloom_runtime.libmxnet import threads
-from mxloom_runtime.training.gluon.op_hooks import OperatorHook, run_observed
-from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.graph.cached_graph import CompiledGraph
 from mxloom_runtime.libmxnet.imperative import Outputs, delivered, required_outputs
 from mxloom_runtime.libmxnet.symbols import SymbolBox
 from mxloom_runtime.operators.text import from_text
-
+from mxloom_runtime.training.gluon.op_hooks import OperatorHook, run_observed
 
 _Hook = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_void_p)
 

@@ -52,7 +52,8 @@ class _Callbacks:
             if table.functions[at]
         }
         if "delete" in self._entries:
-            weakref.finalize(self, partial(*self._entries["delete"])).atexit = False
+            delete, state = self._entries["delete"]
+            weakref.finalize(self, delete, state).atexit = False
 
     def __contains__(self, name: str) -> bool:
         return name in self._entries

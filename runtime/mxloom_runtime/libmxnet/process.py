@@ -29,7 +29,9 @@ def version() -> int:
 @cache
 def _feature_table() -> ctypes.Array[_Feature]:
     states = build.features() | {"PROFILER": False}
-    return (_Feature * len(states))(*(_Feature(name.encode(), is_on) for name, is_on in states.items()))
+    return (_Feature * len(states))(
+        *(_Feature(name.encode(), is_on) for name, is_on in states.items())
+    )
 
 
 def features() -> tuple[int, int]:

@@ -32,6 +32,7 @@ def render(library: Library) -> Iterator[OutputFile]:
         topics=topics,
         handles=common["handles"],
         frees=common["frees"]["names"],
+        frees_at_once=common["frees"]["at_once"],
         not_offered=common["not_offered"],
     )
     for topic, functions in topics.items():
