@@ -38,6 +38,9 @@ class _Retained(SparseAware):
 
 
 class _Sparse(NDArray):
+    _contents: Sparse | BadValueError
+    was_unsorted: bool
+
     def __init__(self, stored: Sparse, context: Context) -> None:
         super().__init__(stored.values, context)
         self._store(replace(stored, values=self._values))
@@ -80,7 +83,7 @@ class _Sparse(NDArray):
         return NDArray(self.value().indices.copy(), self.context)
 
     def _store(self, stored: Sparse) -> None:
-        self._contents: Sparse | BadValueError = stored
+        self._contents = stored
         self._values, self.was_unsorted = stored.values, False
 
     def check_format(self, full_check: bool) -> None:

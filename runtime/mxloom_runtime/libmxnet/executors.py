@@ -97,7 +97,9 @@ def simple_bind(
     )
     if buffer is None:
         return None, None, *_with_arrays(executor)
-    filled = executor.shared_buffer
+    # Parameters are shared through an executor, and never through the buffer.
+    parameters = {*shared_names, *(f"grad of {name}" for name in shared_names)} - buffer.keys()
+    filled = {name: each for name, each in executor.shared_buffer.items() if name not in parameters}
     return list(filled), list(filled.values()), *_with_arrays(executor)
 
 
