@@ -1,6 +1,8 @@
 """MXNet's own Python package, in its own environment, on mxloom's library."""
 
 import dataclasses
+import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,39 @@ from mxloom_toolchain import libmxnet, old_packages
 def test_it_exports_every_function_that_mxnet_does(mxnet_package, exported_by):
     theirs = {n for n in exported_by(mxnet_package / "libmxnet.so") if n.startswith(("MX", "NN"))}
     assert exported_by(libmxnet.path()) == theirs
+
+
+def prototypes(source, *flags):
+    """For each function, how its parameters are passed, as the compiler reads them."""
+    text = subprocess.check_output(["cc", "-E", "-P", "-xc", *flags, "-"], input=source, text=True)
+    widths = {"_Bool": "bool", "mx_uint": "uint32_t", "nn_uint": "uint32_t", "dim_t": "int64_t"}
+
+    def passed(parameter):
+        words = [w for w in re.findall(r"\w+", parameter) if w not in ("const", "struct")]
+        kind, stars = widths.get(words[0], words[0]), parameter.count("*")
+        if kind.endswith(("Handle", "Creator", "Callback")) or kind.endswith("Updater"):
+            return "void", stars + 1
+        return ("void" if kind == "any_function" else kind), stars
+
+    found = re.findall(r"\bint\s+((?:MX|NN)\w+)\s*\(([^;{]*)\)\s*[;{]", text)
+    return {
+        name: [passed(each) for each in listed.split(",") if each.strip() not in ("", "void")]
+        for name, listed in found
+    }
+
+
+def test_each_parameter_is_as_in_mxnets_headers(mxnet_package):
+    headers = ("mxnet/c_api.h", "mxnet/c_predict_api.h", "mxnet/c_api_test.h", "nnvm/c_api.h")
+    include = f"-I{mxnet_package}/include"
+    theirs = prototypes("".join(f"#include <{name}>\n" for name in headers), include)
+    sources = [f for f in Path(__file__).parents[1].glob("*.c") if f.stem != "not_offered"]
+    flags = "-DUNUSED=", "-DLIBMXNET_CALL_H"
+    ours = prototypes("".join(f'#include "{file}"\n' for file in sources), *flags)
+    assert len(ours.keys() & theirs.keys()) > 190
+    for name in ours.keys() & theirs.keys():
+        for own, other in zip(ours[name], theirs[name], strict=True):
+            # Bytes, tables and parameters that are ignored are untyped pointers here.
+            assert own == other or (own[0] == "void" and other[1] >= own[1] > 0), name
 
 
 def test_it_trains_as_mxnet_does(oracle_python, on_mxloom, skipping_if_unavailable, tmp_path):

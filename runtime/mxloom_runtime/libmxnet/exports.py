@@ -28,6 +28,8 @@ _RULES = {
     "libmxnet.operators.Operator": CONSTANT,
     "libmxnet.symbols.SymbolBox": Rule(parts=attributes()),
 }
+_GETTERS = {f"arrays.{name}_of" for name in ("shape", "dtype", "stype", "context")}
+"""Front ends call these several times for each operator. They only read, and call nothing back."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,9 @@ class _CFunction(Export):
             answer = self._function(**arguments)
         if places:
             results.deliver(self.function, places, answer)
+
+    def shortcut(self, *values: Any) -> None:
+        self.call(list(values))
 
 
 def _check_of(declared: Input) -> Callable[[Any], Any]:
@@ -74,7 +79,11 @@ def register() -> None:
         key, names = f"libmxnet:{function.name}", [each.name for each in function.inputs]
         params = [types.Param(name, types.ANY) for name in names]
         target = f"libmxnet.{function.target}"
-        catalog.add_unlisted(_CFunction(key, "function", target, params, function=function))
+        catalog.add_unlisted(
+            export := _CFunction(key, "function", target, params, function=function)
+        )
+        if function.target in _GETTERS:
+            catalog.shortcuts[key] = export.shortcut
         # A signature does not say which arrays a call writes, so it locks them all.
         sharing.WRITTEN[key] = names
         if "heads" in names:

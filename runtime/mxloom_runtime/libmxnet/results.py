@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.abi import handles
+from mxloom_runtime.abi import handles, native
 from mxloom_runtime.core.errors import BadValueError, MXNetError
 from mxloom_runtime.generated.libmxnet import HANDLES
 from mxloom_runtime.libmxnet.signature import Function, Result
@@ -77,7 +77,7 @@ def _packed(type_: str, numbers: Iterable[Any]) -> array.array[Any]:
 
 
 def _store(place: int, numbers: array.array[Any]) -> None:
-    ctypes.memmove(place, numbers.buffer_info()[0], len(numbers) * numbers.itemsize)
+    native.ffi.memmove(native.ffi.cast("void *", place), numbers, len(numbers) * numbers.itemsize)
 
 
 def _encoded(result: Result, value: Any, memory: list[Any]) -> array.array[Any]:

@@ -1,4 +1,4 @@
-"""Bad calls and bad files, through ctypes. None of this needs MXNet."""
+"""Calls through ctypes, with bad arguments and bad files. None of this needs MXNet."""
 
 import ctypes
 import os
@@ -126,6 +126,13 @@ class TestPredictors:
         assert lib.MXPredForward(predictor) == lib.MXPredGetOutput(predictor, 0, values, 2) == 0
         assert list(values) == pytest.approx([0.25, 0.75])
 
+    def test_freeing_one_leaves_no_handle(self, lib, saved):
+        predictor, params = c_void_p(), saved(fc_weight=np.eye(2), fc_bias=[0, 0])
+        before = mx.base.live_handles()
+        assert lib.MXPredCreate(*self.arguments(params), byref(predictor)) == 0
+        assert mx.base.live_handles() == before + 1
+        assert lib.MXPredFree(predictor) == 0 and mx.base.live_handles() == before
+
     def test_setting_a_shared_parameter_changes_one_predictor(self, lib, saved):
         pair, params = (c_void_p * 2)(), saved(fc_weight=np.eye(2), fc_bias=[0, 0])
         assert lib.MXPredCreateMultiThread(*self.arguments(params), 2, pair) == 0
@@ -160,6 +167,26 @@ def test_a_link_to_the_library_works_and_a_copy_says_why_it_does_not(tmp_path):
     shutil.copy(libmxnet.path(), tmp_path / "copy.so")
     assert load("link.so").startswith("0 10901")
     assert "through a symbolic link" in load("copy.so")
+
+
+INTERRUPTED = """
+import os, signal, threading
+array = ctypes.c_void_p()
+lib.MXNDArrayCreate((ctypes.c_uint * 1)(1), 1, 1, 0, 0, ctypes.byref(array))
+for _ in range(20):
+    try:
+        threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
+        while lib.MXNDArrayWaitToRead(array) == 0:
+            pass
+        print("lost")
+    except KeyboardInterrupt:
+        print("raised")
+"""
+
+
+def test_a_python_host_keeps_its_interrupt():
+    command = [sys.executable, "-c", LOADER + INTERRUPTED, libmxnet.path()]
+    assert subprocess.check_output(command, text=True, timeout=60).split()[3:] == ["raised"] * 20
 
 
 def test_the_command_prints_the_path_or_runs_a_program():
