@@ -68,7 +68,9 @@ def run(
             is_dense = False
         if array.context is not call.context:
             require_same_memory(operation.name, call.context, array.context)
-    for array in inputs[operation.first_state :]:
+    for at, array in enumerate(inputs[operation.first_state :], operation.first_state):
+        if array.stype == "csr":
+            return _run_with_dense_state(operation, inputs, at, context)
         # The kernel must get the state's own memory, not a dense copy of it.
         lazy_updates.writable(array)
     if is_dense:
@@ -85,6 +87,16 @@ def run(
     if inputs and inputs[0].is_numpy:
         outputs = list(map(numpy_array.marked, outputs))
     tape.record(operation.name, operation.kernel, call, inputs, outputs)
+    return outputs
+
+
+def _run_with_dense_state(
+    operation: Operation, inputs: Sequence[NDArray], at: int, context: Context | None
+) -> list[NDArray]:
+    """A csr state has no memory that a kernel could update in place."""
+    state = inputs[at].tostype("default")
+    outputs = run(operation, [*inputs[:at], state, *inputs[at + 1 :]], context)
+    inputs[at].write(state.value())
     return outputs
 
 
