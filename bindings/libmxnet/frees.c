@@ -32,6 +32,16 @@ EXPORTED int MXNDListFree(void *handle)
     return mx_free_at_once(handle);
 }
 
+EXPORTED int MXNetFuncFree(void *handle)
+{
+    return mx_free(handle);
+}
+
+EXPORTED int MXNetObjectFree(void *handle)
+{
+    return mx_free(handle);
+}
+
 EXPORTED int MXPredFree(void *handle)
 {
     return mx_free_at_once(handle);

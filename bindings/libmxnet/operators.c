@@ -99,6 +99,26 @@ EXPORTED int MXNetFuncListGlobalNames(int *count, const char ***names)
     return mx_run(&call, args, sizeof args / sizeof *args);
 }
 
+EXPORTED int MXNetFuncGetGlobal(const char *name, void **function)
+{
+    mx_call call = {.key = KEY("MXNetFuncGetGlobal")};
+    const mxl_value args[] = {
+        mx_string(name), mx_address(function)
+    };
+    return mx_run(&call, args, sizeof args / sizeof *args);
+}
+
+EXPORTED int MXNetFuncCall(void *function, const int64_t *words, const int *kinds, int count,
+    int64_t *word, int *kind)
+{
+    mx_call call = {.key = KEY("MXNetFuncCall")};
+    const mxl_value args[] = {
+        mx_handle(function), mx_i64_list(&call, words, count), mx_int_list(&call, kinds, count),
+        mx_address(word), mx_address(kind)
+    };
+    return mx_run(&call, args, sizeof args / sizeof *args);
+}
+
 EXPORTED int MXImperativeInvoke(void *operator, int input_count, void **inputs, int *output_count,
     void ***outputs, int count, const char **keys, const char **values)
 {

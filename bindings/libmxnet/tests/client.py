@@ -139,6 +139,14 @@ def loops():
 
 
 @PARTS.append
+def numpy_mode():
+    with mx.util.np_shape(True), mx.util.np_array(True):
+        grid = mx.np.zeros((2, 3), "float64") + mx.np.arange(3, dtype="float64")
+        products = [mx.np.tensordot(grid, grid, axes) for axes in (2, ((0,), (0,)))]
+        return [each.asnumpy() for each in (grid, *products, mx.np.zeros(()))]
+
+
+@PARTS.append
 def files():
     np.savetxt(FOLDER / "table.csv", np.arange(15).reshape(5, 3), delimiter=",")
     table = mx.io.CSVIter(data_csv=str(FOLDER / "table.csv"), data_shape=(3,), batch_size=2)

@@ -27,7 +27,7 @@ def prototypes(source, *flags):
     def passed(parameter):
         words = [w for w in re.findall(r"\w+", parameter) if w not in ("const", "struct")]
         kind, stars = widths.get(words[0], words[0]), parameter.count("*")
-        if kind.endswith(("Handle", "Creator", "Callback")) or kind.endswith("Updater"):
+        if kind.endswith(("Handle", "Creator", "Callback", "Updater")):
             return "void", stars + 1
         return ("void" if kind == "any_function" else kind), stars
 
@@ -70,11 +70,21 @@ def test_it_trains_as_mxnet_does(oracle_python, on_mxloom, skipping_if_unavailab
             np.testing.assert_allclose(found[key], values, 1e-3, 1e-4, err_msg=key, strict=True)
 
 
-def test_the_host_gains_no_package_that_the_runtime_does_not_need(oracle_python, on_mxloom):
-    script = (
-        "import mxnet, numpy, importlib.util as u; print(numpy.__version__, u.find_spec('rich'))"
-    )
-    assert on_mxloom(oracle_python.command("-c", script)).check().split()[-2:] == ["1.23.5", "None"]
+GUEST = """
+import importlib.util, mxnet as mx, numpy
+array, values = mx.nd.ones(3), mx.nd.ones(2)
+values.attach_grad()
+with mx.autograd.record():
+    array[[2, 0]] = values
+    result = array * mx.nd.array([4, 5, 6])
+result.backward()
+print(numpy.__version__, importlib.util.find_spec("rich"), *values.grad.asnumpy())
+"""
+
+
+def test_the_host_keeps_its_packages_and_an_assignment_its_gradient(oracle_python, on_mxloom):
+    printed = on_mxloom(oracle_python.command("-c", GUEST)).check()
+    assert printed.split()[-4:] == ["1.23.5", "None", "6.0", "4.0"]
 
 
 @pytest.mark.exhaustive

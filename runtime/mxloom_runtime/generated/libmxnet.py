@@ -10,6 +10,7 @@ HANDLES = {
     "Iterator": "libmxnet.iterators.Iterator",
     "IteratorKind": "libmxnet.iterators.IteratorKind",
     "Operator": "libmxnet.operators.Operator",
+    "PackedFunction": "libmxnet.packed.PackedFunction",
     "Predictor": "libmxnet.predictors.Predictor",
     "Records": "data.recordio.MXRecordIO",
     "Store": "training.kvstore.store.KVStore",
@@ -742,9 +743,22 @@ FUNCTIONS = [
     ], [
         Result("functions", "pointer", depth=1, count_type="u32"),
     ]),
-    Function("MXNetFuncListGlobalNames", "operators.legacy_functions", [
+    Function("MXNetFuncListGlobalNames", "packed.all_names", [
     ], [
         Result("names", "string", depth=1, count_type="int"),
+    ]),
+    Function("MXNetFuncGetGlobal", "packed.find", [
+        Input("name", "string"),
+    ], [
+        Result("function", "PackedFunction"),
+    ]),
+    Function("MXNetFuncCall", "packed.call", [
+        Input("function", "PackedFunction"),
+        Input("words", "i64", depth=1),
+        Input("kinds", "int", depth=1),
+    ], [
+        Result("word", "i64"),
+        Result("kind", "int"),
     ]),
     Function("MXImperativeInvoke", "imperative.invoke", [
         Input("operator", "Operator"),

@@ -26,6 +26,7 @@ _RULES = {
     "libmxnet.iterators.Iterator": Rule(parts=attributes("source")),
     "libmxnet.iterators.IteratorKind": CONSTANT,
     "libmxnet.operators.Operator": CONSTANT,
+    "libmxnet.packed.PackedFunction": CONSTANT,
     "libmxnet.symbols.SymbolBox": Rule(parts=attributes()),
 }
 _GETTERS = {f"arrays.{name}_of" for name in ("shape", "dtype", "stype", "context")}

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from mxloom_runtime.array import imperative
+from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.core.context import Context
+from mxloom_runtime.core.context import HOST, Context
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shape_convention import is_np_shape
 from mxloom_runtime.graph.symbol.json_reader import operation_from_text
@@ -89,6 +90,15 @@ def _run(
     else:
         operation = _operation(operator.name, tuple(settings.items()), is_np_shape())
     operation.require_input_count(len(inputs))
+    if (
+        operator.name == "_scatter_set_nd"
+        and targets == list(inputs[:1])
+        and tape.is_wanted(inputs)
+    ):
+        # This is `array[indices] = values`, whose gradient the operator would lose.
+        array, values, indices = inputs
+        array.set_at([NDArray(each, HOST) for each in indices.to_array()], values)
+        return targets
     if targets:
         return imperative.run_into(operation, list(inputs), targets)
     return imperative.run(operation, inputs, None if inputs else context)

@@ -91,5 +91,5 @@ def describe_with_count(operator: Operator) -> tuple[Any, ...]:
 
 
 def legacy_functions() -> list[Any]:
-    """Front ends ask for these tables when they start, and work with empty ones."""
+    """Front ends ask for this table when they start, and work with an empty one."""
     return []
