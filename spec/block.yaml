@@ -225,7 +225,7 @@ objects:
     copyable: true
     constructor: {doc: A handle without a hook.}
     methods:
-      detach: {doc: Removes the hook., mutates: true}
+      detach: {doc: Removes the hook., mutates: true, closes: true}
 
 functions:
   next_prefix:

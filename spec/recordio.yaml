@@ -29,7 +29,7 @@ objects:
       is_open: {type: bool, doc: Whether the file is open.}
     methods:
       open: {doc: Opens the file again. A writer empties it., mutates: true}
-      close: {doc: Closes the file., mutates: true}
+      close: {doc: Closes the file., mutates: true, closes: true}
       reset: {doc: Goes back to the first record. A writer empties the file., mutates: true}
       tell: {doc: The offset in bytes of the next record., returns: int}
       read: {doc: "The next record, or none at the end.", returns: "bytes?", mutates: true}

@@ -2,7 +2,7 @@ namespace: serving
 namespaces:
   serving:
     doc: Trained models that answer requests from many threads at once.
-    targets: [csharp]
+    targets: [csharp, haskell]
 
 objects:
   Predictor:

@@ -11,6 +11,7 @@ pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples" / "haskell"
+LENETS = [EXAMPLES / "lenet.hs", ROOT / "examples" / "python" / "lenet.py"]
 GUIDE = (ROOT / "docs" / "haskell.md").read_text("utf-8")
 LISTINGS = re.findall(r"```haskell\n(.*?)```\n\n```text\n(.*?)```", GUIDE, re.S)
 
@@ -48,6 +49,7 @@ def test_the_perceptron_learns_and_its_checkpoint_scores_the_same(
     assert output(run_program(*program, "--score", tmp_path / "mlp")) == trained
 
 
+@pytest.mark.parametrize("example", LENETS, ids=lambda path: path.name)
 @pytest.mark.parametrize(
     ("arguments", "least"),
     [
@@ -55,11 +57,16 @@ def test_the_perceptron_learns_and_its_checkpoint_scores_the_same(
         pytest.param(("--epochs", 3), 0.85, marks=pytest.mark.exhaustive),
     ],
 )
-def test_lenet_learns(arguments, least, run_program, fashion_mnist):
-    log = output(run_program(EXAMPLES / "lenet.hs", "--data", fashion_mnist, *arguments))
-    assert re.match(r"epoch 1 batch \d+ cross-entropy [\d.]+ accuracy [\d.]+\n", log)
-    assert "validation accuracy" in log.splitlines()[-1]
-    assert last_figure(log) >= least
+def test_lenet_learns(example, arguments, least, run_program, fashion_mnist):
+    done = run_program(example, "--data", fashion_mnist, *arguments)
+    assert done.returncode == 0, done.stderr
+    assert "Epoch[0] Train-cross-entropy=" in done.stderr
+    assert float(re.findall(r"Validation-accuracy=([\d.]+)", done.stderr)[-1]) >= least
+
+
+def test_lenet_is_no_longer_than_its_python_twin():
+    haskell, python = (len(example.read_text().splitlines()) for example in LENETS)
+    assert haskell <= python
 
 
 @pytest.mark.parametrize("name", ["fashion_mnist.hs", "lenet.hs"])

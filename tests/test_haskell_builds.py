@@ -69,6 +69,36 @@ def test_a_wrong_argument_is_a_compile_error_that_names_it(
         assert complaint in done.stderr
 
 
+MISUSES = """\
+module Misuses where
+import MXLoom
+import qualified MXLoom.Custom as Custom
+import qualified MXLoom.EvalMetric as EvalMetric
+import MXLoom.Expr (eval, val)
+import qualified MXLoom.Op as Op
+import MXLoom.Options
+mixed :: NDArray -> Symbol -> IO NDArray
+mixed array symbol = eval (val array + val symbol)
+weightless :: NDArray -> IO NDArray
+weightless = Op.fullyConnected 2
+wrongType :: SGDOptions
+wrongType = sgdOptions {sgdMomentum = "high"}
+wrongFamily :: IO Trainer
+wrongFamily = newTrainer ([] :: [Parameter]) xavierOptions Nil
+temporary :: IO ()
+temporary = EvalMetric.reset accuracyOptions
+tooFew :: Custom.Registered Custom.Pair Custom.Single -> NDArray -> IO (Custom.Single NDArray)
+tooFew operator x = Custom.apply operator (Custom.Single x)
+"""
+
+
+def test_each_misuse_of_the_typed_forms_is_a_compile_error(haskell, tmp_path):
+    (tmp_path / "Misuses.hs").write_text(MISUSES)
+    done = haskell.ghc("-fno-code", "-fdefer-type-errors", tmp_path / "Misuses.hs").capture()
+    refused = {int(line) for line in re.findall(r"Misuses\.hs:(\d+):", done.stderr)}
+    assert refused == {n for n, line in enumerate(MISUSES.splitlines(), 1) if " = " in line}
+
+
 @pytest.fixture(scope="module")
 def probe(haskell, tmp_path_factory):
     file = tmp_path_factory.mktemp("probe") / "probe.hs"

@@ -145,6 +145,10 @@ class Operator(Declaration):
     """The setting under which saved graphs record the number of variadic inputs."""
     methods: tuple[str, ...]
     """Names under which it is also a method of its first input."""
+    positional: tuple[str, ...] = ()
+    """The settings and then the inputs of its short form, in a language that names the others."""
+    random: bool = False
+    """Its short form may draw random numbers, so it is no pure function."""
     kernel: str | None
     """`family.module.Class` under the runtime's `operators`."""
     through_host: bool
@@ -220,6 +224,8 @@ class Function(Declaration):
     reads_file: bool = False
     writes_file: bool = False
     """With either, its first parameter names one file, for which a language may take a stream."""
+    closes: bool = False
+    """It takes no arguments, and ends the use of its object, so a scoped form calls it last."""
     live: bool = False
     """Of a property's getter and setter: a change to the list or map reaches the object."""
     has_namesake: bool = False

@@ -101,6 +101,11 @@ def functions(*names):
         ("functions:\n  greet:\n    runtime: code.anything\n", 2, "has no 'doc'"),
         (CLASS.format("extends: Jar"), 5, "descends from itself"),
         (CLASS.format("extends: Jars"), 5, "unknown parent 'Jars'; did you mean 'Jar'?"),
+        (
+            CLASS.format("methods: {fill: {doc: A., params: {from: int}, closes: true}}"),
+            5,
+            "`closes` is for a method without parameters",
+        ),
         ("records:\n  Tree: {doc: A., fields: {parts: list<Tree>}}\n", 2, "contains itself"),
         ("records:\n  point: {doc: A., fields: {x: int}}\n", 2, "beginning with a capital"),
         ("errors:\n  odd: {name: Odd, doc: A., python_base: ValueErr}\n", 2, "'ValueError'?"),

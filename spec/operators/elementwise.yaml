@@ -4,6 +4,7 @@ operators:
     aliases: [ElementWiseSum]
     inputs: [{name: args, variadic: true}]
     count_param: num_args
+    positional: [args]
     kernel: math.elementwise.AddN
     example: {args: [[1, 2], [3, 4], [5, 6]], result: [9, 12]}
 
@@ -12,6 +13,7 @@ operators:
     aliases: [cast]
     inputs: [data]
     params: {dtype: DType}
+    positional: [dtype, data]
     kernel: math.elementwise.Cast
     example: {data: [1.7, -1.7], dtype: int32, result: [1, -1]}
 
@@ -20,6 +22,7 @@ operators:
       The elements of x where condition is not zero, and those of y elsewhere. The condition has
       the shape of x, or is a vector that chooses whole samples.
     inputs: [condition, x, y]
+    positional: [condition, x, y]
     kernel: math.elementwise.Where
     example: {condition: [1, 0], x: [1, 2], y: [3, 4], result: [1, 4]}
 

@@ -18,6 +18,7 @@ operators:
       end: per_axis<int?>
       step: per_axis<int?> = []
     methods: [slice]
+    positional: [begin, end, data]
     kernel: tensor.slicing.Slice
     example: {data: [[1, 2, 3], [4, 5, 6]], begin: [0, 1], end: [2, 3], result: [[2, 3], [5, 6]]}
 
@@ -26,6 +27,7 @@ operators:
     inputs: [data]
     params: {axis: axis, begin: index, end: "int?"}
     methods: [slice_axis]
+    positional: [axis, begin, end, data]
     kernel: tensor.slicing.SliceAxis
     example: {data: [[1, 2, 3]], axis: 1, begin: 1, end: 3, result: [[2, 3]]}
 
@@ -34,6 +36,7 @@ operators:
     inputs: [a, indices]
     params: {axis: axis = 0, mode: TakeMode = clip}
     methods: [take]
+    positional: [a, indices]
     kernel: tensor.indexing.Take
     example: {a: [[1, 2], [3, 4]], indices: [1, 1], result: [[3, 4], [3, 4]]}
 
@@ -46,6 +49,7 @@ operators:
       keepdims: {type: bool, default: false, doc: Keep the axis with size 1.}
       mode: PickMode = clip
     methods: [pick]
+    positional: [data, index]
     kernel: tensor.indexing.Pick
     example: {data: [[1, 2], [3, 4]], index: [1, 0], result: [2, 3]}
 
@@ -60,6 +64,7 @@ operators:
       off_value: float = 0
       dtype: DType = float32
     methods: [one_hot]
+    positional: [depth, indices]
     kernel: tensor.indexing.OneHot
     example: {indices: [2, 0], depth: 3, result: [[0, 0, 1], [1, 0, 0]]}
 
@@ -71,6 +76,7 @@ operators:
       output_dim: {type: int, min: 1, doc: The length of each vector.}
       dtype: {type: DType, default: float32, doc: The dtype of weight if it cannot be inferred.}
       sparse_grad: {type: bool, default: false, doc: Give weight a row_sparse gradient.}
+    positional: [input_dim, output_dim, data]
     kernel: tensor.indexing.Embedding
     example: {data: [1], weight: [[1, 2], [3, 4]], input_dim: 2, output_dim: 2, result: [[3, 4]]}
 

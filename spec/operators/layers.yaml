@@ -36,6 +36,7 @@ operators:
       num_hidden: {type: int, min: 1, doc: The number of outputs for each sample.}
       no_bias: &no_bias {type: bool, default: false, doc: Leave out the bias.}
       flatten: {type: bool, default: true, doc: Flatten each sample; else act on the last axis.}
+    positional: [num_hidden, data]
     kernel: linalg.dense.FullyConnected
     example: {data: [[1, 2]], weight: [[3, 4]], bias: [1], num_hidden: 1, result: [[12]]}
 
@@ -43,6 +44,7 @@ operators:
     doc: The function that act_type names, applied to each element.
     inputs: [data]
     params: {act_type: ActivationType}
+    positional: [act_type, data]
     kernel: nn.activation.Activation
     example: {data: [-1, 2], act_type: relu, result: [0, 2]}
 
@@ -54,6 +56,8 @@ operators:
       slope: {type: float, default: 0.25, doc: For leaky and elu.}
       lower_bound: {type: float, default: 0.125, doc: The minimum slope of rrelu.}
       upper_bound: {type: float, default: 0.334, doc: The maximum slope of rrelu.}
+    positional: [data]
+    random: true
     kernel: nn.activation.LeakyReLU
     example: {data: [-4, 2], result: [-1, 2]}
 
@@ -72,6 +76,7 @@ operators:
       cudnn_tune: {type: "CudnnTune?", doc: A hint to MXNet's back ends. No result depends on it.}
       cudnn_off: &cudnn_off {type: bool, default: false, doc: A hint to MXNet's back ends. No result depends on it.}
       layout: {type: "Layout?", doc: The layout of the data and of the weight. By default the channels follow the batch.}
+    positional: [kernel, num_filter, data]
     kernel: nn.convolution.Convolution
     example:
       data: [[[1, 2, 3]]]
@@ -100,6 +105,7 @@ operators:
       cudnn_tune: {type: "CudnnTune?", doc: A hint to MXNet's back ends. No result depends on it.}
       cudnn_off: *cudnn_off
       layout: {type: "Layout?", doc: Only layouts with the channels after the batch are supported.}
+    positional: [kernel, num_filter, data]
     kernel: nn.convolution.Deconvolution
     example: {data: [[[1, 2]]], weight: [[[1, 10]]], kernel: [2], num_filter: 1, result: [[[1, 12, 20]]]}
 
@@ -117,6 +123,7 @@ operators:
       p_value: {type: "int?", min: 1, doc: The power of lp pooling.}
       count_include_pad: {type: "bool?", doc: Averages count the padding unless this is false.}
       layout: {type: "Layout?", doc: By default the channels follow the batch.}
+    positional: [pool_type, kernel, stride, data]
     kernel: nn.pooling.Pooling
     example: {data: [[[1, 3, 2, 0]]], kernel: [2], stride: [2], result: [[[3, 2]]]}
 
@@ -145,6 +152,7 @@ operators:
       min_calib_range: {type: "float?", doc: A hint to MXNet's back ends. No result depends on it.}
       max_calib_range: {type: "float?", doc: A hint to MXNet's back ends. No result depends on it.}
     variable_outputs: true
+    positional: [data]
     kernel: nn.normalization.BatchNorm
     example:
       data: [[3], [5]]
@@ -187,6 +195,8 @@ operators:
       mode: DropoutMode = training
       axes: {type: many<axis>, default: [], doc: The axes along which the mask is shared.}
       cudnn_off: {type: "bool?", default: false, doc: A hint to MXNet's back ends. No result depends on it.}
+    positional: [p, data]
+    random: true
     kernel: nn.activation.Dropout
     example: {data: [1, 2], result: [1, 2]}
 
@@ -199,6 +209,7 @@ operators:
       dtype: {type: "DType?", doc: The dtype of the result; by default that of data.}
       use_length: {type: "bool?", default: false, doc: Only softmax supports it. Positions at or beyond length get 0.}
     methods: [softmax]
+    positional: [data]
     kernel: nn.softmax.Softmax
     example: {data: [[1, 1], [0, 1]], result: [[0.5, 0.5], [0.2689414, 0.7310586]]}
 
@@ -207,6 +218,7 @@ operators:
     inputs: [data]
     params: *softmax
     methods: [log_softmax]
+    positional: [data]
     kernel: nn.softmax.LogSoftmax
     example: {data: [0, 200], result: [-200, 0]}
 

@@ -19,12 +19,14 @@ operators:
       normalization: &normalization {type: LossNormalization, default: "null"}
       out_grad: {type: bool, default: false, doc: Multiply by the head gradient.}
       smooth_alpha: {type: float, default: 0, min: 0, max: 1, doc: "Label smoothing, as the probability that is spread over the other classes."}
+    positional: [data]
     kernel: nn.losses.SoftmaxOutput
     example: {data: [[1, 1]], label: [0], result: [[0.5, 0.5]]}
 
   softmax_cross_entropy:
     doc: The cross-entropy of softmax with zero-based class numbers, summed over the batch.
     inputs: [data, label]
+    positional: [data, label]
     kernel: nn.losses.SoftmaxCrossEntropy
     example: {data: [[1, 1]], label: [0], result: [0.6931472]}
 
@@ -32,6 +34,7 @@ operators:
     doc: The data, unchanged. Its gradient is its difference from label, divided by the number of outputs per sample.
     inputs: [data, label]
     params: {grad_scale: *grad_scale}
+    positional: [data]
     kernel: nn.losses.LinearRegressionOutput
     example: {data: [[1, 2]], label: [[0, 0]], result: [[1, 2]]}
 
@@ -39,6 +42,7 @@ operators:
     doc: The sigmoid of data, whose gradient is that of the binary cross-entropy with label.
     inputs: [data, label]
     params: {grad_scale: *grad_scale}
+    positional: [data]
     kernel: nn.losses.LogisticRegressionOutput
     example: {data: [[0]], label: [1], result: [[0.5]]}
 

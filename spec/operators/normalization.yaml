@@ -12,6 +12,7 @@ operators:
       eps: &eps {type: float, default: 1.0e-5, doc: Added to the variance.}
       output_mean_var: &statistics {type: bool, default: false, doc: Also return the mean and the standard deviation.}
     variable_outputs: true
+    positional: [data]
     kernel: nn.standardization.LayerNorm
     example: {data: [[1, 3]], gamma: [2, 2], beta: [0, 1], eps: 0, result: [[-2, 3]]}
 
@@ -42,6 +43,7 @@ operators:
     params:
       eps: {type: float, default: 1.0e-10, doc: Added to the sum of squares.}
       mode: L2Mode = instance
+    positional: [data]
     kernel: nn.standardization.L2Normalization
     example: {data: [[3, 4]], result: [[0.6, 0.8]]}
 

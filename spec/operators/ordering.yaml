@@ -11,6 +11,7 @@ operators:
       axis: &axis {type: "axis?", default: -1, doc: None means the flattened data.}
       is_ascend: bool = true
     methods: [sort]
+    positional: [data]
     kernel: math.ordering.Sort
     example: {data: [3, 1, 2], result: [1, 2, 3]}
 
@@ -22,6 +23,7 @@ operators:
       is_ascend: bool = true
       dtype: &dtype {type: DType, default: float32, doc: The dtype of the indices.}
     methods: [argsort]
+    positional: [data]
     kernel: math.ordering.ArgSort
     example: {data: [3, 1, 2], result: [1, 2, 0]}
 

@@ -8,6 +8,7 @@ operators:
       transpose_a: bool = false
       transpose_b: bool = false
       forward_stype: {type: "StorageType?", doc: The storage of the result.}
+    positional: [lhs, rhs]
     kernel: linalg.dense.Dot
     example: {lhs: [[1, 2]], rhs: [[3], [4]], result: [[11]]}
 
@@ -17,6 +18,7 @@ operators:
       transpose the matrices of lhs and of rhs first.
     inputs: [lhs, rhs]
     params: *product
+    positional: [lhs, rhs]
     kernel: linalg.dense.BatchDot
     example: {lhs: [[[1, 2]], [[0, 1]]], rhs: [[[3], [4]], [[5], [6]]], result: [[[11]], [[6]]]}
 

@@ -11,6 +11,7 @@ operators:
       repeats: {type: int, min: 0}
       axis: axis?
     methods: [repeat]
+    positional: [repeats, data]
     kernel: tensor.rearranging.Repeat
     example: {data: [1, 2], repeats: 2, result: [1, 1, 2, 2]}
 
@@ -20,6 +21,7 @@ operators:
     inputs: [data]
     params: {axis: many<axis>}
     methods: [flip]
+    positional: [axis, data]
     kernel: tensor.rearranging.Reverse
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [[2, 1], [4, 3]]}
 
@@ -32,6 +34,7 @@ operators:
       pad_width: {type: list<int>, doc: "The widths before and after each axis, the outermost axis first."}
       constant_value: float = 0
     methods: [pad]
+    positional: [mode, pad_width, data]
     kernel: tensor.rearranging.Pad
     example: {data: [[[[1, 2]]]], mode: edge, pad_width: [0, 0, 0, 0, 0, 0, 1, 2], result: [[[[1, 1, 2, 2, 2]]]]}
 
@@ -59,6 +62,7 @@ operators:
       axis1: axis = 0
       axis2: axis = 1
     methods: [diag]
+    positional: [data]
     kernel: tensor.rearranging.Diag
     example: {data: [[1, 2], [3, 4]], result: [1, 4]}
 
@@ -80,6 +84,7 @@ operators:
     inputs: [lhs, rhs]
     params: {lhs_begin: "int?", lhs_end: "int?", rhs_begin: "int?", rhs_end: "int?"}
     methods: [reshape_like]
+    positional: [lhs, rhs]
     kernel: tensor.reshaping.ReshapeLike
     example: {lhs: [1, 2], rhs: [[0], [0]], result: [[1], [2]]}
 

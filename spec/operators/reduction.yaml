@@ -8,6 +8,7 @@ operators:
       keepdims: &keepdims {type: bool, default: false, doc: Keep each reduced axis with size 1.}
       exclude: {type: bool, default: false, doc: Reduce the axes that are not listed.}
     methods: [sum]
+    positional: [data]
     kernel: math.reduction.Sum
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [3, 7]}
 
@@ -16,6 +17,7 @@ operators:
     inputs: [data]
     params: *reduction
     methods: [mean]
+    positional: [data]
     kernel: math.reduction.Mean
     example: {data: [[1, 2], [3, 4]], result: [2.5]}
 
@@ -24,6 +26,7 @@ operators:
     inputs: [data]
     params: *reduction
     methods: [prod]
+    positional: [data]
     kernel: math.reduction.Prod
     example: {data: [[1, 2], [3, 4]], axis: [0], result: [3, 8]}
 
@@ -33,6 +36,7 @@ operators:
     inputs: [data]
     params: *reduction
     methods: [max]
+    positional: [data]
     kernel: math.reduction.Max
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [2, 4]}
 
@@ -42,6 +46,7 @@ operators:
     inputs: [data]
     params: *reduction
     methods: [min]
+    positional: [data]
     kernel: math.reduction.Min
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [1, 3]}
 
@@ -54,6 +59,7 @@ operators:
       out_dtype: {type: "DType?", doc: The dtype of the result; by default that of data.}
       keepdims: *keepdims
     methods: [norm]
+    positional: [data]
     kernel: math.reduction.Norm
     example: {data: [3, 4], result: [5]}
 
@@ -64,6 +70,7 @@ operators:
       axis: {type: "axis?", doc: The axis to search along. None searches the flattened data.}
       keepdims: *keepdims
     methods: [argmax]
+    positional: [data]
     kernel: math.reduction.ArgMax
     example: {data: [[1, 5], [7, 7]], axis: 1, result: [1, 0]}
 
@@ -72,6 +79,7 @@ operators:
     inputs: [data]
     params: *search
     methods: [argmin]
+    positional: [data]
     kernel: math.reduction.ArgMin
     example: {data: [[5, 1], [7, 7]], axis: 1, result: [1, 0]}
 
@@ -120,5 +128,6 @@ operators:
     params:
       axis: axis?
       dtype: {type: "DType?", doc: The dtype of the result; by default that of a.}
+    positional: [a]
     kernel: math.reduction.CumulativeSum
     example: {a: [1, 2, 3], result: [1, 3, 6]}

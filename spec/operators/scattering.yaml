@@ -4,6 +4,7 @@ operators:
       The elements or slices at zero-based coordinates. The outermost axis of indices lists the
       coordinates on the outermost axes of data, in row-major order.
     inputs: [data, indices]
+    positional: [data, indices]
     kernel: tensor.scattering.GatherND
     example: {data: [[1, 2], [3, 4]], indices: [[1, 0], [0, 1]], result: [3, 2]}
 

@@ -12,6 +12,7 @@ operators:
       reverse: {type: bool, default: false, doc: Match special values and dimensions from the other end.}
       target_shape: {type: shape, default: [], doc: The shape in old graphs. 0 is inferred.}
       keep_highest: {type: bool, default: false, doc: With target_shape keep the batch size.}
+    positional: [shape, data]
     kernel: tensor.reshaping.Reshape
     example: {data: [1, 2, 3, 4], shape: [2, -1], result: [[1, 2], [3, 4]]}
 
@@ -20,6 +21,7 @@ operators:
     aliases: [flatten]
     inputs: [data]
     methods: [flatten]
+    positional: [data]
     kernel: tensor.reshaping.Flatten
     example: {data: [[[1, 2], [3, 4]]], result: [[1, 2, 3, 4]]}
 
@@ -28,6 +30,7 @@ operators:
     inputs: [data]
     params: {axis: axis}
     methods: [expand_dims]
+    positional: [axis, data]
     kernel: tensor.reshaping.ExpandDims
     example: {data: [1, 2], axis: 1, result: [[1], [2]]}
 
@@ -36,6 +39,7 @@ operators:
     inputs: [data]
     params: {axis: "many<axis>?"}
     methods: [squeeze]
+    positional: [data]
     kernel: tensor.reshaping.Squeeze
     example: {data: [[1], [2]], result: [1, 2]}
 
@@ -45,6 +49,7 @@ operators:
     params:
       axes: per_axis<axis> = []
     methods: [transpose]
+    positional: [data]
     kernel: tensor.arrangement.Transpose
     example: {data: [[1, 2], [3, 4]], result: [[1, 3], [2, 4]]}
 
@@ -54,6 +59,7 @@ operators:
     inputs: [data]
     params: {dim1: axis = 0, dim2: axis = 0}
     methods: [swapaxes]
+    positional: [dim1, dim2, data]
     kernel: tensor.arrangement.SwapAxis
     example: {data: [[1, 2]], dim1: 0, dim2: 1, result: [[1], [2]]}
 
@@ -63,6 +69,7 @@ operators:
     params:
       shape: shape = []
     methods: [broadcast_to]
+    positional: [shape, data]
     kernel: tensor.arrangement.BroadcastTo
     example: {data: [[1], [2]], shape: [0, 2], result: [[1, 1], [2, 2]]}
 
@@ -71,6 +78,7 @@ operators:
     inputs: [data]
     params: {reps: shape}
     methods: [tile]
+    positional: [reps, data]
     kernel: tensor.arrangement.Tile
     example: {data: [1, 2], reps: [2], result: [1, 2, 1, 2]}
 
@@ -80,6 +88,7 @@ operators:
     inputs: [{name: data, variadic: true}]
     count_param: num_args
     params: {dim: axis = 1}
+    positional: [dim, data]
     kernel: tensor.joining.Concat
     example: {data: [[[1]], [[2, 3]]], dim: 1, result: [[1, 2, 3]]}
 
@@ -89,6 +98,7 @@ operators:
     inputs: [{name: data, variadic: true}]
     count_param: num_args
     params: {axis: axis = 0}
+    positional: [axis, data]
     kernel: tensor.joining.Stack
     example: {data: [[1, 2], [3, 4]], axis: 1, result: [[1, 3], [2, 4]]}
 
@@ -110,6 +120,7 @@ operators:
     inputs: [lhs, rhs]
     params: {lhs_axes: "many<axis>?", rhs_axes: "many<axis>?"}
     methods: [broadcast_like]
+    positional: [lhs, rhs]
     kernel: tensor.arrangement.BroadcastLike
     example: {lhs: [1], rhs: [0, 0], result: [1, 1]}
 

@@ -166,6 +166,7 @@ operators:
     inputs: [data]
     params: {a_min: float, a_max: float}
     methods: [clip]
+    positional: [a_min, a_max, data]
     formulas:
       output: a_max if data > a_max else max(data, a_min)
     gradients: {data: grad * (data >= a_min) * (data <= a_max)}
@@ -235,6 +236,7 @@ operators:
     doc: The smooth L1 loss of each element x, which is (scalar * x)^2 / 2 near 0, and linear with slope 1 elsewhere.
     inputs: [data]
     params: {scalar: float = 1}
+    positional: [scalar, data]
     formulas:
       sharpness: scalar * scalar
       output: abs(data) - 0.5 / sharpness if abs(data) * sharpness > 1 else 0.5 * sharpness * data * data

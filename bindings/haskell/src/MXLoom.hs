@@ -87,6 +87,7 @@ module MXLoom
     module MXLoom.Topics.Recordio,
     module MXLoom.Topics.Recurrent,
     module MXLoom.Topics.Scheduler,
+    module MXLoom.Topics.Serving,
     module MXLoom.Topics.SpatialLayers,
     module MXLoom.Topics.Symbol,
     module MXLoom.Topics.Transforms,
@@ -126,6 +127,7 @@ import MXLoom.Topics.RecordIterators
 import MXLoom.Topics.Recordio
 import MXLoom.Topics.Recurrent
 import MXLoom.Topics.Scheduler
+import MXLoom.Topics.Serving
 import MXLoom.Topics.SpatialLayers
 import MXLoom.Topics.Symbol
 import MXLoom.Topics.Transforms

@@ -3,14 +3,25 @@ module Main (main) where
 
 import qualified Arrays
 import qualified Blocks
+import qualified Expressions
 import Harness (runTests)
 import qualified HostCode
 import qualified Objects
 import qualified Ownership
+import qualified Records
 import qualified Scopes
 import qualified Training
 
 main :: IO ()
 main =
   runTests . concat $
-    [Arrays.tests, Scopes.tests, Ownership.tests, HostCode.tests, Blocks.tests, Objects.tests, Training.tests]
+    [ Arrays.tests,
+      Expressions.tests,
+      Scopes.tests,
+      Ownership.tests,
+      HostCode.tests,
+      Records.tests,
+      Blocks.tests,
+      Objects.tests,
+      Training.tests
+    ]

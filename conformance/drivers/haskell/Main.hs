@@ -68,6 +68,7 @@ import qualified Driver.Calls.Sampling
 import qualified Driver.Calls.Scattering
 import qualified Driver.Calls.Scheduler
 import qualified Driver.Calls.Sequences
+import qualified Driver.Calls.Serving
 import qualified Driver.Calls.Shapes
 import qualified Driver.Calls.Sparse
 import qualified Driver.Calls.SpatialLayers
@@ -79,12 +80,17 @@ import qualified Driver.Calls.Unary
 import qualified Driver.Calls.Updates
 import qualified Driver.Calls.Util
 import qualified Driver.Calls.Vision
+import Driver.Forms (through)
+import qualified Driver.Forms.Objects
+import qualified Driver.Forms.Operators
+import qualified Driver.Forms.Options
 import Driver.Server (serve)
 import MXLoom
 
 main :: IO ()
-main = serve calls errorKind
+main = serve (through forms calls) errorKind
   where
+    forms = Driver.Forms.Objects.forms ++ Driver.Forms.Operators.forms ++ Driver.Forms.Options.forms
     calls =
       concat
         [ Driver.Calls.Attention.calls,
@@ -150,6 +156,7 @@ main = serve calls errorKind
           Driver.Calls.Scattering.calls,
           Driver.Calls.Scheduler.calls,
           Driver.Calls.Sequences.calls,
+          Driver.Calls.Serving.calls,
           Driver.Calls.Shapes.calls,
           Driver.Calls.Sparse.calls,
           Driver.Calls.SpatialLayers.calls,

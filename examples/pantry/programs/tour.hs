@@ -12,8 +12,10 @@ import Data.List (intercalate, isInfixOf)
 import Data.Maybe (fromMaybe)
 import Pantry
 import qualified Pantry.Baking as Baking
+import Pantry.Bracket (keeping)
 import qualified Pantry.Cook as Cook
 import qualified Pantry.Fridge as Fridge
+import Pantry.Options
 import qualified Pantry.Shelf as Shelf
 import System.Environment (getArgs)
 import System.IO (hSetEncoding, stdout, utf8)
@@ -61,7 +63,8 @@ main = do
   Shelf.save shelf file
   absent <- caught @FileError (Shelf.load (file ++ ".absent"))
   line "file" "; " ((describe =<< Shelf.load file) : [pure "missing" | "absent" `isInfixOf` absent])
-  fridge <- newFridge "door" (#degrees := 2.5 .& #items := [Item "milk" 1 #piece Nothing] .& Nil)
+  let door = (fridgeOptions "door") {fridgeDegrees = 2.5, fridgeItems = Just [Item "milk" 1 #piece Nothing]}
+  fridge <- keeping (create door)
   let boiling = (Cook.subclass "Boiler") {Cook.onPrepare = Just (\_ item -> pure ("boiled " ++ itemName item))}
   cooks <- sequence [newCook Nil, newCook (#overrides := boiling .& Nil)]
   line "subclass" "; " ([Cook.serve cook fridge | cook <- cooks] ++ [show <$> Fridge.degrees fridge])

@@ -45,11 +45,16 @@ def check(library: Library) -> Iterator[Problem]:
     for function in library.all_functions():
         yield from _params(library, function.params)
         yield from _file_access(function)
+        if function.closes and (function.params or function.returns or not function.has_receiver):
+            cause = "`closes` is for a method without parameters or a result; remove it"
+            yield Problem(function.location, cause)
     for record in library.records.values():
         yield from _params(library, record.fields)
     for operator in library.operators:
         yield from _params(library, operator.params)
         yield from _operator(operator)
+        if operator.positional and (fault := _positional_fault(operator)):
+            yield Problem(operator.location, fault)
     yield from repeated(
         (name, op.location) for op in library.operators for name in (op.name, *op.aliases)
     )
@@ -245,3 +250,22 @@ def _operator(operator: Operator) -> Iterator[Problem]:
         yield Problem(
             operator.location, "a method needs a first input to be called on; remove `methods`"
         )
+
+
+def _positional_fault(operator: Operator) -> str | None:
+    inputs = [each.name for each in operator.inputs]
+    known = [*inputs, *(param.name for param in operator.params)]
+    for name in operator.positional:
+        if name not in known:
+            return f"'{name}' is no input or parameter{suggestion(name, known)}"
+    for param in operator.params:
+        if param.required and param.name not in operator.positional:
+            return f"`positional` lacks the required parameter '{param.name}'; add it"
+    are_inputs = [name in inputs for name in operator.positional]
+    if not are_inputs[-1] or are_inputs != sorted(are_inputs):
+        return "`positional` lists parameters and then at least one input; reorder it"
+    absent = [each for each in operator.inputs if each.name not in operator.positional]
+    has_several = operator.variable_outputs or len(operator.outputs) > 1
+    if has_several and all(each.conditional for each in absent):
+        return "a positional form on arrays has one result; remove `positional`"
+    return None

@@ -14,7 +14,7 @@ from mxloom_generator.typesystem import Category, Named, container_in
 
 _FLAGS = (
     *("support", "overridable", "call_operator", "mutates", "located", "spread", "live"),
-    *("long_running", "reads_file", "writes_file"),
+    *("long_running", "reads_file", "writes_file", "closes"),
 )
 
 

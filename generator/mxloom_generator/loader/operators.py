@@ -40,6 +40,8 @@ def read_operator(
         variable_outputs=entry.get("variable_outputs", False),
         count_param=entry.get("count_param"),
         methods=tuple(entry.get("methods", ())),
+        positional=tuple(entry.get("positional", ())),
+        random=entry.get("random", False),
         kernel=entry.get("kernel"),
         through_host=entry.get("through_host", False),
         broadcasts=entry.get("broadcasts", False),

@@ -434,8 +434,8 @@ initOptimizer self' named' =
     "BaseModule.init_optimizer"
     [ Call.encode @BaseModule self',
       Call.named "kvstore" named',
-      Call.named "optimizer" named',
-      Call.named "optimizer_params" named',
+      Call.chosenName (Call.named "optimizer" named'),
+      Call.chosenSettings (Call.named "optimizer" named') (Call.named "optimizer_params" named'),
       Call.named "force_init" named',
       Call.named "update_on_kvstore" named'
     ]
@@ -635,8 +635,8 @@ fit self' trainData' named' =
       Call.named "epoch_end_callback" named',
       Call.named "batch_end_callback" named',
       Call.named "kvstore" named',
-      Call.named "optimizer" named',
-      Call.named "optimizer_params" named',
+      Call.chosenName (Call.named "optimizer" named'),
+      Call.chosenSettings (Call.named "optimizer" named') (Call.named "optimizer_params" named'),
       Call.named "eval_end_callback" named',
       Call.named "eval_batch_end_callback" named',
       Call.named "initializer" named',

@@ -3,13 +3,14 @@
 
 -- | The driver's side of the protocol.
 module Driver.Server
-  ( Server (serverObjects),
+  ( Server (serverObjects, serverWarnings),
     Wire (..),
     Request (..),
     Call,
     Unrepresentable (..),
     serve,
     serveInside,
+    resolve,
   )
 where
 

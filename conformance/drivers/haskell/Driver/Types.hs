@@ -476,6 +476,8 @@ instance Writable PolyScheduler
 
 instance Writable CosineScheduler
 
+instance Writable Predictor
+
 instance Writable RowSparseNDArray
 
 instance Writable CSRNDArray

@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from mxloom_generator.model import Function, Library, Typing
+from mxloom_generator.options import roots
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct, pascal_case
 from mxloom_generator.targets.csharp import (
     classes,
@@ -55,7 +56,7 @@ def render(library: Library) -> Iterator[OutputFile]:
     yield templates.file(f"{folder}/Delegates.cs", "callbacks.cs.j2", callbacks=callbacks)
     for union in (declarations.union(library, each) for each in library.unions.values()):
         yield templates.file(f"{folder}/Unions/{union.name}.cs", "union.cs.j2", union=union)
-    for root in options.roots(library):
+    for root in roots(library):
         yield templates.file(
             f"{folder}/Options/{options.record_name(root.name)}.cs",
             "options.cs.j2",

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mxloom_generator.model import Function, Library, Param, Role
+from mxloom_generator.options import pairs
 from mxloom_generator.rendering import check_distinct
-from mxloom_generator.targets.csharp import naming, options
+from mxloom_generator.targets.csharp import naming
 from mxloom_generator.targets.csharp.typemap import declaration, encodable, type_of
 from mxloom_generator.typesystem import ListOf, Primitive
 
@@ -63,7 +64,7 @@ def parameters(function: Function) -> list[Parameter]:
 
 def _argument(library: Library, function: Function, param: Param) -> str:
     name = naming.parameter(param.name)
-    for choice, settings in options.pairs(library, function):
+    for choice, settings in pairs(library, function):
         if param is choice:
             return f"TypedOptions.NameOr({name})"
         if param is settings:

@@ -6,12 +6,13 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mxloom_generator.model import Function, Library, ObjectClass, Param
+from mxloom_generator.model import Library, ObjectClass, Param
+from mxloom_generator.options import descendants, roots, roots_in
 from mxloom_generator.problems import Location
 from mxloom_generator.rendering import check_distinct
 from mxloom_generator.targets.csharp import naming
 from mxloom_generator.targets.csharp.typemap import declaration
-from mxloom_generator.typesystem import Category, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import Type
 
 _RESERVED = {"ClassName", "Clone", "Create", "Build", "Settings", *naming.RESERVED_MEMBERS}
 
@@ -37,41 +38,18 @@ def record_name(cls: str) -> str:
     return f"{naming.type_name(cls)}Options"
 
 
-def roots(library: Library) -> list[ObjectClass]:
-    return [cls for cls in library.objects.values() if cls.options]
-
-
-def _descendants(library: Library, root: ObjectClass) -> list[ObjectClass]:
-    family = [library.objects[name] for name in library.family(root.name)]
-    return [cls for cls in family if cls is not root and cls.constructor and not cls.options]
-
-
 def type_names(library: Library) -> Iterator[tuple[str, Location]]:
     for root in roots(library):
-        yield from ((record_name(c.name), c.location) for c in (root, *_descendants(library, root)))
+        yield from ((record_name(c.name), c.location) for c in (root, *descendants(library, root)))
 
 
 def accepted_by(library: Library, type_: Type) -> list[str]:
     """The base records that convert to a union."""
-    match type_.item if isinstance(type_, OptionalOf) else type_:
-        case Named(name, Category.UNION):
-            named = {each.name for each in library.unions[name].alternatives if type(each) is Named}
-            return [record_name(root.name) for root in roots(library) if root.name in named]
-    return []
-
-
-def pairs(library: Library, function: Function) -> Iterator[tuple[Param, Param]]:
-    """Each parameter that takes a class's name, with the one that takes its settings."""
-    by_name = {param.name: param for param in function.params}
-    for name, settings in by_name.items():
-        choice = by_name.get(name.removesuffix("_params"), settings)
-        is_map = settings.type == OptionalOf(MapOf(Primitive.STRING, Primitive.ANY))
-        if is_map and accepted_by(library, choice.type):
-            yield choice, settings
+    return [record_name(root.name) for root in roots_in(library, type_)]
 
 
 def records(library: Library, root: ObjectClass) -> Iterator[OptionsNode]:
-    for cls in _descendants(library, root):
+    for cls in descendants(library, root):
         assert cls.constructor
         params = cls.constructor.params
         named = ((naming.member(param.name), param.location) for param in params)

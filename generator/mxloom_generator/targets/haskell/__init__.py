@@ -8,7 +8,17 @@ from pathlib import Path
 from mxloom_generator.model import Library, Typing
 from mxloom_generator.problems import Location
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct, first_sentence
-from mxloom_generator.targets.haskell import declarations, driver, idioms, modules, naming, text
+from mxloom_generator.targets.haskell import (
+    declarations,
+    driver,
+    driver_forms,
+    idioms,
+    modules,
+    naming,
+    options,
+    positional,
+    text,
+)
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -29,6 +39,10 @@ def render(library: Library) -> Iterator[OutputFile]:
         markup=text.markup,
         names_in=text.names_in,
         string=naming.string,
+        label=naming.label,
+        reader=driver.reader,
+        floating=idioms.FLOATING,
+        broadcasting=idioms.BROADCASTING,
     )
     yield from _binding(library, templates)
     if library.idioms:
@@ -97,6 +111,9 @@ def _binding(library: Library, templates: Templates) -> Iterator[OutputFile]:
     yield from (module(each.name, "module.hs.j2", module=each) for each in layout.modules)
     yield module(package, "package.hs.j2", reexported=layout.top_level)
     exposed = {package, *(each.name for each in layout.modules if each.exposed)}
+    for short, values in _conveniences(library).items():
+        exposed.add(f"{package}.{short}")
+        yield module(f"{package}.{short}", f"{short.lower()}.hs.j2", **values)
     yield templates.file(
         f"bindings/haskell/{library.name.replace('_', '-')}.cabal",
         "package.cabal.j2",
@@ -104,6 +121,19 @@ def _binding(library: Library, templates: Templates) -> Iterator[OutputFile]:
         exposed=sorted(exposed),
         hidden=sorted(set(names) - exposed),
     )
+
+
+def _conveniences(library: Library) -> dict[str, dict[str, object]]:
+    """The public modules that stand for no class or namespace, with their templates' values."""
+    found: dict[str, dict[str, object]] = {"Bracket": {"closers": modules.closers(library)}}
+    if records := options.records(library):
+        found["Options"] = {"records": records, "unions": options.unions(library)}
+    if library.idioms:
+        forms = positional.forms(library)
+        found |= {"Op": {"forms": forms}, "Expr": {"forms": forms}, "Custom": {}}
+    taken = {naming.public_module(library, f): f.location for f in library.all_functions()}
+    check_distinct("Haskell", taken.items(), {f"{library.packages['haskell']}.{n}" for n in found})
+    return found
 
 
 def _driver(library: Library, templates: Templates) -> Iterator[OutputFile]:
@@ -123,6 +153,22 @@ def _driver(library: Library, templates: Templates) -> Iterator[OutputFile]:
     for topic in topics:
         path = f"{folder}/Driver/Calls/{topic.name}.hs"
         yield templates.file(path, "driver/calls.hs.j2", topic=topic)
+    yield templates.file(
+        f"{folder}/Driver/Forms/Operators.hs",
+        "driver/operators.hs.j2",
+        forms=positional.forms(library),
+    )
+    yield templates.file(
+        f"{folder}/Driver/Forms/Options.hs",
+        "driver/options.hs.j2",
+        records=options.records(library),
+        choices=driver_forms.choices(library),
+    )
+    yield templates.file(
+        f"{folder}/Driver/Forms/Objects.hs",
+        "driver/objects.hs.j2",
+        closers=modules.closers(library),
+    )
     yield templates.file(
         f"{folder}/Main.hs", "driver/main.hs.j2", topics=topics, errors=declarations.errors(library)
     )

@@ -52,6 +52,7 @@ class Field:
     type: str
     local: str
     encoded: str
+    showable: bool
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ class Callback:
 class Alternative:
     constructor: str
     type: str
+    showable: bool = True
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,7 @@ def record(library: Library, declared: model.Record) -> Record:
             typemap.spell(field.type),
             naming.local(field.name),
             f"encode @{typemap.atom(field.type)} {naming.local(field.name)}",
+            not typemap.is_function(field.type),
         )
         for field in declared.fields
     ]
@@ -160,7 +163,10 @@ def union(library: Library, declared: model.Union) -> Union:
     return Union(
         declared.name,
         markup(declared.doc),
-        [Alternative(constructor(declared, t), typemap.atom(t)) for t in declared.alternatives],
+        [
+            Alternative(constructor(declared, t), typemap.atom(t), not typemap.is_function(t))
+            for t in declared.alternatives
+        ],
         [bare, *conversions.values()],
         _deriving(library, itself),
         [
@@ -235,7 +241,10 @@ def _conversions(library: Library, alternative: Type) -> Iterator[Conversion]:
 
 
 def _deriving(library: Library, type_: Type) -> str:
+    """Empty for a type with a function among its own members, whose `Show` is written out."""
+    if any(map(typemap.is_function, library.members_of(type_))):
+        return ""
     held = typemap.parts(library, type_)
     if typemap.holds_callback(library, type_) or Primitive.ANY in held:
-        return ""
+        return "Show"
     return "Eq, Show" if Primitive.ARRAY in held else "Eq, Ord, Show"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mxloom_generator import model
@@ -85,7 +86,7 @@ def topics(library: Library) -> list[Topic]:
             sorted(
                 {naming.public_module(library, f) for f in members} - {library.packages["haskell"]}
             ),
-            [_call(library, member) for member in members],
+            [call(library, member, {}) for member in members],
         )
         for name, members in sorted(by_topic.items())
     ]
@@ -150,13 +151,18 @@ def subclasses(library: Library) -> list[Subclass]:
     ]
 
 
-def _call(library: Library, declared: model.Function) -> Call:
-    inputs, named = [], []
+def call(library: Library, declared: model.Function, replaced: Mapping[str, str]) -> Call:
+    """`replaced` has the code of the arguments that do not come from the request."""
+    inputs: list[str] = []
+    named: list[str] = []
     if declared.has_receiver:
         inputs.append(f"(receiver @{declared.owner} request)")
     for param in declared.params:
         source = f'"{param.name}" {reader(param.type)} request'
-        if not functions.is_positional(declared, param):
+        if param.name in replaced:
+            positional = functions.is_positional(declared, param)
+            (inputs if positional else named).append(replaced[param.name])
+        elif not functions.is_positional(declared, param):
             operator = ":= given" if param.required else ":=? optional"
             named.append(f"#{naming.label(param.name)} {operator} {source}")
         elif param.variadic or declared.key in idioms.POSITIONAL:

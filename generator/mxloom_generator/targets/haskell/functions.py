@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from mxloom_generator import model
+from mxloom_generator import model, options
 from mxloom_generator.model import Library, Param, Role
 from mxloom_generator.rendering import check_distinct, pascal_case
 from mxloom_generator.targets.haskell import idioms, naming, typemap
@@ -99,7 +99,12 @@ def function(library: Library, declared: model.Function) -> Function:
             arguments.append(f'Call.named "{label}" named\'')
         else:
             take(param.name, param.type, f"`{param.name}`{param.doc and ': '}{param.doc}")
-    doc = [markup(declared.doc), *filter(None, (_item(p) for p in labelled))]
+    for choice, settings in options.pairs(library, declared):
+        at, beside = (declared.has_receiver + declared.params.index(p) for p in (choice, settings))
+        chosen = arguments[at]
+        arguments[at] = f"Call.chosenName ({chosen})"
+        arguments[beside] = f"Call.chosenSettings ({chosen}) ({arguments[beside]})"
+    doc = [markup(declared.doc), *filter(None, (named_entry(p) for p in labelled))]
     if owner := overrides_owner(library, declared):
         labels.append(("overrides", declared.location))
         named.append(f'Optional "overrides" {owner}.Overrides')
@@ -150,7 +155,7 @@ def _given(method: model.Function) -> str:
     return f" It is given {names}." if names else ""
 
 
-def _item(param: Param) -> str:
+def named_entry(param: Param) -> str:
     """A named parameter's entry in the documentation, if there is anything to say."""
     text = markup(param.doc)
     if param.default is not None and param.default != ():

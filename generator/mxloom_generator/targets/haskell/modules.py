@@ -76,6 +76,27 @@ def class_modules(library: Library) -> list[ClassModule]:
     return [parts[name] for name in sorted(parts)]
 
 
+@dataclass(frozen=True)
+class Closer:
+    """The method that ends the use of a class's instances."""
+
+    cls: str
+    module: str
+    function: str
+    key: str
+    inherited: bool
+
+
+def closers(library: Library) -> list[Closer]:
+    found = []
+    for name in library.objects:
+        methods = (f for cls in library.lineage(name) for f in cls.methods if f.closes)
+        if method := next(methods, None):
+            module, function = naming.public_module(library, method), naming.function(method)
+            found.append(Closer(name, module, function, method.key, method.owner != name))
+    return found
+
+
 def layout(library: Library) -> Layout:
     package = library.packages["haskell"]
     by_module: dict[str, list[model.Function]] = defaultdict(list)

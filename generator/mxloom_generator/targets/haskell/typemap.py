@@ -99,3 +99,8 @@ def _members(library: Library, type_: Type) -> Iterator[Type]:
             yield from library.unions[name].alternatives
         case Named(name, Category.RECORD):
             yield from (field.type for field in library.records[name].fields)
+
+
+def is_function(type_: Type) -> bool:
+    """Whether it is a callback or a container of them, and so has no `Show` instance."""
+    return any(isinstance(t, Named) and t.category is Category.CALLBACK for t in walk(type_))

@@ -35,23 +35,14 @@ module MXLoom.Idioms.Arithmetic
 where
 
 import Control.Exception (throwIO)
-import Data.Bits (toIntegralSized)
 import GHC.Stack (HasCallStack)
+import MXLoom.Idioms.Tensor (Tensor (combineWith), wholeNumber)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Classes
-import MXLoom.Internal.Decode (FromValue)
 import MXLoom.Internal.Encode (Accepts (..))
 import MXLoom.Internal.Errors (failure)
 import MXLoom.Internal.Object (IsObject (..))
 import MXLoom.Internal.Value
-
--- | What arithmetic gives: an 'NDArray' or a 'Symbol'.
-class (IsObject t, FromValue t) => Tensor t where
-  combineWith :: HasCallStack => [Value] -> IO t
-
-instance Tensor NDArray where combineWith = Call.run "NDArray.combine_exactly"
-
-instance Tensor Symbol where combineWith = Call.runLocated "Symbol.combine_exactly"
 
 -- | An operand: a @t@, an action that gives one, or a number. So @x .* y .+ 1@ is one action.
 class Decides a t => Term t a where
@@ -77,12 +68,7 @@ instance {-# INCOHERENT #-} Term t Float where operand _ = pure . encode @Double
 instance {-# INCOHERENT #-} Term t Int where operand _ = pure . IntValue
 
 -- A literal gets this type in a function that is generic in @t@.
-instance {-# INCOHERENT #-} Term t Integer where
-  operand _ number
-    | truncate rounded == number = pure (FloatValue rounded)
-    | otherwise = pure (maybe (FloatValue rounded) IntValue (toIntegralSized number))
-    where
-      rounded = fromInteger number
+instance {-# INCOHERENT #-} Term t Integer where operand _ = pure . wholeNumber
 
 instance {-# INCOHERENT #-} t ~ Symbol => Term t Symbol where operand _ = pure . encode @Symbol
 

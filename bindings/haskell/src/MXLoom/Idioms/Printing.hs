@@ -9,7 +9,9 @@ module MXLoom.Idioms.Printing
   )
 where
 
+import Control.Monad (void)
 import qualified MXLoom.Internal.Call as Call
+import MXLoom.Internal.Logging
 import MXLoom.Internal.Object (IsObject (..))
 import MXLoom.Internal.Vocabulary
 
@@ -23,4 +25,4 @@ display object = describe object >>= putStrLn
 
 -- | Sends warnings and progress lines to a function, or with 'Nothing' to standard error again.
 setLogHandler :: HasCallStack => Maybe LogHandler -> IO ()
-setLogHandler handler = Call.run "base.set_log_handler" [Call.encode @(Maybe LogHandler) handler]
+setLogHandler = void . exchangeLogHandler

@@ -47,6 +47,13 @@ data Args (params :: [Type]) where
   Nil :: NoneRequired params => Args params
   Given :: String -> Value -> Args rest -> Args params
 
+instance Show (Args params) where
+  showsPrec _ Nil = showString "Nil"
+  showsPrec context (Given _ Omitted rest) = showsPrec context rest
+  showsPrec context (Given name value rest) =
+    showParen (context > 2) $
+      showString ('#' : name ++ " := ") . showsPrec 4 value . showString " .& " . showsPrec 2 rest
+
 -- | One named argument.
 data Arg (params :: [Type]) (name :: Symbol) where
   -- | Gives a parameter its value.

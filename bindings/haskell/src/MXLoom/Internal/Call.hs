@@ -11,6 +11,8 @@ module MXLoom.Internal.Call
     runWithin,
     encode,
     named,
+    chosenName,
+    chosenSettings,
   )
 where
 
@@ -58,6 +60,22 @@ runInterruptibly key arguments =
 runWithin :: HasCallStack => String -> [Value] -> IO a -> IO a
 runWithin key arguments action =
   withObject (run key arguments) $ \scope -> locally scopes scope action
+
+-- | A callee that is given a class's name can add settings that only it knows, such as a batch size.
+chosenName :: Value -> Value
+chosenName (RecipeValue name _ _) = StringValue name
+chosenName other = other
+
+-- | The map of settings that goes with 'chosenName'.
+chosenSettings :: HasCallStack => Value -> Value -> Value
+chosenSettings (RecipeValue name _ _) (MapValue ((key, _) : _)) =
+  throw (failure "value" ("set " ++ show key ++ " in the " ++ name ++ "Options, not beside them"))
+chosenSettings (RecipeValue _ settings _) _ =
+  MapValue [(StringValue key, value) | (key, value) <- settings, isGiven value]
+  where
+    isGiven Omitted = False
+    isGiven _ = True
+chosenSettings _ given = given
 
 runAt :: (HasCallStack, FromValue a) => (IO Int32 -> IO Int32) -> Maybe SrcLoc -> String -> [Value] -> IO a
 runAt perform place key arguments = do

@@ -31,6 +31,7 @@ module MXLoom.Internal.Classes
     module MXLoom.Internal.Classes.Recordio,
     module MXLoom.Internal.Classes.Recurrent,
     module MXLoom.Internal.Classes.Scheduler,
+    module MXLoom.Internal.Classes.Serving,
     module MXLoom.Internal.Classes.Sparse,
     module MXLoom.Internal.Classes.SpatialLayers,
     module MXLoom.Internal.Classes.Symbol,
@@ -67,6 +68,7 @@ import MXLoom.Internal.Classes.RecordIterators
 import MXLoom.Internal.Classes.Recordio
 import MXLoom.Internal.Classes.Recurrent
 import MXLoom.Internal.Classes.Scheduler
+import MXLoom.Internal.Classes.Serving
 import MXLoom.Internal.Classes.Sparse
 import MXLoom.Internal.Classes.SpatialLayers
 import MXLoom.Internal.Classes.Symbol

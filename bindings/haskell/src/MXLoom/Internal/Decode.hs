@@ -34,6 +34,8 @@ expect what = maybe (throwIO unexpected) pure . decode
 -- | A value of any type that can be passed to the runtime.
 newtype AnyValue = AnyValue Value
 
+instance Show AnyValue where showsPrec context (AnyValue value) = showsPrec context value
+
 -- | The value inside, if it has this type.
 fromAny :: FromValue a => AnyValue -> Maybe a
 fromAny (AnyValue value) = decode value

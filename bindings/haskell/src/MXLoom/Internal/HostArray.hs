@@ -32,6 +32,7 @@ import Foreign.Ptr (castPtr)
 import GHC.Stack (HasCallStack)
 import MXLoom.Internal.Element
 import MXLoom.Internal.Errors (failure)
+import MXLoom.Internal.Syntax (showsApplied)
 import System.IO.Unsafe (unsafeDupablePerformIO)
 
 -- | An immutable array in Haskell's memory, in row-major order.
@@ -39,7 +40,19 @@ data HostArray = HostArray !ElementType ![Int] !ByteString
   deriving (Eq)
 
 instance Show HostArray where
-  show (HostArray kind shape _) = "<HostArray " ++ elementName kind ++ " " ++ show shape ++ ">"
+  showsPrec context array@(HostArray kind shape _) = case kind of
+    Float32 -> listing "@Float" (hostArrayToList @Float array)
+    Float64 -> listing "@Double" (hostArrayToList @Double array)
+    Float16 -> listing "@Half" (hostArrayToList @Half array)
+    UInt8 -> listing "@Word8" (hostArrayToList @Word8 array)
+    Int32 -> listing "@Int32" (hostArrayToList @Int32 array)
+    Int8 -> listing "@Int8" (hostArrayToList @Int8 array)
+    Int64 -> listing "@Int64" (hostArrayToList @Int64 array)
+    Bool -> listing "@Bool" (hostArrayToList @Bool array)
+    where
+      listing :: Show e => String -> Maybe [e] -> ShowS
+      listing element found =
+        showsApplied context "hostArrayFromList" [showString element, shows shape, shows (concat found)]
 
 -- | The length of each axis.
 hostArrayShape :: HostArray -> [Int]

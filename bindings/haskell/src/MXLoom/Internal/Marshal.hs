@@ -99,6 +99,7 @@ withValues native values action = do
           pokeSlot slot ObjectTag 0 0 (objectHandle object)
         ClosureValue _ -> writeHosted
         ExceptionValue _ -> writeHosted
+        RecipeValue _ _ construct -> write slot =<< construct
         where
           writeBytes tag bytes = do
             (buffer, offset, size) <- evaluate (Bytes.toForeignPtr bytes)

@@ -17,6 +17,7 @@ import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Enums
 import MXLoom.Internal.HostArray
+import MXLoom.Internal.Syntax
 import MXLoom.Internal.Value
 
 -- | The length of each axis.
@@ -346,6 +347,7 @@ data Unrolled = Unrolled
   { unrolledOutputs :: AnyValue,
     unrolledStates :: [AnyValue]
   }
+  deriving (Show)
 
 instance a ~ Unrolled => Accepts Unrolled a where
   encode (Unrolled outputs' states') =
@@ -513,6 +515,12 @@ data AugmenterLike
   = AugmenterLikeAugmenter Augmenter
   | AugmenterLikeArrayFunction ArrayFunction
 
+instance Show AugmenterLike where
+  showsPrec context' (AugmenterLikeAugmenter value) =
+    showsApplied context' "AugmenterLikeAugmenter" [showsPrec 11 value]
+  showsPrec context' (AugmenterLikeArrayFunction _) =
+    showsApplied context' "AugmenterLikeArrayFunction" [showsFunction]
+
 instance {-# INCOHERENT #-} Accepts AugmenterLike AugmenterLike where
   encode (AugmenterLikeAugmenter value) = encode @Augmenter value
   encode (AugmenterLikeArrayFunction value) = encode @ArrayFunction value
@@ -623,6 +631,12 @@ data BatchEndHook
   = BatchEndHookSpeedometer Speedometer
   | BatchEndHookBatchEndFunction BatchEndFunction
 
+instance Show BatchEndHook where
+  showsPrec context' (BatchEndHookSpeedometer value) =
+    showsApplied context' "BatchEndHookSpeedometer" [showsPrec 11 value]
+  showsPrec context' (BatchEndHookBatchEndFunction _) =
+    showsApplied context' "BatchEndHookBatchEndFunction" [showsFunction]
+
 instance {-# INCOHERENT #-} Accepts BatchEndHook BatchEndHook where
   encode (BatchEndHookSpeedometer value) = encode @Speedometer value
   encode (BatchEndHookBatchEndFunction value) = encode @BatchEndFunction value
@@ -643,6 +657,12 @@ instance FromValue BatchEndHook where
 data EpochEndHook
   = EpochEndHookCheckpointer Checkpointer
   | EpochEndHookEpochEndFunction EpochEndFunction
+
+instance Show EpochEndHook where
+  showsPrec context' (EpochEndHookCheckpointer value) =
+    showsApplied context' "EpochEndHookCheckpointer" [showsPrec 11 value]
+  showsPrec context' (EpochEndHookEpochEndFunction _) =
+    showsApplied context' "EpochEndHookEpochEndFunction" [showsFunction]
 
 instance {-# INCOHERENT #-} Accepts EpochEndHook EpochEndHook where
   encode (EpochEndHookCheckpointer value) = encode @Checkpointer value
@@ -666,6 +686,7 @@ data Column
   | ColumnHostArray HostArray
   | ColumnDataset Dataset
   | ColumnAnyValueList [AnyValue]
+  deriving (Show)
 
 instance {-# INCOHERENT #-} Accepts Column Column where
   encode (ColumnNDArray value) = encode @NDArray value
@@ -814,6 +835,14 @@ data InitializerLike
   = InitializerLikeInitializer Initializer
   | InitializerLikeString String
   | InitializerLikeInitFunction InitFunction
+
+instance Show InitializerLike where
+  showsPrec context' (InitializerLikeInitializer value) =
+    showsApplied context' "InitializerLikeInitializer" [showsPrec 11 value]
+  showsPrec context' (InitializerLikeString value) =
+    showsApplied context' "InitializerLikeString" [showsPrec 11 value]
+  showsPrec context' (InitializerLikeInitFunction _) =
+    showsApplied context' "InitializerLikeInitFunction" [showsFunction]
 
 instance {-# INCOHERENT #-} Accepts InitializerLike InitializerLike where
   encode (InitializerLikeInitializer value) = encode @Initializer value
@@ -1002,6 +1031,12 @@ data LambdaFunction
   = LambdaFunctionString String
   | LambdaFunctionArrayFunction ArrayFunction
 
+instance Show LambdaFunction where
+  showsPrec context' (LambdaFunctionString value) =
+    showsApplied context' "LambdaFunctionString" [showsPrec 11 value]
+  showsPrec context' (LambdaFunctionArrayFunction _) =
+    showsApplied context' "LambdaFunctionArrayFunction" [showsFunction]
+
 instance {-# INCOHERENT #-} Accepts LambdaFunction LambdaFunction where
   encode (LambdaFunctionString value) = encode @String value
   encode (LambdaFunctionArrayFunction value) = encode @ArrayFunction value
@@ -1022,6 +1057,12 @@ instance FromValue LambdaFunction where
 data HybridLambdaFunction
   = HybridLambdaFunctionString String
   | HybridLambdaFunctionGraphFunction GraphFunction
+
+instance Show HybridLambdaFunction where
+  showsPrec context' (HybridLambdaFunctionString value) =
+    showsApplied context' "HybridLambdaFunctionString" [showsPrec 11 value]
+  showsPrec context' (HybridLambdaFunctionGraphFunction _) =
+    showsApplied context' "HybridLambdaFunctionGraphFunction" [showsFunction]
 
 instance {-# INCOHERENT #-} Accepts HybridLambdaFunction HybridLambdaFunction where
   encode (HybridLambdaFunctionString value) = encode @String value
@@ -1044,6 +1085,14 @@ data MetricLike
   = MetricLikeEvalMetric EvalMetric
   | MetricLikeString String
   | MetricLikeMetricFunction MetricFunction
+
+instance Show MetricLike where
+  showsPrec context' (MetricLikeEvalMetric value) =
+    showsApplied context' "MetricLikeEvalMetric" [showsPrec 11 value]
+  showsPrec context' (MetricLikeString value) =
+    showsApplied context' "MetricLikeString" [showsPrec 11 value]
+  showsPrec context' (MetricLikeMetricFunction _) =
+    showsApplied context' "MetricLikeMetricFunction" [showsFunction]
 
 instance {-# INCOHERENT #-} Accepts MetricLike MetricLike where
   encode (MetricLikeEvalMetric value) = encode @EvalMetric value
@@ -1121,6 +1170,12 @@ instance FromValue MetricLike where
 data ResidualUnit
   = ResidualUnitString String
   | ResidualUnitResidualUnitMaker ResidualUnitMaker
+
+instance Show ResidualUnit where
+  showsPrec context' (ResidualUnitString value) =
+    showsApplied context' "ResidualUnitString" [showsPrec 11 value]
+  showsPrec context' (ResidualUnitResidualUnitMaker _) =
+    showsApplied context' "ResidualUnitResidualUnitMaker" [showsFunction]
 
 instance {-# INCOHERENT #-} Accepts ResidualUnit ResidualUnit where
   encode (ResidualUnitString value) = encode @String value
@@ -1924,6 +1979,12 @@ instance FromValue GradientArrays where
 data TransformLike
   = TransformLikeBlock Block
   | TransformLikeArrayFunction ArrayFunction
+
+instance Show TransformLike where
+  showsPrec context' (TransformLikeBlock value) =
+    showsApplied context' "TransformLikeBlock" [showsPrec 11 value]
+  showsPrec context' (TransformLikeArrayFunction _) =
+    showsApplied context' "TransformLikeArrayFunction" [showsFunction]
 
 instance {-# INCOHERENT #-} Accepts TransformLike TransformLike where
   encode (TransformLikeBlock value) = encode @Block value

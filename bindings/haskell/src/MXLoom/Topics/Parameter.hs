@@ -131,8 +131,8 @@ newTrainer params' optimizer' named' =
   Call.run
     "Trainer.new"
     [ Call.encode @ParameterGroup params',
-      Call.encode @OptimizerLike optimizer',
-      Call.named "optimizer_params" named',
+      Call.chosenName (Call.encode @OptimizerLike optimizer'),
+      Call.chosenSettings (Call.encode @OptimizerLike optimizer') (Call.named "optimizer_params" named'),
       Call.named "kvstore" named',
       Call.named "compression_params" named',
       Call.named "update_on_kvstore" named'
