@@ -53,7 +53,6 @@ objects:
       size: {type: int, doc: The number of elements.}
       ndim: {type: int, doc: The number of axes.}
       dtype: {type: DType, doc: The type of the elements.}
-      type_code: {type: int, support: true, doc: "The ABI's number for the dtype, plus 256 times the number of axes."}
       context: {type: Context, aliases: [ctx], doc: The device that holds the array.}
       stype: {type: StorageType, doc: How the array is stored.}
       grad: {type: "NDArray?", doc: "The gradient array, once one is attached."}
@@ -186,6 +185,15 @@ functions:
     params: {base: Operand, exp: Operand}
     returns: NDArray
     runtime: array.arithmetic.power
+  evaluate_expression:
+    doc: >
+      An elementwise expression with broadcasting, as a new array or assigned to `out`. Semicolons
+      separate its steps. Each is a name and positions among the operands and the earlier steps, as in
+      `multiply 0 1;tanh 2`.
+    params: {expression: string, operands: list<Operand>, out: "NDArray?"}
+    returns: NDArray
+    runtime: array.expressions.evaluate
+    support: true
   save:
     doc: Writes arrays to a file in MXNet's format. A failed write leaves the old file intact.
     params: {fname: path, data: {type: Saveable, mismatch: value}}

@@ -6,7 +6,7 @@ enum { MOST_PLAIN_DEPTH = 4, MOST_PLAIN_ITEMS = 1024 };
 
 /* From the runtime's module `entry`, which says what each is. */
 static struct {
-    PyObject *call_encoded, *call_decoded, *take_reply, *fail;
+    PyObject *call_encoded, *call_decoded, *take_reply, *fail, *size_of;
     PyObject *shortcuts, *plain_class_ids, *running, *in_shortcuts, *OMITTED, *Anchor;
 } entry;
 
@@ -16,7 +16,7 @@ static int meet_entry(void)
 #define FOUND(name) (entry.name = PyObject_GetAttrString(module, #name))
     int met = module && FOUND(call_encoded) && FOUND(call_decoded) && FOUND(take_reply) && FOUND(fail) &&
               FOUND(shortcuts) && FOUND(plain_class_ids) && FOUND(running) && FOUND(in_shortcuts) &&
-              FOUND(OMITTED) && FOUND(Anchor);
+              FOUND(size_of) && FOUND(OMITTED) && FOUND(Anchor);
     Py_XDECREF(module);
     return met;
 }
@@ -69,25 +69,24 @@ static PyObject *decode_items_plainly(const mxl_value *items, int64_t count, int
 }
 
 /* For none, or an instance of one of `plain_class_ids`. */
-static int encode_plain(PyObject *answer, mxl_value *value)
+static int encode_plain(PyObject *answer, mxl_value *value, bool from_python)
 {
-    static PyObject *held_bytes;
     if (answer == Py_None)
         return value->tag = MXL_NONE, 1;
     PyObject *class_id = PyObject_GetItem(entry.plain_class_ids, (PyObject *)Py_TYPE(answer));
-    if (!class_id || !(held_bytes || (held_bytes = PyUnicode_InternFromString("held_bytes"))))
-        return Py_XDECREF(class_id), 0;
+    if (!class_id)
+        return 0;
     *value = (mxl_value){.tag = MXL_OBJECT, .detail = (int32_t)PyLong_AsLong(class_id)};
     Py_DECREF(class_id);
-    PyObject *size = PyObject_GetAttr(answer, held_bytes);
-    /* Any other exception is a signal handler's. */
-    if (!size && !PyErr_ExceptionMatches(PyExc_AttributeError))
+    /* Python's binding does not read the size. */
+    PyObject *size = from_python ? PyLong_FromLong(0) : PyObject_CallOneArg(entry.size_of, answer);
+    if (!size)
         return 0;
-    value->size = size ? PyLong_AsLongLong(size) : 0;
+    value->size = PyLong_AsLongLong(size);
     PyErr_Clear();
     PyObject *handle = issue(NULL, answer);
     value->as.handle = handle ? PyLong_AsUnsignedLongLong(handle) : 0;
-    Py_XDECREF(size);
+    Py_DECREF(size);
     Py_XDECREF(handle);
     return value->as.handle != 0;
 }
@@ -154,7 +153,7 @@ static int32_t dispatch(const mxl_caller *caller, const char *function, const mx
 {
     static const mxl_caller nobody;
     PyObject *answer = answer_of(caller ? caller : &nobody, function, args, count, result);
-    if (answer && !PyLong_Check(answer) && !encode_plain(answer, &result->value))
+    if (answer && !PyLong_Check(answer) && !encode_plain(answer, &result->value, from_python))
         Py_CLEAR(answer);
     if (!answer)
         answer = report_exception(result, from_python);

@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "3026b361a924a6c7"
+#define MXL_CHECKSUM "354bc172d3e90f54"
 
 #include "mxloom/types.h"
 

@@ -144,6 +144,24 @@ mxl_NDArray mxl_nd_power(mxl_value base, mxl_value exp, mxl_frame *frame)
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_evaluate_expression(
+    const char *expression, mxl_list_of_value operands,
+    const mxl_nd_evaluate_expression_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_evaluate_expression_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"expression", &mxl__string, &expression, ZERO_IS_ITSELF},
+        {"operands", &mxl__list_of_value, &operands, ZERO_IS_ITSELF},
+        {"out", &mxl__NDArray, &options->out, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.evaluate_expression", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 void mxl_nd_save(const char *fname, mxl_value data, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -225,17 +243,6 @@ mxl_DType mxl_NDArray_dtype(mxl_NDArray self, mxl_frame *frame)
     };
     mxl_DType mxl_out;
     mxl_typed_call("NDArray.dtype", mxl_args, &mxl__DType, &mxl_out, frame);
-    return mxl_out;
-}
-
-int64_t mxl_NDArray_type_code(mxl_NDArray self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    int64_t mxl_out;
-    mxl_typed_call("NDArray.type_code", mxl_args, &mxl__int, &mxl_out, frame);
     return mxl_out;
 }
 

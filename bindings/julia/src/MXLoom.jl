@@ -8,6 +8,7 @@ are held in arrays, such as labels, stay zero-based.
 """
 module MXLoom
 
+using Artifacts: Artifacts
 using Base.ScopedValues: ScopedValue, with
 using Libdl: Libdl
 using LinearAlgebra: LinearAlgebra, Adjoint, Transpose
@@ -89,7 +90,7 @@ export LAST, dispose!, disposing
 public RuntimeObject
 export flatten, logsoftmax, relu, sigmoid, softmax, σ
 export Lowered, initial_aux_params, initial_params, lower, read_back!
-public Layers
+public Layers, RecordedNumber
 
 # The work is done in the library, so code compiled for each argument type would only add latency.
 @nospecialize
@@ -179,9 +180,11 @@ include("modules/SymSparse.jl")
 
 include("support/arrays.jl")
 include("support/elements.jl")
+include("support/expressions.jl")
 include("support/arithmetic.jl")
 include("support/functions.jl")
 include("support/broadcasting.jl")
+include("support/numbers.jl")
 include("support/indexing.jl")
 include("support/generic.jl")
 include("support/reductions.jl")

@@ -105,7 +105,7 @@ function agrees(found, expected)
     found isa InexactError && expected isa Array && return any(is_unstored, expected)
     expected isa Exception && return found isa Union{typeof(expected),InexactError,DivideError}
     found isa Exception && return false
-    expected isa Number && length(found) == 1 && return agrees(vec(collect(found)), Any[expected])
+    expected isa Number && return found isa Number && agrees([found], Any[expected])
     size(found) == size(expected) || return false
     isempty(expected) && return true
     T = MXLoom.stored_type(mapreduce(typeof, promote_type, expected))
@@ -149,6 +149,42 @@ function unary(rng)
         x -> (x > 0) & (x < 2) | (x == -1), x -> ifelse(x > 1, x, x + x),
     ])
     return compare_dotted(rng, f, draw_array(rng))
+end
+
+"A tree of calls, whose leaves are positions among three operands."
+function draw_tree(rng, depth::Int)
+    (depth == 0 || rand(rng) < 0.1) && return rand(rng, 1:3)
+    choose(a, b, c) = ifelse(a > 0, b, c)
+    f, count = rand(rng, Any[
+        (+, 2), (-, 2), (*, 2), (max, 2), (min, 2), (<, 2), (==, 2), ((a, _) -> a, 2), (-, 1),
+        (abs, 1), (abs2, 1), (relu, 1), (identity, 1), (round, 1), (Float64, 1), (choose, 3),
+        (x -> x / 4, 1), (x -> clamp(x, -1, 2), 1), (x -> x > 1 ? x : -x, 1),
+    ])
+    return Any[f, (draw_tree(rng, depth - 1) for _ in 1:count)...]
+end
+
+evaluate_tree(call, leaf::Int, operands) = operands[leaf]
+evaluate_tree(call, tree::Vector, operands) =
+    call(tree[1], Any[evaluate_tree(call, branch, operands) for branch in tree[2:end]]...)
+
+"Nested dots, as a new array or in place. The values are small, so every step is exact."
+function nested(rng)
+    dims, is_uniform = draw_size(rng), rand(rng, Bool)
+    function operand()
+        T = is_uniform ? Float32 : rand(rng, (Float32, Float64, Int32, Int64))
+        lengths = Tuple(!is_uniform && rand(rng) < 0.2 ? 1 : n for n in dims)
+        return convert(Array{T}, rand(rng, -3:3, lengths))
+    end
+    tree, in_place = Any[+, 1, draw_tree(rng, 3)], is_uniform && rand(rng, Bool)
+    function fused(a, b, c)
+        lazy = evaluate_tree(Broadcast.broadcasted, tree, (a, NDArray(b), NDArray(c)))
+        return in_place ? Broadcast.materialize!(a, lazy) : Broadcast.materialize(lazy)
+    end
+    function reference(operands...)
+        result = evaluate_tree(elementwise, tree, operands)
+        return in_place ? convert(Array{Float32}, result) : result
+    end
+    return compare(rng, tree, fused, operand(), operand(), operand(); reference)
 end
 
 "Floats whose sums and products are exact in any order."
@@ -235,7 +271,7 @@ function products(rng)
     f, operands... = rand(rng, Any[
         (*, draw(m, n), draw(n)), (*, draw(m, n), draw(n, k), draw(k, m)),
         (*, draw(m, n), Diagonal(draw(n))), (*, Symmetric(draw(m, m)), draw(m, n)),
-        ((a, b) -> a' * b, draw(m), draw(m)), ((a, b) -> a * b', draw(m), draw(n)),
+        ((a, b) -> only(a' * b), draw(m), draw(m)), ((a, b) -> a * b', draw(m), draw(n)),
         (dot, draw(m, n), draw(m, n)), (kron, draw(m, n), draw(k, m)), (kron, draw(m), draw(n)),
         (tr, draw(m, m)), (diag, draw(m, n)), (x -> norm(x, p), draw(m, n)),
         ((c, a, b) -> mul!(c, a, b, 2, 3), draw(m, k), draw(m, n), draw(n, k)),
@@ -250,8 +286,8 @@ end
 end
 
 @testset "$property" for (property, weight) in (
-    binary => 3, unary => 2, reductions => 0.5, algebra => 0.25, reading => 0.5, writing => 0.5,
-    generic => 1, joins => 0.5, products => 0.5,
+    binary => 3, unary => 2, nested => 1, reductions => 0.5, algebra => 0.25, reading => 0.5,
+    writing => 0.5, generic => 1, joins => 0.5, products => 0.5,
 )
     rng = Xoshiro(2024)
     empty!(MISMATCHES)

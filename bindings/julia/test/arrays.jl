@@ -85,7 +85,7 @@ end
     @test_throws BoundsError x[0, 1]
     @test_throws BoundsError x[3, 1]
     @test_throws DimensionMismatch x[:, 1] = [1, 2, 3]
-    @test only(sum(NDArray(A))) ≈ sum(A)
+    @test sum(NDArray(A)) ≈ sum(A)
 end
 
 @testset "operators count dimensions and positions from 1" begin

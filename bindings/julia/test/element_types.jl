@@ -12,10 +12,10 @@ same(x::NDArray, expected) = eltype(x) == eltype(expected) && isequal(Array(x), 
     @test same(NDArray(Float32[1]) .* 0.1, [0.1])
     @test same(NDArray([2^53 + 1]) .> 2.0^53, [true])
     @test same(NDArray([true, false]) .* NaN32, [NaN32, 0])
-    @test same(sum(ND.ones(300) .> 0), [300])
-    @test same(sum(bytes), [306])
-    @test same(mean(bytes), [153.0])
-    @test same(std(x), [1.0])
+    @test sum(ND.ones(300) .> 0) === 300
+    @test sum(bytes) === 306
+    @test mean(bytes) === 153.0
+    @test std(x) === 1.0
     @test same(cumsum(bytes), [51, 306])
     @test (count(x .> 1), any(x .> 3), all(>(0), x), argmax(x)) == (2, false, true, 3)
     @test_throws DivideError x .÷ 0
@@ -77,7 +77,7 @@ end
         @test gradient(Float32[1]) do x
             t = ND.zeros((2, 2))
             write!(t, x .* 3)
-            sum(t) + x
+            sum(t) .+ x
         end == [4]
     end
     for duplicate in (copy, deepcopy, ND.array, x -> x[:], x -> Float64.(x), x -> similar(x) .= x)

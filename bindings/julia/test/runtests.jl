@@ -22,8 +22,8 @@ function settled_handles()
 end
 
 const FILES = [
-    "arrays", "array_interface", "element_types", "api", "lowering", "chains", "host_code",
-    "hybrid_blocks", "training", "objects", "ownership", "tasks", "library",
+    "arrays", "array_interface", "element_types", "expressions", "numbers", "api", "lowering",
+    "chains", "host_code", "hybrid_blocks", "training", "objects", "ownership", "tasks", "library",
 ]
 
 Base.CoreLogging.disable_logging(Base.CoreLogging.Info)

@@ -45,6 +45,8 @@ class Catalog:
     """Parses an operator's setting that was given as text, for a type."""
     plain_class_ids: dict[type, int] = field(default_factory=dict)
     """The classes seen so far whose instances are passed as a plain handle."""
+    array_attributes: dict[type, tuple[str, str]] = field(default_factory=dict)
+    """For those of them that are arrays, the attributes that hold the dtype and the shape."""
     _loaded: dict[str, Export] = field(default_factory=dict)
 
     def add_unlisted(self, export: Export) -> None:
@@ -95,8 +97,21 @@ class Catalog:
             paths = [path for path in map(self.path_of, cls.__mro__) if path in self.class_ids]
             if not paths and not issubclass(cls, Scope) and not self.copyable_name(cls):
                 raise Failure(f"the spec has no type for a {cls.__name__}", kind="type")
+            if paths and paths[-1] in self._arrays:
+                self.array_attributes[cls] = self._arrays[paths[-1]]
             self.plain_class_ids[cls] = self.class_ids[paths[0]] if paths else 0
         return self.plain_class_ids[cls]
+
+    @cached_property
+    def _arrays(self) -> dict[str | None, tuple[str, str]]:
+        """By the path of each class that has `to_array`, `dtype` and `shape`."""
+        keys = [key for keys in self.tables.values() for key in keys if key.endswith(".to_array")]
+        found = {}
+        for name in (key.removesuffix(".to_array") for key in keys):
+            dtype, shape = self.export(f"{name}.dtype"), self.export(f"{name}.shape")
+            if dtype and shape:
+                found[dtype.owner] = (dtype.target, shape.target)
+        return found
 
 
 catalog = Catalog()

@@ -13,6 +13,7 @@ from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.errors import error_value
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.invocation import take_reply
+from mxloom_runtime.abi.sizes import size_of
 from mxloom_runtime.abi.wire import OMITTED, Decoder, Encoder
 from mxloom_runtime.abi.wrappers import Anchor
 
@@ -21,7 +22,7 @@ _HANDLE = struct.Struct("=Q")
 # The engine reads all of these.
 shortcuts, plain_class_ids = catalog.shortcuts, catalog.plain_class_ids
 running, in_shortcuts = locks.running, locks.in_shortcuts
-__all__ = ["OMITTED", "Anchor", "call_decoded", "call_encoded", "fail", "take_reply"]
+__all__ = ["OMITTED", "Anchor", "call_decoded", "call_encoded", "fail", "size_of", "take_reply"]
 
 
 def attach(ffi: Any, lib: Any) -> None:

@@ -12,14 +12,13 @@ import numpy as np
 from mxloom_runtime.abi import handles, native
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue, take_over
+from mxloom_runtime.abi.sizes import ELEMENT_TYPES as ELEMENT_TYPES
+from mxloom_runtime.abi.sizes import size_of
 from mxloom_runtime.abi.wrappers import Anchor, Extended, Inherited
 
 DEFAULT, NONE, BOOL, INT, FLOAT, STRING, BYTES, LIST, MAP, OBJECT, ARRAY = range(11)
 HOST_VALUE, HOST_OBJECT = 11, 12
 
-ELEMENT_TYPES = tuple(
-    map(np.dtype, ("float32", "float64", "float16", "uint8", "int32", "int8", "int64", "bool"))
-)
 OMITTED: Any = type("Omitted", (), {"__repr__": lambda _: "nothing"})()
 
 _VALUE = struct.Struct("=iiqq")
@@ -168,7 +167,7 @@ class Encoder:
             return self.encode(float(value) if isinstance(value, np.floating) else value.item())
         class_id = self._class_id(value.cls if type(value) in _STAND_INS else type(value))
         self._issued.append(handle := handles.issue(value))
-        return _VALUE.pack(OBJECT, class_id, getattr(value, "held_bytes", 0), handle)
+        return _VALUE.pack(OBJECT, class_id, size_of(value), handle)
 
     def _array(self, array: Any) -> bytes:
         if array.dtype.kind in "OSTU":

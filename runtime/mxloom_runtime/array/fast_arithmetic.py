@@ -18,18 +18,20 @@ from mxloom_runtime.operators import table
 from mxloom_runtime.operators.formula import Elementwise
 from mxloom_runtime.operators.signs import ARITHMETIC
 
-_SETTING = struct.Struct("d")
+SETTING = struct.Struct("d")
 
 
 @cache
-def _kernel_numbers(operation: str) -> list[int | None]:
+def kernel_numbers(operation: str) -> list[int | None]:
     """For two arrays, for a number on the right, and for one on the left."""
     spellings = ARITHMETIC[operation]
     names = (spellings.same_shape, spellings.scalar, spellings.reflected_scalar)
-    kernels = [table.operation(name, {"scalar": 0}).kernel for name in names]
-    return [
-        NUMBERS.get(k.formula.cpu_name) if isinstance(k, Elementwise) else None for k in kernels
-    ]
+    return list(map(kernel_number, names))
+
+
+def kernel_number(operator: str) -> int | None:
+    kernel = table.operation(operator, {"scalar": 0}).kernel
+    return NUMBERS.get(kernel.formula.cpu_name) if isinstance(kernel, Elementwise) else None
 
 
 def combine(
@@ -54,7 +56,7 @@ def combine(
     if type(values) is not np.ndarray or values.dtype is not FLOAT32 or not values.size:
         return NotImplemented
     if kind is cls and is_forward:
-        number, setting, second = _kernel_numbers(sign)[0], None, other._values
+        number, setting, second = kernel_numbers(sign)[0], None, other._values
         if (
             type(second) is not np.ndarray
             or second.dtype is not FLOAT32
@@ -62,7 +64,7 @@ def combine(
         ):
             return NotImplemented
     elif (kind is float or kind is int) and (is_forward or reflected is True):
-        number, setting, second = _kernel_numbers(sign)[2 - is_forward], _SETTING.pack(other), None
+        number, setting, second = kernel_numbers(sign)[2 - is_forward], SETTING.pack(other), None
     else:
         return NotImplemented
     if number is None:

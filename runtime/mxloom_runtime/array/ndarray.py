@@ -76,10 +76,6 @@ class NDArray:
         return len(self.shape)
 
     @property
-    def type_code(self) -> int:
-        return ELEMENT_TYPES.index(self.dtype) + 256 * len(self.shape)
-
-    @property
     def held_bytes(self) -> int:
         return self._values.nbytes
 

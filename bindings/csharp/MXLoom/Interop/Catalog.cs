@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "3026b361a924a6c7";
+    public const string Checksum = "354bc172d3e90f54";
 
     public static readonly Hook[] Hooks =
     [

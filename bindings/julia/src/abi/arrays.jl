@@ -2,24 +2,24 @@
 
 # The `AbstractArray` interface, for each class that has `dtype`, `shape` and `to_array`.
 
-"One number for an element type and a rank."
-array_type_code(element::DataType, rank::Int) = findfirst(==(element), ELEMENT_TYPES) - 1 + 256 * rank
-
-"The type code of the next array to arrive, where the caller knows it. That saves a call."
-const EXPECTED_ARRAY = ScopedValue{Union{Nothing,Int}}(nothing)
-
-expecting_array(body::Function, element::DataType, rank::Int) =
-    with(body, EXPECTED_ARRAY => array_type_code(element, rank))
-
 function spec_class_name end
 
 read_array_member(class::Type, name::String, array) =
     cross(spec_class_name(class) * name, Any[array], nothing)
 
+"The bits of an array's reported size that give its element type and rank."
+const ARRAY_TYPE_BITS = 0x3ff
+
+"The type of the copy that is being allocated, which has no state to report it from."
+const ALLOCATED_ARRAY = ScopedValue{Union{Nothing,DataType}}(nothing)
+
+"For the rare array that does not report them, such as the result of `inherited`."
 function read_type_code(class::Int32, handle::Handle)::Int
     array = OpaqueObject(handle)
     try
-        return cross("NDArray.type_code", Any[array], nothing)
+        element = from_wire(ELEMENT_TYPE, read_array_member(CLASSES[class], ".dtype", array))
+        rank = length(read_array_member(CLASSES[class], ".shape", array))
+        return findfirst(==(element), ELEMENT_TYPES) + 8 * rank
     catch
         release(@atomic handle.id)
         rethrow()
@@ -29,12 +29,11 @@ end
 # Applying type parameters takes longer than a call.
 const ARRAY_TYPES = Base.Lockable(Dict{Tuple{Int32,Int},DataType}(), Threads.SpinLock())
 
-function array_type_of(class::Int32, handle::Handle)::DataType
-    known = known_object((@atomic handle.id) % Int64)
-    known === nothing || return typeof(known)
-    code = @something EXPECTED_ARRAY[] read_type_code(class, handle)
+function array_type_of(class::Int32, handle::Handle, reported::Int)::DataType
+    ALLOCATED_ARRAY[] === nothing || return ALLOCATED_ARRAY[]
+    code = reported & ARRAY_TYPE_BITS == 0 ? read_type_code(class, handle) : reported & ARRAY_TYPE_BITS
     return @lock ARRAY_TYPES get!(ARRAY_TYPES[], (class, code)) do
-        CLASSES[class]{ELEMENT_TYPES[code % 256 + 1],code ÷ 256}
+        CLASSES[class]{ELEMENT_TYPES[mod1(code, 8)],(code - 1) ÷ 8}
     end
 end
 

@@ -127,7 +127,7 @@ function invoke_host(
     encoder = Encoder()
     status, reply = try
         current = decode(unsafe_load(scope))
-        result = with(SCOPE => current, IN_CALLBACK => true, EXPECTED_ARRAY => nothing) do
+        result = with(SCOPE => current, IN_CALLBACK => true, ALLOCATED_ARRAY => nothing) do
             run_on_this_thread(recall(context), decode_all(arguments, count))
         end
         OK, encode(encoder, result)

@@ -5,7 +5,7 @@
 # Until its state is restored, an array cannot tell its element type and rank.
 function allocate_object(type::Type, header)
     allocate = () -> call_library("host:allocate", header)
-    return type <: RuntimeArray ? expecting_array(allocate, eltype(type), ndims(type)) : allocate()
+    return type <: RuntimeArray ? with(allocate, ALLOCATED_ARRAY => type) : allocate()
 end
 
 function restore_state!(object::RuntimeObject, data::Vector{UInt8}, references::Vector{Any})

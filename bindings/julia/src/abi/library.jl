@@ -2,10 +2,10 @@
 
 # Finds the native library and starts it, at the first call.
 
-const CHECKSUM = "3026b361a924a6c7"
+const CHECKSUM = "354bc172d3e90f54"
 const LIBRARY_FILE = "libmxloom.so"
 const LIBRARY_VARIABLE = "MXLOOM_LIBRARY"
-# The library's path when this package was built.
+# The library's path when this package was built, or its path in the package's artifact.
 const PACKAGED_LIBRARY = ""
 const OK = Int32(1)
 const FAILED = Int32(2)
@@ -44,11 +44,18 @@ end
 function library_paths()
     chosen = get(ENV, LIBRARY_VARIABLE, "")
     isempty(chosen) || return [abspath(chosen)]
-    paths = isempty(PACKAGED_LIBRARY) ? String[] : [PACKAGED_LIBRARY]
+    paths = packaged_paths()
     for folder in split(get(ENV, "PATH", ""), ':')
         isabspath(folder) && append!(paths, python_libraries(joinpath(folder, "..", "lib")))
     end
     return push!(paths, LIBRARY_FILE)
+end
+
+function packaged_paths()
+    isempty(PACKAGED_LIBRARY) && return String[]
+    isabspath(PACKAGED_LIBRARY) && return [PACKAGED_LIBRARY]
+    tree = Artifacts.artifact_hash("runtime", pkgdir(@__MODULE__, "Artifacts.toml"))
+    return tree === nothing ? String[] : [joinpath(Artifacts.artifact_path(tree), PACKAGED_LIBRARY)]
 end
 
 function python_libraries(folder::String)

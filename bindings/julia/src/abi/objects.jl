@@ -41,7 +41,7 @@ end
 "An object of no public class, such as a scope."
 @runtime_type OpaqueObject <: OrdinaryObject
 
-handle_of(object::RuntimeObject) = getfield(object, :handle)::Handle
+handle_of(object::RuntimeObject) = getfield(object, 1)::Handle
 is_disposed(object::RuntimeObject) = (@atomic handle_of(object).id) == 0
 
 class_name(object::RuntimeObject) = chopprefix(String(nameof(typeof(object))), "Plain")
@@ -77,12 +77,15 @@ end
 const REGISTRY = Registry(Dict(), Threads.SpinLock(), 1024, 0, SMALLEST_LIMIT)
 const TEMPORARIES = ScopedValue{Union{Nothing,Vector{RuntimeObject}}}(nothing)
 
+# Dispatching to the constructor of a type with parameters takes a tenth of a small call.
+@eval new_object(type::DataType, handle::Handle) = $(Expr(:new, :type, :handle))
+
 "The object for a handle that the runtime returned. It takes ownership of the reference."
 function adopt(id::UInt64, class::Int32, bytes::Int)
     handle = Handle(id, bytes + OBJECT_OVERHEAD, nothing, nothing, nothing)
     type = get(CLASSES, class, OpaqueObject)
-    # This calls the runtime, so it cannot hold the lock.
-    type isa UnionAll && (type = array_type_of(class, handle))
+    # This may call the runtime, so it cannot hold the lock.
+    type isa UnionAll && (type = array_type_of(class, handle, bytes))
     @lock REGISTRY.lock begin
         reference = get(REGISTRY.wrappers, id, nothing)
         known = reference === nothing ? nothing : reference.value
@@ -90,7 +93,7 @@ function adopt(id::UInt64, class::Int32, bytes::Int)
             release(id)
             return known
         end
-        object = type(handle)::RuntimeObject
+        object = new_object(type::DataType, handle)::RuntimeObject
         finalizer(dispose!, object)
         @atomic REGISTRY.held += handle.bytes
         REGISTRY.wrappers[id] = WeakRef(object)
@@ -155,7 +158,7 @@ function reach!(found::Base.IdSet{Any}, value)
     value in found && return nothing
     push!(found, value)
     value isa SubArray && reach!(found, value.parent)
-    value isa AbstractArray{<:Number} && return nothing
+    value isa AbstractArray && isbitstype(eltype(value)) && return nothing
     if value isa Union{Tuple,NamedTuple,Pair,AbstractArray,AbstractDict,AbstractSet,Record}
         foreach(item -> reach!(found, item), value)
     end

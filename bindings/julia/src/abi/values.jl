@@ -53,9 +53,10 @@ function pointing(encoder::Encoder, tag::Tag, memory, size::Int, detail::Integer
 end
 
 function encode_all(encoder::Encoder, items)
-    values = Value[]
-    for item in items
-        push!(values, encode(encoder, item))
+    listed = items isa Vector{Any} ? items : collect(Any, items)::Vector{Any}
+    values = Vector{Value}(undef, length(listed))
+    for position in eachindex(listed)
+        values[position] = encode(encoder, listed[position])
     end
     return values
 end
@@ -63,6 +64,8 @@ end
 function encode(encoder::Encoder, value)::Value
     if value === nothing
         return tagged(NONE_TAG)
+    elseif value isa Vector{Any}
+        return pointing(encoder, LIST_TAG, encode_all(encoder, value), length(value))
     elseif value isa RuntimeObject
         id = @atomic handle_of(value).id
         id == 0 && throw(StateError("this $(class_name(value)) has been disposed of"))

@@ -7,7 +7,6 @@ function Base.propertynames(ndarray::NDArray)
         :length,
         :ndims,
         :dtype,
-        :type_code,
         :context,
         :stype,
         :grad,
@@ -25,8 +24,6 @@ function Base.getproperty(ndarray::NDArray, name::Symbol)
         return call_library("NDArray.ndim", ndarray)::Int
     elseif name === :dtype
         return from_wire(ELEMENT_TYPE, call_library("NDArray.dtype", ndarray))::DataType
-    elseif name === :type_code
-        return call_library("NDArray.type_code", ndarray)::Int
     elseif name === :context
         return call_library("NDArray.context", ndarray)::Context
     elseif name === :stype

@@ -8,7 +8,7 @@
 `max(x, 0)`. Apply it with a dot.
 """
 relu(x::Real) = max(x, zero(x))
-relu(x::Element) = operate(:relu, x)
+relu(x::Element) = mapped(:relu, x)
 
 """
     sigmoid(x)
@@ -17,7 +17,7 @@ relu(x::Element) = operate(:relu, x)
 `1 / (1 + exp(-x))`. Apply it with a dot.
 """
 sigmoid(x::Real) = inv(1 + exp(-float(x)))
-sigmoid(x::Element) = operate(:sigmoid, floated(x))
+sigmoid(x::Element) = mapped(:sigmoid, floated(x))
 const σ = sigmoid
 
 """

@@ -23,11 +23,11 @@ end
 same_size(_, operator::Symbol, a::Tensor, b::Tensor) =
     getglobal(operators(a), operator)(promoted(a, b; counting=true)...)
 
-function same_size(f, operator::Symbol, a::NDArray, b::NDArray)
+function same_size(f, ::Symbol, a::NDArray, b::NDArray)
     # Sizes are checked only if the operator fails, which keeps the common case fast.
-    if eltype(a) === eltype(b) !== Bool && ndims(a) == ndims(b) > 0
+    if element_type(a) === element_type(b) !== Bool && rank_of(a) == rank_of(b) > 0
         try
-            return expecting_array(() -> getglobal(ND, operator)(a, b), eltype(a), ndims(a))
+            return f === (+) ? ND.elemwise_add(a, b) : ND.elemwise_sub(a, b)
         catch refusal
             refusal isa MXNetError && isempty(a) || rethrow()
         end

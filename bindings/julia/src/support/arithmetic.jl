@@ -20,22 +20,15 @@ const BROADCASTING = Dict(
     :lesser_equal => :broadcast_lesser_equal,
 )
 
-combine(x::NDArray, operation::Symbol, other, reflected::Bool) =
-    call_library("NDArray.combine", x, operation, other, reflected)::NDArray
 combine(x::SymbolicNode, operation::Symbol, other, reflected::Bool) =
     call_located("Symbol.combine", x, operation, other, reflected)::SymbolicNode
 
 "Runs the operator on both terms converted to `type`."
 function compute(operation::Symbol, type::Union{Nothing,DataType}, a::Term, b::Term)
     left, right = cast(type, a), cast(type, b)
-    rank = max(rank_of(left), rank_of(right))
-    if rank > 0 && type !== nothing && type <: AbstractFloat && !is_node(left) && !is_node(right)
-        return Element(expecting_array(() -> operated(operation, left, right), type, rank), type)
-    end
+    is_node(left) || is_node(right) || return deferred(operation, type, left, right)
     return Element(operated(operation, left, right), type)
 end
-
-rank_of(x::Term)::Int = x isa Element && x.tensor isa NDArray ? ndims(x.tensor) : 0
 
 function operated(operation::Symbol, left::Term, right::Term)
     left isa Real && return combine(right.tensor, operation, left, true)
@@ -61,7 +54,7 @@ function multiply(a::Term, b::Term)
         # `false` is a strong zero, so that a mask also clears NaN and Inf.
         mask, x = is_integer(a) ? (a, b) : (b, a)
         mask isa Element && mask.type === Bool && return ifelse(mask, x, false)
-        mask === false && return operate(:zeros_like, x)
+        mask === false && return mapped(:zeros_like, x)
     end
     return plain(*, :multiply, a, b)
 end
@@ -162,16 +155,15 @@ function Base.ifelse(condition::Element, a::Term, b::Term)
     condition.type === Bool ||
         throw(InvalidTypeError("`ifelse` needs a condition of Bool, but got $(condition.type)"))
     type = common_type(a, b)
-    dims = broadcast_size(Any[x.tensor for x in (condition, a, b) if x isa Element]...)
-    branch(x::Element) = stretched(cast(type, x), dims).tensor
-    branch(number::Real) = fill!(similar(condition.tensor, type, dims), number)
-    return Element(ND.where(stretched(condition, dims).tensor, branch(a), branch(b)), type)
+    return deferred(Symbol(:where_, type_name(type)), type, condition, cast(type, a), cast(type, b))
 end
 
 function Base.clamp(x::Element, low::Term, high::Term)
     type = common_type(x, low, high)
     if low isa Real && high isa Real && low <= high && !(is_integer(x) && type <: Integer)
-        return operate(:clip, cast(type, x); a_min=cast(type, low), a_max=cast(type, high))
+        a_min, a_max = cast(type, low), cast(type, high)
+        is_node(x) && return operate(:clip, cast(type, x); a_min, a_max)
+        return deferred(:clip, type, cast(type, x), a_min, a_max)
     end
     is_node(x) && return min(max(x, low), high)
     return ifelse(x > high, high, ifelse(x < low, low, x))

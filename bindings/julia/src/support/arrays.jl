@@ -8,6 +8,10 @@ const Tensor = Union{NDArray,SymbolicNode}
 "A view that the runtime cannot hold, since it is not contiguous."
 const Strided = SubArray{<:Any,<:Any,<:NDArray}
 
+# Without specialization, `eltype` and `ndims` take a microsecond each.
+element_type(x::NDArray) = typeof(x).parameters[1]::DataType
+rank_of(x::NDArray) = typeof(x).parameters[2]::Int
+
 operators(::NDArray) = ND
 operators(::SymbolicNode) = Sym
 

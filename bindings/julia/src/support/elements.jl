@@ -2,13 +2,20 @@
 
 # The proxy that dot syntax passes to a function, and its conversions between element types.
 
-"Stands for each element of a tensor. A node's `type` is `nothing` if only binding decides it."
-struct Element
-    tensor::Tensor
-    type::Union{Nothing,DataType}
+"An operation on the elements of arrays, which has yet to run."
+mutable struct Step
+    const name::Symbol
+    const inputs::Vector{Any}
+    const scope::Union{Nothing,RuntimeObject}
 end
 
-Element(x::NDArray) = Element(x, eltype(x))
+"Stands for each element of a tensor. A node's `type` is `nothing` if only binding decides it."
+mutable struct Element
+    source::Union{Tensor,Step}
+    const type::Union{Nothing,DataType}
+end
+
+Element(x::NDArray) = Element(x, element_type(x))
 Element(x::SymbolicNode) = Element(x, from_wire(ELEMENT_TYPE, call_library("Symbol.known_dtype", x)))
 
 const Term = Union{Element,Real}
@@ -17,7 +24,7 @@ type_of(x::Element) = x.type
 type_of(number::Real) = typeof(number)
 
 is_integer(x::Term) = type_of(x) !== nothing && type_of(x) <: Integer
-is_node(x::Term) = x isa Element && x.tensor isa SymbolicNode
+is_node(x::Term) = x isa Element && x.source isa SymbolicNode
 
 "The type that operands are promoted to. A graph keeps its precision whatever the numbers are."
 function common_type(terms::Term...)
@@ -36,10 +43,15 @@ float_type(type::DataType) = type <: Integer ? Float64 : type
 operate(operator::Symbol, x::Element; settings...) =
     Element(getglobal(operators(x.tensor), operator)(x.tensor; settings...), x.type)
 
+"Applies an operator of one element that keeps the type."
+mapped(operator::Symbol, x::Element) = is_node(x) ? operate(operator, x) : deferred(operator, x.type, x)
+
+type_name(type::DataType) = ELEMENT_NAMES[findfirst(==(type), ELEMENT_TYPES)]
+
 "Converts without a check, as the Cast operator does."
 function cast(type::Union{Nothing,DataType}, x::Element)
     (type === nothing || type === x.type) && return x
-    return Element(astype(x.tensor, type), type)
+    return is_node(x) ? Element(astype(x.tensor, type), type) : deferred(Symbol(type_name(type)), type, x)
 end
 
 function cast(type::Union{Nothing,DataType}, number::Real)

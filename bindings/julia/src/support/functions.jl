@@ -2,29 +2,32 @@
 
 # Functions of one element.
 
-for f in (:sqrt, :cbrt, :exp, :expm1, :log, :log1p, :log2, :log10, :sin, :cos, :tan, :sinh, :cosh, :tanh)
-    @eval Base.$f(x::Element) = operate($(QuoteNode(f)), floated(x))
+const FLOAT_FUNCTIONS =
+    (:sqrt, :cbrt, :exp, :expm1, :log, :log1p, :log2, :log10, :sin, :cos, :tan, :sinh, :cosh, :tanh)
+
+for f in FLOAT_FUNCTIONS
+    @eval Base.$f(x::Element) = mapped($(QuoteNode(f)), floated(x))
 end
 
-Base.inv(x::Element) = operate(:reciprocal, floated(x))
-Base.abs(x::Element) = operate(:abs, x)
-Base.abs2(x::Element) = operate(:square, x)
+Base.inv(x::Element) = mapped(:reciprocal, floated(x))
+Base.abs(x::Element) = mapped(:abs, x)
+Base.abs2(x::Element) = mapped(:square, x)
 Base.:+(x::Element) = x.type === Bool ? cast(Int, x) : x
-Base.:-(x::Element) = operate(:negative, +x)
-Base.:!(x::Element) = is_mask(x) ? operate(:logical_not, x) : on_host(!, x)
+Base.:-(x::Element) = mapped(:negative, +x)
+Base.:!(x::Element) = is_mask(x) ? mapped(:logical_not, x) : on_host(!, x)
 Base.:~(x::Element) = is_mask(x) ? !x : on_host(~, x)
 Base.isnan(x::Element) = x != x
 Base.isinf(x::Element) = abs(x) == Inf
 Base.isfinite(x::Element) = abs(x) < Inf
 
 function Base.sign(x::Element)
-    signs = operate(:sign, x)
+    signs = mapped(:sign, x)
     # The operator gives 0 for NaN.
     return is_node(x) || is_integer(x) ? signs : ifelse(isnan(x), x, signs)
 end
 
 for f in (:floor, :ceil, :trunc)
-    @eval Base.$f(x::Element) = is_integer(x) ? x : operate($(QuoteNode(f)), x)
+    @eval Base.$f(x::Element) = is_integer(x) ? x : mapped($(QuoteNode(f)), x)
 end
 
 # No operator rounds a tie to the even neighbour.

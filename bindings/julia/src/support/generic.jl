@@ -21,7 +21,7 @@ function outer_frame(address)
 end
 
 function refuse_generic_write()
-    SCOPE[] !== nothing && Autograd.is_recording() || return nothing
+    is_recording_now() || return nothing
     for address in backtrace()
         frame = address isa Ptr ?
             (@lock OUTER_FRAMES get!(() -> outer_frame(address), OUTER_FRAMES[], address)) :

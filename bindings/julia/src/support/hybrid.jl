@@ -7,15 +7,15 @@ function adapt_override(::Union{Val{:hybrid_forward},Val{:hybrid_forward_many}},
     return function (block, inputs, params)
         arrays = carried_arrays(inputs), carried_arrays(params)
         # A parameter with a deferred shape has no array until an operator has used its node.
-        result = any(has_node, arrays) ? body(block, inputs, params) : body(block, arrays...)
-        return carrying_nodes(result)
+        given = any(has_node, arrays) ? (inputs, params) : arrays
+        return carrying_nodes(with(() -> body(block, given...), MIRRORS_GRAPH => true))
     end
 end
 
 # The same for a `HybridLambda`'s function.
 CALLBACK_ADAPTERS[GRAPH_FUNCTION] = body -> function (frontend, node)
     x = carried_arrays(node)
-    return carrying_nodes(body(has_node(x) ? frontend : :nd, x))
+    return carrying_nodes(with(() -> body(has_node(x) ? frontend : :nd, x), MIRRORS_GRAPH => true))
 end
 
 carried_arrays(other) = other

@@ -6,6 +6,8 @@ function workload()
     x = NDArray(Float32[0 0 1 1; 0 1 0 1])
     attach_grad!(x)
     backward!(Autograd.record(() -> sum(relu.(x' * x .+ 1) ./ 2; dims=1)))
+    backward!(Autograd.record(() -> sum(abs2, x) / 2))
+    x .= x .* x .+ tanh.(x) ./ sum(x)
     x .-= 0.1 .* (x .> 0) .* (x + x)
     x[1, :] = x.grad[2, 1:4]
     x .= ND.ones(size(x)) .* x[1, 1]

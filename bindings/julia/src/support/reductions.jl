@@ -15,9 +15,9 @@ function reduction(f, operator::Symbol, x::Element, dims::Region)
     tensor = x.tensor
     if tensor isa NDArray && isempty(tensor)
         result = f(Array(tensor); dims)
-        return alongside(tensor, dims isa Colon ? [result] : result)
+        return dims isa Colon ? as_number(alongside(tensor, [result])) : alongside(tensor, result)
     end
-    dims isa Colon && return operate(operator, x).tensor
+    dims isa Colon && return as_number(operate(operator, x))
     axis = reduced_dimensions(tensor, dims)
     return isempty(axis) ? operate(:identity, x).tensor : operate(operator, x; axis, keepdims=true).tensor
 end
@@ -44,7 +44,7 @@ function Base.cumsum(x::NDArray; dims::Dimension=only(eachindex(size(x))))
     return is_trivial ? copy(terms) : ND.cumsum(terms; axis=dims)
 end
 
-# Without `dims` these give Julia's own values, for use in conditions.
+# These have no gradient.
 for f in (:any, :all, :count)
     @eval function Base.$f(x::NDArray; dims::Union{Colon,Integer,Items}=:)
         result = $f(Array(x); dims)

@@ -1675,7 +1675,6 @@ An array of one dtype on one context.
 - `length::Int`: The number of elements.
 - `ndims::Int`: The number of dimensions.
 - `dtype::DataType`: The type of the elements.
-- `type_code::Int`: The ABI's number for the dtype, plus 256 times the number of dimensions.
 - `context::Context`: The device that holds the array.
 - `stype::Symbol`: How the array is stored.
 - `grad::Union{Nothing,NDArray}`: The gradient array, once one is attached.

@@ -112,8 +112,8 @@ AI::MXLoom - Arrays, graphs and training that behave as MXNet 1.9.1's do
 
 Arrays, graphs and training that behave as MXNet 1.9.1's do.
 
-The library is the file that C<MXLOOM_LIBRARY> names. Otherwise it is looked for where it
-was when this distribution was made, in the Python environments on C<PATH>, and on the system's loader path.
+The library is the file that C<MXLOOM_LIBRARY> names. Otherwise it is looked for in this
+distribution or where it was when that was made, in the Python environments on C<PATH>, and on the system's loader path.
 
 =head2 Arguments
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"3026b361a924a6c7"
+CHECKSUM = b"354bc172d3e90f54"
 OK, ERROR = 1, 2
 
 

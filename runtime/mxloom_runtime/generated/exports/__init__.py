@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "3026b361a924a6c7"
+catalog.checksum = "354bc172d3e90f54"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "data.image.augmenters.Augmenter": 1316603266,
@@ -2276,6 +2276,7 @@ catalog.tables = {
         "nd.maximum",
         "nd.minimum",
         "nd.power",
+        "nd.evaluate_expression",
         "nd.save",
         "nd.load",
         "nd.load_frombuffer",
@@ -2284,7 +2285,6 @@ catalog.tables = {
         "NDArray.size",
         "NDArray.ndim",
         "NDArray.dtype",
-        "NDArray.type_code",
         "NDArray.context",
         "NDArray.stype",
         "NDArray.grad",

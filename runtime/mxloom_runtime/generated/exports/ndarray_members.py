@@ -50,6 +50,11 @@ EXPORTS = [
         t.Param('base', t.Named('Operand')),
         t.Param('exp', t.Named('Operand')),
 ], t.Named('NDArray')),
+    Export("nd.evaluate_expression", "function", "array.expressions.evaluate", [
+        t.Param('expression', t.STRING),
+        t.Param('operands', t.List(t.Named('Operand'))),
+        t.Param('out', t.Optional(t.Named('NDArray')), None),
+], t.Named('NDArray')),
     Export("nd.save", "function", "array.files.save", [
         t.Param('fname', t.PATH),
         t.Param('data', t.Named('Saveable'), mismatch='value'),
@@ -65,7 +70,6 @@ EXPORTS = [
     Export("NDArray.size", "getter", "size", [], t.INT, owner='array.ndarray.NDArray'),
     Export("NDArray.ndim", "getter", "ndim", [], t.INT, owner='array.ndarray.NDArray'),
     Export("NDArray.dtype", "getter", "dtype", [], t.Named('DType'), owner='array.ndarray.NDArray'),
-    Export("NDArray.type_code", "getter", "type_code", [], t.INT, owner='array.ndarray.NDArray'),
     Export("NDArray.context", "getter", "context", [], t.Named('Context'), owner='array.ndarray.NDArray'),
     Export("NDArray.stype", "getter", "stype", [], t.Named('StorageType'), owner='array.ndarray.NDArray'),
     Export("NDArray.grad", "getter", "grad", [], t.Optional(t.Named('NDArray')), owner='array.ndarray.NDArray'),

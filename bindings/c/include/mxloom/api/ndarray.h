@@ -117,6 +117,22 @@ MXL_API mxl_NDArray mxl_nd_minimum(mxl_value lhs, mxl_value rhs, mxl_frame *fram
  */
 MXL_API mxl_NDArray mxl_nd_power(mxl_value base, mxl_value exp, mxl_frame *frame);
 
+typedef struct {
+    /** Default: none. */
+    mxl_NDArray out;
+} mxl_nd_evaluate_expression_options;
+
+/**
+ * An elementwise expression with broadcasting, as a new array or assigned to `out`. Semicolons
+ * separate its steps. Each is a name and positions among the operands and the earlier steps, as
+ * in `multiply 0 1;tanh 2`.
+ *
+ * @param operands Each item: one of: NDArray, int, float.
+ */
+MXL_API mxl_NDArray mxl_nd_evaluate_expression(
+    const char *expression, mxl_list_of_value operands,
+    const mxl_nd_evaluate_expression_options *options, mxl_frame *frame);
+
 /**
  * Writes arrays to a file in MXNet's format. A failed write leaves the old file intact.
  *
@@ -152,9 +168,6 @@ MXL_API int64_t mxl_NDArray_ndim(mxl_NDArray self, mxl_frame *frame);
 
 /** The type of the elements. */
 MXL_API mxl_DType mxl_NDArray_dtype(mxl_NDArray self, mxl_frame *frame);
-
-/** The ABI's number for the dtype, plus 256 times the number of axes. */
-MXL_API int64_t mxl_NDArray_type_code(mxl_NDArray self, mxl_frame *frame);
 
 /** The device that holds the array. */
 MXL_API mxl_Context mxl_NDArray_context(mxl_NDArray self, mxl_frame *frame);

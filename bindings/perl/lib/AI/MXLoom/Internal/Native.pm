@@ -13,8 +13,14 @@ XSLoader::load( __PACKAGE__, 'v0.1.0' );
 
 my $FILE = 'libmxloom.so';
 
-# The library's path when this distribution was built.
+# The library's path when this distribution was built, or its path in the distribution's own runtime.
 my $PACKAGED_LIBRARY = '';
+
+sub _packaged {
+    return $PACKAGED_LIBRARY || () if $PACKAGED_LIBRARY !~ m{\A[^/]};
+    no warnings 'once';
+    return $DynaLoader::dl_shared_objects[-1] =~ s{[^/]+\z}{runtime/$PACKAGED_LIBRARY}r;
+}
 
 sub _in_pythons_on_path {
     require File::Glob;
@@ -25,7 +31,7 @@ sub _in_pythons_on_path {
 sub _load_first {
     my $chosen = $ENV{MXLOOM_LIBRARY};
     my $tried  = q{};
-    for my $path ( $chosen || ( $PACKAGED_LIBRARY || (), _in_pythons_on_path(), $FILE ) ) {
+    for my $path ( $chosen || ( _packaged(), _in_pythons_on_path(), $FILE ) ) {
         my $reason = load($path) // return $path;
         $tried .= "\n  $path: $reason";
     }
@@ -34,7 +40,7 @@ sub _load_first {
 }
 
 my $path = _load_first();
-if ( my $failure = start('3026b361a924a6c7') ) {
+if ( my $failure = start('354bc172d3e90f54') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 
