@@ -2,130 +2,29 @@
 
 import dataclasses
 import os
-import subprocess
-import sys
 import tarfile
-import zipfile
 from pathlib import Path
 
 import pytest
+from new_projects import INSTALLERS, OWN_PROGRAMS, NewProject, mxloom
 
 from mxloom_toolchain import layout
-from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.languages import BINDINGS
 
 pytestmark = pytest.mark.slow
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PACKAGED = [name for name in BINDINGS if name != "python"]
-OWN_PROGRAMS = Path(sys.executable).parent
-
-CSHARP_PROJECT = """\
-<Project Sdk="Microsoft.NET.Sdk">
-  <PropertyGroup>
-    <OutputType>Exe</OutputType>
-    <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
-    <ImplicitUsings>enable</ImplicitUsings>
-    <Nullable>enable</Nullable>
-    <UseAppHost>false</UseAppHost>
-  </PropertyGroup>
-  <ItemGroup><PackageReference Include="MXLoom" Version="*" /></ItemGroup>
-</Project>
-"""
-CABAL_FILE = """\
-cabal-version: 2.4
-name: app
-version: 0
-
-executable app
-  main-is: quickstart.hs
-  build-depends: base, mxloom
-  default-language: Haskell2010
-"""
-
-
-def mxloom(*arguments):
-    command = [sys.executable, "-m", "mxloom_cli", *map(str, arguments)]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
-
-
-class NewProject:
-    """A folder with the quickstart, and an environment that says nothing of mxloom."""
-
-    def __init__(self, language, folder):
-        self.folder, self.tool = folder, language.toolchain().program
-        self.program = f"quickstart{language.suffix}"
-        (folder / self.program).write_text((EXAMPLES / language.name / self.program).read_text())
-        settings = {**os.environ, **language.toolchain().env}
-        path = [each for each in settings["PATH"].split(":") if Path(each) != OWN_PROGRAMS]
-        kept = {k: v for k, v in settings.items() if not k.startswith(("MXLOOM", "JULIA", "PERL"))}
-        self.env = {**kept, "PATH": ":".join(path), "HOME": str(folder)}
-
-    def run(self, *command, cwd=".", **settings):
-        where = {"cwd": self.folder / cwd, "env": {**self.env, **settings}}
-        return subprocess.run(command, **where, capture_output=True, text=True)
-
-    def check(self, *command, cwd="."):
-        done = self.run(*command, cwd=cwd)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-
-def install_for_perl(project, package):
-    project.check("tar", "xf", package)
-    source = package.name.removesuffix(".tar.gz")
-    listed = {line.split()[0] for line in (project.folder / source / "MANIFEST").open()}
-    with tarfile.open(package) as archive:
-        shipped = {each.name.partition("/")[2] for each in archive if each.isfile()}
-    assert {"META.json", "LICENSE", "t/arrays.t"} <= shipped == listed
-    project.check(project.tool, "Makefile.PL", f"INSTALL_BASE={project.folder}/local", cwd=source)
-    project.check("make", "pure_install", "MAN3PODS=", cwd=source)
-    project.check("make", "test", "TEST_FILES=t/arrays.t", cwd=source)
-    return [project.tool, "-Ilocal/lib/perl5", project.program]
-
-
-def install_for_csharp(project, package):
-    assert "lib/net8.0/MXLoom.xml" in zipfile.ZipFile(package).namelist()
-    (project.folder / "app.csproj").write_text(CSHARP_PROJECT)
-    project.check(
-        project.tool, "build", "--source", package.parent, "--disable-build-servers", "-o", "out"
-    )
-    return [project.tool, "out/app.dll"]
-
-
-def install_for_haskell(project, package):
-    cabal = Packages("cabal", ("cabal",)).install() / "bin" / "cabal"
-    (project.folder / "app.cabal").write_text(CABAL_FILE)
-    (project.folder / "cabal.project").write_text(f"packages: . {package}\n")
-    # An empty configuration names no registry. conda-forge's GHC names an archiver that it lacks.
-    (project.folder / "config").touch()
-    where = ("--config-file=config", "v2-build", "--with-ar=ar", "--disable-shared")
-    project.check(cabal, *where)
-    return [*project.folder.glob("dist-newstyle/**/app/app")][-1:]
-
-
-def install_for_julia(project, package):
-    project.check("tar", "xf", package)
-    # With a registry of its own, however empty, Pkg fetches none.
-    registry = project.folder / ".julia" / "registries" / "Empty"
-    registry.mkdir(parents=True)
-    (registry / "Registry.toml").write_text(
-        'name = "Empty"\nuuid = "5d1f0c6e-0c58-4b0e-9d3a-6a2f4f1f7a11"\n[packages]\n'
-    )
-    steps = 'using Pkg; Pkg.offline(); Pkg.develop(path="MXLoom"); Pkg.add("Printf")'
-    # Optimizing takes longer than the program runs. Loading precompiles only what it needs.
-    project.env["JULIA_PKG_PRECOMPILE_AUTO"] = "0"
-    julia = [project.tool, "-O0", "--project=."]
-    project.check(*julia, "-e", steps)
-    return [*julia, project.program]
 
 
 @pytest.mark.parametrize("name", PACKAGED)
 def test_a_new_project_uses_the_package(name, tmp_path_factory, skipping_if_unavailable):
+    language = BINDINGS[name]
+    quickstart = EXAMPLES / name / f"quickstart{language.suffix}"
     with skipping_if_unavailable():
-        project = NewProject(BINDINGS[name], tmp_path_factory.mktemp("project"))
+        project = NewProject(language, tmp_path_factory.mktemp("project"), quickstart.read_text())
         package = mxloom("package", "--language", name, "--out", tmp_path_factory.mktemp("dist"))
-        command = globals()[f"install_for_{name}"](project, Path(package))
+        command = INSTALLERS[name](project, Path(package))
     assert project.check(*command) == "accuracy 1.00\n"
 
     link = project.folder / "elsewhere.so"

@@ -20,7 +20,10 @@ class Packaged(StrEnum):
 
 
 def package(
-    language: Annotated[list[Packaged], typer.Option(help="Whose package. May be repeated.")],
+    language: Annotated[
+        list[Packaged] | None,
+        typer.Option(help="Whose package. May be repeated. By default, all four."),
+    ] = None,
     out: Annotated[Path, typer.Option(file_okay=False, help="Where to write it.")] = Path("dist"),
     project: ProjectFolder = None,
     portable: Annotated[
@@ -28,17 +31,18 @@ def package(
     ] = False,
     self_contained: Annotated[
         bool,
-        typer.Option("--self-contained", help="For C#: include the C library and its Python."),
+        typer.Option("--self-contained", help="Include the C library and its Python."),
     ] = False,
 ) -> None:
-    """Make a CPAN, NuGet, Cabal or Julia package of a binding, and print its path."""
+    """Make the CPAN, NuGet, Cabal and Julia packages of the bindings, and print their paths."""
     from mxloom_toolchain.languages import languages_of
-    from mxloom_toolchain.packaging import make_package
+    from mxloom_toolchain.packaging import make_packages
 
     languages = languages_of(project)
-    for name in dict.fromkeys(language):
-        try:
-            print(make_package(languages[name], out, portable, self_contained))
-        except OSError as error:
-            terminal.complain(f"cannot write the {name} package in {out}: {error}")
-            raise typer.Exit(1) from error
+    chosen = [languages[name] for name in dict.fromkeys(language or Packaged)]
+    try:
+        for file in make_packages(chosen, out, portable, self_contained):
+            print(file, flush=True)
+    except OSError as error:
+        terminal.complain(f"cannot write a package in {out}: {error}")
+        raise typer.Exit(1) from error

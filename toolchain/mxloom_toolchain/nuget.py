@@ -7,7 +7,6 @@ from pathlib import Path
 from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from mxloom_toolchain import private_python
 from mxloom_toolchain.languages.csharp import OldestCSharp, escaped
 from mxloom_toolchain.project import Project
 
@@ -37,12 +36,10 @@ def pack(project: Project, sources: Path, library: str) -> Path:
     return _pack(project, sources, package, props)
 
 
-def pack_with_python(project: Project, sources: Path) -> Path:
+def pack_with_python(project: Project, sources: Path, prefix: Path) -> Path:
     """Building or publishing a program copies the Python to a folder beside it."""
     architecture = _ARCHITECTURES.get(platform.machine(), platform.machine())
     identity = f"{project.packages['csharp']}.linux-{architecture}"
-    prefix = sources.with_name(f"{project.name}-runtime")
-    private_python.assemble(prefix)
     made = _pack(project, sources, identity, _COPY_PYTHON.format(folder=prefix.name))
     with ZipFile(made, "a", ZIP_DEFLATED, strict_timestamps=False) as archive:
         for file in sorted(filter(Path.is_file, prefix.rglob("*"))):

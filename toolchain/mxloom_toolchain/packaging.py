@@ -1,58 +1,66 @@
-"""Makes each language's native package, with the path of the C library recorded in it."""
+"""Makes each language's native package, which has the C library or records where it is."""
 
 from __future__ import annotations
 
-import gzip
 import os
+import platform
 import re
 import shutil
-import tarfile
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from mxloom_toolchain import nuget
+from mxloom_toolchain import bundling, nuget
+from mxloom_toolchain.archives import write_tarball
 from mxloom_toolchain.errors import BuildError, ToolchainError
 from mxloom_toolchain.language import Language
 from mxloom_toolchain.languages.csharp import CSharp
 from mxloom_toolchain.languages.haskell import Haskell
 from mxloom_toolchain.languages.julia import Julia
 from mxloom_toolchain.languages.perl import Perl
+from mxloom_toolchain.private_python import PrivatePython
 from mxloom_toolchain.progress import working
 
-_EPOCH = 1_700_000_000
+
+def make_packages(
+    languages: Iterable[Language], folder: Path, portable: bool, self_contained: bool
+) -> Iterator[Path]:
+    """Writes packages of one library into `folder`. Portable ones hold no path of this machine."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as shared:
+        python = None
+        for language in languages:
+            if self_contained:
+                python = python or PrivatePython(language.project, Path(shared))
+                library = python.library
+            else:
+                library = "" if portable else str(language.project.library())
+            with tempfile.TemporaryDirectory() as scratch:
+                with working(f"Packaging for {language.title}"):
+                    made = _package(language, Path(scratch), library, python)
+                partial = folder / f".{made.name}.{os.getpid()}"
+                shutil.copyfile(made, partial)
+            yield partial.replace(folder / made.name)
 
 
-def make_package(
-    language: Language, folder: Path, portable: bool = False, self_contained: bool = False
-) -> Path:
-    """Write the package into `folder`. A portable one holds no path of this machine."""
-    if self_contained and not (isinstance(language, CSharp) and language.project.is_own):
-        raise ToolchainError("only mxloom's own C# package can be self-contained")
-    library = "" if portable else str(language.project.library())
-    with tempfile.TemporaryDirectory() as scratch, working(f"Packaging for {language.title}"):
-        match language:
-            case Perl():
-                made = _distribution(language, Path(scratch), library)
-            case CSharp():
-                package = language.project.packages[language.name]
-                stage = _stage(language, Path(scratch, "source"), package) / package
-                if self_contained:
-                    made = nuget.pack_with_python(language.project, stage)
-                else:
-                    made = nuget.pack(language.project, stage, library)
-            case Haskell():
-                made = _cabal_package(language, Path(scratch), library)
-            case Julia():
-                made = _julia_package(language, Path(scratch), library)
-            case _:
-                raise ToolchainError(f"mxloom makes no packages for {language.title}")
-        folder.mkdir(parents=True, exist_ok=True)
-        partial = folder / f".{made.name}.{os.getpid()}"
-        shutil.copyfile(made, partial)
-        return partial.replace(folder / made.name)
+def _package(language: Language, scratch: Path, library: str, python: PrivatePython | None) -> Path:
+    match language:
+        case Perl():
+            return _distribution(language, scratch, library, python)
+        case CSharp():
+            package = language.project.packages[language.name]
+            stage = _stage(language, scratch / "source", package) / package
+            if python:
+                return nuget.pack_with_python(language.project, stage, python.prefix)
+            return nuget.pack(language.project, stage, library)
+        case Haskell():
+            return _cabal_package(language, scratch, library, python)
+        case Julia():
+            return _julia_package(language, scratch, library, python)
+    raise ToolchainError(f"mxloom makes no packages for {language.title}")
 
 
-def _distribution(perl: Perl, scratch: Path, library: str) -> Path:
+def _distribution(perl: Perl, scratch: Path, library: str, python: PrivatePython | None) -> Path:
     package = perl.project.packages[perl.name].replace("::", "/")
     stage = _stage(perl, scratch / "source", "Makefile.PL", "Native.xs", "native", "lib", "t")
     shutil.copyfile(perl.project.binding(perl.name) / "MANIFEST", stage / "MANIFEST")
@@ -65,11 +73,15 @@ def _distribution(perl: Perl, scratch: Path, library: str) -> Path:
     # The tests and the licence are not generated, so the MANIFEST has yet to list them.
     toolchain.command("make", "manifest", cwd=stage).check()
     toolchain.command("make", "distdir", "DISTVNAME=dist", cwd=stage).check()
+    if python:
+        bundling.add_to_distribution(stage / "dist", python)
     name = f"{package.replace('/', '-')}-v{perl.project.version}"
-    return _archive(stage / "dist", name, scratch / f"{name}.tar.gz")
+    return write_tarball(scratch / _file_name(name, python), {name: stage / "dist"})
 
 
-def _cabal_package(haskell: Haskell, scratch: Path, library: str) -> Path:
+def _cabal_package(
+    haskell: Haskell, scratch: Path, library: str, python: PrivatePython | None
+) -> Path:
     stage = _stage(haskell, scratch / "source", f"{haskell.package}.cabal", "src", "test")
     (stage / "Setup.hs").write_text("import Distribution.Simple\n\nmain = defaultMain\n")
     # GHC turns surrogate escapes back into the original bytes, in any locale.
@@ -78,15 +90,26 @@ def _cabal_package(haskell: Haskell, scratch: Path, library: str) -> Path:
     module = stage / "src" / haskell.project.packages[haskell.name] / "Internal" / "Search.hs"
     _record(module, "packagedLibrary = ", f'"{literal}"')
     name = f"{haskell.package}-{haskell.project.version}"
-    return _archive(stage, name, scratch / f"{name}.tar.gz")
+    folders = {name: stage}
+    if python:
+        bundling.add_to_cabal_package(haskell, stage, python)
+        folders[f"{name}/runtime"] = python.prefix
+    return write_tarball(scratch / _file_name(name, python), folders)
 
 
-def _julia_package(julia: Julia, scratch: Path, library: str) -> Path:
+def _julia_package(julia: Julia, scratch: Path, library: str, python: PrivatePython | None) -> Path:
     package = julia.project.packages[julia.name]
     stage = _stage(julia, scratch / "source", "Project.toml", "src", "ext", "test")
     literal = re.sub(r'[\\"$]', r"\\\g<0>", library)
     _record(stage / "src" / "abi" / "library.jl", "const PACKAGED_LIBRARY = ", f'"{literal}"')
-    return _archive(stage, package, scratch / f"{package}.jl-{julia.project.version}.tar.gz")
+    if python:
+        bundling.add_to_julia_package(julia, stage, python)
+    name = f"{package}.jl-{julia.project.version}"
+    return write_tarball(scratch / _file_name(name, python), {package: stage})
+
+
+def _file_name(name: str, python: PrivatePython | None) -> str:
+    return f"{name}-linux-{platform.machine()}.tar.gz" if python else f"{name}.tar.gz"
 
 
 def _stage(language: Language, stage: Path, *names: str) -> Path:
@@ -106,19 +129,3 @@ def _record(file: Path, assignment: str, literal: str) -> None:
     if not found:
         raise BuildError(f"{file.name} is from another version of mxloom: generate it again")
     file.write_bytes(before + found + os.fsencode(literal) + after[2:])
-
-
-def _archive(folder: Path, name: str, file: Path) -> Path:
-    """A reproducible archive: the same files give the same bytes."""
-
-    def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        member.mtime, member.mode = _EPOCH, 0o755 if member.isdir() else 0o644
-        member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
-        return member
-
-    with (
-        gzip.GzipFile(file, "wb", mtime=0) as packed,
-        tarfile.open(fileobj=packed, mode="w", format=tarfile.USTAR_FORMAT) as archive,
-    ):
-        archive.add(folder, name, filter=anonymous)
-    return file

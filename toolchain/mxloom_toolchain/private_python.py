@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
-import importlib.metadata
 import json
 import os
 import re
 import shutil
 import sysconfig
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from mxloom_toolchain import layout
+from mxloom_toolchain import distributions, layout
+from mxloom_toolchain.archives import write_tarball
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
-from mxloom_toolchain.errors import ToolchainError
+from mxloom_toolchain.progress import working
+from mxloom_toolchain.project import Project
 
-_DISTRIBUTIONS = (
-    *("cffi", "numpy", "opencv-python-headless", "pyarrow", "scipy"),
-    *("requests", "certifi", "charset-normalizer", "idna", "urllib3"),
+# mxloom's runtime imports most of these by name, and also CuPy and mpi4py, which are left out.
+_OWN_DISTRIBUTIONS = ("opencv-python-headless", "pyarrow", "requests", "scipy")
+_OWN_IMPORTS = ("cv2", "pyarrow.csv", "requests", "scipy.sparse", "scipy.special")
+_UNUSED_BY_ANY = ("numpy/*/tests/*", "numpy/tests/*", "numpy/*/include/*")
+_UNUSED_OF_SCIPY = (
+    *("cluster", "fft", "fftpack", "integrate", "interpolate", "io", "ndimage", "odr", "optimize"),
+    *("signal", "spatial", "stats"),
 )
-_IMPORTS = "import _cffi_backend, cv2, pyarrow.csv, requests, scipy.sparse, scipy.special"
-_UNUSED_FOLDERS = {"__pycache__", "include", "tests"}
+_UNUSED_BY_OWN = (
+    *("*/tests/*", "*/include/*", "*.pyi", "*.pyx", "*.pxd", "*.pxi", "*.a", "cv2/data/*.xml"),
+    *("pyarrow/*flight*", "pyarrow/src/*", "pyarrow/libarrow_python*.so"),
+    *(f"scipy/{name}/*" for name in _UNUSED_OF_SCIPY),
+)
 _UNUSED_STANDARD_MODULES = (
     *("__pycache__", "site-packages", "config-3*", "ensurepip", "idlelib", "lib2to3", "pydoc_data"),
     *("test", "_test*", "tkinter", "_tkinter*", "turtle*", "curses", "_curses*", "readline.*"),
@@ -31,8 +41,37 @@ _UNUSED_STANDARD_MODULES = (
 )
 
 
-def assemble(prefix: Path) -> None:
+@dataclass
+class PrivatePython:
+    """Each form of it is made on first use, and shared by the packages that are made together."""
+
+    project: Project
+    scratch: Path
+
+    @property
+    def library(self) -> str:
+        """The C library's path under the prefix."""
+        name = self.project.name
+        return (
+            f"lib/python{sysconfig.get_python_version()}/site-packages/{name}_native/lib{name}.so"
+        )
+
+    @cached_property
+    def prefix(self) -> Path:
+        prefix = self.scratch / f"{self.project.name}-runtime"
+        with working("Assembling the runtime"):
+            _assemble(self.project, prefix)
+        return prefix
+
+    @cached_property
+    def tarball(self) -> Path:
+        folders = {folder.name: folder for folder in sorted(self.prefix.iterdir())}
+        return write_tarball(self.scratch / "runtime.tar.gz", folders)
+
+
+def _assemble(project: Project, prefix: Path) -> None:
     """Fills a new folder, in the layout in which the C library looks for its interpreter."""
+    native = project.library().parent
     version = sysconfig.get_python_version()
     source = _fetched_python(version)
     python = f"python{version}"
@@ -50,12 +89,15 @@ def assemble(prefix: Path) -> None:
     (prefix / "bin" / python).write_text("Marks the prefix of the embedded Python.\n")
 
     packages = prefix / standard / "site-packages"
-    _copy_packages(packages)
+    ignored = shutil.ignore_patterns("__pycache__", "include")
+    shutil.copytree(native, packages / f"{project.name}_native", ignore=ignored)
+    imports = _copy_implementation(project, packages)
     interpreter = source / "bin" / python
     # Copying changes the files' times, and a deployed folder may be read-only.
     unchecked = ("--invalidation-mode=unchecked-hash", "-s", str(prefix))
     _run(interpreter, "-I", "-m", "compileall", "-q", "-j0", *unchecked, prefix / standard)
-    _run(interpreter, "-IB", "-c", f"import sys; sys.path[:0] = sys.argv[1:]; {_IMPORTS}", packages)
+    check = f"import sys; sys.path[:0] = sys.argv[1:]; import {', '.join(imports)}"
+    _run(interpreter, "-ISB", "-c", check, packages)
 
 
 def _fetched_python(version: str) -> Path:
@@ -77,21 +119,21 @@ def _copy_licences(prefix: Path, libraries: set[Path], folder: Path) -> None:
             shutil.copytree(texts, folder / record["name"])
 
 
-def _copy_packages(folder: Path) -> None:
-    ignored = shutil.ignore_patterns(*_UNUSED_FOLDERS)
-    shutil.copytree(layout.package("mxloom_runtime"), folder / "mxloom_runtime", ignore=ignored)
-    shutil.copytree(layout.library().parent, folder / "mxloom_native", ignore=ignored)
-    for name in _DISTRIBUTIONS:
-        try:
-            files = importlib.metadata.files(name)
-        except importlib.metadata.PackageNotFoundError:
-            files = None
-        if not files:
-            raise ToolchainError(f"a self-contained package needs {name}, installed by pip")
-        for file in files:
-            if not {"..", *_UNUSED_FOLDERS} & set(file.parts):
-                (folder / file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file.locate(), folder / file)
+def _copy_implementation(project: Project, folder: Path) -> list[str]:
+    """Copies it with what it depends on, and returns the modules that must now be importable."""
+    if project.is_own:
+        source = layout.package(project.runtime)
+    else:
+        source = project.native_package.with_name(project.runtime)
+    shutil.copytree(source, folder / project.runtime, ignore=shutil.ignore_patterns("__pycache__"))
+    is_mxloom = project.runtime == Project.own().runtime
+    names = _OWN_DISTRIBUTIONS if is_mxloom else distributions.imported_by(source)
+    unused = _UNUSED_BY_ANY + _UNUSED_BY_OWN * is_mxloom
+    for distribution in distributions.with_requirements(["cffi", "numpy", *names]):
+        for file in distributions.files_of(distribution, unused):
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file.locate(), folder / file)
+    return ["_cffi_backend", f"{project.runtime}.generated.exports", *_OWN_IMPORTS * is_mxloom]
 
 
 def _run(*argv: str | Path) -> str:
