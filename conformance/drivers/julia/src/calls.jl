@@ -118,7 +118,9 @@ function check_array_interface(x, elements)
     x.stype === :default && !isequal(x[length(x)], elements[end]) && error("`x[end]` is another element")
     is_plain_float(x) && !any(isnan, elements) || return nothing
     largest = MXLoom.disposing(() -> maximum(x))
-    largest isa Real && largest == maximum(elements) || error("`maximum` gives $largest")
+    # Inside `hybrid_forward` it is an array of one element, as in a graph.
+    kind = MXLoom.MIRRORS_GRAPH[] ? AbstractVector : Real
+    largest isa kind && only(largest) == maximum(elements) || error("`maximum` gives $largest")
     return nothing
 end
 
