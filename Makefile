@@ -17,7 +17,7 @@ PYTEST := MXLOOM_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --
 NATIVE_SOURCES := hatch_build.py cli/mxloom.sh $(addprefix toolchain/mxloom_toolchain/,native.py kernels.py libmxnet.py) \
 	$(shell find bindings/c bindings/libmxnet runtime/native -mindepth 1 \( -name tests -o -name __pycache__ \) -prune -o -print)
 
-.PHONY: help install wheels generate conform test test-quick test-cuda test-all benchmark lint
+.PHONY: help install wheels generate conform test test-quick test-cuda test-all benchmark bench lint
 .NOTPARALLEL:
 unexport PYTHONHOME PYTHONPATH
 
@@ -54,6 +54,9 @@ ifeq ($(WHEELS),)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[benchmark]'
 endif
 	$(BIN)/python -m mxloom_benchmarks $(BENCHMARK_ARGS)
+
+bench: ## Time only the seven large networks, beside MXNet, PyTorch and ONNX Runtime
+	@$(MAKE) --no-print-directory benchmark BENCHMARK_ARGS="networks $(BENCHMARK_ARGS)"
 
 lint: install ## Check style, types and layers, and that the generated files are current
 	$(BIN)/ruff check

@@ -10,7 +10,15 @@ from typing import Annotated
 
 import typer
 
-from mxloom_benchmarks import gpu, images, measuring, report, with_torch
+from mxloom_benchmarks import (
+    arithmetic,
+    gpu,
+    images,
+    measuring,
+    report,
+    with_onnxruntime,
+    with_torch,
+)
 from mxloom_benchmarks.contestants import (
     FOLDER,
     MODULES,
@@ -25,6 +33,15 @@ from mxloom_toolchain.command import Command
 from mxloom_toolchain.errors import UnavailableError
 from mxloom_toolchain.languages import BINDINGS
 
+NETWORKS = {
+    "resnet50": "ResNet-50, batch 1, 224 x 224",
+    "mobilenet_v2": "MobileNetV2, batch 1, 224 x 224",
+    "encoder": "Transformer encoder, 6 layers, 768 wide, 128 tokens",
+    "resnet18": "Training ResNet-18, 16 x 3 x 64 x 64",
+    "small_encoder": "Training an encoder, 2 layers, 256 wide, 16 x 64 tokens",
+    "lstm": "Training an LSTM, 200 wide, 35 steps x 32",
+    "eager_mlp": "Training an MLP eagerly, 784-128-64-10, batch 128",
+}
 TITLES = {
     "add": "`a + a`, 10 floats",
     "mlp": "Module step, MLP",
@@ -33,14 +50,9 @@ TITLES = {
     "kvstore": "Push and pull, 4 contexts",
     "resnet": "ResNet-20 inference, batch 16",
     "mobilenet": "MobileNet inference, batch 1",
-    "resnet50": "Gluon inference, ResNet-50, batch 1",
     "resnet50_batch": "Gluon inference, ResNet-50, batch 16",
-    "mobilenet_v2": "Gluon inference, MobileNetV2, batch 1",
-    "encoder": "Gluon inference, Transformer encoder, 128 tokens",
-    "resnet18": "Gluon step, ResNet-18, batch 16",
     "gluon": "Hybridized Gluon step, MLP",
     "gluon_lenet": "Hybridized Gluon step, LeNet",
-    "lstm": "Gluon step, LSTM",
     "small_embedding": "Sparse embedding step, 10 thousand rows",
     "large_embedding": "Sparse embedding step, a million rows",
     "csv": "One pass over a CSV file, 100,000 x 50",
@@ -48,7 +60,9 @@ TITLES = {
     "records": f"One pass over a record file of {images.IMAGES} JPEGs",
     "import": "Start, import, first array",
 }
-_KNOWN = (*TITLES, "languages", "hybrid", "gpu")
+_KNOWN = (*NETWORKS, "networks", *TITLES, "languages", "hybrid", "gpu")
+_PARTIAL = {"PyTorch": with_torch, "ONNX Runtime": with_onnxruntime}
+"""The libraries that have only some of the cases."""
 _HYBRID = {"MLP": ("mlp", "gluon"), "LeNet": ("lenet", "gluon_lenet")}
 
 
@@ -58,7 +72,7 @@ def _measure(case: str, pythons: dict[str, Command], rounds: int) -> dict[str, T
         programs = {n: first.get(n, f"import {MODULES[n]} as mx; mx.nd.zeros(1)") for n in pythons}
         commands = {n: script(p, programs[n]) for n, p in pythons.items()}
         return measuring.whole_runs(commands, rounds)
-    able = {n: p for n, p in pythons.items() if n != "PyTorch" or hasattr(with_torch, case)}
+    able = {n: p for n, p in pythons.items() if n not in _PARTIAL or hasattr(_PARTIAL[n], case)}
     timings, results = measuring.in_turns({n: worker(n, p, case) for n, p in able.items()}, rounds)
     if case == "resnet" and "MXNet" in able:
         with measuring.started(worker("MXNet", able["MXNet"], case, fuses=False)) as exact:
@@ -109,6 +123,12 @@ def main(
     pythons = interpreters(torch_python, threads, with_mxnet=bool(set(cases) - {"hybrid", "gpu"}))
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{next(iter(processor), 'An unnamed processor')}, {threads} threads")
+    if chosen := [case for case in NETWORKS if case in cases or "networks" in cases]:
+        limit = arithmetic.limit(threads)
+        timings = {NETWORKS[case]: _measure(case, pythons, rounds) for case in chosen}
+        least = {NETWORKS[case]: arithmetic.MULTIPLY_ADDS[case] / limit for case in chosen}
+        print(f"The limit is {2 * limit / 1e9:.0f} GFLOP/s.\n\n{report.networks(timings, least)}")
+    pythons.pop("ONNX Runtime", None)
     with scratch:
         results = {TITLES[c]: _measure(c, pythons, rounds) for c in cases if c in TITLES}
     if results:

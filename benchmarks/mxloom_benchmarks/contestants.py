@@ -14,6 +14,7 @@ from mxloom_toolchain.errors import UnavailableError
 
 FOLDER = Path(__file__).parents[1]
 MODULES = {"mxloom": "mxloom", "MXNet": "mxnet", "PyTorch": "torch", "CuPy": "cupy"}
+MODULES["ONNX Runtime"] = "onnxruntime"
 _THREAD_COUNTS = (
     "MXLOOM_NUM_THREADS",
     "OMP_NUM_THREADS",
@@ -39,6 +40,10 @@ def interpreters(torch_python: Path | None, threads: int, with_mxnet: bool) -> d
         skip("MXNet", error)
     if torch_python or find_spec("torch"):
         found["PyTorch"] = Command((str(torch_python or sys.executable),), dict(os.environ))
+        if script(found["PyTorch"], "import onnx, onnxruntime").capture().returncode == 0:
+            found["ONNX Runtime"] = found["PyTorch"]
+        else:
+            skip("ONNX Runtime", "it or onnx is not installed beside PyTorch")
     else:
         skip("PyTorch", "it is not installed")
     # MXNet's environment defaults to one thread, which would make the comparison unfair.

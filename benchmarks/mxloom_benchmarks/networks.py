@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Protocol
 
 IMAGE, SMALL_IMAGES, TOKENS = (1, 3, 224, 224), (16, 3, 64, 64), (1, 128, 768)
+SHORT_TOKENS = (16, 64, 256)
 _MOBILENET_V2 = [(1, 16, 1, 1), (6, 24, 2, 2), (6, 32, 3, 2), (6, 64, 4, 2), (6, 96, 3, 1)]
 _MOBILENET_V2 += [(6, 160, 3, 2), (6, 320, 1, 1)]
 """Each stage's expansion, channels, blocks and stride."""
@@ -73,3 +74,7 @@ def mobilenet_v2(make: Layers) -> Any:
 
 def encoder(make: Layers) -> Any:
     return make.chain(*(make.encoder_layer(TOKENS[-1], heads=12) for _ in range(6)))
+
+
+def small_encoder(make: Layers) -> Any:
+    return make.chain(*(make.encoder_layer(SHORT_TOKENS[-1], heads=4) for _ in range(2)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from statistics import geometric_mean
 
 from mxloom_benchmarks.measuring import Timing
 
@@ -26,12 +27,29 @@ def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
 
 
+def _peaks(timings: Mapping[str, Timing]) -> str:
+    return " / ".join(f"{t.peak_bytes / 2**20:.0f}" for t in timings.values() if t.peak_bytes)
+
+
+def networks(results: Results, least_seconds: Mapping[str, float]) -> str:
+    """`least_seconds` is how long each case's arithmetic takes at the processor's limit."""
+    names, rows, ratios = ("mxloom", *PEERS, "ONNX Runtime"), [], []
+    for title, timings in results.items():
+        ours, *peers = (timing.median for timing in timings.values())
+        ratios += [min(peers) / ours] if peers else []
+        times = [duration(timings.get(name)) for name in names]
+        ratio, share = f"{ratios[-1]:.2f}" if peers else "", f"{least_seconds[title] / ours:.0%}"
+        rows.append([title, *times, ratio, share, _peaks(timings)])
+    if ratios:
+        rows.append(["Geometric mean", *[""] * 4, f"{geometric_mean(ratios):.2f}", "", ""])
+    return table(["Work", *names, "Fastest peer ÷ mxloom", "Of the limit", "Peak MiB"], rows)
+
+
 def libraries(results: Results) -> str:
     def row(title: str, timings: Mapping[str, Timing]) -> list[str]:
         ours, names = timings["mxloom"], ("mxloom", *PEERS)
         ratios = [f"{timings[p].median / ours.median:.2f}" if p in timings else "" for p in PEERS]
-        peaks = [f"{t.peak_bytes / 2**20:.0f}" for t in timings.values() if t.peak_bytes]
-        return [title, *(duration(timings.get(name)) for name in names), *ratios, " / ".join(peaks)]
+        return [title, *(duration(timings.get(name)) for name in names), *ratios, _peaks(timings)]
 
     head = ["Case", "mxloom", *PEERS, *(f"{peer} ÷ mxloom" for peer in PEERS), "Peak MiB"]
     return table(head, [row(*each) for each in results.items()])

@@ -129,9 +129,11 @@ def mobilenet(mx: Any) -> Workload:
     return _inference(mx, net, shape, weights, {})
 
 
-def _gluon(mx: Any, net: Any, data: Any, loss: Callable[[Any], Any], count: int) -> Workload:
+def _gluon(
+    mx: Any, net: Any, data: Any, loss: Callable[[Any], Any], count: int, hybrid: bool = True
+) -> Workload:
     net.initialize()
-    net.hybridize()
+    net.hybridize(hybrid)
     net(data)
     for parameter in net.collect_params().values():
         parameter.set_data(mx.nd.array(seeded(parameter.shape)))
@@ -146,18 +148,18 @@ def _gluon(mx: Any, net: Any, data: Any, loss: Callable[[Any], Any], count: int)
     return Workload(step, lambda: net(data).asnumpy())
 
 
-def _classifier(mx: Any, layers: list[Any], *shape: int) -> Workload:
+def _classifier(mx: Any, layers: list[Any], *shape: int, hybrid: bool = True) -> Workload:
     net = mx.gluon.nn.HybridSequential()
     net.add(*layers, mx.gluon.nn.Dense(10))
     loss, labels = mx.gluon.loss.SoftmaxCrossEntropyLoss(), mx.nd.array(classes(BATCH, 10))
-    loss.hybridize()
+    loss.hybridize(hybrid)
     data = mx.nd.array(samples(BATCH, *shape))
-    return _gluon(mx, net, data, lambda output: loss(output, labels), BATCH)
+    return _gluon(mx, net, data, lambda output: loss(output, labels), BATCH, hybrid)
 
 
-def gluon(mx: Any) -> Workload:
+def gluon(mx: Any, hybrid: bool = True) -> Workload:
     layers = [mx.gluon.nn.Dense(units, "relu") for units in workload.MLP[1:-1]]
-    return _classifier(mx, layers, workload.MLP[0])
+    return _classifier(mx, layers, workload.MLP[0], hybrid=hybrid)
 
 
 def gluon_lenet(mx: Any) -> Workload:
@@ -192,9 +194,14 @@ def _prediction(
     return Workload(step, step)
 
 
-def resnet18(mx: Any) -> Workload:
-    net, data = _published(networks.resnet18, mx), mx.nd.array(samples(*networks.SMALL_IMAGES))
-    loss, labels = mx.gluon.loss.SoftmaxCrossEntropyLoss(), mx.nd.array(classes(len(data), 10))
+def _training(
+    architecture: Callable[[networks.Layers], Any], shape: tuple[int, ...], mx: Any
+) -> Workload:
+    """The last axis of the output has the scores of the classes."""
+    net, data = _published(architecture, mx), mx.nd.array(samples(*shape))
+    loss = mx.gluon.loss.SoftmaxCrossEntropyLoss()
+    loss.hybridize()
+    labels = mx.nd.array(classes(shape[:2] if len(shape) == 3 else shape[0], 10))
     stepper = mx.gluon.Trainer(net.collect_params(), "sgd", {**_SGD, "learning_rate": SLOW_RATE})
     last = [data]
 
@@ -243,6 +250,9 @@ resnet50 = partial(_prediction, networks.resnet50, networks.IMAGE)
 resnet50_batch = partial(_prediction, networks.resnet50, (16, *networks.IMAGE[1:]))
 mobilenet_v2 = partial(_prediction, networks.mobilenet_v2, networks.IMAGE)
 encoder = partial(_prediction, networks.encoder, networks.TOKENS)
+resnet18 = partial(_training, networks.resnet18, networks.SMALL_IMAGES)
+small_encoder = partial(_training, networks.small_encoder, networks.SHORT_TOKENS)
+eager_mlp = partial(gluon, hybrid=False)
 csv, wide_csv = partial(table, 100_000, 50, "%.6f"), partial(table, 10_000, 784, "%d")
 small_embedding, large_embedding = partial(embedding, 10**4), partial(embedding, 10**6)
 records = images.records

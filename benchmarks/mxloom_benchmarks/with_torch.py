@@ -58,7 +58,7 @@ def mlp(torch: Any, after_update: bool = False) -> Workload:
     return _classifier(torch, layers[:-1], workload.MLP[0], after_update=after_update)
 
 
-gluon = partial(mlp, after_update=True)
+gluon = eager_mlp = partial(mlp, after_update=True)
 
 
 def lenet(torch: Any) -> Workload:
@@ -96,7 +96,7 @@ def lstm(torch: Any) -> Workload:
     return Workload(step, lambda: net(data)[0].detach().numpy())
 
 
-def _published(architecture: Callable[[networks.Layers], Any], torch: Any) -> Any:
+def published(architecture: Callable[[networks.Layers], Any], torch: Any) -> Any:
     net = architecture(TorchLayers(torch))
     for layer in net.modules():
         if not isinstance(layer, torch.nn.BatchNorm2d | torch.nn.LayerNorm):
@@ -108,26 +108,31 @@ def _published(architecture: Callable[[networks.Layers], Any], torch: Any) -> An
 def _prediction(
     architecture: Callable[[networks.Layers], Any], shape: tuple[int, ...], torch: Any
 ) -> Workload:
-    net, data = _published(architecture, torch).eval(), torch.tensor(samples(*shape))
+    net, data = published(architecture, torch).eval(), torch.tensor(samples(*shape))
     step = torch.inference_mode()(lambda: net(data).numpy())
     return Workload(step, step)
+
+
+def _training(
+    architecture: Callable[[networks.Layers], Any], shape: tuple[int, ...], torch: Any
+) -> Workload:
+    net, data = published(architecture, torch), torch.tensor(samples(*shape))
+    labels = torch.tensor(classes(shape[:2] if len(shape) == 3 else shape[0], 10)).flatten()
+    last = [data]
+    optimizer = torch.optim.SGD(net.parameters(), SLOW_RATE, MOMENTUM)
+
+    def step() -> None:
+        optimizer.zero_grad()
+        last[0] = net(data)
+        torch.nn.functional.cross_entropy(last[0].flatten(0, -2), labels).backward()
+        optimizer.step()
+
+    return Workload(step, lambda: last[0].numpy(force=True))
 
 
 resnet50 = partial(_prediction, networks.resnet50, networks.IMAGE)
 resnet50_batch = partial(_prediction, networks.resnet50, (16, *networks.IMAGE[1:]))
 mobilenet_v2 = partial(_prediction, networks.mobilenet_v2, networks.IMAGE)
 encoder = partial(_prediction, networks.encoder, networks.TOKENS)
-
-
-def resnet18(torch: Any) -> Workload:
-    net, data = _published(networks.resnet18, torch), torch.tensor(samples(*networks.SMALL_IMAGES))
-    labels, last = torch.tensor(classes(len(data), 10)), [data]
-    optimizer = torch.optim.SGD(net.parameters(), SLOW_RATE, MOMENTUM)
-
-    def step() -> None:
-        optimizer.zero_grad()
-        last[0] = net(data)
-        torch.nn.functional.cross_entropy(last[0], labels).backward()
-        optimizer.step()
-
-    return Workload(step, lambda: last[0].numpy(force=True))
+resnet18 = partial(_training, networks.resnet18, networks.SMALL_IMAGES)
+small_encoder = partial(_training, networks.small_encoder, networks.SHORT_TOKENS)

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from mxloom_benchmarks import streaming, with_mxnet_api, with_torch
+from mxloom_benchmarks import streaming, with_mxnet_api, with_onnxruntime, with_torch
 from mxloom_benchmarks.workload import Workload
 
 _STEPS_BEFORE_RESULT = 3
@@ -35,6 +35,8 @@ def _set_up(name: str, workload: str, device: str) -> tuple[Workload, Callable[[
     library = importlib.import_module(name)
     if name == "cupy":
         return streaming.copy(library), library.cuda.runtime.deviceSynchronize
+    if name == "onnxruntime":
+        return getattr(with_onnxruntime, workload)(library), lambda: None
     if name != "torch":
         source = streaming if workload in streaming.ARRAYS_MOVED else with_mxnet_api
         with library.Context(device, 0):

@@ -39,5 +39,5 @@ def samples(*shape: int) -> Any:
     return np.random.RandomState(0).standard_normal(shape).astype("f4")
 
 
-def classes(count: int, below: int) -> Any:
+def classes(count: int | tuple[int, ...], below: int) -> Any:
     return np.random.RandomState(1).randint(0, below, count)

@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 
 import mxloom as mx
-from mxloom_benchmarks import contestants, measuring, with_mxnet_api
-from mxloom_benchmarks.__main__ import TITLES
+from mxloom_benchmarks import arithmetic, contestants, measuring, with_mxnet_api
+from mxloom_benchmarks.__main__ import NETWORKS, TITLES
 
 
-@pytest.mark.parametrize("work", sorted(TITLES.keys() - {"import", "resnet", "large_embedding"}))
+@pytest.mark.parametrize(
+    "work", sorted({*NETWORKS, *TITLES} - {"import", "resnet", "large_embedding"})
+)
 def test_each_workload_takes_a_step(work):
     workload = getattr(with_mxnet_api, work)(mx)
     if workload.prepare:
@@ -43,6 +45,16 @@ def benchmark(*works):
 
 def test_the_command_gives_a_ratio(oracle_python):
     assert float(benchmark("mlp")[-1][4]) > 0
+
+
+def test_a_network_gets_a_ratio_and_a_share_of_the_limit(oracle_python):
+    row, mean = benchmark("eager_mlp")[-2:]
+    assert float(row[5]) == float(mean[5]) > 0 and row[6].endswith("%")
+
+
+def test_the_counts_are_the_published_ones():
+    assert arithmetic.MULTIPLY_ADDS["resnet50"] == pytest.approx(4.09e9, rel=0.01)
+    assert arithmetic.MULTIPLY_ADDS["mobilenet_v2"] == pytest.approx(300e6, rel=0.01)
 
 
 def test_a_hybridized_step_is_timed_beside_a_modules():
