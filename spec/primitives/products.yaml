@@ -16,6 +16,18 @@ primitives:
       right_row_stride: int
       right_column_stride: int
       activation: activation
+  multiply_batches:
+    doc: The products of two stacks of matrices, of which either may be stored transposed.
+    args:
+      products: out
+      left: in
+      right: in
+      batch: int
+      rows: int
+      columns: int
+      depth: int
+      left_is_transposed: bool
+      right_is_transposed: bool
   finish_product:
     doc: Adds a bias to each row of a matrix and applies an activation, in place.
     args: {product: out, bias: "in?", rows: int, columns: int, activation: activation}

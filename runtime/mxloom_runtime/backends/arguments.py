@@ -21,9 +21,12 @@ elements per block.
 
 
 class Activation(IntEnum):
-    """The activations that kernels can fuse. Each one's derivative follows from its output."""
+    """The activations that kernels can fuse. Each one's derivative follows from its output.
 
-    IDENTITY, RELU, TANH, SIGMOID = range(4)
+    `RELU6`, which clips to 0 and 6, is the exception. It is fused only where no gradient follows.
+    """
+
+    IDENTITY, RELU, TANH, SIGMOID, RELU6 = range(5)
 
 
 class Layout(NamedTuple):

@@ -599,6 +599,28 @@ class Primitives:
             None,
         )
 
+    def multiply_batches(
+        self,
+        *,
+        products: Array,
+        left: Array,
+        right: Array,
+        batch: int,
+        rows: int,
+        columns: int,
+        depth: int,
+        left_is_transposed: bool,
+        right_is_transposed: bool,
+    ) -> None:
+        """The products of two stacks of matrices, of which either may be stored transposed."""
+        self.append(
+            "multiply_batches",
+            (batch, rows, columns, depth, left_is_transposed, right_is_transposed),
+            (),
+            (products, left, right),
+            None,
+        )
+
     def finish_product(
         self,
         *,

@@ -310,6 +310,19 @@ typedef struct {
     const Stored *bias;
 } multiply_matrices_args;
 
+/* The products of two stacks of matrices, of which either may be stored transposed. */
+typedef struct {
+    Index batch;
+    Index rows;
+    Index columns;
+    Index depth;
+    Index left_is_transposed;
+    Index right_is_transposed;
+    Stored *products;
+    const Stored *left;
+    const Stored *right;
+} multiply_batches_args;
+
 /* Adds a bias to each row of a matrix and applies an activation, in place. */
 typedef struct {
     Index rows;

@@ -42,13 +42,15 @@ static void run_ranges(const void *args, Range *range, int64_t count, int64_t si
 #define READ(array) load_first((array) + at, end - at)
 #define WRITE(array, value) store_first((array) + at, value, end - at)
 
-typedef enum { IDENTITY, RELU, TANH, SIGMOID } Activation;
+typedef enum { IDENTITY, RELU, TANH, SIGMOID, RELU6 } Activation;
 
 INLINE vec activated(vec x, Activation activation)
 {
     switch (activation) {
     case RELU:
-        return choose(x < 0, splat(0), x);
+        return at_least(x, splat(0));
+    case RELU6:
+        return at_most(at_least(x, splat(0)), splat(6));
     case TANH:
         return vec_tanh(x);
     case SIGMOID:
@@ -73,9 +75,8 @@ INLINE void finish_as(float *to, const float *from, int64_t count, vec scale, ve
     }
 }
 
-/* The epilogue of a matrix multiplication or a convolution: the activation of `from * scale + shift
-   + added`. */
-INLINE void finish(float *to, const float *from, int64_t count, float scale, float shift,
+/* The activation of `from * scale + shift + added`. */
+static void finish(float *to, const float *from, int64_t count, float scale, float shift,
                    const float *added, Activation activation)
 {
     if (activation == IDENTITY)
@@ -84,6 +85,40 @@ INLINE void finish(float *to, const float *from, int64_t count, float scale, flo
         finish_as(to, from, count, splat(scale), splat(shift), added, RELU);
     else
         finish_as(to, from, count, splat(scale), splat(shift), added, activation);
+}
+
+/* What follows a matrix multiplication or a convolution, while its sums are still at hand. Any of
+   the arrays may be null. */
+typedef struct {
+    const float *scale, *shift; /* One for each row or filter. A scale comes with a shift. */
+    const float *bias;          /* One for each column. */
+    const float *added;         /* In the layout of the output. */
+    Activation activation;
+} Epilogue;
+
+INLINE bool is_empty(const Epilogue *e)
+{
+    return !e->scale && !e->shift && !e->bias && !e->added && e->activation == IDENTITY;
+}
+
+/* The epilogue of the part that starts at this row and column, `offset` elements into the output. */
+INLINE Epilogue epilogue_from(const Epilogue *e, int64_t row, int64_t column, int64_t offset)
+{
+    return (Epilogue){e->scale ? e->scale + row : NULL, e->shift ? e->shift + row : NULL,
+                      e->bias ? e->bias + column : NULL, e->added ? e->added + offset : NULL, e->activation};
+}
+
+static void finish_rows(const Epilogue *e, float *first, int64_t distance, int64_t rows, int64_t width)
+{
+    const Epilogue own = *e;
+    for (int64_t row = 0; row < rows && !is_empty(&own); row++, first += distance) {
+        const float scale = own.scale ? own.scale[row] : 1, shift = own.shift ? own.shift[row] : -0.0f;
+        const float *added = own.added ? own.added + row * distance : own.bias;
+        if (width < LANES)
+            finish_as(first, first, width, splat(scale), splat(shift), added, own.activation);
+        else
+            finish(first, first, width, scale, shift, added, own.activation);
+    }
 }
 
 ELEMENTWISE(activate)

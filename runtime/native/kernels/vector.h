@@ -9,6 +9,8 @@
 
 #if defined(__AVX2__)
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
@@ -28,6 +30,7 @@ enum { LANES = 4 };
 typedef float vec __attribute__((vector_size(4 * LANES)));
 typedef double wide_vec __attribute__((vector_size(8 * LANES)));
 typedef int32_t mask __attribute__((vector_size(4 * LANES)));
+typedef uint32_t bits __attribute__((vector_size(4 * LANES)));
 typedef float unaligned __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
 #if defined(__clang__)
@@ -45,6 +48,9 @@ INLINE int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 INLINE int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
 INLINE int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 INLINE int64_t round_up(int64_t a, int64_t b) { return divide_up(a, b) * b; }
+
+/* The size of the equal parts, none above `limit`, into which `total` is split. */
+INLINE int64_t even_part(int64_t total, int64_t limit) { return divide_up(total, divide_up(total, limit)); }
 
 /* Subtracting zero keeps a negative zero, which adding it would not. */
 INLINE vec splat(float x) { return x - (vec){0}; }
@@ -91,7 +97,8 @@ INLINE void store_lanes(float *to, vec x, Lanes lanes)
 #endif
 #endif
 
-/* The first `count` elements, which may be more than a vector. Other lanes read as zero. */
+/* The first `count` elements, which are not negative and may be more than a vector. Other
+   lanes read as zero. */
 INLINE vec load_first(const float *from, int64_t count)
 {
     return count >= LANES ? load(from) : load_lanes(from, lanes_before(count));
@@ -99,7 +106,26 @@ INLINE vec load_first(const float *from, int64_t count)
 
 INLINE void store_first(float *to, vec x, int64_t count)
 {
-    count >= LANES ? store(to, x) : store_lanes(to, x, lanes_before(count));
+    if (count >= LANES) {
+        store(to, x);
+        return;
+    }
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    /* On AMD's processors a masked store is microcoded, and much slower than three plain ones. */
+    __m128 rest = _mm256_castps256_ps128(x);
+    if (count & 4) {
+        _mm_storeu_ps(to, rest);
+        rest = _mm256_extractf128_ps(x, 1), to += 4;
+    }
+    if (count & 2) {
+        _mm_storeu_si64(to, (__m128i)rest);
+        rest = _mm_movehl_ps(rest, rest), to += 2;
+    }
+    if (count & 1)
+        *to = rest[0];
+#else
+    store_lanes(to, x, lanes_before(count));
+#endif
 }
 
 /* As in NumPy, a NaN propagates. */
@@ -108,6 +134,18 @@ INLINE vec vec_min(vec a, vec b) { return choose((a < b) | (a != a), a, b); }
 INLINE vec vec_abs(vec x) { return (vec)((mask)x & INT32_MAX); }
 INLINE vec vec_indicator(mask test) { return (vec)(test & (mask)splat(1)); }
 INLINE vec vec_sign(vec x) { return choose(x != x, x, vec_indicator(x > 0) - vec_indicator(x < 0)); }
+
+/* For a bound that is a number. A NaN and the sign of a zero are kept. */
+#if defined(__AVX512F__)
+INLINE vec at_least(vec x, vec low) { return _mm512_max_ps(low, x); }
+INLINE vec at_most(vec x, vec high) { return _mm512_min_ps(high, x); }
+#elif defined(__AVX2__)
+INLINE vec at_least(vec x, vec low) { return _mm256_max_ps(low, x); }
+INLINE vec at_most(vec x, vec high) { return _mm256_min_ps(high, x); }
+#else
+INLINE vec at_least(vec x, vec low) { return choose(x < low, low, x); }
+INLINE vec at_most(vec x, vec high) { return choose(x > high, high, x); }
+#endif
 
 INLINE vec vec_limit(vec x, float bound)
 {
@@ -120,6 +158,8 @@ INLINE vec vec_sqrt(vec x)
     return _mm512_sqrt_ps(x);
 #elif defined(__AVX2__)
     return _mm256_sqrt_ps(x);
+#elif defined(__aarch64__)
+    return vsqrtq_f32(x);
 #else
     return (vec){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
 #endif
@@ -134,8 +174,7 @@ INLINE vec multiply_add(vec a, vec b, vec c)
 #elif defined(__AVX2__)
     return _mm256_fmadd_ps(a, b, c);
 #elif defined(__aarch64__)
-    return (vec){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
-                 fmaf(a[3], b[3], c[3])};
+    return vfmaq_f32(c, a, b);
 #else
     return a * b + c;
 #endif
@@ -143,9 +182,16 @@ INLINE vec multiply_add(vec a, vec b, vec c)
 
 INLINE float sum_of_lanes(vec x)
 {
-    UNROLLED for (int width = LANES; width > 1; width /= 2)
-        x = SHUFFLE(x, x, EVENS) + SHUFFLE(x, x, ODDS);
-    return x[0];
+#if defined(__AVX512F__)
+    return _mm512_reduce_add_ps(x);
+#else
+#if defined(__AVX2__)
+    const __m128 four = _mm256_castps256_ps128(x) + _mm256_extractf128_ps(x, 1);
+#else
+    const vec four = x;
+#endif
+    return (four[0] + four[2]) + (four[1] + four[3]);
+#endif
 }
 
 /* A long sum adds this many terms in each lane, and then moves them to a total in double. */
@@ -156,7 +202,7 @@ INLINE vec exp_remainder(vec x, mask *n)
 {
     const vec shifter = splat(0x1.8p23f); /* Adding it leaves the nearest integer in the low bits. */
     vec shifted = multiply_add(x, splat(1.44269504f), shifter), whole = shifted - shifter;
-    *n = (mask)shifted - (mask)shifter;
+    *n = (mask)((bits)shifted - (bits)shifter);
     vec r = multiply_add(whole, splat(-0x1.62e4p-1f), x);
     r = multiply_add(whole, splat(-0x1.7f7d1cp-20f), r);
     vec p = multiply_add(r, splat(1.0f / 5040), splat(1.0f / 720));
@@ -167,15 +213,14 @@ INLINE vec exp_remainder(vec x, mask *n)
     return multiply_add(r * r, p, r);
 }
 
-INLINE vec power_of_two(mask n) { return (vec)((n + 127) << 23); }
+INLINE vec power_of_two(mask n) { return (vec)(((bits)n + 127) << 23); }
 
 INLINE vec vec_exp(vec x)
 {
     mask n;
-    vec within = choose(x > -105, choose(x < 89, x, splat(89)), splat(-105));
-    vec p = exp_remainder(within, &n);
+    vec p = exp_remainder(at_most(at_least(x, splat(-105)), splat(89)), &n);
     /* In two factors, so that results overflow and become subnormal where they should. */
-    return choose(x == x, (1 + p) * power_of_two(n >> 1) * power_of_two(n - (n >> 1)), x);
+    return (1 + p) * power_of_two(n >> 1) * power_of_two(n - (n >> 1));
 }
 
 INLINE vec vec_tanh(vec x)
@@ -185,19 +230,6 @@ INLINE vec vec_tanh(vec x)
     vec p = exp_remainder(choose(size < 10, size + size, splat(20)), &n), scale = power_of_two(n);
     vec grown = multiply_add(p, scale, scale - 1);
     return choose(x == x, (vec)((mask)(grown / (grown + 2)) | ((mask)x & INT32_MIN)), x);
-}
-
-INLINE void transpose_square(vec rows[LANES])
-{
-    UNROLLED for (int width = LANES; width > 1; width /= 2) {
-        vec mixed[LANES];
-        UNROLLED for (int row = 0; row < LANES / 2; row++) {
-            mixed[2 * row] = SHUFFLE(rows[row], rows[row + LANES / 2], LOW_HALVES);
-            mixed[2 * row + 1] = SHUFFLE(rows[row], rows[row + LANES / 2], HIGH_HALVES);
-        }
-        UNROLLED for (int row = 0; row < LANES; row++)
-            rows[row] = mixed[row];
-    }
 }
 
 #endif

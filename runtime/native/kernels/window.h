@@ -2,7 +2,18 @@
 #ifndef WINDOW_H
 #define WINDOW_H
 
-#include "vector.h"
+#include "elementwise.h"
+
+INLINE Epilogue epilogue_of(const convolve_args *args)
+{
+    return (Epilogue){args->scale, args->shift, NULL, args->added, args->activation};
+}
+
+/* The axis of the convolution, with a stride of 1, that maps the output's gradient to the data's. */
+INLINE Axis reversed_axis(Axis a)
+{
+    return (Axis){a.steps, a.size, a.kernel, 1, (a.kernel - 1) * a.dilate - a.pad, a.dilate};
+}
 
 /* One tap, over a vector of output positions: lane i reads element `start + i * stride` of a row,
    if it exists. */

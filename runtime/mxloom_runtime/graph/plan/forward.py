@@ -126,8 +126,7 @@ class _Fused(CompiledTask):
         self._activation = Activation.IDENTITY
         if chain.activation:
             activation = steps[chain.activation].lowering
-            assert isinstance(activation, ActivationLowering)
-            self._activation = activation.code
+            self._activation = activation.code if isinstance(activation, ActivationLowering) else Activation.RELU6
         self.reads, self.writes = reads, self._first.outputs
         self.name = "+".join(steps[node].operation.name for node in chain.nodes)
 

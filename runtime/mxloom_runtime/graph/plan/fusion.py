@@ -78,8 +78,8 @@ def _is_plain_maximum(operation: Operation) -> bool:
 def chains(graph: TypedGraph, lowerings: Mapping[Node, Lowering], folds: bool) -> Iterator[Chain]:
     """Every node in one chain, each chain at the place of its last node.
 
-    With `folds`, a convolution also absorbs BatchNorm and an addition. That skips the statistics
-    of training, and values that a backward pass would need.
+    With `folds`, a convolution also absorbs BatchNorm and an addition, and ReLU6 counts as an
+    activation. That skips the statistics of training, and values that a backward pass would need.
     """
     readers = _readers(graph)
     operations = dict(graph.steps)
@@ -104,10 +104,18 @@ def chains(graph: TypedGraph, lowerings: Mapping[Node, Lowering], folds: bool) -
                     chain.addition = added
             if lowering and lowering.activates:
                 chain.activation = follower(chain, ActivationLowering)
+                clip = follower(chain, FormulaLowering) if folds and not chain.activation else None
+                if clip and _is_relu6(operations[clip]):
+                    chain.activation = clip
             claimed.update(chain.nodes)
             by_last[chain.nodes[-1]] = chain
         if node in by_last:
             yield by_last.pop(node)
+
+
+def _is_relu6(operation: Operation) -> bool:
+    settings = operation.kernel.settings
+    return operation.name == "clip" and (settings["a_min"], settings["a_max"]) == (0, 6)
 
 
 def _can_fold(node: Node, lowering: Lowering, graph: TypedGraph) -> bool:

@@ -105,12 +105,13 @@ DEVICE double across_block(double value, int takes_maximum)
 DEVICE double block_sum(double value) { return across_block(value, 0); }
 DEVICE Real block_maximum(Real value) { return (Real)across_block(value, 1); }
 
-enum { IDENTITY, RELU, TANH, SIGMOID };
+enum { IDENTITY, RELU, TANH, SIGMOID, RELU6 };
 
 DEVICE Real activated(Real x, Index activation)
 {
     switch (activation) {
     case RELU: return maximum(x, 0);
+    case RELU6: return minimum(maximum(x, 0), 6);
     case TANH: return tanh(x);
     case SIGMOID: return 1 / (1 + exp(-x));
     default: return x;
