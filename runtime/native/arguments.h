@@ -14,6 +14,12 @@ typedef struct {
     Index outer, channels, inner;
 } Layout;
 
+enum { MOST_AXES = 6 };
+
+typedef struct {
+    Index offset, sizes[MOST_AXES], strides[MOST_AXES];
+} View;
+
 typedef struct {
     Index size, steps, kernel, stride, pad, dilate;
 } Axis;

@@ -43,6 +43,43 @@ static void run_parts(const void *args)
     run_tasks(run_part, parts, PyTuple_GET_SIZE(parts));
 }
 
+/* Elementwise calls, whose first word is their count. They take turns on pieces that fit in the L1
+   cache. A pointer into `markers` stands for a temporary, which exists only for one piece. */
+enum { PIECE = 1024, PIECES_PER_TASK = 16 };
+typedef struct {
+    const Program *program;
+    int64_t count;
+    const struct { uint8_t first_pointer, takes_start; } *layouts;
+    const float *markers;
+    int64_t temporaries;
+} Fused;
+
+static void run_pieces(const void *job, int64_t number)
+{
+    const Fused *fused = job;
+    float *room = scratch(FOR_CALL, fused->temporaries * PIECE + 1);
+    int64_t start = number * PIECES_PER_TASK * PIECE;
+    for (int piece = 0; room && piece < PIECES_PER_TASK && start < fused->count; piece++, start += PIECE)
+        for (Py_ssize_t at = 0; at < fused->program->count; at++) {
+            KernelCall call = fused->program->calls[at];
+            call.words[0].integer = Py_MIN(PIECE, fused->count - start);
+            if (fused->layouts[at].takes_start)
+                call.words[1].integer = start;
+            for (int word = fused->layouts[at].first_pointer; word < MOST_WORDS && call.words[word].pointer; word++) {
+                float *array = call.words[word].pointer;
+                const uintptr_t marker = ((uintptr_t)array - (uintptr_t)fused->markers) / sizeof *array;
+                call.words[word].pointer = marker < (uintptr_t)fused->temporaries ? room + marker * PIECE : array + start;
+            }
+            call.kernel(call.words);
+        }
+}
+
+static void run_fused(const void *args)
+{
+    const int64_t per_task = PIECES_PER_TASK * PIECE;
+    run_tasks(run_pieces, args, (((const Fused *)args)->count + per_task - 1) / per_task);
+}
+
 static bool read_arrays(PyObject *const *arrays, Py_ssize_t count, KernelCall *call, Py_ssize_t first)
 {
     if (first + count > MOST_WORDS)
@@ -114,6 +151,16 @@ static PyObject *program_add_parallel(PyObject *self, PyObject *parts)
     return append((Program *)self, &call, parts);
 }
 
+static PyObject *program_add_fused(PyObject *self, PyObject *args)
+{
+    PyObject *program, *layouts, *markers;
+    long long count, temporaries;
+    if (!PyArg_ParseTuple(args, "O!LSOL", &program_type, &program, &count, &layouts, &markers, &temporaries))
+        return NULL;
+    KernelCall call = {run_fused, {{.pointer = program}, {count}, {.pointer = PyBytes_AS_STRING(layouts)}, {0}, {temporaries}}};
+    return read_arrays(&markers, 1, &call, 3) ? append((Program *)self, &call, args) : NULL;
+}
+
 static PyObject *finished(void)
 {
     return take_memory_failure() ? PyErr_NoMemory() : Py_NewRef(Py_None);
@@ -137,6 +184,7 @@ static void program_free(PyObject *self)
 static PyMethodDef program_methods[] = {
     {"add", program_add, METH_VARARGS, "Appends a kernel's number, integers, floats and arrays."},
     {"add_parallel", program_add_parallel, METH_O, "Appends programs that may run at once."},
+    {"add_fused", program_add_fused, METH_VARARGS, "Appends elementwise calls that run piece by piece."},
     {"run", program_run, METH_NOARGS, "Runs every kernel call in order."},
     {0},
 };

@@ -7,6 +7,12 @@ primitives:
     doc: The gradient of `activate`, computed from its output.
     args: {result: out, gradient: in, output: in, count: int, activation: activation}
     launch: {tiles: count}
+  leak:
+    doc: GELU, or else the ReLU that has this slope below zero.
+    args: {output: out, data: in, count: int, is_gelu: bool, slope: float}
+  leak_backward:
+    doc: The gradient of `leak`.
+    args: {result: out, gradient: in, data: in, count: int, is_gelu: bool, slope: float}
   sum_arrays:
     doc: Adds up arrays. The total may be the first term.
     args: {total: out, terms: in list, count: int}

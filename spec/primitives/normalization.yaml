@@ -57,6 +57,30 @@ primitives:
       layout: layout
       uses_batch: bool
       fix_gamma: bool
+  layer_norm:
+    doc: Normalizes each row, and keeps its mean and inverse standard deviation.
+    args:
+      output: out
+      data: in
+      gamma: in
+      beta: in
+      means: out real
+      inverses: out real
+      rows: int
+      length: int
+      eps: float
+  layer_norm_backward:
+    doc: The gradients of `layer_norm`, but for beta's, which is a plain sum.
+    args:
+      gradient: in
+      data: in
+      gamma: in
+      means: in real
+      inverses: in real
+      of_data: out?
+      of_gamma: out?
+      rows: int
+      length: int
 
   # A GPU sums a channel in two passes: several blocks each leave two partial sums ("moments"), and
   # a second kernel adds those up in a fixed order.

@@ -41,3 +41,38 @@ primitives:
       samples: int
       units: int
     launch: {threads: samples * units}
+
+  # A whole sweep of an LSTM or, without `cells`, of a GRU. `hiddens` and `cells` have the initial
+  # state and then that after each step.
+  sweep:
+    doc: >-
+      `gates` has the weighted inputs, and gets the activated gates. For a GRU, `carried` gets the
+      weighted hidden state of the third gate.
+    args:
+      gates: out
+      hiddens: out
+      cells: out?
+      carried: out?
+      weight: in
+      bias: in
+      steps: int
+      samples: int
+      units: int
+  sweep_backward:
+    doc: >-
+      The gradients of `sweep`. `of_hidden` and `of_cell` have those of the last states, and get those
+      of the initial ones. For an LSTM, `of_carried` is `of_fresh`.
+    args:
+      of_output: in
+      gates: in
+      hiddens: in
+      cells: in?
+      carried: in?
+      weight: in
+      of_fresh: out
+      of_carried: out
+      of_hidden: out
+      of_cell: out?
+      steps: int
+      samples: int
+      units: int

@@ -11,6 +11,8 @@ from mxloom_runtime.core.arrays import Array, DType
 
 MOST_LISTED = 11
 """The most arrays in a list argument."""
+MOST_AXES = 6
+"""Of a `View`."""
 
 Work = tuple[Literal["threads", "blocks", "tiles"], int, int]
 """The launch size of a GPU kernel.
@@ -39,6 +41,32 @@ class Layout(NamedTuple):
     @property
     def size(self) -> int:
         return self.outer * self.channels * self.inner
+
+
+class View(NamedTuple):
+    """Some elements of a contiguous array, in some order. All numbers count elements."""
+
+    offset: int
+    sizes: tuple[int, ...]
+    strides: tuple[int, ...]
+
+    @classmethod
+    def of(cls, view: Array, base: Array) -> View:
+        """Axes of length 1 are dropped, and those that continue each other are merged."""
+        axes: list[tuple[int, int]] = []
+        for size, distance in zip(view.shape, view.strides, strict=True):
+            stride = distance // view.itemsize
+            if axes and axes[-1][1] == size * stride:
+                axes[-1] = (axes[-1][0] * size, stride)
+            elif size > 1:
+                axes.append((size, stride))
+        sizes, strides = zip(*[(1, 0)] * (MOST_AXES - len(axes)), *axes, strict=True)
+        return cls((view.ctypes.data - base.ctypes.data) // view.itemsize, sizes, strides)
+
+    @property
+    def integers(self) -> tuple[int, ...]:
+        assert len(self.sizes) == MOST_AXES
+        return (self.offset, *self.sizes, *self.strides)
 
 
 class WindowAxis(NamedTuple):

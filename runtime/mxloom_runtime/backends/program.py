@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
-from mxloom_runtime.backends.arguments import MOST_LISTED, Activation, Formula
+from mxloom_runtime.backends.arguments import MOST_LISTED, Activation, Formula, View
 from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.generated.primitives import Primitives
@@ -32,6 +33,22 @@ class Program(Primitives):
         for start in range(0, len(targets), MOST_LISTED):
             some = targets[start : start + MOST_LISTED]
             self.copy_to_all(source=source, targets=some, count=source.size)
+
+    def add_gather(self, output: Array, view: Array, data: Array) -> None:
+        """Copies `view`, which is a view of `data`."""
+        self.gather_view(
+            data=data, output=output, count=output.size, start=0, view=View.of(view, data)
+        )
+
+    def add_scatter(self, view: Array, output: Array, data: Array) -> None:
+        """Copies into `view`, which is a view of `output`."""
+        self.scatter_view(
+            output=output, data=data, count=data.size, start=0, view=View.of(view, output)
+        )
+
+    def fused(self, count: int) -> AbstractContextManager[FusedProgram]:
+        """For elementwise calls on this many elements. It needs the primitive `gather_view`."""
+        raise NotImplementedError
 
     def add_product(
         self,
@@ -62,6 +79,14 @@ class Program(Primitives):
             right_column_stride=right_strides[1],
             activation=activation,
         )
+
+
+class FusedProgram(Program):
+    """Elementwise calls that all run on one piece of their arrays before the next piece."""
+
+    def temporary(self, shape: Shape) -> Array:
+        """Stands for an array of which only the current piece is ever in memory."""
+        raise NotImplementedError
 
 
 class DeviceProgram(Program):

@@ -78,6 +78,25 @@ typedef struct {
     const Stored *output;
 } activate_backward_args;
 
+/* GELU, or else the ReLU that has this slope below zero. */
+typedef struct {
+    Index count;
+    Index is_gelu;
+    double slope;
+    Stored *output;
+    const Stored *data;
+} leak_args;
+
+/* The gradient of `leak`. */
+typedef struct {
+    Index count;
+    Index is_gelu;
+    double slope;
+    Stored *result;
+    const Stored *gradient;
+    const Stored *data;
+} leak_backward_args;
+
 /* Adds up arrays. The total may be the first term. */
 typedef struct {
     Index count;
@@ -211,6 +230,32 @@ typedef struct {
     Real *of_gamma;
     Real *of_beta;
 } batch_norm_backward_args;
+
+/* Normalizes each row, and keeps its mean and inverse standard deviation. */
+typedef struct {
+    Index rows;
+    Index length;
+    double eps;
+    Stored *output;
+    const Stored *data;
+    const Stored *gamma;
+    const Stored *beta;
+    Real *means;
+    Real *inverses;
+} layer_norm_args;
+
+/* The gradients of `layer_norm`, but for beta's, which is a plain sum. */
+typedef struct {
+    Index rows;
+    Index length;
+    const Stored *gradient;
+    const Stored *data;
+    const Stored *gamma;
+    const Real *means;
+    const Real *inverses;
+    Stored *of_data;
+    Stored *of_gamma;
+} layer_norm_backward_args;
 
 /* The partial sums of `x - c` and of `(x - c) * (y - y_means)`. `c` is 0 or, if
    `shifted` is set, the channel's first element, which avoids cancellation in a
@@ -379,6 +424,38 @@ typedef struct {
     Stored *of_old_hidden;
 } gru_step_backward_args;
 
+/* `gates` has the weighted inputs, and gets the activated gates. For a GRU, `carried`
+   gets the weighted hidden state of the third gate. */
+typedef struct {
+    Index steps;
+    Index samples;
+    Index units;
+    Stored *gates;
+    Stored *hiddens;
+    Stored *cells;
+    Stored *carried;
+    const Stored *weight;
+    const Stored *bias;
+} sweep_args;
+
+/* The gradients of `sweep`. `of_hidden` and `of_cell` have those of the last states, and
+   get those of the initial ones. For an LSTM, `of_carried` is `of_fresh`. */
+typedef struct {
+    Index steps;
+    Index samples;
+    Index units;
+    const Stored *of_output;
+    const Stored *gates;
+    const Stored *hiddens;
+    const Stored *cells;
+    const Stored *carried;
+    const Stored *weight;
+    Stored *of_fresh;
+    Stored *of_carried;
+    Stored *of_hidden;
+    Stored *of_cell;
+} sweep_backward_args;
+
 /* The softmax of each row, or its logarithm. */
 typedef struct {
     Index rows;
@@ -409,3 +486,21 @@ typedef struct {
     const Stored *probabilities;
     const Stored *labels;
 } softmax_loss_backward_args;
+
+/* Copies a view of the data into a contiguous array. */
+typedef struct {
+    Index count;
+    Index start;
+    View view;
+    const Stored *data;
+    Stored *output;
+} gather_view_args;
+
+/* Copies a contiguous array into a view of the output. */
+typedef struct {
+    Index count;
+    Index start;
+    View view;
+    Stored *output;
+    const Stored *data;
+} scatter_view_args;

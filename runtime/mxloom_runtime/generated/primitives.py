@@ -8,6 +8,7 @@ from mxloom_runtime.backends.arguments import (
     Activation,
     ConvolutionSizes,
     Layout,
+    View,
     Window2d,
     Work,
     dtype_code,
@@ -176,6 +177,43 @@ class Primitives:
             (),
             (result, gradient, output),
             ("tiles", count, 1),
+        )
+
+    def leak(
+        self,
+        *,
+        output: Array,
+        data: Array,
+        count: int,
+        is_gelu: bool,
+        slope: float,
+    ) -> None:
+        """GELU, or else the ReLU that has this slope below zero."""
+        self.append(
+            "leak",
+            (count, is_gelu),
+            (slope,),
+            (output, data),
+            None,
+        )
+
+    def leak_backward(
+        self,
+        *,
+        result: Array,
+        gradient: Array,
+        data: Array,
+        count: int,
+        is_gelu: bool,
+        slope: float,
+    ) -> None:
+        """The gradient of `leak`."""
+        self.append(
+            "leak_backward",
+            (count, is_gelu),
+            (slope,),
+            (result, gradient, data),
+            None,
         )
 
     def sum_arrays(
@@ -426,6 +464,50 @@ class Primitives:
             (*layout, uses_batch, fix_gamma),
             (),
             (gradient, data, mean, inverse, scale, of_data, of_gamma, of_beta),
+            None,
+        )
+
+    def layer_norm(
+        self,
+        *,
+        output: Array,
+        data: Array,
+        gamma: Array,
+        beta: Array,
+        means: Array,
+        inverses: Array,
+        rows: int,
+        length: int,
+        eps: float,
+    ) -> None:
+        """Normalizes each row, and keeps its mean and inverse standard deviation."""
+        self.append(
+            "layer_norm",
+            (rows, length),
+            (eps,),
+            (output, data, gamma, beta, means, inverses),
+            None,
+        )
+
+    def layer_norm_backward(
+        self,
+        *,
+        gradient: Array,
+        data: Array,
+        gamma: Array,
+        means: Array,
+        inverses: Array,
+        of_data: Array | None = None,
+        of_gamma: Array | None = None,
+        rows: int,
+        length: int,
+    ) -> None:
+        """The gradients of `layer_norm`, but for beta's, which is a plain sum."""
+        self.append(
+            "layer_norm_backward",
+            (rows, length),
+            (),
+            (gradient, data, gamma, means, inverses, of_data, of_gamma),
             None,
         )
 
@@ -722,6 +804,56 @@ class Primitives:
             ("threads", samples * units, 1),
         )
 
+    def sweep(
+        self,
+        *,
+        gates: Array,
+        hiddens: Array,
+        cells: Array | None = None,
+        carried: Array | None = None,
+        weight: Array,
+        bias: Array,
+        steps: int,
+        samples: int,
+        units: int,
+    ) -> None:
+        """`gates` has the weighted inputs, and gets the activated gates. For a GRU, `carried`
+        gets the weighted hidden state of the third gate."""
+        self.append(
+            "sweep",
+            (steps, samples, units),
+            (),
+            (gates, hiddens, cells, carried, weight, bias),
+            None,
+        )
+
+    def sweep_backward(
+        self,
+        *,
+        of_output: Array,
+        gates: Array,
+        hiddens: Array,
+        cells: Array | None = None,
+        carried: Array | None = None,
+        weight: Array,
+        of_fresh: Array,
+        of_carried: Array,
+        of_hidden: Array,
+        of_cell: Array | None = None,
+        steps: int,
+        samples: int,
+        units: int,
+    ) -> None:
+        """The gradients of `sweep`. `of_hidden` and `of_cell` have those of the last states, and
+        get those of the initial ones. For an LSTM, `of_carried` is `of_fresh`."""
+        self.append(
+            "sweep_backward",
+            (steps, samples, units),
+            (),
+            (of_output, gates, hiddens, cells, carried, weight, of_fresh, of_carried, of_hidden, of_cell),
+            None,
+        )
+
     def softmax_rows(
         self,
         *,
@@ -778,4 +910,40 @@ class Primitives:
             (divisor, scale),
             (result, probabilities, labels),
             ("threads", rows * classes, 1),
+        )
+
+    def gather_view(
+        self,
+        *,
+        data: Array,
+        output: Array,
+        count: int,
+        start: int,
+        view: View,
+    ) -> None:
+        """Copies a view of the data into a contiguous array."""
+        self.append(
+            "gather_view",
+            (count, start, *view.integers),
+            (),
+            (data, output),
+            None,
+        )
+
+    def scatter_view(
+        self,
+        *,
+        output: Array,
+        data: Array,
+        count: int,
+        start: int,
+        view: View,
+    ) -> None:
+        """Copies a contiguous array into a view of the output."""
+        self.append(
+            "scatter_view",
+            (count, start, *view.integers),
+            (),
+            (output, data),
+            None,
         )

@@ -21,7 +21,7 @@ def forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Arr
     choice = all(map(back_end.is_plain, inputs)) and choose(
         kernel, back_end, tuple([(array.shape, array.dtype) for array in inputs])
     )
-    if not choice:
+    if not (choice and choice[0].runs_eagerly):
         if degenerate.is_among(inputs):
             return degenerate.forward(kernel, inputs, call)
         return back_end.forward(kernel, inputs, call)

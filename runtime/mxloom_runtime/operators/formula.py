@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.backends.arguments import Formula
+from mxloom_runtime.backends.arguments import MOST_AXES, Formula
 from mxloom_runtime.backends.back_end import BackEnd
 from mxloom_runtime.backends.numpy.arithmetic import Value, narrow, promote
 from mxloom_runtime.backends.numpy.summation import wide_sum
@@ -23,7 +24,7 @@ from mxloom_runtime.core.shapes import (
 )
 from mxloom_runtime.operators.inference import SameShape
 from mxloom_runtime.operators.kernel import Kernel
-from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
+from mxloom_runtime.operators.lowering import WORTH_THREADS, Lowering, Operands, lowers
 
 
 def sum_to_shape(gradient: Array, shape: Shape) -> Array:
@@ -131,6 +132,8 @@ def _broadcast(left: Shape, right: Shape) -> Shape:
 
 
 class FormulaLowering(Lowering):
+    is_elementwise = True
+
     def __init__(self, kernel: Kernel, back_end: BackEnd) -> None:
         super().__init__(kernel, back_end)
         assert isinstance(kernel, Elementwise)
@@ -140,13 +143,29 @@ class FormulaLowering(Lowering):
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         is_offered = self.back_end.offers_formula(self._formula, len(shapes))
-        return is_offered and all(shape == output for shape in shapes)
+        self.broadcasts = any(shape != output for shape in shapes)
+        if not self.broadcasts:
+            return is_offered
+        # The gradient is a sum, which is left to the reference.
+        self.differentiates, self.runs_eagerly = False, math.prod(output) >= WORTH_THREADS
+        can_expand = len(output) <= MOST_AXES and self.back_end.offers("gather_view")
+        return is_offered and can_expand and isinstance(self.kernel, Broadcasting)
 
     def has_gradient(self, position: int) -> bool:
         return position in self._differentiated
 
     def forward(self, program: Program, operands: Operands) -> None:
-        program.formula(self._formula, None, self._row, (operands.output, *operands.inputs))
+        output = operands.output
+        if not self.broadcasts:
+            program.formula(self._formula, None, self._row, (output, *operands.inputs))
+            return
+        with program.fused(output.size) as fused:
+            inputs = list(operands.inputs)
+            for position, array in enumerate(inputs):
+                if array.size < output.size:
+                    inputs[position] = fused.temporary(output.shape)
+                    fused.add_gather(inputs[position], np.broadcast_to(array, output.shape), array)
+            fused.formula(self._formula, None, self._row, (output, *inputs))
 
     def backward(
         self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -17,12 +18,14 @@ from mxloom_runtime.core.shapes import (
 )
 from mxloom_runtime.operators.kernel import Kernel
 
+WORTH_THREADS = 1 << 16
+"""Elements. A copy of fewer takes less time than preparing a kernel call."""
 _CACHE_SIZE = 64
 
 
 @dataclass
 class Operands:
-    """The arrays of one call of an operator with one output. Each is contiguous and not empty."""
+    """The arrays of one call of an operator. Each is contiguous and not empty."""
 
     inputs: Sequence[Array]
     output: Array
@@ -31,6 +34,8 @@ class Operands:
     """To apply to the output, if the lowering `activates`."""
     saved: Any = None
     """Whatever forward wants to keep for backward."""
+    others: Sequence[Array] = ()
+    """The outputs after the first or, in backward, their gradients."""
 
 
 class Lowering:
@@ -47,6 +52,13 @@ class Lowering:
     saved_inputs = slice(None)
     """The inputs whose values `backward` reads. A plan reuses the memory of the others."""
     saves_output = True
+    is_elementwise = False
+    """Both passes make only calls that a `FusedProgram` takes, so a plan may fuse it."""
+    has_several_outputs = False
+    """Only a plan uses such a lowering."""
+    least_eager_size = 0
+    """For a smaller output, an eager call is quicker in NumPy."""
+    runs_eagerly = True
 
     def __init__(self, kernel: Kernel, back_end: BackEnd) -> None:
         self.kernel, self.settings, self.back_end = kernel, kernel.settings, back_end
@@ -103,18 +115,22 @@ def choose(kernel: Kernel, back_end: BackEnd, inputs: Signature) -> Choice | Non
 
 def _choose(kernel: Kernel, back_end: BackEnd, inputs: Signature) -> Choice | None:
     kind = _LOWERINGS.get(type(kernel))
-    if not kind or len(kernel.output_names()) > 1 or not all(map(back_end.offers, kind.primitives)):
+    if not kind or not all(map(back_end.offers, kind.primitives)):
+        return None
+    if len(kernel.output_names()) > 1 and not kind.has_several_outputs:
         return None
     dtype, *others = {dtype for _, dtype in inputs[kind.typed_inputs]}
     if others or dtype not in back_end.dtypes:
         return None
     shapes = [shape for shape, _ in inputs]
-    outputs: Shapes = [None]
-    dtypes: DTypes = [None]
+    outputs: Shapes = [None] * len(kernel.output_names())
+    dtypes: DTypes = [None] * len(outputs)
     kernel.infer_shapes(list(shapes), outputs)
     kernel.infer_dtypes([dtype for _, dtype in inputs], dtypes)
     shape = outputs[0]
     if shape is None or dtypes[0] != dtype or any(map(is_degenerate, (*shapes, shape))):
         return None
     lowering = kind(kernel, back_end)
+    is_large = math.prod(shape) >= kind.least_eager_size
+    lowering.runs_eagerly = is_large and not kind.has_several_outputs
     return (lowering, shape, dtype) if lowering.accepts(shapes, shape) else None

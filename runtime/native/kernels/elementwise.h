@@ -24,6 +24,10 @@ static void run_range(const void *job, int64_t number)
 /* Splits `count` items, each of `size` elements, among the threads. */
 static void run_ranges(const void *args, Range *range, int64_t count, int64_t size)
 {
+    if (count > 0 && count * size <= ELEMENTS_PER_TASK) {
+        range(args, 0, count);
+        return;
+    }
     Ranges ranges = {args, range, count, divide_up(ELEMENTS_PER_TASK, most(size, 1))};
     run_tasks(run_range, &ranges, divide_up(count, ranges.per_task));
 }

@@ -36,23 +36,44 @@ static void sum_some_channels(const void *job, int64_t begin, int64_t end)
         args->sums[channel] = (float)channel_sum(args->layout, channel, args->data, 0, NULL, 0);
 }
 
+/* The sums of a strip of a matrix's columns. With `data`, each term is first multiplied by that
+   matrix's normalized element. */
+enum { STRIP_VECTORS = 4, STRIP = STRIP_VECTORS * LANES };
+INLINE void sum_strip(float *sums, const float *terms, int64_t rows, int64_t end, int64_t first,
+                      const float *data, const float *means, const float *inverses)
+{
+    wide_vec totals[STRIP_VECTORS] = {0};
+    for (int64_t run = 0; run < rows; run += RUN_TERMS) {
+        vec parts[STRIP_VECTORS] = {0};
+        for (int64_t row = run; row < least(run + RUN_TERMS, rows); row++)
+            UNROLLED for (int v = 0; v < STRIP_VECTORS; v++) {
+                const int64_t at = first + v * LANES;
+                if (at < end && data)
+                    parts[v] += READ(terms + row * end) * ((READ(data + row * end) - means[row]) * inverses[row]);
+                else if (at < end)
+                    parts[v] += READ(terms + row * end);
+            }
+        UNROLLED for (int v = 0; v < STRIP_VECTORS; v++)
+            totals[v] += __builtin_convertvector(parts[v], wide_vec);
+    }
+    for (int64_t at = first; at < least(first + STRIP, end); at += LANES)
+        WRITE(sums, __builtin_convertvector(totals[(at - first) / LANES], vec));
+}
+
+static void sum_some_columns(const void *job, int64_t begin, int64_t end)
+{
+    const sum_channels_args *args = job;
+    for (int64_t strip = begin; strip < end; strip++)
+        sum_strip(args->sums, args->data, args->layout.outer, args->layout.channels, strip * STRIP, NULL, NULL, NULL);
+}
+
 KERNEL(sum_channels)
 {
-    const int64_t outer = args->layout.outer, end = args->layout.channels;
-    if (args->layout.inner > 1) {
-        run_ranges(args, sum_some_channels, end, outer * args->layout.inner);
-        return;
-    }
-    for (int64_t at = 0; at < end; at += LANES) {
-        wide_vec total = {0};
-        for (int64_t run = 0; run < outer; run += RUN_TERMS) {
-            vec sum = splat(0);
-            for (int64_t row = run; row < least(run + RUN_TERMS, outer); row++)
-                sum += READ(args->data + row * end);
-            total += __builtin_convertvector(sum, wide_vec);
-        }
-        WRITE(args->sums, __builtin_convertvector(total, vec));
-    }
+    const Layout layout = args->layout;
+    if (layout.inner > 1)
+        run_ranges(args, sum_some_channels, layout.channels, layout.outer * layout.inner);
+    else
+        run_ranges(args, sum_some_columns, divide_up(layout.channels, STRIP), layout.outer * STRIP);
 }
 
 static void average_some_rows(const void *job, int64_t begin, int64_t end)

@@ -48,23 +48,34 @@ static void pool_planes(const void *job, int64_t begin, int64_t end)
             }
         return;
     }
+    /* The rows of each window are combined first, and then its columns. */
+    float *rows = scratch(FOR_TASK, (end - begin) * p.y.steps * p.x.size + LANES);
+    if (!rows)
+        return;
     const vec nothing = splat(p.averages ? 0 : -INFINITY);
     const float count = (float)(p.y.kernel * p.x.kernel);
+    float *combined = rows;
+    for (int64_t plane = begin; plane < end; plane++)
+        for (int64_t y = 0, top = -p.y.pad; y < p.y.steps; y++, top += p.y.stride, combined += p.x.size)
+            for (int64_t at = 0; at < p.x.size; at += LANES) {
+                vec so_far = nothing;
+                for (int64_t row = most(top, 0); row < least(top + p.y.kernel, p.y.size); row++) {
+                    vec x = load_first(data + (plane * p.y.size + row) * p.x.size + at, p.x.size - at);
+                    so_far = p.averages ? so_far + x : vec_max(so_far, x);
+                }
+                store(combined + at, so_far);
+            }
     for (int64_t step = 0; step < p.x.steps; step += LANES)
         for (int64_t column = 0; column < p.x.kernel; column++) {
             const Tap tap = tap_at(p.x, step, column);
             const mask exists = lanes_between(tap.first, tap.end);
-            for (int64_t plane = begin; plane < end; plane++)
-                for (int64_t y = 0, top = -p.y.pad; y < p.y.steps; y++, top += p.y.stride) {
-                    float *to = output + (plane * p.y.steps + y) * p.x.steps + step;
-                    vec so_far = column ? load_first(to, p.x.steps - step) : nothing;
-                    for (int64_t row = most(top, 0); row < least(top + p.y.kernel, p.y.size); row++) {
-                        vec x = read_tap(&tap, data + (plane * p.y.size + row) * p.x.size);
-                        so_far = p.averages ? so_far + x : vec_max(so_far, choose(exists, x, nothing));
-                    }
-                    bool divides = p.averages && column + 1 == p.x.kernel;
-                    store_first(to, divides ? so_far / count : so_far, p.x.steps - step);
-                }
+            const bool divides = p.averages && column + 1 == p.x.kernel;
+            float *to = output + begin * p.y.steps * p.x.steps + step;
+            for (const float *row = rows; row < combined; row += p.x.size, to += p.x.steps) {
+                vec so_far = column ? load_first(to, p.x.steps - step) : nothing, x = read_tap(&tap, row);
+                so_far = p.averages ? so_far + x : vec_max(so_far, choose(exists, x, nothing));
+                store_first(to, divides ? so_far / count : so_far, p.x.steps - step);
+            }
         }
 }
 

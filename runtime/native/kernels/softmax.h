@@ -7,25 +7,26 @@
 static void normalize_rows(const void *job, int64_t first, int64_t last)
 {
     const softmax_rows_args *args = job;
-    const int64_t end = args->length;
+    const int64_t end = args->length, whole = end / LANES * LANES;
     for (int64_t row = first; row < last; row++) {
         float *to = args->output + row * end;
         const float *from = args->data + row * end;
-        vec largest = splat(-INFINITY);
-        for (int64_t at = 0; at < end; at += LANES)
-            largest = choose(lanes_between(0, end - at), vec_max(largest, READ(from)), largest);
+        /* The lanes past the end hold minus infinity. A NaN reaches every result through the sum. */
+        const vec rest = choose(lanes_between(0, end - whole), load_lanes(from + whole, lanes_before(end - whole)),
+                                splat(-INFINITY));
+        vec largest = rest;
+        for (int64_t at = 0; at < whole; at += LANES)
+            largest = at_least(largest, load(from + at));
         UNROLLED for (int width = LANES; width > 1; width /= 2)
-            largest = vec_max(SHUFFLE(largest, largest, EVENS), SHUFFLE(largest, largest, ODDS));
-        vec power = splat(0);
-        double total = 0;
-        for (int64_t run = 0; run < end; run += RUN_FLOATS) {
+            largest = at_least(SHUFFLE(largest, largest, EVENS), SHUFFLE(largest, largest, ODDS));
+        const vec power = whole < end ? vec_exp(rest - largest) : splat(0);
+        double total = sum_of_lanes(power);
+        for (int64_t run = 0; run < whole; run += RUN_FLOATS) {
             vec part = splat(0);
-            for (int64_t at = run; at < least(run + RUN_FLOATS, end); at += LANES) {
-                mask inside = lanes_between(0, end - at);
-                power = vec_exp(choose(inside, READ(from) - largest, splat(0)));
-                part += choose(inside, power, splat(0));
-                if (end - at > LANES)
-                    store(to + at, power);
+            for (int64_t at = run; at < least(run + RUN_FLOATS, whole); at += LANES) {
+                const vec x = vec_exp(load(from + at) - largest);
+                store(to + at, x);
+                part += x;
             }
             total += sum_of_lanes(part);
         }
@@ -36,7 +37,7 @@ static void normalize_rows(const void *job, int64_t first, int64_t last)
                 WRITE(to, READ(from) - largest - logarithm);
         } else {
             for (int64_t at = 0; at < end; at += LANES)
-                WRITE(to, (end - at > LANES ? load(to + at) : power) / sum);
+                WRITE(to, (at < whole ? load(to + at) : power) / sum);
         }
     }
 }

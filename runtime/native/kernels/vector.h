@@ -218,9 +218,10 @@ INLINE vec power_of_two(mask n) { return (vec)(((bits)n + 127) << 23); }
 INLINE vec vec_exp(vec x)
 {
     mask n;
-    vec p = exp_remainder(at_most(at_least(x, splat(-105)), splat(89)), &n);
-    /* In two factors, so that results overflow and become subnormal where they should. */
-    return (1 + p) * power_of_two(n >> 1) * power_of_two(n - (n >> 1));
+    vec p = exp_remainder(at_most(at_least(x, splat(-104)), splat(89)), &n);
+    /* In two factors, so that results overflow and become subnormal where they should. A result of
+       zero, as under an attention mask, is not reached by underflow, which is slow. */
+    return (vec)(~(x < -104) & (mask)(1 + p)) * power_of_two(n >> 1) * power_of_two(n - (n >> 1));
 }
 
 INLINE vec vec_tanh(vec x)

@@ -34,6 +34,7 @@ _NUMBERS = {
     "dtype": _Number("DType", "Index", "dtype_code({})"),
     "layout": _Number("Layout", "Layout", "*{}", ("outer", "channels", "inner", "size")),
     "window": _Number("Window2d", "Window", "*{}.integers", _AXES),
+    "view": _Number("View", "View", "*{}.integers"),
     "convolution": _Number("ConvolutionSizes", "ConvolutionSizes", "*{}.integers"),
 }
 _ELEMENTS = {None: "Stored", "list": "Stored", "real": "Real", "double": "double", "any": "void"}

@@ -5,7 +5,8 @@ from __future__ import annotations
 import importlib
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,14 @@ import numpy as np
 from mxloom_runtime.abi import log, services
 from mxloom_runtime.backends.arguments import Formula, Work
 from mxloom_runtime.backends.numpy.summation import matmul
-from mxloom_runtime.backends.program import Program
+from mxloom_runtime.backends.program import FusedProgram, Program
 from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.core.shapes import Shape
 
 FLOAT32 = np.dtype(np.float32)
 INSTRUCTION_SETS = ("avx512", "avx2", "baseline")
 _ALIGNMENT = 64
+_MOST_TEMPORARIES = 256
 
 
 def _thread_count() -> int:
@@ -63,6 +65,43 @@ class CpuProgram(Program):
     def add_parallel(self, programs: Iterable[CpuProgram]) -> None:
         """Programs that the thread pool may run at the same time."""
         self._native.add_parallel(tuple(program._native for program in programs))
+
+    @contextmanager
+    def fused(self, count: int) -> Iterator[_FusedCalls]:
+        yield (calls := _FusedCalls())
+        self._native.add_fused(
+            calls._native, count, bytes(calls.layouts), calls.markers, calls.used
+        )
+
+
+class _FusedCalls(CpuProgram, FusedProgram):
+    def __init__(self) -> None:
+        super().__init__()
+        self.markers, self.used = np.empty(_MOST_TEMPORARIES, FLOAT32), 0
+        """The address of each element stands for one temporary."""
+        self.layouts: list[int] = []
+        """For each call, the first word that points to a piece, and whether it takes a start."""
+
+    def append(
+        self,
+        name: str,
+        integers: tuple[int, ...],
+        floats: tuple[float, ...],
+        arrays: tuple[Array | None, ...],
+        work: Work | None,
+    ) -> None:
+        self._native.add(NUMBERS[name], integers, floats, arrays)
+        # A formula's settings and a view's data come first, and are not cut into pieces.
+        gathers = name == "gather_view"
+        self.layouts += [len(integers) + len(floats) + (gathers or ":" in name), gathers]
+
+    def temporary(self, shape: Shape) -> Array:
+        self.used += 1
+        return np.broadcast_to(self.markers[self.used - 1, ...], shape)
+
+    @contextmanager
+    def fused(self, count: int) -> Iterator[_FusedCalls]:
+        yield self
 
 
 def is_plain(array: Array) -> bool:

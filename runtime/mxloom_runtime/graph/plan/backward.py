@@ -22,10 +22,11 @@ from mxloom_runtime.operators.sparse.values import densified, total, zeros_like
 
 
 class _CompiledGradient(CompiledTask):
-    def __init__(self, step: Step, head: Slot, results: Sequence[Slot | None]) -> None:
-        self._step, self._head, self._results = step, head, results
+    def __init__(self, step: Step, heads: Sequence[Slot], results: Sequence[Slot | None]) -> None:
+        self._step, self._heads, self._results, head = step, heads, results, heads[0]
+        self.is_elementwise = bool(step.lowering and step.lowering.is_elementwise)
         self.name = f"_backward_{step.operation.name}"
-        self.reads, self.writes = [head, *step.saved], [slot for slot in results if slot]
+        self.reads, self.writes = [*heads, *step.saved], [slot for slot in results if slot]
         self._inputs = [slot if slot in self.reads else head for slot in step.inputs]
         self._output = step.outputs[0] if step.outputs[0] in self.reads else head
 
@@ -42,7 +43,8 @@ class _CompiledGradient(CompiledTask):
         operands = Operands([frame[s] for s in self._inputs], frame[self._output], step.training)
         operands.saved = frame.saved.get(step.node) or frame.prepared.get(step.node)
         results = [slot and frame[slot] for slot in self._results]
-        step.lowering.backward(program, operands, frame[self._head], results)
+        gradient, *operands.others = (frame[slot] for slot in self._heads)
+        step.lowering.backward(program, operands, gradient, results)
 
 
 class _ReferenceGradient(Task):
@@ -75,6 +77,8 @@ class _ReferenceGradient(Task):
 
 
 class _CompiledSum(CompiledTask):
+    is_elementwise = True
+
     def __init__(self, terms: Sequence[Slot], result: Slot) -> None:
         self.reads, self.writes = terms, [result]
 
@@ -151,8 +155,10 @@ class BackwardPass:
                 for position, each in enumerate(types)
             ]
             if any(results):
-                head = heads[0] or self._zeros(step.node.outputs()[0])  # A loss may be given none.
-                self.tasks.append(_CompiledGradient(step, head, results))
+                # A loss may be given none, and so may an output that is not used.
+                pairs = zip(heads, step.node.outputs(), strict=False)
+                given = [head or self._zeros(output) for head, output in pairs]
+                self.tasks.append(_CompiledGradient(step, given, results))
             return results
         stypes = dispatch.gradient_storage_types(step.operation, [each.stype for each in types])
         results = [

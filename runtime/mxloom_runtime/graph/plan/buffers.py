@@ -26,6 +26,8 @@ class Place(Enum):
     """In an array of the caller's that stays the same from pass to pass, such as a weight."""
     PASSED = auto()
     """In whatever array or sparse value each pass gives or makes."""
+    FUSED = auto()
+    """Nowhere: it is written and read piece by piece, within fused elementwise calls."""
 
 
 @dataclass(eq=False, slots=True)

@@ -126,15 +126,19 @@ class _Fused(CompiledTask):
         self._activation = Activation.IDENTITY
         if chain.activation:
             activation = steps[chain.activation].lowering
-            self._activation = activation.code if isinstance(activation, ActivationLowering) else Activation.RELU6
+            self._activation = (
+                activation.code if isinstance(activation, ActivationLowering) else Activation.RELU6
+            )
         self.reads, self.writes = reads, self._first.outputs
         self.name = "+".join(steps[node].operation.name for node in chain.nodes)
+        self.is_elementwise = bool(self._first.lowering and self._first.lowering.is_elementwise)
 
     def emit(self, program: Program, frame: Frame) -> None:
         step, lowering = self._first, self._first.lowering
         assert lowering
         inputs = [frame[slot] for slot in step.inputs]
         operands = Operands(inputs, frame[step.outputs[0]], step.training, self._activation)
+        operands.others = [frame[slot] for slot in step.outputs[1:]]
         if isinstance(lowering, ConvolutionLowering):
             folded = None
             if self._norm:

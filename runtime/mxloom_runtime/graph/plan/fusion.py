@@ -100,7 +100,7 @@ def chains(graph: TypedGraph, lowerings: Mapping[Node, Lowering], folds: bool) -
                 if norm and _can_fold(norm, lowerings[norm], graph):
                     chain.norm = norm
                 added = follower(chain, FormulaLowering)
-                if added and operations[added].name in _ADDITIONS:
+                if added and _is_plain_addition(added, operations[added], graph):
                     chain.addition = added
             if lowering and lowering.activates:
                 chain.activation = follower(chain, ActivationLowering)
@@ -111,6 +111,10 @@ def chains(graph: TypedGraph, lowerings: Mapping[Node, Lowering], folds: bool) -
             by_last[chain.nodes[-1]] = chain
         if node in by_last:
             yield by_last.pop(node)
+
+
+def _is_plain_addition(node: Node, operation: Operation, graph: TypedGraph) -> bool:
+    return operation.name in _ADDITIONS and len({graph.types[s].shape for s in node.inputs}) == 1
 
 
 def _is_relu6(operation: Operation) -> bool:

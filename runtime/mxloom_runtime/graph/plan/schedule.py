@@ -12,7 +12,7 @@ from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core import profiling
 from mxloom_runtime.core.arrays import Array, DType, Value
 from mxloom_runtime.core.context import Context
-from mxloom_runtime.graph.plan import arenas
+from mxloom_runtime.graph.plan import arenas, elementwise
 from mxloom_runtime.graph.plan.buffers import Buffer, Place, Slot, assign_offsets
 from mxloom_runtime.graph.plan.frame import Frame
 from mxloom_runtime.graph.plan.tasks import CompiledTask, Task
@@ -34,6 +34,8 @@ class Schedule:
         kept: Collection[Buffer] = (),
     ) -> None:
         """`inputs` are stored before the first task. `kept` buffers must outlast the last one."""
+        lasting = {*kept, *_buffers([slot for slot in results if slot])}
+        tasks = tasks if profiling.is_on else list(elementwise.fused(tasks, lasting))
         self.tasks, self.inputs, self.results = tasks, inputs, results
         self.bound: list[Buffer | None] = []
         """For each result, its buffer if that is the target itself."""
@@ -54,7 +56,6 @@ class Schedule:
             for buffer, _ in task.reads:
                 if buffer in last_use:
                     last_use[buffer] = at
-        lasting = {*kept, *_buffers([slot for slot in results if slot])}
         ended: list[list[Buffer]] = [[] for _ in started]
         for buffer, at in last_use.items():
             if buffer not in lasting:

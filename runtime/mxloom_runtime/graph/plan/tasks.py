@@ -26,6 +26,9 @@ class Task:
 class CompiledTask(Task):
     """Kernel calls on one device. If all their addresses are fixed, they are prepared only once."""
 
+    is_elementwise = False
+    """All its calls are elementwise, over the elements of any slot that it writes."""
+
     @cached_property
     def has_fixed_operands(self) -> bool:
         """Known once the schedule has placed its results."""

@@ -206,19 +206,47 @@ class DotLowering(Lowering):
 
     def _factors(self, operands: Operands) -> list[Array]:
         flags = (self.settings["transpose_a"], self.settings["transpose_b"])
-        return [each.T if flag else each for each, flag in zip(operands.inputs, flags, strict=True)]
+        pairs = zip(operands.inputs, flags, strict=True)
+        return [swap_last(each) if flag else each for each, flag in pairs]
+
+    def _multiply(self, program: Program, product: Array, left: Array, right: Array) -> None:
+        program.add_product(product, left, right)
 
     def forward(self, program: Program, operands: Operands) -> None:
         left, right = self._factors(operands)
-        program.add_product(operands.output, left, right)
+        self._multiply(program, operands.output, left, right)
 
     def backward(
         self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
     ) -> None:
         left, right = self._factors(operands)
-        pairs = {"transpose_a": (gradient, right.T), "transpose_b": (left.T, gradient)}
+        pairs = {
+            "transpose_a": (gradient, swap_last(right)),
+            "transpose_b": (swap_last(left), gradient),
+        }
         for result, (flag, (first, second)) in zip(results, pairs.items(), strict=True):
             if result is not None and self.settings[flag]:
-                program.add_product(result, second.T, first.T)
+                self._multiply(program, result, swap_last(second), swap_last(first))
             elif result is not None:
-                program.add_product(result, first, second)
+                self._multiply(program, result, first, second)
+
+
+@lowers(BatchDot)
+class BatchDotLowering(DotLowering):
+    primitives = gradient_primitives = ("multiply_batches",)
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return True
+
+    def _multiply(self, program: Program, product: Array, left: Array, right: Array) -> None:
+        program.multiply_batches(
+            products=product,
+            left=left,
+            right=right,
+            batch=math.prod(left.shape[:-2]),
+            rows=left.shape[-2],
+            columns=right.shape[-1],
+            depth=left.shape[-1],
+            left_is_transposed=not left.flags.c_contiguous,
+            right_is_transposed=not right.flags.c_contiguous,
+        )

@@ -132,7 +132,7 @@ class MultiCast(Differentiable):
 
 @lowers(AddN)
 class AddNLowering(Lowering):
-    primitives = ("sum_arrays",)
+    primitives, is_elementwise = ("sum_arrays",), True
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         return len(shapes) <= FEW_TERMS

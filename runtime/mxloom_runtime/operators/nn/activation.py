@@ -174,7 +174,7 @@ COMPILED_ACTIVATIONS = {
 @lowers(Activation)
 class ActivationLowering(Lowering):
     primitives, gradient_primitives = ("activate",), ("activate_backward",)
-    saved_inputs = slice(0)
+    saved_inputs, is_elementwise = slice(0), True
 
     @property
     def code(self) -> arguments.Activation:
@@ -198,4 +198,37 @@ class ActivationLowering(Lowering):
             output=operands.output,
             count=result.size,
             activation=self.code,
+        )
+
+
+@lowers(LeakyReLU)
+class LeakyReLULowering(Lowering):
+    primitives, gradient_primitives = ("leak",), ("leak_backward",)
+    saves_output, is_elementwise = False, True
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return self.settings["act_type"] in ("leaky", "gelu")
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        (data,), is_gelu = operands.inputs, self.settings["act_type"] == "gelu"
+        program.leak(
+            output=operands.output,
+            data=data,
+            count=data.size,
+            is_gelu=is_gelu,
+            slope=self.settings["slope"],
+        )
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        (result,) = results
+        assert result is not None
+        program.leak_backward(
+            result=result,
+            gradient=gradient,
+            data=operands.inputs[0],
+            count=result.size,
+            is_gelu=self.settings["act_type"] == "gelu",
+            slope=self.settings["slope"],
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.backends.arguments import ConvolutionSizes, Layout
+from mxloom_runtime.backends.arguments import Activation, ConvolutionSizes, Layout
 from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
 from mxloom_runtime.backends.numpy.summation import matmul, summed
 from mxloom_runtime.backends.program import Program
@@ -195,7 +195,7 @@ class Convolution(_ChannelsFirst):
 
 
 class Deconvolution(_Filters, Differentiable):
-    def _geometry(self, sizes: Shape) -> tuple[Window, Shape]:
+    def geometry(self, sizes: Shape) -> tuple[Window, Shape]:
         """The window of the convolution that this transposes, and the sizes of its data."""
         window = Window.of(self.settings)
         adj, target = (self.settings[name] or (0,) * len(sizes) for name in ("adj", "target_shape"))
@@ -222,12 +222,12 @@ class Deconvolution(_Filters, Differentiable):
         filters, groups = self.settings["num_filter"], self.settings["num_group"]
         data = self.checked_data(inputs, window)
         expect(inputs, 1, (data[1], filters // groups, *window.kernel), "weight")
-        unify(outputs, 0, (data[0], filters, *self._geometry(data[2:])[1]))
+        unify(outputs, 0, (data[0], filters, *self.geometry(data[2:])[1]))
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         data, weight, *bias = inputs
         steps, groups = data.shape[2:], self.settings["num_group"]
-        window, sizes = self._geometry(steps)
+        window, sizes = self.geometry(steps)
         filters = _by_group(weight, groups)
         samples = _by_group(contiguous(_batch_last(data)), groups)
         shape = (len(data), self.settings["num_filter"], *sizes)
@@ -244,6 +244,11 @@ class Deconvolution(_Filters, Differentiable):
         return [output], pullback
 
 
+def _is_shallow(weight: Shape) -> bool:
+    """The kernels add in float32, which is accurate for this many terms."""
+    return max(math.prod(weight[1:]), weight[0]) <= 2**16
+
+
 @lowers(Convolution)
 class ConvolutionLowering(Lowering):
     primitives = ("convolve",)
@@ -253,9 +258,7 @@ class ConvolutionLowering(Lowering):
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         assert isinstance(self.kernel, Convolution)
         is_usual = len(output) in (3, 4) and not self.kernel.channels_last
-        # The kernels add in float32, which is accurate for this many terms.
-        is_shallow = max(math.prod(shapes[1][1:]), shapes[1][0]) <= 2**16
-        return is_usual and is_shallow and Window.of(self.settings).suits_kernels
+        return is_usual and _is_shallow(shapes[1]) and Window.of(self.settings).suits_kernels
 
     def _sizes(self, operands: Operands) -> ConvolutionSizes:
         (data, weight), groups = operands.inputs[:2], self.settings["num_group"]
@@ -298,3 +301,57 @@ class ConvolutionLowering(Lowering):
             program.convolve_backward_data(
                 result=results[0], gradient=gradient, weight=weight, sizes=sizes
             )
+
+
+@lowers(Deconvolution)
+class DeconvolutionLowering(Lowering):
+    """It is the data gradient of the convolution that it transposes."""
+
+    primitives = ("convolve_backward_data", "gather_view")
+    gradient_primitives = ("convolve", "convolve_backward_weight", "sum_channels")
+    saved_inputs, saves_output = slice(2), False
+
+    def _window(self, data: Shape) -> Window:
+        assert isinstance(self.kernel, Deconvolution)
+        return self.kernel.geometry(data[2:])[0]
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        window = self._window(shapes[0])
+        return len(output) in (3, 4) and _is_shallow(shapes[1]) and window.suits_kernels
+
+    def _sizes(self, data: Array, weight: Array, output: Array) -> ConvolutionSizes:
+        groups, window = self.settings["num_group"], self._window(data.shape)
+        sides = window.over(output.shape, data.shape)
+        return ConvolutionSizes(sides, len(data), groups, weight.shape[1], len(weight) // groups)
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        (data, weight, *bias), output = operands.inputs, operands.output
+        sizes = self._sizes(data, weight, output)
+        program.convolve_backward_data(result=output, gradient=data, weight=weight, sizes=sizes)
+        if bias:
+            by_channel = bias[0].reshape(-1, *[1] * (output.ndim - 2))
+            with program.fused(output.size) as fused:
+                spread = fused.temporary(output.shape)
+                fused.add_gather(spread, np.broadcast_to(by_channel, output.shape), bias[0])
+                fused.add_sum(output, [output, spread])
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        data, weight = operands.inputs[:2]
+        sizes = self._sizes(data, weight, gradient)
+        if results[0] is not None:
+            program.convolve(
+                output=results[0],
+                data=gradient,
+                weight=weight,
+                sizes=sizes,
+                activation=Activation.IDENTITY,
+            )
+        if results[1] is not None:
+            program.convolve_backward_weight(
+                result=results[1], gradient=data, data=gradient, sizes=sizes
+            )
+        if results[2:] and results[2] is not None:
+            layout = Layout(len(data), gradient.shape[1], math.prod(gradient.shape[2:]))
+            program.sum_channels(sums=results[2], data=gradient, layout=layout)

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import Layout
 from mxloom_runtime.backends.numpy.summation import averaged, mean_square, sum_of_squares, summed
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
@@ -26,6 +28,7 @@ from mxloom_runtime.operators.inference import (
     resolve_axis,
     share_shape,
 )
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 from mxloom_runtime.operators.pullback import Differentiable, Result
 
 
@@ -141,3 +144,47 @@ class LocalResponseNorm(FloatsOnly, Differentiable):
         return [data * scale], lambda grad: [
             grad * scale - 2 * beta * data * self._neighbourhood(grad * data * scale / energy)
         ]
+
+
+@lowers(LayerNorm)
+class LayerNormLowering(Lowering):
+    primitives, gradient_primitives = ("layer_norm",), ("layer_norm_backward", "sum_channels")
+    saved_inputs, saves_output = slice(2), False
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return self.settings["axis"] in (-1, len(output) - 1)
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        data, gamma, beta = operands.inputs
+        rows = data.size // len(gamma)
+        means, inverses = operands.saved = tuple(np.empty((2, rows), data.dtype))
+        program.layer_norm(
+            output=operands.output,
+            data=data,
+            gamma=gamma,
+            beta=beta,
+            means=means,
+            inverses=inverses,
+            rows=rows,
+            length=len(gamma),
+            eps=self.settings["eps"],
+        )
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        (data, gamma), (means, inverses) = operands.inputs[:2], operands.saved
+        program.layer_norm_backward(
+            gradient=gradient,
+            data=data,
+            gamma=gamma,
+            means=means,
+            inverses=inverses,
+            of_data=results[0],
+            of_gamma=results[1],
+            rows=len(means),
+            length=len(gamma),
+        )
+        if results[2] is not None:
+            layout = Layout(len(means), len(gamma), 1)
+            program.sum_channels(sums=results[2], data=gradient, layout=layout)

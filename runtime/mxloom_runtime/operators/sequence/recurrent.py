@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ import numpy as np
 from mxloom_runtime.backends.cpu.program import multiply
 from mxloom_runtime.backends.numpy.summation import summed
 from mxloom_runtime.backends.selection import back_end_of
-from mxloom_runtime.core.arrays import Array, DTypes
+from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array, context_of
@@ -24,13 +26,11 @@ from mxloom_runtime.core.shapes import (
 from mxloom_runtime.operators.inference import expect, require_floats, require_rank, share_dtype
 from mxloom_runtime.operators.pullback import Differentiable, Result
 from mxloom_runtime.operators.random.draws import uniform
+from mxloom_runtime.operators.sequence import compiled_sweep
+from mxloom_runtime.operators.sequence.compiled_sweep import SweepBack, Weights
 from mxloom_runtime.operators.sequence.fused_cells import fused_cell
 from mxloom_runtime.operators.sequence.recurrent_cells import CELLS, States
 from mxloom_runtime.operators.sequence.sequences import checked_lengths, reversed_in_time
-
-Weights = dict[str, Array]
-_SweepBack = Callable[[Array, States, Weights], tuple[Array, States]]
-"""From the gradients of a sweep's results to those of its data and states; it fills `Weights`."""
 
 
 class RNN(Differentiable):
@@ -109,8 +109,10 @@ class RNN(Differentiable):
 
     def _sweep(
         self, data: Array, weights: Weights, states: States, lengths: Array | None
-    ) -> tuple[Array, States, _SweepBack]:
+    ) -> tuple[Array, States, SweepBack]:
         """Past its length, a sample keeps its states and gives zeros."""
+        if lengths is None and compiled_sweep.applies(self.settings, data, weights):
+            return compiled_sweep.sweep(data, weights, states)
         flat, projection = data.reshape(-1, data.shape[2]), weights.get("projection")
         fresh = multiply(flat, weights["input"].T).reshape(*data.shape[:2], -1)
         fresh += weights["input_bias"]
@@ -131,7 +133,9 @@ class RNN(Differentiable):
             output[time] = chosen(time, after[0], 0)
             states = [chosen(time, *pair) for pair in zip(after, states, strict=True)]
 
-        def back(grad: Array, state_grads: States, totals: Weights) -> tuple[Array, States]:
+        def back(
+            grad: Array, state_grads: States, totals: Weights, wants_data: bool
+        ) -> tuple[Array | None, States]:
             fresh_grad, carried_grad = np.empty_like(fresh), np.empty_like(fresh)
             for time, (_, unprojected, step_back) in reversed(list(enumerate(trace))):
                 heads = [
@@ -150,6 +154,8 @@ class RNN(Differentiable):
             ):
                 totals[name] += multiply(gates.reshape(len(read), -1).T, read)
                 totals[f"{name}_bias"] += summed(gates, (0, 1))
+            if not wants_data:
+                return None, state_grads
             data_grad = multiply(fresh_grad.reshape(len(flat), -1), weights["input"])
             return data_grad.reshape(data.shape), state_grads
 
@@ -190,7 +196,7 @@ class RNN(Differentiable):
                     target[sweep] = state
             data = np.concatenate(halves, 2)
 
-        def pullback(grad: Array, *final_grads: Array) -> list[Array]:
+        def pullback(grad: Array, *final_grads: Array, wants_data: bool) -> list[Array | None]:
             state_grads = [each.copy() for each in final_grads] or list(map(np.zeros_like, initial))
             parameters_grad = np.zeros(parameters.shape, parameters.dtype, like=parameters)
             totals = self._views(parameters_grad, features)
@@ -198,12 +204,26 @@ class RNN(Differentiable):
                 terms = []
                 for sweep, half in zip(sweeps, np.split(grad, self.directions, 2), strict=True):
                     heads = [each[sweep] for each in state_grads]
-                    term, heads = backs[sweep](directed(half, sweep), heads, totals[sweep])
-                    terms.append(directed(term, sweep))
+                    goes_on = wants_data or sweeps[0] > 0
+                    term, heads = backs[sweep](directed(half, sweep), heads, totals[sweep], goes_on)
+                    terms += [] if term is None else [directed(term, sweep)]
                     for target, head in zip(state_grads, heads, strict=True):
                         target[sweep] = head
+                if not terms:
+                    return [None, parameters_grad, *state_grads]
                 grad = sum(terms[1:], start=terms[0])
                 grad = grad if mask is None else grad * mask
             return [grad, parameters_grad, *state_grads]
 
         return [data, *final], pullback
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        call = replace(call, saved=partial(call.saved, wants_data=needed[0]))
+        return super().backward(gradients, inputs, outputs, needed, call)

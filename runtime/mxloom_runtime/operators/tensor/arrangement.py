@@ -28,7 +28,9 @@ from mxloom_runtime.operators.inference import (
     share_dtype,
 )
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.lowering import lowers
 from mxloom_runtime.operators.pullback import Differentiable, Result
+from mxloom_runtime.operators.tensor.view_lowering import GatheringLowering
 
 
 class Transpose(Kernel):
@@ -145,3 +147,10 @@ class BroadcastLike(Differentiable):
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         lhs, (shape,) = inputs[0], self.output_shapes(inputs[0].shape, inputs[1].shape)
         return [np.broadcast_to(lhs, shape).copy()], lambda grad: [sum_to_shape(grad, lhs.shape)]
+
+
+@lowers(Transpose, SwapAxis)
+class TransposeLowering(GatheringLowering):
+    def views(self, data: Array) -> Sequence[Array]:
+        assert isinstance(self.kernel, Transpose)
+        return [data.transpose(self.kernel.order(data.ndim))]

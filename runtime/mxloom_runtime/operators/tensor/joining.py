@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.abi.failure import Axis
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import BadValueError, MXNetError
@@ -31,7 +32,9 @@ from mxloom_runtime.operators.inference import (
     resolve_axis,
 )
 from mxloom_runtime.operators.kernel import Kernel, NumberedOutputs
+from mxloom_runtime.operators.lowering import Operands, lowers
 from mxloom_runtime.operators.pullback import Differentiable, Result
+from mxloom_runtime.operators.tensor.view_lowering import GatheringLowering, ViewLowering
 
 
 def _known_total(sizes: Sequence[int]) -> int:
@@ -239,3 +242,30 @@ def split_settings(indices_or_sections: int | Sequence[int]) -> dict[str, Any]:
     if indices_or_sections < 1:
         raise BadValueError(f"cannot split into {indices_or_sections} sections")
     return {"indices": (), "sections": indices_or_sections}
+
+
+@lowers(SliceChannel)
+class SplitLowering(GatheringLowering):
+    has_several_outputs = True
+
+    def views(self, data: Array) -> Sequence[Array]:
+        return np.split(data, self.settings["num_outputs"], self.settings["axis"])
+
+
+@lowers(Concat, ParameterConcat)
+class ConcatLowering(ViewLowering):
+    def _parts(self, whole: Array) -> Sequence[Array]:
+        axis = self.settings["dim"]
+        ends = list(itertools.accumulate(shape[axis] for shape in self.shapes))
+        return np.split(whole, ends[:-1], axis)
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        for data, part in zip(operands.inputs, self._parts(operands.output), strict=True):
+            program.add_scatter(part, operands.output, data)
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        for result, part in zip(results, self._parts(gradient), strict=True):
+            if result is not None:
+                program.add_gather(result, part, gradient)

@@ -19,7 +19,9 @@ from mxloom_runtime.core.shapes import (
 )
 from mxloom_runtime.operators.inference import resolve_axes, resolve_axis, share_dtype
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.lowering import lowers
 from mxloom_runtime.operators.pullback import Differentiable, Result
+from mxloom_runtime.operators.tensor.view_lowering import GatheringLowering
 
 
 class Slice(Kernel):
@@ -148,3 +150,10 @@ class SliceAssign(Differentiable):
             return [outside, grad[block]][: len(inputs)]
 
         return [output], pullback
+
+
+@lowers(Slice, SliceAxis)
+class SliceLowering(GatheringLowering):
+    def views(self, data: Array) -> Sequence[Array]:
+        assert isinstance(self.kernel, Slice)
+        return [data[self.kernel.slices(data.shape)]]

@@ -1,0 +1,157 @@
+"""Graphs in float32, which plans compile and fuse, against the same graphs in float64."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import mxloom as mx
+from mxloom_runtime.backends.cpu.back_end import CPU
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.operators import eager, table
+
+pytestmark = pytest.mark.usefixtures("instructions")
+generated = settings(max_examples=25, deadline=None, derandomize=True, database=None)
+lengths = st.sampled_from([1, 2, 3, 7, 8, 17, 33, 70])
+shapes = st.lists(st.integers(1, 9), min_size=1, max_size=5).map(tuple)
+a, b, c = map(mx.sym.var, "abc")
+
+
+def normal(seed, shape):
+    return np.random.default_rng(seed).standard_normal(shape).astype("float32")
+
+
+def run(net, dtype, request, input_shapes):
+    executor = net.simple_bind(
+        mx.cpu(), request, dict.fromkeys(input_shapes, dtype), **input_shapes
+    )
+    for seed, array in enumerate(executor.arg_arrays):
+        array[:] = normal(seed, array.shape) / (10 if array.size > 500 and array.ndim == 1 else 1)
+    for _ in range(2):
+        outputs = executor.forward(request != "null")
+        if request != "null":
+            executor.backward([mx.nd.array(normal(9, y.shape), dtype=dtype) for y in outputs])
+    return [each.asnumpy() for each in (*outputs, *executor.grad_arrays) if each is not None]
+
+
+def compare(net, tolerance=1e-5, compiled=True, **input_shapes):
+    for request in ("null", "write"):
+        exact = run(net, "float64", request, input_shapes)
+        with pytest.MonkeyPatch.context() as patch:
+            if compiled:
+                patch.setattr(CPU, "forward", lambda *_: pytest.fail("NumPy computed a node"))
+            found = run(net, "float32", request, input_shapes)
+        for ours, theirs in zip(found, exact, strict=True):
+            np.testing.assert_allclose(ours, theirs, 0, tolerance * np.abs(theirs).max(initial=1))
+
+
+@generated
+@given(shapes, st.randoms())
+def test_transposing(shape, random):
+    compare(mx.sym.transpose(a, random.sample(range(len(shape)), len(shape))), 0, a=shape)
+
+
+@generated
+@given(shapes, st.data())
+def test_slicing(shape, data):
+    cuts = [data.draw(st.slices(n).filter(lambda cut, n=n: range(n)[cut])) for n in shape]
+    begin, end, step = zip(*((cut.start, cut.stop, cut.step or 1) for cut in cuts), strict=True)
+    compare(mx.sym.slice(a, begin, end, step), 0, a=shape)
+
+
+@generated
+@given(shapes, st.integers(0, 4), st.integers(2, 4))
+def test_splitting_and_joining(shape, axis, count):
+    axis %= len(shape)
+    whole = (*shape[:axis], shape[axis] * count, *shape[axis + 1 :])
+    parts = mx.sym.split(a, count, axis)
+    compare(mx.sym.concat(parts[count - 1], a, parts[0], dim=axis), a=whole)
+
+
+def test_views_on_several_threads():
+    compare(mx.sym.swapaxes(a, 0, 2), 0, a=(31, 45, 50))
+    x = normal(0, (300, 301))
+    assert np.array_equal(mx.nd.transpose(mx.nd.array(x)).asnumpy(), x.T)
+
+
+@generated
+@given(shapes, st.data(), st.sampled_from([1, 700]))
+def test_broadcasting(shape, data, rows):
+    left, right = (tuple(data.draw(st.sampled_from([1, n])) for n in shape) for _ in "ab")
+    compare(mx.sym.broadcast_mul(a, b), a=(rows, *left[:3]), b=right[:3])
+
+
+STEPS = {
+    "tanh": lambda x, y: mx.sym.Activation(x, "tanh"),
+    "gelu": lambda x, y: mx.sym.LeakyReLU(x, act_type="gelu"),
+    "product": lambda x, y: x * y,
+    "scaled": lambda x, y: 1 - x * 0.5,
+    "sum": lambda x, y: mx.sym.add_n(x, y, x),
+    "row": lambda x, y: mx.sym.broadcast_add(x, c),
+    "reshaped": lambda x, y: mx.sym.sigmoid(x.reshape((-1,))).reshape((-1, 301)),
+}
+
+
+@generated
+@given(st.lists(st.tuples(st.sampled_from(list(STEPS)), st.integers(0, 99)), max_size=20), lengths)
+def test_fused_chains(steps, output):
+    values = [a, b, mx.sym.broadcast_sub(a * b, c)]
+    for name, other in steps:
+        values.append(STEPS[name](values[-1], values[other % len(values)]))
+    net = mx.sym.Group([values[-1], -values[output % len(values)]])
+    compare(net, 1e-4, a=(111, 301), b=(111, 301), c=(1, 301))
+
+
+def test_a_fused_chain_keeps_none_of_its_values():
+    executor = mx.sym.sum(mx.sym.tanh(a * 2 + 1) * a - 3).simple_bind(mx.cpu(), "null", a=(10**6,))
+    tracemalloc.start()
+    executor.forward()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.5 * 4 * 10**6
+
+
+@generated
+@given(st.integers(1, 4), lengths, lengths, lengths, st.booleans(), st.booleans())
+def test_batch_dot(batch, rows, columns, depth, first, second):
+    left, right = (rows, depth)[:: -1 if first else 1], (depth, columns)[:: -1 if second else 1]
+    compare(mx.sym.batch_dot(a, b, first, second), a=(batch, *left), b=(batch, *right))
+
+
+@generated
+@given(lengths, st.sampled_from([5, 8, 33, 70, 600]))
+def test_layer_norm(rows, length):
+    compare(mx.sym.LayerNorm(a), a=(2, rows, length))
+
+
+def test_leaky_relu():
+    compare(mx.sym.LeakyReLU(a, slope=0.1), 1e-7, a=(37,))
+
+
+def test_gelu_is_accurate_in_its_tail_too():
+    x = np.concatenate([np.linspace(-12, 12, 50_000), [np.inf, np.nan]]).astype("float32")
+    kernel = table.operation("LeakyReLU", {"act_type": "gelu"}).kernel
+    (found,), (exact,) = (eager.forward(kernel, [x.astype(t)], Call(False, None)) for t in "fd")
+    np.testing.assert_allclose(found, exact, 6e-6)
+    np.testing.assert_allclose(found[abs(x) < 2], exact[abs(x) < 2], 7e-7)
+
+
+@generated
+@given(st.integers(1, 3), st.integers(1, 2), st.sampled_from([1, 5, 40]), st.data())
+def test_deconvolution(samples, groups, channels, data):
+    kernel, stride = data.draw(st.integers(2, 4)), data.draw(st.integers(1, 3))
+    window = {"kernel": (kernel, 3), "stride": (stride, stride), "adj": (stride - 1, 0)}
+    net = mx.sym.Deconvolution(
+        a, num_filter=channels * groups, num_group=groups, pad=(0, 1), no_bias=False, **window
+    )
+    compare(net, a=(samples, channels * groups, 6, 7))
+
+
+@generated
+@given(st.sampled_from(["lstm", "gru"]), st.integers(1, 4), lengths, lengths, st.booleans())
+def test_recurrent_layers(mode, steps, samples, units, is_deep):
+    options = {"num_layers": 1 + is_deep, "bidirectional": is_deep, "state_outputs": True}
+    net = mx.sym.RNN(a, mode=mode, state_size=units, **options)
+    compare(net, 3e-5, compiled=False, a=(steps, samples, 5))
