@@ -14,36 +14,34 @@ from pathlib import Path
 from mxloom_toolchain.native import FLAGS, compile_c
 
 # No fused or reordered arithmetic, so that results match NumPy's bit for bit.
-_EXACT = ("-O2", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing")
+EXACT_FLAGS = (*FLAGS, "-O2", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing")
 _X86 = {"avx2": ("-mavx2", "-mfma"), "avx512": ("-mavx512f", "-mfma")}
 _PRIMITIVE = re.compile(r"^(?:KERNEL|ELEMENTWISE)\((\w+)\)", re.MULTILINE)
 
 
-def _kernel_options(sources: Path) -> list[str]:
+def options(sources: Path, instructions: str) -> list[str]:
     """Includes every file of kernels, so that adding one changes no other file."""
     files = sorted(sources.glob("kernels/*.h"))
     names = [name for file in files for name in _PRIMITIVE.findall(file.read_text("utf-8"))]
     table = "".join(f"NAMED({name})" for name in names)
-    return [f"-DPRIMITIVES={table}", *(part for file in files for part in ("-include", str(file)))]
+    included = [part for file in files for part in ("-include", str(file))]
+    return [f"-DPRIMITIVES={table}", f"-DTABLE=kernels_{instructions}", *included]
 
 
 def build(sources: Path, package: Path, flags: Sequence[str] = ()) -> None:
-    common = [*FLAGS, *_EXACT, *flags]
+    common = [*EXACT_FLAGS, *flags]
     sets = {"baseline": (), **(_X86 if platform.machine() == "x86_64" else {})}
     units: dict[str, tuple[str, Sequence[str]]] = {
-        name: (
-            "instruction_set.c",
-            (*options, *_kernel_options(sources), f"-DTABLE=kernels_{name}"),
-        )
-        for name, options in sets.items()
+        name: ("instruction_set.c", (*targets, *options(sources, name)))
+        for name, targets in sets.items()
     }
     units["module"] = ("module.c", ("-isystem", sysconfig.get_path("include")))
     units["pool"] = ("pool.c", ())
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
 
         def compile_unit(name: str) -> Path:
-            (source, options), output = units[name], Path(scratch, f"{name}.o")
-            compile_c([*common, *options, "-c"], [sources / source], output)
+            (source, own), output = units[name], Path(scratch, f"{name}.o")
+            compile_c([*common, *own, "-c"], [sources / source], output)
             return output
 
         objects = list(pool.map(compile_unit, units))

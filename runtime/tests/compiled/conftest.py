@@ -1,17 +1,82 @@
 import importlib
+import shutil
+import struct
+import subprocess
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from mxloom_runtime.backends.cpu import program
+from mxloom_toolchain import kernels
 
 # Registers the types that settings are checked against.
 importlib.import_module("mxloom_runtime.generated.exports")
 
+HERE = Path(__file__).parent
+ARM_TOOLS = ("aarch64-linux-gnu-gcc", "qemu-aarch64")
 
-@pytest.fixture(scope="module", params=program.INSTRUCTION_SETS)
+
+class RemoteProgram:
+    """Stands in for the native program, and has `kernel_server.c` make each call."""
+
+    def __init__(self, server):
+        self.server, self.calls = server, []
+
+    def add(self, *call):
+        self.calls.append(call)
+
+    def add_parallel(self, parts):
+        self.calls += [call for part in parts for call in part.calls]
+
+    def add_fused(self, inner, count, layouts, markers, used):
+        real = {markers[at:].ctypes.data: np.empty(count, "f") for at in range(used)}
+        for *numbers, arrays in inner.calls:
+            self.add(*numbers, [a if a is None else real.get(a.ctypes.data, a) for a in arrays])
+
+    def run(self):
+        for kernel, integers, floats, arrays in self.calls:
+            head = (kernel, len(integers) + len(floats), len(arrays), *integers)
+            parts = [struct.pack(f"{len(head)}q{len(floats)}d", *head, *floats)]
+            sent = [None if each is None else each.tobytes("A") for each in arrays]
+            parts += [struct.pack("q", -1 if s is None else len(s)) + (s or b"") for s in sent]
+            self.server.stdin.write(b"".join(parts))
+            self.server.stdin.flush()
+            for array, before in zip(arrays, sent, strict=True):
+                if before and (after := self.server.stdout.read(len(before))) != before:
+                    array.ravel("A")[:] = np.frombuffer(after, array.dtype)
+
+
+@pytest.fixture(scope="session")
+def arm_server(tmp_path_factory):
+    if not all(map(shutil.which, ARM_TOOLS)):
+        pytest.skip(f"it needs {' and '.join(ARM_TOOLS)}")
+    sources, server = HERE.parents[1] / "native", tmp_path_factory.mktemp("arm") / "server"
+    files = (sources / "instruction_set.c", sources / "pool.c", HERE / "kernel_server.c")
+    unit = server.with_suffix(".o")
+    compiler = [ARM_TOOLS[0], *kernels.EXACT_FLAGS, "-Werror", f"-I{sources}"]
+    subprocess.run(
+        [*compiler, *kernels.options(sources, "baseline"), "-c", files[0], "-o", unit], check=True
+    )
+    subprocess.run([*compiler, "-static", unit, *files[1:], "-lm", "-o", server], check=True)
+    pipe = subprocess.PIPE
+    with subprocess.Popen([ARM_TOOLS[1], server], stdin=pipe, stdout=pipe) as process:
+        yield process
+
+
+NEON = pytest.param("neon", marks=pytest.mark.exhaustive)
+
+
+@pytest.fixture(scope="module", params=[*program.INSTRUCTION_SETS, NEON])
 def instructions(request):
-    """Each instruction set, on three threads, so that work is cut unevenly."""
+    """Each instruction set, on three threads, so that work is cut unevenly. NEON is emulated."""
+    if request.param == "neon":
+        remote = partial(RemoteProgram, request.getfixturevalue("arm_server"))
+        with pytest.MonkeyPatch.context() as patch, np.errstate(all="ignore"):
+            patch.setattr(program.native, "Program", remote)
+            yield
+        return
     if not program.native.use_instructions(request.param):
         pytest.skip(f"this processor has no {request.param}")
     program.native.use_threads(3)

@@ -160,3 +160,39 @@ def test_elementwise(size, terms):
     run("elemwise_div", [(size,)] * 2)
     for kind in ("relu", "tanh", "sigmoid"):
         run("Activation", [(size,)], act_type=kind)
+
+
+@generated
+@given(few, st.integers(32, 70), st.integers(32, 70), lengths, lengths, st.integers(0, 2))
+def test_winograd(samples, channels, filters, height, width, pad):
+    shapes = [(samples, channels, height // 4 + 1, width), (filters, channels, 3, 3), (filters,)]
+    run("Convolution", shapes, num_filter=filters, kernel=(3, 3), pad=(pad, pad))
+
+
+@generated
+@given(few, lengths, lengths, st.integers(1, 5), st.integers(1, 2), st.sampled_from([1, 64, 130]))
+def test_depthwise_pointwise_and_unfolded(samples, height, width, size, stride, filters):
+    groups = 3 if filters == 1 else 1
+    shapes = [(samples, 3, height, width), (groups * filters, 3 // groups, size, size)]
+    window = {"kernel": (size, size), "stride": (stride, stride), "pad": (size // 2,) * 2}
+    run("Convolution", shapes, num_filter=shapes[1][0], num_group=groups, no_bias=True, **window)
+
+
+@generated
+@given(few, lengths, lengths, lengths)
+def test_attention(batch, rows, columns, depth):
+    run("batch_dot", [(batch, rows, depth), (batch, columns, depth)], transpose_b=True)
+    run("LayerNorm", [(rows, depth), (depth,), (depth,)])
+    run("LeakyReLU", [(rows, depth)], act_type="gelu")
+    run("transpose", [(300, 70 + rows, 4 + batch)], axes=(0, 2, 1))
+
+
+@generated
+@given(st.sampled_from(["lstm", "gru"]), few, lengths, lengths)
+def test_recurrent_sweeps(mode, steps, samples, units):
+    kernel = table.operation("RNN", {"mode": mode, "state_size": units, "num_layers": 1}).kernel
+    kernel.infer_shapes(shapes := [(steps, samples, 5), *[None] * (2 + (mode == "lstm"))], [None])
+    inputs, call = [np.full(shape, 0.1, "float32") for shape in shapes], Call(True, None)
+    outputs = kernel.forward(inputs, call)
+    found = kernel.backward(outputs, inputs, outputs, [True] * len(inputs), call)
+    assert all(np.isfinite(each).all() for each in found)
