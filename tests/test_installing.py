@@ -34,6 +34,9 @@ def check_commands(environment):
     )
     assert mxloom("run", "sum.py").startswith(f"6.0 {environment}")
     assert mxloom("run", ROOT / "examples/c/train_module.c").startswith("accuracy")
+    version = "import ctypes as c; print(c.CDLL('libmxnet.so').MXGetVersion(c.byref(c.c_int())))"
+    assert mxloom("libmxnet").startswith(str(environment))
+    assert mxloom("libmxnet", environment / "bin" / "python", "-c", version) == "0\n"
     mxloom("generate", "--check", "--out", ROOT)
     return mxloom
 
