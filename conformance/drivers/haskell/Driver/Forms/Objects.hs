@@ -37,7 +37,9 @@ customDifference :: Request -> NDArray -> IO ()
 customDifference request result = do
   let operands = (\name -> given name (object @NDArray) request) <$> Custom.Pair "lhs" "rhs"
   kinds <- forM operands $ \x -> (,) <$> NDArray.dtype x <*> NDArray.stype x
-  when (hasOnly ["lhs", "rhs"] request && all (== (#float32, #default)) kinds) $ do
+  let isDenseFloat (dtype, stype) =
+        dtype `elem` [DTypeFloat16, DTypeFloat32, DTypeFloat64] && stype == StorageTypeDefault
+  when (hasOnly ["lhs", "rhs"] request && all isDenseFloat kinds) $ do
     difference <-
       Custom.register "driven_difference" $
         Custom.operator

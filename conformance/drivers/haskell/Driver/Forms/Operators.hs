@@ -16,11 +16,13 @@ import Driver.Json
 import Driver.Server (Request, Unrepresentable (..))
 import Driver.Types
 import MXLoom
+import qualified MXLoom.CSRNDArray as CSRNDArray
 import MXLoom.Expr (eval, val)
 import qualified MXLoom.Expr as E
 import qualified MXLoom.NDArray as NDArray
 import qualified MXLoom.Name as Name
 import qualified MXLoom.Op as Op
+import qualified MXLoom.RowSparseNDArray as RowSparseNDArray
 import qualified MXLoom.Symbol as Symbol
 import Numeric (expm1, log1p)
 
@@ -29,7 +31,16 @@ type Ways t = [([String], Request -> [IO t])]
 
 -- | An operator on arrays and on symbols. Its ways are given the reader of an operand.
 both :: String -> (forall t. Tensor t => Reader t -> Ways t) -> [Form]
-both operator ways = ("nd." ++ operator, compared NDArray.toArray (ways object)) : graphs operator (ways object)
+both operator ways = ("nd." ++ operator, compared stored (ways object)) : graphs operator (ways object)
+
+-- | The shape and the stored parts, since a sparse array may be far too large to make dense.
+stored :: NDArray -> IO (Shape, [HostArray])
+stored array = do
+  parts <- case (downcast @CSRNDArray array, downcast @RowSparseNDArray array) of
+    (Just csr, _) -> mapM ($ csr) [CSRNDArray.data_, CSRNDArray.indices, CSRNDArray.indptr]
+    (_, Just rows) -> mapM ($ rows) [RowSparseNDArray.data_, RowSparseNDArray.indices]
+    _ -> pure [array]
+  (,) <$> NDArray.shape array <*> mapM NDArray.toArray parts
 
 graphs :: String -> Ways Symbol -> [Form]
 graphs operator ways = [("sym." ++ operator, repeating check)]
