@@ -1,6 +1,7 @@
 """Graphs in float32, which plans compile and fuse, against the same graphs in float64."""
 
 import tracemalloc
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 import mxloom as mx
 from mxloom_runtime.backends.cpu.back_end import CPU
 from mxloom_runtime.core.call import Call
+from mxloom_runtime.graph.plan import elementwise
 from mxloom_runtime.operators import eager, table
 
 pytestmark = pytest.mark.usefixtures("instructions")
@@ -101,16 +103,30 @@ def test_fused_chains(steps, output):
     for name, other in steps:
         values.append(STEPS[name](values[-1], values[other % len(values)]))
     net = mx.sym.Group([values[-1], -values[output % len(values)]])
-    compare(net, 1e-4, a=(111, 301), b=(111, 301), c=(1, 301))
+    sizes = {"a": (111, 301), "b": (111, 301), "c": (1, 301)}
+    # A random chain may cancel to any degree, so float64 is no reference for it.
+    for request in ("null", "write"):
+        with mock.patch.object(elementwise, "fused", side_effect=lambda tasks, _: tasks) as unfused:
+            apart = run(net, "float32", request, sizes)
+        assert unfused.called
+        for ours, theirs in zip(run(net, "float32", request, sizes), apart, strict=True):
+            np.testing.assert_array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_each_step_of_a_chain(step):
+    net = STEPS[step](mx.sym.broadcast_sub(a * b, c), b)
+    compare(net, a=(111, 301), b=(111, 301), c=(1, 301))
 
 
 def test_a_fused_chain_keeps_none_of_its_values():
-    executor = mx.sym.sum(mx.sym.tanh(a * 2 + 1) * a - 3).simple_bind(mx.cpu(), "null", a=(10**6,))
+    net = mx.sym.sum(mx.sym.tanh(a * 2 + 1) * mx.sym.exp(a) - mx.sym.sigmoid(a))
+    executor = net.simple_bind(mx.cpu(), "null", a=(10**6,))
     tracemalloc.start()
     executor.forward()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 1.5 * 4 * 10**6
+    assert 4 * 10**6 <= peak < 1.5 * 4 * 10**6
 
 
 @generated
