@@ -123,6 +123,7 @@ def main(
     pythons = interpreters(torch_python, threads, with_mxnet=bool(set(cases) - {"hybrid", "gpu"}))
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{next(iter(processor), 'An unnamed processor')}, {threads} threads")
+    timings: report.Results = {}
     if chosen := [case for case in NETWORKS if case in cases or "networks" in cases]:
         limit = arithmetic.limit(threads)
         timings = {NETWORKS[case]: _measure(case, pythons, rounds) for case in chosen}
@@ -134,7 +135,7 @@ def main(
     if results:
         print(f"\n{report.libraries(results)}")
     if chart:
-        report.draw(results, chart)
+        report.draw({**timings, **results}, chart)
     if "languages" in cases:
         peers = {n: worker(n, python, "add") for n, python in pythons.items() if n == "MXNet"}
         additions = _from_each_language("add", peers, rounds)

@@ -12,6 +12,7 @@ from mxloom_benchmarks.measuring import Timing
 Results = Mapping[str, Mapping[str, Timing]]
 """By the case's title, and then by library."""
 PEERS = ("MXNet", "PyTorch")
+_NETWORK_PEERS = (*PEERS, "ONNX Runtime")
 
 
 def duration(timing: Timing | None) -> str:
@@ -33,7 +34,7 @@ def _peaks(timings: Mapping[str, Timing]) -> str:
 
 def networks(results: Results, least_seconds: Mapping[str, float]) -> str:
     """`least_seconds` is how long each case's arithmetic takes at the processor's limit."""
-    names, rows, ratios = ("mxloom", *PEERS, "ONNX Runtime"), [], []
+    names, rows, ratios = ("mxloom", *_NETWORK_PEERS), [], []
     for title, timings in results.items():
         ours, *peers = (timing.median for timing in timings.values())
         ratios += [min(peers) / ours] if peers else []
@@ -77,12 +78,12 @@ def draw(results: Results, file: Path) -> None:
     figures = importlib.import_module("matplotlib.figure")
     style = {"svg.fonttype": "none", "svg.hashsalt": "mxloom", "font.size": 9}
     with importlib.import_module("matplotlib").rc_context(style):
-        figure = figures.Figure((8, 0.45 * len(results) + 0.8), layout="constrained")
+        figure = figures.Figure((9, 0.5 * len(results) + 0.8), layout="constrained")
         axes = figure.subplots()
-        for shift, peer in zip((-0.2, 0.2), PEERS, strict=True):
+        for shift, peer in zip((-0.28, 0, 0.28), _NETWORK_PEERS, strict=True):
             found = {n + shift: t for n, t in enumerate(results.values()) if peer in t}
             ratios = [timings[peer].median / timings["mxloom"].median for timings in found.values()]
-            bars = axes.barh(list(found), [r - 1 for r in ratios], 0.38, left=1, label=peer)
+            bars = axes.barh(list(found), [r - 1 for r in ratios], 0.27, left=1, label=peer)
             axes.bar_label(bars, [f"{ratio:.2f}" for ratio in ratios], padding=2)
         axes.set_yticks(range(len(results)), [title.replace("`", "") for title in results])
         axes.set(
