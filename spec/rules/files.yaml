@@ -49,10 +49,12 @@ rules:
   FMT-9:
     title: Files of optimizer states
     text: >
-      Every language uses the same format, which includes the update counts. Pickles are rejected.
+      Every language writes the same format, which includes the update counts. MXNet's pickles are
+      read too, as data: one that names any class but its optimizers, schedulers and arrays is
+      rejected.
     difference: >
-      MXNet's are Python pickles or Perl's Storable, and a module's have no counts, so Adam starts
-      its count again.
+      MXNet runs whatever a pickle names. It saves no counts for a module, so Adam starts its count
+      again.
   FMT-10:
     title: IDX files
     text: >

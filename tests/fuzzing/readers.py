@@ -123,7 +123,9 @@ class States(Reader):
             self._step(trainer)
             whole.append(self._saved(trainer))
         ends = [24 + int.from_bytes(each[16:24], "little") for each in whole]
-        return [*whole[:3], *(w[24:e] + _PARTS + w[e:] for w, e in zip(whole, ends, strict=True))]
+        parted = [w[24:e] + _PARTS + w[e:] for w, e in zip(whole, ends, strict=True)]
+        pickled = sorted(STORED.parent.glob("mxnet-*/*.states"))
+        return [*whole[:3], *parted, *(file.read_bytes() for file in pickled)]
 
     def _trainer(self, optimizer, **settings):
         self.weights = [

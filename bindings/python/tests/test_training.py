@@ -1,6 +1,7 @@
 """Cases in which MXNet trained wrongly, or failed without saying why."""
 
 import logging
+import os
 import pickle
 import re
 
@@ -83,12 +84,21 @@ def test_a_row_that_float32_cannot_name():
     assert caught[0].filename == __file__
 
 
+class MakesAFolder:
+    def __init__(self, path):
+        self.path = str(path)
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
 @pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
-@pytest.mark.parametrize("content", [{0: None}, ({0: None}, "optimizer")])
-def test_pickled_states_are_refused_with_the_reason(protocol, content, tmp_path):
+def test_pickled_code_is_refused_by_name_and_never_runs(protocol, tmp_path):
+    content = {0: MakesAFolder(tmp_path / "ran")}
     (tmp_path / "old.states").write_bytes(pickle.dumps(content, protocol))
-    with pytest.raises(mx.MXNetError, match=r"old\.states is a Python pickle.*run any code"):
+    with pytest.raises(mx.MXNetError, match=r"old\.states is a pickle that names 'posix\.mkdir'"):
         Toy([0]).trainer.load_states(tmp_path / "old.states")
+    assert not (tmp_path / "ran").exists()
 
 
 def test_every_truncation_of_a_states_file_is_refused_and_changes_nothing(tmp_path):

@@ -289,9 +289,9 @@ def loading_a_version_3_record(check: Checker) -> object:
 
 
 @difference("FMT-9", mxloom="error", mxnet="result")
-def states_that_are_a_pickle(check: Checker) -> object:
+def pickled_states_that_name_a_function(check: Checker) -> object:
     updater = check.api.make("Updater.new", optimizer=check.api.make("SGD.new"))
-    return _ending(check, "Updater.set_states", updater, states=pickle.dumps({0: None}, 2))
+    return _ending(check, "Updater.set_states", updater, states=pickle.dumps({0: len}, 2))
 
 
 @difference("FMT-9", mxloom=2, mxnet=1)

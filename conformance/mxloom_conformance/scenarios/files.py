@@ -151,12 +151,25 @@ def files_of_other_builds_load(check: Checker) -> None:
 
 
 @scenario("FMT-9")
-def pickled_states_are_refused(check: Checker) -> None:
+def mxnets_pickled_states_are_resumed(check: Checker) -> None:
+    record = struct.pack("<Ii", _V2, 0) + _shape(2, 3) + _CPU + bytes(4) + _MATRIX.tobytes()
+    # In protocol 3: {0: NDArray(None)}, whose state is {"handle": bytearray(record)}.
+    states = b"\x80\x03}K\x00cmxnet.ndarray.ndarray\nNDArray\nN\x85R}Vhandle\n"
+    states += b"cbuiltins\nbytearray\nC" + bytes([len(record)]) + record + b"\x85Rsbs."
+    optimizer = check.api.make("SGD.new", momentum=0.5)
+    updater = check.api.make("optimizer.get_updater", optimizer=optimizer)
+    weight, grad = (check.api.array(np.zeros_like(_MATRIX)) for _ in range(2))
+    check.session.call("Updater.set_states", updater, states=states)
+    check.session.call("Updater.apply", updater, index=0, grad=grad, weight=weight)
+    check.close("the weight", weight, _MATRIX / 2)
+
+
+@scenario("FMT-9")
+def pickled_code_is_refused(check: Checker) -> None:
     check.trace.relies_on_fix("FMT-9")
     updater = check.api.make("optimizer.get_updater", optimizer=check.api.make("SGD.new"))
-    check.refuses(
-        None, "Updater.set_states", updater, containing="pickle", states=pickle.dumps({0: None})
-    )
+    states = pickle.dumps({0: len})
+    check.refuses(None, "Updater.set_states", updater, containing="builtins.len", states=states)
 
 
 @scenario("FMT-10")

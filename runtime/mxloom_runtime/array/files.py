@@ -60,6 +60,10 @@ def read(file: BinaryIO, size: int, label: str, to_gpus: bool = False) -> Collec
     return dict(zip(names, arrays, strict=True)) if names else arrays
 
 
+def read_record(file: BinaryIO, size: int, label: str) -> NDArray:
+    return _revived(params.read_record(file, size, label), to_gpus=False)
+
+
 def save(fname: str, data: NDArray | Sequence[NDArray] | Mapping[str, NDArray]) -> None:
     with replacing(fname) as file:
         if isinstance(data, Mapping):

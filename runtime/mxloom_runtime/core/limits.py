@@ -17,6 +17,8 @@ MAX_ARRAYS = 1_000_000
 """Per file."""
 MAX_NESTING = 64
 MAX_JSON_BYTES = 1 << 28
+MAX_PICKLE_OPCODES = 4_000_000
+"""Enough for about 200,000 arrays."""
 
 
 def require_possible(shape: tuple[int, ...]) -> None:

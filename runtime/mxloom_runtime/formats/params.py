@@ -230,6 +230,13 @@ def read(source: BinaryIO, size: int, label: str) -> tuple[list[Stored], list[st
     return arrays, names
 
 
+def read_record(source: BinaryIO, size: int, label: str) -> Stored:
+    """Read one array without a file's header, which is how MXNet pickles it."""
+    reader = _Reader(source, size, label)
+    reader.place = "its array"
+    return reader.record()
+
+
 def _packed_shape(shape: Shape) -> bytes:
     return struct.pack(f"<i{len(shape)}q", len(shape), *shape)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from itertools import cycle
 from typing import Any
 
 from mxloom_runtime.abi import log
@@ -12,10 +13,12 @@ from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.kvstore.choice import choose_store, updates_on_store_by_default
 from mxloom_runtime.training.kvstore.store import KVStore
+from mxloom_runtime.training.module.numbered_states import numbers_by_name
 from mxloom_runtime.training.module.replicas import Replicas, Work
 from mxloom_runtime.training.optimizer import registry, states_file
 from mxloom_runtime.training.optimizer.base import Key, Optimizer
 from mxloom_runtime.training.optimizer.repeater import Job, Repeater
+from mxloom_runtime.training.optimizer.snapshot import Snapshot
 from mxloom_runtime.training.optimizer.updater import Updater
 
 
@@ -42,6 +45,7 @@ class Optimization:
             for i, name in enumerate(weights)
         }
         self._weights = weights
+        self._trained = [name for name, _, _ in replicas.trained(list(weights))]
         idx2name: dict[Key, str] = dict(enumerate(weights))
         if not self.on_store:
             idx2name = {index: name for name in weights for index in self._indices[name]}
@@ -119,11 +123,10 @@ class Optimization:
             return
         if self.store:
             self.store.sum_gradients(work)
-        for name, gradients, weights in work:
-            for index, gradient, weight in zip(
-                self._indices[name], gradients, weights, strict=True
-            ):
-                self.updater.apply(index, gradient, weight)
+        # One context after another, as in MXNet: Nadam's steps depend on the order.
+        for copy in range(len(work[0][2]) if work else 0):
+            for name, gradients, weights in work:
+                self.updater.apply(self._indices[name][copy], gradients[copy], weights[copy])
 
     def save_states(self, fname: str) -> None:
         names = {indices[0]: name for name, indices in self._indices.items()}
@@ -132,8 +135,20 @@ class Optimization:
     def load_states(self, fname: str) -> None:
         optimizer = self.updater.optimizer
         snapshot = states_file.load(fname, optimizer)
+        if snapshot.from_mxnet and {type(key) for key in snapshot.entries} == {int}:
+            self._restore_numbered(snapshot, fname)
+            return
         for name in snapshot.entries:
             if not isinstance(name, str) or name not in self._weights:
                 raise MXNetError(f"{fname} has a state for {name!r}, which is no parameter here")
         snapshot.require_fit(fname, optimizer, self._weights)
         self.updater.restore(snapshot, self._indices)
+
+    def _restore_numbered(self, snapshot: Snapshot, fname: str) -> None:
+        optimizer = self.updater.optimizer
+        saved = numbers_by_name(snapshot, fname, optimizer, self._weights, self._trained)
+        indices: dict[Key, list[Key]] = {key: [] for key in snapshot.entries}
+        for name, numbers in saved.items():
+            for index, number in zip(self._indices[name], cycle(numbers)):
+                indices[number].append(index)
+        self.updater.restore(snapshot, indices)

@@ -10,23 +10,23 @@ from mxloom_runtime.training.optimizer.base import Optimizer
 from mxloom_runtime.training.optimizer.registry import OPTIMIZERS
 from mxloom_runtime.training.optimizer.schedulers import SCHEDULERS, LRScheduler
 
-_COMMON = ("rescale_grad", "wd", "clip_gradient", "begin_num_update", "multi_precision")
+COMMON_SETTINGS = ("rescale_grad", "wd", "clip_gradient", "begin_num_update", "multi_precision")
 _MULTIPLIERS = types.Map(types.Union(types.INT, types.STRING), types.FLOAT)
-_TABLES = ("lr_mult", "wd_mult")
+TABLES = ("lr_mult", "wd_mult")
 
 
 def describe(optimizer: Optimizer) -> dict[str, Any] | None:
     """None for a user-defined optimizer. Maps are lists of pairs, which keep integer keys."""
     if isinstance(optimizer, Extended) or type(optimizer) is Optimizer:
         return None
-    settings = {name: getattr(optimizer, name) for name in _COMMON}
+    settings = {name: getattr(optimizer, name) for name in COMMON_SETTINGS}
     settings |= {"learning_rate": optimizer.lr, "param_idx2name": list(optimizer.idx2name.items())}
     return {
         "name": type(optimizer).__name__,
         "settings": settings | optimizer.settings,
         "scheduler": optimizer.lr_scheduler and _describe_scheduler(optimizer.lr_scheduler),
-        **{name: list(getattr(optimizer, name).items()) for name in _TABLES},
-        **{f"graph_{name}": list(optimizer.graph_multipliers[name].items()) for name in _TABLES},
+        **{name: list(getattr(optimizer, name).items()) for name in TABLES},
+        **{f"graph_{name}": list(optimizer.graph_multipliers[name].items()) for name in TABLES},
     }
 
 
@@ -45,7 +45,7 @@ def rebuild(description: dict[str, Any], live: Optimizer) -> Optimizer:
     elif scheduler := description["scheduler"]:
         optimizer.lr_scheduler = SCHEDULERS.create_builtin(scheduler["name"], scheduler["settings"])
         optimizer.lr_scheduler.base_lr = types.FLOAT.convert(scheduler["base_lr"])
-    for name in _TABLES:
+    for name in TABLES:
         setattr(optimizer, name, _MULTIPLIERS.convert(description[name]))
         optimizer.graph_multipliers[name] = _MULTIPLIERS.convert(description[f"graph_{name}"])
     optimizer.param_dict = live.param_dict

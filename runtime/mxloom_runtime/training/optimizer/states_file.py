@@ -6,8 +6,6 @@ import json
 import os
 import struct
 import weakref
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,52 +14,18 @@ from mxloom_runtime.abi.types import MismatchError
 from mxloom_runtime.array import files
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.formats import json_text
+from mxloom_runtime.formats import json_text, pickles
 from mxloom_runtime.formats.params import LFS_POINTER
 from mxloom_runtime.formats.saving import is_in_group, open_saved, replacing
-from mxloom_runtime.training.optimizer.base import Key, Optimizer, State, copied
+from mxloom_runtime.training.optimizer import pickled_states
+from mxloom_runtime.training.optimizer.base import Optimizer, State
 from mxloom_runtime.training.optimizer.description import describe, rebuild
+from mxloom_runtime.training.optimizer.snapshot import Saved, Snapshot, checked_count
 
 _MAGIC = b"MXLSTATE"
 _VERSION = 1
 _HEADER = struct.Struct("<8sQQ")
-_FOREIGN = {
-    (b"\x80", b"(dp", b"((dp", b"}q", b"(}q"): "a Python pickle",
-    (b"pst0", b"\x04\x0b", b"\x05\x0b", b"\x04\x0c", b"\x05\x0c"): "Perl's Storable data",
-}
-
-
-@dataclass
-class Saved:
-    state: State
-    count: int | None
-    master: NDArray | None
-    spare: bool = False
-    """Whether the arrays were read from a file and are still unclaimed, so they need no copy."""
-
-    def claim(self) -> Saved:
-        """With arrays that belong to the caller alone."""
-        if self.spare:
-            self.spare = False
-            return self
-        return Saved(copied(self.state), self.count, self.master and self.master.duplicate())
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    entries: dict[Key, Saved]
-    num_update: int
-    optimizer: Optimizer | None
-    taken_from: Optimizer | None = None
-
-    def require_fit(self, label: str, live: Optimizer, weights: Mapping[Any, NDArray]) -> None:
-        """Raises unless each state suits its weight, if that is among these."""
-        for key in filter(weights.__contains__, self.entries):
-            weight, saved = weights[key], self.entries[key]
-            try:
-                (self.optimizer or live).validate_state(key, weight, saved.state)
-            except MXNetError as error:
-                raise error.within(f"{label}: ") from None
+_STORABLE = (b"pst0", b"\x04\x0b", b"\x05\x0b", b"\x04\x0c", b"\x05\x0c")
 
 
 def write(file: BinaryIO, snapshot: Snapshot) -> None:
@@ -87,7 +51,11 @@ def write(file: BinaryIO, snapshot: Snapshot) -> None:
 
 
 def read(file: BinaryIO, size: int, label: str, live: Optimizer) -> Snapshot:
-    text = file.read(_index_length(file.read(_HEADER.size), size, label))
+    """Also reads MXNet's own files."""
+    if (header := file.read(_HEADER.size)).startswith(pickles.SIGNATURES):
+        file.seek(0)
+        return pickled_states.read(file, size, label, live)
+    text = file.read(_index_length(header, size, label))
     arrays = files.read(file, size - _HEADER.size - len(text), f"the arrays of {label}")
     if not isinstance(arrays, list):
         raise MXNetError(f"{label}: the arrays of a states file have no names")
@@ -96,7 +64,7 @@ def read(file: BinaryIO, size: int, label: str, live: Optimizer) -> Snapshot:
     unused = dict(enumerate(arrays))
 
     def array(number: Any) -> NDArray | None:
-        if number is not None and _count(number) not in unused:
+        if number is not None and checked_count(number) not in unused:
             raise ValueError(f"array {number} is missing, or is used twice")
         return None if number is None else unused.pop(number)
 
@@ -109,14 +77,14 @@ def read(file: BinaryIO, size: int, label: str, live: Optimizer) -> Snapshot:
                 raise ValueError(f"{key!r:.40} is no key")
             entries[key] = Saved(
                 list(map(array, state)) if isinstance(state, list) else array(state),
-                None if count is None else _count(count),
+                None if count is None else checked_count(count),
                 master := array(entry["master"]),
                 spare=True,
             )
             if master and (master.stype, master.dtype.name) != ("default", "float32"):
                 raise ValueError(f"the master copy of {key!r:.40} is no dense float32 array")
         optimizer = rebuild(index["optimizer"], live) if index["optimizer"] else None
-        return Snapshot(entries, _count(index["num_update"]), optimizer)
+        return Snapshot(entries, checked_count(index["num_update"]), optimizer)
     except (
         ValueError,
         LookupError,
@@ -130,20 +98,13 @@ def read(file: BinaryIO, size: int, label: str, live: Optimizer) -> Snapshot:
         ) from None
 
 
-def _count(value: Any) -> int:
-    if type(value) is not int or not 0 <= value < 2**62:
-        raise ValueError(f"{value!r:.40} is no count")
-    return value
-
-
 def _index_length(header: bytes, size: int, label: str) -> int:
-    for starts, what in _FOREIGN.items():
-        if header.startswith(starts):
-            raise MXNetError(
-                f"{label} is {what}, which is how MXNet saves optimizer states. Reading it could "
-                "run any code, so mxloom does not. Load the parameters alone; the optimizer then "
-                "starts afresh"
-            )
+    if header.startswith(_STORABLE):
+        raise MXNetError(
+            f"{label} is Perl's Storable data, which is how AI::MXNet saves optimizer states, and "
+            "which mxloom does not read. Load the parameters alone; the optimizer then starts "
+            "afresh"
+        )
     if header.startswith(b"version "):
         raise MXNetError(f"{label} {LFS_POINTER}")
     if len(header) < _HEADER.size or not header.startswith(_MAGIC):
@@ -157,7 +118,7 @@ def _index_length(header: bytes, size: int, label: str) -> int:
     return int(length)
 
 
-_saved_alone: dict[Path, tuple[weakref.ref[Optimizer], int]] = {}
+_saved_alone: dict[Path, tuple[weakref.ref[Optimizer], int | None]] = {}
 
 
 def save(fname: str, snapshot: Snapshot) -> None:

@@ -159,6 +159,16 @@ class DCASGD(_WithLastState):
 class LBSGD(_WithLastState):
     batch_scale = Setting()
 
+    def fitted_state(self, weight: NDArray, state: State) -> State:
+        # MXNet's files have no sum of gradients between two large batches.
+        if isinstance(state, list) and state[1:] == [None]:
+            state = [state[0], self.last_state(weight)]
+        return super().fitted_state(weight, state)
+
+    def validate_state(self, index: Key, weight: NDArray, state: State) -> None:
+        if state != [None, None]:
+            super().validate_state(index, weight, state)
+
     def _warmed(self, count: int) -> float:
         strategy = self.settings["warmup_strategy"]
         length = self.settings["warmup_epochs"] * self.settings["updates_per_epoch"]
@@ -191,9 +201,17 @@ class LARS(_Stepwise):
     momentum, lazy_update, eta, eps = Setting(), Setting(), Setting(), Setting()
     state_counts = (0, 1)
 
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings)
-        self._last_rates: dict[Key, float] = {}
+    rate_before_loading: float | None = None
+    """The rate of the last saved update, if the file gives it."""
+
+    def restore_counts(self, counts: Mapping[Key, int], num_update: int) -> None:
+        super().restore_counts(counts, num_update)
+        # The first step after loading corrects the momentum for a change of rate, as any other.
+        rate = self.rate_before_loading
+        self._last_rates = {
+            index: self.get_lr(index) if rate is None else rate * self._multiplier(index, "lr_mult")
+            for index in counts
+        }
 
     def state_count(self) -> int:
         return int(self.momentum != 0)

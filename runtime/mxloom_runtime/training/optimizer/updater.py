@@ -14,7 +14,7 @@ from mxloom_runtime.core.context import HOST, Context
 from mxloom_runtime.core.memory import placed
 from mxloom_runtime.training.optimizer import states_file
 from mxloom_runtime.training.optimizer.base import Key, Optimizer, State, arrays_of, copied
-from mxloom_runtime.training.optimizer.states_file import Saved, Snapshot
+from mxloom_runtime.training.optimizer.snapshot import Saved, Snapshot
 
 
 class Updater:
@@ -96,8 +96,9 @@ class Updater:
         self.optimizer = snapshot.optimizer or self.optimizer
         self.states = {index: saved.state for index, saved in entries.items()}
         self._masters = {i: saved.master for i, saved in entries.items() if saved.master}
-        counts = {i: saved.count for i, saved in entries.items() if saved.count is not None}
-        self.optimizer.restore_counts(counts, snapshot.num_update)
+        if snapshot.num_update is not None:
+            counts = {i: saved.count for i, saved in entries.items() if saved.count is not None}
+            self.optimizer.restore_counts(counts, snapshot.num_update)
 
     def get_states(self, dump_optimizer: bool) -> bytes:
         buffer = io.BytesIO()
