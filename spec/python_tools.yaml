@@ -25,6 +25,7 @@ namespaces:
   notebook.callback: {doc: Collects the metrics of `fit` in pandas tables., targets: [python], python_includes: [metric_tables]}
   contrib.quantization:
     doc: Turns the convolutions and dense layers of a trained model into int8 ones.
+    aliases: [quant]
     targets: [python]
     python_includes: [quantizing.models, quantizing.calibration]
   contrib.autograd: {doc: The first form of autograd., targets: [python], python_includes: [early_autograd]}

@@ -276,6 +276,7 @@ CLASS_MODULES: dict[int, str] = {
 
 NAMESPACE_ALIASES: dict[str, str] = {
     "contrib.nd": "ndarray",
+    "contrib.quant": "quantization",
     "contrib.sym": "symbol",
     "img": "image",
     "init": "initializer",

@@ -18,6 +18,7 @@ if _TYPE_CHECKING:
     )
 
     nd = ndarray
+    quant = quantization
     sym = symbol
 else:
     __getattr__, __dir__ = _namespaces.import_children_lazily(__name__)
@@ -28,6 +29,7 @@ __all__ = [
     "io",
     "nd",
     "ndarray",
+    "quant",
     "quantization",
     "svrg_optimization",
     "sym",
