@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -19,8 +20,26 @@ class _Finding(NamedTuple):
 _COLORS = {"found": "green", "missing": "yellow", "broken": "red"}
 
 
-def doctor() -> None:
-    """Say what was found, what is missing and how to get it. Nothing is fetched."""
+def doctor(
+    path: Annotated[
+        Path | None,
+        typer.Argument(exists=True, help="A folder of MXNet scripts and models, or one file."),
+    ] = None,
+) -> None:
+    """Check the installation, or say what in PATH will not work. Nothing there is run."""
+    if path is None:
+        _check_installation()
+        return
+    from mxloom_cli.checkup import folder
+
+    report = folder.examine(path)
+    for line in report.lines():
+        print(line)
+    if report.has_errors:
+        raise typer.Exit(1)
+
+
+def _check_installation() -> None:
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
