@@ -67,4 +67,5 @@ def require_loop(name: str, ufunc: Any, result: np.dtype[Any]) -> None:
 
 @cache
 def _results(ufunc: Any) -> set[np.dtype[Any]]:
-    return {np.dtype(loop[-1]) for loop in ufunc.types}
+    # With ml_dtypes installed, CuPy also has loops for bfloat16, whose code NumPy does not know.
+    return {np.dtype(loop[-1]) for loop in ufunc.types if loop[-1] in np.typecodes["All"]}
