@@ -72,7 +72,8 @@ functions:
   create:
     doc: >
       An empty store. `local` and `device` compute the same values. `dist_sync` and
-      `dist_device_sync` also sum over the workers of an MPI job.
+      `dist_device_sync` also sum over the workers of an MPI job. With `dist_async` each worker's
+      push is an update of its own.
     params: {name: string = local}
     returns: KVStore
     runtime: training.kvstore.choice.create_store

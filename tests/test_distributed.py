@@ -132,6 +132,18 @@ def test_what_three_ranks_exchange(site):
     assert (done.returncode, done.stdout) == (0, "7 checks passed\n" * 3), done.stderr
 
 
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_an_asynchronous_store(site, ranks, tmp_path):
+    done = run(*site, *MXLOOM, "launch", "-n", ranks, RANKS / "asynchronous.py", "--", tmp_path)
+    assert (done.returncode, done.stdout) == (0, "7 checks passed\n" * ranks), done.stderr
+
+
+def test_losing_the_parameter_server_ends_the_job(mpiexec):
+    done = run(*MXLOOM, "launch", "-n", 2, RANKS / "losing_the_server.py")
+    assert done.returncode == 1
+    assert "ended while rank 1 still needed it" in done.stderr
+
+
 def rarely(*values):
     return pytest.param(*values, marks=pytest.mark.exhaustive)
 

@@ -7,7 +7,6 @@ rules:
       `dist_sync` and `dist_device_sync` make a store that spans the job. `rank` counts from 0 and
       `num_workers` is the job's size; without a launcher they are 0 and 1. `barrier` returns once
       every rank has called it, and at once on any other store. The KV rules hold on every rank.
-      `dist_async` is an error that says "dist_sync".
   DIST-2:
     title: "`init` takes rank 0's value"
     text: >
@@ -55,3 +54,12 @@ rules:
       A job whose ranks all end normally exits with 0. Once a rank has ended, a call that needs it
       is an error that names it. A rank that is killed, or has an uncaught exception, ends the job
       with a nonzero status.
+  DIST-9:
+    title: An asynchronous store
+    text: >
+      In `dist_async`, each push of each rank is one update of the job's only copy of the values
+      and optimizer states, with that rank's learning rate and `rescale_grad`. No push or pull
+      waits for another rank, and a pull sees the rank's own pushes. A module's default
+      `rescale_grad` is one over its own batch size. A push before an optimizer is set,
+      `set_updater`, an optimizer or scheduler of the host's, and a trainer or module that does not
+      update on the store, are errors.

@@ -27,7 +27,6 @@ def without_a_launcher_the_job_has_one_rank(check: Checker) -> None:
     for name in ("dist_sync", "dist_device_sync", "DIST_SYNC"):
         store = _store(check, name)
         check.has(store, "KVStore", type=name.lower(), rank=0, num_workers=1, barrier=None)
-    check.refuses("error", "kvstore.create", containing="dist_sync", name="dist_async")
 
 
 @scenario("DIST-2", "DIST-3")
@@ -64,6 +63,19 @@ def a_trainer_keeps_a_distributed_store_on_one_context(check: Checker) -> None:
     descend(check, trainer, weight, 3)
     check.has(trainer, "Trainer", update_on_kvstore=True)
     check.each_close("the weight", check.session.call("Parameter.list_data", weight), [[0.5, 0.5]])
+
+
+@scenario("DIST-9")
+def each_push_to_an_asynchronous_store_is_an_update(check: Checker) -> None:
+    store, api, call = _store(check, "dist_async"), check.api, check.session.call
+    check.has(store, "KVStore", type="dist_async", rank=0, num_workers=1)
+    out = api.array([4, 8])
+    call("KVStore.init", store, key=0, value=out)
+    check.refuses("error", "KVStore.push", store, containing="optimizer", key=0, value=out)
+    call("KVStore.set_optimizer", store, optimizer=api.make("SGD.new", learning_rate=0.5))
+    for _ in range(2):
+        call("KVStore.pushpull", store, key=0, value=out)
+    check.close("the value after two updates", out, [1, 2])
 
 
 def _sources(check: Checker) -> dict[str, dict[str, object]]:

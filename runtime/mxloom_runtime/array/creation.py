@@ -112,7 +112,7 @@ def mean_of(copies: Sequence[NDArray], context: Context) -> NDArray:
     """Summed in float64, so that the mean of identical copies is bit-identical to them."""
     first = copies[0]
     values = [moved(copy.value(), HOST) for copy in copies] if copies[1:] else []
-    if all(_equal(values[0], other) for other in values[1:]):
+    if all(equal_values(values[0], other) for other in values[1:]):
         return first.duplicate(context)
     sums = total([converted(value, np.dtype(np.float64)) for value in values])
     result = allocate(first.shape, first.dtype, context, first.stype)
@@ -120,7 +120,7 @@ def mean_of(copies: Sequence[NDArray], context: Context) -> NDArray:
     return result
 
 
-def _equal(first: Value, second: Value) -> bool:
+def equal_values(first: Value, second: Value) -> bool:
     if isinstance(first, Sparse) and isinstance(second, Sparse):
         same_keys = np.array_equal(patterns.keys_of(first), patterns.keys_of(second))
         return same_keys and np.array_equal(first.values, second.values)

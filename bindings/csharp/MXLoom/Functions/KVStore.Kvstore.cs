@@ -5,7 +5,8 @@ public partial class KVStore
 {
     /// <summary>
     /// An empty store. <c>local</c> and <c>device</c> compute the same values. <c>distSync</c> and
-    /// <c>distDeviceSync</c> also sum over the workers of an MPI job.
+    /// <c>distDeviceSync</c> also sum over the workers of an MPI job. With <c>distAsync</c> each worker's push is an
+    /// update of its own.
     /// </summary>
     public static KVStore Create(string name = "local") =>
         Calls.Call<KVStore>("kvstore.create", [name]);

@@ -36,7 +36,8 @@ import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
 -- | An empty store. @local@ and @device@ compute the same values. @dist_sync@ and
--- @dist_device_sync@ also sum over the workers of an MPI job.
+-- @dist_device_sync@ also sum over the workers of an MPI job. With @dist_async@ each worker's
+-- push is an update of its own.
 --
 -- [@#name@] By default @\"local\"@.
 create ::

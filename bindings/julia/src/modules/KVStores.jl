@@ -15,7 +15,8 @@ public create
     create(name::AbstractString="local") -> KVStore
 
 An empty store. `local` and `device` compute the same values. `dist_sync` and
-`dist_device_sync` also sum over the workers of an MPI job.
+`dist_device_sync` also sum over the workers of an MPI job. With `dist_async` each worker's
+push is an update of its own.
 """
 function create(name::AbstractString="local")::KVStore
     return call_library("kvstore.create", name)

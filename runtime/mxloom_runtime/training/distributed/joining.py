@@ -39,7 +39,7 @@ def _joined() -> Ranks:
         journal.note("joined")
         if started_here:
             with launchers.hiding(conflicting):
-                mpi.Init_thread(mpi.THREAD_SERIALIZED)
+                mpi.Init_thread(mpi.THREAD_MULTIPLE)
     launchers.require_claimed_size(mpi)
     ranks = MpiRanks(mpi)
     process.at_exit(functools.partial(_leave, mpi, ranks, started_here))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.training.distributed import agreement, journal
 from mxloom_runtime.training.distributed.agreement import Facts
+from mxloom_runtime.training.distributed.messages import Handler, Messages
 from mxloom_runtime.training.distributed.ranks import Ranks
 
 _MOST_ELEMENTS = 1 << 27
@@ -39,21 +41,29 @@ class MpiRanks(Ranks):
         """A rank that exited without leaving the job, such as through `_exit`."""
         self._has_blamed = False
         self._transfer = journal.Transfers()
+        self._messages: Messages | None = None
 
-    def agree(self, *facts: Facts) -> None:
+    def _require_job(self) -> None:
         if self.lost is not None:
             raise agreement.ended(self.lost)
         if self.interrupted:
             raise MXNetError(f"rank {self.rank} was interrupted while it waited, and left the job")
-        digest, extremes, mpi = sum([each.digest for each in facts]), self._extremes, self._mpi
-        extremes[0], extremes[1] = digest, -digest
+
+    def _wait_for(self, is_done: Callable[[], object], needs_all: bool = True) -> None:
         self.interrupted = True
-        self.lost = _wait(self._world.Iallreduce(mpi.IN_PLACE, extremes, mpi.MAX))
+        self.lost = _wait(is_done)
         self.interrupted = False
         if self.lost is not None:
-            if facts[0] is not agreement.ENDING:
+            if needs_all:
                 journal.note("needed", self.lost)
             raise agreement.ended(self.lost)
+
+    def agree(self, *facts: Facts) -> None:
+        self._require_job()
+        digest, extremes, mpi = sum([each.digest for each in facts]), self._extremes, self._mpi
+        extremes[0], extremes[1] = digest, -digest
+        request = self._world.Iallreduce(mpi.IN_PLACE, extremes, mpi.MAX)
+        self._wait_for(request.Test, needs_all=facts[0] is not agreement.ENDING)
         if extremes[0] != -extremes[1]:
             own = {subject: parts for each in facts for subject, parts in each.by_subject.items()}
             texts = self.gather(np.frombuffer(json.dumps(own).encode(), np.uint8))
@@ -97,14 +107,30 @@ class MpiRanks(Ranks):
             self._world.Allgatherv(_bytes(array), [_bytes(joined), [p.nbytes for p in parts]])
         return parts
 
+    def serve(self, make_handler: Callable[[], Handler]) -> None:
+        with self.lock:
+            if not self._messages:
+                self._messages = Messages(self._mpi, self._world, self._wait_for)
+                if self.rank == 0:
+                    super().serve(make_handler)
+                    self._messages.serve(super().ask)
+
+    def ask(self, request: object) -> Any:
+        if self.rank == 0:
+            return super().ask(request)
+        assert self._messages
+        with self.lock:
+            self._require_job()
+            return self._messages.ask(request)
+
     def leave(self) -> None:
-        """Answers the other ranks' calls with an error, until they end too."""
+        """Answers the other ranks' collective calls with an error, until they end too."""
         while not self.interrupted and self.lost is None:
-            try:
-                return self.agree(agreement.ENDING)
-            except MXNetError:
-                continue
-        return None
+            with suppress(MXNetError):
+                self.agree(agreement.ENDING)
+                break
+        if self._messages and self.lost is None:
+            self._messages.stop()
 
 
 def _bytes(array: Array) -> Array:
@@ -116,13 +142,13 @@ def _pieces(array: Array) -> Iterator[Array]:
     return (flat[start : start + _MOST_ELEMENTS] for start in range(0, flat.size, _MOST_ELEMENTS))
 
 
-def _wait(request: Any) -> int | None:
-    """Waits for a request. If a rank has exited without taking part, returns that rank.
+def _wait(is_done: Callable[[], object]) -> int | None:
+    """Polls for an event. If a rank has exited without taking part, returns that rank.
 
     MPI's own wait would spin on a core that a slower rank may need, and ignore Ctrl-C.
     """
     start, next_look, ended = time.monotonic(), _SECONDS_BETWEEN_LOOKS_AT_JOURNAL, None
-    while not request.Test():
+    while not is_done():
         if (waited := time.monotonic() - start) > next_look:
             if ended is not None:
                 return ended

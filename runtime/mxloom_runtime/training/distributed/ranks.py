@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,7 @@ class Ranks:
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
+        self._handler: Callable[[Any], Any] | None = None
         self.stores = 0
         """The number of stores with keys.
 
@@ -44,6 +46,16 @@ class Ranks:
     def gather(self, array: Array) -> list[Array]:
         """Every rank's array. They may differ in the length of their first axis."""
         return [array]
+
+    def serve(self, make_handler: Callable[[], Callable[[Any], Any]]) -> None:
+        """Starts rank 0's handler of requests, unless it has one."""
+        with self.lock:
+            self._handler = self._handler or make_handler()
+
+    def ask(self, request: object) -> Any:
+        """The answer of rank 0's handler. No other rank takes part."""
+        assert self._handler
+        return self._handler(request)
 
     @contextmanager
     def checking(self) -> Iterator[None]:

@@ -36,7 +36,7 @@ class DistributedStore(KVStore):
             self._ranks.size,
             self._ranks.lock,
         )
-        self._identity = Facts({})
+        self._number, self._identity = 0, Facts({})
         self._kept: tuple[object, Exchange] | None = None
         self._repeater = Repeater()
 
@@ -58,9 +58,7 @@ class DistributedStore(KVStore):
         with self.lock:
             layouts = {key: (a.shape, a.dtype, a.stype) for key, a in values.items()}
             self._ranks.agree(_INIT, self._identity, agreement.arrays(layouts))
-            if not self._identity.by_subject:
-                self._ranks.stores += 1
-                self._identity = Facts({"the store": [f"number {self._ranks.stores}"]})
+            self._identify()
             # Updates run in the order of `init`, so every rank must use rank 0's order.
             keys = sorted(values)
             positions = {key: position for position, key in enumerate(keys)}
@@ -68,6 +66,12 @@ class DistributedStore(KVStore):
             self._ranks.broadcast(order)
             super().put_all({keys[at]: self._from_rank_zero(values[keys[at]]) for at in order})
             self._kept = None
+
+    def _identify(self) -> None:
+        """Numbers the store, in the first call that all ranks make on it."""
+        if not self._number:
+            self._number = self._ranks.stores = self._ranks.stores + 1
+            self._identity = Facts({"the store": [f"number {self._number}"]})
 
     def _from_rank_zero(self, array: NDArray) -> NDArray:
         value = moved(array.value(), HOST)

@@ -25,6 +25,7 @@ from mxloom_runtime.training.gluon.parameter_dict import ParameterGroup, by_name
 from mxloom_runtime.training.kvstore.choice import (
     choose_store,
     create_store,
+    require_possible,
     updates_on_store_by_default,
 )
 from mxloom_runtime.training.kvstore.store import KVStore, Work
@@ -133,12 +134,13 @@ class Trainer:
             sizes = [parameter.copies()[0].size for parameter in self.params]
             store = choose_store(wanted, len(self._contexts))
             on_store = updates_on_store_by_default(wanted, sizes) if on_store is None else on_store
+        require_possible(store, bool(on_store))
         if store:
             store.require_unused(set(self._indices.values()) - self._own_keys)
-        self.kvstore, self.kv_initialized = store, True
-        self.update_on_kvstore = bool(on_store) if store else None
         if store and on_store:
             store.use_updater(self._store_updater)
+        self.kvstore, self.kv_initialized = store, True
+        self.update_on_kvstore = bool(on_store) if store else None
 
     def _prepare(self) -> None:
         if not self.kv_initialized:

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.sparse import RowSparseNDArray, row_numbers, wrap
 from mxloom_runtime.core import scope
-from mxloom_runtime.core.arrays import Rows
+from mxloom_runtime.core.arrays import Array, Rows
 from mxloom_runtime.core.context import HOST, Context
 from mxloom_runtime.core.errors import MXNetError, PreconditionError
 from mxloom_runtime.core.nesting import flattened
@@ -34,6 +34,7 @@ class KVStore:
     rank = 0
     num_workers = 1
     distributed = False
+    asynchronous = False
     lock: AbstractContextManager[object] = _ALONE
     """Held during an exchange with other workers."""
 
@@ -80,8 +81,13 @@ class KVStore:
             self._values.update(sums)
 
     def pull(self, key: Keys, out: Arrays, priority: int = 0, ignore_sparse: bool = True) -> None:
-        for name, array in self._known_pairs(key, out, skip_sparse=ignore_sparse, pulling=True):
+        pairs = self._known_pairs(key, out, skip_sparse=ignore_sparse, pulling=True)
+        self._refresh(name for name, _ in pairs)
+        for name, array in pairs:
             array.write(self._values[name].value())
+
+    def _refresh(self, keys: Iterable[Key]) -> None:
+        """Fetches the values, if another process holds them."""
 
     def pushpull(self, key: Keys, value: Arrays, out: Arrays | None, priority: int = 0) -> None:
         out = value if out is None else out
@@ -108,10 +114,14 @@ class KVStore:
             stored = self._values[name]
             if not isinstance(stored, RowSparseNDArray) or array.stype != "row_sparse":
                 raise MXNetError(f"row_sparse_pull needs key {name} and its output row_sparse")
-            numbers = row_numbers(wanted, stored.shape[0])
-            fetched.append(Rows(numbers, gathered(stored.value(), numbers), stored.shape))
+            fetched.append(self._rows(name, row_numbers(wanted, stored.shape[0])))
         for (_, array), result in zip(pairs, fetched, strict=True):
             array.write(result)
+
+    def _rows(self, key: Key, numbers: Array) -> Rows:
+        stored = self._values[key]
+        assert isinstance(stored, RowSparseNDArray)
+        return Rows(numbers, gathered(stored.value(), numbers), stored.shape)
 
     def sum_gradients(self, work: Work) -> None:
         """Replaces each gradient with its key's sum."""

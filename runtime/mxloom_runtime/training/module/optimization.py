@@ -11,7 +11,11 @@ from mxloom_runtime.abi import log
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.graph.symbol.symbol import Symbol
-from mxloom_runtime.training.kvstore.choice import choose_store, updates_on_store_by_default
+from mxloom_runtime.training.kvstore.choice import (
+    choose_store,
+    require_possible,
+    updates_on_store_by_default,
+)
 from mxloom_runtime.training.kvstore.store import KVStore
 from mxloom_runtime.training.module.numbered_states import numbers_by_name
 from mxloom_runtime.training.module.replicas import Replicas, Work
@@ -40,6 +44,7 @@ class Optimization:
             sizes = (weight.size for weight in weights.values())
             update_on_kvstore = updates_on_store_by_default(kvstore, sizes)
         self.on_store = bool(self.store and update_on_kvstore)
+        require_possible(self.store, self.on_store)
         self._indices: dict[Key, Sequence[Key]] = {
             name: [name] if self.on_store else range(i * copies, (i + 1) * copies)
             for i, name in enumerate(weights)

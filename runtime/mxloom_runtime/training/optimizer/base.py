@@ -91,12 +91,12 @@ class Optimizer:
         self.wd_mult = {**undecayed, **self.graph_multipliers["wd_mult"], **args_wd_mult}
 
     def get_lr(self, index: Key) -> float:
-        return self.learning_rate * self._multiplier(index, "lr_mult")
+        return self.learning_rate * self.multiplier(index, "lr_mult")
 
     def get_wd(self, index: Key) -> float:
-        return self.wd * self._multiplier(index, "wd_mult")
+        return self.wd * self.multiplier(index, "wd_mult")
 
-    def _multiplier(self, index: Key, which: str) -> float:
+    def multiplier(self, index: Key, which: str) -> float:
         if index in self.param_dict:
             return float(getattr(self.param_dict[index], which))
         table = getattr(self, which)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -17,7 +18,15 @@ from mxloom_runtime.training.optimizer.base import Key, Optimizer, State, arrays
 from mxloom_runtime.training.optimizer.snapshot import Saved, Snapshot
 
 
+class StateServer(Protocol):
+    def fetch_states(self, updater: Updater) -> None: ...
+    def send_states(self, updater: Updater) -> None: ...
+
+
 class Updater:
+    server: StateServer | None = None
+    """Set while a parameter server makes the updates, and so has the current states."""
+
     def __init__(self, optimizer: Optimizer) -> None:
         self.optimizer = optimizer
         self.states: dict[Key, State] = {}
@@ -75,6 +84,8 @@ class Updater:
 
     def snapshot(self, with_optimizer: bool, keys: Mapping[Key, Key] | None = None) -> Snapshot:
         """`keys` picks some indices, and gives the key under which each is saved."""
+        if self.server:
+            self.server.fetch_states(self)
         entries = {}
         for index, state in self.states.items():
             if keys is None or index in keys:
@@ -88,6 +99,13 @@ class Updater:
         self, snapshot: Snapshot, indices: Mapping[Key, Sequence[Key]] | None = None
     ) -> None:
         """`indices` gives, for each saved key, all the indices that get a copy of its state."""
+        self.take_states(snapshot, indices)
+        if self.server:
+            self.server.send_states(self)
+
+    def take_states(
+        self, snapshot: Snapshot, indices: Mapping[Key, Sequence[Key]] | None = None
+    ) -> None:
         entries = {
             index: saved.claim()
             for key, saved in snapshot.entries.items()

@@ -16,7 +16,8 @@ typedef struct {
 
 /**
  * An empty store. `local` and `device` compute the same values. `dist_sync` and
- * `dist_device_sync` also sum over the workers of an MPI job.
+ * `dist_device_sync` also sum over the workers of an MPI job. With `dist_async` each worker's
+ * push is an update of its own.
  */
 MXL_API mxl_KVStore mxl_kvstore_create(const mxl_kvstore_create_options *options, mxl_frame *frame);
 

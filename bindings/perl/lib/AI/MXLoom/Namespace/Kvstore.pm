@@ -40,7 +40,8 @@ Gives the name of L<AI::MXLoom::KVStore>.
     mx->kvstore->create( name => 'local' )
 
 An empty store. C<local> and C<device> compute the same values. C<dist_sync> and C<dist_device_sync>
-also sum over the workers of an MPI job.
+also sum over the workers of an MPI job. With C<dist_async> each worker's push is an update of its
+own.
 
 =over
 
