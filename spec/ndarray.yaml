@@ -210,6 +210,17 @@ functions:
     params: {buf: bytes}
     returns: ArrayCollection
     runtime: array.files.load_frombuffer
+  save_safetensors:
+    doc: Writes named arrays to a safetensors file, sparse ones as dense. A failed write leaves the old file intact.
+    params: {fname: path, data: "map<string, NDArray>"}
+    runtime: array.files.save_safetensors
+    writes_file: true
+  load_safetensors:
+    doc: Reads a safetensors file. bfloat16 becomes float32.
+    params: {fname: path}
+    returns: map<string, NDArray>
+    runtime: array.files.load_safetensors
+    reads_file: true
   waitall:
     doc: Waits until all GPUs have finished. On a CPU every call has finished when it returns.
     runtime: array.creation.waitall

@@ -32,6 +32,7 @@ def test_the_readme_shows_the_quickstart_and_it_learns(language, run_program):
         ("numpy", "python", ".py"),
         ("data", "python", ".py"),
         ("subgraphs", "python", ".py"),
+        ("onnx", "python", ".py"),
         ("objects", "python", ".py"),
         ("threads", "python", ".py"),
         pytest.param("csharp", "csharp", ".cs", marks=pytest.mark.slow),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,7 +31,7 @@ def inspect(
     import mxloom as mx
     from mxloom_cli import model_outline
 
-    given = {name: _shape(text) for name, text in model_files.split_pairs("--shape", shape).items()}
+    given = model_files.split_shapes(shape)
     with model_files.reporting_errors():
         graph = model_files.graph_file(prefix)
         file = model_files.weights_file(graph, epoch, params)
@@ -54,12 +53,6 @@ def inspect(
         if refusal:
             raise refusal
         print("Missing operators: none")
-
-
-def _shape(text: str) -> Shape:
-    if not re.fullmatch(r"[(\[]? *\d+( *[,x] *\d+)* *,? *[)\]]?", text):
-        raise typer.BadParameter(f"'{text}' is no list of lengths", param_hint="--shape")
-    return tuple(map(int, re.findall(r"\d+", text)))
 
 
 def _is_known(shape: Shape) -> bool:

@@ -12,6 +12,7 @@ from mxloom_cli import (
     conform,
     diff,
     doctor,
+    export,
     generate,
     inspection,
     launch,
@@ -46,6 +47,7 @@ app.command(cls=launch.WithProgramArguments)(launch.launch)
 app.command(context_settings={"allow_interspersed_args": False})(libmxnet.libmxnet)
 app.command()(inspection.inspect)
 app.command()(predict.predict)
+app.command()(export.export)
 app.command()(pack.pack)
 app.command()(doctor.doctor)
 

@@ -1,4 +1,4 @@
-"""Finds a model's graph and weights, for `inspect` and `predict`."""
+"""Finds a model's graph and weights, for `inspect`, `predict` and `export`."""
 
 from __future__ import annotations
 
@@ -85,3 +85,26 @@ def split_pairs(option: str, pairs: list[str] | None) -> dict[str, str]:
         if not (name and value):
             raise typer.BadParameter(f"'{name}' needs the form NAME=VALUE", param_hint=option)
     return {name: value for name, _, value in split}
+
+
+def split_shapes(pairs: list[str] | None) -> dict[str, tuple[int, ...]]:
+    return {name: _shape(text) for name, text in split_pairs("--shape", pairs).items()}
+
+
+def _shape(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"[(\[]? *\d+( *[,x] *\d+)* *,? *[)\]]?", text):
+        raise typer.BadParameter(f"'{text}' is no list of lengths", param_hint="--shape")
+    return tuple(map(int, re.findall(r"\d+", text)))
+
+
+def read_array(path: str) -> Any:
+    import numpy as np
+
+    try:
+        # Memory-map first, so that a header that claims a huge size allocates nothing.
+        array = np.lib.format.open_memmap(path, mode="r")
+    except ValueError as error:
+        raise ModelError(f"{path} is no .npy file of numbers: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise ModelError(f"{path} holds {array.dtype}, not real numbers")
+    return np.array(array, ndmin=1)

@@ -42,7 +42,7 @@ def predict(
             raise ModelError(f"the model has no input '{unknown}'; it has {known}")
         if output_layer:
             symbol = mx.sym.group([_layer(whole, name) for name in output_layer])
-        values = {**weights, **{name: _read(path) for name, path in files.items()}}
+        values = {**weights, **{name: model_files.read_array(path) for name, path in files.items()}}
         _require_values(symbol, values, file)
         used = {name: values[name] for name in symbol.list_inputs() if name in values}
         executor = symbol.simple_bind(
@@ -84,19 +84,6 @@ def _require_values(symbol: Any, values: Mapping[str, Any], file: Path | None) -
         listed = ", ".join(missing[:5]) + (f" and {len(missing) - 5} more" * (len(missing) > 5))
         cause = f"{file} does not have them" if file else "no weights were found (see --params)"
         raise ModelError(f"nothing gives {listed}: no --input names them, and {cause}")
-
-
-def _read(path: str) -> Any:
-    import numpy as np
-
-    try:
-        # Memory-map first, so that a header that claims a huge size allocates nothing.
-        array = np.lib.format.open_memmap(path, mode="r")
-    except ValueError as error:
-        raise ModelError(f"{path} is no .npy file of numbers: {error}") from None
-    if array.dtype.kind not in "biuf":
-        raise ModelError(f"{path} holds {array.dtype}, not real numbers")
-    return np.array(array, ndmin=1)
 
 
 def _write(output: Path, results: Mapping[str, Any]) -> None:

@@ -28,6 +28,9 @@ _NOT_IN_MXNET = frozenset(
         "EvalMetric.current_value",
         "Executor.shared_buffer",
         "sym.load_frombuffer",
+        *("nd.load_safetensors", "nd.save_safetensors"),
+        # MXNet needs an old ONNX package for these.
+        *("onnx.export_model", "onnx.get_operator_support"),
         "KVStore.barrier",
         "NDArray.front_view",
         "Symbol.origin",

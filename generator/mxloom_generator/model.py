@@ -153,6 +153,8 @@ class Operator(Declaration):
     """`family.module.Class` under the runtime's `operators`."""
     through_host: bool
     """On a GPU, its kernel works on the host, on copies."""
+    onnx: str | None = None
+    """Its ONNX form: a node's type such as `Relu`, `module.function`, or `as OTHER_OPERATOR`."""
     broadcasts: bool
     formulas: tuple[Formula, ...]
     """Assignments, in order: to temporaries, to auxiliary inputs, and to `output`."""

@@ -8,6 +8,7 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: tensor.creation.Zeros
+    onnx: creation.full
     example: {shape: [2], result: [0, 0]}
 
   _ones:
@@ -16,6 +17,7 @@ operators:
     inputs: []
     params: *filled
     kernel: tensor.creation.Ones
+    onnx: creation.full
     example: {shape: [2], result: [1, 1]}
 
   _full:
@@ -27,6 +29,7 @@ operators:
       dtype: DType = float32
       value: float
     kernel: tensor.creation.Full
+    onnx: creation.full
     example: {shape: [2], value: 7, result: [7, 7]}
 
   _arange:
@@ -41,6 +44,7 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: tensor.creation.Arange
+    onnx: creation.arange
     example: {start: 1, stop: 5, step: 2, repeat: 2, result: [1, 1, 3, 3]}
 
   _eye:
@@ -54,6 +58,7 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: tensor.creation.Eye
+    onnx: creation.constant
     example: {N: 2, result: [[1, 0], [0, 1]]}
 
   _linspace:
@@ -68,4 +73,5 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: tensor.creation.Linspace
+    onnx: creation.constant
     example: {start: 0, stop: 1, num: 3, result: [0, 0.5, 1]}

@@ -4,6 +4,7 @@ operators:
     inputs: [data]
     methods: [shape_array]
     kernel: math.describing.ShapeArray
+    onnx: creation.shape_array
     example: {data: [[1, 2]], result: [1, 2]}
 
   size_array:
@@ -11,6 +12,7 @@ operators:
     inputs: [data]
     methods: [size_array]
     kernel: math.describing.SizeArray
+    onnx: creation.size_array
     example: {data: [[1, 2]], result: [2]}
 
   all_finite:
@@ -44,6 +46,7 @@ operators:
     inputs: [data]
     params: {axes: "many<axis>?"}
     kernel: math.describing.IndexArray
+    onnx: creation.index_array
     example: {data: [[7, 7]], result: [[[0, 0], [0, 1]]]}
 
   _contrib_arange_like:
@@ -56,6 +59,7 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       axis: axis?
     kernel: math.describing.ArangeLike
+    onnx: creation.arange_like
     example: {data: [7, 7], start: 1, result: [1, 2]}
 
   _contrib_allclose:

@@ -17,6 +17,7 @@ operators:
     inputs: [lhs, rhs]
     params: {format: BoxFormat = corner}
     kernel: vision.boxes.BoxIou
+    onnx: boxes.box_iou
     through_host: true
     example: {lhs: [[0, 0, 2, 2]], rhs: [[0, 0, 1, 2]], result: [[0.5]]}
 
@@ -38,6 +39,7 @@ operators:
       in_format: BoxFormat = corner
       out_format: BoxFormat = corner
     kernel: vision.boxes.BoxNms
+    onnx: boxes.box_nms
     through_host: true
     example:
       data: [[0, 1, 0, 0, 2, 2], [0, 2, 0, 0, 2, 3]]
@@ -54,6 +56,7 @@ operators:
       clip: {type: float, default: -1, doc: "If above 0, the upper limit on the logarithm of a box's size relative to its anchor."}
       format: {type: BoxFormat, default: center, doc: The format of the anchors.}
     kernel: vision.boxes.BoxDecode
+    onnx: boxes.box_decode
     through_host: true
     example: {data: [[[1, 0, 0, 0]]], anchors: [[[1, 1, 2, 2]]], result: [[[2, 0, 4, 2]]]}
 
@@ -100,6 +103,7 @@ operators:
       steps: {type: per_axis<float>, default: [-1, -1], doc: The distance between pixels; by default they fill the image.}
       offsets: {type: per_axis<float>, default: [0.5, 0.5], doc: The center within a pixel.}
     kernel: vision.multibox.MultiBoxPrior
+    onnx: detection.multibox_prior
     through_host: true
     example: {data: [[[[0]]]], sizes: [0.5], result: [[[0.25, 0.25, 0.75, 0.75]]]}
 
@@ -138,5 +142,6 @@ operators:
       variances: *variances
       nms_topk: {type: int, default: -1, doc: "If above 0, only this many of the highest-scoring rows are considered."}
     kernel: vision.multibox.MultiBoxDetection
+    onnx: detection.multibox_detection
     through_host: true
     example: {cls_prob: [[[0], [1]]], loc_pred: [[0, 0, 0, 0]], anchor: [[[0, 0, 1, 1]]], result: [[[0, 1, 0, 0, 1, 1]]]}

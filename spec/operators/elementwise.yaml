@@ -6,6 +6,7 @@ operators:
     count_param: num_args
     positional: [args]
     kernel: math.elementwise.AddN
+    onnx: reductions.add_n
     example: {args: [[1, 2], [3, 4], [5, 6]], result: [9, 12]}
 
   Cast:
@@ -15,6 +16,7 @@ operators:
     params: {dtype: DType}
     positional: [dtype, data]
     kernel: math.elementwise.Cast
+    onnx: activation.first
     example: {data: [1.7, -1.7], dtype: int32, result: [1, -1]}
 
   where:
@@ -24,6 +26,7 @@ operators:
     inputs: [condition, x, y]
     positional: [condition, x, y]
     kernel: math.elementwise.Where
+    onnx: indexing.where
     example: {condition: [1, 0], x: [1, 2], y: [3, 4], result: [1, 4]}
 
   amp_cast:
@@ -31,6 +34,7 @@ operators:
     inputs: [data]
     params: {dtype: DType}
     kernel: math.elementwise.Cast
+    onnx: activation.first
     example: {data: [1, 2], dtype: float16, result: [1, 2]}
 
   amp_multicast:
@@ -41,10 +45,12 @@ operators:
       cast_narrow: bool = false
     variable_outputs: true
     kernel: math.elementwise.MultiCast
+    onnx: activation.each
     example: {data: [[1], [2, 3]], num_outputs: 2, result: [[1], [2, 3]]}
 
   _identity_with_attr_like_rhs:
     doc: lhs, whose shape a graph may infer from rhs.
     inputs: [lhs, rhs]
     kernel: math.elementwise.First
+    onnx: activation.first
     example: {lhs: [1, 2], rhs: [0, 0], result: [1, 2]}

@@ -32,6 +32,7 @@ operators:
       workspace: {type: int, default: 512, doc: A hint to MXNet's back ends. No result depends on it.}
     count_param: num_args
     kernel: vision.resizing.UpSampling
+    onnx: images.up_sampling
     example: {data: [[[[[1, 2]]]]], scale: 2, sample_type: nearest, result: [[[[1, 1, 2, 2], [1, 1, 2, 2]]]]}
 
   _contrib_BilinearResize2D:
@@ -45,6 +46,7 @@ operators:
       mode: ResizeMode = size
       align_corners: {type: bool, default: true, doc: "Match the centers of the corner pixels, and not their outer edges."}
     kernel: vision.resizing.BilinearResize
+    onnx: images.bilinear_resize
     example: {data: [[[[1, 3]]]], width: 3, result: [[[[1, 2, 3]]]]}
 
   _contrib_AdaptiveAvgPooling2D:
@@ -53,6 +55,7 @@ operators:
     params:
       output_size: {type: shape, default: [], doc: "One size for both axes, or two; by default 1."}
     kernel: vision.resizing.AdaptiveAvgPooling
+    onnx: images.adaptive_average
     example: {data: [[[[1, 3, 5]]]], output_size: [1, 2], result: [[[[2, 4]]]]}
 
   GridGenerator:
@@ -62,6 +65,7 @@ operators:
       transform_type: GridTransform
       target_shape: shape = [0, 0]
     kernel: vision.warping.GridGenerator
+    onnx: warping.grid_generator
     example: {data: [[1, 0, 0, 0, 1, 0]], transform_type: affine, target_shape: [2, 2], result: [[[[-1, 1], [-1, 1]], [[-1, -1], [1, 1]]]]}
 
   BilinearSampler:
@@ -70,6 +74,7 @@ operators:
     params:
       cudnn_off: {type: "bool?", doc: A hint to MXNet's back ends. No result depends on it.}
     kernel: vision.warping.BilinearSampler
+    onnx: warping.bilinear_sampler
     example: {data: [[[[1, 3]]]], grid: [[[[0]], [[0]]]], result: [[[[2]]]]}
 
   SpatialTransformer:
@@ -81,6 +86,7 @@ operators:
       sampler_type: SamplerType
       cudnn_off: {type: "bool?", doc: A hint to MXNet's back ends. No result depends on it.}
     kernel: vision.warping.SpatialTransformer
+    onnx: warping.spatial_transformer
     example: {data: [[[[1, 2], [3, 4]]]], loc: [[-1, 0, 0, 0, 1, 0]], target_shape: [2, 2], transform_type: affine, sampler_type: bilinear, result: [[[[2, 1], [4, 3]]]]}
 
   im2col:
@@ -92,6 +98,7 @@ operators:
       dilate: &dilate {type: shape, default: [], doc: The step within a window; by default 1.}
       pad: &pad {type: shape, default: [], doc: The padding on both sides; by default 0.}
     kernel: vision.patches.Im2Col
+    onnx: windows.im2col
     example: {data: [[[1, 2, 3]]], kernel: [2], result: [[[1, 2], [2, 3]]]}
 
   col2im:
@@ -136,6 +143,7 @@ operators:
       no_bias: bool = false
       layout: Layout?
     kernel: vision.warping.DeformableConvolution
+    onnx: warping.deformable_convolution
     example: {data: [[[[1, 3]]]], offset: [[[[0, 0]], [[0.5, -1]]]], weight: [[[[1]]]], bias: [0], kernel: [1, 1], num_filter: 1, result: [[[[2, 1]]]]}
 
   _contrib_ModulatedDeformableConvolution:
@@ -154,4 +162,5 @@ operators:
       im2col_step: {type: int, default: 64, doc: A hint to MXNet's back ends. No result depends on it.}
       layout: Layout?
     kernel: vision.warping.ModulatedDeformableConvolution
+    onnx: warping.deformable_convolution
     example: {data: [[[[1, 3]]]], offset: [[[[0, 0]], [[0.5, -1]]]], mask: [[[[2, 1]]]], weight: [[[[1]]]], bias: [0], kernel: [1, 1], num_filter: 1, result: [[[[4, 1]]]]}

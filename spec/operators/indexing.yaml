@@ -20,6 +20,7 @@ operators:
     methods: [slice]
     positional: [begin, end, data]
     kernel: tensor.slicing.Slice
+    onnx: slicing.by_settings
     example: {data: [[1, 2, 3], [4, 5, 6]], begin: [0, 1], end: [2, 3], result: [[2, 3], [5, 6]]}
 
   slice_axis:
@@ -29,6 +30,7 @@ operators:
     methods: [slice_axis]
     positional: [axis, begin, end, data]
     kernel: tensor.slicing.SliceAxis
+    onnx: slicing.by_settings
     example: {data: [[1, 2, 3]], axis: 1, begin: 1, end: 3, result: [[2, 3]]}
 
   take:
@@ -38,6 +40,7 @@ operators:
     methods: [take]
     positional: [a, indices]
     kernel: tensor.indexing.Take
+    onnx: indexing.take
     example: {a: [[1, 2], [3, 4]], indices: [1, 1], result: [[3, 4], [3, 4]]}
 
   pick:
@@ -51,6 +54,7 @@ operators:
     methods: [pick]
     positional: [data, index]
     kernel: tensor.indexing.Pick
+    onnx: indexing.pick
     example: {data: [[1, 2], [3, 4]], index: [1, 0], result: [2, 3]}
 
   one_hot:
@@ -66,6 +70,7 @@ operators:
     methods: [one_hot]
     positional: [depth, indices]
     kernel: tensor.indexing.OneHot
+    onnx: indexing.one_hot
     example: {indices: [2, 0], depth: 3, result: [[0, 0, 1], [1, 0, 0]]}
 
   Embedding:
@@ -78,6 +83,7 @@ operators:
       sparse_grad: {type: bool, default: false, doc: Give weight a row_sparse gradient.}
     positional: [input_dim, output_dim, data]
     kernel: tensor.indexing.Embedding
+    onnx: indexing.embedding
     example: {data: [1], weight: [[1, 2], [3, 4]], input_dim: 2, output_dim: 2, result: [[3, 4]]}
 
   _contrib_SparseEmbedding:
@@ -85,4 +91,5 @@ operators:
     inputs: [data, weight]
     params: *embedding
     kernel: tensor.indexing.SparseEmbedding
+    onnx: indexing.embedding
     example: {data: [1], weight: [[1, 2], [3, 4]], input_dim: 2, output_dim: 2, result: [[3, 4]]}

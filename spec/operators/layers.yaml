@@ -38,6 +38,7 @@ operators:
       flatten: {type: bool, default: true, doc: Flatten each sample; else act on the last axis.}
     positional: [num_hidden, data]
     kernel: linalg.dense.FullyConnected
+    onnx: products.fully_connected
     example: {data: [[1, 2]], weight: [[3, 4]], bias: [1], num_hidden: 1, result: [[12]]}
 
   Activation:
@@ -46,6 +47,7 @@ operators:
     params: {act_type: ActivationType}
     positional: [act_type, data]
     kernel: nn.activation.Activation
+    onnx: activation.activation
     example: {data: [-1, 2], act_type: relu, result: [0, 2]}
 
   LeakyReLU:
@@ -59,6 +61,7 @@ operators:
     positional: [data]
     random: true
     kernel: nn.activation.LeakyReLU
+    onnx: activation.leaky_relu
     example: {data: [-4, 2], result: [-1, 2]}
 
   Convolution:
@@ -78,6 +81,7 @@ operators:
       layout: {type: "Layout?", doc: The layout of the data and of the weight. By default the channels follow the batch.}
     positional: [kernel, num_filter, data]
     kernel: nn.convolution.Convolution
+    onnx: windows.convolution
     example:
       data: [[[1, 2, 3]]]
       weight: [[[1, 10]]]
@@ -107,6 +111,7 @@ operators:
       layout: {type: "Layout?", doc: Only layouts with the channels after the batch are supported.}
     positional: [kernel, num_filter, data]
     kernel: nn.convolution.Deconvolution
+    onnx: windows.deconvolution
     example: {data: [[[1, 2]]], weight: [[[1, 10]]], kernel: [2], num_filter: 1, result: [[[1, 12, 20]]]}
 
   Pooling:
@@ -125,6 +130,7 @@ operators:
       layout: {type: "Layout?", doc: By default the channels follow the batch.}
     positional: [pool_type, kernel, stride, data]
     kernel: nn.pooling.Pooling
+    onnx: windows.pooling
     example: {data: [[[1, 3, 2, 0]]], kernel: [2], stride: [2], result: [[[3, 2]]]}
 
   BatchNorm:
@@ -154,6 +160,7 @@ operators:
     variable_outputs: true
     positional: [data]
     kernel: nn.normalization.BatchNorm
+    onnx: normalization.batch_norm
     example:
       data: [[3], [5]]
       gamma: [1]
@@ -169,6 +176,7 @@ operators:
     params: *batch_norm
     variable_outputs: true
     kernel: nn.normalization.BatchNormWithReLU
+    onnx: normalization.batch_norm_with_relu
     example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, result: [[1], [0]]}
 
   _contrib_SyncBatchNorm:
@@ -185,6 +193,7 @@ operators:
       key: {type: string, doc: The name that identifies the layer across those devices.}
     variable_outputs: true
     kernel: nn.normalization.SyncBatchNorm
+    onnx: normalization.batch_norm
     example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, key: first, result: [[1], [-3]]}
 
   Dropout:
@@ -198,6 +207,7 @@ operators:
     positional: [p, data]
     random: true
     kernel: nn.activation.Dropout
+    onnx: activation.dropout
     example: {data: [1, 2], result: [1, 2]}
 
   softmax:
@@ -211,6 +221,7 @@ operators:
     methods: [softmax]
     positional: [data]
     kernel: nn.softmax.Softmax
+    onnx: activation.softmax
     example: {data: [[1, 1], [0, 1]], result: [[0.5, 0.5], [0.2689414, 0.7310586]]}
 
   log_softmax:
@@ -220,6 +231,7 @@ operators:
     methods: [log_softmax]
     positional: [data]
     kernel: nn.softmax.LogSoftmax
+    onnx: activation.log_softmax
     example: {data: [0, 200], result: [-200, 0]}
 
   softmin:
@@ -228,6 +240,7 @@ operators:
     params: *softmax
     methods: [softmin]
     kernel: nn.softmax.Softmin
+    onnx: activation.softmax
     example: {data: [0, 1], result: [0.7310586, 0.2689414]}
 
   SoftmaxActivation:
@@ -235,6 +248,7 @@ operators:
     inputs: [data]
     params: {mode: SoftmaxMode = instance}
     kernel: nn.softmax.SoftmaxActivation
+    onnx: activation.softmax
     example: {data: [[[1, 1], [1, 1]]], result: [[[0.5, 0.5], [0.5, 0.5]]]}
 
   Convolution_v1:
@@ -242,6 +256,7 @@ operators:
     inputs: [data, weight, {name: bias, unless: no_bias}]
     params: *convolution
     kernel: nn.convolution.Convolution
+    onnx: windows.convolution
     example: {data: [[[[1, 2]]]], weight: [[[[3]]]], bias: [1], kernel: [1, 1], num_filter: 1, result: [[[[4, 7]]]]}
 
   Pooling_v1:
@@ -255,6 +270,7 @@ operators:
       stride: *stride
       pad: *pad
     kernel: nn.pooling.OldPooling
+    onnx: windows.old_pooling
     example: {data: [[[[-1, 2]]]], kernel: [1, 2], pad: [0, 1], result: [[[[0, 2, 2]]]]}
 
   BatchNorm_v1:
@@ -268,4 +284,5 @@ operators:
       output_mean_var: bool = false
     variable_outputs: true
     kernel: nn.normalization.ChannelsFirstBatchNorm
+    onnx: normalization.batch_norm
     example: {data: [[3]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, result: [[1]]}

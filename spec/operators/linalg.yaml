@@ -14,6 +14,7 @@ operators:
       beta: float = 1
       axis: &rows {type: axis, default: -2, doc: The axis of the rows.}
     kernel: linalg.matrices.Gemm
+    onnx: products.gemm
     example: {A: [[1, 2]], B: [[3], [4]], C: [[1]], result: [[12]]}
 
   _linalg_gemm2:
@@ -22,6 +23,7 @@ operators:
     inputs: [A, B]
     params: {transpose_a: bool = false, transpose_b: bool = false, alpha: float = 1, axis: *rows}
     kernel: linalg.matrices.Gemm
+    onnx: products.gemm
     example: {A: [[1, 2]], B: [[3], [4]], result: [[11]]}
 
   _linalg_syrk:
@@ -30,6 +32,7 @@ operators:
     inputs: [A]
     params: {transpose: bool = false, alpha: float = 1}
     kernel: linalg.matrices.Syrk
+    onnx: products.syrk
     example: {A: [[1, 2]], result: [[5]]}
 
   _linalg_trmm:
@@ -42,6 +45,7 @@ operators:
       lower: {type: bool, default: true, doc: Which triangle of A is read.}
       alpha: float = 1
     kernel: linalg.matrices.Trmm
+    onnx: products.trmm
     example: {A: [[1, 0], [2, 4]], B: [[1], [1]], result: [[1], [6]]}
 
   _linalg_trsm:

@@ -21,6 +21,7 @@ operators:
       smooth_alpha: {type: float, default: 0, min: 0, max: 1, doc: "Label smoothing, as the probability that is spread over the other classes."}
     positional: [data]
     kernel: nn.losses.SoftmaxOutput
+    onnx: activation.softmax_output
     example: {data: [[1, 1]], label: [0], result: [[0.5, 0.5]]}
 
   softmax_cross_entropy:
@@ -28,6 +29,7 @@ operators:
     inputs: [data, label]
     positional: [data, label]
     kernel: nn.losses.SoftmaxCrossEntropy
+    onnx: activation.softmax_cross_entropy
     example: {data: [[1, 1]], label: [0], result: [0.6931472]}
 
   LinearRegressionOutput:
@@ -36,6 +38,7 @@ operators:
     params: {grad_scale: *grad_scale}
     positional: [data]
     kernel: nn.losses.LinearRegressionOutput
+    onnx: activation.first
     example: {data: [[1, 2]], label: [[0, 0]], result: [[1, 2]]}
 
   LogisticRegressionOutput:
@@ -44,6 +47,7 @@ operators:
     params: {grad_scale: *grad_scale}
     positional: [data]
     kernel: nn.losses.LogisticRegressionOutput
+    onnx: activation.logistic_output
     example: {data: [[0]], label: [1], result: [[0.5]]}
 
   MAERegressionOutput:
@@ -51,6 +55,7 @@ operators:
     inputs: [data, label]
     params: {grad_scale: *grad_scale}
     kernel: nn.losses.MAERegressionOutput
+    onnx: activation.first
     example: {data: [[1, 2]], label: [[0, 0]], result: [[1, 2]]}
 
   MakeLoss:
@@ -64,6 +69,7 @@ operators:
       valid_thresh: {type: float, default: 0, doc: The elements above it are the valid ones.}
       normalization: *normalization
     kernel: nn.losses.MakeLoss
+    onnx: activation.first
     example: {data: [1, 2], result: [1, 2]}
 
   SVMOutput:
@@ -74,6 +80,7 @@ operators:
       regularization_coefficient: *grad_scale
       use_linear: {type: bool, default: false, doc: Do not square the loss.}
     kernel: nn.losses.SVMOutput
+    onnx: activation.first
     example: {data: [[1, 2]], label: [0], result: [[1, 2]]}
 
   IdentityAttachKLSparseReg:
@@ -81,4 +88,5 @@ operators:
     inputs: [data, {name: moving_avg, auxiliary: true}]
     params: {sparseness_target: float = 0.1, penalty: float = 0.001, momentum: float = 0.9}
     kernel: nn.losses.SparsenessPenalty
+    onnx: activation.first
     example: {data: [[0.5]], moving_avg: [0.5], result: [[0.5]]}

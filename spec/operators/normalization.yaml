@@ -14,6 +14,7 @@ operators:
     variable_outputs: true
     positional: [data]
     kernel: nn.standardization.LayerNorm
+    onnx: normalization.layer_norm
     example: {data: [[1, 3]], gamma: [2, 2], beta: [0, 1], eps: 0, result: [[-2, 3]]}
 
   InstanceNorm:
@@ -22,6 +23,7 @@ operators:
     params:
       eps: {type: float, default: 0.001, doc: Added to the variance.}
     kernel: nn.standardization.InstanceNorm
+    onnx: normalization.instance_norm
     example: {data: [[[1, 3]]], gamma: [2], beta: [1], eps: 0, result: [[[-1, 3]]]}
 
   GroupNorm:
@@ -35,6 +37,7 @@ operators:
       output_mean_var: *statistics
     variable_outputs: true
     kernel: nn.standardization.GroupNorm
+    onnx: normalization.group_norm
     example: {data: [[[1], [3]]], gamma: [2], beta: [1], eps: 0, result: [[[-1], [3]]]}
 
   L2Normalization:
@@ -45,6 +48,7 @@ operators:
       mode: L2Mode = instance
     positional: [data]
     kernel: nn.standardization.L2Normalization
+    onnx: normalization.l2_normalization
     example: {data: [[3, 4]], result: [[0.6, 0.8]]}
 
   LRN:
@@ -58,4 +62,5 @@ operators:
       knorm: float = 2
       nsize: {type: int, min: 1, doc: An odd number.}
     kernel: nn.standardization.LocalResponseNorm
+    onnx: normalization.local_response
     example: {data: [[[[2]]]], alpha: 0.5, beta: 1, nsize: 1, result: [[[[0.5]]]]}

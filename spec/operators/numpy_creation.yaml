@@ -10,6 +10,7 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: numpy.creation.Arange
+    onnx: creation.constant
     example: {start: 1, stop: 4, result: [1, 2, 3]}
 
   _npi_eye:
@@ -22,6 +23,7 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: numpy.creation.Eye
+    onnx: creation.constant
     example: {N: 2, k: 1, result: [[0, 1], [0, 0]]}
 
   _npi_identity:
@@ -32,6 +34,7 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: numpy.creation.Identity
+    onnx: creation.constant
     example: {shape: [2, 2], result: [[1, 0], [0, 1]]}
 
   _npi_indices:
@@ -42,6 +45,7 @@ operators:
       dtype: DType = int32
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
     kernel: numpy.creation.Indices
+    onnx: creation.constant
     example: {dimensions: [1, 2], result: [[[0, 0]], [[0, 1]]]}
 
   _npi_logspace:
@@ -56,6 +60,7 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: numpy.creation.Logspace
+    onnx: creation.constant
     example: {start: 0, stop: 2, num: 3, result: [1, 10, 100]}
 
   _npi_hanning:
@@ -66,6 +71,7 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType = float32
     kernel: numpy.creation.Hanning
+    onnx: creation.constant
     example: {M: 3, result: [0, 1, 0]}
 
   _npi_hamming:
@@ -73,6 +79,7 @@ operators:
     inputs: []
     params: *window
     kernel: numpy.creation.Hamming
+    onnx: creation.constant
     example: {M: 3, result: [0.08, 1, 0.08]}
 
   _npi_blackman:
@@ -80,6 +87,7 @@ operators:
     inputs: []
     params: *window
     kernel: numpy.creation.Blackman
+    onnx: creation.constant
     example: {M: 1, result: [1]}
 
   _npi_full_like:
@@ -90,6 +98,7 @@ operators:
       ctx: {type: string, default: "", doc: "Accepted for saved graphs, and ignored."}
       dtype: DType?
     kernel: numpy.creation.FullLike
+    onnx: creation.full_like
     example: {a: [1, 2], fill_value: 7, result: [7, 7]}
 
   _npi_empty_like_fallback:

@@ -4,42 +4,49 @@ operators:
     doc: The sum of lhs and rhs.
     inputs: [lhs, rhs]
     kernel: numpy.arithmetic.Add
+    onnx: as broadcast_add
     example: {lhs: [5, 4], rhs: [2], result: [7, 6]}
 
   _npi_subtract:
     doc: The difference of lhs and rhs.
     inputs: [lhs, rhs]
     kernel: numpy.arithmetic.Subtract
+    onnx: as broadcast_sub
     example: {lhs: [5, 4], rhs: [2], result: [3, 2]}
 
   _npi_multiply:
     doc: The product of lhs and rhs.
     inputs: [lhs, rhs]
     kernel: numpy.arithmetic.Multiply
+    onnx: as broadcast_mul
     example: {lhs: [5, 4], rhs: [2], result: [10, 8]}
 
   _npi_true_divide:
     doc: The quotient of lhs and rhs. That of integers is float32.
     inputs: [lhs, rhs]
     kernel: numpy.arithmetic.Divide
+    onnx: as broadcast_div
     example: {lhs: [5, 4], rhs: [2], result: [2.5, 2]}
 
   _npi_mod:
     doc: The remainder of lhs divided by rhs, with the divisor's sign.
     inputs: [lhs, rhs]
     kernel: numpy.arithmetic.Mod
+    onnx: as broadcast_mod
     example: {lhs: [5, 4], rhs: [2], result: [1, 0]}
 
   _npi_power:
     doc: The value of lhs to the power of rhs.
     inputs: [lhs, rhs]
     kernel: numpy.arithmetic.Power
+    onnx: as broadcast_power
     example: {lhs: [5, 4], rhs: [2], result: [25, 16]}
 
   _npi_hypot:
     doc: The hypotenuse for the legs x1 and x2.
     inputs: [x1, x2]
     kernel: numpy.arithmetic.Hypot
+    onnx: as broadcast_hypot
     example: {x1: [3], x2: [4], result: [5]}
 
   _npi_add_scalar:
@@ -49,6 +56,7 @@ operators:
       scalar: float = 1
       is_int: {type: bool, default: true, doc: "If false, arithmetic on integer data gives float64."}
     kernel: numpy.arithmetic.AddScalar
+    onnx: as _plus_scalar
     example: {data: [1, 4], scalar: 2, result: [3, 6]}
 
   _npi_subtract_scalar:
@@ -56,6 +64,7 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.arithmetic.SubtractScalar
+    onnx: as _minus_scalar
     example: {data: [1, 4], scalar: 2, result: [-1, 2]}
 
   _npi_rsubtract_scalar:
@@ -63,6 +72,7 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.arithmetic.SubtractFromScalar
+    onnx: as _rminus_scalar
     example: {data: [1, 4], scalar: 2, result: [1, -2]}
 
   _npi_multiply_scalar:
@@ -70,6 +80,7 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.arithmetic.MultiplyScalar
+    onnx: as _mul_scalar
     example: {data: [1, 4], scalar: 2, result: [2, 8]}
 
   _npi_true_divide_scalar:
@@ -77,6 +88,7 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.arithmetic.DivideByScalar
+    onnx: as _div_scalar
     example: {data: [1, 4], scalar: 2, result: [0.5, 2]}
 
   _npi_rtrue_divide_scalar:
@@ -84,6 +96,7 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.arithmetic.DivideScalar
+    onnx: as _rdiv_scalar
     example: {data: [1, 4], scalar: 2, result: [2, 0.5]}
 
   _npi_mod_scalar:
@@ -91,6 +104,7 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.arithmetic.ModScalar
+    onnx: as _mod_scalar
     example: {data: [1, 4], scalar: 2, result: [1, 0]}
 
   _npi_rmod_scalar:
@@ -98,6 +112,7 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.arithmetic.ScalarMod
+    onnx: as _rmod_scalar
     example: {data: [1, 4], scalar: 2, result: [0, 2]}
 
   _npi_power_scalar:
@@ -105,6 +120,7 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.arithmetic.PowerScalar
+    onnx: as _power_scalar
     example: {data: [1, 4], scalar: 2, result: [1, 16]}
 
   _npi_rpower_scalar:
@@ -112,12 +128,14 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.arithmetic.ScalarPower
+    onnx: as _rpower_scalar
     example: {data: [1, 4], scalar: 2, result: [2, 16]}
 
   _npi_equal:
     doc: Whether lhs equals rhs, as booleans.
     inputs: [lhs, rhs]
     kernel: numpy.elementwise.Equal
+    onnx: as broadcast_equal
     example: {lhs: [1, 2, 3], rhs: [2], result: [0, 1, 0]}
 
   _npi_equal_scalar:
@@ -125,12 +143,14 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.elementwise.Equal
+    onnx: as _equal_scalar
     example: {data: [1, 2, 3], scalar: 2, result: [0, 1, 0]}
 
   _npi_not_equal:
     doc: Whether lhs differs from rhs, as booleans.
     inputs: [lhs, rhs]
     kernel: numpy.elementwise.NotEqual
+    onnx: as broadcast_not_equal
     example: {lhs: [1, 2, 3], rhs: [2], result: [1, 0, 1]}
 
   _npi_not_equal_scalar:
@@ -138,12 +158,14 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.elementwise.NotEqual
+    onnx: as _not_equal_scalar
     example: {data: [1, 2, 3], scalar: 2, result: [1, 0, 1]}
 
   _npi_greater:
     doc: Whether lhs is above rhs, as booleans.
     inputs: [lhs, rhs]
     kernel: numpy.elementwise.Greater
+    onnx: as broadcast_greater
     example: {lhs: [1, 2, 3], rhs: [2], result: [0, 0, 1]}
 
   _npi_greater_scalar:
@@ -151,12 +173,14 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.elementwise.Greater
+    onnx: as _greater_scalar
     example: {data: [1, 2, 3], scalar: 2, result: [0, 0, 1]}
 
   _npi_greater_equal:
     doc: Whether lhs is at least rhs, as booleans.
     inputs: [lhs, rhs]
     kernel: numpy.elementwise.GreaterEqual
+    onnx: as broadcast_greater_equal
     example: {lhs: [1, 2, 3], rhs: [2], result: [0, 1, 1]}
 
   _npi_greater_equal_scalar:
@@ -164,12 +188,14 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.elementwise.GreaterEqual
+    onnx: as _greater_equal_scalar
     example: {data: [1, 2, 3], scalar: 2, result: [0, 1, 1]}
 
   _npi_less:
     doc: Whether lhs is below rhs, as booleans.
     inputs: [lhs, rhs]
     kernel: numpy.elementwise.Less
+    onnx: as broadcast_lesser
     example: {lhs: [1, 2, 3], rhs: [2], result: [1, 0, 0]}
 
   _npi_less_scalar:
@@ -177,12 +203,14 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.elementwise.Less
+    onnx: as _lesser_scalar
     example: {data: [1, 2, 3], scalar: 2, result: [1, 0, 0]}
 
   _npi_less_equal:
     doc: Whether lhs is at most rhs, as booleans.
     inputs: [lhs, rhs]
     kernel: numpy.elementwise.LessEqual
+    onnx: as broadcast_lesser_equal
     example: {lhs: [1, 2, 3], rhs: [2], result: [1, 1, 0]}
 
   _npi_less_equal_scalar:
@@ -190,6 +218,7 @@ operators:
     inputs: [data]
     params: *scalar
     kernel: numpy.elementwise.LessEqual
+    onnx: as _lesser_equal_scalar
     example: {data: [1, 2, 3], scalar: 2, result: [1, 1, 0]}
 
   _npi_arctan2:
@@ -325,6 +354,7 @@ operators:
     doc: Whether each element is zero, as booleans.
     inputs: [x]
     kernel: numpy.elementwise.LogicalNot
+    onnx: as logical_not
     example: {x: [0, 2], result: [1, 0]}
 
   _npi_isnan:

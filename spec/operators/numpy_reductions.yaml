@@ -9,6 +9,7 @@ operators:
       keepdims: bool = false
       initial: {type: "float?", doc: Must be none.}
     kernel: numpy.reductions.Sum
+    onnx: reductions.total
     example: {a: [[1, 2], [3, 6]], axis: [1], result: [3, 9]}
 
   _np_prod:
@@ -17,6 +18,7 @@ operators:
     params: *typed
     aliases: [_np_product]
     kernel: numpy.reductions.Prod
+    onnx: reductions.prod
     through_host: true
     example: {a: [[1, 2], [3, 6]], axis: [1], result: [2, 18]}
 
@@ -25,6 +27,7 @@ operators:
     inputs: [a]
     params: *typed
     kernel: numpy.reductions.Mean
+    onnx: reductions.mean
     example: {a: [[1, 2], [3, 6]], axis: [1], result: [1.5, 4.5]}
 
   _np_max:
@@ -36,6 +39,7 @@ operators:
       initial: {type: "float?", doc: Must be none.}
     aliases: [_np_amax]
     kernel: numpy.reductions.Max
+    onnx: reductions.maximum
     example: {a: [[1, 2], [3, 6]], axis: [1], result: [2, 6]}
 
   _np_min:
@@ -44,6 +48,7 @@ operators:
     params: *extreme
     aliases: [_np_amin]
     kernel: numpy.reductions.Min
+    onnx: reductions.minimum
     example: {a: [[1, 2], [3, 6]], axis: [1], result: [1, 3]}
 
   _npi_argmax:
@@ -53,6 +58,7 @@ operators:
       axis: axis?
       keepdims: bool = false
     kernel: numpy.reductions.ArgMax
+    onnx: reductions.argmax
     example: {data: [[1, 2], [3, 6]], axis: 1, result: [1, 1]}
 
   _npi_argmin:
@@ -60,6 +66,7 @@ operators:
     inputs: [data]
     params: *search
     kernel: numpy.reductions.ArgMin
+    onnx: reductions.argmin
     example: {data: [[1, 2], [3, 6]], axis: 1, result: [0, 0]}
 
   _np_all:
@@ -69,6 +76,7 @@ operators:
       axis: many<axis>?
       keepdims: bool = false
     kernel: numpy.reductions.AllTrue
+    onnx: reductions.all_true
     example: {data: [[0, 2], [3, 6]], axis: [1], result: [0, 1]}
 
   _np_any:
@@ -77,6 +85,7 @@ operators:
     params: *truth
     aliases: [_np_sometrue]
     kernel: numpy.reductions.AnyTrue
+    onnx: reductions.any_true
     example: {data: [[0, 2], [0, 0]], axis: [1], result: [1, 0]}
 
   _npi_var:
@@ -88,6 +97,7 @@ operators:
       ddof: {type: int, default: 0, doc: What is subtracted from the number of terms.}
       keepdims: bool = false
     kernel: numpy.reductions.Variance
+    onnx: reductions.variance
     example: {a: [[1, 2], [3, 6]], axis: [1], result: [0.25, 2.25]}
 
   _npi_std:
@@ -95,6 +105,7 @@ operators:
     inputs: [a]
     params: *moment
     kernel: numpy.reductions.Deviation
+    onnx: reductions.deviation
     example: {a: [[1, 2], [3, 6]], axis: [1], result: [0.5, 1.5]}
 
   _npi_average:

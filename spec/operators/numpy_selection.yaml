@@ -4,6 +4,7 @@ operators:
     doc: x where the condition is not zero, and elsewhere y, with broadcasting.
     inputs: [condition, x, y]
     kernel: numpy.selection.Where
+    onnx: indexing.numpy_where
     example: {condition: [1, 0], x: [1, 2], y: [7], result: [1, 7]}
 
   _npi_where_lscalar:
@@ -12,6 +13,7 @@ operators:
     params:
       scalar: float = 0
     kernel: numpy.selection.WhereNumber
+    onnx: indexing.where_number
     example: {condition: [1, 0], x: [1, 2], scalar: 7, result: [7, 2]}
 
   _npi_where_rscalar:
@@ -20,6 +22,7 @@ operators:
     params:
       scalar: float = 0
     kernel: numpy.selection.WhereElseNumber
+    onnx: indexing.where_else_number
     example: {condition: [1, 0], y: [1, 2], scalar: 7, result: [1, 7]}
 
   _npi_where_scalar2:
@@ -29,6 +32,7 @@ operators:
       x: float = 0
       y: float = 0
     kernel: numpy.selection.Where
+    onnx: indexing.where_numbers
     example: {condition: [1, 0], x: 1, y: 7, result: [1, 7]}
 
   _npi_boolean_mask_assign_scalar:

@@ -7,6 +7,7 @@ operators:
       newshape: shape
       order: {type: string, default: C, doc: Must be C.}
     kernel: numpy.shapes.Reshape
+    onnx: shapes.numpy_reshape
     example: {a: [1, 2], newshape: [-1, 1], result: [[1], [2]]}
 
   _npx_reshape:
@@ -18,6 +19,7 @@ operators:
       order: {type: string, default: C, doc: Must be C.}
     aliases: [_npi_reshape]
     kernel: numpy.shapes.ReshapeByCodes
+    onnx: shapes.numpy_reshape_by_codes
     example: {a: [[1, 2]], newshape: [-3, -4], result: [1, 2]}
 
   _np_squeeze:
@@ -26,6 +28,7 @@ operators:
     params:
       axis: many<axis>?
     kernel: numpy.shapes.Squeeze
+    onnx: shapes.squeeze
     example: {a: [[1, 2]], result: [1, 2]}
 
   _np_atleast_1d:
@@ -59,6 +62,7 @@ operators:
     params:
       axes: many<axis>?
     kernel: numpy.shapes.Transpose
+    onnx: shapes.transpose
     example: {a: [[1, 2]], result: [[1], [2]]}
 
   _np_moveaxis:
@@ -68,6 +72,7 @@ operators:
       source: many<axis>
       destination: many<axis>
     kernel: numpy.shapes.MoveAxis
+    onnx: shapes.transpose
     example: {a: [[1, 2]], source: [0], destination: [1], result: [[1], [2]]}
 
   _npi_broadcast_to:
@@ -76,6 +81,7 @@ operators:
     params:
       shape: shape = []
     kernel: numpy.shapes.BroadcastTo
+    onnx: shapes.broadcast_to
     example: {array: [1, 2], shape: [2, -2], result: [[1, 2], [1, 2]]}
 
   _npi_flip:
@@ -84,6 +90,7 @@ operators:
     params:
       axis: many<axis>?
     kernel: numpy.rearranging.Flip
+    onnx: shapes.reverse
     through_host: true
     example: {data: [1, 2], result: [2, 1]}
 
@@ -195,6 +202,7 @@ operators:
       axis: axis? = 0
     count_param: num_args
     kernel: numpy.joining.Concatenate
+    onnx: slicing.numpy_concatenate
     example: {data: [[1, 2], [3, 4]], result: [1, 2, 3, 4]}
 
   _npi_vstack:
@@ -235,6 +243,7 @@ operators:
       sections: {type: int, default: 0, min: 0, doc: A number of equal parts.}
     variable_outputs: true
     kernel: numpy.joining.HSplit
+    onnx: slicing.split
     example: {data: [1, 2], sections: 2, result: [[1], [2]]}
 
   _npi_dsplit:
@@ -243,6 +252,7 @@ operators:
     params: *split
     variable_outputs: true
     kernel: numpy.joining.DSplit
+    onnx: slicing.split
     example: {data: [[[1, 2]]], sections: 2, result: [[[[1]]], [[[2]]]]}
 
   _npi_delete:

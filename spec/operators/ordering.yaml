@@ -13,6 +13,7 @@ operators:
     methods: [sort]
     positional: [data]
     kernel: math.ordering.Sort
+    onnx: reductions.top_k
     example: {data: [3, 1, 2], result: [1, 2, 3]}
 
   argsort:
@@ -25,6 +26,7 @@ operators:
     methods: [argsort]
     positional: [data]
     kernel: math.ordering.ArgSort
+    onnx: reductions.top_k
     example: {data: [3, 1, 2], result: [1, 2, 0]}
 
   topk:
@@ -39,4 +41,5 @@ operators:
     variable_outputs: true
     methods: [topk]
     kernel: math.ordering.TopK
+    onnx: reductions.top_k
     example: {data: [3, 1, 2], k: 2, result: [0, 2]}

@@ -7,12 +7,14 @@ operators:
     doc: An image or a batch with its channels first, divided by 255 into float32.
     inputs: [data]
     kernel: vision.image.ToTensor
+    onnx: images.to_tensor
     example: {data: [[[0], [255]]], result: [[[0, 1]]]}
   _image_normalize:
     doc: Each channel less its mean and divided by its deviation, for an image or a batch with its channels first.
     inputs: [data]
     params: {mean: "many<float> = [0]", std: "many<float> = [1]"}
     kernel: vision.image.Normalize
+    onnx: images.normalize
     example: {data: [[[3, 5]]], mean: [1], std: [2], result: [[[1, 2]]]}
   _image_resize:
     doc: An image or a batch at another size. It has no gradient.
@@ -22,6 +24,7 @@ operators:
       keep_ratio: {type: bool, default: false, doc: Makes a single size that of the shorter side.}
       interp: {type: int, default: 1, doc: "0 is nearest, 1 linear, 2 cubic, 3 by area and 4 Lanczos."}
     kernel: vision.image.Resize
+    onnx: images.resize
     through_host: true
     example: {data: [[[0], [4]]], size: [4, 1], result: [[[0], [1], [3], [4]]]}
   _image_crop:
@@ -29,16 +32,19 @@ operators:
     inputs: [data]
     params: {x: int, y: int, width: int, height: int}
     kernel: vision.image.Crop
+    onnx: images.crop
     example: {data: [[[1], [2]], [[3], [4]]], x: 1, y: 0, width: 1, height: 2, result: [[[2]], [[4]]]}
   _image_flip_left_right:
     doc: The mirrored image.
     inputs: [data]
     kernel: vision.image.FlipLeftRight
+    onnx: images.flip
     example: {data: [[[1], [2]]], result: [[[2], [1]]]}
   _image_flip_top_bottom:
     doc: The image upside down.
     inputs: [data]
     kernel: vision.image.FlipTopBottom
+    onnx: images.flip
     example: {data: [[[1]], [[2]]], result: [[[2]], [[1]]]}
   _image_random_flip_left_right:
     doc: The image, which half of the time is mirrored.

@@ -10,6 +10,7 @@ operators:
       forward_stype: {type: "StorageType?", doc: The storage of the result.}
     positional: [lhs, rhs]
     kernel: linalg.dense.Dot
+    onnx: products.dot
     example: {lhs: [[1, 2]], rhs: [[3], [4]], result: [[11]]}
 
   batch_dot:
@@ -20,6 +21,7 @@ operators:
     params: *product
     positional: [lhs, rhs]
     kernel: linalg.dense.BatchDot
+    onnx: products.batch_dot
     example: {lhs: [[[1, 2]], [[0, 1]]], rhs: [[[3], [4]], [[5], [6]]], result: [[[11]], [[6]]]}
 
   khatri_rao:
@@ -27,6 +29,7 @@ operators:
     inputs: [{name: args, variadic: true}]
     count_param: num_args
     kernel: linalg.matrices.KhatriRao
+    onnx: products.khatri_rao
     example: {args: [[[1], [2]], [[3], [4]]], result: [[3], [4], [6], [8]]}
 
   _contrib_fft:

@@ -13,6 +13,7 @@ operators:
     methods: [repeat]
     positional: [repeats, data]
     kernel: tensor.rearranging.Repeat
+    onnx: shapes.repeat
     example: {data: [1, 2], repeats: 2, result: [1, 1, 2, 2]}
 
   reverse:
@@ -23,6 +24,7 @@ operators:
     methods: [flip]
     positional: [axis, data]
     kernel: tensor.rearranging.Reverse
+    onnx: shapes.reverse
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [[2, 1], [4, 3]]}
 
   Pad:
@@ -36,6 +38,7 @@ operators:
     methods: [pad]
     positional: [mode, pad_width, data]
     kernel: tensor.rearranging.Pad
+    onnx: shapes.pad
     example: {data: [[[[1, 2]]]], mode: edge, pad_width: [0, 0, 0, 0, 0, 0, 1, 2], result: [[[[1, 1, 2, 2, 2]]]]}
 
   depth_to_space:
@@ -44,6 +47,7 @@ operators:
     params: &block {block_size: {type: int, min: 1}}
     methods: [depth_to_space]
     kernel: tensor.rearranging.DepthToSpace
+    onnx: shapes.depth_to_space
     example: {data: [[[[1]], [[2]], [[3]], [[4]]]], block_size: 2, result: [[[[1, 2], [3, 4]]]]}
 
   space_to_depth:
@@ -52,6 +56,7 @@ operators:
     params: *block
     methods: [space_to_depth]
     kernel: tensor.rearranging.SpaceToDepth
+    onnx: shapes.space_to_depth
     example: {data: [[[[1, 2], [3, 4]]]], block_size: 2, result: [[[[1]], [[2]], [[3]], [[4]]]]}
 
   diag:
@@ -64,6 +69,7 @@ operators:
     methods: [diag]
     positional: [data]
     kernel: tensor.rearranging.Diag
+    onnx: shapes.diag
     example: {data: [[1, 2], [3, 4]], result: [1, 4]}
 
   broadcast_axis:
@@ -75,6 +81,7 @@ operators:
       size: many<int> = []
     methods: [broadcast_axes]
     kernel: tensor.rearranging.BroadcastAxis
+    onnx: shapes.broadcast_axis
     example: {data: [[1], [2]], axis: [1], size: [2], result: [[1, 1], [2, 2]]}
 
   reshape_like:
@@ -86,6 +93,7 @@ operators:
     methods: [reshape_like]
     positional: [lhs, rhs]
     kernel: tensor.reshaping.ReshapeLike
+    onnx: shapes.reshape_like
     example: {lhs: [1, 2], rhs: [[0], [0]], result: [[1], [2]]}
 
   slice_like:
@@ -95,6 +103,7 @@ operators:
       axes: many<axis> = []
     methods: [slice_like]
     kernel: tensor.slicing.SliceLike
+    onnx: slicing.slice_like
     example: {data: [1, 2, 3], shape_like: [0, 0], result: [1, 2]}
 
   Crop:
@@ -106,6 +115,7 @@ operators:
       h_w: shape = [0, 0]
       center_crop: {type: bool, default: false, doc: Cut from the middle and not at offset.}
     kernel: tensor.slicing.Crop
+    onnx: slicing.crop
     example: {data: [[[[[1, 2], [3, 4]]]]], offset: [1, 0], h_w: [1, 2], result: [[[[3, 4]]]]}
 
   _slice_assign:
@@ -114,6 +124,7 @@ operators:
     inputs: [lhs, rhs]
     params: {begin: "per_axis<index?>", end: "per_axis<int?>", step: "per_axis<int?> = []"}
     kernel: tensor.slicing.SliceAssign
+    onnx: slicing.slice_assign
     example: {lhs: [1, 2, 3], rhs: [9], begin: [1], end: [2], result: [1, 9, 3]}
 
   _slice_assign_scalar:
@@ -122,4 +133,5 @@ operators:
     inputs: [data]
     params: {scalar: float = 0, begin: "per_axis<index?>", end: "per_axis<int?>", step: "per_axis<int?> = []"}
     kernel: tensor.slicing.SliceAssign
+    onnx: slicing.slice_assign
     example: {data: [1, 2, 3], begin: [1], end: [2], result: [1, 0, 3]}

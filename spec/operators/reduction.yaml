@@ -10,6 +10,7 @@ operators:
     methods: [sum]
     positional: [data]
     kernel: math.reduction.Sum
+    onnx: reductions.total
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [3, 7]}
 
   mean:
@@ -19,6 +20,7 @@ operators:
     methods: [mean]
     positional: [data]
     kernel: math.reduction.Mean
+    onnx: reductions.mean
     example: {data: [[1, 2], [3, 4]], result: [2.5]}
 
   prod:
@@ -28,6 +30,7 @@ operators:
     methods: [prod]
     positional: [data]
     kernel: math.reduction.Prod
+    onnx: reductions.prod
     example: {data: [[1, 2], [3, 4]], axis: [0], result: [3, 8]}
 
   max:
@@ -38,6 +41,7 @@ operators:
     methods: [max]
     positional: [data]
     kernel: math.reduction.Max
+    onnx: reductions.maximum
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [2, 4]}
 
   min:
@@ -48,6 +52,7 @@ operators:
     methods: [min]
     positional: [data]
     kernel: math.reduction.Min
+    onnx: reductions.minimum
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [1, 3]}
 
   norm:
@@ -61,6 +66,7 @@ operators:
     methods: [norm]
     positional: [data]
     kernel: math.reduction.Norm
+    onnx: reductions.norm
     example: {data: [3, 4], result: [5]}
 
   argmax:
@@ -72,6 +78,7 @@ operators:
     methods: [argmax]
     positional: [data]
     kernel: math.reduction.ArgMax
+    onnx: reductions.argmax
     example: {data: [[1, 5], [7, 7]], axis: 1, result: [1, 0]}
 
   argmin:
@@ -81,6 +88,7 @@ operators:
     methods: [argmin]
     positional: [data]
     kernel: math.reduction.ArgMin
+    onnx: reductions.argmin
     example: {data: [[5, 1], [7, 7]], axis: 1, result: [1, 0]}
 
   nansum:
@@ -89,6 +97,7 @@ operators:
     params: *reduction
     methods: [nansum]
     kernel: math.reduction.NanSum
+    onnx: reductions.nan_sum
     example: {data: [1, 2], result: [3]}
 
   nanprod:
@@ -97,6 +106,7 @@ operators:
     params: *reduction
     methods: [nanprod]
     kernel: math.reduction.NanProd
+    onnx: reductions.nan_prod
     example: {data: [3, 2], result: [6]}
 
   _square_sum:
@@ -104,6 +114,7 @@ operators:
     inputs: [data]
     params: *reduction
     kernel: math.reduction.SquareSum
+    onnx: reductions.square_sum
     example: {data: [3, 4], result: [25]}
 
   moments:
@@ -112,6 +123,7 @@ operators:
     params: {axes: *axes, keepdims: *keepdims}
     outputs: [mean, variance]
     kernel: math.reduction.Moments
+    onnx: reductions.moments
     example: {data: [1, 5], result: [[3], [4]]}
 
   argmax_channel:
@@ -119,6 +131,7 @@ operators:
     inputs: [data]
     methods: [argmax_channel]
     kernel: math.reduction.ArgMaxChannel
+    onnx: reductions.argmax
     example: {data: [[1, 5], [7, 7]], result: [1, 0]}
 
   _np_cumsum:
@@ -130,4 +143,5 @@ operators:
       dtype: {type: "DType?", doc: The dtype of the result; by default that of a.}
     positional: [a]
     kernel: math.reduction.CumulativeSum
+    onnx: reductions.cumulative_sum
     example: {a: [1, 2, 3], result: [1, 3, 6]}

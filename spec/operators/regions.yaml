@@ -8,6 +8,7 @@ operators:
       pooled_size: shape
       spatial_scale: &scale {type: float, doc: The ratio of the size of data to that of the image which rois refers to.}
     kernel: vision.regions.ROIPooling
+    onnx: regions.roi_pooling
     through_host: true
     example: {data: [[[[1, 2], [3, 4]]]], rois: [[0, 0, 0, 1, 1]], pooled_size: [1, 1], spatial_scale: 1, result: [[[[4]]]]}
 
@@ -21,6 +22,7 @@ operators:
       position_sensitive: {type: bool, default: false, doc: Each bin reads channels of its own.}
       aligned: {type: bool, default: false, doc: "Boxes refer to the edges of pixels, and not to their centers."}
     kernel: vision.regions.ROIAlign
+    onnx: regions.roi_align
     through_host: true
     example: {data: [[[[1, 2], [3, 4]]]], rois: [[0, 0, 0, 1, 1]], pooled_size: [1, 1], spatial_scale: 1, result: [[[[2.5]]]]}
 
@@ -33,6 +35,7 @@ operators:
       pooled_size: {type: int, min: 1}
       group_size: {type: int, default: 0, min: 0, doc: By default pooled_size.}
     kernel: vision.regions.PSROIPooling
+    onnx: regions.position_sensitive_pooling
     through_host: true
     example: {data: [[[[1, 2], [3, 4]]]], rois: [[0, 0, 0, 1, 1]], spatial_scale: 1, output_dim: 1, pooled_size: 1, result: [[[[2.5]]]]}
 
@@ -53,6 +56,7 @@ operators:
       iou_loss: {type: bool, default: false, doc: "The offsets move the corners, in pixels."}
     variable_outputs: true
     kernel: vision.proposals.Proposal
+    onnx: detection.proposal
     through_host: true
     example: {cls_prob: [[[[0]], [[1]]]], bbox_pred: [[[[0]], [[0]], [[0]], [[0]]]], im_info: [[16, 16, 1]], scales: [1], ratios: [1], rpn_post_nms_top_n: 1, result: [[0, 0, 0, 15, 15]]}
 
@@ -62,6 +66,7 @@ operators:
     params: *proposal
     variable_outputs: true
     kernel: vision.proposals.Proposal
+    onnx: detection.proposal
     through_host: true
     example: {cls_prob: [[[[0]], [[1]]]], bbox_pred: [[[[0]], [[0]], [[0]], [[0]]]], im_info: [[16, 16, 1]], scales: [1], ratios: [1], rpn_post_nms_top_n: 1, result: [[0, 0, 0, 15, 15]]}
 

@@ -6,6 +6,7 @@ operators:
     inputs: [data, indices]
     positional: [data, indices]
     kernel: tensor.scattering.GatherND
+    onnx: indexing.gather_nd
     example: {data: [[1, 2], [3, 4]], indices: [[1, 0], [0, 1]], result: [3, 2]}
 
   scatter_nd:
@@ -13,12 +14,14 @@ operators:
     inputs: [data, indices]
     params: {shape: shape}
     kernel: tensor.scattering.ScatterND
+    onnx: indexing.scatter_nd
     example: {data: [3, 2], indices: [[1, 0], [0, 1]], shape: [2, 2], result: [[0, 2], [3, 0]]}
 
   batch_take:
     doc: One element from each vector along the innermost axis, at the zero-based position that indices holds.
     inputs: [a, indices]
     kernel: tensor.scattering.BatchTake
+    onnx: indexing.batch_take
     example: {a: [[1, 2], [3, 4]], indices: [1, 0], result: [2, 3]}
 
   fill_element_0index:
@@ -31,6 +34,7 @@ operators:
     doc: old_tensor with the rows of new_tensor at the zero-based positions in index_vector.
     inputs: [old_tensor, index_vector, new_tensor]
     kernel: tensor.scattering.IndexCopy
+    onnx: indexing.index_copy
     example: {old_tensor: [1, 2], index_vector: [1], new_tensor: [9], result: [1, 9]}
 
   _ravel_multi_index:
@@ -39,6 +43,7 @@ operators:
     inputs: [data]
     params: {shape: shape}
     kernel: tensor.scattering.RavelMultiIndex
+    onnx: indexing.ravel_multi_index
     example: {data: [[1], [2]], shape: [2, 3], result: [5]}
 
   _unravel_index:
@@ -47,6 +52,7 @@ operators:
     inputs: [data]
     params: {shape: shape}
     kernel: tensor.scattering.UnravelIndex
+    onnx: indexing.unravel_index
     example: {data: [5], shape: [2, 3], result: [[1], [2]]}
 
   _scatter_set_nd:

@@ -33,6 +33,7 @@ operators:
       use_sequence_length: &use_lengths {type: bool, default: false, doc: Take the length of each sequence.}
     variable_outputs: true
     kernel: sequence.recurrent.RNN
+    onnx: recurrent.rnn
     example:
       data: [[[1]], [[2]]]
       parameters: [1, 10, 0, 0]
@@ -48,6 +49,7 @@ operators:
     count_param: num_args
     params: {dim: axis = 1}
     kernel: tensor.joining.ParameterConcat
+    onnx: slicing.concat
     example: {data: [[1], [2, 3]], dim: 0, result: [1, 2, 3]}
 
   SequenceMask:
@@ -58,6 +60,7 @@ operators:
       value: float = 0
       axis: &time {type: axis, default: 0, doc: "The axis of time, one of the two outermost. The other is the batch."}
     kernel: sequence.sequences.SequenceMask
+    onnx: sequences.mask
     example: {data: [[1, 2], [3, 4]], sequence_length: [1, 2], use_sequence_length: true, result: [[1, 2], [0, 4]]}
 
   SequenceLast:
@@ -65,6 +68,7 @@ operators:
     inputs: [data, *lengths]
     params: {use_sequence_length: *use_lengths, axis: *time}
     kernel: sequence.sequences.SequenceLast
+    onnx: sequences.last
     example: {data: [[1, 2], [3, 4]], sequence_length: [1, 2], use_sequence_length: true, result: [1, 4]}
 
   SequenceReverse:
@@ -72,6 +76,7 @@ operators:
     inputs: [data, *lengths]
     params: {use_sequence_length: *use_lengths, axis: *time}
     kernel: sequence.sequences.SequenceReverse
+    onnx: sequences.reverse
     example: {data: [[1, 2], [3, 4]], sequence_length: [1, 2], use_sequence_length: true, result: [[1, 4], [3, 2]]}
 
   CTCLoss:
@@ -101,6 +106,7 @@ operators:
       label_length: {type: int, min: 1}
       input_length: {type: int, min: 1, doc: The number of steps.}
     kernel: sequence.ctc.WarpCTC
+    onnx: activation.ctc_output
     through_host: true
     example: {data: [[0, 0]], label: [1], label_length: 1, input_length: 1, result: [[0.5, 0.5]]}
 

@@ -14,6 +14,7 @@ operators:
       keep_highest: {type: bool, default: false, doc: With target_shape keep the batch size.}
     positional: [shape, data]
     kernel: tensor.reshaping.Reshape
+    onnx: shapes.reshape
     example: {data: [1, 2, 3, 4], shape: [2, -1], result: [[1, 2], [3, 4]]}
 
   Flatten:
@@ -23,6 +24,7 @@ operators:
     methods: [flatten]
     positional: [data]
     kernel: tensor.reshaping.Flatten
+    onnx: shapes.flatten
     example: {data: [[[1, 2], [3, 4]]], result: [[1, 2, 3, 4]]}
 
   expand_dims:
@@ -32,6 +34,7 @@ operators:
     methods: [expand_dims]
     positional: [axis, data]
     kernel: tensor.reshaping.ExpandDims
+    onnx: shapes.expand_dims
     example: {data: [1, 2], axis: 1, result: [[1], [2]]}
 
   squeeze:
@@ -41,6 +44,7 @@ operators:
     methods: [squeeze]
     positional: [data]
     kernel: tensor.reshaping.Squeeze
+    onnx: shapes.squeeze
     example: {data: [[1], [2]], result: [1, 2]}
 
   transpose:
@@ -51,6 +55,7 @@ operators:
     methods: [transpose]
     positional: [data]
     kernel: tensor.arrangement.Transpose
+    onnx: shapes.transpose
     example: {data: [[1, 2], [3, 4]], result: [[1, 3], [2, 4]]}
 
   SwapAxis:
@@ -61,6 +66,7 @@ operators:
     methods: [swapaxes]
     positional: [dim1, dim2, data]
     kernel: tensor.arrangement.SwapAxis
+    onnx: shapes.transpose
     example: {data: [[1, 2]], dim1: 0, dim2: 1, result: [[1], [2]]}
 
   broadcast_to:
@@ -71,6 +77,7 @@ operators:
     methods: [broadcast_to]
     positional: [shape, data]
     kernel: tensor.arrangement.BroadcastTo
+    onnx: shapes.broadcast_to
     example: {data: [[1], [2]], shape: [0, 2], result: [[1, 1], [2, 2]]}
 
   tile:
@@ -80,6 +87,7 @@ operators:
     methods: [tile]
     positional: [reps, data]
     kernel: tensor.arrangement.Tile
+    onnx: shapes.tile
     example: {data: [1, 2], reps: [2], result: [1, 2, 1, 2]}
 
   Concat:
@@ -90,6 +98,7 @@ operators:
     params: {dim: axis = 1}
     positional: [dim, data]
     kernel: tensor.joining.Concat
+    onnx: slicing.concat
     example: {data: [[[1]], [[2, 3]]], dim: 1, result: [[1, 2, 3]]}
 
   stack:
@@ -100,6 +109,7 @@ operators:
     params: {axis: axis = 0}
     positional: [axis, data]
     kernel: tensor.joining.Stack
+    onnx: slicing.stack
     example: {data: [[1, 2], [3, 4]], axis: 1, result: [[1, 3], [2, 4]]}
 
   SliceChannel:
@@ -113,6 +123,7 @@ operators:
     variable_outputs: true
     methods: [split]
     kernel: tensor.joining.SliceChannel
+    onnx: slicing.split_evenly
     example: {data: [[1, 2, 3, 4]], num_outputs: 2, axis: 1, result: [[[1, 2]], [[3, 4]]]}
 
   broadcast_like:
@@ -122,6 +133,7 @@ operators:
     methods: [broadcast_like]
     positional: [lhs, rhs]
     kernel: tensor.arrangement.BroadcastLike
+    onnx: shapes.broadcast_like
     example: {lhs: [1], rhs: [0, 0], result: [1, 1]}
 
   _split_v2:
@@ -134,4 +146,5 @@ operators:
       sections: {type: int, default: 0, min: 0}
     variable_outputs: true
     kernel: tensor.joining.Split
+    onnx: slicing.split
     example: {data: [1, 2, 3], indices: [0, 1], axis: 0, result: [[1], [2, 3]]}

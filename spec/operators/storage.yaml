@@ -20,6 +20,7 @@ operators:
     params: {stype: StorageType}
     formulas: {output: data}
     gradients: {data: grad}
+    onnx: activation.first
     example: {data: [[1, 0]], stype: csr, result: [[1, 0]]}
 
   _sparse_retain:

@@ -111,6 +111,7 @@ operators:
     methods: [sigmoid]
     formulas: {output: 1 / (1 + exp(-data))}
     gradients: {data: grad * output * (1 - output)}
+    onnx: Sigmoid
     example: {data: [0, 1], result: [0.5, 0.7310586]}
 
   relu:
@@ -122,6 +123,7 @@ operators:
       output: max(data, 0)
     gradients:
       data: grad * (data > 0) / (data == data)  # The divisor is 1, except that it keeps a NaN.
+    onnx: Relu
     example: {data: [-1, 2], result: [0, 2]}
 
   floor:
@@ -178,6 +180,7 @@ operators:
     inputs: [data]
     formulas: {output: data}
     gradients: {data: grad}
+    onnx: activation.first
     example: {data: [1, 2], result: [1, 2]}
 
   BlockGrad:
@@ -185,6 +188,7 @@ operators:
     aliases: [stop_gradient]
     inputs: [data]
     formulas: {output: data}
+    onnx: activation.first
     example: {data: [1, 2], result: [1, 2]}
 
   trunc:
@@ -222,6 +226,7 @@ operators:
     inputs: [data]
     formulas: {output: data / (1 + abs(data))}
     gradients: {data: grad / (1 + abs(data)) ** 2}
+    onnx: Softsign
     example: {data: [-1, 3], result: [-0.5, 0.75]}
 
   hard_sigmoid:
@@ -273,4 +278,5 @@ operators:
       is_int: {type: bool, default: true, doc: "Accepted for saved graphs, and ignored."}
     formulas: {output: data}
     gradients: {data: grad * scalar}
+    onnx: activation.first
     example: {data: [1, 2], result: [1, 2]}

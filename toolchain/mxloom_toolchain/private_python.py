@@ -19,9 +19,24 @@ from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.progress import working
 from mxloom_toolchain.project import Project
 
-# mxloom's runtime imports most of these by name, and also CuPy and mpi4py, which are left out.
-_OWN_DISTRIBUTIONS = ("opencv-python-headless", "pyarrow", "requests", "scipy")
-_OWN_IMPORTS = ("cv2", "pyarrow.csv", "requests", "scipy.sparse", "scipy.special")
+# mxloom's runtime imports most of these by name. CuPy, mpi4py and ONNX Runtime are left out.
+_OWN_DISTRIBUTIONS = (
+    "onnx",
+    "opencv-python-headless",
+    "pyarrow",
+    "requests",
+    "safetensors",
+    "scipy",
+)
+_OWN_IMPORTS = (
+    "cv2",
+    "onnx",
+    "pyarrow.csv",
+    "requests",
+    "safetensors.numpy",
+    "scipy.sparse",
+    "scipy.special",
+)
 _UNUSED_BY_ANY = ("numpy/*/tests/*", "numpy/tests/*", "numpy/*/include/*")
 _UNUSED_OF_SCIPY = (
     *("cluster", "fft", "fftpack", "integrate", "interpolate", "io", "ndimage", "odr", "optimize"),
@@ -29,6 +44,7 @@ _UNUSED_OF_SCIPY = (
 )
 _UNUSED_BY_OWN = (
     *("*/tests/*", "*/include/*", "*.pyi", "*.pyx", "*.pxd", "*.pxi", "*.a", "cv2/data/*.xml"),
+    *("onnx/backend/*", "onnx/reference/*", "onnx/test/*", "onnx/*.cc", "onnx/*.h"),
     *("pyarrow/*flight*", "pyarrow/src/*", "pyarrow/libarrow_python*.so"),
     *(f"scipy/{name}/*" for name in _UNUSED_OF_SCIPY),
 )

@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "354bc172d3e90f54"
+#define MXL_CHECKSUM "b80456c1bf8959ea"
 
 #include "mxloom/types.h"
 
@@ -52,6 +52,7 @@
 #include "mxloom/api/ndarray.h"
 #include "mxloom/api/normalization.h"
 #include "mxloom/api/normalization_layers.h"
+#include "mxloom/api/onnx.h"
 #include "mxloom/api/operator_functions.h"
 #include "mxloom/api/operator_nodes.h"
 #include "mxloom/api/optimizer.h"

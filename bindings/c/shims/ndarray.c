@@ -194,6 +194,28 @@ mxl_value mxl_nd_load_frombuffer(mxl_bytes buf, mxl_frame *frame)
     return mxl_out;
 }
 
+void mxl_nd_save_safetensors(
+    const char *fname, mxl_map_of_string_to_NDArray data, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"fname", &mxl__string, &fname, ZERO_IS_ITSELF},
+        {"data", &mxl__map_of_string_to_NDArray, &data, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("nd.save_safetensors", mxl_args, NULL, NULL, frame);
+}
+
+mxl_map_of_string_to_NDArray mxl_nd_load_safetensors(const char *fname, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"fname", &mxl__string, &fname, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_map_of_string_to_NDArray mxl_out;
+    mxl_typed_call("nd.load_safetensors", mxl_args, &mxl__map_of_string_to_NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 void mxl_nd_waitall(mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {

@@ -2592,6 +2592,21 @@ const mxl_type mxl__list_of_Context = {
     .item = &mxl__Context,
 };
 
+const mxl_type mxl__list_of_optional_int = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_optional_int",
+    .size = sizeof(mxl_list_of_optional_int),
+    .item = &mxl__optional_int,
+    .item_zero = ZERO_IS_NONE,
+};
+
+const mxl_type mxl__list_of_list_of_optional_int = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_list_of_optional_int",
+    .size = sizeof(mxl_list_of_list_of_optional_int),
+    .item = &mxl__list_of_optional_int,
+};
+
 const mxl_type mxl__entry_of_string_to_bool = {
     .form = FORM_RECORD,
     .name = "mxl_entry_of_string_to_bool",
@@ -2608,14 +2623,6 @@ const mxl_type mxl__map_of_string_to_bool = {
     .name = "mxl_map_of_string_to_bool",
     .size = sizeof(mxl_map_of_string_to_bool),
     .item = &mxl__entry_of_string_to_bool,
-};
-
-const mxl_type mxl__list_of_optional_int = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_optional_int",
-    .size = sizeof(mxl_list_of_optional_int),
-    .item = &mxl__optional_int,
-    .item_zero = ZERO_IS_NONE,
 };
 
 const mxl_type mxl__entry_of_string_to_Block = {

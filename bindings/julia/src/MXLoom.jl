@@ -84,8 +84,8 @@ export add!, allreduce_grads!, apply, apply!, arrays, as_default, as_in_context,
     update_metric!, variable, wait_to_read, write!, write_idx!, zero_grad!
 export Autograd, Callbacks, Checkpoints, CustomOps, Gluon, GluonModelZooVision, Image,
     Initializers, KVStores, Losses, Metrics, ND, NDContrib, NDLinalg, NDRandom, NN, Naming,
-    NdImage, Optimizers, Recordio, Recurrent, Sampling, Sparse, Sym, SymContrib, SymImage,
-    SymLinalg, SymRandom, SymSparse
+    NdImage, Onnx, Optimizers, Recordio, Recurrent, Sampling, Sparse, Sym, SymContrib,
+    SymImage, SymLinalg, SymRandom, SymSparse
 export LAST, dispose!, disposing
 public RuntimeObject
 export flatten, logsoftmax, relu, sigmoid, softmax, σ
@@ -166,6 +166,7 @@ include("modules/NDRandom.jl")
 include("modules/NN.jl")
 include("modules/Naming.jl")
 include("modules/NdImage.jl")
+include("modules/Onnx.jl")
 include("modules/Optimizers.jl")
 include("modules/Recordio.jl")
 include("modules/Recurrent.jl")

@@ -47,6 +47,7 @@ import qualified Driver.Calls.MoreOptimizers
 import qualified Driver.Calls.Ndarray
 import qualified Driver.Calls.Normalization
 import qualified Driver.Calls.NormalizationLayers
+import qualified Driver.Calls.Onnx
 import qualified Driver.Calls.OperatorFunctions
 import qualified Driver.Calls.OperatorNodes
 import qualified Driver.Calls.Optimizer
@@ -135,6 +136,7 @@ main = serve (through forms calls) errorKind
           Driver.Calls.Ndarray.calls,
           Driver.Calls.Normalization.calls,
           Driver.Calls.NormalizationLayers.calls,
+          Driver.Calls.Onnx.calls,
           Driver.Calls.OperatorFunctions.calls,
           Driver.Calls.OperatorNodes.calls,
           Driver.Calls.Optimizer.calls,

@@ -14,11 +14,8 @@ from mxloom_conformance.operators.verifying import spellings
 from mxloom_generator.model import Operator
 
 
-def verify_example(operator: Operator, check: Checker) -> None:
-    """On arrays and in a graph, under every name that the driver serves."""
-    if check.session.absent:
-        # Only MXNet has absent members, and it cannot run an operator that it lacks.
-        raise UnspecifiedError
+def example_case(operator: Operator) -> tuple[Case, Any]:
+    """The example's call, and its result."""
     settings: dict[str, Any] = {name: _listed(value) for name, value in operator.example.items()}
     result, dtypes = settings.pop("result"), settings.pop("dtypes", ())
     inputs: dict[str, Any] = {}
@@ -27,6 +24,15 @@ def verify_example(operator: Operator, check: Checker) -> None:
         numbered = {f"arg{n}": item for n, item in enumerate(value)} if operand.variadic else None
         inputs |= numbered or {operand.name: value}
     case = Case(operator.name, settings, inputs, dtypes=dict(zip(inputs, dtypes, strict=False)))
+    return case, result
+
+
+def verify_example(operator: Operator, check: Checker) -> None:
+    """On arrays and in a graph, under every name that the driver serves."""
+    if check.session.absent:
+        # Only MXNet has absent members, and it cannot run an operator that it lacks.
+        raise UnspecifiedError
+    case, result = example_case(operator)
     on_arrays, in_graphs = spellings(check, case)
     observed = [running.on_arrays(check, case, key) for key in on_arrays]
     for key in in_graphs:

@@ -44,6 +44,7 @@ def read_operator(
         random=entry.get("random", False),
         kernel=entry.get("kernel"),
         through_host=entry.get("through_host", False),
+        onnx=entry.get("onnx"),
         broadcasts=entry.get("broadcasts", False),
         formulas=formulas("formulas"),
         gradients=formulas("gradients"),

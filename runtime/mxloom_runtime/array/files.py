@@ -1,4 +1,4 @@
-"""Arrays to and from `.params` files."""
+"""Arrays to and from `.params` files, and the other formats of weights."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from mxloom_runtime.core.context import HOST, gpu
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.memory import on_host
 from mxloom_runtime.core.shape_convention import is_np_shape
-from mxloom_runtime.formats import npz, params
+from mxloom_runtime.formats import npz, params, safetensors
 from mxloom_runtime.formats.params import Stored
 from mxloom_runtime.formats.saving import open_saved, replacing
 from mxloom_runtime.operators.sparse.patterns import canonical
@@ -53,9 +53,13 @@ def write(file: BinaryIO, arrays: Sequence[NDArray], names: Sequence[str] = ()) 
 
 def read(file: BinaryIO, size: int, label: str, to_gpus: bool = False) -> Collection:
     start = file.tell()
-    is_numpy = not start and file.read(4) in npz.SIGNATURES
+    head = b"" if start else file.read(safetensors.HEAD_BYTES)
     file.seek(start)
-    stored, names = (npz if is_numpy else params).read(file, size, label)
+    if head[:4] in npz.SIGNATURES:
+        stored, names = npz.read(file, size, label)
+    else:
+        reader = safetensors.read if safetensors.is_start(head) else params.read
+        stored, names = reader(file, size, label)
     arrays = [_revived(each, to_gpus) for each in stored]
     return dict(zip(names, arrays, strict=True)) if names else arrays
 
@@ -79,6 +83,18 @@ def load(fname: str, to_gpus: bool = True) -> Collection:
 
 def load_frombuffer(buf: bytes) -> Collection:
     return read(io.BytesIO(buf), len(buf), "the buffer", to_gpus=True)
+
+
+def save_safetensors(fname: str, data: Mapping[str, NDArray]) -> None:
+    contents = safetensors.encoded({name: on_host(array.dense()) for name, array in data.items()})
+    with replacing(fname) as file:
+        file.write(contents)
+
+
+def load_safetensors(fname: str) -> dict[str, NDArray]:
+    with open_saved(fname) as file:
+        stored, names = safetensors.read(file, os.fstat(file.fileno()).st_size, fname)
+    return {name: _revived(each, False) for name, each in zip(names, stored, strict=True)}
 
 
 def load_named(fname: str) -> dict[str, NDArray]:

@@ -19,6 +19,9 @@ MAX_NESTING = 64
 MAX_JSON_BYTES = 1 << 28
 MAX_PICKLE_OPCODES = 4_000_000
 """Enough for about 200,000 arrays."""
+MAX_SAFETENSORS_HEADER_BYTES = 100_000_000
+MAX_ONNX_BYTES = 2_000_000_000
+"""Of a model's weights. Protocol Buffers allow 2 GiB, which leaves room for its nodes."""
 
 
 def require_possible(shape: tuple[int, ...]) -> None:

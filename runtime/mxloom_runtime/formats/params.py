@@ -23,8 +23,8 @@ _V1, _V2, _V3 = 0xF993FAC8, 0xF993FAC9, 0xF993FACA
 _STORAGE_TYPES: tuple[StorageType, ...] = ("default", "row_sparse", "csr")
 """A type's code is also the number of its index arrays."""
 DTYPES = tuple(map(np.dtype, ("<f4", "<f8", "<f2", "u1", "<i4", "i1", "<i8", "?")))
-_BFLOAT16 = np.dtype([("bfloat16", "<u2")])
-_FILE_DTYPES = (*DTYPES, *map(np.dtype, ("<i2", "<u2", "<u4", "<u8")), _BFLOAT16)
+BFLOAT16 = np.dtype([("bfloat16", "<u2")])
+_FILE_DTYPES = (*DTYPES, *map(np.dtype, ("<i2", "<u2", "<u4", "<u8")), BFLOAT16)
 _WIDER = {"int16": "<i4", "uint16": "<i4", "uint32": "<i8", "uint64": "<i8"}
 _INDEX_DTYPE = np.dtype("<i8")
 _CHUNK = 1 << 24
@@ -92,7 +92,7 @@ def as_index(index: Array) -> Array:
 
 def supported(values: Array) -> Array:
     """The same numbers, converted to a dtype that the runtime supports."""
-    if values.dtype == _BFLOAT16:  # The upper half of a float32.
+    if values.dtype == BFLOAT16:  # The upper half of a float32.
         return (values["bfloat16"].astype(np.uint32) << np.uint32(16)).view(np.float32)
     dtype = np.dtype(_WIDER.get(values.dtype.name, values.dtype.newbyteorder("<")))
     if dtype not in DTYPES:

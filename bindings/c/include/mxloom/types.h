@@ -2324,9 +2324,10 @@ typedef struct mxl_list_of_float mxl_list_of_float;
 typedef struct mxl_list_of_DetAugmenter mxl_list_of_DetAugmenter;
 typedef struct mxl_list_of_GradReq mxl_list_of_GradReq;
 typedef struct mxl_list_of_Context mxl_list_of_Context;
+typedef struct mxl_list_of_optional_int mxl_list_of_optional_int;
+typedef struct mxl_list_of_list_of_optional_int mxl_list_of_list_of_optional_int;
 typedef struct mxl_entry_of_string_to_bool mxl_entry_of_string_to_bool;
 typedef struct mxl_map_of_string_to_bool mxl_map_of_string_to_bool;
-typedef struct mxl_list_of_optional_int mxl_list_of_optional_int;
 typedef struct mxl_entry_of_string_to_Block mxl_entry_of_string_to_Block;
 typedef struct mxl_map_of_string_to_Block mxl_map_of_string_to_Block;
 typedef struct mxl_entry_of_string_to_Parameter mxl_entry_of_string_to_Parameter;
@@ -2972,6 +2973,16 @@ struct mxl_list_of_Context {
     int64_t count;
 };
 
+struct mxl_list_of_optional_int {
+    const mxl_optional_int *items;
+    int64_t count;
+};
+
+struct mxl_list_of_list_of_optional_int {
+    const mxl_list_of_optional_int *items;
+    int64_t count;
+};
+
 struct mxl_entry_of_string_to_bool {
     const char *key;
     bool value;
@@ -2979,11 +2990,6 @@ struct mxl_entry_of_string_to_bool {
 
 struct mxl_map_of_string_to_bool {
     const mxl_entry_of_string_to_bool *items;
-    int64_t count;
-};
-
-struct mxl_list_of_optional_int {
-    const mxl_optional_int *items;
     int64_t count;
 };
 

@@ -85,6 +85,30 @@ public static partial class ND
     public static ArrayCollection LoadFromBuffer(Stream buf) =>
         LoadFromBuffer(Streams.ReadToEnd(buf));
 
+    /// <summary>
+    /// Writes named arrays to a safetensors file, sparse ones as dense. A failed write leaves the old file intact.
+    /// </summary>
+    public static void SaveSafetensors(string fname, IReadOnlyDictionary<string, NDArray> data) =>
+        Calls.Call("nd.save_safetensors", [fname, data]);
+
+    /// <summary>
+    /// Like <c>SaveSafetensors</c>, but writes to a stream, which stays open. Writes named arrays to a safetensors
+    /// file, sparse ones as dense. A failed write leaves the old file intact.
+    /// </summary>
+    public static void SaveSafetensors(Stream stream, IReadOnlyDictionary<string, NDArray> data) =>
+        Streams.Writing(stream, fname => SaveSafetensors(fname, data));
+
+    /// <summary>Reads a safetensors file. bfloat16 becomes float32.</summary>
+    public static IReadOnlyDictionary<string, NDArray> LoadSafetensors(string fname) =>
+        Calls.Call<IReadOnlyDictionary<string, NDArray>>("nd.load_safetensors", [fname]);
+
+    /// <summary>
+    /// Like <c>LoadSafetensors</c>, but reads a stream, which stays open. Reads a safetensors file. bfloat16 becomes
+    /// float32.
+    /// </summary>
+    public static IReadOnlyDictionary<string, NDArray> LoadSafetensors(Stream stream) =>
+        Streams.Reading(stream, fname => LoadSafetensors(fname));
+
     /// <summary>Waits until all GPUs have finished. On a CPU every call has finished when it returns.</summary>
     public static void WaitAll() =>
         Calls.Call("nd.waitall", []);

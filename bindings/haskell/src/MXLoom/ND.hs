@@ -22,6 +22,8 @@ module MXLoom.ND
     save,
     load,
     loadFrombuffer,
+    saveSafetensors,
+    loadSafetensors,
     waitall,
     splitV2,
     resetArrays,
@@ -488,6 +490,29 @@ loadFrombuffer ::
   IO ArrayCollection
 loadFrombuffer buf' =
   Call.run "nd.load_frombuffer" [Call.encode @ByteString buf']
+
+-- | Writes named arrays to a safetensors file, sparse ones as dense. A failed write leaves the old
+-- file intact.
+saveSafetensors ::
+  (HasCallStack, Accepts [(String, NDArray)] data_) =>
+  -- | @fname@
+  FilePath ->
+  -- | @data@
+  data_ ->
+  IO ()
+saveSafetensors fname' data' =
+  Call.run
+    "nd.save_safetensors"
+    [Call.encode @FilePath fname', Call.encode @[(String, NDArray)] data']
+
+-- | Reads a safetensors file. bfloat16 becomes float32.
+loadSafetensors ::
+  HasCallStack =>
+  -- | @fname@
+  FilePath ->
+  IO [(String, NDArray)]
+loadSafetensors fname' =
+  Call.run "nd.load_safetensors" [Call.encode @FilePath fname']
 
 -- | Waits until all GPUs have finished. On a CPU every call has finished when it returns.
 waitall ::

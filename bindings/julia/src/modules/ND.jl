@@ -6,8 +6,8 @@ Arrays and the operators that compute on them eagerly.
 module ND
 
 using ..MXLoom: ARRAY_COLLECTION, ARRAY_LIKE, AXIS, BYTES, Context, Dimension, INDEX,
-    Items, LAST, Many, Mapping, Maybe, NDArray, ONE_OR_MORE, PerAxis, SHAPE, call_library,
-    from_wire, to_wire
+    Items, LAST, Many, MapOf, Mapping, Maybe, NDArray, ONE_OR_MORE, PerAxis, SHAPE,
+    call_library, from_wire, to_wire
 
 public abs, activation, adam_update, add_n, all_finite, amp_cast, amp_multicast, arange,
     arccos, arccosh, arcsin, arcsinh, arctan, arctanh, argmax, argmax_channel, argmin,
@@ -25,26 +25,27 @@ public abs, activation, adam_update, add_n, all_finite, amp_cast, amp_multicast,
     gather_nd, grid_generator, group_norm, hard_sigmoid, identity,
     identity_attach_kl_sparse_reg, im2col, instance_norm, khatri_rao, l2_normalization,
     lamb_update_phase1, lamb_update_phase2, layer_norm, leaky_relu,
-    linear_regression_output, linspace, load, load_frombuffer, log, log10, log1p, log2,
-    log_softmax, logical_not, logistic_regression_output, lrn, mae_regression_output,
-    make_loss, max, maximum, mean, min, minimum, moments, mp_lamb_update_phase1,
-    mp_lamb_update_phase2, mp_nag_mom_update, mp_sgd_mom_update, mp_sgd_update,
-    multi_all_finite, multi_lars, multi_mp_sgd_mom_update, multi_mp_sgd_update,
-    multi_sgd_mom_update, multi_sgd_update, multi_sum_sq, nag_mom_update, nanprod, nansum,
-    negative, norm, one_hot, ones, ones_like, pad, pick, pooling, pooling_v1, power,
-    preloaded_multi_mp_sgd_mom_update, preloaded_multi_mp_sgd_update,
-    preloaded_multi_sgd_mom_update, preloaded_multi_sgd_update, prod, radians,
-    ravel_multi_index, rcbrt, reciprocal, relu, repeat, reset_arrays, reshape, reshape_like,
-    reverse, rint, rmsprop_update, rmspropalex_update, rnn, roi_pooling, round, rsqrt,
-    sample_exponential, sample_gamma, sample_generalized_negative_binomial,
-    sample_negative_binomial, sample_normal, sample_poisson, sample_uniform, save,
-    scatter_nd, sequence_last, sequence_mask, sequence_reverse, sgd_mom_update, sgd_update,
-    shape_array, sigmoid, sign, signsgd_update, signum_update, sin, sinh, size_array, slice,
-    slice_axis, slice_channel, slice_like, smooth_l1, softmax, softmax_activation,
-    softmax_cross_entropy, softmax_output, softmin, softsign, sort, space_to_depth,
-    spatial_transformer, split_v2, sqrt, square, squeeze, stack, sum, svm_output, swap_axis,
-    take, tan, tanh, tile, topk, transpose, trunc, unravel_index, up_sampling, waitall,
-    warp_ctc, where, zeros, zeros_like
+    linear_regression_output, linspace, load, load_frombuffer, load_safetensors, log, log10,
+    log1p, log2, log_softmax, logical_not, logistic_regression_output, lrn,
+    mae_regression_output, make_loss, max, maximum, mean, min, minimum, moments,
+    mp_lamb_update_phase1, mp_lamb_update_phase2, mp_nag_mom_update, mp_sgd_mom_update,
+    mp_sgd_update, multi_all_finite, multi_lars, multi_mp_sgd_mom_update,
+    multi_mp_sgd_update, multi_sgd_mom_update, multi_sgd_update, multi_sum_sq,
+    nag_mom_update, nanprod, nansum, negative, norm, one_hot, ones, ones_like, pad, pick,
+    pooling, pooling_v1, power, preloaded_multi_mp_sgd_mom_update,
+    preloaded_multi_mp_sgd_update, preloaded_multi_sgd_mom_update,
+    preloaded_multi_sgd_update, prod, radians, ravel_multi_index, rcbrt, reciprocal, relu,
+    repeat, reset_arrays, reshape, reshape_like, reverse, rint, rmsprop_update,
+    rmspropalex_update, rnn, roi_pooling, round, rsqrt, sample_exponential, sample_gamma,
+    sample_generalized_negative_binomial, sample_negative_binomial, sample_normal,
+    sample_poisson, sample_uniform, save, save_safetensors, scatter_nd, sequence_last,
+    sequence_mask, sequence_reverse, sgd_mom_update, sgd_update, shape_array, sigmoid, sign,
+    signsgd_update, signum_update, sin, sinh, size_array, slice, slice_axis, slice_channel,
+    slice_like, smooth_l1, softmax, softmax_activation, softmax_cross_entropy,
+    softmax_output, softmin, softsign, sort, space_to_depth, spatial_transformer, split_v2,
+    sqrt, square, squeeze, stack, sum, svm_output, swap_axis, take, tan, tanh, tile, topk,
+    transpose, trunc, unravel_index, up_sampling, waitall, warp_ctc, where, zeros,
+    zeros_like
 
 @nospecialize
 

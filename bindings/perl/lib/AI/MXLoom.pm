@@ -33,6 +33,7 @@ use AI::MXLoom::Namespace::Module ();
 use AI::MXLoom::Namespace::Monitor ();
 use AI::MXLoom::Namespace::Name ();
 use AI::MXLoom::Namespace::Nd ();
+use AI::MXLoom::Namespace::Onnx ();
 use AI::MXLoom::Namespace::Operator ();
 use AI::MXLoom::Namespace::Optimizer ();
 use AI::MXLoom::Namespace::Random ();
@@ -75,6 +76,7 @@ sub mon { return 'AI::MXLoom::Namespace::Monitor' }
 sub name { return 'AI::MXLoom::Namespace::Name' }
 sub nd { return 'AI::MXLoom::Namespace::Nd' }
 sub ndarray { return 'AI::MXLoom::Namespace::Nd' }
+sub onnx { return 'AI::MXLoom::Namespace::Onnx' }
 sub operator { return 'AI::MXLoom::Namespace::Operator' }
 sub optimizer { return 'AI::MXLoom::Namespace::Optimizer' }
 sub random { return 'AI::MXLoom::Namespace::Random' }
@@ -282,6 +284,14 @@ Arrays and the operators that compute on them eagerly.
 See L<AI::MXLoom::Namespace::Nd>.
 
 Also called C<ndarray>.
+
+=head2 onnx
+
+    mx->onnx
+
+Export of a graph and its weights to ONNX, for inference.
+
+See L<AI::MXLoom::Namespace::Onnx>.
 
 =head2 operator
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"354bc172d3e90f54"
+CHECKSUM = b"b80456c1bf8959ea"
 OK, ERROR = 1, 2
 
 

@@ -2540,6 +2540,54 @@ instance Writable Subscript where
   write server (SubscriptNDArray value) = write server value
   write server (SubscriptSubscriptMark value) = write server value
 
+readGraphSource :: Reader GraphSource
+readGraphSource server wire =
+  asum
+    [ GraphSourceSymbol <$> (object @Symbol) server wire,
+      GraphSourceFilePath <$> readFilePath server wire
+    ]
+
+instance Writable GraphSource where
+  write server (GraphSourceSymbol value) = write server value
+  write server (GraphSourceFilePath value) = write server value
+
+readWeightsSource :: Reader WeightsSource
+readWeightsSource server wire =
+  asum
+    [ WeightsSourceFilePath <$> readFilePath server wire,
+      WeightsSourceNDArrayMap <$> (mapOf readString (object @NDArray)) server wire,
+      WeightsSourceNDArrayMapList <$> (listOf (mapOf readString (object @NDArray))) server wire
+    ]
+
+instance Writable WeightsSource where
+  write server (WeightsSourceFilePath value) = write server value
+  write server (WeightsSourceNDArrayMap value) = write server value
+  write server (WeightsSourceNDArrayMapList value) = write server value
+
+readInputShapes :: Reader InputShapes
+readInputShapes server wire =
+  asum
+    [ InputShapesIntListList <$> (listOf (manyOf readInt)) server wire,
+      InputShapesIntListMap <$> (mapOf readString (manyOf readInt)) server wire
+    ]
+
+instance Writable InputShapes where
+  write server (InputShapesIntListList value) = write server value
+  write server (InputShapesIntListMap value) = write server value
+
+readInputTypes :: Reader InputTypes
+readInputTypes server wire =
+  asum
+    [ InputTypesDType <$> readDType server wire,
+      InputTypesDTypeList <$> (listOf readDType) server wire,
+      InputTypesDTypeMap <$> (mapOf readString readDType) server wire
+    ]
+
+instance Writable InputTypes where
+  write server (InputTypesDType value) = write server value
+  write server (InputTypesDTypeList value) = write server value
+  write server (InputTypesDTypeMap value) = write server value
+
 readSplitPoints :: Reader SplitPoints
 readSplitPoints server wire =
   asum

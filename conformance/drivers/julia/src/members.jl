@@ -47,6 +47,10 @@ NAMED_TYPES["ArrayCollection"] = [:union, [:list, :object], [:map, :object]]
 NAMED_TYPES["Saveable"] = [:union, :object, [:list, :object], [:map, :object]]
 NAMED_TYPES["Destination"] = [:union, :object, :object]
 NAMED_TYPES["Subscript"] = [:union, :index, "AxisRange", :object, :enum]
+NAMED_TYPES["GraphSource"] = [:union, :object, :path]
+NAMED_TYPES["WeightsSource"] = [:union, :path, [:map, :object], [:list, [:map, :object]]]
+NAMED_TYPES["InputShapes"] = [:union, [:list, [:per_axis, :int]], [:map, [:per_axis, :int]]]
+NAMED_TYPES["InputTypes"] = [:union, :dtype, [:list, :dtype], [:map, :dtype]]
 NAMED_TYPES["SplitPoints"] = [:union, :int, [:list, :int]]
 NAMED_TYPES["Key"] = [:union, :int, :string]
 NAMED_TYPES["OptimizerLike"] = [:union, :object, :string]
@@ -793,7 +797,26 @@ offer("nd.load", :function, MXLoom.ND.load, "ArrayCollection",
     ("fname", :fname, :required, :path))
 offer("nd.load_frombuffer", :function, MXLoom.ND.load_frombuffer, "ArrayCollection",
     ("buf", :buf, :required, :bytes))
+offer("nd.save_safetensors", :function, MXLoom.ND.save_safetensors, nothing,
+    ("fname", :fname, :required, :path),
+    ("data", :data, :required, [:map, :object]))
+offer("nd.load_safetensors", :function, MXLoom.ND.load_safetensors, [:map, :object],
+    ("fname", :fname, :required, :path))
 offer("nd.waitall", :function, MXLoom.ND.waitall, nothing)
+offer("onnx.export_model", :function, MXLoom.Onnx.export_model, :string,
+    ("sym", :sym, :required, "GraphSource"),
+    ("params", :params, :required, "WeightsSource"),
+    ("in_shapes", :in_shapes, :keyword, "InputShapes"),
+    ("in_types", :in_types, :keyword, "InputTypes"),
+    ("onnx_file_path", :onnx_file_path, :keyword, :path),
+    ("verbose", :verbose, :keyword, :bool),
+    ("dynamic", :dynamic, :keyword, :bool),
+    ("dynamic_input_shapes", :dynamic_input_shapes, :keyword, [:list, [:per_axis, :int]]),
+    ("run_shape_inference", :run_shape_inference, :keyword, :bool),
+    ("input_type", :input_type, :keyword, "InputTypes"),
+    ("input_shape", :input_shape, :keyword, "InputShapes"))
+offer("onnx.get_operator_support", :function, MXLoom.Onnx.get_operator_support, [:list, :string],
+    ("opset_version", :opset_version, :keyword, :int))
 offer("nd.split_v2", :function, MXLoom.ND.split_v2, "OneOrMore",
     ("ary", :ary, :required, :object),
     ("indices_or_sections", :indices_or_sections, :required, "SplitPoints"),

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from mxloom_generator.model import Library
 from mxloom_generator.problems import SpecError
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct, pascal_case
+from mxloom_generator.targets.kernels import onnx_forms
 from mxloom_generator.targets.kernels.classes import KernelClass, kernel_class
 from mxloom_generator.targets.kernels.expressions import HELPERS
 from mxloom_generator.targets.kernels.handwritten import missing_kernels
@@ -26,7 +27,7 @@ def _mentions(text: str, classes: Sequence[KernelClass]) -> bool:
 
 
 def render(library: Library) -> Iterable[OutputFile]:
-    problems = list(missing_kernels(library))
+    problems = [*missing_kernels(library), *onnx_forms.mistakes(library)]
     unary = {each.name for each in library.operators if each.formulas and len(each.inputs) == 1}
     topics: defaultdict[str, list[KernelClass]] = defaultdict(list)
     table = {}
@@ -73,6 +74,11 @@ def render(library: Library) -> Iterable[OutputFile]:
             "table.py.jinja",
             table=table,
             generated=sorted(topics),
+        ),
+        templates.file(
+            f"runtime/{library.runtime}/generated/onnx_forms.py",
+            "onnx_forms.py.jinja",
+            forms=onnx_forms.tables(library),
         ),
         *(
             templates.file(path, template, primitives=primitives)

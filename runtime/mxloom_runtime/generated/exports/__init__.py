@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "354bc172d3e90f54"
+catalog.checksum = "b80456c1bf8959ea"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "data.image.augmenters.Augmenter": 1316603266,
@@ -618,6 +618,10 @@ catalog.types = {
     "Saveable": t.Union(t.Named('NDArray'), t.List(t.Named('NDArray')), t.Map(t.STRING, t.Named('NDArray'))),
     "Destination": t.Union(t.Named('NDArray'), t.Named('Context')),
     "Subscript": t.Union(t.INT, t.Named('AxisRange'), t.Named('NDArray'), t.Named('SubscriptMark')),
+    "GraphSource": t.Union(t.Named('Symbol'), t.PATH),
+    "WeightsSource": t.Union(t.PATH, t.Map(t.STRING, t.Named('NDArray')), t.List(t.Map(t.STRING, t.Named('NDArray')))),
+    "InputShapes": t.Union(t.List(t.SHAPE), t.Map(t.STRING, t.SHAPE)),
+    "InputTypes": t.Union(t.Named('DType'), t.List(t.Named('DType')), t.Map(t.STRING, t.Named('DType'))),
     "SplitPoints": t.Union(t.INT, t.List(t.INT)),
     "Key": t.Union(t.INT, t.STRING),
     "OptimizerLike": t.Union(t.Named('Optimizer'), t.STRING),
@@ -2280,6 +2284,8 @@ catalog.tables = {
         "nd.save",
         "nd.load",
         "nd.load_frombuffer",
+        "nd.save_safetensors",
+        "nd.load_safetensors",
         "nd.waitall",
         "NDArray.shape",
         "NDArray.size",
@@ -2352,6 +2358,10 @@ catalog.tables = {
         "numpy.compute",
         "numpy.combine",
         "numpy.build",
+    ),
+    "generated.exports.onnx_members.EXPORTS": (
+        "onnx.export_model",
+        "onnx.get_operator_support",
     ),
     "generated.exports.operator_functions_members.EXPORTS": (
         "nd.split_v2",

@@ -65,6 +65,13 @@ EXPORTS = [
     Export("nd.load_frombuffer", "function", "array.files.load_frombuffer", [
         t.Param('buf', t.BYTES),
 ], t.Named('ArrayCollection')),
+    Export("nd.save_safetensors", "function", "array.files.save_safetensors", [
+        t.Param('fname', t.PATH),
+        t.Param('data', t.Map(t.STRING, t.Named('NDArray'))),
+], None),
+    Export("nd.load_safetensors", "function", "array.files.load_safetensors", [
+        t.Param('fname', t.PATH),
+], t.Map(t.STRING, t.Named('NDArray'))),
     Export("nd.waitall", "function", "array.creation.waitall", [], None),
     Export("NDArray.shape", "getter", "shape", [], t.SHAPE, owner='array.ndarray.NDArray'),
     Export("NDArray.size", "getter", "size", [], t.INT, owner='array.ndarray.NDArray'),

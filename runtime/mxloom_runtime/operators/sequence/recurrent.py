@@ -50,7 +50,7 @@ class RNN(Differentiable):
         count = len(self.state_names) if self.settings["state_outputs"] else 0
         return ("output", "state_output", "statecell_output")[: 1 + count]
 
-    def _parts(self, features: int, sweeps: int) -> Iterator[tuple[int, str, Shape]]:
+    def parts(self, features: int, sweeps: int) -> Iterator[tuple[int, str, Shape]]:
         """The sweep, name and shape of each part of the parameters, in order."""
         size = self.settings["state_size"]
         for sweep in range(sweeps):
@@ -66,14 +66,14 @@ class RNN(Differentiable):
     def _parameter_count(self, features: int) -> int:
         """Computed in constant time, since every layer after the first has the same size."""
         one, two = (
-            sum(math.prod(shape) for _, _, shape in self._parts(features, n * self.directions))
+            sum(math.prod(shape) for _, _, shape in self.parts(features, n * self.directions))
             for n in (1, 2)
         )
         return int(one + (two - one) * (self.settings["num_layers"] - 1))
 
     def _views(self, parameters: Array, features: int) -> list[Weights]:
         views: list[Weights] = [{} for _ in range(self.sweeps)]
-        for sweep, name, shape in self._parts(features, self.sweeps):
+        for sweep, name, shape in self.parts(features, self.sweeps):
             part, parameters = np.split(parameters, [math.prod(shape)])
             views[sweep][name] = part.reshape(shape)
         return views

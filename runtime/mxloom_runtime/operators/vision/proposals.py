@@ -50,7 +50,7 @@ class Proposal(FloatsOnly, Differentiable):
             for position, width in enumerate((5, 1)[: len(outputs)]):
                 unify(outputs, position, (scores[0] * self.settings["rpn_post_nms_top_n"], width))
 
-    def _anchors(self, height: int, width: int) -> Array:
+    def anchors(self, height: int, width: int) -> Array:
         """Center boxes, as (row, column, anchor, 4)."""
         stride, ratios = self.settings["feature_stride"], np.array(self.settings["ratios"])
         wide = np.floor(np.sqrt(np.floor(stride * stride / ratios)) + 0.5)
@@ -60,7 +60,7 @@ class Proposal(FloatsOnly, Differentiable):
         return np.concatenate(np.broadcast_arrays(centers[:, :, None], sizes), -1)
 
     def _propose(self, scores: Array, offsets: Array, info: Array) -> tuple[Array, Array]:
-        settings, anchors = self.settings, self._anchors(*scores.shape[1:]).astype(scores.dtype)
+        settings, anchors = self.settings, self.anchors(*scores.shape[1:]).astype(scores.dtype)
         scores = np.moveaxis(scores[len(scores) // 2 :], 0, -1).copy()
         offsets = np.moveaxis(offsets, 0, -1).reshape(anchors.shape)
         if settings["iou_loss"]:

@@ -154,6 +154,16 @@ MXL_API mxl_value mxl_nd_load(const char *fname, mxl_frame *frame);
  */
 MXL_API mxl_value mxl_nd_load_frombuffer(mxl_bytes buf, mxl_frame *frame);
 
+/**
+ * Writes named arrays to a safetensors file, sparse ones as dense. A failed write leaves the
+ * old file intact.
+ */
+MXL_API void mxl_nd_save_safetensors(
+    const char *fname, mxl_map_of_string_to_NDArray data, mxl_frame *frame);
+
+/** Reads a safetensors file. bfloat16 becomes float32. */
+MXL_API mxl_map_of_string_to_NDArray mxl_nd_load_safetensors(const char *fname, mxl_frame *frame);
+
 /** Waits until all GPUs have finished. On a CPU every call has finished when it returns. */
 MXL_API void mxl_nd_waitall(mxl_frame *frame);
 

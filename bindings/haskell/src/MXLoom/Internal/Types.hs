@@ -1646,6 +1646,123 @@ instance FromValue Subscript where
         SubscriptSubscriptMark <$> decode value
       ]
 
+-- | A graph, or its JSON file.
+data GraphSource
+  = GraphSourceSymbol Symbol
+  | GraphSourceFilePath FilePath
+  deriving (Eq, Ord, Show)
+
+instance {-# INCOHERENT #-} Accepts GraphSource GraphSource where
+  encode (GraphSourceSymbol value) = encode @Symbol value
+  encode (GraphSourceFilePath value) = encode @FilePath value
+
+instance {-# INCOHERENT #-} a ~ Symbol => Accepts GraphSource a where
+  encode = encode @Symbol
+
+instance {-# INCOHERENT #-} Accepts GraphSource FilePath where
+  encode = encode @FilePath
+
+instance FromValue GraphSource where
+  decode value =
+    asum
+      [ GraphSourceSymbol <$> decode value,
+        GraphSourceFilePath <$> decode value
+      ]
+
+-- | A file of weights, the weights by name, or a list of such maps, as of the arguments and the
+-- auxiliary states.
+data WeightsSource
+  = WeightsSourceFilePath FilePath
+  | WeightsSourceNDArrayMap [(String, NDArray)]
+  | WeightsSourceNDArrayMapList [[(String, NDArray)]]
+  deriving (Eq, Ord, Show)
+
+instance {-# INCOHERENT #-} Accepts WeightsSource WeightsSource where
+  encode (WeightsSourceFilePath value) = encode @FilePath value
+  encode (WeightsSourceNDArrayMap value) = encode @[(String, NDArray)] value
+  encode (WeightsSourceNDArrayMapList value) = encode @[[(String, NDArray)]] value
+
+instance {-# INCOHERENT #-} a ~ FilePath => Accepts WeightsSource a where
+  encode = encode @FilePath
+
+instance {-# INCOHERENT #-} Accepts [(String, NDArray)] [(k, v)] => Accepts WeightsSource [(k, v)] where
+  encode = encode @[(String, NDArray)]
+
+instance {-# INCOHERENT #-} Accepts [(String, NDArray)] (Map k v) => Accepts WeightsSource (Map k v) where
+  encode = encode @[(String, NDArray)]
+
+instance {-# INCOHERENT #-} Accepts [[(String, NDArray)]] [a] => Accepts WeightsSource [a] where
+  encode = encode @[[(String, NDArray)]]
+
+instance FromValue WeightsSource where
+  decode value =
+    asum
+      [ WeightsSourceFilePath <$> decode value,
+        WeightsSourceNDArrayMap <$> decode value,
+        WeightsSourceNDArrayMapList <$> decode value
+      ]
+
+-- | The shapes of a model's inputs in order or by name.
+data InputShapes
+  = InputShapesIntListList [Shape]
+  | InputShapesIntListMap [(String, Shape)]
+  deriving (Eq, Ord, Show)
+
+instance {-# INCOHERENT #-} Accepts InputShapes InputShapes where
+  encode (InputShapesIntListList value) = encode @[Shape] value
+  encode (InputShapesIntListMap value) = encode @[(String, Shape)] value
+
+instance {-# INCOHERENT #-} a ~ [Shape] => Accepts InputShapes a where
+  encode = encode @[Shape]
+
+instance {-# INCOHERENT #-} Accepts [Shape] [a] => Accepts InputShapes [a] where
+  encode = encode @[Shape]
+
+instance {-# INCOHERENT #-} Accepts [(String, Shape)] [(k, v)] => Accepts InputShapes [(k, v)] where
+  encode = encode @[(String, Shape)]
+
+instance {-# INCOHERENT #-} Accepts [(String, Shape)] (Map k v) => Accepts InputShapes (Map k v) where
+  encode = encode @[(String, Shape)]
+
+instance FromValue InputShapes where
+  decode value =
+    asum
+      [ InputShapesIntListList <$> decode value,
+        InputShapesIntListMap <$> decode value
+      ]
+
+-- | One dtype for all of a model's inputs, one for each in order, or some by name.
+data InputTypes
+  = InputTypesDType DType
+  | InputTypesDTypeList [DType]
+  | InputTypesDTypeMap [(String, DType)]
+  deriving (Eq, Ord, Show)
+
+instance {-# INCOHERENT #-} Accepts InputTypes InputTypes where
+  encode (InputTypesDType value) = encode @DType value
+  encode (InputTypesDTypeList value) = encode @[DType] value
+  encode (InputTypesDTypeMap value) = encode @[(String, DType)] value
+
+instance {-# INCOHERENT #-} a ~ DType => Accepts InputTypes a where
+  encode = encode @DType
+
+instance {-# INCOHERENT #-} Accepts [DType] [a] => Accepts InputTypes [a] where
+  encode = encode @[DType]
+
+instance {-# INCOHERENT #-} Accepts [(String, DType)] [(k, v)] => Accepts InputTypes [(k, v)] where
+  encode = encode @[(String, DType)]
+
+instance {-# INCOHERENT #-} Accepts [(String, DType)] (Map k v) => Accepts InputTypes (Map k v) where
+  encode = encode @[(String, DType)]
+
+instance FromValue InputTypes where
+  decode value =
+    asum
+      [ InputTypesDType <$> decode value,
+        InputTypesDTypeList <$> decode value,
+        InputTypesDTypeMap <$> decode value
+      ]
+
 -- | A number of nearly equal parts, or the zero-based positions of the cuts.
 data SplitPoints
   = SplitPointsInt Int

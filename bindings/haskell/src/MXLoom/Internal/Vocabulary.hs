@@ -66,6 +66,7 @@ module MXLoom.Internal.Vocabulary
     GradientArrays,
     GradientFunction,
     GraphFunction,
+    GraphSource,
     GridTransform,
     GroupContexts,
     HybridLambdaFunction,
@@ -77,6 +78,8 @@ module MXLoom.Internal.Vocabulary
     InitializerFactory,
     InitializerLike,
     InputDesc,
+    InputShapes,
+    InputTypes,
     InputsHook,
     KVStoreLike,
     Key,
@@ -155,6 +158,7 @@ module MXLoom.Internal.Vocabulary
     ValueFunction,
     VariadicFunction,
     WarmupMode,
+    WeightsSource,
     module MXLoom.Internal.Classes,
   )
 where

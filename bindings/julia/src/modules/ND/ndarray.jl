@@ -175,6 +175,28 @@ function load_frombuffer(
 end
 
 """
+    save_safetensors(fname::AbstractString, data::Mapping)
+
+Writes named arrays to a safetensors file, sparse ones as dense. A failed write leaves the
+old file intact.
+
+- `data`: Such as a `Dict{String,NDArray}`.
+"""
+function save_safetensors(fname::AbstractString, data::Mapping)
+    call_library("nd.save_safetensors", fname, data)
+    return nothing
+end
+
+"""
+    load_safetensors(fname::AbstractString) -> Dict{String,NDArray}
+
+Reads a safetensors file. bfloat16 becomes float32.
+"""
+function load_safetensors(fname::AbstractString)::Dict{String,NDArray}
+    return from_wire(MapOf(String, NDArray), call_library("nd.load_safetensors", fname))
+end
+
+"""
     waitall()
 
 Waits until all GPUs have finished. On a CPU every call has finished when it returns.

@@ -115,6 +115,19 @@ calls =
           MXLoom.ND.loadFrombuffer
             (given "buf" readByteString request)
     ),
+    ( "nd.save_safetensors",
+      \request ->
+        answer request $
+          MXLoom.ND.saveSafetensors
+            (given "fname" readFilePath request)
+            (given "data" (mapOf readString (object @NDArray)) request)
+    ),
+    ( "nd.load_safetensors",
+      \request ->
+        answer request $
+          MXLoom.ND.loadSafetensors
+            (given "fname" readFilePath request)
+    ),
     ( "nd.waitall",
       \request ->
         answer request $

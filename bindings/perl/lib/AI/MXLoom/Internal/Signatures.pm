@@ -46,6 +46,7 @@ use AI::MXLoom::Internal::Signatures::MoreOptimizers;
 use AI::MXLoom::Internal::Signatures::Ndarray;
 use AI::MXLoom::Internal::Signatures::Normalization;
 use AI::MXLoom::Internal::Signatures::NormalizationLayers;
+use AI::MXLoom::Internal::Signatures::Onnx;
 use AI::MXLoom::Internal::Signatures::OperatorFunctions;
 use AI::MXLoom::Internal::Signatures::OperatorNodes;
 use AI::MXLoom::Internal::Signatures::Optimizer;
@@ -125,6 +126,7 @@ our %BY_KEY = (
     %AI::MXLoom::Internal::Signatures::Ndarray::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Normalization::BY_KEY,
     %AI::MXLoom::Internal::Signatures::NormalizationLayers::BY_KEY,
+    %AI::MXLoom::Internal::Signatures::Onnx::BY_KEY,
     %AI::MXLoom::Internal::Signatures::OperatorFunctions::BY_KEY,
     %AI::MXLoom::Internal::Signatures::OperatorNodes::BY_KEY,
     %AI::MXLoom::Internal::Signatures::Optimizer::BY_KEY,

@@ -62,6 +62,8 @@ sub power { return AI::MXLoom::Internal::Call::function( 'nd.power', @_ ) }
 sub save { return AI::MXLoom::Internal::Call::function( 'nd.save', @_ ) }
 sub load { return AI::MXLoom::Internal::Call::function( 'nd.load', @_ ) }
 sub load_frombuffer { return AI::MXLoom::Internal::Call::function( 'nd.load_frombuffer', @_ ) }
+sub save_safetensors { return AI::MXLoom::Internal::Call::function( 'nd.save_safetensors', @_ ) }
+sub load_safetensors { return AI::MXLoom::Internal::Call::function( 'nd.load_safetensors', @_ ) }
 sub waitall { return AI::MXLoom::Internal::Call::function( 'nd.waitall', @_ ) }
 sub split_v2 { return AI::MXLoom::Internal::Call::function( 'nd.split_v2', @_ ) }
 sub reset_arrays { return AI::MXLoom::Internal::Call::function( 'nd.reset_arrays', @_ ) }
@@ -432,6 +434,35 @@ Reads the bytes of an array file.
 =back
 
 Returns C<< ArrayRef[NDArray] | HashRef[NDArray] >>.
+
+=head2 save_safetensors
+
+    mx->nd->save_safetensors( $fname, $data )
+
+Writes named arrays to a safetensors file, sparse ones as dense. A failed write leaves the old file
+intact.
+
+=over
+
+=item C<< fname >>: C<< Path >>
+
+=item C<< data >>: C<< HashRef[NDArray] >>
+
+=back
+
+=head2 load_safetensors
+
+    mx->nd->load_safetensors( $fname )
+
+Reads a safetensors file. bfloat16 becomes float32.
+
+=over
+
+=item C<< fname >>: C<< Path >>
+
+=back
+
+Returns C<< HashRef[NDArray] >>.
 
 =head2 waitall
 

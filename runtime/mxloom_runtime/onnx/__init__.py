@@ -1,0 +1,1 @@
+"""Export to ONNX. Only an export imports it, and with it the `onnx` package."""

@@ -1,0 +1,1 @@
+"""The ONNX forms that the spec names under an operator's `onnx`."""
