@@ -7,6 +7,7 @@ import pytest
 
 from mxloom_conformance import targets
 from mxloom_conformance.api import Api
+from mxloom_conformance.operators.in_onnx import OnnxModel
 from mxloom_conformance.protocol.session import Session
 
 pytestmark = pytest.mark.slow
@@ -76,14 +77,17 @@ def assert_matches(found, expected, record_property):
     assert all(error <= 1e-4 for error in errors), errors
 
 
-@pytest.mark.parametrize("name", TRAINED)
-def test_trained_model(name, language, published_models, drivers, record_property):
-    folder = published_models / name
+def recorded_model(folder):
     with np.load(folder / "reference-1.9.1.npz") as reference:
         inputs = {"data": reference["data"]}
         expected = [reference[f"out{number}"] for number in range(len(reference) - 1)]
-    files = only(folder, "*.json"), only(folder, "*.params")
-    assert_matches(predict(drivers(language.name), *files, inputs), expected, record_property)
+    return only(folder, "*.json"), only(folder, "*.params"), inputs, expected
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_trained_model(name, language, published_models, drivers, record_property):
+    *model, expected = recorded_model(published_models / name)
+    assert_matches(predict(drivers(language.name), *model), expected, record_property)
 
 
 def seeded(name, shape, random):
@@ -123,6 +127,18 @@ def untrained(published_models, drivers, tmp_path_factory):
 def test_graph_with_seeded_weights(name, untrained, language, drivers, record_property):
     *model, expected = untrained(name)
     assert_matches(predict(drivers(language.name), *model), expected, record_property)
+
+
+@pytest.mark.parametrize("name", [*TRAINED, *UNTRAINED])
+def test_in_onnx_runtime(name, published_models, untrained, drivers, tmp_path, record_property):
+    graph, weights, inputs, expected = (
+        recorded_model(published_models / name) if name in TRAINED else untrained(name)
+    )
+    path = tmp_path / "model.onnx"
+    drivers("python").call("onnx.export_model", sym=graph, params=weights, onnx_file_path=path)
+    model = OnnxModel(path)
+    assert "batch" in model.inputs["data"]
+    assert_matches(model({"data": np.float32(inputs["data"])}), expected, record_property)
 
 
 def test_oldest_array_file(language, published_models, drivers):

@@ -361,18 +361,21 @@ operators:
     doc: Whether each element is NaN, as booleans.
     inputs: [x]
     kernel: numpy.elementwise.IsNan
+    onnx: numpy_mode.is_nan
     example: {x: [0, 2], result: [0, 0]}
 
   _npi_isinf:
     doc: Whether each element is infinite, as booleans.
     inputs: [x]
     kernel: numpy.elementwise.IsInf
+    onnx: numpy_mode.is_inf
     example: {x: [0, 2], result: [0, 0]}
 
   _npi_isfinite:
     doc: Whether each element is neither infinite nor NaN, as booleans.
     inputs: [x]
     kernel: numpy.elementwise.IsFinite
+    onnx: numpy_mode.is_finite
     example: {x: [0, 2], result: [1, 1]}
 
   _npi_isposinf:
@@ -393,6 +396,7 @@ operators:
     params:
       decimals: {type: int, default: 0, min: -308, max: 308}
     kernel: numpy.elementwise.Around
+    onnx: numpy_mode.around
     through_host: true
     example: {x: [0.5, 1.5], result: [0, 2]}
 
@@ -405,6 +409,7 @@ operators:
       posinf: float?
       neginf: float?
     kernel: numpy.elementwise.NanToNum
+    onnx: numpy_mode.nan_to_num
     through_host: true
     example: {data: [1, 2], result: [1, 2]}
 

@@ -4,12 +4,14 @@ operators:
     doc: The sum of products over the last axis of a and the second-last, or only, axis of b.
     inputs: [a, b]
     kernel: numpy.products.Dot
+    onnx: numpy_mode.tensordot
     example: {a: [[1, 2], [3, 4]], b: [1, 1], result: [3, 7]}
 
   _npi_matmul:
     doc: The matrix product, with broadcasting over all axes but the last two.
     inputs: [a, b]
     kernel: numpy.products.MatMul
+    onnx: numpy_mode.matmul
     example: {a: [[1, 2], [3, 4]], b: [1, 1], result: [3, 7]}
 
   _npi_tensordot:
@@ -19,6 +21,7 @@ operators:
       a_axes_summed: many<axis>
       b_axes_summed: many<axis>
     kernel: numpy.products.TensorDot
+    onnx: numpy_mode.tensordot
     example: {a: [[1, 2], [3, 4]], b: [1, 1], a_axes_summed: [0], b_axes_summed: [0], result: [4, 6]}
 
   _npi_tensordot_int_axes:
@@ -27,6 +30,7 @@ operators:
     params:
       axes: {type: int, min: 0}
     kernel: numpy.products.TensorDot
+    onnx: numpy_mode.tensordot
     example: {a: [[1, 2], [3, 4]], b: [1, 1], axes: 1, result: [3, 7]}
 
   _npi_einsum:
@@ -37,6 +41,7 @@ operators:
       optimize: {type: int, default: 0, doc: "Accepted for saved graphs, and ignored."}
     count_param: num_args
     kernel: numpy.products.Einsum
+    onnx: numpy_mode.einsum
     through_host: true
     example: {data: [[[1, 2], [3, 4]]], subscripts: "ij->j", result: [4, 6]}
 

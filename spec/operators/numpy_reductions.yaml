@@ -151,6 +151,7 @@ operators:
       n: {type: int, default: 1, min: 0}
       axis: axis = -1
     kernel: numpy.differences.Difference
+    onnx: numpy_mode.diff
     through_host: true
     example: {a: [1, 4, 9], result: [3, 5]}
 

@@ -111,6 +111,7 @@ operators:
       shift: many<int>
       axis: many<axis>?
     kernel: numpy.rearranging.Roll
+    onnx: numpy_mode.roll
     through_host: true
     example: {data: [1, 2, 3], shift: [1], result: [3, 1, 2]}
 
@@ -122,6 +123,7 @@ operators:
       axis1: axis = 0
       axis2: axis = 1
     kernel: numpy.rearranging.Diagonal
+    onnx: numpy_mode.diagonal
     through_host: true
     example: {data: [[1, 2], [3, 4]], result: [1, 4]}
 
@@ -130,6 +132,7 @@ operators:
     inputs: [data]
     params: *diagonal
     kernel: numpy.rearranging.Trace
+    onnx: numpy_mode.trace
     through_host: true
     example: {data: [[[1], [2]], [[3], [4]]], result: [5]}
 
@@ -139,6 +142,7 @@ operators:
     params: &offset
       k: {type: int, default: 0, doc: How far above the main diagonal.}
     kernel: numpy.rearranging.Diag
+    onnx: numpy_mode.diag
     through_host: true
     example: {data: [[1, 2], [3, 4]], result: [1, 4]}
 
@@ -155,6 +159,7 @@ operators:
     inputs: [data]
     params: *offset
     kernel: numpy.rearranging.LowerTriangle
+    onnx: numpy_mode.tril
     through_host: true
     example: {data: [[1, 2], [3, 4]], result: [[1, 0], [3, 4]]}
 
@@ -167,6 +172,7 @@ operators:
       constant_value: float = 0
       reflect_type: {type: string, default: even, doc: Must be even.}
     kernel: numpy.rearranging.Pad
+    onnx: numpy_mode.pad
     through_host: true
     example: {data: [1, 2], pad_width: "((1, 0),)", result: [0, 1, 2]}
 
@@ -210,6 +216,7 @@ operators:
     inputs: [{name: data, variadic: true}]
     count_param: num_args
     kernel: numpy.joining.VStack
+    onnx: numpy_mode.vstack
     example: {data: [[1, 2], [3, 4]], result: [[1, 2], [3, 4]]}
 
   _npi_hstack:
@@ -217,6 +224,7 @@ operators:
     inputs: [{name: data, variadic: true}]
     count_param: num_args
     kernel: numpy.joining.HStack
+    onnx: numpy_mode.hstack
     example: {data: [[1, 2], [3, 4]], result: [1, 2, 3, 4]}
 
   _npi_dstack:
@@ -224,6 +232,7 @@ operators:
     inputs: [{name: data, variadic: true}]
     count_param: num_args
     kernel: numpy.joining.DStack
+    onnx: numpy_mode.dstack
     example: {data: [[1, 2], [3, 4]], result: [[[1, 3], [2, 4]]]}
 
   _npi_column_stack:
@@ -231,6 +240,7 @@ operators:
     inputs: [{name: data, variadic: true}]
     count_param: num_args
     kernel: numpy.joining.ColumnStack
+    onnx: numpy_mode.column_stack
     example: {data: [[1, 2], [3, 4]], result: [[1, 3], [2, 4]]}
 
   _npi_hsplit:

@@ -166,8 +166,13 @@ class Builder:
         reads = frozenset(names).union(*(body.reads for body in bodies.values()))
         self._steps.append(Step(proto, reads))
 
-    def body(self, dtypes: Sequence[DType], build: Callable[..., Sequence[Value]]) -> Body:
-        """`build` gets an input for each dtype, and may also read the enclosing graph's values."""
+    def body(
+        self, dtypes: Sequence[DType], build: Callable[..., Sequence[Value]], scalars: int = 0
+    ) -> Body:
+        """`build` gets an input for each dtype, and may also read the enclosing graph's values.
+
+        The first `scalars` inputs are declared to have no axes.
+        """
         outer = self._steps, self.lengths
         self._steps, self.lengths = [], dict(self.lengths)
         try:
@@ -176,7 +181,8 @@ class Builder:
             nodes, reads = self.needed_for(outputs)
         finally:
             self._steps, self.lengths = outer
-        taken, given = list(map(described, inputs)), list(map(described, outputs))
+        taken = [described(each, () if at < scalars else None) for at, each in enumerate(inputs)]
+        given = list(map(described, outputs))
         return Body(helper.make_graph(nodes, self.unique("body"), taken, given), frozenset(reads))
 
     def needed_for(self, outputs: Iterable[Value]) -> tuple[list[onnx.NodeProto], set[str]]:

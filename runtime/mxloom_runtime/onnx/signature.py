@@ -18,6 +18,8 @@ from mxloom_runtime.onnx.axes import DynamicAxis, Search
 
 T = TypeVar("T")
 _WEIGHT_ENDINGS = ("weight", "bias", "gamma", "beta", "_mean", "_var", "parameters")
+_OF_PARAMETERS = {"__shape__", "__lr_mult__"}
+"""Gluon gives every parameter these attributes."""
 
 
 @dataclass(frozen=True)
@@ -66,11 +68,10 @@ class Signature:
     def _require_weights(self, graph: Graph, request: Request) -> None:
         shapes = request.shapes or {}
         if isinstance(shapes, Mapping):
-            # Gluon gives every parameter a learning rate multiplier.
             weights = {
                 node.name
                 for node in graph.variables
-                if node.name.endswith(_WEIGHT_ENDINGS) or "__lr_mult__" in node.attributes
+                if node.name.endswith(_WEIGHT_ENDINGS) or node.attributes.keys() >= _OF_PARAMETERS
             }
             lost = [name for name in self.names if name in weights and name not in shapes]
             if lost:

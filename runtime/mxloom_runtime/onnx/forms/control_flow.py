@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from mxloom_runtime.onnx.site import Form, NoFormError, Site
-from mxloom_runtime.onnx.values import BOOL, INT64, Value
+from mxloom_runtime.onnx.values import BOOL, INT64, Value, product
 
 
 def _run(at: Site, part: Any, inputs: Sequence[Value]) -> list[Value]:
@@ -85,14 +85,15 @@ def while_loop(at: Site, *inputs: Value) -> list[Value]:
             current[position] = state
         return [_holds(at, test, current), *results[stacked:], *results[:stacked]]
 
-    body = at.graph.body([INT64, BOOL, *(state.dtype for state in states)], step)
+    body = at.graph.body([INT64, BOOL, *(state.dtype for state in states)], step, scalars=2)
     operands = [at.graph.number(at["max_iterations"]), _holds(at, test, inputs), *states]
     dtypes = [result.dtype for result in results[stacked:] + results[:stacked]]
     outputs = at.graph.apply_many("Loop", operands, dtypes, body=body)
     stacks = []
-    for stack, row in zip(outputs[len(states) :], results, strict=False):
-        missing = at["max_iterations"] - stack.size(0)
-        stacks.append(stack.pad([0] * (row.rank + 1), [missing, *[0] * row.rank]))
+    # A loop that never runs does not tell the shapes of its rows, so one more step is built.
+    for stack, row in zip(outputs[len(states) :], _run(at, work, inputs), strict=False):
+        sizes, flat = [at["max_iterations"], *row.sizes], stack.reshape([-1])
+        stacks.append(flat.pad([0], [product(sizes) - flat.size(0)]).reshape(sizes))
     return stacks + outputs[: len(states)]
 
 

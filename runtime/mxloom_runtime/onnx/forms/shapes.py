@@ -148,17 +148,22 @@ def space_to_depth(at: Site, data: Value) -> Value:
     return parts.reshape([0, -1, height, width])
 
 
-def diag(at: Site, data: Value) -> Value:
-    offset, rank = at["k"], data.rank
+def diagonal(data: Value, offset: int, rows: int, columns: int) -> Value:
+    """A vector becomes the diagonal of a matrix instead."""
+    graph, rank = data.graph, data.rank
     below, above = max(-offset, 0), max(offset, 0)
     if rank == 1:
-        positions = at.graph.range(data.size(0))
+        positions = graph.range(data.size(0))
         square = positions.unsqueeze(1).equals(positions).where(data, 0)
         return square.pad([below, above], [above, below])
-    rows, columns = at["axis1"] % rank, at["axis2"] % rank
+    rows, columns = rows % rank, columns % rank
     others = [axis for axis in range(rank) if axis not in (rows, columns)]
     height, width = data.size(rows), data.size(columns)
-    count = at.graph.vector([height - below]).apply("Min", [width - above])
-    positions = at.graph.range(count) * (width + 1) + (below * width + above)
+    count = graph.vector([height - below]).apply("Min", [width - above]).apply("Max", 0)
+    positions = graph.range(count) * (width + 1) + (below * width + above)
     flat = data.transpose(*others, rows, columns).reshape([*[0] * len(others), -1])
     return flat.take(positions, -1)
+
+
+def diag(at: Site, data: Value) -> Value:
+    return diagonal(data, at["k"], at["axis1"], at["axis2"])

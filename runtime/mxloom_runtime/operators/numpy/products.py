@@ -29,7 +29,7 @@ class _Contraction(NumpyKernel):
         """The axes that are paired, for operands of these ranks."""
         raise NotImplementedError
 
-    def _pairing(self, left: Shape, right: Shape) -> tuple[Axes, Axes]:
+    def pairing(self, left: Shape, right: Shape) -> tuple[Axes, Axes]:
         first, second = self.summed_axes(len(left), len(right))
         if len(first) != len(second):
             raise MXNetError("both operands need the same number of summed axes")
@@ -39,7 +39,7 @@ class _Contraction(NumpyKernel):
         """A weight with a deferred shape gets the length of each summed axis from the data."""
         left, right = inputs
         if left is not None and right is not None and UNKNOWN in left + right:
-            for first, second in zip(*self._pairing(left, right), strict=True):
+            for first, second in zip(*self.pairing(left, right), strict=True):
                 if UNKNOWN in (left[first], right[second]):
                     size = max(left[first], right[second])
                     left, right = replaced(left, first, size), replaced(right, second, size)
@@ -62,7 +62,7 @@ class _Contraction(NumpyKernel):
         ]
 
     def _require_paired(self, left: Shape, right: Shape) -> tuple[Axes, Axes]:
-        first, second = self._pairing(left, right)
+        first, second = self.pairing(left, right)
         if [left[axis] for axis in first] != [right[axis] for axis in second]:
             raise MXNetError("the summed axes of ", left, " and ", right, " differ in length")
         return first, second
@@ -102,7 +102,7 @@ class TensorDot(_Contraction):
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         a, b = inputs
-        first, second = self._pairing(a.shape, b.shape)
+        first, second = self.pairing(a.shape, b.shape)
         left = _Matrix(a, _others(a.ndim, first), first)
         right = _Matrix(b, second, _others(b.ndim, second))
         product = matmul(left.values, right.values)
@@ -186,7 +186,7 @@ def _einsum(operands: Sequence[tuple[Array, list[Label]]], output: list[Label]) 
 
 
 class Einsum(NumpyKernel):
-    def _parsed(
+    def parsed(
         self, shapes: Sequence[Shape]
     ) -> tuple[list[list[Label]], list[Label], dict[Label, int]]:
         """The labels of each input and of the output, and the length of each label."""
@@ -209,11 +209,11 @@ class Einsum(NumpyKernel):
         return inputs, output, sizes
 
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
-        _, output, sizes = self._parsed(shapes)
+        _, output, sizes = self.parsed(shapes)
         return [tuple(sizes[label] for label in output)]
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
-        terms, output, sizes = self._parsed([array.shape for array in inputs])
+        terms, output, sizes = self.parsed([array.shape for array in inputs])
         operands = [
             (np.broadcast_to(array, [sizes[label] for label in labels]), labels)
             for array, labels in zip(inputs, terms, strict=True)

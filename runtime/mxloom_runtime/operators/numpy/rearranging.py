@@ -124,26 +124,26 @@ class Pad(Gathering):
             raise MXNetError(f"the mode is one of {', '.join(self._MODES)}, with even reflection")
         self._widths = tuple(map(int, re.findall(r"-?\d{1,18}", settings["pad_width"])))
 
-    def _pairs(self, rank: int) -> Sequence[tuple[int, ...]]:
+    def pairs(self, rank: int) -> Sequence[tuple[int, ...]]:
         if len(self._widths) not in (1, 2, 2 * rank) or min(self._widths, default=0) < 0:
             raise MXNetError(f"{self.settings['pad_width']} is no padding for {rank} axes")
         widths = itertools.cycle(self._widths)
         return [(next(widths), next(widths)) for _ in range(rank)]
 
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
-        pairs = self._pairs(len(shapes[0]))
+        pairs = self.pairs(len(shapes[0]))
         return [tuple(size + sum(pair) for size, pair in zip(shapes[0], pairs, strict=True))]
 
     def rearrange(self, data: Array, fill: float) -> Array:
         mode = self.settings["mode"]
         options = {"constant_values": fill} if mode == "constant" else {}
-        padded: Array = np.pad(data, self._pairs(data.ndim), mode, **options) if data.ndim else data
+        padded: Array = np.pad(data, self.pairs(data.ndim), mode, **options) if data.ndim else data
         return padded
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         if self.settings["mode"] not in self._EXTREMES:
             return super().evaluate(inputs, call)
-        (data,), pairs = inputs, self._pairs(inputs[0].ndim)
+        (data,), pairs = inputs, self.pairs(inputs[0].ndim)
         stages = [data]
         for axis, pair in enumerate(pairs):
             widths = [pair if each == axis else (0, 0) for each in range(data.ndim)]
