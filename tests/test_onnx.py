@@ -202,6 +202,21 @@ def test_a_transformer_takes_any_batch_and_length():
     assert inputs == {"tokens": ["batch", "tokens_axis1"], "length": ["batch"]}
 
 
+def test_a_guessed_shape_is_that_of_the_data_and_not_of_its_positions():
+    places = sym.Embedding(sym.contrib.arange_like(DATA, axis=1), input_dim=99, output_dim=8)
+    hidden = sym.broadcast_add(DATA, places.expand_dims(0))
+    output = sym.FullyConnected(hidden, num_hidden=2, flatten=False)
+    path = mx.onnx.export_model(output, seeded_weights(output, {"data": (1, 5, 8)}))
+    assert OnnxModel(path).inputs["data"][:2] == ["batch", "data_axis1"]
+    assert len(OnnxModel(path).inputs["data"]) == 3
+
+
+def test_axes_that_are_equally_long_by_chance_stay_apart():
+    output = sym.concat(sym.var("a") + sym.var("b"), sym.var("c"))
+    inputs = check(output, dict.fromkeys("abc", (1, 4)), {"a": (2, 3), "b": (2, 3), "c": (2, 5)})
+    assert [shape[1] for shape in inputs.values()] == ["a_axis1", "a_axis1", "c_axis1"]
+
+
 def classifier():
     features = sym.Convolution(DATA, kernel=(3, 3), num_filter=2, name="conv")
     label = sym.var("softmax_label").reshape((-1,))

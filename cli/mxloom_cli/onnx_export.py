@@ -69,6 +69,8 @@ def _compare(
             )
         )
         if found.relative > tolerance:
-            raise ModelError(f"that is more than {tolerance:g}, so nothing is written")
+            raise ModelError(
+                f"that is more than {tolerance:g}, so nothing is written (see --tolerance)"
+            )
         if has_ties:
             print("  Rounding decided a near tie, so both were given mxloom's scores to rank.")

@@ -1,6 +1,7 @@
 """Each operator's example, and MXNet's recorded results, from an ONNX file in ONNX Runtime."""
 
 import contextlib
+import dataclasses
 
 import numpy as np
 import pytest
@@ -8,10 +9,12 @@ import pytest
 import mxloom as mx
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.coverage import library
+from mxloom_conformance.operators import running
 from mxloom_conformance.operators.cases import load_cases
 from mxloom_conformance.operators.examples import example_case
 from mxloom_conformance.operators.in_onnx import verify_in_onnx
-from mxloom_conformance.protocol.session import Session
+from mxloom_conformance.operators.verifying import spellings
+from mxloom_conformance.protocol.session import MismatchError, Session
 from mxloom_toolchain.languages import BINDINGS
 
 SUPPORTED = set(mx.onnx.get_operator_support())
@@ -53,3 +56,21 @@ def test_every_form_gives_the_operators_results(most, session, tmp_path):
             failures.append(f"{operator.name}: no case was exported")
     assert len(EXPORTABLE) > 250
     assert not failures, "\n".join(failures)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("dtype", ["float16", "float64", "int32", "int64", "uint8"])
+def test_every_example_in_another_dtype(dtype, session, tmp_path):
+    verified = 0
+    for operator in (each for each in EXPORTABLE if "result" in each.example):
+        session.reset()
+        case, check = example_case(operator)[0], Checker(session, tmp_path, frozenset())
+        inputs = {name: np.abs(values).astype(dtype) for name, values in case.inputs.items()}
+        case = dataclasses.replace(case, dtype=dtype, inputs=inputs)
+        try:
+            node = running.attempt_node(check, case, spellings(check, case)[1][0]).handle()
+            running.in_graph(check, case, node)
+        except MismatchError:
+            continue  # The operator does not take this dtype.
+        verified += verify_in_onnx(check, case, None)
+    assert verified > 200

@@ -77,10 +77,18 @@ class Search:
         lengths = [2 * old, 2 * old - 1, *[old + 1, old - 1] * is_lenient]
         for places in self._groups(place, free):
             for new in dict.fromkeys(length for length in lengths if 0 < length != old):
-                shapes = self.attempt(resized(self.inputs, places, new))
-                if shapes and self._constants_follow(shapes, old, new):
-                    return DynamicAxis(places, new, shapes)
+                if found := self._at_length(places, old, new):
+                    # Past the batch, an axis may be as long as the others by chance.
+                    for other in places[1:] if place[1] else ():
+                        fewer = [each for each in found.places if each != other]
+                        found = self._at_length(fewer, old, new) or found
+                    return found
         return None
+
+    def _at_length(self, places: Sequence[Place], old: int, new: int) -> DynamicAxis | None:
+        shapes = self.attempt(resized(self.inputs, places, new))
+        is_valid = shapes is not None and self._constants_follow(shapes, old, new)
+        return DynamicAxis(places, new, shapes) if shapes and is_valid else None
 
     def _groups(self, place: Place, free: Sequence[Place]) -> Iterator[list[Place]]:
         """The axis alone, and then with the equally long axes of other inputs."""

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import UNKNOWN, Shape, is_complete
 from mxloom_runtime.graph.symbol.graph import Graph, Output
 from mxloom_runtime.onnx.axes import NamedShapes, inferred
+from mxloom_runtime.operators.table import Operation
 
 _USUAL_SIDES = (224, 256, 299, 112, 32, 28, 96, 128, 64, 48, 24, 12, 512, 416, 300, 640)
-_USUAL_STEPS = 16
+_LENGTHS = range(2, 1025)
+_SIDES = tuple(dict.fromkeys((*_USUAL_SIDES, *_LENGTHS)))
+_USUAL_STEPS = 13
+"""A prime, so that it is not also the width of some layer."""
+_USUAL_COUNT = 3 * len(_USUAL_SIDES)
+_LAYERS = ("Convolution", "Convolution_v1", "Deconvolution", "FullyConnected", "Embedding", "RNN")
 _MOST_NODE_VISITS = 400_000
 """Bounds the search, to a few seconds."""
 
@@ -53,33 +59,41 @@ def _guesses(graph: Graph, known: NamedShapes, names: Sequence[str]) -> Iterator
 
 
 def _candidates(
-    graph: Graph, shapes: dict[Output, Shape], declared: Shape | None
+    graph: Graph, shapes: Mapping[Output, Shape], declared: Shape | None
 ) -> Iterator[Shape]:
-    if declared:
-        for length in (*_USUAL_SIDES, *range(1, 1025)):
-            rest = [length if size == UNKNOWN else size for size in declared[1:]]
-            yield (1 if declared[0] == UNKNOWN else declared[0], *rest)
-    layers = (
-        "Convolution",
-        "Convolution_v1",
-        "Deconvolution",
-        "FullyConnected",
-        "Embedding",
-        "RNN",
-    )
-    node, operation = next(((n, o) for n, o in graph.steps if o.name in layers), (None, None))
-    if not (node and operation and (weight := shapes.get(node.inputs[1]))):
+    """The first layer need not read the input: it may embed positions. So a few take turns."""
+    sources = [_completions(declared)] if declared else []
+    layers = [(o, shapes.get(n.inputs[1])) for n, o in graph.steps if o.name in _LAYERS]
+    sources += [_inputs_of(operation, weight) for operation, weight in layers[:3] if weight]
+    if not sources:
         yield from ((1, 3, 224, 224), (1, 224, 224, 3), (1, _USUAL_STEPS))
-    elif operation.name == "FullyConnected":
-        yield from ((1, weight[1]), (1, _USUAL_STEPS, weight[1]))
+    for source in sources:
+        yield from itertools.islice(source, _USUAL_COUNT)
+    for source in sources:
+        yield from source
+
+
+def _completions(declared: Shape) -> Iterator[Shape]:
+    for length in _SIDES:
+        rest = [length if size == UNKNOWN else size for size in declared[1:]]
+        yield (1 if declared[0] == UNKNOWN else declared[0], *rest)
+
+
+def _inputs_of(operation: Operation, weight: Shape) -> Iterator[Shape]:
+    settings = operation.kernel.settings
+    if operation.name == "FullyConnected":
+        flat, sequence = (1, weight[1]), (1, _USUAL_STEPS, weight[1])
+        yield from (flat, sequence) if settings["flatten"] else (sequence, flat)
+        # A cell that is unrolled fixes the number of steps.
+        yield from ((1, steps, weight[1]) for steps in _LENGTHS)
     elif operation.name == "Embedding":
-        for steps in (_USUAL_STEPS, *range(1, 1025)):
+        for steps in (_USUAL_STEPS, *_LENGTHS):
             yield from ((1, steps), (steps, 1))
     elif operation.name == "RNN":
         yield from ((_USUAL_STEPS, 1, features) for features in range(1, 4097))
     else:
-        channels = weight[1] * operation.kernel.settings["num_group"]
-        channels = weight[0] if operation.name == "Deconvolution" else channels
-        for side in dict.fromkeys((*_USUAL_SIDES, *range(1, 1025))):
+        is_transposed = operation.name == "Deconvolution"
+        channels = weight[0] if is_transposed else weight[1] * settings["num_group"]
+        for side in _SIDES:
             sides = (side,) * (len(weight) - 2)
-            yield from ((1, channels, *sides), (1, *sides, channels))
+            yield from ((1, channels, *sides), (1, *sides, channels), (side, 1, channels))

@@ -128,7 +128,10 @@ class _Evaluation:
         if operation not in _ON_FLOATS:
             raise NoFormError(f"ONNX has no {operation}")
         floats = [v if v.dtype.kind == "f" else v.cast(FLOAT64) for v in _alike(operands)]
-        return _ON_FLOATS[operation](*floats)
+        result = _ON_FLOATS[operation](*floats)
+        # An integer result is truncated, so log10(100) must not fall just short of 2.
+        is_truncated = self._working.kind != "f" and operation in ("cbrt", "log2", "log10")
+        return result * (1 + 2**-50) if is_truncated else result
 
 
 def _alike(values: Sequence[Value]) -> list[Value]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mxloom_runtime.onnx.site import Site
-from mxloom_runtime.onnx.values import Value
+from mxloom_runtime.onnx.values import FLOAT64, Value
 
 
 def _swapped(value: Value, axis: int, other: int, rank: int) -> Value:
@@ -65,11 +65,12 @@ def khatri_rao(at: Site, output: Value, *others: Value) -> Value:
 
 
 def _root(at: Site, size: int | Value) -> Value:
-    return at.graph.number(size, at.dtype).apply("Sqrt")
+    return at.graph.number(size, at.dtype if at.dtype.kind == "f" else FLOAT64).apply("Sqrt")
 
 
 def div_sqrt_dim(at: Site, data: Value) -> Value:
-    return data / _root(at, data.size(-1))
+    root = _root(at, data.size(-1))
+    return data.cast(root.dtype) / root
 
 
 def _part(at: Site, projections: Value, parts: int, part: int) -> Value:
