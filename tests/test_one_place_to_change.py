@@ -157,12 +157,15 @@ def test_a_runtime_that_disagrees_is_caught_at_generation(tmp_path):
     for file, old, new in (
         ("core/context.py", "def label(self, prefix)", "def label(self, heading)"),
         ("operators/math/running.py", "class Total", "class Totals"),
+        ("onnx/forms/boxes.py", "def box_nms(", "def boxes_nms("),
     ):
         path = tmp_path / "runtime" / "mxloom_runtime" / file
         path.write_text(path.read_text().replace(old, new))
     with pytest.raises(SpecError) as caught:
         generate(tmp_path / "spec", tmp_path)
-    method, kernel = map(str, caught.value.problems)
+    method, *others = map(str, caught.value.problems)
     assert re.search(r"context\.py:\d+ has no parameter 'prefix'; it has heading instead", method)
+    form, kernel = sorted(others, key=lambda text: "ONNX" not in text)
     assert "no class 'math.running.Total'; did you mean 'math.running.Totals'?" in kernel
+    assert "no ONNX form 'boxes.box_nms'; did you mean 'boxes.boxes_nms'?" in form
     assert not (tmp_path / "bindings").exists()

@@ -126,6 +126,7 @@ operators:
       pad_size: {type: int, default: 0, min: 0}
       is_multiply: {type: bool, default: true, doc: "If false, take absolute differences."}
     kernel: vision.patches.Correlation
+    onnx: windows.correlation
     example: {data1: [[[[2]]]], data2: [[[[3]]]], max_displacement: 0, result: [[[[6]]]]}
 
   _contrib_DeformableConvolution:

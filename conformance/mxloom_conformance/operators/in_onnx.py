@@ -23,6 +23,7 @@ class OnnxModel:
     def __init__(self, path: Path) -> None:
         import onnxruntime  # type: ignore[import-untyped]
 
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level, options.intra_op_num_threads = 4, 1
         self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])

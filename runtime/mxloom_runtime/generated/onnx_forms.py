@@ -42,6 +42,7 @@ FUNCTIONS: dict[str, str] = {
     "BilinearSampler": "warping.bilinear_sampler",
     "SpatialTransformer": "warping.spatial_transformer",
     "im2col": "windows.im2col",
+    "Correlation": "windows.correlation",
     "_contrib_DeformableConvolution": "warping.deformable_convolution",
     "_contrib_ModulatedDeformableConvolution": "warping.deformable_convolution",
     "slice": "slicing.by_settings",

@@ -23,7 +23,7 @@ _WITHOUT_FLOAT64 = frozenset(
         *("Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Cosh", "Sinh", "Tan", "Erf"),
         *("Conv", "ConvTranspose", "AveragePool", "GlobalAveragePool", "GlobalMaxPool", "LRN"),
         *("Elu", "Selu", "Softplus", "Softsign", "InstanceNormalization", "GRU", "LSTM", "RNN"),
-        *("Resize", "GridSample", "MaxRoiPool", "Det"),
+        *("Resize", "GridSample", "MaxRoiPool", "Cos"),
     }
 )
 """ONNX Runtime has no float64 kernel for these, so they compute in float32."""

@@ -56,6 +56,7 @@ def difference(name: str, ours: Array, theirs: Array) -> Difference:
 
 class _Session:
     def __init__(self, contents: bytes) -> None:
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
         self._session = _guarded(

@@ -67,10 +67,11 @@ def _candidates(
     sources += [_inputs_of(operation, weight) for operation, weight in layers[:3] if weight]
     if not sources:
         yield from ((1, 3, 224, 224), (1, 224, 224, 3), (1, _USUAL_STEPS))
-    for source in sources:
-        yield from itertools.islice(source, _USUAL_COUNT)
-    for source in sources:
-        yield from source
+    # The first layer gets its usual shapes first, unless it is an embedding, which fits any.
+    is_embedding = bool(layers) and layers[0][0].name == "Embedding"
+    for count in (*[1] * is_embedding, _USUAL_COUNT, None):
+        for source in sources:
+            yield from itertools.islice(source, count)
 
 
 def _completions(declared: Shape) -> Iterator[Shape]:

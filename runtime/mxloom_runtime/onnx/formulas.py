@@ -129,9 +129,11 @@ class _Evaluation:
             raise NoFormError(f"ONNX has no {operation}")
         floats = [v if v.dtype.kind == "f" else v.cast(FLOAT64) for v in _alike(operands)]
         result = _ON_FLOATS[operation](*floats)
+        if self._working.kind == "f" or operation not in ("cbrt", "log2", "log10"):
+            return result
         # An integer result is truncated, so log10(100) must not fall just short of 2.
-        is_truncated = self._working.kind != "f" and operation in ("cbrt", "log2", "log10")
-        return result * (1 + 2**-50) if is_truncated else result
+        nearest = result.apply("Round")
+        return ((result - nearest).apply("Abs") < 1e-12).where(nearest, result)
 
 
 def _alike(values: Sequence[Value]) -> list[Value]:

@@ -136,3 +136,18 @@ def im2col(at: Site, data: Value) -> Value:
         ]
     columns = at.graph.concat([tap.reshape([0, 0, 1, -1]) for tap in taps], 2)
     return columns.reshape([0, data.size(1) * len(taps), -1])
+
+
+def correlation(at: Site, first: Value, second: Value) -> Value:
+    pads, margin = [at["pad_size"]] * 2, at["max_displacement"]
+
+    def shifted(image: Value, y: int, x: int) -> Value:
+        rows = image.slice(2, margin + y, y - margin or None)
+        return rows.slice(3, margin + x, x - margin or None)
+
+    still, moving = shifted(_padded(first, pads, pads), 0, 0), _padded(second, pads, pads)
+    parts = (shifted(moving, y, x) for y, x in at.kernel.shifts())
+    maps = (still * part if at["is_multiply"] else (still - part).apply("Abs") for part in parts)
+    means = at.graph.concat([each.reduce("Mean", [1]) for each in maps], 1)
+    window = {"kernel_shape": [at["kernel_size"]] * 2, "strides": [at["stride1"]] * 2}
+    return means.apply("AveragePool", **window)

@@ -65,7 +65,7 @@ class Correlation(FloatsOnly, Differentiable):
             raise MXNetError(f"kernel_size must be odd, but it is {size}")
         return Window((size, size), (stride, stride), (0, 0), (1, 1))
 
-    def _shifts(self) -> list[tuple[int, int]]:
+    def shifts(self) -> list[tuple[int, int]]:
         stride = self.settings["stride2"]
         reach = self.settings["max_displacement"] // stride * stride
         line = range(-reach, reach + 1, stride)
@@ -81,7 +81,7 @@ class Correlation(FloatsOnly, Differentiable):
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
         data = common_shape(shapes) or ()
         require_rank(data, "data1", 4)
-        return [(data[0], len(self._shifts()), *self._window().steps(self._compared(data[2:])))]
+        return [(data[0], len(self.shifts()), *self._window().steps(self._compared(data[2:])))]
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         pad, margin = self.settings["pad_size"], self.settings["max_displacement"]
@@ -93,7 +93,7 @@ class Correlation(FloatsOnly, Differentiable):
         def part(y: int, x: int) -> Any:
             return np.s_[..., margin + y : margin + y + height, margin + x : margin + x + width]
 
-        still, parts = first[part(0, 0)], list(itertools.starmap(part, self._shifts()))
+        still, parts = first[part(0, 0)], list(itertools.starmap(part, self.shifts()))
         maps = np.stack(
             [
                 averaged(still * second[p] if multiplies else abs(still - second[p]), 1)
