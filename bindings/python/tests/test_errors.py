@@ -123,3 +123,38 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     assert "old.params: File too large" in done.stderr
     assert mx.nd.load(path)[0].asscalar() == 1
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_indices_whose_difference_overflows_are_refused():
+    lowest = np.iinfo(np.int64).min
+    with pytest.raises(ValueError, match="ascending"):
+        mx.nd.sparse.row_sparse_array((np.ones((2, 1)), np.array([1, lowest])))
+    with pytest.raises(ValueError, match="indptr must rise"):
+        mx.nd.sparse.csr_matrix(([1], [0], np.array([0, 1, lowest, -1, 1])))
+    with pytest.raises(mx.MXNetError, match="must not decrease"):
+        mx.nd.histogram(*[mx.nd.array([2, 1], dtype="uint8")] * 2)
+
+
+def test_a_value_is_not_broadcast_into_a_parameter_whose_shape_was_replaced():
+    parameter = mx.gluon.Parameter("weight", shape=(2, 3))
+    parameter.initialize()
+    parameter._shape = None
+    with pytest.raises(mx.MXNetError, match=r"holds shape \(2, 3\), not \(1, 3\)"):
+        parameter.set_data(mx.nd.ones((1, 3)))
+
+
+def test_a_network_names_the_child_that_was_removed():
+    net = mx.gluon.model_zoo.vision.squeezenet1_1()
+    del net._children["features"]
+    with pytest.raises(mx.MXNetError, match="no longer has its 'features'"):
+        net(mx.nd.ones((1, 3, 8, 8)))
+
+
+def test_a_record_file_whose_index_cannot_be_opened_is_closed(tmp_path):
+    writer = mx.recordio.MXIndexedRecordIO(str(index := tmp_path / "i"), str(tmp_path / "r"), "w")
+    index.unlink()
+    index.mkdir()
+    with pytest.raises(OSError, match="directory"):
+        writer.reset()
+    with pytest.raises(mx.MXNetError, match="not open for writing"):
+        writer.write_idx(0, b"")

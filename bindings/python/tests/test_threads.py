@@ -81,7 +81,7 @@ def test_the_rules_name_what_exists():
     assert catalog.exports.keys() >= sharing.LOOKUPS
     heads = {key: [name] for key, name in sharing.DIFFERENTIATED.items()}
     for key, names in (sharing.WRITTEN | heads).items():
-        params = {param.name for param in catalog.exports[key].params}
+        params = {param.name for param in catalog.export(key).params}
         assert set(names) <= params | {sharing.RECEIVER}, key
 
 

@@ -39,7 +39,8 @@ def from_rows(
     data: Source, indices: Source, shape: Shape | None, ctx: Context | None, dtype: str | None
 ) -> RowSparseNDArray:
     values, numbers = _values(data, dtype), _positions(indices, "indices")
-    if (np.diff(numbers, prepend=-1) <= 0).any():
+    # Neighbours are compared, since their difference may overflow.
+    if (numbers[:1] < 0).any() or (numbers[1:] <= numbers[:-1]).any():
         raise _InvalidIndicesError("row numbers must be ascending, distinct and not negative")
     needed = int(numbers.max(initial=-1)) + 1
     shape = creation.checked_shape(shape or (needed, *values.shape[1:]))
@@ -65,7 +66,8 @@ def from_csr(
     columns, starts = _positions(indices, "indices"), _positions(indptr, "indptr")
     if values.shape != columns.shape:
         raise BadValueError("data has shape ", values.shape, ", but indices ", columns.shape)
-    if not len(starts) or starts[0] or starts[-1] != len(values) or (np.diff(starts) < 0).any():
+    falls = (starts[1:] < starts[:-1]).any()
+    if not len(starts) or starts[0] or starts[-1] != len(values) or falls:
         raise _InvalidIndicesError(
             f"indptr must rise from 0 to the number of values, {len(values)}"
         )

@@ -105,10 +105,14 @@ class MXIndexedRecordIO(MXRecordIO):
 
     def open(self) -> None:
         super().open()
-        if self.writable:
-            self.offsets, self._index = {}, _Output(self.idx_path)
-        else:
-            self.offsets = records.read_index(self.idx_path, self._text_keys)
+        try:
+            if self.writable:
+                self.offsets, self._index = {}, _Output(self.idx_path)
+            else:
+                self.offsets = records.read_index(self.idx_path, self._text_keys)
+        except BaseException:
+            self.close()
+            raise
 
     def close(self) -> None:
         super().close()

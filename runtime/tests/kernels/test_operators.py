@@ -349,8 +349,9 @@ def test_the_compiled_kernels_take_no_case_that_they_get_wrong():
             taken += 1
             for forward in (eager.forward, type(kernel).forward):
                 with np.errstate(all="ignore"):
-                    results += forward(kernel, each.arrays(), Call(True, None))
-            assert_allclose(*results, 2e-5, 2e-5, err_msg=str(each))
+                    results.append(forward(kernel, each.arrays(), Call(True, None)))
+            for compiled, reference in zip(*results, strict=True):
+                assert_allclose(compiled, reference, 2e-5, 2e-5, err_msg=str(each))
     assert taken > 100
 
 

@@ -80,7 +80,7 @@ class Dataset:
 
     def sliced(self, start: int | None, stop: int | None, step: int | None) -> Any:
         """Arrays are cut as they are. Other samples come in a list."""
-        return list(map(self.fetch, range(self.length())[start:stop:step]))
+        return list(map(self.fetch, range(self.length())[checked_slice(start, stop, step)]))
 
     def set_transform(self, transform: Callable[[Any], Any] | None) -> None:
         raise BadTypeError(f"a {type(self).__name__} has no transform of its own")
@@ -189,7 +189,7 @@ class HostRows(Listed):
         return np.asarray(item)  # Only arrays keep their dtype across the ABI.
 
     def sliced(self, start: int | None, stop: int | None, step: int | None) -> Any:
-        return self._items[start:stop:step]
+        return self._items[checked_slice(start, stop, step)]
 
 
 class ArrayRows(Listed):
@@ -203,6 +203,12 @@ class ArrayRows(Listed):
 
     def sliced(self, start: int | None, stop: int | None, step: int | None) -> Any:
         return self._array.get_at(((start, stop, step),))
+
+
+def checked_slice(start: int | None, stop: int | None, step: int | None) -> slice:
+    if step == 0:
+        raise BadValueError("the step of a slice cannot be 0")
+    return slice(start, stop, step)
 
 
 def _column(source: Any) -> Dataset:

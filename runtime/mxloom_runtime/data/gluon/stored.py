@@ -17,7 +17,7 @@ from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import HOST
 from mxloom_runtime.core.errors import BadIndexError, MXNetError
 from mxloom_runtime.data import downloads
-from mxloom_runtime.data.gluon.datasets import Dataset
+from mxloom_runtime.data.gluon.datasets import Dataset, checked_slice
 from mxloom_runtime.data.image import functions, sources
 from mxloom_runtime.formats import idx, records
 from mxloom_runtime.formats.saving import replacing, together
@@ -142,7 +142,7 @@ class PublishedDataset(_Stored):
         return self.images.get_at((idx,)), np.asarray(self.labels[idx])
 
     def sliced(self, start: int | None, stop: int | None, step: int | None) -> Any:
-        labels = self.labels[start:stop:step]
+        labels = self.labels[checked_slice(start, stop, step)]
         return self._transformed((self.images.get_at(((start, stop, step),)), labels))
 
 

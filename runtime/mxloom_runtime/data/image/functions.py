@@ -213,6 +213,8 @@ def imrotate(src: NDArray, rotation_degrees: Values, zoom_in: bool, zoom_out: bo
         raise BadTypeError("one image is rotated by one number, not by an array")
     batch = src if src.ndim == 4 else src.reshape((1, *src.shape))
     count, _, height, width = batch.shape
+    if not height * width:
+        raise BadValueError("an image of shape ", src.shape, " has no pixels to rotate")
     if angles.ndim and angles.shape != (count,):
         raise BadValueError(f"{count} images need as many angles, not ", angles.shape)
     cos, sin = (np.broadcast_to(f(angles), count)[:, None, None] for f in (np.cos, np.sin))

@@ -115,6 +115,8 @@ def while_loop_node(
     results: Sequence[Symbol],
     max_iterations: int,
 ) -> list[Symbol]:
+    if len(variables) != len(states):
+        raise PreconditionError(f"{len(variables)} loop variables were given {len(states)} values")
     graphs, read, (cond_locs, func_locs) = _shared_inputs(owners, [[condition], results])
     settings = {
         "num_out_data": len(results) - len(states),

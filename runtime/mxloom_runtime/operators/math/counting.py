@@ -48,7 +48,7 @@ class Histogram(Differentiable):
         fix_dtype(outputs, 0, np.dtype(np.int64))
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
-        if len(inputs) == 2 and not (np.diff(inputs[1]) >= 0).all():
+        if len(inputs) == 2 and not (inputs[1][1:] >= inputs[1][:-1]).all():
             raise MXNetError("the edges in bins must not decrease")
         bins = inputs[1] if len(inputs) == 2 else self.settings["bin_cnt"]
         return np.histogram(inputs[0], bins, self.settings["range"]), no_gradient

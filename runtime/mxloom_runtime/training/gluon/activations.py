@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mxloom_runtime.training.gluon import fields
+from mxloom_runtime.training.gluon.fields import parameter
 from mxloom_runtime.training.gluon.hybrid import HybridBlock
-from mxloom_runtime.training.gluon.layers import Layer, parameter
+from mxloom_runtime.training.gluon.layers import Layer
 from mxloom_runtime.training.initializer.builtin import Constant
 
 

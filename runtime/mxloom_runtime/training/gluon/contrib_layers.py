@@ -10,8 +10,8 @@ from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadTypeError, PreconditionError
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.training.gluon.block import Block
+from mxloom_runtime.training.gluon.fields import parameter
 from mxloom_runtime.training.gluon.hybrid import HybridBlock
-from mxloom_runtime.training.gluon.layers import parameter
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
 from mxloom_runtime.training.gluon.spatial import Convolution, HasAxes
 from mxloom_runtime.training.gluon.terms import Term
@@ -91,7 +91,10 @@ class DeformableConvolution(Convolution):
 
     rank = 2
     operator = "_contrib_DeformableConvolution"
-    weight, bias = parameter("deformable_conv_weight"), parameter("deformable_conv_bias")
+    weight, bias = (
+        parameter("deformable_conv_weight"),
+        parameter("deformable_conv_bias", optional=True),
+    )
     _values_per_tap: ClassVar[int] = 2
 
     def __init__(self, offset_use_bias: bool, **rest: Any) -> None:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from operator import attrgetter
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
+from mxloom_runtime.core.errors import PreconditionError
+
+T = TypeVar("T")
 _KINDS = (int | float, str, list | tuple, dict)
 
 
@@ -47,6 +51,24 @@ def setting(key: str) -> Any:
     )
 
 
-def child(name: str) -> Any:
-    """A child block, or None if the block has no such child."""
-    return property(lambda self: self.registered_children.get(name))
+def child(name: str, optional: bool = False) -> Any:
+    return _part("registered_children", name, optional)
+
+
+def parameter(name: str, optional: bool = False) -> Any:
+    return _part("registered_parameters", name, optional)
+
+
+def _part(table: str, name: str, optional: bool) -> Any:
+    def get(block: Any) -> Any:
+        parts = getattr(block, table)
+        return parts.get(name) if optional else required(block.name, parts, name)
+
+    return property(get)
+
+
+def required(owner: str, parts: Mapping[str, T], name: str) -> T:
+    """A program may remove what a block's constructor has registered."""
+    if name not in parts:
+        raise PreconditionError(f"'{owner}' no longer has its '{name}'")
+    return parts[name]

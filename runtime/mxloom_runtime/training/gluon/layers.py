@@ -9,15 +9,11 @@ from mxloom_runtime.core import scope
 from mxloom_runtime.core.shape_convention import from_classic, to_classic
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.training.gluon import fields
+from mxloom_runtime.training.gluon.fields import parameter
 from mxloom_runtime.training.gluon.hybrid import HybridBlock
 from mxloom_runtime.training.gluon.parameter import Parameter
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
 from mxloom_runtime.training.gluon.terms import Term
-
-
-def parameter(name: str) -> Any:
-    """A registered parameter, or None if the layer has no such parameter."""
-    return property(lambda self: self.registered_parameters.get(name))
 
 
 def lengths(weight: Parameter, rank: int = 2) -> Shape:
@@ -30,7 +26,7 @@ class Layer(HybridBlock):
 
     operator: str
     node_name: str | None = "fwd"
-    _kwargs, act = fields.alias("settings"), fields.child("act")
+    _kwargs, act = fields.alias("settings"), fields.child("act", optional=True)
 
     def __init__(self, prefix: str | None, params: ParameterDict | None, **settings: Any) -> None:
         self.settings = settings
@@ -77,7 +73,7 @@ class Activation(Layer):
 
 class Dense(Layer):
     operator = "FullyConnected"
-    weight, bias = parameter("weight"), parameter("bias")
+    weight, bias = parameter("weight"), parameter("bias", optional=True)
     _fields = ("_units", "_in_units", "_flatten", "act")
     _units, _flatten = fields.setting("num_hidden"), fields.setting("flatten")
 

@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 from mxloom_runtime.backends.cuda.discovery import num_gpus
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.training.gluon import fields
-from mxloom_runtime.training.gluon.layers import Layer, lengths, parameter
+from mxloom_runtime.training.gluon.fields import parameter
+from mxloom_runtime.training.gluon.layers import Layer, lengths
 from mxloom_runtime.training.gluon.terms import Term
 
 

@@ -352,7 +352,11 @@ class Parameter:
     def _shape_of(self, value: NDArray) -> Shape | None:
         if not value.size and not is_np_shape():
             raise PreconditionError(f"'{self.name}' cannot take the empty shape ", value.shape)
-        return self.merged_shape(value.shape)
+        shape = self.merged_shape(value.shape)
+        # After `replace_shape`, the arrays may no longer have the declared shape.
+        if self._copies and value.shape != (own := self._copies[0].shape):
+            raise PreconditionError(f"'{self.name}' holds shape ", own, ", not ", value.shape)
+        return shape
 
     def set_data(self, data: NDArray | Array) -> None:
         value = creation.as_array(data, self.dtype)

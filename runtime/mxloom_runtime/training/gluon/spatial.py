@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 from mxloom_runtime.core.errors import PreconditionError
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.training.gluon import fields
-from mxloom_runtime.training.gluon.layers import Layer, lengths, parameter
+from mxloom_runtime.training.gluon.fields import parameter
+from mxloom_runtime.training.gluon.layers import Layer, lengths
 from mxloom_runtime.training.gluon.terms import Term
 
 
@@ -37,7 +38,7 @@ def arranged(layout: str, leading: int, channels: int, sizes: Shape) -> Shape:
 
 class Convolution(HasAxes, Layer):
     operator = "Convolution"
-    weight, bias = parameter("weight"), parameter("bias")
+    weight, bias = parameter("weight"), parameter("bias", optional=True)
     _fields: ClassVar[tuple[str, ...]] = ("_kwargs", "_channels", "_in_channels", "_op_name", "act")
 
     def __init__(

@@ -209,7 +209,7 @@ class LARS(_Stepwise):
         # The first step after loading corrects the momentum for a change of rate, as any other.
         rate = self.rate_before_loading
         self._last_rates = {
-            index: self.get_lr(index) if rate is None else rate * self._multiplier(index, "lr_mult")
+            index: self.get_lr(index) if rate is None else rate * self.multiplier(index, "lr_mult")
             for index in counts
         }
 

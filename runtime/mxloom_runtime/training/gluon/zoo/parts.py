@@ -17,7 +17,7 @@ class Network(HybridBlock):
     """A block whose children are known by name."""
 
     def _run(self, name: str, x: Term) -> Term:
-        return Term(self.registered_children[name].invoke([x.value]))
+        return Term(fields.required(self.name, self.registered_children, name).invoke([x.value]))
 
 
 class Classifier(Network):

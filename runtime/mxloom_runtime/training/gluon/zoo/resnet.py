@@ -27,7 +27,7 @@ UnitMaker = Callable[[int, int, bool, int], Block]
 
 class _Unit(Network):
     _fields = ("downsample",)
-    downsample = fields.child("downsample")
+    downsample = fields.child("downsample", optional=True)
 
     def __init__(
         self, channels: int, stride: int, downsample: bool, in_channels: int, **common: Any
