@@ -128,7 +128,8 @@ def _ranges(given: Sequence[Any]) -> list[list[float]]:
     """One range, or a list of them."""
     has_ranges = any(isinstance(each, list | tuple) for each in given)
     try:
-        return [np.array(e, float, ndmin=1).tolist() for e in (given if has_ranges else [given])]
+        ranges = [np.array(each, float, ndmin=1) for each in (given if has_ranges else [given])]
+        return [each.reshape(len(each)).tolist() for each in ranges]
     except (TypeError, ValueError):
         raise BadValueError("a range needs two numbers") from None
 

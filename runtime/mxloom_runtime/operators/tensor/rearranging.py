@@ -45,7 +45,7 @@ class Reverse(Rearrangement):
 class Pad(Rearrangement):
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
         (data,), widths = shapes, self.settings["pad_width"]
-        if len(widths) != 2 * len(data) or min(widths) < 0:
+        if len(widths) != 2 * len(data) or min(widths, default=0) < 0:
             raise MXNetError("pad_width needs two entries of 0 or more for each axis of ", data)
         widths = np.reshape(widths, (-1, 2))
         if self.settings["mode"] == "reflect" and np.any(widths.max(1) >= data):

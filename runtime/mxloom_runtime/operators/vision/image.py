@@ -173,7 +173,7 @@ class RandomColorJitter(_OneImage):
         for position in call.random.permutation(len(_JITTERS)):
             name, change, neutral = _JITTERS[position]
             if (reach := self.settings[name]) > 0:
-                factor = neutral + call.random.uniform(-reach, reach)
+                factor = neutral + reach * call.random.uniform(-1, 1)
                 image = pixels.saturated(change(image, factor), image.dtype)
         return [image]
 

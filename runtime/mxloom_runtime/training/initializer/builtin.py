@@ -107,7 +107,7 @@ class Orthogonal(Initializer):
 class Bilinear(Initializer):
     def init_weight(self, name: str, array: NDArray) -> None:
         _require_axes(name, array, self)
-        factor = math.ceil(array.shape[-1] / 2)
+        factor = max(math.ceil(array.shape[-1] / 2), 1)
         centre = (2 * factor - 1 - factor % 2) / (2 * factor)
 
         def tent(length: int) -> Array:

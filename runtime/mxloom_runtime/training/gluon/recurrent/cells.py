@@ -79,7 +79,9 @@ class RecurrentCell(RecurrentBlock):
         )
 
     def unroll_array(self, inputs: NDArray, layout: str, **rest: Any) -> tuple[Any, list[Any]]:
-        length = (*inputs.shape, 1)[layout.index("T")]
+        if (time_axis := layout.index("T")) >= inputs.ndim:
+            raise BadValueError("inputs of shape ", inputs.shape, f" do not fit {layout}")
+        length = inputs.shape[time_axis]
         return self.unroll(length, inputs, layout=layout, merge_outputs=True, **rest)
 
     def unroll_graph(self, **arguments: Any) -> tuple[Any, list[Any]]:
