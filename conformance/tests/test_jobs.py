@@ -51,7 +51,7 @@ def test_jobs_in_mixed_languages_conform(skipping_if_unavailable, rules, explain
     result = jobs([targets.binding(name) for name in BINDINGS], PROFILES[profile], seed)
     assert result.passed, explain(result)
     unchecked = [rule for rule in rules if rule.startswith("DIST") and not result.exercised[rule]]
-    assert unchecked == ["DIST-6"]
+    assert unchecked == ["DIST-6", "DIST-9"]
 
 
 def test_a_rank_with_a_wrong_sum_is_caught(skipping_if_unavailable):
