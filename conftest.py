@@ -17,6 +17,8 @@ from mxloom_toolchain.languages import BINDINGS, LANGUAGES
 
 
 def pytest_configure():
+    # For the manual's examples, which import ONNX Runtime themselves.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     # A shell's background job ignores these, and so would the programs that tests interrupt.
     usual = {signal.SIGINT: signal.default_int_handler, signal.SIGQUIT: signal.SIG_DFL}
     for number, handler in usual.items():

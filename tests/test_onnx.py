@@ -288,6 +288,16 @@ def test_only_an_export_imports_onnx():
     assert "mxloom" in modules and not {"onnx", "onnxruntime", "safetensors"} & set(modules)
 
 
+def test_the_command_starts_no_telemetry(folder):
+    """With telemetry, ONNX Runtime leaves an identifier in the home and the temporary folder."""
+    sym.FullyConnected(DATA, num_hidden=2, no_bias=True, name="fc").save("net-symbol.json")
+    mx.nd.save("net-0000.params", {"arg:fc_weight": mx.nd.ones((2, 3))})
+    (home := folder / "home").mkdir()
+    command = [sys.executable, "-m", "mxloom_cli", "export", "net-symbol.json", "--onnx"]
+    subprocess.run(command, env={"HOME": home, "TMPDIR": home}, check=True)
+    assert (folder / "net.onnx").exists() and not list(home.iterdir())
+
+
 def zoo():
     from mxloom_runtime.training.gluon.zoo.store import MODELS
 

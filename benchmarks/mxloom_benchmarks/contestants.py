@@ -39,7 +39,8 @@ def interpreters(torch_python: Path | None, threads: int, with_mxnet: bool) -> d
     except UnavailableError as error:
         skip("MXNet", error)
     if torch_python or find_spec("torch"):
-        found["PyTorch"] = Command((str(torch_python or sys.executable),), dict(os.environ))
+        private = {**os.environ, "ORT_DISABLE_TELEMETRY": "1"}
+        found["PyTorch"] = Command((str(torch_python or sys.executable),), private)
         if script(found["PyTorch"], "import onnx, onnxruntime").capture().returncode == 0:
             found["ONNX Runtime"] = found["PyTorch"]
         else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,9 +22,9 @@ _TOLERANCES = {"float16": 1e-2}
 
 class OnnxModel:
     def __init__(self, path: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read during the import.
         import onnxruntime  # type: ignore[import-untyped]
 
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level, options.intra_op_num_threads = 4, 1
         self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime  # type: ignore[import-untyped]
 
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
@@ -21,6 +20,7 @@ from mxloom_runtime.graph.symbol import inference
 from mxloom_runtime.graph.symbol.graph import Output
 from mxloom_runtime.onnx import axes, sources
 from mxloom_runtime.onnx.model import Export
+from mxloom_runtime.onnx.sessions import open_session
 
 _RANKING = frozenset(
     {
@@ -56,12 +56,7 @@ def difference(name: str, ours: Array, theirs: Array) -> Difference:
 
 class _Session:
     def __init__(self, contents: bytes) -> None:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        self._session = _guarded(
-            onnxruntime.InferenceSession, contents, options, ["CPUExecutionProvider"]
-        )
+        self._session = _guarded(open_session, contents)
         self.names = [each.name for each in self._session.get_outputs()]
 
     def __call__(self, inputs: Mapping[str, Array]) -> list[Array]:
