@@ -8,7 +8,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from mxloom_benchmarks import networks, workload
 from mxloom_benchmarks.contestants import FOLDER
@@ -73,7 +72,7 @@ class _Counter:
         return run
 
 
-def _count(architecture: Callable[[networks.Layers], Any], shape: Shape) -> int:
+def _count(architecture: networks.Architecture, shape: Shape) -> int:
     architecture(counter := _Counter())(shape)
     return counter.total
 
@@ -82,11 +81,11 @@ _MLP_LAYERS = [workload.BATCH * math.prod(pair) for pair in pairwise(workload.ML
 _LSTM_PRODUCT = workload.LSTM_STEPS * workload.LSTM_BATCH * 4 * workload.LSTM_SIZE**2
 
 MULTIPLY_ADDS = {
-    "resnet50": _count(networks.resnet50, networks.IMAGE),
-    "mobilenet_v2": _count(networks.mobilenet_v2, networks.IMAGE),
-    "encoder": _count(networks.encoder, networks.TOKENS),
-    "resnet18": _TRAINING * _count(networks.resnet18, networks.SMALL_IMAGES),
-    "small_encoder": _TRAINING * _count(networks.small_encoder, networks.SHORT_TOKENS),
+    "resnet50": _count(*networks.RESNET50),
+    "mobilenet_v2": _count(*networks.MOBILENET_V2),
+    "encoder": _count(*networks.ENCODER),
+    "resnet18": _TRAINING * _count(*networks.RESNET18),
+    "small_encoder": _TRAINING * _count(*networks.SMALL_ENCODER),
     # The data of these two needs no gradient.
     "lstm": (2 * _TRAINING - 1) * _LSTM_PRODUCT,
     "eager_mlp": _TRAINING * sum(_MLP_LAYERS) - _MLP_LAYERS[0],

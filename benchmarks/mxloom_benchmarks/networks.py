@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 IMAGE, SMALL_IMAGES, TOKENS = (1, 3, 224, 224), (16, 3, 64, 64), (1, 128, 768)
@@ -78,3 +79,14 @@ def encoder(make: Layers) -> Any:
 
 def small_encoder(make: Layers) -> Any:
     return make.chain(*(make.encoder_layer(SHORT_TOKENS[-1], heads=4) for _ in range(2)))
+
+
+Architecture = Callable[[Layers], Any]
+
+# Each case's architecture, and the shape of its input.
+RESNET50 = resnet50, IMAGE
+RESNET50_BATCH = resnet50, (16, *IMAGE[1:])
+MOBILENET_V2 = mobilenet_v2, IMAGE
+ENCODER = encoder, TOKENS
+RESNET18 = resnet18, SMALL_IMAGES
+SMALL_ENCODER = small_encoder, SHORT_TOKENS

@@ -174,7 +174,7 @@ def lstm(mx: Any) -> Workload:
     return _gluon(mx, mx.gluon.rnn.LSTM(workload.LSTM_SIZE), data, lambda y: y * y, data.size)
 
 
-def _published(architecture: Callable[[networks.Layers], Any], mx: Any) -> Any:
+def _published(architecture: networks.Architecture, mx: Any) -> Any:
     net = architecture(GluonLayers(mx))
     net.initialize()
     for parameter in net.collect_params(".*weight|.*bias").values():
@@ -183,9 +183,7 @@ def _published(architecture: Callable[[networks.Layers], Any], mx: Any) -> Any:
     return net
 
 
-def _prediction(
-    architecture: Callable[[networks.Layers], Any], shape: tuple[int, ...], mx: Any
-) -> Workload:
+def _prediction(architecture: networks.Architecture, shape: tuple[int, ...], mx: Any) -> Workload:
     net, data = _published(architecture, mx), mx.nd.array(samples(*shape))
 
     def step() -> Any:
@@ -194,9 +192,7 @@ def _prediction(
     return Workload(step, step)
 
 
-def _training(
-    architecture: Callable[[networks.Layers], Any], shape: tuple[int, ...], mx: Any
-) -> Workload:
+def _training(architecture: networks.Architecture, shape: tuple[int, ...], mx: Any) -> Workload:
     """The last axis of the output has the scores of the classes."""
     net, data = _published(architecture, mx), mx.nd.array(samples(*shape))
     loss = mx.gluon.loss.SoftmaxCrossEntropyLoss()
@@ -246,12 +242,12 @@ def table(rows: int, columns: int, form: str, mx: Any) -> Workload:
     return Workload(step, step)
 
 
-resnet50 = partial(_prediction, networks.resnet50, networks.IMAGE)
-resnet50_batch = partial(_prediction, networks.resnet50, (16, *networks.IMAGE[1:]))
-mobilenet_v2 = partial(_prediction, networks.mobilenet_v2, networks.IMAGE)
-encoder = partial(_prediction, networks.encoder, networks.TOKENS)
-resnet18 = partial(_training, networks.resnet18, networks.SMALL_IMAGES)
-small_encoder = partial(_training, networks.small_encoder, networks.SHORT_TOKENS)
+resnet50 = partial(_prediction, *networks.RESNET50)
+resnet50_batch = partial(_prediction, *networks.RESNET50_BATCH)
+mobilenet_v2 = partial(_prediction, *networks.MOBILENET_V2)
+encoder = partial(_prediction, *networks.ENCODER)
+resnet18 = partial(_training, *networks.RESNET18)
+small_encoder = partial(_training, *networks.SMALL_ENCODER)
 eager_mlp = partial(gluon, hybrid=False)
 csv, wide_csv = partial(table, 100_000, 50, "%.6f"), partial(table, 10_000, 784, "%d")
 small_embedding, large_embedding = partial(embedding, 10**4), partial(embedding, 10**6)

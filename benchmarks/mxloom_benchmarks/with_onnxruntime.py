@@ -7,7 +7,6 @@ import multiprocessing
 import os
 import tempfile
 import warnings
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,17 +14,17 @@ from typing import Any
 from mxloom_benchmarks import networks, with_torch
 from mxloom_benchmarks.workload import Workload, samples
 
-Architecture = Callable[[networks.Layers], Any]
 
-
-def _export(architecture: Architecture, shape: tuple[int, ...], file: Path) -> None:
+def _export(architecture: networks.Architecture, shape: tuple[int, ...], file: Path) -> None:
     warnings.simplefilter("ignore")
     torch = importlib.import_module("torch")
     net, data = with_torch.published(architecture, torch).eval(), torch.tensor(samples(*shape))
     torch.onnx.export(net, (data,), file, input_names=["data"], dynamo=False)
 
 
-def _prediction(architecture: Architecture, shape: tuple[int, ...], runtime: Any) -> Workload:
+def _prediction(
+    architecture: networks.Architecture, shape: tuple[int, ...], runtime: Any
+) -> Workload:
     options = runtime.SessionOptions()
     options.intra_op_num_threads = int(os.environ["OMP_NUM_THREADS"])
     with tempfile.TemporaryDirectory() as folder:
@@ -43,6 +42,6 @@ def _prediction(architecture: Architecture, shape: tuple[int, ...], runtime: Any
     return Workload(step, step)
 
 
-resnet50 = partial(_prediction, networks.resnet50, networks.IMAGE)
-mobilenet_v2 = partial(_prediction, networks.mobilenet_v2, networks.IMAGE)
-encoder = partial(_prediction, networks.encoder, networks.TOKENS)
+resnet50 = partial(_prediction, *networks.RESNET50)
+mobilenet_v2 = partial(_prediction, *networks.MOBILENET_V2)
+encoder = partial(_prediction, *networks.ENCODER)

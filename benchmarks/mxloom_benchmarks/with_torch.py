@@ -96,7 +96,7 @@ def lstm(torch: Any) -> Workload:
     return Workload(step, lambda: net(data)[0].detach().numpy())
 
 
-def published(architecture: Callable[[networks.Layers], Any], torch: Any) -> Any:
+def published(architecture: networks.Architecture, torch: Any) -> Any:
     net = architecture(TorchLayers(torch))
     for layer in net.modules():
         if not isinstance(layer, torch.nn.BatchNorm2d | torch.nn.LayerNorm):
@@ -106,16 +106,14 @@ def published(architecture: Callable[[networks.Layers], Any], torch: Any) -> Any
 
 
 def _prediction(
-    architecture: Callable[[networks.Layers], Any], shape: tuple[int, ...], torch: Any
+    architecture: networks.Architecture, shape: tuple[int, ...], torch: Any
 ) -> Workload:
     net, data = published(architecture, torch).eval(), torch.tensor(samples(*shape))
     step = torch.inference_mode()(lambda: net(data).numpy())
     return Workload(step, step)
 
 
-def _training(
-    architecture: Callable[[networks.Layers], Any], shape: tuple[int, ...], torch: Any
-) -> Workload:
+def _training(architecture: networks.Architecture, shape: tuple[int, ...], torch: Any) -> Workload:
     net, data = published(architecture, torch), torch.tensor(samples(*shape))
     labels = torch.tensor(classes(shape[:2] if len(shape) == 3 else shape[0], 10)).flatten()
     last = [data]
@@ -130,9 +128,9 @@ def _training(
     return Workload(step, lambda: last[0].numpy(force=True))
 
 
-resnet50 = partial(_prediction, networks.resnet50, networks.IMAGE)
-resnet50_batch = partial(_prediction, networks.resnet50, (16, *networks.IMAGE[1:]))
-mobilenet_v2 = partial(_prediction, networks.mobilenet_v2, networks.IMAGE)
-encoder = partial(_prediction, networks.encoder, networks.TOKENS)
-resnet18 = partial(_training, networks.resnet18, networks.SMALL_IMAGES)
-small_encoder = partial(_training, networks.small_encoder, networks.SHORT_TOKENS)
+resnet50 = partial(_prediction, *networks.RESNET50)
+resnet50_batch = partial(_prediction, *networks.RESNET50_BATCH)
+mobilenet_v2 = partial(_prediction, *networks.MOBILENET_V2)
+encoder = partial(_prediction, *networks.ENCODER)
+resnet18 = partial(_training, *networks.RESNET18)
+small_encoder = partial(_training, *networks.SMALL_ENCODER)
