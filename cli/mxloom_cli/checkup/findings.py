@@ -10,7 +10,6 @@ Severity = Literal["error", "warning", "unchecked"]
 
 MAX_SCRIPT_BYTES = 1 << 22
 """A syntax tree takes about a hundred times the memory of its text."""
-MAX_JSON_BYTES = 1 << 28
 
 
 @dataclass(frozen=True, order=True)

@@ -11,6 +11,7 @@ from typing import Any
 import mxloom as mx
 from mxloom_cli.checkup import findings
 from mxloom_cli.checkup.findings import Finding, Place
+from mxloom_runtime.core.limits import MAX_JSON_BYTES
 
 _OPERATOR = re.compile(rb'"(op|op_type)"\s*:\s*"([^"\\]{1,200})"')
 _GRAPH_START = re.compile(rb'"(nodes|arg_nodes|heads|mxnet_version)"\s*:')
@@ -26,7 +27,7 @@ def is_graph(file: Path) -> bool:
 
 
 def check_graph(file: Path) -> Iterator[Finding]:
-    text = findings.read_at_most(file, findings.MAX_JSON_BYTES)
+    text = findings.read_at_most(file, MAX_JSON_BYTES)
     try:
         mx.sym.load(file)
     except mx.MXNetError as error:

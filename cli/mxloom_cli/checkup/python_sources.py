@@ -12,6 +12,7 @@ from pathlib import Path
 
 from mxloom_cli.checkup import findings
 from mxloom_cli.checkup.findings import Finding, Place, UncheckedError
+from mxloom_runtime.core.limits import MAX_JSON_BYTES
 
 _TIMING_MAGIC = re.compile(r"(?m)^([ \t]*)%%?(?:time|timeit|capture)\b[ \t]*")
 _OTHER_MAGIC = re.compile(r"(?m)^([ \t]*)(?:(?:\w+ *= *)?[%!?](?:.*\\\n)*.*|[\w.]+\?+)$")
@@ -45,7 +46,7 @@ def read(file: Path) -> Source:
     if file.suffix != ".ipynb":
         source.add(findings.read_at_most(file, findings.MAX_SCRIPT_BYTES))
         return source
-    cells, offset = _cells(findings.read_at_most(file, findings.MAX_JSON_BYTES)), 0
+    cells, offset = _cells(findings.read_at_most(file, MAX_JSON_BYTES)), 0
     if sum(map(len, cells)) > findings.MAX_SCRIPT_BYTES:
         raise UncheckedError(f"it has more than {findings.MAX_SCRIPT_BYTES >> 20} MiB of code")
     for code in cells:

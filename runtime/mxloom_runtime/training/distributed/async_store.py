@@ -5,23 +5,23 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from mxloom_runtime.array.creation import equal_values
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.array.sparse import wrap
-from mxloom_runtime.core.arrays import Array, Rows, Value
+from mxloom_runtime.core.arrays import Array, Rows
 from mxloom_runtime.core.context import HOST
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.operators.sparse.values import moved, total
 from mxloom_runtime.training.distributed import agreement
-from mxloom_runtime.training.distributed.server import Push, Request, ServedStore, Server
+from mxloom_runtime.training.distributed.server import Push, Request, ServedStore, Server, wrapped
 from mxloom_runtime.training.distributed.store import DistributedStore
 from mxloom_runtime.training.kvstore.store import Arrays, Keys, Work
 from mxloom_runtime.training.optimizer.base import Key, Optimizer
+from mxloom_runtime.training.optimizer.description import TABLES
 from mxloom_runtime.training.optimizer.updater import Updater
 
-_P = ParamSpec("_P")
+_Arguments = TypeVarTuple("_Arguments")
 _R = TypeVar("_R")
 _SET_STATES, _READY = map(agreement.call, ("setting the optimizer", "waiting for the server"))
 _PER_PUSH = ("lr", "lr_scheduler", "rescale_grad", "wd", "clip_gradient")
@@ -41,9 +41,7 @@ class AsynchronousStore(DistributedStore):
         self._ranks.serve(Server)
         self._settings_sent: dict[str, Any] = {}
 
-    def _ask(
-        self, method: Callable[Concatenate[ServedStore, _P], _R], *given: _P.args, **_: _P.kwargs
-    ) -> _R:
+    def _ask(self, method: Callable[[ServedStore, *_Arguments], _R], *given: *_Arguments) -> _R:
         answer: _R = self._ranks.ask(Request(self._number, method, given))
         return answer
 
@@ -77,10 +75,7 @@ class AsynchronousStore(DistributedStore):
 
     def _refresh(self, keys: Iterable[Key]) -> None:
         if wanted := list(dict.fromkeys(keys)):
-            self._keep(self._ask(ServedStore.values, wanted))
-
-    def _keep(self, values: Mapping[Key, Value]) -> None:
-        self._values |= {key: wrap(value, HOST) for key, value in values.items()}
+            self._values |= wrapped(self._ask(ServedStore.values, wanted))
 
     def _rows(self, key: Key, numbers: Array) -> Rows:
         return self._ask(ServedStore.rows, key, numbers)
@@ -107,13 +102,13 @@ class AsynchronousStore(DistributedStore):
         optimizer = _built_in(self.updater.optimizer)
         sums = {k: total([moved(a.value(), HOST) for a in group]) for k, group in groups.items()}
         attributes = {name: getattr(optimizer, name) for name in _PER_PUSH}
-        for table in ("lr_mult", "wd_mult"):
+        for table in TABLES:
             attributes[table] = {key: optimizer.multiplier(key, table) for key in groups}
         changed = {k: v for k, v in optimizer.settings.items() if v != self._settings_sent.get(k)}
         push = Push(sums, attributes, changed)
         optimizer.num_update, values = self._ask(ServedStore.step, push, wanted)
         self._settings_sent |= copy.deepcopy(changed)
-        self._keep(values)
+        self._values |= wrapped(values)
 
     # The optimizer
 
@@ -121,7 +116,6 @@ class AsynchronousStore(DistributedStore):
         raise MXNetError(_NO_HOST_CODE)
 
     def use_updater(self, updater: Updater) -> None:
-        updater.counts_by_device = False
         self.send_states(updater)
         super().use_updater(updater)
         updater.server = self

@@ -33,7 +33,7 @@ class ServedStore(KVStore):
         super().__init__("local")
 
     def assign(self, values: Mapping[Key, Value]) -> None:
-        self.put_all(_arrays(values))
+        self.put_all(wrapped(values))
 
     def values(self, keys: Sequence[Key]) -> dict[Key, Value]:
         return {key: self._values[key].duplicate().value() for key in keys}
@@ -46,7 +46,7 @@ class ServedStore(KVStore):
         optimizer = self._required_updater().optimizer
         vars(optimizer).update(push.attributes)
         optimizer.settings.update(push.changed_settings)
-        self._update(_arrays(push.gradients))
+        self._update(wrapped(push.gradients))
         return optimizer.num_update, self.values(wanted)
 
     def states(self) -> bytes:
@@ -77,5 +77,5 @@ class Server:
             return request.method(self._stores[request.store], *request.arguments)
 
 
-def _arrays(values: Mapping[Key, Value]) -> dict[Key, NDArray]:
+def wrapped(values: Mapping[Key, Value]) -> dict[Key, NDArray]:
     return {key: wrap(value, HOST) for key, value in values.items()}

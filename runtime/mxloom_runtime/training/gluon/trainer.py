@@ -303,9 +303,10 @@ class Trainer:
             self.kvstore.sum_gradients(self._work())
 
     def _update_locally(self) -> None:
+        trained = self._trained()
         # One context after another, as in MXNet: Nadam's steps depend on the order.
         for position, updater in enumerate(self.updaters):
-            for index, parameter in self._trained():
+            for index, parameter in trained:
                 copy = parameter.copies()[position]
                 if copy.leaf and copy.leaf.fresh:
                     updater.apply(index, copy.leaf.gradient, copy)
