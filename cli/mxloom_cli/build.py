@@ -37,7 +37,7 @@ def build(
     from mxloom_toolchain.languages import languages_of
 
     if spec or out:
-        _build_library(*folders(spec, out))
+        build_library(*folders(spec, out))
     languages = languages_of(out)
     names = list(dict.fromkeys(language or Buildable))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -54,7 +54,7 @@ def build(
         raise typer.Exit(1)
 
 
-def _build_library(spec: Path, out: Path) -> None:
+def build_library(spec: Path, out: Path) -> None:
     from mxloom_generator import pipeline
     from mxloom_generator.implementation import find_implementation
     from mxloom_toolchain import environment
@@ -68,5 +68,5 @@ def _build_library(spec: Path, out: Path) -> None:
             if changes:
                 terminal.complain("the spec has changed: run `make install` to rebuild the library")
                 raise typer.Exit(1)
-        elif implementation := find_implementation(spec, project.runtime):
-            environment.build(project, implementation)
+        else:
+            environment.build(project, spec, find_implementation(spec, project.runtime))

@@ -31,6 +31,8 @@ def folders(spec: Path | None, out: Path | None) -> tuple[Path, Path]:
     """The spec folder and the output folder. Another spec never overwrites the checkout."""
     from mxloom_toolchain import layout
 
+    if spec:
+        find_users_packages()
     if not out and not spec:
         out = layout.checkout()
     if not out:
@@ -38,6 +40,13 @@ def folders(spec: Path | None, out: Path | None) -> tuple[Path, Path]:
         terminal.complain(f"{cause}, say where to write with --out DIR")
         raise typer.Exit(2)
     return spec or layout.spec(), out
+
+
+def find_users_packages() -> None:
+    """A wrapped package may be on PYTHONPATH. That comes last, so it cannot break mxloom."""
+    from mxloom_toolchain.borrowing import search_path
+
+    sys.path += (folder for folder in search_path() if folder not in sys.path)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from pathlib import Path
 import griffe
 from griffe import ParameterKind
 
+from mxloom_generator import wrapped
 from mxloom_generator.model import Function, Library, ObjectClass, Role
 from mxloom_generator.problems import Problem, suggestion
 from mxloom_generator.sources import DisagreementError, Sources, assigned_names
@@ -33,13 +34,24 @@ def find_implementation(spec_dir: Path, package: str) -> Path | None:
 
 
 def disagreements(library: Library) -> Iterator[Problem]:
+    yield from wrapped.disagreements(library)
+    functions = [each for each in library.functions if not library.is_direct(each)]
+    classes = [each for each in library.objects.values() if not library.is_wrapped(each.runtime)]
+    if not library.implementation and library.wraps:
+        for each in (*functions, *classes):
+            if not each.runtime.startswith("abi."):  # type: ignore[attr-defined]
+                cause = f"its `runtime` must begin with {' or '.join(library.wraps)}"
+                yield Problem(each.location, f"{cause}; write the whole path, or add to `wraps`")
+        return
     if not library.implementation:
         cause = f"the package '{library.runtime}' is missing"
-        advice = f"write runtime/{library.runtime}/__init__.py beside the spec's folder"
+        advice = (
+            f"write runtime/{library.runtime}/__init__.py beside the spec's folder, or add `wraps`"
+        )
         yield Problem(library.location, f"{cause}; {advice}")
         return
     sources = Sources(library.runtime, library.implementation)
-    for function in library.functions:
+    for function in functions:
         if not function.runtime.startswith("abi."):
             try:
                 found = sources.find(function.runtime)
@@ -47,7 +59,7 @@ def disagreements(library: Library) -> Iterator[Problem]:
                     _compare(function, found, skipped=0)
             except DisagreementError as error:
                 yield Problem(function.location, str(error))
-    for cls in library.objects.values():
+    for cls in classes:
         yield from _class_problems(sources, library, cls)
         for helper in cls.helpers:
             try:

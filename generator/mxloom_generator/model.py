@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from mxloom_generator.problems import Location
 from mxloom_generator.typesystem import Category, Named, Type, container_in, walk
@@ -55,6 +56,14 @@ class Param(Declaration):
     maximum: float | None = None
     mismatch: str = "type"
     """The kind of error for a value of the wrong type; `later` hands the error to the runtime."""
+    runtime: str | None = None
+    """Its name in a wrapped package, if that is another."""
+    by_position: bool = False
+    """A wrapped package takes it by position, but has no signature that says so."""
+    passed_as: str | None = None
+    """The path of a class, such as `pathlib.Path`, that a wrapped package wants it in."""
+    examples: tuple[Any, ...] = field(default=(), compare=False)
+    """Values for the conformance suite to try, as YAML has them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,11 +90,15 @@ class ErrorKind(Declaration):
     parent: str | None
     """The parent's kind. The root has none."""
     python_base: str | None = None
+    runtime: str | None = None
+    """The path of a wrapped package's exception class."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Enum(Declaration):
     values: tuple[str, ...]
+    runtime: str | None = None
+    """The path of a wrapped package's enum, whose members have these names."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +110,8 @@ class Union(Declaration):
 class Record(Declaration):
     namespace: str
     fields: tuple[Param, ...]
+    runtime: str | None = None
+    """The path of a wrapped package's dataclass, named tuple or typed dict."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -331,6 +346,10 @@ class Library(Declaration):
     """`mxnet` adds the support code for its classes, the kernels and the conformance drivers."""
     runtime: str
     """The Python package that implements the library."""
+    wraps: tuple[str, ...] = ()
+    """The installed packages into which a `runtime` path points if it begins with their name."""
+    requires: tuple[str, ...] = ()
+    """What its wheel depends on, as pip writes it, if not the distributions that it wraps."""
     implementation: Path | None = None
     """That package's folder, once the pipeline has found it."""
     packages: Mapping[str, str]
@@ -356,6 +375,15 @@ class Library(Declaration):
         yield from self.functions
         for cls in self.objects.values():
             yield from cls.functions()
+
+    def is_wrapped(self, path: str) -> bool:
+        return path.partition(".")[0] in self.wraps
+
+    def is_direct(self, function: Function) -> bool:
+        """Whether it points straight into a wrapped package."""
+        return self.is_wrapped(
+            self.objects[function.owner].runtime if function.owner else function.runtime
+        )
 
     def declared_types(self) -> Iterator[Declaration]:
         for table in (self.enums, self.unions, self.records, self.callbacks, self.objects):

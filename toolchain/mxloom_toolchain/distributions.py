@@ -4,14 +4,39 @@ from __future__ import annotations
 
 import ast
 import importlib.metadata
+import sys
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from mxloom_toolchain.errors import ToolchainError
+from mxloom_toolchain.project import Project
+
+
+def required_by(project: Project) -> list[str]:
+    """The spec's `requires`, or else what it wraps or imports, from the installed versions on."""
+    if project.distribution.requires:
+        return list(project.distribution.requires)
+    providers = importlib.metadata.packages_distributions()
+    names = imported_by(project.native_package.with_name(project.runtime)) - {"cffi", "numpy"}
+    for package in set(project.distribution.wraps) - sys.stdlib_module_names:
+        names.update(providers.get(package) or _editable_provider(package))
+    return [f"{name}>={Version(importlib.metadata.version(name)).public}" for name in sorted(names)]
+
+
+def _editable_provider(package: str) -> list[str]:
+    """An editable installation does not list its packages."""
+    try:
+        return [importlib.metadata.distribution(package).name]
+    except importlib.metadata.PackageNotFoundError:
+        cause = f"no installed distribution provides {package}, so a package cannot depend on it"
+        raise ToolchainError(
+            f"{cause}: install it with pip, or add `requires` to the spec"
+        ) from None
 
 
 def imported_by(package: Path) -> set[str]:
@@ -28,10 +53,10 @@ def imported_by(package: Path) -> set[str]:
     return {name for top in tops for name in providers.get(top, ())}
 
 
-def with_requirements(names: Iterable[str]) -> list[importlib.metadata.Distribution]:
+def with_requirements(requirements: Iterable[str]) -> list[importlib.metadata.Distribution]:
     found: dict[str, importlib.metadata.Distribution] = {}
     seen: set[tuple[str, str]] = set()
-    pending = [(name, "") for name in names]
+    pending = [(r.name, each) for r in map(Requirement, requirements) for each in ("", *r.extras)]
     while pending:
         name, extra = pending.pop()
         if (key := canonicalize_name(name), extra) in seen:

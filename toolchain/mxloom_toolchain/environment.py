@@ -7,28 +7,35 @@ import shutil
 import sys
 import tempfile
 import venv
+from importlib.util import find_spec
 from pathlib import Path
 
 from mxloom_toolchain import cache, kernels, native
-from mxloom_toolchain.borrowing import lend_packages, site_packages
+from mxloom_toolchain.borrowing import lend_packages, search_path, site_packages
 from mxloom_toolchain.errors import BuildError
 from mxloom_toolchain.project import Project
 
 _SKIPPED = shutil.ignore_patterns("__pycache__")
 
 
-def build(project: Project, implementation: Path) -> None:
+def build(project: Project, spec: Path, implementation: Path | None) -> None:
     """The new environment reuses the packages of the one that mxloom runs in."""
+    venv.create(project.environment, symlinks=True)
+    lend_packages(project.environment, _other_folders(project))
+    project.spec.unlink(missing_ok=True)
+    project.spec.symlink_to(os.path.relpath(spec.resolve(), project.spec.parent.resolve()))
+    install(project, implementation)
+
+
+def install(project: Project, implementation: Path | None) -> None:
+    """Fills the environment from the generated files as they now are."""
     sources = project.binding("c")
     library = cache.ensure(
         f"builds/c/{project.name}-{_key(sources)}",
         f"Building lib{project.name}.so",
         lambda folder: native.build(sources, folder, project.name),
     )
-    built = [library, *_kernels(project, implementation)]
-    venv.create(project.environment, symlinks=True)
-    lend_packages(project.environment)
-
+    built = [library, *(_kernels(project, implementation) if implementation else ())]
     packages, binding = site_packages(project.environment), project.packages["python"]
     generated = project.folder / "runtime" / project.runtime
     _install(project.native_package, *built)
@@ -37,7 +44,16 @@ def build(project: Project, implementation: Path) -> None:
     if project.runtime == own.runtime and not extras.exists():
         # A modified copy of mxloom needs the part of its Python package that is not generated.
         _install(extras, own.binding("python") / own.packages["python"] / "_extras")
-    _install(packages / project.runtime, implementation, generated)
+    _install(packages / project.runtime, *filter(None, [implementation]), generated)
+    (packages / project.runtime / "__init__.py").touch()
+
+
+def _other_folders(project: Project) -> list[Path]:
+    """Where the wrapped packages are, since an embedded Python ignores PYTHONPATH."""
+    found = (find_spec(name) for name in project.distribution.wraps)
+    files = [Path(each.origin) for each in found if each and each.origin and each.has_location]
+    folders = [file.parents[file.stem == "__init__"] for file in files]
+    return [*map(Path, search_path() if folders else ()), *folders]
 
 
 def _key(*sources: Path) -> str:

@@ -18,8 +18,10 @@ from mxloom_toolchain.languages.csharp import CSharp
 from mxloom_toolchain.languages.haskell import Haskell
 from mxloom_toolchain.languages.julia import Julia
 from mxloom_toolchain.languages.perl import Perl
+from mxloom_toolchain.languages.python import Python
 from mxloom_toolchain.private_python import PrivatePython
 from mxloom_toolchain.progress import working
+from mxloom_toolchain.python_wheel import write_wheel
 
 
 def make_packages(
@@ -30,7 +32,9 @@ def make_packages(
     with tempfile.TemporaryDirectory() as shared:
         python = None
         for language in languages:
-            if self_contained:
+            if isinstance(language, Python):
+                library = ""
+            elif self_contained:
                 python = python or PrivatePython(language.project, Path(shared))
                 library = python.library
             else:
@@ -45,6 +49,8 @@ def make_packages(
 
 def _package(language: Language, scratch: Path, library: str, python: PrivatePython | None) -> Path:
     match language:
+        case Python():
+            return write_wheel(language.project, scratch)
         case Perl():
             return _distribution(language, scratch, library, python)
         case CSharp():

@@ -143,13 +143,14 @@ def _copy_implementation(project: Project, folder: Path) -> list[str]:
         source = project.native_package.with_name(project.runtime)
     shutil.copytree(source, folder / project.runtime, ignore=shutil.ignore_patterns("__pycache__"))
     is_mxloom = project.runtime == Project.own().runtime
-    names = _OWN_DISTRIBUTIONS if is_mxloom else distributions.imported_by(source)
+    names = _OWN_DISTRIBUTIONS if is_mxloom else distributions.required_by(project)
     unused = _UNUSED_BY_ANY + _UNUSED_BY_OWN * is_mxloom
     for distribution in distributions.with_requirements(["cffi", "numpy", *names]):
         for file in distributions.files_of(distribution, unused):
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file.locate(), folder / file)
-    return ["_cffi_backend", f"{project.runtime}.generated.exports", *_OWN_IMPORTS * is_mxloom]
+    imports = _OWN_IMPORTS if is_mxloom else project.distribution.wraps
+    return ["_cffi_backend", f"{project.runtime}.generated.exports", *imports]
 
 
 def _run(*argv: str | Path) -> str:

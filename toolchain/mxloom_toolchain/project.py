@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,17 @@ from pathlib import Path
 from mxloom_toolchain import layout
 from mxloom_toolchain.borrowing import site_packages
 from mxloom_toolchain.errors import ToolchainError
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """What the spec says for a wheel."""
+
+    summary: str = ""
+    license: str | None = None
+    authors: str | None = None
+    wraps: Sequence[str] = ()
+    requires: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,8 @@ class Project:
     packages: Mapping[str, str]
     is_own: bool
     """Whether this is mxloom itself. Any other library is built into `environment`."""
+    checksum: str = ""
+    distribution: Distribution = Distribution()
 
     @staticmethod
     def at(folder: Path) -> Project:
@@ -40,6 +53,11 @@ class Project:
     @property
     def environment(self) -> Path:
         return self.folder / "build" / "env"
+
+    @property
+    def spec(self) -> Path:
+        """A link to the spec that it was last built from."""
+        return self.folder / "build" / "spec"
 
     @property
     def native_package(self) -> Path:
@@ -77,6 +95,8 @@ def _read(folder: Path, is_own: bool) -> Project:
     try:
         fields = json.loads(file.read_text(encoding="utf-8"))
         described = {key: fields[key] for key in ("name", "version", "runtime", "packages")}
+        described["checksum"] = fields.get("checksum", "")
+        described["distribution"] = Distribution(**fields.get("distribution", {}))
     except (OSError, ValueError, LookupError, TypeError) as error:
         advice = f"run `mxloom generate --spec DIR --out {folder}`"
         raise ToolchainError(f"{file} is missing or damaged: {advice}") from error

@@ -73,7 +73,9 @@ class Assembly:
             namespaces=namespaces,
             errors=self._errors(),
             enums={
-                e.name: model.Enum(**e.common, values=tuple(e.table["values"]))
+                e.name: model.Enum(
+                    **e.common, values=tuple(e.table["values"]), runtime=e.table.get("runtime")
+                )
                 for e in self._section("enums")
             },
             unions={
@@ -85,7 +87,10 @@ class Assembly:
             },
             records={
                 e.name: model.Record(
-                    **e.common, namespace=e.home.namespace, fields=reader.params(e.table, "fields")
+                    **e.common,
+                    namespace=e.home.namespace,
+                    fields=reader.params(e.table, "fields"),
+                    runtime=e.table.get("runtime"),
                 )
                 for e in self._section("records")
             },
@@ -159,6 +164,7 @@ class Assembly:
                 kind=e.name,
                 parent=parent if parent in errors else None,
                 python_base=e.table.get("python_base"),
+                runtime=e.table.get("runtime"),
             )
         return errors
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import builtins
 from collections.abc import Iterable, Iterator, Sequence
 
+from packaging.requirements import InvalidRequirement, Requirement
+
 from mxloom_generator.loader.type_checks import check_types
 from mxloom_generator.model import LANGUAGES, Constant, Function, Library, Operator, Param, Typing
 from mxloom_generator.problems import Location, Problem, advice_for_type, suggestion
@@ -34,6 +36,7 @@ _JSON_TYPES = {bool: "boolean", int: "number", str: "string"}
 def check(library: Library) -> Iterator[Problem]:
     yield from _namespaces(library)
     yield from _errors(library)
+    yield from _wrapping(library)
     type_problems = list(check_types(library))
     # A type that contains itself would be followed without end.
     yield from type_problems or _restricted_types(library)
@@ -145,6 +148,26 @@ def _errors(library: Library) -> Iterator[Problem]:
         if error.python_base and error.python_base not in known:
             hint = suggestion(error.python_base, known)
             yield Problem(error.location, f"Python has no exception '{error.python_base}'{hint}")
+
+
+def _wrapping(library: Library) -> Iterator[Problem]:
+    for text in library.requires:
+        try:
+            Requirement(text)
+        except InvalidRequirement:
+            cause = f"'{text}' is no requirement; write it as for pip, as in numpy>=2"
+            yield Problem(library.location, cause)
+    for table in (library.errors, library.enums, library.records):
+        for each in table.values():
+            if each.runtime and not library.is_wrapped(each.runtime):
+                package = each.runtime.partition(".")[0]
+                cause = f"'{each.runtime}' is in no wrapped package; add {package} to `wraps`"
+                yield Problem(each.location, cause)
+    for function in library.all_functions():
+        for param in () if library.is_direct(function) else function.params:
+            if param.runtime or param.by_position or param.passed_as:
+                cause = "`runtime`, `by_position` and `passed_as` are for a wrapped package"
+                yield Problem(param.location, f"{cause}; remove the key")
 
 
 def _is_exception(value: object) -> bool:

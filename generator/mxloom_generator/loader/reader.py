@@ -87,6 +87,10 @@ class Reader:
             minimum=entry.get("min"),
             maximum=entry.get("max"),
             mismatch=entry.get("mismatch", "type"),
+            runtime=entry.get("runtime"),
+            by_position=entry.get("by_position", False),
+            passed_as=entry.get("passed_as"),
+            examples=tuple(entry.get("examples", ())),
         )
 
     def _expand(self, shorthand: str, location: Location) -> dict[str, Any]:

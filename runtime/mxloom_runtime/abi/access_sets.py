@@ -71,6 +71,8 @@ def rule_of(cls: type) -> Rule:
     if cls is types.FunctionType:
         return Rule(changes=False, parts=lambda function: function.__closure__ or ())
     is_own = cls.__module__.startswith(f"{catalog.package}.") and not paths[0].startswith("abi.")
+    if cls is not np.ndarray and catalog.is_wrapped(cls.__module__):
+        return _PLAIN
     return _PLAIN if is_own or issubclass(cls, _CONTAINERS) else CONSTANT
 
 

@@ -16,7 +16,7 @@ class Callback(Type):
     name, natural = "a function", (HostValue,)
 
     def __init__(self, title: str, params: Sequence[Param], returns: Type | None) -> None:
-        self.title, self._params, self._returns = title, params, returns
+        self.title, self.params, self.returns = title, params, returns
 
     def convert(self, value: Any) -> Any:
         if not isinstance(value, HostValue):
@@ -24,11 +24,11 @@ class Callback(Type):
         return HostFunction(self, value)
 
     def call(self, target: HostValue, leading: Sequence[Any], arguments: Sequence[Any]) -> Any:
-        typed = [param.convert(value) for param, value in zip(self._params, arguments, strict=True)]
+        typed = [param.convert(value) for param, value in zip(self.params, arguments, strict=True)]
         with locks.InCallback(typed):
             result = invoke(target, [*leading, *typed])
         try:
-            return self._returns.convert(result) if self._returns else None
+            return self.returns.convert(result) if self.returns else None
         except MismatchError as error:
             raise Failure(f"the result of the {self.title}: {error}", kind="type") from None
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 @dataclass
 class Catalog:
     package: str = ""
+    wraps: tuple[str, ...] = ()
+    """The installed packages into which a path may point, if it begins with their name."""
     checksum: str = ""
     types: dict[str, Type] = field(default_factory=dict)
     class_ids: dict[str, int] = field(default_factory=dict)
@@ -29,6 +31,8 @@ class Catalog:
     """The path of each class that can be copied, by the name under which it is serialized."""
     error_kinds: dict[str, str] = field(default_factory=dict)
     """By the error's name, which an exception class of the implementation may have too."""
+    error_classes: dict[str, str] = field(default_factory=dict)
+    """The kinds of a wrapped package's exceptions, by their paths."""
     raises_only_failures: bool = False
     """Whether any other exception is a bug."""
     may_reexport: bool = True
@@ -66,14 +70,32 @@ class Catalog:
     def load(self, path: str) -> Any:
         """Import on first use, so that a program pays only for the parts that it calls."""
         module, _, name = path.rpartition(".")
-        return getattr(importlib.import_module(f"{self.package}.{module}"), name)
+        if not self.is_wrapped(path):
+            return getattr(importlib.import_module(f"{self.package}.{module}"), name)
+        try:
+            return getattr(importlib.import_module(module), name)
+        except ModuleNotFoundError as error:
+            if "." not in module or not f"{module}.".startswith(f"{error.name}."):
+                raise Failure(f"{path} cannot be loaded: {error}", kind="library") from None
+        return getattr(self.load(module), name)
+
+    def is_wrapped(self, path: str) -> bool:
+        return path.partition(".")[0] in self.wraps
+
+    def is_listed(self, cls: type) -> bool:
+        """Whether the spec describes this class or one of its ancestors."""
+        return any(self._paths.get(each) in self.class_ids for each in cls.__mro__)
+
+    def error_kind(self, cls: type) -> str | None:
+        path = self._paths.get(cls, "") if self.error_classes else ""
+        return self.error_classes.get(path) or self.error_kinds.get(cls.__name__)
 
     @cached_property
     def _paths(self) -> dict[type, str]:
         paths = {}
-        for path in (*self.class_ids, *self.copyable.values()):
+        for path in (*self.class_ids, *self.copyable.values(), *self.error_classes):
             # A class whose module cannot be imported has no instances.
-            with suppress(ImportError):
+            with suppress(ImportError, Failure):
                 paths[self.load(path)] = path
         return paths
 
@@ -90,17 +112,26 @@ class Catalog:
         return self._copyable_names.get(self.path_of(cls))
 
     def class_id(self, cls: type) -> int:
-        """The id of the nearest class that the spec describes; 0 for a scope or a helper."""
+        """The id of the nearest class that the spec describes; 0 for one without a type."""
         if issubclass(cls, Extended):
             cls = next(base for base in cls.__mro__ if not issubclass(base, Extended))
         if cls not in self.plain_class_ids:
             paths = [path for path in map(self.path_of, cls.__mro__) if path in self.class_ids]
-            if not paths and not issubclass(cls, Scope) and not self.copyable_name(cls):
+            if not paths and self.wraps:
+                paths = self._virtual_bases(cls)
+            elif not paths and not issubclass(cls, Scope) and not self.copyable_name(cls):
                 raise Failure(f"the spec has no type for a {cls.__name__}", kind="type")
             if paths and paths[-1] in self._arrays:
                 self.array_attributes[cls] = self._arrays[paths[-1]]
             self.plain_class_ids[cls] = self.class_ids[paths[0]] if paths else 0
         return self.plain_class_ids[cls]
+
+    def _virtual_bases(self, cls: type) -> list[str]:
+        """An abstract base class also has instances that do not inherit from it."""
+        bases = [base for base, path in self._paths.items() if path in self.class_ids]
+        with suppress(TypeError):
+            return [self._paths[base] for base in reversed(bases) if issubclass(cls, base)]
+        return []
 
     @cached_property
     def _arrays(self) -> dict[str | None, tuple[str, str]]:

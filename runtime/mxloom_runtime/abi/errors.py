@@ -30,8 +30,8 @@ def error_value(error: BaseException) -> list[Any]:
 def _kind_and_message(error: BaseException) -> tuple[str, str]:
     message, classes = str(error), type(error).__mro__
     for cls in () if catalog.raises_only_failures else classes:
-        if cls.__name__ in catalog.error_kinds:
-            return catalog.error_kinds[cls.__name__], message
+        if declared := catalog.error_kind(cls):
+            return declared, message
     if isinstance(error, OSError):
         return "io", f"{error.filename}: {error.strerror}" if error.filename else message
     if isinstance(error, MemoryError):

@@ -5,14 +5,15 @@ from __future__ import annotations
 import keyword
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, Literal
 
-from mxloom_runtime.abi import subclasses
+from mxloom_runtime.abi import adapting, subclasses
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Failure
+from mxloom_runtime.abi.passing import Passing
 from mxloom_runtime.abi.types import BOOL, FLOAT, INT, MismatchError, Optional, Param, Type
 from mxloom_runtime.abi.wire import OMITTED
 from mxloom_runtime.abi.wrappers import Extended, Inherited
@@ -33,6 +34,10 @@ class Export:
     """For an operator called as a method, the input that receives `self`."""
     extensible: bool = False
     overridable: bool = False
+    direct: bool = False
+    """It points into a wrapped package, which has its own signatures, defaults and types."""
+    _passings: dict[type, Passing] = field(default_factory=dict, compare=False)
+    """By the receiver's class, since an override may have another signature."""
 
     @cached_property
     def _class(self) -> Any:
@@ -57,13 +62,13 @@ class Export:
         receiver = values[0] if takes_receiver and values else None
         values = values[takes_receiver:]
         if self.role == "constructor":
-            if receiver is None or receiver is OMITTED:
-                return self._class(**self._bind(values))
-            return subclasses.instantiate(self._class, receiver, self._bind(values))
+            return self._construct(receiver, self._bind(values))
         if takes_receiver and not isinstance(receiver, self._class):
             receiver = self._unwrapped(receiver)
         result = self._run(receiver, self._bind(values))
         try:
+            if self.direct and self.returns:
+                result = adapting.from_package(self.returns, result)
             return self.returns.convert(result) if self.returns else None
         except MismatchError as error:
             raise Failure(f"{self.key}, its result: {error}", kind="library") from None
@@ -77,6 +82,28 @@ class Export:
         values = [_number_if_due(p, arguments.get(p.name, OMITTED)) for p in self.params]
         return self.call([None] * self.extensible + values)
 
+    def _construct(self, subclass: Any, arguments: dict[str, Any]) -> Any:
+        positional: list[Any] = []
+        if self.direct:
+            positional, arguments = self._arranged(self._class, None, arguments)
+        if subclass is not None and subclass is not OMITTED:
+            return subclasses.instantiate(self._class, subclass, positional, arguments)
+        made = self._class(*positional, **arguments)
+        return adapting.from_package(self.returns, made) if self.direct and self.returns else made
+
+    def _arranged(
+        self, function: Any, receiver: Any, arguments: dict[str, Any]
+    ) -> tuple[list[Any], dict[str, Any]]:
+        if not (passing := self._passings.get(type(receiver))):
+            passing = self._passings[type(receiver)] = Passing(function, self.params)
+        return passing.arrange(list(map(adapting.argument, self.params, arguments.values())))
+
+    def _apply(self, function: Any, receiver: Any, arguments: dict[str, Any]) -> Any:
+        if not self.direct:
+            return function(**arguments)
+        positional, named = self._arranged(function, receiver, arguments)
+        return function(*positional, **named)
+
     def _unwrapped(self, receiver: Any) -> Any:
         if type(receiver) is Inherited and isinstance(receiver.instance, self._class):
             return receiver if self.overridable else receiver.instance
@@ -89,7 +116,7 @@ class Export:
                 arguments[self.receiver_input] = receiver
             return self._function(self.operator, arguments)
         if self.role == "function":
-            return self._function(**arguments)
+            return self._apply(self._function, None, arguments)
         if self.role == "setter":
             return setattr(receiver, self.target, self._assigned(receiver, arguments["value"]))
         if self.overridable:
@@ -99,10 +126,12 @@ class Export:
                 # The host's own dispatch has run, so this is its call to the inherited method.
                 receiver = super(type(receiver), receiver)
         member = getattr(self._class if self.role == "static" else receiver, self.target)
-        return member if self.role == "getter" else member(**arguments)
+        return member if self.role == "getter" else self._apply(member, receiver, arguments)
 
     def _assigned(self, receiver: Any, value: Any) -> Any:
         """A live map also has keys that end in `+=`, to add entries, and `-=`, to remove a key."""
+        if self.direct and not self.key.endswith("-="):
+            value = adapting.argument(self.params[0], value)
         if not self.key.endswith(("+=", "-=")):
             return value
         entries = dict(getattr(receiver, self.target) or {})

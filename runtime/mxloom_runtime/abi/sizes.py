@@ -16,7 +16,7 @@ _TYPE_BITS = 0x3FF
 
 
 def size_of(value: Any) -> int:
-    held: int = getattr(value, "held_bytes", 0)
+    held: int = 0 if catalog.wraps else getattr(value, "held_bytes", 0)
     attributes = catalog.array_attributes.get(type(value))
     if not attributes:
         return held

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from mxloom_runtime.abi import adapting
 from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Failure
@@ -30,11 +31,13 @@ def allocate(base: type, description: Any) -> Any:
     return instance
 
 
-def instantiate(base: type, description: Any, arguments: dict[str, Any]) -> object:
+def instantiate(
+    base: type, description: Any, positional: list[Any], named: dict[str, Any]
+) -> object:
     """Returns what the host's handle is to refer to."""
     instance = allocate(base, description)
     instance.is_constructed = False
-    instance.__init__(**arguments)
+    instance.__init__(*positional, **named)
     instance.is_constructed = True
     return instance.anchor or instance
 
@@ -71,6 +74,11 @@ def _forwarder(owner: str, member: str, export: Export, original: Any) -> Any:
     def method(self: Extended, *arguments: Any, **named: Any) -> Any:
         if not self.is_constructed:
             return original(self, *arguments, **named)
+        if export.direct:
+            adapted = adapting.to_package(
+                signature, lambda *values: signature.call(self.host_value, (member, self), values)
+            )
+            return adapted(*arguments, **named)
         rest = [named.get(name, OMITTED) for name in export.names[len(arguments) :]]
         return signature.call(self.host_value, (member, self), (*arguments, *rest))
 

@@ -13,6 +13,7 @@ import numpy as np
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.host import HostValue
 from mxloom_runtime.abi.wire import OMITTED
+from mxloom_runtime.abi.wrappers import ByHandle
 
 REQUIRED: Any = object()
 
@@ -69,7 +70,7 @@ class _Bool(_Plain):
 
 def _holds_number(value: Any) -> bool:
     """An object of the library may stand for a number, as a scalar array does."""
-    return bool(getattr(value, "is_number", False))
+    return not catalog.wraps and bool(getattr(value, "is_number", False))
 
 
 class _Int(_Plain):
@@ -138,17 +139,17 @@ class List(Type):
     name, natural = "a list", (list, tuple)
 
     def __init__(self, item: Type, lone: bool = False, per_axis: bool = False) -> None:
-        self.item, self._lone, self._per_axis = item, lone, per_axis
+        self.item, self.lone, self._per_axis = item, lone, per_axis
 
     def convert(self, value: Any) -> Any:
-        if isinstance(value, np.ndarray) and value.ndim and not self._lone:
+        if isinstance(value, np.ndarray) and value.ndim and not self.lone:
             value = list(value)
         if not isinstance(value, list | tuple):
-            if not self._lone:
+            if not self.lone:
                 raise MismatchError(self.name, value)
             is_vector = isinstance(value, np.ndarray) and self.item is INT
             value = value.reshape(-1).tolist() if is_vector else [value]
-        elif self._lone and value and isinstance(self.item.resolved(), Record):
+        elif self.lone and value and isinstance(self.item.resolved(), Record):
             # A single record is itself a list, but not a list of records.
             value = value if isinstance(value[0], list | tuple | dict) else [value]
         items = map(self.item.convert, value)
@@ -162,7 +163,7 @@ class Map(Type):
     name, natural = "a map", (dict,)
 
     def __init__(self, key: Type, value: Type) -> None:
-        self._key, self._value = key, value
+        self.key, self.value = key, value
 
     def convert(self, value: Any) -> dict[Any, Any]:
         pairs = list(value.items()) if isinstance(value, dict) else value
@@ -170,7 +171,7 @@ class Map(Type):
             isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs
         ):
             raise MismatchError(self.name, value)
-        return {self._key.convert(key): self._value.convert(item) for key, item in pairs}
+        return {self.key.convert(key): self.value.convert(item) for key, item in pairs}
 
 
 class Named(Type):
@@ -194,8 +195,8 @@ _DTYPE_ALIASES = {
 class Enum(Type):
     natural = (str,)
 
-    def __init__(self, *values: str) -> None:
-        self.values = values
+    def __init__(self, *values: str, path: str | None = None) -> None:
+        self.values, self.path = values, path
         self.name = f"one of {', '.join(values)}"
 
     def convert(self, value: Any) -> str:
@@ -209,14 +210,16 @@ class Enum(Type):
 
 class Object(Type):
     def __init__(self, name: str, path: str) -> None:
-        self.name, self._path = name, path
+        self.name, self.path = name, path
 
     @cached_property
     def natural(self) -> tuple[type, ...]:  # type: ignore[override]
-        return (catalog.load(self._path),)
+        return (catalog.load(self.path),)
 
     def convert(self, value: Any) -> Any:
         if isinstance(value, self.natural):
+            return value
+        if type(value) is ByHandle and isinstance(value.instance, self.natural):
             return value
         raise MismatchError(self.name, value)
 
@@ -226,27 +229,32 @@ class Union(Type):
         self._written = alternatives
 
     @cached_property
-    def _alternatives(self) -> list[Type]:
+    def alternatives(self) -> list[Type]:
         return [alternative.resolved() for alternative in self._written]
 
     @cached_property
     def natural(self) -> tuple[type, ...]:  # type: ignore[override]
-        return tuple(cls for alternative in self._alternatives for cls in alternative.natural)
+        return tuple(cls for alternative in self.alternatives for cls in alternative.natural)
 
     @cached_property
     def name(self) -> str:  # type: ignore[override]
-        return " or ".join(dict.fromkeys(each.name for each in self._alternatives))
+        return " or ".join(dict.fromkeys(each.name for each in self.alternatives))
 
     def convert(self, value: Any) -> Any:
-        natural = [each for each in self._alternatives if isinstance(value, each.natural)]
+        return self.choose(value)[1]
+
+    def choose(self, value: Any) -> tuple[Type, Any]:
+        """The alternative that takes the value, and the value in that one's form."""
+        held = value.instance if type(value) is ByHandle else value
+        natural = [each for each in self.alternatives if isinstance(held, each.natural)]
         if type(value) is bool and BOOL in natural:
-            return value
+            return BOOL, value
         # Failing that, a float may take an integer and an array a nested list, but 1.0 is no key.
-        lenient = [each for each in self._alternatives if each in (FLOAT, ARRAY)]
+        lenient = [each for each in self.alternatives if each in (FLOAT, ARRAY)]
         mismatch = None
         for alternative in natural + lenient:
             try:
-                return alternative.convert(value)
+                return alternative, alternative.convert(value)
             except MismatchError as error:
                 if alternative in natural or error.is_value:
                     mismatch = mismatch or (str(error), error.is_value)
@@ -267,6 +275,13 @@ class Param:
     minimum: float | None = None
     maximum: float | None = None
     mismatch: str = "type"
+    runtime: str | None = None
+    """Its name in a wrapped package. This and the rest say how such a package takes it."""
+    gathers: str | None = None
+    """`*` or `**`."""
+    by_position: bool = False
+    passed_as: str | None = None
+    """The path of a class, such as `pathlib.Path`, that is made from the value."""
 
     def convert(self, value: Any) -> Any:
         if value is OMITTED:
@@ -289,14 +304,14 @@ class Param:
 class Record(Type):
     natural = (list, tuple, dict)
 
-    def __init__(self, name: str, fields: Sequence[Param]) -> None:
+    def __init__(self, name: str, fields: Sequence[Param], path: str | None = None) -> None:
         self.name = f"{name}({', '.join(field.name for field in fields)})"
-        self._fields = fields
+        self.fields, self.path = fields, path
 
     def convert(self, value: Any) -> tuple[Any, ...]:
-        names = [field.name for field in self._fields]
+        names = [field.name for field in self.fields]
         if isinstance(value, list | tuple) and len(value) <= len(names):
             value = dict(zip(names, value, strict=False))
         if not isinstance(value, dict) or not value.keys() <= set(names):
             raise MismatchError(self.name, value)
-        return tuple(field.convert(value.get(field.name, OMITTED)) for field in self._fields)
+        return tuple(field.convert(value.get(field.name, OMITTED)) for field in self.fields)

@@ -14,7 +14,7 @@ from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue, take_over
 from mxloom_runtime.abi.sizes import ELEMENT_TYPES as ELEMENT_TYPES
 from mxloom_runtime.abi.sizes import size_of
-from mxloom_runtime.abi.wrappers import Anchor, Extended, Inherited
+from mxloom_runtime.abi.wrappers import Anchor, ByHandle, Extended, Inherited
 
 DEFAULT, NONE, BOOL, INT, FLOAT, STRING, BYTES, LIST, MAP, OBJECT, ARRAY = range(11)
 HOST_VALUE, HOST_OBJECT = 11, 12
@@ -165,6 +165,8 @@ class Encoder:
             return _VALUE.pack(HOST_OBJECT, 0, 2, self.items([value.anchor, value.host_value]))
         if isinstance(value, np.bool_ | np.integer | np.floating):
             return self.encode(float(value) if isinstance(value, np.floating) else value.item())
+        if type(value) is ByHandle:
+            value = value.instance
         class_id = self._class_id(value.cls if type(value) in _STAND_INS else type(value))
         self._issued.append(handle := handles.issue(value))
         return _VALUE.pack(OBJECT, class_id, size_of(value), handle)

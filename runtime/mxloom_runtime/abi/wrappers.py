@@ -41,6 +41,13 @@ class Inherited:
         return f"<the inherited methods of a {self.cls.__name__}>"
 
 
+class ByHandle:
+    """Marks an object of a wrapped package that would pass for data, as a subclass of `dict`."""
+
+    def __init__(self, instance: object) -> None:
+        self.instance = instance
+
+
 class Anchor:
     def __init__(self, cls: type[Extended]) -> None:
         self.cls = cls

@@ -16,7 +16,11 @@ def complete_header(header: Table) -> Table:
     title = header.setdefault("title", name.title().replace("_", ""))
     header.setdefault("runtime", f"{name}_runtime")
     header.setdefault("shorthand", header.setdefault("c_prefix", name))
-    usual = {language: name if language == "python" else title for language in LANGUAGES}
+    for key in ("wraps", "requires"):
+        written = header.get(key, ())
+        header[key] = (written,) if isinstance(written, str) else tuple(written)
+    # A binding must not take the name of the package that it wraps.
+    usual = dict.fromkeys(LANGUAGES, title) | {"python": name + "_bindings" * bool(header["wraps"])}
     header["packages"] = {**usual, **header.get("packages", {})}
     return header
 

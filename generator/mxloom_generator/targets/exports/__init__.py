@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 from mxloom_generator.model import Function, Library, Param, Role
@@ -23,7 +24,9 @@ _PRIMITIVES = {Primitive.AXIS: "INT", Primitive.INDEX: "INT", Primitive.SCOPE: "
 
 
 def render(library: Library) -> Iterator[OutputFile]:
-    templates = Templates(__file__, library=library, type_of=_type, param_of=_param)
+    templates = Templates(
+        __file__, library=library, type_of=_type, param_of=partial(_param, library)
+    )
     templates.environment.filters["literal"] = python_literal
     folder = f"runtime/{library.runtime}/generated"
     functions = sorted([*library.all_functions(), *_map_editors(library)], key=_module)
@@ -61,6 +64,7 @@ def _options(library: Library, function: Function) -> dict[str, object]:
         "receiver_input": operator and owner and operator.inputs[0].name,
         "extensible": owner and owner.extensible and function.role is Role.CONSTRUCTOR,
         "overridable": function.overridable,
+        "direct": library.is_direct(function),
     }
     return {name: value for name, value in options.items() if value}
 
@@ -81,10 +85,17 @@ def _type(type_: Type | None) -> str:
     return "None"
 
 
-def _param(param: Param) -> str:
+def _param(library: Library, param: Param) -> str:
     arguments = [repr(param.name), _type(param.type)]
     if not param.required:
         arguments.append(python_literal(param.default))
     options = {"minimum": param.minimum, "maximum": param.maximum, "mismatch": param.mismatch}
     arguments += [f"{k}={v!r}" for k, v in options.items() if v not in (None, "type")]
+    passing = {
+        "runtime": param.runtime,
+        "gathers": "*" * param.variadic + "**" * param.keywords,
+        "by_position": param.by_position,
+        "passed_as": param.passed_as,
+    }
+    arguments += [f"{k}={v!r}" for k, v in passing.items() if v and library.wraps]
     return f"t.Param({', '.join(arguments)})"

@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+
+from orchard._growing import Fruit
+
+_UNSET = object()
+
+
+def between(low: int, high: int = 10, step: int = 1, /) -> list[int]:
+    return range(low, min(high, low + 20), step)
+
+
+def join(first: str, *rest: str, separator: str = _UNSET, **named: int) -> str:
+    words = [first, *rest, *(f"{name}={value}" for name, value in sorted(named.items()))]
+    return (" " if separator is _UNSET else separator).join(words)
+
+
+def varieties(names: set[str]) -> set[str]:
+    return names | {"crab"}
+
+
+def heaviest(fruit: list[Fruit]) -> Fruit | None:
+    return max(fruit, key=lambda each: each.grams, default=None)
+
+
+def mean(weights, scale=1.0):
+    """The mean weight.
+
+    Parameters
+    ----------
+    weights : array-like of shape (n,)
+        In grams.
+
+    Returns
+    -------
+    mean : float
+    """
+    return np.float32(np.sum(weights) / max(np.size(weights), 1) * scale)
+
+
+def sizes(weights: np.ndarray) -> list[int]:
+    return np.array(weights.shape, np.int16)
+
+
+def harvest_log(file: Path, line: str) -> int:
+    with file.open("a", encoding="utf-8") as log:
+        log.write(line)
+    return file.stat().st_size
