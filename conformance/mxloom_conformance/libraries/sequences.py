@@ -1,0 +1,224 @@
+"""Sequences of calls that can be played on any driver, and what is observed there."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from mxloom_conformance.libraries.workplace import Workplace
+from mxloom_conformance.protocol.process import DriverError
+from mxloom_conformance.protocol.session import HostError, MismatchError, Outcome
+from mxloom_conformance.protocol.values import Handle
+
+_MOST_CALLBACKS = 60
+_TOKEN = 7
+
+
+@dataclass(frozen=True)
+class Ref:
+    """One of the objects that an earlier step gave."""
+
+    step: int
+    position: int = 0
+
+
+@dataclass(frozen=True)
+class Scripted:
+    """A callback that returns these values in turn, or that throws if there are none."""
+
+    results: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    id: int
+    key: str
+    receiver: Ref | None = None
+    args: Mapping[str, Any] = field(default_factory=dict)
+    overrides: Mapping[str, Scripted] = field(default_factory=dict)
+    is_scope: bool = False
+    """The rest of the sequence runs inside it."""
+    refusal: str | None = None
+    """For a call that breaks the spec on purpose, the kind of error that it must get."""
+    subject: str = ""
+    """The receiver's class."""
+
+    def refs(self) -> list[Ref]:
+        values = [self.receiver, dict(self.args), dict(self.overrides)]
+        return [each for each in leaves(values) if isinstance(each, Ref)]
+
+
+@dataclass(frozen=True)
+class Object:
+    """An object in a result. They are numbered as they appear, so that drivers can be compared."""
+
+    number: int
+
+    def __str__(self) -> str:
+        return f"object {self.number}"
+
+
+@dataclass(frozen=True)
+class Observation:
+    type: str
+    """That of the driver's answer, or `lost` if the driver crashed or hung."""
+    value: Any = None
+    kind: str = ""
+    message: str = ""
+    callbacks: tuple[Any, ...] = ()
+    """The arguments of each callback that ran."""
+    threw: bool = False
+    """Whether one of them threw."""
+    stderr: str = ""
+
+    def objects(self) -> list[Object]:
+        return [each for each in leaves(self.value) if isinstance(each, Object)]
+
+
+class UnplayableError(Exception):
+    """A step refers to an object that no earlier step gave."""
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    match value:
+        case list() | tuple():
+            for item in value:
+                yield from leaves(item)
+        case dict():
+            yield from leaves(list(value.values()))
+        case Scripted(results):
+            yield from leaves(results)
+        case _:
+            yield value
+
+
+def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
+    """The value with each leaf changed."""
+    match value:
+        case list() | tuple():
+            return type(value)(mapped(item, change) for item in value)
+        case dict():
+            return {key: mapped(item, change) for key, item in value.items()}
+        case Scripted(results):
+            return change(Scripted(mapped(results, change)))
+    return change(value)
+
+
+class Player:
+    """Plays one sequence, a step at a time."""
+
+    def __init__(self, place: Workplace) -> None:
+        self.place = place
+        self.handles: dict[Ref, Handle] = {}
+        self._numbers: dict[Handle, Object] = {}
+        self._callbacks: list[Any] = []
+        self._threw = False
+        self._scopes = contextlib.ExitStack()
+        place.reset()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.place.session.process.running:
+            with contextlib.suppress(DriverError, MismatchError):
+                self._scopes.close()
+
+    def play(self, step: Step) -> Observation:
+        self._callbacks, self._threw = [], False
+        try:
+            outcome = self._call(step)
+        except DriverError as error:
+            return Observation("lost", message=str(error), stderr=error.stderr)
+        except MismatchError as error:
+            return Observation("fault", message=str(error))
+        value = _in_key_order(outcome.value)
+        given = (each for each in leaves(value) if isinstance(each, Handle))
+        self.handles.update((Ref(step.id, at), handle) for at, handle in enumerate(given))
+        return Observation(
+            outcome.type,
+            self._numbered(value),
+            outcome.kind,
+            outcome.message,
+            tuple(self._callbacks),
+            self._threw,
+        )
+
+    def _call(self, step: Step) -> Outcome:
+        session = self.place.session
+        receiver, args, overrides = mapped(
+            (step.receiver, dict(step.args), dict(step.overrides)), self._live
+        )
+        if step.is_scope:
+            self._scopes.enter_context(session.scope(step.key, receiver, **args))
+            return Outcome(step.key, "result")
+        if overrides:
+            instance = session.subclass(step.key.removesuffix(".new"), overrides, **args)
+            return Outcome(step.key, "result", instance)
+        return session.attempt(step.key, receiver, **args)
+
+    def _live(self, value: Any) -> Any:
+        match value:
+            case Ref():
+                if value not in self.handles:
+                    raise UnplayableError
+                return self.handles[value]
+            case Scripted(results):
+                return self._callback(results)
+            case Path():
+                return self.place.provide(value)
+        return value
+
+    def _callback(self, results: Sequence[Any]) -> Callable[..., Any]:
+        answers = itertools.cycle(results)
+
+        def callback(*arguments: Any) -> Any:
+            self._callbacks.append(self._numbered(_in_key_order(list(arguments))))
+            if len(self._callbacks) > 2 * _MOST_CALLBACKS:
+                raise self.place.session.process.abandon("a callback is called without end")
+            if not results or len(self._callbacks) > _MOST_CALLBACKS:
+                self._threw = True
+                raise HostError(_TOKEN)
+            return next(answers)
+
+        return callback
+
+    def _numbered(self, value: Any) -> Any:
+        def number(leaf: Any) -> Any:
+            if not isinstance(leaf, Handle):
+                return leaf
+            return self._numbers.setdefault(leaf, Object(len(self._numbers) + 1))
+
+        return mapped(value, number)
+
+
+def _in_key_order(value: Any) -> Any:
+    """Some languages' maps have no order."""
+    if isinstance(value, dict):
+        return {key: _in_key_order(value[key]) for key in sorted(value, key=str)}
+    return list(map(_in_key_order, value)) if isinstance(value, list) else value
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a sequence did on one driver. It ends early if the driver is lost."""
+
+    observations: Sequence[Observation]
+    files: Mapping[str, str]
+
+
+def run(place: Workplace, steps: Sequence[Step], is_oracle: bool = False) -> Run:
+    observations = []
+    with Player(place) as player, contextlib.suppress(UnplayableError):
+        for step in steps:
+            if is_oracle and step.refusal:
+                observations.append(Observation("error", kind=step.refusal))
+                continue
+            observations.append(player.play(step))
+            if observations[-1].type == "lost":
+                break
+    return Run(observations, place.files())
