@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
+from hypothesis.configuration import set_hypothesis_home_dir
+
 from mxloom_conformance.libraries.checks import Checks, load_checks
 from mxloom_conformance.libraries.samples import Samples
 from mxloom_conformance.libraries.workplace import Workplace, oracle_command
@@ -57,6 +59,7 @@ class Subject:
 
     @cached_property
     def checks(self) -> Checks:
+        set_hypothesis_home_dir(self.project.folder / "build" / "hypothesis")
         return load_checks(self.spec, self.library)
 
     @cached_property

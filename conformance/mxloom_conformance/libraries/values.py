@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable
 from random import Random
 from typing import Any
@@ -15,6 +14,7 @@ from mxloom_conformance.libraries.samples import Samples, drawn
 from mxloom_conformance.libraries.sequences import Ref, Scripted
 from mxloom_conformance.protocol.values import ELEMENT_TYPES
 from mxloom_generator.model import Library, Param
+from mxloom_generator.texts import names_no_other_place
 from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
 
 _WORDS = ("a", "b", "c", "the", "cat", "apple", "Hello", "world", "x", "name")
@@ -29,7 +29,6 @@ _EDGE_INTEGERS = (-1, -7, 255, 256, 1000, 2**31 - 1, 2**31, 2**53 + 1, 2**63 - 1
 _FLOATS = (0.1, 0.25, 0.5, 0.75, 0.9, 1.5, 2.5, 1 / 3, 0.01, 12.34)
 _EDGE_FLOATS = (0.0, -0.0, 1.0, -1.5, 1e-300, 5e-324, 1e300, math.inf, -math.inf, math.nan)
 _FILE_NAMES = ("a.txt", "a.txt", "data.json", "é b.bin", "missing/c.txt")
-_ELSEWHERE = re.compile(r"(?<![A-Za-z0-9])/|\.\.|~|\$")
 _ROWS, _COLUMNS = 8, 3
 _DEEPEST = 4
 _LONGEST_REMEMBERED = 2000
@@ -37,11 +36,6 @@ _LONGEST_REMEMBERED = 2000
 
 class NoObjectError(Exception):
     """No call has given an object of the class that a value needs."""
-
-
-def names_no_other_place(text: str | bytes) -> bool:
-    """Whether the text, were it taken for a path, would stay inside the working folder."""
-    return not _ELSEWHERE.search(text if isinstance(text, str) else text.decode("latin-1"))
 
 
 class Values:
