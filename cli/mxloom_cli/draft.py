@@ -20,7 +20,9 @@ def draft(
         list[str],
         typer.Argument(metavar="PACKAGE...", help="Packages, modules, classes or functions."),
     ],
-    out: Annotated[Path, typer.Option(file_okay=False, help="The new spec's folder.")] = Path("spec"),
+    out: Annotated[Path, typer.Option(file_okay=False, help="The new spec's folder.")] = Path(
+        "spec"
+    ),
     name: Annotated[
         str | None, typer.Option(help="The library's name, if not that of the package.")
     ] = None,
@@ -31,7 +33,9 @@ def draft(
     if name is not None and not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*", name):
         raise typer.BadParameter("use lower-case words joined by underscores", param_hint="--name")
     if existing := next(iter([*out.glob("*.y*ml"), *out.glob(_NOTES)]), None):
-        terminal.complain(f"{existing} exists, and a draft overwrites nothing: choose another --out")
+        terminal.complain(
+            f"{existing} exists, and a draft overwrites nothing: choose another --out"
+        )
         raise typer.Exit(1)
     find_users_packages()
     try:

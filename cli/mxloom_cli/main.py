@@ -12,6 +12,7 @@ from mxloom_cli import (
     conform,
     diff,
     doctor,
+    draft,
     export,
     generate,
     inspection,
@@ -34,6 +35,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(draft.draft)
 app.command()(generate.generate)
 app.command()(build.build)
 app.command()(package.package)

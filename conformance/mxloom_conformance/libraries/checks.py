@@ -1,4 +1,4 @@
-"""What a user adds to the suite in `checks.py`: example values, rules, models and skipped members."""
+"""What a user adds to the suite in `checks.py`: examples, rules, models and skipped members."""
 
 from __future__ import annotations
 
@@ -108,7 +108,7 @@ def examples(member: str, /, *calls: Any, **parameters: Any) -> None:
 
 
 def rule(function: Any = None, /, **strategies: Any) -> Any:
-    """Marks a function that takes a binding, and a value of each strategy, and asserts something."""
+    """Marks a function that takes a binding, and a value of each strategy, and asserts."""
 
     def add(function: T) -> T:
         inspect.signature(function).bind(None, **strategies)

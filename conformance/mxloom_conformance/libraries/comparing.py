@@ -112,12 +112,17 @@ def first_mismatch(
             if cause and (wanted.type, wanted.objects()) != (got.type, got.objects()):
                 return None
         elif cause == _OTHER_CALLBACKS:
-            return Mismatch(rule, step.key, at, cause, *map(shown, (wanted.callbacks, got.callbacks)))
+            return Mismatch(
+                rule, step.key, at, cause, *map(shown, (wanted.callbacks, got.callbacks))
+            )
         elif cause:
-            return Mismatch(rule, step.key, at, cause, *map(described, (wanted, got)), got.stderr)
+            values = described(wanted), described(got)
+            return Mismatch(rule, step.key, at, cause, *values, got.stderr)
         else:
             tally.update((rule, rules.SURVIVES))
-    if FILES not in varying and len(steps) == len(expected.observations) == len(actual.observations):
+    if FILES not in varying and len(steps) == len(expected.observations) == len(
+        actual.observations
+    ):
         if expected.files != actual.files:
             cause = "the files in the working folder differ"
             digests = (shown(dict(each.files)) for each in (expected, actual))

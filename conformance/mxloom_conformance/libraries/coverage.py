@@ -61,7 +61,9 @@ class Coverage:
         before = len(self.reached)
         self.reached.add(Goal(MEMBER, step.key))
         for param in member.params:
-            self.reached.add(Goal(PARAMETER if param.name in step.args else DEFAULT, step.key, param.name))
+            self.reached.add(
+                Goal(PARAMETER if param.name in step.args else DEFAULT, step.key, param.name)
+            )
             self.reached.update(self.enum_values(param.type, step.args.get(param.name)))
         return len(self.reached) > before
 

@@ -92,8 +92,8 @@ class Explorer:
                 self._sequence(member, None, length, oddness=0.25 * (round_ % 2))
         for _ in range(_SEARCHES * (1 + rounds // 8)):
             for goal in self._coverage.unreached():
-                if goal not in self._coverage.reached and (member := self._member_for(goal)):
-                    self._sequence(member, goal, 0, oddness=0.03)
+                if goal not in self._coverage.reached and (chosen := self._member_for(goal)):
+                    self._sequence(chosen, goal, 0, oddness=0.03)
 
     def _member_for(self, goal: Goal) -> Function | None:
         if goal.kind == MEMBER:
@@ -158,11 +158,11 @@ class Explorer:
         if present and (draft.depth > 1 or random.random() < 0.6):
             return random.choice(present)
         for name in random.sample(family, len(family))[:6]:
-            constructor = self._members.get(f"{name}.new")
+            constructor, made = self._members.get(f"{name}.new"), None
             if self._recipes[name] and (not constructor or random.random() < 0.6):
                 made = self._follow(random.choice(self._recipes[name]))
-            else:
-                made = self._construct(constructor) if constructor else None
+            elif constructor:
+                made = self._construct(constructor)
             if made and draft.objects.get(made) in family:
                 return made
         known = [recipe for name in family for recipe in self._recipes[name]]

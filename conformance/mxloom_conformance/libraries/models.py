@@ -78,7 +78,7 @@ class _Follower:
             is_object = isinstance(value, Ref)
             return self._models[self._objects[value]][1] if is_object else copy.copy(value)
 
-        given = {p.name: {} if p.keywords else p.default for p in function.params}
+        given: dict[str, Any] = {p.name: {} if p.keywords else p.default for p in function.params}
         given |= mapped(dict(step.args), modelled)
         if not step.receiver:
             self.last_name = str(function.owner) if function.role is Role.CONSTRUCTOR else step.key
@@ -89,7 +89,11 @@ class _Follower:
         self.last_name, instance = self._models[self._objects[step.receiver]]
         name = function.name + "_" * keyword.iskeyword(function.name)
         if function.role is Role.SETTER:
-            return setattr(instance, name, given["value"]) if hasattr(instance, name) else NotImplemented
+            return (
+                setattr(instance, name, given["value"])
+                if hasattr(instance, name)
+                else NotImplemented
+            )
         if function.role is Role.GETTER:
             return getattr(instance, name, NotImplemented)
         return _called(getattr(instance, name, None), given)
@@ -107,7 +111,9 @@ def _called(reference: Callable[..., Any] | None, given: dict[str, Any]) -> Any:
 
 def _close(expected: Any, actual: Any) -> bool:
     if isinstance(expected, dict) and isinstance(actual, dict):
-        return expected.keys() == actual.keys() and all(_close(expected[k], actual[k]) for k in actual)
+        return expected.keys() == actual.keys() and all(
+            _close(expected[k], actual[k]) for k in actual
+        )
     if isinstance(expected, list | tuple) and isinstance(actual, list):
         return len(expected) == len(actual) and all(map(_close, expected, actual))
     numeric = (int, float, np.number, np.ndarray)

@@ -22,7 +22,9 @@ class Caller:
     def __init__(self, library: Library, samples: Samples, place: Workplace) -> None:
         self.library, self._samples, self._place = library, samples, place
 
-    def call(self, function: Function, receiver: Handle | None, /, *given: Any, **named: Any) -> Any:
+    def call(
+        self, function: Function, receiver: Handle | None, /, *given: Any, **named: Any
+    ) -> Any:
         params = {param.name: param for param in function.params}
         if len(given) > len(params) or not named.keys() <= params.keys():
             raise TypeError(f"{function.key} takes these arguments: {', '.join(params)}")
@@ -83,7 +85,9 @@ class Api:
             return partial(self._caller.call, functions[key], None)
         if key in library.namespaces or name in library.objects:
             return Api(self._caller, f"{key if key in library.namespaces else name}.")
-        raise AttributeError(f"the spec has no '{key}'{suggestion(key, [*functions, *library.objects])}")
+        raise AttributeError(
+            f"the spec has no '{key}'{suggestion(key, [*functions, *library.objects])}"
+        )
 
 
 class Instance:

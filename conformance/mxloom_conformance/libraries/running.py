@@ -44,7 +44,9 @@ def check_library(subject: Subject, plan: Plan, findings: Findings, complete: bo
             if found := judge(steps):
                 result.failures.append(_failure(subject, place, steps, found, judge))
         for case in plan.cases:
-            result.exercised[rules.FITS] += sum(o.type == "result" for o in case.expected.observations)
+            result.exercised[rules.FITS] += sum(
+                o.type == "result" for o in case.expected.observations
+            )
             found = first_departure(subject.checks, case.steps, case.expected, result.exercised)
             if found and not result.failed(found.rule):
                 judge = partial(_departure, subject, place)
@@ -134,7 +136,8 @@ class _BindingRun:
         self._varying = set(plan.varying)
 
     def check(self) -> None:
-        result, suspects = self._result, {}
+        result = self._result
+        suspects: dict[tuple[str, str], tuple[Case, Mismatch]] = {}
         with self._start() as place:
             level, losses = _live_handles(place), 0
             for case in filter(partial(self._is_served, place), self._plan.cases):

@@ -100,7 +100,7 @@ class Samples:
     def converted(self, type_: Type, value: Any) -> Any:
         value = value.item() if isinstance(value, np.generic) else value
         match type_, value:
-            case (OptionalOf() | Primitive.ANY), None:
+            case ((OptionalOf() | Primitive.ANY), None):
                 return None
             case _, int() if not -(2**63) <= value < 2**63:
                 pass
@@ -152,9 +152,13 @@ class Samples:
             case Category.RECORD, Mapping() | list() | tuple():
                 fields = library.records[name].fields
                 names = [field.name for field in fields]
-                given = value if isinstance(value, Mapping) else dict(zip(names, value, strict=False))
+                given = (
+                    value if isinstance(value, Mapping) else dict(zip(names, value, strict=False))
+                )
                 if len(given) == len(value) and set(given) <= set(names):
-                    return tuple(self.converted(f.type, given.get(f.name, f.default)) for f in fields)
+                    return tuple(
+                        self.converted(f.type, given.get(f.name, f.default)) for f in fields
+                    )
         raise _MisfitError
 
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from mxloom_conformance.libraries.sequences import Step
-from mxloom_generator.texts import names_no_other_place
 from mxloom_generator.model import Function, Library, Param
+from mxloom_generator.texts import names_no_other_place
 from mxloom_generator.typesystem import ListOf, MapOf, OptionalOf, Primitive, Type
 
 

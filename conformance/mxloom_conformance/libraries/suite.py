@@ -53,6 +53,11 @@ def run_suite(subject: Subject, languages: Sequence[str], complete: bool) -> Out
         for name, future in running.items():
             with working(f"Checking {name}"):
                 results[name] = future.result()
-    varying = sorted({f"{key} of {cls}" if cls and not key.startswith(f"{cls}.") else key for key, cls in plan.varying})
+    varying = sorted(
+        {
+            f"{key} of {cls}" if cls and not key.startswith(f"{cls}.") else key
+            for key, cls in plan.varying
+        }
+    )
     ordered = [results[name] for name in ("", *languages)]
     return Outcome(rules.BUILT_IN | subject.checks.titles(), ordered, findings, varying)

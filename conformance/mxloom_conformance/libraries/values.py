@@ -24,7 +24,19 @@ _TEXTS = (
     *("{}", "[1, 2]", '{"a": 1}', "a = 1", "# Title\n\n*text*", "<b>x</b>", "[a-z]+", "%s", "{0}"),
     *("en", "US", "utf-8", "ascii", "UTC", "file.txt", " ", "-", ","),
 )
-_ODD_TEXTS = ("", "0", "007", "1e3", "é", "Straße ÇA", "日本語", "🍮", "a\0b", "\t'\"\\\r\n", "e\u0301")
+_ODD_TEXTS = (
+    "",
+    "0",
+    "007",
+    "1e3",
+    "é",
+    "Straße ÇA",
+    "日本語",
+    "🍮",
+    "a\0b",
+    "\t'\"\\\r\n",
+    "e\u0301",
+)
 _EDGE_INTEGERS = (-1, -7, 255, 256, 1000, 2**31 - 1, 2**31, 2**53 + 1, 2**63 - 1, -(2**63))
 _FLOATS = (0.1, 0.25, 0.5, 0.75, 0.9, 1.5, 2.5, 1 / 3, 0.01, 12.34)
 _EDGE_FLOATS = (0.0, -0.0, 1.0, -1.5, 1e-300, 5e-324, 1e300, math.inf, -math.inf, math.nan)
@@ -81,7 +93,9 @@ class Values:
 
     def of(self, type_: Type, depth: int = 0) -> Any:
         random = self._random
-        length = 0 if depth >= _DEEPEST else random.choice([0, 1, 2, 2, 3, 3, 5][: 7 - 2 * depth or 3])
+        length = (
+            0 if depth >= _DEEPEST else random.choice([0, 1, 2, 2, 3, 3, 5][: 7 - 2 * depth or 3])
+        )
         match type_:
             case OptionalOf(item):
                 is_none = depth >= _DEEPEST or random.random() < 0.15
@@ -123,7 +137,9 @@ class Values:
                 return random.choice(self._odd_texts if is_odd else usual)
             case Primitive.BYTES:
                 if is_odd:
-                    return bytes(random.choices((0, 10, 127, 128, 195, 255), k=random.randint(0, 8)))
+                    return bytes(
+                        random.choices((0, 10, 127, 128, 195, 255), k=random.randint(0, 8))
+                    )
                 if self._seen[bytes] and random.random() < 0.4:
                     return random.choice(self._seen[bytes])
                 return random.choice(_TEXTS + _WORDS).encode()
@@ -169,7 +185,9 @@ class Values:
                         continue
                 raise NoObjectError
             case Category.RECORD:
-                return tuple(self.argument(name, f, depth + 1) for f in library.records[name].fields)
+                return tuple(
+                    self.argument(name, f, depth + 1) for f in library.records[name].fields
+                )
             case Category.CALLBACK:
                 return self.callback(library.callbacks[name].returns)
         return self._object_of(name)

@@ -15,7 +15,7 @@ import griffe
 from mxloom_generator.drafting import docstrings, hints
 from mxloom_generator.drafting.definitions import Definitions, member
 from mxloom_generator.drafting.hints import Hint
-from mxloom_generator.drafting.signatures import Signature
+from mxloom_generator.drafting.signatures import Argument, Signature
 from mxloom_generator.drafting.surface import Surface
 
 SPECIAL_METHODS = {
@@ -56,14 +56,19 @@ class ClassReader:
         self._definitions, self._cls = definitions, cls
         # The methods that it inherits from `dict` and the like are not the package's.
         self._bases = [base for base in cls.__mro__ if base is cls or surface.is_own(base)]
-        paths = (path if base is cls else getattr(surface.exports.get(id(base)), "path", "") for base in self._bases)
+        paths = (
+            path if base is cls else getattr(surface.exports.get(id(base)), "path", "")
+            for base in self._bases
+        )
         self._written = list(filter(None, map(definitions.of, self._bases, paths)))
 
     def written(self, name: str) -> Any:
         return next(filter(None, (member(each, name) for each in self._written)), None)
 
     def _members(self) -> dict[str, Any]:
-        found = {name: value for base in reversed(self._bases) for name, value in vars(base).items()}
+        found = {
+            name: value for base in reversed(self._bases) for name, value in vars(base).items()
+        }
         names = dict.fromkeys(name for base in self._bases for name in vars(base))
         return {n: found[n] for n in names if not n.startswith("_") or n in SPECIAL_METHODS}
 
@@ -76,7 +81,11 @@ class ClassReader:
             is_static = is_plain or getattr(function, "__self__", None) is self._cls
             written = self.written(name)
             written = written if isinstance(written, griffe.Function | list) else None
-            doc = "" if inspect.ismethoddescriptor(function) and name in SPECIAL_METHODS else inspect.getdoc(function)
+            doc = (
+                ""
+                if inspect.ismethoddescriptor(function) and name in SPECIAL_METHODS
+                else inspect.getdoc(function)
+            )
             bound = function if is_static else types.MethodType(function, self._cls)
             yield Method(name, bound, written, is_static, not is_plain, doc or "")
 
@@ -90,16 +99,27 @@ class ClassReader:
         given = {each.name: each for each in (constructor.arguments if constructor else ())}
         for name in dict.fromkeys([*names, *docs.attributes]):
             value, written = members.get(name), self.written(name)
-            if name.startswith("_") or not name.isidentifier() or (callable(value) and not _is_property(value)):
+            if (
+                name.startswith("_")
+                or not name.isidentifier()
+                or (callable(value) and not _is_property(value))
+            ):
                 continue
             getter = getattr(value, "fget", None) or getattr(value, "func", None)
             hint, note = self._hint(name, getter, written), docs.attributes.get(name)
             doc = inspect.getdoc(value) if _is_property(value) else None
             prose = note.type if note else docstrings.read(doc or "").returns
-            if not hint and not getter and name in given and str(getattr(written, "value", "")) == name:
+            if (
+                not hint
+                and not getter
+                and name in given
+                and str(getattr(written, "value", "")) == name
+            ):
                 prose, hint = "", _of_stored(given[name])
             scope = self._definitions.module(self._cls.__module__)
-            guess = hint or docstrings.hint(prose, functools.partial(self._definitions.hint, scope=scope))
+            guess = hint or docstrings.hint(
+                prose, functools.partial(self._definitions.hint, scope=scope)
+            )
             summary = docstrings.summary(doc or "") or (note.text if note else "")
             yield Attribute(name, guess, summary, self._is_settable(name, value, written), not hint)
 
@@ -122,7 +142,7 @@ class ClassReader:
         return "writable" in getattr(written, "labels", ())
 
 
-def _of_stored(argument: Any) -> Hint | None:
+def _of_stored(argument: Argument) -> Hint | None:
     """An attribute that holds a constructor's argument is None if that was its default."""
     if argument.hint and argument.default is None:
         return hints.union([argument.hint, hints.NONE])

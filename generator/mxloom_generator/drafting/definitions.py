@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import os
+import re
 import sys
 import typing
 from contextlib import suppress
@@ -84,7 +85,7 @@ class Definitions:
         return next((each for each in found if isinstance(each, wanted)), None)
 
     def hint(self, written: Any, scope: Any, depth: int = 0) -> Hint:
-        """Of one of griffe's expressions, or of text, whose names are those of a module or class."""
+        """Of an expression or a text, whose names are those of a module or a class."""
         try:
             return self._of_node(ast.parse(str(written).strip(), mode="eval").body, scope, depth)
         except (SyntaxError, ValueError):
@@ -111,10 +112,16 @@ class Definitions:
                 items = inside.elts if isinstance(inside, ast.Tuple) else [inside]
                 if ast.unparse(base).endswith("Literal"):
                     return _literal(items)
-                flat = [e for item in items for e in (item.elts if isinstance(item, ast.List) else [item])]
+                flat = [
+                    e
+                    for item in items
+                    for e in (item.elts if isinstance(item, ast.List) else [item])
+                ]
                 args = (self._of_node(each, scope, depth + 1) for each in flat)
                 return hints.subscripted(self._of_node(base, scope, depth), args)
-            case ast.Call(function, [_, *limits], keywords) if ast.unparse(function).endswith(("TypeVar", "NewType")):
+            case ast.Call(function, [_, *limits], keywords) if ast.unparse(function).endswith(
+                ("TypeVar", "NewType")
+            ):
                 limits += [each.value for each in keywords if each.arg == "bound"]
                 return hints.union([self._of_node(e, scope, depth + 1) for e in limits] or [ANY])
         return Hint(ast.unparse(node))
@@ -127,11 +134,11 @@ class Definitions:
         is_standard = top in sys.stdlib_module_names or top in _KNOWN_IN
         found = None if is_standard and not _is_inside(scope, top) else self.find(path)
         live = _live(path) or (_live(found.path) if isinstance(found, griffe.Object) else ())
-        if isinstance(found, griffe.Attribute | griffe.TypeAlias) and found.value:
-            if not (live and type(live[0]) is not type(list[int]) and isinstance(live[0], type)):
-                if depth > 4 and last in str(found.value):
-                    return ANY  # It is recursive.
-                return replace(self.hint(found.value, found.parent, depth + 3), name=last)
+        is_class = bool(live) and isinstance(live[0], type)
+        if isinstance(found, griffe.Attribute | griffe.TypeAlias) and found.value and not is_class:
+            if re.search(rf"\b{last}\b", str(found.value)) and "(" not in str(found.value):
+                return ANY  # It is recursive, as a type for JSON is.
+            return replace(self.hint(found.value, found.parent, depth + 3), name=last)
         if live:
             return hints.of_object(live[0], lambda text: self.hint(text, scope, depth + 3))
         # A type parameter, as in `def first[T]`, is in no scope that griffe resolves.

@@ -30,10 +30,13 @@ _WORDS = {
     r"self": SELF,
     r"any|object": ANY,
     r"path(-like)?( object)?|pathlike": Hint(os.PathLike),
-    r"(\(.*\) )?(\w+ )?((np|numpy)[. ])?(nd)?array([-_ ]?like)?( of (shape|float|int|bool|size).*| ?\(.*|)": Hint(np.ndarray),
+    r"(\(.*\) )?(\w+ )?((np|numpy)[. ])?(nd)?array([-_ ]?like)?"
+    r"( of (shape|float|int|bool|size).*| ?\(.*|)": Hint(np.ndarray),
 }
 _CONTAINERS = {"list": list, "sequence": Sequence, "iterable": Sequence, "set": set, "dict": dict}
-_IGNORED = re.compile(r"optional|default.*|dtype.*|shape.*|keyword-only|required|.*sparse.*|.*dataframe.*|csr.*")
+_IGNORED = re.compile(
+    r"optional|default.*|dtype.*|shape.*|keyword-only|required|.*sparse.*|.*dataframe.*|csr.*"
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,9 @@ def read(text: str) -> Docs:
                 table = docs.attributes if section.kind.value == "attributes" else docs.params
                 for item in items:
                     written = _whole_type(text, item.name) if style == "numpy" else item.annotation
-                    table[item.name.lstrip("*")] = Described(str(written or ""), summary(item.description))
+                    table[item.name.lstrip("*")] = Described(
+                        str(written or ""), summary(item.description)
+                    )
             elif section.kind.value == "returns" and len(items) == 1:
                 name, written = items[0].name, str(items[0].annotation or "")
                 docs.returns = "self" if name == "self" else written
@@ -79,11 +84,17 @@ def _whole_type(text: str, name: str) -> str:
 
 def summary(text: str) -> str:
     """The first paragraph that is no signature or heading, without markup."""
-    for paragraph in re.split(r"\n\s*\n|\n(?=\s*(?::\w|>>>|\w[\w ]*:?\n\s*---|[A-Z]\w+:\n))", text.strip()):
+    for paragraph in re.split(
+        r"\n\s*\n|\n(?=\s*(?::\w|>>>|\w[\w ]*:?\n\s*---|[A-Z]\w+:\n))", text.strip()
+    ):
         if not re.match(r"[\w.]+\(|[:>=~-]|\.\.|\w[\w ]*:?\n\s*[-=]{3}", paragraph.strip()):
             plain = re.sub(r":\w+:(?=`)|(?<=`)[`~]", "", " ".join(paragraph.split()))
             plain = "".join(filter(str.isprintable, plain))
-            return plain if len(plain) <= _LONGEST_SUMMARY else plain.partition(". ")[0][:_LONGEST_SUMMARY] + "."
+            return (
+                plain
+                if len(plain) <= _LONGEST_SUMMARY
+                else plain.partition(". ")[0][:_LONGEST_SUMMARY] + "."
+            )
     return ""
 
 
@@ -105,7 +116,9 @@ def _choices(text: str, of_code: Callable[[str], Hint]) -> Iterator[Hint]:
         elif known := next((h for w, h in _WORDS.items() if re.fullmatch(w, lower)), None):
             is_text = known.origin is np.ndarray and re.search(r"\bstr|\bobject", text)
             yield Hint(part) if is_text else known
-        elif (holder := re.fullmatch(r"(\w+)(?: of (.+))?", part)) and holder[1].lower() in _CONTAINERS:
+        elif (holder := re.fullmatch(r"(\w+)(?: of (.+))?", part)) and holder[
+            1
+        ].lower() in _CONTAINERS:
             origin = _CONTAINERS[holder[1].lower()]
             item = hint(holder[2], of_code) if holder[2] and origin is not dict else None
             yield Hint(origin, (item,) if item and not isinstance(item.origin, str) else ())
@@ -141,6 +154,8 @@ def example_values(text: str, callee: str, position: int | None, name: str) -> I
     for call in example_calls(text):
         if ast.unparse(call.func).rpartition(".")[2] == callee:
             given = [each.value for each in call.keywords if each.arg == name]
-            for node in given or (call.args[position : position + 1] if position is not None else []):
+            for node in given or (
+                call.args[position : position + 1] if position is not None else []
+            ):
                 with suppress(ValueError, TypeError):
                     yield ast.literal_eval(node)

@@ -13,7 +13,16 @@ from mxloom_generator.drafting import docstrings
 from mxloom_generator.drafting.surface import Surface
 from mxloom_generator.rendering import pascal_case, snake_case
 
-_SECTIONS = ("namespaces", "errors", "enums", "unions", "records", "callbacks", "functions", "objects")
+_SECTIONS = (
+    "namespaces",
+    "errors",
+    "enums",
+    "unions",
+    "records",
+    "callbacks",
+    "functions",
+    "objects",
+)
 _CLASHES = ("this is called", "already declared", "not a valid name")
 _LIBRARY = "the library"
 
@@ -110,7 +119,9 @@ class Document:
         outer, _, last = path.rpartition(".")
         origin, outer = f"the module {path}", self.namespace(outer)
         taken = () if outer else ("base",)
-        name = ".".join(filter(None, (outer, self.member_name(origin, snake_case(last), "api", taken))))
+        name = ".".join(
+            filter(None, (outer, self.member_name(origin, snake_case(last), "api", taken)))
+        )
         doc = docstrings.summary(getattr(self.surface.modules.get(path), "__doc__", None) or "")
         self.sections["namespaces"].setdefault(name, Entry(origin, True, doc=doc or f"`{path}`."))
         return name
@@ -142,10 +153,14 @@ def _text(dumper: _Dumper, text: str) -> yaml.Node:
 
 
 def _mapping(dumper: _Dumper, entry: dict[str, Any]) -> yaml.Node:
-    return dumper.represent_mapping("tag:yaml.org,2002:map", entry, getattr(entry, "is_inline", False))
+    return dumper.represent_mapping(
+        "tag:yaml.org,2002:map", entry, getattr(entry, "is_inline", False)
+    )
 
 
 _Dumper.add_multi_representer(str, _text)
 _Dumper.add_representer(str, _text)
 _Dumper.add_representer(Entry, _mapping)
-_Dumper.add_representer(list, lambda dumper, items: dumper.represent_sequence("tag:yaml.org,2002:seq", items, True))
+_Dumper.add_representer(
+    list, lambda dumper, items: dumper.represent_sequence("tag:yaml.org,2002:seq", items, True)
+)

@@ -65,7 +65,7 @@ def of_object(value: Any, of_text: Callable[[str], Hint], depth: int = 0) -> Hin
     name = getattr(value, "__name__", "")
     if value is None or value is ... or isinstance(value, str | typing.ForwardRef):
         text = getattr(value, "__forward_arg__", value)
-        return NONE if value is None else ELLIPSIS if value is ... else of_text(text)
+        return NONE if value is None else ELLIPSIS if value is ... else of_text(str(text))
     if isinstance(value, typing.TypeVar):
         limits = [*value.__constraints__, *filter(None, [value.__bound__])]
         return union(map(inner, limits)) if limits else ANY
@@ -78,7 +78,9 @@ def of_object(value: Any, of_text: Callable[[str], Hint], depth: int = 0) -> Hin
         return union(map(inner, args))
     if origin is not None:
         flat = [each for arg in args for each in (arg if isinstance(arg, list) else [arg])]
-        return subscripted(Hint(origin), map(inner, flat[: 1 if origin is typing.Annotated else None]))
+        return subscripted(
+            Hint(origin), map(inner, flat[: 1 if origin is typing.Annotated else None])
+        )
     if value is object or name == "Any":
         return ANY
     special = {"Self": SELF, "LiteralString": Hint(str), "NoReturn": NONE, "Never": NONE}

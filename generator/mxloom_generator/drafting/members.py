@@ -26,7 +26,13 @@ from mxloom_generator.drafting.types import Place, Types, Written, can_be_member
 from mxloom_generator.rendering import snake_case
 from mxloom_generator.sources import DisagreementError
 
-_BUILT_IN_KINDS = {ValueError: "value", TypeError: "type", IndexError: "index", KeyError: "key", OSError: "io"}
+_BUILT_IN_KINDS = {
+    ValueError: "value",
+    TypeError: "type",
+    IndexError: "index",
+    KeyError: "key",
+    OSError: "io",
+}
 _TAKEN_KINDS = (*_BUILT_IN_KINDS.values(), "error", "runtime", "memory", "interrupt", "library")
 _NOT_INSTANTIABLE = 1 << 7
 """CPython's flag for a compiled class without a constructor."""
@@ -95,13 +101,18 @@ class Members:
             **keys,
         )
 
-    def _callable(self, path: str, value: Any, found: Signature | None, place: Place, doc: str) -> dict[str, Any]:
+    def _callable(
+        self, path: str, value: Any, found: Signature | None, place: Place, doc: str
+    ) -> dict[str, Any]:
         if inspect.iscoroutinefunction(value) or inspect.isasyncgenfunction(value):
             raise InexpressibleError("it is asynchronous")
         if not found:
             raise InexpressibleError("it has no signature, stub or typed docstring")
         returns = self._parameters.result(found, place)
-        return {"params": self._parameters.of(path, found.arguments, place, doc), "returns": returns}
+        return {
+            "params": self._parameters.of(path, found.arguments, place, doc),
+            "returns": returns,
+        }
 
     def _error(self, export: Export) -> str:
         cls = export.value
@@ -114,9 +125,15 @@ class Members:
                     parent = self._error(self._surface.exports[id(known)])
             name = self._document.type_name(export.path, export.name, export.namespace)
             kind = snake_case(name).removesuffix("_error").removesuffix("_exception")
-            kind = f"own_{snake_case(name)}" if kind in (*_TAKEN_KINDS, *self._sections["errors"]) else kind
+            kind = (
+                f"own_{snake_case(name)}"
+                if kind in (*_TAKEN_KINDS, *self._sections["errors"])
+                else kind
+            )
             doc = _doc(cls.__doc__ or "", export.name)
-            self._sections["errors"][kind] = Entry(export.path, True, name=name, parent=parent, runtime=export.path, doc=doc)
+            self._sections["errors"][kind] = Entry(
+                export.path, True, name=name, parent=parent, runtime=export.path, doc=doc
+            )
             self._kinds[cls] = kind
         return self._kinds[cls]
 
@@ -143,14 +160,20 @@ class Members:
     def _declare(self, export: Export) -> Written:
         cls = export.value
         if issubclass(cls, enum.Flag | BaseException | type) or getattr(cls, "_is_protocol", False):
-            raise InexpressibleError(f"{export.name} is a set of flags, an exception, a metaclass or a protocol")
+            raise InexpressibleError(
+                f"{export.name} is a set of flags, an exception, a metaclass or a protocol"
+            )
         doc = _doc(cls.__doc__ or "", export.name)
         if issubclass(cls, enum.Enum):
             values = tuple(each.name for each in cls)
             if not values or not can_be_members(values):
-                raise InexpressibleError(f"{export.name} has no members, or two that are spelled alike")
+                raise InexpressibleError(
+                    f"{export.name} has no members, or two that are spelled alike"
+                )
             name = self._document.type_name(export.path, export.name, export.namespace)
-            self._sections["enums"][name] = Entry(export.path, True, runtime=export.path, values=list(values), doc=doc)
+            self._sections["enums"][name] = Entry(
+                export.path, True, runtime=export.path, values=list(values), doc=doc
+            )
             return Written(name, values=values)
         if self._is_record(export):
             self._classes[cls] = InexpressibleError(f"{export.name} contains itself")
@@ -194,26 +217,42 @@ class Members:
         attributes = {each.name: each for each in reader.attributes(None)}
         if hasattr(cls, "__required_keys__"):
             optional = cls.__optional_keys__
-            optional |= {name for name, each in cls.__annotations__.items() if "NotRequired" in str(each)}
-            defaults = {n: UNKNOWN if n in optional else Parameter.empty for n in cls.__annotations__}
+            optional |= {
+                name for name, each in cls.__annotations__.items() if "NotRequired" in str(each)
+            }
+            defaults = {
+                n: UNKNOWN if n in optional else Parameter.empty for n in cls.__annotations__
+            }
         else:
-            defaults = {name: each.default for name, each in inspect.signature(cls).parameters.items()}
+            defaults = {
+                name: each.default for name, each in inspect.signature(cls).parameters.items()
+            }
         if not defaults or defaults.keys() != attributes.keys():
-            raise InexpressibleError(f"the fields of {export.name} are not those of its constructor")
+            raise InexpressibleError(
+                f"the fields of {export.name} are not those of its constructor"
+            )
         place = Place(export.name, export.name, is_result=True, owner=cls)
-        fields = [Argument(n, Parameter.KEYWORD_ONLY, d, attributes[n].hint or ANY) for n, d in defaults.items()]
+        fields = [
+            Argument(n, Parameter.KEYWORD_ONLY, d, attributes[n].hint or ANY)
+            for n, d in defaults.items()
+        ]
         written = self._parameters.of(export.path, fields, place, "")
         if len(written) < len(fields):
             for each in fields:
                 self._document.left_out.pop(f"{export.path}({each.name})", None)
             raise InexpressibleError(f"a field of {export.name} has no type in the spec")
         name = self._document.type_name(export.path, export.name, export.namespace)
-        self._sections["records"][name] = Entry(export.path, doc=doc, runtime=export.path, fields=written)
+        self._sections["records"][name] = Entry(
+            export.path, doc=doc, runtime=export.path, fields=written
+        )
         return Written(name)
 
     def _fill(self, export: Export, entry: Entry) -> None:
         cls, reader = export.value, self._reader(export)
-        parent = next((b for b in cls.__mro__ if self._classes.get(b) == Written(entry.get("extends", ""))), None)
+        parent = next(
+            (b for b in cls.__mro__ if self._classes.get(b) == Written(entry.get("extends", ""))),
+            None,
+        )
         inherited = self._offered.get(parent, set()) if parent else set()
         offered = self._offered[cls] = set(inherited)
         constructor = self._constructor(export, reader, entry)
@@ -229,15 +268,22 @@ class Members:
             with self._leaving_out(path := f"{export.path}.{method.name}"):
                 if method.name not in inherited:
                     wanted = SPECIAL_METHODS.get(method.name, method.name)
-                    name = self._document.member_name(path, wanted, "method", {*methods, *properties, "new"})
+                    name = self._document.member_name(
+                        path, wanted, "method", {*methods, *properties, "new"}
+                    )
                     methods[name] = self._method(path, name, method, export)
                     offered.add(method.name)
         entry.update(Entry("", properties=properties, methods=methods))
 
     def _constructor(self, export: Export, reader: ClassReader, entry: Entry) -> Signature | None:
         cls, path = export.value, f"{export.path}()"
-        own = [each for each in map(reader.written, ("__init__", "__new__")) if isinstance(each, griffe.Function | list)]
-        doc = "\n\n".join(filter(None, (inspect.getdoc(cls), inspect.isfunction(cls.__init__) and inspect.getdoc(cls.__init__))))
+        own = [
+            each
+            for each in map(reader.written, ("__init__", "__new__"))
+            if isinstance(each, griffe.Function | list)
+        ]
+        documented = (cls, *filter(inspect.isfunction, [cls.__init__]))
+        doc = "\n\n".join(inspect.getdoc(each) or "" for each in documented)
         found = signature(self._definitions, cls, own[0] if own else None, True, doc)
         with self._leaving_out(path):
             if inspect.isabstract(cls) or cls.__flags__ & _NOT_INSTANTIABLE:
@@ -268,7 +314,9 @@ class Members:
         )
 
     def _method(self, path: str, name: str, method: Method, owner: Export) -> Entry:
-        found = signature(self._definitions, method.function, method.written, method.has_receiver, method.doc)
+        found = signature(
+            self._definitions, method.function, method.written, method.has_receiver, method.doc
+        )
         if found and not found.returns and method.name in _USUAL_RESULTS:
             found = replace(found, returns=_USUAL_RESULTS[method.name])
         place = Place(name, method.name, owner=owner.value)

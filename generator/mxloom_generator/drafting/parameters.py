@@ -25,7 +25,9 @@ class Parameters:
     def __init__(self, document: Document, types: Types) -> None:
         self._document, self._types = document, types
 
-    def of(self, path: str, arguments: Sequence[Argument], place: Place, doc: str) -> dict[str, Any]:
+    def of(
+        self, path: str, arguments: Sequence[Argument], place: Place, doc: str
+    ) -> dict[str, Any]:
         """An optional parameter that cannot be expressed is left to the package's default."""
         params: dict[str, Any] = {}
         has_gap = False
@@ -36,8 +38,12 @@ class Parameters:
             try:
                 if has_gap and (argument.by_position or argument.kind is Parameter.VAR_POSITIONAL):
                     raise InexpressibleError("it is positional, and one before it is left out")
-                name = self._document.member_name(origin, argument.name.strip("_") or "value", "value", params)
-                params[name] = self._param(origin, name, argument, replace(place, name=name), list(examples))
+                name = self._document.member_name(
+                    origin, argument.name.strip("_") or "value", "value", params
+                )
+                params[name] = self._param(
+                    origin, name, argument, replace(place, name=name), list(examples)
+                )
             except InexpressibleError as error:
                 if argument.default is Parameter.empty and argument.kind not in GATHERING:
                     raise InexpressibleError(f"its parameter '{argument.name}': {error}") from None
@@ -55,14 +61,22 @@ class Parameters:
                 return "any"
             raise InexpressibleError(f"its result: {error}") from None
 
-    def _param(self, origin: str, name: str, argument: Argument, place: Place, examples: list[Any]) -> Any:
+    def _param(
+        self, origin: str, name: str, argument: Argument, place: Place, examples: list[Any]
+    ) -> Any:
         default, keys = argument.default, {}
         if argument.kind is Parameter.VAR_KEYWORD:
             if not argument.hint or argument.hint == ANY:
                 raise InexpressibleError("nothing says which keywords it takes")
-            written, keys = self._types.of(Hint(dict, (Hint(str), argument.hint)), place), {"keywords": True}
+            written, keys = (
+                self._types.of(Hint(dict, (Hint(str), argument.hint)), place),
+                {"keywords": True},
+            )
         elif argument.kind is Parameter.VAR_POSITIONAL:
-            written, keys = self._types.of(Hint(list, (argument.hint or ANY,)), place), {"variadic": True}
+            written, keys = (
+                self._types.of(Hint(list, (argument.hint or ANY,)), place),
+                {"variadic": True},
+            )
         else:
             written = self._types.of(argument.hint or _hint_from(default, examples), place)
         if default is not Parameter.empty:
@@ -82,7 +96,9 @@ class Parameters:
         )
         if len(entry) > 1:
             return entry if default is Parameter.empty else _with_default(entry, default)
-        short = Shorthand(written.text + ("" if default is Parameter.empty else f" = {_yaml(default)}"))
+        short = Shorthand(
+            written.text + ("" if default is Parameter.empty else f" = {_yaml(default)}")
+        )
         short.origin = origin
         return short
 
@@ -95,11 +111,15 @@ def _with_default(entry: Entry, default: Any) -> Entry:
 
 def _hint_from(default: Any, examples: list[Any]) -> Hint:
     """A parameter without a hint has the type of its default, or of all its examples."""
-    known = [each for each in (default, *examples) if each is not None and each is not Parameter.empty]
+    known = [
+        each for each in (default, *examples) if each is not None and each is not Parameter.empty
+    ]
     classes = {type(each) for each in known}
     if classes == {int, float}:
         return Hint(float)
-    if len(classes) == 1 and (issubclass(cls := classes.pop(), enum.Enum) or cls in (bool, int, float, str, bytes)):
+    if len(classes) == 1 and (
+        issubclass(cls := classes.pop(), enum.Enum) or cls in (bool, int, float, str, bytes)
+    ):
         return Hint(cls)
     return Hint(Callable) if callable(default) and default is not Parameter.empty else ANY
 
@@ -107,7 +127,9 @@ def _hint_from(default: Any, examples: list[Any]) -> Hint:
 def _is_literal_of(written: Written, value: Any) -> bool:
     text = written.text.removesuffix("?")
     if text in _CLASSES and not written.passed_as:
-        is_sound = type(value) is not int or abs(value) < 2**53 or (text == "int" and abs(value) < 2**63)
+        is_sound = (
+            type(value) is not int or abs(value) < 2**53 or (text == "int" and abs(value) < 2**63)
+        )
         is_sound &= type(value) is not str or all(c.isprintable() or c in "\n\t\r" for c in value)
         return type(value) in _CLASSES[text] and is_sound and value == value
     return type(value) is str and value in written.values and text[:1].isupper()
@@ -126,7 +148,9 @@ def _fits(text: str, value: Any) -> bool:
     if isinstance(value, list):
         item = "any" if text == "any" else "number" if text in ("array", "number") else text[5:-1]
         is_list = text in ("any", "array", "number") or text.startswith("list<")
-        is_even = text != "array" or len({len(e) if isinstance(e, list) else -1 for e in value}) == 1
+        is_even = (
+            text != "array" or len({len(e) if isinstance(e, list) else -1 for e in value}) == 1
+        )
         return is_list and is_even and all(_fits(item, each) for each in value)
     if type(value) is str:
         return text in ("string", "any") and value.isprintable() and names_no_other_place(value)

@@ -22,9 +22,9 @@ from mxloom_generator.drafting.hints import ANY, NONE, SELF, Hint
 
 UNKNOWN: Any = object()
 """A default that is no literal."""
-GATHERING = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+GATHERING: tuple[Any, ...] = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
-_KINDS = {
+_KINDS: dict[Any, Any] = {
     griffe.ParameterKind.positional_only: Parameter.POSITIONAL_ONLY,
     griffe.ParameterKind.var_positional: Parameter.VAR_POSITIONAL,
     griffe.ParameterKind.keyword_only: Parameter.KEYWORD_ONLY,
@@ -112,15 +112,22 @@ def _stated(definitions: Definitions, written: Any, has_receiver: bool) -> Signa
             _default(each),
             hint(each.annotation),
         )
-        for each in params[has_receiver and _KINDS.get(params[0].kind) not in GATHERING if params else 0 :]
+        for each in params[
+            has_receiver and _KINDS.get(params[0].kind) not in GATHERING if params else 0 :
+        ]
     ]
     # Before `Self`, a type variable on the receiver said the same.
-    is_self = has_receiver and params and written.returns and str(written.returns) == str(params[0].annotation)
+    is_self = (
+        has_receiver
+        and params
+        and written.returns
+        and str(written.returns) == str(params[0].annotation)
+    )
     return Signature(tuple(arguments), SELF if is_self else hint(written.returns))
 
 
 def _default(param: griffe.Parameter) -> Any:
-    if param.default is None or _KINDS.get(param.kind) in GATHERING:  # type: ignore[arg-type]
+    if param.default is None or _KINDS.get(param.kind) in GATHERING:
         return Parameter.empty
     with suppress(ValueError, SyntaxError, TypeError):
         if (value := ast.literal_eval(str(param.default))) is not ...:
@@ -145,14 +152,16 @@ def _merged(overloads: list[Signature]) -> Signature:
 
 def _in_docstring(definitions: Definitions, value: Any, module: str) -> Signature | None:
     """pybind11, Cython and many C modules begin a docstring with the signature."""
-    own = value.__init__ if isinstance(value, type) else value
+    own = vars(value).get("__init__") if isinstance(value, type) else value
     for text in (getattr(each, "__doc__", None) for each in (value, own)):
         line = re.match(r"\s*(?:.*\nOverloaded function.\s*1\. )?[\w.]+(\(.*\).*)", str(text))
         header = re.sub(r"\[, *(\w+)(?=[\[\]])", r", \1=...", line[1]) if line else "(("
         header = re.sub(r"(?<==\.\.\.)\]+", "", re.sub(r"<[^<>]*>", "...", header))
         for each in (header, header.rpartition("->")[0]):
             with suppress(SyntaxError, ValueError):
-                found: Any = definitions.visit(module or "_", Path("_.pyi"), f"def f{each}: ...")["f"]
+                found: Any = definitions.visit(module or "_", Path("_.pyi"), f"def f{each}: ...")[
+                    "f"
+                ]
                 names = [param.name for param in found.parameters]
                 return _stated(definitions, found, has_receiver=names[:1] == ["self"])
     return None
@@ -186,7 +195,11 @@ def _plain_result(value: Any) -> Hint | None:
     inner = list(_own_nodes(node))
     if any(isinstance(each, ast.Yield | ast.YieldFrom) for each in inner):
         return None if node.decorator_list else Hint(Iterator, (ANY,))
-    results = {ast.unparse(each.value) if each.value else "None" for each in inner if isinstance(each, ast.Return)}
+    results = {
+        ast.unparse(each.value) if each.value else "None"
+        for each in inner
+        if isinstance(each, ast.Return)
+    }
     # A body that only raises or is empty leaves the result to subclasses or to a decorator.
     is_placeholder = isinstance(node.body[-1], ast.Raise | ast.Pass) or not any(
         isinstance(each, ast.Call | ast.Assign | ast.AugAssign | ast.Delete) for each in inner
@@ -198,6 +211,8 @@ def _plain_result(value: Any) -> Hint | None:
 
 def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
-        if not isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef):
+        if not isinstance(
+            child, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef
+        ):
             yield child
             yield from _own_nodes(child)

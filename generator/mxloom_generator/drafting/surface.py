@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -17,7 +18,9 @@ from mxloom_generator.sources import DisagreementError
 from mxloom_generator.wrapped import resolve
 
 # Importing these may run a program.
-_NOT_LIBRARIES = re.compile(r"_.*|.*_?tests?|test(ing|_.*)|conftest|setup|cli|main|scripts?|examples?")
+_NOT_LIBRARIES = re.compile(
+    r"_.*|.*_?tests?|test(ing|_.*)|conftest|setup|cli|main|scripts?|examples?"
+)
 
 
 class DraftError(Exception):
@@ -58,7 +61,7 @@ class Surface:
         self.left_out: dict[str, str] = {}
         chosen = {path: _chosen(path) for path in paths}
         homes = [p if inspect.ismodule(v) else p.rpartition(".")[0] for p, v in chosen.items()]
-        self._root = os.path.commonprefix([home.split(".") for home in homes])
+        self._root = Path(os.path.commonpath([home.replace(".", "/") for home in homes])).parts
         self.doc = inspect.getdoc(load(".".join(self._root) or self.packages[0])) or ""
         pending: list[tuple[str, ModuleType]] = []
         for (path, value), home in zip(chosen.items(), homes, strict=True):

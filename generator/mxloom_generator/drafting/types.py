@@ -31,8 +31,17 @@ _PASSED_AS = {
     "fractions": {"Fraction": "string"},
     "uuid": {"UUID": "string"},
 }
-_LISTS = (list, abc.Sequence, abc.MutableSequence, abc.Iterable, abc.Collection, abc.Sized, abc.Container, abc.Reversible)
-_CONVERTED_LISTS = {
+_LISTS = (
+    list,
+    abc.Sequence,
+    abc.MutableSequence,
+    abc.Iterable,
+    abc.Collection,
+    abc.Sized,
+    abc.Container,
+    abc.Reversible,
+)
+_CONVERTED_LISTS: dict[Any, str] = {
     **dict.fromkeys((set, abc.Set, abc.MutableSet), "builtins.set"),
     frozenset: "builtins.frozenset",
     tuple: "builtins.tuple",
@@ -87,7 +96,11 @@ class Types:
         found, errors = [], []
         for choice in choices:
             try:
-                found.append(self._single(choice, replace(place, is_inner=place.is_inner or len(choices) > 1)))
+                found.append(
+                    self._single(
+                        choice, replace(place, is_inner=place.is_inner or len(choices) > 1)
+                    )
+                )
             except InexpressibleError as error:
                 errors.append(error)
         if texts and all(each.text != "string" for each in found):
@@ -98,10 +111,23 @@ class Types:
         if len(names) == 1:
             chosen = next(each for each in found if each.text == names[0])
             is_plain = chosen.text == "path" and Hint(str) in choices
-            return replace(chosen, passed_as=None if is_plain else chosen.passed_as, values=chosen.values or texts)
-        if any(each.passed_as and each.text in names and "tuple" not in each.passed_as for each in found):
-            names = [each.text for each in found if not each.passed_as and each.text in names] or names[:1]
-        return self._union(names, place) if len(names) > 1 else next(e for e in found if e.text == names[0])
+            return replace(
+                chosen,
+                passed_as=None if is_plain else chosen.passed_as,
+                values=chosen.values or texts,
+            )
+        if any(
+            each.passed_as and each.text in names and "tuple" not in each.passed_as
+            for each in found
+        ):
+            names = [
+                each.text for each in found if not each.passed_as and each.text in names
+            ] or names[:1]
+        return (
+            self._union(names, place)
+            if len(names) > 1
+            else next(e for e in found if e.text == names[0])
+        )
 
     def _single(self, hint: Hint, place: Place) -> Written:
         origin, inner = hint.origin, replace(place, is_inner=True)
@@ -109,20 +135,25 @@ class Types:
             return self._of_class(place.owner)
         for text, classes in _SCALARS.items():
             if any(origin is each for each in classes):
-                return Written(text, "builtins.bytearray" if origin is bytearray and not place.is_result else None)
+                return Written(
+                    text,
+                    "builtins.bytearray" if origin is bytearray and not place.is_result else None,
+                )
         if not isinstance(origin, type):
             raise InexpressibleError(f"the type {hint} is unknown")
         if issubclass(origin, np.generic):
-            return self._single(Hint(type(origin(0).item()) if np.dtype(origin).kind in "iuf" else str(hint)), place)
+            return self._single(
+                Hint(type(origin(0).item()) if np.dtype(origin).kind in "iuf" else str(hint)), place
+            )
         if origin is np.ndarray:
             return Written("array")
         if origin is os.PathLike:
             return Written("path")
         module = origin.__module__.partition(".")[0]
-        text = _PASSED_AS.get(module, {}).get(origin.__name__)
+        text = _PASSED_AS.get(module, {}).get(origin.__name__, "")
         if text and (not place.is_result or text == "path"):
             return Written(text, None if place.is_result else f"{module}.{origin.__name__}")
-        if origin is abc.Callable:
+        if hint.origin is abc.Callable:
             return self._callback(hint, place)
         if origin is tuple and hint.args and hint.args[-1] != ELLIPSIS:
             return self._tuple(hint, inner)
@@ -147,7 +178,9 @@ class Types:
             key = self._inner(args[0], place)
             is_key = key in ("string", "int") or key in self._document.sections["enums"]
             if key == "any":
-                return Written("any" if place.is_result else f"map<string, {self._inner(args[1], place)}>")
+                return Written(
+                    "any" if place.is_result else f"map<string, {self._inner(args[1], place)}>"
+                )
             if not is_key:
                 raise InexpressibleError(f"a map cannot have keys of type {args[0]}")
             value = Hint(int) if origin.__name__ == "Counter" else args[1]
@@ -157,7 +190,9 @@ class Types:
             args = (Hint(tuple, args[:2]),)
         if origin in _LISTS or origin in _CONVERTED_LISTS or is_any_iterable:
             item = self._inner(Hint(int) if origin is range else args[0], place)
-            return Written(f"list<{item}>", None if place.is_result else _CONVERTED_LISTS.get(origin))
+            return Written(
+                f"list<{item}>", None if place.is_result else _CONVERTED_LISTS.get(origin)
+            )
         raise InexpressibleError(f"the spec has no type for {hint}")
 
     def _declare(self, section: str, wanted: str, place: Place, **keys: Any) -> str:
@@ -181,7 +216,9 @@ class Types:
 
     def _union(self, names: list[str], place: Place) -> Written:
         stems = [pascal_case(name) for name in names]
-        wanted = "Or".join(stems) if len("".join(stems)) <= 24 else f"{pascal_case(place.name)}Choice"
+        wanted = (
+            "Or".join(stems) if len("".join(stems)) <= 24 else f"{pascal_case(place.name)}Choice"
+        )
         return Written(self._declare("unions", wanted, place, of=names))
 
     def _callback(self, hint: Hint, place: Place) -> Written:

@@ -40,7 +40,7 @@ class Arguments:
     def of(self, params: Sequence[Param], given: Mapping[str, Any]) -> dict[str, Any]:
         values = {}
         for param in params:
-            default = {} if param.keywords else param.default
+            default: Any = {} if param.keywords else param.default
             value = self.value(param.type, given.get(param.name, default))
             if self._direct and param.passed_as and value is not None:
                 value = pkgutil.resolve_name(param.passed_as)(value)
@@ -120,6 +120,9 @@ class Arguments:
             case Named(name, Category.RECORD), list() | tuple():
                 types = library.members_of(type_)
                 return len(types) == len(value) and all(map(self._fits, types, value))
-            case (Named(_, Category.OBJECT), Held()) | (Named(_, Category.CALLBACK), HostFunction()):
+            case (Named(_, Category.OBJECT), Held()) | (
+                Named(_, Category.CALLBACK),
+                HostFunction(),
+            ):
                 return True
         return type_ is Primitive.ANY or type(value) in _KINDS.get(type_, ())

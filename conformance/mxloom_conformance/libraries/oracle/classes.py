@@ -24,7 +24,9 @@ class Classes:
         }
 
     def _find(self, path: str) -> Any:
-        return resolve(path if self._library.is_wrapped(path) else f"{self._library.runtime}.{path}")
+        return resolve(
+            path if self._library.is_wrapped(path) else f"{self._library.runtime}.{path}"
+        )
 
     def name_of(self, value: object, inherited_only: bool = False) -> str | None:
         """The nearest class of the spec."""

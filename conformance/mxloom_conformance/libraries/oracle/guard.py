@@ -125,7 +125,7 @@ class _NoInput(io.StringIO):
     def read(self, *_: object) -> NoReturn:
         self._guard.forbid("reads the terminal")
 
-    readline = readlines = __next__ = read  # type: ignore[assignment]
+    readline = readlines = __next__ = read
 
 
 def _stop(*_: object) -> None:

@@ -21,7 +21,7 @@ def invoke(
         signature = dict(inspect.signature(function).parameters)
     except (TypeError, ValueError):
         signature = {}
-    rest = next((values[p.name] for p in params if p.variadic), [])
+    rest: list[Any] = next((values[p.name] for p in params if p.variadic), [])
     named = dict(next((values[p.name] for p in params if p.keywords), {}))
     ordinary = {_name(p, signature): p for p in params if not p.variadic and not p.keywords}
     for name, param in ordinary.items():
@@ -50,7 +50,7 @@ def _positions(
     chosen: list[str] = []
     passed: list[str] = []
     for param in params:
-        name = next((name for name, each in ordinary.items() if each is param), None)
+        name = next((name for name, each in ordinary.items() if each is param), "")
         passed += filter(None, [name])
         is_only = name in signature and signature[name].kind is Parameter.POSITIONAL_ONLY
         if param.variadic or param.by_position or is_only or (is_vague and param.required):
