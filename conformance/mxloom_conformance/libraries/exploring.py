@@ -166,8 +166,8 @@ class Explorer:
             if made and draft.objects.get(made) in family:
                 return made
         known = [recipe for name in family for recipe in self._recipes[name]]
-        if known and (made := self._follow(random.choice(known))) in draft.objects:
-            return made
+        if known and (found := self._follow(random.choice(known))) in draft.objects:
+            return found
         raise NoObjectError
 
     def _construct(self, constructor: Function) -> Ref | None:
