@@ -1,0 +1,115 @@
+"""Perl."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
+
+from mxloom_conformance.mutation.dialects.base import Call, Dialect
+from mxloom_conformance.mutation.mutants import NUMBER, Kind, Mutation, Wrap
+from mxloom_conformance.mutation.syntax import Node, text
+
+_CALLS = ("function_call_expression", "method_call_expression", "coderef_call_expression")
+_ANY_CALL = (*_CALLS, "ambiguous_function_call_expression", "func1op_call_expression")
+_GUARDS = ("postfix_conditional_expression", "postfix_for_expression", "lowprec_logical_expression")
+_THROWS = re.compile(r"(die|croak|[\w:$]+->(throw|_?refuse\w*))\b")
+_PARAMETERS = re.compile(r"'([@%]?\w+:[^ ']+ ?)+'")
+
+
+class Perl(Dialect):
+    grammar = "perl"
+    closed = frozenset({"ERROR", "use_statement", "use_version_statement", "pod"})
+    literals = frozenset({"number"})
+    strings = frozenset(
+        {
+            *("string_literal", "interpolated_string_literal", "heredoc_content"),
+            *("match_regexp", "quoted_regexp", "substitution_regexp"),
+        }
+    )
+    conditionals = frozenset(
+        {
+            *("conditional_statement", "elsif", "loop_statement"),
+            *("conditional_expression", "postfix_conditional_expression"),
+        }
+    )
+    operations = frozenset({"binary_expression", "relational_expression", "equality_expression"})
+    operators: ClassVar[Mapping[str, str]] = {**Dialect.operators, "eq": "ne", "ne": "eq"}
+
+    def choice(self, replacement: str) -> tuple[str, str]:
+        # Without the plus, the parenthesis could become the argument list of a word before it.
+        return f"+(!Switches::is_on({NUMBER}) ? (", f") : ({replacement}))"
+
+    def is_switchable(self, node: Node) -> bool:
+        """A module's closing `1;` is no constant."""
+        return node.type != "number" or node.parent.type != "expression_statement"
+
+    def is_message(self, node: Node) -> bool:
+        return node.type in _ANY_CALL and bool(_THROWS.match(text(node)))
+
+    def condition(self, node: Node) -> Node | None:
+        found = super().condition(node)
+        # A variable that is declared in both branches of a switch would be two variables.
+        return None if re.search(r"\bmy\b", text(found)) else found
+
+    def call(self, node: Node) -> Call | None:
+        if node.type not in _CALLS:
+            return None
+        name, arguments = text(node.child_by_field_name("function")), _arguments(node)
+        if "Internal::Call::" in name:
+            return None
+        plain = [each[0] for each in arguments if len(each) == 1]
+        return Call(name, plain, node.child_by_field_name("invocant"))
+
+    def skipping(self, node: Node) -> Wrap | None:
+        if self.is_message(node):
+            return self.around(node, "")
+        statement = node
+        while statement.parent and statement.parent.type in _GUARDS:
+            is_effect = statement.parent.type.startswith("lowprec") != (
+                statement == statement.parent.children[0]
+            )
+            if not is_effect:
+                return None
+            statement = statement.parent
+        if not statement.parent or statement.parent.type != "expression_statement":
+            return None
+        stores = node.type == "assignment_expression" and not re.match(r"(my|our) ", text(node))
+        return self.around(node, "") if stores or node.type in _ANY_CALL else None
+
+    def own_mutations(self, node: Node) -> Iterator[Mutation]:
+        if node.type in _CALLS and not self.is_message(node):
+            arguments = _arguments(node)
+            for argument in (e for e in arguments if len(e) == 2 or e is arguments[-1]):
+                wrap = Wrap(argument[0].start_byte, argument[-1].end_byte, *self.choice(""))
+                yield Mutation(Kind.DROP_ARGUMENT, wrap.start, wrap.end, "", (wrap,))
+        if node.type == "string_literal" and _PARAMETERS.fullmatch(text(node)):
+            entry = node.parent.parent
+            # The table of signatures is read once, unless its entry is made to wait.
+            lazy = Wrap(entry.start_byte, entry.end_byte, "Switches::lazily(sub { ", " })")
+            for kind, parameters in _signatures(text(node)[1:-1].split()):
+                changed = f"'{' '.join(parameters)}'"
+                wraps = (lazy, self.around(node, changed))
+                yield Mutation(kind, node.start_byte, node.end_byte, changed, wraps)
+
+
+def _arguments(call: Node) -> list[list[Node]]:
+    """Each is one node, or a name and its value."""
+    listed = call.child_by_field_name("arguments")
+    if not listed or listed.type != "list_expression":
+        return [[listed]] if listed else []
+    groups = itertools.groupby(listed.children, lambda each: each.type == ",")
+    return [[e for e in group if e.type != "=>"] for is_comma, group in groups if not is_comma]
+
+
+def _signatures(parameters: list[str]) -> Iterator[tuple[Kind, list[str]]]:
+    for at, parameter in enumerate(parameters):
+        before, after = parameters[:at], parameters[at + 1 :]
+        yield Kind.DROP_ARGUMENT, before + after
+        if after:
+            yield Kind.SWAP_ARGUMENTS, [*before, after[0], parameter, *after[1:]]
+        # Perl's values do not say what they are, so the type decides how one is sent.
+        untyped = re.sub(r"(?<=:)(int|float|bool|string)\b", "any", parameter)
+        if untyped != parameter:
+            yield Kind.SKIP_CONVERSION, [*before, untyped, *after]
