@@ -43,7 +43,7 @@ language = languages_of(copy)[name]
 driver = language.driver_command
 if name == "julia":  # For so few calls, interpreting the sources beats precompiling them.
     sources = shutil.copytree(language.project.binding(name), copy / "julia-sources")
-    command = language.copy_driver_command(sources, copy)
+    command = language.copy_driver_command(sources)
     argv = (command.argv[0], "--compile=min", *command.argv[1:])
     driver = lambda: dataclasses.replace(command, argv=argv)
 result = runner.run_target(Target(name, driver), PROFILES["quick"], 0, parts=["operators"])

@@ -73,6 +73,12 @@ def conform(
         list[str] | None,
         typer.Option(metavar="NAME", help="Plant only this fault. May be repeated."),
     ] = None,
+    mutants: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Test the suite itself, on N random mutants of each stratum."
+        ),
+    ] = None,
     replay: Annotated[
         list[Path] | None,
         typer.Option(
@@ -123,7 +129,11 @@ def conform(
         from mxloom_cli.replay import replay_failures
 
         reports = {"--json": json, "--junit": junit, "--html": html}
-        others = {"--planted-faults": planted_faults or None, "--fault": fault or None}
+        others: dict[str, object] = {
+            "--planted-faults": planted_faults or None,
+            "--fault": fault or None,
+        }
+        others |= {"--mutants": mutants}
         _refuse(
             "--replay",
             {**reports, **others, "--known-failures": known_failures, "--context": on_gpus or None},
@@ -133,10 +143,18 @@ def conform(
             replay, _choose_targets(language or [], target, driver) if chosen else [], timeout
         )
         return
+    unused = {"--target": target, "--driver": driver, "--junit": junit, "--html": html}
+    if mutants:
+        from mxloom_cli.mutants import measure
+
+        planted = {"--planted-faults": planted_faults or None, "--fault": fault or None}
+        _refuse("--mutants", {**unused, **planted, "--context": on_gpus or None})
+        languages = [name.value for name in dict.fromkeys(language or LanguageName)]
+        measure(languages, mutants, profile=profile, seed=seed, timeout=timeout, json=json)
+        return
     if planted_faults or fault:
         from mxloom_cli.planted_faults import try_faults
 
-        unused = {"--target": target, "--driver": driver, "--junit": junit, "--html": html}
         _refuse("planted faults", {**unused, "--context": on_gpus or None})
         try_faults(
             fault or (),

@@ -82,7 +82,7 @@ def test_a_reproduction_runs_and_fails_in_its_language(language, failing, tmp_pa
 
 def test_the_manuals_failure_lasts_as_long_as_its_fault(failing, tmp_path):
     (copy := tmp_path / "copy").mkdir()
-    faulty = driver_on_copy("python", load_faults()["push-averages"], copy, tmp_path)
+    faulty = driver_on_copy("python", load_faults()["push-averages"], copy)
     result = failing(targets.Target("python", lambda: faulty), SUMS)
     program = result.failures[0].reproduction.files[1]
     assert program.read_text().startswith(re.search(r"(?s)```python\n(.*?)```", MANUAL)[1])

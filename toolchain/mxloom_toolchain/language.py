@@ -86,10 +86,11 @@ class Language:
         """Starts the conformance driver."""
         raise UnavailableError(f"there is no conformance driver for {self.title}")
 
-    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
-        """Starts the driver on a modified copy of the binding, whose signatures are unchanged.
+    def copy_driver_command(self, copy: Path, *, starts_often: bool = False) -> Command:
+        """Starts the driver on a modified copy of the binding.
 
-        The copy is built in place, never in the cache. Copies may share build output in `scratch`.
+        The copy is built in place, never in the cache. After a build has failed, the copy may
+        be corrected and built again. With `starts_often`, a longer build may buy a faster start.
         """
         raise UnavailableError(f"mxloom cannot build a copy of the {self.title} binding")
 

@@ -41,7 +41,7 @@ def build(
     settings = {switchboard.VARIABLE: str(switches), **_add_reader(language, copy)}
     while True:
         try:
-            command = BINDINGS[language].copy_driver_command(copy)
+            command = BINDINGS[language].copy_driver_command(copy, starts_often=True)
             command = dataclasses.replace(command, env={**command.env, **settings})
             # An interpreter finds its errors only now.
             DriverProcess(command, DEFAULT_TIMEOUT).finish()
@@ -109,7 +109,9 @@ def _add_reader(language: str, copy: Path) -> dict[str, str]:
 def _with_reader(source: bytes) -> bytes:
     """Makes each Julia module include the reader, on a line that is there already."""
     reader = str(_READERS / "switches.jl").encode()
-    source = re.sub(rb"(?m)^module \w+$", lambda m: b'%b; include(raw"%b")' % (m[0], reader), source)
+    source = re.sub(
+        rb"(?m)^module \w+$", lambda m: b'%b; include(raw"%b")' % (m[0], reader), source
+    )
     # The binding itself never omits an argument.
     omitting = b"; encode(::Encoder, ::Val{:omitted})::Value = tagged(DEFAULT_TAG)"
     return re.sub(rb'(?m)^include\("abi/values.jl"\)$', lambda m: m[0] + omitting, source)

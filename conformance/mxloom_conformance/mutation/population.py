@@ -19,11 +19,11 @@ _PERL = "lib/AI/MXLoom"
 
 STRATA: Mapping[str, Mapping[str, str]] = {
     RUNTIME: {
-        "elsewhere": "backends/cuda/* libmxnet/* generated/libmxnet.py training/distributed/*",
-        "generated": "generated/*",
-        "operators": "operators/* backends/*",
+        "elsewhere": "backends/cuda/*.py libmxnet/* generated/libmxnet.py training/distributed/*",
+        "generated": "generated/*.py",
+        "operators": "operators/* backends/*.py",
         "support": "abi/*",
-        "library": "*",
+        "library": "*.py",
     },
     "python": {"support": "_support/*", "extras": "_extras/*", "generated": "*"},
     "perl": {

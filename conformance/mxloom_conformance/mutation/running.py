@@ -26,7 +26,9 @@ class MutatedTarget(Target):
 class MutationRun(Run):
     def run(self, profile: Profile, seed: int, parts: Collection[str]) -> None:
         assert isinstance(self._target, MutatedTarget)
-        driver = Driver(self._guarded("start", self._restart), lambda: self._session.process.running)
+        driver = Driver(
+            self._guarded("start", self._restart), lambda: self._session.process.running
+        )
         self._examine = functools.partial(self._target.search.examine, driver=driver)
         self._uncollected: list[tuple[str, Check]] = []
         """The checks since the live handles were last counted."""

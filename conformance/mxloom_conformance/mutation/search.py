@@ -125,7 +125,9 @@ class Search:
 
     def _ranked(self, reached: set[int], failure: Failure) -> tuple[list[int], list[int]]:
         """The few suspects to which the failure points, and the others."""
-        told = "\n".join(filter(None, [failure.check, failure.cause, failure.actual, failure.stderr]))
+        told = "\n".join(
+            filter(None, [failure.check, failure.cause, failure.actual, failure.stderr])
+        )
         last_calls = "\n".join(failure.calls[-8:])
 
         def evidence(number: int) -> int:

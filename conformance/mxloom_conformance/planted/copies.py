@@ -11,19 +11,27 @@ from mxloom_toolchain.command import Command
 from mxloom_toolchain.languages import BINDINGS
 
 
-def driver_on_copy(language: str, fault: Fault | None, copy: Path, scratch: Path) -> Command:
-    """Fills the folder `copy`. For Python the runtime is copied too, and the driver imports it."""
+def driver_on_copy(language: str, fault: Fault | None, copy: Path) -> Command:
+    folders = copy_sources(language, copy)
+    if fault:
+        overwrite(folders[fault.place] / fault.file, fault.changed_text().encode())
+    return BINDINGS[language].copy_driver_command(copy)
+
+
+def copy_sources(language: str, copy: Path) -> dict[str, Path]:
+    """Fills the folder `copy`, and says where each place is. Python's includes the runtime."""
     folders = {language: copy}
     if language == "python":
         folders = {place: copy / folder_of(place).name for place in (RUNTIME, language)}
     for place, folder in folders.items():
         _copy_tree(folder_of(place), folder)
-    if fault:
-        changed = folders[fault.place] / fault.file
-        changed.write_text(fault.changed_text(), encoding="utf-8")
-        for bytecode in changed.parent.glob(f"__pycache__/{changed.stem}.*"):
-            bytecode.unlink()
-    return BINDINGS[language].copy_driver_command(copy, scratch)
+    return folders
+
+
+def overwrite(file: Path, source: bytes) -> None:
+    file.write_bytes(source)
+    for bytecode in file.parent.glob(f"__pycache__/{file.stem}.*"):
+        bytecode.unlink()
 
 
 def _copy_tree(source: Path, destination: Path) -> None:

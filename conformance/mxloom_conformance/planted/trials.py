@@ -89,7 +89,7 @@ def run_trial(trial: Trial, profile: Profile, seed: int, timeout: float, scratch
     started = time.monotonic()
     with tempfile.TemporaryDirectory(dir=scratch) as copy:
         try:
-            command = driver_on_copy(trial.language, trial.fault, Path(copy), scratch)
+            command = driver_on_copy(trial.language, trial.fault, Path(copy))
         except ToolchainError as error:
             trial.not_run = str(error)
         else:

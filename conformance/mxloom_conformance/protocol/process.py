@@ -71,6 +71,10 @@ class DriverProcess:
         return declared is None or key in declared or f"{key.rpartition('.')[0]}.*" in declared
 
     @property
+    def id(self) -> int:
+        return self._process.pid
+
+    @property
     def running(self) -> bool:
         return not self._output.closed
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import shutil
 from collections.abc import Sequence
@@ -48,6 +49,15 @@ def _uses_aspnet(file: Path) -> bool:
     return bool(re.search(rb"\busing Microsoft\.AspNetCore\b", file.read_bytes()))
 
 
+def _project(binding: Path, files: Sequence[Path], strict: bool = False) -> str:
+    return _PROGRAM_PROJECT.format(
+        sdk="Microsoft.NET.Sdk.Web" if any(map(_uses_aspnet, files)) else "Microsoft.NET.Sdk",
+        strict=str(strict).lower(),
+        binding=escaped(binding),
+        sources=";".join(map(escaped, files)),
+    )
+
+
 class CSharp(Language):
     name = "csharp"
     title = "C#"
@@ -64,13 +74,13 @@ class CSharp(Language):
     def driver_command(self) -> Command:
         return self._program("driver", sorted(self.project.driver(self.name).glob("*.cs")))
 
-    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
-        project = copy / "MXLoom"
-        self._compile(project)
-        driver = Path(self.driver_command().argv[1])
-        beside = Path(shutil.copytree(driver.parent, copy / "driver"))
-        shutil.copyfile(project / "out" / "MXLoom.dll", beside / "MXLoom.dll")
-        return self.toolchain().command(self.toolchain().program, beside / driver.name)
+    def copy_driver_command(self, copy: Path, *, starts_often: bool = False) -> Command:
+        package, driver = self.project.packages[self.name], copy / "driver"
+        self._compile(copy / package)
+        files = sorted(self.project.driver(self.name).glob("*.cs"))
+        driver.mkdir(exist_ok=True)
+        self._compile_program(driver, _project(copy / package / "out" / f"{package}.dll", files))
+        return self.toolchain().command(self.toolchain().program, driver / "out" / "Program.dll")
 
     def test_command(self) -> Command:
         return self._program(
@@ -93,19 +103,14 @@ class CSharp(Language):
     def _program(
         self, what: str, files: Sequence[Path], arguments: Sequence[str] = (), strict: bool = True
     ) -> Command:
-        project = _PROGRAM_PROJECT.format(
-            sdk="Microsoft.NET.Sdk.Web" if any(map(_uses_aspnet, files)) else "Microsoft.NET.Sdk",
-            strict=str(strict).lower(),
-            binding=escaped(self.build()),
-            sources=";".join(map(escaped, files)),
-        )
-
-        def make(folder: Path) -> None:
-            (folder / "Program.csproj").write_text(project, encoding="utf-8")
-            self._compile(folder)
-
+        project = _project(self.build(), files, strict)
+        make = functools.partial(self._compile_program, project=project)
         built = self._build(what, [project, *files], make) / "out" / "Program.dll"
         return self.toolchain().command(self.toolchain().program, built, *arguments)
+
+    def _compile_program(self, folder: Path, project: str) -> None:
+        (folder / "Program.csproj").write_text(project, encoding="utf-8")
+        self._compile(folder)
 
     def _compile(self, folder: Path) -> None:
         self.run_sdk(folder, "build", "--output=out")

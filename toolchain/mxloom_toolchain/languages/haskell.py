@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import os
 import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from mxloom_toolchain import cache
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages, respell_prefix
 from mxloom_toolchain.language import Language, path_with
 from mxloom_toolchain.languages import haskell_objects
-from mxloom_toolchain.locks import locked
 
 _DEPENDENCIES = ("base", "bytestring", "containers", "unix")
 # The work is done in the runtime, so optimizing the binding would only slow its build.
@@ -48,25 +49,16 @@ class Haskell(Language):
         program = self._program("driver", folder / "Main.hs", [folder], self._own_flags())
         return self.toolchain().command(program)
 
-    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
-        original, driver = self.project.binding(self.name) / "src", self.project.driver(self.name)
-
-        def make(sources: Path, folder: Path) -> None:
-            sought = ("-i", f"-i{sources}", f"-i{driver}", "-outputdir", "objects")
-            linking = ("-threaded", "-rtsopts=ignoreAll", "-o", "driver")
-            command = self._ghc("--make", *_OWN_CODE, *sought, *linking, driver / "Main.hs")
-            dataclasses.replace(command, cwd=folder).check()
-
-        # The unmodified binding is compiled once. A copy recompiles only the changed modules.
-        with locked(scratch / "haskell.lock"):
-            if not (scratch / "driver").exists():
-                make(original, scratch)
-        shutil.copytree(scratch / "objects", copy / "objects")
-        for module in (file.relative_to(original) for file in original.rglob("*.hs")):
-            if (copy / "src" / module).read_bytes() != (original / module).read_bytes():
-                (copy / "objects" / module).with_suffix(".o").unlink(missing_ok=True)
-        make(copy / "src", copy)
-        return self.toolchain().command(copy / "driver")
+    def copy_driver_command(self, copy: Path, *, starts_often: bool = False) -> Command:
+        # The cached builds lend their objects, so only what has changed is compiled.
+        self.driver_command()
+        binding, driver = copy / "built" / "binding", copy / "built" / "driver"
+        for folder in (binding, driver):
+            folder.mkdir(parents=True, exist_ok=True)
+        self._build_package(binding, copy)
+        main = self.project.driver(self.name) / "Main.hs"
+        self._link("driver", main, self._own_flags(), binding, driver)
+        return self.toolchain().command(driver / main.stem)
 
     def test_command(self) -> Command:
         folder = self.project.binding(self.name) / "test"
@@ -89,30 +81,31 @@ class Haskell(Language):
     def _program(
         self, what: str, main: Path, sources: Sequence[Path], flags: Sequence[str]
     ) -> Path:
-        reusable = what != "program"
-
-        def make(folder: Path) -> None:
-            objects, source = f"{main.stem}.objects", main.absolute()
-            if reusable:
-                self._reuse(main.parent, folder, what, *flags)
-                objects, source = "objects", Path("src", main.name)
-            # Without -rtsopts=ignoreAll, GHC would take arguments that are meant for the program.
-            linking = ("-threaded", "-rtsopts=ignoreAll", "-optl-s", "-o", folder / main.stem)
-            sought = ("-i", f"-i{source.parent}", "-outputdir", objects)
-            command = self.ghc("--make", *flags, *sought, *linking, source)
-            dataclasses.replace(command, cwd=folder).check()
-            if not reusable:
-                shutil.rmtree(folder / objects)
-
         # The path is part of the cache key, since errors and graph nodes record it.
-        place = "" if reusable else str(main.absolute())
+        place = str(main.absolute()) if what == "program" else ""
         inputs: list[Path | str] = [str(self.build()), place, *sources, *flags]
+        make = functools.partial(self._link, what, main, flags, self.build())
         return self._build(what, inputs, make) / main.stem
+
+    def _link(
+        self, what: str, main: Path, flags: Sequence[str], binding: Path, folder: Path
+    ) -> None:
+        objects, source = f"{main.stem}.objects", main.absolute()
+        if reusable := what != "program":
+            self._reuse(main.parent, folder, what, *flags)
+            objects, source = "objects", Path("src", main.name)
+        # Without -rtsopts=ignoreAll, GHC would take arguments that are meant for the program.
+        linking = ("-threaded", "-rtsopts=ignoreAll", "-optl-s", "-o", folder / main.stem)
+        sought = ("-package-db", binding / "packages", "-i", f"-i{source.parent}")
+        command = self._ghc("--make", *flags, *sought, "-outputdir", objects, *linking, source)
+        dataclasses.replace(command, cwd=folder).check()
+        if not reusable:
+            shutil.rmtree(folder / objects)
 
     def _reuse(self, sources: Path, folder: Path, *settings: str) -> None:
         toolchain = self.toolchain()
         described = " ".join([str(toolchain.program), toolchain.version, *settings])
-        haskell_objects.reuse(sources, folder, described)
+        haskell_objects.reuse(sources, folder, described, cache.root() / "builds" / self.name)
 
     def build(self) -> Path:
         folder = self.project.binding(self.name)
@@ -121,11 +114,10 @@ class Haskell(Language):
             folder / f"{self.package}.cabal",
             *self._own_flags(),
         ]
-        return self._build("binding", inputs, self._build_package)
+        return self._build("binding", inputs, lambda built: self._build_package(built, folder))
 
-    def _build_package(self, folder: Path) -> None:
+    def _build_package(self, folder: Path, source: Path) -> None:
         """Builds the package as Cabal would, without the time spent compiling a Setup script."""
-        source = self.project.binding(self.name)
         cabal = (source / f"{self.package}.cabal").read_text(encoding="utf-8")
         exposed, hidden = _field(cabal, "exposed-modules"), _field(cabal, "other-modules")
         objects = folder / "objects"
@@ -133,11 +125,12 @@ class Haskell(Language):
         command = self._ghc(
             *("--make", *self._own_flags(), "-this-unit-id", self.package, "-hide-all-packages"),
             *(f"-package={name}" for name in _DEPENDENCIES),
-            *("-i", "-isrc", "-outputdir", "objects", *exposed, *hidden),
+            *("-fkeep-going", "-i", "-isrc", "-outputdir", "objects", *exposed, *hidden),
         )
         dataclasses.replace(command, cwd=folder).check()
         toolchain = self.toolchain()
         archive = objects / f"libHS{self.package}.a"
+        archive.unlink(missing_ok=True)
         members = sorted(objects.rglob("*.o"))
         # The archiver that conda-forge's GHC names in its settings does not exist.
         toolchain.command("ar", "qcs", archive, *members).check()
@@ -160,7 +153,7 @@ class Haskell(Language):
             "depends": " ".join(found.split()[0] for found in ids),
         }
         database = folder / "packages"
-        database.mkdir()
+        database.mkdir(exist_ok=True)
         lines = "".join(f"{key}: {value}\n" for key, value in description.items())
         (database / f"{self.package}.conf").write_text(lines, encoding="utf-8")
         ghc_pkg("recache", "--package-db", database)

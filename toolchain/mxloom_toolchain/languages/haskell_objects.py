@@ -12,12 +12,14 @@ from mxloom_toolchain import cache
 _RECORD = "modules.json"
 
 
-def reuse(sources: Path, build: Path, settings: str) -> None:
-    """Fill `build/objects` with the modules whose source and `settings` have not changed.
+def reuse(sources: Path, build: Path, settings: str, builds: Path) -> None:
+    """Fill `build/objects` with the modules of `builds` whose source and `settings` match.
 
     GHC itself recompiles those that depend on something that did change. It must run in `build`
     with `-isrc -outputdir objects`, since to it another path is another flag.
     """
+    if (build / _RECORD).exists():
+        return
     (build / "src").symlink_to(sources.absolute())
     digests = {
         file.relative_to(sources).with_suffix("").as_posix(): cache.content_key(settings, file)
@@ -25,7 +27,7 @@ def reuse(sources: Path, build: Path, settings: str) -> None:
     }
     (build / _RECORD).write_text(json.dumps(digests), encoding="utf-8")
     earlier, modules = max(
-        _unchanged(build.parent, digests),
+        _unchanged(builds, digests),
         key=lambda found: (len(found[1]), found[0].stat().st_mtime),
         default=(build, []),
     )

@@ -14,6 +14,18 @@ from mxloom_toolchain.language import Language
 
 _DRIVER = "MXLoomDriver"
 _STRICT = ("--depwarn=error", "--warn-overwrite=yes")
+_SERVE = ("--threads=1", "-e", f"using {_DRIVER}; {_DRIVER}.main()")
+
+
+def _code(sources: Path) -> list[Path]:
+    return [part for part in (sources / "src", sources / "ext") if part.is_dir()]
+
+
+def _copy_package(package: str, sources: Path, folder: Path) -> None:
+    copy = folder / "packages" / package
+    for part in _code(sources):
+        shutil.copytree(part, copy / part.name, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    shutil.copyfile(sources / "Project.toml", copy / "Project.toml")
 
 
 class Julia(Language):
@@ -31,18 +43,26 @@ class Julia(Language):
     def driver_command(self) -> Command:
         binding = self.build()
         driver = self._package("driver", _DRIVER, self.project.driver(self.name), binding)
-        # The driver makes most calls only a few times, so interpreting beats compiling.
-        program = f"using {_DRIVER}; {_DRIVER}.main()"
-        return self._julia([driver, binding], "--compile=min", "--threads=1", "-e", program)
+        return self._precompiled_driver(driver, binding)
 
-    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
-        packages = copy / "packages"
-        packages.mkdir()
-        (packages / _DRIVER).symlink_to(self.project.driver(self.name))
-        (packages / self.project.packages[self.name]).symlink_to(copy)
-        # Precompiling is not worth it for one run, but a full run is too long to interpret.
-        on_demand = ("--compiled-modules=existing", "-O0", "--threads=1")
-        return self._julia([copy], *on_demand, "-e", f"using {_DRIVER}; {_DRIVER}.main()")
+    def copy_driver_command(self, copy: Path, *, starts_often: bool = False) -> Command:
+        binding, driver = copy / "built" / "binding", copy / "built" / "driver"
+        packages = {
+            binding: (self.project.packages[self.name], copy),
+            driver: (_DRIVER, self.project.driver(self.name)),
+        }
+        for folder, (package, sources) in packages.items():
+            _copy_package(package, sources, folder)
+        if not starts_often:
+            # Precompiling is not worth it for one run, but a full run is too long to interpret.
+            return self._julia([driver, binding], "--compiled-modules=existing", "-O0", *_SERVE)
+        self._precompile(packages[binding][0], binding)
+        self._precompile(_DRIVER, driver, binding)
+        return self._precompiled_driver(driver, binding)
+
+    def _precompiled_driver(self, driver: Path, binding: Path) -> Command:
+        # The driver makes most calls only a few times, so interpreting beats compiling.
+        return self._julia([driver, binding], "--compile=min", *_SERVE)
 
     def test_command(self) -> Command:
         tests = self.project.binding(self.name) / "test" / "runtests.jl"
@@ -57,20 +77,19 @@ class Julia(Language):
 
     def _package(self, what: str, package: str, sources: Path, *needed: Path) -> Path:
         """A folder with a copy of the package, and a depot in which that is precompiled."""
-        code = [part for part in (sources / "src", sources / "ext") if part.is_dir()]
 
         def make(folder: Path) -> None:
-            copy = folder / "packages" / package
-            for part in code:
-                shutil.copytree(part, copy / part.name, copy_function=shutil.copyfile)
-            shutil.copyfile(sources / "Project.toml", copy / "Project.toml")
-            compile_it = f'Base.compilecache(Base.identify_package("{package}"))'
-            done = self._julia([folder, *needed], *_STRICT, "-e", compile_it).capture()
-            if done.returncode or "warning" in done.stderr.lower():
-                raise BuildError(f"precompiling {package} failed:\n{done.stdout}{done.stderr}")
+            _copy_package(package, sources, folder)
+            self._precompile(package, folder, *needed)
 
-        inputs: list[Path | str] = [*code, sources / "Project.toml", *map(str, needed)]
+        inputs: list[Path | str] = [*_code(sources), sources / "Project.toml", *map(str, needed)]
         return self._build(what, inputs, make)
+
+    def _precompile(self, package: str, *builds: Path) -> None:
+        compile_it = f'Base.compilecache(Base.identify_package("{package}"))'
+        done = self._julia(builds, *_STRICT, "-e", compile_it).capture()
+        if done.returncode or "warning" in done.stderr.lower():
+            raise BuildError(f"precompiling {package} failed:\n{done.stdout}{done.stderr}")
 
     def _julia(
         self, builds: Sequence[Path], *arguments: str | Path, with_users_packages: bool = False

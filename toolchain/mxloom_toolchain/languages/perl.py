@@ -51,7 +51,7 @@ class Perl(Language):
     def driver_command(self) -> Command:
         return self._perl(self.project.driver(self.name) / "driver.pl")
 
-    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
+    def copy_driver_command(self, copy: Path, *, starts_often: bool = False) -> Command:
         built = copy / "built"
         self._make(copy, built)
         toolchain = self.toolchain()
@@ -83,7 +83,7 @@ class Perl(Language):
             shutil.copyfile(file, copy)
         module = Path(*self.project.packages[self.name].split("::"), "Internal", "Native")
         shared = folder / "blib" / "arch" / "auto" / module / "Native.so"
-        shared.parent.mkdir(parents=True)
+        shared.parent.mkdir(parents=True, exist_ok=True)
 
         toolchain, glue = self.toolchain(), folder / "Native.c"
         translate = toolchain.command(toolchain.program, "-e", _TRANSLATE, glue, cwd=sources)

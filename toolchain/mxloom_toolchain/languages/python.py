@@ -32,7 +32,7 @@ class Python(Language):
     def driver_command(self) -> Command:
         return self.run_command(self.project.driver(self.name) / "driver.py")
 
-    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
+    def copy_driver_command(self, copy: Path, *, starts_often: bool = False) -> Command:
         command = self.driver_command()
         path = os.pathsep.join(filter(None, [str(copy), command.env.get("PYTHONPATH")]))
         return dataclasses.replace(command, env={**command.env, "PYTHONPATH": path})

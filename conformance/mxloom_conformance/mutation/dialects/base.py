@@ -14,7 +14,8 @@ from mxloom_conformance.mutation.mutants import Kind, Mutation, Wrap
 from mxloom_conformance.mutation.syntax import Node, descendants, parse, text
 
 FREES = re.compile(r"(?i)release|free|dispos|finaliz|close|forget|refcnt_dec|mortal")
-_CHECKS = re.compile(r"(?i)raise|throw|croak|\bdie\b|assert|check|require|refuse|validate")
+_CHECKS = re.compile(r"(?i)check(?!point)|assert|require|refuse|validate")
+_THROWS = re.compile(r"\b(raise|throw|throwIO|croak|die)\b")
 _COMMUTATIVE = re.compile(r"(?i)\b(min|max|minimum|maximum|add|multiply|equals|referenceequals)$")
 _TRUTHS = {"true": "false", "false": "true", "True": "False", "False": "True"}
 _NUMBER = re.compile(r"(-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)([fFLuU]*)")
@@ -28,6 +29,7 @@ class Call:
     receiver: Node | None = None
     options: Sequence[Node] = ()
     """The named arguments."""
+    has_value: bool = True
     reaches_runtime: bool = False
     """The arguments are those of a function of the spec, so any of them can be omitted."""
 
@@ -45,8 +47,18 @@ class Dialect(abc.ABC):
     omitted: ClassVar[str] = ""
     """The value that tells the runtime to use a parameter's default."""
     operators: ClassVar[Mapping[str, str]] = {
-        **{"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "=="},
-        **{"+": "-", "-": "+", "*": "/", "/": "*", "&&": "||", "||": "&&"},
+        "<": "<=",
+        "<=": "<",
+        ">": ">=",
+        ">=": ">",
+        "==": "!=",
+        "!=": "==",
+        "+": "-",
+        "-": "+",
+        "*": "/",
+        "/": "*",
+        "&&": "||",
+        "||": "&&",
     }
 
     def mutations(self, source: bytes) -> Iterator[Mutation]:
@@ -148,7 +160,12 @@ class Dialect(abc.ABC):
 
     def _unwrapping(self, node: Node, call: Call) -> Iterator[Mutation]:
         """Replaces a call by the one value that it works on."""
-        if call.reaches_runtime or self.skipping(node) or self.skipping(node.parent):
+        if (
+            call.reaches_runtime
+            or not call.has_value
+            or self.skipping(node)
+            or self.skipping(node.parent)
+        ):
             return
         values = [each for each in (call.receiver, *call.arguments) if each and self._varies(each)]
         if len(values) == 1 and text(values[0]) not in ("self", "this", "$self", "cls", "$class"):
@@ -174,7 +191,9 @@ def other_constant(literal: str) -> str | None:
 
 def other_word(word: str, declaration: str) -> str:
     """Another value of the word's enum, and for any other word a longer one."""
-    enums = [each for each in library().enums.values() if word in each.values and len(each.values) > 1]
+    enums = [
+        each for each in library().enums.values() if word in each.values and len(each.values) > 1
+    ]
     if not enums:
         return f"{word}x"
     values = max(enums, key=lambda enum: enum.name in declaration).values
@@ -197,6 +216,7 @@ def _beside(node: Node, part: Node) -> tuple[str, str]:
 
 
 def _kind_of_skip(statement: str) -> Kind:
-    if _CHECKS.search(statement):
+    called = re.split(r"[(=]", statement)[0]
+    if _THROWS.search(statement) or _CHECKS.search(called):
         return Kind.SKIP_CHECK
-    return Kind.SKIP_FREE if FREES.search(statement) else Kind.SKIP_STATEMENT
+    return Kind.SKIP_FREE if FREES.search(called) else Kind.SKIP_STATEMENT

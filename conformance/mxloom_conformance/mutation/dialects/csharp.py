@@ -62,7 +62,10 @@ class CSharp(Dialect):
         function = node.child_by_field_name("function")
         if text(function) == "nameof":
             return None
-        return Call(text(function), plain, function and function.child_by_field_name("expression"))
+        receiver = function and function.child_by_field_name("expression")
+        return Call(
+            text(function), plain, receiver, has_value=node.type != "constructor_initializer"
+        )
 
     def skipping(self, node: Node) -> Wrap | None:
         if node.type not in ("expression_statement", "throw_statement"):
@@ -76,7 +79,7 @@ class CSharp(Dialect):
         if _INHERITED.intersection(text(each) for each in node.children if each.type == "modifier"):
             return
         listed = node.child_by_field_name("parameters")
-        for parameter in parts(listed):
+        for parameter in (each for each in parts(listed) if each.type == "parameter"):
             kind, value = parameter.child_by_field_name("type"), parameter.children[-1]
             if not listed or not kind or parameter.children[-2].type != "=":
                 continue

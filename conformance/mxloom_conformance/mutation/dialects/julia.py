@@ -17,6 +17,7 @@ _BLOCKS = (
     *("for_statement", "while_statement", "try_statement", "catch_clause", "finally_clause"),
     *("compound_statement", "let_statement", "block"),
 )
+_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "===", "!==")
 _NOT_PLAIN = ("named_argument", "splat_expression", "for_clause", "if_clause")
 
 
@@ -41,6 +42,9 @@ class Julia(Dialect):
         """Code outside functions runs once, as the package is precompiled."""
         if _signature(node):
             return True
+        if _is_comparison(node) and _is_comparison(node.parent):
+            # The first half of `a < b < c` is no expression.
+            return False
         inner = node
         for outer in ancestors(node):
             if outer.type == "macrocall_expression" and not text(outer).startswith("GC.@preserve"):
@@ -62,7 +66,9 @@ class Julia(Dialect):
             return None
         name, listed = text(node.children[0]), node.children[1]
         given = parts(listed)
-        last = next((each.start_byte for each in listed.children if each.type == ";"), node.end_byte)
+        last = next(
+            (each.start_byte for each in listed.children if each.type == ";"), node.end_byte
+        )
         plain = [e for e in given if e.type not in _NOT_PLAIN and e.start_byte < last]
         if any(each.type == "for_clause" for each in given):
             return None
@@ -101,6 +107,10 @@ class Julia(Dialect):
                     new = other_constant(old)
                 if new:
                     yield self.replacing(Kind.CHANGE_DEFAULT, value, new)
+
+
+def _is_comparison(node: Node) -> bool:
+    return node.type == "binary_expression" and text(node.children[1]) in _COMPARISONS
 
 
 def _signature(node: Node) -> Node | None:

@@ -28,6 +28,10 @@ class Python(Dialect):
     def choice(self, replacement: str) -> tuple[str, str]:
         return "((", f") if not {_ON} else ({replacement}))"
 
+    def is_switchable(self, node: Node) -> bool:
+        """The grammar sometimes reads `*f(x)` as a call of `*f`."""
+        return node.type != "call" or not node.text.startswith(b"*")
+
     def is_message(self, node: Node) -> bool:
         return node.type == "raise_statement"
 
@@ -35,7 +39,7 @@ class Python(Dialect):
         if node.type == "conditional_expression":
             return parts(node)[1]
         found = parts(node)[0] if node.type == "if_clause" else super().condition(node)
-        return None if text(found) == "TYPE_CHECKING" else found
+        return None if text(found).endswith("TYPE_CHECKING") else found
 
     def call(self, node: Node) -> Call | None:
         listed = node.child_by_field_name("arguments")
@@ -47,7 +51,10 @@ class Python(Dialect):
         if plain and plain[0].type == "string" and name in _INTO_RUNTIME:
             return Call(name, plain[1:], reaches_runtime=True)
         options = [each for each in given if each.type == "keyword_argument"]
-        return Call(name, plain, function.child_by_field_name("object"), options)
+        is_class = text(function.child_by_field_name("attribute"))[:1].isupper()
+        return Call(
+            name, plain, None if is_class else function.child_by_field_name("object"), options
+        )
 
     def skipping(self, node: Node) -> Wrap | None:
         if node.type == "expression_statement":
