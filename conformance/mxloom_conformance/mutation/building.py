@@ -38,11 +38,15 @@ def build(
         files[folders[mutant.place] / mutant.file][number] = mutant
     invalid: set[int] = set()
     woven = {path: _write(language, path, held, invalid) for path, held in files.items()}
-    settings = {switchboard.VARIABLE: str(switches), **_add_reader(language, copy)}
+    # A mutant may lose a path, and must then neither download nor write among the user's files.
+    (home := copy.with_name("home")).mkdir()
+    settings = dict.fromkeys(("HOME", "MXNET_HOME", "TMPDIR"), str(home))
+    settings |= {"MXNET_GLUON_REPO": "nowhere", switchboard.VARIABLE: str(switches)}
+    settings |= _add_reader(language, copy)
     while True:
         try:
             command = BINDINGS[language].copy_driver_command(copy, starts_often=True)
-            command = dataclasses.replace(command, env={**command.env, **settings})
+            command = dataclasses.replace(command, env={**command.env, **settings}, cwd=home)
             # An interpreter finds its errors only now.
             DriverProcess(command, DEFAULT_TIMEOUT).finish()
         except (BuildError, DriverError) as error:
@@ -81,7 +85,7 @@ def _blamed(message: str, woven: Mapping[Path, Woven]) -> Iterator[int]:
 
 def _tail(file: str) -> str:
     """The end of a path, which a build may have reached through another folder."""
-    return "/" + re.split(r"(?:^|/)(?:src|lib|native)/", file)[-1].lstrip("/")
+    return "/" + re.split(r"(?:^|/)(?:copy|src|lib|native)/", file)[-1].lstrip("/")
 
 
 def _add_reader(language: str, copy: Path) -> dict[str, str]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 
@@ -16,6 +18,10 @@ from mxloom_conformance.scenarios import Scenario
 from mxloom_conformance.targets import Target
 
 _CHECKS_BETWEEN_COLLECTIONS = 40
+
+
+class _Finished(BaseException):
+    """Leaves out the run's closing steps, since its coverage says nothing about a mutant."""
 
 
 @dataclass(frozen=True)
@@ -38,21 +44,22 @@ class MutationRun(Run):
         self._session.process.kill()
         self._examine(lambda: None)
         self._examine(self._guarded("ownership", self._count_handles))
-        super().run(profile, seed, parts)
+        with contextlib.suppress(_Finished):
+            super().run(profile, seed, parts)
 
     def _run_part(self, part: str, profile: Profile, seed: int) -> None:
         super()._run_part(part, profile, seed)
         self._look_for_leaks()
         if part == self._last_part:
             self._examine(self._guarded("exit", lambda: self._session.process.finish()))
-            self._session.process.kill()
+            raise _Finished
 
     def _run_scenario(self, scenario: Scenario) -> None:
         self._try(scenario.name, functools.partial(super()._run_scenario, scenario))
 
     def _run_machine(self, name: str, profile: Profile, seed: int) -> None:
         share = self.machines[name].share_of_rounds
-        for round_ in range(max(1, profile.rounds // share)):
+        for round_ in range(math.ceil(profile.rounds / share)):
             alone = replace(profile, first_round=round_, rounds=(round_ + 1) * share)
             self._try(f"{name} machine", functools.partial(super()._run_machine, name, alone, seed))
 

@@ -1,6 +1,8 @@
 /* Reads the switches in a mutated copy of the Perl binding's native part. */
 #pragma once
 
+#pragma GCC diagnostic ignored "-Wsign-compare"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
