@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mxloom_cli import terminal
+from mxloom_cli.spec_options import ProjectFolder
 
 if TYPE_CHECKING:
+    from mxloom_conformance.reports.summary import Report
     from mxloom_conformance.targets import Target
 
 
@@ -46,6 +48,11 @@ def conform(
         list[LanguageName] | None,
         typer.Option(help="A binding to test. May be repeated. By default, all five."),
     ] = None,
+    project: ProjectFolder = None,
+    complete: Annotated[
+        bool,
+        typer.Option("--complete", help="With --project, fail if the calls leave anything out."),
+    ] = False,
     profile: Annotated[ProfileName, typer.Option(help="How many calls to generate.")] = (
         ProfileName.CI
     ),
@@ -108,11 +115,28 @@ def conform(
     from mxloom_conformance.reports.terminal import print_report
     from mxloom_conformance.reproduction.publishing import publish
     from mxloom_conformance.rules import RuleFileError, load_rules
+    from mxloom_toolchain.project import Project
 
     outputs = [(json, files.as_json), (junit, files.as_junit), (html, files.as_html)]
     for path, _ in outputs:
         if path and not path.parent.is_dir():
             raise typer.BadParameter(f"cannot write {path}: there is no folder {path.parent}")
+    if project and not Project.at(project).is_own:
+        from mxloom_cli.conform_project import check_project
+
+        modes: dict[str, object] = {
+            "--target": target,
+            "--driver": driver,
+            "--replay": replay or None,
+        }
+        modes |= {"--planted-faults": planted_faults or None, "--fault": fault or None}
+        modes |= {"--mutants": mutants, "--known-failures": known_failures}
+        _refuse("--project", {**modes, "--context": context is ContextName.GPU or None})
+        names = [name.value for name in dict.fromkeys(language or LanguageName)]
+        _conclude(check_project(project, names, profile, seed, timeout, complete), outputs)
+        return
+    if complete:
+        raise typer.BadParameter("it needs --project", param_hint="--complete")
     try:
         rules = load_rules()
     except RuleFileError as error:
@@ -190,6 +214,12 @@ def conform(
         terminal.complain(f"cannot write the failures into {failures}: {error.strerror}")
     report = Report(profile, seed, rules, results, context)
     print_report(report, Console())
+    _conclude(report, outputs)
+
+
+def _conclude(
+    report: Report, outputs: Iterable[tuple[Path | None, Callable[[Report], str]]]
+) -> None:
     for path, render in outputs:
         try:
             if path:
@@ -197,7 +227,7 @@ def conform(
         except OSError as error:
             terminal.complain(f"cannot write {path}: {error.strerror}")
             raise typer.Exit(1) from error
-    if not all(result.passed for result in results):
+    if not all(result.passed for result in report.results):
         raise typer.Exit(1)
 
 

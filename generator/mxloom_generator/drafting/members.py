@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import enum
 import inspect
@@ -76,7 +77,6 @@ class Members:
     @contextmanager
     def _leaving_out(self, path: str) -> Iterator[None]:
         try:
-            self._document.require(path)
             yield
         except InexpressibleError as error:
             self._document.left_out[path] = str(error)
@@ -108,6 +108,8 @@ class Members:
             raise InexpressibleError("it is asynchronous")
         if not found:
             raise InexpressibleError("it has no signature, stub or typed docstring")
+        if getattr(getattr(value, "__code__", None), "co_filename", "") == contextlib.__file__:
+            raise InexpressibleError("it is a decorated context manager")
         returns = self._parameters.result(found, place)
         return {
             "params": self._parameters.of(path, found.arguments, place, doc),
@@ -286,6 +288,7 @@ class Members:
         doc = "\n\n".join(inspect.getdoc(each) or "" for each in documented)
         found = signature(self._definitions, cls, own[0] if own else None, True, doc)
         with self._leaving_out(path):
+            self._document.require(path)
             if inspect.isabstract(cls) or cls.__flags__ & _NOT_INSTANTIABLE:
                 return found
             if not found:
