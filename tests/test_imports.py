@@ -14,6 +14,7 @@ PUBLIC = ["mxloom", "mxloom_native"]
 
 ALLOWED = {
     "generator/mxloom_generator": ["mxloom_generator"],
+    "generator/mxloom_mxnet": ["mxloom_generator", "mxloom_mxnet"],
     "runtime/mxloom_runtime": ["mxloom_runtime", "mxloom_native"],
     "toolchain/mxloom_toolchain": ["mxloom_toolchain"],
     "bindings/python/mxloom": PUBLIC,
@@ -49,7 +50,7 @@ def test_every_folder_keeps_to_its_imports():
     faults = [
         f"{file.relative_to(ROOT)}:{line} imports {name}"
         for folder, file in sources
-        if "tests" not in file.relative_to(ROOT).parts
+        if not {"tests", "support"} & {*file.relative_to(ROOT).parts}
         for line, name in forbidden_imports(file.read_text("utf-8"), folder)
     ]
     assert faults == []

@@ -7,16 +7,13 @@ import pkgutil
 from dataclasses import replace
 from pathlib import Path
 
-from mxloom_generator import output, targets
+from mxloom_generator import output, plugins, targets
 from mxloom_generator.implementation import disagreements, find_implementation
 from mxloom_generator.loader import read_library
-from mxloom_generator.model import LANGUAGES, Library
+from mxloom_generator.model import Library
 from mxloom_generator.output import Changes
 from mxloom_generator.problems import Problem, SpecError
 from mxloom_generator.rendering import collecting_problems
-
-_FOR_ANY_LIBRARY = {*LANGUAGES, "abi_layer", "c", "exports", "manifest", "reference", "rules_page"}
-"""The other targets serve mxloom's own runtime and its conformance suite."""
 
 
 def pending_changes(spec_dir: Path, out_dir: Path) -> Changes:
@@ -42,16 +39,16 @@ def render_spec(spec_dir: Path) -> dict[str, str]:
 
 def _render_targets(library: Library, is_sound: bool) -> tuple[dict[str, str], list[Problem]]:
     files: dict[str, str] = {}
-    with collecting_problems() as problems:
-        for found in pkgutil.iter_modules(targets.__path__):
-            if found.ispkg and (library.idioms or found.name in _FOR_ANY_LIBRARY):
-                target = importlib.import_module(f"{targets.__name__}.{found.name}")
-                try:
-                    files.update((file.path, file.text) for file in target.render(library))
-                except SpecError as error:
-                    problems += error.problems
-                except Exception:
-                    # An invalid library is rendered only to find more errors, so it may crash.
-                    if is_sound:
-                        raise
+    with collecting_problems() as problems, plugins.applied_to(library) as plugin:
+        names = (found.name for found in pkgutil.iter_modules(targets.__path__) if found.ispkg)
+        own = [importlib.import_module(f"{targets.__name__}.{name}") for name in names]
+        for target in (*own, *(p for p in plugin.parts().values() if hasattr(p, "render"))):
+            try:
+                files.update((file.path, file.text) for file in target.render(library))
+            except SpecError as error:
+                problems += error.problems
+            except Exception:
+                # An invalid library is rendered only to find more errors, so it may crash.
+                if is_sound:
+                    raise
     return files, problems

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from mxloom_generator import plugins
 from mxloom_generator.model import Function, Library
 
 
@@ -36,7 +37,8 @@ def signature(language: str, library: Library, function: Function) -> Signature 
         return None
     if not library.offers(language, function.namespace):
         return None
-    described: Signature | None = target.describe(library, function)
+    with plugins.applied_to(library):
+        described: Signature | None = target.describe(library, function)
     return described
 
 

@@ -7,7 +7,7 @@ import pytest
 from mxloom_generator.loader import load_library
 from mxloom_generator.model import Formula
 from mxloom_generator.problems import Location, SpecError
-from mxloom_generator.targets import kernels
+from mxloom_mxnet import kernels
 from mxloom_runtime.backends.cuda import sources
 from mxloom_runtime.backends.cuda.emulation.launching import EmulatedKernel
 from mxloom_runtime.core.call import Call

@@ -3,7 +3,7 @@
 import pytest
 
 from mxloom_generator.problems import SpecError
-from mxloom_generator.targets.libmxnet.signatures import read_functions
+from mxloom_mxnet.libmxnet.signatures import read_functions
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from mxloom_generator.loader import load_library
 from mxloom_generator.loader.checks import check
 from mxloom_generator.model import Typing
-from mxloom_generator.targets.haskell import positional
+from mxloom_mxnet.haskell import positional
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 
 from mxloom_generator.model import KernelPrimitive, PrimitiveArgument
 from mxloom_generator.problems import Location, SpecError
-from mxloom_generator.targets.kernels.primitives import signature
+from mxloom_mxnet.kernels.primitives import signature
 
 PLACE = Location("kernels.yaml", 3)
 

@@ -14,9 +14,9 @@ import mxloom as mx
 import mxloom_conformance
 from mxloom_conformance.protocol.process import DriverError
 from mxloom_conformance.protocol.session import HostError, MismatchError, Session
-from mxloom_generator.formulas import parse
 from mxloom_generator.loader import load_library
 from mxloom_generator.problems import SpecError
+from mxloom_mxnet.kernels.formulas import parse
 from mxloom_toolchain.command import Command
 
 ROOT = Path(__file__).parents[2]

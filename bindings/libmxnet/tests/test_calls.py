@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import mxloom as mx
-from mxloom_generator.targets.libmxnet.signatures import read_functions, read_table
+from mxloom_mxnet.libmxnet.signatures import read_functions, read_table
 from mxloom_toolchain import libmxnet
 
 SPEC = Path(__file__).parents[3] / "spec/libmxnet"

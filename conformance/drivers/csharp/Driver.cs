@@ -2,7 +2,9 @@
 using System.Reflection;
 using System.Text;
 using System.Text.Json.Nodes;
-using MXLoom;
+using Library = MXLoom.Library;
+using Log = MXLoom.Log;
+using Scope = MXLoom.Scope;
 
 /// <summary>Serves the driver protocol through the binding's public API.</summary>
 internal sealed class Driver

@@ -5,7 +5,7 @@ using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Text.Json;
 using System.Text.Json.Nodes;
-using MXLoom;
+using Shape = MXLoom.Shape;
 
 /// <summary>Turns the protocol's values into the static type of a parameter, as user code would.</summary>
 internal sealed class Reader(Registry objects, Func<long, object?[], MethodInfo, object?> invoke)

@@ -3,7 +3,7 @@ using System.Collections;
 using System.Globalization;
 using System.Runtime.InteropServices;
 using System.Text.Json.Nodes;
-using MXLoom;
+using RuntimeObject = MXLoom.RuntimeObject;
 
 /// <summary>The objects that the suite knows, by number.</summary>
 internal sealed class Registry
@@ -47,7 +47,7 @@ internal sealed class Writer(Registry objects)
         Array array when declared == typeof(Array) => Elements(array),
         byte[] bytes => Tagged("bytes", Hex(bytes)),
         IDictionary map => Tagged("map", List(map.Keys.Cast<object>().Select(key => new[] { key, map[key] }))),
-        IEnumerable entries when value.GetType().Name == typeof(LiveDictionary<,>).Name =>
+        IEnumerable entries when value.GetType().Name == typeof(MXLoom.LiveDictionary<,>).Name =>
             Tagged("map", List(entries.Cast<dynamic>().Select(entry => new object?[] { entry.Key, entry.Value }))),
         IEnumerable items => List(items, declared?.GetGenericArguments().FirstOrDefault()),
         ValueType union => Write(

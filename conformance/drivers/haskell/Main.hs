@@ -86,12 +86,12 @@ import qualified Driver.Forms.Objects
 import qualified Driver.Forms.Operators
 import qualified Driver.Forms.Options
 import Driver.Server (serve)
-import MXLoom
+import qualified MXLoom as Lib
 
 main :: IO ()
 main = serve (through forms calls) errorKind
   where
-    forms = Driver.Forms.Objects.forms ++ Driver.Forms.Operators.forms ++ Driver.Forms.Options.forms
+    forms = concat [Driver.Forms.Objects.forms, Driver.Forms.Operators.forms, Driver.Forms.Options.forms]
     calls =
       concat
         [ Driver.Calls.Attention.calls,
@@ -175,18 +175,18 @@ main = serve (through forms calls) errorKind
 -- | The kind of the most specific type at which an exception can be caught.
 errorKind :: SomeException -> Maybe String
 errorKind thrown
-  | Just (_ :: LibraryError) <- fromException thrown = Just "library"
-  | Just (_ :: InterruptError) <- fromException thrown = Just "interrupt"
-  | Just (_ :: AllocationError) <- fromException thrown = Just "memory"
-  | Just (_ :: FileError) <- fromException thrown = Just "io"
-  | Just (_ :: UnimplementedError) <- fromException thrown = Just "not_implemented"
-  | Just (_ :: UsageError) <- fromException thrown = Just "user_warning"
-  | Just (_ :: DeferredInitializationError) <- fromException thrown = Just "deferred_initialization"
-  | Just (_ :: StateError) <- fromException thrown = Just "runtime"
-  | Just (_ :: PreconditionError) <- fromException thrown = Just "assertion"
-  | Just (_ :: UnknownKeyError) <- fromException thrown = Just "key"
-  | Just (_ :: InvalidIndexError) <- fromException thrown = Just "index"
-  | Just (_ :: InvalidTypeError) <- fromException thrown = Just "type"
-  | Just (_ :: InvalidValueError) <- fromException thrown = Just "value"
-  | Just (_ :: MXNetError) <- fromException thrown = Just "error"
+  | Just (_ :: Lib.LibraryError) <- fromException thrown = Just "library"
+  | Just (_ :: Lib.InterruptError) <- fromException thrown = Just "interrupt"
+  | Just (_ :: Lib.AllocationError) <- fromException thrown = Just "memory"
+  | Just (_ :: Lib.FileError) <- fromException thrown = Just "io"
+  | Just (_ :: Lib.UnimplementedError) <- fromException thrown = Just "not_implemented"
+  | Just (_ :: Lib.UsageError) <- fromException thrown = Just "user_warning"
+  | Just (_ :: Lib.DeferredInitializationError) <- fromException thrown = Just "deferred_initialization"
+  | Just (_ :: Lib.StateError) <- fromException thrown = Just "runtime"
+  | Just (_ :: Lib.PreconditionError) <- fromException thrown = Just "assertion"
+  | Just (_ :: Lib.UnknownKeyError) <- fromException thrown = Just "key"
+  | Just (_ :: Lib.InvalidIndexError) <- fromException thrown = Just "index"
+  | Just (_ :: Lib.InvalidTypeError) <- fromException thrown = Just "type"
+  | Just (_ :: Lib.InvalidValueError) <- fromException thrown = Just "value"
+  | Just (_ :: Lib.MXNetError) <- fromException thrown = Just "error"
   | otherwise = Nothing

@@ -4,25 +4,25 @@
 from driver_members import MEMBERS
 from driver_server import Server
 
-import mxloom as mx
+import mxloom as binding
 
 ERROR_KINDS: dict[type, str] = {
-    mx.base.MXNetError: "error",
-    mx.base.InvalidValueError: "value",
-    mx.base.InvalidTypeError: "type",
-    mx.base.InvalidIndexError: "index",
-    mx.base.UnknownKeyError: "key",
-    mx.base.PreconditionError: "assertion",
-    mx.base.StateError: "runtime",
-    mx.base.DeferredInitializationError: "deferred_initialization",
-    mx.base.UsageError: "user_warning",
-    mx.base.UnimplementedError: "not_implemented",
-    mx.base.FileError: "io",
-    mx.base.AllocationError: "memory",
-    mx.base.InterruptError: "interrupt",
-    mx.base.LibraryError: "library",
+    binding.base.MXNetError: "error",
+    binding.base.InvalidValueError: "value",
+    binding.base.InvalidTypeError: "type",
+    binding.base.InvalidIndexError: "index",
+    binding.base.UnknownKeyError: "key",
+    binding.base.PreconditionError: "assertion",
+    binding.base.StateError: "runtime",
+    binding.base.DeferredInitializationError: "deferred_initialization",
+    binding.base.UsageError: "user_warning",
+    binding.base.UnimplementedError: "not_implemented",
+    binding.base.FileError: "io",
+    binding.base.AllocationError: "memory",
+    binding.base.InterruptError: "interrupt",
+    binding.base.LibraryError: "library",
 }
 
 if __name__ == "__main__":
-    calls = {key: member.within(mx) for key, member in MEMBERS.items()}
+    calls = {key: member.within(binding) for key, member in MEMBERS.items()}
     Server("python", calls, MEMBERS, ERROR_KINDS).run()

@@ -989,7 +989,7 @@ MEMBERS = {
     "Block.invoke": Member("method", "invoke", variadic="args", params=("args",)),
     "Block.forward": Member("method", "forward", variadic="args", params=("args",)),
     "HybridBlock.new": Member("function", "gluon.HybridBlock"),
-    "HybridBlock.hybrid_forward": Member("method", "hybrid_forward", variadic="args", keywords="params", params=("F", "args", "params")),
+    "HybridBlock.hybrid_forward": Member("method", "hybrid_forward", variadic="args", keywords="params", leading=("F",), params=("F", "args", "params")),
     "HybridBlock.export": Member("method", "export"),
     "HybridBlock.infer_shape": Member("method", "infer_shape", variadic="args", params=("args",)),
     "HybridBlock.infer_type": Member("method", "infer_type", variadic="args"),

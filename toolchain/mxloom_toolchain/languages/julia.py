@@ -12,9 +12,7 @@ from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.errors import BuildError
 from mxloom_toolchain.language import Language
 
-_DRIVER = "MXLoomDriver"
 _STRICT = ("--depwarn=error", "--warn-overwrite=yes")
-_SERVE = ("--threads=1", "-e", f"using {_DRIVER}; {_DRIVER}.main()")
 
 
 def _code(sources: Path) -> list[Path]:
@@ -37,32 +35,42 @@ class Julia(Language):
     requirement = "Julia 1.12 or later"
     packages = Packages("julia", ("julia >=1.10,<2",))
 
+    @property
+    def _driver(self) -> str:
+        return f"{self.project.packages[self.name]}Driver"
+
+    @property
+    def _serving(self) -> tuple[str, ...]:
+        return "--threads=1", "-e", f"using {self._driver}; {self._driver}.main()"
+
     def run_command(self, file: Path, arguments: Sequence[str] = ()) -> Command:
         return self._julia([self.build()], "--", file, *arguments, with_users_packages=True)
 
     def driver_command(self) -> Command:
         binding = self.build()
-        driver = self._package("driver", _DRIVER, self.project.driver(self.name), binding)
+        driver = self._package("driver", self._driver, self.project.driver(self.name), binding)
         return self._precompiled_driver(driver, binding)
 
     def copy_driver_command(self, copy: Path, *, starts_often: bool = False) -> Command:
         binding, driver = copy / "built" / "binding", copy / "built" / "driver"
         packages = {
             binding: (self.project.packages[self.name], copy),
-            driver: (_DRIVER, self.project.driver(self.name)),
+            driver: (self._driver, self.project.driver(self.name)),
         }
         for folder, (package, sources) in packages.items():
             _copy_package(package, sources, folder)
         if not starts_often:
             # Precompiling is not worth it for one run, but a full run is too long to interpret.
-            return self._julia([driver, binding], "--compiled-modules=existing", "-O0", *_SERVE)
+            return self._julia(
+                [driver, binding], "--compiled-modules=existing", "-O0", *self._serving
+            )
         self._precompile(packages[binding][0], binding)
-        self._precompile(_DRIVER, driver, binding)
+        self._precompile(self._driver, driver, binding)
         return self._precompiled_driver(driver, binding)
 
     def _precompiled_driver(self, driver: Path, binding: Path) -> Command:
         # The driver makes most calls only a few times, so interpreting beats compiling.
-        return self._julia([driver, binding], "--compile=min", *_SERVE)
+        return self._julia([driver, binding], "--compile=min", *self._serving)
 
     def test_command(self) -> Command:
         tests = self.project.binding(self.name) / "test" / "runtests.jl"

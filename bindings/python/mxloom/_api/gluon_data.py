@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._api.io import DataIter
 from mxloom._extras import dataset_idioms
-from mxloom._support import adapters, datasets
+from mxloom._support import adapters, converting, datasets
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
 
@@ -81,7 +81,7 @@ class ArrayDataset(Dataset):
         samples.
         """
         self._construct(
-            "ArrayDataset.new", self._subclass(), adapters.each(adapters.as_column, columns)
+            "ArrayDataset.new", self._subclass(), converting.each(adapters.as_column, columns)
         )
 
 

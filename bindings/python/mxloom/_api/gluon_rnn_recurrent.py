@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TYPE_CHECKING
 from mxloom._api import types
 from mxloom._api.gluon_block import HybridBlock
 from mxloom._extras import layer_mixins
-from mxloom._support import adapters, blocks, overrides
+from mxloom._support import adapters, blocks, converting, overrides
 from mxloom._support.calls import call, call_located
 from mxloom._support.objects import Hook
 
@@ -34,7 +34,7 @@ class RecurrentBlock(blocks.RecurrentIdioms, HybridBlock):
             lambda method, batch_size, ctx, dtype, *rest: method(
                 batch_size,
                 ctx,
-                adapters.unless_none(adapters.numpy_type, dtype),
+                converting.unless_none(adapters.numpy_type, dtype),
                 *rest,
             ),
             options=overrides.with_options("batch_size", ctx=None, dtype=None),

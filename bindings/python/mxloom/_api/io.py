@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
 from mxloom._extras import iterator_idioms
-from mxloom._support import adapters, iterators, views
+from mxloom._support import adapters, converting, iterators, views
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
 
@@ -57,7 +57,7 @@ class DataIter(iterators.IteratorIdioms, Object):
     @views.live("DataIter.provide_data")
     def provide_data(self) -> list[Any]:
         """The inputs of a batch."""
-        return adapters.each(adapters.if_tuple(types.NamedShape.adopt), call(
+        return converting.each(converting.if_tuple(types.NamedShape.adopt), call(
             "DataIter.provide_data", self
         ))
 
@@ -69,7 +69,7 @@ class DataIter(iterators.IteratorIdioms, Object):
     @views.live("DataIter.provide_label")
     def provide_label(self) -> list[Any] | None:
         """The labels of a batch."""
-        return adapters.each(adapters.if_tuple(types.NamedShape.adopt), call(
+        return converting.each(converting.if_tuple(types.NamedShape.adopt), call(
             "DataIter.provide_label", self
         ))
 
@@ -203,7 +203,7 @@ class DataBatch(Object):
 
     @provide_data.setter
     def provide_data(self, value: Sequence[DataDesc] | None) -> None:
-        call("DataBatch.provide_data=", self, adapters.each(adapters.as_desc, value))
+        call("DataBatch.provide_data=", self, converting.each(adapters.as_desc, value))
 
     @property
     @views.live("DataBatch.provide_label")
@@ -213,7 +213,7 @@ class DataBatch(Object):
 
     @provide_label.setter
     def provide_label(self, value: Sequence[DataDesc] | None) -> None:
-        call("DataBatch.provide_label=", self, adapters.each(adapters.as_desc, value))
+        call("DataBatch.provide_label=", self, converting.each(adapters.as_desc, value))
 
 
 class NDArrayIter(iterator_idioms.ArrayIterIdioms, DataIter):

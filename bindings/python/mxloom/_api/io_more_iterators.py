@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mxloom._api.io import DataIter
 from mxloom._extras import iterator_idioms
-from mxloom._support import adapters
+from mxloom._support import adapters, converting
 
 if TYPE_CHECKING:
     from mxloom._api.types import DType, DataLoader, StrPath
@@ -104,7 +104,7 @@ class PrefetchingIter(DataIter):
         self._construct(
             "PrefetchingIter.new",
             self._subclass(),
-            adapters.each(adapters.as_iterator, iters),
+            converting.each(adapters.as_iterator, iters),
             rename_data,
             rename_label,
         )

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
 from mxloom._extras import metric_idioms
-from mxloom._support import adapters, views
+from mxloom._support import converting, views
 from mxloom._support.calls import REQUIRED, call
 from mxloom._support.objects import Hook, Object
 
@@ -121,7 +121,9 @@ class EvalMetric(metric_idioms.MetricIdioms, Object):
 
     def get_global_name_value(self) -> list[NamedValue]:
         """Like `get_name_value`, since the last full `reset`."""
-        return adapters.each(types.NamedValue.adopt, call("EvalMetric.get_global_name_value", self))
+        return converting.each(types.NamedValue.adopt, call(
+            "EvalMetric.get_global_name_value", self
+        ))
 
     def get_config(self) -> dict[str, Any]:
         """Its class and settings, from whose JSON `create` makes it again."""
@@ -133,7 +135,7 @@ class EvalMetric(metric_idioms.MetricIdioms, Object):
 
     def get_name_value(self) -> list[NamedValue]:
         """The name and value of each metric."""
-        return adapters.each(types.NamedValue.adopt, call("EvalMetric.get_name_value", self))
+        return converting.each(types.NamedValue.adopt, call("EvalMetric.get_name_value", self))
 
 
 class Accuracy(EvalMetric):

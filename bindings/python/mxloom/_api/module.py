@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
 from mxloom._extras import module_idioms
-from mxloom._support import adapters, overrides, views
+from mxloom._support import adapters, converting, overrides, views
 from mxloom._support.calls import REQUIRED, call
 from mxloom._support.objects import Hook, Object
 
@@ -61,8 +61,8 @@ class BaseModule(module_idioms.BaseModuleIdioms, Object):
         "bind": Hook(
             ("bind",),
             lambda method, data_shapes, label_shapes, *rest: method(
-                adapters.each(adapters.if_tuple(types.NamedShape.adopt), data_shapes),
-                adapters.each(adapters.if_tuple(types.NamedShape.adopt), label_shapes),
+                converting.each(converting.if_tuple(types.NamedShape.adopt), data_shapes),
+                converting.each(converting.if_tuple(types.NamedShape.adopt), label_shapes),
                 *rest,
             ),
             options=overrides.with_options(
@@ -180,7 +180,7 @@ class BaseModule(module_idioms.BaseModuleIdioms, Object):
     @views.read_only("BaseModule.output_shapes")
     def output_shapes(self) -> list[NamedShape]:
         """The outputs for a whole batch."""
-        return adapters.each(types.NamedShape.adopt, call("BaseModule.output_shapes", self))
+        return converting.each(types.NamedShape.adopt, call("BaseModule.output_shapes", self))
 
     @property
     @views.read_only("BaseModule.outputs")
@@ -469,7 +469,7 @@ class BaseModule(module_idioms.BaseModuleIdioms, Object):
         Args:
             sparse_row_id_fn: Has no effect, since every row is always up to date.
         """
-        return adapters.each(types.PredictedBatch.adopt, call(
+        return converting.each(types.PredictedBatch.adopt, call(
             "BaseModule.iter_predict",
             self,
             adapters.as_iterator(eval_data),
@@ -492,8 +492,8 @@ class Module(module_idioms.ModuleIdioms, BaseModule):
         "reshape": Hook(
             ("reshape",),
             lambda method, data_shapes, label_shapes, *rest: method(
-                adapters.each(adapters.if_tuple(types.NamedShape.adopt), data_shapes),
-                adapters.each(adapters.if_tuple(types.NamedShape.adopt), label_shapes),
+                converting.each(converting.if_tuple(types.NamedShape.adopt), data_shapes),
+                converting.each(converting.if_tuple(types.NamedShape.adopt), label_shapes),
                 *rest,
             ),
             options=overrides.with_options("data_shapes", label_shapes=None),
@@ -647,8 +647,8 @@ class BucketingModule(module_idioms.BucketingIdioms, BaseModule):
             ("switch_bucket",),
             lambda method, bucket_key, data_shapes, label_shapes, *rest: method(
                 bucket_key,
-                adapters.each(adapters.if_tuple(types.NamedShape.adopt), data_shapes),
-                adapters.each(adapters.if_tuple(types.NamedShape.adopt), label_shapes),
+                converting.each(converting.if_tuple(types.NamedShape.adopt), data_shapes),
+                converting.each(converting.if_tuple(types.NamedShape.adopt), label_shapes),
                 *rest,
             ),
             options=overrides.with_options("bucket_key", "data_shapes", label_shapes=None),

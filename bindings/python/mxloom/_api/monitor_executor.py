@@ -4,7 +4,7 @@ from __future__ import annotations
 from typing import ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
-from mxloom._support import adapters
+from mxloom._support import converting
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
 
@@ -71,7 +71,7 @@ class Monitor(Object):
 
     def toc(self) -> list[MonitorEntry]:
         """Returns what was collected. Call it after the forward pass."""
-        return adapters.each(types.MonitorEntry.adopt, call("Monitor.toc", self))
+        return converting.each(types.MonitorEntry.adopt, call("Monitor.toc", self))
 
     def toc_print(self) -> None:
         """Like `toc`, but logs the entries."""

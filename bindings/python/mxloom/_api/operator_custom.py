@@ -6,7 +6,7 @@ from typing import ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
 from mxloom._extras import custom_storage
-from mxloom._support import adapters
+from mxloom._support import adapters, converting
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
 
@@ -77,7 +77,7 @@ class CustomOpProp(custom_storage.DenseOperands, Object):
         "infer_type": Hook(
             ("infer_type",),
             lambda method, in_type: method(
-                adapters.each(adapters.numpy_type, in_type)
+                converting.each(adapters.numpy_type, in_type)
             ),
         ),
         "declare_backward_dependency": Hook(("declare_backward_dependency",)),
@@ -86,7 +86,7 @@ class CustomOpProp(custom_storage.DenseOperands, Object):
             lambda method, ctx, in_shapes, in_dtypes: method(
                 ctx,
                 in_shapes,
-                adapters.each(adapters.numpy_type, in_dtypes),
+                converting.each(adapters.numpy_type, in_dtypes),
             ),
         ),
     }

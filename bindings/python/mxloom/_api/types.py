@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mxloom._support import adapters
+from mxloom._support import adapters, converting
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
@@ -666,9 +666,9 @@ class InferredTypes(NamedTuple):
     @classmethod
     def adopt(cls, values: Sequence[Any]) -> InferredTypes:
         return cls(
-            adapters.each(adapters.numpy_type, values[0]),
-            adapters.each(adapters.numpy_type, values[1]),
-            adapters.each(adapters.numpy_type, values[2]),
+            converting.each(adapters.numpy_type, values[0]),
+            converting.each(adapters.numpy_type, values[1]),
+            converting.each(adapters.numpy_type, values[2]),
         )
 
 

@@ -17,27 +17,6 @@ _NODE_ATTRIBUTES = ("ctx_group", "lr_mult", "wd_mult", "force_mirroring", "mirro
 _BATCH_FIELDS = ("label", "pad", "index", "bucket_key", "provide_data", "provide_label")
 
 
-def each(adapter: Callable[[Any], Any], items: Iterable[Any] | None) -> Any:
-    return None if items is None else [adapter(item) for item in items]
-
-
-def each_value(adapter: Callable[[Any], Any], items: Mapping[Any, Any]) -> Any:
-    return {key: adapter(item) for key, item in items.items()}
-
-
-def unless_none(adapter: Callable[[Any], Any], item: Any) -> Any:
-    return None if item is None else adapter(item)
-
-
-def given(function: Any, adapter: Callable[..., list[Any]]) -> Any:
-    """A callback whose arguments go through the adapter first."""
-    return (lambda *values: function(*adapter(*values))) if callable(function) else function
-
-
-def if_tuple(adapter: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    return lambda item: adapter(item) if type(item) is tuple else item
-
-
 def numpy_type(name: str) -> Any:
     return np.dtype(name).type
 

@@ -13,7 +13,7 @@ import Data.IORef
 import qualified Data.Map as Map
 import Driver.Reading (object)
 import Driver.Server
-import MXLoom
+import MXLoom (IsObject, withDisposal)
 
 -- | A function's key, and what serves it, given the plain call.
 type Form = (String, Call -> Call)

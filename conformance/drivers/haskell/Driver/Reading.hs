@@ -16,7 +16,7 @@ import Driver.Json
 import Driver.Server
 import Foreign.StablePtr (freeStablePtr, newStablePtr)
 import GHC.Float (castWord64ToDouble)
-import MXLoom
+import MXLoom (AnyValue, Half, HostArray, IsObject, Object, downcast, hostArrayFromBytes, toAny)
 
 type Reader a = Server -> Wire -> Maybe a
 

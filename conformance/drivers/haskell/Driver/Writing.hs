@@ -10,15 +10,16 @@ import Control.Monad (void)
 import Data.ByteString (ByteString)
 import qualified Data.ByteString.Builder as Builder
 import qualified Data.ByteString.Lazy.Char8 as Lazy
-import Data.Char (toLower)
 import Data.Foldable (asum)
 import Data.IORef (atomicModifyIORef')
+import Data.Int (Int32, Int64, Int8)
 import Data.Maybe (fromMaybe)
+import Data.Word (Word8)
 import Driver.Json
 import Driver.Objects
 import Driver.Server
 import GHC.Float (castDoubleToWord64)
-import MXLoom
+import MXLoom (AnyValue, Half, HostArray, IsObject (..), Object, fromAny, hostArrayBytes, hostArrayShape, hostArrayToBuffer)
 
 class Writable a where
   write :: Server -> a -> IO Json
@@ -56,10 +57,22 @@ instance Writable ByteString where
 instance Writable HostArray where
   write _ array =
     pure . Members $
-      [ ("array", Text (map toLower (drop (length "DType") (show (hostArrayDType array))))),
+      [ ("array", maybe Null Text dtype),
         ("shape", Items (map Whole (hostArrayShape array))),
         ("data", hex (Builder.byteStringHex (hostArrayBytes array)))
       ]
+    where
+      dtype =
+        asum
+          [ "float32" <$ hostArrayToBuffer @Float array,
+            "float64" <$ hostArrayToBuffer @Double array,
+            "float16" <$ hostArrayToBuffer @Half array,
+            "uint8" <$ hostArrayToBuffer @Word8 array,
+            "int32" <$ hostArrayToBuffer @Int32 array,
+            "int8" <$ hostArrayToBuffer @Int8 array,
+            "int64" <$ hostArrayToBuffer @Int64 array,
+            "bool" <$ hostArrayToBuffer @Bool array
+          ]
 
 instance Writable a => Writable (Maybe a) where write = maybe (pure Null) . write
 

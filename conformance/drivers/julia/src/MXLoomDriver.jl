@@ -12,6 +12,7 @@ Base.Experimental.@max_methods 1
 include("json.jl")
 include("values.jl")
 include("calls.jl")
+include("idioms.jl")
 include("server.jl")
 include("members.jl")
 

@@ -83,45 +83,14 @@ function perform(request::Message)
     elseif member.style === :scope
         pushfirst!(positional, () -> (send(message("type", "entered")); serve(); nothing))
     end
-    if target === MXLoom.call_one && length(positional) == 2
-        target = MXLoom.Layers.Chain(popfirst!(positional))
-    elseif haskey(DOTTED, request["function"]) && isempty(keywords) && is_plain_float(receiver)
-        target = DOTTED[request["function"]]
-    end
+    target = idiomatic_target!(request["function"]::String, target, receiver, positional, keywords)
     result = try
         isempty(keywords) ? target(positional...) : Core.kwcall(named(keywords), target, positional...)
     catch cause
         is_refused_by_types(cause, member.style === :static ? target : member.target) ? throw(Unrepresentable(string(typeof(cause)))) : rethrow()
     end
-    target === MXLoom.to_array && check_array_interface(receiver, result)
+    check_idioms(target, receiver, result)
     return member.returns === nothing ? nothing : to_protocol(member.returns, result)
-end
-
-"Methods that a Julia user writes with dots. Their operators are also driven as functions."
-const DOTTED = Dict{String,Function}(
-    "NDArray.abs" => x -> abs.(x),
-    "NDArray.exp" => x -> exp.(x),
-    "NDArray.relu" => x -> MXLoom.relu.(x),
-    "NDArray.sigmoid" => x -> MXLoom.sigmoid.(x),
-    "NDArray.square" => x -> abs2.(.-x),
-    "NDArray.tanh" => x -> similar(x) .= tanh.(x .* 1),
-)
-
-is_plain_float(x) = eltype(x) <: AbstractFloat && x.stype === :default && ndims(x) > 0 && !isempty(x)
-
-"Base's functions must see the same array as the suite, which checks `elements`."
-function check_array_interface(x, elements)
-    x isa AbstractArray{eltype(elements),ndims(elements)} && size(x) == size(elements) ||
-        error("a $(typeof(x)) of size $(size(x)) holds a $(summary(elements))")
-    isempty(elements) && return nothing
-    isequal(iterate(x)[1], elements[1]) || error("iteration begins with another element")
-    x.stype === :default && !isequal(x[length(x)], elements[end]) && error("`x[end]` is another element")
-    is_plain_float(x) && !any(isnan, elements) || return nothing
-    largest = MXLoom.disposing(() -> maximum(x))
-    # Inside `hybrid_forward` it is an array of one element, as in a graph.
-    kind = MXLoom.MIRRORS_GRAPH[] ? AbstractVector : Real
-    largest isa kind && only(largest) == maximum(elements) || error("`maximum` gives $largest")
-    return nothing
 end
 
 function refill!(view, items)

@@ -106,23 +106,6 @@ end
 
 main() = converse(blocking_stream(0), blocking_stream(1))
 
-const REHEARSAL = """
-{"type": "call", "function": "kvstore.create", "args": {"name": "local"}}
-{"type": "call", "function": "nd.array", "args": {"source_array": {"array": "float32", "shape": [1, 1], "data": "0000803f"}}}
-{"type": "call", "function": "KVStore.init", "receiver": {"object": 1}, "args": {"key": [3], "value": [{"object": 2}]}}
-{"type": "call", "function": "KVStore.set_updater", "receiver": {"object": 1}, "args": {"updater": {"callback": 1}}}
-{"type": "call", "function": "KVStore.push", "receiver": {"object": 1}, "args": {"key": 3, "value": {"object": 2}, "priority": 1}}
-{"type": "call", "function": "NDArray.to_array", "receiver": {"object": 2}, "args": {}}
-{"type": "throw", "token": 7}
-{"type": "call", "function": "KVStore.push", "receiver": {"object": 1}, "args": {"key": 4, "value": {"object": 2}}}
-{"type": "call", "function": "NDArray.shape", "receiver": {"object": 2}, "args": {}}
-{"type": "call", "function": "optimizer.create", "args": {"name": "sgd", "settings": {"map": [["wd", {"float": "3fe0000000000000"}]]}}}
-{"type": "call", "function": "autograd.record", "args": {}}
-{"type": "return", "value": null}
-{"type": "drop", "objects": [1, 2]}
-{"type": "return", "value": null}
-"""
-
 "A short conversation, whose code precompilation then keeps."
 function rehearse()
     MXLoom.live_handles()

@@ -1007,7 +1007,7 @@ our %BY_KEY = (
     'Block.invoke' => { name => 'invoke', variadic => 'args' },
     'Block.forward' => { name => 'forward', variadic => 'args', form => 'outputs' },
     'HybridBlock.new' => { name => 'new', invocant => 'AI::MXLoom::Gluon::HybridBlock' },
-    'HybridBlock.hybrid_forward' => { name => 'hybrid_forward', variadic => 'args', keywords => 'params' },
+    'HybridBlock.hybrid_forward' => { name => 'hybrid_forward', variadic => 'args', keywords => 'params', leading => [qw(F)] },
     'HybridBlock.export' => { name => 'export' },
     'HybridBlock.infer_shape' => { name => 'infer_shape', variadic => 'args' },
     'HybridBlock.infer_type' => { name => 'infer_type', variadic => 'args' },

@@ -13,24 +13,11 @@ use List::Util   qw(first pairs);
 use Scalar::Util qw(refaddr);
 use Symbol       qw(qualify_to_ref);
 
+use Driver::Idioms;
 use Driver::Members;
 use Driver::Wire;
-use AI::MXLoom qw(mx);
 
 my $JSON = JSON::PP->new->utf8;
-
-# From the arguments and what a call gave in list context, to the result that the spec declares.
-my %AS_IN_SPEC = (
-    list        => sub { my ( undef, @items ) = @_; \@items },
-    pair        => sub { my ( undef, @items ) = @_; \@items },
-    hash        => sub { my ( undef, $hash )  = @_; [ map { [ @{$_} ] } pairs %{$hash} ] },
-    outputs     => sub { my ( undef, @items ) = @_; @items == 1 ? $items[0] : \@items },
-    gradients   => sub { my ( $named, $found ) = @_; ref $named->{variables} eq 'ARRAY' ? $found : [$found] },
-    predictions => sub {
-        my ( $named, @items ) = @_;
-        return @items == 1 && ( $named->{merge_batches} // 1 ) && !$named->{always_output_list} ? $items[0] : \@items;
-    },
-);
 
 sub new {
     my ($class) = @_;
@@ -98,8 +85,8 @@ sub _number_for_string {
 
 sub _perform {
     my ( $self, $message ) = @_;
-    return $self->_call($message)   if $message->{type} eq 'call';
-    return mx->base->live_handles if $message->{type} eq 'collect';
+    return $self->_call($message)         if $message->{type} eq 'call';
+    return AI::MXLoom->base->live_handles if $message->{type} eq 'collect';
     die "cannot serve a message of type $message->{type}\n" if $message->{type} ne 'drop';
     $self->{wire}->drop($_) for @{ $message->{objects} };
     return;
@@ -126,13 +113,17 @@ sub _call {
         else                          { @{$view} = @{$value} }
         return;
     }
+
+    # After an argument that is left out, the others can only be given by name.
+    my @leading   = @{ $member->{leading} // [] };
+    my $is_spread = $member->{variadic} && $named{ $member->{variadic} } && !grep { !exists $named{$_} } @leading;
     my @arguments = (
         $member->{scope}    ? sub { $self->_serve( { type => 'entered' } ); return } : (),
-        $member->{variadic} ? @{ delete $named{ $member->{variadic} } // [] }        : (),
+        $is_spread          ? ( delete @named{@leading}, @{ delete $named{ $member->{variadic} } } ) : (),
     );
     my $keywords = $member->{keywords} && delete $named{ $member->{keywords} };
     push @arguments, %named{ sort keys %named }, %{ $keywords || {} };
-    my $result = $member->{form} ? $AS_IN_SPEC{ $member->{form} }->( \%named, $invocant->$name(@arguments) ) : $invocant->$name(@arguments);
+    my $result = $member->{form} ? $Driver::Idioms::AS_IN_SPEC{ $member->{form} }->( \%named, $invocant->$name(@arguments) ) : $invocant->$name(@arguments);
     return $member->{gives_bytes} && defined $result ? { bytes => unpack 'H*', $result } : $wire->encode($result);
 }
 
@@ -143,27 +134,15 @@ sub _subclass {
     for my $key ( keys %{$overrides} ) {
         my $member   = $Driver::Members::BY_KEY{$key} // die "there is no function $key\n";
         my $callback = $self->{wire}->decode( $overrides->{$key} );
-        *{ qualify_to_ref( $member->{name}, $package ) } = sub { $callback->( _gathered( $member, @_ ) ) };
+        *{ qualify_to_ref( $member->{name}, $package ) } = sub { $callback->( Driver::Idioms::gathered( $member, @_ ) ) };
     }
     return $package;
 }
 
-# An override's arguments in the spec's form. Only hybrid_forward has a namespace and named ones.
-sub _gathered {
-    my ( $member, $instance, @arguments ) = @_;
-    return ( $instance, @arguments )  if !$member->{variadic};
-    return ( $instance, \@arguments ) if !$member->{keywords};
-    my $namespace = shift @arguments;
-    my @inputs;
-    push @inputs, shift @arguments while ref $arguments[0];
-    return ( $instance, $namespace, \@inputs, {@arguments} );
-}
-
 sub _callback {
     my ( $self, $number ) = @_;
-    my %frontends = map { mx->$_ => $_ } qw(nd sym);
     return sub {
-        my @arguments = map { ref || !defined ? $_ : $frontends{ my $text = $_ } // $_ } @_;
+        my @arguments = map { Driver::Idioms::plain($_) } @_;
         return $self->_serve( { type => 'invoke', callback => $number, args => $self->{wire}->encode( \@arguments ) } );
     };
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from mxloom_generator import support
 from mxloom_generator.model import Library, Typing
 from mxloom_generator.problems import Location
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct
@@ -13,8 +14,6 @@ from mxloom_generator.targets.c.functions import CFunction, lower
 from mxloom_generator.targets.c.typemap import TypeMap
 
 _FOLDER = "bindings/c"
-_FIXED_FOLDERS = ("core/", "engine/", "support/")
-_HEADERS = ("abi.h", "frame.h", "types.h", "values.h")
 _OWN_NAMES = """
     allocate array array_value bool_value bytes call caller clear element_type error error_is
     error_kind fail failed float_value frame handle int_value keep list_of_int list_value map_value
@@ -44,17 +43,10 @@ def render(library: Library) -> Iterable[OutputFile]:
             naming.constant(prefix, "kind", kind): error for kind, error in library.errors.items()
         },
         kind=lambda kind: naming.constant(prefix, "kind", kind) if kind else "0",
-        misuse=_first_known(library, "value"),
-        out_of_memory=_first_known(library, "memory"),
-        mismatch=_first_known(library, "library"),
     )
     include = f"{_FOLDER}/include/{library.name}"
     yield templates.file(f"{include}.h", "library.h.jinja", library=library, topics=sorted(topics))
-    for header in _HEADERS:
-        yield templates.file(f"{include}/{header}", f"{header}.jinja")
-    for template in templates.environment.list_templates():
-        if template.startswith(_FIXED_FOLDERS):
-            yield templates.file(f"{_FOLDER}/{template.removesuffix('.jinja')}", template)
+    yield from support.files(library, templates)
     for topic, own in topics.items():
         yield templates.file(
             f"{include}/api/{topic}.h", "topic.h.jinja", topic=topic, functions=own
@@ -62,12 +54,6 @@ def render(library: Library) -> Iterable[OutputFile]:
         yield templates.file(
             f"{_FOLDER}/shims/{topic}.c", "topic.c.jinja", topic=topic, functions=own
         )
-
-
-def _first_known(library: Library, kind: str) -> str:
-    """The constant for this error kind, or for the root kind if the library lacks it."""
-    known = kind if kind in library.errors else next(iter(library.errors))
-    return naming.constant(library.c_prefix, "kind", known)
 
 
 def _global_names(

@@ -14,16 +14,16 @@ from mxloom_generator.model import Callback, Function, Library, Param, Role
 from mxloom_generator.targets.csharp import declarations as csharp_declarations
 from mxloom_generator.targets.csharp import naming as csharp
 from mxloom_generator.targets.csharp import typemap as csharp_types
-from mxloom_generator.targets.csharp.members import is_always_given
+from mxloom_generator.targets.csharp.functions import is_always_given
 from mxloom_generator.targets.haskell import declarations as haskell_declarations
 from mxloom_generator.targets.haskell import functions as haskell_functions
 from mxloom_generator.targets.haskell import naming as haskell
 from mxloom_generator.targets.haskell import typemap as haskell_types
 from mxloom_generator.targets.julia import naming as julia
 from mxloom_generator.targets.julia.arguments import arrange
-from mxloom_generator.targets.perl.naming import NAMED_ONLY, Names
-from mxloom_generator.targets.perl.results import form_of
-from mxloom_generator.targets.python_driver import public_path
+from mxloom_generator.targets.perl import idioms as perl_idioms
+from mxloom_generator.targets.perl.naming import Names
+from mxloom_generator.targets.python.driver import public_path
 from mxloom_generator.typesystem import Category, Named, Primitive, Type, walk
 
 Entry = Mapping[str, object]
@@ -52,9 +52,9 @@ def _perl(library: Library) -> Table:
         elif not function.has_receiver:
             name = f"{names.of_class(function.owner)}->{name}"
         params = _leading_by_position(function)
-        if function.key in NAMED_ONLY:
+        if function.key in perl_idioms.current().named_only:
             params = [(param, spelling, "named") for param, spelling, _ in params]
-        form = form_of(library, function)
+        form = perl_idioms.current().forms.get(function.key)
         return {"name": name, "params": params, **({"form": form} if form else {})}
 
     return {

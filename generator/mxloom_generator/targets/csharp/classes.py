@@ -8,7 +8,8 @@ from mxloom_generator.model import Function, Library, ObjectClass, Property, Rol
 from mxloom_generator.rendering import check_distinct, pascal_case
 from mxloom_generator.targets.csharp import naming, overloads
 from mxloom_generator.targets.csharp.declarations import invocation
-from mxloom_generator.targets.csharp.members import MethodNode, call, method, result_type
+from mxloom_generator.targets.csharp.functions import MethodNode, call, method, result_type
+from mxloom_generator.targets.csharp.text import summary
 from mxloom_generator.targets.csharp.typemap import declaration, type_of
 
 
@@ -41,7 +42,7 @@ def _property(declared: Property) -> PropertyNode:
         getter = f'{type_.removesuffix("?")}.Of(this, "{declared.getter.key}")'
         getter += "!" * (not type_.endswith("?"))
     return PropertyNode(
-        doc=naming.summary(declared.doc, 4),
+        doc=summary(declared.doc, 4),
         signature=f"public {modifier}{type_} {naming.member(declared.name)}",
         getter=getter,
         setter=call(declared.setter, ["value"]) if declared.setter else None,
@@ -70,7 +71,7 @@ def class_node(library: Library, cls: ObjectClass) -> ClassNode:
     return ClassNode(
         name=name,
         folder=f"Classes/{pascal_case(cls.topic)}",
-        doc=naming.summary(cls.doc, 0),
+        doc=summary(cls.doc, 0),
         id=cls.id,
         base=naming.type_name(cls.parent or "RuntimeObject"),
         sealed=not (cls.extensible or has_children),

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from mxloom_generator.model import Callback, Library, Record, Union
 from mxloom_generator.rendering import check_distinct
 from mxloom_generator.targets.csharp import naming, options
+from mxloom_generator.targets.csharp.text import summary
 from mxloom_generator.targets.csharp.typemap import concrete, encodable, literal, type_of
 from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, Primitive, Type
 
@@ -64,7 +65,7 @@ def record(declared: Record) -> RecordNode:
         f"{type_of(field.type)} {names[i]}" + (f" = {defaults[i]}" if all(defaults[i:]) else "")
         for i, field in enumerate(declared.fields)
     ]
-    doc = naming.summary(declared.doc, 0)
+    doc = summary(declared.doc, 0)
     values = [encodable(names[i], field.type) for i, field in enumerate(declared.fields)]
     return RecordNode(declared.name, doc, ",\n    ".join(parameters), ", ".join(values))
 
@@ -85,7 +86,7 @@ def callback(declared: Callback) -> CallbackNode:
         )[:-1]
     return CallbackNode(
         name=declared.name,
-        doc=naming.summary(declared.doc, 0),
+        doc=summary(declared.doc, 0),
         signature=f"{type_of(declared.returns)} {declared.name}({parameters})",
         adapter=invocation(
             "function", [type_of(p.type) for p in declared.params], declared.returns
@@ -110,7 +111,7 @@ def union(library: Library, declared: Union) -> UnionNode:
     check_distinct("C#", ((f"As{each.accessor}", declared.location) for each in alternatives))
     return UnionNode(
         name=declared.name,
-        doc=naming.summary(declared.doc, 0),
+        doc=summary(declared.doc, 0),
         alternatives=alternatives,
         item=items[0] if items else None,
         holds_arrays=Primitive.ARRAY in declared.alternatives,

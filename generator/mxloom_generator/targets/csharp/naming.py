@@ -1,16 +1,14 @@
-"""The spec's names and docs in C#'s conventions."""
+"""The spec's names in C#'s conventions."""
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Iterator
 from functools import cache
-from xml.sax.saxutils import escape
 
 from mxloom_generator.model import Library
 from mxloom_generator.problems import Location
-from mxloom_generator.rendering import pascal_case, words, wrap
+from mxloom_generator.rendering import pascal_case, words
+from mxloom_generator.targets.csharp import idioms
 
 _KEYWORDS = set(
     """abstract as base bool break byte case catch char checked class const continue decimal default
@@ -22,7 +20,7 @@ _KEYWORDS = set(
 )
 _PARAMETERS = {"out": "output", "params": "parameters"}
 
-# Words that MXNet runs together.
+# Words that numerical libraries run together.
 _COMPOUNDS = {
     compound.lower(): compound
     for compound in """AllReduce ArgMax ArgMin AsType CopyTo DType DTypes FromBuffer KVStore NDim
@@ -30,18 +28,7 @@ _COMPOUNDS = {
 }
 
 # Names that would be ambiguous beside those that every C# project imports.
-_TYPES = {"Monitor": "ExecutorMonitor"}
-_HOLDERS = {
-    "base": "Library",
-    "nd": "ND",
-    "nd.contrib": "NDContrib",
-    "nd.linalg": "NDLinalg",
-    "nd.random": "NDRandom",
-    "nd.sparse": "Sparse",
-    "name": "Naming",
-    "random": "Rand",
-}
-
+_HOLDERS = {"base": "Library", "random": "Rand"}
 
 RESERVED_TYPES = set(
     """Action Array Blank Calls Catalog Decoder Delegate Dictionary Encoder Enum Exception Func Hook
@@ -77,7 +64,7 @@ def enum_member(value: str) -> str:
 
 
 def type_name(name: str) -> str:
-    return _TYPES.get(name, name)
+    return idioms.current().type_names.get(name, name)
 
 
 def exception(name: str) -> str:
@@ -93,7 +80,8 @@ def holder(library: Library, namespace: str) -> str:
         # A class that had the name of its namespace could not be reached by it.
         return "Api" if name == library.packages["csharp"] else name
     same = library.class_like(namespace)
-    return type_name(same) if same else _HOLDERS.get(namespace, pascal_case(namespace))
+    holders = {**_HOLDERS, **idioms.current().holders}
+    return type_name(same) if same else holders.get(namespace, pascal_case(namespace))
 
 
 def type_names(library: Library) -> Iterator[tuple[str, Location]]:
@@ -109,32 +97,3 @@ def type_names(library: Library) -> Iterator[tuple[str, Location]]:
     for name in sorted({function.namespace for function in library.functions}):
         if not library.class_like(name):
             yield holder(library, name), library.namespaces[name].location
-
-
-def xml_text(text: str) -> str:
-    def code(match: re.Match[str]) -> str:
-        is_name = re.fullmatch(r"[a-z]+(_[a-z]+)+", match[1]) and match[1] != "ctx_group"
-        return f"<c>{parameter(match[1]) if is_name else match[1]}</c>"
-
-    return re.sub(r"`([^`]+)`", code, escape(text))
-
-
-def string(text: str) -> str:
-    return json.dumps(text)
-
-
-def project_text(text: str) -> str:
-    """For a property of a project, in which MSBuild would expand `$(...)` and its kin."""
-    return escape(re.sub(r"[%$@]", lambda found: f"%{ord(found[0]):X}", " ".join(text.split())))
-
-
-def element(tag: str, text: str, indent: int, attributes: str = "") -> list[str]:
-    lines = wrap(xml_text(text), 116 - indent)
-    one_line = f"/// <{tag}{attributes}>{' '.join(lines)}</{tag}>"
-    if len(one_line) + indent <= 120:
-        return [one_line]
-    return [f"/// <{tag}{attributes}>", *(f"/// {x}".rstrip() for x in lines), f"/// </{tag}>"]
-
-
-def summary(text: str, indent: int) -> str:
-    return "\n".join(element("summary", text, indent))

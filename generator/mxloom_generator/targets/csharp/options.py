@@ -11,6 +11,7 @@ from mxloom_generator.options import descendants, roots, roots_in
 from mxloom_generator.problems import Location
 from mxloom_generator.rendering import check_distinct
 from mxloom_generator.targets.csharp import naming
+from mxloom_generator.targets.csharp.text import summary
 from mxloom_generator.targets.csharp.typemap import declaration
 from mxloom_generator.typesystem import Type
 
@@ -71,7 +72,7 @@ def _setting(param: Param) -> Setting:
     return Setting(
         key=param.name,
         name=name,
-        doc=naming.summary(text, 4),
+        doc=summary(text, 4),
         declaration=f"public {declared} {name} {{ get; init; }}",
         argument=f"{naming.parameter(param.name)}: {value}",
     )

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from mxloom_generator.model import Function, Library, Param, Role
-from mxloom_generator.targets.csharp import members, naming
-from mxloom_generator.targets.csharp.members import MethodNode
+from mxloom_generator.targets.csharp import functions, naming
+from mxloom_generator.targets.csharp.functions import MethodNode
+from mxloom_generator.targets.csharp.text import summary
 from mxloom_generator.targets.csharp.typemap import type_of
 from mxloom_generator.typesystem import Primitive
 
@@ -19,8 +20,8 @@ def names(function: Function) -> list[str]:
     return [name, f"{name}Async"] if function.long_running else [name]
 
 
-def all_forms(library: Library, functions: Iterable[Function]) -> list[MethodNode]:
-    return [form for each in functions for form in (members.method(library, each), *_further(each))]
+def all_forms(library: Library, offered: Iterable[Function]) -> list[MethodNode]:
+    return [form for each in offered for form in (functions.method(library, each), *_further(each))]
 
 
 def _further(function: Function) -> Iterator[MethodNode]:
@@ -38,25 +39,25 @@ def _further(function: Function) -> Iterator[MethodNode]:
 
 def _asynchronous(function: Function) -> MethodNode:
     result = f"Task<{type_of(function.returns)}>" if function.returns else "Task"
-    declared = [each.text.removeprefix("params ") for each in members.parameters(function)]
+    declared = [each.text.removeprefix("params ") for each in functions.parameters(function)]
     work = f"() => {_plain_call(function, {})}".replace("\n", "\n    ")
     return MethodNode(
         _doc(function, "Runs {} on a thread of its own, until it ends or is cancelled."),
         _signature(function, result, names(function)[-1], [*declared, _TOKEN]),
-        members.listed("Background.Run", [work, "cancellationToken"], 8),
+        functions.listed("Background.Run", [work, "cancellationToken"], 8),
     )
 
 
 def _with_stream_for_file(function: Function) -> MethodNode:
     file = function.params[0]
     name = naming.parameter(file.name)
-    declared = ["Stream stream", *(each.text for each in members.parameters(function)[1:])]
+    declared = ["Stream stream", *(each.text for each in functions.parameters(function)[1:])]
     work = f"{name} => {_plain_call(function, {})}".replace("\n", "\n    ")
     verb, helper = ("reads", "Reading") if function.reads_file else ("writes to", "Writing")
     return MethodNode(
         _doc(function, f"Like {{}}, but {verb} a stream, which stays open."),
         _signature(function, type_of(function.returns), names(function)[0], declared),
-        members.listed(f"Streams.{helper}", ["stream", work], 8),
+        functions.listed(f"Streams.{helper}", ["stream", work], 8),
     )
 
 
@@ -66,7 +67,7 @@ def _with_buffers(
     changed = {each.name: naming.parameter(each.name) for each in buffers}
     declared = [
         f"{type_} {changed[each.name]}" if each.name in changed else each.text
-        for each in members.parameters(function)
+        for each in functions.parameters(function)
     ]
     source = "the rest of a stream, which stays open" if type_ == "Stream" else "a span"
     return MethodNode(
@@ -78,18 +79,18 @@ def _with_buffers(
 
 def _doc(function: Function, sentence: str) -> str:
     text = sentence.format(f"`{naming.member(function.name)}`")
-    return naming.summary(f"{text} {function.doc}".strip(), 4)
+    return summary(f"{text} {function.doc}".strip(), 4)
 
 
 def _signature(function: Function, result: str, name: str, declared: Sequence[str]) -> str:
     head = f"public {'static ' * (not function.has_receiver)}{result} {name}"
-    return members.listed(head, [*declared, *members.CALLER * function.located], 4)
+    return functions.listed(head, [*declared, *functions.CALLER * function.located], 4)
 
 
 def _plain_call(function: Function, replaced: dict[str, str]) -> str:
     arguments = [
         replaced.get(each.name, naming.parameter(each.name))
-        for each in members.parameters(function)
+        for each in functions.parameters(function)
     ]
     arguments += ["callerFile", "callerLine"] * function.located
-    return members.listed(naming.member(function.name), arguments, 20)
+    return functions.listed(naming.member(function.name), arguments, 20)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mxloom_generator.model import Function, Library, Role, Typing
 from mxloom_generator.signatures import Signature
-from mxloom_generator.targets.csharp import members, naming
+from mxloom_generator.targets.csharp import functions, naming
 
 TYPING = Typing.STATIC
 
@@ -12,10 +12,10 @@ TYPING = Typing.STATIC
 def describe(library: Library, function: Function) -> Signature:
     owner = naming.type_name(function.owner or naming.holder(library, function.namespace))
     name = f"{owner}." * (not function.has_receiver) + naming.member(function.name)
-    text = f"{members.result_type(function)} {'x.' * function.has_receiver}{name}"
+    text = f"{functions.result_type(function)} {'x.' * function.has_receiver}{name}"
     if function.role is Role.CONSTRUCTOR:
         name = text = f"new {owner}"
-    declared = members.parameters(function)
+    declared = functions.parameters(function)
     if function.role not in (Role.GETTER, Role.SETTER):
         text += f"({', '.join(each.text for each in declared)})"
     return Signature(

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 
+from mxloom_generator import support
 from mxloom_generator.model import Library, Typing
 from mxloom_generator.problems import Location
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct, first_sentence
 from mxloom_generator.targets.haskell import (
     declarations,
     driver,
-    driver_forms,
     idioms,
-    modules,
+    layout,
     naming,
     options,
-    positional,
     text,
 )
 
-_TEMPLATES = Path(__file__).with_name("templates")
+_SOURCES = "bindings/haskell/src/"
 
 
 def render(library: Library) -> Iterator[OutputFile]:
@@ -41,12 +39,9 @@ def render(library: Library) -> Iterator[OutputFile]:
         string=naming.string,
         label=naming.label,
         reader=driver.reader,
-        floating=idioms.FLOATING,
-        broadcasting=idioms.BROADCASTING,
     )
     yield from _binding(library, templates)
-    if library.idioms:
-        yield from _driver(library, templates)
+    yield from driver.render(library, templates)
 
 
 def _constructors(library: Library) -> Iterator[tuple[str, Location]]:
@@ -64,59 +59,60 @@ def _constructors(library: Library) -> Iterator[tuple[str, Location]]:
             yield naming.function(function), function.location
 
 
-def _fixed(folder: str) -> Iterator[tuple[str, str]]:
-    """The module names and templates of a folder whose templates take no parameters."""
-    for template in sorted((_TEMPLATES / folder).glob("*.hs.j2")):
-        yield template.name.removesuffix(".hs.j2"), f"{folder}/{template.name}"
-
-
 def _binding(library: Library, templates: Templates) -> Iterator[OutputFile]:
     package = library.packages["haskell"]
-    layout = modules.layout(library)
+    laid_out = layout.arranged(library)
     names: list[str] = []
 
     def module(name: str, template: str, /, **values: object) -> OutputFile:
         names.append(name)
-        path = f"bindings/haskell/src/{name.replace('.', '/')}.hs"
+        path = f"{_SOURCES}{name.replace('.', '/')}.hs"
         return templates.file(path, template, **values)
 
     internal = f"{package}.Internal"
-    yield from (module(f"{internal}.{name}", template) for name, template in _fixed("support"))
-    for name, template in _fixed("idioms"):
-        if library.idioms or name in idioms.FOR_ANY_LIBRARY:
-            yield module(f"{package}.Idioms.{name}", template)
-    yield module(f"{internal}.Errors", "errors.hs.j2", errors=declarations.errors(library))
+    fixed = [
+        *support.files(library, templates),
+        *idioms.current().further_files(library, templates),
+    ]
+    names += (
+        file.path.removeprefix(_SOURCES).removesuffix(".hs").replace("/", ".")
+        for file in fixed
+        if file.path.startswith(_SOURCES)
+    )
+    yield from fixed
+    yield module(f"{internal}.Errors", "errors.hs.jinja", errors=declarations.errors(library))
     yield module(
         f"{internal}.Enums",
-        "enums.hs.j2",
+        "enums.hs.jinja",
         enums=[declarations.enum(each) for each in library.enums.values()],
     )
-    parts = modules.class_modules(library)
-    yield module(f"{internal}.Classes", "classes.hs.j2", parts=parts)
+    parts = layout.class_modules(library)
+    yield module(f"{internal}.Classes", "classes.hs.jinja", parts=parts)
     for part in parts:
         classes = [declarations.object_class(library, each) for each in part.classes]
-        yield module(part.name, "class_topic.hs.j2", part=part, classes=classes)
+        yield module(part.name, "class_topic.hs.jinja", part=part, classes=classes)
     yield module(
         f"{internal}.Types",
-        "types.hs.j2",
+        "types.hs.jinja",
         records=[declarations.record(library, each) for each in library.records.values()],
         callbacks=[declarations.callback(each) for each in library.callbacks.values()],
         unions=[declarations.union(library, each) for each in library.unions.values()],
     )
     yield module(
         f"{internal}.Vocabulary",
-        "vocabulary.hs.j2",
+        "vocabulary.hs.jinja",
         names=sorted([*library.enums, *library.records, *library.callbacks, *library.unions]),
     )
-    yield from (module(each.name, "module.hs.j2", module=each) for each in layout.modules)
-    yield module(package, "package.hs.j2", reexported=layout.top_level)
-    exposed = {package, *(each.name for each in layout.modules if each.exposed)}
+    yield from (module(each.name, "module.hs.jinja", module=each) for each in laid_out.modules)
+    yield module(package, "package.hs.jinja", reexported=laid_out.top_level)
+    exposed = {package, *(each.name for each in laid_out.modules if each.exposed)}
+    exposed |= {f"{package}.{short}" for short in idioms.current().public}
     for short, values in _conveniences(library).items():
         exposed.add(f"{package}.{short}")
-        yield module(f"{package}.{short}", f"{short.lower()}.hs.j2", **values)
+        yield module(f"{package}.{short}", f"{short.lower()}.hs.jinja", **values)
     yield templates.file(
         f"bindings/haskell/{library.name.replace('_', '-')}.cabal",
-        "package.cabal.j2",
+        "project.cabal.jinja",
         synopsis=first_sentence(library.doc),
         exposed=sorted(exposed),
         hidden=sorted(set(names) - exposed),
@@ -125,50 +121,10 @@ def _binding(library: Library, templates: Templates) -> Iterator[OutputFile]:
 
 def _conveniences(library: Library) -> dict[str, dict[str, object]]:
     """The public modules that stand for no class or namespace, with their templates' values."""
-    found: dict[str, dict[str, object]] = {"Bracket": {"closers": modules.closers(library)}}
+    found: dict[str, dict[str, object]] = {"Bracket": {"closers": layout.closers(library)}}
     if records := options.records(library):
         found["Options"] = {"records": records, "unions": options.unions(library)}
-    if library.idioms:
-        forms = positional.forms(library)
-        found |= {"Op": {"forms": forms}, "Expr": {"forms": forms}, "Custom": {}}
     taken = {naming.public_module(library, f): f.location for f in library.all_functions()}
-    check_distinct("Haskell", taken.items(), {f"{library.packages['haskell']}.{n}" for n in found})
+    own = {f"{library.packages['haskell']}.{name}" for name in (*found, *idioms.current().public)}
+    check_distinct("Haskell", taken.items(), own)
     return found
-
-
-def _driver(library: Library, templates: Templates) -> Iterator[OutputFile]:
-    folder = "conformance/drivers/haskell"
-    topics = driver.topics(library)
-    for name, template in _fixed("driver/support"):
-        yield templates.file(f"{folder}/Driver/{name}.hs", template)
-    yield templates.file(
-        f"{folder}/Driver/Types.hs",
-        "driver/types.hs.j2",
-        enums=[declarations.enum(each) for each in library.enums.values()],
-        unions=driver.unions(library),
-        records=driver.records(library),
-        callbacks=driver.callbacks(library),
-        subclasses=driver.subclasses(library),
-    )
-    for topic in topics:
-        path = f"{folder}/Driver/Calls/{topic.name}.hs"
-        yield templates.file(path, "driver/calls.hs.j2", topic=topic)
-    yield templates.file(
-        f"{folder}/Driver/Forms/Operators.hs",
-        "driver/operators.hs.j2",
-        forms=positional.forms(library),
-    )
-    yield templates.file(
-        f"{folder}/Driver/Forms/Options.hs",
-        "driver/options.hs.j2",
-        records=options.records(library),
-        choices=driver_forms.choices(library),
-    )
-    yield templates.file(
-        f"{folder}/Driver/Forms/Objects.hs",
-        "driver/objects.hs.j2",
-        closers=modules.closers(library),
-    )
-    yield templates.file(
-        f"{folder}/Main.hs", "driver/main.hs.j2", topics=topics, errors=declarations.errors(library)
-    )

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
-from mxloom_generator import model
+from mxloom_generator import model, support
 from mxloom_generator.model import Library
-from mxloom_generator.rendering import pascal_case
-from mxloom_generator.targets.haskell import declarations, functions, idioms, naming, typemap
+from mxloom_generator.options import pairs, roots_in
+from mxloom_generator.rendering import OutputFile, Templates, pascal_case
+from mxloom_generator.targets.haskell import (
+    declarations,
+    functions,
+    idioms,
+    naming,
+    options,
+    typemap,
+)
 from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
 
 
@@ -27,14 +35,6 @@ class Topic:
     name: str
     imports: list[str]
     calls: list[Call]
-
-    @property
-    def names_types(self) -> bool:
-        """Whether it needs the package's own module, an unused import being a warning."""
-        return any(
-            call.named is not None or call.function.count(".") == 1 or "@" in "".join(call.inputs)
-            for call in self.calls
-        )
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,47 @@ class Subclass:
     overrides: list[Override]
 
 
+@dataclass(frozen=True)
+class Choice:
+    """A call whose `param` and `settings` are replaced by one record of the family `root`."""
+
+    call: Call
+    module: str
+    root: str
+    param: str
+    settings: str
+
+
+def render(library: Library, templates: Templates) -> Iterator[OutputFile]:
+    folder = "conformance/drivers/haskell"
+    served, forms = topics(library), list(idioms.current().driver_forms)
+    yield from support.files(library, templates, "driver")
+    yield templates.file(
+        f"{folder}/Driver/Types.hs",
+        "driver/types.hs.jinja",
+        enums=[declarations.enum(each) for each in library.enums.values()],
+        unions=unions(library),
+        records=records(library),
+        callbacks=callbacks(library),
+        subclasses=subclasses(library),
+    )
+    for topic in served:
+        path = f"{folder}/Driver/Calls/{topic.name}.hs"
+        yield templates.file(path, "driver/members.hs.jinja", topic=topic)
+    if option_records := options.records(library):
+        forms.append("Options")
+        yield templates.file(
+            f"{folder}/Driver/Forms/Options.hs",
+            "driver/options.hs.jinja",
+            records=option_records,
+            choices=choices(library),
+        )
+    errors = declarations.errors(library)
+    yield templates.file(
+        f"{folder}/Main.hs", "driver/main.hs.jinja", topics=served, errors=errors, forms=forms
+    )
+
+
 def reader(type_: Type) -> str:
     match type_:
         case OptionalOf(item):
@@ -71,7 +112,7 @@ def reader(type_: Type) -> str:
         case MapOf(key, value):
             return f"(mapOf {reader(key)} {reader(value)})"
         case Named(name, Category.OBJECT):
-            return f"(object @{name})"
+            return f"(object @Lib.{name})"
     return f"read{typemap.spell(type_)}"
 
 
@@ -156,7 +197,7 @@ def call(library: Library, declared: model.Function, replaced: Mapping[str, str]
     inputs: list[str] = []
     named: list[str] = []
     if declared.has_receiver:
-        inputs.append(f"(receiver @{declared.owner} request)")
+        inputs.append(f"(receiver @Lib.{declared.owner} request)")
     for param in declared.params:
         source = f'"{param.name}" {reader(param.type)} request'
         if param.name in replaced:
@@ -165,17 +206,32 @@ def call(library: Library, declared: model.Function, replaced: Mapping[str, str]
         elif not functions.is_positional(declared, param):
             operator = ":= given" if param.required else ":=? optional"
             named.append(f"#{naming.label(param.name)} {operator} {source}")
-        elif param.variadic or declared.key in idioms.POSITIONAL:
+        elif param.variadic or declared.key in idioms.current().positional:
             inputs.append(f"(orElse {naming.constant(param.default)} {source})")
         else:
             inputs.append(f"(given {source})")
     if owner := functions.overrides_owner(library, declared):
         named.append(f"#overrides :=? overriding overridesOf{owner} request")
+    module = naming.public_module(library, declared)
     scoped = declared.returns is Primitive.SCOPE
     return Call(
         declared.key,
-        f"{naming.public_module(library, declared)}.{naming.function(declared)}",
+        f"{'Lib' if module == library.packages['haskell'] else module}.{naming.function(declared)}",
         inputs,
         named or None,
         "inScope" if scoped else "answer",
     )
+
+
+def choices(library: Library) -> list[Choice]:
+    found = []
+    for declared in library.all_functions():
+        for choice, settings in pairs(library, declared):
+            others = tuple(param for param in declared.params if param is not settings)
+            positional = functions.is_positional(declared, choice)
+            given = "record" if positional else f"#{naming.label(choice.name)} := record"
+            made = call(library, replace(declared, params=others), {choice.name: given})
+            root = roots_in(library, choice.type)[0].name
+            module = naming.public_module(library, declared)
+            found.append(Choice(made, module, root, choice.name, settings.name))
+    return found

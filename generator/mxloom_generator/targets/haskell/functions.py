@@ -51,7 +51,10 @@ def is_positional(declared: model.Function, param: Param) -> bool:
         return False
     alone = param.variadic and len(declared.params) == 1
     return (
-        param.required or alone or declared.role is Role.SETTER or declared.key in idioms.POSITIONAL
+        param.required
+        or alone
+        or declared.role is Role.SETTER
+        or declared.key in idioms.current().positional
     )
 
 
@@ -119,7 +122,7 @@ def function(library: Library, declared: model.Function) -> Function:
     else:
         result = f"IO {typemap.atom(declared.returns)}"
         runner = "Call.runLocated" if declared.located else "Call.run"
-        if library.idioms and declared.key in idioms.LENGTHY:
+        if declared.key in idioms.current().lengthy:
             runner = "Call.runInterruptibly"
     return Function(
         name=name,

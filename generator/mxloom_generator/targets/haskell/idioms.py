@@ -1,54 +1,37 @@
-"""Where the binding adds what it knows about MXNet to generated code."""
+"""What a plug-in may change in the Haskell binding. Members are named by their keys."""
 
-MODULE_NAMES = {"nd": "ND"}
-"""Modules that are not spelled as their namespace in Pascal case."""
+from __future__ import annotations
 
-POSITIONAL = {"cpu", "gpu"}
-"""Functions whose optional parameters are plain arguments."""
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-LENGTHY = {f"BaseModule.{name}" for name in ("fit", "score", "predict", "iter_predict")}
-"""Functions that an asynchronous exception can stop, which costs a thread for each call."""
+from mxloom_generator import plugins
+from mxloom_generator.model import Library
+from mxloom_generator.rendering import OutputFile, Templates
 
-EXTRAS: dict[str, dict[str, tuple[str, ...]]] = {
-    "NDArray": {
-        "Indexing": ("getAt", "setAt", "at", "range", "whole"),
-        "Lists": ("fromArray", "fromList", "toList"),
-    },
-    "DataIter": {"Batches": ("foldBatches", "forBatches_")},
-}
-"""Functions that a class's module gains, by the idiom module that has them."""
 
-TOP_LEVEL = ("Arithmetic", "Copying", "Inheritance", "Printing", "Results")
-"""Idiom modules that the package's own module offers."""
+@dataclass(frozen=True, kw_only=True)
+class Idioms:
+    module_names: Mapping[str, str] = field(default_factory=dict)
+    """Modules that are not spelled as their namespace in Pascal case."""
+    positional: Collection[str] = ()
+    """Functions whose optional parameters are plain arguments."""
+    lengthy: Collection[str] = ()
+    """Functions that an asynchronous exception can stop, which costs a thread for each call."""
+    extras: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    """Functions that a class's module gains, by the module under `Idioms` that has them."""
+    top_level: Sequence[str] = ()
+    """Modules under `Idioms` that the package's own module offers."""
+    public: Sequence[str] = ()
+    """Support modules that programs may import, without the package's name."""
+    further_files: Callable[[Library, Templates], Iterable[OutputFile]] = lambda library, _: ()
+    """Modules that are generated from the spec, for the binding or for its driver."""
+    driver_forms: Sequence[str] = ()
+    """Modules under `Driver.Forms` whose `forms` repeat calls in other ways."""
 
-FOR_ANY_LIBRARY = ("Copying", "Inheritance", "Printing")
-"""The other idiom modules are for MXNet's classes."""
 
-FLOATING = {
-    "negative": "negate",
-    "sign": "signum",
-    **{name: name for name in ("abs", "exp", "expm1", "log", "log1p", "sqrt")},
-    **{name: name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-}
-"""The methods of `Num` and `Floating`, by the operators that compute them."""
+_PLAIN = Idioms()
 
-BROADCASTING = {
-    "broadcast_add": "(+)",
-    "broadcast_sub": "(-)",
-    "broadcast_mul": "(*)",
-    "broadcast_div": "(/)",
-    "broadcast_power": "(**)",
-    "broadcast_mod": "modulo",
-    "broadcast_maximum": "maximum",
-    "broadcast_minimum": "minimum",
-    "broadcast_equal": "equal",
-    "broadcast_not_equal": "notEqual",
-    "broadcast_greater": "greater",
-    "broadcast_greater_equal": "greaterEqual",
-    "broadcast_lesser": "lesser",
-    "broadcast_lesser_equal": "lesserEqual",
-}
-"""The functions of expressions that also take numbers, by the operators that compute them."""
 
-EXPRESSION_NAMES = {"eval", "evalAll", "val", *BROADCASTING.values()}
+def current() -> Idioms:
+    return plugins.idioms("haskell", _PLAIN)

@@ -69,7 +69,8 @@ def record_field(record: str, field: str) -> str:
 def namespace_module(library: Library, namespace: str) -> str:
     """A namespace that is called like a class shares that class's module."""
     parts = (pascal_case(part) for part in namespace.split(".") if part)
-    spelled = (idioms.MODULE_NAMES.get(p.lower()) or library.class_like(p) or p for p in parts)
+    names = idioms.current().module_names
+    spelled = (names.get(p.lower()) or library.class_like(p) or p for p in parts)
     return ".".join([library.packages["haskell"], *spelled])
 
 

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import re
-import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
+from mxloom_generator import support
 from mxloom_generator.model import Function, Library, Record, Role, Typing
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct
-from mxloom_generator.targets.julia import declarations, idioms, naming, reserved
+from mxloom_generator.targets.julia import declarations, driver, idioms, naming, reserved
 from mxloom_generator.targets.julia.functions import FunctionNode, function_node
-from mxloom_generator.targets.julia.prose import name_list, paragraph
+from mxloom_generator.targets.julia.text import name_list, paragraph
 from mxloom_generator.targets.julia.typemap import TypeMap
 from mxloom_generator.typesystem import Category, Named, Primitive, Type, walk
 
@@ -22,10 +21,6 @@ _ABI_NAMES = (
     *("Dimension", "Fields", "Items", "ListOf", "Many", "MapOf", "Mapping", "Maybe", "PerAxis"),
     *("call_library", "call_located", "from_wire", "to_wire", "within_scope"),
 )
-
-
-def package_uuid(name: str) -> uuid.UUID:
-    return uuid.uuid5(uuid.NAMESPACE_OID, f"mxloom.julia.{name}")
 
 
 def render(library: Library) -> Iterator[OutputFile]:
@@ -38,28 +33,24 @@ def render(library: Library) -> Iterator[OutputFile]:
     _check_names(library, by_module)
     by_topic = _members_by_topic(types, by_module.pop("", []))
 
-    yield templates.file(f"{_FOLDER}/Project.toml", "project.jinja", uuid=package_uuid(package))
-    for folder in ("abi", "support") if library.idioms else ("abi",):
-        for path in sorted((Path(__file__).parent / "templates" / folder).iterdir()):
-            yield templates.file(f"{_FOLDER}/src/{folder}/{path.stem}", f"{folder}/{path.name}")
     yield templates.file(
-        f"{_FOLDER}/ext/{package}SerializationExt.jl", "ext/Serialization.jl.jinja"
+        f"{_FOLDER}/Project.toml", "project.toml.jinja", uuid=naming.package_uuid(package)
     )
-    if library.idioms:
-        yield templates.file(f"{_FOLDER}/ext/{package}StatisticsExt.jl", "ext/Statistics.jl.jinja")
+    yield from support.files(library, templates)
     yield from _type_files(templates, types)
     for topic, members in by_topic.items():
-        yield templates.file(f"{_FOLDER}/src/api/{topic}.jl", "topic.jinja", members=members)
+        yield templates.file(f"{_FOLDER}/src/api/{topic}.jl", "topic.jl.jinja", members=members)
     for module, functions in by_module.items():
         yield from _module_files(templates, types, module, functions)
     yield templates.file(
         f"{_FOLDER}/src/{package}.jl",
-        "package.jinja",
-        doc=paragraph(library, library.doc),
+        "package.jl.jinja",
+        doc=paragraph(library.doc),
         exports=[name_list("export", group) for group in (*_exports(library), sorted(by_module))],
         topics=list(by_topic),
         modules=sorted(by_module),
     )
+    yield from driver.render(library.for_language(None), templates)
 
 
 def _is_offered(function: Function) -> bool:
@@ -68,7 +59,7 @@ def _is_offered(function: Function) -> bool:
 
 
 def _functions_by_module(library: Library) -> dict[str, list[Function]]:
-    qualified = sorted(idioms.QUALIFIED_NAMESPACES.intersection(library.namespaces))
+    qualified = sorted(library.namespaces.keys() & idioms.current().qualified_namespaces)
     groups: dict[str, list[Function]] = {naming.module_name(name): [] for name in qualified}
     for function in filter(_is_offered, library.functions):
         groups.setdefault(naming.module_name(function.namespace), []).append(function)
@@ -95,18 +86,18 @@ def _type_files(templates: Templates, types: TypeMap) -> Iterator[OutputFile]:
     library = types.library
     yield templates.file(
         f"{_FOLDER}/src/types/errors.jl",
-        "errors.jinja",
+        "errors.jl.jinja",
         errors=[declarations.error_node(types, error) for error in library.errors.values()],
     )
     yield templates.file(
         f"{_FOLDER}/src/types/classes.jl",
-        "classes.jinja",
+        "classes.jl.jinja",
         classes=[declarations.class_node(types, cls) for cls in library.objects.values()],
         arrays=declarations.array_roots(types),
     )
     yield templates.file(
         f"{_FOLDER}/src/types/records.jl",
-        "records.jinja",
+        "records.jl.jinja",
         records=[declarations.record_node(types, record) for record in _held_first(library)],
         crossings=declarations.crossing_constants(types),
     )
@@ -135,20 +126,20 @@ def _module_files(
     classes = [
         naming.type_name(cls.name)
         for cls in library.objects.values()
-        if cls.namespace in namespaces and cls.namespace in idioms.QUALIFIED_NAMESPACES
+        if cls.namespace in namespaces and cls.namespace in idioms.current().qualified_namespaces
     ]
     nodes = [node for group in topics.values() for node in group]
     split = len(topics) > 1
     if split:
         for topic, members in topics.items():
             path = f"{_FOLDER}/src/modules/{module}/{topic}.jl"
-            yield templates.file(path, "topic.jinja", members=members)
+            yield templates.file(path, "topic.jl.jinja", members=members)
     imported = sorted({*classes, *_names_used(library, nodes)})
     yield templates.file(
         f"{_FOLDER}/src/modules/{module}.jl",
-        "module.jinja",
+        "namespace.jl.jinja",
         name=module,
-        doc=paragraph(library, library.namespaces[namespace].doc),
+        doc=paragraph(library.namespaces[namespace].doc),
         imports=name_list(f"using ..{library.packages['julia']}:", imported),
         public=name_list("public", sorted([*classes, *map(naming.function_name, functions)])),
         included=list(topics) if split else [],
@@ -172,9 +163,7 @@ def _own_functions(library: Library) -> Iterator[Function]:
         if function.role is Role.FUNCTION:
             if not naming.module_name(function.namespace):
                 yield function
-        elif function.role in (Role.METHOD, Role.STATIC) and not naming.extends_base(
-            library, function
-        ):
+        elif function.role in (Role.METHOD, Role.STATIC) and not naming.extends_base(function):
             yield function
 
 
@@ -182,7 +171,7 @@ def _exports(library: Library) -> list[list[str]]:
     classes = [
         name
         for name, cls in library.objects.items()
-        if cls.namespace not in idioms.QUALIFIED_NAMESPACES
+        if cls.namespace not in idioms.current().qualified_namespaces
     ]
     return [
         sorted(error.name for error in library.errors.values()),

@@ -25,7 +25,7 @@ def arrange(function: Function) -> Arguments:
     elif any(param.variadic for param in params):
         positional = list(params[: next(i for i, p in enumerate(params) if p.variadic) + 1])
     else:
-        chosen = idioms.OPTIONAL_POSITIONALS.get(function.key, ())
+        chosen = idioms.current().optional_positionals.get(function.key, ())
         positional = [
             param
             for index, param in enumerate(params)

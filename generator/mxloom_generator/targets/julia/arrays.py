@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from mxloom_generator.model import Library, ObjectClass
-from mxloom_generator.targets.julia import idioms
+from mxloom_generator.targets.julia import naming
 from mxloom_generator.typesystem import SHAPE, Category, Named, Primitive
 
-_ELEMENT_TYPE = Named(idioms.ELEMENT_TYPE_ENUM, Category.ENUM)
+_ELEMENT_TYPE = Named(naming.ELEMENT_TYPE_ENUM, Category.ENUM)
 
 
 def is_array(library: Library, name: str) -> bool:

@@ -10,7 +10,7 @@ from mxloom_generator.model import ErrorKind, Function, ObjectClass, Param, Prop
 from mxloom_generator.targets.julia import naming
 from mxloom_generator.targets.julia.arrays import is_array, is_array_root
 from mxloom_generator.targets.julia.functions import call_expression
-from mxloom_generator.targets.julia.prose import bullet, listed, paragraph
+from mxloom_generator.targets.julia.text import bullet, listed, paragraph
 from mxloom_generator.targets.julia.typemap import TypeMap, tuple_literal
 from mxloom_generator.typesystem import Category, Named, Type, container_in, walk
 
@@ -57,17 +57,14 @@ def error_node(types: TypeMap, error: ErrorKind) -> TypeNode:
     is_parent = any(other.parent == error.kind for other in errors.values())
     concrete = f"Plain{error.name}" if is_parent else error.name
     parent = errors[error.parent].name if error.parent else "Exception"
-    return TypeNode(
-        error.name, concrete, parent, f'"{error.kind}"', [paragraph(types.library, error.doc)]
-    )
+    return TypeNode(error.name, concrete, parent, f'"{error.kind}"', [paragraph(error.doc)])
 
 
 def class_node(types: TypeMap, cls: ObjectClass) -> TypeNode:
-    sections = [paragraph(types.library, cls.doc)]
+    sections = [paragraph(cls.doc)]
     if cls.properties:
         lines = [
             bullet(
-                types.library,
                 f"{naming.function_name(prop.getter)}::{_property_type(types, prop, _DOCUMENTED)}",
                 prop.doc + (" Settable." if prop.setter else "") + prop.getter.view_note,
             )
@@ -94,9 +91,7 @@ def record_node(types: TypeMap, record: Record) -> RecordNode:
         default = "" if field.required else f" = {types.literal(field.type, field.default)}"
         fields.append((name, types.result(field.type) + default))
         renamed += [(name, field.name)] * (name != field.name)
-    return RecordNode(
-        naming.type_name(record.name), paragraph(types.library, record.doc), fields, renamed
-    )
+    return RecordNode(naming.type_name(record.name), paragraph(record.doc), fields, renamed)
 
 
 def _property_type(types: TypeMap, prop: Property, views: Mapping[str, str]) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mxloom_generator.model import Function, Param, Role
-from mxloom_generator.targets.julia import idioms, naming
+from mxloom_generator.targets.julia import naming
 from mxloom_generator.targets.julia.arguments import arrange
-from mxloom_generator.targets.julia.prose import bullet, escaped, listed, paragraph
+from mxloom_generator.targets.julia.text import bullet, escaped, listed, paragraph
 from mxloom_generator.targets.julia.typemap import TypeMap, string_literal
 from mxloom_generator.typesystem import Category, ListOf, Named, OptionalOf, Primitive, Type, walk
 
@@ -41,7 +41,7 @@ def call_expression(
 def function_node(types: TypeMap, function: Function) -> FunctionNode:
     arguments = arrange(function)
     name = naming.function_name(function)
-    defined = f"Base.{name}" if naming.extends_base(types.library, function) else name
+    defined = f"Base.{name}" if naming.extends_base(function) else name
     owner = naming.type_name(function.owner or "")
     receiver = naming.receiver_name(function.owner, function.params) if function.owner else ""
     first, leading = [], []
@@ -53,7 +53,7 @@ def function_node(types: TypeMap, function: Function) -> FunctionNode:
     elif function.role is Role.STATIC:
         first.append(f"::Type{{{owner}}}")
     keywords = [_declared(types, param) for param in arguments.keywords]
-    sections = [paragraph(types.library, function.doc)] if function.doc else []
+    sections = [paragraph(function.doc)] if function.doc else []
     if notes := [note for param in function.params if (note := _note(types, param))]:
         sections.append("\n".join(notes))
     statements: list[str] = []
@@ -107,7 +107,7 @@ def _note(types: TypeMap, param: Param) -> str:
     """What the annotation cannot say: an enum's values, a callback's arguments, a list's items."""
     sentences = [param.doc] if param.doc else []
     for named in dict.fromkeys(_names_in(types, param.type)):
-        if named.category is Category.ENUM and named.name != idioms.ELEMENT_TYPE_ENUM:
+        if named.category is Category.ENUM and named.name != naming.ELEMENT_TYPE_ENUM:
             enum = types.library.enums[named.name]
             values = ", ".join(f"`{types.choice(enum.name, value)}`" for value in enum.values)
             sentences.append(f"{enum.doc} One of {values}.")
@@ -119,11 +119,7 @@ def _note(types: TypeMap, param: Param) -> str:
     if ("Items" in accepted or "Mapping" in accepted) and "Dims" not in types.result(param.type):
         given = param.type.item if isinstance(param.type, OptionalOf) else param.type
         sentences.append(f"Such as a `{types.result(given)}`.")
-    return (
-        bullet(types.library, naming.parameter_name(param), " ".join(sentences))
-        if sentences
-        else ""
-    )
+    return bullet(naming.parameter_name(param), " ".join(sentences)) if sentences else ""
 
 
 def _call_shape(
@@ -152,9 +148,7 @@ def _offer_overrides(
             "# Overrides\nA function replaces the method of its keyword's name. `typename` names "
             "the resulting class.\n\n"
             + "\n".join(
-                bullet(
-                    types.library, _call_shape(types, name, ["self"], m.params, m.returns), m.doc
-                )
+                bullet(_call_shape(types, name, ["self"], m.params, m.returns), m.doc)
                 for name, m in zip(names, methods, strict=True)
             )
         )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import uuid
+
 from mxloom_generator.model import Function, Library, Param, Role
 from mxloom_generator.rendering import pascal_case, snake_case
 from mxloom_generator.targets.julia import idioms, reserved
@@ -11,7 +13,11 @@ _RESERVED = frozenset(
     "function global if import let local macro module nothing quote return struct true try using "
     "while".split()
 )
+_PARAMETER_NAMES = {"begin": "start", "end": "stop"}
 _IN_EVERY_MODULE = ("eval", "include")
+
+ELEMENT_TYPE_ENUM = "DType"
+"""The enum whose values are written as Julia's own types."""
 
 
 def identifier(name: str) -> str:
@@ -19,13 +25,13 @@ def identifier(name: str) -> str:
 
 
 def type_name(name: str) -> str:
-    return idioms.TYPE_NAMES.get(name, name)
+    return idioms.current().type_names.get(name, name)
 
 
-def extends_base(library: Library, function: Function) -> bool:
+def extends_base(function: Function) -> bool:
     """A method that has the name of one of Base's functions is a method of that function."""
     name = function_name(function)
-    known = idioms.BASE_FUNCTIONS if library.idioms else idioms.USUAL_BASE_FUNCTIONS
+    known = idioms.current().base_functions
     is_method = function.role in (Role.METHOD, Role.STATIC)
     return is_method and (name in known or name in reserved.from_base())
 
@@ -34,7 +40,11 @@ def concrete_name(library: Library, name: str) -> str:
     """A class with subclasses is abstract in Julia, so its own instances need another type."""
     if len(library.family(name)) == 1:
         return type_name(name)
-    return idioms.PLAIN_TYPE_NAMES.get(name, f"Plain{type_name(name)}")
+    return idioms.current().plain_type_names.get(name, f"Plain{type_name(name)}")
+
+
+def package_uuid(name: str) -> uuid.UUID:
+    return uuid.uuid5(uuid.NAMESPACE_OID, f"mxloom.julia.{name}")
 
 
 def constant_name(name: str) -> str:
@@ -42,16 +52,17 @@ def constant_name(name: str) -> str:
 
 
 def module_name(namespace: str) -> str:
-    return idioms.MODULE_NAMES.get(namespace, pascal_case(namespace))
+    usual = "" if namespace == "base" else pascal_case(namespace)
+    return idioms.current().module_names.get(namespace, usual)
 
 
 def parameter_name(param: Param) -> str:
-    return identifier(idioms.PARAMETER_NAMES.get(param.name, param.name))
+    return identifier(_PARAMETER_NAMES.get(param.name, param.name))
 
 
 def function_name(function: Function) -> str:
-    if function.key in idioms.FUNCTION_NAMES:
-        return idioms.FUNCTION_NAMES[function.key]
+    if function.key in idioms.current().function_names:
+        return idioms.current().function_names[function.key]
     if function.role in (Role.GETTER, Role.SETTER):
         return identifier(function.name)
     if function.role is Role.CONSTRUCTOR:
@@ -59,7 +70,7 @@ def function_name(function: Function) -> str:
     name = function.name
     if function.operator:
         name = snake_case(function.operator.name if function.owner else function.name)
-    changes = function.mutates or function.key in idioms.CHANGES_AN_ARGUMENT
+    changes = function.mutates or function.key in idioms.current().changes_an_argument
     if changes:
         return f"{name}!"
     return f"{name}_" if name in _IN_EVERY_MODULE else identifier(name)

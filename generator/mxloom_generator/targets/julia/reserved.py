@@ -6,6 +6,8 @@ import re
 from functools import cache
 from pathlib import Path
 
+from mxloom_generator import support
+
 _DEFINED = re.compile(
     r"^(?:(?:mutable )?struct|abstract type|const|function|macro|@enum|@runtime_type) "
     r"([\w!]+)(?![\w!.])|^([\w!]+)\(.*\) =",
@@ -15,9 +17,9 @@ _DEFINED = re.compile(
 
 @cache
 def _code() -> str:
-    files = sorted(Path(__file__).with_name("templates").glob("abi/*"))
+    files = sorted(Path(__file__).with_name("support").glob("binding/src/abi/*"))
     text = "".join(file.read_text(encoding="utf-8") for file in files)
-    return re.sub(r'(?s:""".*?""")|"[^"\n$]*"|#.*|{{.*?}}', "", text)
+    return re.sub(r'(?s:""".*?""")|"[^"\n$]*"|#.*|{{.*?}}|{%.*?%}', "", text)
 
 
 @cache
@@ -31,4 +33,5 @@ def from_base() -> frozenset[str]:
     """The names that it uses from Base, which a declaration of the same name would shadow."""
     called = re.findall(r"(?<![\w.$@])([a-z][\w!]*)\(", _code())
     types = re.findall(r"(?<![\w.])([A-Z][a-z]\w*)", _code())
-    return frozenset({*called, *types, "Dims", "Module", "Base", "Core", "Main"} - defined())
+    known = {*called, *types, "Dims", "Module", "Base", "Core", "Main"}
+    return frozenset(known - defined() - {*support.ERRORS.values()})

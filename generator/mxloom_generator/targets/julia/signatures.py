@@ -17,7 +17,8 @@ def describe(library: Library, function: Function) -> Signature | None:
         return None
     name = naming.function_name(function)
     is_qualified = (
-        function.role is Role.CONSTRUCTOR and function.namespace in idioms.QUALIFIED_NAMESPACES
+        function.role is Role.CONSTRUCTOR
+        and function.namespace in idioms.current().qualified_namespaces
     )
     if is_qualified or not function.owner:
         name = f"{naming.module_name(function.namespace)}.{name}".lstrip(".")

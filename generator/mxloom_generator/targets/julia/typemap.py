@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass
 
 from mxloom_generator.model import Constant, Library
-from mxloom_generator.targets.julia import idioms
+from mxloom_generator.targets.julia import naming
 from mxloom_generator.targets.julia.naming import constant_name, type_name
 from mxloom_generator.typesystem import (
     SHAPE,
@@ -77,7 +77,7 @@ class TypeMap:
             case MapOf(key, value):
                 return f"MapOf({self.crossing(key)}, {self.crossing(value)})"
             case Named(name, Category.ENUM):
-                return "ELEMENT_TYPE" if name == idioms.ELEMENT_TYPE_ENUM else "CHOICE"
+                return "ELEMENT_TYPE" if name == naming.ELEMENT_TYPE_ENUM else "CHOICE"
             case Named(name, Category.OBJECT):
                 return type_name(name)
         return constant_name(type_.name)
@@ -122,7 +122,7 @@ class TypeMap:
         return repr(value).replace("e-0", "e-")
 
     def choice(self, enum: str, value: str) -> str:
-        if enum == idioms.ELEMENT_TYPE_ENUM:
+        if enum == naming.ELEMENT_TYPE_ENUM:
             return value.capitalize().replace("Uint", "UInt")
         return f":{value}" if value.isidentifier() else f"Symbol({string_literal(value)})"
 
@@ -181,7 +181,7 @@ class TypeMap:
                 options = self.library.unions[name].alternatives
                 return [each for option in options for each in self._returned(option)]
             case Named(name, Category.ENUM):
-                return ["DataType" if name == idioms.ELEMENT_TYPE_ENUM else "Symbol"]
+                return ["DataType" if name == naming.ELEMENT_TYPE_ENUM else "Symbol"]
             case Named(_, Category.CALLBACK):
                 return ["Function"]
         return [type_name(type_.name)]

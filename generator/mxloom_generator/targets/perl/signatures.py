@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mxloom_generator.model import Function, Library, Role, Typing
 from mxloom_generator.signatures import Signature, required_names, up_to_variadic
-from mxloom_generator.targets.perl import pod
+from mxloom_generator.targets.perl import text
 from mxloom_generator.targets.perl.naming import Names
 
 TYPING = Typing.DYNAMIC
@@ -20,7 +20,7 @@ def describe(library: Library, function: Function) -> Signature:
     elif function.owner:
         spellings = (function.owner, *library.objects[function.owner].aliases)
     name, *aliases = (prefix + spelling for spelling in spellings)
-    arguments = ", ".join(pod.arguments(function))
+    arguments = ", ".join(text.arguments(function))
     return Signature(
         name=name,
         text="$x->" * function.has_receiver + name + (arguments and f"({arguments})"),

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from mxloom_generator.model import Callback, Function, Library, Param
 from mxloom_generator.rendering import pascal_case
-from mxloom_generator.targets.perl.naming import TAKES_LENGTHS, Names
+from mxloom_generator.targets.perl import idioms
+from mxloom_generator.targets.perl.naming import Names
 from mxloom_generator.targets.perl.typemap import literal, notation
 from mxloom_generator.typesystem import Category, MapOf, Named, Primitive, Type
 
@@ -85,7 +86,7 @@ def _signature(function: Function) -> str:
         "spread": function.spread,
         "view": function.returns_view,
         "live": function.returns_view and function.live,
-        "takes_lengths": function.key in TAKES_LENGTHS,
+        "takes_lengths": function.key in idioms.current().takes_lengths,
     }
     params = " ".join(map(_param, function.params))
     return literal((params, returns, *(flag for flag, is_set in flags.items() if is_set)))

@@ -1,201 +1,46 @@
-"""Where the support layer steps in to give MXNet's Python habits to generated code."""
+"""What a plug-in may change in the Python binding. Members are named by their keys."""
 
-from collections.abc import Mapping
-from typing import TypeVar
+from __future__ import annotations
 
-from mxloom_generator.model import Function, Library
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
-Entry = TypeVar("Entry")
-
-FOR_ANY_LIBRARY = {
-    *("adapters", "attributes", "calls", "library", "objects", "overrides", "startup"),
-    *("copying", "namespaces", "values", "views"),
-}
-"""The other modules of the support layer, and the tables below, are for MXNet's classes."""
-
-MIXINS = {
-    "NDArray": "arrays.ArrayIdioms",
-    "Symbol": "symbols.SymbolIdioms",
-    "Context": "contexts.ContextIdioms",
-    "DataDesc": "iterators.DescIdioms",
-    "DataIter": "iterators.IteratorIdioms",
-    "Initializer": "initializers.InitializerIdioms",
-    "Block": "blocks.BlockIdioms",
-    "Sequential": "blocks.SequenceIdioms",
-    "HybridSequential": "blocks.SequenceIdioms",
-    "Lambda": "blocks.LambdaIdioms",
-    "HybridLambda": "blocks.HybridLambdaIdioms",
-    "ParameterDict": "blocks.DictIdioms",
-    "RecurrentBlock": "blocks.RecurrentIdioms",
-    "RNN": "blocks.RecurrentLayerIdioms",
-    "LSTM": "blocks.RecurrentLayerIdioms",
-    "GRU": "blocks.RecurrentLayerIdioms",
-    "SequentialRNNCell": "blocks.SequenceIdioms",
-    "Dataset": "datasets.DatasetIdioms",
-    "Sampler": "datasets.SamplerIdioms",
-    "BatchSampler": "datasets.BatchSamplerIdioms",
-    "DataLoader": "datasets.LoaderIdioms",
-}
-"""A further base for each of these classes, from `_support`."""
-
-HAND_WRITTEN_MIXINS = {
-    "Block": "block_mixins.BlockMixin",
-    "HybridBlock": "block_mixins.HybridBlockMixin",
-    "HookHandle": "block_mixins.HookHandleMixin",
-    "Parameter": "parameter_mixins.ParameterMixin",
-    "ParameterDict": "parameter_mixins.ParameterDictMixin",
-    "Trainer": "parameter_mixins.TrainerMixin",
-    "LossBlock": "layer_mixins.LossMixin",
-    "RecurrentCell": "layer_mixins.CellMixin",
-    **dict.fromkeys(("RNN", "LSTM", "GRU"), "layer_mixins.RecurrentLayerMixin"),
-    **dict.fromkeys(("ResNetV1", "ResNetV2"), "layer_mixins.ResNetMixin"),
-    **dict.fromkeys(("Lambda", "HybridLambda"), "layer_mixins.LambdaMixin"),
-    "NumpyNDArray": "numpy_classes.ArrayMethods",
-    "NumpySymbol": "numpy_classes.SymbolMethods",
-    "NDArrayIter": "iterator_idioms.ArrayIterIdioms",
-    **dict.fromkeys(("CSVIter", "MNISTIter", "LibSVMIter"), "iterator_idioms.FileIterIdioms"),
-    **dict.fromkeys(("ImageRecordIter", "ImageDetRecordIter"), "iterator_idioms.FileIterIdioms"),
-    "BaseImageIter": "iterator_idioms.ImageIterIdioms",
-    "MXIndexedRecordIO": "dataset_idioms.RecordIndexIdioms",
-    "RecordFileDataset": "dataset_idioms.RecordFileIdioms",
-    "ImageFolderDataset": "dataset_idioms.ImageFolderIdioms",
-    **dict.fromkeys(("PublishedDataset", "ImageRecordDataset"), "dataset_idioms.TransformIdioms"),
-    "DataLoader": "dataset_idioms.ForkingLoaderIdioms",
-    "Optimizer": "optimizer_idioms.OptimizerIdioms",
-    "Updater": "optimizer_idioms.UpdaterIdioms",
-    "EvalMetric": "metric_idioms.MetricIdioms",
-    "Initializer": "initializer_idioms.SettingsIdioms",
-    "Load": "initializer_idioms.LoadIdioms",
-    "KVStore": "store_idioms.BuiltInStoreIdioms",
-    "BaseModule": "module_idioms.BaseModuleIdioms",
-    "Module": "module_idioms.ModuleIdioms",
-    "BucketingModule": "module_idioms.BucketingIdioms",
-    "SequentialModule": "module_idioms.SequentialIdioms",
-    "CSRNDArray": "sparse_methods.CSRMethods",
-    "CustomOpProp": "custom_storage.DenseOperands",
-    "Executor": "executor_methods.ExecutorMethods",
-    "RowSparseNDArray": "sparse_methods.BaseSparseNDArray",
-}
-"""The same, from `_extras`."""
-
-REPLACED = {
-    *("NDArray.expand_dims", "NDArray.flatten", "NDArray.reshape", "NDArray.squeeze"),
-    "NDArray.asscalar",
-    "Symbol.infer_shape_partial",
-    "Symbol.simple_bind",
-    "DataIter.next",
-    "BaseImageIter.next_sample",
-    *("Optimizer.update", "Optimizer.create_state", "Optimizer.count_update", "Updater.apply"),
-    *(
-        f"EvalMetric.{name}{end}"
-        for name in ("name", "sum_metric", "num_inst")
-        for end in ("", "=")
-    ),
-    *(
-        "EvalMetric.reset",
-        "Initializer.init_weight",
-        "BaseModule.update_metric",
-        "BaseModule.score",
-    ),
-    *("MXIndexedRecordIO.keys", "MXIndexedRecordIO.idx"),
-    *("ImageFolderDataset.items", "ImageFolderDataset.items="),
-    "Block.invoke",
-    "Block.hybridize",
-    "Block.collect_params",
-    "Block.save_parameters",
-    "Block.register_op_hook",
-    "HookHandle.detach",
-    "RecurrentBlock.begin_state",
-}
-"""Members that a mixin provides instead."""
-
-CALLED_BY_MIXIN = {"Initializer.fill"}
-"""Call operators whose `__call__` a mixin provides."""
-
-EXTRAS = {
-    "": ["scopes.attr_scope", "scopes.AttrScope"],
-    "attribute": ["scopes.AttrScope"],
-    "autograd": ["modes.set_recording", "modes.set_training"],
-    "gluon.utils": ["blocks.clip_global_norm"],
-    "initializer": ["initializers.InitDesc", "registration.register_initializer as register"],
-    "kvstore": ["registration.create_store as create"],
-    "metric": [
-        "registration.create_metric as create",
-        "registration.numpy_metric as np",
-        "registration.register_metric as register",
-    ],
-    "name": ["scopes.NameManager", "scopes.Prefix", "scopes.prefixed", "scopes.restarted"],
-    "operator": ["registration.register_operator as register"],
-    "optimizer": ["registration.register_optimizer as register"],
-}
-"""Functions that a namespace gains. One takes the place of a generated function of its name."""
-
-INCOMING = {"DType": "numpy_type", "Frontend": "frontend"}
-OUTGOING = {
-    "Frontend": "frontend_name",
-    "LogHandler": "as_log_handler",
-    "DataBatch": "as_batch",
-    "DataDesc": "as_desc",
-    "DataIter": "as_iterator",
-    "Dataset": "as_dataset",
-    "Column": "as_column",
-    "KVStoreLike": "as_store",
-    "Sampler": "as_sampler",
-    "SampleFunction": "on_fields",
-    "ValueFunction": "on_value",
-}
-"""Adapters, by type, for values from and to the runtime."""
-
-ANNOTATIONS = {
-    "DType": "DTypeLike",
-    "Frontend": "Any",
-    **dict.fromkeys(("ArrayFunction", "GraphFunction", "SampleFunction"), "Callable[..., Any]"),
-}
-
-HOOKS = {
-    "HybridBlock.hybrid_forward": (("hybrid_forward",), "blocks.hybrid_forward"),
-    "DataIter.next": (("next", "__next__"), "adapters.next_batch"),
-    "BaseImageIter.next_sample": (("next_sample",), "adapters.next_batch"),
-    "Optimizer.update": (("update", "update_multi_precision"), ""),
-    "Optimizer.create_state": (("create_state", "create_state_multi_precision"), ""),
-    "Dataset.length": (("__len__", "length"), ""),
-    "Dataset.item": (("__getitem__", "item"), "lambda method, idx: adapters.boxed(method(idx))"),
-    "Sampler.indices": (("__iter__", "indices"), "lambda method: list(method())"),
-    "Sampler.batches": (("__iter__", "batches"), "lambda method: [list(b) for b in method()]"),
-    "Sampler.length": (("__len__", "length"), ""),
-}
-"""The attributes that override a method, and what calls them, where those are unusual."""
-
-PRIVATE_STATE = {
-    "BaseModule": ("_arg_params", "_aux_params", "_preload_opt_states", "_params_dirty"),
-    "Block": ("_kwargs", "_cached_graph", "_cached_op", "_active"),
-    "Parameter": ("_data", "_grad", "_deferred_init", "_var", "_ctx_list"),
-    "Trainer": ("_contexts",),
-}
-"""MXNet's private attributes that programs assign. Here that would do nothing, so it is refused."""
-
-AFTER_CONSTRUCTION = {
-    "EvalMetric": "self.reset()",
-    "Optimizer": "self.set_lr_mult({})\nself.set_wd_mult({})",
-    "RecurrentCell": "self.reset()",
-}
-"""What MXNet's constructors call, and a subclass may have overridden."""
+from mxloom_generator import plugins
+from mxloom_generator.model import Function, Param
 
 
-def takes_attributes(library: Library, function: Function) -> bool:
-    """Whether it makes a node, whose attributes may also be given as keyword arguments."""
-    has_attr = any(param.name == "attr" for param in function.params)
-    is_open = not any(param.keywords for param in function.params)
-    return bool(library.idioms) and function.located and has_attr and is_open
+@dataclass(frozen=True, kw_only=True)
+class Idioms:
+    mixins: Mapping[str, str] = field(default_factory=dict)
+    """A further base for each of these classes, as `module.Class` in `_support`."""
+    hand_written_mixins: Mapping[str, str] = field(default_factory=dict)
+    """The same, from the package's hand-written `_extras`."""
+    replaced: Collection[str] = ()
+    """Members that a mixin provides instead."""
+    called_by_mixin: Collection[str] = ()
+    """Call operators whose `__call__` a mixin provides."""
+    extras: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What a namespace gains from `_support`, in place of a generated function of that name."""
+    incoming: Mapping[str, str] = field(default_factory=dict)
+    outgoing: Mapping[str, str] = field(default_factory=dict)
+    """By type, the functions of `_support.adapters` for values from and to the runtime."""
+    annotations: Mapping[str, str] = field(default_factory=dict)
+    """For enums and callbacks."""
+    hooks: Mapping[str, tuple[tuple[str, ...], str]] = field(default_factory=dict)
+    """The attributes that override a method, and what calls them, where those are unusual."""
+    private_state: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By class, attributes that are refused, since assigning them would have no effect."""
+    after_construction: Mapping[str, str] = field(default_factory=dict)
+    """By class, code that ends its constructor and those of its descendants."""
+    errors_namespace: str = ""
+    """Where all errors but the root are offered."""
+    further_parameter: Callable[[Function], str | None] = lambda function: None
+    argument: Callable[[Function, Param, str], str] = lambda function, param, code: code
+    """Given the code that passes an argument, returns the code to use."""
 
 
-def ignores_settings(library: Library, function: Function) -> bool:
-    """MXNet does not look at the keyword arguments of an operator that has no settings."""
-    if not (library.idioms and function.operator) or function.has_receiver:
-        return False
-    own = [param for param in function.params if param.name not in ("out", "name", "attr")]
-    return bool(own) and all(str(param.type).rstrip("?") in ("NDArray", "Symbol") for param in own)
+_PLAIN = Idioms()
 
 
-def of(library: Library, table: Mapping[str, Entry]) -> Mapping[str, Entry]:
-    return table if library.idioms else {}
+def current() -> Idioms:
+    return plugins.idioms("python", _PLAIN)

@@ -52,7 +52,7 @@ def units(library: Library) -> list[Unit]:
     for cls in library.objects.values():
         found.setdefault(unit_name(cls), Unit(unit_name(cls))).classes.append(cls)
     for function in library.functions:
-        if not function.support and function.name not in _extras(library, function.namespace):
+        if not function.support and function.name not in _extras(function.namespace):
             name = unit_name(function)
             found.setdefault(name, Unit(name)).functions.append(function)
     _check_imports(library, found)
@@ -92,8 +92,8 @@ def namespace_aliases(library: Library) -> dict[str, str]:
     return found
 
 
-def _extras(library: Library, namespace: str) -> dict[str, str]:
-    extras = idioms.of(library, idioms.EXTRAS).get(namespace, ())
+def _extras(namespace: str) -> dict[str, str]:
+    extras = idioms.current().extras.get(namespace, ())
     return {extra.replace(" ", ".").rpartition(".")[2]: extra for extra in extras}
 
 
@@ -144,15 +144,14 @@ def _imports(
                 names = list(map(naming.public, (member.name, *member.aliases)))
                 imports[f"{package}._api.{unit.name}"] += names
                 spelled += [(name, member.location) for name in names]
-    for extra in _extras(library, namespace.name).values():
+    for extra in _extras(namespace.name).values():
         module, _, name = extra.partition(".")
         imports[f"{package}._support.{module}"].append(name)
     for record in library.records.values():
         if record.namespace == namespace.name:
             imports[f"{package}._api.types"].append(record.name)
     for error in library.errors.values():
-        # MXNet keeps all but the root in `base`.
-        at_home = namespace.name == ("base" if library.idioms else "")
+        at_home = namespace.name == idioms.current().errors_namespace
         if at_home or error.name in namespace.reexports or not (namespace.name or error.parent):
             imports[f"{package}._api.errors"].append(error.name)
     return {module: sorted(imports[module]) for module in sorted(imports)}

@@ -6,12 +6,12 @@ import keyword
 import re
 from collections.abc import Collection, Iterable
 
-_HELPERS = ("call", "call_located", "adapters", "types", "self", "method")
+_HELPERS = ("call", "call_located", "adapters", "converting", "types", "self", "method")
 _BUILT_IN_TYPES = {"bool", "bytes", "dict", "float", "int", "list", "str", "tuple"}
 
 IN_MODULES = {
     *("adapters", "annotations", "builtins", "call", "call_located", "property", "staticmethod"),
-    *("overrides", "views"),
+    *("converting", "overrides", "views"),
     *("types", "Any", "Callable", "ClassVar", "Hook", "HostArray", "Literal", "Mapping"),
     *("NamedTuple", "NumpyArray", "Object", "REQUIRED", "Scope", "Sequence", "StrPath"),
     *("TypeAlias", "Exception", "None", "True", "False"),

@@ -60,7 +60,7 @@ def returned(type_: Type | None) -> str:
             return f"dict[{returned(key)}, {returned(value)}]"
         case Named(_, Category.UNION):
             return "Any"
-        case Named(name, Category.ENUM) if name in idioms.INCOMING:
+        case Named(name, Category.ENUM) if name in idioms.current().incoming:
             return "Any"
         case Primitive.ARRAY:
             return "NumpyArray"
@@ -69,7 +69,7 @@ def returned(type_: Type | None) -> str:
 
 def aliases(library: Library) -> dict[str, str]:
     result = {
-        name: idioms.of(library, idioms.ANNOTATIONS).get(
+        name: idioms.current().annotations.get(
             name, f"Literal[{', '.join(map(python_literal, enum.values))}]"
         )
         for name, enum in library.enums.items()
@@ -84,7 +84,7 @@ def aliases(library: Library) -> dict[str, str]:
     for name, callback in library.callbacks.items():
         params = ", ".join(returned(param.type) for param in callback.params)
         annotation = f"Callable[[{params}], {accepted(callback.returns or Primitive.ANY)}]"
-        result[name] = idioms.of(library, idioms.ANNOTATIONS).get(name, annotation)
+        result[name] = idioms.current().annotations.get(name, annotation)
     return result
 
 
@@ -96,7 +96,7 @@ def incoming(library: Library, type_: Type | None, value: str) -> str:
             return f"types.{named.name}.adopt({value})"
         if named.category is Category.UNION:
             return _adopted_if_tuple(library, named, value)
-        adapter = idioms.of(library, idioms.INCOMING).get(named.name)
+        adapter = idioms.current().incoming.get(named.name)
         return f"adapters.{adapter}({value})" if adapter else value
 
     return _within(adapted, type_, value)
@@ -104,7 +104,7 @@ def incoming(library: Library, type_: Type | None, value: str) -> str:
 
 def outgoing(library: Library, type_: Type | None, value: str) -> str:
     def adapted(named: Named, value: str) -> str:
-        adapter = idioms.of(library, idioms.OUTGOING).get(named.name)
+        adapter = idioms.current().outgoing.get(named.name)
         if named.category is Category.CALLBACK and not adapter:
             return _adapted_callback(library, library.callbacks[named.name], value)
         return f"adapters.{adapter}({value})" if adapter else value
@@ -120,7 +120,7 @@ def _adapted_callback(library: Library, callback: Callback, value: str) -> str:
     ]
     if given == names:
         return value
-    return f"adapters.given({value}, lambda {', '.join(names)}: [{', '.join(given)}])"
+    return f"converting.given({value}, lambda {', '.join(names)}: [{', '.join(given)}])"
 
 
 def _adopted_if_tuple(library: Library, union: Named, value: str) -> str:
@@ -133,7 +133,7 @@ def _adopted_if_tuple(library: Library, union: Named, value: str) -> str:
     ]
     match tuples:
         case [Named(name)]:
-            return f"adapters.if_tuple(types.{name}.adopt)({value})"
+            return f"converting.if_tuple(types.{name}.adopt)({value})"
     return value
 
 
@@ -148,5 +148,5 @@ def _within(adapted: Callable[[Named, str], str], type_: Type | None, value: str
             if inner != "item":
                 lone_call = re.fullmatch(r"([\w.]+(?:\([\w.]+\))?)\(item\)", inner)
                 adapter = lone_call[1] if lone_call else f"lambda item: {inner}"
-                return f"adapters.{_CONTAINERS[type(type_)]}({adapter}, {value})"
+                return f"converting.{_CONTAINERS[type(type_)]}({adapter}, {value})"
     return value

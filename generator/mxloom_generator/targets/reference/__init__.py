@@ -16,13 +16,13 @@ _FOLDER = "docs/reference"
 def render(library: Library) -> Iterator[OutputFile]:
     templates = Templates(__file__, library=library, prose=entries.prose, declared=entries.declared)
     sections = {"api": _members(library), "operators": _operators(library)}
-    yield templates.file(f"{_FOLDER}/README.md", "index.md.j2", sections=sections)
-    yield templates.file(f"{_FOLDER}/types.md", "types.md.j2")
+    yield templates.file(f"{_FOLDER}/README.md", "index.md.jinja", sections=sections)
+    yield templates.file(f"{_FOLDER}/types.md", "types.md.jinja")
     for section, topics in sections.items():
         for topic, own in topics.items():
             yield templates.file(
                 f"{_FOLDER}/{section}/{topic}.md",
-                "topic.md.j2",
+                "topic.md.jinja",
                 title=f"{'Operators: ' * (section == 'operators')}{topic.replace('_', ' ')}",
                 entries=own,
             )

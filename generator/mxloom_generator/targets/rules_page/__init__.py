@@ -17,7 +17,7 @@ def render(library: Library) -> Iterator[OutputFile]:
         templates = Templates(__file__, paragraph=lambda text: "\n".join(wrap(text, _WIDTH)))
         yield templates.file(
             "docs/rules.md",
-            "rules.md.j2",
+            "rules.md.jinja",
             families=[(name, list(group)) for name, group in groupby(rules, lambda r: r.family)],
             differences=[rule for rule in rules if rule.difference],
         )

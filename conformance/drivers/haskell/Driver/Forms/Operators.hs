@@ -16,6 +16,7 @@ import Driver.Json
 import Driver.Server (Request, Unrepresentable (..))
 import Driver.Types
 import MXLoom
+import qualified MXLoom as Lib
 import qualified MXLoom.CSRNDArray as CSRNDArray
 import MXLoom.Expr (eval, val)
 import qualified MXLoom.Expr as E
@@ -546,7 +547,7 @@ forms =
                       [ Op.embeddingWith named' inputDim' outputDim' data'
                       ]
                  in ways $
-                      #weight :=? optional "weight" (orNull (object @Symbol)) request
+                      #weight :=? optional "weight" (orNull (object @Lib.Symbol)) request
                         .& #dtype :=? optional "dtype" readDType request
                         .& #sparse_grad :=? optional "sparse_grad" readBool request
                         .& #name :=? optional "name" (orNull readString) request
@@ -571,8 +572,8 @@ forms =
                       [ Op.fullyConnectedWith named' numHidden' data'
                       ]
                  in ways $
-                      #weight :=? optional "weight" (orNull (object @Symbol)) request
-                        .& #bias :=? optional "bias" (orNull (object @Symbol)) request
+                      #weight :=? optional "weight" (orNull (object @Lib.Symbol)) request
+                        .& #bias :=? optional "bias" (orNull (object @Lib.Symbol)) request
                         .& #no_bias :=? optional "no_bias" readBool request
                         .& #flatten :=? optional "flatten" readBool request
                         .& #name :=? optional "name" (orNull readString) request
@@ -636,8 +637,8 @@ forms =
                       [ Op.convolutionWith named' kernel' numFilter' data'
                       ]
                  in ways $
-                      #weight :=? optional "weight" (orNull (object @Symbol)) request
-                        .& #bias :=? optional "bias" (orNull (object @Symbol)) request
+                      #weight :=? optional "weight" (orNull (object @Lib.Symbol)) request
+                        .& #bias :=? optional "bias" (orNull (object @Lib.Symbol)) request
                         .& #stride :=? optional "stride" (manyOf readInt) request
                         .& #dilate :=? optional "dilate" (manyOf readInt) request
                         .& #pad :=? optional "pad" (manyOf readInt) request
@@ -671,8 +672,8 @@ forms =
                       [ Op.deconvolutionWith named' kernel' numFilter' data'
                       ]
                  in ways $
-                      #weight :=? optional "weight" (orNull (object @Symbol)) request
-                        .& #bias :=? optional "bias" (orNull (object @Symbol)) request
+                      #weight :=? optional "weight" (orNull (object @Lib.Symbol)) request
+                        .& #bias :=? optional "bias" (orNull (object @Lib.Symbol)) request
                         .& #stride :=? optional "stride" (manyOf readInt) request
                         .& #dilate :=? optional "dilate" (manyOf readInt) request
                         .& #pad :=? optional "pad" (manyOf readInt) request
@@ -740,10 +741,10 @@ forms =
                       [ Op.batchNormWith named' data'
                       ]
                  in ways $
-                      #gamma :=? optional "gamma" (orNull (object @Symbol)) request
-                        .& #beta :=? optional "beta" (orNull (object @Symbol)) request
-                        .& #moving_mean :=? optional "moving_mean" (orNull (object @Symbol)) request
-                        .& #moving_var :=? optional "moving_var" (orNull (object @Symbol)) request
+                      #gamma :=? optional "gamma" (orNull (object @Lib.Symbol)) request
+                        .& #beta :=? optional "beta" (orNull (object @Lib.Symbol)) request
+                        .& #moving_mean :=? optional "moving_mean" (orNull (object @Lib.Symbol)) request
+                        .& #moving_var :=? optional "moving_var" (orNull (object @Lib.Symbol)) request
                         .& #eps :=? optional "eps" readDouble request
                         .& #momentum :=? optional "momentum" readDouble request
                         .& #fix_gamma :=? optional "fix_gamma" readBool request
@@ -852,7 +853,7 @@ forms =
                       [ Op.softmaxOutputWith named' data'
                       ]
                  in ways $
-                      #label :=? optional "label" (orNull (object @Symbol)) request
+                      #label :=? optional "label" (orNull (object @Lib.Symbol)) request
                         .& #grad_scale :=? optional "grad_scale" readDouble request
                         .& #ignore_label :=? optional "ignore_label" readDouble request
                         .& #multi_output :=? optional "multi_output" readBool request
@@ -894,7 +895,7 @@ forms =
                       [ Op.linearRegressionOutputWith named' data'
                       ]
                  in ways $
-                      #label :=? optional "label" (orNull (object @Symbol)) request
+                      #label :=? optional "label" (orNull (object @Lib.Symbol)) request
                         .& #grad_scale :=? optional "grad_scale" readDouble request
                         .& #name :=? optional "name" (orNull readString) request
                         .& Nil
@@ -916,7 +917,7 @@ forms =
                       [ Op.logisticRegressionOutputWith named' data'
                       ]
                  in ways $
-                      #label :=? optional "label" (orNull (object @Symbol)) request
+                      #label :=? optional "label" (orNull (object @Lib.Symbol)) request
                         .& #grad_scale :=? optional "grad_scale" readDouble request
                         .& #name :=? optional "name" (orNull readString) request
                         .& Nil
@@ -938,8 +939,8 @@ forms =
                       [ Op.layerNormWith named' data'
                       ]
                  in ways $
-                      #gamma :=? optional "gamma" (orNull (object @Symbol)) request
-                        .& #beta :=? optional "beta" (orNull (object @Symbol)) request
+                      #gamma :=? optional "gamma" (orNull (object @Lib.Symbol)) request
+                        .& #beta :=? optional "beta" (orNull (object @Lib.Symbol)) request
                         .& #axis :=? optional "axis" readInt request
                         .& #eps :=? optional "eps" readDouble request
                         .& #output_mean_var :=? optional "output_mean_var" readBool request

@@ -15,6 +15,7 @@ import Driver.Json
 import Driver.Server
 import Driver.Types
 import MXLoom
+import qualified MXLoom as Lib
 import qualified MXLoom.BaseModule
 import MXLoom.Options
 
@@ -71,7 +72,7 @@ choices =
       choosing recordsOfOptimizer "optimizer" "optimizer_params" $ \record request ->
         answer request $
           MXLoom.BaseModule.initOptimizer
-            (receiver @BaseModule request)
+            (receiver @Lib.BaseModule request)
             ( #kvstore :=? optional "kvstore" (orNull readKVStoreLike) request
                 .& #optimizer := record
                 .& #force_init :=? optional "force_init" readBool request
@@ -83,9 +84,9 @@ choices =
       choosing recordsOfOptimizer "optimizer" "optimizer_params" $ \record request ->
         answer request $
           MXLoom.BaseModule.fit
-            (receiver @BaseModule request)
-            (given "train_data" (object @DataIter) request)
-            ( #eval_data :=? optional "eval_data" (orNull (object @DataIter)) request
+            (receiver @Lib.BaseModule request)
+            (given "train_data" (object @Lib.DataIter) request)
+            ( #eval_data :=? optional "eval_data" (orNull (object @Lib.DataIter)) request
                 .& #eval_metric :=? optional "eval_metric" (manyOf readMetricLike) request
                 .& #epoch_end_callback :=? optional "epoch_end_callback" (orNull (manyOf readEpochEndHook)) request
                 .& #batch_end_callback :=? optional "batch_end_callback" (orNull (manyOf readBatchEndHook)) request
@@ -94,15 +95,15 @@ choices =
                 .& #eval_end_callback :=? optional "eval_end_callback" (orNull (manyOf readBatchEndHook)) request
                 .& #eval_batch_end_callback :=? optional "eval_batch_end_callback" (orNull (manyOf readBatchEndHook)) request
                 .& #initializer :=? optional "initializer" (orNull readInitializerLike) request
-                .& #arg_params :=? optional "arg_params" (orNull (mapOf readString (object @NDArray))) request
-                .& #aux_params :=? optional "aux_params" (orNull (mapOf readString (object @NDArray))) request
+                .& #arg_params :=? optional "arg_params" (orNull (mapOf readString (object @Lib.NDArray))) request
+                .& #aux_params :=? optional "aux_params" (orNull (mapOf readString (object @Lib.NDArray))) request
                 .& #allow_missing :=? optional "allow_missing" readBool request
                 .& #force_rebind :=? optional "force_rebind" readBool request
                 .& #force_init :=? optional "force_init" readBool request
                 .& #begin_epoch :=? optional "begin_epoch" readInt request
                 .& #num_epoch :=? optional "num_epoch" (orNull readInt) request
                 .& #validation_metric :=? optional "validation_metric" (orNull (manyOf readMetricLike)) request
-                .& #monitor :=? optional "monitor" (orNull (object @Monitor)) request
+                .& #monitor :=? optional "monitor" (orNull (object @Lib.Monitor)) request
                 .& #sparse_row_id_fn :=? optional "sparse_row_id_fn" (orNull readAnyValue) request
                 .& Nil
             )
@@ -110,7 +111,7 @@ choices =
     ( "Trainer.new",
       choosing recordsOfOptimizer "optimizer" "optimizer_params" $ \record request ->
         answer request $
-          MXLoom.newTrainer
+          Lib.newTrainer
             (given "params" readParameterGroup request)
             record
             ( #kvstore :=? optional "kvstore" (orNull readKVStoreLike) request
@@ -207,7 +208,7 @@ recordsOfInitializer =
       \request ->
         someOptions $
           LoadOptions
-            (given "param" (mapOf readString (object @NDArray)) request)
+            (given "param" (mapOf readString (object @Lib.NDArray)) request)
             (optional "default_init" readInitializerLike request)
             (orElse (loadVerbose (loadOptions undefined)) "verbose" readBool request)
     ),
@@ -410,11 +411,11 @@ recordsOfOptimizer =
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
             (optional "learning_rate" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "LAMB",
       ["learning_rate", "beta1", "beta2", "epsilon", "lower_bound", "upper_bound", "bias_correction", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -432,11 +433,11 @@ recordsOfOptimizer =
             (optional "param_idx2name" (mapOf readKey readString) request)
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "Adamax",
       ["learning_rate", "beta1", "beta2", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -450,11 +451,11 @@ recordsOfOptimizer =
             (optional "param_idx2name" (mapOf readKey readString) request)
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "Nadam",
       ["learning_rate", "beta1", "beta2", "epsilon", "schedule_decay", "m_schedule", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -471,11 +472,11 @@ recordsOfOptimizer =
             (optional "param_idx2name" (mapOf readKey readString) request)
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "SGLD",
       ["rescale_grad", "param_idx2name", "wd", "clip_gradient", "learning_rate", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -487,11 +488,11 @@ recordsOfOptimizer =
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
             (optional "learning_rate" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "DCASGD",
       ["momentum", "lamda", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "learning_rate", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -505,11 +506,11 @@ recordsOfOptimizer =
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
             (optional "learning_rate" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "LARS",
       ["momentum", "lazy_update", "eta", "eps", "momentum_correction", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "learning_rate", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -526,11 +527,11 @@ recordsOfOptimizer =
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
             (optional "learning_rate" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "LBSGD",
       ["momentum", "multi_precision", "warmup_strategy", "warmup_epochs", "batch_scale", "updates_per_epoch", "begin_epoch", "num_epochs", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "learning_rate", "lr_scheduler", "sym", "begin_num_update", "param_dict"],
@@ -550,10 +551,10 @@ recordsOfOptimizer =
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
             (optional "learning_rate" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "TestOptimizer",
       ["rescale_grad", "param_idx2name", "wd", "clip_gradient", "learning_rate", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -565,11 +566,11 @@ recordsOfOptimizer =
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
             (optional "learning_rate" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "GroupAdaGrad",
       ["eps", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "learning_rate", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -582,11 +583,11 @@ recordsOfOptimizer =
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
             (optional "learning_rate" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "SGD",
       ["momentum", "lazy_update", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "learning_rate", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -600,11 +601,11 @@ recordsOfOptimizer =
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
             (optional "learning_rate" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "NAG",
       ["momentum", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "learning_rate", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -617,11 +618,11 @@ recordsOfOptimizer =
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
             (optional "learning_rate" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "Adam",
       ["learning_rate", "beta1", "beta2", "epsilon", "lazy_update", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -637,11 +638,11 @@ recordsOfOptimizer =
             (optional "param_idx2name" (mapOf readKey readString) request)
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "RMSProp",
       ["learning_rate", "gamma1", "gamma2", "epsilon", "centered", "clip_weights", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -658,11 +659,11 @@ recordsOfOptimizer =
             (optional "param_idx2name" (mapOf readKey readString) request)
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "AdaGrad",
       ["eps", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "learning_rate", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -675,11 +676,11 @@ recordsOfOptimizer =
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
             (optional "learning_rate" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "AdaDelta",
       ["rho", "epsilon", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "learning_rate", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -693,11 +694,11 @@ recordsOfOptimizer =
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
             (optional "learning_rate" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "Ftrl",
       ["lamda1", "learning_rate", "beta", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -711,11 +712,11 @@ recordsOfOptimizer =
             (optional "param_idx2name" (mapOf readKey readString) request)
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     ),
     ( "Signum",
       ["learning_rate", "momentum", "wd_lh", "rescale_grad", "param_idx2name", "wd", "clip_gradient", "lr_scheduler", "sym", "begin_num_update", "multi_precision", "param_dict"],
@@ -729,10 +730,10 @@ recordsOfOptimizer =
             (optional "param_idx2name" (mapOf readKey readString) request)
             (optional "wd" readDouble request)
             (optional "clip_gradient" readDouble request)
-            (optional "lr_scheduler" (object @LRScheduler) request)
-            (optional "sym" (object @Symbol) request)
+            (optional "lr_scheduler" (object @Lib.LRScheduler) request)
+            (optional "sym" (object @Lib.Symbol) request)
             (optional "begin_num_update" readInt request)
             (optional "multi_precision" readBool request)
-            (optional "param_dict" (mapOf readKey (object @Parameter)) request)
+            (optional "param_dict" (mapOf readKey (object @Lib.Parameter)) request)
     )
   ]

@@ -1,0 +1,31 @@
+
+-- | Haskell's syntax, for the 'Show' instances that cannot be derived.
+module MXLoom.Internal.Syntax
+  ( showsApplied,
+    showsRecord,
+    showsFunction,
+    commaSeparated,
+  )
+where
+
+import Data.List (intersperse)
+
+-- | A function or a constructor with its arguments, in a context of this precedence.
+showsApplied :: Int -> String -> [ShowS] -> ShowS
+showsApplied context name arguments =
+  showParen (context > 10) (joined " " (showString name : arguments))
+
+showsRecord :: Int -> String -> [(String, ShowS)] -> ShowS
+showsRecord context name fields =
+  showsApplied context name [showChar '{' . commaSeparated (map assigned fields) . showChar '}']
+  where
+    assigned (field, value) = showString field . showString " = " . value
+
+showsFunction :: ShowS
+showsFunction = showString "<function>"
+
+commaSeparated :: [ShowS] -> ShowS
+commaSeparated = joined ", "
+
+joined :: String -> [ShowS] -> ShowS
+joined separator = foldr (.) id . intersperse (showString separator)

@@ -1,0 +1,27 @@
+"""Applies a conversion inside a container, or to a callback's arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+
+def each(adapter: Callable[[Any], Any], items: Iterable[Any] | None) -> Any:
+    return None if items is None else [adapter(item) for item in items]
+
+
+def each_value(adapter: Callable[[Any], Any], items: Mapping[Any, Any]) -> Any:
+    return {key: adapter(item) for key, item in items.items()}
+
+
+def unless_none(adapter: Callable[[Any], Any], item: Any) -> Any:
+    return None if item is None else adapter(item)
+
+
+def given(function: Any, adapter: Callable[..., list[Any]]) -> Any:
+    """A callback whose arguments go through the adapter first."""
+    return (lambda *values: function(*adapter(*values))) if callable(function) else function
+
+
+def if_tuple(adapter: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda item: adapter(item) if type(item) is tuple else item
