@@ -260,7 +260,7 @@ class Explorer:
                 args[param.name] = self._argument(member, param)
             elif goal.holder in self._coverage.enums_in(param.type):
                 for _ in range(50):
-                    args[param.name] = self._values.of(param.type)
+                    args[param.name] = self._values.argument(member.key, param)
                     if goal in self._coverage.enum_values(param.type, args[param.name]):
                         break
 

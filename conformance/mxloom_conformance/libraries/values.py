@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from random import Random
 from typing import Any
@@ -41,6 +42,8 @@ _EDGE_INTEGERS = (-1, -7, 255, 256, 1000, 2**31 - 1, 2**31, 2**53 + 1, 2**63 - 1
 _FLOATS = (0.1, 0.25, 0.5, 0.75, 0.9, 1.5, 2.5, 1 / 3, 0.01, 12.34)
 _EDGE_FLOATS = (0.0, -0.0, 1.0, -1.5, 1e-300, 5e-324, 1e300, math.inf, -math.inf, math.nan)
 _FILE_NAMES = ("a.txt", "a.txt", "data.json", "é b.bin", "missing/c.txt")
+_WORKERS = re.compile("jobs|workers|processes|n_?proc|threads")
+"""A parameter with such a name could start any number of processes."""
 _ROWS, _COLUMNS = 8, 3
 _DEEPEST = 4
 _LONGEST_REMEMBERED = 2000
@@ -76,6 +79,8 @@ class Values:
         value = self.of(param.type, depth)
         if type(value) is type(param.default) and not self._is_odd():
             value = self._near(param.default, value)
+        if type(value) is int and _WORKERS.search(param.name):
+            value = 1
         if param.keywords:
             value = {key: item for key, item in value.items() if key in _WORDS}
         return _within_range(param, value)

@@ -17,6 +17,7 @@ from mxloom_generator.drafting.definitions import Definitions, member
 from mxloom_generator.drafting.hints import Hint
 from mxloom_generator.drafting.signatures import Argument, Signature
 from mxloom_generator.drafting.surface import Surface
+from mxloom_generator.rendering import snake_case
 
 SPECIAL_METHODS = {
     "__call__": "call",
@@ -60,7 +61,8 @@ class ClassReader:
             path if base is cls else getattr(surface.exports.get(id(base)), "path", "")
             for base in self._bases
         )
-        self._written = list(filter(None, map(definitions.of, self._bases, paths)))
+        written = filter(None, map(definitions.of, self._bases, paths))
+        self._written = [each for cls in written for each in definitions.lineage(cls)]
 
     def written(self, name: str) -> Any:
         return next(filter(None, (member(each, name) for each in self._written)), None)
@@ -73,7 +75,10 @@ class ClassReader:
         return {n: found[n] for n in names if not n.startswith("_") or n in SPECIAL_METHODS}
 
     def methods(self) -> Iterator[Method]:
-        for name, value in self._members().items():
+        members = self._members()
+        for name, value in members.items():
+            if name != snake_case(name) and members.get(snake_case(name)) is value:
+                continue  # It is another spelling of the same method.
             function = getattr(self._cls, name, None)
             if _is_property(value) or not callable(function) or isinstance(function, type):
                 continue

@@ -38,6 +38,7 @@ _DEEPEST = 12
 class Definitions:
     def __init__(self) -> None:
         self._collection = griffe.ModulesCollection()
+        self._found: dict[str, Any] = {}
         self.module = cache(self._module)
 
     def _module(self, name: str, stubs: bool = True) -> griffe.Module | None:
@@ -60,20 +61,29 @@ class Definitions:
             modules_collection=self._collection,
         )
 
-    def find(self, path: str, depth: int = 0) -> Any:
+    def find(self, path: str) -> Any:
         """A definition, or a list of overloads, following imports. None if there is none."""
+        if path not in self._found:
+            self._found[path] = None  # Imports may form a circle.
+            self._found[path] = self._find(path)
+        return self._found[path]
+
+    def _find(self, path: str) -> Any:
         outer, _, name = path.rpartition(".")
-        if not outer or depth > _DEEPEST:
+        if not outer:
             return None
-        holder = self.module(outer) or self.find(outer, depth + 1)
+        holder = self.module(outer) or self.find(outer)
         if not isinstance(holder, griffe.Module | griffe.Class):
             return None
         found = member(holder, name)
         if isinstance(found, griffe.Alias):
-            return self.find(found.target_path, depth + 1)
+            return self.find(found.target_path)
+        if isinstance(found, griffe.Attribute) and isinstance(found.value, griffe.ExprName):
+            other = self.find(found.value.canonical_path)
+            return other if isinstance(other, griffe.Function | griffe.Class | list) else found
         stars = [each for key, each in holder.members.items() if key.endswith("/*")]
         for star in () if found else stars:
-            if found := self.find(f"{star.target_path}.{name}", depth + 1):  # type: ignore[union-attr]
+            if found := self.find(f"{star.target_path}.{name}"):  # type: ignore[union-attr]
                 break
         return found
 
@@ -83,6 +93,12 @@ class Definitions:
         wanted = griffe.Class if isinstance(value, type) else griffe.Function | list
         found = (self.find(path) for path in (public_path, own))
         return next((each for each in found if isinstance(each, wanted)), None)
+
+    def lineage(self, cls: griffe.Class, depth: int = 0) -> list[griffe.Class]:
+        """With the bases that exist only in a stub."""
+        bases = (self.find(getattr(base, "canonical_path", "")) for base in cls.bases)
+        own = [b for b in bases if isinstance(b, griffe.Class) and not _live(b.path) and depth < _DEEPEST]
+        return [cls, *(each for base in own for each in self.lineage(base, depth + 1))]
 
     def hint(self, written: Any, scope: Any, depth: int = 0) -> Hint:
         """Of an expression or a text, whose names are those of a module or a class."""
@@ -129,6 +145,8 @@ class Definitions:
     def _of_name(self, name: str, scope: Any, depth: int) -> Hint:
         path = _full_path(name, scope)
         top, last = path.partition(".")[0], path.rpartition(".")[2]
+        if path == "builtins.any":
+            return ANY
         if top in _KNOWN_IN and last in _KNOWN:
             return _KNOWN[last]
         is_standard = top in sys.stdlib_module_names or top in _KNOWN_IN
@@ -174,6 +192,7 @@ def _full_path(name: str, scope: Any) -> str:
     return next((f"{m.__name__}.{name}" for m in (builtins, typing) if hasattr(m, first)), name)
 
 
+@cache
 def _live(path: str) -> tuple[Any, ...]:
     """The object, in a tuple that is empty if there is none."""
     paths = [path, path.replace("typing_extensions.", "typing.")] if "." in path else []

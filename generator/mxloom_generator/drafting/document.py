@@ -103,12 +103,13 @@ class Document:
         """A new name for a class or a type. `qualifier` tells it from a namesake."""
         self.require(origin)
         stem = re.sub(r"^\d+", "", pascal_case(wanted)) or "Value"
-        other = f"{stem}Object" if stem.lower() == self.title.lower() else self.title + stem
+        prefix = pascal_case(qualifier) or self.title
+        other = f"{stem}Object" if stem.lower() in (self.title.lower(), prefix.lower()) else prefix + stem
         name = [stem, other, f"{other}Type"][self._amendments.renames.get(origin, 0)]
         choices = [name, pascal_case(qualifier) + name, *(f"{name}{n}" for n in range(2, 999))]
         name = next(each for each in choices if each.lower() not in self._type_names)
         self._type_names.add(name.lower())
-        if name != wanted and origin.endswith(f".{wanted}"):
+        if name != stem and origin.endswith(f".{wanted}"):
             self.renamed[origin] = name
         return name
 

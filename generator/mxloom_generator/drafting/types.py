@@ -108,26 +108,17 @@ class Types:
         if errors and (place.is_result or not found):
             raise errors[0]
         names = _distinct([each.text for each in found], place)
-        if len(names) == 1:
-            chosen = next(each for each in found if each.text == names[0])
-            is_plain = chosen.text == "path" and Hint(str) in choices
-            return replace(
-                chosen,
-                passed_as=None if is_plain else chosen.passed_as,
-                values=chosen.values or texts,
-            )
-        if any(
-            each.passed_as and each.text in names and "tuple" not in each.passed_as
-            for each in found
-        ):
-            names = [
-                each.text for each in found if not each.passed_as and each.text in names
-            ] or names[:1]
-        return (
-            self._union(names, place)
-            if len(names) > 1
-            else next(e for e in found if e.text == names[0])
-        )
+        if len(names) > 1:
+            # A union's value is passed as it is, which is near enough only for a tuple.
+            plain = {each.text for each in found if each.passed_as in (None, "builtins.tuple")}
+            names = [name for name in names if name in plain] or names[:1]
+        if len(names) > 1:
+            return self._union(names, place)
+        alike = [each for each in found if each.text == names[0]]
+        chosen = min(alike, key=lambda each: bool(each.passed_as), default=Written(names[0]))
+        if chosen.text == "path" and Hint(str) in choices:
+            return Written("path")
+        return replace(chosen, values=chosen.values or texts)
 
     def _single(self, hint: Hint, place: Place) -> Written:
         origin, inner = hint.origin, replace(place, is_inner=True)
