@@ -19,7 +19,8 @@ OUTCOMES = {
     "between(1)": str(list(range(1, 10))),
     "between(1, step=4)": "[1, 5, 9]",
     "join_words('a')": "'a'",
-    "join_words('a', 'b', separator='', n=1)": "'abn=1'",
+    "join_words('a', 'b', separator='')": "'ab'",
+    "tally(b=2, a=1)": "'a=1 b=2'",
     "varieties(['pear', 'fig'])": "['crab', 'fig', 'pear']",
     "heaviest([Fruit('a'), Fruit('b', 200, 'RIPE')])": (
         "Fruit(name='b', grams=200.0, ripeness='RIPE', marks=[])"

@@ -312,7 +312,10 @@ class Explorer:
         draft = self._draft
         if self._first_name(ref) == ref:
             if cls := self._place.session.call(oracle.CLASS_OF, value=draft.player.handles[ref]):
-                draft.objects[ref] = cls
+                # A constructor may give an instance of a subclass, which a binding cannot show.
+                member = self._members.get(step.key)
+                is_constructed = member and member.role is Role.CONSTRUCTOR
+                draft.objects[ref] = step.key.removesuffix(".new") if is_constructed else cls
                 self._keep_recipe(ref)
             if step.overrides:
                 draft.overridden[ref] = step.overrides

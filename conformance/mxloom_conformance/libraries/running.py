@@ -31,7 +31,7 @@ Judge = Callable[[Sequence[Step]], Mismatch | None]
 
 _MOST_FAILURES = 8
 _MOST_LOSSES = 3
-_WITNESSES, _REPEATS = 3, 4
+_WITNESSES, _REPEATS = 4, 4
 _COLLECTIONS = 5
 
 
@@ -170,19 +170,21 @@ class _BindingRun:
         steps = case.steps[: found.at + 1] if found.rule != rules.FILES else case.steps
         if found.rule == rules.SURVIVES:
             return False
+        with self._start() as place:
+            actual = run(place, steps)
+        is_steady = first_mismatch(steps, case.expected, actual, self._varying)
         first = None
-        for _ in range(_WITNESSES):
+        for _ in range(_WITNESSES if is_steady else 4 * _WITNESSES):
             with self._subject.oracle() as witness:
                 for _ in range(_REPEATS):
                     again = run(witness, steps, is_oracle=True)
                     note_varying(steps, first := first or again, again, self._varying)
-        if found.member(steps) in self._varying:
-            return True
+            if found.member(steps) in self._varying:
+                return True
         # A result that depends on the clock has changed since the plan was made.
-        if not first or not first_mismatch(steps, case.expected, first, self._varying):
-            return False
-        with self._start() as place, self._subject.oracle() as witness:
-            return not first_mismatch(steps, run(witness, steps, True), run(place, steps))
+        assert first
+        has_changed = first_mismatch(steps, case.expected, first, self._varying)
+        return bool(has_changed) and not first_mismatch(steps, first, actual, self._varying)
 
     def _shrunk(self, case: Case, found: Mismatch) -> Failure:
         with self._subject.oracle() as witness, self._start() as place:

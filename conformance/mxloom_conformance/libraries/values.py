@@ -183,6 +183,9 @@ class Values:
                 return random.choice(library.enums[name].values)
             case Category.UNION:
                 choices = library.unions[name].alternatives
+                # A function has no type at run time, so it is always the first callback.
+                later = [each for each in choices if str(each) in library.callbacks][1:]
+                choices = tuple(each for each in choices if each not in later)
                 for choice in random.sample(choices, len(choices)):
                     try:
                         return self._unambiguous(choice, depth)

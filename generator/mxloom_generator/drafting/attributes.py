@@ -112,6 +112,8 @@ class ClassReader:
                 continue
             getter = getattr(value, "fget", None) or getattr(value, "func", None)
             hint, note = self._hint(name, getter, written), docs.attributes.get(name)
+            if hint and hasattr(hint.origin, "__get__") and isinstance(value, hint.origin):
+                hint = hint.args[-1] if hint.args else None  # It describes the descriptor.
             doc = inspect.getdoc(value) if _is_property(value) else None
             prose = note.type if note else docstrings.read(doc or "").returns
             if (
@@ -156,4 +158,6 @@ def _of_stored(argument: Argument) -> Hint | None:
 
 def _is_property(value: Any) -> bool:
     is_cached = type(value).__name__.lower().replace("_", "").endswith("property")
-    return is_cached or inspect.isdatadescriptor(value)
+    is_descriptor = hasattr(type(value), "__set_name__") and hasattr(type(value), "__get__")
+    is_descriptor &= not callable(value) and not hasattr(value, "fn") and not hasattr(value, "func")
+    return is_cached or is_descriptor or inspect.isdatadescriptor(value)

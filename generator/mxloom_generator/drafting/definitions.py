@@ -97,7 +97,11 @@ class Definitions:
     def lineage(self, cls: griffe.Class, depth: int = 0) -> list[griffe.Class]:
         """With the bases that exist only in a stub."""
         bases = (self.find(getattr(base, "canonical_path", "")) for base in cls.bases)
-        own = [b for b in bases if isinstance(b, griffe.Class) and not _live(b.path) and depth < _DEEPEST]
+        own = [
+            b
+            for b in bases
+            if isinstance(b, griffe.Class) and not _live(b.path) and depth < _DEEPEST
+        ]
         return [cls, *(each for base in own for each in self.lineage(base, depth + 1))]
 
     def hint(self, written: Any, scope: Any, depth: int = 0) -> Hint:

@@ -104,7 +104,11 @@ class Document:
         self.require(origin)
         stem = re.sub(r"^\d+", "", pascal_case(wanted)) or "Value"
         prefix = pascal_case(qualifier) or self.title
-        other = f"{stem}Object" if stem.lower() in (self.title.lower(), prefix.lower()) else prefix + stem
+        other = (
+            f"{stem}Object"
+            if stem.lower() in (self.title.lower(), prefix.lower())
+            else prefix + stem
+        )
         name = [stem, other, f"{other}Type"][self._amendments.renames.get(origin, 0)]
         choices = [name, pascal_case(qualifier) + name, *(f"{name}{n}" for n in range(2, 999))]
         name = next(each for each in choices if each.lower() not in self._type_names)

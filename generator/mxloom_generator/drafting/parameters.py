@@ -36,6 +36,14 @@ class Parameters:
             position = at if argument.kind < Parameter.VAR_POSITIONAL else None
             examples = docstrings.example_values(doc, place.holder, position, argument.name)
             try:
+                if argument.kind is Parameter.VAR_KEYWORD and any(
+                    a.kind is Parameter.VAR_POSITIONAL for a in arguments
+                ):
+                    raise InexpressibleError(
+                        "Perl cannot tell its keywords from the other arguments"
+                    )
+                if has_gap and argument.kind is Parameter.POSITIONAL_OR_KEYWORD:
+                    argument = replace(argument, by_position=False)
                 if has_gap and (argument.by_position or argument.kind is Parameter.VAR_POSITIONAL):
                     raise InexpressibleError("it is positional, and one before it is left out")
                 name = self._document.member_name(

@@ -117,12 +117,8 @@ def _stated(definitions: Definitions, written: Any, has_receiver: bool) -> Signa
         ]
     ]
     # Before `Self`, a type variable on the receiver said the same.
-    is_self = (
-        has_receiver
-        and params
-        and written.returns
-        and str(written.returns) == str(params[0].annotation)
-    )
+    own = params[0].annotation if has_receiver and params else None
+    is_self = own is not None and str(own) == str(written.returns)
     return Signature(tuple(arguments), SELF if is_self else hint(written.returns))
 
 
@@ -172,9 +168,7 @@ def _joined(live: Signature | None, stated: Signature | None) -> Signature | Non
     if not stated:
         return live
     if not live or (_is_vague(live) and not _is_vague(stated)):
-        only = Parameter.POSITIONAL_ONLY
-        arguments = (replace(each, by_position=each.kind is only) for each in stated.arguments)
-        return replace(stated, arguments=tuple(arguments))
+        return replace(stated, arguments=tuple(_by_position(stated.arguments, not live)))
     by_name = {each.name: each for each in stated.arguments}
     joined = []
     for at, each in enumerate(live.arguments):
@@ -182,6 +176,16 @@ def _joined(live: Signature | None, stated: Signature | None) -> Signature | Non
         other = by_name.get(each.name) or next(iter(same_place), each)
         joined.append(replace(each, hint=other.hint or each.hint))
     return Signature(tuple(joined), stated.returns or live.returns)
+
+
+def _by_position(arguments: tuple[Argument, ...], is_compiled: bool) -> Iterator[Argument]:
+    """A compiled function may refuse the names in its stub. After a gap, only names will do."""
+    for each in arguments:
+        is_only = each.kind is Parameter.POSITIONAL_ONLY
+        is_optional = each.default is not Parameter.empty
+        may_be = is_compiled and is_optional and each.kind is Parameter.POSITIONAL_OR_KEYWORD
+        yield replace(each, by_position=is_only or may_be)
+        is_compiled &= not is_optional or type(each.default) in (bool, int, float, str)
 
 
 def _plain_result(value: Any) -> Hint | None:

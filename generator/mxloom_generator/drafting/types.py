@@ -108,6 +108,8 @@ class Types:
         if errors and (place.is_result or not found):
             raise errors[0]
         names = _distinct([each.text for each in found], place)
+        functions = [name for name in names if name in self._document.sections["callbacks"]]
+        names = [name for name in names if name not in functions[1:]]
         if len(names) > 1:
             # A union's value is passed as it is, which is near enough only for a tuple.
             plain = {each.text for each in found if each.passed_as in (None, "builtins.tuple")}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 import numbers
 import os
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from functools import cache
 from pkgutil import resolve_name
@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.abi import types as t
-from mxloom_runtime.abi.callbacks import Callback
+from mxloom_runtime.abi.callbacks import Callback, HostFunction
 from mxloom_runtime.abi.catalog import catalog
+from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.passing import Passing
 from mxloom_runtime.abi.wire import OMITTED
 from mxloom_runtime.abi.wrappers import ByHandle
@@ -33,6 +34,8 @@ def argument(param: t.Param, value: Any) -> Any:
 def to_package(type_: t.Type, value: Any) -> Any:
     if value is None:
         return None
+    if isinstance(value, HostFunction):
+        return function_for(value.signature, value)
     match type_ := type_.resolved():
         case t.Optional():
             return to_package(type_.item, value)
@@ -50,8 +53,6 @@ def to_package(type_: t.Type, value: Any) -> Any:
                 return tuple(fields)
             positional, named = _passing(type_).arrange(fields)
             return catalog.load(type_.path)(*positional, **named)
-        case Callback():
-            return _function(type_, value)
     return value
 
 
@@ -60,11 +61,22 @@ def _passing(record: t.Record) -> Passing:
     return Passing(catalog.load(str(record.path)), record.fields, is_record=True)
 
 
-def _function(callback: Callback, function: Any) -> Any:
+def function_for(callback: Callback, function: Callable[..., Any]) -> Callable[..., Any]:
+    """A host's function as the package calls it."""
+    params = callback.params
+
     def call(*values: Any, **named: Any) -> Any:
-        rest = (named.get(p.runtime or p.name, OMITTED) for p in callback.params[len(values) :])
-        given = zip(callback.params, (*values, *rest), strict=True)
-        result = function(*(v if v is OMITTED else from_package(p.type, v) for p, v in given))
+        rest = [named.pop(p.runtime or p.name, OMITTED) for p in params[len(values) :]]
+        try:
+            if named or len(values) > len(params):
+                raise t.MismatchError(f"{len(params)} arguments", [*values, *named])
+            pairs = zip(params, (*values, *rest), strict=True)
+            given = [p.convert(v if v is OMITTED else from_package(p.type, v)) for p, v in pairs]
+        except t.MismatchError as error:
+            raise Failure(
+                f"the arguments of the {callback.title}: {error}", kind="library"
+            ) from None
+        result = function(*given)
         return to_package(callback.returns, result) if callback.returns else None
 
     return call

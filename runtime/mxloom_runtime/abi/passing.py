@@ -7,6 +7,7 @@ import keyword
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from inspect import Parameter
+from itertools import takewhile
 from typing import Any
 
 from mxloom_runtime.abi.types import REQUIRED, Param
@@ -44,6 +45,11 @@ class Passing:
         ]
         # The spec may skip parameters that have defaults, but positions cannot.
         order = [name for name, each in declared.items() if each.kind < Parameter.KEYWORD_ONLY]
+        # A compiled function may refuse names that its signature shows.
+        is_compiled = inspect.isbuiltin(function) and not any(p.gathers for p in params)
+        self._compiled_order = [
+            n for n in order if declared[n].kind not in _GATHERING
+        ] * is_compiled
         leading = [slot.name for slot in self._slots if slot.by_position]
         self._skipped: list[tuple[int, Any]] = []
         if leading and set(leading) <= set(order):
@@ -68,7 +74,10 @@ class Passing:
         for at, default in self._skipped:
             leading.insert(at, default)
             needed += at < needed
-        return [*leading, *rest] if rest else leading[:needed], named
+        positional = [*leading, *rest] if rest else leading[:needed]
+        for name in takewhile(named.__contains__, self._compiled_order[len(positional) :]):
+            positional.append(named.pop(name))
+        return positional, named
 
 
 def _parameters(function: Callable[..., Any]) -> dict[str, Parameter]:

@@ -113,7 +113,11 @@ def is_from_signal_handler(error: BaseException) -> bool:
     handlers = map(signal.getsignal, signal.valid_signals())
     codes = {getattr(getattr(each, "func", each), "__code__", None) for each in handlers}
     frames = traceback.walk_tb(error.__traceback__)
-    return not isinstance(error, Exception) or any(frame.f_code in codes for frame, _ in frames)
+    # A wrapped package may raise any class, as Rust's panics are no `Exception`.
+    is_signal = (
+        isinstance(error, KeyboardInterrupt) if catalog.wraps else not isinstance(error, Exception)
+    )
+    return is_signal or any(frame.f_code in codes for frame, _ in frames)
 
 
 def getenv(name: str) -> str:

@@ -75,7 +75,7 @@ def _forwarder(owner: str, member: str, export: Export, original: Any) -> Any:
         if not self.is_constructed:
             return original(self, *arguments, **named)
         if export.direct:
-            adapted = adapting.to_package(
+            adapted = adapting.function_for(
                 signature, lambda *values: signature.call(self.host_value, (member, self), values)
             )
             return adapted(*arguments, **named)

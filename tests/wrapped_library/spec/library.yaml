@@ -28,7 +28,11 @@ functions:
       first: string
       rest: {type: list<string>, variadic: true}
       separator: string?
-      named: {type: "map<string, int>", keywords: true}
+    returns: string
+  tally:
+    doc: Writes out counts.
+    runtime: orchard.tally
+    params: {counts: {type: "map<string, int>", keywords: true}}
     returns: string
   varieties:
     doc: These names and one more.

@@ -11,7 +11,7 @@ import numpy as np
 
 from mxloom_conformance.libraries.oracle.classes import Classes
 from mxloom_conformance.libraries.oracle.invoking import invoke
-from mxloom_conformance.libraries.oracle.results import Held, Results
+from mxloom_conformance.libraries.oracle.results import Held, MisfitError, Results
 from mxloom_generator.model import Callback, Library, Param
 from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
 
@@ -97,7 +97,15 @@ class Arguments:
     def function(self, callback: Callback, host: HostFunction) -> Callable[..., Any]:
         def call(*positional: Any, **named: Any) -> Any:
             params = callback.params
-            rest = [named.get(p.runtime or p.name, p.default) for p in params[len(positional) :]]
+            later = params[len(positional) :]
+            names = [p.runtime or p.name for p in later]
+            lacks_any = any(
+                p.required and n not in named for p, n in zip(later, names, strict=True)
+            )
+            if lacks_any or len(positional) > len(params) or named.keys() - names:
+                count = len(positional) + len(named)
+                raise MisfitError(f"the package gives {count} arguments to {callback.name}")
+            rest = (named.get(name, p.default) for p, name in zip(later, names, strict=True))
             pairs = zip(params, [*positional, *rest], strict=True)
             result = host.call([self._results.value(p.type, value) for p, value in pairs])
             return self.value(callback.returns, result) if callback.returns else None

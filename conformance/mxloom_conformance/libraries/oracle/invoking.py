@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import keyword
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from inspect import Parameter
 from typing import Any
@@ -32,12 +33,18 @@ def invoke(
     while order and order[-1] not in named and not rest:
         order.pop()
     leading = [named.pop(n, signature[n].default if n in signature else None) for n in order]
+    if inspect.isbuiltin(function) and len(ordinary) == len(params):
+        for name, each in list(signature.items())[len(leading) :]:
+            if name not in named or each.kind is Parameter.KEYWORD_ONLY:
+                break
+            leading.append(named.pop(name))
     return function(*leading, *rest, **named)
 
 
 def _name(param: Param, signature: Mapping[str, Parameter]) -> str:
     is_escaped = keyword.iskeyword(param.name) and param.name not in signature
-    return param.runtime or param.name + "_" * is_escaped
+    # Some compiled functions compare names by their addresses.
+    return sys.intern(param.runtime or param.name + "_" * is_escaped)
 
 
 def _positions(

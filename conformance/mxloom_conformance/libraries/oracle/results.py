@@ -31,12 +31,15 @@ class Held:
     instance: object
 
 
-class MisfitError(Exception):
-    def __init__(self, type_: Type, value: object) -> None:
-        super().__init__(f"{reprlib.repr(value)} ({type(value).__name__}) is not of type {type_}")
+class MisfitError(BaseException):
+    """Not an `Exception`, so that the library does not handle one that a callback raises."""
 
 
-class UnusableError(Exception):
+def _misfit(type_: Type, value: object) -> MisfitError:
+    return MisfitError(f"{reprlib.repr(value)} ({type(value).__name__}) is not of type {type_}")
+
+
+class UnusableError(BaseException):
     """The result is too large to compare, or the protocol has no form for it."""
 
 
@@ -62,7 +65,7 @@ class Results:
                 return _array(value)
             case Primitive():
                 return _scalar(type_, value)
-        raise MisfitError(type_, value)
+        raise _misfit(type_, value)
 
     def _named(self, type_: Named, value: Any) -> Any:
         library, name = self._library, type_.name
@@ -81,7 +84,7 @@ class Results:
                 for each in sorted(choices, key=lambda each: self._distance(each, value)):
                     with suppress(MisfitError):
                         return self.value(each, value)
-        raise MisfitError(type_, value)
+        raise _misfit(type_, value)
 
     def _class_of(self, type_: Type) -> type | None:
         library = self._library
@@ -110,7 +113,7 @@ class Results:
             found = {name: getattr(value, name) for name in names if hasattr(value, name)}
         pairs = list(zip(names, record.fields, strict=True))
         if value is None or any(field.required and name not in found for name, field in pairs):
-            raise MisfitError(type_, value)
+            raise _misfit(type_, value)
         return [self.value(field.type, found.get(name, field.default)) for name, field in pairs]
 
     def _anything(self, value: Any) -> Any:
@@ -169,7 +172,7 @@ def _scalar(type_: Primitive, given: Any) -> Any:
     is_whole = isinstance(value, int) or (isinstance(value, float) and value.is_integer())
     if type_ in _INTEGERS and is_whole:
         if not -(2**63) <= value < 2**63:
-            raise UnusableError
+            raise UnusableError("its result does not fit in 64 bits")
         return int(value)
     if type_ is Primitive.FLOAT and isinstance(value, numbers.Real):
         return float(value)
@@ -177,7 +180,7 @@ def _scalar(type_: Primitive, given: Any) -> Any:
         return "".join(value)
     if type_ is Primitive.BYTES and isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
-    raise MisfitError(type_, given)
+    raise _misfit(type_, given)
 
 
 def _array(value: Any) -> Any:
@@ -189,4 +192,4 @@ def _array(value: Any) -> Any:
             if array.size > _MOST_ITEMS or is_too_large or name not in ELEMENT_TYPES:
                 raise UnusableError
             return array.astype(name)
-    raise MisfitError(Primitive.ARRAY, value)
+    raise _misfit(Primitive.ARRAY, value)

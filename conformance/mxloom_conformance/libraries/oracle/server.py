@@ -113,7 +113,8 @@ class Server:
                 text = str(error.strerror if getattr(error, "filename", None) else error)  # type: ignore[attr-defined]
                 if not _BEYOND_MEMORY.search(text):
                     return _error(self._classes.kind_of(error), text)
-        return _error(UNUSABLE, type(error).__name__)
+        is_explained = isinstance(error, UnusableError) and error.args
+        return _error(UNUSABLE, error.args[0] if is_explained else type(error).__name__)
 
     def _call(self, function: Function, receiver: Any, given: dict[str, Any]) -> Any:
         if function.key == "base.deep_copy":

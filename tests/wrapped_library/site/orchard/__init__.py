@@ -11,7 +11,7 @@ from orchard._growing import (
     Weather,
     plant,
 )
-from orchard._sums import between, harvest_log, heaviest, join, mean, sizes, varieties
+from orchard._sums import between, harvest_log, heaviest, join, mean, sizes, tally, varieties
 
 __all__ = [
     "Basket",
@@ -29,5 +29,6 @@ __all__ = [
     "mean",
     "plant",
     "sizes",
+    "tally",
     "varieties",
 ]

@@ -13,9 +13,12 @@ def between(low: int, high: int = 10, step: int = 1, /) -> list[int]:
     return range(low, min(high, low + 20), step)
 
 
-def join(first: str, *rest: str, separator: str = _UNSET, **named: int) -> str:
-    words = [first, *rest, *(f"{name}={value}" for name, value in sorted(named.items()))]
-    return (" " if separator is _UNSET else separator).join(words)
+def join(first: str, *rest: str, separator: str = _UNSET) -> str:
+    return (" " if separator is _UNSET else separator).join([first, *rest])
+
+
+def tally(**counts: int) -> str:
+    return " ".join(f"{name}={count}" for name, count in sorted(counts.items()))
 
 
 def varieties(names: set[str]) -> set[str]:
