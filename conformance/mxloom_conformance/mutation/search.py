@@ -16,6 +16,11 @@ from mxloom_conformance.results import Failure
 Check = Callable[[], Failure | None]
 
 _TRIED_SINGLY = 3
+_MOST_BROKEN_CHECKS = 5
+
+
+class BrokenCopyError(Exception):
+    """So many checks fail with no mutant on that a score would mean nothing."""
 
 
 class _LastingEffectError(Exception):
@@ -72,6 +77,8 @@ class Search:
         # No one mutant fails it. Either several do together, or it fails without any.
         if self._last and (failure := self._run(check, driver, (), restart=True)):
             self.broken.append(failure)
+            if len(self.broken) == _MOST_BROKEN_CHECKS:
+                raise BrokenCopyError
             self.alive.update(killed)
             self.kills = {n: each for n, each in self.kills.items() if n not in killed}
         if self._last or self._missed & self.alive:

@@ -14,7 +14,7 @@ from mxloom_conformance.mutation.building import build
 from mxloom_conformance.mutation.mutants import Mutant
 from mxloom_conformance.mutation.population import draw
 from mxloom_conformance.mutation.running import MutatedTarget, MutationRun
-from mxloom_conformance.mutation.search import Search
+from mxloom_conformance.mutation.search import BrokenCopyError, Search
 from mxloom_conformance.mutation.switchboard import Switchboard
 from mxloom_conformance.planted.catalog import RUNTIME
 from mxloom_conformance.profiles import Profile
@@ -97,14 +97,17 @@ def try_mutants(
         switches = Switchboard(path, len(mutants))
         command, invalid = build(language, mutants, Path(scratch, "copy"), path)
         search = Search(mutants, set(range(len(mutants))) - invalid, switches)
-        result = run_target(
-            MutatedTarget(language, lambda: command, search=search),
-            replace(profile, shrink_seconds=0, stops_at_failure=False),
-            seed=0,
-            parts=parts,
-            timeout=min(timeout, LONGEST_CALL_SECONDS),
-            kind=MutationRun,
-        )
+        try:
+            result = run_target(
+                MutatedTarget(language, lambda: command, search=search),
+                replace(profile, shrink_seconds=0, stops_at_failure=False),
+                seed=0,
+                parts=parts,
+                timeout=min(timeout, LONGEST_CALL_SECONDS),
+                kind=MutationRun,
+            )
+        except BrokenCopyError:
+            return Trial(language, broken=search.broken, not_run="the other checks were left out")
     if lost := [each.cause for each in result.failures if each.check == "driver"]:
         return Trial(language, not_run=lost[0])
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from mxloom_conformance.mutation.dialects.base import Call, Dialect
@@ -15,7 +15,8 @@ _CALLS = ("function_call_expression", "method_call_expression", "coderef_call_ex
 _ANY_CALL = (*_CALLS, "ambiguous_function_call_expression", "func1op_call_expression")
 _GUARDS = ("postfix_conditional_expression", "postfix_for_expression", "lowprec_logical_expression")
 _THROWS = re.compile(r"(die|croak|[\w:$]+->(throw|_?refuse\w*))\b")
-_PARAMETERS = re.compile(r"'([@%]?\w+:[^ ']+ ?)+'")
+_DECLARES = re.compile(rb"[^{]*\b(my|our|state) ")
+_PARAMETERS = re.compile(r"'([@%]?\w+:[^: ']+ ?)+'")
 
 
 class Perl(Dialect):
@@ -37,6 +38,11 @@ class Perl(Dialect):
     operations = frozenset({"binary_expression", "relational_expression", "equality_expression"})
     operators: ClassVar[Mapping[str, str]] = {**Dialect.operators, "eq": "ne", "ne": "eq"}
 
+    def mutations(self, source: bytes) -> Iterator[Mutation]:
+        """A variable that is declared in a branch of a switch would not be set in the other."""
+        found = super().mutations(source)
+        return (each for each in found if not _DECLARES.match(source, each.start, each.end))
+
     def choice(self, replacement: str) -> tuple[str, str]:
         # Without the plus, the parenthesis could become the argument list of a word before it.
         return f"+(!Switches::is_on({NUMBER}) ? (", f") : ({replacement}))"
@@ -48,10 +54,15 @@ class Perl(Dialect):
     def is_message(self, node: Node) -> bool:
         return node.type in _ANY_CALL and bool(_THROWS.match(text(node)))
 
-    def condition(self, node: Node) -> Node | None:
-        found = super().condition(node)
-        # A variable that is declared in both branches of a switch would be two variables.
-        return None if re.search(r"\bmy\b", text(found)) else found
+    def operator_tokens(self, node: Node) -> Sequence[Node]:
+        """The grammar reads `blessed $x && $y` as `blessed($x && $y)`, and Perl does not."""
+        if not (tokens := super().operator_tokens(node)):
+            return ()
+        outer = node
+        while outer.parent and outer.parent.start_byte == node.start_byte:
+            outer = outer.parent
+        is_misread = outer.parent and outer.parent.type == "ambiguous_function_call_expression"
+        return () if is_misread else tokens
 
     def call(self, node: Node) -> Call | None:
         if node.type not in _CALLS:
@@ -75,7 +86,7 @@ class Perl(Dialect):
             statement = statement.parent
         if not statement.parent or statement.parent.type != "expression_statement":
             return None
-        stores = node.type == "assignment_expression" and not re.match(r"(my|our) ", text(node))
+        stores = node.type == "assignment_expression"
         return self.around(node, "") if stores or node.type in _ANY_CALL else None
 
     def own_mutations(self, node: Node) -> Iterator[Mutation]:
@@ -84,8 +95,8 @@ class Perl(Dialect):
             for argument in (e for e in arguments if len(e) == 2 or e is arguments[-1]):
                 wrap = Wrap(argument[0].start_byte, argument[-1].end_byte, *self.choice(""))
                 yield Mutation(Kind.DROP_ARGUMENT, wrap.start, wrap.end, "", (wrap,))
-        if node.type == "string_literal" and _PARAMETERS.fullmatch(text(node)):
-            entry = node.parent.parent
+        entry = node.parent.parent if node.type == "string_literal" else node
+        if entry.type == "anonymous_array_expression" and _PARAMETERS.fullmatch(text(node)):
             # The table of signatures is read once, unless its entry is made to wait.
             lazy = Wrap(entry.start_byte, entry.end_byte, "Switches::lazily(sub { ", " })")
             for kind, parameters in _signatures(text(node)[1:-1].split()):
