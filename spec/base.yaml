@@ -59,6 +59,15 @@ functions:
     params: {data: bytes}
     returns: any
     runtime: abi.copying.from_bytes
+  dry_run:
+    doc: >-
+      In a block of code, calls of some functions are not run. Each fails with a `StateError` that
+      shows its arguments as JSON, as the runtime received them. Use it to test a binding.
+    params:
+      keys: {type: many<string>, doc: "The functions' keys in the spec, such as `KVStore.push`."}
+      objects: {type: "map<string, any>?", doc: The names by which objects are shown.}
+    returns: scope
+    runtime: core.dry_run.dry_run
   set_log_handler:
     doc: Sends warnings and progress lines to a function instead of standard error.
     params: {handler: "LogHandler?"}

@@ -63,3 +63,10 @@ rules:
     text: >
       An exception that propagates out of a callback keeps its traceback, through any depth of
       nested calls.
+  HOST-12:
+    title: Arguments arrive as given
+    text: >
+      Each argument reaches the runtime under its own parameter, with its value unchanged, whether
+      or not it has an effect. One that is left out has the default that the spec gives it. If a
+      binding takes text for a number, it does so for every parameter, and likewise a number for
+      text. `base.dry_run` shows what has arrived.

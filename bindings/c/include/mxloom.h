@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "b80456c1bf8959ea"
+#define MXL_CHECKSUM "5646ea589751699e"
 
 #include "mxloom/types.h"
 

@@ -62,6 +62,22 @@ mxl_value mxl_base_from_bytes(mxl_bytes data, mxl_frame *frame)
     return mxl_out;
 }
 
+mxl_scope mxl_base_dry_run(
+    mxl_list_of_string keys, const mxl_base_dry_run_options *options, mxl_frame *frame)
+{
+    static const mxl_base_dry_run_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"keys", &mxl__list_of_string, &keys, ZERO_IS_ITSELF},
+        {"objects", &mxl__map_of_string_to_value, &options->objects, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_scope mxl_out;
+    mxl_typed_call("base.dry_run", mxl_args, &mxl__scope, &mxl_out, frame);
+    return mxl_out;
+}
+
 void mxl_base_set_log_handler(const mxl_base_set_log_handler_options *options, mxl_frame *frame)
 {
     static const mxl_base_set_log_handler_options mxl_defaults;

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import threading
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mxloom_runtime.abi.exports import Export
     from mxloom_runtime.abi.locks import CallLock
 
 
 class Scope:
     """The base of a library's task-local state. Hosts hold on to it, so it must be immutable."""
+
+    intercept: Callable[[Export, list[Any]], None] | None = None
+    """Sees each call in the scope before it runs, and may raise an error in its place."""
 
 
 class _Caller(threading.local):

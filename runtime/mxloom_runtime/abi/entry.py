@@ -94,6 +94,8 @@ def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line
     scope = handles.resolve(handle) if handle else None
     if scope is not None and not isinstance(scope, caller.Scope):
         raise Failure(f"{key}: the caller's scope is a {type(scope).__name__}", kind="type")
+    if scope and scope.intercept:
+        scope.intercept(export, values)
     current = caller.current
     outer = current.scope, current.origin, current.lock
     lock = locks.CallLock(export, values, current.lock)

@@ -62,10 +62,10 @@ class Export:
         receiver = values[0] if takes_receiver and values else None
         values = values[takes_receiver:]
         if self.role == "constructor":
-            return self._construct(receiver, self._bind(values))
+            return self._construct(receiver, self.bind(values))
         if takes_receiver and not isinstance(receiver, self._class):
             receiver = self._unwrapped(receiver)
-        result = self._run(receiver, self._bind(values))
+        result = self._run(receiver, self.bind(values))
         try:
             if self.direct and self.returns:
                 result = adapting.from_package(self.returns, result)
@@ -140,7 +140,7 @@ class Export:
         entries.pop(value, None)
         return entries
 
-    def _bind(self, values: list[Any]) -> dict[str, Any]:
+    def bind(self, values: list[Any]) -> dict[str, Any]:
         missing = len(self.params) - len(values)
         if missing < 0:
             cause = f"{self.key} takes {len(self.params)} arguments, but got {len(values)}"

@@ -50,4 +50,13 @@ public static partial class Library
     /// </summary>
     public static object? FromBytes(Stream data) =>
         FromBytes(Streams.ReadToEnd(data));
+
+    /// <summary>
+    /// In a block of code, calls of some functions are not run. Each fails with a <c>StateError</c> that shows its
+    /// arguments as JSON, as the runtime received them. Use it to test a binding.
+    /// </summary>
+    /// <param name="keys">The functions' keys in the spec, such as <c>KVStore.push</c>.</param>
+    /// <param name="objects">The names by which objects are shown.</param>
+    public static Scope DryRun(Many<string> keys, IReadOnlyDictionary<string, object?>? objects = null) =>
+        new Scope("base.dry_run", [keys, objects]);
 }

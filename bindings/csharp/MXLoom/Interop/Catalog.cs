@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "b80456c1bf8959ea";
+    public const string Checksum = "5646ea589751699e";
 
     public static readonly Hook[] Hooks =
     [

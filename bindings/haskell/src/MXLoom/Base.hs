@@ -14,6 +14,7 @@ module MXLoom.Base
     deepCopy,
     toBytes,
     fromBytes,
+    dryRun,
   )
 where
 
@@ -71,3 +72,19 @@ fromBytes ::
   IO AnyValue
 fromBytes data' =
   Call.run "base.from_bytes" [Call.encode @ByteString data']
+
+-- | In a block of code, calls of some functions are not run. Each fails with a @StateError@ that
+-- shows its arguments as JSON, as the runtime received them. Use it to test a binding.
+--
+-- [@#objects@] The names by which objects are shown.
+dryRun ::
+  (HasCallStack, Accepts (Many String) keys) =>
+  -- | @keys@: The functions' keys in the spec, such as @KVStore.push@.
+  keys ->
+  Args
+    '[ Optional "objects" (Maybe [(String, AnyValue)])
+     ] ->
+  IO a ->
+  IO a
+dryRun keys' named' =
+  Call.runWithin "base.dry_run" [Call.encode @(Many String) keys', Call.named "objects" named']

@@ -50,3 +50,25 @@ library's own copyable classes.
 function from_bytes(data::AbstractVector{UInt8})::Any
     return call_library("base.from_bytes", to_wire(BYTES, data))
 end
+
+"""
+    dry_run(
+        body::Function,
+        keys::Union{AbstractString,Items};
+        objects::Union{Nothing,Mapping}=nothing,
+    )
+
+In a block of code, calls of some functions are not run. Each fails with a `StateError` that
+shows its arguments as JSON, as the runtime received them. Use it to test a binding.
+
+- `keys`: The functions' keys in the spec, such as `KVStore.push`. Such as a
+  `Vector{String}`.
+- `objects`: The names by which objects are shown. Such as a `Dict{String,Any}`.
+"""
+function dry_run(
+    body::Function,
+    keys::Union{AbstractString,Items};
+    objects::Union{Nothing,Mapping}=nothing,
+)
+    return within_scope(body, call_library("base.dry_run", keys, objects))
+end

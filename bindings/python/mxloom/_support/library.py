@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"b80456c1bf8959ea"
+CHECKSUM = b"5646ea589751699e"
 OK, ERROR = 1, 2
 
 

@@ -295,6 +295,9 @@ offer("base.to_bytes", :function, MXLoom.to_bytes, :bytes,
     ("value", :value, :required, :any))
 offer("base.from_bytes", :function, MXLoom.from_bytes, :any,
     ("data", :data, :required, :bytes))
+offer("base.dry_run", :scope, MXLoom.dry_run, :scope,
+    ("keys", :keys, :required, [:many, :string]),
+    ("objects", :objects, :keyword, [:map, :any]))
 offer("callback.do_checkpoint", :function, MXLoom.Callbacks.do_checkpoint, :object,
     ("prefix", :prefix, :required, :path),
     ("period", :period, :keyword, :int))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
+from mxloom_conformance.coverage import library
 from mxloom_conformance.mutation.dialects.base import Call, Dialect
 from mxloom_conformance.mutation.mutants import NUMBER, Kind, Mutation, Wrap
 from mxloom_conformance.mutation.syntax import Node, text
@@ -99,7 +101,9 @@ class Perl(Dialect):
         if entry.type == "anonymous_array_expression" and _PARAMETERS.fullmatch(text(node)):
             # The table of signatures is read once, unless its entry is made to wait.
             lazy = Wrap(entry.start_byte, entry.end_byte, "Switches::lazily(sub { ", " })")
-            for kind, parameters in _signatures(text(node)[1:-1].split()):
+            siblings = entry.parent.named_children
+            key = text(siblings[siblings.index(entry) - 1])[1:-1]
+            for kind, parameters in _signatures(text(node)[1:-1].split(), key in _operator_keys()):
                 changed = f"'{' '.join(parameters)}'"
                 wraps = (lazy, self.around(node, changed))
                 yield Mutation(kind, node.start_byte, node.end_byte, changed, wraps)
@@ -114,13 +118,20 @@ def _arguments(call: Node) -> list[list[Node]]:
     return [[e for e in group if e.type != "=>"] for is_comma, group in groups if not is_comma]
 
 
-def _signatures(parameters: list[str]) -> Iterator[tuple[Kind, list[str]]]:
+@functools.cache
+def _operator_keys() -> frozenset[str]:
+    return frozenset(each.key for each in library().all_functions() if each.operator)
+
+
+def _signatures(parameters: list[str], is_operator: bool) -> Iterator[tuple[Kind, list[str]]]:
     for at, parameter in enumerate(parameters):
         before, after = parameters[:at], parameters[at + 1 :]
         yield Kind.DROP_ARGUMENT, before + after
         if after:
             yield Kind.SWAP_ARGUMENTS, [*before, after[0], parameter, *after[1:]]
         # Perl's values do not say what they are, so the type decides how one is sent.
-        untyped = re.sub(r"(?<=:)(int|float|bool|string)\b", "any", parameter)
+        # For an operator, the runtime itself reads a float from text.
+        types = "int|bool|string" if is_operator else "int|float|bool|string"
+        untyped = re.sub(rf"(?<=:)({types})\b", "any", parameter)
         if untyped != parameter:
             yield Kind.SKIP_CONVERSION, [*before, untyped, *after]

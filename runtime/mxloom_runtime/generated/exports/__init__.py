@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "b80456c1bf8959ea"
+catalog.checksum = "5646ea589751699e"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "data.image.augmenters.Augmenter": 1316603266,
@@ -1179,6 +1179,7 @@ catalog.tables = {
         "base.deep_copy",
         "base.to_bytes",
         "base.from_bytes",
+        "base.dry_run",
         "base.set_log_handler",
         "base.describe",
     ),

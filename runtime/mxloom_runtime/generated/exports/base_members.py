@@ -18,6 +18,10 @@ EXPORTS = [
     Export("base.from_bytes", "function", "abi.copying.from_bytes", [
         t.Param('data', t.BYTES),
 ], t.ANY),
+    Export("base.dry_run", "function", "core.dry_run.dry_run", [
+        t.Param('keys', t.List(t.STRING, lone=True)),
+        t.Param('objects', t.Optional(t.Map(t.STRING, t.ANY)), None),
+], t.ANY),
     Export("base.set_log_handler", "function", "abi.log.set_handler", [
         t.Param('handler', t.Optional(t.Named('LogHandler')), None),
 ], None),

@@ -43,6 +43,20 @@ MXL_API mxl_bytes mxl_base_to_bytes(mxl_value value, mxl_frame *frame);
 MXL_API mxl_value mxl_base_from_bytes(mxl_bytes data, mxl_frame *frame);
 
 typedef struct {
+    /** The names by which objects are shown. Default: none. */
+    mxl_map_of_string_to_value objects;
+} mxl_base_dry_run_options;
+
+/**
+ * In a block of code, calls of some functions are not run. Each fails with a `StateError` that
+ * shows its arguments as JSON, as the runtime received them. Use it to test a binding.
+ *
+ * @param keys The functions' keys in the spec, such as `KVStore.push`.
+ */
+MXL_API mxl_scope mxl_base_dry_run(
+    mxl_list_of_string keys, const mxl_base_dry_run_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_LogHandler handler;
 } mxl_base_set_log_handler_options;

@@ -40,7 +40,7 @@ sub _load_first {
 }
 
 my $path = _load_first();
-if ( my $failure = start('b80456c1bf8959ea') ) {
+if ( my $failure = start('5646ea589751699e') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 

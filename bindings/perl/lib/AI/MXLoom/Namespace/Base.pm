@@ -11,6 +11,7 @@ sub inherited { return AI::MXLoom::Internal::Call::function( 'base.inherited', @
 sub deep_copy { return AI::MXLoom::Internal::Call::function( 'base.deep_copy', @_ ) }
 sub to_bytes { return AI::MXLoom::Internal::Call::function( 'base.to_bytes', @_ ) }
 sub from_bytes { return AI::MXLoom::Internal::Call::function( 'base.from_bytes', @_ ) }
+sub dry_run { return AI::MXLoom::Internal::Call::function( 'base.dry_run', @_ ) }
 
 1;
 
@@ -99,5 +100,26 @@ copyable classes.
 =back
 
 Returns C<< Any >>.
+
+=head2 dry_run
+
+    mx->base->dry_run( sub { ... }, $keys, objects => undef )
+
+In a block of code, calls of some functions are not run. Each fails with a C<StateError> that shows
+its arguments as JSON, as the runtime received them. Use it to test a binding.
+
+=over
+
+=item C<< keys >>: C<< OneOrMany[Str] >>
+
+The functions' keys in the spec, such as C<KVStore.push>.
+
+=item C<< objects >>: C<< Maybe[HashRef[Any]] >>
+
+The names by which objects are shown.
+
+=back
+
+Runs the code in that scope, and returns what it returns.
 
 =cut

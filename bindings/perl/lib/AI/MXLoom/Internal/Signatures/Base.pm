@@ -10,6 +10,7 @@ our %BY_KEY = (
     'base.deep_copy' => ['value:any share_overrides:bool=', 'any'],
     'base.to_bytes' => ['value:any', 'bytes'],
     'base.from_bytes' => ['data:bytes', 'any'],
+    'base.dry_run' => ['keys:many<string> objects:map<string,any>?=', undef, 'scope'],
     'base.set_log_handler' => ['handler:LogHandler?=', undef],
     'base.describe' => ['value:any', 'string'],
 );

@@ -1,0 +1,160 @@
+"""Every argument and default of every function must reach the runtime as the spec says.
+
+The calls are dry runs, so this also holds for arguments whose effect no other check would see.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from mxloom_conformance.checker import Checker, require_error
+from mxloom_conformance.coverage import library
+from mxloom_conformance.protocol.session import Outcome
+from mxloom_conformance.samples import Sample, Samples, default_shown
+from mxloom_conformance.scenarios.registry import SCENARIOS, Scenario
+from mxloom_generator.model import Function, Param, Role
+from mxloom_generator.typesystem import Category, Named, OptionalOf, Primitive, walk
+
+_FUNCTIONS_IN_A_SCENARIO = 12
+_ADAPTED = (
+    "nd.reset_arrays",
+    "ArrayDataset.new",
+    "Block.hybridize",
+    "HybridBlock.hybrid_forward",
+    "Symbol.infer_shape_partial",
+)
+"""Python gives these MXNet's own signatures, and passes on other arguments than it takes."""
+_REQUIRED_IN_PYTHON = (("BaseModule.update_metric", "labels"), ("Optimizer.update", "state"))
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What one call gives, by the positions of the parameters."""
+
+    given: Sequence[int]
+    variants: Mapping[int, int] = field(default_factory=dict)
+    """Which alternative of a union a parameter takes, if not the first."""
+    as_text: bool = False
+    nulls: Sequence[int] = ()
+    has_gaps: bool = False
+    """It leaves out arguments before others, which a language may pass only by position."""
+
+
+def _arguments_arrive(functions: Sequence[Function], check: Checker) -> None:
+    session, samples = check.session, Samples(check)
+    # In a language that has no separate types for numbers and text, either must do for the other.
+    converts_text = session.attempt("cpu", device_id="1").type == "result"
+    for function in functions:
+        if function.typing and not session.supports(f"{function.typing}_members"):
+            continue
+        receiver = samples.object(str(function.owner), -1) if function.has_receiver else None
+        plans = _plans(function, converts_text)
+        calls = [(plan, _arguments(function, plan, samples)) for plan in plans]
+        with (
+            session.transcript.aside(),
+            session.scope("base.dry_run", keys=_keys(function), objects=samples.objects),
+        ):
+            for plan, given in calls:
+                sent = {name: sample.sent for name, sample in given.items()}
+                outcome = session.attempt(function.key, receiver and receiver.sent, **sent)
+                if outcome.type != "unrepresentable" or not plan.has_gaps:
+                    _compare(check, function, receiver, given, outcome)
+
+
+def _keys(function: Function) -> list[str]:
+    """A binding may serve an operator's method with the operator's function."""
+    if not function.operator or not function.has_receiver:
+        return [function.key]
+    return _keys_by_operator()[function.operator.name]
+
+
+@functools.cache
+def _keys_by_operator() -> Mapping[str, list[str]]:
+    keys = defaultdict(list)
+    for function in library().all_functions():
+        if function.operator:
+            keys[function.operator.name].append(function.key)
+    return keys
+
+
+def _plans(function: Function, converts_text: bool) -> Iterator[_Plan]:
+    params, everything = function.params, range(len(function.params))
+    required = [at for at in everything if _is_needed(function, params[at])]
+    if len(required) < len(params):
+        yield _Plan(required)
+    yield _Plan(everything)
+    for at in () if function.operator else everything:
+        for variant in range(1, _alternatives(params[at])):
+            yield _Plan(sorted({*required, at}), {at: variant}, has_gaps=at not in required)
+    # Two flags with one default are also alike when both are given, so a swap would not show.
+    flags = [at for at in everything if _inner(params[at]) is Primitive.BOOL]
+    if any(second == first + 1 for first, second in itertools.pairwise(flags)):
+        yield _Plan([at for at in everything if at % 2 or at in required], has_gaps=True)
+    nulls = [at for at in everything if isinstance(params[at].type, OptionalOf)]
+    if nulls := [at for at in nulls if params[at].default is not None]:
+        yield _Plan(required, nulls=nulls, has_gaps=True)
+    if converts_text and any(isinstance(_inner(param), Primitive) for param in params):
+        yield _Plan(everything, as_text=True)
+
+
+def _is_needed(function: Function, param: Param) -> bool:
+    is_required = param.required and not param.keywords
+    return is_required or param.variadic or (function.key, param.name) in _REQUIRED_IN_PYTHON
+
+
+def _inner(param: Param) -> object:
+    return param.type.item if isinstance(param.type, OptionalOf) else param.type
+
+
+def _alternatives(param: Param) -> int:
+    unions = (t for t in walk(param.type) if isinstance(t, Named) and t.category is Category.UNION)
+    return max((len(library().members_of(each)) for each in unions), default=1)
+
+
+def _arguments(function: Function, plan: _Plan, samples: Samples) -> dict[str, Sample]:
+    params = function.params
+    given = {
+        params[at].name: samples.argument(
+            params[at], at, plan.variants.get(at, 0), as_text=plan.as_text
+        )
+        for at in plan.given
+    }
+    return given | {params[at].name: Sample(None, None) for at in plan.nulls}
+
+
+def _compare(
+    check: Checker,
+    function: Function,
+    receiver: Sample | None,
+    given: Mapping[str, Sample],
+    outcome: Outcome,
+) -> None:
+    require_error(outcome, "runtime", "a dry run of ")
+    arrived = json.JSONDecoder().raw_decode(outcome.message, outcome.message.index("{"))[0]
+    if receiver:
+        operator = None if "self" in arrived else function.operator
+        name = operator.inputs[0].name if operator else "self"
+        check.equal(f"the receiver of {function.key}", arrived[name], receiver.shown)
+    for param in function.params:
+        expected = given[param.name].shown if param.name in given else default_shown(param)
+        subject = f"{param.name}, as {function.key} passed it on"
+        check.equal(subject, arrived[param.name], expected)
+
+
+def _register() -> None:
+    served = (f for f in library().all_functions() if f.params and not f.support)
+    functions = [
+        each for each in served if each.role is not Role.SETTER and each.key not in _ADAPTED
+    ]
+    for at in range(0, len(functions), _FUNCTIONS_IN_A_SCENARIO):
+        group = functions[at : at + _FUNCTIONS_IN_A_SCENARIO]
+        name = f"arguments arrive, from {group[0].key} to {group[-1].key}"
+        SCENARIOS.append(Scenario(name, ("HOST-12",), functools.partial(_arguments_arrive, group)))
+
+
+_register()
