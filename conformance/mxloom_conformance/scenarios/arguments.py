@@ -85,7 +85,9 @@ def _keys_by_operator() -> Mapping[str, list[str]]:
 def _plans(function: Function, converts_text: bool) -> Iterator[_Plan]:
     params, everything = function.params, range(len(function.params))
     required = [at for at in everything if _is_needed(function, params[at])]
-    if len(required) < len(params):
+    # A method without settings has no default of its own, and may be fused into an expression.
+    is_bare = function.has_receiver and function.operator and not function.operator.params
+    if len(required) < len(params) and not is_bare:
         yield _Plan(required)
     yield _Plan(everything)
     for at in () if function.operator else everything:
@@ -143,7 +145,9 @@ def _compare(
     for param in function.params:
         expected = given[param.name].shown if param.name in given else default_shown(param)
         subject = f"{param.name}, as {function.key} passed it on"
-        check.equal(subject, arrived[param.name], expected)
+        # A language may have an empty list stand for no list.
+        if (expected, arrived[param.name]) != (None, []) or param.name not in given:
+            check.equal(subject, arrived[param.name], expected)
 
 
 def _register() -> None:
