@@ -81,8 +81,8 @@ class Samples:
             case Named():
                 return Sample(lambda *_: None, {"function": None})
             case Primitive.ARRAY:
-                values = np.arange(6, dtype="float32").reshape(2, 3) + position
-                return Sample(values, {"array": values.tolist()})
+                array = np.arange(6, dtype="float32").reshape(2, 3) + position
+                return Sample(array, {"array": array.tolist()})
             case Primitive.BYTES:
                 return Sample(data := bytes([255, 0, position]), {"array": list(data)})
         return Sample(*[_plain(type_, param, position)] * 2)

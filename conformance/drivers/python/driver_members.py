@@ -23,6 +23,7 @@ MEMBERS = {
     "base.deep_copy": Member("function", "base.deep_copy"),
     "base.to_bytes": Member("function", "base.to_bytes"),
     "base.from_bytes": Member("function", "base.from_bytes"),
+    "base.dry_run": Member("function", "base.dry_run", scope=True),
     "callback.do_checkpoint": Member("function", "callback.do_checkpoint"),
     "callback.module_checkpoint": Member("function", "callback.module_checkpoint"),
     "cpu": Member("function", "cpu"),

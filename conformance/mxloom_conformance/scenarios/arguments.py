@@ -11,10 +11,12 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, cast
 
 from mxloom_conformance.checker import Checker, require_error
 from mxloom_conformance.coverage import library
-from mxloom_conformance.protocol.session import Outcome
+from mxloom_conformance.protocol.session import MissingCapabilityError, Outcome
+from mxloom_conformance.protocol.values import Handle, Overrides
 from mxloom_conformance.samples import Sample, Samples, default_shown
 from mxloom_conformance.scenarios.registry import SCENARIOS, Scenario
 from mxloom_generator.model import Function, Param, Role
@@ -29,6 +31,7 @@ _ADAPTED = (
     "Symbol.infer_shape_partial",
 )
 """Python gives these MXNet's own signatures, and passes on other arguments than it takes."""
+_ADAPTED += ("image.create_multi_rand_crop_augmenter", "image.create_det_augmenter")
 _REQUIRED_IN_PYTHON = (("BaseModule.update_metric", "labels"), ("Optimizer.update", "state"))
 
 
@@ -47,6 +50,11 @@ class _Plan:
 
 def _arguments_arrive(functions: Sequence[Function], check: Checker) -> None:
     session, samples = check.session, Samples(check)
+    session.require("scopes")
+    session.require("callbacks")
+    session.require_function("base.dry_run")
+    if "base.dry_run" in session.absent:
+        raise MissingCapabilityError("base.dry_run")
     # In a language that has no separate types for numbers and text, either must do for the other.
     converts_text = session.attempt("cpu", device_id="1").type == "result"
     for function in functions:
@@ -64,6 +72,8 @@ def _arguments_arrive(functions: Sequence[Function], check: Checker) -> None:
                 outcome = session.attempt(function.key, receiver and receiver.sent, **sent)
                 if outcome.type != "unrepresentable" or not plan.has_gaps:
                     _compare(check, function, receiver, given, outcome)
+            if function.role is Role.CONSTRUCTOR and session.supports("subclasses"):
+                _compare_subclass(check, function, calls[0][1])
 
 
 def _keys(function: Function) -> list[str]:
@@ -136,8 +146,7 @@ def _compare(
     given: Mapping[str, Sample],
     outcome: Outcome,
 ) -> None:
-    require_error(outcome, "runtime", "a dry run of ")
-    arrived = json.JSONDecoder().raw_decode(outcome.message, outcome.message.index("{"))[0]
+    arrived = _arrived(outcome)
     if receiver:
         operator = None if "self" in arrived else function.operator
         name = operator.inputs[0].name if operator else "self"
@@ -150,8 +159,27 @@ def _compare(
             check.equal(subject, arrived[param.name], expected)
 
 
+def _compare_subclass(check: Checker, constructor: Function, given: Mapping[str, Sample]) -> None:
+    name = str(constructor.owner)
+    members = [f for f in library().overridable(name) if f.role is Role.METHOD and not f.typing]
+    if library().objects[name].extensible and members:
+        sent = {name: sample.sent for name, sample in given.items()}
+        overrides = Overrides({members[0].key: lambda *_: None})
+        outcome = check.session.attempt(constructor.key, cast(Handle, overrides), **sent)
+        _compare(check, constructor, None, given, outcome)
+        member = members[0].key.rpartition(".")[2]
+        arrived = _arrived(outcome).get("overrides", [])
+        check.equal(f"whether a subclass of {name} overrides {member}", member in arrived, True)
+
+
+def _arrived(outcome: Outcome) -> dict[str, Any]:
+    require_error(outcome, "runtime", "a dry run of ")
+    return dict(json.JSONDecoder().raw_decode(outcome.message, outcome.message.index("{"))[0])
+
+
 def _register() -> None:
-    served = (f for f in library().all_functions() if f.params and not f.support)
+    served = (f for f in library().all_functions() if not f.support)
+    served = (each for each in served if each.params or each.role is Role.CONSTRUCTOR)
     functions = [
         each for each in served if each.role is not Role.SETTER and each.key not in _ADAPTED
     ]

@@ -33,6 +33,8 @@ def dry_run(keys: Sequence[str], objects: Mapping[str, Any] | None) -> scope.Sco
             named = {param.name: each for param, each in zip(export.params, arguments, strict=True)}
             if export.role in ("method", "getter", "setter"):
                 named = {"self": values[0], **named}
+            elif export.extensible and values and isinstance(values[0], list | tuple):
+                named = {"overrides": values[0][1], **named}
             raise Failure(
                 f"a dry run of {export.key}: {json.dumps(named, default=shown)}", kind="runtime"
             )

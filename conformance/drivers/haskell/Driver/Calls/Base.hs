@@ -43,5 +43,14 @@ calls =
         answer request $
           MXLoom.Base.fromBytes
             (given "data" readByteString request)
+    ),
+    ( "base.dry_run",
+      \request ->
+        inScope request $
+          MXLoom.Base.dryRun
+            (given "keys" (manyOf readString) request)
+            ( #objects :=? optional "objects" (orNull (mapOf readString readAnyValue)) request
+                .& Nil
+            )
     )
   ]

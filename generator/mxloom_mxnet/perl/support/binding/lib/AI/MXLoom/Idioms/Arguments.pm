@@ -106,7 +106,8 @@ $AROUND->{'metric.create'} = sub {
     my ( $next, @arguments ) = @_;
     AI::MXLoom::Confidence::register_name() if any { defined && !ref && /confidence/i } map { ref eq 'ARRAY' ? @{$_} : $_ } @arguments;
     my ( $name, $first ) = @arguments;
-    return $next->(@arguments) if ref $name || !( ref $first eq 'ARRAY' || AI::MXLoom::Internal::Types::is_number($first) );
+    return $next->(@arguments) if ref $name || ( $name // q{} ) eq 'metric';
+    return $next->(@arguments) if !( ref $first eq 'ARRAY' || AI::MXLoom::Internal::Types::is_number($first) );
     my $class = lc $name eq 'confidence' ? 'AI::MXLoom::Confidence' : ref $next->($name);
     return $class->new( @arguments[ 1 .. $#arguments ] );
 };
