@@ -13,6 +13,7 @@ from mxloom_toolchain import layout
 
 TAGS = {Primitive.FLOAT: "float", Primitive.BYTES: "bytes", Primitive.ARRAY: "array"}
 WRONG_ON_PURPOSE = {
+    ("cpu", "device_id", '"1"'),
     ("kvstore.create", "name", "5"),
     ("KVStore.init", "key", '{"float": "3ff8000000000000"}'),
     ("Trainer.new", "params", '"a"'),
