@@ -18,7 +18,7 @@ from mxloom_conformance.libraries.sequences import Player, Ref, Step, leaves, ma
 from mxloom_conformance.libraries.values import NoObjectError, Values
 from mxloom_conformance.libraries.workplace import Workplace
 from mxloom_generator.model import Function, Library, Param, Role
-from mxloom_generator.typesystem import Primitive
+from mxloom_generator.typesystem import Primitive, walk
 
 _TRIES = 4
 """Calls of a member in one sequence, until one succeeds."""
@@ -73,6 +73,7 @@ class Explorer:
         self._accepted: dict[str, list[dict[str, Any]]] = defaultdict(list)
         """By a member's key, the plain arguments of calls that succeeded."""
         self._accepted_by_name: dict[tuple[str, str], list[Any]] = defaultdict(list)
+        self._file_makers: list[_Recipe] = []
         self._losses: Counter[str] = Counter()
         self._draft: _Draft
         self.sequences: list[list[Step]] = []
@@ -111,11 +112,15 @@ class Explorer:
             return
         with Player(self._place) as player, contextlib.suppress(_EndedError, NoObjectError):
             self._draft, self._values.oddness = _Draft(player), 0
+            if self._file_makers and _takes_path(member) and self._random.random() < 0.7:
+                self._follow(self._random.choice(self._file_makers))
             receiver = self._prepared(str(member.owner)) if member.has_receiver else None
             self._values.oddness = oddness
             for _ in range(_TRIES * (3 if goal else 1)):
                 if self._call(member, receiver, goal):
                     break
+                if goal and receiver:
+                    self._change(receiver)
             if not goal and self._random.random() < 0.3:
                 self._break(member, receiver)
             for _ in range(self._random.randint(length // 3, length)):
@@ -125,11 +130,17 @@ class Explorer:
 
     def _prepared(self, cls: str) -> Ref:
         receiver = self._object_of(cls)
-        methods = [m for m in self._offered_by(receiver) if m.role is not Role.GETTER]
-        for _ in range(self._random.choice([0, 1, 2]) if methods else 0):
-            with contextlib.suppress(NoObjectError):
-                self._call(self._random.choice(methods), receiver)
+        for _ in range(self._random.choice([0, 1, 2])):
+            self._change(receiver)
         return receiver
+
+    def _change(self, receiver: Ref) -> None:
+        """Calls a member that may change the object, as `fit` must come before `predict`."""
+        members = [m for m in self._offered_by(receiver) if m.role is not Role.GETTER]
+        weights = [1 + bool(m.params) + 2 * (m.mutates or not m.returns) for m in members]
+        with contextlib.suppress(NoObjectError):
+            if members:
+                self._call(self._random.choices(members, weights)[0], receiver)
 
     def _wander(self) -> None:
         """Calls any member of an object of the sequence, which shows the state that it is in."""
@@ -332,8 +343,14 @@ class Explorer:
                 self._accepted_by_name[param.name, str(param.type)].append(plain[param.name])
             if step.receiver and member.role is not Role.GETTER:
                 self._keep_recipe(step.receiver)
+            if _takes_path(member) and self._place.files():
+                self._file_makers += self._recipe_for(Ref(step.id))
 
     def _keep_recipe(self, ref: Ref) -> None:
+        self._recipes[self._draft.objects[ref]] += self._recipe_for(ref)
+
+    def _recipe_for(self, ref: Ref) -> list[_Recipe]:
+        """Empty if it would be too long."""
         draft = self._draft
         needed, steps = {ref.step}, []
         for step in reversed(draft.steps):
@@ -342,5 +359,9 @@ class Explorer:
             if step.id in needed or (changes and step.id in draft.succeeded):
                 needed.update(each.step for each in step.refs())
                 steps.append(step)
-        if len(steps) <= _LONGEST_RECIPE and not any(step.overrides for step in steps):
-            self._recipes[draft.objects[ref]].append(_Recipe(steps[::-1], ref))
+        is_usable = len(steps) <= _LONGEST_RECIPE and not any(step.overrides for step in steps)
+        return [_Recipe(steps[::-1], ref)] * is_usable
+
+
+def _takes_path(member: Function) -> bool:
+    return any(Primitive.PATH in walk(param.type) for param in member.params)

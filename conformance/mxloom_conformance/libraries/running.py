@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 
 from mxloom_conformance.libraries import oracle, rules
@@ -134,6 +135,8 @@ class _BindingRun:
         self._start = partial(Workplace, partial(fixed_command, command), subject.timeout)
         self._typing = {member.key: member.typing for member in subject.members}
         self._varying = set(plan.varying)
+        self._witnesses: list[Workplace] = []
+        self._witnesses_open = ExitStack()
 
     def check(self) -> None:
         result = self._result
@@ -151,9 +154,19 @@ class _BindingRun:
                 _try_rules(self._subject, place, self._plan, result)
                 self._check_release(place, level)
             result.calls = place.session.calls
-        for case, found in suspects.values():
-            if len(result.failures) < _MOST_FAILURES and not self._is_chance(case, found):
-                result.failures.append(self._shrunk(case, found))
+        if suspects:
+            with self._witnesses_open, self._start() as place:
+                for case, found in suspects.values():
+                    if len(result.failures) < _MOST_FAILURES and not self._is_chance(
+                        place, case, found
+                    ):
+                        result.failures.append(self._shrunk(place, case, found))
+
+    def _witness(self, number: int) -> Workplace:
+        """Another Python, whose hashes and random numbers are its own."""
+        while len(self._witnesses) <= number:
+            self._witnesses.append(self._witnesses_open.enter_context(self._subject.oracle()))
+        return self._witnesses[number]
 
     def _is_served(self, place: Workplace, case: Case) -> bool:
         families = {self._typing.get(step.key) for step in case.steps}
@@ -165,41 +178,36 @@ class _BindingRun:
         found = found or first_departure(self._subject.checks, case.steps, actual, tally)
         return found if found and found.rule not in self._plan.broken_rules else None
 
-    def _is_chance(self, case: Case, found: Mismatch) -> bool:
+    def _is_chance(self, place: Workplace, case: Case, found: Mismatch) -> bool:
         """Whether the library's own result varies there, which two runs did not show."""
-        steps = case.steps[: found.at + 1] if found.rule != rules.FILES else case.steps
         if found.rule == rules.SURVIVES:
             return False
-        with self._start() as place:
-            actual = run(place, steps)
+        steps = case.steps[: found.at + 1]
+        actual = run(place, steps)
         is_steady = first_mismatch(steps, case.expected, actual, self._varying)
-        first = None
-        for _ in range(_WITNESSES if is_steady else 4 * _WITNESSES):
-            with self._subject.oracle() as witness:
-                for _ in range(_REPEATS):
-                    again = run(witness, steps, is_oracle=True)
-                    note_varying(steps, first := first or again, again, self._varying)
+        first = run(self._witness(0), steps, is_oracle=True)
+        for number in range(_WITNESSES if is_steady else 3 * _WITNESSES):
+            for _ in range(_REPEATS):
+                again = run(self._witness(number), steps, is_oracle=True)
+                note_varying(steps, first, again, self._varying)
             if found.member(steps) in self._varying:
                 return True
         # A result that depends on the clock has changed since the plan was made.
-        assert first
         has_changed = first_mismatch(steps, case.expected, first, self._varying)
         return bool(has_changed) and not first_mismatch(steps, first, actual, self._varying)
 
-    def _shrunk(self, case: Case, found: Mismatch) -> Failure:
-        with self._subject.oracle() as witness, self._start() as place:
+    def _shrunk(self, place: Workplace, case: Case, found: Mismatch) -> Failure:
+        def judge(steps: Sequence[Step]) -> Mismatch | None:
+            expected = run(self._witness(0), steps, is_oracle=True)
+            seen = expected.observations
+            if len(seen) < len(steps) or not all(map(is_usable, seen)):
+                return None
+            actual = run(place, steps)
+            found = first_mismatch(steps, expected, actual, self._varying)
+            return found or first_departure(self._subject.checks, steps, actual)
 
-            def judge(steps: Sequence[Step]) -> Mismatch | None:
-                expected = run(witness, steps, is_oracle=True)
-                seen = expected.observations
-                if len(seen) < len(steps) or not all(map(is_usable, seen)):
-                    return None
-                actual = run(place, steps)
-                found = first_mismatch(steps, expected, actual, self._varying)
-                return found or first_departure(self._subject.checks, steps, actual)
-
-            judge(case.steps[: found.at + 1])
-            return _failure(self._subject, place, case.steps, found, judge)
+        run(place, case.steps[: found.at + 1])
+        return _failure(self._subject, place, case.steps, found, judge)
 
     def _check_release(self, place: Workplace, level: int) -> None:
         if (count := _live_handles(place, level)) > level:

@@ -153,7 +153,7 @@ sub _names_begin_at {
     my $next_fits = $self->_fits_at( $position + 1, $arguments->[ $position + 1 ] );
     my %named     = map { ( $_ // q{} ) => 1 } pairkeys @{$arguments}[ $position .. $#{$arguments} ];
     return $slot && ( $named{ $slot->{name} } || !$next_fits && !$slot->{required} ) if !$param;
-    return   if $param->{index} < $position && !$param->{sigil};
+    return   if $param->{index} < $position && $param->{index} < @{ $self->{positional} } && !$param->{sigil};
     return 1 if !$next_fits;
     return all { !$_->{required} || $_->{index} < $position || $named{ $_->{name} } } @{ $self->{params} };
 }
