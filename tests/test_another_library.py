@@ -48,13 +48,13 @@ def built(tmp_path_factory):
     return out
 
 
-def test_the_example_uses_every_type():
+def test_the_example_uses_the_basic_types():
     library = load_library(PANTRY / "spec")
     functions = [each for each in library.all_functions() if each.namespace != "base"]
     written = [p.type for f in functions for p in f.params] + [f.returns for f in functions]
     written += [member for each in written for member in library.members_of(each)]
     used = {part for type_ in filter(None, written) for part in walk(type_)}
-    assert set(Primitive) <= used
+    assert set(Primitive) - used == {Primitive.TIMESTAMP}  # The almanac has that.
     assert {each.category for each in used if isinstance(each, Named)} == set(Category)
     lists = {str(each).partition("<")[0] for each in used if isinstance(each, ListOf)}
     assert lists == {"list", "many", "per_axis", "shape"}

@@ -36,7 +36,11 @@ def find_implementation(spec_dir: Path, package: str) -> Path | None:
 def disagreements(library: Library) -> Iterator[Problem]:
     yield from wrapped.disagreements(library)
     functions = [each for each in library.functions if not library.is_direct(each)]
-    classes = [each for each in library.objects.values() if not library.is_wrapped(each.runtime)]
+    classes = [
+        library.with_interface_members(each)
+        for each in library.objects.values()
+        if each.runtime and not library.is_wrapped(each.runtime)
+    ]
     if not library.implementation and library.wraps:
         for each in (*functions, *classes):
             if not each.runtime.startswith("abi."):  # type: ignore[attr-defined]
@@ -55,7 +59,8 @@ def disagreements(library: Library) -> Iterator[Problem]:
         if not function.runtime.startswith("abi."):
             try:
                 found = sources.find(function.runtime)
-                if not function.operator and isinstance(found, griffe.Function):
+                is_called = not (function.operator or function.constant)
+                if is_called and isinstance(found, griffe.Function):
                     _compare(function, found, skipped=0)
             except DisagreementError as error:
                 yield Problem(function.location, str(error))

@@ -12,7 +12,18 @@ from pathlib import Path
 from typing import Any
 
 from mxloom_generator.problems import Location
-from mxloom_generator.typesystem import Category, Named, Type, container_in, walk
+from mxloom_generator.typesystem import (
+    ArrayOf,
+    Category,
+    ContextOf,
+    IteratorOf,
+    Named,
+    Primitive,
+    TupleOf,
+    Type,
+    container_in,
+    walk,
+)
 
 Constant = None | bool | int | float | str | tuple["Constant", ...]
 
@@ -27,6 +38,14 @@ LANGUAGES = {
 
 ROOT_ERROR = "error"
 """The kind from which all other errors descend."""
+
+_FEATURES: dict[object, str] = {
+    TupleOf: "tuples",
+    ArrayOf: "typed_arrays",
+    IteratorOf: "iterators",
+    ContextOf: "contexts",
+    Primitive.TIMESTAMP: "timestamps",
+}
 
 
 class Typing(StrEnum):
@@ -92,6 +111,8 @@ class ErrorKind(Declaration):
     python_base: str | None = None
     runtime: str | None = None
     """The path of a wrapped package's exception class."""
+    fields: tuple[Param, ...] = ()
+    """Its ancestors' come first."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -247,7 +268,21 @@ class Function(Declaration):
     """Of a property's getter and setter: a change to the list or map reaches the object."""
     has_namesake: bool = False
     """Of the setter of `x`: the class also has a method `set_x`."""
+    constant: bool = False
+    """It has no parameters and always gives the same value, so it is offered as that value."""
+    deprecated: str | None = None
+    """What to use instead."""
     operator: Operator | None = None
+
+    @property
+    def iterates(self) -> bool:
+        """Whether a loop over its object runs over its result."""
+        return self.runtime == "__iter__" and isinstance(self.returns, IteratorOf)
+
+    @property
+    def enters(self) -> bool:
+        """Whether its object is itself the context manager that it returns."""
+        return self.runtime == "__enter__" and isinstance(self.returns, ContextOf)
 
     @property
     def returns_view(self) -> bool:
@@ -270,6 +305,11 @@ class Function(Declaration):
     @property
     def has_receiver(self) -> bool:
         return self.role in (Role.METHOD, Role.GETTER, Role.SETTER)
+
+    @property
+    def title(self) -> str:
+        """How a message names it."""
+        return self.key.removesuffix("=").removesuffix(".new")
 
     @property
     def member(self) -> str:
@@ -301,6 +341,10 @@ class ObjectClass(Declaration):
     """The constructors of its descendants also get typed records of their settings."""
     helpers: tuple[str, ...] = ()
     """The paths of classes outside the spec whose instances a copy of this class may hold."""
+    is_interface: bool = False
+    """Its members are shared by the classes that implement it. Its `runtime` may be empty."""
+    interfaces: tuple[str, ...] = ()
+    """Those that it implements, without its ancestors'."""
     constructor: Function | None
     properties: tuple[Property, ...]
     methods: tuple[Function, ...]
@@ -310,6 +354,10 @@ class ObjectClass(Declaration):
     def id(self) -> int:
         """Derived from the name, so that a new class renumbers no other."""
         return zlib.crc32(self.name.encode()) & 0x7FFFFFFF
+
+    @property
+    def bases(self) -> tuple[str, ...]:
+        return (*filter(None, [self.parent]), *self.interfaces)
 
     def functions(self) -> Iterator[Function]:
         if self.constructor:
@@ -343,7 +391,9 @@ class Library(Declaration):
     """An SPDX identifier."""
     authors: str | None = None
     idioms: str | None = None
-    """`mxnet` adds the support code for its classes, the kernels and the conformance drivers."""
+    """The name of its plug-in."""
+    axis_order: str = "reversed"
+    """Whether a column-major language sees an array's axes `reversed`, or `kept` in order."""
     runtime: str
     """The Python package that implements the library."""
     wraps: tuple[str, ...] = ()
@@ -381,9 +431,10 @@ class Library(Declaration):
 
     def is_direct(self, function: Function) -> bool:
         """Whether it points straight into a wrapped package."""
-        return self.is_wrapped(
-            self.objects[function.owner].runtime if function.owner else function.runtime
-        )
+        if not function.owner:
+            return self.is_wrapped(function.runtime)
+        paths = (self.objects[name].runtime for name in self.family(function.owner))
+        return self.is_wrapped(next(filter(None, paths), ""))
 
     def declared_types(self) -> Iterator[Declaration]:
         for table in (self.enums, self.unions, self.records, self.callbacks, self.objects):
@@ -396,6 +447,59 @@ class Library(Declaration):
         while current:
             yield self.objects[current]
             current = self.objects[current].parent
+
+    def supertypes(self, name: str) -> list[ObjectClass]:
+        """A class's ancestors, and then the interfaces that it or they implement."""
+        lineage = list(self.lineage(name))
+        return [*lineage[1:], *(self.objects[n] for cls in lineage for n in cls.interfaces)]
+
+    def with_interface_members(self, cls: ObjectClass) -> ObjectClass:
+        """For a language in which a class cannot inherit them."""
+        homes = [cls, *(self.objects[name] for name in cls.interfaces)]
+        return replace(
+            cls,
+            properties=tuple(each for home in homes for each in home.properties),
+            methods=tuple(each for home in homes for each in home.methods),
+        )
+
+    def written_types(self) -> Iterator[tuple[Type, Location]]:
+        """Each type that the spec gives to a parameter, a field, a result or an alternative."""
+        for called in (*self.all_functions(), *self.callbacks.values()):
+            assert isinstance(called, Function | Callback)
+            yield from ((param.type, param.location) for param in called.params)
+            if called.returns:
+                yield called.returns, called.location
+        for table in (self.records, self.errors):
+            yield from ((f.type, f.location) for each in table.values() for f in each.fields)
+        for union in self.unions.values():
+            yield from ((alternative, union.location) for alternative in union.alternatives)
+
+    @cached_property
+    def features(self) -> frozenset[str]:
+        """What it uses of the things whose support code a binding gets only if it needs it."""
+        parts = {part for type_ in {t for t, _ in self.written_types()} for part in walk(type_)}
+        found = {_FEATURES.get(part) or _FEATURES.get(type(part)) for part in parts}
+        functions = list(self.all_functions())
+        flags = {
+            "constants": any(each.constant for each in functions),
+            "deprecation": any(each.deprecated for each in functions),
+            "kept_axes": self.axis_order == "kept",
+            "error_fields": any(error.fields for error in self.errors.values()),
+        }
+        return frozenset({*filter(None, found), *(name for name in flags if flags[name])})
+
+    def reached(self, *types: Type) -> set[Type]:
+        """These types and all inside them, also through declarations."""
+        found: set[Type] = set()
+        waiting = list(types)
+        while waiting:
+            for part in set(walk(waiting.pop())) - found:
+                found.add(part)
+                waiting += self.members_of(part)
+        return found
+
+    def is_recursive(self, named: Named) -> bool:
+        return named in self.reached(*self.members_of(named))
 
     def members_of(self, type_: Type) -> tuple[Type, ...]:
         """The types that the declaration of a union, a record or a callback is made of."""
@@ -418,14 +522,14 @@ class Library(Declaration):
         return {name.lower(): name for name in self.objects}
 
     def family(self, name: str) -> list[str]:
-        """A class and its descendants."""
+        """A class and its descendants, or an interface and the classes that implement it."""
         return self._families[name]
 
     @cached_property
     def _families(self) -> Mapping[str, list[str]]:
         families = defaultdict(list)
         for name in self.objects:
-            for ancestor in self.lineage(name):
+            for ancestor in (self.objects[name], *self.supertypes(name)):
                 families[ancestor.name].append(name)
         return families
 
@@ -455,8 +559,7 @@ class Library(Declaration):
         gone = {*self.objects, *self.records} - {*objects, *records}
 
         def uses_gone(type_: Type) -> bool:
-            named = (each for each in walk(type_) if isinstance(each, Named))
-            return any(n.name in gone or any(map(uses_gone, self.members_of(n))) for n in named)
+            return any(isinstance(t, Named) and t.name in gone for t in self.reached(type_))
 
         return replace(
             self,

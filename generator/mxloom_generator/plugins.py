@@ -44,22 +44,27 @@ def _parts(package: ModuleType) -> dict[str, ModuleType]:
 
 
 # Ambient, since nearly every function that spells a name would otherwise have to pass it on.
-_current: ContextVar[Plugin] = ContextVar("plugin")
+_current: ContextVar[tuple[Library | None, Plugin]] = ContextVar("plugin")
 _NONE = Plugin()
 
 
 @contextmanager
 def applied_to(library: Library) -> Iterator[Plugin]:
     """Within the block, targets follow the library's plug-in."""
-    token = _current.set(_find(library.idioms, library.location) if library.idioms else _NONE)
+    plugin = _find(library.idioms, library.location) if library.idioms else _NONE
+    token = _current.set((library, plugin))
     try:
-        yield current()
+        yield plugin
     finally:
         _current.reset(token)
 
 
 def current() -> Plugin:
-    return _current.get(_NONE)
+    return _current.get((None, _NONE))[1]
+
+
+def current_library() -> Library | None:
+    return _current.get((None, _NONE))[0]
 
 
 def idioms(target: str, plain: Idioms) -> Idioms:

@@ -2,6 +2,7 @@
 
 A target's `support/binding` and `support/driver` mirror its output. A file there is written with
 mxloom's own names, which are replaced by the library's. One that needs logic ends in `.jinja`.
+`support/with_FEATURE` has the same two folders, for a library that uses that feature.
 """
 
 from __future__ import annotations
@@ -33,16 +34,17 @@ ERRORS = {
 def files(library: Library, templates: Templates, part: str = "binding") -> Iterator[OutputFile]:
     """The target's own files, and those that the plug-in adds or puts in their place."""
     found = {
-        file.relative_to(root).as_posix().removesuffix(".jinja"): file
-        for root in reversed(templates.support_folders)
+        file.relative_to(root).as_posix().removesuffix(".jinja"): (home, file)
+        for home in reversed(templates.support_folders)
+        for root in (home, *(home / f"with_{name}" for name in sorted(library.features)))
         for file in (root / part).rglob("*")
         if file.is_file() and "__pycache__" not in file.parts
     }
     rename = _Renaming(library, templates.target)
-    for name, file in sorted(found.items()):
+    for name, (home, file) in sorted(found.items()):
         path = rename(name.replace(part, f"{_FOLDERS[part]}/{templates.target}", 1))
         if file.suffix == ".jinja":
-            yield templates.file(path, f"{name}.jinja")
+            yield templates.file(path, file.relative_to(home).as_posix())
         else:
             marker = _COMMENTS.get(Path(name).suffix, "# {}").format(MARKER)
             yield OutputFile(path, f"{marker}\n{rename(file.read_text(encoding='utf-8'))}")

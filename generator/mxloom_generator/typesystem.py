@@ -16,6 +16,7 @@ class Primitive(StrEnum):
     PATH = "path"
     AXIS = "axis"
     INDEX = "index"
+    TIMESTAMP = "timestamp"
     ARRAY = "array"
     ANY = "any"
     SCOPE = "scope"
@@ -52,6 +53,46 @@ class MapOf:
         return f"map<{self.key}, {self.value}>"
 
 
+@dataclass(frozen=True)
+class TupleOf:
+    items: tuple[Type, ...]
+
+    def __str__(self) -> str:
+        return f"tuple<{', '.join(map(str, self.items))}>"
+
+
+ELEMENT_TYPES = ("float32", "float64", "float16", "uint8", "int32", "int8", "int64", "bool")
+
+
+@dataclass(frozen=True)
+class ArrayOf:
+    """An `array` whose element type is fixed, and perhaps its number of axes."""
+
+    element: str
+    rank: int | None = None
+
+    def __str__(self) -> str:
+        return f"array<{self.element}{f', {self.rank}' if self.rank else ''}>"
+
+
+@dataclass(frozen=True)
+class IteratorOf:
+    item: Type
+
+    def __str__(self) -> str:
+        return f"iterator<{self.item}>"
+
+
+@dataclass(frozen=True)
+class ContextOf:
+    """A context manager, with the type of the value that it gives to its block."""
+
+    item: Type | None = None
+
+    def __str__(self) -> str:
+        return f"context<{self.item}>" if self.item else "context"
+
+
 class Category(StrEnum):
     ENUM = "enum"
     UNION = "union"
@@ -71,7 +112,7 @@ class Named:
         return self.name
 
 
-Type = Primitive | OptionalOf | ListOf | MapOf | Named
+Type = Primitive | OptionalOf | ListOf | MapOf | TupleOf | ArrayOf | IteratorOf | ContextOf | Named
 
 SHAPE = ListOf(Primitive.INT, takes_lone_item=True, per_axis=True)
 
@@ -88,8 +129,13 @@ def walk(type_: Type) -> Iterator[Type]:
     """Yield a type and every type written inside it, without following names."""
     yield type_
     match type_:
-        case OptionalOf(item) | ListOf(item):
+        case OptionalOf(item) | ListOf(item) | IteratorOf(item):
             yield from walk(item)
+        case ContextOf(given) if given:
+            yield from walk(given)
+        case TupleOf(items):
+            for each in items:
+                yield from walk(each)
         case MapOf(key, value):
             yield from walk(key)
             yield from walk(value)

@@ -84,8 +84,9 @@ def _checks(library: Library) -> Iterator[tuple[Location, Callable[[Any], object
     for cls in library.objects.values():
         if library.is_wrapped(cls.runtime):
             parent = library.objects[cls.parent] if cls.parent else None
+            members = library.with_interface_members(cls).functions()
             yield cls.location, _object, (cls, parent)
-            yield from ((f.location, _member, (library, f)) for f in cls.functions())
+            yield from ((f.location, _member, (library, cls, f)) for f in members)
 
 
 def _public(holder: object) -> list[str]:
@@ -113,7 +114,10 @@ def _enum(declared: Enum) -> None:
 
 
 def _function(function: Function) -> None:
-    if not callable(found := resolve(function.runtime)):
+    found = resolve(function.runtime)
+    if function.constant:
+        return
+    if not callable(found):
         raise DisagreementError(f"{function.runtime} is not a function")
     _compare(function.runtime, found, function.params, skipped=0)
 
@@ -125,9 +129,8 @@ def _object(subject: tuple[ObjectClass, ObjectClass | None]) -> None:
         raise DisagreementError(f"{cls.runtime} is no {parent.runtime}; remove `extends`")
 
 
-def _member(subject: tuple[Library, Function]) -> None:
-    library, function = subject
-    owner = library.objects[str(function.owner)]
+def _member(subject: tuple[Library, ObjectClass, Function]) -> None:
+    library, owner, function = subject
     # A class that cannot be constructed may leave a member to each of its subclasses.
     heirs = [name for name in library.family(owner.name)[1:] if library.objects[name].constructor]
     try:

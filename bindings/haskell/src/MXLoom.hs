@@ -139,7 +139,7 @@ import MXLoom.Internal.Decode
 import MXLoom.Internal.Element
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Enums
-import MXLoom.Internal.Errors hiding (failure, userFrames)
+import MXLoom.Internal.Errors hiding (failure, fieldsOf, userFrames, withFields)
 import MXLoom.Internal.HostArray
 import MXLoom.Internal.Lifetime
 import MXLoom.Internal.Object

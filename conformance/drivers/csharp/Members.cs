@@ -1951,6 +1951,10 @@ internal static class Members
         [typeof(MXLoom.LibraryException)] = "library",
     };
 
+    public static readonly Dictionary<string, string[]> ErrorFields = new()
+    {
+    };
+
     public static readonly Dictionary<Enum, string> EnumNames = new()
     {
         [MXLoom.LogLevel.Info] = "info",

@@ -4,7 +4,7 @@
 -- | The conformance driver of the Haskell binding.
 module Main (main) where
 
-import Control.Exception (SomeException, fromException)
+import Control.Exception (fromException)
 import qualified Driver.Calls.Attention
 import qualified Driver.Calls.Augmenters
 import qualified Driver.Calls.Autograd
@@ -85,7 +85,7 @@ import Driver.Forms (through)
 import qualified Driver.Forms.Objects
 import qualified Driver.Forms.Operators
 import qualified Driver.Forms.Options
-import Driver.Server (serve)
+import Driver.Server (ErrorKind, serve)
 import qualified MXLoom as Lib
 
 main :: IO ()
@@ -173,20 +173,20 @@ main = serve (through forms calls) errorKind
         ]
 
 -- | The kind of the most specific type at which an exception can be caught.
-errorKind :: SomeException -> Maybe String
+errorKind :: ErrorKind
 errorKind thrown
-  | Just (_ :: Lib.LibraryError) <- fromException thrown = Just "library"
-  | Just (_ :: Lib.InterruptError) <- fromException thrown = Just "interrupt"
-  | Just (_ :: Lib.AllocationError) <- fromException thrown = Just "memory"
-  | Just (_ :: Lib.FileError) <- fromException thrown = Just "io"
-  | Just (_ :: Lib.UnimplementedError) <- fromException thrown = Just "not_implemented"
-  | Just (_ :: Lib.UsageError) <- fromException thrown = Just "user_warning"
-  | Just (_ :: Lib.DeferredInitializationError) <- fromException thrown = Just "deferred_initialization"
-  | Just (_ :: Lib.StateError) <- fromException thrown = Just "runtime"
-  | Just (_ :: Lib.PreconditionError) <- fromException thrown = Just "assertion"
-  | Just (_ :: Lib.UnknownKeyError) <- fromException thrown = Just "key"
-  | Just (_ :: Lib.InvalidIndexError) <- fromException thrown = Just "index"
-  | Just (_ :: Lib.InvalidTypeError) <- fromException thrown = Just "type"
-  | Just (_ :: Lib.InvalidValueError) <- fromException thrown = Just "value"
-  | Just (_ :: Lib.MXNetError) <- fromException thrown = Just "error"
+  | Just (_ :: Lib.LibraryError) <- fromException thrown = Just ("library", [])
+  | Just (_ :: Lib.InterruptError) <- fromException thrown = Just ("interrupt", [])
+  | Just (_ :: Lib.AllocationError) <- fromException thrown = Just ("memory", [])
+  | Just (_ :: Lib.FileError) <- fromException thrown = Just ("io", [])
+  | Just (_ :: Lib.UnimplementedError) <- fromException thrown = Just ("not_implemented", [])
+  | Just (_ :: Lib.UsageError) <- fromException thrown = Just ("user_warning", [])
+  | Just (_ :: Lib.DeferredInitializationError) <- fromException thrown = Just ("deferred_initialization", [])
+  | Just (_ :: Lib.StateError) <- fromException thrown = Just ("runtime", [])
+  | Just (_ :: Lib.PreconditionError) <- fromException thrown = Just ("assertion", [])
+  | Just (_ :: Lib.UnknownKeyError) <- fromException thrown = Just ("key", [])
+  | Just (_ :: Lib.InvalidIndexError) <- fromException thrown = Just ("index", [])
+  | Just (_ :: Lib.InvalidTypeError) <- fromException thrown = Just ("type", [])
+  | Just (_ :: Lib.InvalidValueError) <- fromException thrown = Just ("value", [])
+  | Just (_ :: Lib.MXNetError) <- fromException thrown = Just ("error", [])
   | otherwise = Nothing

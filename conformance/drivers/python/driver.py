@@ -22,7 +22,8 @@ ERROR_KINDS: dict[type, str] = {
     binding.base.InterruptError: "interrupt",
     binding.base.LibraryError: "library",
 }
+ERROR_FIELDS: dict[str, tuple[str, ...]] = {}
 
 if __name__ == "__main__":
     calls = {key: member.within(binding) for key, member in MEMBERS.items()}
-    Server("python", calls, MEMBERS, ERROR_KINDS).run()
+    Server("python", calls, MEMBERS, ERROR_KINDS, ERROR_FIELDS).run()

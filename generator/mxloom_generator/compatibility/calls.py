@@ -33,7 +33,7 @@ def compare(old: Library, new: Library) -> Iterator[Change]:
         for (owner, name, sets), before in _calls(language, old).items():
             lineage = [owner]
             if owner and owner in new.objects:
-                lineage = [cls.name for cls in new.lineage(owner)]
+                lineage += [cls.name for cls in new.supertypes(owner)]
             after = next(filter(None, (offered.get((each, name, sets)) for each in lineage)), None)
             key = before.function.key
             if not after:
@@ -101,6 +101,10 @@ def _differences(language: str, before: _Call, after: _Call) -> Iterator[_Differ
         yield "not-overridable", "", "a subclass can no longer override it", True
     if old.call_operator and not new.call_operator:
         yield "not-callable", "", "calling the object no longer runs it", language in _CALLS_OBJECTS
+    if old.constant != new.constant:
+        yield "constant", "", "it changes between a constant and a function", language != "perl"
+    if new.deprecated and not old.deprecated:
+        yield "deprecated", "", f"it is deprecated: {new.deprecated}", False
     if old.spread != new.spread:
         yield "spread", "", "its result changes form in a list", language in _SPREADS_RECORDS
 

@@ -21,6 +21,8 @@ def compare(old: Library, new: Library) -> Iterator[Change]:
     if old.shorthand != new.shorthand:
         text = f"{old.shorthand} is now {new.shorthand}"
         yield Change("package-renamed:shorthand", text, ("perl", "csharp"))
+    if old.axis_order != new.axis_order:
+        yield Change("axis-order", f"the order of axes is now {new.axis_order}", ("julia",))
     for before, after, breaks in (
         (old.enums, new.enums, _NAME_EVERY_TYPE),
         (old.unions, new.unions, _NAME_EVERY_TYPE),
@@ -89,6 +91,9 @@ def _class(name: str, old: Library, new: Library) -> Iterator[Change]:
     before, after = old.objects[name], new.objects[name]
     for lost in {c.name for c in old.lineage(name)} - {c.name for c in new.lineage(name)}:
         yield Change(f"parent-removed:{name}:{lost}", f"{name} no longer extends {lost}", ALL)
+    interfaces = [{c.name for c in each.supertypes(name) if c.is_interface} for each in (old, new)]
+    for lost in interfaces[0] - interfaces[1]:
+        yield Change(f"interface-removed:{name}:{lost}", f"{name} no longer implements {lost}", ALL)
     if before.extensible and not after.extensible:
         yield Change(f"not-extensible:{name}", f"{name} can no longer be subclassed", ALL)
     if before.copyable and not after.copyable:
@@ -106,6 +111,11 @@ def _errors(old: Library, new: Library) -> Iterator[Change]:
             yield Change(f"error-removed:{kind}", f"{before.name} is gone", breaks)
         elif _ancestors(old, kind) - _ancestors(new, kind):
             yield Change(f"error-parent:{kind}", f"{before.name} lost an ancestor", ALL)
+        elif lost := {(f.name, f.type) for f in before.fields} - {
+            (f.name, f.type) for f in after.fields
+        }:
+            text = f"'{min(name for name, _ in lost)}' of {before.name} is gone, or changed"
+            yield Change(f"error-fields:{kind}", text, ALL)
         elif before.python_base not in (None, after.python_base):
             text = f"{before.name} is no longer a {before.python_base}"
             yield Change(f"error-base:{kind}", text, ("python",))

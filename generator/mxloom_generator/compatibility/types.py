@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 from mxloom_generator.model import Library
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    ArrayOf,
+    Category,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    TupleOf,
+    Type,
+)
 
 _WIDER = {Primitive.INT: Primitive.FLOAT, Primitive.STRING: Primitive.PATH}
 
@@ -19,6 +29,8 @@ def row_major(type_: Type) -> Type:
             return ListOf(row_major(item), lone)
         case MapOf(key, value):
             return MapOf(key, row_major(value))
+        case TupleOf(items):
+            return TupleOf(tuple(map(row_major, items)))
     return type_
 
 
@@ -37,6 +49,10 @@ def covers(library: Library, wide: Type, narrow: Type) -> bool:
             return covers(library, item, narrow)
         case MapOf(key, value), MapOf(other_key, other):
             return covers(library, key, other_key) and covers(library, value, other)
+        case TupleOf(items), TupleOf(others) if len(items) == len(others):
+            return all(covers(library, a, b) for a, b in zip(items, others, strict=True))
+        case Primitive.ARRAY, ArrayOf():
+            return True
         case Named(name, Category.UNION), _:
             return any(covers(library, each, narrow) for each in library.unions[name].alternatives)
         case Named(name, Category.OBJECT), Named(other_name, Category.OBJECT):

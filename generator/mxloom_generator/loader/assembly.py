@@ -10,7 +10,7 @@ from typing import Any
 from mxloom_generator import model
 from mxloom_generator.loader.checks import repeated
 from mxloom_generator.loader.documents import MAX_NESTING, Table
-from mxloom_generator.loader.members import Home, read_function, read_object
+from mxloom_generator.loader.members import Home, read_constant, read_function, read_object
 from mxloom_generator.loader.operators import Surface, read_operator
 from mxloom_generator.loader.reader import Reader
 from mxloom_generator.problems import Location, Problem, SpecError, suggestion
@@ -33,6 +33,7 @@ class Assembly:
     def __init__(self, documents: Sequence[Table]) -> None:
         self._documents = documents
         named = [(entry, c) for c in Category for entry in self._section(f"{c}s")]
+        named += [(entry, Category.OBJECT) for entry in self._section("interfaces")]
         self._reader = Reader({entry.name: category for entry, category in named})
         self.problems = self._reader.problems
         self.problems += repeated((entry.name, entry.location) for entry, _ in named)
@@ -51,6 +52,10 @@ class Assembly:
         functions = [
             read_function(reader, e.home, model.Role.FUNCTION, e.name, e.table, e.location)
             for e in self._section("functions")
+        ]
+        functions += [
+            read_constant(reader, e.home, e.name, e.table, e.location)
+            for e in self._section("constants")
         ]
         namespaces = self._namespaces(header)
         # As with methods, a function that the spec declares itself wins over an operator's.
@@ -149,10 +154,20 @@ class Assembly:
 
     def _objects(self) -> dict[str, model.ObjectClass]:
         objects: dict[str, model.ObjectClass] = {}
+        for e in self._section("interfaces"):
+            home = replace(e.home, owner=e.name)
+            read = read_object(self._reader, home, e.table, e.location, None)
+            objects[e.name] = replace(read, is_interface=True)
+        interfaces = set(objects)
         for e in self._parents_first("objects", "extends"):
             parent = objects.get(e.table.get("extends", ""))
             home = replace(e.home, owner=e.name)
-            objects[e.name] = read_object(self._reader, home, e.table, e.location, parent)
+            read = read_object(self._reader, home, e.table, e.location, parent)
+            for name in set(read.interfaces) - interfaces:
+                cause = f"unknown interface '{name}'{suggestion(name, interfaces)}"
+                self._reader.complain(e.table.at("implements"), cause)
+            known = tuple(name for name in read.interfaces if name in interfaces)
+            objects[e.name] = replace(read, interfaces=known)
         return objects
 
     def _errors(self) -> dict[str, model.ErrorKind]:
@@ -164,6 +179,8 @@ class Assembly:
                 kind=e.name,
                 parent=parent if parent in errors else None,
                 python_base=e.table.get("python_base"),
+                fields=(errors[parent].fields if parent in errors else ())
+                + self._reader.params(e.table, "fields"),
                 runtime=e.table.get("runtime"),
             )
         return errors

@@ -7,8 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from mxloom_generator.loader import prelude
 from mxloom_generator.loader.type_checks import check_types
-from mxloom_generator.model import LANGUAGES, Constant, Function, Library, Operator, Param, Typing
+from mxloom_generator.model import (
+    LANGUAGES,
+    Constant,
+    Function,
+    Library,
+    Operator,
+    Param,
+    Role,
+    Typing,
+)
 from mxloom_generator.problems import Location, Problem, advice_for_type, suggestion
 from mxloom_generator.typesystem import (
     Category,
@@ -17,6 +27,7 @@ from mxloom_generator.typesystem import (
     Named,
     OptionalOf,
     Primitive,
+    TupleOf,
     Type,
     walk,
 )
@@ -37,11 +48,12 @@ def check(library: Library) -> Iterator[Problem]:
     yield from _namespaces(library)
     yield from _errors(library)
     yield from _wrapping(library)
+    yield from _interfaces(library)
     type_problems = list(check_types(library))
     # A type that contains itself would be followed without end.
     yield from type_problems or _restricted_types(library)
     if library.operators and not library.idioms:
-        cause = "operators need mxloom's own runtime; declare functions instead"
+        cause = "operators need a plug-in that implements them; declare functions instead"
         yield Problem(library.operators[0].location, cause)
     for callback in library.callbacks.values():
         yield from _params(library, callback.params)
@@ -128,7 +140,9 @@ def _restricted_types(library: Library) -> Iterator[Problem]:
     for language in (*LANGUAGES, None):
         offered = library.for_language(language)
         lacking = declared - {each.name for each in offered.declared_types()}
-        uses = [(cls.parent, cls.location) for cls in offered.objects.values()]
+        uses = [
+            (n, c.location) for c in offered.objects.values() for n in (c.parent, *c.interfaces)
+        ]
         fields = [field for record in offered.records.values() for field in record.fields]
         typed: list[tuple[Type | None, Location]] = [(f.type, f.location) for f in fields]
         for function in offered.all_functions() if lacking else ():
@@ -148,6 +162,31 @@ def _errors(library: Library) -> Iterator[Problem]:
         if error.python_base and error.python_base not in known:
             hint = suggestion(error.python_base, known)
             yield Problem(error.location, f"Python has no exception '{error.python_base}'{hint}")
+        yield from repeated((field.name, field.location) for field in error.fields)
+        if error.fields and error.kind in prelude.error_kinds():
+            cause = f"bindings raise '{error.kind}' themselves; give the fields to a kind under it"
+            yield Problem(error.location, cause)
+
+
+def _interfaces(library: Library) -> Iterator[Problem]:
+    for cls in library.objects.values():
+        implemented = [each for each in library.supertypes(cls.name) if each.is_interface]
+        for name in cls.interfaces:
+            if [each.name for each in implemented].count(name) > 1:
+                yield Problem(cls.location, f"an ancestor implements {name} already; remove it")
+        inherited = {f.name: f for each in library.lineage(cls.name) for f in each.functions()}
+        for interface in implemented:
+            for member in interface.functions():
+                if (other := inherited.get(member.name, member)).owner != interface.name:
+                    cause = f"{cls.name} gets '{member.name}' from {interface.name}"
+                    yield Problem(other.location, f"{cause}; remove it here, or rename it")
+            inherited |= {member.name: member for member in interface.functions()}
+        for member in cls.functions() if cls.is_interface else ():
+            if member.role is Role.STATIC:
+                yield Problem(member.location, "an interface has no static methods; move it")
+        if cls.is_interface and not cls.runtime and library.family(cls.name) == [cls.name]:
+            cause = f"nothing implements {cls.name}; add it to a class's `implements`"
+            yield Problem(cls.location, cause)
 
 
 def _wrapping(library: Library) -> Iterator[Problem]:
@@ -248,6 +287,8 @@ def _is_one(library: Library, value: Constant, type_: Type) -> bool:
     match type_:
         case ListOf(item):
             return isinstance(value, tuple) and all(_fits(library, v, item) for v in value)
+        case TupleOf(items) if isinstance(value, tuple) and len(value) == len(items):
+            return all(_fits(library, v, t) for v, t in zip(value, items, strict=True))
         case Named(name, Category.ENUM):
             return value in library.enums[name].values
     return type_ is Primitive.ANY or type(value) in _PYTHON_TYPES.get(type_, ())

@@ -22,7 +22,9 @@ def _signatures(library: Library) -> Iterator[str]:
     for function in library.all_functions():
         yield f"{function.role} {function.key}({_written(function.params)}) {function.returns}"
     for cls in library.objects.values():
-        yield f"class {cls.name} {cls.parent} {cls.extensible}"
+        yield f"class {cls.name} {cls.parent} {cls.extensible}" + "".join(
+            f" {name}" for name in cls.interfaces
+        )
     for enum in library.enums.values():
         yield f"enum {enum.name} {enum.values}"
     for union in library.unions.values():
@@ -31,4 +33,5 @@ def _signatures(library: Library) -> Iterator[str]:
         yield f"record {record.name}({_written(record.fields)})"
     for callback in library.callbacks.values():
         yield f"callback {callback.name}({_written(callback.params)}) {callback.returns}"
-    yield from (f"error {kind}" for kind in library.errors)
+    for kind, error in library.errors.items():
+        yield f"error {kind}" + f"({_written(error.fields)})" * bool(error.fields)

@@ -33,9 +33,11 @@ class Home:
 def read_function(
     reader: Reader, home: Home, role: Role, name: str, entry: Table, location: Location
 ) -> Function:
+    deprecated = entry.get("deprecated")
     return Function(
         name=entry.get("spelled", name),
-        doc=entry.get("doc", "").strip(),
+        doc=f"{entry.get('doc', '').strip()}{f' Deprecated: {deprecated}' if deprecated else ''}",
+        deprecated=deprecated,
         location=location,
         key=home.key(name),
         role=role,
@@ -51,6 +53,13 @@ def read_function(
     )
 
 
+def read_constant(
+    reader: Reader, home: Home, name: str, entry: Table, location: Location
+) -> Function:
+    function = read_function(reader, home, Role.FUNCTION, name, entry, location)
+    return replace(function, constant=True, returns=reader.type(entry["type"], location))
+
+
 def read_object(
     reader: Reader, home: Home, entry: Table, location: Location, parent: ObjectClass | None
 ) -> ObjectClass:
@@ -64,7 +73,8 @@ def read_object(
         location=location,
         namespace=home.namespace,
         topic=home.topic,
-        runtime=entry["runtime"],
+        runtime=entry.get("runtime", ""),
+        interfaces=tuple(entry.get("implements", ())),
         aliases=tuple(entry.get("aliases", ())),
         parent=parent.name if parent else None,
         extensible="constructor" in entry
@@ -97,7 +107,7 @@ def _constructor(reader: Reader, home: Home, cls: Table, parent: ObjectClass | N
             reader.complain(location, f"{cause}; add `extends`, or remove the key")
     return replace(
         function,
-        doc=function.doc or cls["doc"].strip(),
+        doc=function.doc if "doc" in entry else cls["doc"].strip() + function.doc,
         params=params,
         returns=Named(home.owner, Category.OBJECT),
     )
@@ -138,6 +148,7 @@ def _attributes(reader: Reader, cls: Table, constructor: Function | None) -> Ite
             key=f"{constructor.owner}.{name}",
             role=Role.GETTER,
             params=(),
+            deprecated=None,
             returns=param.type,
             runtime=name + "_" * keyword.iskeyword(name),
             live=container_in(param.type) is not None,

@@ -10,17 +10,27 @@ from mxloom_generator.loader.documents import MAX_NESTING, Table, parse_value
 from mxloom_generator.model import Constant, Param
 from mxloom_generator.problems import Location, Problem, SpecError, suggestion
 from mxloom_generator.typesystem import (
+    ELEMENT_TYPES,
     SHAPE,
+    ArrayOf,
     Category,
+    ContextOf,
+    IteratorOf,
     ListOf,
     MapOf,
     Named,
     OptionalOf,
     Primitive,
+    TupleOf,
     Type,
 )
 
-_SIMPLE: dict[str, Type] = {"shape": SHAPE, **{member.value: member for member in Primitive}}
+_SIMPLE: dict[str, Type] = {
+    "shape": SHAPE,
+    "context": ContextOf(),
+    **{member.value: member for member in Primitive},
+}
+_LONGEST_TUPLE, _HIGHEST_RANK = 7, 32
 _LISTS = ("list", "many", "per_axis")
 _ELSEWHERE = {"str": "string", "text": "string", "double": "float", "long": "int", "object": "any"}
 
@@ -52,14 +62,43 @@ class Reader:
             return ListOf(item, takes_lone_item=match[1] != "list", per_axis=match[1] == "per_axis")
         if match := re.fullmatch(r"map< *(\w+) *,(.+)>", text):
             return MapOf(self.type(match[1], location), self.type(match[2], location))
+        if match := re.fullmatch(r"(iterator|context)<(.+)>", text):
+            item = self.type(match[2], location)
+            return IteratorOf(item) if match[1] == "iterator" else ContextOf(item)
+        if match := re.fullmatch(r"tuple<(.+)>", text):
+            return self._tuple(match[1], location)
+        if match := re.fullmatch(r"array< *(\w+) *(?:, *([0-9]{1,9}) *)?>", text):
+            return self._array(match[1], int(match[2]) if match[2] else None, location)
         if text in _SIMPLE:
             return _SIMPLE[text]
         if text in self._categories:
             return Named(text, self._categories[text])
         hint = suggestion(_ELSEWHERE.get(text, text), [*_SIMPLE, *self._categories])
         if re.search(r"\W", text):
-            hint = "; write list<T>, many<T>, per_axis<T>, map<K, V> or T?, in quotes inside braces"
+            hint = "; write list<T>, many<T>, map<K, V>, tuple<A, B> or T?, in quotes inside braces"
         self.complain(location, f"unknown type '{text}'{hint}")
+        return Primitive.ANY
+
+    def _tuple(self, text: str, location: Location) -> Type:
+        items: list[str] = []
+        for piece in text.split(","):
+            if items and items[-1].count("<") > items[-1].count(">"):
+                items[-1] += f",{piece}"
+            else:
+                items.append(piece)
+        if 2 <= len(items) <= _LONGEST_TUPLE:
+            return TupleOf(tuple(self.type(item, location) for item in items))
+        self.complain(location, f"a tuple has 2 to {_LONGEST_TUPLE} items; use a list or a record")
+        return Primitive.ANY
+
+    def _array(self, element: str, rank: int | None, location: Location) -> Type:
+        if element not in ELEMENT_TYPES:
+            hint = suggestion(element, ELEMENT_TYPES, list_all=True)
+            self.complain(location, f"unknown element type '{element}'{hint}")
+        elif rank is not None and not 1 <= rank <= _HIGHEST_RANK:
+            self.complain(location, f"an array has 1 to {_HIGHEST_RANK} axes; change the number")
+        else:
+            return ArrayOf(element, rank)
         return Primitive.ANY
 
     def returns(self, entry: Table) -> Type | None:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mxloom_runtime.abi.catalog import catalog
-from mxloom_runtime.abi.wrappers import Inherited
+from mxloom_runtime.abi.wrappers import Inherited, Pending
 
 if TYPE_CHECKING:
     from mxloom_runtime.abi.exports import Export
@@ -68,6 +68,8 @@ def rule_of(cls: type) -> Rule:
             return sharing.rules[path]
     if any(path in catalog.class_ids for path in paths):
         return Rule()
+    if cls is Pending:
+        return Rule(parts=attributes("sources"))
     if cls is types.FunctionType:
         return Rule(changes=False, parts=lambda function: function.__closure__ or ())
     is_own = cls.__module__.startswith(f"{catalog.package}.") and not paths[0].startswith("abi.")

@@ -41,6 +41,8 @@ def to_package(type_: t.Type, value: Any) -> Any:
             return to_package(type_.item, value)
         case t.List():
             return type(value)(to_package(type_.item, item) for item in value)
+        case t.Tuple():
+            return tuple(map(to_package, type_.items, value))
         case t.Map():
             return {to_package(type_.key, k): to_package(type_.value, v) for k, v in value.items()}
         case t.Union():
@@ -71,7 +73,7 @@ def function_for(callback: Callback, function: Callable[..., Any]) -> Callable[.
             if named or len(values) > len(params):
                 raise t.MismatchError(f"{len(params)} arguments", [*values, *named])
             pairs = zip(params, (*values, *rest), strict=True)
-            given = [p.convert(v if v is OMITTED else from_package(p.type, v)) for p, v in pairs]
+            given = [p.convert(from_package(p.type, v)) for p, v in pairs]
         except t.MismatchError as error:
             raise Failure(
                 f"the arguments of the {callback.title}: {error}", kind="library"
@@ -84,8 +86,8 @@ def function_for(callback: Callback, function: Callable[..., Any]) -> Callable[.
 
 def from_package(type_: t.Type, value: Any) -> Any:
     """A value that does not fit is returned as it is, for the type's own check to refuse."""
-    if value is None:
-        return None
+    if value is None or value is OMITTED:
+        return value
     match type_ := type_.resolved():
         case t.Optional():
             return from_package(type_.item, value)
@@ -98,6 +100,12 @@ def from_package(type_: t.Type, value: Any) -> Any:
             return value.name
         case t.Record():
             return _fields(type_, value)
+        case t.Lazy():
+            return value
+        case t.Tuple() if _is_collection(value):
+            items = list(value)
+            is_whole = len(items) == len(type_.items)
+            return tuple(map(from_package, type_.items, items)) if is_whole else items
         case t.Map() if isinstance(value, Mapping):
             pairs = value.items()
             return {from_package(type_.key, k): from_package(type_.value, v) for k, v in pairs}
@@ -105,7 +113,7 @@ def from_package(type_: t.Type, value: Any) -> Any:
             return [from_package(type_.item, item) for item in _in_order(value)]
         case t.List() if type_.lone:
             return from_package(type_.item, value)
-        case t.ARRAY if hasattr(value, "__array__"):
+        case t.ARRAY | t.TypedArray() if hasattr(value, "__array__"):
             return np.asarray(value)
         case t.ANY:
             return _untyped(value, 0)
@@ -153,7 +161,7 @@ def _fields(record: t.Record, value: Any) -> Any:
     if len(found) > len(names):
         return value
     pairs = zip(record.fields, found, strict=False)
-    return tuple(item if item is OMITTED else from_package(f.type, item) for f, item in pairs)
+    return tuple(from_package(f.type, item) for f, item in pairs)
 
 
 def _alternative(union: t.Union, value: Any) -> Any:
@@ -168,7 +176,7 @@ def _alternative(union: t.Union, value: Any) -> Any:
             with suppress(t.MismatchError):
                 return each.convert(from_package(each, value))
     for each in union.alternatives:
-        if each is t.ARRAY or isinstance(each, t.List | t.Map):
+        if each is t.ARRAY or isinstance(each, t.List | t.Map | t.TypedArray):
             with suppress(t.MismatchError):
                 return each.convert(from_package(each, value))
     return value

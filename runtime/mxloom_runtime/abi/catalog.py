@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi.caller import Scope
 from mxloom_runtime.abi.failure import Failure
-from mxloom_runtime.abi.wrappers import Extended
+from mxloom_runtime.abi.wrappers import Extended, Pending
 
 if TYPE_CHECKING:
     from mxloom_runtime.abi.exports import Export
-    from mxloom_runtime.abi.types import Type
+    from mxloom_runtime.abi.types import Param, Type
 
 
 @dataclass
@@ -33,6 +33,10 @@ class Catalog:
     """By the error's name, which an exception class of the implementation may have too."""
     error_classes: dict[str, str] = field(default_factory=dict)
     """The kinds of a wrapped package's exceptions, by their paths."""
+    error_fields: dict[str, list[Param]] = field(default_factory=dict)
+    """By kind."""
+    interfaces: set[str] = field(default_factory=set)
+    """The paths among `class_ids` that an object gets only if it has no other."""
     raises_only_failures: bool = False
     """Whether any other exception is a bug."""
     may_reexport: bool = True
@@ -113,14 +117,17 @@ class Catalog:
 
     def class_id(self, cls: type) -> int:
         """The id of the nearest class that the spec describes; 0 for one without a type."""
+        if cls is Pending:
+            return 0
         if issubclass(cls, Extended):
             cls = next(base for base in cls.__mro__ if not issubclass(base, Extended))
         if cls not in self.plain_class_ids:
             paths = [path for path in map(self.path_of, cls.__mro__) if path in self.class_ids]
-            if not paths and self.wraps:
+            if not paths and (self.wraps or self.interfaces):
                 paths = self._virtual_bases(cls)
-            elif not paths and not issubclass(cls, Scope) and not self.copyable_name(cls):
+            if not (paths or self.wraps or issubclass(cls, Scope) or self.copyable_name(cls)):
                 raise Failure(f"the spec has no type for a {cls.__name__}", kind="type")
+            paths = [path for path in paths if path not in self.interfaces] or paths
             if paths and paths[-1] in self._arrays:
                 self.array_attributes[cls] = self._arrays[paths[-1]]
             self.plain_class_ids[cls] = self.class_ids[paths[0]] if paths else 0
@@ -129,9 +136,11 @@ class Catalog:
     def _virtual_bases(self, cls: type) -> list[str]:
         """An abstract base class also has instances that do not inherit from it."""
         bases = [base for base, path in self._paths.items() if path in self.class_ids]
-        with suppress(TypeError):
-            return [self._paths[base] for base in reversed(bases) if issubclass(cls, base)]
-        return []
+        found = []
+        for base in reversed(bases):
+            with suppress(TypeError):
+                found += [self._paths[base]] * issubclass(cls, base)
+        return found
 
     @cached_property
     def _arrays(self) -> dict[str | None, tuple[str, str]]:

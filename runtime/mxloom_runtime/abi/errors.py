@@ -6,9 +6,12 @@ import re
 import traceback
 from typing import Any
 
+from mxloom_runtime.abi import adapting
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Axis, Failure, Part
 from mxloom_runtime.abi.host import HostError
+from mxloom_runtime.abi.types import MismatchError
+from mxloom_runtime.abi.wire import OMITTED, Encoder
 
 # NumPy raises MemoryError only for sizes that do not overflow.
 _BEYOND_MEMORY = re.compile(
@@ -19,6 +22,24 @@ _BUILT_IN_KINDS = {ValueError: "value", TypeError: "type", IndexError: "index", 
 
 
 def error_value(error: BaseException) -> list[Any]:
+    report = _report(error)
+    if not (declared := catalog.error_fields.get(report[0])):
+        return report
+    values = []
+    for field in declared:
+        name = field.runtime or field.name
+        value = getattr(error, name, OMITTED)
+        value = error.fields.get(name, value) if isinstance(error, Failure) else value
+        try:
+            values.append(field.convert(adapting.from_package(field.type, value)))
+            Encoder(catalog.class_id).encode(values[-1])
+        except (MismatchError, Failure) as mismatch:
+            cause = f"{report[1]} (its field '{field.name}' does not fit the spec: {mismatch})"
+            return _report(Failure(cause, kind="library"))
+    return [*report, values]
+
+
+def _report(error: BaseException) -> list[Any]:
     if isinstance(error, Failure):
         return [error.kind, str(error), list(map(_wire_part, error.parts)), None]
     if isinstance(error, HostError):

@@ -7,16 +7,26 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from mxloom_runtime.abi import adapting, subclasses
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.passing import Passing
-from mxloom_runtime.abi.types import BOOL, FLOAT, INT, MismatchError, Optional, Param, Type
+from mxloom_runtime.abi.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    Context,
+    Lazy,
+    MismatchError,
+    Optional,
+    Param,
+    Type,
+)
 from mxloom_runtime.abi.wire import OMITTED
-from mxloom_runtime.abi.wrappers import Extended, Inherited
+from mxloom_runtime.abi.wrappers import Extended, Inherited, Pending
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,9 @@ class Export:
     returns: Type | None = None
     owner: str | None = None
     """The path of the class."""
+    interface: str | None = None
+    """The name of the interface that stands in place of that class."""
+    constant: bool = False
     operator: str | None = None
     receiver_input: str | None = None
     """For an operator called as a method, the input that receives `self`."""
@@ -41,6 +54,8 @@ class Export:
 
     @cached_property
     def _class(self) -> Any:
+        if self.interface:
+            return catalog.types[self.interface].natural
         return catalog.load(self.owner or "")
 
     @cached_property
@@ -66,10 +81,16 @@ class Export:
         if takes_receiver and not isinstance(receiver, self._class):
             receiver = self._unwrapped(receiver)
         result = self._run(receiver, self.bind(values))
+        result = self._checked(self.returns, result)
+        if isinstance(self.returns, Lazy):
+            return Pending(result, partial(self._checked, self.returns.item), [receiver, *values])
+        return result
+
+    def _checked(self, type_: Type | None, result: Any) -> Any:
         try:
-            if self.direct and self.returns:
-                result = adapting.from_package(self.returns, result)
-            return self.returns.convert(result) if self.returns else None
+            if self.direct and type_:
+                result = adapting.from_package(type_, result)
+            return type_.convert(result) if type_ else None
         except MismatchError as error:
             raise Failure(f"{self.key}, its result: {error}", kind="library") from None
 
@@ -107,7 +128,7 @@ class Export:
     def _unwrapped(self, receiver: Any) -> Any:
         if type(receiver) is Inherited and isinstance(receiver.instance, self._class):
             return receiver if self.overridable else receiver.instance
-        mismatch = MismatchError(self._class.__name__, receiver)
+        mismatch = MismatchError(self.interface or self._class.__name__, receiver)
         raise Failure(f"{self.key}, its receiver: {mismatch}", kind="type")
 
     def _run(self, receiver: Any, arguments: dict[str, Any]) -> Any:
@@ -116,7 +137,7 @@ class Export:
                 arguments[self.receiver_input] = receiver
             return self._function(self.operator, arguments)
         if self.role == "function":
-            return self._apply(self._function, None, arguments)
+            return self._function if self.constant else self._apply(self._function, None, arguments)
         if self.role == "setter":
             return setattr(receiver, self.target, self._assigned(receiver, arguments["value"]))
         if self.overridable:
@@ -125,6 +146,8 @@ class Export:
             elif isinstance(receiver, Extended) and receiver.anchor:
                 # The host's own dispatch has run, so this is its call to the inherited method.
                 receiver = super(type(receiver), receiver)
+        if self.target == "__enter__" and type(self.returns) is Context:
+            return receiver
         member = getattr(self._class if self.role == "static" else receiver, self.target)
         return member if self.role == "getter" else self._apply(member, receiver, arguments)
 

@@ -25,9 +25,9 @@ class Failure(Exception):  # noqa: N818
 
     kind = "error"
 
-    def __init__(self, *parts: Part, kind: str | None = None) -> None:
+    def __init__(self, *parts: Part, kind: str | None = None, **fields: object) -> None:
         super().__init__(*parts)
-        self.parts = parts
+        self.parts, self.fields = parts, fields
         if kind:
             self.kind = kind
 

@@ -64,6 +64,13 @@ def accept_offers() -> None:
         catalog.add_unlisted(
             Export(f"host:{name}", "function", f"abi.copying.{name}", params, returns)
         )
+    iterator, manager = Param("iterator", ANY), Param("manager", ANY)
+    for name, params in (
+        ("next_item", [iterator]),
+        ("enter", [manager]),
+        ("leave", [manager, Param("failure", Optional(STRING), None)]),
+    ):
+        catalog.add_unlisted(Export(f"host:{name}", "function", f"abi.pending.{name}", params, ANY))
     address = [Param("address", INT)]
     catalog.add_unlisted(Export("host:python", "function", "abi.services.meet_python", address))
 

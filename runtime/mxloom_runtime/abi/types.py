@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
@@ -115,14 +117,53 @@ class _Array(_Plain):
         return array
 
 
+class _Timestamp(_Plain):
+    def convert(self, value: Any) -> datetime:
+        moment: str | datetime = super().convert(value)
+        try:
+            if isinstance(moment, str):
+                moment = datetime.fromisoformat(moment)
+                if not moment.tzinfo:
+                    raise MismatchError("a time with its offset from UTC", value, is_value=True)
+            # As everywhere in Python, a datetime without a zone is in local time.
+            return moment.astimezone(UTC)
+        except (ValueError, OverflowError):
+            expected = "a time in the years 1 to 9999, as in ISO 8601"
+            raise MismatchError(expected, str(value), is_value=True) from None
+
+
 BOOL = _Bool("a boolean", bool)
 INT = _Int("an integer", int, np.integer)
 FLOAT = _Float("a number", float)
 STRING = _Plain("a string", str)
 BYTES = _Plain("bytes", bytes)
 PATH = _Path("a path", str, bytes)
+TIMESTAMP = _Timestamp("a timestamp", str, datetime)
 ARRAY = _Array("an array", np.ndarray)
 ANY = _Plain("any value", object)
+
+
+class TypedArray(Type):
+    natural = (np.ndarray,)
+
+    def __init__(self, element: str, rank: int | None) -> None:
+        self._dtype, self._rank = np.dtype(element), rank
+        self.name = f"an array of {element}"
+
+    def convert(self, value: Any) -> Any:
+        array = ARRAY.convert(np.frombuffer(value, np.uint8) if type(value) is bytes else value)
+        if self._rank and array.ndim != self._rank:
+            axes = f"{self._rank} {'axes' if self._rank > 1 else 'axis'}"
+            raise MismatchError(f"an array with {axes}", array.ndim, is_value=True)
+        converted = array.astype(self._dtype, copy=type(value) is bytes)
+        if array.dtype != self._dtype:
+            # Rounding to a float is expected; overflowing, or losing a fraction, is not.
+            is_real = self._dtype.kind == "f"
+            lost = np.isinf(converted) != np.isinf(array) if is_real else converted != array
+            if lost.any():
+                first = array[lost].flat[0].item()
+                raise MismatchError(f"elements that fit in {self._dtype}", first, is_value=True)
+        return converted
 
 
 class Optional(Type):
@@ -149,7 +190,7 @@ class List(Type):
                 raise MismatchError(self.name, value)
             is_vector = isinstance(value, np.ndarray) and self.item is INT
             value = value.reshape(-1).tolist() if is_vector else [value]
-        elif self.lone and value and isinstance(self.item.resolved(), Record):
+        elif self.lone and value and isinstance(self.item.resolved(), Record | Tuple):
             # A single record is itself a list, but not a list of records.
             value = value if isinstance(value[0], list | tuple | dict) else [value]
         items = map(self.item.convert, value)
@@ -157,6 +198,43 @@ class List(Type):
 
 
 SHAPE = List(INT, lone=True, per_axis=True)
+
+
+class Tuple(Type):
+    natural = (list, tuple)
+
+    def __init__(self, *items: Type) -> None:
+        self.items, self.name = items, f"a tuple of {len(items)}"
+
+    def convert(self, value: Any) -> tuple[Any, ...]:
+        if not isinstance(value, list | tuple) or len(value) != len(self.items):
+            raise MismatchError(self.name, value)
+        return tuple(item.convert(each) for item, each in zip(self.items, value, strict=True))
+
+
+class Lazy(Type):
+    """A result that gives its values in later calls."""
+
+    protocol: type
+
+    def __init__(self, item: Type | None) -> None:
+        self.item = item
+
+    def convert(self, value: Any) -> Any:
+        if isinstance(value, self.protocol):
+            return value
+        raise MismatchError(self.name, value)
+
+
+class Iterator(Lazy):
+    name, protocol = "something iterable", Iterable
+
+    def convert(self, value: Any) -> Any:
+        return iter(super().convert(value))
+
+
+class Context(Lazy):
+    name, protocol = "a context manager", AbstractContextManager
 
 
 class Map(Type):
@@ -224,6 +302,28 @@ class Object(Type):
         raise MismatchError(self.name, value)
 
 
+class Interface(Object):
+    """Takes the classes that implement it, and the subclasses of `path` that the spec lacks."""
+
+    def __init__(self, name: str, path: str, implementers: Sequence[str]) -> None:
+        super().__init__(name, path)
+        self._implementers = implementers
+
+    @cached_property
+    def natural(self) -> tuple[type, ...]:  # type: ignore[override]
+        own = [catalog.load(self.path)] if self.path else []
+        # A protocol that `isinstance` refuses can still describe the members.
+        checkable = (c for c in own if not vars(c).get("_is_protocol") or c._is_runtime_protocol)
+        return (*map(catalog.load, self._implementers), *checkable)
+
+    def convert(self, value: Any) -> Any:
+        held = value.instance if type(super().convert(value)) is ByHandle else value
+        known = [catalog.class_ids.get(path) for path in (self.path, *self._implementers)]
+        if catalog.class_id(type(held)) not in known:
+            raise MismatchError(f"a class that the spec says implements {self.name}", held)
+        return value
+
+
 class Union(Type):
     def __init__(self, *alternatives: Type) -> None:
         self._written = alternatives
@@ -250,7 +350,9 @@ class Union(Type):
         if type(value) is bool and BOOL in natural:
             return BOOL, value
         # Failing that, a float may take an integer and an array a nested list, but 1.0 is no key.
-        lenient = [each for each in self.alternatives if each in (FLOAT, ARRAY)]
+        lenient = [
+            each for each in self.alternatives if each in (FLOAT, ARRAY) or type(each) is TypedArray
+        ]
         mismatch = None
         for alternative in natural + lenient:
             try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -165,6 +166,8 @@ class Encoder:
             return _VALUE.pack(HOST_OBJECT, 0, 2, self.items([value.anchor, value.host_value]))
         if isinstance(value, np.bool_ | np.integer | np.floating):
             return self.encode(float(value) if isinstance(value, np.floating) else value.item())
+        if isinstance(value, datetime) and value.tzinfo:
+            return self.encode(datetime.isoformat(value, timespec="microseconds"))
         if type(value) is ByHandle:
             value = value.instance
         class_id = self._class_id(value.cls if type(value) in _STAND_INS else type(value))

@@ -9,6 +9,7 @@ collector can free the host's object.
 from __future__ import annotations
 
 import weakref
+from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar, cast
 
 from mxloom_runtime.abi.failure import Failure
@@ -46,6 +47,15 @@ class ByHandle:
 
     def __init__(self, instance: object) -> None:
         self.instance = instance
+
+
+class Pending:
+    """An iterator or a context manager that a call returned, for later calls to advance."""
+
+    def __init__(self, value: Any, checked: Callable[[Any], Any], sources: list[Any]) -> None:
+        self.value, self.checked = value, checked
+        self.sources = sources
+        """That call's arguments, which the later ones must lock too."""
 
 
 class Anchor:

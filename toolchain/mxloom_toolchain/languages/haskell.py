@@ -16,7 +16,6 @@ from mxloom_toolchain.conda import Packages, respell_prefix
 from mxloom_toolchain.language import Language, path_with
 from mxloom_toolchain.languages import haskell_objects
 
-_DEPENDENCIES = ("base", "bytestring", "containers", "unix")
 # The work is done in the runtime, so optimizing the binding would only slow its build.
 # Without the second flag, the few modules that ask to be optimized could inline nothing.
 _OWN_CODE = ("-O0", "-fno-ignore-interface-pragmas", "-Wall", "-XHaskell2010", "-j2")
@@ -120,11 +119,12 @@ class Haskell(Language):
         """Builds the package as Cabal would, without the time spent compiling a Setup script."""
         cabal = (source / f"{self.package}.cabal").read_text(encoding="utf-8")
         exposed, hidden = _field(cabal, "exposed-modules"), _field(cabal, "other-modules")
+        dependencies = re.findall(r"^ {4}([\w-]+) >=", cabal, re.MULTILINE)
         objects = folder / "objects"
         self._reuse(source / "src", folder, self.package, *self._own_flags())
         command = self._ghc(
             *("--make", *self._own_flags(), "-this-unit-id", self.package, "-hide-all-packages"),
-            *(f"-package={name}" for name in _DEPENDENCIES),
+            *(f"-package={name}" for name in dependencies),
             *("-fkeep-going", "-i", "-isrc", "-outputdir", "objects", *exposed, *hidden),
         )
         dataclasses.replace(command, cwd=folder).check()
@@ -138,7 +138,7 @@ class Haskell(Language):
         def ghc_pkg(*arguments: str | Path) -> str:
             return toolchain.command(toolchain.program.with_name("ghc-pkg"), *arguments).check()
 
-        ids = [ghc_pkg("--global", "--simple-output", "field", n, "id") for n in _DEPENDENCIES]
+        ids = [ghc_pkg("--global", "--simple-output", "field", n, "id") for n in dependencies]
         description = {
             "name": self.package,
             "version": _field(cabal, "version")[0],

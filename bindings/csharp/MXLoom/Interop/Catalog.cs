@@ -598,7 +598,7 @@ internal static class Catalog
         _ => new RuntimeObject(default(Blank)),
     };
 
-    public static Exception CreateException(string kind, string message) => kind switch
+    public static Exception CreateException(string kind, string message, object?[]? fields = null) => kind switch
     {
         "value" => new InvalidValueException(message),
         "type" => new InvalidTypeException(message),
@@ -614,6 +614,12 @@ internal static class Catalog
         "interrupt" => new InterruptException(message),
         "library" => new LibraryException(message),
         _ => new MXNetException(message),
+    };
+
+    /// <summary>What a value is passed as, if only this library's spec has a type for it.</summary>
+    public static object? Simplified(object value) => value switch
+    {
+        _ => null,
     };
 
     public static object? Invoke(Delegate target, object?[] args) => target switch

@@ -75,12 +75,13 @@ internal sealed unsafe class Encoder : IDisposable
         IWrapper wrapper => Encode(wrapper.Content ?? Values.Omitted, depth),
         IRecord record => new(Tag.List, 1, record.Fields.Length, (long)Items(record.Fields, depth)),
         HostArray array => Elements(array),
-        byte[] bytes => new(Tag.Bytes, 0, bytes.Length, Pin(bytes)),
+        // To .NET an sbyte[] is a byte[] too.
+        byte[] bytes when value.GetType() == typeof(byte[]) => new(Tag.Bytes, 0, bytes.Length, Pin(bytes)),
         Array { Rank: > 1 } block => Encode(HostArray.Around(block), depth),
         IEnumerable sequence => Collection(sequence, depth),
         _ when value == Values.Omitted => new(Tag.Default),
         _ when value == Values.None => new(Tag.None),
-        _ => Lend(value),
+        _ => Catalog.Simplified(value) is { } plain ? Encode(plain, depth) : Lend(value),
     };
 
     private static NativeValue Real(double number) => new(Tag.Float, Payload: BitConverter.DoubleToInt64Bits(number));

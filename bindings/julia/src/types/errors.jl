@@ -128,6 +128,9 @@ struct LibraryError <: MXNetError
     msg::String
 end
 
+"By kind, the crossings of its fields."
+const ERROR_FIELDS = Dict{String,Vector{Any}}()
+
 const ERROR_TYPES = Dict{String,DataType}(
     "error" => PlainMXNetError,
     "value" => InvalidValueError,

@@ -26,3 +26,12 @@ def given(function: Any, adapter: Callable[..., list[Any]]) -> Any:
 
 def if_tuple(adapter: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda item: adapter(item) if type(item) is tuple else item
+
+
+def each_field(adapters: Iterable[Callable[[Any], Any] | None], items: Iterable[Any]) -> Any:
+    pairs = zip(adapters, items, strict=True)
+    return tuple(adapter(item) if adapter else item for adapter, item in pairs)
+
+
+def if_list(adapter: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda item: adapter(item) if type(item) is list else item

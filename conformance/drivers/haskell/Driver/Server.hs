@@ -7,6 +7,7 @@ module Driver.Server
     Wire (..),
     Request (..),
     Call,
+    ErrorKind,
     Unrepresentable (..),
     serve,
     serveInside,
@@ -32,7 +33,7 @@ import System.Posix.Process (exitImmediately)
 data Server = Server
   { serverOutput :: Handle,
     serverCalls :: Map String Call,
-    serverErrorKind :: SomeException -> Maybe String,
+    serverErrorKind :: ErrorKind,
     serverObjects :: IORef Objects,
     serverWarnings :: IORef [String]
   }
@@ -48,6 +49,9 @@ data Request = Request
 
 type Call = Request -> IO Json
 
+-- | An exception's kind, and what writes each of its fields.
+type ErrorKind = SomeException -> Maybe (String, [Server -> IO Json])
+
 newtype Unrepresentable = Unrepresentable String
   deriving (Show)
 
@@ -58,7 +62,7 @@ newtype Thrown = Thrown Int
 
 instance Exception Thrown
 
-serve :: [(String, Call)] -> (SomeException -> Maybe String) -> IO ()
+serve :: [(String, Call)] -> ErrorKind -> IO ()
 serve calls errorKind = do
   -- Whatever the library prints must not mix with the protocol's messages.
   output <- hDuplicate stdout
@@ -105,16 +109,18 @@ send server members = do
   hFlush (serverOutput server)
 
 answer :: Server -> Json -> IO ()
-answer server message = send server . either failed returned =<< try (perform server message)
+answer server message = send server =<< either failed (pure . returned) =<< try (perform server message)
   where
     returned value = [("type", Text "result"), ("value", value)]
     failed (thrown :: SomeException)
-      | Just (Thrown token) <- fromException thrown = [("type", Text "thrown"), ("token", Whole token)]
-      | Just (Unrepresentable why) <- fromException thrown = explained "unrepresentable" why
-      | Just kind <- serverErrorKind server thrown,
-        Just (own :: MXLoom.MXNetError) <- fromException thrown =
-        ("kind", Text kind) : explained "error" (MXLoom.errorMessage own)
-      | otherwise = explained "fault" (displayException thrown)
+      | Just (Thrown token) <- fromException thrown = pure [("type", Text "thrown"), ("token", Whole token)]
+      | Just (Unrepresentable why) <- fromException thrown = pure (explained "unrepresentable" why)
+      | Just (kind, fields) <- serverErrorKind server thrown,
+        Just (own :: MXLoom.MXNetError) <- fromException thrown = do
+        written <- mapM ($ server) fields
+        pure $
+          ("kind", Text kind) : explained "error" (MXLoom.errorMessage own) ++ [("fields", Items written) | not (null written)]
+      | otherwise = pure (explained "fault" (displayException thrown))
     explained outcome why = [("type", Text outcome), ("message", Text why)]
 
 perform :: Server -> Json -> IO Json

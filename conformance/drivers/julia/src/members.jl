@@ -19,6 +19,8 @@ push!(
     MXLoom.MXNetError => "error",
 )
 
+const KEEPS_AXES = false
+
 NAMED_TYPES["AugmenterLike"] = [:union, :object, "ArrayFunction"]
 NAMED_TYPES["ChannelStatistic"] = [:union, :bool, :object, :array]
 NAMED_TYPES["BatchEndHook"] = [:union, :object, "BatchEndFunction"]

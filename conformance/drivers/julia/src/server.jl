@@ -7,6 +7,7 @@ mutable struct Token <: Exception
 end
 
 const ERROR_KINDS = Pair{Type,String}[]
+const ERROR_FIELDS = Dict{String,Vector{Any}}()
 const THROWN = Base.IdSet{Token}()
 const WARNINGS = Any[]
 const INPUT = Ref{IO}(devnull)
@@ -64,7 +65,12 @@ function answer_to(request::Message)
             return message("type", "unrepresentable", "message", cause.message)
         end
         for (type, kind) in ERROR_KINDS
-            cause isa type && return message("type", "error", "kind", kind, "message", cause.msg)
+            cause isa type || continue
+            answer = message("type", "error", "kind", kind, "message", cause.msg)
+            for (name, field) in get(ERROR_FIELDS, kind, ())
+                push!(get!(answer, "fields", Any[]), to_protocol(field, getfield(cause, name)))
+            end
+            return answer
         end
         report = invokelatest(sprint, showerror, cause, catch_backtrace())
         return message("type", "fault", "message", report)
@@ -88,7 +94,7 @@ end
 function converse(input::IO, output::IO)
     INPUT[], OUTPUT[] = input, output
     capabilities = Any[
-        "callbacks", "scopes", "warnings", "collect", "cycles", "subclasses", "static_members"
+        "callbacks", "scopes", "warnings", "collect", "cycles", "subclasses", "static_members", "milliseconds"
     ]
     send(message("type", "hello", "protocol", 1, "language", "julia", "capabilities", capabilities))
     return Logging.with_logger(serve, WarningCollector())

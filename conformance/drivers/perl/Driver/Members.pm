@@ -23,6 +23,9 @@ our %KIND_OF_ERROR = (
     'AI::MXLoom::Error::Library' => 'library',
 );
 
+our %FIELDS_OF_KIND = (
+);
+
 our %BY_KEY = (
     'image.create_augmenter' => { name => 'create_augmenter', invocant => mx->image },
     'image.create_multi_rand_crop_augmenter' => { name => 'create_multi_rand_crop_augmenter', invocant => mx->image },

@@ -12,6 +12,7 @@ use List::Util   qw(pairs);
 use Scalar::Util qw(blessed refaddr reftype);
 
 use AI::MXLoom ();
+use Driver::Idioms;
 
 sub new {
     my ( $class, $make_callback ) = @_;
@@ -32,6 +33,7 @@ sub decode {
     return [ map { $self->decode($_) } @{$wire} ]    if ref $wire eq 'ARRAY';
     return $self->_find( $wire->{object} )           if exists $wire->{object};
     return scalar unpack 'd>', pack 'H*', $wire->{float} if exists $wire->{float};
+    return $wire->{time} / 1e6                       if exists $wire->{time};
     return pack 'H*', $wire->{bytes}                 if exists $wire->{bytes};
     return $self->{make_callback}->( $wire->{callback} ) if exists $wire->{callback};
     return AI::MXLoom::PackedArray->new( @{$wire}{qw(array shape)}, pack 'H*', $wire->{data} )
@@ -57,6 +59,7 @@ sub _scalar {
     my ($value) = @_;
     return $value ? JSON::PP::true : JSON::PP::false if AI::MXLoom::Internal::Native::scalar_kind($value) eq 'bool';
     my $flags = B::svref_2object( \$value )->FLAGS;
+    return { bytes => unpack 'H*', $value } if $flags & B::SVf_POK && Driver::Idioms::is_bytes($value);
     return $value if $flags & ( B::SVf_POK | B::SVf_IOK ) || !defined $value;
     return { float => unpack 'H*', pack 'd>', $value };
 }

@@ -60,6 +60,7 @@ class Values:
             case Primitive.ANY:
                 natural = natural_type(wire)
                 return syntax.anything(self.write(natural, wire, True), natural)
+        assert isinstance(type_, Primitive), f"no program can be written for a {type_}"
         return self._primitive(type_, wire)
 
     def fits(self, type_: Type, wire: Any) -> bool:

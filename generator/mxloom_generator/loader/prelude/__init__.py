@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from mxloom_generator.loader.documents import Table, read_document
@@ -36,3 +37,8 @@ def lacking(header: Table, documents: Sequence[Table]) -> Table:
                 if section != "functions" or namespace == prelude["namespace"]:
                     prelude[section].pop(name, None)
     return prelude
+
+
+@cache
+def error_kinds() -> frozenset[str]:
+    return frozenset(read_document(FILE, [])["errors"])

@@ -7,7 +7,19 @@ from dataclasses import dataclass, field
 
 from mxloom_generator.model import Library, Param
 from mxloom_generator.targets.c import naming, text
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    ArrayOf,
+    Category,
+    ContextOf,
+    IteratorOf,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    TupleOf,
+    Type,
+)
 
 
 @dataclass(eq=False)
@@ -63,6 +75,7 @@ _BUILT_IN = {
     Primitive.FLOAT: ("float", "double"),
     Primitive.STRING: ("string", "const char *"),
     Primitive.PATH: ("string", "const char *"),
+    Primitive.TIMESTAMP: ("string", "const char *"),
     Primitive.BYTES: ("bytes", "{}_bytes"),
     Primitive.ARRAY: ("array", "{}_array"),
     Primitive.ANY: ("value", "{}_value"),
@@ -92,6 +105,15 @@ class TypeMap:
         match type_:
             case Primitive():
                 return self._known[_BUILT_IN[type_][0]]
+            case ArrayOf():
+                return self.of(Primitive.ARRAY)
+            case IteratorOf() | ContextOf():
+                return self.of(Primitive.ANY)
+            case TupleOf(items):
+                return self._tuple(items)
+            # A struct cannot hold itself.
+            case OptionalOf(item) if self._is_recursive(item):
+                return self.of(Primitive.ANY)
             case OptionalOf(item):
                 return self._optional(self.of(item))
             case ListOf(item):
@@ -124,6 +146,12 @@ class TypeMap:
             case Named(name, Category.UNION):
                 alternatives = self._library.unions[name].alternatives
                 return f"One of: {', '.join(map(str, alternatives))}."
+            case Primitive.TIMESTAMP:
+                return "A time, as in ISO 8601."
+            case ArrayOf() | IteratorOf() | ContextOf():
+                return f"Type: {type_}."
+            case OptionalOf(item) if self._is_recursive(item):
+                return f"Type: {type_}."
             case OptionalOf(item):
                 return f"{self.note(item)} May be none.".lstrip()
             case ListOf(item) | MapOf(_, item) if inner := self.note(item):
@@ -159,6 +187,19 @@ class TypeMap:
             return f"optional_{self.of(item.item).word}"
         return self.of(item).word
 
+    def _is_recursive(self, type_: Type) -> bool:
+        if isinstance(type_, TupleOf):
+            return any(map(self._is_recursive, type_.items))
+        return isinstance(type_, Named) and self._library.is_recursive(type_)
+
+    def _tuple(self, items: tuple[Type, ...]) -> CType:
+        made = self._add(f"tuple{len(items)}_of_{'_'.join(map(self._word, items))}", "record")
+        made.members = [
+            Member(f"item{at}", f"item{at}", self.of(item), zero=_zero(item))
+            for at, item in enumerate(items)
+        ]
+        return made
+
     def _map(self, key: Type, value: Type) -> CType:
         pair = f"{self._word(key)}_to_{self._word(value)}"
         entry = self._add(f"entry_of_{pair}", "record")
@@ -178,11 +219,10 @@ class TypeMap:
                 values = library.enums[name].values
                 made.constants = [(naming.constant(self._prefix, name, v), v) for v in values]
             case Category.OBJECT:
-                own, *ancestors = library.lineage(name)
-                made.doc = own.doc
+                made.doc = library.objects[name].doc
                 made.members = [
                     Member(f"as_{each.name}", each.name, self.of(Named(each.name, Category.OBJECT)))
-                    for each in ancestors
+                    for each in library.supertypes(name)
                 ]
             case Category.RECORD:
                 record = library.records[name]

@@ -67,7 +67,7 @@ def _perl(library: Library) -> Table:
 def _csharp(library: Library) -> Table:
     def entry(function: Function) -> Entry:
         owner = csharp.type_name(function.owner or csharp.holder(library, function.namespace))
-        name = f"{owner}." * (not function.has_receiver) + csharp.member(function.name)
+        name = f"{owner}." * (not function.has_receiver) + csharp.function_name(function)
         leading = _leading(function)
         places = [
             "slot"

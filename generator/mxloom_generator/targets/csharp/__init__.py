@@ -18,15 +18,24 @@ from mxloom_generator.targets.csharp import (
     overloads,
     text,
 )
+from mxloom_generator.targets.csharp.typemap import type_of
+
+_BY_FEATURE = {"contexts": "Managed", "timestamps": "DateTimeOffset"}
 
 
 def render(library: Library) -> Iterator[OutputFile]:
     library = library.for_language("csharp").offered_to(Typing.STATIC)
     package = library.packages["csharp"]
     folder = f"bindings/csharp/{package}"
-    templates = Templates(__file__, library=library, package=package, naming=naming, text=text)
+    templates = Templates(
+        __file__, library=library, package=package, naming=naming, type_of=type_of, text=text
+    )
+    featured = [name for feature, name in _BY_FEATURE.items() if feature in library.features]
     types = [*naming.type_names(library), *options.type_names(library)]
-    check_distinct("C#", types, {package, *naming.RESERVED_TYPES})
+    check_distinct("C#", types, {package, *naming.RESERVED_TYPES, *featured})
+    for error in library.errors.values():
+        fields = ((naming.member(field.name), field.location) for field in error.fields)
+        check_distinct("C#", fields, naming.IN_EXCEPTIONS)
 
     yield templates.file(f"{folder}/{package}.csproj", "project.csproj.jinja")
     yield from support.files(library, templates)

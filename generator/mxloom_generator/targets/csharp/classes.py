@@ -8,9 +8,16 @@ from mxloom_generator.model import Function, Library, ObjectClass, Property, Rol
 from mxloom_generator.rendering import check_distinct, pascal_case
 from mxloom_generator.targets.csharp import naming, overloads
 from mxloom_generator.targets.csharp.declarations import invocation
-from mxloom_generator.targets.csharp.functions import MethodNode, call, method, result_type
+from mxloom_generator.targets.csharp.functions import (
+    MethodNode,
+    call,
+    method,
+    obsolete,
+    result_type,
+)
 from mxloom_generator.targets.csharp.text import summary
 from mxloom_generator.targets.csharp.typemap import declaration, type_of
+from mxloom_generator.typesystem import IteratorOf
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,8 @@ class PropertyNode:
 @dataclass(frozen=True)
 class ClassNode:
     name: str
+    wrapper: str
+    """The class of its instances. An interface has one for objects whose class the spec lacks."""
     folder: str
     doc: str
     id: int
@@ -33,6 +42,8 @@ class ClassNode:
     properties: list[PropertyNode]
     methods: list[MethodNode]
     hooks: list[str]
+    enumeration: tuple[str, str] | None
+    """The type of its items and the method that gives them, if it can be enumerated."""
 
 
 def _property(declared: Property) -> PropertyNode:
@@ -42,7 +53,7 @@ def _property(declared: Property) -> PropertyNode:
         getter = f'{type_.removesuffix("?")}.Of(this, "{declared.getter.key}")'
         getter += "!" * (not type_.endswith("?"))
     return PropertyNode(
-        doc=summary(declared.doc, 4),
+        doc="\n".join([summary(declared.doc, 4), *obsolete(declared.getter)]),
         signature=f"public {modifier}{type_} {naming.member(declared.name)}",
         getter=getter,
         setter=call(declared.setter, ["value"]) if declared.setter else None,
@@ -62,18 +73,30 @@ def _hook(owner: str, function: Function) -> str:
 
 def class_node(library: Library, cls: ObjectClass) -> ClassNode:
     name = naming.type_name(cls.name)
+    cls = library.with_interface_members(cls)
     properties = [each for each in cls.properties if not each.getter.support]
     methods = [each for each in cls.methods if not each.support]
     named = [(naming.member(each.name), each.location) for each in properties]
     named += [(own, each.location) for each in methods for own in overloads.names(each)]
     check_distinct("C#", named, {name, *naming.RESERVED_MEMBERS})
+    enumerations = (
+        (type_of(each.returns.item), naming.function_name(each))
+        for each in methods
+        if each.iterates and isinstance(each.returns, IteratorOf)
+    )
+    enumeration = next(enumerations, None)
+    bases = [cls.parent or "RuntimeObject"] * (not cls.is_interface) + [*cls.interfaces]
+    bases = [*map(naming.type_name, bases), *["IDisposable"] * cls.is_interface]
+    bases += [f"IEnumerable<{enumeration[0]}>"] if enumeration else []
     has_children = len(library.family(cls.name)) > 1
     return ClassNode(
         name=name,
         folder=f"Classes/{pascal_case(cls.topic)}",
         doc=summary(cls.doc, 0),
         id=cls.id,
-        base=naming.type_name(cls.parent or "RuntimeObject"),
+        base=", ".join(bases),
+        wrapper=f"Unlisted{cls.name}" if cls.is_interface else name,
+        enumeration=enumeration,
         sealed=not (cls.extensible or has_children),
         constructor=method(library, cls.constructor) if cls.constructor else None,
         properties=list(map(_property, properties)),

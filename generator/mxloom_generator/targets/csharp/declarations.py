@@ -9,8 +9,8 @@ from mxloom_generator.model import Callback, Library, Record, Union
 from mxloom_generator.rendering import check_distinct
 from mxloom_generator.targets.csharp import naming, options
 from mxloom_generator.targets.csharp.text import summary
-from mxloom_generator.targets.csharp.typemap import concrete, encodable, literal, type_of
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, Primitive, Type
+from mxloom_generator.targets.csharp.typemap import concrete, encodable, is_array, literal, type_of
+from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, TupleOf, Type
 
 _ACCESSORS = {
     "bool": "Boolean",
@@ -102,6 +102,10 @@ def _alternative(type_: Type) -> Alternative:
             return Alternative([source, f"List<{concrete(item)}>"], accessor, type_of(type_))
         case MapOf():
             return Alternative([source], "Dictionary", type_of(type_))
+        case TupleOf():
+            return Alternative([source], "Tuple", source)
+    if is_array(type_):
+        return Alternative([source], "Array", source)
     return Alternative([source], _ACCESSORS.get(source, source), source)
 
 
@@ -114,6 +118,6 @@ def union(library: Library, declared: Union) -> UnionNode:
         doc=summary(declared.doc, 0),
         alternatives=alternatives,
         item=items[0] if items else None,
-        holds_arrays=Primitive.ARRAY in declared.alternatives,
+        holds_arrays=any(map(is_array, declared.alternatives)),
         options=options.accepted_by(library, Named(declared.name, Category.UNION)),
     )

@@ -25,7 +25,9 @@ def _member(library: Library, function: Function) -> str:
     """Where reflection finds a function, and what its parameters are called there."""
     owner = naming.type_name(function.owner or naming.holder(library, function.namespace))
     prefixes = {Role.GETTER: "get_", Role.SETTER: "set_"}
-    name = prefixes.get(function.role, "") + naming.member(function.name)
+    name = prefixes.get(
+        Role.GETTER if function.constant else function.role, ""
+    ) + naming.function_name(function)
     pairs = [(p.name, naming.parameter(p.name).removeprefix("@")) for p in function.params]
     renamed = ", ".join(f'("{spec}", "{own}")' for spec, own in pairs if spec != own)
     member = ".ctor" if function.role is Role.CONSTRUCTOR else name

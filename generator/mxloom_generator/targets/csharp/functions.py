@@ -11,9 +11,9 @@ from mxloom_generator.model import Function, Library, Param, Role
 from mxloom_generator.options import pairs
 from mxloom_generator.rendering import check_distinct
 from mxloom_generator.targets.csharp import naming
-from mxloom_generator.targets.csharp.text import element
+from mxloom_generator.targets.csharp.text import element, string
 from mxloom_generator.targets.csharp.typemap import declaration, encodable, type_of
-from mxloom_generator.typesystem import ListOf, Primitive
+from mxloom_generator.typesystem import ContextOf, IteratorOf, ListOf, Primitive
 
 _WIDTH = 120
 CALLER = ['[CallerFilePath] string callerFile = ""', "[CallerLineNumber] int callerLine = 0"]
@@ -83,7 +83,11 @@ def doc(function: Function, indent: int) -> str:
         if text:
             name = naming.parameter(param.name).removeprefix("@")
             lines += element("param", text, indent, f' name="{name}"')
-    return "\n".join(lines)
+    return "\n".join([*lines, *obsolete(function)])
+
+
+def obsolete(function: Function) -> list[str]:
+    return [f"[Obsolete({string(function.deprecated)})]"] if function.deprecated else []
 
 
 def call(function: Function, arguments: Sequence[str]) -> str:
@@ -96,6 +100,9 @@ def call(function: Function, arguments: Sequence[str]) -> str:
         return listed("Construct", items, 8)
     if function.returns is Primitive.SCOPE:
         return listed("new Scope", items, 8)
+    if isinstance(function.returns, IteratorOf | ContextOf):
+        made = type_of(function.returns).replace("IEnumerable", "Interop.Items", 1)
+        return f"new {made}({listed('Calls.Call<RuntimeObject>', items, 8)})"
     result = f"<{type_of(function.returns)}>" if function.returns else ""
     return listed(f"Calls.Call{result}", items, 8)
 
@@ -112,9 +119,9 @@ def method(library: Library, function: Function) -> MethodNode:
         modifier = (
             "virtual " if function.overridable else "" if function.has_receiver else "static "
         )
-        head = f"public {modifier}{type_of(function.returns)} {naming.member(function.name)}"
+        head = f"public {modifier}{type_of(function.returns)} {naming.function_name(function)}"
     written = [each.text for each in parameters(function)] + CALLER * function.located
-    signature = listed(head, written, 4)
+    signature = head if function.constant else listed(head, written, 4)
     return MethodNode(doc(function, 4), signature, call(function, arguments))
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from mxloom_generator.model import Library
+from mxloom_generator import plugins
+from mxloom_generator.model import Function, Library
 from mxloom_generator.problems import Location
 from mxloom_generator.rendering import pascal_case, words
 from mxloom_generator.targets.csharp import idioms
@@ -41,6 +42,10 @@ RESERVED_MEMBERS = set(
     """AllocatedAs Calls Construct DescribeSubclass Dispose Equals Finalize GetHashCode GetType
     Handle HostArray IsDisposed IsSubclass ToString""".split()  # noqa: SIM905
 )
+IN_EXCEPTIONS = {
+    *("Data", "HelpLink", "HResult", "InnerException", "Message", "Source", "StackTrace"),
+    *("TargetSite", "GetType", "ToString"),
+}
 
 
 @cache
@@ -64,7 +69,16 @@ def enum_member(value: str) -> str:
 
 
 def type_name(name: str) -> str:
-    return idioms.current().type_names.get(name, name)
+    library = plugins.current_library()
+    is_interface = library and name in library.objects and library.objects[name].is_interface
+    return idioms.current().type_names.get(name, f"I{name}" if is_interface else name)
+
+
+def function_name(function: Function) -> str:
+    """A constant's capitals say nothing in C#."""
+    return member(
+        function.name.lower() if function.constant and function.name.isupper() else function.name
+    )
 
 
 def exception(name: str) -> str:

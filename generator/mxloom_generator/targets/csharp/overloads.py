@@ -16,7 +16,7 @@ _TOKEN = "CancellationToken cancellationToken = default"
 
 def names(function: Function) -> list[str]:
     """The names of the members that a function becomes."""
-    name = naming.member(function.name)
+    name = naming.function_name(function)
     return [name, f"{name}Async"] if function.long_running else [name]
 
 
@@ -78,8 +78,8 @@ def _with_buffers(
 
 
 def _doc(function: Function, sentence: str) -> str:
-    text = sentence.format(f"`{naming.member(function.name)}`")
-    return summary(f"{text} {function.doc}".strip(), 4)
+    text = sentence.format(f"`{naming.function_name(function)}`")
+    return "\n".join([summary(f"{text} {function.doc}".strip(), 4), *functions.obsolete(function)])
 
 
 def _signature(function: Function, result: str, name: str, declared: Sequence[str]) -> str:
@@ -93,4 +93,4 @@ def _plain_call(function: Function, replaced: dict[str, str]) -> str:
         for each in functions.parameters(function)
     ]
     arguments += ["callerFile", "callerLine"] * function.located
-    return functions.listed(naming.member(function.name), arguments, 20)
+    return functions.listed(naming.function_name(function), arguments, 20)

@@ -11,12 +11,12 @@ TYPING = Typing.STATIC
 
 def describe(library: Library, function: Function) -> Signature:
     owner = naming.type_name(function.owner or naming.holder(library, function.namespace))
-    name = f"{owner}." * (not function.has_receiver) + naming.member(function.name)
+    name = f"{owner}." * (not function.has_receiver) + naming.function_name(function)
     text = f"{functions.result_type(function)} {'x.' * function.has_receiver}{name}"
     if function.role is Role.CONSTRUCTOR:
         name = text = f"new {owner}"
     declared = functions.parameters(function)
-    if function.role not in (Role.GETTER, Role.SETTER):
+    if function.role not in (Role.GETTER, Role.SETTER) and not function.constant:
         text += f"({', '.join(each.text for each in declared)})"
     return Signature(
         name=name,

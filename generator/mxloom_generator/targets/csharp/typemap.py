@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import json
 import math
+import re
 
 from mxloom_generator.model import Constant, Param
 from mxloom_generator.targets.csharp import naming
 from mxloom_generator.typesystem import (
     SHAPE,
+    ArrayOf,
     Category,
+    ContextOf,
+    IteratorOf,
     ListOf,
     MapOf,
     Named,
     OptionalOf,
     Primitive,
+    TupleOf,
     Type,
 )
 
@@ -27,9 +32,20 @@ _PRIMITIVES = {
     Primitive.STRING: "string",
     Primitive.PATH: "string",
     Primitive.BYTES: "byte[]",
+    Primitive.TIMESTAMP: "DateTimeOffset",
     Primitive.ARRAY: "Array",
     Primitive.ANY: "object?",
     Primitive.SCOPE: "Scope",
+}
+_ELEMENTS = {
+    "float32": "float",
+    "float64": "double",
+    "float16": "Half",
+    "bool": "bool",
+    "uint8": "byte",
+    "int8": "sbyte",
+    "int32": "int",
+    "int64": "long",
 }
 
 
@@ -46,6 +62,14 @@ def type_of(type_: Type | None, accepting: bool = False) -> str:
             return "Shape" if type_ == SHAPE else f"{container}<{type_of(item, accepting)}>"
         case MapOf(key, value):
             return f"IReadOnlyDictionary<{type_of(key)}, {type_of(value, accepting)}>"
+        case TupleOf(items):
+            return f"({', '.join(type_of(each, accepting) for each in items)})"
+        case ArrayOf(element, rank):
+            return f"{_ELEMENTS[element]}[{',' * (rank - 1)}]" if rank else "Array"
+        case IteratorOf(item):
+            return f"IEnumerable<{type_of(item)}>"
+        case ContextOf(given):
+            return f"Managed<{type_of(given)}>" if given else "Managed"
         case Named(name):
             return naming.type_name(name)
 
@@ -54,7 +78,8 @@ def concrete(type_: Type) -> str:
     """Replaces each interface with a class, since C# has implicit conversions only from classes."""
     match type_:
         case ListOf(item) if type_ != SHAPE:
-            return f"{concrete(item)}[]"
+            # The outermost brackets come first.
+            return re.sub(r"((?:\[,*\])*)$", r"[]\1", concrete(item), count=1)
         case MapOf(key, value):
             return f"Dictionary<{type_of(key)}, {concrete(value)}>"
     return type_of(type_)
@@ -62,8 +87,12 @@ def concrete(type_: Type) -> str:
 
 def encodable(expression: str, type_: Type | None) -> str:
     """Marks an array, since a .NET vector would otherwise be sent as a list or as bytes."""
-    is_array = type_ in (Primitive.ARRAY, OptionalOf(Primitive.ARRAY))
-    return f"HostArray.Around({expression})" if is_array else expression
+    inner = type_.item if isinstance(type_, OptionalOf) else type_
+    return f"HostArray.Around({expression})" if is_array(inner) else expression
+
+
+def is_array(type_: Type | None) -> bool:
+    return type_ is Primitive.ARRAY or isinstance(type_, ArrayOf)
 
 
 def literal(value: Constant, type_: Type) -> str | None:
@@ -90,6 +119,6 @@ def declaration(param: Param) -> tuple[str, str | None]:
         return f"{written}?", "null"
     if default := literal(param.default, param.type):
         return written, default
-    if written == "object?":
-        return written, "null"
+    if written == "object?" or written.startswith("("):
+        return f"{written.removesuffix('?')}?", "null"
     return written.removesuffix("?").replace("IReadOnlyList", "Many", 1), "default"

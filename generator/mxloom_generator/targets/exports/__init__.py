@@ -11,11 +11,15 @@ from mxloom_generator.model import Function, Library, Param, Role
 from mxloom_generator.rendering import OutputFile, Templates, python_literal
 from mxloom_generator.typesystem import (
     SHAPE,
+    ArrayOf,
+    ContextOf,
+    IteratorOf,
     ListOf,
     MapOf,
     Named,
     OptionalOf,
     Primitive,
+    TupleOf,
     Type,
     container_in,
 )
@@ -31,13 +35,13 @@ def render(library: Library) -> Iterator[OutputFile]:
     folder = f"runtime/{library.runtime}/generated"
     functions = sorted([*library.all_functions(), *_map_editors(library)], key=_module)
     modules = {name: list(group) for name, group in groupby(functions, _module)}
-    yield templates.file(f"{folder}/__init__.py", "package.py.j2")
+    yield templates.file(f"{folder}/__init__.py", "package.py.jinja")
     if library.operators:
-        yield templates.file(f"{folder}/operators.py", "operators.py.j2")
-    yield templates.file(f"{folder}/exports/__init__.py", "catalog.py.j2", modules=modules)
+        yield templates.file(f"{folder}/operators.py", "operators.py.jinja")
+    yield templates.file(f"{folder}/exports/__init__.py", "catalog.py.jinja", modules=modules)
     for name, members in modules.items():
         exports = [(function, _options(library, function)) for function in members]
-        yield templates.file(f"{folder}/exports/{name}.py", "exports.py.j2", exports=exports)
+        yield templates.file(f"{folder}/exports/{name}.py", "exports.py.jinja", exports=exports)
 
 
 def _map_editors(library: Library) -> Iterator[Function]:
@@ -60,6 +64,8 @@ def _options(library: Library, function: Function) -> dict[str, object]:
     spelled_as_alias = operator and function.name in operator.aliases
     options = {
         "owner": owner and owner.runtime,
+        "interface": owner and owner.is_interface and owner.name,
+        "constant": function.constant,
         "operator": function.name if spelled_as_alias else operator and operator.name,
         "receiver_input": operator and owner and operator.inputs[0].name,
         "extensible": owner and owner.extensible and function.role is Role.CONSTRUCTOR,
@@ -80,6 +86,14 @@ def _type(type_: Type | None) -> str:
             return "t.SHAPE" if type_ == SHAPE else f"t.List({_type(item)}{flags})"
         case MapOf(key, value):
             return f"t.Map({_type(key)}, {_type(value)})"
+        case TupleOf(items):
+            return f"t.Tuple({', '.join(map(_type, items))})"
+        case ArrayOf(element, rank):
+            return f"t.TypedArray({element!r}, {rank})"
+        case IteratorOf(item):
+            return f"t.Iterator({_type(item)})"
+        case ContextOf(given):
+            return f"t.Context({_type(given)})"
         case Named(name):
             return f"t.Named({name!r})"
     return "None"

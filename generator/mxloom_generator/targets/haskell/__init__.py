@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from mxloom_generator import support
 from mxloom_generator.model import Library, Typing
 from mxloom_generator.problems import Location
-from mxloom_generator.rendering import OutputFile, Templates, check_distinct, first_sentence
+from mxloom_generator.rendering import OutputFile, Templates, check_distinct, first_sentence, refuse
 from mxloom_generator.targets.haskell import (
     declarations,
     driver,
+    features,
     idioms,
     layout,
     naming,
     options,
     text,
+    typemap,
 )
 
 _SOURCES = "bindings/haskell/src/"
@@ -23,11 +25,18 @@ _SOURCES = "bindings/haskell/src/"
 
 def render(library: Library) -> Iterator[OutputFile]:
     library = library.for_language("haskell").offered_to(Typing.STATIC)
-    check_distinct("Haskell", _constructors(library), naming.RESERVED_CONSTRUCTORS)
+    used = features.used(library)
+    featured = {name for feature in used for name in (*feature.types, *feature.functions)}
+    check_distinct("Haskell", _constructors(library), naming.RESERVED_CONSTRUCTORS | featured)
     types = ((each.name, each.location) for each in library.declared_types())
-    check_distinct("Haskell", types, naming.RESERVED_TYPES)
+    check_distinct("Haskell", types, naming.RESERVED_TYPES | featured)
     for enum in library.enums.values():
         check_distinct("Haskell", ((f"#{naming.label(v)}", enum.location) for v in enum.values))
+    overridable = (each for each in library.all_functions() if each.overridable)
+    results = [(each.returns, each.location) for each in library.callbacks.values()]
+    for returns, location in [*results, *((each.returns, each.location) for each in overridable)]:
+        if returns and typemap.holds_pairs(returns):
+            refuse(location, "in Haskell a list of pairs would come back as a map; use a record")
     templates = Templates(
         __file__,
         library=library,
@@ -39,6 +48,8 @@ def render(library: Library) -> Iterator[OutputFile]:
         string=naming.string,
         label=naming.label,
         reader=driver.reader,
+        spell=typemap.spell,
+        features=used,
     )
     yield from _binding(library, templates)
     yield from driver.render(library, templates)
@@ -54,6 +65,7 @@ def _constructors(library: Library) -> Iterator[tuple[str, Location]]:
     for record in library.records.values():
         yield record.name, record.location
         yield from ((naming.record_field(record.name, f.name), f.location) for f in record.fields)
+    yield from ((name, field.location) for _, field, name in declarations.error_fields(library))
     for function in library.functions:
         if not function.namespace and not function.support:
             yield naming.function(function), function.location
@@ -86,6 +98,8 @@ def _binding(library: Library, templates: Templates) -> Iterator[OutputFile]:
         "enums.hs.jinja",
         enums=[declarations.enum(each) for each in library.enums.values()],
     )
+    if fields := declarations.error_fields(library):
+        yield module(f"{internal}.ErrorFields", "error_fields.hs.jinja", fields=fields)
     parts = layout.class_modules(library)
     yield module(f"{internal}.Classes", "classes.hs.jinja", parts=parts)
     for part in parts:

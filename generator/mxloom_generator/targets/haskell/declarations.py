@@ -10,7 +10,17 @@ from mxloom_generator import model
 from mxloom_generator.model import Library
 from mxloom_generator.targets.haskell import naming, typemap
 from mxloom_generator.targets.haskell.text import markup
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    ArrayOf,
+    Category,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    TupleOf,
+    Type,
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +86,7 @@ class Alternative:
     constructor: str
     type: str
     showable: bool = True
+    encoded_as: str = ""
 
 
 @dataclass(frozen=True)
@@ -109,6 +120,15 @@ def errors(library: Library) -> list[Error]:
     ]
 
 
+def error_fields(library: Library) -> list[tuple[model.ErrorKind, model.Param, str]]:
+    """Each with the name of the function that reads it."""
+    return [
+        (error, field, naming.record_field(error.name, field.name))
+        for error in library.errors.values()
+        for field in error.fields
+    ]
+
+
 def enum(declared: model.Enum) -> Enum:
     values = [
         EnumValue(value, naming.label(value), naming.enum_constructor(declared.name, value))
@@ -119,7 +139,7 @@ def enum(declared: model.Enum) -> Enum:
 
 
 def object_class(library: Library, declared: model.ObjectClass) -> Class:
-    ancestors = [cls.name for cls in library.lineage(declared.name)][1:]
+    ancestors = [cls.name for cls in library.supertypes(declared.name)]
     doc = markup(declared.doc) + (f" It extends '{ancestors[0]}'." if ancestors else "")
     ids = [library.objects[name].id for name in library.family(declared.name)]
     return Class(declared.name, doc, ancestors, ids)
@@ -131,7 +151,7 @@ def record(library: Library, declared: model.Record) -> Record:
             naming.record_field(declared.name, field.name),
             typemap.spell(field.type),
             naming.local(field.name),
-            f"encode @{typemap.atom(field.type)} {naming.local(field.name)}",
+            f"encode @{typemap.encoded_as(field.type)} {naming.local(field.name)}",
             not typemap.is_function(field.type),
         )
         for field in declared.fields
@@ -155,7 +175,7 @@ def union(library: Library, declared: model.Union) -> Union:
     # Of two alternatives that take the same form, such as lists, the later is the more general.
     conversions = {
         conversion.given: conversion
-        for alternative in sorted(declared.alternatives, key=lambda t: t is not Primitive.ARRAY)
+        for alternative in sorted(declared.alternatives, key=lambda t: not _is_array(t))
         for conversion in _conversions(library, alternative)
     }
     conversions.pop(typemap.spell(literal := _literal_alternative(declared)), None)
@@ -164,7 +184,12 @@ def union(library: Library, declared: model.Union) -> Union:
         declared.name,
         markup(declared.doc),
         [
-            Alternative(constructor(declared, t), typemap.atom(t), not typemap.is_function(t))
+            Alternative(
+                constructor(declared, t),
+                typemap.atom(t),
+                not typemap.is_function(t),
+                typemap.encoded_as(t),
+            )
             for t in declared.alternatives
         ],
         [bare, *conversions.values()],
@@ -189,6 +214,10 @@ def _title(type_: Type) -> str:
             return f"{_title(item)}List"
         case MapOf(_, value):
             return f"{_title(value)}Map"
+        case TupleOf(items):
+            return "And".join(map(_title, items))
+        case ArrayOf():
+            return "Array"
     return typemap.spell(type_)
 
 
@@ -231,6 +260,13 @@ def _conversions(library: Library, alternative: Type) -> Iterator[Conversion]:
         case MapOf():
             yield delegated("[(k, v)]")
             yield delegated("(Map k v)")
+        case TupleOf(items):
+            yield delegated(f"({', '.join('abcdefg'[: len(items)])})")
+        case ArrayOf():
+            yield from (
+                _convert("", t, alternative) for t in ("HostArray", typemap.atom(alternative))
+            )
+            yield _convert("Nested a", "[a]", alternative)
         case Primitive.ARRAY:
             yield _convert("", "HostArray", alternative)
             yield _convert("Nested a", "[a]", alternative)
@@ -247,4 +283,8 @@ def _deriving(library: Library, type_: Type) -> str:
     held = typemap.parts(library, type_)
     if typemap.holds_callback(library, type_) or Primitive.ANY in held:
         return "Show"
-    return "Eq, Show" if Primitive.ARRAY in held else "Eq, Ord, Show"
+    return "Eq, Show" if any(map(_is_array, held)) else "Eq, Ord, Show"
+
+
+def _is_array(type_: Type) -> bool:
+    return type_ is Primitive.ARRAY or isinstance(type_, ArrayOf)

@@ -18,7 +18,19 @@ from mxloom_generator.targets.haskell import (
     options,
     typemap,
 )
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    ArrayOf,
+    Category,
+    ContextOf,
+    IteratorOf,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    TupleOf,
+    Type,
+)
 
 
 @dataclass(frozen=True)
@@ -99,7 +111,12 @@ def render(library: Library, templates: Templates) -> Iterator[OutputFile]:
         )
     errors = declarations.errors(library)
     yield templates.file(
-        f"{folder}/Main.hs", "driver/main.hs.jinja", topics=served, errors=errors, forms=forms
+        f"{folder}/Main.hs",
+        "driver/main.hs.jinja",
+        topics=served,
+        errors=errors,
+        fields=declarations.error_fields(library),
+        forms=forms,
     )
 
 
@@ -111,6 +128,10 @@ def reader(type_: Type) -> str:
             return f"({'manyOf' if takes_lone_item else 'listOf'} {reader(item)})"
         case MapOf(key, value):
             return f"(mapOf {reader(key)} {reader(value)})"
+        case TupleOf(items):
+            return f"(tupleOf{len(items)} {' '.join(map(reader, items))})"
+        case ArrayOf():
+            return f"read{typemap.spell(type_).replace(' ', '')}"
         case Named(name, Category.OBJECT):
             return f"(object @Lib.{name})"
     return f"read{typemap.spell(type_)}"
@@ -213,13 +234,12 @@ def call(library: Library, declared: model.Function, replaced: Mapping[str, str]
     if owner := functions.overrides_owner(library, declared):
         named.append(f"#overrides :=? overriding overridesOf{owner} request")
     module = naming.public_module(library, declared)
-    scoped = declared.returns is Primitive.SCOPE
     return Call(
         declared.key,
         f"{'Lib' if module == library.packages['haskell'] else module}.{naming.function(declared)}",
         inputs,
         named or None,
-        "inScope" if scoped else "answer",
+        _finish(declared),
     )
 
 
@@ -235,3 +255,14 @@ def choices(library: Library) -> list[Choice]:
             module = naming.public_module(library, declared)
             found.append(Choice(made, module, root, choice.name, settings.name))
     return found
+
+
+def _finish(declared: model.Function) -> str:
+    match declared.returns:
+        case Primitive.SCOPE:
+            return "inScope"
+        case IteratorOf():
+            return "answerItems"
+        case ContextOf():
+            return "inContext"
+    return "answerConstant" if declared.constant else "answer"

@@ -30,6 +30,7 @@ class Function:
     runner: str
     key: str
     arguments: list[str]
+    deprecated: str | None
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,8 @@ def function(library: Library, declared: model.Function) -> Function:
 
     if declared.returns is Primitive.SCOPE:
         result, runner = "IO a ->\n  IO a", "Call.runWithin"
+    elif declared.constant:
+        result, runner = typemap.spell(declared.returns), "Constants.constant"
     else:
         result = f"IO {typemap.atom(declared.returns)}"
         runner = "Call.runLocated" if declared.located else "Call.run"
@@ -135,6 +138,7 @@ def function(library: Library, declared: model.Function) -> Function:
         runner=runner,
         key=declared.key,
         arguments=arguments,
+        deprecated=declared.deprecated,
     )
 
 

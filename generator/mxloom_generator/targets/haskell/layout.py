@@ -65,7 +65,8 @@ def class_modules(library: Library) -> list[ClassModule]:
     prefix = f"{library.packages['haskell']}.Internal.Classes"
     parts: dict[str, ClassModule] = {}
     for cls in library.objects.values():
-        name, *needed = (f"{prefix}.{pascal_case(c.topic)}" for c in library.lineage(cls.name))
+        related = (cls, *library.supertypes(cls.name))
+        name, *needed = (f"{prefix}.{pascal_case(each.topic)}" for each in related)
         part = parts.setdefault(name, ClassModule(name))
         part.classes.append(cls)
         part.imports = sorted({*part.imports, *needed} - {name})
@@ -103,6 +104,10 @@ def arranged(library: Library) -> Layout:
     for declared in library.all_functions():
         if not declared.support:
             by_module[naming.public_module(library, declared)].append(declared)
+    # A class whose members all come from interfaces still has a module that offers them.
+    for cls in library.objects.values():
+        if cls.interfaces:
+            by_module.setdefault(naming.class_module(library, cls.name), [])
     modules = []
     offered = ("Copying", "Inheritance", "Printing", *idioms.current().top_level)
     top_level = [f"{package}.Idioms.{name}" for name in offered]
@@ -132,10 +137,9 @@ def _define(library: Library, module: Module, title: str, members: list[model.Fu
     nodes = [functions.function(library, member) for member in members]
     module.functions += nodes
     module.sections.append(Section(title, [node.name for node in nodes]))
-    module.imported |= {
-        f"qualified {package}.Internal.Call as Call",
-        f"{package}.Internal.Vocabulary",
-    }
+    runners = {node.runner.partition(".")[0] for node in nodes}
+    module.imported |= {f"qualified {package}.Internal.{name} as {name}" for name in runners}
+    module.imported.add(f"{package}.Internal.Vocabulary")
     for owner in filter(None, (functions.overrides_owner(library, member) for member in members)):
         module.imported |= {
             f"qualified {naming.class_module(library, owner)} as {owner}",
@@ -159,7 +163,7 @@ def _public(library: Library, name: str, members: list[model.Function]) -> Itera
         yield part
     names = [(naming.function(member), member.location) for member in members]
     if cls:
-        for ancestor in library.lineage(cls.name):
+        for ancestor in (cls, *library.supertypes(cls.name)):
             for source, title, offered in _offered(library, ancestor):
                 if source != name and offered:
                     module.sections.append(Section(title, offered))

@@ -34,7 +34,7 @@ class Setting:
 
     @property
     def encoder(self) -> str:
-        encode = f"encode @{typemap.atom(self.held)}"
+        encode = f"encode @{typemap.encoded_as(self.held)}"
         return f"maybe Omitted ({encode})" if self.omissible else encode
 
 

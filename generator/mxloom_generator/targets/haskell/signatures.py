@@ -28,6 +28,8 @@ def describe(library: Library, function: Function) -> Signature:
     types += [f"Args [{', '.join(labelled)}]"] * bool(labelled)
     is_scope = function.returns is Primitive.SCOPE
     types += ["IO a", "IO a"] if is_scope else [f"IO {typemap.atom(function.returns)}"]
+    if function.constant:
+        types = [typemap.spell(function.returns)]
     positions = [param.name for param in positional] + [_NAMED] * bool(labelled)
     return Signature(
         name=name if function.has_receiver else module + name,

@@ -7,12 +7,16 @@ from collections.abc import Iterable, Iterator
 from mxloom_generator.model import Library
 from mxloom_generator.typesystem import (
     SHAPE,
+    ArrayOf,
     Category,
+    ContextOf,
+    IteratorOf,
     ListOf,
     MapOf,
     Named,
     OptionalOf,
     Primitive,
+    TupleOf,
     Type,
     walk,
 )
@@ -26,8 +30,19 @@ _PRIMITIVES = {
     Primitive.PATH: "FilePath",
     Primitive.AXIS: "Int",
     Primitive.INDEX: "Int",
+    Primitive.TIMESTAMP: "UTCTime",
     Primitive.ARRAY: "HostArray",
     Primitive.ANY: "AnyValue",
+}
+_ELEMENTS = {
+    "float32": "Float",
+    "float64": "Double",
+    "float16": "Half",
+    "bool": "Bool",
+    "uint8": "Word8",
+    "int8": "Int8",
+    "int32": "Int32",
+    "int64": "Int64",
 }
 
 
@@ -38,6 +53,8 @@ def spell(type_: Type | None, *, expected: bool = False) -> str:
             return "()"
         case OptionalOf(item):
             return f"Maybe {atom(item, expected=expected)}"
+        case ListOf(TupleOf((first, second))) if expected:
+            return f"Pairs {atom(first, expected=True)} {atom(second, expected=True)}"
         case ListOf(item, takes_lone_item):
             if type_ == SHAPE:
                 return "Shape"
@@ -46,6 +63,14 @@ def spell(type_: Type | None, *, expected: bool = False) -> str:
             return f"[{spell(item, expected=expected)}]"
         case MapOf(key, value):
             return f"[({spell(key)}, {spell(value, expected=expected)})]"
+        case TupleOf(items):
+            return f"({', '.join(spell(each, expected=expected) for each in items)})"
+        case ArrayOf(element):
+            return f"ArrayOf {_ELEMENTS[element]}"
+        case IteratorOf(item):
+            return f"Iterator {atom(item)}"
+        case ContextOf(given):
+            return f"Managed {atom(given)}"
         case Named(name):
             return name
         case _:
@@ -55,7 +80,18 @@ def spell(type_: Type | None, *, expected: bool = False) -> str:
 def atom(type_: Type | None, *, expected: bool = False) -> str:
     """The type, in parentheses if it needs them as a type argument."""
     spelled = spell(type_, expected=expected)
-    return f"({spelled})" if spelled.startswith(("Maybe ", "Many ")) else spelled
+    return f"({spelled})" if " " in spelled and spelled[0] not in "([" else spelled
+
+
+def encoded_as(type_: Type) -> str:
+    """The type argument of `encode`, for a value of exactly this type."""
+    return atom(type_, expected=holds_pairs(type_))
+
+
+def holds_pairs(type_: Type) -> bool:
+    """Whether it has a list of pairs, which in Haskell has the type of a map."""
+    items = (part.item for part in walk(type_) if isinstance(part, ListOf))
+    return any(isinstance(item, TupleOf) and len(item.items) == 2 for item in items)
 
 
 def action(params: Iterable[Type], returns: Type | None) -> str:
@@ -72,7 +108,7 @@ def is_flexible(library: Library, type_: Type) -> bool:
             case ListOf(_, takes_lone_item, per_axis):
                 return takes_lone_item and not per_axis
         union = isinstance(part, Named) and part.category is Category.UNION
-        return union or part in (Primitive.ANY, Primitive.ARRAY)
+        return union or isinstance(part, ArrayOf) or part in (Primitive.ANY, Primitive.ARRAY)
 
     return any(map(flexible, walk(type_)))
 

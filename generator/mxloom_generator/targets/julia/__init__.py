@@ -13,13 +13,14 @@ from mxloom_generator.targets.julia import declarations, driver, idioms, naming,
 from mxloom_generator.targets.julia.functions import FunctionNode, function_node
 from mxloom_generator.targets.julia.text import name_list, paragraph
 from mxloom_generator.targets.julia.typemap import TypeMap
-from mxloom_generator.typesystem import Category, Named, Primitive, Type, walk
+from mxloom_generator.typesystem import Category, Named, Primitive
 
 _FOLDER = "bindings/julia"
 _ABI_NAMES = (
     *("ARRAY", "AXIS", "BYTES", "CHOICE", "ELEMENT_TYPE", "INDEX", "LAST", "SHAPE"),
     *("Dimension", "Fields", "Items", "ListOf", "Many", "MapOf", "Mapping", "Maybe", "PerAxis"),
     *("call_library", "call_located", "from_wire", "to_wire", "within_scope"),
+    *("DateTime", "LibraryIterator", "Managed", "TIMESTAMP", "TupleOf", "read_when_loaded"),
 )
 
 
@@ -74,8 +75,8 @@ def _members_by_topic(types: TypeMap, functions: list[Function]) -> dict[str, li
             members.append(declarations.override_table(types, cls))
         if cls.constructor:
             members.append(function_node(types, cls.constructor))
-        if cls.properties:
-            members.append(declarations.properties_node(types, cls))
+        if (whole := types.library.with_interface_members(cls)).properties:
+            members.append(declarations.properties_node(types, whole))
         members += (function_node(types, method) for method in filter(_is_offered, cls.methods))
     for function in functions:
         topics[function.topic].append(function_node(types, function))
@@ -84,6 +85,7 @@ def _members_by_topic(types: TypeMap, functions: list[Function]) -> dict[str, li
 
 def _type_files(templates: Templates, types: TypeMap) -> Iterator[OutputFile]:
     library = types.library
+    records = _held_first(library)
     yield templates.file(
         f"{_FOLDER}/src/types/errors.jl",
         "errors.jl.jinja",
@@ -98,7 +100,9 @@ def _type_files(templates: Templates, types: TypeMap) -> Iterator[OutputFile]:
     yield templates.file(
         f"{_FOLDER}/src/types/records.jl",
         "records.jl.jinja",
-        records=[declarations.record_node(types, record) for record in _held_first(library)],
+        records=[
+            declarations.record_node(types, each, records[:at]) for at, each in enumerate(records)
+        ],
         crossings=declarations.crossing_constants(types),
     )
 
@@ -106,11 +110,10 @@ def _type_files(templates: Templates, types: TypeMap) -> Iterator[OutputFile]:
 def _held_first(library: Library) -> list[Record]:
     """Dependency order: a struct must be declared after the types of its fields."""
 
-    def depth(type_: Type) -> int:
-        inner = (member for part in walk(type_) for member in library.members_of(part))
-        return 1 + max(map(depth, inner), default=0)
+    def held(record: Record) -> int:
+        return len(library.reached(Named(record.name, Category.RECORD)))
 
-    return sorted(library.records.values(), key=lambda r: depth(Named(r.name, Category.RECORD)))
+    return sorted(library.records.values(), key=held)
 
 
 def _module_files(
@@ -182,7 +185,11 @@ def _exports(library: Library) -> list[list[str]]:
 
 def _check_names(library: Library, by_module: dict[str, list[Function]]) -> None:
     declared = (*library.objects.values(), *library.records.values(), *library.errors.values())
-    taken = {*reserved.defined(), *reserved.from_base(), library.packages["julia"]}
+    taken = {
+        *reserved.defined(library.features),
+        *reserved.from_base(library.features),
+        library.packages["julia"],
+    }
     names = [(naming.type_name(each.name), each.location) for each in declared]
     names += {
         module: (module, library.namespaces[functions[0].namespace].location)
@@ -192,6 +199,9 @@ def _check_names(library: Library, by_module: dict[str, list[Function]]) -> None
     check_distinct("Julia", names, taken)
     for function in _own_functions(library):
         check_distinct("Julia", [(naming.function_name(function), function.location)], taken)
+    for error in library.errors.values():
+        fields = ((naming.parameter_name(f), f.location) for f in error.fields)
+        check_distinct("Julia", fields, ["msg"])
     for record in library.records.values():
         check_distinct("Julia", ((naming.parameter_name(f), f.location) for f in record.fields))
     crossing = (*library.unions.values(), *library.records.values(), *library.callbacks.values())

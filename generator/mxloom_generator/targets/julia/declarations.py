@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from mxloom_generator.model import ErrorKind, Function, ObjectClass, Param, Property, Record
 from mxloom_generator.targets.julia import naming
 from mxloom_generator.targets.julia.arrays import is_array, is_array_root
-from mxloom_generator.targets.julia.functions import call_expression
+from mxloom_generator.targets.julia.functions import call_expression, warning
 from mxloom_generator.targets.julia.text import bullet, listed, paragraph
 from mxloom_generator.targets.julia.typemap import TypeMap, tuple_literal
 from mxloom_generator.typesystem import Category, Named, Type, container_in, walk
@@ -30,6 +30,10 @@ class TypeNode:
     sections: list[str]
     parameters: str = ""
     """The type parameters of an array."""
+    fields: Sequence[tuple[str, str]] = ()
+    """An error's, with their types."""
+    members: Sequence[str] = ()
+    """The types whose union an interface is."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +52,8 @@ class PropertiesNode:
     parent: str
     receiver: str
     names: str
-    getters: list[tuple[str, str]]
-    setters: list[tuple[str, str]]
+    getters: list[tuple[str, list[str]]]
+    setters: list[tuple[str, list[str]]]
 
 
 def error_node(types: TypeMap, error: ErrorKind) -> TypeNode:
@@ -57,7 +61,17 @@ def error_node(types: TypeMap, error: ErrorKind) -> TypeNode:
     is_parent = any(other.parent == error.kind for other in errors.values())
     concrete = f"Plain{error.name}" if is_parent else error.name
     parent = errors[error.parent].name if error.parent else "Exception"
-    return TypeNode(error.name, concrete, parent, f'"{error.kind}"', [paragraph(error.doc)])
+    fields = [(naming.parameter_name(f), _field_type(types, f.type, ())) for f in error.fields]
+    doc = [paragraph(error.doc)]
+    return TypeNode(error.name, concrete, parent, f'"{error.kind}"', doc, fields=fields)
+
+
+def _field_type(types: TypeMap, type_: Type, declared: Collection[str]) -> str:
+    """A struct can name only the records that are declared by then."""
+    written = types.result(type_)
+    later = {naming.type_name(name) for name in types.library.records if name not in declared}
+    later |= set() if declared else {"Dimension"}
+    return "Any" if later.intersection(re.findall(r"\w+", written)) else written
 
 
 def class_node(types: TypeMap, cls: ObjectClass) -> TypeNode:
@@ -72,6 +86,11 @@ def class_node(types: TypeMap, cls: ObjectClass) -> TypeNode:
         ]
         sections.append("\n".join(["# Properties", *lines]))
     concrete = naming.concrete_name(types.library, cls.name)
+    if cls.is_interface:
+        direct = (c.name for c in types.library.objects.values() if cls.name in c.interfaces)
+        members = [*map(naming.type_name, direct), concrete]
+        name = naming.type_name(cls.name)
+        return TypeNode(name, concrete, "", str(cls.id), sections, members=members)
     parameters = "{T,N}" * is_array(types.library, cls.name)
     root = "RuntimeArray" if parameters else "OrdinaryObject"
     parent = naming.type_name(cls.parent) if cls.parent else root
@@ -84,12 +103,12 @@ def array_roots(types: TypeMap) -> dict[str, str]:
     return {naming.type_name(cls.name): cls.name for cls in classes}
 
 
-def record_node(types: TypeMap, record: Record) -> RecordNode:
-    fields, renamed = [], []
+def record_node(types: TypeMap, record: Record, earlier: Sequence[Record]) -> RecordNode:
+    fields, renamed, declared = [], [], [each.name for each in (*earlier, record)]
     for field in record.fields:
         name = naming.parameter_name(field)
         default = "" if field.required else f" = {types.literal(field.type, field.default)}"
-        fields.append((name, types.result(field.type) + default))
+        fields.append((name, _field_type(types, field.type, declared) + default))
         renamed += [(name, field.name)] * (name != field.name)
     return RecordNode(naming.type_name(record.name), paragraph(record.doc), fields, renamed)
 
@@ -120,12 +139,16 @@ def properties_node(types: TypeMap, cls: ObjectClass) -> PropertiesNode:
     getters, setters = [], []
     for prop in cls.properties:
         name = naming.function_name(prop.getter)
-        getters.append((name, _getter(types, prop, receiver)))
+        getters.append((name, [*warning(prop.getter), f"return {_getter(types, prop, receiver)}"]))
         if prop.setter:
             setter = replace(prop.setter, params=(replace(prop.setter.params[0], name="value"),))
-            setters.append((name, call_expression(types, setter, [receiver])))
+            setters.append((name, [*warning(setter), call_expression(types, setter, [receiver])]))
     names = listed("(", [f":{name}" for name, _ in getters] + ["inherited..."], ")", 11)
-    owner = naming.type_name(cls.name)
+    owner = (
+        naming.concrete_name(types.library, cls.name)
+        if cls.is_interface
+        else naming.type_name(cls.name)
+    )
     parent = naming.type_name(cls.parent) if cls.parent else "RuntimeObject"
     return PropertiesNode(owner, parent, receiver, names, getters, setters)
 
@@ -133,7 +156,14 @@ def properties_node(types: TypeMap, cls: ObjectClass) -> PropertiesNode:
 def crossing_constants(types: TypeMap) -> list[str]:
     """A constant for each union, record and callback, after those that it refers to."""
     library = types.library
-    done: dict[str, str] = {}
+    # A record that holds itself gets its fields once every constant is there.
+    recursive = [
+        name for name in library.records if library.is_recursive(Named(name, Category.RECORD))
+    ]
+    done = {
+        name: f"const {naming.constant_name(name)} = RecordOf({naming.type_name(name)})"
+        for name in recursive
+    }
 
     def visit(named: Named) -> None:
         if named.name in done or named.category in (Category.ENUM, Category.OBJECT):
@@ -162,7 +192,24 @@ def crossing_constants(types: TypeMap) -> list[str]:
     ):
         for name in names:
             visit(Named(name, category))
-    return list(done.values())
+    filled = [
+        listed(
+            f"push!({naming.constant_name(name)}.fields, ",
+            _crossings(types, library.records[name].fields),
+            ")",
+        )
+        for name in recursive
+    ]
+    filled += [
+        listed(f'ERROR_FIELDS["{kind}"] = Any[', _crossings(types, error.fields), "]")
+        for kind, error in library.errors.items()
+        if error.fields
+    ]
+    return [*done.values(), *filled]
+
+
+def _crossings(types: TypeMap, fields: Sequence[Param]) -> list[str]:
+    return [types.crossing(field.type) for field in fields]
 
 
 def override_table(types: TypeMap, cls: ObjectClass) -> str:

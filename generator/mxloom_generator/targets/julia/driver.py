@@ -14,7 +14,19 @@ from mxloom_generator.model import Function, Library, Param, Role
 from mxloom_generator.rendering import OutputFile, Templates
 from mxloom_generator.targets.julia import naming
 from mxloom_generator.targets.julia.arguments import arrange
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    ArrayOf,
+    Category,
+    ContextOf,
+    IteratorOf,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    TupleOf,
+    Type,
+)
 
 _FOLDER = "conformance/drivers/julia"
 
@@ -46,6 +58,11 @@ def render(library: Library, templates: Templates) -> Iterator[OutputFile]:
         members=members,
         overridable=dict(_overridable(library)),
         named=dict(_named_types(library)),
+        fields={
+            kind: [f"(:{naming.parameter_name(f)}, {_type(f.type)})" for f in error.fields]
+            for kind, error in library.errors.items()
+            if error.fields
+        },
         errors=list(library.errors.values())[::-1],
     )
 
@@ -72,6 +89,8 @@ def _member(library: Library, function: Function) -> _Member:
         target = f"{package}.{module}.{name}"
     if function.returns is Primitive.SCOPE:
         style = "scope"
+    elif function.constant:
+        style, target = "constant", f"() -> {target}"
     params = [
         *(_param(param, "required") for param in positional.required),
         *(_param(param, "optional") for param in positional.optional),
@@ -97,6 +116,14 @@ def _type(type_: Type | None) -> str:
             return f"[:{'per_axis' if per_axis else 'many' if lone else 'list'}, {_type(item)}]"
         case MapOf(_, value):
             return f"[:map, {_type(value)}]"
+        case TupleOf(items):
+            return f"[:tuple, {', '.join(map(_type, items))}]"
+        case ArrayOf():
+            return ":array"
+        case IteratorOf(item):
+            return f"[:iterator, {_type(item)}]"
+        case ContextOf(given):
+            return f"[:context, {_type(given)}]"
         case Named(name, Category.ENUM):
             return ":dtype" if name == naming.ELEMENT_TYPE_ENUM else ":enum"
         case Named(_, Category.OBJECT):

@@ -10,7 +10,17 @@ from mxloom_generator.targets.julia import naming
 from mxloom_generator.targets.julia.arguments import arrange
 from mxloom_generator.targets.julia.text import bullet, escaped, listed, paragraph
 from mxloom_generator.targets.julia.typemap import TypeMap, string_literal
-from mxloom_generator.typesystem import Category, ListOf, Named, OptionalOf, Primitive, Type, walk
+from mxloom_generator.typesystem import (
+    Category,
+    ContextOf,
+    IteratorOf,
+    ListOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    Type,
+    walk,
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +30,7 @@ class FunctionNode:
     head: str
     statements: list[str]
     shorthands: list[str]
+    is_constant: bool = False
 
 
 def call_expression(
@@ -32,13 +43,26 @@ def call_expression(
     items = [string_literal(function.key), *leading, *values]
     if function.returns is Primitive.SCOPE:
         return listed("within_scope(", ["body", listed(caller, items, ")", 8)], ")", 11)
+    if isinstance(function.returns, IteratorOf | ContextOf):
+        parts = [listed(caller, items, ")", 8), types.crossing(function.returns)]
+        return listed(f"{types.result(function.returns)}(", parts, closing, 11)
     if function.returns is None or types.is_received_as_is(function.returns):
         return listed(caller, items, closing, 11)
     call = listed(caller, items, ")", 8)
     return listed("from_wire(", [types.crossing(function.returns), call], closing, 11)
 
 
+def warning(function: Function) -> list[str]:
+    """Julia shows it only with `--depwarn=yes`, as when tests run."""
+    message = string_literal(f"`{function.title}` is deprecated. {function.deprecated}")
+    name = "getproperty" if function.role is Role.GETTER else naming.function_name(function)
+    name = "setproperty!" if function.role is Role.SETTER else name
+    return [listed("Base.depwarn(", [message, f":{name}"], ")", 8)] if function.deprecated else []
+
+
 def function_node(types: TypeMap, function: Function) -> FunctionNode:
+    if function.constant:
+        return _constant(types, function)
     arguments = arrange(function)
     name = naming.function_name(function)
     defined = f"Base.{name}" if naming.extends_base(function) else name
@@ -56,7 +80,7 @@ def function_node(types: TypeMap, function: Function) -> FunctionNode:
     sections = [paragraph(function.doc)] if function.doc else []
     if notes := [note for param in function.params if (note := _note(types, param))]:
         sections.append("\n".join(notes))
-    statements: list[str] = []
+    statements = warning(function)
     if function.role is Role.CONSTRUCTOR and types.library.objects[str(function.owner)].extensible:
         statements += _offer_overrides(types, function, keywords, leading, sections)
     items = [
@@ -78,7 +102,17 @@ def function_node(types: TypeMap, function: Function) -> FunctionNode:
         sections=sections,
         head=listed(f"{defined}(", items, f")::{result}" if result else ")", 9),
         statements=statements,
-        shorthands=list(_shorthands(function, defined, first)),
+        shorthands=list(_shorthands(types, function, defined, first)),
+    )
+
+
+def _constant(types: TypeMap, function: Function) -> FunctionNode:
+    assert function.returns
+    name = naming.function_name(function)
+    declared = f"{name}::{types.result(function.returns)}"
+    reading = f"read_when_loaded(() -> global {name} = {call_expression(types, function, [])})"
+    return FunctionNode(
+        declared, [paragraph(function.doc)], declared, [reading], [], is_constant=True
     )
 
 
@@ -166,10 +200,18 @@ def _offer_overrides(
     return statements
 
 
-def _shorthands(function: Function, name: str, first: list[str]) -> Iterator[str]:
-    """Calling the object itself, and the form that a `do` block needs."""
+def _shorthands(types: TypeMap, function: Function, name: str, first: list[str]) -> Iterator[str]:
+    """Calling the object itself, a loop over it, and the form that a `do` block needs."""
+    receiver, _, owner = first[0].partition("::") if first else ("", "", "")
+    if function.iterates and isinstance(function.returns, IteratorOf):
+        yield (
+            f"Base.iterate({first[0]}, state={name}({receiver})) = iterate(state)\n"
+            f"Base.IteratorSize(::Type{{<:{owner}}}) = Base.SizeUnknown()\n"
+            f"Base.eltype(::Type{{<:{owner}}}) = {types.result(function.returns.item)}"
+        )
+    if function.enters:
+        yield f"within(body::Function, {first[0]}) = within(body, {name}({receiver}))"
     if function.call_operator:
-        receiver = first[0].partition("::")[0]
         yield f"({first[0]})(args...; options...) = {name}({receiver}, args...; options...)"
     for param in function.params:
         is_callback = isinstance(param.type, Named) and param.type.category is Category.CALLBACK

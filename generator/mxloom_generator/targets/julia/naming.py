@@ -38,7 +38,7 @@ def extends_base(function: Function) -> bool:
 
 def concrete_name(library: Library, name: str) -> str:
     """A class with subclasses is abstract in Julia, so its own instances need another type."""
-    if len(library.family(name)) == 1:
+    if len(library.family(name)) == 1 and not library.objects[name].is_interface:
         return type_name(name)
     return idioms.current().plain_type_names.get(name, f"Plain{type_name(name)}")
 

@@ -16,22 +16,24 @@ _DEFINED = re.compile(
 
 
 @cache
-def _code() -> str:
-    files = sorted(Path(__file__).with_name("support").glob("binding/src/abi/*"))
+def _code(features: frozenset[str]) -> str:
+    home = Path(__file__).with_name("support")
+    roots = [home, *(home / f"with_{name}" for name in features)]
+    files = [file for root in roots for file in root.glob("binding/src/abi/*")]
     text = "".join(file.read_text(encoding="utf-8") for file in files)
     return re.sub(r'(?s:""".*?""")|"[^"\n$]*"|#.*|{{.*?}}|{%.*?%}', "", text)
 
 
 @cache
-def defined() -> frozenset[str]:
-    found = {first or second for first, second in _DEFINED.findall(_code())}
+def defined(features: frozenset[str] = frozenset()) -> frozenset[str]:
+    found = {first or second for first, second in _DEFINED.findall(_code(features))}
     return frozenset(found | {"eval", "include", "with", "workload", "subclass"})
 
 
 @cache
-def from_base() -> frozenset[str]:
+def from_base(features: frozenset[str] = frozenset()) -> frozenset[str]:
     """The names that it uses from Base, which a declaration of the same name would shadow."""
-    called = re.findall(r"(?<![\w.$@])([a-z][\w!]*)\(", _code())
-    types = re.findall(r"(?<![\w.])([A-Z][a-z]\w*)", _code())
+    called = re.findall(r"(?<![\w.$@])([a-z][\w!]*)\(", _code(features))
+    types = re.findall(r"(?<![\w.])([A-Z][a-z]\w*)", _code(features))
     known = {*called, *types, "Dims", "Module", "Base", "Core", "Main"}
-    return frozenset(known - defined() - {*support.ERRORS.values()})
+    return frozenset(known - defined(features) - {*support.ERRORS.values()})

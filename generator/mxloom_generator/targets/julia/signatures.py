@@ -36,6 +36,8 @@ def describe(library: Library, function: Function) -> Signature | None:
     leading += [*map(naming.parameter_name, arranged.required), *map(written, arranged.optional)]
     keywords = ", ".join(map(written, arranged.keywords))
     text = f"{name}({', '.join(leading)}{keywords and '; '}{keywords})"
+    if function.constant:
+        text = name
     return Signature(
         name=name,
         text=f"x.{name}" if function.role in (Role.GETTER, Role.SETTER) else text,

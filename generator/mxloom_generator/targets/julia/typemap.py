@@ -11,12 +11,16 @@ from mxloom_generator.targets.julia import naming
 from mxloom_generator.targets.julia.naming import constant_name, type_name
 from mxloom_generator.typesystem import (
     SHAPE,
+    ArrayOf,
     Category,
+    ContextOf,
+    IteratorOf,
     ListOf,
     MapOf,
     Named,
     OptionalOf,
     Primitive,
+    TupleOf,
     Type,
 )
 
@@ -30,11 +34,18 @@ _PRIMITIVES = {
     Primitive.BYTES: ("AbstractVector{UInt8}", "Vector{UInt8}", "BYTES"),
     Primitive.AXIS: ("Dimension", "Dimension", "AXIS"),
     Primitive.INDEX: ("Integer", "Int", "INDEX"),
+    Primitive.TIMESTAMP: ("DateTime", "DateTime", "TIMESTAMP"),
     Primitive.ARRAY: ("AbstractArray", "Array", "ARRAY"),
     Primitive.ANY: ("Any", "Any", "Any"),
     Primitive.SCOPE: ("Any", "Any", "Any"),
 }
-_CONVERTED = (Primitive.BYTES, Primitive.AXIS, Primitive.INDEX, Primitive.ARRAY)
+_CONVERTED = (
+    Primitive.BYTES,
+    Primitive.AXIS,
+    Primitive.INDEX,
+    Primitive.ARRAY,
+    Primitive.TIMESTAMP,
+)
 
 
 def string_literal(text: str) -> str:
@@ -76,6 +87,12 @@ class TypeMap:
                 return "SHAPE" if type_ == SHAPE else f"{word}({self.crossing(item)})"
             case MapOf(key, value):
                 return f"MapOf({self.crossing(key)}, {self.crossing(value)})"
+            case TupleOf(items):
+                return f"TupleOf({', '.join(map(self.crossing, items))})"
+            case ArrayOf():
+                return "ARRAY"
+            case IteratorOf(given) | ContextOf(given):
+                return self.crossing(given) if given else "Nothing"
             case Named(name, Category.ENUM):
                 return "ELEMENT_TYPE" if name == naming.ELEMENT_TYPE_ENUM else "CHOICE"
             case Named(name, Category.OBJECT):
@@ -91,16 +108,22 @@ class TypeMap:
                 return self.is_received_as_is(item)
             case Named(_, category):
                 return category is Category.OBJECT
-        return isinstance(type_, Primitive) and type_ not in (Primitive.AXIS, Primitive.INDEX)
+        converted = (Primitive.AXIS, Primitive.INDEX, Primitive.TIMESTAMP)
+        return isinstance(type_, Primitive | ArrayOf) and type_ not in converted
 
     def literal(self, type_: Type, value: Constant) -> str:
+        is_kept = self.library.axis_order == "kept"
         match type_, value:
             case _, None:
                 return "nothing"
             case OptionalOf(item), _:
                 return self.literal(item, value)
             case ListOf(item, _, True), tuple(items):
-                return tuple_literal([self.literal(item, each) for each in reversed(items)])
+                return tuple_literal(
+                    [self.literal(item, each) for each in (items if is_kept else reversed(items))]
+                )
+            case TupleOf(parts), tuple(items):
+                return tuple_literal(list(map(self.literal, parts, items)))
             case ListOf(item), tuple(items):
                 return f"[{', '.join(self.literal(item, each) for each in items)}]"
             case ListOf(item), _:
@@ -110,6 +133,7 @@ class TypeMap:
             case Named(name, Category.ENUM), str(choice):
                 return self.choice(name, choice)
             case Primitive.AXIS, int(axis):
+                axis = ~axis if is_kept else axis
                 return str(-axis) if axis < 0 else f"LAST - {axis}" if axis else "LAST"
             case Primitive.INDEX, int(index):
                 return str(index + (index >= 0))
@@ -132,7 +156,7 @@ class TypeMap:
             is_enum = isinstance(option, Named) and option.category is Category.ENUM
             if isinstance(value, str) and is_enum:
                 return option
-            if isinstance(value, tuple) and isinstance(option, ListOf):
+            if isinstance(value, tuple) and isinstance(option, ListOf | TupleOf):
                 return option
         return Primitive.ANY
 
@@ -146,7 +170,7 @@ class TypeMap:
                 return any(map(self._converts, self.library.unions[name].alternatives))
             case Named(_, category):
                 return category in (Category.RECORD, Category.CALLBACK)
-        return type_ in _CONVERTED
+        return type_ in _CONVERTED or isinstance(type_, TupleOf | ArrayOf)
 
     def _accepted(self, type_: Type) -> list[str]:
         match type_:
@@ -158,6 +182,10 @@ class TypeMap:
                 return [*(self._accepted(item) if lone else ()), "Items"]
             case MapOf():
                 return ["Mapping"]
+            case TupleOf():
+                return ["Tuple", "Pair"]
+            case ArrayOf(_, rank):
+                return [f"AbstractArray{{<:Real{f',{rank}' if rank else ''}}}"]
             case Named(name, Category.UNION):
                 options = self.library.unions[name].alternatives
                 return [each for option in options for each in self._accepted(option)]
@@ -177,6 +205,15 @@ class TypeMap:
                 return [f"Vector{{{self.result(item)}}}"]
             case MapOf(key, value):
                 return [f"Dict{{{self.result(key)},{self.result(value)}}}"]
+            case TupleOf(items):
+                return [f"Tuple{{{','.join(map(self.result, items))}}}"]
+            case ArrayOf(element, rank):
+                element_type = self.choice(naming.ELEMENT_TYPE_ENUM, element)
+                return [f"Array{{{element_type}{f',{rank}' if rank else ''}}}"]
+            case IteratorOf(item):
+                return [f"LibraryIterator{{{self.result(item)}}}"]
+            case ContextOf(given):
+                return [f"Managed{{{self.result(given) if given else 'Nothing'}}}"]
             case Named(name, Category.UNION):
                 options = self.library.unions[name].alternatives
                 return [each for option in options for each in self._returned(option)]

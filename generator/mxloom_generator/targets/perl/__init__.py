@@ -10,9 +10,15 @@ from mxloom_generator.model import Library, Typing
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct
 from mxloom_generator.targets.perl import declarations, driver, idioms, tables, text
 from mxloom_generator.targets.perl.naming import Names
-from mxloom_generator.targets.perl.typemap import literal
+from mxloom_generator.targets.perl.typemap import literal, notation
 
 _BINDING = "bindings/perl"
+_MODULES = {
+    "timestamps": "Internal::Timestamp",
+    "tuples": "Internal::Tuple",
+    "iterators": "Iterator",
+    "contexts": "Manager",
+}
 
 
 def render(library: Library) -> Iterator[OutputFile]:
@@ -27,6 +33,7 @@ def render(library: Library) -> Iterator[OutputFile]:
         literal=literal,
     )
 
+    templates.environment.filters["notation"] = notation
     files = list(_binding(names, templates))
     listed = sorted(["MANIFEST", *(file.path.removeprefix(f"{_BINDING}/") for file in files)])
     yield from files
@@ -57,12 +64,16 @@ def _binding(names: Names, templates: Templates) -> Iterator[OutputFile]:
         + [(names.of_error(error), error.location) for error in library.errors.values()],
         reserved=(*taken, names.records),
     )
+    optional = [name for feature, name in _MODULES.items() if feature in library.features]
     for node in classes:
         yield module(node.package, "class.pm.jinja", node=node)
     for node in namespaces:
         is_root = node.package == names.root
         yield module(
-            node.package, "package.pm.jinja" if is_root else "namespace.pm.jinja", node=node
+            node.package,
+            "package.pm.jinja" if is_root else "namespace.pm.jinja",
+            node=node,
+            optional=optional,
         )
     yield module(names.errors, "errors.pm.jinja", errors=declarations.errors(names))
     yield module(names.records, "records.pm.jinja", records=declarations.records(names))

@@ -77,7 +77,7 @@ def class_node(names: Names, cls: ObjectClass) -> Package:
         summary=first_sentence(cls.doc),
         doc=cls.doc,
         subs=_distinct(subs, _RESERVED_IN_CLASSES),
-        parents=(*mixins, parent),
+        parents=(*mixins, parent, *map(names.of_class, cls.interfaces)),
         called_as=idioms.current().called_as.get(called.key, called.name) if called else None,
     )
 
@@ -143,12 +143,16 @@ def namespace_nodes(names: Names, namespace: Namespace) -> list[Package]:
 
 def errors(names: Names) -> list[SmallClass]:
     kinds = names.library.errors
+    for error in kinds.values():
+        named = ((field.name, field.location) for field in error.fields)
+        check_distinct("Perl", named, (*_RESERVED, "kind", "message", "throw"))
     return [
         SmallClass(
             names.of_error(error),
             names.of_error(kinds[error.parent]) if error.parent else None,
             error.doc,
             kind=error.kind,
+            fields=tuple(field.name for field in error.fields),
         )
         for error in kinds.values()
     ]

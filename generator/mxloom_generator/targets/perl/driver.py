@@ -10,7 +10,7 @@ from mxloom_generator.rendering import OutputFile, Templates
 from mxloom_generator.signatures import up_to_variadic
 from mxloom_generator.targets.perl import declarations, idioms
 from mxloom_generator.targets.perl.naming import Names
-from mxloom_generator.typesystem import OptionalOf, Primitive
+from mxloom_generator.typesystem import ContextOf, IteratorOf, OptionalOf, Primitive
 
 
 def render(names: Names, templates: Templates) -> Iterator[OutputFile]:
@@ -45,6 +45,8 @@ def _member(names: Names, function: Function) -> str:
         "sets": function.role is Role.SETTER,
         "live": names.library.is_changed_through_view(function),
         "scope": function.returns is Primitive.SCOPE,
+        "context": isinstance(function.returns, ContextOf),
+        "iterator": isinstance(function.returns, IteratorOf),
         "gives_bytes": function.returns in (Primitive.BYTES, OptionalOf(Primitive.BYTES)),
     }
     return ", ".join(fields + [f"{flag} => 1" for flag, is_set in flags.items() if is_set])

@@ -7,7 +7,19 @@ import re
 
 from mxloom_generator.model import Constant
 from mxloom_generator.targets.perl.naming import Names
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    ArrayOf,
+    Category,
+    ContextOf,
+    IteratorOf,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    TupleOf,
+    Type,
+)
 
 _INTEGERS = (Primitive.AXIS, Primitive.INDEX)
 _DOCUMENTED = {
@@ -19,6 +31,7 @@ _DOCUMENTED = {
     Primitive.STRING: "Str",
     Primitive.BYTES: "Bytes",
     Primitive.PATH: "Path",
+    Primitive.TIMESTAMP: "EpochSeconds",
     Primitive.ARRAY: "ArrayData",
     Primitive.ANY: "Any",
     Primitive.SCOPE: "Any",
@@ -34,6 +47,14 @@ def notation(type_: Type) -> str:
             return f"{'many' if takes_lone_item else 'list'}<{notation(item)}>"
         case MapOf(key, value):
             return f"map<{notation(key)},{notation(value)}>"
+        case TupleOf(items):
+            return f"tuple<{','.join(map(notation, items))}>"
+        case ArrayOf():
+            return "array"
+        case IteratorOf(item):
+            return f"iterator<{notation(item)}>"
+        case ContextOf(given) if given:
+            return f"context<{notation(given)}>"
     return "int" if type_ in _INTEGERS else str(type_)
 
 
@@ -50,6 +71,14 @@ def documented(names: Names, type_: Type) -> str:
             return f"OneOrMany[{inner}]" if takes_lone_item else f"ArrayRef[{inner}]"
         case MapOf(_, value):
             return f"HashRef[{documented(names, value)}]"
+        case TupleOf(items):
+            return f"Tuple[{', '.join(documented(names, each) for each in items)}]"
+        case ArrayOf(element):
+            return f"ArrayData[{element}]"
+        case IteratorOf(item):
+            return f"Iterator[{documented(names, item)}]"
+        case ContextOf(given):
+            return f"Manager[{documented(names, given)}]" if given else "Manager"
         case Named(name, Category.ENUM):
             return " | ".join(map(literal, library.enums[name].values))
         case Named(name, Category.UNION):

@@ -17,13 +17,17 @@ def render(library: Library) -> Iterator[OutputFile]:
     templates = Templates(__file__, library=library, package=package, docstring=text.docstring)
     units = layout.units(library)
     types = ((each.name, each.location) for each in library.declared_types())
-    check_distinct("Python", types, naming.IN_MODULES)
+    check_distinct("Python", types, naming.in_modules(library))
 
     yield templates.file(f"{folder}/py.typed", "empty.py.jinja")
     for private in ("_api", "_support"):
         yield templates.file(f"{folder}/{private}/__init__.py", "empty.py.jinja")
     yield from support.files(library, templates)
-    yield templates.file(f"{folder}/_api/errors.py", "errors.py.jinja")
+    yield templates.file(
+        f"{folder}/_api/errors.py",
+        "errors.py.jinja",
+        fields={k: declarations.error_fields(library, e) for k, e in library.errors.items()},
+    )
     yield templates.file(
         f"{folder}/_api/types.py",
         "types.py.jinja",

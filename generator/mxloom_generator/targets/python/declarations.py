@@ -6,11 +6,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from mxloom_generator.model import Function, Library, ObjectClass, Record, Role
+from mxloom_generator.model import ErrorKind, Function, Library, ObjectClass, Record, Role
 from mxloom_generator.problems import Location
 from mxloom_generator.rendering import check_distinct, python_literal
 from mxloom_generator.targets.python import idioms, layout, naming, typemap
-from mxloom_generator.targets.python.functions import FunctionNode, function_node, hook
+from mxloom_generator.targets.python.functions import (
+    FunctionNode,
+    as_context_manager,
+    constant,
+    function_node,
+    hook,
+)
 from mxloom_generator.targets.python.text import WIDTH, bracketed, docstring
 from mxloom_generator.typesystem import SHAPE
 
@@ -35,6 +41,7 @@ class ModuleNode:
     typing_imports: list[str]
     classes: list[ClassNode]
     functions: list[FunctionNode]
+    constants: list[str]
 
 
 @dataclass(frozen=True)
@@ -59,10 +66,11 @@ def _class(library: Library, cls: ObjectClass, hidden: set[str]) -> ClassNode:
     for earlier, later in zip(members, members[1:], strict=False):  # noqa: RUF007
         if earlier.name == later.name:
             earlier.aliases.clear()  # A property's aliases must follow its setter.
+    members += (node for each in offered if each.enters for node in as_context_manager(each))
     bases = [
         *filter(None, [idioms.current().hand_written_mixins.get(cls.name)]),
         *filter(None, [idioms.current().mixins.get(cls.name)]),
-        cls.parent or "Object",
+        *(cls.bases or ["Object"]),
     ]
     hooks = [hook(library, function) for function in cls.functions() if function.overridable]
     inherits_extensible = bool(cls.parent and library.objects[cls.parent].extensible)
@@ -107,27 +115,55 @@ def record(library: Library, declared: Record) -> RecordNode:
     )
 
 
+def error_fields(library: Library, error: ErrorKind) -> list[tuple[str, str, str]]:
+    """Each one's name, its annotation and its conversion from `values`."""
+    names = [(naming.public(field.name), field.location) for field in error.fields]
+    check_distinct("Python", names, dir(Exception))
+    return [
+        (
+            names[at][0],
+            re.sub(
+                r"\b(?!None\b|Any\b|NDArray\b)(?=[A-Z])", "types.", typemap.returned(field.type)
+            ),
+            typemap.incoming(library, field.type, f"values[{at}]"),
+        )
+        for at, field in enumerate(error.fields)
+    ]
+
+
 def module(library: Library, unit: layout.Unit) -> ModuleNode:
     package = library.packages["python"]
-    check_distinct("Python", _spellings(unit.functions), naming.IN_MODULES)
+    check_distinct("Python", _spellings(unit.functions), naming.in_modules(library))
     hidden = naming.shadowed(name for name, _ in _spellings(unit.functions))
     classes = [_class(library, cls, hidden) for cls in unit.classes]
-    functions = [function_node(library, function, hidden) for function in unit.functions]
+    functions = [
+        function_node(library, function, hidden)
+        for function in unit.functions
+        if not function.constant
+    ]
+    constants = [constant(library, each) for each in unit.functions if each.constant]
     members = functions + [member for cls in classes for member in cls.members]
     code = [line for member in members for line in (*member.decorators, *member.body)]
     code += [line for cls in classes for line in (cls.bases, *cls.hooks)]
+    code += [each.partition("\n")[0] for each in constants]
     code_text = re.sub(r'"[^"]*"|(?<=types\.)\w+', "", " ".join(code))
     signatures = re.sub(r'def \w+|"[^"]*"', "", " ".join(member.signature for member in members))
     used = set(re.findall(r"\w+", f"{code_text} {signatures}"))
     mixins = _mixin_modules(unit, idioms.current().mixins)
-    parents = [library.objects[cls.parent] for cls in unit.classes if cls.parent]
+    parents = [library.objects[name] for cls in unit.classes for name in cls.bases]
+    featured = naming.in_modules(library) - naming.IN_MODULES
     sources = {
-        "collections.abc": used & {"Mapping", "Sequence"},
-        "typing": used & {"Any"} | ({"ClassVar"} if "Hook" in used else set()),
+        "collections.abc": used & ({"Mapping", "Sequence"} | featured & {"Iterator"}),
+        "contextlib": used & featured & {"AbstractContextManager"},
+        "datetime": used & featured & {"datetime"},
+        "typing": used & ({"Any"} | featured & {"Final"})
+        | ({"ClassVar"} if "Hook" in used else set()),
         f"{package}._api": used & {"types"},
         **{f"{package}._api.{layout.unit_name(parent)}": set[str]() for parent in parents},
         f"{package}._extras": _mixin_modules(unit, idioms.current().hand_written_mixins),
-        f"{package}._support": mixins | used & {"adapters", "converting", "overrides", "views"},
+        f"{package}._support": mixins
+        | used & {"overrides", "views", *naming.SUPPORT_MODULES}
+        | ({"startup as _startup"} if constants else set()),
         f"{package}._support.calls": used & {"REQUIRED", "Scope", "call", "call_located"},
         f"{package}._support.objects": used & {"Hook", "Object"},
     }
@@ -141,10 +177,12 @@ def module(library: Library, unit: layout.Unit) -> ModuleNode:
         sources["typing"].add("TYPE_CHECKING")
     return ModuleNode(
         imports=["import builtins"] * ("builtins" in used)
+        + ["import numpy.typing"] * ("numpy" in used & featured)
         + [_import(source, names, 0) for source, names in sources.items() if names],
         typing_imports=[_import(f"{package}._api.types", annotations, 4)] if annotations else [],
         classes=classes,
         functions=functions,
+        constants=constants,
     )
 
 

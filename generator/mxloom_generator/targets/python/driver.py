@@ -10,7 +10,7 @@ from mxloom_generator.model import Function, Library, Role
 from mxloom_generator.rendering import OutputFile, Templates, python_literal
 from mxloom_generator.signatures import up_to_variadic
 from mxloom_generator.targets.python import idioms, naming
-from mxloom_generator.typesystem import Primitive
+from mxloom_generator.typesystem import ContextOf, IteratorOf, Primitive
 
 _FOLDER = "conformance/drivers/python"
 _STYLES = {Role.METHOD: "method", Role.GETTER: "getter", Role.SETTER: "setter"}
@@ -28,7 +28,9 @@ def render(library: Library, templates: Templates) -> Iterator[OutputFile]:
     members = [_member(library, each) for each in library.all_functions() if not each.support]
     home = ".".join(filter(None, ["binding", idioms.current().errors_namespace]))
     yield from support.files(library, templates, "driver")
-    yield templates.file(f"{_FOLDER}/driver.py", "driver/main.py.jinja", errors_home=home)
+    yield templates.file(
+        f"{_FOLDER}/driver.py", "driver/main.py.jinja", errors_home=home, public=naming.public
+    )
     yield templates.file(f"{_FOLDER}/driver_members.py", "driver/members.py.jinja", members=members)
 
 
@@ -41,13 +43,19 @@ def _member(library: Library, function: Function) -> _Member:
     named = (param.name for param in function.params if not (param.variadic or param.keywords))
     if renamed := tuple(name for name in named if naming.parameter(name) != name):
         options.append(f"underscored={python_literal(renamed)}")
-    if function.returns is Primitive.SCOPE:
+    if function.returns is Primitive.SCOPE or isinstance(function.returns, ContextOf):
         options.append("scope=True")
+    if isinstance(function.returns, IteratorOf):
+        options.append("iterator=True")
+    if function.iterates or function.enters:
+        options.append("is_implicit=True")
+    if isinstance(function.returns, ContextOf) and function.returns.item:
+        options.append("gives=True")
     if library.is_changed_through_view(function):
         options.append("live=True")
     if function.overridable:
         options.append(f"params={python_literal(tuple(param.name for param in function.params))}")
-    style = _STYLES.get(function.role, "function")
+    style = "constant" if function.constant else _STYLES.get(function.role, "function")
     return _Member(function.key, style, public_path(library, function), tuple(options))
 
 

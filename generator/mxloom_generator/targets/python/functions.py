@@ -9,7 +9,7 @@ from mxloom_generator.model import Function, Library, Param, Role
 from mxloom_generator.rendering import check_distinct, python_literal
 from mxloom_generator.targets.python import idioms, naming, typemap
 from mxloom_generator.targets.python.text import bracketed, docstring
-from mxloom_generator.typesystem import ListOf, MapOf, Primitive, Type
+from mxloom_generator.typesystem import ContextOf, ListOf, MapOf, Primitive, Type
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,31 @@ def _body(library: Library, function: Function, indent: int) -> list[str]:
     return [bracketed(head, arguments, f"){after_call}", indent)]
 
 
+def _warning(function: Function) -> list[str]:
+    message = python_literal(f"{function.title} is deprecated. {function.deprecated}")
+    return [bracketed("deprecating.warn(", [message], ")", 8)] if function.deprecated else []
+
+
+def constant(library: Library, function: Function) -> str:
+    value = typemap.incoming(library, function.returns, f"call({python_literal(function.key)})")
+    declared = f"{naming.public(function.name)}: Final[{typemap.returned(function.returns)}]"
+    return f"{declared} = {value}\n{docstring(function.doc, 0)}"
+
+
+def as_context_manager(function: Function) -> list[FunctionNode]:
+    """The methods by which `with` takes the object itself."""
+    assert isinstance(function.returns, ContextOf)
+    manager, given = (
+        f"self.{naming.public(function.name)}()",
+        typemap.returned(function.returns.item),
+    )
+    methods = {
+        f"def __enter__(self) -> {given}:": f"return {manager}.__enter__()",
+        "def __exit__(self, *exception: Any) -> None:": f"{manager}.__exit__(*exception)",
+    }
+    return [FunctionNode(head, [], head, "", [body], []) for head, body in methods.items()]
+
+
 def function_node(library: Library, function: Function, hidden: Collection[str]) -> FunctionNode:
     indent = 4 if function.owner else 0
     constructs = function.role is Role.CONSTRUCTOR
@@ -90,9 +115,10 @@ def function_node(library: Library, function: Function, hidden: Collection[str])
         doc=""
         if function.role is Role.SETTER
         else docstring(function.doc, indent + 4, function.params),
-        body=_body(library, function, indent + 4),
+        body=[*_warning(function), *_body(library, function, indent + 4)],
         aliases=[
             *map(naming.public, function.aliases),
+            *["__iter__"] * function.iterates,
             *["__call__"] * (function.call_operator and function.key not in by_mixin),
         ],
     )

@@ -62,7 +62,7 @@ def units(library: Library) -> list[Unit]:
 def _check_imports(library: Library, by_name: Mapping[str, Unit]) -> None:
     """Detects import cycles: a module imports the modules of its classes' parents."""
     needed = {
-        name: {unit_name(library.objects[c.parent]): c for c in unit.classes if c.parent}
+        name: {unit_name(library.objects[base]): c for c in unit.classes for base in c.bases}
         for name, unit in by_name.items()
     }
     try:

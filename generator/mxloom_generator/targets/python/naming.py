@@ -6,18 +6,35 @@ import keyword
 import re
 from collections.abc import Collection, Iterable
 
-_HELPERS = ("call", "call_located", "adapters", "converting", "types", "self", "method")
+from mxloom_generator.model import Library
+
+SUPPORT_MODULES = {
+    *("adapters", "converting", "deprecating", "entering", "iterating", "timestamping"),
+}
+_HELPERS = ("call", "call_located", "types", "self", "method", *SUPPORT_MODULES)
 _BUILT_IN_TYPES = {"bool", "bytes", "dict", "float", "int", "list", "str", "tuple"}
 
 IN_MODULES = {
     *("adapters", "annotations", "builtins", "call", "call_located", "property", "staticmethod"),
-    *("converting", "overrides", "views"),
+    *("overrides", "views", *SUPPORT_MODULES),
     *("types", "Any", "Callable", "ClassVar", "Hook", "HostArray", "Literal", "Mapping"),
     *("NamedTuple", "NumpyArray", "Object", "REQUIRED", "Scope", "Sequence", "StrPath"),
     *("TypeAlias", "Exception", "None", "True", "False"),
 }
 """What generated modules use beside the spec's own names."""
+BY_FEATURE = {
+    "constants": ("Final", "_startup"),
+    "contexts": ("AbstractContextManager",),
+    "iterators": ("Iterator",),
+    "timestamps": ("datetime",),
+    "typed_arrays": ("numpy",),
+}
+"""And what they use only in a library with that feature."""
 IN_CLASSES = {"dispose", "property", "staticmethod", "builtins", "views"}
+
+
+def in_modules(library: Library) -> set[str]:
+    return IN_MODULES.union(*(BY_FEATURE.get(name, ()) for name in library.features))
 
 
 def public(name: str) -> str:

@@ -23,7 +23,7 @@ def describe(library: Library, function: Function) -> Signature:
         default = "" if param.required or stars else f"={python_literal(param.default)}"
         written.append(stars + naming.parameter(param.name) + default)
     text = "x." * function.has_receiver + names[0]
-    if function.role not in (Role.GETTER, Role.SETTER):
+    if function.role not in (Role.GETTER, Role.SETTER) and not function.constant:
         text += f"({', '.join(written)})"
     named = (p.name for p in function.params if not (p.variadic or p.keywords))
     return Signature(

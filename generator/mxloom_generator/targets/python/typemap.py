@@ -10,13 +10,18 @@ from mxloom_generator.rendering import python_literal
 from mxloom_generator.targets.python import idioms, naming
 from mxloom_generator.typesystem import (
     SHAPE,
+    ArrayOf,
     Category,
+    ContextOf,
+    IteratorOf,
     ListOf,
     MapOf,
     Named,
     OptionalOf,
     Primitive,
+    TupleOf,
     Type,
+    walk,
 )
 
 _PRIMITIVES = {
@@ -24,6 +29,7 @@ _PRIMITIVES = {
     Primitive.PATH: "StrPath",
     Primitive.AXIS: "int",
     Primitive.INDEX: "int",
+    Primitive.TIMESTAMP: "datetime",
     Primitive.ARRAY: "HostArray",
     Primitive.ANY: "Any",
     Primitive.SCOPE: "Scope",
@@ -43,6 +49,14 @@ def accepted(type_: Type) -> str:
             return f"{accepted(alone)} | {sequence}" if lone else sequence
         case MapOf(key, value):
             return f"Mapping[{accepted(key)}, {accepted(value)}]"
+        case TupleOf(items):
+            return f"tuple[{', '.join(map(accepted, items))}]"
+        case ArrayOf():
+            return "HostArray"
+        case IteratorOf(item):
+            return f"Iterator[{returned(item)}]"
+        case ContextOf(given):
+            return f"AbstractContextManager[{returned(given)}]"
         case Named(name):
             return name
 
@@ -62,6 +76,10 @@ def returned(type_: Type | None) -> str:
             return "Any"
         case Named(name, Category.ENUM) if name in idioms.current().incoming:
             return "Any"
+        case TupleOf(items):
+            return f"tuple[{', '.join(map(returned, items))}]"
+        case ArrayOf(element):
+            return f"numpy.typing.NDArray[numpy.{element}{'_' * (element == 'bool')}]"
         case Primitive.ARRAY:
             return "NumpyArray"
     return accepted(type_)
@@ -91,7 +109,9 @@ def aliases(library: Library) -> dict[str, str]:
 def incoming(library: Library, type_: Type | None, value: str) -> str:
     """The expression that converts `value` from the runtime's form to Python's."""
 
-    def adapted(named: Named, value: str) -> str:
+    def adapted(named: Type, value: str) -> str:
+        if not isinstance(named, Named):
+            return f"timestamping.parsed({value})" if named is Primitive.TIMESTAMP else value
         if named.category is Category.RECORD:
             return f"types.{named.name}.adopt({value})"
         if named.category is Category.UNION:
@@ -103,14 +123,23 @@ def incoming(library: Library, type_: Type | None, value: str) -> str:
 
 
 def outgoing(library: Library, type_: Type | None, value: str) -> str:
-    def adapted(named: Named, value: str) -> str:
+    def adapted(named: Type, value: str) -> str:
+        if not isinstance(named, Named):
+            return value
         adapter = idioms.current().outgoing.get(named.name)
         if named.category is Category.CALLBACK and not adapter:
             return _adapted_callback(library, library.callbacks[named.name], value)
         return f"adapters.{adapter}({value})" if adapter else value
 
+    is_callback = type_ is not None and any(map(_is_callback, walk(type_)))
+    if type_ and not is_callback and Primitive.TIMESTAMP in library.reached(type_):
+        value = f"timestamping.written({value})"
     # These adapters return other values unchanged, including None.
     return _within(adapted, type_.item if isinstance(type_, OptionalOf) else type_, value)
+
+
+def _is_callback(type_: Type) -> bool:
+    return isinstance(type_, Named) and type_.category is Category.CALLBACK
 
 
 def _adapted_callback(library: Library, callback: Callback, value: str) -> str:
@@ -118,6 +147,8 @@ def _adapted_callback(library: Library, callback: Callback, value: str) -> str:
     given = [
         incoming(library, p.type, name) for p, name in zip(callback.params, names, strict=True)
     ]
+    if callback.returns and Primitive.TIMESTAMP in library.reached(callback.returns):
+        value = f"timestamping.in_result({value})"
     if given == names:
         return value
     return f"converting.given({value}, lambda {', '.join(names)}: [{', '.join(given)}])"
@@ -130,23 +161,40 @@ def _adopted_if_tuple(library: Library, union: Named, value: str) -> str:
         for each in library.unions[union.name].alternatives
         if (isinstance(each, Named) and each.category is Category.RECORD)
         or (isinstance(each, ListOf) and each.per_axis)
+        or isinstance(each, TupleOf)
     ]
+    lists = [each for each in library.unions[union.name].alternatives if isinstance(each, ListOf)]
+    if len(lists) == 1 and (adapter := _adapter(incoming(library, lists[0], "item"))):
+        value = f"converting.if_list({adapter})({value})"
     match tuples:
         case [Named(name)]:
             return f"converting.if_tuple(types.{name}.adopt)({value})"
     return value
 
 
-def _within(adapted: Callable[[Named, str], str], type_: Type | None, value: str) -> str:
+def _adapter(converted: str) -> str | None:
+    """The function that turns `item` into this expression, unless that is `item` itself."""
+    lone_call = re.fullmatch(r"([\w.]+(?:\([\w.]+\))?)\(item\)", converted)
+    return (
+        None if converted == "item" else lone_call[1] if lone_call else f"lambda item: {converted}"
+    )
+
+
+def _within(adapted: Callable[[Type, str], str], type_: Type | None, value: str) -> str:
+    def adapter_of(item: Type | None) -> str | None:
+        return _adapter(_within(adapted, item, "item"))
+
     match type_:
-        case Named():
+        case Named() | Primitive():
             return adapted(type_, value)
         case OptionalOf(ListOf() as items):
             return _within(adapted, items, value)  # `each` returns None unchanged.
-        case OptionalOf(item) | ListOf(item) | MapOf(_, item):
-            inner = _within(adapted, item, "item")
-            if inner != "item":
-                lone_call = re.fullmatch(r"([\w.]+(?:\([\w.]+\))?)\(item\)", inner)
-                adapter = lone_call[1] if lone_call else f"lambda item: {inner}"
-                return f"converting.{_CONTAINERS[type(type_)]}({adapter}, {value})"
+        case OptionalOf(item) | ListOf(item) | MapOf(_, item) if adapter := adapter_of(item):
+            return f"converting.{_CONTAINERS[type(type_)]}({adapter}, {value})"
+        case TupleOf(parts) if any(adapters := list(map(adapter_of, parts))):
+            return f"converting.each_field([{', '.join(map(str, adapters))}], {value})"
+        case IteratorOf(item):
+            return f"iterating.Items({adapter_of(item)}, {value})"
+        case ContextOf(given):
+            return f"entering.Manager({adapter_of(given)}, {value})"
     return value

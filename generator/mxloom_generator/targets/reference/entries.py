@@ -51,6 +51,8 @@ def of_function(library: Library, function: Function) -> Entry:
         properties = library.objects[str(function.owner)].properties
         settable = any(each.getter is function and each.setter for each in properties)
         facts.append(f"A {'settable ' * settable}property of type `{function.returns}`.")
+    elif function.constant:
+        facts.append(f"A constant of type `{function.returns}`.")
     elif function.returns:
         facts.append(f"Returns `{function.returns}`.")
     facts += ["A subclass may override it."] * function.overridable
@@ -67,9 +69,10 @@ def of_function(library: Library, function: Function) -> Entry:
 
 def of_class(library: Library, cls: ObjectClass) -> Entry:
     facts = [prose(cls.doc)]
-    if cls.parent:
-        page = library.objects[cls.parent].topic
-        facts.append(f"It extends [`{cls.parent}`]({page}.md#{cls.parent.lower()}).")
+    facts += ["It is an interface."] * cls.is_interface
+    for name in filter(None, (cls.parent, *cls.interfaces)):
+        verb, page = "extends" if name == cls.parent else "implements", library.objects[name].topic
+        facts.append(f"It {verb} [`{name}`]({page}.md#{name.lower()}).")
     facts += ["It can be subclassed."] * cls.extensible
     facts += ["It can be copied and serialized."] * cls.copyable + _also(cls.aliases)
     if not (new := cls.constructor):

@@ -20,12 +20,15 @@ module MXLoom.Internal.Errors
     InterruptError,
     LibraryError,
     failure,
+    withFields,
+    fieldsOf,
     userFrames,
   )
 where
 
 import Control.Exception
 import Control.Monad (guard)
+import Data.Dynamic (Dynamic)
 import Data.List (isPrefixOf)
 import GHC.Stack
 
@@ -35,17 +38,17 @@ class Exception e => IsError e where
 
 -- | The cause.
 errorMessage :: IsError e => e -> String
-errorMessage thrown = let MXNetError _ message _ = root thrown in message
+errorMessage thrown = let MXNetError _ message _ _ = root thrown in message
 
 -- | Where the failed call was made.
 errorCallStack :: IsError e => e -> CallStack
-errorCallStack thrown = let MXNetError _ _ stack = root thrown in stack
+errorCallStack thrown = let MXNetError _ _ stack _ = root thrown in stack
 
 -- | A call was rejected or failed.
-data MXNetError = MXNetError String String CallStack
+data MXNetError = MXNetError String String CallStack [Dynamic]
 
 instance Show MXNetError where
-  show (MXNetError kind message stack) =
+  show (MXNetError kind message stack _) =
     typeName kind ++ ": " ++ message ++ concatMap ('\n' :) (lines (prettyCallStack stack))
 
 instance Exception MXNetError
@@ -197,7 +200,7 @@ instance IsError LibraryError where root (LibraryError thrown) = thrown
 
 ofKinds :: [String] -> SomeException -> Maybe MXNetError
 ofKinds kinds exception = do
-  thrown@(MXNetError kind _ _) <- fromException exception
+  thrown@(MXNetError kind _ _ _) <- fromException exception
   thrown <$ guard (kind `elem` kinds)
 
 typeName :: String -> String
@@ -218,7 +221,14 @@ typeName _ = "MXNetError"
 
 -- | An exception of a kind, as the ABI names it.
 failure :: HasCallStack => String -> String -> MXNetError
-failure kind message = MXNetError kind message (fromCallSiteList (userFrames callStack))
+failure kind message = MXNetError kind message (fromCallSiteList (userFrames callStack)) []
+
+-- | The fields are the ABI's values, whose module imports this one.
+withFields :: [Dynamic] -> MXNetError -> MXNetError
+withFields fields (MXNetError kind message stack _) = MXNetError kind message stack fields
+
+fieldsOf :: IsError e => e -> [Dynamic]
+fieldsOf thrown = let MXNetError _ _ _ fields = root thrown in fields
 
 -- | The calls that were made outside this package.
 userFrames :: CallStack -> [(String, SrcLoc)]

@@ -32,9 +32,9 @@ my %CLASS_OF_KIND = (
 );
 
 sub throw {
-    my ( undef, $kind, $message ) = @_;
+    my ( undef, $kind, $message, @fields ) = @_;
     my ( $file, $line ) = AI::MXLoom::Internal::Place::of_caller();
-    die bless { kind => $kind, message => $message, file => $file, line => $line },
+    die bless { kind => $kind, message => $message, file => $file, line => $line, fields => \@fields },
       $CLASS_OF_KIND{$kind} // __PACKAGE__;
 }
 

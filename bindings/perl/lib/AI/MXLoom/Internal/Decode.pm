@@ -10,6 +10,11 @@ use AI::MXLoom::Internal::Native;
 use AI::MXLoom::Internal::Spec;
 use AI::MXLoom::Record;
 
+no warnings 'recursion';
+
+# By kind, how to decode the types that not every library has.
+our %DECODER;
+
 # By the name of a type, what its values become in Perl.
 our %ADAPTER = map { $_ => \&_guarded } @AI::MXLoom::Internal::Spec::WITH_SETTABLE_PROPERTIES;
 
@@ -24,12 +29,13 @@ sub decode {
     my ( $type, $value ) = @_;
     return $value if !defined $value;
     my $kind = $type->{kind};
+    return $DECODER{$kind}->( $type, $value ) if $DECODER{$kind};
     return decode( $type->{item}, $value ) if $kind eq 'optional';
 
     # A flag prints as 1 or 0. Among other values it stays a boolean, or it would go back as a number.
     return $value ? 1 : 0 if $kind eq 'bool';
     if ( $kind eq 'union' && ref $value eq 'ARRAY' ) {
-        my @listed = grep { $_->{kind} eq 'record' || $_->{kind} eq 'list' } @{ $type->{parts} };
+        my @listed = grep { $_->{kind} =~ /\A(?:record|list|tuple)\z/ } @{ $type->{parts} };
         return decode( $listed[0], $value ) if @listed == 1;
     }
     elsif ( $kind eq 'list' && ref $value eq 'ARRAY' ) {

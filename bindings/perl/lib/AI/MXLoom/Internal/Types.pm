@@ -35,6 +35,11 @@ sub _describe {
     if ( my ( $key, $value ) = $text =~ /\Amap<([^,]+),(.+)>\z/ ) {
         return ( kind => 'map', key => parse($key), item => parse($value) );
     }
+    if ( my ( $kind, $parts ) = $text =~ /\A(tuple|iterator|context)<(.+)>\z/ ) {
+        my @parts;
+        push @parts, $1 while $parts =~ /([^,<>]+(<(?:[^<>]++|(?2))*>)?[?]?)/g;
+        return ( kind => $kind, parts => [ map { parse($_) } @parts ] );
+    }
     my $declared = $AI::MXLoom::Internal::Spec::TYPES{$text} or return ( kind => $text );
     return (
         %{$declared},
@@ -82,9 +87,11 @@ my %FITS = (
     array    => sub { is_host_array( $_[1] ) || _is_rows( $_[1] ) },
     map      => sub { ref $_[1] eq 'HASH' },
     record   => sub { is_list( $_[1] ) || ref $_[1] eq 'HASH' },
+    tuple    => sub { ref $_[1] eq 'ARRAY' && @{ $_[1] } == @{ $_[0]{parts} } },
     callback => sub { is_code( $_[1] ) },
     object   => sub { blessed $_[1] && $_[1]->isa( $_[0]{package} ) },
     optional => sub { fits( $_[0]{item}, $_[1] ) },
+    timestamp => sub { is_number( $_[1] ) || blessed $_[1] || $_[1] =~ /\A[0-9]{4}-/ },
     enum     => sub {
         my ( $type, $value ) = @_;
         return !ref $value && any { $_ eq $value } @{ $type->{values} };

@@ -83,9 +83,42 @@ internal sealed class Driver
         catch (Exception error)
         {
             return Members.ErrorKinds.TryGetValue(error.GetType(), out string? kind)
-                ? new() { ["type"] = "error", ["kind"] = kind, ["message"] = error.Message }
+                ? Error(kind, error)
                 : Message("fault", "message", error.ToString());
         }
+    }
+
+    private JsonObject Error(string kind, Exception error)
+    {
+        JsonObject message = new() { ["type"] = "error", ["kind"] = kind, ["message"] = error.Message };
+        if (Members.ErrorFields.TryGetValue(kind, out string[]? names))
+        {
+            IEnumerable<PropertyInfo> fields = names.Select(name => error.GetType().GetProperty(name)!);
+            message["fields"] = new JsonArray([.. fields.Select(field => writer.Write(field.GetValue(error), field.PropertyType))]);
+        }
+
+        return message;
+    }
+
+    private void Enter<T>(T given)
+    {
+        Send(Message("entered", "value", writer.Write(given, typeof(T))));
+        Serve(nested: true);
+    }
+
+    private void Enter()
+    {
+        Send(new() { ["type"] = "entered" });
+        Serve(nested: true);
+    }
+
+    /// <summary>By reflection, since only some bindings have the class <c>Managed</c>.</summary>
+    private void Use(object managed)
+    {
+        Type[] given = managed.GetType().GetGenericArguments();
+        Delegate block = given.Length == 0 ? new Action(Enter) : new Action<object>(Enter).Method.GetGenericMethodDefinition()
+            .MakeGenericMethod(given).CreateDelegate(typeof(Action<>).MakeGenericType(given), this);
+        managed.GetType().GetMethod("Use", [block.GetType()])!.Invoke(managed, BindingFlags.DoNotWrapExceptions, null, [block], null);
     }
 
     private JsonNode? Call(JsonNode message)
@@ -98,6 +131,12 @@ internal sealed class Driver
 
         object? receiver = reader.Read(member.Owner.IsAbstract ? typeof(object) : member.Owner, message["receiver"]);
         object? result = forms.Call(member, receiver, member.Bind(message["args"]!.AsObject(), reader), inCallback: callbacks > 0);
+        if (result is not (null or MXLoom.RuntimeObject) && member.Result?.Name is "Managed" or "Managed`1")
+        {
+            Use(result);
+            return null;
+        }
+
         if (result is not Scope scope)
         {
             return writer.Write(result, member.Result);
@@ -105,8 +144,7 @@ internal sealed class Driver
 
         using (scope)
         {
-            Send(new() { ["type"] = "entered" });
-            Serve(nested: true);
+            Enter();
         }
 
         return null;

@@ -1,6 +1,7 @@
 using System.Collections;
 using System.Linq.Expressions;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Text.Json;
 using System.Text.Json.Nodes;
@@ -41,7 +42,8 @@ internal sealed class Reader(Registry objects, Func<long, object?[], MethodInfo,
             JsonArray items when type == typeof(object) => List(typeof(object), items),
             JsonArray items when type.IsArray => List(type.GetElementType()!, items),
             JsonArray items when type.Name == typeof(IReadOnlyList<>).Name => List(arguments[0], items),
-            JsonArray items when type.GetMethod("Deconstruct") is not null => Record(type.GetConstructors()[0], items),
+            JsonArray items when type.GetMethod("Deconstruct") is not null || type.IsAssignableTo(typeof(ITuple)) =>
+                Record(type.GetConstructors()[0], items),
             JsonArray => Misfit,
             JsonObject map when map["map"] is JsonArray pairs => type == typeof(object)
                 ? Map([typeof(object), typeof(object)], pairs)
@@ -55,7 +57,9 @@ internal sealed class Reader(Registry objects, Func<long, object?[], MethodInfo,
     /// <summary>Uses the first implicit conversion whose source fits.</summary>
     private object? Converted(Type type, JsonNode node)
     {
-        foreach (MethodInfo conversion in type.GetMethods().Where(each => each.Name == "op_Implicit"))
+        // Everything fits `object`, so that comes last.
+        IEnumerable<MethodInfo> conversions = type.GetMethods().Where(each => each.Name == "op_Implicit");
+        foreach (MethodInfo conversion in conversions.OrderBy(each => each.GetParameters()[0].ParameterType == typeof(object)))
         {
             Type source = conversion.GetParameters()[0].ParameterType;
             if (source != typeof(Index) && Fit(source, node) is var value && value != Misfit)
@@ -83,6 +87,7 @@ internal sealed class Reader(Registry objects, Func<long, object?[], MethodInfo,
         JsonValueKind.String => (string)node!,
         _ when node["object"] is { } number => objects[(long)number],
         _ when node["float"] is { } bits => BitConverter.Int64BitsToDouble(Convert.ToInt64((string)bits!, 16)),
+        _ when node["time"] is { } time => DateTimeOffset.UnixEpoch.AddTicks((long)time * TimeSpan.TicksPerMicrosecond),
         _ when node["bytes"] is { } hex => Convert.FromHexString((string)hex!),
         _ => Elements(node),
     };

@@ -16,6 +16,7 @@ import warnings
 from collections.abc import Callable, Iterator, KeysView, Mapping, ValuesView
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from types import ModuleType
 from typing import Any, Literal
 
@@ -25,10 +26,14 @@ Message = dict[str, Any]
 Call = Callable[[Any, dict[str, Any]], Any]
 """Takes the receiver and the arguments by name."""
 
+MOST_ITEMS = 64
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
 
 @dataclass(frozen=True)
 class Scope:
     block: AbstractContextManager[object]
+    gives: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Overrides:
 
 @dataclass(frozen=True)
 class Member:
-    style: Literal["function", "method", "getter", "setter"]
+    style: Literal["function", "constant", "method", "getter", "setter"]
     path: str
     """From the package for a function, and otherwise from the receiver."""
     variadic: str | None = None
@@ -48,6 +53,11 @@ class Member:
     underscored: tuple[str, ...] = ()
     """The parameters that have an underscore after their names."""
     scope: bool = False
+    gives: bool = False
+    """Its block is given a value."""
+    iterator: bool = False
+    is_implicit: bool = False
+    """`for` or `with` calls it."""
     live: bool = False
     params: tuple[str, ...] = ()
     """The names in order, of a member that can be overridden."""
@@ -56,10 +66,9 @@ class Member:
         def call(receiver: Any, args: dict[str, Any]) -> Any:
             if self.style == "setter":
                 return self._assign(receiver, *args.values())
-            found = operator.attrgetter(self.path)(
-                package if self.style == "function" else receiver
-            )
-            if self.style == "getter":
+            holder = package if self.style in ("function", "constant") else receiver
+            found = operator.attrgetter(self.path)(holder)
+            if self.style in ("getter", "constant"):
                 return found
             if isinstance(receiver, Overrides):
                 found = type(f"Driven{found.__name__}", (found,), receiver.attributes)
@@ -70,10 +79,12 @@ class Member:
                 slots = list(inspect.signature(found).parameters.values())[: len(self.leading)]
                 positional = [*(args.pop(each.name, each.default) for each in slots), *positional]
             try:
-                result = found(*positional, **args, **named)
+                result = receiver if self.is_implicit else found(*positional, **args, **named)
             except StopIteration:
                 return None
-            return Scope(result) if self.scope else result
+            if self.iterator:
+                return list(itertools.islice(result, MOST_ITEMS))
+            return Scope(result, self.gives) if self.scope else result
 
         return call
 
@@ -144,11 +155,13 @@ class Server:
         calls: Mapping[str, Call],
         members: Mapping[str, Member],
         error_kinds: Mapping[type, str],
+        error_fields: Mapping[str, tuple[str, ...]] | None = None,
     ) -> None:
         self._language = language
         self._calls = calls
         self._members = members
         self._error_kinds = error_kinds
+        self._error_fields = error_fields or {}
         self._objects: dict[int, object] = {}
         self._numbers_by_id: dict[int, int] = {}
         self._new_numbers = itertools.count(1)
@@ -201,8 +214,13 @@ class Server:
                 return {"type": "thrown", "token": error.token}
             for cls in type(error).__mro__:
                 if cls in self._error_kinds:
-                    return {"type": "error", "kind": self._error_kinds[cls], "message": str(error)}
+                    return self._error(self._error_kinds[cls], error)
             return {"type": "fault", "message": traceback.format_exc()}
+
+    def _error(self, kind: str, error: Exception) -> Message:
+        fields = [getattr(error, name) for name in self._error_fields.get(kind, ())]
+        answer = {"type": "error", "kind": kind, "message": str(error)}
+        return {**answer, "fields": self._encode(fields)} if fields else answer
 
     def _perform(self, message: Message) -> Any:
         match message:
@@ -211,8 +229,9 @@ class Server:
                 result = self._calls[key](receiver, {n: self._decode(a) for n, a in args.items()})
                 if not isinstance(result, Scope):
                     return result
-                with result.block:
-                    self._serve_inside({"type": "entered"})
+                with result.block as given:
+                    value = {"value": self._encode(given)} if result.gives else {}
+                    self._serve_inside({"type": "entered", **value})
             case {"type": "drop", "objects": numbers}:
                 for number in numbers:
                     del self._numbers_by_id[id(self._find(number))], self._objects[number]
@@ -240,6 +259,8 @@ class Server:
                 return np.frombuffer(bytearray.fromhex(data), dtype).reshape(shape)
             case {"map": pairs}:
                 return {self._decode(key): self._decode(value) for key, value in pairs}
+            case {"time": microseconds}:
+                return EPOCH + timedelta(microseconds=microseconds)
             case {"bytes": data}:
                 return bytes.fromhex(data)
             case {"overrides": callbacks}:
@@ -267,6 +288,8 @@ class Server:
                 return np.dtype(value).name
             case ModuleType():
                 return "sym" if "sym" in value.__name__ else "nd"
+            case datetime():
+                return {"time": (value - EPOCH) // timedelta(microseconds=1)}
             case bytes():
                 return {"bytes": value.hex()}
             case dict():

@@ -33,6 +33,9 @@ sub gathered {
     return ( $instance, $namespace, \@inputs, {@arguments} );
 }
 
+# Idioms make strings of their own, which are text although they were never decoded.
+sub is_bytes { return 0 }
+
 sub plain {
     my ($value) = @_;
     return ref $value || !defined $value ? $value : $FRONTENDS{ my $text = $value } // $value;

@@ -6,6 +6,7 @@ module Driver.Server
     Wire (..),
     Request (..),
     Call,
+    ErrorKind,
     Unrepresentable (..),
     serve,
     serveInside,
@@ -31,7 +32,7 @@ import System.Posix.Process (exitImmediately)
 data Server = Server
   { serverOutput :: Handle,
     serverCalls :: Map String Call,
-    serverErrorKind :: SomeException -> Maybe String,
+    serverErrorKind :: ErrorKind,
     serverObjects :: IORef Objects,
     serverWarnings :: IORef [String]
   }
@@ -47,6 +48,9 @@ data Request = Request
 
 type Call = Request -> IO Json
 
+-- | An exception's kind, and what writes each of its fields.
+type ErrorKind = SomeException -> Maybe (String, [Server -> IO Json])
+
 newtype Unrepresentable = Unrepresentable String
   deriving (Show)
 
@@ -57,7 +61,7 @@ newtype Thrown = Thrown Int
 
 instance Exception Thrown
 
-serve :: [(String, Call)] -> (SomeException -> Maybe String) -> IO ()
+serve :: [(String, Call)] -> ErrorKind -> IO ()
 serve calls errorKind = do
   -- Whatever the library prints must not mix with the protocol's messages.
   output <- hDuplicate stdout
@@ -104,16 +108,18 @@ send server members = do
   hFlush (serverOutput server)
 
 answer :: Server -> Json -> IO ()
-answer server message = send server . either failed returned =<< try (perform server message)
+answer server message = send server =<< either failed (pure . returned) =<< try (perform server message)
   where
     returned value = [("type", Text "result"), ("value", value)]
     failed (thrown :: SomeException)
-      | Just (Thrown token) <- fromException thrown = [("type", Text "thrown"), ("token", Whole token)]
-      | Just (Unrepresentable why) <- fromException thrown = explained "unrepresentable" why
-      | Just kind <- serverErrorKind server thrown,
-        Just (own :: MXLoom.MXLoomError) <- fromException thrown =
-        ("kind", Text kind) : explained "error" (MXLoom.errorMessage own)
-      | otherwise = explained "fault" (displayException thrown)
+      | Just (Thrown token) <- fromException thrown = pure [("type", Text "thrown"), ("token", Whole token)]
+      | Just (Unrepresentable why) <- fromException thrown = pure (explained "unrepresentable" why)
+      | Just (kind, fields) <- serverErrorKind server thrown,
+        Just (own :: MXLoom.MXLoomError) <- fromException thrown = do
+        written <- mapM ($ server) fields
+        pure $
+          ("kind", Text kind) : explained "error" (MXLoom.errorMessage own) ++ [("fields", Items written) | not (null written)]
+      | otherwise = pure (explained "fault" (displayException thrown))
     explained outcome why = [("type", Text outcome), ("message", Text why)]
 
 perform :: Server -> Json -> IO Json

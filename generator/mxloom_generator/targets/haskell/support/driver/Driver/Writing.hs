@@ -3,7 +3,7 @@
 {-# LANGUAGE TypeApplications #-}
 
 -- | Writes Haskell's values for the suite.
-module Driver.Writing (Writable (..), answer, inScope) where
+module Driver.Writing (Writable (..), answer, answerConstant, inScope) where
 
 import Control.Monad (void)
 import Data.ByteString (ByteString)
@@ -29,6 +29,9 @@ class Writable a where
 
 answer :: Writable a => Request -> IO a -> IO Json
 answer Request {requestServer = server} call = call >>= write server
+
+answerConstant :: Writable a => Request -> a -> IO Json
+answerConstant request value = answer request (pure $! value)
 
 inScope :: Request -> (IO () -> IO ()) -> IO Json
 inScope Request {requestServer = server} within =
@@ -92,6 +95,7 @@ instance Writable AnyValue where
         write server <$> fromAny @Double value,
         write server <$> fromAny @String value,
         write server <$> fromAny @ByteString value,
+        write server <$> fromAny @HostArray value,
         write server <$> fromAny @Object value,
         write server <$> fromAny @[AnyValue] value,
         write server <$> fromAny @[(AnyValue, AnyValue)] value

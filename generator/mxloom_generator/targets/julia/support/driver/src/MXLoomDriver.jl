@@ -2,6 +2,7 @@
 "Serves the conformance protocol through the public API of MXLoom."
 module MXLoomDriver
 
+using Dates: DateTime, Millisecond
 using Logging: Logging
 using MXLoom: MXLoom
 

@@ -89,6 +89,13 @@ function perform(request::Message)
         is_refused_by_types(cause, member.style === :static ? target : member.target) ? throw(Unrepresentable(string(typeof(cause)))) : rethrow()
     end
     check_idioms(target, receiver, result)
+    if member.returns isa Vector && member.returns[1] === :context
+        MXLoom.within(result) do given...
+            send(message("type", "entered", "value", isempty(given) ? nothing : to_protocol(member.returns[2], given[1])))
+            serve()
+        end
+        return nothing
+    end
     return member.returns === nothing ? nothing : to_protocol(member.returns, result)
 end
 

@@ -16,6 +16,9 @@ sub gathered {
     return ( $instance, @leading, \@arguments );
 }
 
+# The binding decodes all text.
+sub is_bytes { my ($string) = @_; return !utf8::is_utf8($string) }
+
 # An argument of a callback in the spec's form.
 sub plain { my ($value) = @_; return $value }
 

@@ -3,7 +3,7 @@ package Driver::Server;
 use v5.26;
 use warnings;
 
-no warnings 'recursion';
+no warnings qw(deprecated recursion);
 
 use Carp         ();
 use IO::Handle   ();
@@ -15,6 +15,8 @@ use Symbol       qw(qualify_to_ref);
 use Driver::Idioms;
 use Driver::Members;
 use Driver::Wire;
+
+use constant MOST_ITEMS => 64;
 
 my $JSON = JSON::PP->new->utf8;
 
@@ -73,7 +75,9 @@ sub _answer {
     return { type => 'thrown', token => $error->{token} }
       if ref $error eq 'Driver::Thrown' && $error->{identity} == refaddr $error && $error->{trace} =~ /::_serve\b.*::run\b/s;
     my $kind = $Driver::Members::KIND_OF_ERROR{ ref $error };
-    return $kind ? { type => 'error', kind => $kind, message => $error->message } : { type => 'fault', message => "$error" };
+    return { type => 'fault', message => "$error" } if !$kind;
+    my @fields = map { scalar $error->$_ } @{ $Driver::Members::FIELDS_OF_KIND{$kind} // [] };
+    return { type => 'error', kind => $kind, message => $error->message, @fields ? ( fields => $self->{wire}->encode( \@fields ) ) : () };
 }
 
 sub _number_for_string {
@@ -123,6 +127,15 @@ sub _call {
     my $keywords = $member->{keywords} && delete $named{ $member->{keywords} };
     push @arguments, %named{ sort keys %named }, %{ $keywords || {} };
     my $result = $member->{form} ? $Driver::Idioms::AS_IN_SPEC{ $member->{form} }->( \%named, $invocant->$name(@arguments) ) : $invocant->$name(@arguments);
+    if ( $member->{context} ) {
+        $result->with( sub { $self->_serve( { type => 'entered', map { ( value => $wire->encode($_) ) } @_ } ) } );
+        return;
+    }
+    if ( $member->{iterator} ) {
+        my @items;
+        while ( @items < MOST_ITEMS && ( my ($item) = $result->next ) ) { push @items, $item }
+        $result = \@items;
+    }
     return $member->{gives_bytes} && defined $result ? { bytes => unpack 'H*', $result } : $wire->encode($result);
 }
 

@@ -38,7 +38,7 @@ internal static unsafe class Calls
 
             var error = (object?[])Decoder.Decode(result.Value)!;
             (error[3] as ExceptionDispatchInfo)?.Throw();
-            throw Catalog.CreateException((string)error[0]!, (string)error[1]!);
+            throw Catalog.CreateException((string)error[0]!, (string)error[1]!, error.ElementAtOrDefault(4) as object?[]);
         }
         finally
         {

@@ -105,7 +105,13 @@ internal static class Values
             return value => Wrapped(type, union.Types.Select(each => Convert(each, value)).FirstOrDefault(each => each != Misfit, Misfit));
         }
 
-        return type.IsAssignableTo(typeof(IRecord)) ? value => RecordOf(type.GetConstructors()[0], value) : _ => Misfit;
+        if (type == typeof(DateTimeOffset))
+        {
+            return value => value is string text ? DateTimeOffset.Parse(text, System.Globalization.CultureInfo.InvariantCulture) : Misfit;
+        }
+
+        bool hasFields = type.IsAssignableTo(typeof(IRecord)) || type.IsAssignableTo(typeof(ITuple));
+        return hasFields ? value => RecordOf(type.GetConstructors()[0], value) : _ => Misfit;
     }
 
     private static object? Wrapped(Type type, object? content) =>

@@ -74,9 +74,10 @@ end
 function exception_from(report::Vector{Any})
     kind, _, parts = report
     type = get(ERROR_TYPES, kind, ERROR_TYPES["error"])
-    return type(join(String[in_julia_terms(part) for part in parts]))
+    fields = Any[from_wire(each, report[5][i]) for (i, each) in enumerate(get(ERROR_FIELDS, kind, ()))]
+    return type(join(String[in_julia_terms(part) for part in parts]), fields...)
 end
 
 in_julia_terms(text::String) = text
 in_julia_terms(shape::Vector{Any}) = string(from_wire(SHAPE, shape))
-in_julia_terms(axis::Int) = "dimension $(-axis)"
+in_julia_terms(axis::Int) = "dimension $(axis_from_wire(axis))"

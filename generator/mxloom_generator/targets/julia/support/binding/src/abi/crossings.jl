@@ -11,8 +11,7 @@ end
 """
     LAST
 
-The last dimension of an array of any rank, which holds the batch. `LAST - 1` is the one before it,
-which holds the channels.
+The last dimension of an array of any rank. `LAST - 1` is the one before it.
 """
 const LAST = FromLast(0)
 const Dimension = Union{Integer,FromLast}
@@ -49,6 +48,9 @@ const SCALAR_TYPES = Dict{Scalar,Type}(
     CHOICE => Symbol,
     ELEMENT_TYPE => DataType,
 )
+
+"A type that not every library has. It has methods of the four `crossing_` functions."
+abstract type Crossing end
 
 struct Maybe
     item::Any
@@ -101,13 +103,15 @@ function to_wire(kind, value)
         return to_wire(kind.item, value)
     elseif kind isa Scalar
         return scalar_to_wire(kind, value)
+    elseif kind isa Crossing
+        return crossing_to_wire(kind, value)
     elseif kind isa Union{ListOf,PerAxis}
         is_list_of_items(value) || return to_wire(kind.item, value)
         items = Any[]
         for item in value
             push!(items, to_wire(kind.item, item))
         end
-        return kind isa PerAxis ? reverse!(items) : items
+        return kind isa PerAxis ? in_other_order!(items) : items
     elseif kind isa MapOf && value isa Mapping
         entries = Pair{Any,Any}[]
         for (key, item) in entries_of(value)
@@ -138,10 +142,10 @@ spec_name(::Type, ::Val{name}) where {name} = String(name)
 
 function scalar_to_wire(kind::Scalar, value)
     if kind == AXIS && value isa FromLast
-        return value.offset
+        return axis_to_wire(value)
     elseif kind == AXIS && value isa Integer
         value > 0 || throw(InvalidValueError("dimensions count from 1, but got $value"))
-        return -signed(value)
+        return axis_to_wire(signed(value))
     elseif kind == INDEX && value isa Integer
         value != 0 || throw(InvalidIndexError("positions count from 1, but got 0"))
         return value > 0 ? value - 1 : value
@@ -160,8 +164,10 @@ function from_wire(kind, value)
         return nothing
     elseif kind isa Maybe
         return from_wire(kind.item, value)
+    elseif kind isa Crossing
+        return crossing_from_wire(kind, value)
     elseif kind isa Scalar
-        kind == AXIS && return value < 0 ? -value : FromLast(value)
+        kind == AXIS && return axis_from_wire(value)
         kind == INDEX && return value < 0 ? value : value + 1
         kind == CHOICE && return Symbol(value)
         kind == ELEMENT_TYPE && return ELEMENT_TYPES[findfirst(==(value), ELEMENT_NAMES)]
@@ -170,7 +176,7 @@ function from_wire(kind, value)
         for item in (is_list_of_items(value) ? value : (value,))
             push!(items, from_wire(kind.item, item))
         end
-        return kind isa PerAxis ? (reverse!(items)...,) : convert(julia_type(kind), items)
+        return kind isa PerAxis ? (in_other_order!(items)...,) : convert(julia_type(kind), items)
     elseif kind isa MapOf
         entries = julia_type(kind)()
         for (key, item) in value
@@ -197,6 +203,8 @@ end
 function fits(kind, value)::Bool
     if kind isa Maybe
         return value === nothing || fits(kind.item, value)
+    elseif kind isa Crossing
+        return crossing_fits(kind, value)
     elseif kind isa Scalar
         value isa RuntimeObject && return false
         kind == ARRAY && return value isa AbstractArray{<:Real}
@@ -223,6 +231,7 @@ function julia_type(kind)::Type
     kind isa OneOf && return Union{Any[julia_type(option) for option in kind.options]...}
     kind isa RecordOf && return kind.type
     kind isa Signature && return Function
+    kind isa Crossing && return crossing_type(kind)
     kind isa Scalar && return SCALAR_TYPES[kind]
     return kind
 end

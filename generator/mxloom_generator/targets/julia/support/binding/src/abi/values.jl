@@ -106,7 +106,8 @@ entries_of(mapping) = mapping isa NamedTuple ? pairs(mapping) : mapping
 
 stored_type(type::Type) = type in ELEMENT_TYPES ? type : type <: Integer ? Int64 : Float64
 
-pack(array::AbstractArray) = Packed(ARRAY_TAG, convert(Array{stored_type(eltype(array))}, array))
+pack(array::AbstractArray) =
+    Packed(ARRAY_TAG, to_row_major(convert(Array{stored_type(eltype(array))}, array)))
 
 function encode_packed(encoder::Encoder, packed::Packed)
     data = packed.data
@@ -134,7 +135,7 @@ function decode(value::Value)
     elseif tag == ARRAY_TAG
         shape, bytes = unsafe_load(Ptr{Value}(payload), 1), unsafe_load(Ptr{Value}(payload), 2)
         array = Array{ELEMENT_TYPES[value.detail + 1]}(undef, reverse!(decode(shape))...)
-        return copy_bytes!(array, bytes)
+        return from_row_major(copy_bytes!(array, bytes))
     end
     return nothing
 end

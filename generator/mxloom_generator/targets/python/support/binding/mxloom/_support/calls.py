@@ -111,7 +111,14 @@ def _finish(status: int, result: Any) -> Any:
         raise value.pop().pop()
     if value[0] == "interrupt":
         raise KeyboardInterrupt
-    raise BY_KIND.get(value[0], BY_KIND["error"])(value[1])
+    raise _error(*value)
+
+
+def _error(kind: str, message: str, _parts: Any, _thrown: None, fields: Any = None) -> Exception:
+    error: Any = BY_KIND.get(kind, BY_KIND["error"])(message)
+    if fields:
+        error._take(fields)
+    return error
 
 
 class _Thrown:

@@ -8,10 +8,12 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from mxloom._support import calls
 
 
+@cache
 def start() -> None:
     with _interrupts_deferred():
         calls.open_library()

@@ -18,6 +18,7 @@ where
 import Control.Concurrent.MVar
 import Control.Exception
 import Control.Monad (void)
+import Data.Dynamic (toDyn)
 import Data.IORef (readIORef)
 import Data.Int (Int32)
 import Data.Maybe (listToMaybe)
@@ -32,7 +33,7 @@ import MXLoom.Internal.Args (named)
 import MXLoom.Internal.Cycles (collectCycles)
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode (encode)
-import MXLoom.Internal.Errors (failure, userFrames)
+import MXLoom.Internal.Errors (failure, userFrames, withFields)
 import MXLoom.Internal.Interrupt
 import MXLoom.Internal.Lifetime
 import MXLoom.Internal.Marshal
@@ -116,6 +117,8 @@ receive native fill = allocaBytes resultSize $ \result -> do
 
 raise :: HasCallStack => Value -> IO a
 raise (ListValue [_, _, _, ExceptionValue thrown]) = throwIO thrown
+raise (ListValue [StringValue kind, StringValue message, _, _, ListValue fields]) =
+  throwIO (withFields (map toDyn fields) (failure kind message))
 raise (ListValue (StringValue kind : StringValue message : _)) = throwIO (failure kind message)
 raise _ = throwIO (failure "library" "the runtime failed without giving a reason")
 

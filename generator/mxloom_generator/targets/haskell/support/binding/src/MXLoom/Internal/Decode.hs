@@ -82,4 +82,8 @@ instance {-# OVERLAPPABLE #-} FromValue a => FromValue [a] where
 
 instance (FromValue k, FromValue v) => FromValue [(k, v)] where
   decode (MapValue pairs) = traverse (\(key, value) -> (,) <$> decode key <*> decode value) pairs
+  decode (ListValue items) = decode . MapValue =<< traverse pair items
+    where
+      pair (ListValue [first, second]) = Just (first, second)
+      pair _ = Nothing
   decode _ = Nothing

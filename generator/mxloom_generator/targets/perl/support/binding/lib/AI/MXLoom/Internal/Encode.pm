@@ -56,7 +56,7 @@ our %CONVERTER;
 
 my $ANY = AI::MXLoom::Internal::Types::parse('any');
 
-my %ENCODER = (
+our %ENCODER = (
     any      => sub { return },
     object   => sub { return },
     optional => sub { encode( $_[0]{item}, $_[1] ) },
@@ -202,6 +202,7 @@ sub _map {
 sub _record {
     my ( $type, $value ) = @_;
     my ( $names, $types ) = @{$type}{qw(fields parts)};
+    local $DEPTH = _deeper();
     if ( ref $value eq 'HASH' ) {
         my %type_of = map { $names->[$_] => $types->[$_] } keys @{$names};
         my @pairs   = map { ( [ STRING, $_ ], encode( $type_of{$_} // $ANY, $value->{$_} ) ) } keys %{$value};
@@ -264,7 +265,7 @@ sub result_of {
         $code->(@arguments);
         return [NONE];
     }
-    return encode( $type, scalar $code->(@arguments) ) if $type->{kind} !~ /\A(?:record|any)\z/;
+    return encode( $type, scalar $code->(@arguments) ) if $type->{kind} !~ /\A(?:record|tuple|any)\z/;
     my @results = $code->(@arguments);
     return encode( $type, @results > 1 ? \@results : $results[0] );
 }
