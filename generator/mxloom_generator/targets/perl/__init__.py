@@ -35,10 +35,10 @@ def render(library: Library) -> Iterator[OutputFile]:
 
     templates.environment.filters["notation"] = notation
     files = list(_binding(names, templates))
-    listed = sorted(["MANIFEST", *(file.path.removeprefix(f"{_BINDING}/") for file in files)])
+    paths = (file.path.removeprefix(f"{_BINDING}/") for file in files)
+    listed = sorted(["MANIFEST", *(path for path in paths if not path.startswith("."))])
     yield from files
     yield templates.file(f"{_BINDING}/MANIFEST", "manifest.jinja", files=listed)
-    yield templates.file(f"{_BINDING}/.perlcriticrc", "critic.jinja")
     yield from driver.render(names, templates)
 
 

@@ -19,9 +19,6 @@ def render(library: Library) -> Iterator[OutputFile]:
     types = ((each.name, each.location) for each in library.declared_types())
     check_distinct("Python", types, naming.in_modules(library))
 
-    yield templates.file(f"{folder}/py.typed", "empty.py.jinja")
-    for private in ("_api", "_support"):
-        yield templates.file(f"{folder}/{private}/__init__.py", "empty.py.jinja")
     yield from support.files(library, templates)
     yield templates.file(
         f"{folder}/_api/errors.py",
