@@ -31,7 +31,6 @@ _ADAPTED = (
     "Symbol.infer_shape_partial",
 )
 """Python gives these MXNet's own signatures, and passes on other arguments than it takes."""
-_MISREAD_BY_A_DRIVER = ("image.create_multi_rand_crop_augmenter", "image.create_det_augmenter")
 _REQUIRED_IN_PYTHON = (("BaseModule.update_metric", "labels"), ("Optimizer.update", "state"))
 
 
@@ -181,9 +180,7 @@ def _register() -> None:
     served = (f for f in library().all_functions() if not f.support)
     served = (each for each in served if each.params or each.role is Role.CONSTRUCTOR)
     functions = [
-        each
-        for each in served
-        if each.role is not Role.SETTER and each.key not in _ADAPTED + _MISREAD_BY_A_DRIVER
+        each for each in served if each.role is not Role.SETTER and each.key not in _ADAPTED
     ]
     for at in range(0, len(functions), _FUNCTIONS_IN_A_SCENARIO):
         group = functions[at : at + _FUNCTIONS_IN_A_SCENARIO]

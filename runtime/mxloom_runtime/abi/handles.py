@@ -8,6 +8,8 @@ from mxloom_runtime.abi.failure import Failure
 
 live: dict[int, int] = {}
 """The address of each handle's entry."""
+storage: dict[int, object] = {}
+"""The memory of each result that its host has not released."""
 find: Callable[[int], object]
 """The handle's object, or None."""
 issue: Callable[[object], int]
@@ -34,4 +36,4 @@ def live_count() -> int:
     from mxloom_runtime.abi import cycles
 
     cycles.collect()
-    return len(live)
+    return len(live) + len(storage)

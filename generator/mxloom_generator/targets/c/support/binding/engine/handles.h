@@ -169,7 +169,8 @@ static int share_table(void)
     static PyType_Spec spec = {"mxloom_runtime.abi.handles.Entry", sizeof(Entry), 0,
                                Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
     PyObject *module = PyImport_ImportModule("mxloom_runtime.abi.handles");
-    int shared = module && (table.by_address = PyDict_New()) && (table.storage = PyDict_New()) &&
+    int shared = module && (table.by_address = PyDict_New()) &&
+                 (table.storage = PyObject_GetAttrString(module, "storage")) &&
                  (table.by_handle = PyObject_GetAttrString(module, "live")) &&
                  (table.entry_type = (PyTypeObject *)PyType_FromSpec(&spec)) &&
                  !PyModule_AddFunctions(module, functions);
