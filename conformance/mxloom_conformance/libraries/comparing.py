@@ -81,7 +81,10 @@ def described(observation: Observation) -> str:
         case "result":
             return shown(observation.value)
         case "error":
-            return f"an error of kind {observation.kind}: {observation.message}".removesuffix(": ")
+            kind = observation.kind + (
+                f" with {shown(observation.value)}" if observation.value else ""
+            )
+            return f"an error of kind {kind}: {observation.message}".removesuffix(": ")
         case "thrown":
             return "the callback's exception"
     return f"{observation.type}: {observation.message}"
@@ -148,7 +151,7 @@ def _verdict(
     if wanted.type == "error":
         # A message may quote a callback's exception, which each language words for itself.
         has_message = wanted.threw or wanted.message in got.message
-        is_same = got.kind == wanted.kind and has_message
+        is_same = got.kind == wanted.kind and has_message and same(wanted.value, got.value)
         return rules.ERRORS, None if is_same else "the library raises this error"
     rule = rules.OBJECTS if wanted.objects() else rules.RESULTS
     is_same = got.type == wanted.type and same(wanted.value, got.value, tolerance)

@@ -8,7 +8,16 @@ from typing import Any
 
 from mxloom_conformance.libraries.sequences import Observation, Step
 from mxloom_generator.model import Function, Library
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Type, walk
+from mxloom_generator.typesystem import (
+    Category,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    TupleOf,
+    Type,
+    walk,
+)
 
 MEMBER, PARAMETER, DEFAULT, ENUM_VALUE = KINDS = ("member", "parameter", "default", "enum value")
 
@@ -56,7 +65,11 @@ class Coverage:
 
     def note(self, step: Step, observation: Observation) -> bool:
         """Whether the step reached something new."""
-        if observation.type != "result" or not (member := self._members.get(step.key)):
+        if (
+            observation.type != "result"
+            or step.ending
+            or not (member := self._members.get(step.key))
+        ):
             return False
         before = len(self.reached)
         self.reached.add(Goal(MEMBER, step.key))
@@ -78,6 +91,8 @@ class Coverage:
                 parts = [(item, each) for each in value]
             case MapOf(key, item), dict():
                 parts = [pair for k, v in value.items() for pair in ((key, k), (item, v))]
+            case TupleOf(types), tuple():
+                parts = zip(types, value, strict=False)
             case Named(_, Category.UNION), _:
                 parts = [(each, value) for each in self._library.members_of(type_)]
             case Named(_, Category.RECORD), tuple():

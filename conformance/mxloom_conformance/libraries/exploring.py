@@ -18,7 +18,7 @@ from mxloom_conformance.libraries.sequences import Player, Ref, Step, leaves, ma
 from mxloom_conformance.libraries.values import NoObjectError, Values
 from mxloom_conformance.libraries.workplace import Workplace
 from mxloom_generator.model import Function, Library, Param, Role
-from mxloom_generator.typesystem import Primitive, walk
+from mxloom_generator.typesystem import ContextOf, Primitive, walk
 
 _TRIES = 4
 """Calls of a member in one sequence, until one succeeds."""
@@ -145,6 +145,9 @@ class Explorer:
     def _wander(self) -> None:
         """Calls any member of an object of the sequence, which shows the state that it is in."""
         random, objects = self._random, list(self._draft.objects)
+        if (blocks := self._draft.player.blocks) and random.random() < 0.4:
+            ending: Any = random.choice(["return", "throw"])
+            self._play(Step(next(self._ids), blocks[-1], ending=ending))
         receiver = random.choice(objects[-3:]) if objects and random.random() < 0.9 else None
         free = (m for m in self._members.values() if not m.has_receiver and not m.typing)
         with contextlib.suppress(NoObjectError):
@@ -158,7 +161,8 @@ class Explorer:
         return cls.copyable and not self._draft.overridden
 
     def _offered_by(self, receiver: Ref) -> list[Function]:
-        lineage = self._library.lineage(self._draft.objects[receiver])
+        name = self._draft.objects[receiver]
+        lineage = [self._library.objects[name], *self._library.supertypes(name)]
         functions = (f for cls in lineage for f in cls.functions() if f.key in self._members)
         return [f for f in functions if f.has_receiver and not f.typing]
 
@@ -246,7 +250,7 @@ class Explorer:
             receiver,
             {param.name: args[param.name] for param in member.params if param.name in args},
             self._overrides(member),
-            is_scope=member.returns is Primitive.SCOPE,
+            is_scope=member.returns is Primitive.SCOPE or isinstance(member.returns, ContextOf),
             subject=self._draft.objects[receiver] if receiver else "",
         )
 
@@ -294,6 +298,8 @@ class Explorer:
         if observation.type in ("lost", "fault") or observation.kind.startswith("oracle:"):
             self._give_up(step, observation.kind, observation.message)
         draft.steps.append(step)
+        if step.ending:
+            return True
         if observation.type != "result":
             self.last_errors[step.key] = observation.message
             return False
@@ -359,7 +365,9 @@ class Explorer:
             if step.id in needed or (changes and step.id in draft.succeeded):
                 needed.update(each.step for each in step.refs())
                 steps.append(step)
-        is_usable = len(steps) <= _LONGEST_RECIPE and not any(step.overrides for step in steps)
+        is_usable = len(steps) <= _LONGEST_RECIPE and not any(
+            step.overrides or step.is_scope for step in steps
+        )
         return [_Recipe(steps[::-1], ref)] * is_usable
 
 

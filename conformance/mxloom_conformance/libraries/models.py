@@ -60,7 +60,7 @@ class _Follower:
     def follow(self, step: Step, seen: Observation) -> tuple[str, Any]:
         """The model's name and its result, which is `NotImplemented` if it has none."""
         self._objects.update((Ref(step.id, at), each) for at, each in enumerate(seen.objects()))
-        if seen.type != "result":
+        if seen.type != "result" or step.ending:
             return "", NotImplemented
         function, result = self._functions[step.key], NotImplemented
         used = [self._objects[ref] for ref in step.refs()]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import namedtuple
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,22 @@ from mxloom_conformance.libraries.checks import CallError
 from mxloom_conformance.libraries.samples import Samples
 from mxloom_conformance.libraries.sequences import leaves, mapped
 from mxloom_conformance.libraries.workplace import Workplace
+from mxloom_conformance.protocol.session import Outcome
 from mxloom_conformance.protocol.values import Handle
 from mxloom_generator.model import Function, Library, Role
 from mxloom_generator.problems import suggestion
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    Category,
+    ContextOf,
+    IteratorOf,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    TupleOf,
+    Type,
+)
 
 
 class Caller:
@@ -30,10 +43,21 @@ class Caller:
             raise TypeError(f"{function.key} takes these arguments: {', '.join(params)}")
         values = dict(zip(params, given, strict=False)) | named
         args = {name: self._argument(params[name].type, value) for name, value in values.items()}
+        if function.returns is Primitive.SCOPE or isinstance(function.returns, ContextOf):
+            return self._block(function, receiver, args)
         outcome = self._place.session.attempt(function.key, receiver, **args)
-        if outcome.type == "error":
-            raise CallError(outcome.kind, outcome.message)
-        return self._result(function.returns, outcome.result())
+        return self._result(function.returns, _value_of(outcome))
+
+    @contextmanager
+    def _block(
+        self, function: Function, receiver: Handle | None, args: dict[str, Any]
+    ) -> Iterator[Any]:
+        session = self._place.session
+        given = _value_of(session.enter(function.key, receiver, args))
+        try:
+            yield self._result(getattr(function.returns, "item", None), given)
+        finally:
+            _value_of(session.leave(function.key))
 
     def _argument(self, type_: Type, value: Any) -> Any:
         if not any(isinstance(each, Instance) or callable(each) for each in leaves(value)):
@@ -56,8 +80,10 @@ class Caller:
                 fields = self.library.records[name].fields
                 record = namedtuple(name, [each.name for each in fields], rename=True)  # type: ignore[misc]
                 return record(*map(self._result, (each.type for each in fields), value))
+            case TupleOf(types), list():
+                return tuple(map(self._result, types, value))
             case _, list():
-                inner = type_.item if isinstance(type_, ListOf) else None
+                inner = type_.item if isinstance(type_, ListOf | IteratorOf) else None
                 return [self._result(inner, each) for each in value]
             case _, dict():
                 inner = type_.value if isinstance(type_, MapOf) else None
@@ -67,6 +93,12 @@ class Caller:
             case Primitive.BOOL, int():
                 return bool(value)
         return value
+
+
+def _value_of(outcome: Outcome) -> Any:
+    if outcome.type == "error":
+        raise CallError(outcome.kind, outcome.message)
+    return outcome.result()
 
 
 class Api:
@@ -81,6 +113,8 @@ class Api:
     def __getattr__(self, name: str) -> Any:
         library, key = self._caller.library, self._prefix + name
         functions = {each.key: each for each in library.all_functions()}
+        if key in functions and functions[key].constant:
+            return self._caller.call(functions[key], None)
         if key in functions:
             return partial(self._caller.call, functions[key], None)
         if key in library.namespaces or name in library.objects:
@@ -117,7 +151,7 @@ class Instance:
         library, cls = self._caller.library, self._class
         classes: Iterable[str] = library.objects
         if cls:
-            classes = [*(each.name for each in library.lineage(cls)), *library.family(cls)]
+            classes = [cls, *(each.name for each in library.supertypes(cls)), *library.family(cls)]
         members = [f for c in classes for f in library.objects[c].functions() if is_wanted(f.role)]
         if found := next((each for each in members if each.name == name), None):
             return found

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,17 @@ from hypothesis.strategies import SearchStrategy
 from mxloom_conformance.libraries.checks import FILE_NAME, Checks, ChecksError
 from mxloom_conformance.protocol.values import ELEMENT_TYPES
 from mxloom_generator.model import Function, Library, Param
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    ArrayOf,
+    Category,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    TupleOf,
+    Type,
+)
 
 _DRAWN = 60
 _PLAIN: dict[Type, type] = {
@@ -112,6 +124,15 @@ class Samples:
                 return [self.converted(item, value)]
             case MapOf(key, item), Mapping():
                 return {self._key(key, k): self.converted(item, v) for k, v in value.items()}
+            case TupleOf(types), list() | tuple() if len(types) == len(value):
+                return tuple(map(self.converted, types, value))
+            case ArrayOf(element, rank), _ if rank in (None, _array(value).ndim):
+                return _array(value).astype(element)
+            case Primitive.TIMESTAMP, datetime():
+                return value.astimezone(UTC)
+            case Primitive.TIMESTAMP, str():
+                with suppress(ValueError):
+                    return datetime.fromisoformat(value).astimezone(UTC)
             case Named(), _:
                 return self._named(type_, value)
             case Primitive.FLOAT, int() | float():

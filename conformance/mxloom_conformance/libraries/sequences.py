@@ -7,12 +7,12 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from mxloom_conformance.libraries.workplace import Workplace
 from mxloom_conformance.protocol.process import DriverError
-from mxloom_conformance.protocol.session import HostError, MismatchError, Outcome
-from mxloom_conformance.protocol.values import Handle
+from mxloom_conformance.protocol.session import HostError, Outcome
+from mxloom_conformance.protocol.values import Handle, Overrides
 
 _MOST_CALLBACKS = 60
 _TOKEN = 7
@@ -41,7 +41,9 @@ class Step:
     args: Mapping[str, Any] = field(default_factory=dict)
     overrides: Mapping[str, Scripted] = field(default_factory=dict)
     is_scope: bool = False
-    """The rest of the sequence runs inside it."""
+    """The steps that follow run inside its block."""
+    ending: Literal["return", "throw"] | None = None
+    """It is no call, but ends the innermost block, which `key` opened."""
     refusal: str | None = None
     """For a call that breaks the spec on purpose, the kind of error that it must get."""
     subject: str = ""
@@ -67,6 +69,7 @@ class Observation:
     type: str
     """That of the driver's answer, or `lost` if the driver crashed or hung."""
     value: Any = None
+    """The result, or an error's fields."""
     kind: str = ""
     message: str = ""
     callbacks: tuple[Any, ...] = ()
@@ -117,26 +120,26 @@ class Player:
         self._numbers: dict[Handle, Object] = {}
         self._callbacks: list[Any] = []
         self._threw = False
-        self._scopes = contextlib.ExitStack()
+        self.blocks: list[str] = []
+        """The keys of the calls whose blocks are open."""
         place.reset()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self.place.session.process.running:
-            with contextlib.suppress(DriverError, MismatchError):
-                self._scopes.close()
+        with contextlib.suppress(DriverError):
+            while self.blocks and self.place.session.process.running:
+                self.place.session.leave(self.blocks.pop())
 
     def play(self, step: Step) -> Observation:
         self._callbacks, self._threw = [], False
         try:
             outcome = self._call(step)
+            value = self.place.session.error_fields() if outcome.type == "error" else outcome.value
         except DriverError as error:
             return Observation("lost", message=str(error), stderr=error.stderr)
-        except MismatchError as error:
-            return Observation("fault", message=str(error))
-        value = _in_key_order(outcome.value)
+        value = _in_key_order(value)
         given = (each for each in leaves(value) if isinstance(each, Handle))
         self.handles.update((Ref(step.id, at), handle) for at, handle in enumerate(given))
         return Observation(
@@ -153,12 +156,17 @@ class Player:
         receiver, args, overrides = mapped(
             (step.receiver, dict(step.args), dict(step.overrides)), self._live
         )
+        if step.ending:
+            if self.blocks[-1:] != [step.key]:
+                raise UnplayableError
+            self._threw = step.ending == "throw"
+            return session.leave(self.blocks.pop(), _TOKEN if self._threw else None)
         if step.is_scope:
-            self._scopes.enter_context(session.scope(step.key, receiver, **args))
-            return Outcome(step.key, "result")
+            outcome = session.enter(step.key, receiver, args)
+            self.blocks += [step.key] * (outcome.type == "result")
+            return outcome
         if overrides:
-            instance = session.subclass(step.key.removesuffix(".new"), overrides, **args)
-            return Outcome(step.key, "result", instance)
+            return session.attempt(step.key, Overrides(overrides), **args)  # type: ignore[arg-type]
         return session.attempt(step.key, receiver, **args)
 
     def _live(self, value: Any) -> Any:

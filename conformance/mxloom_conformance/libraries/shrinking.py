@@ -12,7 +12,7 @@ import numpy as np
 from mxloom_conformance.libraries.sequences import Step
 from mxloom_generator.model import Function, Library, Param
 from mxloom_generator.texts import names_no_other_place
-from mxloom_generator.typesystem import ListOf, MapOf, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import ArrayOf, ListOf, MapOf, OptionalOf, Primitive, Type
 
 
 def shrunk(
@@ -82,7 +82,7 @@ def _simpler(type_: Type, value: Any) -> Iterator[Any]:
             yield from (each for each in (0, 1, int(value / 2)) if abs(each) < abs(value))
         case Primitive.FLOAT, float() if value not in (0, 1):
             yield from (0.0, 1.0)
-        case Primitive.ARRAY, np.ndarray():
+        case Primitive.ARRAY | ArrayOf(), np.ndarray():
             for axis, length in enumerate(value.shape):
                 if length > 1:
                     yield value.take(range(length // 2), axis)

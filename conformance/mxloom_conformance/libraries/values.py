@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
+from datetime import UTC, datetime
 from random import Random
 from typing import Any
 
@@ -16,7 +17,17 @@ from mxloom_conformance.libraries.sequences import Ref, Scripted
 from mxloom_conformance.protocol.values import ELEMENT_TYPES
 from mxloom_generator.model import Library, Param
 from mxloom_generator.texts import names_no_other_place
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    ArrayOf,
+    Category,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    TupleOf,
+    Type,
+)
 
 _WORDS = ("a", "b", "c", "the", "cat", "apple", "Hello", "world", "x", "name")
 _TEXTS = (
@@ -41,6 +52,14 @@ _ODD_TEXTS = (
 _EDGE_INTEGERS = (-1, -7, 255, 256, 1000, 2**31 - 1, 2**31, 2**53 + 1, 2**63 - 1, -(2**63))
 _FLOATS = (0.1, 0.25, 0.5, 0.75, 0.9, 1.5, 2.5, 1 / 3, 0.01, 12.34)
 _EDGE_FLOATS = (0.0, -0.0, 1.0, -1.5, 1e-300, 5e-324, 1e300, math.inf, -math.inf, math.nan)
+_TIMES = tuple(datetime(2024, month, 29, 12, 30, tzinfo=UTC) for month in (1, 2, 7))
+_EDGE_TIMES = (
+    datetime(1970, 1, 1, tzinfo=UTC),
+    datetime(1969, 12, 31, 23, 59, 59, 999000, UTC),
+    datetime(1600, 2, 29, tzinfo=UTC),
+    datetime(2038, 1, 19, 3, 14, 8, 125000, UTC),
+)
+"""In whole milliseconds, which is what Julia's `DateTime` has."""
 _FILE_NAMES = ("a.txt", "a.txt", "data.json", "é b.bin", "missing/c.txt")
 _WORKERS = re.compile("jobs|workers|processes|n_?proc|threads")
 """A parameter with such a name could start any number of processes."""
@@ -110,6 +129,10 @@ class Values:
             case MapOf(key, item):
                 keys = [self._key(key) for _ in range(length)]
                 return {each: self.of(item, depth + 1) for each in keys}
+            case TupleOf(types):
+                return tuple(self.of(each, depth + 1) for each in types)
+            case ArrayOf():
+                return self._typed_array(type_)
             case Named():
                 return self._named(type_, depth)
             case Primitive.ANY:
@@ -148,6 +171,8 @@ class Values:
                 if self._seen[bytes] and random.random() < 0.4:
                     return random.choice(self._seen[bytes])
                 return random.choice(_TEXTS + _WORDS).encode()
+            case Primitive.TIMESTAMP:
+                return random.choice(_EDGE_TIMES if is_odd else _TIMES)
             case Primitive.PATH:
                 return random.choice(_FILE_NAMES)
         return self.array(is_odd)
@@ -164,6 +189,16 @@ class Values:
         if len(size) == 1 and random.random() < 0.6:
             return numbers.permutation(np.arange(size[0]) % random.choice([2, 2, 3]))
         return np.round(numbers.random(size) * 4 - random.choice([0, 2]), 3)
+
+    def _typed_array(self, type_: ArrayOf) -> Any:
+        for _ in range(20):
+            array = self.array(self._is_odd())
+            if type_.rank in (None, array.ndim):
+                break
+        else:
+            array = np.resize(array, [self._random.randint(1, 3) for _ in range(type_.rank or 1)])
+        is_real = type_.element.startswith("float")
+        return (array if is_real else np.abs(array.astype(int))).astype(type_.element)
 
     def _anything(self, depth: int) -> Any:
         plain = [Primitive.STRING, Primitive.STRING, Primitive.INT, Primitive.INT, Primitive.FLOAT]
@@ -186,7 +221,10 @@ class Values:
                 # A function has no type at run time, so it is always the first callback.
                 later = [each for each in choices if str(each) in library.callbacks][1:]
                 choices = tuple(each for each in choices if each not in later)
-                for choice in random.sample(choices, len(choices)):
+                order = random.sample(choices, len(choices))
+                if depth >= _DEEPEST:
+                    order.sort(key=lambda each: str(each) in library.records)
+                for choice in order:
                     try:
                         return self._unambiguous(choice, depth)
                     except NoObjectError:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
-from mxloom_conformance.protocol.session import Session
+from mxloom_conformance.libraries.blocks import BlockSession
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.project import Project
 
@@ -42,7 +42,9 @@ class Workplace:
         temporary.mkdir()
         command = start(root)
         settings = {**command.env, **_ONE_THREAD, "TMPDIR": str(temporary)}
-        self.session = Session(dataclasses.replace(command, env=settings, cwd=self.folder), timeout)
+        self.session = BlockSession(
+            dataclasses.replace(command, env=settings, cwd=self.folder), timeout
+        )
 
     def __enter__(self) -> Self:
         return self

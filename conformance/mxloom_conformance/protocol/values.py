@@ -5,12 +5,16 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 ELEMENT_TYPES = ("float32", "float64", "float16", "uint8", "int32", "int8", "int64", "bool")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TIMES = range(-62_135_596_800 * 10**6, 253_402_300_800 * 10**6)
+"""The years 1 to 9999."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ def encode(value: object, number_callback: Callable[[Callable[..., Any]], int]) 
             return {"map": [encode(pair, number_callback) for pair in value.items()]}
         case bytes():
             return {"bytes": value.hex()}
+        case datetime():
+            return {"time": (value - _EPOCH) // timedelta(microseconds=1)}
         case Path():
             return str(value)
         case _ if callable(value):
@@ -83,6 +89,8 @@ def decode(wire: object, find_object: Callable[[int], object]) -> Any:
             return struct.unpack(">d", raw)[0]
         case {"map": list(pairs)} if all(map(_is_pair, pairs)):
             return {decode(key, find_object): decode(item, find_object) for key, item in pairs}
+        case {"time": int(microseconds)} if microseconds in _TIMES:
+            return _EPOCH + timedelta(microseconds=microseconds)
         case {"bytes": str(data)}:
             return bytes.fromhex(data)
     raise ValueError(f"{wire!r} is not a value")

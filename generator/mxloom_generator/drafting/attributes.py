@@ -27,6 +27,7 @@ SPECIAL_METHODS = {
     "__setitem__": "set_item",
     "__delitem__": "delete_item",
     "__iter__": "iterate",
+    "__enter__": "entered",
     "__str__": "to_text",
 }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import doctest
+import inspect
 import logging
 import os
 import re
@@ -96,6 +97,10 @@ def summary(text: str) -> str:
                 else plain.partition(". ")[0][:_LONGEST_SUMMARY] + "."
             )
     return ""
+
+
+def description(text: str, name: str) -> str:
+    return summary(inspect.cleandoc(text)) or f"`{name}`."
 
 
 def hint(text: str, of_code: Callable[[str], Hint]) -> Hint | None:

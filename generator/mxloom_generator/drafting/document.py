@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import importlib.metadata
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,7 +22,9 @@ _SECTIONS = (
     "unions",
     "records",
     "callbacks",
+    "constants",
     "functions",
+    "interfaces",
     "objects",
 )
 _CLASHES = ("this is called", "already declared", "not a valid name")
@@ -84,6 +88,17 @@ class Document:
         )
         self.sections: dict[str, Any] = {"library": header, **{each: {} for each in _SECTIONS}}
         self._type_names: set[str] = set()
+
+    @contextmanager
+    def leaving_out(self, origin: str) -> Iterator[None]:
+        try:
+            yield
+        except InexpressibleError as error:
+            self.left_out[origin] = str(error)
+
+    def keep_axis_order(self) -> None:
+        """The package's own documents count axes as NumPy does."""
+        self.sections["library"]["axis_order"] = "kept"
 
     def require(self, origin: str) -> None:
         if origin in self._amendments.removed:

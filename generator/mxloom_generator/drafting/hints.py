@@ -50,7 +50,7 @@ def subscripted(base: Hint, args: Iterable[Hint]) -> Hint:
     if name in _TRANSPARENT and args:
         return args[0]
     if name == "ndarray":
-        return Hint(base.origin, args[-1:])
+        return Hint(base.origin, args)
     # A generic alias keeps its own arguments, in which a type variable is `Any`.
     return base if base.args or base == ANY else Hint(base.origin, args)
 

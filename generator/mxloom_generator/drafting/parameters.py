@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import enum
+import inspect
 import json
 import math
 from collections.abc import Callable, Sequence
@@ -58,6 +60,25 @@ class Parameters:
                 self._document.left_out[origin] = str(error)
                 has_gap |= position is not None
         return params
+
+    def of_callable(
+        self, path: str, value: Any, found: Signature | None, place: Place, doc: str
+    ) -> dict[str, Any]:
+        """The keys of a function or a method."""
+        if inspect.iscoroutinefunction(value) or inspect.isasyncgenfunction(inspect.unwrap(value)):
+            raise InexpressibleError("it is asynchronous")
+        if not found:
+            raise InexpressibleError("it has no signature, stub or typed docstring")
+        if getattr(getattr(value, "__code__", None), "co_filename", "") == contextlib.__file__:
+            # Its hint describes the generator that `contextmanager` was given.
+            given = found.returns.args[:1] if found.returns else ()
+            found = replace(found, returns=Hint(contextlib.AbstractContextManager, given))
+        returns, notice = self.result(found, place), getattr(value, "__deprecated__", None)
+        return {
+            "deprecated": docstrings.summary(notice) if isinstance(notice, str) else None,
+            "params": self.of(path, found.arguments, place, doc),
+            "returns": returns,
+        }
 
     def result(self, signature: Signature, place: Place) -> str | None:
         if signature.returns == NONE:

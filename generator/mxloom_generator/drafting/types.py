@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import inspect
 import numbers
 import os
 import re
@@ -9,13 +11,16 @@ import typing
 from collections import abc
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, Literal
 
 import numpy as np
 
+from mxloom_generator.drafting.definitions import Definitions
 from mxloom_generator.drafting.document import Document, Entry, InexpressibleError
 from mxloom_generator.drafting.hints import ANY, ELLIPSIS, NONE, SELF, Hint
 from mxloom_generator.rendering import pascal_case, words
+from mxloom_generator.typesystem import ELEMENT_TYPES
 
 _SCALARS: dict[str, tuple[Any, ...]] = {
     "bool": (bool, np.bool_),
@@ -47,6 +52,8 @@ _CONVERTED_LISTS: dict[Any, str] = {
     tuple: "builtins.tuple",
     abc.Iterator: "builtins.iter",
 }
+_ITERATORS = (abc.Iterator, abc.Iterable, abc.Generator)
+_CONTEXTS = (contextlib.AbstractContextManager,)
 
 
 @dataclass(frozen=True)
@@ -74,15 +81,20 @@ class Written:
 
 
 class Types:
-    def __init__(self, document: Document, of_class: Callable[[type], Written]) -> None:
-        self._document, self._of_class = document, of_class
+    def __init__(
+        self, document: Document, definitions: Definitions, of_class: Callable[[type], Written]
+    ) -> None:
+        self._document, self._definitions, self._of_class = document, definitions, of_class
         self._declared: dict[object, str] = {}
 
     def of(self, hint: Hint, place: Place) -> Written:
         choices = [each for each in hint.choices if each not in (NONE, Hint(Literal, (None,)))]
         if not choices:
             raise InexpressibleError("its type is None")
-        written = self._of_choices(choices, replace(place, name=hint.name or place.name))
+        is_inner = place.is_inner or len(hint.choices) > 1
+        written = self._of_choices(
+            choices, replace(place, name=hint.name or place.name, is_inner=is_inner)
+        )
         is_optional = len(choices) < len(hint.choices) or any(
             each.origin is Literal and None in each.args for each in choices
         )
@@ -96,15 +108,14 @@ class Types:
         found, errors = [], []
         for choice in choices:
             try:
-                found.append(
-                    self._single(
-                        choice, replace(place, is_inner=place.is_inner or len(choices) > 1)
-                    )
-                )
+                found.append(self._single(choice, place))
             except InexpressibleError as error:
                 errors.append(error)
         if texts and all(each.text != "string" for each in found):
             found.append(self._enum(texts, place))
+        if len(found) > 1 and (times := [each for each in found if "timestamp" in each.text]):
+            errors.append(InexpressibleError("a union cannot hold a timestamp"))
+            found = [each for each in found if each not in times]
         if errors and (place.is_result or not found):
             raise errors[0]
         names = _distinct([each.text for each in found], place)
@@ -139,7 +150,14 @@ class Types:
                 Hint(type(origin(0).item()) if np.dtype(origin).kind in "iuf" else str(hint)), place
             )
         if origin is np.ndarray:
-            return Written("array")
+            return self._array(hint)
+        if origin is datetime:
+            return Written("timestamp")
+        is_whole_result = place.is_result and not place.is_inner
+        if origin in _CONTEXTS or (origin in _ITERATORS and is_whole_result):
+            return self._lazy(hint, place)
+        if vars(origin).get("_is_protocol") and "__call__" in vars(origin):
+            return self._callback(self._as_callable(origin), place)
         if origin is os.PathLike:
             return Written("path")
         module = origin.__module__.partition(".")[0]
@@ -161,9 +179,30 @@ class Types:
         return written.text
 
     def _tuple(self, hint: Hint, place: Place) -> Written:
-        items = {self._inner(each, place) for each in hint.args}
-        item = items.pop() if len(items) == 1 else "any"
-        return Written(f"list<{item}>", None if place.is_result else "builtins.tuple")
+        items = [self._inner(each, place) for each in hint.args]
+        if len(items) > 1:
+            return Written(f"tuple<{', '.join(items)}>")
+        return Written(f"list<{items[0]}>", None if place.is_result else "builtins.tuple")
+
+    def _array(self, hint: Hint) -> Written:
+        """From `NDArray[T]` or `ndarray[tuple[int, int], dtype[T]]`."""
+        self._document.keep_axis_order()
+        *shapes, element = hint.args or (ANY,)
+        element = element.args[0] if element.origin is np.dtype and element.args else element
+        name = getattr(element.origin, "__name__", "").rstrip("_")
+        if name not in ELEMENT_TYPES:
+            return Written("array")
+        lengths = shapes[0].args if shapes and shapes[0].origin is tuple else ()
+        rank = f", {len(lengths)}" if lengths and ELLIPSIS not in lengths else ""
+        return Written(f"array<{name}{rank}>")
+
+    def _lazy(self, hint: Hint, place: Place) -> Written:
+        if place.is_inner or not place.is_result:
+            raise InexpressibleError(f"a {hint} can only be a function's whole result")
+        item = (*hint.args, ANY)[0]
+        if hint.origin in _ITERATORS:
+            return Written(f"iterator<{self._inner(item, place)}>")
+        return Written("context" if item == NONE else f"context<{self._inner(item, place)}>")
 
     def _container(self, hint: Hint, place: Place) -> Written:
         origin, args = hint.origin, (*hint.args, ANY, ANY)
@@ -214,6 +253,21 @@ class Types:
         )
         return Written(self._declare("unions", wanted, place, of=names))
 
+    def _as_callable(self, protocol: type) -> Hint:
+        """Of a protocol that describes a function."""
+        stated = inspect.signature(vars(protocol)["__call__"])
+        params = list(stated.parameters.values())[1:]
+        if any(each.kind > each.POSITIONAL_OR_KEYWORD for each in params):
+            raise InexpressibleError(
+                f"a {protocol.__name__} is given keywords or any number of arguments"
+            )
+        written = (*(each.annotation for each in params), stated.return_annotation)
+        known = (Any if each is stated.empty else each for each in written)
+        return Hint(
+            abc.Callable,
+            tuple(self._definitions.live_hint(each, protocol.__module__) for each in known),
+        )
+
     def _callback(self, hint: Hint, place: Place) -> Written:
         if place.is_result:
             raise InexpressibleError("a function cannot be a result")
@@ -245,8 +299,8 @@ def _distinct(names: list[str], place: Place) -> list[str]:
         names = [name for name in names if name not in ("string", "bytes")]
     if "float" in names and set(names) == {"int", "float"} and place.is_result:
         return ["float"]
-    for prefix in ("list<", "map<"):
-        if len(alike := [name for name in names if name.startswith(prefix)]) > 1:
+    for prefixes in (("list<", "tuple<"), ("map<",), ("array",)):
+        if len(alike := [name for name in names if name.startswith(prefixes)]) > 1:
             if place.is_result:
                 return ["any"]
             names = [name for name in names if name not in alike[1:]]

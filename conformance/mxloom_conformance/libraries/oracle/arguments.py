@@ -13,7 +13,17 @@ from mxloom_conformance.libraries.oracle.classes import Classes
 from mxloom_conformance.libraries.oracle.invoking import invoke
 from mxloom_conformance.libraries.oracle.results import Held, MisfitError, Results
 from mxloom_generator.model import Callback, Library, Param
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    ArrayOf,
+    Category,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    TupleOf,
+    Type,
+)
 
 _KINDS: dict[Type, tuple[type, ...]] = {
     Primitive.BOOL: (bool,),
@@ -59,6 +69,10 @@ class Arguments:
                 given = value if isinstance(value, list | tuple) else [value]
                 items = [self.value(item, each) for each in given]
                 return tuple(items) if per_axis else items
+            case TupleOf(types), _:
+                return tuple(map(self.value, types, value))
+            case ArrayOf(element), _:
+                return np.array(value, element)
             case MapOf(key, item), _:
                 return {self.value(key, k): self.value(item, v) for k, v in dict(value).items()}
             case Named(), _:
@@ -119,6 +133,10 @@ class Arguments:
                 return value is None or self._fits(item, value)
             case ListOf(item), list() | tuple():
                 return all(self._fits(item, each) for each in value)
+            case TupleOf(types), list() | tuple():
+                return len(types) == len(value) and all(map(self._fits, types, value))
+            case ArrayOf(_, rank), np.ndarray():
+                return rank in (None, value.ndim)
             case MapOf(key, item), dict():
                 return all(self._fits(key, k) and self._fits(item, v) for k, v in value.items())
             case Named(name, Category.ENUM), str():

@@ -16,7 +16,8 @@ class Classes:
     def __init__(self, library: Library) -> None:
         self._library = library
         self.find = cache(self._find)
-        self._names = {self.find(cls.runtime): name for name, cls in library.objects.items()}
+        written = (cls for cls in library.objects.values() if cls.runtime)
+        self._names = {self.find(cls.runtime): cls.name for cls in written}
         errors = library.errors.values()
         self._kinds: dict[object, str] = {
             self.find(error.runtime) if error.runtime else error.name: error.kind
@@ -30,9 +31,8 @@ class Classes:
 
     def name_of(self, value: object, inherited_only: bool = False) -> str | None:
         """The nearest class of the spec."""
-        for cls in type(value).__mro__:
-            if cls in self._names:
-                return self._names[cls]
+        if names := [self._names[cls] for cls in type(value).__mro__ if cls in self._names]:
+            return min(names, key=lambda name: self._library.objects[name].is_interface)
         for cls, name in () if inherited_only else reversed(self._names.items()):
             with suppress(TypeError):
                 if isinstance(value, cls):

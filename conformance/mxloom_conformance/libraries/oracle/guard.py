@@ -79,11 +79,14 @@ class Guard:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """For the exchange of messages in a callback."""
-        remaining = signal.setitimer(signal.ITIMER_PROF, 0)
+        """For the messages and the calls inside a callback or a block."""
+        remaining, attempt = signal.setitimer(signal.ITIMER_PROF, 0), self.attempt
+        faulthandler.cancel_dump_traceback_later()
         try:
             yield
         finally:
+            self.attempt, self._is_on = attempt, True
+            faulthandler.dump_traceback_later(_SECONDS, exit=True)
             signal.setitimer(signal.ITIMER_PROF, *remaining)
 
     def forbid(self, attempt: str) -> NoReturn:

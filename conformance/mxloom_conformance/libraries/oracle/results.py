@@ -9,6 +9,7 @@ import reprlib
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
@@ -17,9 +18,22 @@ import numpy as np
 from mxloom_conformance.libraries.oracle.classes import Classes
 from mxloom_conformance.protocol.values import ELEMENT_TYPES
 from mxloom_generator.model import Library, Record
-from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    ArrayOf,
+    Category,
+    IteratorOf,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    TupleOf,
+    Type,
+)
 
 _MOST_ITEMS = 20_000
+_ITEMS_OF_AN_ITERATOR = 64
+"""As many as a driver takes."""
 _INTEGERS = (Primitive.INT, Primitive.AXIS, Primitive.INDEX)
 _WIDER = {"int16": "int32", "uint16": "int32", "uint32": "int64", "uint64": "int64"}
 
@@ -57,6 +71,16 @@ class Results:
                 return [self.value(item, value)]
             case MapOf(key, item) if isinstance(value, Mapping):
                 return {self.value(key, k): self.value(item, value[k]) for k in _items(value)}
+            case TupleOf(items) if _has_items(value) and len(given := _items(value)) == len(items):
+                return list(map(self.value, items, given))
+            case IteratorOf(item) if isinstance(value, Iterable):
+                return [self.value(item, each) for each in islice(value, _ITEMS_OF_AN_ITERATOR)]
+            case ArrayOf():
+                return _typed_array(type_, value)
+            case Primitive.TIMESTAMP if isinstance(value, datetime):
+                with suppress(ValueError, OverflowError):
+                    return value.astimezone(UTC)
+                raise UnusableError("its time is out of range")
             case Named():
                 return self._named(type_, value)
             case Primitive.ANY:
@@ -70,6 +94,9 @@ class Results:
     def _named(self, type_: Named, value: Any) -> Any:
         library, name = self._library, type_.name
         match type_.category:
+            case Category.OBJECT if library.objects[name].is_interface:
+                if self._classes.name_of(value) in library.family(name):
+                    return Held(value)
             case Category.OBJECT if isinstance(value, self._class_of(type_) or ()):
                 return Held(value)
             case Category.ENUM:
@@ -100,6 +127,8 @@ class Results:
         if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
             value = value.item()
         own = {bool: Primitive.BOOL, int: Primitive.INT, float: Primitive.FLOAT}.get(type(value))
+        if isinstance(type_, ArrayOf):
+            return 1 if isinstance(value, np.ndarray) else 3
         own = Primitive.ARRAY if isinstance(value, np.ndarray) else own
         return 1 if type_ is own else 3 if type_ in (Primitive.BOOL, Primitive.ARRAY) else 2
 
@@ -181,6 +210,16 @@ def _scalar(type_: Primitive, given: Any) -> Any:
     if type_ is Primitive.BYTES and isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
     raise _misfit(type_, given)
+
+
+def _typed_array(type_: ArrayOf, value: Any) -> Any:
+    array = _array(np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value)
+    converted = array.astype(type_.element)
+    is_real = converted.dtype.kind == "f"
+    is_kept = np.isinf(converted) == np.isinf(array) if is_real else converted == array
+    if type_.rank not in (None, array.ndim) or not np.all(is_kept):
+        raise _misfit(type_, value)
+    return converted
 
 
 def _array(value: Any) -> Any:

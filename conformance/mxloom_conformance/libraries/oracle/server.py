@@ -10,7 +10,7 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from mxloom_conformance.libraries.oracle.invoking import invoke
 from mxloom_conformance.libraries.oracle.results import Held, MisfitError, Results, UnusableError
 from mxloom_conformance.protocol import values
 from mxloom_generator.model import Callback, Function, Library, Role
-from mxloom_generator.typesystem import Primitive
+from mxloom_generator.typesystem import ContextOf, Primitive
 
 Message = dict[str, Any]
 
@@ -109,10 +109,14 @@ class Server:
         if isinstance(error, MisfitError):
             return _error(MISFIT, str(error))
         if not isinstance(error, _UNUSABLE):
-            with suppress(Exception):
+            try:
                 text = str(error.strerror if getattr(error, "filename", None) else error)  # type: ignore[attr-defined]
                 if not _BEYOND_MEMORY.search(text):
-                    return _error(self._classes.kind_of(error), text)
+                    return self._with_fields(_error(self._classes.kind_of(error), text), error)
+            except BaseException as further:
+                return self._failure(
+                    further if isinstance(further, MisfitError) else UnusableError()
+                )
         is_explained = isinstance(error, UnusableError) and error.args
         return _error(UNUSABLE, error.args[0] if is_explained else type(error).__name__)
 
@@ -121,18 +125,22 @@ class Server:
             return copy.deepcopy(given["value"].instance)
         is_direct = self._library.is_direct(function)
         arguments = self._arguments(function).of(function.params, given)
-        if function.role is Role.FUNCTION:
-            target = self._classes.find(function.runtime)
-        else:
-            cls = self._classes.find(self._library.objects[str(function.owner)].runtime)
-            holder = self._decode(receiver).instance if function.has_receiver else cls
+        if function.has_receiver:
+            instance = self._decode(receiver).instance
             if function.role is Role.SETTER:
-                return setattr(holder, function.runtime, arguments["value"])
-            if function.role is Role.CONSTRUCTOR:
-                target = self._subclass(cls, receiver["overrides"]) if receiver else cls
-            else:
-                target = getattr(holder, function.runtime)
-        if function.role is Role.GETTER:
+                return setattr(instance, function.runtime, arguments["value"])
+            if function.enters:
+                return instance
+            target = getattr(instance, function.runtime)
+        elif function.owner:
+            target = self._classes.find(self._library.objects[function.owner].runtime)
+            if function.role is Role.STATIC:
+                target = getattr(target, function.runtime)
+            elif receiver:
+                target = self._subclass(target, receiver["overrides"])
+        else:
+            target = self._classes.find(function.runtime)
+        if function.role is Role.GETTER or function.constant:
             return target
         if is_direct:
             return invoke(target, function.params, arguments)
@@ -175,9 +183,40 @@ class Server:
                 self._serve_inside({"type": "entered"})
             finally:
                 current.scope = outer
+        elif isinstance(function.returns, ContextOf):
+            self._run_block(function.returns, result)
         elif function.returns:
             return self._encode(self._results.value(function.returns, result))
         return None
+
+    def _run_block(self, type_: ContextOf, manager: Any) -> None:
+        if not isinstance(manager, AbstractContextManager):
+            raise MisfitError(f"a {type(manager).__name__} is no context manager")
+        thrown = None
+        with manager as given:
+            value = self._encode(self._results.value(type_.item, given)) if type_.item else None
+            try:
+                if not self._guard.attempt:
+                    self._serve_inside({"type": "entered", "value": value})
+            except _ThrownError as error:
+                thrown = error
+                raise
+        # A manager cannot suppress the exception of another language's block.
+        if thrown:
+            raise thrown
+
+    def _with_fields(self, answer: Message, error: BaseException) -> Message:
+        values = []
+        for field in self._library.errors[answer["kind"]].fields:
+            name = field.runtime or field.name
+            given = getattr(error, "fields", None)
+            value = getattr(error, name, field.default)
+            values.append(
+                self._results.value(
+                    field.type, given.get(name, value) if isinstance(given, dict) else value
+                )
+            )
+        return {**answer, "fields": self._encode(values)}
 
     def _decode(self, wire: Any) -> Any:
         match wire:
