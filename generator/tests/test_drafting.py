@@ -19,6 +19,7 @@ from __future__ import annotations
 import collections, dataclasses, datetime, decimal, enum, os, pathlib, typing
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import *
+from typing import overload
 import numpy as np
 """
 _numbers = itertools.count()
@@ -174,7 +175,7 @@ def test_classes(drafted):
             children: list[Node]
         class Sized(Protocol):
             def area(self) -> float: ...
-        class Shape:
+        class Figure:
             def __init__(self, side: int):
                 self.side = side
             def __len__(self): return 1
@@ -182,19 +183,23 @@ def test_classes(drafted):
             def __enter__(self): return self
             def __exit__(self, *_): ...
             def area(self) -> float: ...
-        class Square(Shape):
+        class Square(Figure):
             def area(self) -> float: ...
         def total(shapes: list[Sized]) -> float: ...
     """)
     assert [each["parent"] for each in spec["errors"].values()] == ["key", "bad"]
     assert spec["constants"]["LIMIT"]["type"] == "int"
     assert spec["records"]["Node"]["fields"] == {"children": "list<Node>"}
-    shape, square = spec["objects"]["Shape"], spec["objects"]["Square"]
+    shape, square = spec["objects"]["Figure"], spec["objects"]["Square"]
     assert shape["properties"]["side"]["type"] == "int" and shape["implements"] == ["Sized"]
     results = {each["runtime"]: each["returns"] for each in shape["methods"].values()}
-    assert results == {"__len__": "int", "__iter__": "iterator<int>", "__enter__": "context<Shape>"}
+    assert results == {
+        "__len__": "int",
+        "__iter__": "iterator<int>",
+        "__enter__": "context<Figure>",
+    }
     assert list(spec["interfaces"]["Sized"]["methods"]) == ["area"]
-    assert square["extends"] == "Shape" and "methods" not in square
+    assert square["extends"] == "Figure" and "methods" not in square
 
 
 def test_what_cannot_be_expressed_is_listed_with_the_reason(drafted):

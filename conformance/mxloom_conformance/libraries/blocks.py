@@ -1,9 +1,11 @@
-"""A session in which entering and leaving a block are calls of their own."""
+"""A session in which entering and leaving a block are calls, and a map keeps its order."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
+from mxloom_conformance.libraries.forms import Pairs
 from mxloom_conformance.protocol.process import Message
 from mxloom_conformance.protocol.session import Outcome, Session
 from mxloom_conformance.protocol.values import Handle
@@ -25,6 +27,14 @@ class BlockSession(Session):
         """With a token, the block throws."""
         ending: Message = {"type": "return", "value": None}
         return self._conclude(key, self._exchange(ending) if token is None else self._throw(token))
+
+    def _decode(self, wire: object) -> Any:
+        match wire:
+            case list():
+                return list(map(self._decode, wire))
+            case {"map": list(pairs)} if all(isinstance(p, list) and len(p) == 2 for p in pairs):
+                return Pairs(map(self._decode, pairs))
+        return super()._decode(wire)
 
     def error_fields(self) -> list[object]:
         """Those of the error that the last call gave."""

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,9 @@ def same(expected: Any, actual: Any, tolerance: float = 0) -> bool:
                 and expected.keys() == actual.keys()
                 and all(same(item, actual[key], tolerance) for key, item in expected.items())
             )
+        case datetime() if isinstance(actual, datetime) and expected.microsecond % 1000:
+            # Julia's times, and Perl's far from 1970, are no finer.
+            return abs(expected - actual) < timedelta(milliseconds=1)
         case bool():
             return isinstance(actual, int) and actual == expected
         case float() if type(actual) in (int, float):

@@ -285,7 +285,7 @@ class Explorer:
         if not is_extensible or self._random.random() < 0.5:
             return {}
         chosen = self._random.choice(self._library.overridable(cls))
-        return {chosen.key: self._values.callback(chosen.returns)}
+        return {chosen.key: self._values.callback(chosen)}
 
     def _play(self, step: Step) -> bool:
         """Whether the call succeeded."""

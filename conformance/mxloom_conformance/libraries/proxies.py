@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mxloom_conformance.libraries.checks import CallError
+from mxloom_conformance.libraries.forms import in_form
 from mxloom_conformance.libraries.samples import Samples
 from mxloom_conformance.libraries.sequences import leaves, mapped
 from mxloom_conformance.libraries.workplace import Workplace
@@ -46,7 +47,8 @@ class Caller:
         if function.returns is Primitive.SCOPE or isinstance(function.returns, ContextOf):
             return self._block(function, receiver, args)
         outcome = self._place.session.attempt(function.key, receiver, **args)
-        return self._result(function.returns, _value_of(outcome))
+        value = in_form(self.library, function.returns, _value_of(outcome))
+        return self._result(function.returns, value)
 
     @contextmanager
     def _block(
@@ -55,7 +57,10 @@ class Caller:
         session = self._place.session
         given = _value_of(session.enter(function.key, receiver, args))
         try:
-            yield self._result(getattr(function.returns, "item", None), given)
+            yield self._result(
+                getattr(function.returns, "item", None),
+                in_form(self.library, function.returns, given),
+            )
         finally:
             _value_of(session.leave(function.key))
 

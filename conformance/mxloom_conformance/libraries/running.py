@@ -132,7 +132,9 @@ def check_binding(subject: Subject, plan: Plan, language: str, command: Command)
 class _BindingRun:
     def __init__(self, subject: Subject, plan: Plan, command: Command, result: Result) -> None:
         self._subject, self._plan, self._result = subject, plan, result
-        self._start = partial(Workplace, partial(fixed_command, command), subject.timeout)
+        self._start = partial(
+            Workplace, subject.library, partial(fixed_command, command), subject.timeout
+        )
         self._typing = {member.key: member.typing for member in subject.members}
         self._varying = set(plan.varying)
         self._witnesses: list[Workplace] = []

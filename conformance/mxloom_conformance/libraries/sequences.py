@@ -5,14 +5,16 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from mxloom_conformance.libraries.forms import each_in_form, in_form
 from mxloom_conformance.libraries.workplace import Workplace
 from mxloom_conformance.protocol.process import DriverError
 from mxloom_conformance.protocol.session import HostError, Outcome
 from mxloom_conformance.protocol.values import Handle, Overrides
+from mxloom_generator.typesystem import Type
 
 _MOST_CALLBACKS = 60
 _TOKEN = 7
@@ -31,6 +33,7 @@ class Scripted:
     """A callback that returns these values in turn, or that throws if there are none."""
 
     results: tuple[Any, ...]
+    params: tuple[Type | None, ...]
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,7 @@ def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
         case dict():
             return {key: mapped(item, change) for key, item in value.items()}
         case Scripted(results):
-            return change(Scripted(mapped(results, change)))
+            return change(replace(value, results=mapped(results, change)))
     return change(value)
 
 
@@ -136,10 +139,9 @@ class Player:
         self._callbacks, self._threw = [], False
         try:
             outcome = self._call(step)
-            value = self.place.session.error_fields() if outcome.type == "error" else outcome.value
+            value = self._value_of(step, outcome)
         except DriverError as error:
             return Observation("lost", message=str(error), stderr=error.stderr)
-        value = _in_key_order(value)
         given = (each for each in leaves(value) if isinstance(each, Handle))
         self.handles.update((Ref(step.id, at), handle) for at, handle in enumerate(given))
         return Observation(
@@ -150,6 +152,14 @@ class Player:
             tuple(self._callbacks),
             self._threw,
         )
+
+    def _value_of(self, step: Step, outcome: Outcome) -> Any:
+        library = self.place.library
+        if outcome.type == "error":
+            fields = library.errors[outcome.kind].fields if outcome.kind in library.errors else ()
+            given = self.place.session.error_fields()
+            return each_in_form(library, [each.type for each in fields], given)
+        return in_form(library, self.place.functions[step.key].returns, outcome.value)
 
     def _call(self, step: Step) -> Outcome:
         session = self.place.session
@@ -175,20 +185,21 @@ class Player:
                 if value not in self.handles:
                     raise UnplayableError
                 return self.handles[value]
-            case Scripted(results):
-                return self._callback(results)
+            case Scripted():
+                return self._callback(value)
             case Path():
                 return self.place.provide(value)
         return value
 
-    def _callback(self, results: Sequence[Any]) -> Callable[..., Any]:
-        answers = itertools.cycle(results)
+    def _callback(self, script: Scripted) -> Callable[..., Any]:
+        answers = itertools.cycle(script.results)
 
         def callback(*arguments: Any) -> Any:
-            self._callbacks.append(self._numbered(_in_key_order(list(arguments))))
+            given = each_in_form(self.place.library, script.params, arguments)
+            self._callbacks.append(self._numbered(given))
             if len(self._callbacks) > 2 * _MOST_CALLBACKS:
                 raise self.place.session.process.abandon("a callback is called without end")
-            if not results or len(self._callbacks) > _MOST_CALLBACKS:
+            if not script.results or len(self._callbacks) > _MOST_CALLBACKS:
                 self._threw = True
                 raise HostError(_TOKEN)
             return next(answers)
@@ -202,13 +213,6 @@ class Player:
             return self._numbers.setdefault(leaf, Object(len(self._numbers) + 1))
 
         return mapped(value, number)
-
-
-def _in_key_order(value: Any) -> Any:
-    """Some languages' maps have no order."""
-    if isinstance(value, dict):
-        return {key: _in_key_order(value[key]) for key in sorted(value, key=str)}
-    return list(map(_in_key_order, value)) if isinstance(value, list) else value
 
 
 @dataclass(frozen=True)

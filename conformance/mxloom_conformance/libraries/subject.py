@@ -74,4 +74,4 @@ class Subject:
         return [function for function in own if not function.support]
 
     def oracle(self) -> Workplace:
-        return Workplace(partial(oracle_command, self.project), self.timeout)
+        return Workplace(self.library, partial(oracle_command, self.project), self.timeout)

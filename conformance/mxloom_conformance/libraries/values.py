@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from mxloom_conformance.libraries.samples import Samples, drawn
 from mxloom_conformance.libraries.sequences import Ref, Scripted
 from mxloom_conformance.protocol.values import ELEMENT_TYPES
-from mxloom_generator.model import Library, Param
+from mxloom_generator.model import Callback, Function, Library, Param
 from mxloom_generator.texts import names_no_other_place
 from mxloom_generator.typesystem import (
     ArrayOf,
@@ -235,13 +235,15 @@ class Values:
                     self.argument(name, f, depth + 1) for f in library.records[name].fields
                 )
             case Category.CALLBACK:
-                return self.callback(library.callbacks[name].returns)
+                return self.callback(library.callbacks[name])
         return self._object_of(name)
 
-    def callback(self, returns: Type | None) -> Scripted:
-        if self._random.random() < 0.15:
-            return Scripted(())
-        return Scripted(tuple(self.of(returns, 1) if returns else None for _ in range(3)))
+    def callback(self, declared: Callback | Function) -> Scripted:
+        """An override is also given its instance."""
+        params = [None] * isinstance(declared, Function) + [p.type for p in declared.params]
+        count, returns = 3 * (self._random.random() > 0.15), declared.returns
+        results = (self.of(returns, 1) if returns else None for _ in range(count))
+        return Scripted(tuple(results), tuple(params))
 
 
 def _without_whole_floats(value: Any) -> Any:

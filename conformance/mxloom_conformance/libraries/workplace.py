@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from mxloom_conformance.libraries.blocks import BlockSession
+from mxloom_generator.model import Library
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.project import Project
 
@@ -33,7 +34,9 @@ def fixed_command(command: Command, _: Path) -> Command:
 
 
 class Workplace:
-    def __init__(self, start: Starter, timeout: float) -> None:
+    def __init__(self, library: Library, start: Starter, timeout: float) -> None:
+        self.library = library
+        self.functions = {function.key: function for function in library.all_functions()}
         self._scratch = tempfile.TemporaryDirectory(prefix="mxloom-", ignore_cleanup_errors=True)
         root = Path(self._scratch.name)
         # A call that goes to a parent of its working folder is still inside.

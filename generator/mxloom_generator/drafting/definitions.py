@@ -153,8 +153,9 @@ class Definitions:
             return ANY
         if top in _KNOWN_IN and last in _KNOWN:
             return _KNOWN[last]
-        is_standard = top in sys.stdlib_module_names or top in _KNOWN_IN
-        found = None if is_standard and not _is_inside(scope, top) else self.find(path)
+        found = None if _is_standard(path, scope) else self.find(path)
+        if isinstance(found, griffe.Object) and _is_standard(found.path, scope):
+            return self._of_name(found.path, None, depth + 1)
         live = _live(path) or (_live(found.path) if isinstance(found, griffe.Object) else ())
         is_class = bool(live) and isinstance(live[0], type)
         if isinstance(found, griffe.Attribute | griffe.TypeAlias) and found.value and not is_class:
@@ -175,8 +176,11 @@ def member(holder: griffe.Module | griffe.Class, name: str) -> Any:
     return holder.overloads.get(name) or found
 
 
-def _is_inside(scope: Any, package: str) -> bool:
-    return bool(scope and scope.path.partition(".")[0] == package)
+def _is_standard(path: str, scope: Any) -> bool:
+    """The live object of such a name says more than its source."""
+    top = path.partition(".")[0]
+    is_own = scope is not None and scope.path.partition(".")[0] == top
+    return (top in sys.stdlib_module_names or top in _KNOWN_IN) and not is_own
 
 
 def _full_path(name: str, scope: Any) -> str:

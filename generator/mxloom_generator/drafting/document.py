@@ -13,7 +13,7 @@ import yaml
 
 from mxloom_generator.drafting import docstrings
 from mxloom_generator.drafting.surface import Surface
-from mxloom_generator.rendering import pascal_case, snake_case
+from mxloom_generator.rendering import pascal_case, snake_case, without_accents
 
 _SECTIONS = (
     "namespaces",
@@ -107,7 +107,8 @@ class Document:
     def member_name(self, origin: str, wanted: str, suffix: str, taken: Any = ()) -> str:
         """A name that a language refused gets a suffix."""
         self.require(origin)
-        name = wanted + f"_{suffix}" * self._amendments.renames.get(origin, 0)
+        spelled = re.sub(r"[^\w]", "", without_accents(wanted), flags=re.ASCII) or suffix
+        name = spelled + f"_{suffix}" * self._amendments.renames.get(origin, 0)
         while name in taken:
             name += f"_{suffix}"
         if name != wanted:

@@ -53,7 +53,6 @@ _CONVERTED_LISTS: dict[Any, str] = {
     abc.Iterator: "builtins.iter",
 }
 _ITERATORS = (abc.Iterator, abc.Iterable, abc.Generator)
-_CONTEXTS = (contextlib.AbstractContextManager,)
 
 
 @dataclass(frozen=True)
@@ -154,7 +153,9 @@ class Types:
         if origin is datetime:
             return Written("timestamp")
         is_whole_result = place.is_result and not place.is_inner
-        if origin in _CONTEXTS or (origin in _ITERATORS and is_whole_result):
+        if origin is contextlib.AbstractContextManager or (
+            origin in _ITERATORS and is_whole_result
+        ):
             return self._lazy(hint, place)
         if vars(origin).get("_is_protocol") and "__call__" in vars(origin):
             return self._callback(self._as_callable(origin), place)
