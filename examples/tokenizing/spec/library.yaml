@@ -25,7 +25,7 @@ objects:
       model: {type: Model, settable: true, doc: Splits a word into tokens.}
       normalizer: {type: "Normalizer?", settable: true, doc: Cleans the text first.}
       pre_tokenizer: {type: "PreTokenizer?", settable: true, doc: Splits the text into words.}
-      decoder: {type: "Decoder?", settable: true, doc: Joins tokens into text again.}
+      decoder: {type: "TokenDecoder?", settable: true, doc: Joins tokens into text again.}
       padding: {type: "Padding?", settable: true, doc: How short sequences are filled.}
       truncation: {type: "Truncation?", settable: true, doc: How long sequences are cut.}
     methods:
@@ -130,10 +130,10 @@ objects:
     constructor: {params: {behavior: Splitting = isolated}}
     attributes: [behavior]
 
-  Decoder: {doc: Joins tokens., runtime: tokenizers.decoders.Decoder}
-  Fuse: {doc: Joins them as they are., runtime: tokenizers.decoders.Fuse, extends: Decoder, constructor: {}}
+  TokenDecoder: {doc: Joins tokens., runtime: tokenizers.decoders.Decoder}
+  Fuse: {doc: Joins them as they are., runtime: tokenizers.decoders.Fuse, extends: TokenDecoder, constructor: {}}
   WordPieceDecoder:
     doc: Joins a token that has the prefix to the one before it.
     runtime: tokenizers.decoders.WordPiece
-    extends: Decoder
+    extends: TokenDecoder
     constructor: {params: {prefix: "string = '##'"}}

@@ -41,7 +41,7 @@ end
 
 function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{Nothing,Origin})
     encoder = Encoder()
-    scope = encode(encoder, SCOPE[]).payload
+    scope = encode_value(encoder, SCOPE[]).payload
     values = try
         encode_all(encoder, arguments)
     catch cause

@@ -125,14 +125,15 @@ function invoke_host(
     @lock HOST.lock push!(HOST.running, entry)
     encoder = Encoder()
     status, reply = try
-        current = decode(unsafe_load(scope))
+        current = decode_value(unsafe_load(scope))
         result = with(SCOPE => current, IN_CALLBACK => true, ALLOCATED_ARRAY => nothing) do
             run_on_this_thread(recall(context), decode_all(arguments, count))
         end
-        OK, encode(encoder, result)
+        OK, encode_value(encoder, result)
     catch exception
         foreach(forget_host, encoder.contexts)
-        FAILED, encode(encoder, Any["a Julia callback threw", HostValue(caught_in_callback(exception))])
+        cause = HostValue(caught_in_callback(exception))
+        FAILED, encode_value(encoder, Any["a Julia callback threw", cause])
     end
     leave_in_order(entry)
     count_occupied(1)

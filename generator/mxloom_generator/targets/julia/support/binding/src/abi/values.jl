@@ -55,12 +55,12 @@ function encode_all(encoder::Encoder, items)
     listed = items isa Vector{Any} ? items : collect(Any, items)::Vector{Any}
     values = Vector{Value}(undef, length(listed))
     for position in eachindex(listed)
-        values[position] = encode(encoder, listed[position])
+        values[position] = encode_value(encoder, listed[position])
     end
     return values
 end
 
-function encode(encoder::Encoder, value)::Value
+function encode_value(encoder::Encoder, value)::Value
     if value === nothing
         return tagged(NONE_TAG)
     elseif value isa Vector{Any}
@@ -82,13 +82,13 @@ function encode(encoder::Encoder, value)::Value
         text = String(value)::String
         return pointing(encoder, STRING_TAG, text, sizeof(text))
     elseif value isa Type && value <: Number
-        return encode(encoder, lowercase(string(value)))
+        return encode_value(encoder, lowercase(string(value)))
     elseif value isa Packed
         return encode_packed(encoder, value)
     elseif value isa Mapping && !(value isa AbstractVector && isempty(value))
         entries = Value[]
         for (key, item) in entries_of(value)
-            push!(entries, encode(encoder, key), encode(encoder, item))
+            push!(entries, encode_value(encoder, key), encode_value(encoder, item))
         end
         return pointing(encoder, MAP_TAG, entries, length(entries) ÷ 2)
     elseif value isa Items
@@ -113,13 +113,14 @@ function encode_packed(encoder::Encoder, packed::Packed)
     data = packed.data
     bytes = pointing(encoder, BYTES_TAG, data, sizeof(data)::Int)
     packed.tag == BYTES_TAG && return bytes
-    parts = [encode(encoder, reverse(size(data))), bytes]
+    parts = [encode_value(encoder, reverse(size(data))), bytes]
     return pointing(encoder, ARRAY_TAG, parts, 2, findfirst(==(eltype(data)), ELEMENT_TYPES) - 1)
 end
 
-decode_all(items::Ptr{Value}, count::Int) = Any[decode(unsafe_load(items, i)) for i in 1:count]
+decode_all(items::Ptr{Value}, count::Int) =
+    Any[decode_value(unsafe_load(items, i)) for i in 1:count]
 
-function decode(value::Value)
+function decode_value(value::Value)
     tag, payload = Tag(value.tag), value.payload
     tag == OBJECT_TAG && return adopt(payload, value.detail, value.size)
     tag == BOOL_TAG && return payload != 0
@@ -134,7 +135,8 @@ function decode(value::Value)
         return Dict{Any,Any}(entries[i] => entries[i + 1] for i in 1:2:length(entries))
     elseif tag == ARRAY_TAG
         shape, bytes = unsafe_load(Ptr{Value}(payload), 1), unsafe_load(Ptr{Value}(payload), 2)
-        array = Array{ELEMENT_TYPES[value.detail + 1]}(undef, reverse!(decode(shape))...)
+        lengths = reverse!(decode_value(shape))
+        array = Array{ELEMENT_TYPES[value.detail + 1]}(undef, lengths...)
         return from_row_major(copy_bytes!(array, bytes))
     end
     return nothing
@@ -150,7 +152,7 @@ end
 
 function take_outcome(outcome::Outcome)
     try
-        return decode(outcome.value)
+        return decode_value(outcome.value)
     finally
         release(outcome.storage)
     end
