@@ -10,6 +10,8 @@ SPEC_MODEL = [
     f"mxloom_generator.{module}"
     for module in ("model", "typesystem", "problems", "loader", "loading")
 ]
+# The suite for other libraries finds their Python objects and implementation as the generator does.
+FINDING = [f"mxloom_generator.{module}" for module in ("implementation", "texts", "wrapped")]
 PUBLIC = ["mxloom", "mxloom_native"]
 
 ALLOWED = {
@@ -18,9 +20,14 @@ ALLOWED = {
     "runtime/mxloom_runtime": ["mxloom_runtime", "mxloom_native"],
     "toolchain/mxloom_toolchain": ["mxloom_toolchain"],
     "bindings/python/mxloom": PUBLIC,
-    "conformance/mxloom_conformance": ["mxloom_conformance", "mxloom_toolchain", *SPEC_MODEL],
+    "conformance/mxloom_conformance": [
+        "mxloom_conformance",
+        "mxloom_toolchain",
+        *SPEC_MODEL,
+        *FINDING,
+    ],
     "conformance/drivers": PUBLIC,
-    "examples": PUBLIC,
+    "examples": [*PUBLIC, "mxloom_conformance.libraries"],
     "benchmarks": [*PUBLIC, "mxloom_benchmarks", "mxloom_toolchain"],
     "docs": PUBLIC,
 }

@@ -42,6 +42,7 @@ class Alternative:
     sources: list[str]
     accessor: str
     result: str
+    interface: str | None = None
 
 
 @dataclass(frozen=True)
@@ -109,9 +110,26 @@ def _alternative(type_: Type) -> Alternative:
     return Alternative([source], _ACCESSORS.get(source, source), source)
 
 
+def _with_implementers(library: Library, declared: Union) -> list[Alternative]:
+    """C# has no conversion from an interface, so each class that implements one gets its own."""
+    classes = [library.objects.get(str(each)) for each in declared.alternatives]
+    taken = {cls.name for cls in classes if cls}
+    alternatives = []
+    for type_, cls in zip(declared.alternatives, classes, strict=True):
+        alternative = _alternative(type_)
+        if cls and cls.is_interface:
+            own = (each for each in library.objects.values() if cls.name in each.interfaces)
+            names = [each.name for each in own if each.name not in taken]
+            taken.update(names)
+            sources = list(map(naming.type_name, names))
+            alternative = Alternative(sources, cls.name, alternative.result, alternative.result)
+        alternatives.append(alternative)
+    return alternatives
+
+
 def union(library: Library, declared: Union) -> UnionNode:
     items = [concrete(t.item) for t in declared.alternatives if isinstance(t, ListOf)]
-    alternatives = list(map(_alternative, declared.alternatives))
+    alternatives = _with_implementers(library, declared)
     check_distinct("C#", ((f"As{each.accessor}", declared.location) for each in alternatives))
     return UnionNode(
         name=declared.name,

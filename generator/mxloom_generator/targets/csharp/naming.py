@@ -38,6 +38,17 @@ RESERVED_TYPES = set(
     Wrappers LiveDictionary LiveList Copier Copying Background CancellationToken IHostSubclass
     Stream Streams Task TypedOptions""".split()  # noqa: SIM905
 )
+# The support code uses these types of .NET, which a declaration of the same name would hide.
+RESERVED_TYPES |= set(
+    """Activator AppContext ArgumentException ArgumentNullException Assembly Attribute
+    AttributeTargets BindingFlags BitConverter Buffer Console ConstructorInfo DateTime
+    DateTimeOffset DictionaryEntry Directory DirectoryInfo Enumerable EnumerationOptions Environment
+    FieldInfo File FileStream GC GCHandle Half HashCode IConvertible IDictionary IDisposable
+    IEnumerable IEnumerator IList ITuple Interlocked InvalidCastException InvalidOperationException
+    LayoutKind Math MemberInfo MemoryMarshal MemoryStream MethodInfo NativeLibrary NativeMemory
+    Nullable ObjectDisposedException Obsolete ParameterInfo Path RuntimeHelpers TaskScheduler Thread
+    Unsafe WeakReference""".split()  # noqa: SIM905
+)
 RESERVED_MEMBERS = set(
     """AllocatedAs Calls Construct DescribeSubclass Dispose Equals Finalize GetHashCode GetType
     Handle HostArray IsDisposed IsSubclass ToString""".split()  # noqa: SIM905

@@ -1,5 +1,4 @@
 using System.Runtime.InteropServices;
-using System.Text;
 
 namespace MXLoom.Interop;
 
@@ -25,7 +24,7 @@ internal static unsafe class Decoder
             case Tag.Bool: return value.Payload != 0;
             case Tag.Int: return value.Payload;
             case Tag.Float: return BitConverter.Int64BitsToDouble(value.Payload);
-            case Tag.String: return Encoding.UTF8.GetString((byte*)value.Payload, checked((int)value.Size));
+            case Tag.String: return System.Text.Encoding.UTF8.GetString((byte*)value.Payload, checked((int)value.Size));
             case Tag.Bytes: return new ReadOnlySpan<byte>((byte*)value.Payload, checked((int)value.Size)).ToArray();
             case Tag.List: return Items(items, value.Size);
             case Tag.Map: return Items(items, 2 * value.Size).Chunk(2).ToDictionary(pair => pair[0]!, pair => pair[1]);

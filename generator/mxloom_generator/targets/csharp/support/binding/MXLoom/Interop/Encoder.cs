@@ -1,6 +1,5 @@
 using System.Collections;
 using System.Runtime.InteropServices;
-using System.Text;
 
 namespace MXLoom.Interop;
 
@@ -35,9 +34,9 @@ internal sealed unsafe class Encoder : IDisposable
 
     public byte* Text(string text)
     {
-        int length = Encoding.UTF8.GetByteCount(text);
+        int length = System.Text.Encoding.UTF8.GetByteCount(text);
         byte* bytes = Allocate(length + 1L);
-        bytes[Encoding.UTF8.GetBytes(text, new Span<byte>(bytes, length))] = 0;
+        bytes[System.Text.Encoding.UTF8.GetBytes(text, new Span<byte>(bytes, length))] = 0;
         return bytes;
     }
 
@@ -67,7 +66,7 @@ internal sealed unsafe class Encoder : IDisposable
         long or int or short or sbyte or uint or ushort or byte => new(Tag.Int, Payload: ((IConvertible)value).ToInt64(null)),
         double or float or decimal => Real(((IConvertible)value).ToDouble(null)),
         Half half => Real((double)half),
-        string text => new(Tag.String, 0, Encoding.UTF8.GetByteCount(text), (long)Text(text)),
+        string text => new(Tag.String, 0, System.Text.Encoding.UTF8.GetByteCount(text), (long)Text(text)),
         Enum member => Encode(Values.NameOf(member), depth),
         RuntimeObject.Self self => Lend(self.Instance),
         TypedOptions options => Object(options.Build()),
