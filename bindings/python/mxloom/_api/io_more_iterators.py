@@ -104,7 +104,7 @@ class PrefetchingIter(DataIter):
         self._construct(
             "PrefetchingIter.new",
             self._subclass(),
-            converting.each(adapters.as_iterator, iters),
+            converting.one_or_each(adapters.as_iterator, iters),
             rename_data,
             rename_label,
         )

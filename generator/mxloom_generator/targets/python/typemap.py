@@ -189,6 +189,8 @@ def _within(adapted: Callable[[Type, str], str], type_: Type | None, value: str)
             return adapted(type_, value)
         case OptionalOf(ListOf() as items):
             return _within(adapted, items, value)  # `each` returns None unchanged.
+        case ListOf(item, takes_lone_item=True) if adapter := adapter_of(item):
+            return f"converting.one_or_each({adapter}, {value})"
         case OptionalOf(item) | ListOf(item) | MapOf(_, item) if adapter := adapter_of(item):
             return f"converting.{_CONTAINERS[type(type_)]}({adapter}, {value})"
         case TupleOf(parts) if any(adapters := list(map(adapter_of, parts))):

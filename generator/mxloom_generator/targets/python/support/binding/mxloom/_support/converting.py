@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, MappingView, Sequence, Set
+from types import GeneratorType
 from typing import Any
+
+_SEVERAL: Any = (Sequence, Set, MappingView, GeneratorType, map, filter, zip)
 
 
 def each(adapter: Callable[[Any], Any], items: Iterable[Any] | None) -> Any:
     return None if items is None else [adapter(item) for item in items]
+
+
+def one_or_each(adapter: Callable[[Any], Any], items: Any) -> Any:
+    """A lone item may itself be iterable, so only a plain collection counts as several."""
+    if items is None or (isinstance(items, _SEVERAL) and not isinstance(items, str | bytes)):
+        return each(adapter, items)
+    return adapter(items)
 
 
 def each_value(adapter: Callable[[Any], Any], items: Mapping[Any, Any]) -> Any:
