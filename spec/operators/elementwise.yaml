@@ -30,10 +30,10 @@ operators:
     example: {condition: [1, 0], x: [1, 2], y: [3, 4], result: [1, 4]}
 
   amp_cast:
-    doc: Cast, under the name that mixed-precision graphs use.
+    doc: The cast of mixed-precision graphs, which leaves integers as they are.
     inputs: [data]
     params: {dtype: DType}
-    kernel: math.elementwise.Cast
+    kernel: math.elementwise.AmpCast
     onnx: activation.first
     example: {data: [1, 2], dtype: float16, result: [1, 2]}
 

@@ -5,7 +5,7 @@ operators:
     inputs: [data]
     params: &scalar
       scalar: {type: float, default: 1, doc: The number. It is converted to the dtype of data.}
-      is_int: {type: bool, default: true, doc: "Accepted for saved graphs, and ignored."}
+      is_int: {type: bool, default: true, doc: "If false, integers become float64. Booleans otherwise become int64."}
     formulas: {output: data + cast(scalar)}
     gradients: {data: grad}
     example: {data: [1, 2, 4], scalar: 2, result: [3, 4, 6]}

@@ -12,7 +12,7 @@ from mxloom_runtime.backends.back_end import BackEnd
 from mxloom_runtime.backends.numpy.arithmetic import Value, narrow, promote
 from mxloom_runtime.backends.numpy.summation import wide_sum
 from mxloom_runtime.backends.program import Program
-from mxloom_runtime.core.arrays import Array, DType, Gradient
+from mxloom_runtime.core.arrays import Array, DType, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array
@@ -22,7 +22,7 @@ from mxloom_runtime.core.shapes import (
     conflict,
     unify,
 )
-from mxloom_runtime.operators.inference import SameShape
+from mxloom_runtime.operators.inference import SameShape, fix_dtype
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.lowering import WORTH_THREADS, Lowering, Operands, lowers
 
@@ -65,8 +65,23 @@ class Elementwise(SameShape):
     def output_shape(self, inputs: Sequence[Array]) -> Shape:
         return inputs[0].shape
 
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        if inputs[0] is not None and (dtype := self._beside_scalar(inputs[0])) != inputs[0]:
+            fix_dtype(outputs, 0, dtype)
+        else:
+            super().infer_dtypes(inputs, outputs)
+
+    def _beside_scalar(self, dtype: DType) -> DType:
+        """A scalar makes booleans int64, and one that is no integer makes integers float64."""
+        if dtype.kind == "f" or "is_int" not in self.settings:
+            return dtype
+        if not self.settings["is_int"]:
+            return np.dtype(np.float64)
+        return np.dtype(np.int64) if dtype.kind == "b" else dtype
+
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
-        dtype = inputs[0].dtype
+        if (dtype := self._beside_scalar(inputs[0].dtype)) != inputs[0].dtype:
+            inputs = [inputs[0].astype(dtype)]
         output, *states = self.evaluate([promote(array) for array in inputs], dtype)
         if states:
             targets = inputs[-len(states) :]

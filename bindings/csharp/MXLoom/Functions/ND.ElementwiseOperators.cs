@@ -34,7 +34,7 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.where", [condition, x, y, output, name]);
 
-    /// <summary>Cast, under the name that mixed-precision graphs use.</summary>
+    /// <summary>The cast of mixed-precision graphs, which leaves integers as they are.</summary>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that the same code works on arrays and symbols.</param>
     public static NDArray AmpCast(NDArray data, DType dtype, OneOrMore? output = null, string? name = null) =>

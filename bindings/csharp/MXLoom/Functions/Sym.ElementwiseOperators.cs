@@ -47,7 +47,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.where", [condition, x, y, name, attr], new Origin(callerFile, callerLine));
 
-    /// <summary>Cast, under the name that mixed-precision graphs use.</summary>
+    /// <summary>The cast of mixed-precision graphs, which leaves integers as they are.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol AmpCast(

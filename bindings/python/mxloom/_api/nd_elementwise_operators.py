@@ -64,7 +64,7 @@ def where(
 def amp_cast(
     data: NDArray, dtype: DType, out: OneOrMore | None = None, name: str | None = None
 ) -> NDArray:
-    """Cast, under the name that mixed-precision graphs use.
+    """The cast of mixed-precision graphs, which leaves integers as they are.
 
     Args:
         out: Where to write the result.

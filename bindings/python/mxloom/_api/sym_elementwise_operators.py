@@ -108,7 +108,7 @@ def amp_cast(
     attr: Mapping[str, str] | None = None,
     **kwargs: object,
 ) -> Symbol:
-    """Cast, under the name that mixed-precision graphs use.
+    """The cast of mixed-precision graphs, which leaves integers as they are.
 
     Args:
         name: The node's name; by default the operator's with a counter.

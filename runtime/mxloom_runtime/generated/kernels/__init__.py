@@ -100,7 +100,7 @@ KERNELS: dict[str, tuple[str, str]] = {
     "add_n": (_HANDWRITTEN, "math.elementwise.AddN"),
     "Cast": (_HANDWRITTEN, "math.elementwise.Cast"),
     "where": (_HANDWRITTEN, "math.elementwise.Where"),
-    "amp_cast": (_HANDWRITTEN, "math.elementwise.Cast"),
+    "amp_cast": (_HANDWRITTEN, "math.elementwise.AmpCast"),
     "amp_multicast": (_HANDWRITTEN, "math.elementwise.MultiCast"),
     "_identity_with_attr_like_rhs": (_HANDWRITTEN, "math.elementwise.First"),
     "_contrib_getnnz": (_HANDWRITTEN, "sparse.graphs.CountStored"),

@@ -69,6 +69,17 @@ class Cast(SameShape):
         return [narrow(gradients[0], inputs[0].dtype)]
 
 
+class AmpCast(Cast):
+    """Only floats are cast, so indices and labels pass through a mixed-precision graph intact."""
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        if (dtype := inputs[0]) is not None:
+            fix_dtype(outputs, 0, np.dtype(self.settings["dtype"]) if dtype.kind == "f" else dtype)
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        return super().forward(inputs, call) if inputs[0].dtype.kind == "f" else inputs
+
+
 class Where(Kernel):
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         shape = inputs[1] = inputs[2] = outputs[0] = common_shape(inputs[1:] + outputs)

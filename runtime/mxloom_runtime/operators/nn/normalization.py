@@ -31,6 +31,9 @@ _PARAMETERS = ("gamma", "beta", "moving_mean", "moving_var")
 
 
 class BatchNorm(Kernel):
+    gives_variance = False
+    """Otherwise the output named `var` is the inverse of the standard deviation, as in MXNet."""
+
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
         self.hidden_outputs += 0 if settings["output_mean_var"] else 2
@@ -82,7 +85,8 @@ class BatchNorm(Kernel):
         call.saved = mean.copy(), inverse_deviation.copy()
         output *= self._scale(gamma, inverse_deviation)[:, None]
         output += beta[:, None]
-        results = [narrow(output, data.dtype).reshape(data.shape), mean, inverse_deviation]
+        spread = narrow(variance, mean.dtype).copy() if self.gives_variance else inverse_deviation
+        results = [narrow(output, data.dtype).reshape(data.shape), mean, spread]
         return results[: len(self.output_names())]
 
     def backward(
@@ -117,6 +121,8 @@ class BatchNorm(Kernel):
 
 
 class ChannelsFirstBatchNorm(BatchNorm):
+    gives_variance = True
+
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__({**settings, "axis": 1})
 

@@ -50,9 +50,17 @@ class _Resizing(FloatsOnly, Differentiable):
             self.weights(old, new).astype(data.dtype)
             for old, new in zip(data.shape[2:], sizes, strict=True)
         )
-        return [matmul(matmul(rows, data), columns.T)], lambda grad: [
-            matmul(matmul(rows.T, grad), columns)
-        ]
+        return [_weighted(rows, data, columns.T)], lambda grad: [_weighted(rows.T, grad, columns)]
+
+
+def _weighted(rows: Array, data: Array, columns: Array) -> Array:
+    """`rows @ data @ columns`, in which a weight of 0 does not spread a NaN or an infinity."""
+    if (finite := np.isfinite(data)).all():
+        return matmul(matmul(rows, data), columns)
+    result = _weighted(rows, np.where(finite, data, 0), columns)
+    for value, found in ((np.inf, np.isposinf), (-np.inf, np.isneginf), (np.nan, np.isnan)):
+        result[_weighted(rows, found(data).astype(data.dtype), columns) > 0] += value
+    return result
 
 
 class AdaptiveAvgPooling(_Resizing):

@@ -73,7 +73,7 @@ class EvalMetric:
 
     def get_global(self) -> Any:
         is_own = overrides(self, "update") or overrides(self, "get")
-        if is_own and not self.settings.get("has_global_stats"):
+        if not self.settings.get("has_global_stats", not is_own):
             return self.get()
         return self.name, self._mean(self.global_sum_metric, self.global_num_inst)
 

@@ -59,7 +59,7 @@ typedef struct {
     const char *name;
 } mxl_nd_amp_cast_options;
 
-/** Cast, under the name that mixed-precision graphs use. */
+/** The cast of mixed-precision graphs, which leaves integers as they are. */
 MXL_API mxl_NDArray mxl_nd_amp_cast(
     mxl_NDArray data, mxl_DType dtype, const mxl_nd_amp_cast_options *options, mxl_frame *frame);
 
@@ -141,7 +141,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_amp_cast_options;
 
-/** Cast, under the name that mixed-precision graphs use. */
+/** The cast of mixed-precision graphs, which leaves integers as they are. */
 MXL_API mxl_Symbol mxl_sym_amp_cast(
     mxl_DType dtype, const mxl_sym_amp_cast_options *options, mxl_frame *frame);
 

@@ -79,7 +79,7 @@ end
         name::Union{Nothing,AbstractString}=nothing,
     ) -> NDArray
 
-Cast, under the name that mixed-precision graphs use.
+The cast of mixed-precision graphs, which leaves integers as they are.
 
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that the same code works on arrays and symbols.

@@ -79,7 +79,7 @@ end
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
 
-Cast, under the name that mixed-precision graphs use.
+The cast of mixed-precision graphs, which leaves integers as they are.
 
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.

@@ -94,7 +94,7 @@ where_ named' =
       Call.named "name" named'
     ]
 
--- | Cast, under the name that mixed-precision graphs use.
+-- | The cast of mixed-precision graphs, which leaves integers as they are.
 --
 -- [@#out@] Where to write the result.
 --

@@ -94,7 +94,7 @@ where_ named' =
       Call.named "attr" named'
     ]
 
--- | Cast, under the name that mixed-precision graphs use.
+-- | The cast of mixed-precision graphs, which leaves integers as they are.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

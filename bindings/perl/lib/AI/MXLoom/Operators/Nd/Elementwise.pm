@@ -115,7 +115,7 @@ Returns C<< NDArray >>.
 
     mx->nd->amp_cast( $data, $dtype, out => undef, name => undef )
 
-Cast, under the name that mixed-precision graphs use.
+The cast of mixed-precision graphs, which leaves integers as they are.
 
 =over
 

@@ -139,7 +139,7 @@ Returns C<< Symbol >>.
 
     mx->sym->amp_cast( data => undef, dtype => $dtype, name => undef, attr => undef )
 
-Cast, under the name that mixed-precision graphs use.
+The cast of mixed-precision graphs, which leaves integers as they are.
 
 =over
 
