@@ -86,6 +86,7 @@ import qualified Driver.Forms.Objects
 import qualified Driver.Forms.Operators
 import qualified Driver.Forms.Options
 import Driver.Server (ErrorKind, serve)
+import qualified Driver.Syntax
 import qualified MXLoom as Lib
 
 main :: IO ()
@@ -171,6 +172,7 @@ main = serve (through forms calls) errorKind
           Driver.Calls.Util.calls,
           Driver.Calls.Vision.calls
         ]
+        ++ Driver.Syntax.calls
 
 -- | The kind of the most specific type at which an exception can be caught.
 errorKind :: ErrorKind

@@ -21,6 +21,7 @@ from unittest import mock
 import mxnet_data
 from driver_members import MEMBERS
 from driver_server import Call, Member, Scope, Server
+from driver_syntax import forms
 
 mx = importlib.import_module("mxnet")
 
@@ -106,6 +107,7 @@ RENAMED = {
 }
 OTHER_PARAMETER_NAMES = (
     "EvalMetric.update",
+    "EvalMetric.update_dict",
     "Initializer.fill",
     *(f"Initializer.init_{name}" for name in ("weight", "gamma", "beta", "zero", "one")),
     "initializer.create",
@@ -241,8 +243,8 @@ def _axes_from_the_front(call: Call, receiver: Any, args: dict[str, Any]) -> Any
 
 
 def _sparse(make: Callable[..., Any], _: None, args: dict[str, Any]) -> Any:
-    shape = args.pop("shape")
-    return make(tuple(args.values()), shape=shape)
+    options = {name: args.pop(name) for name in ("shape", "ctx", "dtype") if name in args}
+    return make(tuple(args.values()), **options)
 
 
 def _set_monitor_callback(executor: Any, args: dict[str, Any]) -> None:
@@ -287,7 +289,7 @@ def _calls() -> dict[str, Call]:
         "NDArray.broadcast_to": lambda array, args: mx.nd.broadcast_to(array, **args),
         "NDArray.broadcast_like": lambda array, args: mx.nd.broadcast_like(array, **args),
         "NDArray.assign": lambda array, args: array.__setitem__(slice(None), args["value"]),
-        "NDArray.reshape": lambda array, args: array.reshape(args["shape"]),
+        "NDArray.reshape": lambda array, args: array.reshape(args.pop("shape"), **args),
         "ParameterDict.lookup": lambda dictionary, args: dictionary[args["name"]],
         "Symbol.output": lambda symbol, args: symbol[args["which"]],
         "Symbol.num_outputs": lambda symbol, _: len(symbol),
@@ -309,6 +311,7 @@ def _calls() -> dict[str, Call]:
         "operator.register": _register_operator,
         "DataLoader.new": Loader,
         **mxnet_data.CALLS,
+        **forms(mx),
         "Sampler.indices": lambda sampler, _: list(sampler),
         "Sampler.batches": lambda sampler, _: list(sampler),
     }

@@ -3,6 +3,7 @@
 
 from driver_members import MEMBERS
 from driver_server import Server
+from driver_syntax import forms
 
 import mxloom as binding
 
@@ -26,4 +27,5 @@ ERROR_FIELDS: dict[str, tuple[str, ...]] = {}
 
 if __name__ == "__main__":
     calls = {key: member.within(binding) for key, member in MEMBERS.items()}
+    calls |= forms(binding)
     Server("python", calls, MEMBERS, ERROR_KINDS, ERROR_FIELDS).run()

@@ -18,6 +18,7 @@ where
 import Control.Exception
 import Control.Monad (forever, replicateM_, when)
 import Data.IORef
+import Data.List (isPrefixOf)
 import Data.Map (Map)
 import qualified Data.Map as Map
 import Driver.Json
@@ -77,7 +78,8 @@ serve calls errorKind = do
     [ ("type", Text "hello"),
       ("protocol", Whole 1),
       ("language", Text "haskell"),
-      ("capabilities", Items (map Text capabilities))
+      ("capabilities", Items (map Text capabilities)),
+      ("forms", Items [Text key | (key, _) <- calls, "syntax." `isPrefixOf` key])
     ]
   forever (receive >>= answer server)
   where

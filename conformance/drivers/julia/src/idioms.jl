@@ -2,6 +2,8 @@
 
 # Drives the forms that only Julia has.
 
+include("syntax.jl")
+
 function idiomatic_target!(key, target, receiver, positional, keywords)
     if target === MXLoom.call_one && length(positional) == 2
         return MXLoom.Layers.Chain(popfirst!(positional))

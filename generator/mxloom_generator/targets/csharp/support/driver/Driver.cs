@@ -26,7 +26,8 @@ internal sealed class Driver
         Log.Warning += driver.warnings.Add;
         Log.Information += _ => { };
         JsonArray capabilities = ["callbacks", "scopes", "warnings", "collect", "cycles", "subclasses", "static_members", "no_rank_zero"];
-        driver.Send(new() { ["type"] = "hello", ["protocol"] = 1, ["language"] = "csharp", ["capabilities"] = capabilities });
+        JsonArray forms = [.. Members.ByKey.Keys.Where(key => key.StartsWith("syntax.", StringComparison.Ordinal)).Select(key => JsonValue.Create(key))];
+        driver.Send(new() { ["type"] = "hello", ["protocol"] = 1, ["language"] = "csharp", ["capabilities"] = capabilities, ["forms"] = forms });
         driver.Serve(nested: false);
     }
 

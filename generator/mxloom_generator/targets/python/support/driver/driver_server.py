@@ -180,6 +180,7 @@ class Server:
                 "protocol": 1,
                 "language": self._language,
                 "capabilities": capabilities,
+                "forms": [key for key in self._calls if key.startswith("syntax.")],
             }
         )
         for message in self._messages():
@@ -268,8 +269,12 @@ class Server:
                 return Overrides({member.path: member.override(f) for member, f in pairs})
             case {"callback": number}:
                 held = self._decode(wire.get("holds"))
-                return lambda *args, _held=held: self._serve_inside(
-                    {"type": "invoke", "callback": number, "args": self._encode(args)}
+                return lambda *args, _held=held, **named: self._serve_inside(
+                    {
+                        "type": "invoke",
+                        "callback": number,
+                        "args": self._encode([*args, *named.values()]),
+                    }
                 )
         return wire
 

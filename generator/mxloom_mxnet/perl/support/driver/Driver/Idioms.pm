@@ -6,6 +6,7 @@ use warnings;
 use List::Util qw(pairs);
 
 use AI::MXLoom qw(mx);
+use Driver::Syntax;
 
 my %FRONTENDS = map { mx->$_ => $_ } qw(nd sym);
 

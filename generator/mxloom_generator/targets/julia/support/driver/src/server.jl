@@ -95,7 +95,8 @@ function converse(input::IO, output::IO)
     capabilities = Any[
         "callbacks", "scopes", "warnings", "collect", "cycles", "subclasses", "static_members", "milliseconds"
     ]
-    send(message("type", "hello", "protocol", 1, "language", "julia", "capabilities", capabilities))
+    forms = Any[key for key in keys(MEMBERS) if startswith(key, "syntax.")]
+    send(message("type", "hello", "protocol", 1, "language", "julia", "capabilities", capabilities, "forms", forms))
     return Logging.with_logger(serve, WarningCollector())
 end
 

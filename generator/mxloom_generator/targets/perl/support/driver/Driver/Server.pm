@@ -36,7 +36,8 @@ sub run {
     my ($self) = @_;
     local $SIG{__WARN__} = sub { push @{ $self->{warnings} }, "$_[0]" };
     my @capabilities = qw(callbacks scopes warnings collect subclasses dynamic_members);
-    return $self->_serve( { type => 'hello', protocol => 1, language => 'perl', capabilities => \@capabilities } );
+    my @forms        = sort grep { /\Asyntax[.]/ } keys %Driver::Members::BY_KEY;
+    return $self->_serve( { type => 'hello', protocol => 1, language => 'perl', capabilities => \@capabilities, forms => \@forms } );
 }
 
 # Serves messages until one ends the callback or scope that was announced.
