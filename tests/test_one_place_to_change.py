@@ -35,7 +35,7 @@ from mxloom_conformance.protocol.session import Session
 from mxloom_conformance.targets import Target
 from mxloom_toolchain.languages import languages_of
 
-every, wanted = runner.operator_scenarios, ("operator cube", "operator running_total")
+every, wanted = runner.operator_scenarios, ("example of cube", "example of running_total")
 runner.operator_scenarios = lambda *given: [s for s in every(*given) if s.name in wanted]
 keys, attempt = set(), Session.attempt
 Session.attempt = lambda self, key, /, *a, **k: keys.add(key) or attempt(self, key, *a, **k)

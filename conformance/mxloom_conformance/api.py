@@ -20,6 +20,7 @@ class Api:
         self._session = session
         self._placement = placement
         self._contexts: dict[tuple[str, int], Handle] = {}
+        self._shared: dict[object, Handle] = {}
 
     def make(self, function: str, receiver: Handle | None = None, /, **args: object) -> Handle:
         """A call whose result is an object."""
@@ -51,6 +52,18 @@ class Api:
         if dtype != "float32":
             args["dtype"] = dtype
         return self.make("nd.array", **args)
+
+    def shared_array(self, values: ArrayLike, dtype: str, role: str) -> Handle:
+        """The array that was made for these values in this role before. Nothing may write to it."""
+        array = np.asarray(values, dtype)
+        if (key := (role, dtype, array.shape, array.tobytes())) not in self._shared:
+            self._shared[key] = self.array(array, dtype=dtype)
+        return self._shared[key]
+
+    def shared_variable(self, name: str) -> Handle:
+        if name not in self._shared:
+            self._shared[name] = self.variable(name)
+        return self._shared[name]
 
     def tensor(self, tensor: Tensor, device: int | None = None) -> Handle:
         """For a sparse tensor, the stored rows must be exactly the nonzero rows."""

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from mxloom_conformance.api import Api
 from mxloom_conformance.claims import OutcomeClaim, ValueClaim
+from mxloom_conformance.differences import differing
 from mxloom_conformance.model.trace import RefusedError, Trace
 from mxloom_conformance.placement import ON_CPUS, Placement
 from mxloom_conformance.protocol.session import MismatchError, Outcome, Session
@@ -161,8 +162,13 @@ class Checker:
             raise MismatchError(subject, f"a list of {count}", show(actual), claim)
         return actual
 
-    def close(self, subject: str, actual: object, expected: ArrayLike) -> None:
-        """Compare a number, a host array or an NDArray within the rounding of its dtype."""
+    def close(
+        self, subject: str, actual: object, expected: ArrayLike, precision: float | None = None
+    ) -> None:
+        """Compare a number, a host array or an NDArray within the rounding of its dtype.
+
+        `precision` replaces that rounding. Both are relative to the largest expected magnitude.
+        """
         if isinstance(actual, Handle):
             actual = self.api.read(actual)
         wanted = np.asarray(expected, np.float64)
@@ -171,16 +177,16 @@ class Checker:
         found = np.asarray(actual)
         precise = not isinstance(actual, np.ndarray) or found.dtype.kind != "f"
         epsilon = float(np.finfo(np.float64 if precise else found.dtype).eps)
-        scale = max(1.0, np.abs(wanted).max(initial=0.0))
-        roundings = _ROUNDINGS_PER_UPDATE * math.sqrt(1 + self.updates)
-        tolerance = float(max(1e-9, roundings * epsilon) * scale)
-        if not (np.abs(found - wanted) <= tolerance).all():
+        if precision is None:
+            precision = max(1e-9, _ROUNDINGS_PER_UPDATE * math.sqrt(1 + self.updates) * epsilon)
+        tolerance = precision * float(np.abs(wanted[np.isfinite(wanted)]).max(initial=1.0))
+        if differing(found, wanted, tolerance).any():
             claim = ValueClaim(actual, wanted, tolerance)
             raise MismatchError(subject, show(wanted), show(actual), claim)
 
     def identical(self, subject: str, array: Handle, expected: Any) -> None:
         """Compare exactly, with no tolerance."""
-        if not np.array_equal(actual := self.api.read(array), expected):
+        if not np.array_equal(actual := self.api.read(array), expected, equal_nan=True):
             shown = (str(np.asarray(each).tolist()) for each in (expected, actual))
             raise MismatchError(subject, next(shown), next(shown), ValueClaim(actual, expected))
 

@@ -26,8 +26,10 @@ class GpuRun(Run):
             self._result.not_run = obstacle
             return
         self._result.emulated = bool(self._target.command().env.get(_EMULATION, "").strip("0 "))
-        # The scenarios name their own contexts.
-        super().run(profile, seed, [part for part in parts if part != "scenarios"])
+        # The other parts name their own contexts, or were recorded on a CPU.
+        super().run(
+            profile, seed, [part for part in parts if part in ("operators", *self.machines)]
+        )
 
     def _why_there_is_no_gpu(self) -> str:
         gpu = Api(self._session).make("gpu", device_id=0)

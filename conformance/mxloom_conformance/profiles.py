@@ -17,16 +17,19 @@ class Profile:
     shrink_seconds: float
     """The time limit for Hypothesis to shrink a machine's failure."""
     cases: int = 2
-    """How many of the recorded cases of each operator are tried."""
+    """Beyond an operator's core cases, one result fewer than this, and half as many errors."""
     cut_seconds: float = 10
     """The time limit for minimizing a failure by removing calls. With 0, nothing is replayed."""
     first_round: int = 0
     """Earlier rounds are left out."""
     stops_at_failure: bool = False
+    sampling: tuple[int, int] = (1, 1)
+    """Hard values and finite differences test the runtime, which the bindings share. They are
+    tried on one operator in this many: in Python or a lone driver, and in each other language."""
 
 
 PROFILES = {
-    "quick": Profile(rounds=1, steps=10, shrink_seconds=10, cases=1),
-    "ci": Profile(rounds=4, steps=12, shrink_seconds=20),
+    "quick": Profile(rounds=1, steps=10, shrink_seconds=10, cases=1, sampling=(10, 10)),
+    "ci": Profile(rounds=4, steps=12, shrink_seconds=20, sampling=(1, 4)),
     "deep": Profile(rounds=16, steps=25, shrink_seconds=120, cases=1000, cut_seconds=60),
 }

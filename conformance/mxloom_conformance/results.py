@@ -32,6 +32,8 @@ class Failure:
     calls: tuple[str, ...] = ()
     expected: str | None = None
     actual: str | None = None
+    difference: str | None = field(default=None, kw_only=True)
+    """The first index at which they differ, with both values there."""
     stderr: str = ""
     reproduction: Reproduction | None = None
     unreproduced: str | None = None
@@ -48,7 +50,11 @@ class Result:
     not_run: str | None = None
     """Why the suite could not run, or could not finish."""
     unreached: list[str] = field(default_factory=list)
-    """The members of the API that no check used."""
+    """The members, parameters, enum values and overloads that no check reached, nor is waived."""
+    waived: dict[str, str] = field(default_factory=dict)
+    """The others that none reached, each with the reason."""
+    reached: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """For each of those kinds, how many were reached, and of how many."""
     differences: list[tuple[str, str]] = field(default_factory=list)
     """The rule and the example of each deliberate difference that the target showed."""
     calls: int = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import tempfile
 import time
 import traceback
@@ -15,16 +16,26 @@ from hypothesis.errors import Flaky
 from hypothesis.stateful import run_state_machine_as_test
 
 from mxloom_conformance.checker import Checker
-from mxloom_conformance.claims import Claim, OutcomeClaim
-from mxloom_conformance.coverage import report_gaps
+from mxloom_conformance.claims import Claim, OutcomeClaim, ValueClaim
+from mxloom_conformance.coverage import goals, report_gaps, waivers
+from mxloom_conformance.coverage.gaps import FEATURES
+from mxloom_conformance.coverage.ledger import Ledger
+from mxloom_conformance.coverage.reach import Reach
+from mxloom_conformance.differences import first_difference
 from mxloom_conformance.machines import MACHINES
 from mxloom_conformance.machines.base import Machine
 from mxloom_conformance.model.trace import UnspecifiedError
-from mxloom_conformance.operators import operator_scenarios
+from mxloom_conformance.operators import hard_value_scenarios, operator_sample, operator_scenarios
 from mxloom_conformance.placement import ON_CPUS
+from mxloom_conformance.probes import probe_scenarios
 from mxloom_conformance.profiles import SEQUENCES_PER_ROUND, Profile
 from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverError
-from mxloom_conformance.protocol.session import MismatchError, MissingCapabilityError, Session
+from mxloom_conformance.protocol.session import (
+    MismatchError,
+    MissingCapabilityError,
+    Observer,
+    Session,
+)
 from mxloom_conformance.reproduction.reproducer import Evidence, Reproducer
 from mxloom_conformance.results import Failure, Result
 from mxloom_conformance.scenarios import SCENARIOS, Scenario
@@ -32,7 +43,7 @@ from mxloom_conformance.targets import Target
 from mxloom_toolchain.errors import ToolchainError
 from mxloom_toolchain.languages import BINDINGS
 
-PARTS = ("scenarios", "operators", *MACHINES)
+PARTS = ("scenarios", "operators", "hard values", "probes", *MACHINES)
 
 _STREAMS = {language: position for position, language in enumerate(BINDINGS)}
 """Each language gets its own seed, so the shared runtime sees five times as many sequences."""
@@ -40,6 +51,9 @@ _SEED_STRIDE = 1_000_000
 _COLLECTIONS = 5
 """Collect repeatedly: a finalizer can release an object that only the next collection finds."""
 _MOST_LOST_DRIVERS = 3
+_MOST_CHECKS_REPEATED = 10
+_MOST_PROOFS = 300
+"""A run shows the effect of this many arguments that `coverage/effects.txt` does not have yet."""
 _UNUSABLE_ANSWER = (
     ArithmeticError,
     AssertionError,
@@ -118,6 +132,7 @@ class Run:
         self._stops_at_failure = False
         self._lost_drivers = 0
         self._hung = False
+        self._ledger = Ledger()
         self._skipped_rules: set[str] = set()
         """The rules of scenarios that were skipped for a missing capability."""
 
@@ -131,15 +146,38 @@ class Run:
                 if self._given_up():
                     self._result.not_run = "the remaining checks were left out"
                     return
-            if self._session.process.running:
-                self._session.process.finish()
             is_whole = set(parts) == set(PARTS) and self._session.process.serves_everything
             if is_whole and self._result.passed:
-                report_gaps(self._result, self._session, self._skipped_rules)
+                self._check_coverage()
+            if self._session.process.running:
+                self._session.process.finish()
         finally:
             set_hypothesis_home_dir(None)
             self._reproducer.close()
             self._result.calls = self._session.calls
+
+    def _check_coverage(self) -> None:
+        capabilities = self._session.process.capabilities
+        unproven = {goals.parameter(*each): each for each in self._ledger.unproven()}
+        waived = waivers.waived_among(unproven, capabilities)
+        recent = [argument for name, argument in unproven.items() if name not in waived]
+        for argument in recent[:_MOST_PROOFS] if capabilities >= FEATURES else ():
+            self._ledger.prove(argument, self._fails_with, _MOST_CHECKS_REPEATED)
+        report_gaps(self._result, self._ledger.reached, self._session.process, self._skipped_rules)
+
+    def _fails_with(self, scenario: Scenario, observer: Observer) -> bool:
+        """Whether a check that has passed fails when the observer changes its calls."""
+        check = self._new_sequence()
+        self._session.observer = observer
+        try:
+            scenario.run(check)
+        except (MismatchError, DriverError, *_UNUSABLE_ANSWER):
+            return True
+        except (MissingCapabilityError, UnspecifiedError):
+            pass
+        finally:
+            self._session.observer = Observer()
+        return False
 
     def _run_part(self, part: str, profile: Profile, seed: int) -> None:
         self._part, failures = part, len(self._result.failures)
@@ -154,7 +192,16 @@ class Run:
             self._check_ownership(part, level)
 
     def _scenarios(self, part: str, profile: Profile, seed: int) -> Iterable[Scenario]:
-        return operator_scenarios(profile.cases, seed) if part == "operators" else SCENARIOS
+        stream = _STREAMS.get(self._target.name, 0)
+        sample = operator_sample(profile.sampling[stream > 0], seed % _SEED_STRIDE + stream)
+        match part:
+            case "operators":
+                return operator_scenarios(profile.cases, seed, sample)
+            case "hard values":
+                return hard_value_scenarios(sample)
+            case "probes":
+                return probe_scenarios()
+        return SCENARIOS
 
     def _given_up(self) -> bool:
         if self._stops_at_failure and self._result.failures:
@@ -195,7 +242,11 @@ class Run:
             place = traceback.extract_tb(error.__traceback__)[-1]
             actual = f"{error!r} in the suite, at {Path(place.filename).name}:{place.lineno}"
             return Failure(name, rules, "the last results", calls, "what the spec declares", actual)
-        return Failure(name, rules, error.subject, calls, error.expected, error.actual)
+        claim, difference = error.claim, None
+        if isinstance(claim, ValueClaim):
+            difference = first_difference(claim.actual, claim.expected, claim.tolerance)
+        values = (error.expected, error.actual)
+        return Failure(name, rules, error.subject, calls, *values, difference=difference)
 
     def _evidence(self, check: Checker, error: Exception) -> Evidence:
         claim: Claim | None = error.claim if isinstance(error, MismatchError) else None
@@ -219,6 +270,8 @@ class Run:
     def _run_scenario(self, scenario: Scenario) -> None:
         check = self._new_sequence()
         check.trace.applies(*scenario.rules)
+        self._session.observer = reach = Reach()
+        calls = self._session.calls
         try:
             with self._watching(scenario.name, check):
                 scenario.run(check)
@@ -230,6 +283,10 @@ class Run:
             self._skipped_rules.update(scenario.rules)
         except (_CheckFailedError, UnspecifiedError):
             pass
+        self._session.observer = Observer()
+        # A check that ends early, for want of a capability, has still reached what it compared.
+        if not self._found:
+            self._ledger.add(scenario, reach, self._session.calls - calls)
         self._keep_shortest_failure()
 
     def _run_machine(self, name: str, profile: Profile, seed: int) -> None:
@@ -252,7 +309,7 @@ class Run:
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
         )
-        rounds = max(1, profile.rounds // self.machines[name].share_of_rounds)
+        rounds = math.ceil(profile.rounds / self.machines[name].share_of_rounds)
         for round_ in range(profile.first_round, rounds):
             try:
                 if not self._found:

@@ -74,6 +74,20 @@ def gpus_are_cpus(message):
         message["value"] = 1  # The suite's first call is num_gpus.
 
 
+def settings_are_dropped(message):
+    """Those that change the most common operators, in all their forms at once."""
+    for name in (
+        "axis",
+        "keepdims",
+        "transpose_b",
+        "is_ascend",
+        "mode",
+        "num_group",
+        "bidirectional",
+    ):
+        message.get("args", {}).pop(name, None)
+
+
 def records_calls(message):
     if message["type"] == "call":
         with open(os.environ["RECORDED_CALLS"], "a") as file:  # noqa: PTH123

@@ -38,6 +38,16 @@ def test_a_fault_is_caught_and_blamed_on_its_rule(spoiled, explain, fault, part,
     assert not result.passed
 
 
+def test_each_dropped_setting_fails_its_operator(spoiled, monkeypatch):
+    wanted = {f"operator {name}" for name in "softmax sum dot topk take Convolution RNN".split()}  # noqa: SIM905
+    every = runner.operator_scenarios
+    monkeypatch.setattr(
+        runner, "operator_scenarios", lambda *given: [s for s in every(*given) if s.name in wanted]
+    )
+    result = run_target(spoiled("settings_are_dropped"), HASTY, seed=0, parts=["operators"])
+    assert {failure.check for failure in result.failures} == wanted
+
+
 def test_a_failure_is_shrunk_to_a_few_readable_calls(spoiled):
     patient = dataclasses.replace(HASTY, shrink_seconds=5, cut_seconds=600)
     result = run_target(spoiled("push_loses_an_array"), patient, seed=0, parts=["kvstore"])

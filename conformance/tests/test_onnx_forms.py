@@ -32,7 +32,7 @@ def cases(operator):
     if "result" in operator.example:
         # The example's result is the library's, as another test shows.
         yield example_case(operator)[0], None
-    for case in load_cases().get(operator.name, ()):
+    for case in (each for each in load_cases().get(operator.name, ()) if not each.own):
         if case.training and any(name in case.name for name in DEPEND_ON_TRAINING):
             yield from [(case, None)] * bool(case.expected)
         elif case.expected:

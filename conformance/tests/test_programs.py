@@ -8,6 +8,8 @@ import pytest
 
 from mxloom_conformance import targets
 from mxloom_conformance.checker import Checker
+from mxloom_conformance.operators import hard_value_scenarios
+from mxloom_conformance.probes import probe_scenarios
 from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.protocol.session import MissingCapabilityError, Session
 from mxloom_conformance.reproduction import expectations
@@ -59,6 +61,8 @@ def scenario_transcripts(language, scenarios, tmp_path):
             session.reset()
             with contextlib.suppress(MissingCapabilityError):
                 scenario.run(Checker(session, folder))
+                # A hidden end of a scope, if it came last, would be taken for unwinding a failure.
+                session.call("nd.waitall")
                 transcripts[scenario.name] = list(session.transcript.exchanges), folder
     return transcripts
 
@@ -97,6 +101,25 @@ def test_haskell_tells_namesakes_apart_and_finds_inherited_overrides(
     sample = [scenario for scenario in SCENARIOS if wanted.search(scenario.name)]
     sequences = repeatable(language, scenario_transcripts(language, sample, tmp_path))
     assert len(sequences) == 3
+    assert_they_run(language, sequences, tmp_path, run_program)
+
+
+@pytest.mark.parametrize(
+    "language",
+    [pytest.param(name, marks=[pytest.mark.exhaustive] * (name != "python")) for name in BINDINGS],
+    indirect=True,
+)
+def test_syntax_hard_values_and_probes_are_written(language, tmp_path, run_program):
+    own = re.compile(
+        "syntax for|containers are|crosses exactly|any layout|hard numbers|outside ascii"
+    )
+    sample = [scenario for scenario in SCENARIOS if own.search(scenario.name)]
+    sample += [*hard_value_scenarios({"relu", "max"}), *list(probe_scenarios())[::60]]
+    with_calls = {
+        n: t for n, t in scenario_transcripts(language, sample, tmp_path).items() if t[0][1:]
+    }
+    sequences = repeatable(language, with_calls)
+    assert len(sequences) > 0.8 * len(with_calls)
     assert_they_run(language, sequences, tmp_path, run_program)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from mxloom_conformance.model.kvstore import STORE_DEVICE
 from mxloom_conformance.model.network import HIDDEN, Network, Pass
 from mxloom_conformance.model.optimizer import Optimizer, Recipe, SavedStates
 from mxloom_conformance.model.tensor import Array, Tensor, mean
-from mxloom_conformance.model.trace import Trace, UnspecifiedError
+from mxloom_conformance.model.trace import InconclusiveError, Trace, UnspecifiedError
 
 
 def slice_sizes(batch_size: int, loads: Sequence[int]) -> list[int]:
@@ -145,9 +146,15 @@ class Module:
         self._trace.applies("MOD-8", "MOD-5")
         if self.layout.fixed:
             self._trace.applies("MOD-10")
-        for name in self.network.argument_shapes:
-            if name in self.layout.fixed:
-                continue
+        trained = [name for name in self.network.argument_shapes if name not in self.layout.fixed]
+        assert self.optimizer
+        try:
+            # A parameter that was fixed before a checkpoint has had fewer updates than the others.
+            self.optimizer.require_any_order(itertools.product(self._updating_devices(), trained))
+        except UnspecifiedError:
+            # The model has made this batch's passes, so the step cannot simply be skipped.
+            raise InconclusiveError from None
+        for name in trained:
             summed = np.sum([gradients[name] for gradients in self._gradients], axis=0)
             if self.updates_on_store:
                 stored = self._left_in_store.pop(name, self.copies[0][name])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,12 +13,27 @@ from pathlib import Path
 from typing import Any
 
 from mxloom_conformance.coverage import library
+from mxloom_conformance.packing import as_line
 from mxloom_generator.model import Operator, OperatorInput
 
 RECORD = Path(__file__).with_name("recorded")
 
+_LEFT_OUT: dict[str, object] = {
+    "dtype": "float32",
+    "training": False,
+    "constants": None,
+    "dtypes": {},
+    "core": False,
+    "own": False,
+    "hard": {},
+}
 _POSITIONS = {"indices", "index", "condition", "Embedding.data"}
 _CLASS_NUMBERS = {"SoftmaxOutput.label", "softmax_cross_entropy.label"}
+
+
+@functools.cache
+def operators() -> Mapping[str, Operator]:
+    return {operator.name: operator for operator in library().operators}
 
 
 def holds_integers(operator: Operator, name: str) -> bool:
@@ -34,6 +50,8 @@ class Expected:
     gradients: dict[str, Any]
     smooth: bool = False
     """Whether finite differences can check the gradients: not for a loss, or at a kink."""
+    inferred: bool = True
+    """Whether a graph knows the outputs' shapes before it has the values."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +69,16 @@ class Case:
     """The inputs that are not differentiated; by default those that hold integers."""
     dtypes: dict[str, str] = dataclasses.field(default_factory=dict)
     """The dtypes of the inputs that differ from `dtype`."""
+    core: bool = False
+    """Whether every run tries it. In the core cases together, every setting changes the result."""
+    own: bool = False
+    """Whether the result is mxloom's, because it is random or MXNet cannot give it."""
+    hard: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    """MXNet's packed results for each kind of hard values."""
 
     @property
     def operator(self) -> Operator:
-        return next(each for each in library().operators if each.name == self.name)
+        return operators()[self.name]
 
     @property
     def variadic(self) -> OperatorInput | None:
@@ -90,10 +114,18 @@ def save_cases(topic: str, cases: Iterable[Case]) -> None:
     lines = []
     for case in cases:
         fields = dataclasses.asdict(case)
-        for name, default in (("constants", None), ("dtypes", {})):
+        for name, default in _LEFT_OUT.items():
             if fields[name] == default:
                 del fields[name]
-        lines.append(json.dumps(fields, separators=(",", ":")) + "\n")
+        if case.expected and case.expected.inferred:
+            del fields["expected"]["inferred"]
+        lines.append(as_line(_without_zero_fractions(fields)))
     partial = RECORD / f"{topic}.partial"
     partial.write_text("".join(lines))
     partial.replace(partial.with_suffix(".jsonl"))
+
+
+def _without_zero_fractions(fields: dict[str, Any]) -> dict[str, Any]:
+    """An element's dtype is recorded apart from it, so `1` will do for `1.0`."""
+    arrays = json.dumps({name: fields[name] for name in ("inputs", "expected")})
+    return fields | dict(json.loads(re.sub(r"(?<=\d)\.0\b", "", arrays)))

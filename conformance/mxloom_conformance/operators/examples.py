@@ -8,7 +8,7 @@ import numpy as np
 
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.model.trace import UnspecifiedError
-from mxloom_conformance.operators import running
+from mxloom_conformance.operators import options, running
 from mxloom_conformance.operators.cases import Case
 from mxloom_conformance.operators.verifying import spellings
 from mxloom_generator.model import Operator
@@ -23,8 +23,8 @@ def example_case(operator: Operator) -> tuple[Case, Any]:
         value = settings.pop(operand.name)
         numbered = {f"arg{n}": item for n, item in enumerate(value)} if operand.variadic else None
         inputs |= numbered or {operand.name: value}
-    case = Case(operator.name, settings, inputs, dtypes=dict(zip(inputs, dtypes, strict=False)))
-    return case, result
+    by_name = dict(zip(inputs, dtypes, strict=False))
+    return Case(operator.name, settings, inputs, dtypes=by_name, own=True), result
 
 
 def verify_example(operator: Operator, check: Checker) -> None:
@@ -34,10 +34,15 @@ def verify_example(operator: Operator, check: Checker) -> None:
         raise UnspecifiedError
     case, result = example_case(operator)
     on_arrays, in_graphs = spellings(check, case)
-    observed = [running.on_arrays(check, case, key) for key in on_arrays]
-    for key in in_graphs:
-        node = running.attempt_node(check, case, key).handle()
+    observed = []
+    for key in on_arrays:
+        observed.append(running.on_arrays(check, case, key))
+        options.verify_on_arrays(check, case, key, observed[-1].outputs)
+    for spelling in in_graphs:
+        node = running.attempt_node(check, case, spelling).handle()
         observed.append(running.in_graph(check, case, node))
+        if spelling:
+            options.verify_node(check, case, spelling)
     # A graph that comes from JSON shows only the first of several outputs.
     shows_first = in_graphs == [None] and (operator.variable_outputs or len(operator.outputs) > 1)
     for outputs in (each.outputs for each in observed):

@@ -1,36 +1,37 @@
-"""Records MXNet's results: `python -m mxloom_conformance.operators.recorder [OPERATOR...]`."""
+"""Records MXNet's results.
+
+    python -m mxloom_conformance.operators.recorder [--keep] [OPERATOR...]
+
+With `--keep`, the cases that were drawn stay, and only those that build on them are made again.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import dataclasses
-import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
-from typing import Any
 
 import numpy as np
 
 from mxloom_conformance import targets
 from mxloom_conformance.checker import Checker
-from mxloom_conformance.coverage import library
 from mxloom_conformance.operators import running, verifying
-from mxloom_conformance.operators.cases import Case, Expected, load_cases, save_cases
+from mxloom_conformance.operators.cases import Case, load_cases, operators, save_cases
+from mxloom_conformance.operators.completing import Completion, case_of, with_answer
 from mxloom_conformance.operators.drawing import Drawer
 from mxloom_conformance.operators.recipes import RECIPES, Recipe
 from mxloom_conformance.operators.undefined import corrupts_memory, is_undefined
 from mxloom_conformance.protocol.process import DriverError
 from mxloom_conformance.protocol.session import MismatchError, Session
-from mxloom_conformance.protocol.values import Handle
 from mxloom_generator.model import Operator
 
 _MOST_DRAWS = 1500
 _MOST_OUTPUT_ELEMENTS = 100
 _LARGEST_VALUE = 1e4
 _REFUSALS = 3
-_MOST_RECIPES = 10
 _ALSO_DRAWN = {"Convolution", "softmax"}
 
 
@@ -44,26 +45,11 @@ def record(session: Session, operator: Operator) -> list[Case]:
             followed.append(_follow(Checker(session, Path()), operator, recipe))
         except (DriverError, MismatchError) as error:
             print(f"{operator.name} {recipe.settings} is left out: {error}", file=sys.stderr)
-    return [*cases, *_most_varied(followed, _MOST_RECIPES)]
+    return [*cases, *followed]
 
 
 def _follow(check: Checker, operator: Operator, recipe: Recipe) -> Case:
-    names = [
-        each.name
-        for each in operator.inputs
-        if each.is_taken(_defaults(operator) | recipe.settings)
-    ]
-    if any(each.variadic for each in operator.inputs):
-        names = [f"{names[0]}{number}" for number in range(len(recipe.inputs))]
-    case = Case(
-        operator.name,
-        json.loads(json.dumps(recipe.settings)),
-        {name: array.tolist() for name, array in zip(names, recipe.inputs, strict=True)},
-        recipe.dtype,
-        training=len(recipe.constants) < len(names),
-        constants=[names[position] for position in recipe.constants],
-        dtypes=dict(zip(names, recipe.dtypes, strict=False)),
-    )
+    case = case_of(operator, recipe)
     on_arrays, in_graphs = verifying.spellings(check, case)
     if not recipe.refused:
         node = running.attempt_node(check, case, in_graphs[0]).handle() if in_graphs else None
@@ -72,13 +58,9 @@ def _follow(check: Checker, operator: Operator, recipe: Recipe) -> Case:
             if node
             else running.on_arrays(check, case, on_arrays[0])
         )
-        case = _with_answer(check, case, node, seen)
+        case = with_answer(check, case, node, seen)
     verifying.verify(check, case, every_spelling=True)
     return case
-
-
-def _defaults(operator: Operator) -> dict[str, Any]:
-    return {param.name: param.default for param in operator.params}
 
 
 def _drawn(session: Session, operator: Operator) -> list[Case]:
@@ -142,28 +124,7 @@ def _answer(check: Checker, case: Case) -> Case | None:
     arrays = [*seen.outputs, *seen.states.values(), *seen.gradients.values()]
     if not all((np.abs(array) < _LARGEST_VALUE).all() for array in arrays):
         return None
-    return _with_answer(check, case, node, seen)
-
-
-def _with_answer(check: Checker, case: Case, node: Handle | None, seen: running.Observed) -> Case:
-    smooth = case.training and node is not None
-    try:
-        if node:
-            verifying.compare_with_differences(check, case, node, seen.gradients)
-    except MismatchError:
-        smooth = False
-    expected = Expected(
-        [_digits(output) for output in seen.outputs],
-        [output.dtype.name for output in seen.outputs],
-        {name: _digits(state) for name, state in seen.states.items()},
-        {name: _digits(gradient) for name, gradient in seen.gradients.items()},
-        smooth,
-    )
-    return dataclasses.replace(case, expected=expected)
-
-
-def _digits(array: Any) -> Any:
-    return [_digits(item) for item in array] if array.ndim else float(f"{array:.7g}")
+    return with_answer(check, case, node, seen)
 
 
 def _most_varied(cases: list[Case], count: int) -> Iterator[Case]:
@@ -184,20 +145,25 @@ def _traits(case: Case) -> set[str]:
     return traits | {case.dtype, f"training: {case.training}", f"smooth: {smooth}"}
 
 
-def main(names: list[str]) -> None:
-    operators = {operator.name: operator for operator in library().operators}
-    if unknown := [name for name in names if name not in operators]:
+def main(arguments: list[str]) -> None:
+    names = [name for name in arguments if name != "--keep"]
+    if unknown := [name for name in names if name not in operators()]:
         sys.exit(f"the spec has no operator {unknown[0]}")
     cases = dict(load_cases())
     target = targets.mxnet()
-    with contextlib.closing(Session(target.command(), timeout=20)) as session:
-        session.absent = target.absent
-        for name in names or operators:
-            cases[name] = record(session, operators[name])
+    with (
+        contextlib.closing(Session(target.command(), timeout=20)) as mxnet,
+        contextlib.closing(Session(targets.binding("python").command(), timeout=20)) as mxloom,
+    ):
+        mxnet.absent = target.absent
+        for operator in (operators()[name] for name in names or operators()):
+            name, topic = operator.name, operator.topic
+            kept = [case for case in cases.get(name, ()) if not case.own]
+            drawn = kept if "--keep" in arguments else record(mxnet, operator)
+            cases[name] = Completion(mxnet, mxloom, operator).of(drawn)
             results = sum(case.expected is not None for case in cases[name])
             print(f"{name}: {results} results, {len(cases[name]) - results} refusals", flush=True)
-            topic = operators[name].topic
-            related = (each for each in operators if operators[each].topic == topic)
+            related = (each for each in operators() if operators()[each].topic == topic)
             save_cases(topic, (case for each in related for case in cases.get(each, ())))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,11 @@ class Observed:
     states: dict[str, Any]
     gradients: dict[str, Any]
 
+    def described(self) -> Iterator[tuple[str, Any]]:
+        yield from ((f"output {position}", each) for position, each in enumerate(self.outputs))
+        yield from ((f"state {name}", each) for name, each in self.states.items())
+        yield from ((f"the gradient of {name}", each) for name, each in self.gradients.items())
+
 
 def pattern(shape: tuple[int, ...], start: int = 0) -> Array:
     """Fixed, uneven values, for head gradients and directions."""
@@ -37,6 +42,19 @@ def make_arrays(check: Checker, case: Case, values: Mapping[str, Any]) -> dict[s
     return {
         name: check.api.array(value, dtype=case.dtypes.get(name, case.dtype))
         for name, value in values.items()
+    }
+
+
+def make_inputs(check: Checker, case: Case) -> dict[str, Handle]:
+    """A call leaves all but its states as they are, so one case's calls share the other arrays."""
+    if case.variadic:
+        # The updates of several weights have their states among these.
+        return make_arrays(check, case, case.inputs)
+    states = make_arrays(check, case, {name: case.inputs[name] for name in case.states})
+    return {
+        name: states.get(name)
+        or check.api.shared_array(case.inputs[name], case.dtypes.get(name, case.dtype), name)
+        for name in case.inputs
     }
 
 
@@ -51,12 +69,13 @@ def attempt(
     return check.session.attempt(key, receiver, **named, **case.settings, **more)
 
 
-def attempt_node(check: Checker, case: Case, key: str | None) -> Outcome:
+def attempt_node(check: Checker, case: Case, key: str | None, **more: object) -> Outcome:
     """With no key, the node is loaded from JSON, as for an operator that has no function."""
     if key:
-        variables = {name: check.api.variable(name) for name in case.inputs}
-        return attempt(check, case, key, variables, name=NODE)
-    settings = {name: str(value) for name, value in case.settings.items()}
+        variables = {name: check.api.shared_variable(name) for name in case.inputs}
+        return attempt(check, case, key, variables, name=NODE, **more)
+    given = check.session.observer.arguments(case.name, case.settings)
+    settings = {name: str(value) for name, value in given.items()}
     count = len(case.inputs)
     if case.operator.count_param:
         settings[case.operator.count_param] = str(count)
@@ -68,7 +87,10 @@ def attempt_node(check: Checker, case: Case, key: str | None) -> Outcome:
         "heads": [[count, 0, 0]],
         "attrs": {"mxnet_version": ["int", 10901]},
     }
-    return check.session.attempt("sym.load_json", json_str=json.dumps(graph))
+    outcome = check.session.attempt("sym.load_json", json_str=json.dumps(graph))
+    if outcome.type == "result":
+        check.session.observer.returned(case.name, given, outcome.value)
+    return outcome
 
 
 def attempt_inference(check: Checker, node: Handle, values: Mapping[str, Any]) -> Outcome:
@@ -77,11 +99,12 @@ def attempt_inference(check: Checker, node: Handle, values: Mapping[str, Any]) -
 
 
 def on_arrays(check: Checker, case: Case, key: str) -> Observed:
-    call, arrays = check.session.call, make_arrays(check, case, case.inputs)
+    call, arrays = check.session.call, make_inputs(check, case)
     for name in case.differentiated:
         call("NDArray.attach_grad", arrays[name])
+    reseed(check, case)
     with check.session.scope("autograd.record") if case.training else contextlib.nullcontext():
-        result = attempt(check, case, key, arrays, **_place(check, case)).result()
+        result = attempt(check, case, key, arrays, **place(check, case)).result()
     heads = result if isinstance(result, list) else [result]
     outputs = _read_outputs(check, heads)
     if case.training:
@@ -91,7 +114,7 @@ def on_arrays(check: Checker, case: Case, key: str) -> Observed:
 
 
 def in_graph(check: Checker, case: Case, node: Handle, *, backward: bool = True) -> Observed:
-    call, arrays = check.session.call, make_arrays(check, case, case.inputs)
+    call, arrays = check.session.call, make_inputs(check, case)
     wanted = case.differentiated if backward else []
     # Start nonzero, to detect a gradient that is accumulated or never written.
     stale = {name: np.full(np.shape(case.inputs[name]), 9) for name in wanted}
@@ -103,6 +126,7 @@ def in_graph(check: Checker, case: Case, node: Handle, *, backward: bool = True)
     executor = check.api.make(
         "Symbol.bind", node, ctx=check.api.context(), args=arguments, **options
     )
+    reseed(check, case)
     heads = call("Executor.forward", executor, is_train=case.training)
     outputs = _read_outputs(check, heads)
     if gradients:
@@ -110,7 +134,12 @@ def in_graph(check: Checker, case: Case, node: Handle, *, backward: bool = True)
     return _observed(check, case, outputs, arrays, gradients)
 
 
-def _place(check: Checker, case: Case) -> dict[str, Handle]:
+def reseed(check: Checker, case: Case) -> None:
+    if case.own:
+        check.session.call("random.seed", seed_state=1)
+
+
+def place(check: Checker, case: Case) -> dict[str, Handle]:
     """An operator without inputs must be told where to make its result."""
     if case.inputs or not check.placement.gpus:
         return {}
@@ -124,7 +153,7 @@ def _read_outputs(check: Checker, heads: list[Handle]) -> list[Any]:
 
 def _head_gradients(check: Checker, outputs: list[Any]) -> list[Handle]:
     return [
-        check.api.array(pattern(output.shape, position), dtype=output.dtype.name)
+        check.api.shared_array(pattern(output.shape, position), output.dtype.name, "head")
         for position, output in enumerate(outputs)
     ]
 

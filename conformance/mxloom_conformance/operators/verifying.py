@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from mxloom_conformance.checker import Checker, require_error
-from mxloom_conformance.coverage import library
-from mxloom_conformance.operators import running
+from mxloom_conformance.coverage.goals import functions
+from mxloom_conformance.operators import options, running
 from mxloom_conformance.operators.cases import Case, Expected
 from mxloom_conformance.protocol.session import MismatchError, Outcome
 from mxloom_conformance.protocol.values import Handle
@@ -21,7 +21,14 @@ _STEP = 1e-5
 _SLOPE_TOLERANCE = 1e-3
 
 
-def verify(check: Checker, case: Case, *, every_spelling: bool) -> None:
+def verify(
+    check: Checker,
+    case: Case,
+    *,
+    every_spelling: bool,
+    with_out: bool = False,
+    with_differences: bool = True,
+) -> None:
     on_arrays, in_graphs = spellings(check, case)
     if not every_spelling:
         on_arrays, in_graphs = on_arrays[:1], in_graphs[:1]
@@ -31,13 +38,18 @@ def verify(check: Checker, case: Case, *, every_spelling: bool) -> None:
         return
     with check.rule("OP-14"):
         for key in on_arrays:
-            _compare(check, case.expected, running.on_arrays(check, case, key))
+            _compare(check, case.expected, observed := running.on_arrays(check, case, key))
+            if with_out:
+                options.verify_on_arrays(check, case, key, observed.outputs)
         for spelling in in_graphs:
             node = running.attempt_node(check, case, spelling).handle()
-            _compare_inference(check, case, case.expected, node)
+            if spelling == in_graphs[0] and case.expected.inferred:
+                _compare_inference(check, case, case.expected, node)
             observed = running.in_graph(check, case, node)
             _compare(check, case.expected, observed)
-    if case.expected.smooth and in_graphs:
+            if spelling and case.core:
+                options.verify_node(check, case, spelling)
+    if case.expected.smooth and in_graphs and with_differences:
         with check.rule("OP-15"):
             compare_with_differences(check, case, node, observed.gradients)
 
@@ -64,7 +76,7 @@ def compare_with_differences(
     for name, gradient in gradients.items():
         direction, heights = running.pattern(gradient.shape, 3), []
         for step in (_STEP, -_STEP):
-            inputs = {**case.inputs, name: case.inputs[name] + step * direction}
+            inputs = {**case.inputs, name: np.asarray(case.inputs[name]) + step * direction}
             moved = dataclasses.replace(case, inputs=inputs, dtype="float64")
             outputs = running.in_graph(check, moved, node, backward=False).outputs
             weighted = (out * running.pattern(out.shape, at) for at, out in enumerate(outputs))
@@ -77,7 +89,7 @@ def compare_with_differences(
 
 @functools.cache
 def _functions(name: str) -> list[Function]:
-    return [f for f in library().all_functions() if f.operator and f.operator.name == name]
+    return [f for f in functions().values() if f.operator and f.operator.name == name]
 
 
 def _compare(check: Checker, expected: Expected, observed: running.Observed) -> None:
@@ -107,9 +119,9 @@ def _verify_refusal(
     check: Checker, case: Case, on_arrays: Sequence[str], in_graphs: Sequence[str | None]
 ) -> None:
     for key in on_arrays:
-        arrays = running.make_arrays(check, case, case.inputs)
+        arrays = running.make_inputs(check, case)
         _require_refusal(running.attempt(check, case, key, arrays))
-    for spelling in in_graphs[:1]:
+    for spelling in in_graphs:
         built = running.attempt_node(check, case, spelling)
         if built.type == "result":
             inferred = running.attempt_inference(check, built.handle(), case.inputs)

@@ -24,6 +24,9 @@ _STDERR_TAIL_BYTES = 4000
 _EXIT_SECONDS = 10.0
 _LONGEST_LINE_BYTES = 1 << 26
 _DEEPEST = 256
+_OFFLINE = {"MXNET_GLUON_REPO": "nowhere"}
+"""This is no address, so a binding that loses a `root` argument downloads nothing."""
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
@@ -48,7 +51,7 @@ class DriverProcess:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._stderr,
-                env=command.env,
+                env={**command.env, **_OFFLINE},
                 cwd=command.cwd,
                 bufsize=0,
                 process_group=0,
@@ -60,6 +63,8 @@ class DriverProcess:
         self._input, self._output = self._process.stdin, self._process.stdout
         os.set_blocking(self._input.fileno(), False)
         self._functions: list[str] | None = None
+        self.forms: frozenset[str] = frozenset()
+        """The keys of the forms of its language's own syntax that it serves."""
         self.capabilities = self._greet()
 
     @property
@@ -68,7 +73,9 @@ class DriverProcess:
 
     def serves(self, key: str) -> bool:
         declared = self._functions
-        return declared is None or key in declared or f"{key.rpartition('.')[0]}.*" in declared
+        if declared is None or key in self.forms:
+            return True
+        return key in declared or f"{key.rpartition('.')[0]}.*" in declared
 
     @property
     def id(self) -> int:
@@ -80,7 +87,7 @@ class DriverProcess:
 
     def exchange(self, message: Message) -> Message:
         deadline = time.monotonic() + self._timeout
-        self._write(json.dumps(message, ensure_ascii=False).encode() + b"\n", deadline)
+        self._write(_ENCODER.encode(message).encode() + b"\n", deadline)
         return self._read(deadline)
 
     def finish(self) -> None:
@@ -115,6 +122,8 @@ class DriverProcess:
                 raise self.abandon(f"the driver speaks protocol {version!r}, not {VERSION}")
             case {"type": "hello", "functions": keys} if not _is_list_of_strings(keys):
                 raise self.abandon(f"the driver's functions are not a list of keys: {keys!r}")
+            case {"type": "hello", "forms": keys} if not _is_list_of_strings(keys):
+                raise self.abandon(f"the driver's forms are not a list of keys: {keys!r}")
             case {
                 "type": "hello",
                 "protocol": _,
@@ -122,6 +131,7 @@ class DriverProcess:
                 "capabilities": list(names),
             } as hello:
                 self._functions = hello.get("functions")
+                self.forms = frozenset(hello.get("forms", ()))
                 return frozenset(map(str, names))
             case other:
                 raise self.abandon(f"the driver began with {other!r}, not with a valid hello")
@@ -151,7 +161,7 @@ class DriverProcess:
         del self._unread[: end + 1]
         with contextlib.suppress(ValueError, RecursionError):
             if isinstance(message := json.loads(line.decode()), dict):
-                if _nesting(message) > _DEEPEST:
+                if line.count(b"[") + line.count(b"{") > _DEEPEST < _nesting(message):
                     raise self.abandon(f"the driver's message has more than {_DEEPEST} levels")
                 if _SURROGATE.search(line):  # A lone surrogate cannot be encoded, so this raises.
                     json.dumps(message, ensure_ascii=False).encode()

@@ -74,13 +74,27 @@ class Outcome:
         return f"{self.type}: {self.message}"
 
 
+class Observer:
+    """Is told of a session's calls, and may change their arguments. This one does nothing."""
+
+    def arguments(self, key: str, args: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The arguments with which a call is made."""
+        return args
+
+    def overriding(self, key: str, args: tuple[Any, ...]) -> tuple[Any, ...]:
+        """The arguments with which an override is run."""
+        return args
+
+    def returned(self, key: str, args: Mapping[str, Any], result: object) -> None:
+        """A call has given a result."""
+
+
 class Session:
     """One long-lived driver. An object is released some time after its last `Handle` is freed."""
 
     def __init__(self, command: Command, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.calls = 0
-        self.reached: set[str] = set()
-        """The functions that have given a result, and the overrides that have been run."""
+        self.observer = Observer()
         self.absent: Collection[str] = ()
         """Functions that the target is known not to have."""
         self.transcript = Transcript()
@@ -115,7 +129,7 @@ class Session:
 
     def attempt(self, function: str, receiver: Handle | None = None, /, **args: object) -> Outcome:
         self.require_function(function)
-        return self._conclude(function, self._begin(function, receiver, args))
+        return self._make(function, receiver, args)
 
     def subclass(
         self, parent: str, methods: Mapping[str, Callable[..., Any]], /, **args: object
@@ -124,8 +138,7 @@ class Session:
         self.require("subclasses")
         keyed = {name if "." in name else f"{parent}.{name}": f for name, f in methods.items()}
         receiver = Overrides({key: self._noting(key, method) for key, method in keyed.items()})
-        constructor = f"{parent}.new"
-        return self._conclude(constructor, self._begin(constructor, receiver, args)).handle()
+        return self._make(f"{parent}.new", receiver, args).handle()
 
     @contextlib.contextmanager
     def scope(
@@ -155,6 +168,7 @@ class Session:
             self._unwind({"type": "return", "value": None})
             raise
         self._conclude(function, self._exchange({"type": "return", "value": None})).result()
+        self.observer.returned(function, args, None)
 
     def drop_unused(self) -> None:
         if unused := self._kept.difference(self._handles):
@@ -191,11 +205,15 @@ class Session:
         self.process.kill()
 
     def _noting(self, key: str, method: Callable[..., Any]) -> Callable[..., Any]:
-        def noted(*args: object) -> object:
-            self.reached.add(key)
-            return method(*args)
+        return lambda instance, *args: method(instance, *self.observer.overriding(key, args))
 
-        return noted
+    def _make(
+        self, function: str, receiver: Handle | Overrides | None, args: Mapping[str, object]
+    ) -> Outcome:
+        outcome = self._conclude(function, self._begin(function, receiver, args))
+        if outcome.type == "result":
+            self.observer.returned(function, args, outcome.value)
+        return outcome
 
     def _begin(
         self, function: str, receiver: Handle | Overrides | None, args: Mapping[str, object]
@@ -203,6 +221,7 @@ class Session:
         if function in self.absent:
             raise MissingCapabilityError(function)
         self.calls += 1
+        args = self.observer.arguments(function, args)
         return self._exchange(
             {
                 "type": "call",
@@ -217,7 +236,6 @@ class Session:
             answer = self._invoke(answer)
         match answer:
             case {"type": "result", "value": value}:
-                self.reached.add(function)
                 return Outcome(function, "result", value=self._decode(value))
             case {"type": "error", "kind": str(kind), "message": str(message)}:
                 return Outcome(function, "error", kind=kind, message=message)

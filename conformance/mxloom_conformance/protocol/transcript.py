@@ -21,6 +21,8 @@ class Exchange:
     sent: Message
     answer: Message | None = None
     hidden: bool = False
+    failed: bool = False
+    """Whether the answer is the one that a failure is about."""
 
 
 class Transcript:
@@ -91,14 +93,16 @@ class _Listing:
                 self._names.clear()
             case {"type": command}:
                 self._begin(command, "")
+        mark = "  <-- wrong" if exchange.failed else ""
         match exchange.answer:
             case None | {"type": "entered"}:
                 pass
             case {"type": "invoke", "callback": number, "args": list(args)}:
-                self._write(f"callback{number} is called with {self._value(args, 'argument')}")
+                given = self._value(args, "argument")
+                self._write(f"callback{number} is called with {given}{mark}")
             case outcome if self._open_calls:
                 position, stem = self._open_calls.pop()
-                self.lines[position] += self._outcome(outcome, stem)
+                self.lines[position] += self._outcome(outcome, stem) + mark
 
     def _callee(self, key: str, receiver: Any) -> str:
         match receiver:
@@ -147,6 +151,8 @@ class _Listing:
 
 
 def _stem(owner: str, member: str) -> str:
+    if owner == "syntax":
+        return "result"
     if member == "cpu":
         return "context"
     if owner == "ParameterDict" and member == "get":

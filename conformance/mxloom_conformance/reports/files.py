@@ -12,7 +12,9 @@ from mxloom_conformance.reports.summary import (
     Report,
     as_fields,
     context_groups,
+    coverage_of,
     describe,
+    headline,
     left_out,
     printable,
     status,
@@ -38,7 +40,12 @@ def as_json(report: Report) -> str:
                 rule: {"status": status(result, rule), "exercised": result.exercised[rule]}
                 for rule in report.rules
             },
+            "coverage": {
+                kind: {"reached": reached, "of": total}
+                for kind, (reached, total) in result.reached.items()
+            },
             "unreached": result.unreached,
+            "waived": result.waived,
             "differences": [{"rule": rule, "example": name} for rule, name in result.differences],
             "failures": [as_fields(failure) for failure in result.failures],
         }
@@ -75,7 +82,7 @@ def _test_suite(report: Report, result: Result) -> ElementTree.Element:
         ElementTree.SubElement(cases["the run"], "error", message=printable(result.not_run))
     for failure in result.failures:
         for name in failure.rules or ("the run",):
-            element = ElementTree.SubElement(cases[name], "failure", message=failure.check)
+            element = ElementTree.SubElement(cases[name], "failure", message=headline(failure))
             element.text = describe(failure, report.rules)
             if failure.reproduction and failure.reproduction.program:
                 element.text += f"\n\n{failure.reproduction.program}"
@@ -97,5 +104,5 @@ def as_html(report: Report) -> str:
         lstrip_blocks=True,
     )
     page = environment.get_template("page.html.jinja")
-    helpers = (status, verdict, describe, left_out, where_it_ran)
+    helpers = (status, verdict, headline, describe, coverage_of, left_out, where_it_ran)
     return printable(page.render(report=report, **{each.__name__: each for each in helpers}))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -15,6 +16,7 @@ from mxloom_conformance.rules import Rule
 Status = Literal["passed", "failed", "known failure", "skipped", "not exercised"]
 
 _CHECKS_NAMED = 3
+_LONGEST_HEADLINE = 200
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -52,6 +54,13 @@ def verdict(result: Result, rules: Mapping[str, Rule]) -> str:
     return f"{text}; {result.not_run}" if result.not_run else text
 
 
+def coverage_of(result: Result) -> list[str]:
+    """A line for a run that went through the whole spec."""
+    counts = [f"{n:,} of {total:,} {kind}" for kind, (n, total) in result.reached.items()]
+    missed = f"{len(result.waived):,} waived, {len(result.unreached):,} not reached"
+    return [f"reached {', '.join(counts)}; {missed}"] if counts else []
+
+
 def context_groups(result: Result) -> dict[str, list[list[str]]]:
     """For each part of a run on GPUs, the contexts that worked together."""
     return {part: sorted(map(sorted, groups)) for part, groups in result.contexts.items()}
@@ -85,13 +94,25 @@ def left_out(result: Result) -> list[str]:
     return lines
 
 
+def headline(failure: Failure) -> str:
+    """A failure in one line."""
+    values = failure.expected and f"expected {failure.expected}, actual {failure.actual}"
+    text = "; ".join(filter(None, [failure.cause, failure.difference or values]))
+    return printable(f"{failure.check}: {textwrap.shorten(text, _LONGEST_HEADLINE)}")
+
+
 def describe(failure: Failure, rules: Mapping[str, Rule]) -> str:
-    lines = [f"{rule}: {rules[rule].title}" for rule in failure.rules]
-    lines += ["", *(f"    {call}" for call in failure.calls), "", failure.cause]
+    """What is wrong comes first, and the calls that lead to it afterwards."""
+    lines = [failure.cause]
+    if failure.difference:
+        lines.append(f"  first difference {failure.difference}")
     if failure.expected is not None:
         lines += [f"  expected: {failure.expected}", f"  actual:   {failure.actual}"]
+    lines += [f"{rule}: {rules[rule].title}" for rule in failure.rules]
+    if failure.calls:
+        lines += ["", *(f"    {call}" for call in failure.calls)]
     if failure.stderr:
-        lines += ["The end of its standard error:", failure.stderr]
+        lines += ["", "The end of its standard error:", failure.stderr]
     return printable("\n".join([*lines, "", *_how_to_repeat(failure)]).strip("\n"))
 
 

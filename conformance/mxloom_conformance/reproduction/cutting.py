@@ -7,10 +7,14 @@ import dataclasses
 import itertools
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from mxloom_conformance.reproduction import edits, expectations
 from mxloom_conformance.reproduction.replay import Replay, Replayer
-from mxloom_conformance.reproduction.sequence import Call, Node, Sequence, nodes, tagged
+from mxloom_conformance.reproduction.sequence import Call, Node, Sequence, children, nodes, received
+
+_UNKNOWN = {"object": 0}
+"""An object that only the replay gave, so no recorded call refers to it."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -84,10 +88,24 @@ class Cutter:
     def _refresh(self) -> None:
         """Updates the recorded results, which change when calls are removed."""
         for node, answer in self._last.answers.items():
-            if isinstance(node, Call) and node.outcome:
-                objects = tagged("object", [node.result, answer.get("value")])
-                if not any(True for _ in objects):
-                    node.outcome = answer
+            # Objects keep their recorded numbers, by which later calls refer to them.
+            value = _renumbered(expectations.given(answer), received(node))
+            if not isinstance(node, Call):
+                node.args = value or []
+            elif node.outcome:
+                node.outcome = {**answer, "value": value} if "value" in answer else answer
+
+
+def _renumbered(live: Any, recorded: Any) -> Any:
+    known = children(recorded)
+    match live:
+        case {"object": _}:
+            return recorded if isinstance(recorded, dict) and "object" in recorded else _UNKNOWN
+        case list():
+            return [_renumbered(item, known.get(at)) for at, item in enumerate(live)]
+        case {"map": _}:
+            return {"map": [[k, _renumbered(v, known.get(k))] for k, v in children(live).items()]}
+    return live
 
 
 def _checked(sequence: Sequence) -> Node:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_conformance.claims import Claim, OutcomeClaim, ValueClaim
+from mxloom_conformance.differences import first_difference
 from mxloom_conformance.protocol.process import Message
 from mxloom_conformance.protocol.session import Outcome
 from mxloom_conformance.protocol.transcript import show
@@ -88,6 +89,18 @@ def judge_value(expectation: Expectation, wire: Any) -> str | None:
             return f"nothing at {show(list(expectation.path))}"
         wire = children(wire)[step]
     return _complaint(expectation, wire)
+
+
+def locate(expectation: Expectation, wire: Any) -> str | None:
+    """Where a call's result first differs from what was expected of it."""
+    if expectation.kind not in ("equal", "close"):
+        return None
+    try:
+        actual = decode(dict(parts(wire))[expectation.path], Handle)
+    except (KeyError, ValueError):
+        return None
+    path = "".join(f"[{show(step)}]" for step in expectation.path)
+    return first_difference(actual, decode(expectation.value, Handle), expectation.tolerance, path)
 
 
 def judge_outcome(expectation: Expectation, answer: Message, warned: bool) -> str | None:

@@ -67,7 +67,7 @@ def _comment(failure: Failure, rules: Mapping[str, Rule]) -> str:
     lines = [f"Check:    {failure.check}"]
     lines += [f"Rule:     {rule}, {rules[rule].title}" for rule in failure.rules]
     facts = {"Subject: ": failure.cause, "Expected:": failure.expected, "Actual:  ": failure.actual}
-    for label, text in facts.items():
+    for label, text in {**facts, "Differs: ": failure.difference}.items():
         if text is not None:
             ending = "..." * (len(text) > _LONGEST_VALUE)
             lines.append(f"{label} {' '.join(text[:_LONGEST_VALUE].split())}{ending}")

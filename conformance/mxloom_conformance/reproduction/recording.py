@@ -73,12 +73,13 @@ def _exchanges(calls: Iterable[Call]) -> Iterator[Exchange]:
         sent = {"type": "call", "function": call.function, "receiver": call.receiver, "args": args}
         for block in call.blocks:
             kind = "entered" if block.callback is None else "invoke"
-            yield Exchange(sent, {"type": kind, "callback": block.callback, "args": block.args})
+            answer = {"type": kind, "callback": block.callback, "args": block.args}
+            yield Exchange(sent, answer, failed=block.expectation is not None)
             yield from _exchanges(block.calls)
             if block.ending is None:
                 return
             sent = block.ending
-        yield Exchange(sent, call.outcome)
+        yield Exchange(sent, call.outcome, failed=call.expectation is not None)
 
 
 def _file_name(wire: Any) -> Any:

@@ -79,7 +79,9 @@ class Reproducer:
             return dataclasses.replace(failure, unreproduced="no one call shows it")
         node, expectation = places[0]
         node.expectation = expectation
-        return dataclasses.replace(failure, reproduction=Reproduction(evidence.target.name, whole))
+        reproduction = Reproduction(evidence.target.name, whole)
+        calls = failure.calls if recording.spans_languages else listing(whole.calls)
+        return dataclasses.replace(failure, calls=calls, reproduction=reproduction)
 
     def _shrink(
         self,
@@ -133,18 +135,21 @@ def sequence_of(recording: Recording, folder: Path) -> Sequence:
 
 
 def _showing(failure: Failure, shown: Reproduction, actual: str, places: list[Place]) -> Failure:
-    """Keeps the original failure message if the reproduction checks the same comparison."""
+    """Takes the values from the shortened calls, so that they agree with their listing."""
     calls = shown.sequence.calls
-    failure = dataclasses.replace(failure, calls=listing(calls), reproduction=shown)
     checked = next(node for node in nodes(calls) if node.expectation)
     assert checked.expectation
-    if any(checked.expectation is expectation for _, expectation in places):
+    # Without a place, the check was about a derived value, and the reproduction is about a call.
+    called = checked.function if isinstance(checked, Call) else "the callback's arguments"
+    cause = failure.cause if places else called
+    failure = dataclasses.replace(failure, cause=cause, calls=listing(calls), reproduction=shown)
+    if checked.expectation.kind == "survival":
         return failure
     return dataclasses.replace(
         failure,
-        cause=checked.function if isinstance(checked, Call) else "the callback's arguments",
         expected=expectations.describe(checked.expectation),
         actual=actual,
+        difference=expectations.locate(checked.expectation, received(checked)),
     )
 
 

@@ -49,6 +49,30 @@ def a_model_is_exported_to_onnx(check: Checker) -> None:
 
 
 @scenario()
+def an_export_follows_its_options(check: Checker) -> None:
+    import onnx
+
+    call, path = check.session.call, check.folder / "größe.onnx"
+    hidden = call("sym.relu", data=call("sym.abs", data=check.api.variable("x")))
+    doubles = onnx.TensorProto.DOUBLE
+    cases: list[tuple[dict[str, object], list[object], int]] = [
+        ({"in_shapes": {"x": [2, 5]}, "in_types": {"x": "float64"}}, [2, 5], doubles),
+        ({"input_shape": [[3, 4]], "input_type": ["float64"]}, [3, 4], doubles),
+    ]
+    given = {"sym": hidden, "params": {}, "onnx_file_path": path}
+    for arguments, shape, dtype in cases:
+        call("onnx.export_model", **given, **arguments, dynamic=False, run_shape_inference=True)
+        graph = onnx.load(path).graph
+        declared = graph.input[0].type.tensor_type
+        sizes = [size.dim_value for size in declared.shape.dim]
+        check.equal("the input's shape and dtype", [sizes, declared.elem_type], [shape, dtype])
+        check.equal("whether inner shapes are stored", bool(graph.value_info), True)
+    call("onnx.export_model", **given, in_shapes=[[2, 5]], dynamic_input_shapes=[[None, 5]])
+    check.equal("the inputs", OnnxModel(path).inputs, {"x": ["batch", 5]})
+    check.refuses(None, "onnx.get_operator_support", opset_version=9)
+
+
+@scenario()
 def weights_go_to_and_from_safetensors(check: Checker) -> None:
     path = check.folder / "weights.safetensors"
     check.session.call("nd.save_safetensors", fname=path, data={"w": check.api.array(_WEIGHT)})

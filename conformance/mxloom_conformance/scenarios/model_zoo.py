@@ -1,4 +1,4 @@
-"""The model zoo. The counts of parameters are MXNet's."""
+"""The parts of the model zoo's networks."""
 
 from __future__ import annotations
 
@@ -12,19 +12,6 @@ from mxloom_conformance.scenarios.layers import run_layer
 from mxloom_conformance.scenarios.registry import scenario
 
 _ZOO = "gluon.model_zoo.vision"
-_MULTIPLIERS = ("1_0", "0_75", "0_5", "0_25")
-_COUNTS = {
-    **{f"resnet{d}_v1": n for d, n in ((18, 102), (34, 182), (50, 299), (101, 588), (152, 877))},
-    **{f"resnet{d}_v2": n for d, n in ((18, 98), (34, 178), (50, 259), (101, 514), (152, 769))},
-    "alexnet": 16,
-    "inception_v3": 472,
-    **{f"vgg{depth}": 2 * depth for depth in (11, 13, 16, 19)},
-    **{f"vgg{depth}_bn": 6 * depth - 12 for depth in (11, 13, 16, 19)},
-    **{f"densenet{depth}": 5 * depth + 1 for depth in (121, 161, 169, 201)},
-    **dict.fromkeys(("squeezenet1_0", "squeezenet1_1"), 52),
-    **{f"mobilenet{multiplier}": 137 for multiplier in _MULTIPLIERS},
-    **{f"mobilenet_v2_{multiplier}": 266 for multiplier in _MULTIPLIERS},
-}
 
 
 def _names(check: Checker, block: Handle) -> Any:
@@ -32,21 +19,7 @@ def _names(check: Checker, block: Handle) -> Any:
 
 
 @scenario("LIB-11")
-def each_model_has_its_parameters(check: Checker) -> None:
-    cases: list[tuple[str, dict[str, object], int]] = [
-        *((name, {}, count) for name, count in _COUNTS.items()),
-        ("get_model", {"name": "SqueezeNet1.1", "settings": {"classes": 2}}, 52),
-        ("get_resnet", {"version": 2, "num_layers": 18, "thumbnail": True}, 94),
-        ("get_vgg", {"num_layers": 11, "batch_norm": True}, 54),
-        ("get_densenet", {"num_layers": 121}, 606),
-        ("get_squeezenet", {"version": "1.0"}, 52),
-        ("get_mobilenet", {"multiplier": 0.5}, 137),
-        ("get_mobilenet_v2", {"multiplier": 0.5}, 266),
-        ("make_aux", {"classes": 2}, 12),
-    ]
-    for name, arguments, count in cases:
-        model = check.api.make(f"{_ZOO}.{name}", **arguments)
-        check.equal(f"the number of parameters of {name}", len(_names(check, model)), count)
+def an_unknown_model_is_refused(check: Checker) -> None:
     check.refuses("value", f"{_ZOO}.get_model", name="resnet19_v1")
 
 

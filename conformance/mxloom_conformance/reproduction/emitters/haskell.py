@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from numpy.typing import NDArray
 
+from mxloom_conformance.forms import Form
 from mxloom_conformance.reproduction.emitters.syntax import (
     Closure,
     Invocation,
@@ -159,6 +160,13 @@ class Haskell(Syntax):
             named = [f"#{label} := {_operand(value)}" for label, value in call.named]
             args.append(" .& ".join([*named, "Nil"]))
         return _applied(name, *args)
+
+    def form(self, form: Form, operands: Mapping[str, str]) -> str:
+        modules = re.findall(r"\b([A-Z]\w*)\.", form.expressions[self.language])
+        self.used.update(f"MXLoom.{module}" for module in modules)
+        numbers = {"int": " :: Int", "float": " :: Double"}
+        typed = {name: x + numbers.get(form.params[name], "") for name, x in operands.items()}
+        return super().form(form, {name: f"({x})" if " " in x else x for name, x in typed.items()})
 
     def discard(self, call: str, function: Function) -> Lines:
         return [f"_ <- {call}"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mxloom_conformance.forms import Form, load_forms
 from mxloom_conformance.protocol.values import decode, encode
 from mxloom_conformance.reproduction.emitters.syntax import (
     Closure,
@@ -34,8 +36,8 @@ from mxloom_conformance.reproduction.sequence import (
     parts,
     tagged,
 )
-from mxloom_generator.model import Function, Role
-from mxloom_generator.typesystem import Category, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.model import Function, Param, Role
+from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
 
 _NEED_A_TRAINER = (
     "Parameter.row_sparse_data",
@@ -46,7 +48,23 @@ _NEED_A_TRAINER = (
 
 @functools.cache
 def _functions() -> dict[str, Function]:
-    return {function.key: function for function in library().all_functions()}
+    declared = {function.key: function for function in library().all_functions()}
+    return declared | {key: _as_function(form) for key, form in load_forms().items()}
+
+
+def _as_function(form: Form) -> Function:
+    def parsed(text: str) -> Type:
+        if text.startswith("list<"):
+            return ListOf(parsed(text[5:-1]))
+        return Named(text, Category.OBJECT) if text in library().objects else Primitive(text)
+
+    like = next(iter(library().functions))
+    params = tuple(
+        Param(name=name, doc="", location=like.location, type=parsed(type_))
+        for name, type_ in form.params.items()
+    )
+    returns = parsed(form.returns) if form.returns else None
+    return dataclasses.replace(like, key=form.key, name=form.name, params=params, returns=returns)
 
 
 def _overrides(call: Call) -> dict[str, int]:
@@ -144,6 +162,10 @@ class Body:
                 self._results[call] = self._receive(stem, function.returns, call.result)
 
     def _function(self, call: Call) -> Function:
+        if (form := load_forms().get(call.function)) and self._syntax.language in form.expressions:
+            if call.args.keys() != form.params.keys():
+                raise UnwritableError(f"{call.function} lacks an operand")
+            return _functions()[call.function]
         if call.function not in self._syntax.table["functions"]:
             raise UnwritableError(f"the binding has no {call.function}")
         function = _functions()[call.function]
@@ -215,7 +237,8 @@ class Body:
                 body = [line for block in call.blocks[:1] for line in self._block(block, None)]
             returned = [self._name(each) for each in defined if each.outlives_scope]
             return syntax.scope(invocation, body, returned)
-        expression, variable = syntax.call(invocation), self._results.get(call)
+        form, variable = load_forms().get(call.function), self._results.get(call)
+        expression = syntax.form(form, dict(invocation.named)) if form else syntax.call(invocation)
         if variable is None:
             return syntax.perform(expression)
         self._variables.define(variable)
@@ -228,6 +251,9 @@ class Body:
 
     def _invocation(self, call: Call) -> Invocation:
         function, syntax, write = self._function(call), self._syntax, self._values.write
+        if call.function in load_forms():
+            operands = [(p.name, write(p.type, call.args[p.name], True)) for p in function.params]
+            return Invocation(function, function.name, None, [], operands)
         entry, params = (
             syntax.table["functions"][call.function],
             {p.name: p for p in function.params},

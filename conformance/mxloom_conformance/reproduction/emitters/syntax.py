@@ -7,13 +7,14 @@ import functools
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mxloom_conformance.forms import Form
 from mxloom_generator.loader import load_library
 from mxloom_generator.model import Function, Library, Typing
 from mxloom_generator.typesystem import ListOf, MapOf, Named, Type
@@ -205,6 +206,11 @@ class Syntax(abc.ABC):
 
     @abc.abstractmethod
     def call(self, call: Invocation) -> str: ...
+
+    def form(self, form: Form, operands: Mapping[str, str]) -> str:
+        """The language's own syntax, such as `2 - a`."""
+        grouped = {name: f"({x})" if x.startswith("-") else x for name, x in operands.items()}
+        return form.written(self.language, grouped)
 
     def perform(self, expression: str) -> Lines:
         return [expression]
