@@ -15,6 +15,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import Flaky
 from hypothesis.stateful import run_state_machine_as_test
 
+from mxloom_conformance.arguments import argument_scenarios
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.claims import Claim, OutcomeClaim, ValueClaim
 from mxloom_conformance.coverage import goals, report_gaps, waivers
@@ -22,6 +23,7 @@ from mxloom_conformance.coverage.gaps import FEATURES
 from mxloom_conformance.coverage.ledger import Ledger
 from mxloom_conformance.coverage.reach import Reach
 from mxloom_conformance.differences import first_difference
+from mxloom_conformance.kernels import kernel_scenarios
 from mxloom_conformance.machines import MACHINES
 from mxloom_conformance.machines.base import Machine
 from mxloom_conformance.model.trace import UnspecifiedError
@@ -43,7 +45,7 @@ from mxloom_conformance.targets import Target
 from mxloom_toolchain.errors import ToolchainError
 from mxloom_toolchain.languages import BINDINGS
 
-PARTS = ("scenarios", "operators", "hard values", "probes", *MACHINES)
+PARTS = ("scenarios", "operators", "hard values", "probes", "arguments", "kernels", *MACHINES)
 
 _STREAMS = {language: position for position, language in enumerate(BINDINGS)}
 """Each language gets its own seed, so the shared runtime sees five times as many sequences."""
@@ -201,6 +203,10 @@ class Run:
                 return hard_value_scenarios(sample)
             case "probes":
                 return probe_scenarios()
+            case "arguments":
+                return argument_scenarios()
+            case "kernels":
+                return kernel_scenarios() if self._target.name == "python" else ()
         return SCENARIOS
 
     def _given_up(self) -> bool:

@@ -13,12 +13,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
 
+from mxloom_conformance.arguments.samples import (
+    Form,
+    Sample,
+    Samples,
+    default_shown,
+    has_edge,
+    inner_type,
+    out_of_range,
+)
 from mxloom_conformance.checker import Checker, require_error
 from mxloom_conformance.coverage import library
 from mxloom_conformance.protocol.session import MissingCapabilityError, Outcome
 from mxloom_conformance.protocol.values import Handle, Overrides
-from mxloom_conformance.samples import Sample, Samples, default_shown
-from mxloom_conformance.scenarios.registry import SCENARIOS, Scenario
+from mxloom_conformance.scenarios import Scenario
 from mxloom_generator.model import Function, Param, Role
 from mxloom_generator.typesystem import Category, Named, OptionalOf, Primitive, walk
 
@@ -41,7 +49,7 @@ class _Plan:
     given: Sequence[int]
     variants: Mapping[int, int] = field(default_factory=dict)
     """Which alternative of a union a parameter takes, if not the first."""
-    as_text: bool = False
+    form: Form = Form.PLAIN
     nulls: Sequence[int] = ()
     has_gaps: bool = False
     """It leaves out arguments before others, which a language may pass only by position."""
@@ -71,6 +79,7 @@ def _arguments_arrive(functions: Sequence[Function], check: Checker) -> None:
                 outcome = session.attempt(function.key, receiver and receiver.sent, **sent)
                 if outcome.type != "unrepresentable" or not plan.has_gaps:
                     _compare(check, function, receiver, given, outcome)
+            _compare_ranges(check, function, receiver, calls[0][1])
             if function.role is Role.CONSTRUCTOR and session.supports("subclasses"):
                 _compare_subclass(check, function, calls[0][1])
 
@@ -103,23 +112,21 @@ def _plans(function: Function, converts_text: bool) -> Iterator[_Plan]:
         for variant in range(1, _alternatives(params[at])):
             yield _Plan(sorted({*required, at}), {at: variant}, has_gaps=at not in required)
     # Two flags with one default are also alike when both are given, so a swap would not show.
-    flags = [at for at in everything if _inner(params[at]) is Primitive.BOOL]
+    flags = [at for at in everything if inner_type(params[at]) is Primitive.BOOL]
     if any(second == first + 1 for first, second in itertools.pairwise(flags)):
         yield _Plan([at for at in everything if at % 2 or at in required], has_gaps=True)
     nulls = [at for at in everything if isinstance(params[at].type, OptionalOf)]
     if nulls := [at for at in nulls if params[at].default is not None]:
         yield _Plan(required, nulls=nulls, has_gaps=True)
-    if converts_text and any(isinstance(_inner(param), Primitive) for param in params):
-        yield _Plan(everything, as_text=True)
+    if edged := [at for at in everything if has_edge(params[at])]:
+        yield _Plan(sorted({*required, *edged}), form=Form.EDGE, has_gaps=True)
+    if converts_text and any(isinstance(inner_type(param), Primitive) for param in params):
+        yield _Plan(everything, form=Form.TEXT)
 
 
 def _is_needed(function: Function, param: Param) -> bool:
     is_required = param.required and not param.keywords
     return is_required or param.variadic or (function.key, param.name) in _REQUIRED_IN_PYTHON
-
-
-def _inner(param: Param) -> object:
-    return param.type.item if isinstance(param.type, OptionalOf) else param.type
 
 
 def _alternatives(param: Param) -> int:
@@ -130,9 +137,7 @@ def _alternatives(param: Param) -> int:
 def _arguments(function: Function, plan: _Plan, samples: Samples) -> dict[str, Sample]:
     params = function.params
     given = {
-        params[at].name: samples.argument(
-            params[at], at, plan.variants.get(at, 0), as_text=plan.as_text
-        )
+        params[at].name: samples.argument(params[at], at, plan.variants.get(at, 0), plan.form)
         for at in plan.given
     }
     return given | {params[at].name: Sample(None, None) for at in plan.nulls}
@@ -158,6 +163,17 @@ def _compare(
             check.equal(subject, arrived[param.name], expected)
 
 
+def _compare_ranges(
+    check: Checker, function: Function, receiver: Sample | None, given: Mapping[str, Sample]
+) -> None:
+    sent = {name: sample.sent for name, sample in given.items()}
+    for param in function.params:
+        for outside in out_of_range(param):
+            args = sent | {param.name: outside}
+            outcome = check.session.attempt(function.key, receiver and receiver.sent, **args)
+            require_error(outcome, None, f"argument '{param.name}'")
+
+
 def _compare_subclass(check: Checker, constructor: Function, given: Mapping[str, Sample]) -> None:
     name = str(constructor.owner)
     members = [f for f in library().overridable(name) if f.role is Role.METHOD and not f.typing]
@@ -176,7 +192,7 @@ def _arrived(outcome: Outcome) -> dict[str, Any]:
     return dict(json.JSONDecoder().raw_decode(outcome.message, outcome.message.index("{"))[0])
 
 
-def _register() -> None:
+def argument_scenarios() -> Iterator[Scenario]:
     served = (f for f in library().all_functions() if not f.support)
     served = (each for each in served if each.params or each.role is Role.CONSTRUCTOR)
     functions = [
@@ -185,7 +201,4 @@ def _register() -> None:
     for at in range(0, len(functions), _FUNCTIONS_IN_A_SCENARIO):
         group = functions[at : at + _FUNCTIONS_IN_A_SCENARIO]
         name = f"arguments arrive, from {group[0].key} to {group[-1].key}"
-        SCENARIOS.append(Scenario(name, ("HOST-12",), functools.partial(_arguments_arrive, group)))
-
-
-_register()
+        yield Scenario(name, ("HOST-12",), functools.partial(_arguments_arrive, group))

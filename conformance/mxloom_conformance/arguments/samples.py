@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from mxloom_conformance.arguments.specimens import specimen
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.coverage import library
 from mxloom_conformance.protocol.values import Handle
-from mxloom_conformance.specimens import specimen
 from mxloom_generator.model import Param
 from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
 
 _OBJECTS_OF_A_CLASS = 3
 """Enough for the neighbours in any list of parameters to differ."""
+
+
+class Form(Enum):
+    PLAIN = auto()
+    EDGE = auto()
+    """A bound of the parameter's range, or a lone item for a list."""
+    TEXT = auto()
+    """Numbers as text, and text as a number."""
 
 
 class Sample(NamedTuple):
@@ -33,17 +43,22 @@ class Samples:
             self.objects[label] = specimen(self._check, name, number)
         return Sample(self.objects[label], {"object": label})
 
-    def argument(self, param: Param, position: int, variant: int, *, as_text: bool) -> Sample:
-        """Never the default, nor a neighbour's value. `variant` picks among alternatives.
+    def argument(self, param: Param, position: int, variant: int, form: Form) -> Sample:
+        """A plain one is neither the default nor a neighbour's value.
 
-        With `as_text`, numbers are sent as text and text as a number.
+        `variant` picks among the alternatives of a union.
         """
-        inner = param.type.item if isinstance(param.type, OptionalOf) else param.type
+        inner = inner_type(param)
         for attempt in range(3):
             sample = self._sample(inner, param, position + attempt, variant)
             if sample.shown != default_shown(param):
                 break
-        if not as_text:
+        if form is Form.EDGE and isinstance(inner, ListOf) and inner.takes_lone_item:
+            return Sample(sample.sent[0], sample.shown[:1]) if has_edge(param) else sample
+        if form is Form.EDGE and has_edge(param):
+            bound = param.maximum if param.minimum is None else param.minimum
+            return Sample(*[type(sample.sent)(bound)] * 2)
+        if form is not Form.TEXT:
             return sample
         if inner is Primitive.STRING:
             return Sample(position + 0.5, f"{position}.5")
@@ -86,6 +101,31 @@ class Samples:
             case Primitive.BYTES:
                 return Sample(data := bytes([255, 0, position]), {"array": list(data)})
         return Sample(*[_plain(type_, param, position)] * 2)
+
+
+def has_edge(param: Param) -> bool:
+    match inner_type(param):
+        case ListOf(Primitive.INT | Primitive.FLOAT | Primitive.AXIS | Primitive.STRING, True):
+            return True
+        case ListOf(Named(_, Category.OBJECT), True):
+            return True
+        case Primitive.INT | Primitive.FLOAT:
+            return param.minimum is not None or param.maximum is not None
+    return False
+
+
+def out_of_range(param: Param) -> Iterator[object]:
+    """A value just beyond each bound."""
+    inner = inner_type(param)
+    item = inner.item if isinstance(inner, ListOf) else inner
+    for bound, direction in ((param.minimum, -1), (param.maximum, 1)):
+        if bound is not None and item in (Primitive.INT, Primitive.FLOAT):
+            number = int(bound + direction) if item is Primitive.INT else bound + direction / 64
+            yield [number] if isinstance(inner, ListOf) else number
+
+
+def inner_type(param: Param) -> Type:
+    return param.type.item if isinstance(param.type, OptionalOf) else param.type
 
 
 def default_shown(param: Param) -> Any:
