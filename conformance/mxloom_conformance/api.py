@@ -56,6 +56,9 @@ class Api:
     def shared_array(self, values: ArrayLike, dtype: str, role: str) -> Handle:
         """The array that was made for these values in this role before. Nothing may write to it."""
         array = np.asarray(values, dtype)
+        # MXNet, the one target with absent members, writes to some inputs and head gradients.
+        if self._session.absent:
+            return self.array(array, dtype=dtype)
         if (key := (role, dtype, array.shape, array.tobytes())) not in self._shared:
             self._shared[key] = self.array(array, dtype=dtype)
         return self._shared[key]

@@ -58,6 +58,21 @@ _OPERATORS_NOT_IN_MXNET = frozenset(
         "sym.make_loss",
     }
 )
+_ARGUMENTS_NOT_IN_MXNET = frozenset(
+    {
+        # Its hand-written wrappers take no `out`, and its driver needs that of the updates itself.
+        *(f"NDArray.{name}(out)" for name in ("flatten", "expand_dims", "squeeze")),
+        *("nd.linspace(out)", "nd.sparse.adagrad_update(out)", "nd.contrib.arange_like(ctx)"),
+        *(
+            f"nd.{loading}multi_{precision}{step}_update(out)"
+            for loading in ("", "preloaded_")
+            for precision in ("", "mp_")
+            for step in ("sgd", "sgd_mom")
+        ),
+        # Its `**=` makes a new array.
+        *(f"syntax.power_in_place_NDArray_{other}" for other in ("NDArray", "int", "float")),
+    }
+)
 
 
 _FIXED_IN_THE_LIBRARY = frozenset(
@@ -86,7 +101,8 @@ def binding(language: str) -> Target:
 
 def mxnet() -> Target:
     differing = frozenset(rule.id for rule in load_rules().values() if rule.difference)
-    return Target("mxnet", _mxnet_command, differing, _NOT_IN_MXNET | _OPERATORS_NOT_IN_MXNET)
+    absent = _NOT_IN_MXNET | _OPERATORS_NOT_IN_MXNET | _ARGUMENTS_NOT_IN_MXNET
+    return Target("mxnet", _mxnet_command, differing, absent)
 
 
 def mxnet_on_libmxnet() -> Target:

@@ -109,7 +109,7 @@ def test_the_record_has_every_operator_of_mxnet():
     recorded = {case.name for case in cases if case.expected and not case.own}
     declared = {operator.name for operator in coverage.library().operators}
     # A public operator that MXNet lacks is held to its example instead.
-    (listed,) = layout.package("mxloom_generator").rglob("mxnet_names.txt")
+    (listed,) = layout.package("mxloom_generator").parent.rglob("mxnet_names.txt")
     declared = {n for n in declared if n.startswith("_") or n in listed.read_text().split()}
     assert declared - recorded == {
         "_adadelta_update",

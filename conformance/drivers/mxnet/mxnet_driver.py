@@ -222,6 +222,7 @@ def _inputs_by_position(member: Member, _: None, args: dict[str, Any]) -> Any:
     handle, name = ctypes.c_void_p(), member.path.removeprefix("sym.")
     mx.base.check_call(mx.base._LIB.NNGetOpHandle(name.encode(), ctypes.byref(handle)))
     node, create = args.pop("name", name), mx.sym._internal._symbol_creator
+    args |= args.pop("attr", {})
     return create(handle.value, inputs, {}, list(args), list(args.values()), node, False)
 
 

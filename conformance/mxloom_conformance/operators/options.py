@@ -21,16 +21,17 @@ _NOTE = {"__note__": "größe 大きさ 🙂"}
 
 def verify_on_arrays(check: Checker, case: Case, key: str, outputs: list[Any]) -> None:
     """`out` receives the `outputs` that the call gave without it, and `ctx` places a result."""
-    declared, api = goals.parameters_of(key), check.api
+    api, absent = check.api, check.session.absent
+    declared = {name for name in goals.parameters_of(key) if goals.parameter(key, name) not in absent}
     if "ctx" in declared and not check.placement.gpus:
         arrays = running.make_inputs(check, case)
         placed = running.attempt(check, case, key, arrays, ctx=api.cpu(1)).handle()
         check.has(api.make("NDArray.context", placed), "Context", device_id=1)
-    if "out" not in declared or f"{key}(out)" in check.session.absent:
+    if "out" not in declared:
         return
     outs = [_stale(check, each) for each in outputs]
     more: dict[str, object] = {"out": outs if outs[1:] else outs[0], "name": running.NODE}
-    if "num_args" in declared.keys() - case.settings.keys():
+    if "num_args" in declared and "num_args" not in case.settings:
         more["num_args"] = len(case.inputs)
     arrays = running.make_inputs(check, case)
     running.reseed(check, case)
@@ -61,7 +62,7 @@ def verify_node(check: Checker, case: Case, key: str) -> None:
     if "ctx" in declared:
         kept["ctx"] = "cpu(1)"
         more["ctx"] = kept["ctx"] if declared["ctx"].type is Primitive.STRING else check.api.cpu(1)
-    if "num_args" in declared.keys() - case.settings.keys():
+    if "num_args" in declared and "num_args" not in case.settings:
         more["num_args"] = len(case.inputs)
     node = running.attempt_node(check, case, key, **more).handle()
     found = _attributes(check, node)
