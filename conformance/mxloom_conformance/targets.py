@@ -63,6 +63,7 @@ _ARGUMENTS_NOT_IN_MXNET = frozenset(
         # Its hand-written wrappers take no `out`, and its driver needs that of the updates itself.
         *(f"NDArray.{name}(out)" for name in ("flatten", "expand_dims", "squeeze")),
         *("nd.linspace(out)", "nd.sparse.adagrad_update(out)", "nd.contrib.arange_like(ctx)"),
+        "sym.linspace(attr)",
         *(
             f"nd.{loading}multi_{precision}{step}_update(out)"
             for loading in ("", "preloaded_")

@@ -22,7 +22,9 @@ _NOTE = {"__note__": "größe 大きさ 🙂"}
 def verify_on_arrays(check: Checker, case: Case, key: str, outputs: list[Any]) -> None:
     """`out` receives the `outputs` that the call gave without it, and `ctx` places a result."""
     api, absent = check.api, check.session.absent
-    declared = {name for name in goals.parameters_of(key) if goals.parameter(key, name) not in absent}
+    declared = {
+        name for name in goals.parameters_of(key) if goals.parameter(key, name) not in absent
+    }
     if "ctx" in declared and not check.placement.gpus:
         arrays = running.make_inputs(check, case)
         placed = running.attempt(check, case, key, arrays, ctx=api.cpu(1)).handle()
@@ -51,6 +53,8 @@ def _stale(check: Checker, like: Any) -> Handle:
 
 def verify_node(check: Checker, case: Case, key: str) -> None:
     """A node keeps its name, its attributes and its settings, even those without an effect."""
+    if goals.parameter(key, "attr") in check.session.absent:
+        return
     declared, more = goals.parameters_of(key), dict[str, object](attr=_NOTE)
     kept = {
         name: str(value)
