@@ -26,7 +26,7 @@ SPECIAL_METHODS = {
     "__getitem__": "get_item",
     "__setitem__": "set_item",
     "__delitem__": "delete_item",
-    "__iter__": "iterate",
+    "__iter__": "elements",
     "__enter__": "entered",
     "__str__": "to_text",
 }
