@@ -32,7 +32,7 @@ _WORDS = {
     r"any|object": ANY,
     r"path(-like)?( object)?|pathlike": Hint(os.PathLike),
     r"(\(.*\) )?(\w+ )?((np|numpy)[. ])?(nd)?array([-_ ]?like)?"
-    r"( of (shape|float|int|bool|size).*| ?\(.*|)": Hint(np.ndarray),
+    r"( of (shape|float|int|bool|size|str).*| ?\(.*|)": Hint(np.ndarray),
 }
 _CONTAINERS = {"list": list, "sequence": Sequence, "iterable": Sequence, "set": set, "dict": dict}
 _IGNORED = re.compile(
@@ -106,7 +106,7 @@ def description(text: str, name: str) -> str:
 def hint(text: str, of_code: Callable[[str], Hint]) -> Hint | None:
     """Of a type in prose, such as `int or {'auto'}, default=None`. `of_code` reads real hints."""
     text = re.sub(r":\w+:(?=`)|`~?", "", " ".join(text.split()))
-    text = re.sub(r",? *\(?\bdefault\b.*|\(optional\)", "", text)
+    text = re.sub(r",? *\(?(?<![\"'])\bdefault\b.*|\(optional\)", "", text)
     found = list(_choices(text, of_code))
     return hints.union(found) if found else None
 
@@ -119,8 +119,8 @@ def _choices(text: str, of_code: Callable[[str], Hint]) -> Iterator[Hint]:
         elif quoted := re.fullmatch(r"""(['"])(.*)\1""", part):
             yield Hint(Literal, (quoted[2],))
         elif known := next((h for w, h in _WORDS.items() if re.fullmatch(w, lower)), None):
-            is_text = known.origin is np.ndarray and re.search(r"\bstr|\bobject", text)
-            yield Hint(part) if is_text else known
+            is_text = known.origin is np.ndarray and re.search(r"\bstr", part)
+            yield Hint(list, (Hint(str),)) if is_text else known
         elif (holder := re.fullmatch(r"(\w+)(?: of (.+))?", part)) and holder[
             1
         ].lower() in _CONTAINERS:

@@ -72,6 +72,8 @@ def signature(
     for each in found.arguments:
         note = docs.params.get(each.name)
         hint = each.hint or (described(note.type) if note else None)
+        if not each.hint and hint and each.kind in GATHERING and hint.origin in (dict, list, tuple):
+            hint = None  # The prose describes the whole collection.
         arguments.append(replace(each, hint=hint, doc=note.text if note else ""))
     returns = found.returns or _plain_result(value)
     return Signature(tuple(arguments), returns or described(docs.returns), is_guessed=not returns)

@@ -175,6 +175,10 @@ def _alternative(union: t.Union, value: Any) -> Any:
         if isinstance(value, each.natural):
             with suppress(t.MismatchError):
                 return each.convert(from_package(each, value))
+    for each in (t.FLOAT, t.INT):
+        if each in union.alternatives:
+            with suppress(t.MismatchError):
+                return each.convert(from_package(each, value))
     for each in union.alternatives:
         if each is t.ARRAY or isinstance(each, t.List | t.Map | t.TypedArray):
             with suppress(t.MismatchError):

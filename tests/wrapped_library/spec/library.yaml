@@ -1,7 +1,7 @@
 library: {name: orchard, doc: Trees and their fruit., version: 1.0.0, wraps: [orchard, zlib], requires: numpy}
 
 errors:
-  unripe: {name: TooEarlyError, doc: Nothing can be picked., runtime: orchard.UnripeError}
+  unripe: {name: TooEarlyError, doc: Nothing can be picked., runtime: orchard.UnripeError, fields: {waiting: int}}
 
 enums:
   Ripeness: {doc: How far a fruit has come., values: [GREEN, RIPE], runtime: orchard.Ripeness}
@@ -14,6 +14,19 @@ records:
     fields: {name: string, grams: float = 100, ripeness: Ripeness = GREEN, marks: "list<string>?"}
   Plot: {doc: A place., runtime: orchard.Plot, fields: {row: int, column: int}}
   Weather: {doc: One day's., runtime: orchard.Weather, fields: {sunny: bool, degrees: int}}
+
+unions:
+  Weights: {doc: One or several., of: [float, array]}
+
+constants:
+  MONTHS: {type: list<string>, doc: When it blossoms., runtime: orchard.MONTHS}
+
+interfaces:
+  Named:
+    doc: Has a name.
+    runtime: orchard.Named
+    methods:
+      name: {doc: Its name., returns: string}
 
 callbacks:
   Wanted: {doc: Chooses fruit., params: {fruit: Fruit}, returns: bool}
@@ -47,6 +60,9 @@ functions:
     runtime: orchard.harvest_log
     params: {file: {type: path, passed_as: pathlib.Path}, line: string}
     returns: int
+  weighed: {doc: A count or sums., runtime: orchard.weighed, params: {weights: "array<float64>"}, returns: Weights}
+  ring_dates: {doc: Endless., runtime: orchard.ring_dates, params: {first: timestamp}, returns: "iterator<tuple<int, timestamp>>"}
+  guard: {doc: Of a class that the spec lacks., runtime: orchard.guard, returns: Named}
   checksum: {doc: A CRC., runtime: zlib.crc32, params: {data: bytes, value: "int?"}, returns: int}
 
 objects:
@@ -76,4 +92,5 @@ objects:
       ripen: {doc: A day passes., params: {weather: Weather}, returns: int}
       pick: {doc: Takes a fruit., params: {ripeness: Ripeness = RIPE}, returns: Fruit}
       count: {doc: Counts fruit., params: {wanted: Wanted}, returns: int}
+      covered: {doc: Warms it for a block., returns: context<Plot>}
       label: {doc: Its name., returns: Label}

@@ -163,6 +163,8 @@ class Results:
                     return dict(zip(keys, map(self._anything, value.values()), strict=True))
             case list() | tuple() | Set():
                 return [self._anything(item) for item in _items(value)]
+            case datetime() if value.tzinfo:
+                return value.isoformat(timespec="microseconds")
             case None | bool():
                 return value
         for type_, classes in (

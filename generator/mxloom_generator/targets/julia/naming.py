@@ -15,6 +15,11 @@ _RESERVED = frozenset(
 )
 _PARAMETER_NAMES = {"begin": "start", "end": "stop"}
 _IN_EVERY_MODULE = ("eval", "include")
+_NOT_EXTENSIBLE = frozenset(
+    "applicable fieldtype getfield invoke isa isdefined iterate nfields setfield! throw tuple "  # noqa: SIM905
+    "typeof".split()
+)
+"""Built-in functions take no methods, and `iterate` has a protocol to keep."""
 
 ELEMENT_TYPE_ENUM = "DType"
 """The enum whose values are written as Julia's own types."""
@@ -33,7 +38,7 @@ def extends_base(function: Function) -> bool:
     name = function_name(function)
     known = idioms.current().base_functions
     is_method = function.role in (Role.METHOD, Role.STATIC)
-    return is_method and (name in known or name in reserved.from_base())
+    return is_method and (name in known or name in reserved.from_base() - _NOT_EXTENSIBLE)
 
 
 def concrete_name(library: Library, name: str) -> str:

@@ -1,15 +1,31 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Self, TypedDict
+from typing import Literal, NamedTuple, Protocol, Self, TypedDict
 
 Season = Literal["spring", "summer", "autumn"]
 
 
 class UnripeError(ValueError):
     """Nothing can be picked yet."""
+
+    waiting: int
+
+
+class Named(Protocol):
+    def name(self) -> str: ...
+
+
+class _Scarecrow(Named):
+    def name(self) -> str:
+        return "Sam"
+
+
+def guard() -> Named:
+    return _Scarecrow()
 
 
 class Ripeness(enum.Enum):
@@ -102,7 +118,17 @@ class Tree:
             if fruit.ripeness is ripeness:
                 self._fruit.remove(fruit)
                 return fruit
-        raise UnripeError(f"nothing is {ripeness.name.lower()}")
+        error = UnripeError(f"nothing is {ripeness.name.lower()}")
+        error.waiting = len(self._fruit)
+        raise error
+
+    @contextmanager
+    def covered(self) -> Iterator[Plot]:
+        season, self._season = self._season, "summer"
+        try:
+            yield self._plot
+        finally:
+            self._season = season
 
     def count(self, wanted: Callable[[Fruit], bool]) -> int:
         return sum(map(wanted, self._fruit))

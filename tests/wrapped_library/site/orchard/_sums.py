@@ -1,5 +1,8 @@
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +10,7 @@ import numpy as np
 from orchard._growing import Fruit
 
 _UNSET = object()
+MONTHS = ("March", "April")
 
 
 def between(low: int, high: int = 10, step: int = 1, /) -> list[int]:
@@ -42,6 +46,14 @@ def mean(weights, scale=1.0):
     mean : float
     """
     return np.float32(np.sum(weights) / max(np.size(weights), 1) * scale)
+
+
+def weighed(weights: np.ndarray) -> float | np.ndarray:
+    return np.int16(weights.size) if weights.ndim == 1 else weights.sum(0) / 2
+
+
+def ring_dates(first: datetime) -> Iterator[tuple[int, datetime]]:
+    return ((year, first + timedelta(365 * year)) for year in itertools.count())
 
 
 def sizes(weights: np.ndarray) -> list[int]:
