@@ -28,6 +28,7 @@ OUTCOMES = {
     "heaviest([])": "None",
     "mean([1, 2])": "1.5",
     "weighed([1, 2])": "2.0",
+    "encode(True) and encode(False)": "{'fig': 1}",
     "guard().name()": "'Sam'",
     "list(MONTHS)": "['March', 'April']",
     "sizes([[1, 2]])": "[1, 2]",

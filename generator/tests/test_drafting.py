@@ -165,6 +165,18 @@ def test_stubs_overloads_and_re_exports(drafted):
     assert spec["functions"]["extra_scale"]["spelled"] == "scale"
 
 
+def test_a_signature_in_a_docstring(drafted):
+    spec, _ = drafted('''
+        def typed(*args, **kwargs):
+            """typed(text: str, limit: int = 3) -> list[str]"""
+        def bracketed(*args):
+            """bracketed(key[, value[, more]]) -> boolean"""
+    ''')
+    typed, bracketed = spec["functions"]["typed"], spec["functions"]["bracketed"]
+    assert typed["params"] == {"text": "string", "limit": "int = 3"}
+    assert (list(bracketed["params"]), bracketed["returns"]) == (["key", "value", "more"], "bool")
+
+
 def test_classes(drafted):
     spec, _ = drafted("""
         LIMIT = 3

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
 
 from mxloom_conformance.libraries import rules
-from mxloom_conformance.libraries.sequences import Observation, Run, Step, leaves
+from mxloom_conformance.libraries.sequences import Observation, Run, Step, leaves, mapped
 from mxloom_conformance.protocol.transcript import show
 
 FILES = ("the files", "")
@@ -141,12 +141,23 @@ def first_mismatch(
 _OTHER_CALLBACKS = "the callbacks got other arguments"
 
 
+def _with_text_for_bytes(seen: Observation) -> Observation:
+    def as_text(leaf: Any) -> Any:
+        return leaf.decode("latin-1") if isinstance(leaf, bytes) else leaf
+
+    return replace(
+        seen, value=mapped(seen.value, as_text), callbacks=mapped(seen.callbacks, as_text)
+    )
+
+
 def _verdict(
     step: Step, wanted: Observation, got: Observation, tolerance: float
 ) -> tuple[str, str | None]:
     """The rule that applies to a step, and how it was broken, if it was."""
     if got.type == "lost":
         return rules.SURVIVES, "the driver was lost"
+    if not got.has_bytes:
+        wanted, got = map(_with_text_for_bytes, (wanted, got))
     if step.refusal:
         is_refused = got.type == "unrepresentable" or got.kind == step.refusal
         return rules.REFUSALS, None if is_refused else "the call breaks the spec"

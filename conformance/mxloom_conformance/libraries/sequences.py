@@ -80,6 +80,8 @@ class Observation:
     threw: bool = False
     """Whether one of them threw."""
     stderr: str = ""
+    has_bytes: bool = True
+    """Perl has only strings."""
 
     def objects(self) -> list[Object]:
         return [each for each in leaves(self.value) if isinstance(each, Object)]
@@ -108,7 +110,8 @@ def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
         case list() | tuple():
             return type(value)(mapped(item, change) for item in value)
         case dict():
-            return {key: mapped(item, change) for key, item in value.items()}
+            # In the order in which Perl passes a hash.
+            return {key: mapped(value[key], change) for key in sorted(value, key=str)}
         case Scripted(results):
             return change(replace(value, results=mapped(results, change)))
     return change(value)
@@ -151,6 +154,7 @@ class Player:
             outcome.message,
             tuple(self._callbacks),
             self._threw,
+            has_bytes=self.place.session.process.language != "perl",
         )
 
     def _value_of(self, step: Step, outcome: Outcome) -> Any:
@@ -163,9 +167,8 @@ class Player:
 
     def _call(self, step: Step) -> Outcome:
         session = self.place.session
-        receiver, args, overrides = mapped(
-            (step.receiver, dict(step.args), dict(step.overrides)), self._live
-        )
+        receiver, overrides = mapped((step.receiver, dict(step.overrides)), self._live)
+        args = {name: mapped(value, self._live) for name, value in step.args.items()}
         if step.ending:
             if self.blocks[-1:] != [step.key]:
                 raise UnplayableError

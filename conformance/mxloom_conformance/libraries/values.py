@@ -226,7 +226,9 @@ class Values:
                     order.sort(key=lambda each: str(each) in library.records)
                 for choice in order:
                     try:
-                        return self._unambiguous(choice, depth)
+                        value = self._unambiguous(choice, depth)
+                        # Perl takes bytes for text unless one is beyond ASCII.
+                        return value + "é".encode() if isinstance(value, bytes) else value
                     except NoObjectError:
                         continue
                 raise NoObjectError

@@ -62,6 +62,7 @@ class DriverProcess:
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         os.set_blocking(self._input.fileno(), False)
+        self.language = ""
         self._functions: list[str] | None = None
         self.forms: frozenset[str] = frozenset()
         """The keys of the forms of its language's own syntax that it serves."""
@@ -130,7 +131,7 @@ class DriverProcess:
                 "language": str(),
                 "capabilities": list(names),
             } as hello:
-                self._functions = hello.get("functions")
+                self.language, self._functions = hello["language"], hello.get("functions")
                 self.forms = frozenset(hello.get("forms", ()))
                 return frozenset(map(str, names))
             case other:

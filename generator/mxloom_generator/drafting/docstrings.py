@@ -108,7 +108,9 @@ def hint(text: str, of_code: Callable[[str], Hint]) -> Hint | None:
     text = re.sub(r":\w+:(?=`)|`~?", "", " ".join(text.split()))
     text = re.sub(r",? *\(?(?<![\"'])\bdefault\b.*|\(optional\)", "", text)
     found = list(_choices(text, of_code))
-    return hints.union(found) if found else None
+    if all(isinstance(each.origin, str) or each == NONE for each in found):
+        return None  # Words that name no class say nothing that can be relied on.
+    return hints.union(found)
 
 
 def _choices(text: str, of_code: Callable[[str], Hint]) -> Iterator[Hint]:

@@ -58,8 +58,8 @@ def signature(
     module = str(getattr(value, "__module__", ""))
     live = _live(definitions, value, module)
     stated = _stated(definitions, written, has_receiver) if written else None
-    if not stated and (not live or _is_vague(live)):
-        stated = _in_docstring(definitions, value, module)
+    if all(not each or _is_vague(each) for each in (live, stated)):
+        stated = _in_docstring(definitions, value, module) or stated
     found = _joined(live, stated)
     if not found:
         return None
@@ -80,7 +80,9 @@ def signature(
 
 
 def _is_vague(found: Signature) -> bool:
-    return bool(found.arguments) and all(each.kind in GATHERING for each in found.arguments)
+    return bool(found.arguments) and all(
+        a.kind in GATHERING and not a.hint for a in found.arguments
+    )
 
 
 def _live(definitions: Definitions, value: Any, module: str) -> Signature | None:
@@ -153,8 +155,7 @@ def _in_docstring(definitions: Definitions, value: Any, module: str) -> Signatur
     own = vars(value).get("__init__") if isinstance(value, type) else value
     for text in (getattr(each, "__doc__", None) for each in (value, own)):
         line = re.match(r"\s*(?:.*\nOverloaded function.\s*1\. )?[\w.]+(\(.*\).*)", str(text))
-        header = re.sub(r"\[, *(\w+)(?=[\[\]])", r", \1=...", line[1]) if line else "(("
-        header = re.sub(r"(?<==\.\.\.)\]+", "", re.sub(r"<[^<>]*>", "...", header))
+        header = _as_python(line[1]) if line else "(("
         for each in (header, header.rpartition("->")[0]):
             with suppress(SyntaxError, ValueError):
                 found: Any = definitions.visit(module or "_", Path("_.pyi"), f"def f{each}: ...")[
@@ -163,6 +164,13 @@ def _in_docstring(definitions: Definitions, value: Any, module: str) -> Signatur
                 names = [param.name for param in found.parameters]
                 return _stated(definitions, found, has_receiver=names[:1] == ["self"])
     return None
+
+
+def _as_python(header: str) -> str:
+    """Such a line may have `[, optional]`, `<object>` for a default, and prose for its result."""
+    header = re.sub(r"(?:\[,|(?<=[(,]) *\[) *(\w+)(?:=[^\[\]]*)?(?=[\[\]])", r", \1=...", header)
+    header = re.sub(r"(?<==\.\.\.)\]+", "", re.sub(r"(?<=[(,]) *, ", " ", header))
+    return re.sub(r"-> boolean\b", "-> bool", re.sub(r"<[^<>]*>", "...", header))
 
 
 def _joined(live: Signature | None, stated: Signature | None) -> Signature | None:

@@ -7,6 +7,7 @@ import numbers
 import os
 from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
+from datetime import datetime
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any
@@ -21,7 +22,7 @@ from mxloom_runtime.abi.passing import Passing
 from mxloom_runtime.abi.wire import OMITTED
 from mxloom_runtime.abi.wrappers import ByHandle
 
-_PLAIN = (int, float, str, bytes, list, tuple, dict, np.ndarray, np.generic)
+_PLAIN = (int, float, str, bytes, list, tuple, dict, datetime, np.ndarray, np.generic)
 _MAX_DEPTH = 64
 
 
@@ -129,6 +130,8 @@ def _scalar(value: Any) -> Any:
         return os.fspath(value)
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
+    if isinstance(value, datetime):
+        return datetime.combine(datetime.date(value), datetime.timetz(value))
     return str.__str__(value) if isinstance(value, str) else value
 
 

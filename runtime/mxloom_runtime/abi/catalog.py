@@ -117,7 +117,8 @@ class Catalog:
 
     def class_id(self, cls: type) -> int:
         """The id of the nearest class that the spec describes; 0 for one without a type."""
-        if cls is Pending:
+        # A dict is passed so if its keys cannot be, but that says nothing of the next dict.
+        if cls is Pending or cls is dict:
             return 0
         if issubclass(cls, Extended):
             cls = next(base for base in cls.__mro__ if not issubclass(base, Extended))

@@ -63,6 +63,7 @@ functions:
   weighed: {doc: A count or sums., runtime: orchard.weighed, params: {weights: "array<float64>"}, returns: Weights}
   ring_dates: {doc: Endless., runtime: orchard.ring_dates, params: {first: timestamp}, returns: "iterator<tuple<int, timestamp>>"}
   guard: {doc: Of a class that the spec lacks., runtime: orchard.guard, returns: Named}
+  encode: {doc: C's support code has this name too., runtime: orchard.encode, params: {by_plot: bool}, returns: any}
   checksum: {doc: A CRC., runtime: zlib.crc32, params: {data: bytes, value: "int?"}, returns: int}
 
 objects:

@@ -79,7 +79,7 @@ class Results:
                 return _typed_array(type_, value)
             case Primitive.TIMESTAMP if isinstance(value, datetime):
                 with suppress(ValueError, OverflowError):
-                    return value.astimezone(UTC)
+                    return datetime.combine(value.date(), value.timetz()).astimezone(UTC)
                 raise UnusableError("its time is out of range")
             case Named():
                 return self._named(type_, value)
@@ -164,7 +164,7 @@ class Results:
             case list() | tuple() | Set():
                 return [self._anything(item) for item in _items(value)]
             case datetime() if value.tzinfo:
-                return value.isoformat(timespec="microseconds")
+                return datetime.isoformat(value, timespec="microseconds")
             case None | bool():
                 return value
         for type_, classes in (

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from functools import cache
+from pathlib import Path
 
 from mxloom_generator.model import Function
 from mxloom_generator.rendering import snake_case, without_accents
@@ -24,7 +26,17 @@ def variable(name: str) -> str:
 
 def function(prefix: str, declared: Function) -> str:
     """A setter ends in `_set`, since a class may also have a method `set_<property>`."""
-    return f"{prefix}_{identifier(declared.key.replace('=', '_set'))}"
+    name = identifier(declared.key.replace("=", "_set"))
+    return f"{prefix}_{name}{'_' * (name in _support_names())}"
+
+
+@cache
+def _support_names() -> frozenset[str]:
+    """What follows the prefix in the support code, such as `encode` and `open`."""
+    files = Path(__file__).with_name("support").rglob("*.[ch]*")
+    text = "".join(file.read_text(encoding="utf-8") for file in files if file.suffix != ".pyc")
+    code = re.sub(r"(?s:/\*.*?\*/)", "", text)
+    return frozenset(re.findall(r"\bmxl_(?!base_)(\w+)", code))
 
 
 def constant(prefix: str, group: str, value: str) -> str:

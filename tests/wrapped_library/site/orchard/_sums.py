@@ -56,6 +56,10 @@ def ring_dates(first: datetime) -> Iterator[tuple[int, datetime]]:
     return ((year, first + timedelta(365 * year)) for year in itertools.count())
 
 
+def encode(by_plot: bool) -> object:
+    return {(1, 2): "fig"} if by_plot else {"fig": 1}
+
+
 def sizes(weights: np.ndarray) -> list[int]:
     return np.array(weights.shape, np.int16)
 
