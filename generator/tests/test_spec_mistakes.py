@@ -184,7 +184,7 @@ def test_a_mistake_has_its_file_line_cause_and_suggestion(spec, text, line, caus
         (functions("isa"), {"Perl"}),
         (functions("to_wire"), {"Julia"}),
         (functions("length"), {"Julia"}),
-        (functions("call"), {"Python", "C"}),
+        (functions("call"), {"Python"}),
         (functions("to_string"), {"C#"}),
         (param("end: int\n      stop: int"), {"Julia"}),
         (param("Rate: int\n      rate: int"), {"C#", "Haskell"}),

@@ -51,7 +51,8 @@ class Classes:
     def fill_all(self) -> None:
         # Filling one class may meet others.
         for export, entry in self._unfilled:
-            self._fill(export, entry)
+            with self._document.leaving_out(f"the members of {export.path}"):
+                self._fill(export, entry)
         implement_interfaces(self._sections["interfaces"], self._sections["objects"])
 
     def of(self, cls: type) -> Written:

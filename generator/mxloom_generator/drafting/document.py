@@ -95,6 +95,9 @@ class Document:
             yield
         except InexpressibleError as error:
             self.left_out[origin] = str(error)
+        except Exception as error:
+            # Inspecting an object runs the package's own code, which may raise anything.
+            self.left_out[origin] = f"inspecting it raises {type(error).__name__}: {error}"
 
     def keep_axis_order(self) -> None:
         """The package's own documents count axes as NumPy does."""

@@ -144,10 +144,8 @@ class Types:
                 )
         if not isinstance(origin, type):
             raise InexpressibleError(f"the type {hint} is unknown")
-        if issubclass(origin, np.generic):
-            return self._single(
-                Hint(type(origin(0).item()) if np.dtype(origin).kind in "iuf" else str(hint)), place
-            )
+        if issubclass(origin, np.integer | np.floating):
+            return Written("int" if issubclass(origin, np.integer) else "float")
         if origin is np.ndarray:
             return self._array(hint)
         if origin is datetime:

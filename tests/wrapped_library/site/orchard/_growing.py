@@ -4,7 +4,7 @@ import enum
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol, Self, TypedDict
+from typing import Literal, NamedTuple, Protocol, Self, TypedDict, runtime_checkable
 
 Season = Literal["spring", "summer", "autumn"]
 
@@ -15,6 +15,7 @@ class UnripeError(ValueError):
     waiting: int
 
 
+@runtime_checkable
 class Named(Protocol):
     def name(self) -> str: ...
 
