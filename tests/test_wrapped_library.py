@@ -66,11 +66,11 @@ def test_the_wheel_calls_the_package_directly(tmp_path):
     subprocess.run(command, check=True, env={**os.environ, "PYTHONPATH": str(FOLDER / "site")})
     (wheel,) = tmp_path.glob("orchard_bindings-1.0.0-*.whl")
     metadata = zipfile.ZipFile(wheel).read("orchard_bindings-1.0.0.dist-info/METADATA")
-    assert b"Requires-Dist: numpy\n" in metadata
+    assert b"Requires-Dist: numpy" in metadata
     (tmp_path / "built").rename(tmp_path / "gone")
 
     venv.create(tmp_path / "env", symlinks=True)
-    lend_packages(tmp_path / "env", [FOLDER / "site"])
+    lend_packages(tmp_path / "env")
     python = tmp_path / "env/bin/python"
     subprocess.run([python, "-m", "pip", "install", "-q", "--no-index", wheel], check=True)
     printed = subprocess.check_output([python, "-c", EVALUATING, *OUTCOMES], cwd=tmp_path)
@@ -92,8 +92,8 @@ def test_the_wheel_calls_the_package_directly(tmp_path):
         ("      ripen:", "      ripens:", "orchard.Tree has no 'ripens'"),
         ("plot: {type: Plot,", "plot: {type: Plot, settable: true,", "cannot be set"),
         ("Adds a fruit.,", "Adds a fruit., static: true,", "needs an instance"),
-        ("requires: numpy", "requires: 'numpy >'", "is no requirement"),
-        ("requires: numpy", "packages: {python: orchard}", "would replace the one that it wraps"),
+        ("1.0.0,", "1.0.0, requires: 'numpy >',", "is no requirement"),
+        ("1.0.0,", "1.0.0, packages: {python: orchard},", "would replace the one that it wraps"),
     ],
 )
 def test_a_spec_that_disagrees_with_the_package_is_refused(

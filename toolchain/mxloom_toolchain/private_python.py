@@ -144,6 +144,10 @@ def _copy_implementation(project: Project, folder: Path) -> list[str]:
     shutil.copytree(source, folder / project.runtime, ignore=shutil.ignore_patterns("__pycache__"))
     is_mxloom = project.runtime == Project.own().runtime
     names = _OWN_DISTRIBUTIONS if is_mxloom else distributions.required_by(project)
+    for path in distributions.carried_by(project):
+        for name, original in distributions.files_under(path).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(original, folder / name)
     unused = _UNUSED_BY_ANY + _UNUSED_BY_OWN * is_mxloom
     for distribution in distributions.with_requirements(["cffi", "numpy", *names]):
         for file in distributions.files_of(distribution, unused):

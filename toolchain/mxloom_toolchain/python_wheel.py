@@ -24,11 +24,11 @@ def write_wheel(project: Project, folder: Path) -> Path:
     if project.is_own:
         raise ToolchainError("mxloom's own wheel is made by `pip wheel .` in a checkout")
     package, installed = project.packages["python"], project.library().parents[1]
+    own = (installed / name for name in (package, project.runtime, project.native_package.name))
     files = {
-        file.relative_to(installed).as_posix(): file.read_bytes()
-        for name in (package, project.runtime, project.native_package.name)
-        for file in sorted((installed / name).rglob("*"))
-        if file.is_file() and "__pycache__" not in file.relative_to(installed).parts
+        name: file.read_bytes()
+        for path in (*own, *distributions.carried_by(project))
+        for name, file in distributions.files_under(path).items()
     }
     python = f"cp{sys.version_info.major}{sys.version_info.minor}"
     tag = f"{python}-{python}{sys.abiflags}-{re.sub(r'[-.]', '_', sysconfig.get_platform())}"

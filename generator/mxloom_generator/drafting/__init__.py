@@ -39,7 +39,8 @@ def draft(paths: Sequence[str], name: str | None = None) -> Draft:
         file.parent.mkdir()
         while True:
             document = Document(surface, amendments, name)
-            Members(document, definitions).add_all()
+            if not Members(document, definitions).add_all():
+                continue
             file.write_text(text := document.text(), encoding="utf-8")
             try:
                 pipeline.render_spec(file.parent)

@@ -55,6 +55,28 @@ class Classes:
                 self._fill(export, entry)
         implement_interfaces(self._sections["interfaces"], self._sections["objects"])
 
+    def note_hierarchy(self) -> bool:
+        """Whether it shows something that the next attempt must know from its start."""
+        amendments, entries = self._document.amendments, self._sections["objects"]
+        names = {
+            e.value: w.text
+            for e, _ in self._unfilled
+            if isinstance(w := self._classes[e.value], Written)
+        }
+        names = {cls: name for cls, name in names.items() if name in entries}
+        if not names.keys() <= amendments.objects:
+            amendments.objects |= names.keys()
+            return True
+        known = len(amendments.second_bases)
+        for cls, name in names.items():
+            lineage = [name]
+            while parent := entries[lineage[-1]].get("extends"):
+                lineage.append(parent)
+            amendments.second_bases.update(
+                b for b in cls.__mro__ if names.get(b, name) not in lineage
+            )
+        return len(amendments.second_bases) > known
+
     def of(self, cls: type) -> Written:
         if cls not in self._classes:
             try:
@@ -116,12 +138,13 @@ class Classes:
         return Written(name)
 
     def _parent(self, cls: type) -> type | None:
+        """Of several bases, the one with the most ancestors in the spec."""
+        bases = []
         for base in cls.__mro__[1:]:
-            if id(base) in self._surface.exports or base in self._classes:
+            if id(base) in self._surface.exports or base in self._document.amendments.objects:
                 with suppress(InexpressibleError):
-                    if self.of(base).text in self._sections["objects"]:
-                        return base
-        return None
+                    bases += [base] * (self.of(base).text in self._sections["objects"])
+        return max(bases, key=lambda base: len(set(base.__mro__) & set(bases)), default=None)
 
     def reader(self, export: Export) -> ClassReader:
         return ClassReader(self._definitions, self._surface, export.value, export.path)

@@ -55,6 +55,10 @@ class Amendments:
 
     renames: dict[str, int] = field(default_factory=dict)
     removed: dict[str, str] = field(default_factory=dict)
+    objects: set[type] = field(default_factory=set)
+    """The classes that have been drafted as objects, some only once a hint named them."""
+    second_bases: set[type] = field(default_factory=set)
+    """Those with a subclass that extends another, since a class of the spec has one parent."""
 
     def add(self, origin: str, cause: str) -> bool:
         """Whether that changes the next attempt."""
@@ -70,7 +74,7 @@ class Amendments:
 
 class Document:
     def __init__(self, surface: Surface, amendments: Amendments, name: str | None) -> None:
-        self.surface, self._amendments = surface, amendments
+        self.surface, self.amendments = surface, amendments
         self.left_out = dict(surface.left_out)
         self.renamed: dict[str, str] = {}
         self.wraps = list(surface.packages)
@@ -104,14 +108,14 @@ class Document:
         self.sections["library"]["axis_order"] = "kept"
 
     def require(self, origin: str) -> None:
-        if origin in self._amendments.removed:
-            raise InexpressibleError(self._amendments.removed[origin])
+        if origin in self.amendments.removed:
+            raise InexpressibleError(self.amendments.removed[origin])
 
     def member_name(self, origin: str, wanted: str, suffix: str, taken: Any = ()) -> str:
         """A name that a language refused gets a suffix."""
         self.require(origin)
         spelled = re.sub(r"[^\w]", "", without_accents(wanted), flags=re.ASCII) or suffix
-        name = spelled + f"_{suffix}" * self._amendments.renames.get(origin, 0)
+        name = spelled + f"_{suffix}" * self.amendments.renames.get(origin, 0)
         while name in taken:
             name += f"_{suffix}"
         if name != wanted:
@@ -128,7 +132,7 @@ class Document:
             if stem.lower() in (self.title.lower(), prefix.lower())
             else prefix + stem
         )
-        name = [stem, other, f"{other}Type"][self._amendments.renames.get(origin, 0)]
+        name = [stem, other, f"{other}Type"][self.amendments.renames.get(origin, 0)]
         choices = [name, pascal_case(qualifier) + name, *(f"{name}{n}" for n in range(2, 999))]
         name = next(each for each in choices if each.lower() not in self._type_names)
         self._type_names.add(name.lower())

@@ -37,7 +37,8 @@ class Members:
         self._fields: dict[str | None, set[str]] = {}
         """Python's names of each kind's fields, with its ancestors'."""
 
-    def add_all(self) -> None:
+    def add_all(self) -> bool:
+        """Whether the document is whole, and need not be drafted again."""
         for export in self._surface.exports.values():
             with self._document.leaving_out(export.path):
                 if not isinstance(export.value, type):
@@ -50,6 +51,7 @@ class Members:
         for export in self._surface.constants:
             with self._document.leaving_out(export.path):
                 self._constant(export)
+        return not self._classes.note_hierarchy()
 
     def _function(self, export: Export) -> None:
         value, doc = export.value, inspect.getdoc(export.value) or ""

@@ -133,7 +133,10 @@ class Types:
         return replace(chosen, values=chosen.values or texts)
 
     def _single(self, hint: Hint, place: Place) -> Written:
-        origin, inner = hint.origin, replace(place, is_inner=True)
+        origin = place.owner if hint == SELF and place.owner else hint.origin
+        inner = replace(place, is_inner=True)
+        if place.is_result and origin in self._document.amendments.second_bases:
+            return Written("any")
         if hint == SELF and place.owner:
             return self._of_class(place.owner)
         for text, classes in _SCALARS.items():

@@ -1,4 +1,4 @@
-library: {name: orchard, doc: Trees and their fruit., version: 1.0.0, wraps: [orchard, zlib], requires: numpy}
+library: {name: orchard, doc: Trees and their fruit., version: 1.0.0, wraps: [orchard, zlib]}
 
 errors:
   unripe: {name: TooEarlyError, doc: Nothing can be picked., runtime: orchard.UnripeError, fields: {waiting: int}}

@@ -98,6 +98,8 @@ class Results:
                 if self._classes.name_of(value) in library.family(name):
                     return Held(value)
             case Category.OBJECT if isinstance(value, self._class_of(type_) or ()):
+                if (own := self._classes.name_of(value)) not in library.family(name):
+                    raise MisfitError(f"it gives a {own}, which in the spec does not extend {name}")
                 return Held(value)
             case Category.ENUM:
                 is_member = library.enums[name].runtime and isinstance(value, enum.Enum)

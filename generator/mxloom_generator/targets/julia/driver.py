@@ -71,6 +71,9 @@ def _member(library: Library, function: Function) -> _Member:
     package = library.packages["julia"]
     name = naming.function_name(function)
     style, target = "function", f"{package}.{name}"
+    in_root = (each for each in library.functions if not naming.module_name(each.namespace))
+    if naming.extends_base(function) and name in map(naming.function_name, in_root):
+        target = f"Base.{name}"  # The package's own function of that name hides it.
     positional = arrange(function)
     if function.operator and function.owner:
         # Julia offers it as the operator alone, with the receiver as its first input.
