@@ -74,6 +74,10 @@ FAULTS = {
     ),
 }
 QUICK_FAULTS = ("a default", "an error's kind", "a leak")
+OTHER_LANGUAGES = [
+    "perl",
+    *(pytest.param(n, marks=pytest.mark.exhaustive) for n in ("csharp", "haskell", "julia")),
+]
 
 
 def mxloom(*words, path=ORCHARD / "site", cwd=None):
@@ -127,14 +131,7 @@ def failures_with(planned, fault):
         return check_binding(subject, plan, "python", command).failures
 
 
-@pytest.mark.parametrize(
-    "language",
-    [
-        "perl",
-        *(pytest.param(n, marks=pytest.mark.exhaustive) for n in ("csharp", "haskell", "julia")),
-    ],
-    indirect=True,
-)
+@pytest.mark.parametrize("language", OTHER_LANGUAGES, indirect=True)
 def test_sound_bindings_pass_and_everything_is_reached(orchard, language, tmp_path):
     words = ("--project", orchard, "--language", "python", "--language", language.name)
     done = mxloom("conform", *words, "--complete", "--json", "report.json", cwd=tmp_path)
@@ -241,7 +238,8 @@ def chatter() -> int:
 """
 
 
-def test_generated_calls_leave_the_users_files_alone(tmp_path):
+@pytest.mark.parametrize("language", OTHER_LANGUAGES, indirect=True)
+def test_generated_calls_leave_the_users_files_alone(language, tmp_path):
     (tmp_path / "reckless.py").write_text(RECKLESS)
     (tmp_path / "precious.txt").write_text("kept")
     settings = {"path": tmp_path, "cwd": tmp_path}
@@ -252,7 +250,7 @@ def test_generated_calls_leave_the_users_files_alone(tmp_path):
     )
     build(tmp_path / "spec", tmp_path, **settings)
     before = set(tmp_path.iterdir())
-    done = conform(tmp_path, "--language", "perl", **settings)
+    done = conform(tmp_path, "--language", language.name, **settings)
     assert done.returncode == 0, done.stdout + done.stderr
     assert (tmp_path / "precious.txt").read_text() == "kept"
     assert set(tmp_path.iterdir()) - {tmp_path / "__pycache__"} == before

@@ -1,4 +1,5 @@
 using System.Reflection;
+using System.Runtime.InteropServices;
 using System.Text;
 using System.Text.Json.Nodes;
 using Library = MXLoom.Library;
@@ -23,6 +24,9 @@ internal sealed class Driver
     public static void Main()
     {
         var driver = new Driver();
+
+        // Whatever the library prints must not get in among the messages, whose stream has its own descriptor.
+        _ = Redirect(2, 1);
         Log.Warning += driver.warnings.Add;
         Log.Information += _ => { };
         JsonArray capabilities = ["callbacks", "scopes", "warnings", "collect", "cycles", "subclasses", "static_members", "no_rank_zero"];
@@ -30,6 +34,9 @@ internal sealed class Driver
         driver.Send(new() { ["type"] = "hello", ["protocol"] = 1, ["language"] = "csharp", ["capabilities"] = capabilities, ["forms"] = forms });
         driver.Serve(nested: false);
     }
+
+    [DllImport("libc", EntryPoint = "dup2")]
+    private static extern int Redirect(int target, int descriptor);
 
     private static JsonObject Message(string type, string member, JsonNode? value) => new() { ["type"] = type, [member] = value };
 

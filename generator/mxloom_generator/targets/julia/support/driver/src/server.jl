@@ -104,13 +104,18 @@ const F_GETFL, F_SETFL, O_NONBLOCK = Cint(3), Cint(4), Cint(0o4000)
 
 # Plain file streams answer sooner than the event loop does. But on a descriptor that does not block,
 # as Julia leaves these two, they sleep for 5 ms whenever it is not ready.
-function blocking_stream(descriptor::Int)
+function blocking_stream(descriptor::Integer)
     flags = @ccall fcntl(descriptor::Cint, F_GETFL::Cint)::Cint
     @ccall fcntl(descriptor::Cint, F_SETFL::Cint; (flags & ~O_NONBLOCK)::Cint)::Cint
     return fdio(descriptor)
 end
 
-main() = converse(blocking_stream(0), blocking_stream(1))
+function main()
+    # Whatever the library prints must not get in among the messages.
+    output = @ccall dup(1::Cint)::Cint
+    @ccall dup2(2::Cint, 1::Cint)::Cint
+    return converse(blocking_stream(0), blocking_stream(output))
+end
 
 "A short conversation, whose code precompilation then keeps."
 function rehearse()
