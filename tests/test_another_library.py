@@ -100,7 +100,7 @@ def test_the_manuals_library(tmp_path, skipping_if_unavailable, monkeypatch):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     monkeypatch.chdir(tmp_path)
-    commands = re.findall(r"(?m)^mxloom (.*?)(?: +# (.*))?$", page)
+    commands = re.findall(r"(?m)^mxloom (.*?)(?: +# (.*))?$", page.partition("```sh")[2])
     printed = [mxloom(*command.split()) for command, _ in commands]
     assert printed[1:] == [f"{commands[1][1]}\n", "dist/Greetings.jl-1.0.0.tar.gz\n"]
 
