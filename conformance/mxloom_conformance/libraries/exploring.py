@@ -297,6 +297,9 @@ class Explorer:
         observation = draft.player.play(step)
         if observation.type in ("lost", "fault") or observation.kind.startswith("oracle:"):
             self._give_up(step, observation.kind, observation.message)
+        # A constructor may give an instance again, but C#'s `new` cannot.
+        if self._constructs(step) and self._first_name(Ref(step.id)) != Ref(step.id):
+            raise _EndedError
         draft.steps.append(step)
         if step.ending:
             return True
@@ -311,6 +314,9 @@ class Explorer:
             self._values.remember(value)
         self._learn(step)
         return True
+
+    def _constructs(self, step: Step) -> bool:
+        return self._place.functions[step.key].role is Role.CONSTRUCTOR
 
     def _give_up(self, step: Step, kind: str, message: str) -> None:
         self.last_errors[step.key] = message
@@ -330,9 +336,9 @@ class Explorer:
         if self._first_name(ref) == ref:
             if cls := self._place.session.call(oracle.CLASS_OF, value=draft.player.handles[ref]):
                 # A constructor may give an instance of a subclass, which a binding cannot show.
-                member = self._members.get(step.key)
-                is_constructed = member and member.role is Role.CONSTRUCTOR
-                draft.objects[ref] = step.key.removesuffix(".new") if is_constructed else cls
+                draft.objects[ref] = (
+                    step.key.removesuffix(".new") if self._constructs(step) else cls
+                )
                 self._keep_recipe(ref)
             if step.overrides:
                 draft.overridden[ref] = step.overrides
