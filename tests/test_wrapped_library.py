@@ -29,6 +29,7 @@ OUTCOMES = {
     "mean([1, 2])": "1.5",
     "weighed([1, 2])": "2.0",
     "encode(True) and encode(False)": "{'fig': 1}",
+    "local_noon() and planted().year": "2024",
     "guard().name()": "'Sam'",
     "list(MONTHS)": "['March', 'April']",
     "sizes([[1, 2]])": "[1, 2]",

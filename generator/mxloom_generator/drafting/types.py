@@ -149,7 +149,9 @@ class Types:
             raise InexpressibleError(f"the type {hint} is unknown")
         if issubclass(origin, np.integer | np.floating):
             return Written("int" if issubclass(origin, np.integer) else "float")
-        if origin is np.ndarray:
+        if origin is np.ndarray or (
+            vars(origin).get("_is_protocol") and "__array__" in vars(origin)
+        ):
             return self._array(hint)
         if origin is datetime:
             return Written("timestamp")

@@ -16,13 +16,12 @@ import numpy as np
 
 from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.callbacks import Callback, HostFunction
-from mxloom_runtime.abi.catalog import catalog
+from mxloom_runtime.abi.catalog import DATA_CLASSES, catalog
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.passing import Passing
 from mxloom_runtime.abi.wire import OMITTED
 from mxloom_runtime.abi.wrappers import ByHandle
 
-_PLAIN = (int, float, str, bytes, list, tuple, dict, datetime, np.ndarray, np.generic)
 _MAX_DEPTH = 64
 
 
@@ -95,7 +94,7 @@ def from_package(type_: t.Type, value: Any) -> Any:
         case t.Union():
             return _alternative(type_, value)
         case t.Object():
-            is_ambiguous = isinstance(value, _PLAIN) and isinstance(value, type_.natural)
+            is_ambiguous = isinstance(value, DATA_CLASSES) and isinstance(value, type_.natural)
             return ByHandle(value) if is_ambiguous else value
         case t.Enum() if type_.path and isinstance(value, enum.Enum):
             return value.name
@@ -157,7 +156,7 @@ def _fields(record: t.Record, value: Any) -> Any:
         found = [getattr(value, name, OMITTED) for name in names]
     elif isinstance(value, list | tuple):
         found = list(value)
-    elif isinstance(value, _PLAIN):
+    elif isinstance(value, DATA_CLASSES):
         return value
     else:
         found = [getattr(value, name, OMITTED) for name in names]

@@ -6,8 +6,11 @@ import importlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from mxloom_runtime.abi.caller import Scope
 from mxloom_runtime.abi.failure import Failure
@@ -16,6 +19,8 @@ from mxloom_runtime.abi.wrappers import Extended, Pending
 if TYPE_CHECKING:
     from mxloom_runtime.abi.exports import Export
     from mxloom_runtime.abi.types import Param, Type
+
+DATA_CLASSES = (int, float, str, bytes, list, tuple, dict, datetime, np.ndarray, np.generic)
 
 
 @dataclass
@@ -117,8 +122,7 @@ class Catalog:
 
     def class_id(self, cls: type) -> int:
         """The id of the nearest class that the spec describes; 0 for one without a type."""
-        # A dict is passed so if its keys cannot be, but that says nothing of the next dict.
-        if cls is Pending or cls is dict:
+        if cls is Pending:
             return 0
         if issubclass(cls, Extended):
             cls = next(base for base in cls.__mro__ if not issubclass(base, Extended))
@@ -131,7 +135,11 @@ class Catalog:
             paths = [path for path in paths if path not in self.interfaces] or paths
             if paths and paths[-1] in self._arrays:
                 self.array_attributes[cls] = self._arrays[paths[-1]]
-            self.plain_class_ids[cls] = self.class_ids[paths[0]] if paths else 0
+            found = self.class_ids[paths[0]] if paths else 0
+            # One such value may be passed as a handle, and the next as data.
+            if self.wraps and issubclass(cls, DATA_CLASSES):
+                return found
+            self.plain_class_ids[cls] = found
         return self.plain_class_ids[cls]
 
     def _virtual_bases(self, cls: type) -> list[str]:

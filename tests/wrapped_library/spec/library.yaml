@@ -64,6 +64,8 @@ functions:
   ring_dates: {doc: Endless., runtime: orchard.ring_dates, params: {first: timestamp}, returns: "iterator<tuple<int, timestamp>>"}
   guard: {doc: Of a class that the spec lacks., runtime: orchard.guard, returns: Named}
   encode: {doc: C's support code has this name too., runtime: orchard.encode, params: {by_plot: bool}, returns: any}
+  local_noon: {doc: A time without a zone., runtime: orchard.local_noon, returns: any}
+  planted: {doc: The same as a timestamp., runtime: orchard.local_noon, returns: timestamp}
   checksum: {doc: A CRC., runtime: zlib.crc32, params: {data: bytes, value: "int?"}, returns: int}
 
 objects:

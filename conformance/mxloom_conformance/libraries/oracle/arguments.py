@@ -80,7 +80,7 @@ class Arguments:
             case Primitive.FLOAT, _:
                 return float(value)
             case Primitive.ARRAY, _:
-                return np.array(value)
+                return np.array(value).astype(np.array(value).dtype.name)
             case Primitive.ANY, list() | tuple():
                 return [self.value(type_, each) for each in value]
             case Primitive.ANY, dict():

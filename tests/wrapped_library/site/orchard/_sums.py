@@ -60,6 +60,10 @@ def encode(by_plot: bool) -> object:
     return {(1, 2): "fig"} if by_plot else {"fig": 1}
 
 
+def local_noon() -> object:
+    return datetime(2024, 2, 29, 12)
+
+
 def sizes(weights: np.ndarray) -> list[int]:
     return np.array(weights.shape, np.int16)
 
