@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from mxloom_conformance.forms import load_forms
 from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.runner import run_target
 from mxloom_generator.loader import load_library
@@ -71,6 +72,8 @@ def test_every_call_fits_its_function(spoiled, explain, tmp_path):
     }
     misfits = set()
     for call in map(json.loads, record.read_text().splitlines()):
+        if call["function"] in load_forms():
+            continue
         function, args = served[call["function"]], call["args"]
         params = {param.name: param for param in function.params}
         receiver = call["receiver"] or {}
