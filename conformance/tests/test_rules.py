@@ -11,7 +11,9 @@ HEAD = "title: Stores\nposition: 1\nrules:\n"
 
 
 def test_the_suite_cites_only_rules_that_exist(rules):
-    sources = Path(mxloom_conformance.__file__).parent.rglob("*.py")
+    # The suite for other libraries has rules of its own.
+    files = Path(mxloom_conformance.__file__).parent.rglob("*.py")
+    sources = (path for path in files if "libraries" not in path.parts)
     cited = {id_ for path in sources for id_ in re.findall(r'"([A-Z]+-\d+)"', path.read_text())}
     assert cited == rules.keys()
 

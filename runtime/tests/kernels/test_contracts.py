@@ -73,7 +73,9 @@ def test_a_dtype_is_kept_or_refused(operator, harness, dtype):
             and operator.name != "_sample_unique_zipfian"
             and "phase1" not in operator.name
         ):
-            assert outputs[0].dtype == dtype
+            # A scalar promotes booleans.
+            kept = "int64" if dtype == "bool" and "is_int" in settings else dtype
+            assert outputs[0].dtype == kept
         subject.backward([np.ones_like(output) for output in outputs])
 
 

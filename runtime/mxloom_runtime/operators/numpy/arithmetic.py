@@ -32,6 +32,9 @@ class Promoting(TypedByInputs, Elementwise):
         dtype = common_dtype(dtypes)
         return dtype if dtype.kind == "f" or self.settings.get("is_int", True) else FLOAT64
 
+    def _beside_scalar(self, dtype: DType) -> DType:
+        return dtype
+
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         dtype = self.output_dtype(*(array.dtype for array in inputs))
         return super().forward([narrow(array, dtype) for array in inputs], call)
