@@ -19,6 +19,7 @@ from mxloom_conformance.arguments import argument_scenarios
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.claims import Claim, OutcomeClaim, ValueClaim
 from mxloom_conformance.coverage import goals, report_gaps, waivers
+from mxloom_conformance.coverage.effects import load_effects
 from mxloom_conformance.coverage.gaps import FEATURES
 from mxloom_conformance.coverage.ledger import Ledger
 from mxloom_conformance.coverage.reach import Reach
@@ -134,7 +135,7 @@ class Run:
         self._stops_at_failure = False
         self._lost_drivers = 0
         self._hung = False
-        self._ledger = Ledger()
+        self._ledger = Ledger(load_effects())
         self._skipped_rules: set[str] = set()
         """The rules of scenarios that were skipped for a missing capability."""
 
@@ -173,10 +174,11 @@ class Run:
         self._session.observer = observer
         try:
             scenario.run(check)
-        except (MismatchError, DriverError, *_UNUSABLE_ANSWER):
-            return True
-        except (MissingCapabilityError, UnspecifiedError):
+        except (MissingCapabilityError, UnspecifiedError, DriverError):
             pass
+        except Exception:
+            # Whatever the check does with a wrong result may raise, as opening a file does.
+            return True
         finally:
             self._session.observer = Observer()
         return False

@@ -11,25 +11,39 @@ import dataclasses
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 
 from mxloom_conformance import targets
 from mxloom_conformance.coverage import effects
 from mxloom_conformance.coverage.effects import Argument
-from mxloom_conformance.profiles import PROFILES
+from mxloom_conformance.coverage.ledger import Ledger
+from mxloom_conformance.profiles import PROFILES, Profile
 from mxloom_conformance.reports.summary import headline
 from mxloom_conformance.results import Result
 from mxloom_conformance.runner import Run, run_target
+from mxloom_conformance.scenarios import Scenario
 
 _MOST_CHECKS_REPEATED = 200
+_LEFT_OUT = ("kernels", "hard values")
+"""Not every language runs all of these, so nothing may rest on them."""
 _LANGUAGES = ("python", "csharp")
 """One of each family, since some members belong to a family alone."""
 
 
-def audit(language: str) -> tuple[Result, dict[str, set[Argument]]]:
+def audit(
+    language: str, known: Mapping[str, Collection[Argument]]
+) -> tuple[Result, dict[str, set[Argument]]]:
     """The run's result, and the arguments on which each of its checks depends."""
     found: dict[str, set[Argument]] = {}
 
     class Audit(Run):
+        def run(self, profile: Profile, seed: int, parts: Collection[str]) -> None:
+            self._ledger = Ledger(known)
+            super().run(profile, seed, parts)
+
+        def _scenarios(self, part: str, profile: Profile, seed: int) -> Iterable[Scenario]:
+            return () if part in _LEFT_OUT else super()._scenarios(part, profile, seed)
+
         def _check_coverage(self) -> None:
             for argument in list(self._ledger.unproven()):
                 self._ledger.prove(argument, self._fails_with, _MOST_CHECKS_REPEATED)
@@ -50,9 +64,8 @@ def main(arguments: list[str]) -> int:
     shown: dict[str, set[Argument]] = defaultdict(set)
     passed = True
     for language in languages:
-        effects.save_effects({c: shown[c].union(before.get(c, ())) for c in {*before, *shown}})
-        effects.load_effects.cache_clear()
-        result, found = audit(language)
+        known = {check: shown[check].union(before.get(check, ())) for check in {*before, *shown}}
+        result, found = audit(language, known)
         for check, arguments_of_check in found.items():
             shown[check] |= arguments_of_check
         # The machines are left out, so some rules stay unchecked.

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from mxloom_conformance.coverage import goals
-from mxloom_conformance.coverage.effects import Argument, Tampering, load_effects
+from mxloom_conformance.coverage.effects import Argument, Tampering
 from mxloom_conformance.coverage.reach import Reach
 
 if TYPE_CHECKING:
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 
 class Ledger:
-    def __init__(self) -> None:
+    def __init__(self, known: Mapping[str, Collection[Argument]]) -> None:
+        """`known` has the arguments on which each check was shown to depend before."""
+        self._known = known
         self.reached: set[str] = set()
         self.effects: dict[str, set[Argument]] = defaultdict(set)
         """For each check, the arguments that it passed and is known to depend on."""
@@ -24,7 +26,7 @@ class Ledger:
     def add(self, scenario: Scenario, reach: Reach, calls: int) -> None:
         """Count a check that has passed."""
         self.reached |= reach.goals
-        for argument in reach.passed & load_effects().get(scenario.name, frozenset()):
+        for argument in reach.passed.intersection(self._known.get(scenario.name, ())):
             self._establish(scenario, argument)
         for argument in reach.passed:
             self._passed_by[argument].append((calls, scenario))
