@@ -94,8 +94,9 @@ def test_the_recorded_effects_still_hold(share, tmp_path, monkeypatch):
         run = runner.Run(session, target, tmp_path, Result("python"), 30)
         for name, argument in claims[::share]:
             tampering = Tampering(argument)
+            # A sampler with another setting may still draw the expected value.
+            fails = any(run._fails_with(by_name[name], tampering) for _ in range(30))
             # Python's binding lacks the static members, and so never passes their arguments.
-            fails = run._fails_with(by_name[name], tampering)
             assert fails or argument not in tampering.passed, (name, argument)
 
 
