@@ -6,27 +6,35 @@ enum { MOST_PLAIN_DEPTH = 4, MOST_PLAIN_ITEMS = 1024 };
 
 /* From the runtime's module `entry`, which says what each is. */
 static struct {
-    PyObject *call_encoded, *call_decoded, *take_reply, *fail, *size_of;
-    PyObject *shortcuts, *plain_class_ids, *running, *in_shortcuts, *OMITTED, *Anchor;
+    PyObject *answer_encoded, *answer_decoded, *deliver, *fail, *take_reply, *size_of, *copy_of_array;
+    PyObject *shortcuts, *plain_class_ids, *running, *in_shortcuts, *dead, *forget_dead_values;
+    PyObject *OMITTED, *Anchor;
 } entry;
 
 static int meet_entry(void)
 {
     PyObject *module = PyImport_ImportModule("mxloom_runtime.abi.entry");
 #define FOUND(name) (entry.name = PyObject_GetAttrString(module, #name))
-    int met = module && FOUND(call_encoded) && FOUND(call_decoded) && FOUND(take_reply) && FOUND(fail) &&
-              FOUND(shortcuts) && FOUND(plain_class_ids) && FOUND(running) && FOUND(in_shortcuts) &&
-              FOUND(size_of) && FOUND(OMITTED) && FOUND(Anchor);
+    int met = module && FOUND(answer_encoded) && FOUND(answer_decoded) && FOUND(deliver) && FOUND(fail) &&
+              FOUND(take_reply) && FOUND(size_of) && FOUND(copy_of_array) && FOUND(shortcuts) &&
+              FOUND(plain_class_ids) && FOUND(running) && FOUND(in_shortcuts) && FOUND(dead) &&
+              FOUND(forget_dead_values) && FOUND(OMITTED) && FOUND(Anchor);
     Py_XDECREF(module);
     return met;
 }
 
-static PyObject *encode_plainly(mxl_handle number)
+/* The object, unless it stands for an instance of a host's subclass. */
+static PyObject *plain_target(const Entry *held)
+{
+    return Py_IS_TYPE(held->target, (PyTypeObject *)entry.Anchor) ? NULL : Py_NewRef(held->target);
+}
+
+static PyObject *resolve_plainly(mxl_handle number)
 {
     PyObject *handle = PyLong_FromUnsignedLongLong(number);
     Entry *found = entry_in(table.by_handle, handle);
     Py_XDECREF(handle);
-    return found && !Py_IS_TYPE(found->target, (PyTypeObject *)entry.Anchor) ? Py_NewRef(found->target) : NULL;
+    return found ? plain_target(found) : NULL;
 }
 
 static PyObject *decode_items_plainly(const mxl_value *items, int64_t count, int as_tuple, int depth);
@@ -52,7 +60,7 @@ static PyObject *decode_plainly(const mxl_value *value, int depth)
     case MXL_MAP:
         return value->size ? NULL : PyDict_New();
     case MXL_OBJECT:
-        return encode_plainly(value->as.handle);
+        return resolve_plainly(value->as.handle);
     }
     return NULL;
 }
@@ -68,20 +76,27 @@ static PyObject *decode_items_plainly(const mxl_value *items, int64_t count, int
     return sequence;
 }
 
-/* For none, or an instance of one of `plain_class_ids`. */
-static int encode_plain(PyObject *answer, mxl_value *value, bool from_python)
+static bool encode_scalar(PyObject *answer, mxl_value *value)
 {
+    int overflow = 0;
     if (answer == Py_None)
-        return value->tag = MXL_NONE, 1;
-    PyObject *class_id = PyObject_GetItem(entry.plain_class_ids, (PyObject *)Py_TYPE(answer));
-    if (!class_id)
-        return 0;
+        *value = (mxl_value){.tag = MXL_NONE};
+    else if (PyFloat_CheckExact(answer))
+        *value = (mxl_value){.tag = MXL_FLOAT, .as.real = PyFloat_AS_DOUBLE(answer)};
+    else if (PyLong_CheckExact(answer) || PyBool_Check(answer))
+        *value = (mxl_value){.tag = PyBool_Check(answer) ? MXL_BOOL : MXL_INT,
+                             .as.integer = PyLong_AsLongLongAndOverflow(answer, &overflow)};
+    else
+        return false;
+    return !overflow;
+}
+
+static bool encode_object(PyObject *answer, PyObject *class_id, mxl_value *value)
+{
     *value = (mxl_value){.tag = MXL_OBJECT, .detail = (int32_t)PyLong_AsLong(class_id)};
-    Py_DECREF(class_id);
-    /* Python's binding does not read the size. */
-    PyObject *size = from_python ? PyLong_FromLong(0) : PyObject_CallOneArg(entry.size_of, answer);
+    PyObject *size = PyObject_CallOneArg(entry.size_of, answer);
     if (!size)
-        return 0;
+        return false;
     value->size = PyLong_AsLongLong(size);
     PyErr_Clear();
     PyObject *handle = issue(NULL, answer);
@@ -91,7 +106,20 @@ static int encode_plain(PyObject *answer, mxl_value *value, bool from_python)
     return value->as.handle != 0;
 }
 
-static PyObject *report_exception(mxl_result *result, bool from_python)
+/* If it fails, an exception is set. */
+static bool deliver(PyObject *answer, mxl_result *result)
+{
+    if (encode_scalar(answer, &result->value))
+        return true;
+    PyObject *class_id = PyDict_GetItem(entry.plain_class_ids, (PyObject *)Py_TYPE(answer));
+    if (class_id)
+        return encode_object(answer, class_id, &result->value);
+    PyObject *done = PyObject_CallFunction(entry.deliver, "ON", answer, PyLong_FromVoidPtr(result));
+    Py_XDECREF(done);
+    return done != NULL;
+}
+
+static bool report_exception(mxl_result *result, bool from_python)
 {
     PyObject *type, *error, *traceback;
     PyErr_Fetch(&type, &error, &traceback);
@@ -102,7 +130,8 @@ static PyObject *report_exception(mxl_result *result, bool from_python)
     Py_XDECREF(type);
     Py_XDECREF(error);
     Py_XDECREF(traceback);
-    return delivered;
+    Py_XDECREF(delivered);
+    return delivered != NULL;
 }
 
 /* A shortcut only reads, so it needs no lock while no other call runs. A new call waits for it. */
@@ -117,7 +146,7 @@ static PyObject *take_shortcut(PyObject *shortcut, PyObject *values)
     return answer;
 }
 
-static PyObject *answer_plainly(const mxl_caller *caller, PyObject *key, PyObject *values, mxl_result *result)
+static PyObject *answer_plainly(const mxl_caller *caller, PyObject *key, PyObject *values)
 {
     PyObject *shortcut = caller->scope || PyDict_GET_SIZE(entry.running) ? NULL : PyDict_GetItem(entry.shortcuts, key);
     if (shortcut) {
@@ -126,38 +155,48 @@ static PyObject *answer_plainly(const mxl_caller *caller, PyObject *key, PyObjec
             return answer;
         Py_DECREF(answer);
     }
-    return PyObject_CallFunction(entry.call_decoded, "OOKyLN", key, values, (unsigned long long)caller->scope,
-                                 caller->file, (long long)caller->line, PyLong_FromVoidPtr(result));
+    return PyObject_CallFunction(entry.answer_decoded, "OOKyL", key, values, (unsigned long long)caller->scope,
+                                 caller->file, (long long)caller->line);
 }
 
-/* A result that is still to be encoded, or the status of one that has been delivered. */
-static PyObject *answer_of(const mxl_caller *caller, const char *function, const mxl_value *args,
-                           int64_t count, mxl_result *result)
+static PyObject *answer_of(const mxl_caller *caller, const char *function, const mxl_value *args, int64_t count)
 {
     PyObject *values = decode_items_plainly(args, count, 0, 0);
     PyObject *key = values ? PyUnicode_FromString(function) : NULL;
     PyErr_Clear();
     PyObject *answer =
-        key ? answer_plainly(caller, key, values, result)
-            : PyObject_CallFunction(entry.call_encoded, "yNLKyLN", function, PyLong_FromVoidPtr((void *)args),
+        key ? answer_plainly(caller, key, values)
+            : PyObject_CallFunction(entry.answer_encoded, "yNLKyL", function, PyLong_FromVoidPtr((void *)args),
                                     (long long)count, (unsigned long long)caller->scope, caller->file,
-                                    (long long)caller->line, PyLong_FromVoidPtr(result));
+                                    (long long)caller->line);
     Py_XDECREF(key);
     Py_XDECREF(values);
     return answer;
 }
 
-/* The caller holds the GIL. If it returns 0, an exception is set. */
+/* If it fails, an exception is set. */
+static bool forget_dead_values(void)
+{
+    if (!PyObject_Size(entry.dead))
+        return true;
+    PyObject *done = PyObject_CallNoArgs(entry.forget_dead_values);
+    Py_XDECREF(done);
+    return done != NULL;
+}
+
+/* Takes over the answer and delivers it, or else the exception that is set. Returns the status, or
+   0 with an exception set. */
+static int32_t conclude(PyObject *answer, mxl_result *result, bool from_python)
+{
+    int32_t status = answer && deliver(answer, result) ? MXL_OK : report_exception(result, from_python) ? MXL_ERROR : 0;
+    Py_XDECREF(answer);
+    return status && forget_dead_values() ? status : 0;
+}
+
+/* The caller holds the GIL. */
 static int32_t dispatch(const mxl_caller *caller, const char *function, const mxl_value *args,
                         int64_t count, mxl_result *result, bool from_python)
 {
     static const mxl_caller nobody;
-    PyObject *answer = answer_of(caller ? caller : &nobody, function, args, count, result);
-    if (answer && !PyLong_Check(answer) && !encode_plain(answer, &result->value, from_python))
-        Py_CLEAR(answer);
-    if (!answer)
-        answer = report_exception(result, from_python);
-    int32_t status = !answer ? 0 : PyLong_Check(answer) ? (int32_t)PyLong_AsLong(answer) : MXL_OK;
-    Py_XDECREF(answer);
-    return status;
+    return conclude(answer_of(caller ? caller : &nobody, function, args, count), result, from_python);
 }

@@ -16,7 +16,8 @@ import numpy as np
 
 import mxloom as mx
 from mxloom._support import calls, library, values
-from mxloom._support.objects import VALUE, Object
+from mxloom._support.objects import Object
+from mxloom._support.values import VALUE
 from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
@@ -103,17 +104,17 @@ def value_of(kind):
             return several(lambda: value_of(kind.item))
         case t.Map():
             keys = several(lambda: draw.choice([*WORDS, 0]))
-            return {key: value_of(kind._value) for key in keys}
+            return {key: value_of(kind.value) for key in keys}
         case t.Enum():
             return draw.choice(kind.values)
         case t.Union():
-            return value_of(draw.choice(kind._alternatives))
+            return value_of(draw.choice(kind.alternatives))
         case t.Record():
-            return [value_of(field.type) for field in kind._fields]
+            return [value_of(field.type) for field in kind.fields]
         case t.Object():
             return instance_of(kind.name)
         case Callback():
-            return lambda *_: anything() if chance < 0.3 else value_of(kind._returns or t.INT)
+            return lambda *_: anything() if chance < 0.3 else value_of(kind.returns or t.INT)
     makers = {
         t.BOOL: lambda: chance < 0.5,
         t.INT: integer,

@@ -51,8 +51,8 @@ class Catalog:
     shortcuts: dict[str, Callable[..., Any]] = field(default_factory=dict)
     """Fast paths by export key, which the engine tries first outside any scope.
 
-    Each gets unchecked values and only reads them. It returns an instance of one of
-    `plain_class_ids`, or `NotImplemented`.
+    Each gets unchecked values and only reads them. It returns the result in the form of
+    the spec's type, or `NotImplemented`.
     """
     read_setting: Callable[[str, Any], Any] | None = None
     """Parses an operator's setting that was given as text, for a type."""

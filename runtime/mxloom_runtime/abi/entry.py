@@ -8,21 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.abi import borrows, caller, handles, host, locks, native, services
+from mxloom_runtime.abi import borrows, caller, handles, locks, native, services
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.errors import error_value
 from mxloom_runtime.abi.failure import Failure
+from mxloom_runtime.abi.host import dead, forget_dead_values
 from mxloom_runtime.abi.invocation import take_reply
-from mxloom_runtime.abi.sizes import size_of
+from mxloom_runtime.abi.sizes import ELEMENT_TYPES, size_of
 from mxloom_runtime.abi.wire import OMITTED, Decoder, Encoder
 from mxloom_runtime.abi.wrappers import Anchor
 
 _HANDLE = struct.Struct("=Q")
 
-# The engine reads all of these.
+# The engine reads these, and the public functions below.
 shortcuts, plain_class_ids = catalog.shortcuts, catalog.plain_class_ids
 running, in_shortcuts = locks.running, locks.in_shortcuts
-__all__ = ["OMITTED", "Anchor", "call_decoded", "call_encoded", "fail", "size_of", "take_reply"]
+__all__ = ["OMITTED", "Anchor", "dead", "forget_dead_values", "size_of", "take_reply"]
 
 
 def attach(ffi: Any, lib: Any) -> None:
@@ -46,49 +47,18 @@ def _open(checksum: Any, result: Any) -> int:
     return _deliver(native.ERROR, error_value(Failure(cause, kind="library")), result)
 
 
-def call_encoded(
-    name: bytes, args: int, count: int, scope: int, file: bytes | None, line: int, address: int
-) -> object:
+def answer_encoded(
+    name: bytes, args: int, count: int, scope: int, file: bytes | None, line: int
+) -> Any:
     key = name.decode(errors="replace")
     try:
-        status = _deliver(
-            native.OK, _dispatch(key, _decoded(key, args, count), scope, file, line), address
-        )
-    except BaseException as error:
-        status = fail(error, address)
-    host.forget_dead_values()
-    return status
-
-
-def _decoded(key: str, args: int, count: int) -> list[Any]:
-    try:
-        return Decoder().decode(args, count)
+        values = Decoder().decode(args, count)
     except Failure as failure:
         raise failure.within(f"{key}: ") from None
+    return answer_decoded(key, values, scope, file, line)
 
 
-def call_decoded(
-    key: str, values: list[Any], scope: int, file: bytes | None, line: int, address: int
-) -> object:
-    """Returns a result that the engine can encode, or else delivers it and returns the status."""
-    try:
-        answer = _dispatch(key, values, scope, file, line)
-        if answer is not None and type(answer) not in plain_class_ids:
-            answer = _deliver(native.OK, answer, address)
-    except BaseException as error:
-        answer = fail(error, address)
-    host.forget_dead_values()
-    return answer
-
-
-def fail(error: BaseException, address: int, from_python: bool = True) -> int:
-    """Returns an error to the host. A signal handler's exception is re-raised to the engine."""
-    if from_python and services.is_from_signal_handler(error):
-        raise error
-    return _deliver(native.ERROR, error_value(error), address)
-
-
-def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line: int) -> Any:
+def answer_decoded(key: str, values: list[Any], handle: int, file: bytes | None, line: int) -> Any:
     if not (export := catalog.export(key)):
         raise Failure(f"the library has no function '{key}'", kind="library")
     scope = handles.resolve(handle) if handle else None
@@ -119,6 +89,23 @@ def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line
         current.scope, current.origin, current.lock = outer
         if lock.waiters:
             lock.wake_waiters()
+
+
+def copy_of_array(answer: Any) -> Any:
+    """What a Python host gets for an array whose elements need no conversion, or else None."""
+    is_plain = type(answer) is np.ndarray and answer.dtype in ELEMENT_TYPES
+    return answer.copy() if is_plain else None
+
+
+def deliver(answer: Any, address: int) -> None:
+    _deliver(native.OK, answer, address)
+
+
+def fail(error: BaseException, address: int, from_python: bool) -> None:
+    """Returns an error to the host. A signal handler's exception is re-raised to the engine."""
+    if from_python and services.is_from_signal_handler(error):
+        raise error
+    _deliver(native.ERROR, error_value(error), address)
 
 
 def _deliver(status: int, value: Any, result: Any) -> int:

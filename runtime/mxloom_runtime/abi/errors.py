@@ -32,7 +32,8 @@ def error_value(error: BaseException) -> list[Any]:
         value = error.fields.get(name, value) if isinstance(error, Failure) else value
         try:
             values.append(field.convert(adapting.from_package(field.type, value)))
-            Encoder(catalog.class_id).encode(values[-1])
+            (trial := Encoder(catalog.class_id)).encode(values[-1])
+            trial.take_back()
         except (MismatchError, Failure) as mismatch:
             cause = f"{report[1]} (its field '{field.name}' does not fit the spec: {mismatch})"
             return _report(Failure(cause, kind="library"))

@@ -69,18 +69,22 @@ class Export:
         return names if self.operator else [name + "_" * keyword.iskeyword(name) for name in names]
 
     @cached_property
+    def _slots(self) -> list[tuple[int, str, Param, set[type]]]:
+        return [(at, self.names[at], each, each.accepted) for at, each in enumerate(self.params)]
+
+    @cached_property
     def takes_receiver(self) -> bool:
         return self.extensible or self.role in ("method", "getter", "setter")
 
     def call(self, values: list[Any]) -> Any:
-        takes_receiver = self.takes_receiver
-        receiver = values[0] if takes_receiver and values else None
-        values = values[takes_receiver:]
+        receiver = None
+        if self.takes_receiver and values:
+            receiver, *values = values
         if self.role == "constructor":
             return self._construct(receiver, self.bind(values))
-        if takes_receiver and not isinstance(receiver, self._class):
+        if self.takes_receiver and not isinstance(receiver, self._class):
             receiver = self._unwrapped(receiver)
-        result = self._run(receiver, self.bind(values))
+        result = self._run(receiver, self.bind(values) if values or self.params else {})
         result = self._checked(self.returns, result)
         if isinstance(self.returns, Lazy):
             return Pending(result, partial(self._checked, self.returns.item), [receiver, *values])
@@ -168,9 +172,13 @@ class Export:
         if missing < 0:
             cause = f"{self.key} takes {len(self.params)} arguments, but got {len(values)}"
             raise Failure(cause, kind="type")
+        if missing:
+            values = values + [OMITTED] * missing
         arguments = {}
-        values = values + [OMITTED] * missing
-        for name, param, value in zip(self.names, self.params, values, strict=True):
+        for at, name, param, accepted in self._slots:
+            value = arguments[name] = values[at]
+            if type(value) in accepted:
+                continue
             try:
                 arguments[name] = param.convert(value)
             except MismatchError as error:

@@ -10,7 +10,7 @@ from mxloom_runtime.abi import native
 from mxloom_runtime.abi.failure import Failure
 
 # Values may be freed at any moment, even during GC, but hosts are told only between calls.
-_dead: deque[tuple[int, int]] = deque()
+dead: deque[tuple[int, int]] = deque()
 
 
 class PythonHost(Protocol):
@@ -19,6 +19,7 @@ class PythonHost(Protocol):
     host_id: int
     own: Callable[[int], object]
     find: Callable[[int], object]
+    direct_caller: Callable[..., Any]
     lent: dict[int, Any]
     """The values that are being passed to the runtime, by context."""
     invoke: Callable[[Any, int, int, int, int], None]
@@ -44,7 +45,7 @@ class ForeignValue(HostValue):
 
     __slots__ = ()
 
-    def __del__(self, dead: deque[tuple[int, int]] = _dead) -> None:
+    def __del__(self, dead: deque[tuple[int, int]] = dead) -> None:
         dead.append((self.host, self.context))
 
     def invoke(self, scope: int, values: int, count: int, ticket: int) -> bool:
@@ -88,9 +89,9 @@ class HostError(Exception):
 
 
 def forget_dead_values() -> None:
-    while _dead:
+    while dead:
         try:
-            host, context = _dead.popleft()
+            host, context = dead.popleft()
         except IndexError:
             return
         native.lib.mxl_forget_host(host, context)

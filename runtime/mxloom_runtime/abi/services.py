@@ -79,6 +79,7 @@ def meet_python(address: int) -> None:
     """Takes the address of a `PythonHost`, and fills it in."""
     binding = ctypes.cast(address, ctypes.py_object).value
     binding.host_id, binding.own, binding.find = -1 - len(python_hosts), handles.own, handles.find
+    binding.direct_caller = native.direct_caller
     python_hosts[binding.host_id] = binding
 
 

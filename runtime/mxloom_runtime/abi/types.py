@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import builtins
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -77,6 +79,8 @@ def _holds_number(value: Any) -> bool:
 
 class _Int(_Plain):
     def convert(self, value: Any) -> int:
+        if type(value) is int:
+            return value
         whole = type(value) is float and value.is_integer() and abs(value) < 2**63
         if whole or isinstance(value, int | np.integer):
             return int(value)
@@ -182,15 +186,19 @@ class List(Type):
     def __init__(self, item: Type, lone: bool = False, per_axis: bool = False) -> None:
         self.item, self.lone, self._per_axis = item, lone, per_axis
 
+    @cached_property
+    def _has_records(self) -> bool:
+        return isinstance(self.item.resolved(), Record | Tuple)
+
     def convert(self, value: Any) -> Any:
         if isinstance(value, np.ndarray) and value.ndim and not self.lone:
             value = list(value)
-        if not isinstance(value, list | tuple):
+        if not isinstance(value, self.natural):
             if not self.lone:
                 raise MismatchError(self.name, value)
             is_vector = isinstance(value, np.ndarray) and self.item is INT
             value = value.reshape(-1).tolist() if is_vector else [value]
-        elif self.lone and value and isinstance(self.item.resolved(), Record | Tuple):
+        elif self.lone and value and self._has_records:
             # A single record is itself a list, but not a list of records.
             value = value if isinstance(value[0], list | tuple | dict) else [value]
         items = map(self.item.convert, value)
@@ -340,6 +348,11 @@ class Union(Type):
     def name(self) -> str:  # type: ignore[override]
         return " or ".join(dict.fromkeys(each.name for each in self.alternatives))
 
+    @cached_property
+    def _lenient(self) -> list[Type]:
+        """Tried last: a float may take an integer and an array a nested list, but 1.0 is no key."""
+        return [e for e in self.alternatives if e in (FLOAT, ARRAY) or type(e) is TypedArray]
+
     def convert(self, value: Any) -> Any:
         return self.choose(value)[1]
 
@@ -349,12 +362,8 @@ class Union(Type):
         natural = [each for each in self.alternatives if isinstance(held, each.natural)]
         if type(value) is bool and BOOL in natural:
             return BOOL, value
-        # Failing that, a float may take an integer and an array a nested list, but 1.0 is no key.
-        lenient = [
-            each for each in self.alternatives if each in (FLOAT, ARRAY) or type(each) is TypedArray
-        ]
         mismatch = None
-        for alternative in natural + lenient:
+        for alternative in natural + self._lenient:
             try:
                 return alternative, alternative.convert(value)
             except MismatchError as error:
@@ -367,6 +376,9 @@ class Union(Type):
             raise failure
         finally:
             del failure  # A cycle through this frame would keep the arguments alive.
+
+
+_SCALARS = {NoneType, bool, int, float}
 
 
 @dataclass(frozen=True)
@@ -384,17 +396,27 @@ class Param:
     by_position: bool = False
     passed_as: str | None = None
     """The path of a class, such as `pathlib.Path`, that is made from the value."""
+    accepted: set[builtins.type] = field(default_factory=set, init=False, compare=False, repr=False)
+    """The classes seen so far of which every instance passes unchanged."""
 
     def convert(self, value: Any) -> Any:
+        if (cls := type(value)) in self.accepted:
+            return value
         if value is OMITTED:
             if self.default is REQUIRED:
                 raise MismatchError("a value", value)
-            value = self.default
-        value = self.type.convert(value)
+            cls = type(value := self.default)
+        converted = self.type.convert(value)
         if self.minimum is not None or self.maximum is not None:
-            for number in value if isinstance(value, list | tuple) else [value]:
+            for number in converted if isinstance(converted, list | tuple) else [converted]:
                 self._check_range(number)
-        return value
+            if value is not None:
+                return converted
+        # A wrapped package's class may also be a string, say, or match a protocol by its state.
+        is_uniform = cls in _SCALARS or (cls in catalog.plain_class_ids and not catalog.wraps)
+        if is_uniform and converted is value:
+            self.accepted.add(cls)
+        return converted
 
     def _check_range(self, number: float | None) -> None:
         if number is not None and self.minimum is not None and not number >= self.minimum:
@@ -407,13 +429,13 @@ class Record(Type):
     natural = (list, tuple, dict)
 
     def __init__(self, name: str, fields: Sequence[Param], path: str | None = None) -> None:
-        self.name = f"{name}({', '.join(field.name for field in fields)})"
+        self.name = f"{name}({', '.join(each.name for each in fields)})"
         self.fields, self.path = fields, path
 
     def convert(self, value: Any) -> tuple[Any, ...]:
-        names = [field.name for field in self.fields]
+        names = [each.name for each in self.fields]
         if isinstance(value, list | tuple) and len(value) <= len(names):
             value = dict(zip(names, value, strict=False))
         if not isinstance(value, dict) or not value.keys() <= set(names):
             raise MismatchError(self.name, value)
-        return tuple(field.convert(value.get(field.name, OMITTED)) for field in self.fields)
+        return tuple(each.convert(value.get(each.name, OMITTED)) for each in self.fields)

@@ -1,12 +1,13 @@
-"""A fast path for the commonest call: an overloaded operator on float32 arrays."""
+"""Fast paths for the commonest calls: arithmetic on float32 arrays, and reading a shape."""
 
 from __future__ import annotations
 
 import struct
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-import numpy as np
+from numpy import empty, ndarray
 
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.wire import OMITTED
@@ -19,14 +20,21 @@ from mxloom_runtime.operators.formula import Elementwise
 from mxloom_runtime.operators.signs import ARITHMETIC
 
 SETTING = struct.Struct("d")
+_DENSE = (NDArray, NumpyNDArray)
+_new, _run_elementwise = object.__new__, native.run_elementwise
 
 
-@cache
-def kernel_numbers(operation: str) -> list[int | None]:
-    """For two arrays, for a number on the right, and for one on the left."""
-    spellings = ARITHMETIC[operation]
-    names = (spellings.same_shape, spellings.scalar, spellings.reflected_scalar)
-    return list(map(kernel_number, names))
+class _KernelNumbers(dict[str, Sequence[int | None]]):
+    """For each sign: for two arrays, for a number on the right, and for one on the left."""
+
+    def __missing__(self, sign: str) -> Sequence[int | None]:
+        if not (spellings := ARITHMETIC.get(sign)):
+            return (None, None, None)
+        names = (spellings.same_shape, spellings.scalar, spellings.reflected_scalar)
+        return self.setdefault(sign, list(map(kernel_number, names)))
+
+
+kernel_numbers = _KernelNumbers()
 
 
 def kernel_number(operator: str) -> int | None:
@@ -38,40 +46,33 @@ def combine(
     array: Any = None, sign: Any = None, other: Any = None, reflected: Any = False, *extra: Any
 ) -> Any:
     """Its arguments are unchecked. It returns `NotImplemented` to take the general path."""
-    cls = type(array)
-    if (
-        (cls is not NDArray and cls is not NumpyNDArray)
-        or type(sign) is not str
-        or sign not in ARITHMETIC
-        or extra
-    ):
+    cls, kind = type(array), type(other)
+    if cls not in _DENSE or type(sign) is not str or extra or profiling.is_on:
         return NotImplemented
-    if profiling.is_on:
+    values, shape = array._values, array.shape
+    if type(values) is not ndarray or values.dtype is not FLOAT32 or not (size := values.size):
         return NotImplemented
-    values, kind, is_forward = (
-        array._values,
-        type(other),
-        reflected is False or reflected is OMITTED,
-    )
-    if type(values) is not np.ndarray or values.dtype is not FLOAT32 or not values.size:
-        return NotImplemented
+    is_forward = reflected is False or reflected is OMITTED
     if kind is cls and is_forward:
-        number, setting, second = kernel_numbers(sign)[0], None, other._values
-        if (
-            type(second) is not np.ndarray
-            or second.dtype is not FLOAT32
-            or other.shape != array.shape
-        ):
+        number, setting, second = kernel_numbers[sign][0], None, other._values
+        if type(second) is not ndarray or second.dtype is not FLOAT32 or other.shape != shape:
             return NotImplemented
     elif (kind is float or kind is int) and (is_forward or reflected is True):
-        number, setting, second = kernel_numbers(sign)[2 - is_forward], SETTING.pack(other), None
+        number, setting, second = kernel_numbers[sign][2 - is_forward], SETTING.pack(other), None
     else:
         return NotImplemented
     if number is None:
         return NotImplemented
-    result = np.empty(array.shape, FLOAT32)
-    native.run_elementwise(number, values.size, setting, result, values, second)
-    return cls(result, array.context)
+    # Not through `__init__`, whose checks hold already and cost as much as the rest.
+    result = _new(cls)
+    result._values = output = empty(shape, FLOAT32)
+    result.context, result.shape = array.context, shape
+    _run_elementwise(number, size, setting, output, values, second)
+    return result
+
+
+def _attribute(name: str, array: Any = None, *extra: Any) -> Any:
+    return getattr(array, name) if type(array) in _DENSE and not extra else NotImplemented
 
 
 def _by_name(sign: str, *values: Any) -> Any:
@@ -97,6 +98,8 @@ def _in_numpy_mode(operator: Any = None, array: Any = None, other: Any = None, *
     return combine(array, _NUMPY_SIGNS.get(operator), other)
 
 
+for _name in ("shape", "size", "ndim", "context"):
+    catalog.shortcuts[f"NDArray.{_name}"] = partial(_attribute, _name)
 catalog.shortcuts["numpy.combine"] = _in_numpy_mode
 catalog.shortcuts["NDArray.combine"] = catalog.shortcuts["NDArray.combine_exactly"] = combine
 for _sign, _name in {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "div"}.items():

@@ -45,10 +45,10 @@ def _compiled(expression: str, kinds: tuple[type, ...]) -> list[_KernelCall] | N
         if step.name in UNARY and arrays:
             kernel = kernel_number(step.name)
         elif step.name in ARITHMETIC and arrays == inputs:
-            kernel = kernel_numbers(step.name)[0]
+            kernel = kernel_numbers[step.name][0]
         elif step.name in ARITHMETIC and arrays:
             is_reflected = inputs[0] in numbers
-            kernel, scalar = kernel_numbers(step.name)[1 + is_reflected], inputs[not is_reflected]
+            kernel, scalar = kernel_numbers[step.name][1 + is_reflected], inputs[not is_reflected]
         if kernel is None:
             return None
         places.append(len(kinds) + len(calls))

@@ -18,9 +18,12 @@ from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.limits import require_possible
 from mxloom_runtime.core.shapes import Shapes
 from mxloom_runtime.operators import eager, table
+from mxloom_runtime.operators.lowering import Signature
 from mxloom_runtime.operators.sparse import dispatch
 from mxloom_runtime.operators.sparse.values import stored, with_stored
 from mxloom_runtime.operators.table import Operation
+
+_MOST_SIGNATURES = 64
 
 
 def new_call(context: Context) -> Call:
@@ -58,11 +61,18 @@ def run(
     operation: Operation, inputs: Sequence[NDArray], context: Context | None = None
 ) -> list[NDArray]:
     signature = tuple([(array.shape, array.dtype) for array in inputs])
-    if signature != operation.last_valid[0]:
+    if signature not in operation.valid_inputs:
         _validate(operation, inputs)
-        operation.last_valid[0] = signature
-    call = new_call(context or (inputs[0].context if inputs else current_context()))
-    is_dense = operation.name != "cast_storage" and "forward_stype" not in operation.stated
+        if len(operation.valid_inputs) >= _MOST_SIGNATURES:
+            operation.valid_inputs.clear()
+        operation.valid_inputs.add(signature)
+    current = scope.current()
+    call = Call(
+        current.training,
+        random.generator(),
+        context or (inputs[0].context if inputs else current_context()),
+    )
+    is_dense = operation.keeps_dense
     for array in inputs:
         if array.stype != "default":
             is_dense = False
@@ -73,21 +83,31 @@ def run(
             return _run_with_dense_state(operation, inputs, at, context)
         # The kernel must get the state's own memory, not a dense copy of it.
         lazy_updates.writable(array)
-    if is_dense:
-        values = [array.dense() for array in inputs]
-        if profiling.is_on:
-            with profiling.timed(operation.name, call.context):
-                results = eager.forward(operation.kernel, values, call)
-        else:
-            results = eager.forward(operation.kernel, values, call)
-        outputs = [NDArray(_owned(result, values), call.context) for result in results]
+    if is_dense and not profiling.is_on:
+        outputs = _run_dense(operation, inputs, signature, call)
     else:
         with profiling.timed(operation.name, call.context):
-            outputs = _run_sparse(operation, [array.value() for array in inputs], call)
+            outputs = (
+                _run_dense(operation, inputs, signature, call)
+                if is_dense
+                else _run_sparse(operation, [array.value() for array in inputs], call)
+            )
     if inputs and inputs[0].is_numpy:
         outputs = list(map(numpy_array.marked, outputs))
-    tape.record(operation.name, operation.kernel, call, inputs, outputs)
+    if current.recording:
+        tape.record(operation.name, operation.kernel, call, inputs, outputs)
     return outputs
+
+
+def _run_dense(
+    operation: Operation, inputs: Sequence[NDArray], signature: Signature, call: Call
+) -> list[NDArray]:
+    values = [array.dense() for array in inputs]
+    output = eager.compiled_forward(operation.kernel, values, signature, call)
+    if output is not None:
+        return [NDArray(output, call.context)]
+    results = eager.reference_forward(operation.kernel, values, call)
+    return [NDArray(_owned(result, values), call.context) for result in results]
 
 
 def _run_with_dense_state(

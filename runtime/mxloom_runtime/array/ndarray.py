@@ -108,10 +108,12 @@ class NDArray:
                 self.buffer.versions.add(version)
         return version
 
-    def view(self, values: Array) -> NDArray:
+    def view(self, values: Array, start: int | None = None) -> NDArray:
         """An array over a contiguous part of this one's memory. It is not recorded."""
-        view, distance = NDArray(values, self.context), address(values) - address(self._values)
-        view.offset = self.offset + distance // self.dtype.itemsize
+        if start is None:
+            start = (address(values) - address(self._values)) // self.dtype.itemsize
+        view = NDArray(values, self.context)
+        view.offset = self.offset + start
         view.buffer = self._shared()
         view.buffer.views.add(view)
         return view

@@ -34,8 +34,8 @@ class NumpyNDArray(NDArray):
     def __float__(self) -> float:
         return float(self.asscalar())
 
-    def view(self, values: Array) -> NDArray:
-        return marked(super().view(values))
+    def view(self, values: Array, start: int | None = None) -> NDArray:
+        return marked(super().view(values, start))
 
     def duplicate(self, context: Context | None = None, dtype: DType | None = None) -> NDArray:
         return marked(super().duplicate(context, dtype))

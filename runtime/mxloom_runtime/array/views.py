@@ -82,4 +82,4 @@ def front(array: NDArray, shape: Shape) -> NDArray:
         raise BadValueError("an array of shape ", array.shape, " has no view of shape ", shape)
     require_possible(shape)
     view = _memory(array)[: math.prod(shape)].reshape(shape)
-    return converted(array, array.view(view))
+    return converted(array, array.view(view, 0))

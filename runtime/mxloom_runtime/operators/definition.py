@@ -41,6 +41,10 @@ class Definition:
     through_host: bool = False
 
     @cached_property
+    def setting_names(self) -> list[str]:
+        return [param.name for param in self.params]
+
+    @cached_property
     def makes_shape(self) -> bool:
         """Whether its `shape` setting is that of its output, in which lengths may be unknown."""
         return not self.inputs and any(param.name == "shape" for param in self.params)
@@ -57,6 +61,6 @@ class Definition:
             p.name == "num_args" and p.default is None for p in self.params
         )
 
-    @property
+    @cached_property
     def variadic(self) -> bool:
         return any(operand.variadic for operand in self.inputs)

@@ -12,19 +12,31 @@ from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.memory import contiguous, placed
 from mxloom_runtime.operators import degenerate
 from mxloom_runtime.operators.kernel import Kernel
-from mxloom_runtime.operators.lowering import Lowering, Operands, choose
+from mxloom_runtime.operators.lowering import Lowering, Operands, Signature, choose
 
 
 def forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
     """The inputs are in the memory of the call's context, and so are the results."""
+    signature = tuple([(array.shape, array.dtype) for array in inputs])
+    output = compiled_forward(kernel, inputs, signature, call)
+    return reference_forward(kernel, inputs, call) if output is None else [output]
+
+
+def reference_forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+    """The results may share memory with the inputs."""
+    if degenerate.is_among(inputs):
+        return degenerate.forward(kernel, inputs, call)
+    return back_end_of(call.context).forward(kernel, inputs, call)
+
+
+def compiled_forward(
+    kernel: Kernel, inputs: Sequence[Array], signature: Signature, call: Call
+) -> Array | None:
+    """A new array, or None if no compiled kernel applies."""
     back_end = back_end_of(call.context)
-    choice = all(map(back_end.is_plain, inputs)) and choose(
-        kernel, back_end, tuple([(array.shape, array.dtype) for array in inputs])
-    )
+    choice = all(map(back_end.is_plain, inputs)) and choose(kernel, back_end, signature)
     if not (choice and choice[0].runs_eagerly):
-        if degenerate.is_among(inputs):
-            return degenerate.forward(kernel, inputs, call)
-        return back_end.forward(kernel, inputs, call)
+        return None
     lowering, shape, dtype = choice
     program, operands = (
         back_end.program(),
@@ -33,7 +45,7 @@ def forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Arr
     lowering.forward(program, operands)
     program.run()
     call.saved = _Compiled(lowering, operands) if lowering.differentiates else None
-    return [operands.output]
+    return operands.output
 
 
 class _Compiled:

@@ -35,8 +35,17 @@ class Operation:
     stated: Mapping[str, Any]
     """The settings that a saved graph has to record."""
     count_param: str | None = None
-    last_valid: list[object] = field(default_factory=lambda: [None], compare=False)
-    """A cache of the input shapes and dtypes that last passed validation."""
+    valid_inputs: set[object] = field(default_factory=set, compare=False)
+    """A cache of the input shapes and dtypes that have passed validation."""
+
+    @functools.cached_property
+    def absent_inputs(self) -> list[Input]:
+        return [each for each in definition(self.name).inputs if each not in self.inputs]
+
+    @functools.cached_property
+    def keeps_dense(self) -> bool:
+        """Whether dense inputs give dense outputs."""
+        return self.name != "cast_storage" and "forward_stype" not in self.stated
 
     @functools.cached_property
     def first_state(self) -> int:
@@ -83,7 +92,7 @@ def operation(name: str, settings: Mapping[str, Any]) -> Operation:
     declared = definition(name)
     if declared.counts_inputs and settings.get("num_args") is None:
         settings = {**settings, "num_args": len(settings.get(declared.inputs[0].name) or ())}
-    given = [settings.get(param.name, OMITTED) for param in declared.params]
+    given = [settings.get(name, OMITTED) for name in declared.setting_names]
     # Keyed by repr, since 1, 1.0 and True compare equal, as do 0.0 and -0.0.
     is_numpy = declared.follows_convention and is_np_shape()
     key = (declared.name, repr(given), is_numpy)
@@ -135,7 +144,7 @@ def operands(name: str, applied: Operation, arguments: Mapping[str, Any]) -> lis
         if named and len(given) > len(named):
             raise MXNetError(f"{name} takes {len(named)} inputs here, not {len(given)}")
         return given + [None] * (len(named) - len(given))
-    for unused in declared.inputs:
-        if unused not in applied.inputs and arguments[unused.name] is not None:
+    for unused in applied.absent_inputs:
+        if arguments[unused.name] is not None:
             raise MXNetError(f"{name} takes no '{unused.name}' {unused.absence}")
     return [arguments[each.name] for each in applied.inputs]

@@ -13,7 +13,7 @@ from mxloom._support import library
 if TYPE_CHECKING:
     from mxloom._support.objects import Object
 
-BINDING_STATE = frozenset({"_handle", "_handle_entry", "_wire", "_disposed"})
+BINDING_STATE = frozenset({"_handle", "_handle_entry", "_disposed"})
 _STORED_AS = "host_attributes"
 
 classes_with_attributes: set[int] = set()

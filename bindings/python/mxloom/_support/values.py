@@ -14,51 +14,19 @@ import numpy as np
 
 from mxloom._api.errors import BY_KIND
 from mxloom._support import library
-from mxloom._support.objects import OBJECT as OBJECT
-from mxloom._support.objects import VALUE, Object, Pin, wrap
+from mxloom._support.objects import Object, Pin, wrap
 
-DEFAULT, NONE, BOOL, INT, FLOAT, STRING, BYTES, LIST, MAP = range(9)
+DEFAULT, NONE, BOOL, INT, FLOAT, STRING, BYTES, LIST, MAP, OBJECT = range(10)
 ARRAY, HOST_VALUE, HOST_OBJECT = 10, 11, 12
 REQUIRED: Any = type("Required", (), {"__repr__": lambda _: "<required>"})()
 
+VALUE = struct.Struct("=iiqq")
 _REAL_VALUE = struct.Struct("=iiqd")
 _ELEMENT_TYPES = tuple(
     map(np.dtype, ("float32", "float64", "float16", "uint8", "int32", "int8", "int64", "bool"))
 )
 _MAX_DEPTH = 60
 _contexts = itertools.count(1)
-_NONE = VALUE.pack(NONE, 0, 0, 0)
-_MOST_WORDS, _LONGEST_WORD = 4096, 32
-_words: dict[str, bytes] = {}
-
-
-def packed_plainly(values: Sequence[Any]) -> bytes | None:
-    """The commonest arguments, which need nothing to be kept alive. None for any others."""
-    packed = b""
-    for value in values:
-        kind = type(value)
-        if kind is str:
-            part = _words.get(value) or _word(value)
-        elif isinstance(value, Object):
-            part = value._wire
-        elif value is None:
-            part = _NONE
-        elif kind is float:
-            part = _REAL_VALUE.pack(FLOAT, 0, 0, value)
-        elif (kind is int or kind is bool) and -(2**63) <= value < 2**63:
-            part = VALUE.pack(INT if kind is int else BOOL, 0, 0, value)
-        else:
-            return None
-        if not part:
-            return None
-        packed += part
-    return packed
-
-
-def _word(text: str) -> bytes:
-    if len(text) > _LONGEST_WORD or len(_words) >= _MOST_WORDS:
-        return b""
-    return _words.setdefault(text, _lasting.pack([text]))
 
 
 class Encoder:
@@ -130,9 +98,6 @@ class Encoder:
         return VALUE.pack(ARRAY, _ELEMENT_TYPES.index(dtype), 2, self.address(parts))
 
 
-_lasting = Encoder()
-
-
 def _text(text: str) -> tuple[int, bytes]:
     try:
         return STRING, text.encode()
@@ -172,7 +137,7 @@ def decode_items(address: int, count: int) -> list[Any]:
 
 def decode(tag: int, detail: int, size: int, payload: int) -> Any:
     if tag == OBJECT:
-        return wrap(payload, detail)
+        return wrap(library.link.own(payload), detail)
     if tag <= INT:
         return payload if tag == INT else bool(payload) if tag == BOOL else None
     if tag == FLOAT:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any, ClassVar
 
 from mxloom_runtime.array.ndarray import NDArray
@@ -32,7 +33,7 @@ class Loss(HybridBlock):
     def hybrid_forward(self, F: str, args: Sequence[Any], params: Mapping[str, Any]) -> Any:  # noqa: N803
         """An override may pass the inputs on by name."""
         if params and hasattr(self, "_formula"):
-            rest = list(inspect.signature(self._formula).parameters.values())[len(args) :]
+            rest = _inputs_of(type(self)._formula)[len(args) :]
             for unknown in params.keys() - {*(e.name for e in rest), *self.registered_parameters}:
                 raise BadTypeError(f"'{self.name}' has no further input '{unknown}'")
             defaults = {each.name: each.default for each in rest if each.default is not each.empty}
@@ -42,7 +43,7 @@ class Loss(HybridBlock):
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
         if not hasattr(self, "_formula"):
             return super().compute(args, params)
-        inputs = inspect.signature(self._formula).parameters.values()
+        inputs = _inputs_of(type(self)._formula)
         if not sum(each.default is each.empty for each in inputs) <= len(args) <= len(inputs):
             names = ", ".join(each.name for each in inputs)
             raise BadTypeError(f"'{self.name}' takes {names}, but was given {len(args)} inputs")
@@ -56,6 +57,11 @@ class Loss(HybridBlock):
     def _per_sample(self, loss: Term, sample_weight: Term | None) -> Term:
         weighted = self._weighted(loss, sample_weight)
         return weighted.apply("mean", axis=self.batch_axis, exclude=True)
+
+
+@cache
+def _inputs_of(formula: Callable[..., Term]) -> list[inspect.Parameter]:
+    return list(inspect.signature(formula).parameters.values())[1:]
 
 
 def _operand(declared: inspect.Parameter, value: Any) -> Any:

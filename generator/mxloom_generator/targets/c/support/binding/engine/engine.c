@@ -11,6 +11,7 @@ static const mxl_services *core;
 #include "forks.h"
 #include "handles.h"
 #include "plain_calls.h"
+#include "direct_calls.h"
 
 static int32_t mxl_invoke_host(int32_t host, int64_t context, const mxl_value *scope,
                                const mxl_value *args, int64_t count, uint64_t ticket)
@@ -216,7 +217,8 @@ static const mxl_engine *start(const char *interpreter, const char *site_package
     PyGILState_STATE state = PyGILState_Ensure();
     int ready = !embedded ||
                 (spare_interrupt_handler(&on_interrupt) && use_site_packages(site_packages));
-    ready = ready && import("_cffi_backend") && share_table() && share_gate() && meet_entry();
+    ready = ready && import("_cffi_backend") && share_table() && share_gate() && share_direct_calls() &&
+            meet_entry();
     if (ready)
         Py_AtExit(note_python_is_gone);
     else

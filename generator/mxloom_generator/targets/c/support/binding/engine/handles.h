@@ -71,8 +71,8 @@ static Entry *new_entry(PyObject *target, PyObject *address)
     return self;
 }
 
-/* Returns a new reference to the object's handle. */
-static PyObject *issue(PyObject *Py_UNUSED(module), PyObject *target)
+/* Returns a new reference. */
+static Entry *entry_for(PyObject *target)
 {
     PyObject *address = PyLong_FromVoidPtr(target);
     Entry *self = entry_in(table.by_address, address);
@@ -80,6 +80,13 @@ static PyObject *issue(PyObject *Py_UNUSED(module), PyObject *target)
     if (address && !self)
         self = new_entry(target, address);
     Py_XDECREF(address);
+    return self;
+}
+
+/* Returns a new reference to the object's handle. */
+static PyObject *issue(PyObject *Py_UNUSED(module), PyObject *target)
+{
+    Entry *self = entry_for(target);
     if (!self)
         return NULL;
     self->counts++;
@@ -163,7 +170,9 @@ static int share_table(void)
         {"keep", keep, METH_O, NULL},         {"release", release, METH_O, NULL},
         {"drain", drain, METH_NOARGS, NULL},  {0}};
     static PyMemberDef members[] = {
-        {"wrapper", T_OBJECT, offsetof(Entry, wrapper), 0, NULL}, {0}};
+        {"wrapper", T_OBJECT, offsetof(Entry, wrapper), 0, NULL},
+        {"handle", T_OBJECT_EX, offsetof(Entry, handle), READONLY, NULL},
+        {0}};
     static PyType_Slot slots[] = {
         {Py_tp_dealloc, free_entry}, {Py_tp_traverse, traverse_entry}, {Py_tp_members, members}, {0}};
     static PyType_Spec spec = {"mxloom_runtime.abi.handles.Entry", sizeof(Entry), 0,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import struct
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from types import FrameType
 from typing import Any, NamedTuple, Self
@@ -27,6 +27,7 @@ class _Level(NamedTuple):
 
 
 _level: ContextVar[_Level | None] = ContextVar("mxloom.scope", default=None)
+_call_directly: Callable[[Object | None, str, tuple[Any, ...]], Any]
 
 
 class Scope:
@@ -53,14 +54,9 @@ def leave_scope() -> None:
 
 
 def call(key: str, *arguments: Any) -> Any:
-    packed = values.packed_plainly(arguments)
-    if packed is None:
-        return _finish(*_send(key, arguments, None))
-    level, result = _level.get(), _Result()
-    caller = level and level.scope is not None and _CALLER.pack(level.scope._handle, 0, 0)
-    status = library.call(caller or None, key.encode(), packed, len(arguments), result)
-    tag, detail, _, payload, _ = _RESULT.unpack(result)
-    return wrap(payload, detail) if tag == values.OBJECT else _finish(status, result)
+    level = _level.get()
+    result = _call_directly(level and level.scope, key, arguments)
+    return _finish(*_send(key, arguments, None)) if result is NotImplemented else result
 
 
 def call_located(key: str, *arguments: Any) -> Any:
@@ -143,7 +139,9 @@ def _invoke(function: Any, scope: int, arguments: int, count: int, ticket: int) 
 
 
 def open_library() -> None:
+    global _call_directly
     result = _Result()
     _finish(library.open_library(library.CHECKSUM, result), result)
     library.link.invoke = _invoke
-    call("host:python", id(library.link))
+    _finish(*_send("host:python", [id(library.link)], None))
+    _call_directly = library.link.direct_caller(Object, REQUIRED, wrap, _finish)

@@ -17,13 +17,15 @@ OK, ERROR = 1, 2
 
 
 class Link:
-    """The runtime, in this same interpreter, calls back through it and fills in the first three."""
+    """The runtime, in this same interpreter, calls back through it and fills in the first four."""
 
     host_id: int
     own: Callable[[int], Any]
     """Converts a reference to a handle into a Python object that the collector can trace."""
     find: Callable[[int], Any]
     """The runtime's own object for a handle."""
+    direct_caller: Callable[..., Callable[[Any, str, tuple[Any, ...]], Any]]
+    """Makes a function that calls without tagged values, or else returns `NotImplemented`."""
     invoke: Callable[[Any, int, int, int, int], None]
 
     def __init__(self) -> None:

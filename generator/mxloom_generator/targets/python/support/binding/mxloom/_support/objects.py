@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 import os
-import struct
 import threading
 import weakref
 from collections import ChainMap
@@ -17,9 +16,6 @@ from mxloom._api.errors import BY_KIND
 from mxloom._api.index import CLASS_MODULES
 from mxloom._support import attributes, library
 from mxloom._support.attributes import classes_with_attributes
-
-VALUE = struct.Struct("=iiqq")
-OBJECT = 9
 
 _classes: dict[int, type[Object]] = {}
 _lock = threading.RLock()
@@ -48,7 +44,6 @@ class Object:
     _handle = 0
     # Holds the runtime's object. A finalizer would work too, but would swallow a Ctrl-C.
     _handle_entry: Any = None
-    _wire = b""  # Its cached tagged value, if that is just its handle.
     _disposed = False
 
     def __init_subclass__(cls) -> None:
@@ -104,20 +99,18 @@ class Object:
 
     def _release(self) -> None:
         entry = self._handle_entry
-        self.__dict__.update(_handle=0, _wire=b"", _handle_entry=None)
+        self.__dict__.update(_handle=0, _handle_entry=None)
         with _lock:
             if entry and entry.wrapper and entry.wrapper() is self:
                 entry.wrapper = None
 
     def _own(self, handle: int) -> None:
         self.__dict__.update(_handle=handle, _handle_entry=library.link.own(handle))
-        if self._overrides is None:
-            self.__dict__["_wire"] = VALUE.pack(OBJECT, 0, 0, handle)
         self._canonical()
 
     def _adopt(self, other: Object) -> None:
         """Becomes the wrapper of a new object, in place of the one that came with it."""
-        state = {name: vars(other)[name] for name in ("_handle", "_handle_entry", "_wire")}
+        state = {name: vars(other)[name] for name in ("_handle", "_handle_entry")}
         other._release()
         self._release()
         self.__dict__.update(state)
@@ -189,12 +182,13 @@ def _imported_class(class_id: int) -> type[Object]:
     return _classes.get(class_id, Object)
 
 
-def wrap(handle: int, class_id: int) -> Object:
-    """Takes ownership of the reference that came with a handle."""
+def wrap(entry: Any, class_id: int) -> Object:
+    """The wrapper of the object that an entry of the handle table holds."""
+    if entry.wrapper and (known := entry.wrapper()) is not None:
+        return known
     fresh = object.__new__(_classes.get(class_id) or _imported_class(class_id))
     state, reference = fresh.__dict__, weakref.ref(fresh)
-    state["_handle_entry"] = entry = library.link.own(handle)
-    state["_handle"], state["_wire"] = handle, VALUE.pack(OBJECT, 0, 0, handle)
+    state["_handle_entry"], state["_handle"] = entry, entry.handle
     if class_id in classes_with_attributes:
         attributes.restore(fresh)
     # Atomic under the GIL, since there is no call between the test and the assignment.
