@@ -26,6 +26,7 @@ _SEARCHES = 6
 """Further sequences for each goal that is still unreached."""
 _LONGEST_RECIPE = 8
 _MOST_LOSSES = 2
+_MOST_READ = 8
 _SEEDS = ("seed", "random_state", "rng")
 """A parameter with such a name is nearly always given, so that results can be compared."""
 
@@ -122,7 +123,7 @@ class Explorer:
                 if goal and receiver:
                     self._change(receiver)
             if not goal and self._random.random() < 0.3:
-                self._break(member, receiver)
+                self._break(member)
             for _ in range(self._random.randint(length // 3, length)):
                 self._wander()
         if self._draft.steps and (self._draft.is_novel or not goal):
@@ -192,8 +193,8 @@ class Explorer:
         try:
             with contextlib.suppress(NoObjectError):
                 for _ in range(2):
-                    if self._call(constructor, None):
-                        return Ref(self._draft.steps[-1].id)
+                    if self._call(constructor, None) and (made := self._last_step(constructor)):
+                        return Ref(made.id)
             return None
         finally:
             self._draft.depth -= 1
@@ -218,10 +219,25 @@ class Explorer:
         # Languages differ in whether such a call runs the override.
         if receiver and member.key in self._draft.overridden.get(receiver, ()):
             return False
-        return self._play(self._step(member, receiver, goal))
+        step, reached = self._step(member, receiver, goal), len(self._coverage.reached)
+        if not self._play(step):
+            return False
+        if len(self._coverage.reached) > reached and member.role is not Role.GETTER:
+            self._read_properties(receiver or Ref(step.id))
+        return True
 
-    def _break(self, member: Function, receiver: Ref | None) -> None:
-        if self._draft.steps[-1:] and (last := self._draft.steps[-1]).key == member.key:
+    def _read_properties(self, ref: Ref) -> None:
+        """A new argument or default may show only in the object's state."""
+        if ref in self._draft.objects:
+            getters = [each for each in self._offered_by(ref) if each.role is Role.GETTER]
+            for getter in self._random.sample(getters, min(len(getters), _MOST_READ)):
+                self._call(getter, ref)
+
+    def _last_step(self, member: Function) -> Step | None:
+        return next((step for step in self._draft.steps[::-1] if step.key == member.key), None)
+
+    def _break(self, member: Function) -> None:
+        if last := self._last_step(member):
             step = replace(last, id=next(self._ids), overrides={})
             if wrong := broken(self._library, member, step, self._random):
                 self._draft.steps.append(wrong)
