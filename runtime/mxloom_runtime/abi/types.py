@@ -310,6 +310,19 @@ class Object(Type):
         raise MismatchError(self.name, value)
 
 
+class _Heirs(type):
+    protocol: type
+
+    def __instancecheck__(cls, value: object) -> bool:
+        return cls.protocol in type(value).__mro__
+
+
+def _checkable(cls: Any) -> type:
+    """A protocol that `isinstance` refuses still has the classes that inherit from it."""
+    is_refused = vars(cls).get("_is_protocol") and not cls._is_runtime_protocol
+    return _Heirs(cls.__name__, (), {"protocol": cls}) if is_refused else cls
+
+
 class Interface(Object):
     """Takes the classes that implement it, and the subclasses of `path` that the spec lacks."""
 
@@ -320,9 +333,7 @@ class Interface(Object):
     @cached_property
     def natural(self) -> tuple[type, ...]:  # type: ignore[override]
         own = [catalog.load(self.path)] if self.path else []
-        # A protocol that `isinstance` refuses can still describe the members.
-        checkable = (c for c in own if not vars(c).get("_is_protocol") or c._is_runtime_protocol)
-        return (*map(catalog.load, self._implementers), *checkable)
+        return (*map(catalog.load, self._implementers), *map(_checkable, own))
 
     def convert(self, value: Any) -> Any:
         held = value.instance if type(super().convert(value)) is ByHandle else value

@@ -4,7 +4,7 @@ import enum
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol, Self, TypedDict, runtime_checkable
+from typing import Literal, NamedTuple, Protocol, Self, TypedDict
 
 Season = Literal["spring", "summer", "autumn"]
 
@@ -15,7 +15,6 @@ class UnripeError(ValueError):
     waiting: int
 
 
-@runtime_checkable
 class Named(Protocol):
     def name(self) -> str: ...
 
