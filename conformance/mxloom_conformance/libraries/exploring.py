@@ -14,7 +14,7 @@ from mxloom_conformance.libraries import oracle
 from mxloom_conformance.libraries.coverage import DEFAULT, MEMBER, PARAMETER, Coverage, Goal
 from mxloom_conformance.libraries.refusals import broken
 from mxloom_conformance.libraries.samples import Samples
-from mxloom_conformance.libraries.sequences import Player, Ref, Step, leaves, mapped
+from mxloom_conformance.libraries.sequences import Object, Player, Ref, Step, leaves, mapped
 from mxloom_conformance.libraries.values import NoObjectError, Values
 from mxloom_conformance.libraries.workplace import Workplace
 from mxloom_generator.model import Function, Library, Param, Role
@@ -313,8 +313,12 @@ class Explorer:
         observation = draft.player.play(step)
         if observation.type in ("lost", "fault") or observation.kind.startswith("oracle:"):
             self._give_up(step, observation.kind, observation.message)
-        # A constructor may give an instance again, but C#'s `new` cannot.
-        if self._constructs(step) and self._first_name(Ref(step.id)) != Ref(step.id):
+        # A host's constructor makes a new object, even for an instance that the host has seen.
+        is_known = self._first_name(Ref(step.id)) != Ref(step.id)
+        was_given = set(observation.objects()) & {
+            each for each in leaves(observation.callbacks) if isinstance(each, Object)
+        }
+        if self._constructs(step) and (is_known or was_given):
             raise _EndedError
         draft.steps.append(step)
         if step.ending:

@@ -64,8 +64,6 @@ functions:
 interfaces:
   Classifier:
     doc: Learns to give each sample a class.
-    properties:
-      classes: {type: "array<int64, 1>", runtime: classes_, doc: The classes that it has seen.}
     methods:
       fit: {doc: Learns from samples in rows., params: &labelled {X: "array<float64, 2>", y: "array<int64, 1>"}, mutates: true}
       predict: {doc: The likeliest classes., params: &samples {X: "array<float64, 2>"}, returns: "array<int64, 1>"}
@@ -97,6 +95,8 @@ objects:
         strength: {type: float, default: 1, runtime: C, doc: Smaller values regularize more.}
         solver: Solver = lbfgs
         max_iter: {type: int, default: 100, min: 1, max: 10000}
+    properties:
+      classes: {type: "array<int64, 1>", runtime: classes_, doc: The classes that it has seen.}
   DecisionTreeClassifier:
     doc: A tree of thresholds.
     runtime: sklearn.tree.DecisionTreeClassifier
