@@ -24,6 +24,10 @@ combine(x::SymbolicNode, operation::Symbol, other, reflected::Bool) =
 
 "Runs the operator on both terms converted to `type`."
 function compute(operation::Symbol, type::Union{Nothing,DataType}, a::Term, b::Term)
+    if type === Bool && (a isa Real || b isa Real)
+        # Beside a number, the runtime would make the booleans integers.
+        return cast(Bool, compute(operation, UInt8, a, b))
+    end
     left, right = cast(type, a), cast(type, b)
     is_node(left) || is_node(right) || return deferred(operation, type, left, right)
     return Element(operated(operation, left, right), type)
