@@ -213,6 +213,9 @@ def _is_exception(value: object) -> bool:
     return isinstance(value, type) and issubclass(value, Exception)
 
 
+_LIKE_NAMES = (Primitive.STRING, Primitive.PATH)
+
+
 def _params(library: Library, params: Sequence[Param]) -> Iterator[Problem]:
     yield from repeated((param.name, param.location) for param in params)
     for param in params:
@@ -220,6 +223,11 @@ def _params(library: Library, params: Sequence[Param]) -> Iterator[Problem]:
             yield Problem(param.location, cause)
     for extra in [param for param in params if param.variadic][1:]:
         yield Problem(extra.location, "only one parameter can be variadic; make this a plain list")
+    if any(param.keywords for param in params):
+        for param in params:
+            if param.variadic and getattr(param.type, "item", None) in _LIKE_NAMES:
+                cause = "Perl cannot tell keywords from the items of this variadic list"
+                yield Problem(param.location, f"{cause}; make it a plain list")
 
 
 def _fault(library: Library, param: Param, last: bool) -> str | None:
