@@ -48,6 +48,7 @@ def store_adds_up(check):
     check.session.call("KVStore.push", store, key=1, value=[array, array], priority=1)
     check.session.call("KVStore.pull", store, key=1, out=array)
     check.close("the sum", array, [2, 4])
+    check.refuses(None, "sym.FullyConnected", num_hidden=-1)
     check.equal("the type", check.session.call("KVStore.type", store), "local")
 
 
