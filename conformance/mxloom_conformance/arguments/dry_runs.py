@@ -62,8 +62,7 @@ def _arguments_arrive(functions: Sequence[Function], check: Checker) -> None:
     session.require_function("base.dry_run")
     if "base.dry_run" in session.absent:
         raise MissingCapabilityError("base.dry_run")
-    # In a language that has no separate types for numbers and text, either must do for the other.
-    converts_text = session.attempt("cpu", device_id="1").type == "result"
+    converts_text = session.supports("text_numbers")
     for function in functions:
         if function.typing and not session.supports(f"{function.typing}_members"):
             continue

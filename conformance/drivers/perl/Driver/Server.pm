@@ -36,7 +36,7 @@ sub new {
 sub run {
     my ($self) = @_;
     local $SIG{__WARN__} = sub { push @{ $self->{warnings} }, "$_[0]" };
-    my @capabilities = qw(callbacks scopes warnings collect subclasses dynamic_members);
+    my @capabilities = qw(callbacks scopes warnings collect subclasses dynamic_members text_numbers);
     my @forms        = sort grep { /\Asyntax[.]/ } keys %Driver::Members::BY_KEY;
     return $self->_serve( { type => 'hello', protocol => 1, language => 'perl', capabilities => \@capabilities, forms => \@forms } );
 }
