@@ -138,6 +138,7 @@ def save_pickles(mx, folder):
 
     array = mx.nd.array([[0, 2], [0, 0]], dtype="int32")
     arrays = [array, array.tostype("csr"), array.tostype("row_sparse")]
+    mx.nd.waitall()  # MXNet writes the size of a sparse array before it waits for its values.
     (folder / "arrays.pickle").write_bytes(pickle.dumps(arrays))
 
 

@@ -167,7 +167,7 @@ def test_only_changed_modules_are_compiled_again(haskell, tmp_path, monkeypatch)
         reports = []
 
         def make(folder):
-            haskell_objects.reuse(sources, folder, "settings")
+            haskell_objects.reuse(sources, folder, "settings", cache.root() / "builds")
             toolchain = haskell.toolchain()
             arguments = ("-isrc", "-outputdir", "objects", "Same", "Other")
             reports.append(toolchain.command(toolchain.program, *arguments, cwd=folder).check())

@@ -11,6 +11,7 @@ from mxloom_runtime.backends.numpy.summation import matmul, summed
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.memory import is_on_gpu
 from mxloom_runtime.core.shapes import Shape, Shapes, is_complete
 from mxloom_runtime.operators.inference import FloatsOnly, require_rank, require_sizes
 from mxloom_runtime.operators.nn.convolution import Deconvolution
@@ -55,11 +56,15 @@ class _Resizing(FloatsOnly, Differentiable):
 
 def _weighted(rows: Array, data: Array, columns: Array) -> Array:
     """`rows @ data @ columns`, in which a weight of 0 does not spread a NaN or an infinity."""
-    if (finite := np.isfinite(data)).all():
+    finite = np.isfinite(data)
+    # A GPU takes the long way, since asking it whether all are finite would make the host wait.
+    if not is_on_gpu(data) and finite.all():
         return matmul(matmul(rows, data), columns)
-    result = _weighted(rows, np.where(finite, data, 0), columns)
-    for value, found in ((np.inf, np.isposinf), (-np.inf, np.isneginf), (np.nan, np.isnan)):
-        result[_weighted(rows, found(data).astype(data.dtype), columns) > 0] += value
+    result = matmul(matmul(rows, np.where(finite, data, 0)), columns)
+    for value in (np.inf, -np.inf, np.nan):
+        found = np.isnan(data) if np.isnan(value) else data == value
+        is_reached = matmul(matmul(rows, found.astype(data.dtype)), columns) > 0
+        result = np.where(is_reached, result + value, result)
     return result
 
 
