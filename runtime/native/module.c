@@ -6,7 +6,7 @@
 static const NamedKernel *kernels = kernels_baseline;
 
 /* One call of a kernel. The words are the fields of its struct; those that are not given are zero. */
-enum { MOST_WORDS = 32 };
+enum { MOST_WORDS = 34 };
 typedef struct {
     Kernel *kernel;
     union {

@@ -12,6 +12,34 @@ primitives:
       added: in?
       sizes: convolution
       activation: activation
+  convolve_separable:
+    doc: >-
+      Three calls of `convolve`: an optional 1 x 1 expansion to the middle channels, a depthwise one
+      over the window, and a 1 x 1 projection. The first two activations may only clamp. A
+      blocked array is in the kernel's own layout, and `added` has that of the output.
+    args:
+      output: out
+      data: in
+      expansion: in?
+      expansion_scale: in?
+      expansion_shift: in?
+      depthwise: in
+      depthwise_scale: in?
+      depthwise_shift: in?
+      weight: in
+      scale: in?
+      shift: in?
+      added: in?
+      window: window
+      samples: int
+      channels: int
+      middle: int
+      filters: int
+      expansion_activation: activation
+      depthwise_activation: activation
+      activation: activation
+      data_is_blocked: bool
+      output_is_blocked: bool
   convolve_backward_data:
     doc: The gradient of a convolution's data.
     args: {result: out, gradient: in, weight: in, sizes: convolution}

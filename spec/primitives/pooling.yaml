@@ -1,7 +1,7 @@
 primitives:
   pool:
-    doc: The maximum or the average of each window. An averaged window lies inside the data.
-    args: {output: out, data: in, window: window, planes: int, averages: bool}
+    doc: The maximum or the average of each window. An average may count the padding as zeros.
+    args: {output: out, data: in, window: window, planes: int, averages: bool, counts_padding: bool}
     launch: {threads: planes * window.y.steps * window.x.steps}
   pool_backward:
     doc: The gradient of `pool`. Of equal maxima, the first gets it.
@@ -13,4 +13,5 @@ primitives:
       window: window
       planes: int
       averages: bool
+      counts_padding: bool
     launch: {threads: planes * window.y.size * window.x.size}

@@ -52,6 +52,44 @@ class Primitives:
             None,
         )
 
+    def convolve_separable(
+        self,
+        *,
+        output: Array,
+        data: Array,
+        expansion: Array | None = None,
+        expansion_scale: Array | None = None,
+        expansion_shift: Array | None = None,
+        depthwise: Array,
+        depthwise_scale: Array | None = None,
+        depthwise_shift: Array | None = None,
+        weight: Array,
+        scale: Array | None = None,
+        shift: Array | None = None,
+        added: Array | None = None,
+        window: Window2d,
+        samples: int,
+        channels: int,
+        middle: int,
+        filters: int,
+        expansion_activation: Activation,
+        depthwise_activation: Activation,
+        activation: Activation,
+        data_is_blocked: bool,
+        output_is_blocked: bool,
+    ) -> None:
+        """Three calls of `convolve`: an optional 1 x 1 expansion to the middle channels, a
+        depthwise one over the window, and a 1 x 1 projection. The first two activations may
+        only clamp. A blocked array is in the kernel's own layout, and `added` has that of the
+        output."""
+        self.append(
+            "convolve_separable",
+            (*window.integers, samples, channels, middle, filters, expansion_activation, depthwise_activation, activation, data_is_blocked, output_is_blocked),
+            (),
+            (output, data, expansion, expansion_scale, expansion_shift, depthwise, depthwise_scale, depthwise_shift, weight, scale, shift, added),
+            None,
+        )
+
     def convolve_backward_data(
         self,
         *,
@@ -625,11 +663,12 @@ class Primitives:
         window: Window2d,
         planes: int,
         averages: bool,
+        counts_padding: bool,
     ) -> None:
-        """The maximum or the average of each window. An averaged window lies inside the data."""
+        """The maximum or the average of each window. An average may count the padding as zeros."""
         self.append(
             "pool",
-            (*window.integers, planes, averages),
+            (*window.integers, planes, averages, counts_padding),
             (),
             (output, data),
             ("threads", planes * window.y.steps * window.x.steps, 1),
@@ -645,11 +684,12 @@ class Primitives:
         window: Window2d,
         planes: int,
         averages: bool,
+        counts_padding: bool,
     ) -> None:
         """The gradient of `pool`. Of equal maxima, the first gets it."""
         self.append(
             "pool_backward",
-            (*window.integers, planes, averages),
+            (*window.integers, planes, averages, counts_padding),
             (),
             (result, gradient, data, output),
             ("threads", planes * window.y.size * window.x.size, 1),

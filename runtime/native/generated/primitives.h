@@ -14,6 +14,35 @@ typedef struct {
     const Stored *added;
 } convolve_args;
 
+/* Three calls of `convolve`: an optional 1 x 1 expansion to the middle channels, a
+   depthwise one over the window, and a 1 x 1 projection. The first two activations may
+   only clamp. A blocked array is in the kernel's own layout, and `added` has that of the
+   output. */
+typedef struct {
+    Window window;
+    Index samples;
+    Index channels;
+    Index middle;
+    Index filters;
+    Index expansion_activation;
+    Index depthwise_activation;
+    Index activation;
+    Index data_is_blocked;
+    Index output_is_blocked;
+    Stored *output;
+    const Stored *data;
+    const Stored *expansion;
+    const Stored *expansion_scale;
+    const Stored *expansion_shift;
+    const Stored *depthwise;
+    const Stored *depthwise_scale;
+    const Stored *depthwise_shift;
+    const Stored *weight;
+    const Stored *scale;
+    const Stored *shift;
+    const Stored *added;
+} convolve_separable_args;
+
 /* The gradient of a convolution's data. */
 typedef struct {
     ConvolutionSizes sizes;
@@ -318,11 +347,12 @@ typedef struct {
     const Real *means;
 } scale_channels_backward_args;
 
-/* The maximum or the average of each window. An averaged window lies inside the data. */
+/* The maximum or the average of each window. An average may count the padding as zeros. */
 typedef struct {
     Window window;
     Index planes;
     Index averages;
+    Index counts_padding;
     Stored *output;
     const Stored *data;
 } pool_args;
@@ -332,6 +362,7 @@ typedef struct {
     Window window;
     Index planes;
     Index averages;
+    Index counts_padding;
     Stored *result;
     const Stored *gradient;
     const Stored *data;

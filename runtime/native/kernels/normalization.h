@@ -111,11 +111,14 @@ KERNEL(batch_statistics)
 
 KERNEL(fold_normalization)
 {
-    for (int64_t i = 0; i < args->channels; i++) {
-        if (args->variance)
-            args->inverse[i] = 1 / sqrtf(args->variance[i] + (float)args->eps);
-        args->scale[i] = args->gamma ? args->gamma[i] * args->inverse[i] : args->inverse[i];
-        args->shift[i] = args->beta[i] + ((args->bias ? args->bias[i] : 0) - args->mean[i]) * args->scale[i];
+    const fold_normalization_args own = *args;
+    for (int64_t at = 0, end = own.channels; at < end; at += LANES) {
+        const vec inverse = own.variance ? 1 / vec_sqrt(READ(own.variance) + (float)own.eps) : READ(own.inverse);
+        const vec scale = own.gamma ? READ(own.gamma) * inverse : inverse;
+        if (own.variance)
+            WRITE(own.inverse, inverse);
+        WRITE(own.scale, scale);
+        WRITE(own.shift, READ(own.beta) + ((own.bias ? READ(own.bias) : splat(0)) - READ(own.mean)) * scale);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Maximum and average pooling over two axes. An average's window must lie inside the data. */
+/* Maximum and average pooling over two axes. */
 #ifndef POOLING_H
 #define POOLING_H
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     Axis y, x;
-    bool averages;
+    bool averages, counts_padding;
 } Pooling;
 
 /* The common case: 2 by 2 windows that cover the data exactly. */
@@ -30,10 +30,93 @@ INLINE void write_pairs(float *to, int64_t pairs, vec left, vec right)
     store_lanes(to + LANES, SHUFFLE(left, right, HIGH_HALVES), lanes_before(2 * pairs - LANES));
 }
 
+/* How many of a window's elements along one axis an average is over. */
+INLINE float counted(Axis a, int64_t step, bool counts_padding)
+{
+    const int64_t first = step * a.stride - a.pad, margin = counts_padding ? a.pad : 0;
+    return (float)most(least(first + a.kernel, a.size + margin) - most(first, -margin), 0);
+}
+
+INLINE vec pooled(vec so_far, vec x, const bool averages)
+{
+    return averages ? so_far + x : (vec)((mask)at_least(so_far, x) | (x != x));
+}
+
+/* The elements that `count` windows have at one place. With a stride of 1 or 2, it reads whole vectors. */
+INLINE vec strided(const float *from, int64_t stride, int64_t count)
+{
+    if (stride == 1)
+        return load(from);
+    if (stride == 2)
+        return SHUFFLE(load(from), load(from + LANES), EVENS);
+    vec x = splat(0);
+    for (int64_t lane = 0; lane < least(count, LANES); lane++)
+        x[lane] = from[lane * stride];
+    return x;
+}
+
+/* The length of a padded row that `strided` can read every window from. */
+INLINE int64_t padded_length(Axis x)
+{
+    return round_up(most(x.pad + x.size, (x.steps - 1) * x.stride + x.kernel) + 2 * LANES, LANES);
+}
+
+/* The rows of each window are combined first, into padded rows, and then its columns. `size` is the
+   kernel's on both axes, if that is a constant. */
+INLINE void pool_windows(const pool_args *args, Pooling p, int64_t begin, int64_t end, const bool averages, const int size)
+{
+    const int64_t pitch = padded_length(p.x), area = p.y.size * p.x.size, positions = p.y.steps * p.x.steps;
+    const int64_t block = least(p.y.steps, most(ELEMENTS_PER_TASK / 4 / pitch, 2));
+    float *rows = scratch(FOR_TASK, (block + 1) * pitch);
+    if (!rows)
+        return;
+    float *widths = rows + block * pitch;
+    const vec nothing = splat(averages ? 0 : -INFINITY);
+    for (float *each = rows; each < widths; each += LANES)
+        store(each, nothing);
+    for (int64_t step = 0; averages && step < round_up(p.x.steps, LANES); step++)
+        widths[step] = counted(p.x, least(step, p.x.steps - 1), p.counts_padding);
+    const float *last = args->data + args->planes * area;
+    float *last_output = args->output + end * positions;
+    for (int64_t plane = begin; plane < end; plane++)
+        for (int64_t first = 0; first < p.y.steps; first += block) {
+            const int64_t count = least(block, p.y.steps - first);
+            for (int64_t y = 0, top = first * p.y.stride - p.y.pad; y < count; y++, top += p.y.stride) {
+                const int64_t height = least(top + p.y.kernel, p.y.size) - most(top, 0);
+                const float *from = args->data + plane * area + most(top, 0) * p.x.size;
+                const bool is_inside = size && height == size && from + size * p.x.size + LANES <= last;
+                float *to = rows + y * pitch + p.x.pad;
+                for (int64_t at = 0; at < p.x.size; at += LANES) {
+                    vec so_far = is_inside ? load(from + at) : nothing;
+                    if (is_inside)
+                        UNROLLED for (int row = 1; row < size; row++)
+                            so_far = pooled(so_far, load(from + row * p.x.size + at), averages);
+                    else
+                        for (int64_t row = 0; row < height; row++)
+                            so_far = pooled(so_far, load_first(from + row * p.x.size + at, p.x.size - at), averages);
+                    store(to + at, so_far);
+                }
+                store(to + p.x.size, nothing);
+            }
+            float *to = args->output + plane * positions + first * p.x.steps;
+            for (int64_t y = 0; y < count; y++, to += p.x.steps) {
+                const float height = averages ? counted(p.y, first + y, p.counts_padding) : 0;
+                for (int64_t step = 0; step < p.x.steps; step += LANES) {
+                    const float *from = rows + y * pitch + step * p.x.stride;
+                    vec so_far = strided(from, p.x.stride, p.x.steps - step);
+                    for (int64_t column = 1; column < (size ? size : p.x.kernel); column++)
+                        so_far = pooled(so_far, strided(from + column, p.x.stride, p.x.steps - step), averages);
+                    /* What goes past this row is overwritten with the next. */
+                    store_first(to + step, averages ? so_far / (load(widths + step) * height) : so_far, last_output - to - step);
+                }
+            }
+        }
+}
+
 static void pool_planes(const void *job, int64_t begin, int64_t end)
 {
     const pool_args *args = job;
-    const Pooling p = {args->window.y, args->window.x, args->averages};
+    const Pooling p = {args->window.y, args->window.x, args->averages, args->counts_padding};
     float *output = args->output;
     const float *data = args->data;
     if (halves(p)) {
@@ -46,37 +129,11 @@ static void pool_planes(const void *job, int64_t begin, int64_t end)
                 store_first(output + row * p.x.steps + step, vec_max(vec_max(a, b), vec_max(d, e)),
                             p.x.steps - step);
             }
-        return;
+    } else if (p.y.kernel == 3 && p.x.kernel == 3) {
+        p.averages ? pool_windows(args, p, begin, end, true, 3) : pool_windows(args, p, begin, end, false, 3);
+    } else {
+        p.averages ? pool_windows(args, p, begin, end, true, 0) : pool_windows(args, p, begin, end, false, 0);
     }
-    /* The rows of each window are combined first, and then its columns. */
-    float *rows = scratch(FOR_TASK, (end - begin) * p.y.steps * p.x.size + LANES);
-    if (!rows)
-        return;
-    const vec nothing = splat(p.averages ? 0 : -INFINITY);
-    const float count = (float)(p.y.kernel * p.x.kernel);
-    float *combined = rows;
-    for (int64_t plane = begin; plane < end; plane++)
-        for (int64_t y = 0, top = -p.y.pad; y < p.y.steps; y++, top += p.y.stride, combined += p.x.size)
-            for (int64_t at = 0; at < p.x.size; at += LANES) {
-                vec so_far = nothing;
-                for (int64_t row = most(top, 0); row < least(top + p.y.kernel, p.y.size); row++) {
-                    vec x = load_first(data + (plane * p.y.size + row) * p.x.size + at, p.x.size - at);
-                    so_far = p.averages ? so_far + x : vec_max(so_far, x);
-                }
-                store(combined + at, so_far);
-            }
-    for (int64_t step = 0; step < p.x.steps; step += LANES)
-        for (int64_t column = 0; column < p.x.kernel; column++) {
-            const Tap tap = tap_at(p.x, step, column);
-            const mask exists = lanes_between(tap.first, tap.end);
-            const bool divides = p.averages && column + 1 == p.x.kernel;
-            float *to = output + begin * p.y.steps * p.x.steps + step;
-            for (const float *row = rows; row < combined; row += p.x.size, to += p.x.steps) {
-                vec so_far = column ? load_first(to, p.x.steps - step) : nothing, x = read_tap(&tap, row);
-                so_far = p.averages ? so_far + x : vec_max(so_far, choose(exists, x, nothing));
-                store_first(to, divides ? so_far / count : so_far, p.x.steps - step);
-            }
-        }
 }
 
 KERNEL(pool)
@@ -122,20 +179,21 @@ static void spread_window(Pooling p, float *result, const float *data, int64_t t
 static void spread_planes(const void *job, int64_t begin, int64_t end)
 {
     const pool_backward_args *args = job;
-    const Pooling p = {args->window.y, args->window.x, args->averages};
+    const Pooling p = {args->window.y, args->window.x, args->averages, args->counts_padding};
     if (halves(p)) {
         spread_halved(args, p, begin, end);
         return;
     }
     const int64_t area = p.y.size * p.x.size;
-    const float count = p.averages ? (float)(p.y.kernel * p.x.kernel) : 1;
     memset(args->result + begin * area, 0, (size_t)((end - begin) * area) * sizeof(float));
     for (int64_t plane = begin, at = begin * p.y.steps * p.x.steps; plane < end; plane++)
         for (int64_t y = 0; y < p.y.steps; y++)
-            for (int64_t x = 0; x < p.x.steps; x++, at++)
+            for (int64_t x = 0; x < p.x.steps; x++, at++) {
+                const float count = p.averages ? counted(p.y, y, p.counts_padding) * counted(p.x, x, p.counts_padding) : 1;
                 spread_window(p, args->result + plane * area, args->data + plane * area,
                               y * p.y.stride - p.y.pad, x * p.x.stride - p.x.pad,
                               args->gradient[at] / count, args->output[at]);
+            }
 }
 
 KERNEL(pool_backward)

@@ -7,7 +7,7 @@
 
 #include "kernel_call.h"
 
-enum { MOST_WORDS = 32 };
+enum { MOST_WORDS = 34 };
 
 static void receive(void *to, size_t size)
 {

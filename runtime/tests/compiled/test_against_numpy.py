@@ -203,7 +203,17 @@ def test_pooling(space, kind, convention, chance):
     # Rounded, so that maxima tie.
     data = np.round(normal(2, 3, *sizes) * 2)
     chosen = {"pool_type": kind, "pooling_convention": convention, "global_pool": not chance}
-    compare("Pooling", [data], compiled=kind == "max", **chosen, **window)
+    for counts_padding in (None, False):
+        compare("Pooling", [data], count_include_pad=counts_padding, **chosen, **window)
+
+
+@generated
+@given(st.integers(1, 70), st.integers(3, 300), st.integers(1, 3), st.integers(0, 2))
+def test_pooling_three_by_three(width, height, stride, pad):
+    window = {"kernel": (3, 3), "stride": (stride, stride), "pad": (pad, pad or int(width < 3))}
+    for kind in ("max", "avg"):
+        data = np.round(normal(2, 2, height, width) * 2)
+        compare("Pooling", [data], pool_type=kind, pooling_convention="full", **window)
 
 
 @generated

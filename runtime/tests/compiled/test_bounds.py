@@ -13,6 +13,7 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
+import mxloom as mx
 from mxloom_runtime.backends.cpu.back_end import CPU
 from mxloom_runtime.backends.cpu.program import FLOAT32, CpuProgram
 from mxloom_runtime.core.call import Call
@@ -116,8 +117,6 @@ def test_pooling(space, kind, convention, chance):
     if chance == 1:
         window = dict.fromkeys(("kernel", "stride"), (2,) * len(sizes))
     window.pop("dilate", None)
-    if kind == "avg":
-        window.pop("pad", None)
     run("Pooling", [(2, chance, *sizes)], pool_type=kind, pooling_convention=convention, **window)
 
 
@@ -196,3 +195,16 @@ def test_recurrent_sweeps(mode, steps, samples, units):
     outputs = kernel.forward(inputs, call)
     found = kernel.backward(outputs, inputs, outputs, [True] * len(inputs), call)
     assert all(np.isfinite(each).all() for each in found)
+
+
+@generated
+@given(few, st.integers(8, 70), st.integers(8, 70), lengths, lengths, few, st.booleans())
+def test_separable_blocks(samples, channels, filters, height, width, stride, expands):
+    net = mx.sym.var("data")
+    for middle in (channels, filters):
+        net = mx.sym.Convolution(net, kernel=(1, 1), num_filter=middle) if expands else net
+        window = {"kernel": (3, 3), "pad": (1, 1), "stride": (stride, stride)}
+        net = mx.sym.Convolution(net, num_filter=middle, num_group=middle, **window)
+        net = mx.sym.Convolution(mx.sym.BatchNorm(net), kernel=(1, 1), num_filter=filters)
+    executor = net.simple_bind(mx.cpu(), "null", data=(samples, channels, height, width))
+    assert not executor.forward()[0].asnumpy().any()

@@ -211,7 +211,7 @@ def test_a_grid_that_is_too_small_loops(compare, monkeypatch):
         ("sum_arrays", lambda n: (n,), (), 12, 3),
         ("exchange_axes", lambda n: (1, 1, n, 0), (), 5, 3),
         ("softmax_rows", lambda n: (n // 256, 256, 0), (), 2, 1 / 256),
-        ("pool", lambda n: (1, 1, 1, 1, 0, 1, 256, 256, 1, 1, 0, 1, n // 256, 0), (), 2, 3),
+        ("pool", lambda n: (1, 1, 1, 1, 0, 1, 256, 256, 1, 1, 0, 1, n // 256, 0, 0), (), 2, 3),
         ("unfold", lambda n: (1, 1, 1, 1, 0, 1, 256, 256, 1, 1, 0, 1, 1, n // 256), (), 2, 3),
     ],
 )

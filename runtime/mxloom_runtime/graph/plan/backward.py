@@ -10,8 +10,9 @@ from mxloom_runtime.backends.program import Program
 from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.backpropagation import backpropagate
 from mxloom_runtime.graph.plan.buffers import Place, Slot, incoming_slot, new_slot
-from mxloom_runtime.graph.plan.forward import ForwardPass, Observation, Step
+from mxloom_runtime.graph.plan.forward import ForwardPass, Observation
 from mxloom_runtime.graph.plan.frame import Frame
+from mxloom_runtime.graph.plan.step import Step
 from mxloom_runtime.graph.plan.tasks import CompiledTask, Task
 from mxloom_runtime.graph.plan.typed_graph import ValueType
 from mxloom_runtime.graph.symbol.graph import Node, Output

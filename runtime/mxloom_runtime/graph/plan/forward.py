@@ -3,89 +3,30 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Literal
 
-from mxloom_runtime.backends.arguments import Activation
-from mxloom_runtime.backends.program import Program
 from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.arrays import Value
 from mxloom_runtime.core.backpropagation import Edge
-from mxloom_runtime.core.call import Call
-from mxloom_runtime.core.context import Context
-from mxloom_runtime.graph.plan import fusion
-from mxloom_runtime.graph.plan.buffers import Place, Slot, incoming_slot, new_slot
+from mxloom_runtime.graph.plan import fusion, separable
+from mxloom_runtime.graph.plan.buffers import Slot, incoming_slot, new_slot
+from mxloom_runtime.graph.plan.chain_task import ChainTask
 from mxloom_runtime.graph.plan.frame import Frame
-from mxloom_runtime.graph.plan.tasks import CompiledTask, Task
+from mxloom_runtime.graph.plan.step import Step
+from mxloom_runtime.graph.plan.tasks import Task
 from mxloom_runtime.graph.plan.typed_graph import TypedGraph
 from mxloom_runtime.graph.symbol.graph import Node, Output
 from mxloom_runtime.operators import eager
-from mxloom_runtime.operators.lowering import Lowering, Operands, choose
-from mxloom_runtime.operators.nn.activation import ActivationLowering
-from mxloom_runtime.operators.nn.convolution import ConvolutionLowering
-from mxloom_runtime.operators.nn.normalization import BatchNormLowering
+from mxloom_runtime.operators.lowering import choose
 from mxloom_runtime.operators.sparse import dispatch
-from mxloom_runtime.operators.sparse.values import copied, copy_into, moved
+from mxloom_runtime.operators.sparse.values import copied, copy_into
 from mxloom_runtime.operators.table import Operation
 
 Observed = Literal["outputs", "all"] | None
 """Which values of each node a monitor sees."""
 _VIEWS: tuple[str, ...] = ("Reshape", "Flatten", "expand_dims", "squeeze", "_copy", "BlockGrad")
 _VIEWS += ("_np_reshape", "_npx_reshape", "_np_squeeze")
-_SUMS = ("elemwise_add", "broadcast_add", "add_n")
-
-
-@dataclass(eq=False, slots=True)
-class Step:
-    """A node with the slots of its operands, and how it is computed."""
-
-    node: Node
-    operation: Operation
-    context: Context
-    training: bool
-    is_dense_and_local: bool
-    is_view: bool
-    lowering: Lowering | None
-    sources: Sequence[Edge | None] = ()
-    inputs: Sequence[Slot] = ()
-    outputs: Sequence[Slot] = ()
-
-    @property
-    def output_count(self) -> int:
-        return len(self.outputs)
-
-    @property
-    def passes_gradient_on(self) -> bool:
-        """Whether the gradient of each input is that of the output."""
-        is_sum = self.operation.name in _SUMS and self.is_dense_and_local
-        return self.is_view or (is_sum and len({slot.shape for slot in self.inputs}) == 1)
-
-    @property
-    def gradient_lowering(self) -> Lowering | None:
-        return self.lowering if self.lowering and self.lowering.differentiates else None
-
-    @property
-    def saved(self) -> list[Slot]:
-        """The operands that its gradient reads."""
-        if self.passes_gradient_on:
-            return []
-        if lowering := self.gradient_lowering:
-            return [*self.inputs[lowering.saved_inputs], *self.outputs[: lowering.saves_output]]
-        return [*self.inputs, *self.outputs]
-
-    def operands(self, slots: Sequence[Slot], frame: Frame) -> list[Any]:
-        """As its reference implementation can take them."""
-        values = [frame[slot] for slot in slots]
-        if not self.is_dense_and_local:
-            values = [moved(value, self.context) for value in values]
-        if self.operation.kernel.keeps_operands:
-            pairs = zip(slots, values, strict=True)
-            return [copied(v) if s.buffer.place is Place.ARENA else v for s, v in pairs]
-        return values
-
-    def new_call(self, frame: Frame) -> Call:
-        return Call(self.training, frame.random, self.context, blamed=self.node.blamed)
 
 
 class _Reference(Task):
@@ -115,40 +56,6 @@ class _Reference(Task):
             frame.operator_states[step.node] = call.saved
         if self._has_backward:
             frame.saved[step.node] = call
-
-
-class _Fused(CompiledTask):
-    """A chain of nodes, of which the first does the work of all."""
-
-    def __init__(self, chain: fusion.Chain, steps: Mapping[Node, Step], reads: list[Slot]) -> None:
-        self._first, self._norm = steps[chain.first], chain.norm and steps[chain.norm]
-        self._added = reads[-1] if chain.addition else None
-        self._activation = Activation.IDENTITY
-        if chain.activation:
-            activation = steps[chain.activation].lowering
-            self._activation = (
-                activation.code if isinstance(activation, ActivationLowering) else Activation.RELU6
-            )
-        self.reads, self.writes = reads, self._first.outputs
-        self.name = "+".join(steps[node].operation.name for node in chain.nodes)
-        self.is_elementwise = bool(self._first.lowering and self._first.lowering.is_elementwise)
-
-    def emit(self, program: Program, frame: Frame) -> None:
-        step, lowering = self._first, self._first.lowering
-        assert lowering
-        inputs = [frame[slot] for slot in step.inputs]
-        operands = Operands(inputs, frame[step.outputs[0]], step.training, self._activation)
-        operands.others = [frame[slot] for slot in step.outputs[1:]]
-        if isinstance(lowering, ConvolutionLowering):
-            folded = None
-            if self._norm:
-                assert isinstance(self._norm.lowering, BatchNormLowering)
-                parameters = [frame[slot] for slot in self._norm.inputs[1:]]
-                folded = self._norm.lowering.fold(program, parameters, *inputs[2:])[:2]
-            lowering.forward(program, operands, folded, self._added and frame[self._added])
-        else:
-            lowering.forward(program, operands)
-        (frame.prepared if self.has_fixed_operands else frame.saved)[step.node] = operands.saved
 
 
 class Observation(Task):
@@ -198,6 +105,8 @@ class ForwardPass:
             if observed:
                 step = self.steps[chain.first]
                 self.tasks.append(Observation(step, _named_values(step, observed == "all")))
+        if folds and not observed:
+            self.tasks = separable.fused(self.tasks, [self.slots[head] for head in graph.heads])
 
     def edge(self, value: Output) -> Edge:
         """The value as `backpropagate` names it."""
@@ -219,7 +128,7 @@ class ForwardPass:
         if first.is_view:
             return
         if first.lowering:
-            self.tasks.append(_Fused(chain, self.steps, [self.slots[s] for s in chain.sources]))
+            self.tasks.append(ChainTask(chain, self.steps, [self.slots[s] for s in chain.sources]))
         else:
             self.tasks.append(_Reference(first, has_backward))
 

@@ -269,7 +269,7 @@ class ConvolutionLowering(Lowering):
         self,
         program: Program,
         operands: Operands,
-        folded: tuple[Array, Array] | None = None,
+        folded: tuple[Array | None, Array | None] | None = None,
         added: Array | None = None,
     ) -> None:
         """`folded` is a scale and a shift for each filter, which take the place of the bias."""

@@ -189,22 +189,25 @@ class PoolingLowering(Lowering):
     def _window(self, data: Shape) -> Window:
         return Window.of({"kernel": data[2:]} if self.settings["global_pool"] else self.settings)
 
+    def _is_whole(self, data: Shape) -> bool:
+        window = self._window(data)
+        return window.kernel == data[2:] and not any(window.pad)
+
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         if len(output) not in (3, 4) or (self.settings["layout"] or "").endswith("C"):
             return False
-        window, sizes = self._window(shapes[0]), shapes[0][2:]
+        window = self._window(shapes[0])
         if not window.suits_kernels:
             return False
         if self.settings["pool_type"] == "max":
             return not self.back_end.is_gpu or math.prod(window.kernel) <= _LARGEST_GPU_MAXIMUM
-        stays_inside = window.padded_sizes(sizes, output[2:]) == sizes
-        is_accurate = window.kernel == sizes or math.prod(window.kernel) <= _LARGEST_AVERAGE
-        return self.settings["pool_type"] == "avg" and stays_inside and is_accurate
+        is_accurate = self._is_whole(shapes[0]) or math.prod(window.kernel) <= _LARGEST_AVERAGE
+        return self.settings["pool_type"] == "avg" and is_accurate
 
     def forward(self, program: Program, operands: Operands) -> None:
         (data,), output = operands.inputs, operands.output
         window, averages = self._window(data.shape), self.settings["pool_type"] == "avg"
-        if averages and window.kernel == data.shape[2:]:
+        if averages and self._is_whole(data.shape):
             length = data.size // output.size
             program.average_rows(means=output, data=data, rows=output.size, length=length)
             return
@@ -214,6 +217,7 @@ class PoolingLowering(Lowering):
             window=window.over(data.shape, output.shape),
             planes=math.prod(data.shape[:2]),
             averages=averages,
+            counts_padding=self.settings["count_include_pad"] is not False,
         )
 
     def backward(
@@ -229,4 +233,5 @@ class PoolingLowering(Lowering):
             window=self._window(data.shape).over(data.shape, gradient.shape),
             planes=math.prod(data.shape[:2]),
             averages=self.settings["pool_type"] == "avg",
+            counts_padding=self.settings["count_include_pad"] is not False,
         )

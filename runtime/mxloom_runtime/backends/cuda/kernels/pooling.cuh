@@ -1,5 +1,14 @@
 /* Maxima and averages of windows. */
 
+/* How many of a window's elements along one axis an average is over. */
+DEVICE Real counted(Axis axis, Index step, Index counts_padding)
+{
+    const Index first = step * axis.stride - axis.pad, margin = counts_padding ? axis.pad : 0;
+    const Index end = first + axis.kernel < axis.size + margin ? first + axis.kernel : axis.size + margin;
+    const Index count = end - (first > -margin ? first : -margin);
+    return (Real)(count > 0 ? count : 0);
+}
+
 KERNEL(pool)
 {
     const Axis rows = args.window.y, columns = args.window.x;
@@ -11,10 +20,11 @@ KERNEL(pool)
         Real result = averages ? 0 : -UNBOUNDED;
         for (Index i = 0; i < rows.kernel; i++)
             for (Index j = 0; j < columns.kernel; j++) {
-                const Real value = met_by(plane, rows, columns, y, x, i, j, -UNBOUNDED);
+                const Real value = met_by(plane, rows, columns, y, x, i, j, averages ? 0 : -UNBOUNDED);
                 result = averages ? result + value : maximum(result, value);
             }
-        args.output[at] = STORED(averages ? result / (Real)(rows.kernel * columns.kernel) : result);
+        const Real count = counted(rows, y, args.counts_padding) * counted(columns, x, args.counts_padding);
+        args.output[at] = STORED(averages ? result / count : result);
     }
 }
 
@@ -45,11 +55,14 @@ KERNEL(pool_backward)
                 const Index i = row + rows.pad - y * rows.stride;
                 const Index j = column + columns.pad - x * columns.stride;
                 const Index window = (number * rows.steps + y) * columns.steps + x;
-                if (averages || (value == LOAD(args.output[window]) &&
-                                 is_first(plane, rows, columns, y, x, i * columns.kernel + j, value)))
+                if (averages)
+                    total += LOAD(args.gradient[window]) /
+                             (counted(rows, y, args.counts_padding) * counted(columns, x, args.counts_padding));
+                else if (value == LOAD(args.output[window]) &&
+                         is_first(plane, rows, columns, y, x, i * columns.kernel + j, value))
                     total += LOAD(args.gradient[window]);
             }
         }
-        args.result[at] = STORED(averages ? total / (Real)(rows.kernel * columns.kernel) : total);
+        args.result[at] = STORED(total);
     }
 }
