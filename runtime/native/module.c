@@ -174,6 +174,55 @@ static PyObject *program_run(PyObject *self, PyObject *Py_UNUSED(nothing))
     return finished();
 }
 
+/* A program whose arrays are given in each run. After this header come the size in bytes of each
+   array, and then the patches, in the order of their calls. The array after the last is scratch. */
+enum { MOST_OPERANDS = 32 };
+typedef struct {
+    int64_t operands, patches, scratch_bytes, is_quick, sizes[];
+} Template;
+typedef struct {
+    int64_t call, word, operand, offset;
+} Patch;
+
+static void run_patched(const Program *program, const Template *template, char *const *memory)
+{
+    const Patch *patch = (const Patch *)(template->sizes + template->operands), *last = patch + template->patches;
+    for (Py_ssize_t at = 0; at < program->count; at++) {
+        KernelCall call = program->calls[at];
+        for (; patch < last && patch->call == at; patch++)
+            call.words[patch->word].pointer = memory[patch->operand] + patch->offset;
+        call.kernel(call.words);
+    }
+}
+
+static PyObject *program_run_on(PyObject *self, PyObject *const *args, Py_ssize_t count)
+{
+    const Template *template = count && PyBytes_Check(args[0]) ? (const Template *)PyBytes_AS_STRING(args[0]) : NULL;
+    if (!template || template->operands != count - 1 || template->operands > MOST_OPERANDS)
+        return PyErr_Format(PyExc_TypeError, "expected a template and its arrays");
+    char *memory[MOST_OPERANDS + 1];
+    for (int64_t at = 0; at < template->operands; at++) {
+        Py_buffer view;
+        if (PyObject_GetBuffer(args[1 + at], &view, PyBUF_STRIDES))
+            return NULL;
+        const bool fits = view.len == template->sizes[at] && PyBuffer_IsContiguous(&view, 'C');
+        memory[at] = view.buf;
+        PyBuffer_Release(&view);
+        if (!fits)
+            Py_RETURN_FALSE;
+    }
+    char *room = template->scratch_bytes ? PyMem_Malloc((size_t)template->scratch_bytes) : NULL;
+    if (template->scratch_bytes && !room)
+        return PyErr_NoMemory();
+    memory[template->operands] = room;
+    PyThreadState *saved = template->is_quick ? NULL : PyEval_SaveThread();
+    run_patched((Program *)self, template, memory);
+    if (saved)
+        PyEval_RestoreThread(saved);
+    PyMem_Free(room);
+    return take_memory_failure() ? PyErr_NoMemory() : Py_NewRef(Py_True);
+}
+
 static void program_free(PyObject *self)
 {
     PyMem_Free(((Program *)self)->calls);
@@ -186,6 +235,8 @@ static PyMethodDef program_methods[] = {
     {"add_parallel", program_add_parallel, METH_O, "Appends programs that may run at once."},
     {"add_fused", program_add_fused, METH_VARARGS, "Appends elementwise calls that run piece by piece."},
     {"run", program_run, METH_NOARGS, "Runs every kernel call in order."},
+    {"run_on", (PyCFunction)(void (*)(void))program_run_on, METH_FASTCALL,
+     "Runs it as a template, on these arrays. Returns false if one has another size or is strided."},
     {0},
 };
 

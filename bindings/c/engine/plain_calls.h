@@ -2,13 +2,13 @@
 /* Most calls have only numbers, text, objects and lists, which C converts many times faster than
    Python does. Anything else, and anything wrong, is left to the runtime's own decoder. */
 
-enum { MOST_PLAIN_DEPTH = 4, MOST_PLAIN_ITEMS = 1024 };
+enum { MOST_PLAIN_DEPTH = 4, MOST_PLAIN_ITEMS = 1024, MOST_SHORTCUT_VALUES = 32 };
 
 /* From the runtime's module `entry`, which says what each is. */
 static struct {
     PyObject *answer_encoded, *answer_decoded, *deliver, *fail, *take_reply, *size_of, *copy_of_array;
     PyObject *shortcuts, *plain_class_ids, *running, *in_shortcuts, *dead, *forget_dead_values;
-    PyObject *OMITTED, *Anchor;
+    PyObject *OMITTED, *Anchor, *intercept_name;
 } entry;
 
 static int meet_entry(void)
@@ -18,7 +18,8 @@ static int meet_entry(void)
     int met = module && FOUND(answer_encoded) && FOUND(answer_decoded) && FOUND(deliver) && FOUND(fail) &&
               FOUND(take_reply) && FOUND(size_of) && FOUND(copy_of_array) && FOUND(shortcuts) &&
               FOUND(plain_class_ids) && FOUND(running) && FOUND(in_shortcuts) && FOUND(dead) &&
-              FOUND(forget_dead_values) && FOUND(OMITTED) && FOUND(Anchor);
+              FOUND(forget_dead_values) && FOUND(OMITTED) && FOUND(Anchor) &&
+              (entry.intercept_name = PyUnicode_InternFromString("intercept"));
     Py_XDECREF(module);
     return met;
 }
@@ -134,23 +135,46 @@ static bool report_exception(mxl_result *result, bool from_python)
     return delivered != NULL;
 }
 
-/* A shortcut only reads, so it needs no lock while no other call runs. A new call waits for it. */
-static PyObject *take_shortcut(PyObject *shortcut, PyObject *values)
+/* A new reference to the scope, or to None. It is null for one that must see each call. */
+static PyObject *plain_scope(mxl_handle handle)
 {
+    if (!handle)
+        return Py_NewRef(Py_None);
+    PyObject *scope = resolve_plainly(handle);
+    PyObject *intercept = scope ? PyObject_GetAttr(scope, entry.intercept_name) : NULL;
+    if (intercept != Py_None) {
+        Py_CLEAR(scope);
+        PyErr_Clear();
+    }
+    Py_XDECREF(intercept);
+    return scope;
+}
+
+/* A shortcut only reads, so it needs no lock while no other call runs. A new call waits for it. */
+static PyObject *take_shortcut(PyObject *shortcut, mxl_handle scope, PyObject *values)
+{
+    Py_ssize_t count = PyList_GET_SIZE(values);
+    PyObject *arguments[1 + MOST_SHORTCUT_VALUES];
+    if (count > MOST_SHORTCUT_VALUES || !(arguments[0] = plain_scope(scope)))
+        return Py_NewRef(Py_NotImplemented);
+    for (Py_ssize_t at = 0; at < count; at++)
+        arguments[1 + at] = PyList_GET_ITEM(values, at);
     PyObject *thread = PyLong_FromUnsignedLong(PyThread_get_thread_ident()), *answer = NULL;
     if (thread && !PySet_Add(entry.in_shortcuts, thread)) {
-        answer = PyObject_Vectorcall(shortcut, PySequence_Fast_ITEMS(values), (size_t)PyList_GET_SIZE(values), NULL);
+        answer = PyObject_Vectorcall(shortcut, arguments, (size_t)(1 + count), NULL);
         PySet_Discard(entry.in_shortcuts, thread);
     }
     Py_XDECREF(thread);
+    Py_DECREF(arguments[0]);
     return answer;
 }
 
 static PyObject *answer_plainly(const mxl_caller *caller, PyObject *key, PyObject *values)
 {
-    PyObject *shortcut = caller->scope || PyDict_GET_SIZE(entry.running) ? NULL : PyDict_GetItem(entry.shortcuts, key);
+    PyObject *shortcut = PyDict_GET_SIZE(entry.running) ? NULL : Py_XNewRef(PyDict_GetItem(entry.shortcuts, key));
     if (shortcut) {
-        PyObject *answer = take_shortcut(shortcut, values);
+        PyObject *answer = take_shortcut(shortcut, caller->scope, values);
+        Py_DECREF(shortcut);
         if (answer != Py_NotImplemented)
             return answer;
         Py_DECREF(answer);

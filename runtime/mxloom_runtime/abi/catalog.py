@@ -49,11 +49,15 @@ class Catalog:
     tables: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The path of each list of exports, with its keys. Loading all would slow every start."""
     shortcuts: dict[str, Callable[..., Any]] = field(default_factory=dict)
-    """Fast paths by export key, which the engine tries first outside any scope.
+    """Fast paths by export key, which the engine tries first.
 
-    Each gets unchecked values and only reads them. It returns the result in the form of
-    the spec's type, or `NotImplemented`.
+    Each gets the caller's scope or None, which is not made current, and unchecked values that it
+    only reads. It returns the result in the form of the spec's type, or `NotImplemented`.
     """
+    shortcut_makers: dict[object, Callable[[Export], Callable[..., Any] | None]] = field(
+        default_factory=dict
+    )
+    """By the function that dispatches operators. Each is asked at an operator's first call."""
     read_setting: Callable[[str, Any], Any] | None = None
     """Parses an operator's setting that was given as text, for a type."""
     plain_class_ids: dict[type, int] = field(default_factory=dict)

@@ -78,8 +78,8 @@ def answer_decoded(key: str, values: list[Any], handle: int, file: bytes | None,
         current.scope, current.origin, current.lock = scope, origin, lock
         if len(running) > 1 or in_shortcuts or borrows.outstanding:
             lock.wait()
-            shortcut = None if scope else shortcuts.get(key)
-            if shortcut and (answer := shortcut(*values)) is not NotImplemented:
+            shortcut = shortcuts.get(key)
+            if shortcut and (answer := shortcut(scope, *values)) is not NotImplemented:
                 return answer
         with np.errstate(all="ignore"):
             answer = export.call(values)

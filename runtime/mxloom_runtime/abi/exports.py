@@ -60,7 +60,11 @@ class Export:
 
     @cached_property
     def _function(self) -> Any:
-        return catalog.load(self.target)
+        function = catalog.load(self.target)
+        make = catalog.shortcut_makers.get(function) if self.operator else None
+        if make and (shortcut := make(self)):
+            catalog.shortcuts[self.key] = shortcut
+        return function
 
     @cached_property
     def names(self) -> list[str]:

@@ -4,5 +4,6 @@
 # order in which that works, whichever of them is asked for first.
 from mxloom_runtime.array import ndarray as ndarray
 
-# It registers its functions with the ABI.
+# They register their functions with the ABI.
 from mxloom_runtime.array import fast_arithmetic as fast_arithmetic  # isort: skip
+from mxloom_runtime.array import operator_shortcuts as operator_shortcuts  # isort: skip

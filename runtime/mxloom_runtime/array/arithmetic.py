@@ -8,9 +8,11 @@ from mxloom_runtime.array import imperative
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadTypeError, BadValueError
 from mxloom_runtime.core.memory import on_host
+from mxloom_runtime.operators import table
 from mxloom_runtime.operators.exact_scalars import COMPARISONS, working_dtype
 from mxloom_runtime.operators.signs import ARITHMETIC
 from mxloom_runtime.operators.sparse.values import stored
+from mxloom_runtime.operators.table import Operation
 
 _SPARSE_SIGNS = ("add", "subtract", "multiply")
 
@@ -24,6 +26,12 @@ def _exact(operand: NDArray | float, other: NDArray | float) -> NDArray | float:
 
 
 def combine(operation: str, lhs: NDArray | float, rhs: NDArray | float) -> NDArray:
+    return imperative.run(*as_operator(operation, lhs, rhs))[0]
+
+
+def as_operator(
+    operation: str, lhs: NDArray | float, rhs: NDArray | float
+) -> tuple[Operation, list[NDArray]]:
     spellings = ARITHMETIC[operation]
     lhs, rhs = _exact(lhs, rhs), _exact(rhs, lhs)
     if isinstance(lhs, NDArray) and isinstance(rhs, NDArray):
@@ -31,11 +39,11 @@ def combine(operation: str, lhs: NDArray | float, rhs: NDArray | float) -> NDArr
         is_plain = rhs.stype == "default" or (lhs.stype != "default" and operation in _SPARSE_SIGNS)
         is_elementwise = lhs.shape == rhs.shape and is_plain
         name = spellings.same_shape if is_elementwise else spellings.broadcasting
-        return imperative.apply(name, lhs, rhs)
+        return table.operation(name, {}), [lhs, rhs]
     if isinstance(lhs, NDArray):
-        return imperative.apply(spellings.scalar, lhs, scalar=rhs)
+        return table.operation(spellings.scalar, {"scalar": rhs}), [lhs]
     if isinstance(rhs, NDArray):
-        return imperative.apply(spellings.reflected_scalar, rhs, scalar=lhs)
+        return table.operation(spellings.reflected_scalar, {"scalar": lhs}), [rhs]
     raise BadTypeError(f"one operand of {operation} must be an array")
 
 

@@ -4,37 +4,33 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from numpy import empty, ndarray
 
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.wire import OMITTED
-from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array import arithmetic, prepared_calls
 from mxloom_runtime.array.numpy_array import NumpyNDArray
+from mxloom_runtime.array.prepared_calls import DENSE
 from mxloom_runtime.backends.cpu.program import FLOAT32, NUMBERS, native
 from mxloom_runtime.core import profiling
+from mxloom_runtime.core.scope import OUTERMOST, Scope
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.formula import Elementwise
 from mxloom_runtime.operators.signs import ARITHMETIC
 
 SETTING = struct.Struct("d")
-_DENSE = (NDArray, NumpyNDArray)
 _new, _run_elementwise = object.__new__, native.run_elementwise
 
 
-class _KernelNumbers(dict[str, Sequence[int | None]]):
-    """For each sign: for two arrays, for a number on the right, and for one on the left."""
-
-    def __missing__(self, sign: str) -> Sequence[int | None]:
-        if not (spellings := ARITHMETIC.get(sign)):
-            return (None, None, None)
-        names = (spellings.same_shape, spellings.scalar, spellings.reflected_scalar)
-        return self.setdefault(sign, list(map(kernel_number, names)))
-
-
-kernel_numbers = _KernelNumbers()
+@cache
+def kernel_numbers(sign: str) -> Sequence[int | None]:
+    """For two arrays, for a number on the right, and for one on the left."""
+    spellings = ARITHMETIC[sign]
+    names = (spellings.same_shape, spellings.scalar, spellings.reflected_scalar)
+    return list(map(kernel_number, names))
 
 
 def kernel_number(operator: str) -> int | None:
@@ -43,25 +39,34 @@ def kernel_number(operator: str) -> int | None:
 
 
 def combine(
-    array: Any = None, sign: Any = None, other: Any = None, reflected: Any = False, *extra: Any
+    scope: Scope | None,
+    array: Any = None,
+    sign: Any = None,
+    other: Any = None,
+    reflected: Any = False,
+    *extra: Any,
 ) -> Any:
     """Its arguments are unchecked. It returns `NotImplemented` to take the general path."""
     cls, kind = type(array), type(other)
-    if cls not in _DENSE or type(sign) is not str or extra or profiling.is_on:
+    if cls not in DENSE or type(sign) is not str or sign not in ARITHMETIC or extra:
         return NotImplemented
     values, shape = array._values, array.shape
     if type(values) is not ndarray or values.dtype is not FLOAT32 or not (size := values.size):
         return NotImplemented
     is_forward = reflected is False or reflected is OMITTED
     if kind is cls and is_forward:
-        number, setting, second = kernel_numbers[sign][0], None, other._values
-        if type(second) is not ndarray or second.dtype is not FLOAT32 or other.shape != shape:
+        if other.shape != shape or (scope and scope.recording):
+            return _as_operator(scope, sign, array, other)
+        number, setting, second = kernel_numbers(sign)[0], None, other._values
+        if type(second) is not ndarray or second.dtype is not FLOAT32:
             return NotImplemented
     elif (kind is float or kind is int) and (is_forward or reflected is True):
-        number, setting, second = kernel_numbers[sign][2 - is_forward], SETTING.pack(other), None
+        if scope and scope.recording and array.entry:
+            return _as_operator(scope, sign, *((array, other) if is_forward else (other, array)))
+        number, setting, second = kernel_numbers(sign)[2 - is_forward], SETTING.pack(other), None
     else:
         return NotImplemented
-    if number is None:
+    if number is None or profiling.is_on:
         return NotImplemented
     # Not through `__init__`, whose checks hold already and cost as much as the rest.
     result = _new(cls)
@@ -71,15 +76,13 @@ def combine(
     return result
 
 
-def _attribute(name: str, array: Any = None, *extra: Any) -> Any:
-    return getattr(array, name) if type(array) in _DENSE and not extra else NotImplemented
+def _as_operator(scope: Scope | None, sign: str, left: Any, right: Any) -> Any:
+    operation, inputs = arithmetic.as_operator(sign, left, right)
+    return prepared_calls.run(operation, inputs, scope or OUTERMOST) or NotImplemented
 
 
-def _by_name(sign: str, *values: Any) -> Any:
-    """An operator of two arrays, called with neither `out` nor `name`."""
-    if len(values) == 4 and type(values[1]) is NDArray and values[2] is values[3] is None:
-        return combine(values[0], sign, values[1])
-    return NotImplemented
+def _attribute(name: str, _: Scope | None, array: Any = None, *extra: Any) -> Any:
+    return getattr(array, name) if type(array) in DENSE and not extra else NotImplemented
 
 
 _NUMPY_SIGNS = {
@@ -92,16 +95,18 @@ _NUMPY_SIGNS = {
 }
 
 
-def _in_numpy_mode(operator: Any = None, array: Any = None, other: Any = None, *extra: Any) -> Any:
+def _in_numpy_mode(
+    scope: Scope | None, operator: Any = None, array: Any = None, other: Any = None, *extra: Any
+) -> Any:
     if type(operator) is not str or type(array) is not NumpyNDArray or extra:
         return NotImplemented
-    return combine(array, _NUMPY_SIGNS.get(operator), other)
+    # The general path records NumPy's own operator, and promotes as it does.
+    if (scope and scope.recording) or getattr(other, "shape", array.shape) != array.shape:
+        return NotImplemented
+    return combine(scope, array, _NUMPY_SIGNS.get(operator), other)
 
 
 for _name in ("shape", "size", "ndim", "context"):
     catalog.shortcuts[f"NDArray.{_name}"] = partial(_attribute, _name)
 catalog.shortcuts["numpy.combine"] = _in_numpy_mode
 catalog.shortcuts["NDArray.combine"] = catalog.shortcuts["NDArray.combine_exactly"] = combine
-for _sign, _name in {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "div"}.items():
-    for _family in ("elemwise", "broadcast"):
-        catalog.shortcuts[f"nd.{_family}_{_name}"] = partial(_by_name, _sign)

@@ -17,6 +17,7 @@ from mxloom_runtime.array.fast_arithmetic import SETTING, kernel_number, kernel_
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.backends.cpu.program import FLOAT32, native
 from mxloom_runtime.core import profiling, scope
+from mxloom_runtime.core.scope import Scope
 from mxloom_runtime.operators.signs import ARITHMETIC
 
 BLOCK = 1 << 14
@@ -45,10 +46,10 @@ def _compiled(expression: str, kinds: tuple[type, ...]) -> list[_KernelCall] | N
         if step.name in UNARY and arrays:
             kernel = kernel_number(step.name)
         elif step.name in ARITHMETIC and arrays == inputs:
-            kernel = kernel_numbers[step.name][0]
+            kernel = kernel_numbers(step.name)[0]
         elif step.name in ARITHMETIC and arrays:
             is_reflected = inputs[0] in numbers
-            kernel, scalar = kernel_numbers[step.name][1 + is_reflected], inputs[not is_reflected]
+            kernel, scalar = kernel_numbers(step.name)[1 + is_reflected], inputs[not is_reflected]
         if kernel is None:
             return None
         places.append(len(kinds) + len(calls))
@@ -119,8 +120,16 @@ def evaluate(expression: str, operands: Sequence[Any], out: NDArray | None) -> N
     return None if scope.current().recording else _evaluate(expression, operands, out)
 
 
-def _shortcut(expression: Any = None, operands: Any = None, out: Any = None, *extra: Any) -> Any:
+def _shortcut(
+    current: Scope | None,
+    expression: Any = None,
+    operands: Any = None,
+    out: Any = None,
+    *extra: Any,
+) -> Any:
     if type(expression) is not str or type(operands) is not list or out is not None or extra:
+        return NotImplemented
+    if current and current.recording:
         return NotImplemented
     return _evaluate(expression, operands, None) or NotImplemented
 

@@ -7,18 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.array import lazy_updates, numpy_array, sparse
+from mxloom_runtime.array import lazy_updates, numpy_array, prepared_calls, sparse
 from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import profiling, random, scope
-from mxloom_runtime.core.arrays import Array, DTypes, Value
+from mxloom_runtime.core.arrays import Array, DTypes
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.context import Context, current_context
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.limits import require_possible
 from mxloom_runtime.core.shapes import Shapes
 from mxloom_runtime.operators import eager, table
-from mxloom_runtime.operators.lowering import Signature
 from mxloom_runtime.operators.sparse import dispatch
 from mxloom_runtime.operators.sparse.values import stored, with_stored
 from mxloom_runtime.operators.table import Operation
@@ -60,18 +59,15 @@ def apply(name: str, *inputs: NDArray, **settings: Any) -> NDArray:
 def run(
     operation: Operation, inputs: Sequence[NDArray], context: Context | None = None
 ) -> list[NDArray]:
+    if output := prepared_calls.run(operation, inputs, scope.current()):
+        return [output]
     signature = tuple([(array.shape, array.dtype) for array in inputs])
     if signature not in operation.valid_inputs:
         _validate(operation, inputs)
         if len(operation.valid_inputs) >= _MOST_SIGNATURES:
             operation.valid_inputs.clear()
         operation.valid_inputs.add(signature)
-    current = scope.current()
-    call = Call(
-        current.training,
-        random.generator(),
-        context or (inputs[0].context if inputs else current_context()),
-    )
+    call = new_call(context or (inputs[0].context if inputs else current_context()))
     is_dense = operation.keeps_dense
     for array in inputs:
         if array.stype != "default":
@@ -83,30 +79,21 @@ def run(
             return _run_with_dense_state(operation, inputs, at, context)
         # The kernel must get the state's own memory, not a dense copy of it.
         lazy_updates.writable(array)
-    if is_dense and not profiling.is_on:
-        outputs = _run_dense(operation, inputs, signature, call)
-    else:
+    compute = _run_dense if is_dense else _run_sparse
+    if profiling.is_on:
         with profiling.timed(operation.name, call.context):
-            outputs = (
-                _run_dense(operation, inputs, signature, call)
-                if is_dense
-                else _run_sparse(operation, [array.value() for array in inputs], call)
-            )
+            outputs = compute(operation, inputs, call)
+    else:
+        outputs = compute(operation, inputs, call)
     if inputs and inputs[0].is_numpy:
         outputs = list(map(numpy_array.marked, outputs))
-    if current.recording:
-        tape.record(operation.name, operation.kernel, call, inputs, outputs)
+    tape.record(operation.name, operation.kernel, call, inputs, outputs)
     return outputs
 
 
-def _run_dense(
-    operation: Operation, inputs: Sequence[NDArray], signature: Signature, call: Call
-) -> list[NDArray]:
+def _run_dense(operation: Operation, inputs: Sequence[NDArray], call: Call) -> list[NDArray]:
     values = [array.dense() for array in inputs]
-    output = eager.compiled_forward(operation.kernel, values, signature, call)
-    if output is not None:
-        return [NDArray(output, call.context)]
-    results = eager.reference_forward(operation.kernel, values, call)
+    results = eager.forward(operation.kernel, values, call)
     return [NDArray(_owned(result, values), call.context) for result in results]
 
 
@@ -120,11 +107,12 @@ def _run_with_dense_state(
     return outputs
 
 
-def _run_sparse(operation: Operation, inputs: Sequence[Value], call: Call) -> list[NDArray]:
-    memory = list(map(stored, inputs))
+def _run_sparse(operation: Operation, inputs: Sequence[NDArray], call: Call) -> list[NDArray]:
+    values = [array.value() for array in inputs]
+    memory = list(map(stored, values))
     return [
         sparse.wrap(with_stored(result, _owned(stored(result), memory)), call.context)
-        for result in dispatch.forward(operation, inputs, call)
+        for result in dispatch.forward(operation, values, call)
     ]
 
 

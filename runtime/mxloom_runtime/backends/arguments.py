@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from mxloom_runtime.abi.wire import ELEMENT_TYPES
@@ -41,6 +42,24 @@ class Layout(NamedTuple):
     @property
     def size(self) -> int:
         return self.outer * self.channels * self.inner
+
+
+class SummedAxes(NamedTuple):
+    """A shape as four axes, of which the layout's outer and inner ones are summed."""
+
+    batches: int
+    layout: Layout
+
+    @classmethod
+    def of(cls, shape: tuple[int, ...], kept: tuple[int, ...]) -> SummedAxes | None:
+        """`kept` has a length of 1 on the summed axes, and may lack the leading ones."""
+        lengths, at = [1, 1, 1, 1], 3
+        for length, remaining in zip_longest(shape[::-1], kept[::-1], fillvalue=1):
+            at -= length > 1 and (remaining == 1) != at % 2
+            if at < 0:
+                return None
+            lengths[at] *= length
+        return cls(lengths[0], Layout(*lengths[1:]))
 
 
 class View(NamedTuple):

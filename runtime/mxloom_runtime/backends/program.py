@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
-from mxloom_runtime.backends.arguments import MOST_LISTED, Activation, Formula, View
+from mxloom_runtime.backends.arguments import MOST_LISTED, Activation, Formula, SummedAxes, View
 from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.generated.primitives import Primitives
@@ -16,6 +17,20 @@ class Program(Primitives):
     """It keeps its arrays alive. They must be contiguous, and of a dtype that the back end has."""
 
     run: Callable[[], None]
+    _scratch: dict[str, Array]
+
+    def allocate(self, size: int) -> Array:
+        """This many uninitialized bytes."""
+        raise NotImplementedError
+
+    def scratch(self, purpose: str, shape: Shape, dtype: DType) -> Any:
+        """Memory that later calls reuse for the same purpose."""
+        size = math.prod(shape) * dtype.itemsize
+        if purpose not in self._scratch or self._scratch[purpose].size < size:
+            # Earlier calls keep their smaller buffers. Doubling bounds the total.
+            least = 2 * self._scratch[purpose].size if purpose in self._scratch else 0
+            self._scratch[purpose] = self.allocate(max(size, least))
+        return self._scratch[purpose][:size].view(dtype).reshape(shape)
 
     def formula(
         self, formula: Formula, gradient_of: int | None, settings: Array, arrays: Sequence[Array]
@@ -44,6 +59,11 @@ class Program(Primitives):
         """Copies into `view`, which is a view of `output`."""
         self.scatter_view(
             output=output, data=data, count=data.size, start=0, view=View.of(view, output)
+        )
+
+    def add_reduction(self, sums: Array, data: Array, axes: SummedAxes, divisor: int = 1) -> None:
+        self.sum_axes(
+            sums=sums, data=data, batches=axes.batches, layout=axes.layout, divisor=divisor
         )
 
     def fused(self, count: int) -> AbstractContextManager[FusedProgram]:
@@ -93,8 +113,4 @@ class DeviceProgram(Program):
     """A program for a GPU, where calls of array functions can be queued between the kernels."""
 
     def then(self, function: Callable[..., object], *arguments: Any) -> None:
-        raise NotImplementedError
-
-    def scratch(self, purpose: str, shape: Shape, dtype: DType) -> Array:
-        """Memory that later calls reuse for the same purpose."""
         raise NotImplementedError

@@ -12,7 +12,7 @@ import numpy as np
 from mxloom_runtime.core.context import HOST, Context
 
 
-@dataclass
+@dataclass(slots=True)
 class Call:
     """The context that an operator's forward and backward pass share, like PyTorch's `ctx`."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi import caller
 
@@ -36,11 +36,11 @@ class Scope(caller.Scope):
     """The `EagerRun` that computes each new node at once, if any."""
 
 
-_OUTERMOST = Scope()
+OUTERMOST = Scope()
 
 
 def current() -> Scope:
-    return cast(Scope, caller.current.scope or _OUTERMOST)
+    return caller.current.scope or OUTERMOST  # type: ignore[return-value]
 
 
 def changed(**changes: Any) -> Scope:

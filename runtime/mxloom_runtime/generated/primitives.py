@@ -952,6 +952,25 @@ class Primitives:
             ("threads", rows * classes, 1),
         )
 
+    def sum_axes(
+        self,
+        *,
+        sums: Array,
+        data: Array,
+        batches: int,
+        layout: Layout,
+        divisor: int,
+    ) -> None:
+        """For each batch and channel, the sum over the layout's outer and inner axes, divided by
+        the divisor. It is computed in double precision."""
+        self.append(
+            "sum_axes",
+            (batches, *layout, divisor),
+            (),
+            (sums, data),
+            None,
+        )
+
     def gather_view(
         self,
         *,

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Sequence
+from itertools import compress
+from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,25 +34,34 @@ class CachedGraph:
         """`parameters` are the variables whose arrays rarely change from one call to the next."""
         self.graph, self._parameters = Graph(list(dict.fromkeys(heads))), set(parameters)
         self._positions = {node: at for at, node in enumerate(self.graph.variables)}
+        self._is_parameter = [node in self._parameters for node in self.graph.variables]
+        self._fed = [at for at, flag in enumerate(self._is_parameter) if not flag]
         self._plans: dict[Hashable, Plan] = {}
+        self._last: dict[Context, tuple[list[Value], Hashable]] = {}
+        """The parameters of the last call on each device, with their types."""
 
     def __call__(self, arrays: Sequence[NDArray], context: Context) -> list[NDArray]:
         """From an array for each of the graph's variables to one for each of its heads."""
         if self.graph.has_dynamic_shapes:
             return run_dynamic(self.graph, arrays, context)
         current = scope.current()
-        needed = [current.recording and array.live_entry is not None for array in arrays]
-        signature = [(array.shape, array.dtype, array.stype, array.context) for array in arrays]
-        key = (context, current.training, profiling.is_on, *needed, *signature)
+        needed = [a.live_entry is not None for a in arrays] if current.recording else []
+        is_recorded, given = any(needed), [array.value() for array in arrays]
+        types = (
+            self._parameter_types(arrays, given, context),
+            *(type_of(arrays[at]) for at in self._fed),
+        )
+        key = (context, current.training, profiling.is_on, *types, *needed * is_recorded)
         # Inserting it again makes it the last to be evicted.
         plan = self._plans.pop(key, None) or self._plan(arrays, needed, context)
         self._plans[key] = plan
 
-        for node in plan.states:
-            lazy_updates.writable(arrays[self._positions[node]])
-        generator, is_recorded = random.generator(), any(needed)
+        for at in map(self._positions.__getitem__, plan.states):
+            lazy_updates.writable(arrays[at])
+            given[at] = arrays[at].value()
+        generator = random.generator()
         draws = generator.bit_generator.state if is_recorded and plan.may_draw else None
-        run, values = plan.forward([array.value() for array in arrays], generator)
+        run, values = plan.forward(given, generator)
         computed = [wrap(value, context) for value in values if value is not None]
         if is_recorded and computed:
             call = Call(current.training, generator, context, _Saved(run, draws))
@@ -63,6 +74,16 @@ class CachedGraph:
             for head in self.graph.heads
         ]
 
+    def _parameter_types(
+        self, arrays: Sequence[NDArray], values: Sequence[Value], context: Context
+    ) -> Hashable:
+        """A large network has hundreds. A frozenset keeps its hash."""
+        current, last = list(compress(values, self._is_parameter)), self._last.get(context)
+        if not last or not all(map(is_, current, last[0])):
+            types = map(type_of, compress(arrays, self._is_parameter))
+            last = self._last[context] = current, frozenset(enumerate(types))
+        return last[1]
+
     def _plan(self, arrays: Sequence[NDArray], needed: Sequence[bool], context: Context) -> Plan:
         variables = self.graph.variables
         for node, array in zip(variables, arrays, strict=True):
@@ -73,7 +94,7 @@ class CachedGraph:
             infer_types(self.graph, list(map(type_of, arrays)), contexts),
             training=scope.current().training,
             bound=self._parameters,
-            differentiated=[node for node, flag in zip(variables, needed, strict=True) if flag],
+            differentiated=list(compress(variables, needed)),
         )
         capacity = min(max(_MOST_CACHED_NODES // len(contexts), _FEWEST_PLANS), _MOST_PLANS)
         if len(self._plans) >= capacity:

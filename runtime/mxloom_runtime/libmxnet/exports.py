@@ -52,7 +52,7 @@ class _CFunction(Export):
         if places:
             results.deliver(self.function, places, answer)
 
-    def shortcut(self, *values: Any) -> None:
+    def shortcut(self, _scope: object, *values: Any) -> None:
         self.call(list(values))
 
 

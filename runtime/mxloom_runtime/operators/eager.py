@@ -12,40 +12,26 @@ from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.memory import contiguous, placed
 from mxloom_runtime.operators import degenerate
 from mxloom_runtime.operators.kernel import Kernel
-from mxloom_runtime.operators.lowering import Lowering, Operands, Signature, choose
+from mxloom_runtime.operators.lowering import Lowering, Operands, choose
+from mxloom_runtime.operators.prepared import Prepared
 
 
 def forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
-    """The inputs are in the memory of the call's context, and so are the results."""
-    signature = tuple([(array.shape, array.dtype) for array in inputs])
-    output = compiled_forward(kernel, inputs, signature, call)
-    return reference_forward(kernel, inputs, call) if output is None else [output]
-
-
-def reference_forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
-    """The results may share memory with the inputs."""
-    if degenerate.is_among(inputs):
-        return degenerate.forward(kernel, inputs, call)
-    return back_end_of(call.context).forward(kernel, inputs, call)
-
-
-def compiled_forward(
-    kernel: Kernel, inputs: Sequence[Array], signature: Signature, call: Call
-) -> Array | None:
-    """A new array, or None if no compiled kernel applies."""
+    """The inputs and the results, which may be views of them, are in the context's memory."""
     back_end = back_end_of(call.context)
+    signature = tuple([(array.shape, array.dtype) for array in inputs])
     choice = all(map(back_end.is_plain, inputs)) and choose(kernel, back_end, signature)
-    if not (choice and choice[0].runs_eagerly):
-        return None
+    if not choice or choice[0].has_several_outputs:
+        if degenerate.is_among(inputs):
+            return degenerate.forward(kernel, inputs, call)
+        return back_end.forward(kernel, inputs, call)
     lowering, shape, dtype = choice
-    program, operands = (
-        back_end.program(),
-        Operands(inputs, back_end.empty(shape, dtype), call.training),
-    )
+    program = back_end.program()
+    operands = Operands(inputs, back_end.empty(shape, dtype), call.training)
     lowering.forward(program, operands)
     program.run()
     call.saved = _Compiled(lowering, operands) if lowering.differentiates else None
-    return operands.output
+    return [operands.output]
 
 
 class _Compiled:
@@ -61,7 +47,7 @@ def move_operands(
     """Makes the backward pass read these copies of what the forward pass read and wrote."""
     if isinstance(call.saved, _Compiled):
         call.saved.operands.inputs, call.saved.operands.output = inputs, outputs[0]
-    elif kernel.saves_operands:
+    elif kernel.saves_operands and not isinstance(call.saved, Prepared):
         back_end_of(call.context).forward(kernel, [array.copy() for array in inputs], call)
 
 
@@ -76,6 +62,8 @@ def backward(
     """The gradients may be anywhere, since a later operator may have run on another device."""
     back_end = back_end_of(call.context)
     gradients = [placed(gradient, call.context) for gradient in gradients]
+    if isinstance(call.saved, Prepared):
+        return call.saved.backward(gradients[0], inputs, outputs[0], needed, [None] * len(inputs))
     if not isinstance(call.saved, _Compiled):
         if degenerate.is_among(inputs) or degenerate.is_among(outputs):
             return degenerate.backward(kernel, gradients, inputs, outputs, needed, call)

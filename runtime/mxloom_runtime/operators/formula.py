@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.backends.arguments import MOST_AXES, Formula
+from mxloom_runtime.backends.arguments import MOST_AXES, Formula, SummedAxes
 from mxloom_runtime.backends.back_end import BackEnd
 from mxloom_runtime.backends.numpy.arithmetic import Value, narrow, promote
 from mxloom_runtime.backends.numpy.summation import wide_sum
@@ -24,7 +23,7 @@ from mxloom_runtime.core.shapes import (
 )
 from mxloom_runtime.operators.inference import SameShape, fix_dtype
 from mxloom_runtime.operators.kernel import Kernel
-from mxloom_runtime.operators.lowering import WORTH_THREADS, Lowering, Operands, lowers
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 
 
 def sum_to_shape(gradient: Array, shape: Shape) -> Array:
@@ -154,15 +153,15 @@ class FormulaLowering(Lowering):
         assert isinstance(kernel, Elementwise)
         self._formula, self._differentiated = kernel.formula, kernel.compiled_gradients
         self._row = np.array([self.settings[name] for name in kernel.formula.settings], np.float64)
+        self._row.flags.writeable = False
         self.differentiates = True
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         is_offered = self.back_end.offers_formula(self._formula, len(shapes))
-        self.broadcasts = any(shape != output for shape in shapes)
+        self._shape, self.broadcasts = output, any(shape != output for shape in shapes)
         if not self.broadcasts:
             return is_offered
-        # The gradient is a sum, which is left to the reference.
-        self.differentiates, self.runs_eagerly = False, math.prod(output) >= WORTH_THREADS
+        self.differentiates = all(SummedAxes.of(output, shape) for shape in shapes)
         can_expand = len(output) <= MOST_AXES and self.back_end.offers("gather_view")
         return is_offered and can_expand and isinstance(self.kernel, Broadcasting)
 
@@ -170,22 +169,39 @@ class FormulaLowering(Lowering):
         return position in self._differentiated
 
     def forward(self, program: Program, operands: Operands) -> None:
-        output = operands.output
-        if not self.broadcasts:
-            program.formula(self._formula, None, self._row, (output, *operands.inputs))
-            return
-        with program.fused(output.size) as fused:
-            inputs = list(operands.inputs)
-            for position, array in enumerate(inputs):
-                if array.size < output.size:
-                    inputs[position] = fused.temporary(output.shape)
-                    fused.add_gather(inputs[position], np.broadcast_to(array, output.shape), array)
-            fused.formula(self._formula, None, self._row, (output, *inputs))
+        self._apply(program, None, (operands.output, *operands.inputs))
 
     def backward(
         self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
     ) -> None:
+        read = (*operands.inputs, gradient, operands.output)
         for position, result in enumerate(results):
-            if result is not None:
-                arrays = (result, *operands.inputs, gradient, operands.output)
-                program.formula(self._formula, position, self._row, arrays)
+            if result is None:
+                continue
+            if result.size == gradient.size:
+                self._apply(program, position, (result, *read))
+                continue
+            terms, axes = gradient, SummedAxes.of(gradient.shape, result.shape)
+            if not self._passes_gradient_to(position):
+                terms = program.scratch("terms", gradient.shape, gradient.dtype)
+                self._apply(program, position, (terms, *read))
+            assert axes
+            program.add_reduction(result, terms, axes)
+
+    def _passes_gradient_to(self, position: int) -> bool:
+        assert isinstance(self.kernel, Elementwise)
+        head, one = np.ones(1), np.ones(1)
+        return self.kernel.differentiate(position, head, (one, one), one, one.dtype) is head
+
+    def _apply(self, program: Program, gradient_of: int | None, arrays: Sequence[Array]) -> None:
+        """The result comes first, and the other arrays are broadcast to the output's shape."""
+        if not self.broadcasts:
+            program.formula(self._formula, gradient_of, self._row, arrays)
+            return
+        size, expanded = arrays[0].size, list(arrays)
+        with program.fused(size) as fused:
+            for at, array in enumerate(arrays):
+                if array.size < size:
+                    expanded[at] = fused.temporary(self._shape)
+                    fused.add_gather(expanded[at], np.broadcast_to(array, self._shape), array)
+            fused.formula(self._formula, gradient_of, self._row, expanded)

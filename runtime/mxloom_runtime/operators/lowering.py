@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -18,8 +17,6 @@ from mxloom_runtime.core.shapes import (
 )
 from mxloom_runtime.operators.kernel import Kernel
 
-WORTH_THREADS = 1 << 16
-"""Elements. A copy of fewer takes less time than preparing a kernel call."""
 _CACHE_SIZE = 64
 
 
@@ -56,9 +53,6 @@ class Lowering:
     """Both passes make only calls that a `FusedProgram` takes, so a plan may fuse it."""
     has_several_outputs = False
     """Only a plan uses such a lowering."""
-    least_eager_size = 0
-    """For a smaller output, an eager call is quicker in NumPy."""
-    runs_eagerly = True
 
     def __init__(self, kernel: Kernel, back_end: BackEnd) -> None:
         self.kernel, self.settings, self.back_end = kernel, kernel.settings, back_end
@@ -101,6 +95,10 @@ def lowers(*kernels: type[Kernel]) -> Callable[[L], L]:
     return register
 
 
+def has_lowering(kernel: type[Kernel]) -> bool:
+    return kernel in _LOWERINGS
+
+
 def choose(kernel: Kernel, back_end: BackEnd, inputs: Signature) -> Choice | None:
     """The lowering for inputs of these valid shapes and dtypes."""
     choice: Choice | None
@@ -131,6 +129,4 @@ def _choose(kernel: Kernel, back_end: BackEnd, inputs: Signature) -> Choice | No
     if shape is None or dtypes[0] != dtype or any(map(is_degenerate, (*shapes, shape))):
         return None
     lowering = kind(kernel, back_end)
-    is_large = math.prod(shape) >= kind.least_eager_size
-    lowering.runs_eagerly = is_large and not kind.has_several_outputs
     return (lowering, shape, dtype) if lowering.accepts(shapes, shape) else None

@@ -37,6 +37,8 @@ class Operation:
     count_param: str | None = None
     valid_inputs: set[object] = field(default_factory=set, compare=False)
     """A cache of the input shapes and dtypes that have passed validation."""
+    prepared: dict[object, Any] = field(default_factory=dict, compare=False)
+    """A cache of its compiled calls, by the training flag and the shapes of float32 inputs."""
 
     @functools.cached_property
     def absent_inputs(self) -> list[Input]:

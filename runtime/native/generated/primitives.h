@@ -518,6 +518,16 @@ typedef struct {
     const Stored *labels;
 } softmax_loss_backward_args;
 
+/* For each batch and channel, the sum over the layout's outer and inner axes, divided by
+   the divisor. It is computed in double precision. */
+typedef struct {
+    Index batches;
+    Layout layout;
+    Index divisor;
+    Stored *sums;
+    const Stored *data;
+} sum_axes_args;
+
 /* Copies a view of the data into a contiguous array. */
 typedef struct {
     Index count;

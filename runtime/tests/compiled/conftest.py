@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from mxloom_runtime.array import prepared_calls
 from mxloom_runtime.backends.cpu import program
 from mxloom_toolchain import kernels
 
@@ -71,16 +72,16 @@ NEON = pytest.param("neon", marks=pytest.mark.exhaustive)
 @pytest.fixture(scope="module", params=[*program.INSTRUCTION_SETS, NEON])
 def instructions(request):
     """Each instruction set, on three threads, so that work is cut unevenly. NEON is emulated."""
-    if request.param == "neon":
-        remote = partial(RemoteProgram, request.getfixturevalue("arm_server"))
-        with pytest.MonkeyPatch.context() as patch, np.errstate(all="ignore"):
+    with pytest.MonkeyPatch.context() as patch, np.errstate(all="ignore"):
+        if request.param != program.INSTRUCTIONS:
+            # Prepared calls keep the kernels that they were made with.
+            patch.setattr(prepared_calls, "run", lambda *_: None)
+        if request.param == "neon":
+            remote = partial(RemoteProgram, request.getfixturevalue("arm_server"))
             patch.setattr(program.native, "Program", remote)
-            yield
-        return
-    if not program.native.use_instructions(request.param):
-        pytest.skip(f"this processor has no {request.param}")
-    program.native.use_threads(3)
-    with np.errstate(all="ignore"):
+        elif not program.native.use_instructions(request.param):
+            pytest.skip(f"this processor has no {request.param}")
+        program.native.use_threads(3)
         yield
     program.native.use_instructions(program.INSTRUCTIONS)
     program.native.use_threads(program.THREADS)

@@ -208,3 +208,9 @@ def test_separable_blocks(samples, channels, filters, height, width, stride, exp
         net = mx.sym.Convolution(mx.sym.BatchNorm(net), kernel=(1, 1), num_filter=filters)
     executor = net.simple_bind(mx.cpu(), "null", data=(samples, channels, height, width))
     assert not executor.forward()[0].asnumpy().any()
+
+
+@generated
+@given(few, lengths, lengths, few, st.sampled_from([(0,), (1,), (2,), (1, 3), (0, 1, 2, 3)]))
+def test_sums(batches, rows, columns, inner, axes):
+    run("mean", [(batches, rows, columns, inner)], axis=axes)

@@ -171,3 +171,32 @@ def test_recurrent_layers(mode, steps, samples, units, is_deep):
     options = {"num_layers": 1 + is_deep, "bidirectional": is_deep, "state_outputs": True}
     net = mx.sym.RNN(a, mode=mode, state_size=units, **options)
     compare(net, 3e-5, compiled=False, a=(steps, samples, 5))
+
+
+@settings(generated, max_examples=60)
+@given(st.lists(lengths, min_size=1, max_size=3), st.data(), st.sampled_from(["sum", "mean"]))
+def test_sums_over_axes(shape, data, name):
+    axes = data.draw(st.lists(st.sampled_from(range(len(shape))), unique=True))
+    compare(getattr(a, name)(axes or None, data.draw(st.booleans())), 2e-7, a=tuple(shape))
+
+
+@pytest.mark.parametrize("axes", [(1, 3), (0, 2), (0, 2, 4)])
+def test_sums_over_alternating_axes(axes):
+    compare(a.sum(axes), 2e-7, compiled=axes == (1, 3), a=(2, 3, 40, 5, 7)[: 4 + (4 in axes)])
+
+
+@pytest.mark.parametrize("shape", [(300,), (300, 1, 70), (2, 300, 3)])
+def test_the_terms_of_a_sum_may_cancel(shape):
+    x, axis = np.ones(shape, "float32"), shape.index(300)
+    np.moveaxis(x, axis, 0)[[0, -1]] = np.reshape([1e12, -1e12], (2, *[1] * (x.ndim - 1)))
+    assert set(mx.nd.array(x).sum(axis).asnumpy().flat) == {298}
+
+
+@pytest.mark.parametrize("name", ["add", "sub", "mul", "maximum"])
+@pytest.mark.parametrize("shape", [(1, 70, 1), (301,), (3, 1, 301), (3, 70, 1), (1,)])
+def test_the_gradient_of_a_broadcast_is_compiled(name, shape, monkeypatch):
+    net = mx.sym.tanh(getattr(mx.sym, f"broadcast_{name}")(a * 2, b))
+    exact = run(net, "float64", "write", sizes := {"a": (3, 70, 301), "b": shape})
+    monkeypatch.setattr(CPU, "backward", lambda *_: pytest.fail("NumPy computed a gradient"))
+    for ours, theirs in zip(run(net, "float32", "write", sizes), exact, strict=True):
+        np.testing.assert_allclose(ours, theirs, 0, 1e-5 * np.abs(theirs).max())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from mxloom_runtime.core import memory, profiling, scope
 from mxloom_runtime.core.arrays import Array, Gradient, Value
 from mxloom_runtime.core.backpropagation import backpropagate
 from mxloom_runtime.core.errors import MXNetError, PreconditionError
+from mxloom_runtime.operators.prepared import Prepared
 from mxloom_runtime.operators.sparse import dispatch
 from mxloom_runtime.operators.sparse.values import copied, total, zeros_like
 
@@ -125,16 +127,18 @@ def _leaves(
 ) -> tuple[Collection[Leaf], dict[object, Array]]:
     """The leaves that want a gradient, and the memory of those that a step may fill directly.
 
-    A composite step may, if nothing else in the graph adds to that gradient array.
+    A composite or prepared step may, if nothing else in the graph adds to that gradient array.
     """
     leaves: dict[Leaf, None] = {}
     sole_uses: dict[NDArray, Leaf | None] = {}
     for step, sources in [(None, heads), *[(step, step.sources) for step in steps]]:
-        is_composite = step is not None and isinstance(step.kernel, Composite)
+        fills = step is not None and (
+            type(step.call.saved) is Prepared or isinstance(step.kernel, Composite)
+        )
         for source in sources:
             if source and type(leaf := source[0]) is Leaf and leaf.request != "null":
                 leaves[leaf] = None
-                is_sole = is_composite and leaf.gradient not in sole_uses
+                is_sole = fills and leaf.gradient not in sole_uses
                 sole_uses[leaf.gradient] = leaf if is_sole else None
     targets: dict[object, Array] = {}
     for gradient, sole in sole_uses.items():
@@ -147,8 +151,15 @@ def _leaves(
 def _differentiate(
     targets: Mapping[object, Array], step: Step, sums: list[Value | None], needed: list[bool]
 ) -> Sequence[Gradient]:
+    own = [source and targets.get(source[0]) for source in step.sources]
+    if (
+        type(saved := step.call.saved) is Prepared
+        and type(head := sums[0]) is np.ndarray
+        and not profiling.is_on
+    ):
+        values: list[Any] = [version.values for version in (*step.outputs, *step.inputs)]
+        return saved.backward(head, values[1:], values[0], needed, own)
     if isinstance(step.kernel, Composite):
-        own = [source and targets.get(source[0]) for source in step.sources]
         return step.kernel.differentiate(step, sums, needed, own)
     inputs, outputs = step.operands()
     step.call.accumulating = [

@@ -29,7 +29,7 @@ class Leaf:
     freed: ClassVar[bool] = False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Step:
     name: str
     kernel: Kernel
@@ -101,7 +101,18 @@ def record(
     name: str, kernel: Kernel, call: Call, inputs: Sequence[NDArray], outputs: Sequence[NDArray]
 ) -> None:
     if scope.current().recording and any(sources := [array.live_entry for array in inputs]):
-        before, after = [each.version() for each in inputs], [each.version() for each in outputs]
-        step = Step(name, kernel, call, sources, before, after)
-        for position, output in enumerate(outputs):
-            output.entry = (step, position)
+        add_step(name, kernel, call, sources, inputs, outputs)
+
+
+def add_step(
+    name: str,
+    kernel: Kernel,
+    call: Call,
+    sources: Sequence[Entry | None],
+    inputs: Sequence[NDArray],
+    outputs: Sequence[NDArray],
+) -> None:
+    before, after = [each.version() for each in inputs], [each.version() for each in outputs]
+    step = Step(name, kernel, call, sources, before, after)
+    for position, output in enumerate(outputs):
+        output.entry = (step, position)

@@ -31,7 +31,7 @@ class CpuBackEnd(NumPyBackEnd):
         return is_plain(array)
 
     def program(self, scratch: dict[str, Array] | None = None) -> CpuProgram:
-        return CpuProgram()
+        return CpuProgram(scratch)
 
     def batched_updates(
         self, formula: Formula, weights: Sequence[UpdateOperands], settings: Array

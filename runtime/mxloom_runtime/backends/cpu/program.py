@@ -42,9 +42,12 @@ NUMBERS: dict[str, int] = {name: number for number, name in enumerate(native.nam
 
 
 class CpuProgram(Program):
-    def __init__(self) -> None:
-        self._native = native.Program()
+    def __init__(self, scratch: dict[str, Array] | None = None) -> None:
+        self._native, self._scratch = native.Program(), {} if scratch is None else scratch
         self.run = self._native.run
+
+    def allocate(self, size: int) -> Array:
+        return np.empty(size, np.uint8)
 
     def append(
         self,

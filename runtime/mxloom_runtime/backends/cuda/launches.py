@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -15,7 +14,6 @@ from mxloom_runtime.backends.cuda.gpu import Gpu
 from mxloom_runtime.backends.numpy import summation
 from mxloom_runtime.backends.program import DeviceProgram
 from mxloom_runtime.core.arrays import Array, DType
-from mxloom_runtime.core.shapes import Shape
 
 THREADS = 256
 TILE = THREADS * sources.PER_THREAD
@@ -102,13 +100,8 @@ class Launches(DeviceProgram):
     def then(self, function: Callable[..., object], *arguments: Any) -> None:
         self._steps.append(partial(function, *arguments))
 
-    def scratch(self, purpose: str, shape: Shape, dtype: DType) -> Any:
-        size = math.prod(shape) * dtype.itemsize
-        if purpose not in self._scratch or self._scratch[purpose].size < size:
-            # Earlier launches keep their smaller buffers. Doubling bounds the total.
-            least = 2 * self._scratch[purpose].size if purpose in self._scratch else 0
-            self._scratch[purpose] = self._gpu.empty((max(size, least),), np.dtype(np.uint8))
-        return self._scratch[purpose][:size].view(dtype).reshape(shape)
+    def allocate(self, size: int) -> Any:
+        return self._gpu.empty((size,), np.dtype(np.uint8))
 
 
 def _multiply_in_parts(product: Any, left: Any, right: Any) -> None:

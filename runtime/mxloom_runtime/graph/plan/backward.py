@@ -25,7 +25,9 @@ from mxloom_runtime.operators.sparse.values import densified, total, zeros_like
 class _CompiledGradient(CompiledTask):
     def __init__(self, step: Step, heads: Sequence[Slot], results: Sequence[Slot | None]) -> None:
         self._step, self._heads, self._results, head = step, heads, results, heads[0]
-        self.is_elementwise = bool(step.lowering and step.lowering.is_elementwise)
+        # The gradient of an input that was broadcast is a sum.
+        is_summed = any(slot and slot.shape != head.shape for slot in results)
+        self.is_elementwise = bool(step.lowering and step.lowering.is_elementwise) and not is_summed
         self.name = f"_backward_{step.operation.name}"
         self.reads, self.writes = [*heads, *step.saved], [slot for slot in results if slot]
         self._inputs = [slot if slot in self.reads else head for slot in step.inputs]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import MOST_AXES, Layout, SummedAxes
 from mxloom_runtime.backends.numpy.arithmetic import divide, narrow, promote
 from mxloom_runtime.backends.numpy.summation import (
     accumulator,
@@ -18,11 +19,13 @@ from mxloom_runtime.backends.numpy.summation import (
     summed,
     wide_sum,
 )
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DType, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.shapes import Shape, Shapes, unify
 from mxloom_runtime.operators.inference import FloatsOnly, fix_dtype, resolve_axes, resolve_axis
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 from mxloom_runtime.operators.pullback import Differentiable, Result
 
 
@@ -97,6 +100,37 @@ class Mean(_Reduction):
 
     def spread(self, grad: Array, data: Array, output: Array) -> Any:
         return divide(grad, data.size // output.size)
+
+
+@lowers(Sum, Mean)
+class SumLowering(Lowering):
+    primitives, gradient_primitives = ("sum_axes",), ("sum_axes", "gather_view")
+    saved_inputs, saves_output = slice(0), False
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        assert isinstance(self.kernel, _Reduction)
+        self._kept = self.kernel.kept_shape(shapes[0])
+        self._axes = SummedAxes.of(shapes[0], self._kept)
+        terms = math.prod(shapes[0]) // math.prod(output)
+        self._divisor = terms if isinstance(self.kernel, Mean) else 1
+        return self._axes is not None and len(self._kept) <= MOST_AXES
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        assert self._axes
+        program.add_reduction(operands.output, operands.inputs[0], self._axes, self._divisor)
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        (result,), shares = results, gradient
+        assert result is not None
+        if self._divisor > 1:
+            shares = program.scratch("shares", gradient.shape, gradient.dtype)
+            none = SummedAxes(1, Layout(1, gradient.size, 1))
+            program.add_reduction(shares, gradient, none, self._divisor)
+        program.add_gather(
+            result, np.broadcast_to(shares.reshape(self._kept), result.shape), shares
+        )
 
 
 class Max(_Reduction):

@@ -10,12 +10,12 @@ from mxloom_runtime.backends.arguments import MOST_AXES
 from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.shapes import Shape
-from mxloom_runtime.operators.lowering import WORTH_THREADS, Lowering, Operands
+from mxloom_runtime.operators.lowering import Lowering, Operands
 
 
 class ViewLowering(Lowering):
     primitives = gradient_primitives = ("gather_view", "scatter_view")
-    saved_inputs, saves_output, least_eager_size = slice(0), False, WORTH_THREADS
+    saved_inputs, saves_output = slice(0), False
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         self.shapes = shapes
@@ -39,7 +39,7 @@ class GatheringLowering(ViewLowering):
         (result,), heads = results, (gradient, *operands.others)
         assert result is not None
         if sum(head.size for head in heads) < result.size:
-            zero = np.zeros(1, result.dtype)
-            program.add_gather(result, np.broadcast_to(zero, result.shape), zero)
+            zeros = np.broadcast_to(np.zeros(1, result.dtype), result.shape)
+            program.add_gather(result, zeros, zeros[(slice(1),) * zeros.ndim])
         for head, view in zip(heads, self.views(result), strict=True):
             program.add_scatter(view, result, head)

@@ -123,22 +123,29 @@ class HybridBlock(Block):
             if self._hybridized and eager.have_values(args):
                 return eager.call_on_values(self.forward, args)
             return self._build(args)
-        with scope.entered(scope.changed(context=operands[0].context, eager_run=None)):
-            if self._hybridized:
-                if overrides(self, "infer_shape"):
-                    self._finish_deferred_init(self.collect_params().values(), args)
-                self._trace = self._traced(args)
-                return self._trace.run(args, self._operator_hook)
-            if self._takes_symbols():
-                return eager.forward(self._build, args, self.collect_params().by_name)
-            own = self.registered_parameters
-            if not all(parameter.has_value for parameter in own.values()):
+        first, current = operands[0], scope.current()
+        if current.context is first.context and not current.eager_run:
+            return self._forward_arrays(args, first)
+        with scope.entered(scope.changed(context=first.context, eager_run=None)):
+            return self._forward_arrays(args, first)
+
+    def _forward_arrays(self, args: Sequence[Any], first: NDArray) -> Any:
+        if self._hybridized:
+            if overrides(self, "infer_shape"):
+                self._finish_deferred_init(self.collect_params().values(), args)
+            self._trace = self._traced(args)
+            return self._trace.run(args, self._operator_hook)
+        if self._takes_symbols():
+            return eager.forward(self._build, args, self.collect_params().by_name)
+        own, values = self.registered_parameters, {}
+        for key, parameter in own.items():
+            if not parameter.has_value:
                 self._finish_deferred_init(list(own.values()), args)
-            values = {key: parameter.data(operands[0].context) for key, parameter in own.items()}
-            result = self.hybrid_forward("nd", args, values)
-            if operands[0].is_numpy:
-                require_one_mode(flattened(result, NDArray))
-            return result
+            values[key] = parameter.data(first.context)
+        result = self.hybrid_forward("nd", args, values)
+        if first.is_numpy:
+            require_one_mode(flattened(result, NDArray))
+        return result
 
     def _finish_deferred_init(self, needed: Sequence[Parameter], args: Sequence[Any]) -> None:
         waiting = [each for each in needed if not each.has_value]

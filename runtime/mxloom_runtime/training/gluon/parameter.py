@@ -305,6 +305,10 @@ class Parameter:
             raise StateError(f"'{self.name}' is stored as '{self.stype}', so use {instead}")
 
     def data(self, ctx: Context | None) -> NDArray:
+        if self.stype == "default" and not self._deferred:
+            for copy in self._copies:  # Each pass of a block asks, so the usual case is inline.
+                if copy.context is ctx:
+                    return copy
         self._require_storage("default", "row_sparse_data")
         return self._on(ctx)
 

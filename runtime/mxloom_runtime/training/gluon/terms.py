@@ -11,12 +11,14 @@ from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.operators import table
 
+_KINDS = (NDArray, Symbol)
+
 
 class Term:
     """An array or a symbol. Arithmetic between two symbols does not broadcast."""
 
     def __init__(self, value: Any) -> None:
-        if not isinstance(value, NDArray | Symbol):
+        if not isinstance(value, _KINDS):
             given = "none" if value is None else type(value).__name__
             raise BadTypeError(f"expected an array or a symbol, but got {given}")
         self.value: Any = value
@@ -31,6 +33,8 @@ class Term:
         return [Term(type(node)([head])) for head in node.heads]
 
     def apply(self, operator: str, *others: Term, name: str | None = None, **settings: Any) -> Term:
+        if isinstance(self.value, NDArray):
+            return Term(imperative.run(table.operation(operator, settings), self._with(others))[0])
         return self.outputs(operator, *others, name=name, **settings)[0]
 
     def combine(self, operation: str, other: Term | float, reflected: bool = False) -> Term:
@@ -38,9 +42,11 @@ class Term:
         return Term(self.value.combine(operation, operand, reflected))
 
     def _with(self, others: Any) -> list[Any]:
-        values = [self.value, *(other.value for other in others)]
-        if len({isinstance(value, Symbol) for value in values}) > 1:
-            raise BadTypeError("arrays and symbols cannot be mixed")
+        values, is_symbol = [self.value], isinstance(self.value, Symbol)
+        for other in others:
+            if isinstance(other.value, Symbol) != is_symbol:
+                raise BadTypeError("arrays and symbols cannot be mixed")
+            values.append(other.value)
         return values
 
     def __add__(self, other: Term | float) -> Term:

@@ -1,0 +1,118 @@
+"""Eager calls that repeat a template, against the general path."""
+
+import threading
+
+import numpy as np
+import pytest
+
+import mxloom as mx
+from mxloom import nd
+from mxloom_runtime.array import prepared_calls
+from mxloom_runtime.operators import eager
+
+CALLS = {
+    "relu": (nd.relu, [(3, 5)]),
+    "scalar": (lambda x: 2 - x * 0.5, [(3, 5)]),
+    "the same array twice": (lambda x: x * x, [(7,)]),
+    "broadcast": (lambda x, y: x * y, [(4, 1, 5), (3, 1)]),
+    "bias": (nd.broadcast_sub, [(4, 5), (1, 5)]),
+    "dense": (lambda *x: nd.FullyConnected(*x, num_hidden=6), [(4, 2, 5), (6, 10), (6,)]),
+    "no bias": (lambda *x: nd.FullyConnected(*x, num_hidden=6, no_bias=True), [(4, 5), (6, 5)]),
+    "dot": (lambda x, y: nd.dot(x, y, transpose_a=True), [(5, 4), (5, 3)]),
+    "mean": (lambda x: x.mean(axis=1), [(3, 4, 5)]),
+    "slice": (lambda x: x.slice((1, None), (3, None), (1, -2)), [(4, 5)]),
+    "concat": (lambda x, y: nd.concat(x, y, x, dim=1), [(2, 3), (2, 4)]),
+    "pooling": (lambda x: nd.Pooling(x, kernel=(2, 2), pool_type="avg"), [(1, 2, 5, 5)]),
+    "large": (lambda x: nd.log_softmax(x), [(300, 300)]),
+}
+
+
+def arrays(seed, shapes):
+    random = np.random.default_rng(seed)
+    return [nd.array(random.standard_normal(shape)) for shape in shapes]
+
+
+def with_gradients(function, inputs, request="write"):
+    for array in inputs:
+        array.attach_grad(request)
+    for _ in range(2):
+        with mx.autograd.record():
+            output = function(*inputs)
+        output.backward(*arrays(9, [output.shape]))
+    return [each.asnumpy() for each in (function(*inputs), output, *(x.grad for x in inputs))]
+
+
+@pytest.mark.parametrize("grad_req", ["write", "add"])
+@pytest.mark.parametrize("name", CALLS)
+def test_it_gives_the_bits_of_the_general_path(name, grad_req, monkeypatch):
+    function, shapes = CALLS[name]
+    with monkeypatch.context() as patch:
+        patch.setattr(eager, "forward", lambda *_: pytest.fail("it took the general path"))
+        found = [with_gradients(function, arrays(seed, shapes), grad_req) for seed in (0, 1)]
+    monkeypatch.setattr(prepared_calls, "run", lambda *_: None)
+    expected = [with_gradients(function, arrays(seed, shapes), grad_req) for seed in (0, 1)]
+    np.testing.assert_equal(found, expected)
+
+
+def test_settings_that_only_compare_equal_are_told_apart():
+    x = nd.ones((2, 3))
+    for _ in range(2):
+        assert x.sum(axis=1, keepdims=True).shape == (2, 1)
+        assert np.signbit(nd.clip(x, -1, -0.0).asnumpy()).all()
+        assert not np.signbit(nd.clip(x, -1, 0.0).asnumpy()).any()
+
+
+def test_a_known_call_still_checks_its_inputs():
+    x, weight, bias = arrays(0, [(4, 5), (6, 5), (6,)])
+    for _ in range(2):
+        nd.FullyConnected(x, weight, bias, 6)
+        nd.FullyConnected(x, weight, None, 6, True)
+    for inputs, cause in [
+        ((x, weight, None, 6), "needs its input 'bias'"),
+        ((x, weight, bias, 6, True), "takes no 'bias'"),
+        ((x, weight.T, bias, 6), "shape"),
+        ((x, weight, bias.astype("float64"), 6), "dtypes"),
+    ]:
+        with pytest.raises(mx.MXNetError, match=cause):
+            nd.FullyConnected(*inputs)
+
+
+def test_a_known_call_still_writes_to_out():
+    x, out = nd.array([-1, 2]), nd.zeros(2)
+    for _ in range(2):
+        nd.relu(x)
+    assert nd.relu(x, out=out) is out and out.asnumpy().tolist() == [0, 2]
+
+
+def test_backward_reads_the_inputs_as_they_were():
+    x, y = nd.array([1, 2]), nd.array([3, 4])
+    x.attach_grad()
+    with mx.autograd.record():
+        product = x * y
+    y[:] = 0
+    product.backward()
+    assert x.grad.asnumpy().tolist() == [3, 4]
+
+
+def test_a_gradient_array_may_be_an_input_or_have_another_dtype():
+    x, y = nd.array([1, 2]), nd.array([3, 4])
+    mx.autograd.mark_variables([x, y], [y, wide := nd.zeros(2, dtype="float64")])
+    with mx.autograd.record():
+        quotient = nd.elemwise_div(y, x)
+    quotient.backward()
+    assert (y.asnumpy().tolist(), wide.asnumpy().tolist()) == ([-3, -1], [1, 0.5])
+
+
+def test_threads_do_not_share_scratch_memory():
+    wrong = []
+
+    def work(number):
+        column, row = nd.full((150, 1), number), nd.full((1, 150), number)
+        wrong.extend(number for _ in range(200) if ((column * row).asnumpy() != number**2).any())
+
+    threads = [threading.Thread(target=work, args=(number,)) for number in range(3)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert not wrong
