@@ -10,7 +10,10 @@ CUDA ?=
 WHEELS ?= $(wildcard $(VENV)/wheels)
 
 BIN := $(VENV)/bin
-CUPY := $(if $(CUDA),'cupy-cuda$(CUDA)x[ctk]>=14','cupy-cuda13x>=14' 'nvidia-cuda-nvrtc==13.*')
+PACKAGES := '.[dev]' 'cupy-cuda13x>=14' 'nvidia-cuda-nvrtc==13.*'
+ifneq ($(CUDA),)
+PACKAGES := '.[dev,cuda$(CUDA)]'
+endif
 # The tests already use every core, so more threads would only spin against each other.
 PYTEST := MXLOOM_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal
 # Folders count too, so that a removed file is noticed.
@@ -70,7 +73,7 @@ $(BIN)/pip:
 
 $(VENV)/installed: pyproject.toml $(NATIVE_SOURCES) | $(if $(WHEELS),,$(BIN)/pip)
 ifeq ($(WHEELS),)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]' $(CUPY)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable $(PACKAGES)
 else
 	$(PYTHON) toolchain/wheels.py install "$(WHEELS)" $(VENV)
 endif

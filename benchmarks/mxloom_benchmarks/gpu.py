@@ -1,4 +1,4 @@
-"""The GPU tables: training steps compared with PyTorch, and kernels with a memory copy."""
+"""The GPU tables: networks compared with PyTorch, and kernels with a memory copy."""
 
 from __future__ import annotations
 
@@ -13,14 +13,21 @@ from mxloom_toolchain import health
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.errors import UnavailableError
 
-STEPS = {"mlp": "Module step, MLP", "lenet": "Module step, LeNet"}
+STEPS = {
+    "mlp": ("Module step, MLP", 1.5),
+    "lenet": ("Module step, LeNet", 1.5),
+    "resnet50": ("ResNet-50, batch 1, 224 x 224", 1.0),
+    "resnet50_inference": ("ResNet-50, batch 32, 224 x 224", 1.0),
+    "resnet50_training": ("Training ResNet-50, batch 32, 224 x 224", 1.0),
+}
+"""Each case's title, and the target for PyTorch's time over mxloom's."""
 KERNELS = {
     "relu": "`relu`",
     "addition": "`elemwise_add`",
     "momentum": "SGD with momentum, 64 weights",
     "adam": "Adam, 64 weights",
 }
-_STEP_TARGET, _KERNEL_TARGET = 1.5, 0.8
+_KERNEL_TARGET = 0.8
 _NAME_THE_GPU = "import cupy; print(cupy.cuda.runtime.getDeviceProperties(0)['name'].decode())"
 
 
@@ -69,13 +76,14 @@ def _on_cpu(case: str, python: Command) -> object:
 def step_table(results: report.Results) -> str:
     def row(case: str, timings: Mapping[str, Timing]) -> list[str]:
         ours, theirs = timings["mxloom"], timings.get("PyTorch")
-        cells = [STEPS[case], report.duration(ours), report.duration(theirs)]
+        title, target = STEPS[case]
+        cells = [title, report.duration(ours), report.duration(theirs)]
         if not theirs:
-            return [*cells, "", "skipped"]
+            return [*cells, "", str(target), "skipped"]
         ratio = theirs.median / ours.median
-        return [*cells, f"{ratio:.2f}", _verdict(ratio, _STEP_TARGET)]
+        return [*cells, f"{ratio:.2f}", str(target), _verdict(ratio, target)]
 
-    head = ["Case", "mxloom", "PyTorch", "PyTorch ÷ mxloom", f"Target of {_STEP_TARGET}"]
+    head = ["Case", "mxloom", "PyTorch", "PyTorch ÷ mxloom", "Target", "Result"]
     return report.table(head, [row(*each) for each in results.items()])
 
 

@@ -85,6 +85,7 @@ Architecture = Callable[[Layers], Any]
 
 # Each case's architecture, and the shape of its input.
 RESNET50 = resnet50, IMAGE
+RESNET50_ON_GPU = resnet50, (32, *IMAGE[1:])
 RESNET50_BATCH = resnet50, (16, *IMAGE[1:])
 MOBILENET_V2 = mobilenet_v2, IMAGE
 ENCODER = encoder, TOKENS

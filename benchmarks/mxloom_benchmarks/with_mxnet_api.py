@@ -243,6 +243,8 @@ def table(rows: int, columns: int, form: str, mx: Any) -> Workload:
 
 
 resnet50 = partial(_prediction, *networks.RESNET50)
+resnet50_inference = partial(_prediction, *networks.RESNET50_ON_GPU)
+resnet50_training = partial(_training, *networks.RESNET50_ON_GPU)
 resnet50_batch = partial(_prediction, *networks.RESNET50_BATCH)
 mobilenet_v2 = partial(_prediction, *networks.MOBILENET_V2)
 encoder = partial(_prediction, *networks.ENCODER)

@@ -109,7 +109,7 @@ def _prediction(
     architecture: networks.Architecture, shape: tuple[int, ...], torch: Any
 ) -> Workload:
     net, data = published(architecture, torch).eval(), torch.tensor(samples(*shape))
-    step = torch.inference_mode()(lambda: net(data).numpy())
+    step = torch.inference_mode()(lambda: net(data).numpy(force=True))
     return Workload(step, step)
 
 
@@ -129,6 +129,8 @@ def _training(architecture: networks.Architecture, shape: tuple[int, ...], torch
 
 
 resnet50 = partial(_prediction, *networks.RESNET50)
+resnet50_inference = partial(_prediction, *networks.RESNET50_ON_GPU)
+resnet50_training = partial(_training, *networks.RESNET50_ON_GPU)
 resnet50_batch = partial(_prediction, *networks.RESNET50_BATCH)
 mobilenet_v2 = partial(_prediction, *networks.MOBILENET_V2)
 encoder = partial(_prediction, *networks.ENCODER)

@@ -16,17 +16,26 @@ SMALL_WORKER = """
 import sys
 from mxloom_benchmarks import workload
 workload.BATCH = 2
+from mxloom_benchmarks import networks
+def narrow(make):
+    unit = make.normalized_convolution
+    body = make.chain(unit(4, 2, 1), make.relu(), unit(2, 2, 3, 2), make.relu(), unit(2, 8, 1))
+    stem = [unit(3, 4, 7, 2), make.relu(), make.max_pooling()]
+    block = make.residual(body, unit(4, 8, 1, 2))
+    return make.chain(*stem, block, make.relu(), make.classifier(8, 10))
+networks.RESNET50 = networks.RESNET50_ON_GPU = narrow, (2, 3, 16, 16)
 from mxloom_benchmarks import streaming, worker
 streaming.ELEMENTS = 4096
 for device in ("cpu", "gpu"):
     worker.main("mxloom", sys.argv[1], device)
 """
+IN_CI = ("mlp", "adam", "resnet50_training")
 
 
 @pytest.mark.parametrize(
     "work",
     [
-        pytest.param(work, marks=() if work in ("mlp", "adam") else pytest.mark.exhaustive)
+        pytest.param(work, marks=() if work in IN_CI else pytest.mark.exhaustive)
         for work in (*gpu.STEPS, *gpu.KERNELS)
     ],
 )
@@ -61,4 +70,4 @@ def test_the_tables_count_bytes_and_judge_by_the_targets():
 
     steps = {"mlp": {"mxloom": took(1), "PyTorch": took(1.4)}, "lenet": {"mxloom": took(1)}}
     slower, alone = gpu.step_table(steps).splitlines()[2:]
-    assert slower.endswith("| 1.40 | missed |") and alone.endswith("| skipped |")
+    assert slower.endswith("| 1.40 | 1.5 | missed |") and alone.endswith("| skipped |")

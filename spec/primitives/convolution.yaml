@@ -69,3 +69,7 @@ primitives:
       layout: layout
       activation: activation
     launch: {threads: layout.size}
+  finish_convolution:
+    doc: The activation of `output * scale + shift + added`, in place.
+    args: {output: out, scale: "in?", shift: "in?", added: "in?", layout: layout, activation: activation}
+    launch: {blocks: layout.outer * layout.channels, threads: layout.inner}

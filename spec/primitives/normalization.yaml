@@ -140,3 +140,14 @@ primitives:
       means: in real?
       layout: layout
     launch: {threads: layout.size}
+  move_statistics:
+    doc: Updates the moving statistics from a batch's mean and inverse standard deviation.
+    args:
+      moving_mean: out real
+      moving_variance: out real
+      mean: in real
+      inverse: in real
+      channels: int
+      momentum: float
+      eps: float
+    launch: {threads: channels}

@@ -48,7 +48,7 @@ rules:
     title: A failed call changes nothing
     text: >
       These fail and leave the store as it was: a pull of an unknown key, a push of another shape,
-      and a push whose updater throws. `local_update_cpu`, `local_allreduce_cpu` and
+      and a push whose updater throws. `nccl`, `local_update_cpu`, `local_allreduce_cpu` and
       `local_allreduce_device` are valid names. An unknown name gives a local store and a warning.
       It is an error if it contains `dist` or `sync`, or in a job of several ranks.
     difference: >

@@ -8,7 +8,7 @@ from pathlib import Path
 from mxloom_runtime.backends.cuda.discovery import num_gpus
 
 _OFF = (
-    *("CUDNN", "NCCL", "TENSORRT", "OPENMP", "SSE", "JEMALLOC", "BLAS_ATLAS", "BLAS_MKL"),
+    *("TENSORRT", "OPENMP", "SSE", "JEMALLOC", "BLAS_ATLAS", "BLAS_MKL"),
     *("BLAS_APPLE", "MKLDNN", "CAFFE", "CXX14", "SIGNAL_HANDLER", "DEBUG", "TVM_OP"),
 )
 _ON = ("BLAS_OPEN", "LAPACK", "OPENCV", "PROFILER", "DIST_KVSTORE", "INT64_TENSOR_SIZE")
@@ -25,10 +25,17 @@ _PROCESSOR_FLAGS = {
 }
 
 
+def _is_installed(library: str) -> bool:
+    from mxloom_runtime.backends.cuda.libraries.interface import optional
+
+    return optional(library) is not None
+
+
 def features() -> dict[str, bool]:
     is_x86 = platform.machine() == "x86_64"
     flags = set(Path("/proc/cpuinfo").read_text().split()) if is_x86 else set()
     states = dict.fromkeys(("CUDA", "CUDA_RTC"), num_gpus() > 0)
+    states |= {name: states["CUDA"] and _is_installed(name.lower()) for name in ("CUDNN", "NCCL")}
     states |= {name: flag in flags for name, flag in _PROCESSOR_FLAGS.items()}
     states |= dict.fromkeys(_ON, True) | dict.fromkeys(_OFF, False)
     return states

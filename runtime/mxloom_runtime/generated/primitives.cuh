@@ -90,6 +90,16 @@ typedef struct {
     const Stored *added;
 } exchange_axes_args;
 
+/* The activation of `output * scale + shift + added`, in place. */
+typedef struct {
+    Layout layout;
+    Index activation;
+    Stored *output;
+    const Stored *scale;
+    const Stored *shift;
+    const Stored *added;
+} finish_convolution_args;
+
 /* Applies an activation to each element. */
 typedef struct {
     Index count;
@@ -346,6 +356,17 @@ typedef struct {
     const Real *scale;
     const Real *means;
 } scale_channels_backward_args;
+
+/* Updates the moving statistics from a batch's mean and inverse standard deviation. */
+typedef struct {
+    Index channels;
+    double momentum;
+    double eps;
+    Real *moving_mean;
+    Real *moving_variance;
+    const Real *mean;
+    const Real *inverse;
+} move_statistics_args;
 
 /* The maximum or the average of each window. An average may count the padding as zeros. */
 typedef struct {

@@ -182,6 +182,25 @@ class Primitives:
             ("threads", layout.size, 1),
         )
 
+    def finish_convolution(
+        self,
+        *,
+        output: Array,
+        scale: Array | None = None,
+        shift: Array | None = None,
+        added: Array | None = None,
+        layout: Layout,
+        activation: Activation,
+    ) -> None:
+        """The activation of `output * scale + shift + added`, in place."""
+        self.append(
+            "finish_convolution",
+            (*layout, activation),
+            (),
+            (output, scale, shift, added),
+            ("blocks", layout.outer * layout.channels, layout.inner),
+        )
+
     def activate(
         self,
         *,
@@ -653,6 +672,26 @@ class Primitives:
             (),
             (result, gradient, data, mean, inverse, scale, means),
             ("threads", layout.size, 1),
+        )
+
+    def move_statistics(
+        self,
+        *,
+        moving_mean: Array,
+        moving_variance: Array,
+        mean: Array,
+        inverse: Array,
+        channels: int,
+        momentum: float,
+        eps: float,
+    ) -> None:
+        """Updates the moving statistics from a batch's mean and inverse standard deviation."""
+        self.append(
+            "move_statistics",
+            (channels,),
+            (momentum, eps),
+            (moving_mean, moving_variance, mean, inverse),
+            ("threads", channels, 1),
         )
 
     def pool(

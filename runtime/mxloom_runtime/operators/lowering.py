@@ -112,7 +112,17 @@ def choose(kernel: Kernel, back_end: BackEnd, inputs: Signature) -> Choice | Non
 
 
 def _choose(kernel: Kernel, back_end: BackEnd, inputs: Signature) -> Choice | None:
-    kind = _LOWERINGS.get(type(kernel))
+    if back_end.is_gpu:
+        from mxloom_runtime.operators.nn import cudnn
+
+        if choice := _fitted(cudnn.lowering_of(kernel, back_end), kernel, back_end, inputs):
+            return choice
+    return _fitted(_LOWERINGS.get(type(kernel)), kernel, back_end, inputs)
+
+
+def _fitted(
+    kind: type[Lowering] | None, kernel: Kernel, back_end: BackEnd, inputs: Signature
+) -> Choice | None:
     if not kind or not all(map(back_end.offers, kind.primitives)):
         return None
     if len(kernel.output_names()) > 1 and not kind.has_several_outputs:

@@ -8,6 +8,7 @@ import pytest
 
 from mxloom_runtime.abi import log
 from mxloom_runtime.backends.cuda import discovery, gpu
+from mxloom_runtime.backends.cuda.libraries.interface import Library
 from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core import context
 from mxloom_runtime.core.arrays import Rows
@@ -67,6 +68,21 @@ def second(survey):
 @pytest.fixture
 def devices(survey):
     return survey.cupy.devices
+
+
+@pytest.fixture
+def without(monkeypatch):
+    """`without(name)` stands for a machine that lacks that library of NVIDIA's."""
+
+    def remove(name, load=Library._load):
+        def load_others(library):
+            if library.name == name:
+                raise OSError(f"lib{name}.so: no such file")
+            return load(library)
+
+        monkeypatch.setattr(Library, "_load", load_others)
+
+    return remove
 
 
 class Comparison:

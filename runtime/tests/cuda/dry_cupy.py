@@ -41,6 +41,7 @@ def _copy(target, source, size, kind, *_):
 
 
 def _launch(function, blocks, _y, _z, threads, _ty, _tz, shared, stream, arguments, *_):
+    events["launch", stream] += 1
     for observe in launch_observers:
         observe(_int(blocks), _int(threads), ctypes.c_void_p.from_address(arguments).value)
 
@@ -54,10 +55,12 @@ _FUNCTIONS = {
     "_getCUDAMajorVersion": lambda *_: 13,
     "deviceGetAttribute": lambda attribute, *_: _CAPABILITY.get(_int(attribute), 1024),
     "funcGetAttribute": lambda *_: 1024,
+    "graphLaunch": lambda graph, stream, *_: events.update([("graph", stream)]),
     "getDeviceCount": lambda *_: 1,
     "getDeviceProperties": lambda *_: defaultdict(lambda: 32, name=b"dry"),
     "launchKernel": _launch,
     "pointerGetMemoryType": lambda *_: 0,
+    "streamCreateWithPriority": lambda *_: 0x100,
     "setDevice": lambda *_: None,
 }
 
@@ -80,7 +83,7 @@ def _redirect(module):
                 setattr(module, name, _FUNCTIONS[name])
 
 
-def load():
+def load(compiles=False):
     # CUB would call CUDA directly.
     os.environ["CUPY_ACCELERATORS"] = ""
     _redirect(runtime)
@@ -98,5 +101,6 @@ def load():
         module._set_mapping(dict.fromkeys(name_expressions or (), "kernel"))
         return module
 
-    cupy.cuda.compiler._compile_module_with_cache = empty_module
+    if not compiles:
+        cupy.cuda.compiler._compile_module_with_cache = empty_module
     return cupy

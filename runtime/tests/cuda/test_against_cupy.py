@@ -14,13 +14,17 @@ pytestmark = [pytest.mark.cuda, pytest.mark.exhaustive]
 FOLDER = Path(__file__).parent
 
 
-def shadowed(*arguments):
+def python(*arguments, **settings):
     pytest.importorskip("cupy")
     if discovery._has_driver():
         pytest.skip("with NVIDIA's driver, the other tests use CuPy itself")
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "shadowing", *map(str, arguments)]
-    environment = os.environ | {"PYTHONPATH": str(FOLDER)}
+    command = [sys.executable, *map(str, arguments)]
+    environment = os.environ | {"PYTHONPATH": str(FOLDER), **settings}
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=1100)
+
+
+def shadowed(*arguments):
+    return python("-m", "pytest", "-q", "-p", "shadowing", *arguments)
 
 
 def test_cupy_takes_every_call_and_gives_the_same_layouts():
@@ -39,3 +43,28 @@ def test_a_call_that_only_numpy_takes_is_noticed(tmp_path):
         "    mock.expand_dims(mock.asarray(numpy.ones(2)), [0, 1])\n"
     )
     assert "CuPy's expand_dims raises TypeError" in shadowed(file).stdout
+
+
+THREE_PASSES = """
+import dry_cupy
+cupy = dry_cupy.load(compiles=True)
+compiler = cupy.cuda.compiler._NVRTCProgram
+def counted(program, *arguments, original=compiler.compile, **named):
+    dry_cupy.events["compilation"] += "formula_exp" in program.src
+    return original(program, *arguments, **named)
+compiler.compile = counted
+from mxloom_runtime.backends.cuda import discovery
+discovery._has_driver = lambda: True
+import mxloom as mx
+net = mx.sym.exp(mx.sym.exp(mx.sym.exp(mx.sym.var("x"))))
+executor = net.bind(mx.gpu(0), [mx.nd.array([1], mx.gpu(0))])
+for _ in range(3):
+    executor.forward()
+print(*(dry_cupy.events[each] for each in (("launch", 0), ("launch", 0x100), ("graph", 0))))
+print(dry_cupy.events["compilation"])
+"""
+
+
+def test_cupy_captures_a_plan_and_caches_its_kernels(tmp_path):
+    runs = [python("-c", THREE_PASSES, CUPY_CACHE_DIR=str(tmp_path)) for _ in range(2)]
+    assert [each.stdout for each in runs] == ["3 3 2\n1\n", "3 3 2\n0\n"], runs[0].stderr

@@ -67,12 +67,14 @@ def _recurrent_step(kind, context, steps=5):
 
 
 @pytest.mark.parametrize("kind", [gluon.rnn.LSTM, gluon.rnn.GRU])
-def test_fused_gates_agree_with_the_cpu(kind):
+def test_fused_gates_agree_with_the_cpu(kind, without):
+    without("cudnn")
     for ours, theirs in zip(*(_recurrent_step(kind, c) for c in (GPU, mx.cpu())), strict=True):
         assert_allclose(ours.asnumpy(), theirs.asnumpy(), 1e-4, 1e-5)
 
 
-def test_a_time_step_has_one_launch_for_its_gates(devices):
+def test_a_time_step_has_one_launch_for_its_gates(devices, without):
+    without("cudnn")
     _recurrent_step(gluon.rnn.LSTM, GPU)
     assert devices.events["lstm_step"] == devices.events["lstm_step_backward"] == 4 * 5
 

@@ -42,6 +42,8 @@ def normal(dtype, *shapes):
 @pytest.fixture
 def compare(comparison, first):
     def check(name, inputs, training=True, **chosen):
+        if name in ("BatchNorm", "Convolution", "Pooling"):
+            chosen["cudnn_off"] = True
         kernel = table.operation(name, chosen).kernel
         try:
             kernel.infer_shapes([array.shape for array in inputs], [None])

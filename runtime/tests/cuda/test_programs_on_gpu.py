@@ -65,7 +65,7 @@ def test_a_module_trains(optimizer):
     agree(lambda c: fitted(c, optimizer=optimizer, optimizer_params=OPTIMIZERS[optimizer]), [GPU])
 
 
-@pytest.mark.parametrize("kvstore", ["device", "local"])
+@pytest.mark.parametrize("kvstore", ["device", "local", "nccl"])
 @pytest.mark.parametrize("contexts", [(0, 1), (1, 0), (None, 0), (1, None)], ids=str)
 def test_a_module_trains_on_two_devices(contexts, kvstore, second):
     chosen = [mx.cpu(0) if number is None else mx.gpu(number) for number in contexts]
@@ -100,10 +100,10 @@ def test_a_trainer_trains(hybrid, dtype):
 
 
 @pytest.mark.parametrize("on_store", [False, True])
-@pytest.mark.parametrize("mixed", [False, True])
-def test_a_trainer_trains_on_two_devices(on_store, mixed, second):
+@pytest.mark.parametrize(("mixed", "kvstore"), [(0, "device"), (1, "device"), (0, "nccl")])
+def test_a_trainer_trains_on_two_devices(on_store, mixed, kvstore, second):
     contexts = [mx.cpu(0) if mixed else mx.gpu(1), GPU]
-    agree(lambda c: trained(c, update_on_kvstore=on_store), contexts)
+    agree(lambda c: trained(c, kvstore=kvstore, update_on_kvstore=on_store), contexts)
 
 
 @pytest.mark.parametrize("count", [1, 2])
@@ -121,7 +121,7 @@ def test_a_step_never_waits(count, devices):
     assert devices.events["upload"] == 2 * count
     assert devices.events["formula_adam_update_many"] == 1
     assert bool(devices.events["copy across"]) == (count > 1)
-    for kernel in ("unfold", "pool_backward", "total_statistics", "softmax_loss_backward"):
+    for kernel in ("pool_backward", "move_statistics", "softmax_loss_backward"):
         assert devices.events[kernel] >= count
     assert bool(devices.events["sum_arrays"]) == (count > 1)
 

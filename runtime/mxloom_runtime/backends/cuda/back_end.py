@@ -13,6 +13,7 @@ from mxloom_runtime.backends.back_end import BackEnd, Reference
 from mxloom_runtime.backends.cuda import sources, updates
 from mxloom_runtime.backends.cuda.array import DeviceArray
 from mxloom_runtime.backends.cuda.gpu import Gpu
+from mxloom_runtime.backends.cuda.libraries.cudnn import Cudnn
 from mxloom_runtime.backends.cuda.program import GpuProgram
 from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DType, Gradient
@@ -29,6 +30,10 @@ class GpuBackEnd(BackEnd):
 
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
+
+    @property
+    def cudnn(self) -> Cudnn | None:
+        return self._gpu.cudnn
 
     def program(self, scratch: dict[str, Array] | None = None) -> GpuProgram:
         return GpuProgram(self._gpu, scratch)

@@ -16,7 +16,7 @@ from mxloom_runtime.abi import log
 EMULATION = "MXLOOM_EMULATED_GPUS"
 _MOST_EMULATED = 16
 _OLDEST_CUPY = 14
-_ADVICE = "install mxloom[cuda12] or mxloom[cuda13], whichever suits the driver"
+ADVICE = "install mxloom[cuda12] or mxloom[cuda13], whichever suits the driver"
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def survey() -> Survey:
     # Checked before importing CuPy, which takes a second.
     missing = [] if int(wanted) or _has_driver() else ["NVIDIA's driver is not installed"]
     if not importlib.util.find_spec("cupy"):
-        missing.append(f"CuPy is not installed ({_ADVICE})")
+        missing.append(f"CuPy is not installed ({ADVICE})")
     if missing:
         return Survey(obstacle=", and ".join(missing))
     if folder := os.environ.get("MXLOOM_CACHE"):
@@ -46,9 +46,9 @@ def survey() -> Survey:
     except (ImportError, OSError, RuntimeError) as error:
         if getattr(error, "filename", None):
             return Survey(obstacle=f"CuPy cannot make its cache (MXLOOM_CACHE moves it): {error}")
-        return Survey(obstacle=f"CuPy cannot be loaded ({_ADVICE}): {' '.join(str(error).split())}")
+        return Survey(obstacle=f"CuPy cannot be loaded ({ADVICE}): {' '.join(str(error).split())}")
     if int(cupy.__version__.partition(".")[0]) < _OLDEST_CUPY:
-        return Survey(obstacle=f"CuPy {cupy.__version__} is older than {_OLDEST_CUPY} ({_ADVICE})")
+        return Survey(obstacle=f"CuPy {cupy.__version__} is older than {_OLDEST_CUPY} ({ADVICE})")
     return _emulated(cupy, int(wanted)) if int(wanted) else _real(cupy)
 
 
@@ -65,7 +65,7 @@ def _real(cupy: Any) -> Survey:
         count = cupy.cuda.runtime.getDeviceCount()
     except RuntimeError as error:
         if "cudaErrorInsufficientDriver" in str(error):
-            return Survey(obstacle=f"NVIDIA's driver is too old for this CuPy ({_ADVICE})")
+            return Survey(obstacle=f"NVIDIA's driver is too old for this CuPy ({ADVICE})")
         return Survey(obstacle=f"the driver finds no GPU ({error})")
     # CUPY_TF32=1 would round the operands of float32 matrix multiplications to 10 bits.
     cupy._core.set_compute_type("float32", cupy._core._routines_linalg.COMPUTE_TYPE_DEFAULT)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -13,6 +14,10 @@ import numpy as np
 from mxloom_runtime.backends.cuda.array import DeviceArray
 from mxloom_runtime.backends.cuda.checks import Checks
 from mxloom_runtime.backends.cuda.discovery import survey
+from mxloom_runtime.backends.cuda.libraries.cublas import Cublas
+from mxloom_runtime.backends.cuda.libraries.cudnn import Cudnn
+from mxloom_runtime.backends.cuda.libraries.interface import optional
+from mxloom_runtime.backends.cuda.libraries.nccl import Nccl
 from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import MXNetError
@@ -45,6 +50,32 @@ class Gpu:
         self._faults = (RuntimeError, ImportError, self.cupy.cuda.compiler.CompileException)
         self._staged_bytes = 0
         self._peers: set[int] = set()
+        self.lock = threading.RLock()
+        """Handles are not thread-safe, and a capture fails if any thread waits for the device."""
+
+    @cached_property
+    def cublas(self) -> Cublas:
+        handle: Cublas = self.call(Cublas, self)
+        return handle
+
+    @cached_property
+    def cudnn(self) -> Cudnn | None:
+        library = optional("cudnn", f"{self.context} is slower without cuDNN")
+        return self.call(Cudnn, self, library) if library else None
+
+    @cached_property
+    def nccl(self) -> Nccl | None:
+        library = optional("nccl", "without NCCL, the kvstore 'nccl' works as 'device' does")
+        return Nccl(library) if library else None
+
+    @cached_property
+    def capture_stream(self) -> Any:
+        """The default stream cannot be captured. Other threads may use it beside this one."""
+        return self.call(self.cupy.cuda.Stream, non_blocking=True)
+
+    def stream(self) -> int:
+        """The address of the stream that CuPy queues on, while this GPU is current."""
+        return int(self.cupy.cuda.get_current_stream().ptr)
 
     @cached_property
     def special(self) -> Any:
@@ -114,7 +145,8 @@ class Gpu:
         return DeviceArray(self.call(self.cupy.asarray, values), self)
 
     def _synchronize(self) -> None:
-        self.call(self._runtime.deviceSynchronize)
+        with self.lock:
+            self.call(self._runtime.deviceSynchronize)
         self._staged_bytes = 0
 
     def _reach(self, peer: int) -> None:

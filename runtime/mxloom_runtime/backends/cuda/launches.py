@@ -11,6 +11,8 @@ import numpy as np
 from mxloom_runtime.backends.arguments import Formula, Work
 from mxloom_runtime.backends.cuda import sources
 from mxloom_runtime.backends.cuda.gpu import Gpu
+from mxloom_runtime.backends.cuda.libraries import cublas
+from mxloom_runtime.backends.cuda.steps import Steps
 from mxloom_runtime.backends.numpy import summation
 from mxloom_runtime.backends.program import DeviceProgram
 from mxloom_runtime.core.arrays import Array, DType
@@ -42,21 +44,15 @@ def _kernel(cupy: Any, name: str, dtype: DType) -> Any:
     return cupy.RawKernel(text, name, options)
 
 
-def _run_in_order(steps: Sequence[Callable[[], object]], held: object) -> None:
-    """A launch has only the addresses of its arrays, so `held` keeps them alive."""
-    for step in steps:
-        step()
-
-
 class Launches(DeviceProgram):
     """The first array of a call decides which precision of the kernel runs."""
 
-    def __init__(self, gpu: Gpu, scratch: dict[str, Any] | None = None) -> None:
-        self._gpu = gpu
-        self._steps: list[Callable[[], object]] = []
-        self._held: list[object] = []
+    def __init__(
+        self, gpu: Gpu, scratch: dict[str, Any] | None = None, steps: Steps | None = None
+    ) -> None:
+        self._gpu, self._steps = gpu, steps or Steps(gpu)
         self._scratch = {} if scratch is None else scratch
-        self.run = partial(gpu.call, _run_in_order, self._steps, self._held)
+        self.run = self._steps.run
 
     def append(
         self,
@@ -78,27 +74,25 @@ class Launches(DeviceProgram):
         argument = sources.packed_formula(count, settings.tolist(), addresses)
         self.launch(name, argument, arrays, grid_for(("tiles", count, 1)))
 
-    def launch(self, kernel: str, argument: Array, arrays: Sequence[Any], grid: Grid) -> None:
-        """`argument` holds the arrays' addresses, and is read again on every run."""
+    def launch(
+        self, kernel: str, argument: Array, arrays: Sequence[Any], grid: Grid, varies: bool = False
+    ) -> None:
+        """`argument` holds the arrays' addresses. If it `varies`, every run reads it again."""
         given = [array for array in arrays if array is not None]
         assert all(array.gpu is self._gpu and array.flags.c_contiguous for array in given)
-        self._held.append(given)
         function = _kernel(self._gpu.cupy, kernel, given[0].dtype)
-        self._steps.append(partial(function, grid[:1], grid[1:], (argument,)))
+        self._steps.add(partial(function, grid[:1], grid[1:], (argument,)), not varies, given)
 
     def multiply(self, product: Any, left: Any, right: Any) -> None:
         """Multiplies matrices, or batches of them, with cuBLAS."""
-        if product.ndim == 3 and len(product) == 1:
-            product, left, right = product[0], left[0], right[0]
-        if product.dtype == np.float32 and left.shape[-1] > summation.PRODUCT_DEPTH:
+        is_deep = product.dtype == np.float32 and left.shape[-1] > summation.PRODUCT_DEPTH
+        if is_deep or max(*left.shape, *right.shape) > cublas.MOST_ELEMENTS:
             self.then(_multiply_in_parts, product, left, right)
-            return
-        # Only `dot` takes a transposed matrix without copying it.
-        function = self._gpu.cupy.dot if product.ndim == 2 else self._gpu.cupy.matmul
-        self._steps.append(partial(function, left.raw, right.raw, out=product.raw))
+        else:
+            self._steps.add(self._gpu.cublas.multiplication(product, left, right), is_fixed=True)
 
     def then(self, function: Callable[..., object], *arguments: Any) -> None:
-        self._steps.append(partial(function, *arguments))
+        self._steps.add(partial(function, *arguments), is_fixed=False)
 
     def allocate(self, size: int) -> Any:
         return self._gpu.empty((size,), np.dtype(np.uint8))

@@ -63,7 +63,7 @@ def _add_launch(program: Launches, kernel: str, weights: Sequence[UpdateOperands
         table["counts"][0, at], table["first_tiles"][0, at] = weight.size, tiles
         tiles += grid_for(("tiles", weight.size, 1))[0]
         held += arrays
-    program.launch(f"{kernel}_many", table, held, (tiles, THREADS))
+    program.launch(f"{kernel}_many", table, held, (tiles, THREADS), varies=True)
     for (weight, *_), _, copies in weights:
         _add_copies(program, weight, copies)
     return table

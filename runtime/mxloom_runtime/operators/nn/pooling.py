@@ -176,7 +176,7 @@ class OldPooling(Pooling):
         return np.array(math.prod(window.kernel), data.dtype)
 
 
-_LARGEST_AVERAGE = 2**10
+LARGEST_AVERAGE = 2**10
 """The kernels add in float32, which is accurate for this many terms."""
 _LARGEST_GPU_MAXIMUM = 256
 """On a GPU, finding the first of a window's equal maxima costs the square of its size."""
@@ -201,7 +201,7 @@ class PoolingLowering(Lowering):
             return False
         if self.settings["pool_type"] == "max":
             return not self.back_end.is_gpu or math.prod(window.kernel) <= _LARGEST_GPU_MAXIMUM
-        is_accurate = self._is_whole(shapes[0]) or math.prod(window.kernel) <= _LARGEST_AVERAGE
+        is_accurate = self._is_whole(shapes[0]) or math.prod(window.kernel) <= LARGEST_AVERAGE
         return self.settings["pool_type"] == "avg" and is_accurate
 
     def forward(self, program: Program, operands: Operands) -> None:

@@ -26,7 +26,7 @@ from mxloom_runtime.core.shapes import (
 from mxloom_runtime.operators.inference import expect, require_floats, require_rank, share_dtype
 from mxloom_runtime.operators.pullback import Differentiable, Result
 from mxloom_runtime.operators.random.draws import uniform
-from mxloom_runtime.operators.sequence import compiled_sweep
+from mxloom_runtime.operators.sequence import compiled_sweep, cudnn_sweep
 from mxloom_runtime.operators.sequence.compiled_sweep import SweepBack, Weights
 from mxloom_runtime.operators.sequence.fused_cells import fused_cell
 from mxloom_runtime.operators.sequence.recurrent_cells import CELLS, States
@@ -108,11 +108,13 @@ class RNN(Differentiable):
         outputs[:] = [dtype] * len(outputs)
 
     def _sweep(
-        self, data: Array, weights: Weights, states: States, lengths: Array | None
+        self, data: Array, weights: Weights, states: States, lengths: Array | None, training: bool
     ) -> tuple[Array, States, SweepBack]:
         """Past its length, a sample keeps its states and gives zeros."""
         if lengths is None and compiled_sweep.applies(self.settings, data, weights):
             return compiled_sweep.sweep(data, weights, states)
+        if lengths is None and cudnn_sweep.applies(self.settings, data, weights):
+            return cudnn_sweep.sweep(self.settings["mode"], data, weights, states, training)
         flat, projection = data.reshape(-1, data.shape[2]), weights.get("projection")
         fresh = multiply(flat, weights["input"].T).reshape(*data.shape[:2], -1)
         fresh += weights["input_bias"]
@@ -188,7 +190,7 @@ class RNN(Differentiable):
             for sweep in sweeps:
                 states = [state[sweep] for state in initial]
                 half, states, back = self._sweep(
-                    directed(data, sweep), weights[sweep], states, lengths
+                    directed(data, sweep), weights[sweep], states, lengths, call.training
                 )
                 halves.append(directed(half, sweep))
                 backs.append(back)

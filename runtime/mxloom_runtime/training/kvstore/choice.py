@@ -20,7 +20,7 @@ _LARGE_PARAMETER = 2**24
 
 def create_store(name: str) -> KVStore:
     kind = name.lower()
-    if kind in _LOCAL:
+    if kind in _LOCAL or kind == "nccl":
         return KVStore(name)
     if kind in _DISTRIBUTED:
         return DistributedStore(name)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
+from typing import Any
 
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.sparse import RowSparseNDArray, row_numbers, wrap
@@ -14,6 +16,7 @@ from mxloom_runtime.core.errors import MXNetError, PreconditionError
 from mxloom_runtime.core.nesting import flattened
 from mxloom_runtime.operators.sparse.patterns import gathered
 from mxloom_runtime.operators.sparse.values import moved, total
+from mxloom_runtime.training.kvstore.nccl import Collectives, Groups
 from mxloom_runtime.training.optimizer import states_file
 from mxloom_runtime.training.optimizer.base import Key, Optimizer
 from mxloom_runtime.training.optimizer.repeater import Job
@@ -48,6 +51,13 @@ class KVStore:
     def __repr__(self) -> str:
         return f"<KVStore {self.type} with {len(self._values)} keys>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_nccl"}
+
+    @cached_property
+    def _nccl(self) -> Collectives | None:
+        return Collectives() if self.type == "nccl" else None
+
     def checking(self) -> AbstractContextManager[None]:
         """Wraps the validation of a collective call, and reports an error to the other workers."""
         return _ALONE
@@ -74,7 +84,14 @@ class KVStore:
 
     def push(self, key: Keys, value: Arrays, priority: int = 0) -> None:
         groups = self._groups(key, value)
-        sums = {name: _sum(group, self._context_for(name, group)) for name, group in groups.items()}
+        contexts = {name: self._context_for(name, group) for name, group in groups.items()}
+        reduced = self._for_nccl(groups)
+        sums = {
+            name: self._values[name].duplicate() if name in reduced else _sum(group, contexts[name])
+            for name, group in groups.items()
+        }
+        if self._nccl:
+            self._nccl.reduce(sums, reduced)
         if self._function or self.updater:
             self._update(sums)
         else:
@@ -83,8 +100,16 @@ class KVStore:
     def pull(self, key: Keys, out: Arrays, priority: int = 0, ignore_sparse: bool = True) -> None:
         pairs = self._known_pairs(key, out, skip_sparse=ignore_sparse, pulling=True)
         self._refresh(name for name, _ in pairs)
+        sent: Groups = {}
+        if self._nccl:
+            self._nccl.broadcast(self._values, sent := self._for_nccl(_grouped(pairs)))
         for name, array in pairs:
-            array.write(self._values[name].value())
+            if name not in sent:
+                array.write(self._values[name].value())
+
+    def _for_nccl(self, groups: Groups) -> Groups:
+        nccl, values = self._nccl, self._values
+        return {k: g for k, g in groups.items() if nccl and nccl.can_transfer(values[k], g)}
 
     def _refresh(self, keys: Iterable[Key]) -> None:
         """Fetches the values, if another process holds them."""
@@ -136,10 +161,32 @@ class KVStore:
 
         `done` is called with each finished part, since a user's optimizer may throw halfway.
         """
+        if self._nccl and not self._calls_host and self._update_together(self._nccl, work):
+            done(work)
+            return
         for key, gradients, weights in work:
             self.push(key, gradients)
             self.pull(key, weights, ignore_sparse=ignore_sparse)
             done([(key, gradients, weights)])
+
+    def _update_together(self, nccl: Collectives, work: Work) -> bool:
+        """One group of calls sums all gradients, and one copies the weights, if NCCL takes all."""
+        gradients = self._groups([each[0] for each in work], [each[1] for each in work])
+        weights = {key: copies for key, _, copies in work}
+        for key, group in gradients.items():
+            self._context_for(key, group)
+        if len(self._for_nccl(gradients)) + len(self._for_nccl(weights)) < 2 * len(work):
+            return False
+        sums = {key: nccl.total_like(key, self._values[key]) for key in gradients}
+        nccl.reduce(sums, gradients)
+        jobs = self._jobs((key, [total], []) for key, total in sums.items())
+        if nccl.repeater.can_repeat(jobs):
+            nccl.repeater.repeat()
+        else:
+            self._update(sums)
+            nccl.repeater.remember(jobs)
+        nccl.broadcast(self._values, weights)
+        return True
 
     def total(self, subject: str, counts: Sequence[int]) -> list[int]:
         """Each count, summed over the workers."""
@@ -147,6 +194,9 @@ class KVStore:
 
     def jobs(self, work: Iterable[tuple[Key, list[NDArray], list[NDArray]]]) -> list[Job]:
         """The optimizer updates that this push and pull would run, if they are known in advance."""
+        return [] if self._nccl else self._jobs(work)
+
+    def _jobs(self, work: Iterable[tuple[Key, list[NDArray], list[NDArray]]]) -> list[Job]:
         updater, values = self.updater, self._values
         return [(updater, key, values[key], g, w) for key, g, w in work] if updater else []
 
@@ -182,10 +232,9 @@ class KVStore:
 
     def _groups(self, key: Keys, value: Arrays) -> dict[Key, list[NDArray]]:
         """The arrays of each key, in the order of the updates."""
-        groups: dict[Key, list[NDArray]] = {}
-        for name, array in self._known_pairs(key, value):
-            groups.setdefault(name, []).append(array)
-            if array.dtype != groups[name][0].dtype:
+        groups = _grouped(self._known_pairs(key, value))
+        for name, group in groups.items():
+            if any(array.dtype != group[0].dtype for array in group):
                 raise MXNetError(f"the arrays that are pushed to key {name} differ in dtype")
         order = sorted(
             groups, key=lambda name: self._ordinals[name] if isinstance(name, str) else name
@@ -198,7 +247,7 @@ class KVStore:
         A device store moves it to the first GPU that pushes to it.
         """
         stored = self._values[key]
-        if self.type.endswith("device") and not stored.context.is_gpu:
+        if self.type.endswith(("device", "nccl")) and not stored.context.is_gpu:
             for gpu in [array.context for array in pushed if array.context.is_gpu][:1]:
                 stored = self._values[key] = stored.duplicate(gpu)
         return stored.context
@@ -260,6 +309,13 @@ def _pairs(key: Keys, arrays: Arrays) -> Pairs:
     if isinstance(arrays, NDArray) or len(arrays) != len(key):
         raise PreconditionError(f"a list of {len(key)} keys needs a list of as many values")
     return [(name, a) for name, part in zip(key, arrays, strict=True) for a in flattened(part)]
+
+
+def _grouped(pairs: Pairs) -> dict[Key, list[NDArray]]:
+    groups: dict[Key, list[NDArray]] = {}
+    for name, array in pairs:
+        groups.setdefault(name, []).append(array)
+    return groups
 
 
 def _require_shape(key: Key, array: NDArray, stored: NDArray) -> None:

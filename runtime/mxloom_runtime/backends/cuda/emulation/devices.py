@@ -8,7 +8,7 @@ import math
 import threading
 import weakref
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -41,28 +41,55 @@ class Devices:
     def __init__(self, count: int, shortage: Callable[[int, int, int], MemoryError]) -> None:
         self.count, self._shortage = count, shortage
         self.events: Counter[str] = Counter()
-        """Counts synchronizations, uploads, copies between GPUs, and launches by kernel name."""
-        self._thread, self._lock = threading.local(), threading.Lock()
+        """Counts synchronizations, uploads, copies between GPUs, graphs, and calls by name."""
+        self.thread, self._lock = threading.local(), threading.Lock()
+        """Each thread's current device, its stream, and the graph that it is capturing."""
+        self.captures: Counter[int] = Counter()
         self._live: weakref.WeakValueDictionary[int, Allocation] = weakref.WeakValueDictionary()
         self._starts: list[int] = []
         self._at_most_used = 0
 
     @property
     def current(self) -> int:
-        return getattr(self._thread, "current", 0)
+        return getattr(self.thread, "current", 0)
 
     def select(self, device: int) -> None:
         if not 0 <= device < self.count:
             raise MisuseError(f"there is no device {device}")
-        self._thread.current = device
+        self.thread.current = device
+
+    @property
+    def stream(self) -> int:
+        return getattr(self.thread, "stream", 0)
+
+    def forbid_in_capture(self, what: str) -> None:
+        if getattr(self.thread, "capture", None):
+            raise MisuseError(f"{what} is not allowed while a graph is captured")
+
+    def enqueue(self, stream: int, work: Callable[[], None], touched: Sequence[Allocation]) -> None:
+        if stream != self.stream:
+            raise MisuseError("work was queued on a stream other than the current one")
+        captured, graph = getattr(self.thread, "capture", None) or (None, None)
+        if graph and stream == captured:
+            graph.add(work, touched)
+        else:
+            self.forbid_in_capture("work on another stream")
+            work()
+
+    def synchronize(self) -> None:
+        if self.captures[self.current]:
+            raise MisuseError("waiting for a device ends the capture of any thread")
+        self.wait()
 
     def wait(self) -> None:
+        self.forbid_in_capture("waiting")
         self.events["wait"] += 1
 
     def used(self) -> int:
         return sum(each.size for each in self._live.values() if each.device == self.current)
 
     def allocate(self, shape: Shape, dtype: DType) -> tuple[Array, Allocation]:
+        self.forbid_in_capture("allocating")
         size = math.prod(shape) * dtype.itemsize
         with self._lock:
             if self._at_most_used + size > self.capacity and self.used() + size > self.capacity:
@@ -87,6 +114,7 @@ class Devices:
         return found
 
     def copy_across(self, target: int, to: int, source: int, origin: int, size: int) -> None:
+        self.forbid_in_capture("a copy between devices")
         self.holder_of(target, to, size)
         self.holder_of(source, origin, size)
         self.events["copy across"] += 1

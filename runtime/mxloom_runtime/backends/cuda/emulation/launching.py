@@ -7,12 +7,12 @@ import os
 import shlex
 import subprocess
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from mxloom_runtime.backends.cuda import sources
 from mxloom_runtime.backends.cuda.emulation import MisuseError
-from mxloom_runtime.backends.cuda.emulation.devices import Devices
+from mxloom_runtime.backends.cuda.emulation.devices import Allocation, Devices
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.errors import MXNetError
 
@@ -54,11 +54,17 @@ class EmulatedKernel:
         size = ctypes.c_size_t.in_dll(self._library, f"size_of_{self._name}").value
         if argument.size != 1 or argument.nbytes != size or size > _MOST_ARGUMENT_BYTES:
             raise MisuseError(f"{self._name} takes {size} bytes, and was given {argument.nbytes}")
+        run = partial(self._run, argument.copy(), blocks, threads)
+        self._devices.enqueue(self._devices.stream, run, self._touched(argument))
+
+    def _touched(self, argument: Array) -> list[Allocation]:
         devices, addresses = self._devices, filter(None, argument["arrays"].ravel().tolist())
-        touched = [devices.holder_of(address, devices.current) for address in addresses]
-        devices.events[self._name] += 1
+        return [devices.holder_of(address, devices.current) for address in addresses]
+
+    def _run(self, argument: Array, blocks: int, threads: int) -> None:
+        self._devices.events[self._name] += 1
         self.run_blocks(argument, range(blocks), threads)
-        if any(allocation.is_overrun() for allocation in touched):
+        if any(allocation.is_overrun() for allocation in self._touched(argument)):
             raise MisuseError(f"{self._name} wrote outside an array")
 
     def run_blocks(self, argument: Array, blocks: range, threads: int) -> None:

@@ -11,8 +11,12 @@ from typing import Any, NoReturn
 import numpy as np
 
 from mxloom_runtime.backends.cuda.emulation import MisuseError, signatures
+from mxloom_runtime.backends.cuda.emulation.cublas import MockCublas
+from mxloom_runtime.backends.cuda.emulation.cudnn import MockCudnn
 from mxloom_runtime.backends.cuda.emulation.devices import Allocation, Devices
 from mxloom_runtime.backends.cuda.emulation.launching import EmulatedKernel
+from mxloom_runtime.backends.cuda.emulation.nccl import MockNccl
+from mxloom_runtime.backends.cuda.emulation.streams import Stream
 from mxloom_runtime.core.arrays import Array
 
 _OPERAND_NAMES = {
@@ -137,7 +141,7 @@ class Library(_Namespace):
         runtime: dict[str, Callable[..., Any]] = {
             "getDevice": lambda: devices.current,
             "setDevice": devices.select,
-            "deviceSynchronize": devices.wait,
+            "deviceSynchronize": devices.synchronize,
             "deviceCanAccessPeer": lambda device, peer: device != peer,
             "deviceEnablePeerAccess": lambda peer: devices.events.update(["peer access"]),
             "memcpyPeer": devices.copy_across,
@@ -146,7 +150,13 @@ class Library(_Namespace):
             name: partial(_checked, name, getattr(cupy.cuda.runtime, name), function)
             for name, function in runtime.items()
         }
-        self.cuda = SimpleNamespace(runtime=SimpleNamespace(**checked), compiler=cupy.cuda.compiler)
+        self.cuda = SimpleNamespace(
+            runtime=SimpleNamespace(**checked),
+            compiler=cupy.cuda.compiler,
+            Stream=partial(Stream, devices),
+            get_current_stream=lambda: SimpleNamespace(ptr=devices.stream),
+        )
+        self.libraries = {mock.name: mock(devices) for mock in (MockCublas, MockCudnn, MockNccl)}
         self.RawKernel = partial(_checked, "RawKernel", cupy.RawKernel, self._kernel)
         self.asarray = partial(_checked, "asarray", cupy.asarray, self._upload)
         self.empty = partial(_checked, "empty", cupy.empty, self._empty)
@@ -189,6 +199,7 @@ class Library(_Namespace):
         return MockArray(result.values.transpose(np.argsort(order)), result.allocation, self)
 
     def compute(self, function: Any, arguments: Sequence[Any], named: Mapping[str, Any]) -> Any:
+        self.devices.forbid_in_capture("a function of CuPy, which may allocate,")
         options = {name: self.unwrapped(value) for name, value in named.items()}
         result = function(*self.unwrapped(arguments), **options)
         return self._wrapped(result, list(_arrays_in([*arguments, *named.values()])))

@@ -40,19 +40,40 @@ KERNEL(fold)
     }
 }
 
+DEVICE Stored with_epilogue(Stored sum, const Stored *scale, const Stored *shift, Index channel,
+                            const Stored *added, Index activation)
+{
+    Real value = LOAD(sum);
+    if (scale)
+        value *= LOAD(scale[channel]);
+    if (shift)
+        value += LOAD(shift[channel]);
+    if (added)
+        value += LOAD(*added);
+    return STORED(activated(value, activation));
+}
+
 KERNEL(exchange_axes)
 {
     const Layout layout = args.layout;
     EACH_ELEMENT(at, layout.outer * layout.channels * layout.inner) {
         Index outer = at;
         const Index inner = split_off(&outer, layout.inner), channel = split_off(&outer, layout.channels);
-        Real value = LOAD(args.data[(channel * layout.outer + outer) * layout.inner + inner]);
-        if (args.scale)
-            value *= LOAD(args.scale[channel]);
-        if (args.shift)
-            value += LOAD(args.shift[channel]);
-        if (args.added)
-            value += LOAD(args.added[at]);
-        args.output[at] = STORED(activated(value, args.activation));
+        const Stored sum = args.data[(channel * layout.outer + outer) * layout.inner + inner];
+        const Stored *added = args.added ? args.added + at : 0;
+        args.output[at] = with_epilogue(sum, args.scale, args.shift, channel, added, args.activation);
+    }
+}
+
+KERNEL(finish_convolution)
+{
+    const Layout layout = args.layout;
+    EACH_ROW(row, layout.outer * layout.channels) {
+        const Index channel = row % layout.channels;
+        EACH_IN_ROW(inner, layout.inner) {
+            const Index at = row * layout.inner + inner;
+            const Stored *added = args.added ? args.added + at : 0;
+            args.output[at] = with_epilogue(args.output[at], args.scale, args.shift, channel, added, args.activation);
+        }
     }
 }

@@ -104,3 +104,14 @@ KERNEL(scale_channels_backward)
         args.result[at] = STORED(head * args.scale[i]);
     }
 }
+
+KERNEL(move_statistics)
+{
+    const Real kept = (Real)args.momentum, taken = (Real)(1 - args.momentum);
+    EACH_ELEMENT(i, args.channels) {
+        const double inverse = args.inverse[i];
+        const Real variance = maximum((Real)(1 / (inverse * inverse) - args.eps), 0);
+        args.moving_mean[i] = kept * args.moving_mean[i] + taken * args.mean[i];
+        args.moving_variance[i] = kept * args.moving_variance[i] + taken * variance;
+    }
+}
