@@ -8,7 +8,7 @@
 
 #include "kernel_call.h"
 
-enum { MOST_THREADS = 256, SPIN_NANOSECONDS = 200000 };
+enum { MOST_THREADS = 256, SPIN_NANOSECONDS = 1000000 };
 
 typedef struct {
     _Alignas(64) atomic_llong next;

@@ -176,7 +176,11 @@ static void divide_among(Product *p, int64_t threads)
         const int64_t rows = divide_up(p->rows, round_up(divide_up(p->rows, MOST_TASK_ROWS), down));
         const int64_t parts = round_up(divide_up(p->columns, MOST_TASK_COLUMNS), across);
         const int64_t columns = round_up(divide_up(p->columns, parts), step);
-        const int64_t cost = (divide_up(p->rows, down) + 12) * (divide_up(vectors, across) * LANES + 12);
+        /* A thread that keeps the same rows of a weight, from its product to its gradient and its
+           update, finds them in its own cache. */
+        const bool keeps_weights = p->a_step != 1 ? across == 1 : p->b_column_step != 1 && down == 1;
+        const int64_t area = (divide_up(p->rows, down) + 12) * (divide_up(vectors, across) * LANES + 12);
+        const int64_t cost = area * (keeps_weights ? 9 : 10);
         if (cost < best)
             best = cost, p->task_rows = rows, p->task_columns = columns;
     }
