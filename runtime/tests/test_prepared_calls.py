@@ -1,12 +1,16 @@
 """Eager calls that repeat a template, against the general path."""
 
 import threading
+from unittest import mock
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import mxloom as mx
 from mxloom import nd
+from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.array import prepared_calls
 from mxloom_runtime.operators import eager
 
@@ -116,3 +120,30 @@ def test_threads_do_not_share_scratch_memory():
     for thread in threads:
         thread.join()
     assert not wrong
+
+
+def outcome(take):
+    """The view's values, and what the array holds after a write to the view."""
+    array = nd.arange(24).reshape((4, 6))
+    try:
+        view = take(array)
+    except (IndexError, ValueError, mx.MXNetError) as error:
+        return str(error)
+    before = view.asnumpy()
+    view[:] = -1
+    return before, array.asnumpy()
+
+
+bounds = st.none() | st.integers(-6, 6)
+
+
+@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@given(
+    st.integers(-6, 6) | st.builds(slice, bounds, bounds),
+    st.lists(st.sampled_from([-2, -1, 0, 1, 2, 3, 4, 6, 12]), max_size=3),
+)
+def test_the_fast_paths_of_views_give_what_the_general_ones_give(key, shape):
+    takes = (lambda x: x[key], lambda x: x[1:][key], lambda x: x.reshape(shape))
+    found = list(map(outcome, takes))
+    with mock.patch.dict(catalog.shortcuts, clear=True):
+        np.testing.assert_equal(found, list(map(outcome, takes)))
