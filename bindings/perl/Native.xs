@@ -22,6 +22,7 @@ BOOT:
     NOTE_PERL_THREAD();
     keep_signals_in_perl(aTHX);
     MY_CXT.self = new_lender(aTHX);
+    find_tables(aTHX);
 }
 
 void
@@ -30,7 +31,8 @@ CLONE(...)
     MY_CXT_CLONE;
     PERL_UNUSED_VAR(items);
     MY_CXT.self = new_lender(aTHX);
-    hv_clear(WRAPPERS);
+    find_tables(aTHX);
+    hv_clear(MY_CXT.wrappers);
 
 const char *
 load(const char *path)

@@ -20,7 +20,7 @@ from mxloom_runtime.abi.wrappers import Anchor, ByHandle, Extended, Inherited
 DEFAULT, NONE, BOOL, INT, FLOAT, STRING, BYTES, LIST, MAP, OBJECT, ARRAY = range(11)
 HOST_VALUE, HOST_OBJECT = 11, 12
 
-OMITTED: Any = type("Omitted", (), {"__repr__": lambda _: "nothing"})()
+OMITTED: Any = type("Omitted", (), {"__repr__": "nothing".__str__})()
 
 _VALUE = struct.Struct("=iiqq")
 _REAL_VALUE = struct.Struct("=iiqd")

@@ -17,7 +17,8 @@ from mxloom_runtime.operators.lowering import has_lowering
 from mxloom_runtime.operators.table import Operation
 
 _MOST_SETTINGS = 64
-_PLAIN = {bool, int, float, str, type(None), type(OMITTED)}
+_ABSENT = {type(None), type(OMITTED)}
+_PLAIN = {bool, int, float, str, *_ABSENT}
 
 
 def _operation_of(export: Export, values: Sequence[Any], settings: Any) -> Operation | None:
@@ -48,12 +49,15 @@ def _shortcut_for(export: Export) -> Callable[..., Any] | None:
     out, known = names.index("out"), dict[object, Operation]()
 
     def shortcut(scope: Scope | None, *values: Any) -> Any:
-        if len(values) < count or (len(values) > out and not _is_absent(values[out])):
-            return NotImplemented
-        if is_variadic and type(values[0]) not in (list, tuple):
+        target = values[out] if len(values) > out else None
+        if len(values) < count or (target is not None and target is not OMITTED):
             return NotImplemented
         # Keyed by repr, since 1, 1.0 and True compare equal, as do 0.0 and -0.0.
-        key = repr(values[count:]), is_variadic and len(values[0])
+        key: object = repr(values[count:])
+        if is_variadic:
+            if type(values[0]) not in (list, tuple):
+                return NotImplemented
+            key = key, len(values[0])
         if not (operation := known.get(key)):
             if not (operation := _operation_of(export, values, values[count:])):
                 return NotImplemented
@@ -61,16 +65,12 @@ def _shortcut_for(export: Export) -> Callable[..., Any] | None:
                 known.clear()
             known[key] = operation
         taken = len(operation.inputs)
-        if taken < count and not all(map(_is_absent, values[taken:count])):
+        if taken < count and not _ABSENT.issuperset(map(type, values[taken:count])):
             return NotImplemented
         inputs = values[0] if is_variadic else values[:taken]
         return prepared_calls.run(operation, inputs, scope or OUTERMOST) or NotImplemented
 
     return shortcut if has_lowering(table.kernel_class(declared.name)) else None
-
-
-def _is_absent(value: Any) -> bool:
-    return value is None or value is OMITTED
 
 
 catalog.shortcut_makers[imperative.call_operator] = _shortcut_for

@@ -3,7 +3,7 @@
 typedef struct loan loan;
 
 /* One for each interpreter. It is never freed, as the runtime may outlive a thread. */
-typedef struct {
+typedef struct lender {
     loan *returned;
     bool exiting;
 } lender;
@@ -13,12 +13,6 @@ struct loan {
     SV *value;
     loan *next;
 };
-
-#define MY_CXT_KEY "AI::MXLoom::Internal::Native::_guts" XS_VERSION
-typedef struct {
-    lender *self;
-} my_cxt_t;
-START_MY_CXT
 
 static lender *new_lender(pTHX)
 {

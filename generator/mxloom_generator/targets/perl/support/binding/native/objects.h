@@ -2,12 +2,26 @@
 
 enum { IS_SUBCLASS_INSTANCE = 1 };
 
-/* Weak references, by handle. */
-#define WRAPPERS get_hv("AI::MXLoom::Internal::Native::_wrappers", GV_ADD)
+/* For each interpreter. Finding a hash by its name would take longer than a small call. */
+#define MY_CXT_KEY "AI::MXLoom::Internal::Native::_guts" XS_VERSION
+typedef struct {
+    struct lender *self;
+    HV *wrappers; /* Weak references, by handle. */
+    HV *packages; /* By class id. */
+} my_cxt_t;
+START_MY_CXT
+
+static void find_tables(pTHX)
+{
+    dMY_CXT;
+    MY_CXT.wrappers = get_hv("AI::MXLoom::Internal::Native::_wrappers", GV_ADD);
+    MY_CXT.packages = get_hv("AI::MXLoom::Internal::Spec::PACKAGE_OF_ID", GV_ADDMULTI);
+}
 
 static SV *find_wrapper(pTHX_ uint64_t handle)
 {
-    SV **entry = hv_fetch(WRAPPERS, (const char *)&handle, sizeof handle, 0);
+    dMY_CXT;
+    SV **entry = hv_fetch(MY_CXT.wrappers, (const char *)&handle, sizeof handle, 0);
     return entry && SvROK(*entry) ? SvRV(*entry) : NULL;
 }
 
@@ -19,9 +33,10 @@ static int release_handle(pTHX_ SV *object, MAGIC *magic)
     magic->mg_ptr = NULL;
     /* The table itself may be gone by then. */
     if (PL_phase != PERL_PHASE_DESTRUCT) {
+        dMY_CXT;
         SV *known = find_wrapper(aTHX_ handle);
         if (!known || known == object)
-            (void)hv_delete(WRAPPERS, (const char *)&handle, sizeof handle, G_DISCARD);
+            (void)hv_delete(MY_CXT.wrappers, (const char *)&handle, sizeof handle, G_DISCARD);
     }
     abi.release(handle);
     return 0;
@@ -58,8 +73,9 @@ static void own_handle(pTHX_ SV *object, uint64_t handle, U16 flags)
     magic->mg_flags |= MGf_DUP;
     magic->mg_private = flags;
     if (!find_wrapper(aTHX_ handle)) {
+        dMY_CXT;
         SV *weak = sv_rvweaken(newRV_inc(object));
-        (void)hv_store(WRAPPERS, (const char *)&handle, sizeof handle, weak, 0);
+        (void)hv_store(MY_CXT.wrappers, (const char *)&handle, sizeof handle, weak, 0);
     }
 }
 
@@ -67,14 +83,13 @@ static void own_handle(pTHX_ SV *object, uint64_t handle, U16 flags)
 static SV *wrap_handle(pTHX_ uint64_t handle, int32_t class_id)
 {
     SV *object = find_wrapper(aTHX_ handle);
-    HV *packages;
+    dMY_CXT;
     HE *package;
     if (object) {
         abi.release(handle);
         return newRV_inc(object);
     }
-    packages = get_hv("AI::MXLoom::Internal::Spec::PACKAGE_OF_ID", GV_ADD);
-    package = hv_fetch_ent(packages, sv_2mortal(newSViv(class_id)), 0, 0);
+    package = hv_fetch_ent(MY_CXT.packages, sv_2mortal(newSViv(class_id)), 0, 0);
     object = (SV *)newHV();
     own_handle(aTHX_ object, handle, 0);
     return sv_bless(newRV_noinc(object), package ? gv_stashsv(HeVAL(package), GV_ADD)
