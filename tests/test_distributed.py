@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import mxloom as mx
+from mxloom_runtime.training.distributed.mpi import _overlaps
 from mxloom_toolchain import conda, mpi
 from mxloom_toolchain.languages import BINDINGS
 
@@ -130,6 +131,25 @@ def test_five_languages_reach_the_weights_of_one_process(
 def test_what_three_ranks_exchange(site):
     done = run(*site, *MXLOOM, "launch", "-n", 3, RANKS / "exchanges.py")
     assert (done.returncode, done.stdout) == (0, "7 checks passed\n" * 3), done.stderr
+
+
+def test_sums_overlap_the_backward_pass(site):
+    launch = ("env", "MXLOOM_OVERLAP=1", *MXLOOM, "launch", "-n", 3)
+    done = run(*site, *launch, RANKS / "overlapping.py")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "7 checks passed\n" * 3, "")
+
+
+@pytest.mark.parametrize(
+    ("by_rank", "expected"),
+    [
+        ([("", "a"), ("", "a")], False),
+        ([("", "a"), ("", "b")], True),
+        ([("1", "a"), ("0", "a")], True),
+        ([("0", "a"), ("1", "b")], False),
+    ],
+)
+def test_sums_overlap_across_machines_unless_rank_zero_chooses(by_rank, expected):
+    assert _overlaps(by_rank) is expected
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.core import readiness
 from mxloom_runtime.core.arrays import Array, Value
 from mxloom_runtime.core.backpropagation import depending_on
 from mxloom_runtime.core.memory import context_of
@@ -144,7 +145,7 @@ class Plan:
         frame.passed, frame.saved = dict(run.frame.passed), run.frame.saved
         frame.accumulating, frame.observer = accumulating, run.frame.observer
         seeded = tuple([head is not None for head in heads])
-        key = (seeded, *wanted)
+        key = (seeded, readiness.generation, *wanted)
         replaced = self._replace(overwritten, frame) if overwritten else None
         instance = None if replaced else run.instance.backward.get(key)
         if not (instance and instance.reuse(targets, frame)):

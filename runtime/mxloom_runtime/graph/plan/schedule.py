@@ -9,7 +9,7 @@ from weakref import ref
 
 from mxloom_runtime.backends.program import Program
 from mxloom_runtime.backends.selection import back_end_of
-from mxloom_runtime.core import profiling
+from mxloom_runtime.core import profiling, readiness
 from mxloom_runtime.core.arrays import Array, DType, Value
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.graph.plan import arenas, elementwise
@@ -158,6 +158,10 @@ def _stages(
             stages[-1] = (partial(_timed, task, stages[-1][0]), stages[-1][1])
         if released and not (isinstance(task, CompiledTask) and task.has_fixed_operands):
             stages.append((partial(_release, released), True))
+        for buffer, _ in task.writes if readiness.generation else ():
+            if readiness.is_watched(frame.fixed.get(buffer)):
+                open_programs = {}
+                stages.append((partial(readiness.announce, frame.fixed[buffer]), False))
     return stages
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -44,17 +45,22 @@ class Exchange:
         self._sparse = [key for key in groups if stypes[key] == "row_sparse"]
         self._sparse_sums: dict[Key, NDArray] = {}
         dense = {key: group for key, group in groups.items() if stypes[key] == "default"}
-        self._messages = [_Message(each, in_place) for each in _packed(dense)]
+        self.messages = [Message(each, in_place) for each in _packed(dense)]
 
     def run(self) -> None:
-        for message in self._messages:
-            message.send(self._ranks)
+        for message in self.messages:
+            message.before_write()
+            self._ranks.sum(message.pack(), message.total)
+            message.unpack()
+        self.sum_sparse()
+
+    def sum_sparse(self) -> None:
         self._sparse_sums = {key: self._sum_rows(self._groups[key]) for key in self._sparse}
 
     def sums(self) -> dict[Key, NDArray]:
         """Dense sums are overwritten by the next run."""
         found = dict(self._sparse_sums)
-        for message in self._messages:
+        for message in self.messages:
             found |= message.sums()
         return {key: found[key] for key in self._groups}
 
@@ -86,26 +92,25 @@ def _packed(groups: Groups) -> list[Groups]:
     return messages
 
 
-class _Message:
+class Message:
     def __init__(self, groups: Groups, in_place: bool) -> None:
         first = next(iter(groups.values()))[0]
         self._dtype, self._in_place = first.dtype, in_place
         sent_as = _WIDENED.get(first.dtype.name, first.dtype)
-        every = [array for group in groups.values() for array in group]
-        self._written = every if in_place else []
+        every = self._arrays = [array for group in groups.values() for array in group]
         # A single array is passed to MPI without a copy.
         as_it_is = len(every) == 1 and sent_as == first.dtype and not first.context.is_gpu
         if as_it_is and in_place:
-            self._total = first.dense()
+            self.total = first.dense()
         else:
-            self._total = aligned((sum(group[0].size for group in groups.values()),), sent_as)
-        self._source = first.dense() if as_it_is else self._total
+            self.total = aligned((sum(group[0].size for group in groups.values()),), sent_as)
+        self._source = first.dense() if as_it_is else self.total
         self._packing, self._unpacking = CpuProgram(), CpuProgram()
         self._uncompiled: list[tuple[Array, Sequence[NDArray]]] = []
         self._sums: dict[Key, NDArray] = {}
         start = 0
         for key, group in groups.items():
-            part = self._total.reshape(-1)[start : start + group[0].size].reshape(group[0].shape)
+            part = self.total.reshape(-1)[start : start + group[0].size].reshape(group[0].shape)
             self._sums[key], start = NDArray(part, HOST), start + part.size
             if not as_it_is:
                 self._plan_copies(part, group)
@@ -124,15 +129,27 @@ class _Message:
         if self._in_place:
             self._unpacking.add_copies(part, terms)
 
-    def send(self, ranks: Ranks) -> None:
-        for array in self._written:
+    @property
+    def packs_in_total(self) -> bool:
+        return self._source is self.total
+
+    def gradients(self) -> list[Any]:
+        return [array.value() for array in self._arrays]
+
+    def before_write(self) -> None:
+        for array in self._arrays if self._in_place else ():
             array.before_write()
+
+    def pack(self) -> Array:
+        """This rank's term of the sum."""
         self._packing.run()
         for part, (first, *others) in self._uncompiled:
             np.copyto(part, first.to_array())
             for array in others:
                 part += array.to_array()
-        ranks.sum(self._source, self._total)
+        return self._source
+
+    def unpack(self) -> None:
         if self._in_place:
             self._unpacking.run()
             for part, group in self._uncompiled:
@@ -140,6 +157,6 @@ class _Message:
                     array.write(part)
 
     def sums(self) -> dict[Key, NDArray]:
-        if self._total.dtype == self._dtype:
+        if self.total.dtype == self._dtype:
             return self._sums
         return {key: total.duplicate(dtype=self._dtype) for key, total in self._sums.items()}

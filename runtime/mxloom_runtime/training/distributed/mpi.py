@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.abi import services
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.training.distributed import agreement, journal
@@ -42,6 +43,10 @@ class MpiRanks(Ranks):
         self._has_blamed = False
         self._transfer = journal.Transfers()
         self._messages: Messages | None = None
+        own = services.getenv("MXLOOM_OVERLAP"), mpi.Get_processor_name()
+        self.overlaps = _overlaps(self._world.allgather(own))
+        self._early = self._world.Dup() if self.overlaps else None
+        self._started: list[Any] = []
 
     def _require_job(self) -> None:
         if self.lost is not None:
@@ -83,6 +88,22 @@ class MpiRanks(Ranks):
         np.copyto(total, source)
         for piece in _pieces(total):
             self.sum(piece, piece)
+
+    def can_start_sum(self, total: Array) -> bool:
+        return total.size <= _MOST_ELEMENTS
+
+    def start_sum(self, source: Array, total: Array) -> None:
+        assert self._early
+        self._started.append(self._early.Iallreduce(source, total))
+
+    def advance_sums(self) -> None:
+        if self._mpi.Request.Testall(self._started):
+            self._started.clear()
+
+    def finish_sums(self) -> None:
+        with self._transfer:
+            self._mpi.Request.Waitall(self._started)
+        self._started.clear()
 
     def broadcast(self, array: Array) -> None:
         for piece in _pieces(_bytes(array)):
@@ -128,9 +149,17 @@ class MpiRanks(Ranks):
         while not self.interrupted and self.lost is None:
             with suppress(MXNetError):
                 self.agree(agreement.ENDING)
+                if self.before_end:
+                    self.before_end()
                 break
         if self._messages and self.lost is None:
             self._messages.stop()
+
+
+def _overlaps(by_rank: Sequence[tuple[str, str]]) -> bool:
+    """On one machine a sum is all work for the processor, so that nothing can hide it."""
+    wish, machines = by_rank[0][0], {machine for _, machine in by_rank}
+    return len(by_rank) > 1 and (wish != "0" if wish else len(machines) > 1)
 
 
 def _bytes(array: Array) -> Array:

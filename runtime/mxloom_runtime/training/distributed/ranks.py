@@ -23,10 +23,14 @@ class Ranks:
 
     rank = 0
     size = 1
+    overlaps = False
+    """Whether sums may start during a backward pass."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self._handler: Callable[[Any], Any] | None = None
+        self.before_end: Callable[[], object] | None = None
+        """A collective call that is made once all ranks have ended."""
         self.stores = 0
         """The number of stores with keys.
 
@@ -39,6 +43,19 @@ class Ranks:
     def sum(self, source: Array, total: Array) -> None:
         """An all-reduce. The input and the output may be the same array."""
         np.copyto(total, source)
+
+    def can_start_sum(self, total: Array) -> bool:
+        return True
+
+    def start_sum(self, source: Array, total: Array) -> None:
+        """A sum that waits for no rank, and needs no `agree`. These have an order of their own."""
+        np.copyto(total, source)
+
+    def advance_sums(self) -> None:
+        """Lets the started sums make progress."""
+
+    def finish_sums(self) -> None:
+        """Every rank must have started them, or be about to."""
 
     def broadcast(self, array: Array) -> None:
         """Overwrites the array with rank 0's."""

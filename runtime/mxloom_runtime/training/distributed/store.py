@@ -12,7 +12,7 @@ from mxloom_runtime.array.sparse import wrap
 from mxloom_runtime.core.arrays import Rows
 from mxloom_runtime.core.context import HOST
 from mxloom_runtime.operators.sparse.values import moved
-from mxloom_runtime.training.distributed import agreement
+from mxloom_runtime.training.distributed import agreement, overlap
 from mxloom_runtime.training.distributed.agreement import Facts
 from mxloom_runtime.training.distributed.exchange import Exchange
 from mxloom_runtime.training.distributed.joining import join
@@ -88,7 +88,9 @@ class DistributedStore(KVStore):
         with self.lock:
             with self.checking():
                 exchange = Exchange(self._ranks, self._groups(key, value))
-            sums = self._pushed(exchange)
+            self._agree_to_push(exchange)
+            exchange.run()
+            sums = exchange.sums()
             if self._function or self.updater:
                 self._update(sums)
             else:
@@ -104,7 +106,9 @@ class DistributedStore(KVStore):
     ) -> None:
         """Exchanges all the gradients together."""
         with self.lock:
-            sums = self._pushed(self._exchange_of(work, in_place=False))
+            self._agree_to_push(exchange := self._exchange_of(work, in_place=False))
+            self._run_step(exchange)
+            sums = exchange.sums()
             jobs = super().jobs((key, [sums[key]], list(weights)) for key, _, weights in work)
             if self._repeater.can_repeat(jobs):
                 self._repeater.repeat()
@@ -120,6 +124,12 @@ class DistributedStore(KVStore):
         with self.lock:
             exchange = self._exchange_of(work, in_place=True)
             self._ranks.agree(_SUM, self._identity, exchange.facts)
+            self._run_step(exchange)
+
+    def _run_step(self, exchange: Exchange) -> None:
+        if overlap.is_worthwhile(self._ranks, exchange):
+            overlap.overlap_of(self._ranks).run(exchange)
+        else:
             exchange.run()
 
     def _exchange_of(self, work: Work, in_place: bool) -> Exchange:
@@ -130,13 +140,11 @@ class DistributedStore(KVStore):
             self._kept = (in_place, [(key, g[:], w[:]) for key, g, w in work]), exchange
         return self._kept[1]
 
-    def _pushed(self, exchange: Exchange) -> dict[Key, NDArray]:
+    def _agree_to_push(self, exchange: Exchange) -> None:
         facts = [_PUSH, self._identity, exchange.facts]
         if self.updater or self._function:
             facts += [agreement.settings(self.updater.optimizer) if self.updater else _HOST_UPDATER]
         self._ranks.agree(*facts)
-        exchange.run()
-        return exchange.sums()
 
     def _apply(self, sums: dict[Key, NDArray]) -> None:
         if not self._calls_host:
