@@ -1,7 +1,9 @@
 import importlib
+import resource
 import shutil
 import struct
 import subprocess
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +19,8 @@ importlib.import_module("mxloom_runtime.generated.exports")
 
 HERE = Path(__file__).parent
 ARM_TOOLS = ("aarch64-linux-gnu-gcc", "qemu-aarch64")
+MOST_BYTES = 4 << 30
+"""Of address space: for the emulator, and for the growth of the tests that use it."""
 
 
 class RemoteProgram:
@@ -44,8 +48,11 @@ class RemoteProgram:
             parts += [struct.pack("q", -1 if s is None else len(s)) + (s or b"") for s in sent]
             self.server.stdin.write(b"".join(parts))
             self.server.stdin.flush()
-            for array, before in zip(arrays, sent, strict=True):
-                if before and (after := self.server.stdout.read(len(before))) != before:
+            # All of the answer first, so that an error leaves none of it for the next call.
+            answers = [before and self.server.stdout.read(len(before)) for before in sent]
+            for array, before, after in zip(arrays, sent, answers, strict=True):
+                if after != before:
+                    assert len(after) == len(before), "the kernel server has ended"
                     array.ravel("A")[:] = np.frombuffer(after, array.dtype)
 
 
@@ -62,8 +69,23 @@ def arm_server(tmp_path_factory):
     )
     subprocess.run([*compiler, "-static", unit, *files[1:], "-lm", "-o", server], check=True)
     pipe = subprocess.PIPE
-    with subprocess.Popen([ARM_TOOLS[1], server], stdin=pipe, stdout=pipe) as process:
+    command = ["prlimit", f"--as={MOST_BYTES}", "--core=0", ARM_TOOLS[1], server]
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe) as process:
         yield process
+        process.kill()
+
+
+@contextmanager
+def bounded_memory():
+    """Every call copies its arrays, and Hypothesis keeps those of each failing example."""
+    used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+    if soft == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_AS, (used + MOST_BYTES, hard))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, (soft, hard))
 
 
 NEON = pytest.param("neon", marks=pytest.mark.exhaustive)
@@ -72,7 +94,8 @@ NEON = pytest.param("neon", marks=pytest.mark.exhaustive)
 @pytest.fixture(scope="module", params=[*program.INSTRUCTION_SETS, NEON])
 def instructions(request):
     """Each instruction set, on three threads, so that work is cut unevenly. NEON is emulated."""
-    with pytest.MonkeyPatch.context() as patch, np.errstate(all="ignore"):
+    bound = bounded_memory() if request.param == "neon" else nullcontext()
+    with pytest.MonkeyPatch.context() as patch, np.errstate(all="ignore"), bound:
         if request.param != program.INSTRUCTIONS:
             # Prepared calls keep the kernels that they were made with.
             patch.setattr(prepared_calls, "run", lambda *_: None)
@@ -82,6 +105,6 @@ def instructions(request):
         elif not program.native.use_instructions(request.param):
             pytest.skip(f"this processor has no {request.param}")
         program.native.use_threads(3)
-        yield
+        yield request.param
     program.native.use_instructions(program.INSTRUCTIONS)
     program.native.use_threads(program.THREADS)

@@ -119,7 +119,9 @@ def test_each_step_of_a_chain(step):
     compare(net, a=(111, 301), b=(111, 301), c=(1, 301))
 
 
-def test_a_fused_chain_keeps_none_of_its_values():
+def test_a_fused_chain_keeps_none_of_its_values(instructions):
+    if instructions == "neon":
+        pytest.skip("calls to the emulator are not fused, and copy their arrays")
     net = mx.sym.sum(mx.sym.tanh(a * 2 + 1) * mx.sym.exp(a) - mx.sym.sigmoid(a))
     executor = net.simple_bind(mx.cpu(), "null", a=(10**6,))
     tracemalloc.start()
