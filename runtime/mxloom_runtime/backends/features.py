@@ -28,7 +28,7 @@ _PROCESSOR_FLAGS = {
 def _is_installed(library: str) -> bool:
     from mxloom_runtime.backends.cuda.libraries.interface import optional
 
-    return optional(library) is not None
+    return bool(optional(library, bool))
 
 
 def features() -> dict[str, bool]:

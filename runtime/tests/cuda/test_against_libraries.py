@@ -11,7 +11,9 @@ import pytest
 
 from mxloom_runtime.backends.arguments import ConvolutionSizes
 from mxloom_runtime.backends.cuda import sources
+from mxloom_runtime.backends.cuda.discovery import Survey
 from mxloom_runtime.backends.cuda.emulation.foreign import prototypes
+from mxloom_runtime.backends.cuda.libraries import interface
 from mxloom_runtime.backends.cuda.libraries.descriptors import Descriptors
 from mxloom_runtime.backends.cuda.libraries.interface import Library, LibraryError, declarations
 from mxloom_runtime.operators.nn.windows import Window
@@ -41,8 +43,10 @@ def path_of(ran):
 
 
 @pytest.fixture
-def cudnn(path_of):
-    return Library("cudnn", declarations("cudnn").ffi.dlopen(str(path_of("cudnn"))))
+def cudnn(path_of, monkeypatch):
+    path_of("cudnn")
+    monkeypatch.setattr(interface, "survey", Survey)
+    return Library("cudnn")
 
 
 def assertions(name):

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 import mxloom as mx
 from mxloom import autograd, nd
 from mxloom_runtime.abi import log
+from mxloom_runtime.backends.features import features
 from mxloom_runtime.operators import table
 
 pytestmark = [pytest.mark.cuda, pytest.mark.usefixtures("survey")]
@@ -22,7 +23,7 @@ generated = settings(
 TOLERANCES = {"float16": 1e-2, "float32": 1e-4, "float64": 1e-10}
 each_dtype = pytest.mark.parametrize("dtype", TOLERANCES)
 small, GPU = st.integers(1, 3), mx.gpu(0)
-MODES = {"rnn_relu": 1, "rnn_tanh": 1, "lstm": 4, "gru": 3}
+MODES = ("rnn_relu", "rnn_tanh", "lstm", "gru")
 
 
 def normal(dtype, *shapes):
@@ -182,6 +183,21 @@ def test_a_convolution_that_cudnn_refuses_runs_on_our_kernels(compare, survey, d
     assert devices.events["unfold"] and devices.events["fold"] and not computed(devices)
 
 
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        {"target_shape": (6, 7)},
+        {"target_shape": (10, 9), "stride": (2, 2)},
+        {"adj": (2, 1), "stride": (3, 3)},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("refuses", [False, True])
+def test_a_deconvolution_fills_any_output(chosen, refuses, compare, survey, devices):
+    survey.cupy.libraries["cudnn"].refuses_convolutions = refuses
+    compare("Deconvolution", normal("float32", IMAGES, FILTERS), **CONVOLVED, **chosen)
+
+
 def test_a_view_may_start_at_any_address():
     data, weight = normal("float32", (3, 1, 3, 3), (2, 1, 3, 3))
     found = [
@@ -197,9 +213,16 @@ def test_an_algorithm_is_chosen_once(compare, devices):
     assert devices.events["cudnnGetConvolutionForwardAlgorithm_v7"] == 1
 
 
-def test_without_cudnn_our_kernels_run_after_one_warning(compare, devices, without, monkeypatch):
-    heard = []
-    without("cudnn")
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_without_cudnn_our_kernels_run_after_one_warning(
+    is_installed, compare, survey, devices, without, monkeypatch
+):
+    heard, mock = [], survey.cupy.libraries["cudnn"]
+    if is_installed:
+        mock.create = lambda _: mock.c.CUDNN_STATUS_NOT_SUPPORTED
+    else:
+        without("cudnn")
+    assert features()["CUDNN"] == is_installed
     monkeypatch.setattr(log, "_handler", lambda level, message: heard.append(message))
     for _ in range(2):
         compare("Convolution", normal("float32", IMAGES, FILTERS), **CONVOLVED)

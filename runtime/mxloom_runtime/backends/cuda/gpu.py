@@ -6,7 +6,7 @@ import importlib
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -60,13 +60,12 @@ class Gpu:
 
     @cached_property
     def cudnn(self) -> Cudnn | None:
-        library = optional("cudnn", f"{self.context} is slower without cuDNN")
-        return self.call(Cudnn, self, library) if library else None
+        start = partial(self.call, Cudnn, self)
+        return optional("cudnn", start, f"{self.context} is slower without cuDNN")
 
     @cached_property
     def nccl(self) -> Nccl | None:
-        library = optional("nccl", "without NCCL, the kvstore 'nccl' works as 'device' does")
-        return Nccl(library) if library else None
+        return optional("nccl", Nccl, "without NCCL, the kvstore 'nccl' works as 'device' does")
 
     @cached_property
     def capture_stream(self) -> Any:

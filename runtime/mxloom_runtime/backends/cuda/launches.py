@@ -86,7 +86,7 @@ class Launches(DeviceProgram):
     def multiply(self, product: Any, left: Any, right: Any) -> None:
         """Multiplies matrices, or batches of them, with cuBLAS."""
         is_deep = product.dtype == np.float32 and left.shape[-1] > summation.PRODUCT_DEPTH
-        if is_deep or max(*left.shape, *right.shape) > cublas.MOST_ELEMENTS:
+        if is_deep or max(*left.shape, *right.shape) > cublas.LONGEST_AXIS:
             self.then(_multiply_in_parts, product, left, right)
         else:
             self._steps.add(self._gpu.cublas.multiplication(product, left, right), is_fixed=True)

@@ -87,7 +87,7 @@ class _Pooling(pooling.PoolingLowering):
 
 
 class _BatchNorm(normalization.BatchNormLowering):
-    """With the moving statistics, our own kernel does in one pass what cuDNN needs two for."""
+    """With the moving statistics our own kernel runs, which also applies the activation."""
 
     saved_inputs = slice(2)
 

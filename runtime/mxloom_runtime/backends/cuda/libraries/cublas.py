@@ -14,8 +14,7 @@ from mxloom_runtime.backends.cuda.libraries.interface import Library
 if TYPE_CHECKING:
     from mxloom_runtime.backends.cuda.gpu import Gpu
 
-MOST_ELEMENTS = 2**31 - 1
-"""Along one axis."""
+LONGEST_AXIS = 2**31 - 1
 _WORKSPACE_BYTES = 32 << 20
 """What NVIDIA recommends for an H100. Without one, cuBLAS would allocate inside a graph."""
 

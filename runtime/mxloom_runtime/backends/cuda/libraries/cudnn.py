@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from mxloom_runtime.backends.arguments import ConvolutionSizes
+from mxloom_runtime.backends.arguments import ConvolutionSizes, WindowAxis
 from mxloom_runtime.backends.cuda.libraries.descriptors import Descriptors
 from mxloom_runtime.backends.cuda.libraries.handle import Handle
 from mxloom_runtime.backends.cuda.libraries.interface import Library, LibraryError
@@ -73,6 +73,8 @@ def choose_algorithm(
 
     FFTs are left out, since they spread one NaN or infinity over a whole image.
     """
+    if not all(map(_is_covered, sizes.window)):
+        return None
     ffi, c = cudnn.library.ffi, cudnn.library.constants
     in_types, in_constants, order = _DIRECTIONS[direction]
     *ffts, most = (
@@ -94,6 +96,12 @@ def choose_algorithm(
         if fits and size[0] <= MOST_WORKSPACE:
             return Algorithm(operands, convolution, each.algo, size[0])
     return None
+
+
+def _is_covered(axis: WindowAxis) -> bool:
+    """A deconvolution's `target_shape` may leave room for one more step than it has."""
+    room = axis.size + 2 * axis.pad - (axis.kernel - 1) * axis.dilate - 1
+    return axis.steps == 1 + room // axis.stride
 
 
 def is_aligned(array: Any) -> bool:

@@ -6,7 +6,7 @@ import importlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import cffi
 
@@ -14,6 +14,9 @@ from mxloom_runtime.abi import log
 from mxloom_runtime.backends.cuda.array import DeviceArray
 from mxloom_runtime.backends.cuda.discovery import ADVICE, survey
 from mxloom_runtime.core.arrays import DType
+from mxloom_runtime.core.errors import MXNetError
+
+T = TypeVar("T")
 
 
 class LibraryError(RuntimeError):
@@ -41,10 +44,10 @@ declarations = cache(Declarations)
 class Library:
     """Functions are named without the library's prefix."""
 
-    def __init__(self, name: str, symbols: Any = None) -> None:
+    def __init__(self, name: str) -> None:
         self.name, self.constants = name, declarations(name)
         self.ffi: Any = self.constants.ffi
-        self.symbols = symbols or self._load()
+        self.symbols = self._load()
 
     def _load(self) -> Any:
         if survey().emulated:
@@ -81,11 +84,11 @@ class Library:
         return self.ffi.cast("cudaStream_t", address)
 
 
-def optional(name: str, consequence: str = "") -> Library | None:
-    """If the library is missing, a warning says the consequence."""
+def optional(name: str, use: Callable[[Library], T], consequence: str = "") -> T | None:
+    """If the library is missing, or too new for the GPU, a warning says the consequence."""
     try:
-        return Library(name)
-    except (OSError, RuntimeError) as error:
+        return use(Library(name))
+    except (OSError, RuntimeError, MXNetError) as error:
         if consequence:
             log.warn(f"{consequence} ({ADVICE}): {str(error).splitlines()[0]}")
         return None
