@@ -14,6 +14,7 @@ from mxloom_benchmarks import (
     arithmetic,
     gpu,
     images,
+    kernel_libraries,
     measuring,
     report,
     with_onnxruntime,
@@ -60,7 +61,7 @@ TITLES = {
     "records": f"One pass over a record file of {images.IMAGES} JPEGs",
     "import": "Start, import, first array",
 }
-_KNOWN = (*NETWORKS, "networks", *TITLES, "languages", "hybrid", "gpu")
+_KNOWN = (*NETWORKS, "networks", *TITLES, "languages", "hybrid", "libraries", "gpu")
 _PARTIAL = {"PyTorch": with_torch, "ONNX Runtime": with_onnxruntime}
 """The libraries that have only some of the cases."""
 _HYBRID = {"MLP": ("mlp", "gluon"), "LeNet": ("lenet", "gluon_lenet")}
@@ -120,7 +121,9 @@ def main(
         cases.remove("resnet")
     scratch = tempfile.TemporaryDirectory()
     os.environ.update(thread_settings(threads), **{images.FOLDER_VARIABLE: scratch.name})
-    pythons = interpreters(torch_python, threads, with_mxnet=bool(set(cases) - {"hybrid", "gpu"}))
+    pythons = interpreters(
+        torch_python, threads, with_mxnet=bool(set(cases) - {"hybrid", "libraries", "gpu"})
+    )
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{next(iter(processor), 'An unnamed processor')}, {threads} threads")
     timings: report.Results = {}
@@ -143,6 +146,10 @@ def main(
     if "hybrid" in cases:
         steps = {name: _hybrid_beside_module(name, pythons["mxloom"], rounds) for name in _HYBRID}
         print(f"\n{report.hybrid(steps)}")
+    if "libraries" in cases and (
+        table := kernel_libraries.table(pythons["mxloom"], threads, rounds)
+    ):
+        print(f"\n{table}")
     if "gpu" in cases and (tables := gpu.tables(pythons, rounds)):
         print(f"\n{tables}")
 

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from mxloom_benchmarks import streaming, with_mxnet_api, with_onnxruntime, with_torch
+from mxloom_benchmarks import convolutions, streaming, with_mxnet_api, with_onnxruntime, with_torch
 from mxloom_benchmarks.workload import Workload
 
 _STEPS_BEFORE_RESULT = 3
@@ -37,6 +37,8 @@ def _set_up(name: str, workload: str, device: str) -> tuple[Workload, Callable[[
         return streaming.copy(library), library.cuda.runtime.deviceSynchronize
     if name == "onnxruntime":
         return getattr(with_onnxruntime, workload)(library), lambda: None
+    if workload in convolutions.CASES:
+        return convolutions.CASES[workload].workload(library), library.nd.waitall
     if name != "torch":
         source = streaming if workload in streaming.ARRAYS_MOVED else with_mxnet_api
         with library.Context(device, 0):

@@ -7,7 +7,14 @@ import numpy as np
 import pytest
 
 import mxloom as mx
-from mxloom_benchmarks import arithmetic, contestants, measuring, with_mxnet_api
+from mxloom_benchmarks import (
+    arithmetic,
+    contestants,
+    convolutions,
+    kernel_libraries,
+    measuring,
+    with_mxnet_api,
+)
 from mxloom_benchmarks.__main__ import NETWORKS, TITLES
 
 
@@ -68,3 +75,18 @@ def test_every_language_takes_part(oracle_python):
     assert {"| perl", "| csharp", "| haskell", "| julia"} <= {
         row[0] for row in benchmark("languages")
     }
+
+
+def test_the_kernel_libraries_agree_with_ours(monkeypatch):
+    monkeypatch.setattr(kernel_libraries, "CASES", dict([*convolutions.CASES.items()][-1:]))
+    python = contestants.interpreters(None, threads=1, with_mxnet=False)["mxloom"]
+    if not (table := kernel_libraries.table(python, threads=1, rounds=2)):
+        pytest.skip("the C compiler finds neither oneDNN 3 nor XNNPACK")
+    assert float(table.splitlines()[-1].split("|")[3]) > 0
+
+
+@pytest.mark.parametrize("title", convolutions.CASES)
+def test_each_convolution_takes_a_step(title):
+    workload = convolutions.CASES[title].workload(mx)
+    workload.step()
+    assert np.isfinite(workload.result()).all() and workload.result().any()
