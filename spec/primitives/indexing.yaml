@@ -3,6 +3,9 @@ primitives:
     doc: The rows of a table that the ids choose. Ids are truncated and clipped, and a NaN is 0.
     args: {output: out, ids: in any, table: in, count: int, rows: int, width: int, id_type: dtype}
     launch: {threads: count * width}
+  spread_embedded:
+    doc: The gradient of `embed`.
+    args: {result: out, gradient: in, ids: in any, count: int, rows: int, width: int, id_type: dtype}
   embed_backward:
     doc: >-
       Adds each row of the gradient to the row of `sums` that its id chooses. `sums` holds doubles

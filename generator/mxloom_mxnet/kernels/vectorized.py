@@ -22,7 +22,7 @@ from mxloom_mxnet.kernels.formulas import (
 )
 
 _INFIX = {"+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">="}
-_ON_VECTORS = {"abs", "sign", "sqrt", "exp", "tanh", "max", "min", INDICATOR}
+_ON_VECTORS = {"abs", "sign", "sqrt", "exp", "tanh", "erf", "max", "min", INDICATOR}
 _ON_DOUBLES = {"abs": "fabs", "sqrt": "sqrt", "exp": "exp", "**": "pow"}
 _RESULT, _SLOPE = "_result", "_slope"
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
+import numpy as np
+
 from mxloom_runtime.backends.arguments import MOST_LISTED, Activation, Formula, SummedAxes, View
 from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.core.shapes import Shape
@@ -60,6 +62,10 @@ class Program(Primitives):
         self.scatter_view(
             output=output, data=data, count=data.size, start=0, view=View.of(view, output)
         )
+
+    def add_zeros(self, output: Array) -> None:
+        zeros = np.broadcast_to(np.zeros(1, output.dtype), output.size)
+        self.add_gather(output, zeros, zeros[:1])
 
     def add_reduction(self, sums: Array, data: Array, axes: SummedAxes, divisor: int = 1) -> None:
         self.sum_axes(

@@ -169,6 +169,17 @@ typedef struct {
     const Stored *table;
 } embed_args;
 
+/* The gradient of `embed`. */
+typedef struct {
+    Index count;
+    Index rows;
+    Index width;
+    Index id_type;
+    Stored *result;
+    const Stored *gradient;
+    const void *ids;
+} spread_embedded_args;
+
 /* Adds each row of the gradient to the row of `sums` that its id chooses. `sums` holds
    doubles if `in_double` is set, and else reals. */
 typedef struct {

@@ -342,6 +342,26 @@ class Primitives:
             ("threads", count * width, 1),
         )
 
+    def spread_embedded(
+        self,
+        *,
+        result: Array,
+        gradient: Array,
+        ids: Array,
+        count: int,
+        rows: int,
+        width: int,
+        id_type: DType,
+    ) -> None:
+        """The gradient of `embed`."""
+        self.append(
+            "spread_embedded",
+            (count, rows, width, dtype_code(id_type)),
+            (),
+            (result, gradient, ids),
+            None,
+        )
+
     def embed_backward(
         self,
         *,

@@ -82,14 +82,15 @@ Signature = tuple[tuple[Shape, DType], ...]
 """The shapes and dtypes of the inputs."""
 
 L = TypeVar("L", bound=type[Lowering])
-_LOWERINGS: dict[type[Kernel], type[Lowering]] = {}
+_LOWERINGS: dict[type[Kernel], list[type[Lowering]]] = {}
 
 
 def lowers(*kernels: type[Kernel]) -> Callable[[L], L]:
     """Registers a lowering for exactly these classes. A subclass computes something else."""
 
     def register(lowering: L) -> L:
-        _LOWERINGS.update(dict.fromkeys(kernels, lowering))
+        for kernel in kernels:
+            _LOWERINGS.setdefault(kernel, []).append(lowering)
         return lowering
 
     return register
@@ -117,7 +118,8 @@ def _choose(kernel: Kernel, back_end: BackEnd, inputs: Signature) -> Choice | No
 
         if choice := _fitted(cudnn.lowering_of(kernel, back_end), kernel, back_end, inputs):
             return choice
-    return _fitted(_LOWERINGS.get(type(kernel)), kernel, back_end, inputs)
+    choices = (_fitted(kind, kernel, back_end, inputs) for kind in _LOWERINGS.get(type(kernel), ()))
+    return next(filter(None, choices), None)
 
 
 def _fitted(

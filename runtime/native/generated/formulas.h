@@ -1053,6 +1053,30 @@ FORMULA(formula_radians_0)
     }
 }
 
+FORMULA(formula_erf)
+{
+    float *a__result = args->arrays[0];
+    float *a_data = args->arrays[1];
+    EACH_VECTOR {
+        vec v_data = READ(a_data);
+        vec v_output = vec_erf(v_data);
+        WRITE(a__result, v_output);
+    }
+}
+
+FORMULA(formula_erf_0)
+{
+    float *a__result = args->arrays[0];
+    float *a_data = args->arrays[1];
+    float *a_grad = args->arrays[2];
+    EACH_VECTOR {
+        vec v_data = READ(a_data);
+        vec v_grad = READ(a_grad);
+        vec v__slope = ((v_grad * splat((float)1.1283791670955126)) * vec_exp(((-v_data) * v_data)));
+        WRITE(a__result, v__slope);
+    }
+}
+
 FORMULA(formula_negative)
 {
     float *a__result = args->arrays[0];
@@ -1990,6 +2014,8 @@ FORMULA(formula_multi_lars)
     {"degrees:af1ee612_0", formula_degrees_0}, \
     {"radians:0025477f", formula_radians}, \
     {"radians:0025477f_0", formula_radians_0}, \
+    {"erf:557dacd4", formula_erf}, \
+    {"erf:557dacd4_0", formula_erf_0}, \
     {"negative:f88ce74f", formula_negative}, \
     {"negative:f88ce74f_0", formula_negative_0}, \
     {"abs:4f643610", formula_abs}, \

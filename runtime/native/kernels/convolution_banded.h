@@ -62,12 +62,42 @@ static bool locate_taps(Convolution *v, int64_t extra)
     return true;
 }
 
+/* `move_planes` for a stride of 1 along long rows, which it takes one after another. */
+INLINE void move_long_rows(const Convolution *v, float *planes, float *image, int64_t first_row, int64_t held,
+                           const bool back)
+{
+    const Axis x = v->x, y = v->y;
+    for (int64_t channel = 0; channel < v->channels; channel++, image += y.size * x.size)
+        for (int64_t phase = 0; phase < v->phases; phase++)
+            for (int64_t shift = -x.pad; shift < x.kernel * x.dilate - x.pad; shift += x.dilate, planes += v->plane) {
+                const int64_t begin = least(most(-shift, 0), x.steps), end = most(least(x.size - shift, x.steps), begin);
+                int64_t row = first_row * y.stride + phase - y.pad;
+                for (float *run = planes; run < planes + held * x.steps; run += x.steps, row += y.stride) {
+                    const bool exists = (uint64_t)row < (uint64_t)y.size;
+                    float *source = image + row * x.size + shift;
+                    /* What a vector writes past its part is overwritten by the next. */
+                    for (int64_t at = 0; !back && at < (exists ? begin : x.steps); at += LANES)
+                        store(run + at, splat(0));
+                    if (!exists)
+                        continue;
+                    EACH_VECTOR
+                        back ? WRITE(source, READ(source) + load(run + at)) : store(run + at, READ(source));
+                    for (int64_t at = end; !back && at < x.steps; at += LANES)
+                        store(run + at, splat(0));
+                }
+            }
+}
+
 /* Copies one group's input into the planes, or adds the planes back onto it. */
 INLINE void move_planes(const Convolution *v, float *planes, float *image, int64_t first_row,
                         int64_t rows, const bool back)
 {
     const Axis x = v->x, y = v->y;
     const int64_t plane = v->plane, channels = v->channels, phases = v->phases, held = rows + v->halo;
+    if (x.stride == 1 && x.steps >= 4 * LANES) {
+        move_long_rows(v, planes, image, first_row, held, back);
+        return;
+    }
     /* Right to left, so that what a partial last vector writes into the next row is overwritten. */
     for (int64_t step = (x.steps - 1) / LANES * LANES; step >= 0; step -= LANES)
         for (int64_t column = 0; column < x.kernel; column++) {

@@ -86,7 +86,36 @@ INLINE void move_windows(const Unfolding *u, int64_t begin, int64_t end, const b
         }
 }
 
-static void unfold_channels(const void *u, int64_t begin, int64_t end) { move_windows(u, begin, end, false); }
+/* With rows of a few positions or more, a vector at a time. */
+static void unfold_rows(const Unfolding *u, int64_t begin, int64_t end)
+{
+    const Axis y = u->sizes.window.y, x = u->sizes.window.x;
+    for (int64_t step = 0; step < x.steps; step += LANES)
+        for (int64_t column = 0; column < x.kernel; column++) {
+            const Tap tap = tap_at(x, step, column);
+            for (int64_t channel = begin; channel < end; channel++)
+                for (int64_t sample = 0; sample < u->samples; sample++) {
+                    const float *image = u->images + plane_number(u, sample, u->sizes.channels, channel) * u->area;
+                    for (int64_t line = 0; line < y.kernel; line++) {
+                        const int64_t number = (channel * y.kernel + line) * x.kernel + column;
+                        float *run = u->windows + number * u->columns + sample * u->positions + step;
+                        int64_t row = line * y.dilate - y.pad;
+                        for (int64_t count = 0; count < y.steps; count++, row += y.stride, run += x.steps) {
+                            const bool exists = (uint64_t)row < (uint64_t)y.size;
+                            store_first(run, exists ? read_tap(&tap, image + row * x.size) : splat(0), x.steps - step);
+                        }
+                    }
+                }
+        }
+}
+
+static void unfold_channels(const void *job, int64_t begin, int64_t end)
+{
+    const Unfolding *u = job;
+    const Axis x = u->sizes.window.x;
+    x.steps >= 4 && x.stride <= 2 ? unfold_rows(u, begin, end) : move_windows(u, begin, end, false);
+}
+
 static void fold_channels(const void *u, int64_t begin, int64_t end) { move_windows(u, begin, end, true); }
 
 static void gather_filters(const void *job, int64_t first, int64_t last)

@@ -4,9 +4,9 @@
 
 #include "elementwise.h"
 
-static int64_t clipped_index(float index, int64_t length)
+static int64_t clipped_index(double index, int64_t length)
 {
-    return (double)index >= (double)length ? length - 1 : index > 0 ? (int64_t)index : 0;
+    return index >= (double)length ? length - 1 : index > 0 ? (int64_t)index : 0;
 }
 
 KERNEL(pick_rows)

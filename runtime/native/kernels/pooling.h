@@ -42,6 +42,17 @@ INLINE vec pooled(vec so_far, vec x, const bool averages)
     return averages ? so_far + x : (vec)((mask)at_least(so_far, x) | (x != x));
 }
 
+static float largest_of(const float *values, int64_t end)
+{
+    vec largest = splat(-INFINITY);
+    for (int64_t at = 0; at < end; at += LANES)
+        largest = pooled(largest, choose(lanes_between(0, end - at), READ(values), largest), false);
+    vec all = largest;
+    UNROLLED for (int lane = 1; lane < LANES; lane++)
+        all = pooled(all, splat(largest[lane]), false);
+    return all[0];
+}
+
 /* The elements that `count` windows have at one place. With a stride of 1 or 2, it reads whole vectors. */
 INLINE vec strided(const float *from, int64_t stride, int64_t count)
 {
@@ -129,6 +140,10 @@ static void pool_planes(const void *job, int64_t begin, int64_t end)
                 store_first(output + row * p.x.steps + step, vec_max(vec_max(a, b), vec_max(d, e)),
                             p.x.steps - step);
             }
+    } else if (!p.averages && p.y.kernel == p.y.size && p.x.kernel == p.x.size && p.y.steps * p.x.steps == 1 &&
+               !p.y.pad && !p.x.pad) {
+        for (int64_t plane = begin, area = p.y.size * p.x.size; plane < end; plane++)
+            output[plane] = largest_of(data + plane * area, area);
     } else if (p.y.kernel == 3 && p.x.kernel == 3) {
         p.averages ? pool_windows(args, p, begin, end, true, 3) : pool_windows(args, p, begin, end, false, 3);
     } else {
@@ -176,6 +191,26 @@ static void spread_window(Pooling p, float *result, const float *data, int64_t t
             }
 }
 
+/* One row of small windows that lie inside the data, with a stride of 1 or 2. A vector of them finds
+   its maxima without a branch, which would be mispredicted. It reads two vectors past the last. */
+static void spread_maxima(Pooling p, float *result, const float *data, int64_t end, const float *gradient,
+                          const float *output)
+{
+    for (int64_t at = 0; at < end; at += LANES) {
+        const vec largest = READ(output);
+        mask places = (mask){0} - 1;
+        for (int64_t row = p.y.kernel - 1; row >= 0; row--)
+            for (int64_t column = p.x.kernel - 1; column >= 0; column--) {
+                const int32_t place = (int32_t)(row * p.x.size + column);
+                const mask claims = strided(data + at * p.x.stride + place, p.x.stride, LANES) == largest;
+                places = (claims & place) | (~claims & places);
+            }
+        for (int64_t lane = 0; lane < least(LANES, end - at); lane++)
+            if (places[lane] >= 0)
+                result[(at + lane) * p.x.stride + places[lane]] += gradient[at + lane];
+    }
+}
+
 static void spread_planes(const void *job, int64_t begin, int64_t end)
 {
     const pool_backward_args *args = job;
@@ -186,14 +221,27 @@ static void spread_planes(const void *job, int64_t begin, int64_t end)
     }
     const int64_t area = p.y.size * p.x.size;
     memset(args->result + begin * area, 0, (size_t)((end - begin) * area) * sizeof(float));
+    const bool is_small = !p.averages && p.x.stride <= 2 && most(p.y.kernel, p.x.kernel) <= 4 && area <= INT32_MAX;
+    const int64_t first_inside = divide_up(p.x.pad, p.x.stride), room = p.x.size + p.x.pad - p.x.kernel;
+    const int64_t inside = is_small && room >= 0 ? least(room / p.x.stride + 1, p.x.steps) - first_inside : 0;
     for (int64_t plane = begin, at = begin * p.y.steps * p.x.steps; plane < end; plane++)
-        for (int64_t y = 0; y < p.y.steps; y++)
-            for (int64_t x = 0; x < p.x.steps; x++, at++) {
+        for (int64_t y = 0, top = -p.y.pad; y < p.y.steps; y++, top += p.y.stride) {
+            const int64_t row = plane * area + top * p.x.size;
+            const bool is_inside = inside > 0 && top >= 0 && top + p.y.kernel <= p.y.size &&
+                                   row + p.y.kernel * p.x.size + 2 * LANES <= args->planes * area;
+            for (int64_t x = 0, taken; x < p.x.steps; x += taken, at += taken) {
+                const int64_t left = x * p.x.stride - p.x.pad;
+                if (is_inside && x == first_inside) {
+                    spread_maxima(p, args->result + row + left, args->data + row + left, taken = inside,
+                                  args->gradient + at, args->output + at);
+                    continue;
+                }
                 const float count = p.averages ? counted(p.y, y, p.counts_padding) * counted(p.x, x, p.counts_padding) : 1;
-                spread_window(p, args->result + plane * area, args->data + plane * area,
-                              y * p.y.stride - p.y.pad, x * p.x.stride - p.x.pad,
+                spread_window(p, args->result + plane * area, args->data + plane * area, top, left,
                               args->gradient[at] / count, args->output[at]);
+                taken = 1;
             }
+        }
 }
 
 KERNEL(pool_backward)

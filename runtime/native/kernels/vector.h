@@ -224,6 +224,37 @@ INLINE vec vec_exp(vec x)
     return (vec)(~(x < -104) & (mask)(1 + p)) * power_of_two(n >> 1) * power_of_two(n - (n >> 1));
 }
 
+INLINE vec polynomial(vec x, const float *coefficients, const int count)
+{
+    vec sum = splat(coefficients[0]);
+    UNROLLED for (int at = 1; at < count; at++)
+        sum = multiply_add(sum, x, splat(coefficients[at]));
+    return sum;
+}
+
+/* The standard normal distribution's CDF at x, and exp(-x^2 / 2) in `bell`. The tail divided by the
+   bell is a polynomial in 1 / (1 + 0.3 |x|), fitted to a relative error of 2e-7. */
+INLINE vec normal_share(vec x, vec *bell)
+{
+    static const float coefficients[] = {0.035428077f, -0.15617757f, 0.20459138f, -0.05206723f,
+                                         0.12770998f,  0.10017026f,  0.12071307f, 0.119631946f};
+    const vec t = 1 / multiply_add(vec_abs(x), splat(0.3f), splat(1));
+    *bell = vec_exp(x * x * -0.5f);
+    const vec tail = *bell * (polynomial(t, coefficients, 8) * t);
+    return choose(x < 0, tail, 1 - tail);
+}
+
+/* Below 1, where the normal tail would cancel, erf(x) / x is a polynomial in x^2. */
+INLINE vec vec_erf(vec x)
+{
+    static const float coefficients[] = {7.847018e-05f, -0.00080081157f, 0.0051880903f, -0.026853686f,
+                                         0.112835824f,  -0.37612626f,    1.1283791f};
+    vec bell, size = at_most(vec_abs(x), splat(4));
+    const vec far = 1 - 2 * normal_share(size * -1.41421356f, &bell);
+    const vec magnitude = choose(size < 1, size * polynomial(size * size, coefficients, 7), far);
+    return (vec)((mask)magnitude | ((mask)x & INT32_MIN));
+}
+
 INLINE vec vec_tanh(vec x)
 {
     mask n;

@@ -118,7 +118,7 @@ def test_formula(definition):
     assert_close(found, expected, 0)
 
 
-@pytest.mark.parametrize("name", ["exp", "tanh", "sigmoid"])
+@pytest.mark.parametrize("name", ["exp", "tanh", "sigmoid", "erf"])
 def test_functions_are_within_four_units_in_the_last_place(name):
     magnitudes = np.geomspace(1e-30, 87, 50_000)
     x = np.concatenate([magnitudes, -magnitudes, np.linspace(-10, 10, 50_000)]).astype("float32")

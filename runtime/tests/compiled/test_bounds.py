@@ -214,3 +214,15 @@ def test_separable_blocks(samples, channels, filters, height, width, stride, exp
 @given(few, lengths, lengths, few, st.sampled_from([(0,), (1,), (2,), (1, 3), (0, 1, 2, 3)]))
 def test_sums(batches, rows, columns, inner, axes):
     run("mean", [(batches, rows, columns, inner)], axis=axes)
+
+
+@generated
+@given(lengths, lengths, lengths, st.floats(width=32) | st.integers(-2, 72))
+def test_embedding(count, rows, width, chosen):
+    kernel = table.operation("Embedding", {"input_dim": rows, "output_dim": width}).kernel
+    inputs = [np.full(count, chosen, "float32"), np.ones((rows, width), "float32")]
+    outputs = eager.forward(kernel, inputs, call := Call(True, None))
+    assert (
+        eager.backward(kernel, outputs, inputs, outputs, [False, True], call)[1].sum()
+        == count * width
+    )

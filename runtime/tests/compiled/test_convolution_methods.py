@@ -117,3 +117,25 @@ def test_what_is_fused_into_each_method(method, activation, adds):
             array[:] = normal(*array.shape) ** 2 + 0.5
         outputs.append(executor.forward()[0].asnumpy())
     np.testing.assert_allclose(*outputs, 0, 3e-4)
+
+
+@generated
+@given(
+    st.integers(1, 5),
+    st.integers(66, 150),
+    pairs(1, 4),
+    pairs(1, 9),
+    pairs(0, 30),
+    st.integers(1, 2),
+)
+def test_long_rows(height, width, kernel, dilate, pad, stride):
+    pad = (max(pad[0] % 4, dilate[0] * kernel[0] // 2), pad[1])
+    compare(
+        normal(2, 3, height, width), 5, kernel=kernel, dilate=dilate, pad=pad, stride=(stride, 1)
+    )
+
+
+@generated
+@given(pairs(7, 40), pairs(1, 3), pairs(1, 2), pairs(0, 2))
+def test_strides_with_many_filters(sizes, kernel, dilate, pad):
+    compare(normal(2, 3, *sizes), 128, kernel=kernel, dilate=dilate, pad=pad, stride=(2, 2))

@@ -202,3 +202,39 @@ def test_the_gradient_of_a_broadcast_is_compiled(name, shape, monkeypatch):
     monkeypatch.setattr(CPU, "backward", lambda *_: pytest.fail("NumPy computed a gradient"))
     for ours, theirs in zip(run(net, "float32", "write", sizes), exact, strict=True):
         np.testing.assert_allclose(ours, theirs, 0, 1e-5 * np.abs(theirs).max())
+
+
+@generated
+@given(st.integers(1, 2), st.sampled_from([1, 3, 12]), st.integers(1, 3), st.data())
+def test_convolution_over_three_axes(groups, channels, depth, data):
+    stride, dilate, pad = (data.draw(st.integers(1, 2)) for _ in range(3))
+    window = {
+        "stride": (stride, 1, 1),
+        "dilate": (dilate, 1, 1),
+        "pad": (min(pad, depth) - 1, 1, 0),
+    }
+    net = mx.sym.Convolution(
+        a, num_filter=34 * groups, num_group=groups, kernel=(depth, 3, 3), **window
+    )
+    compare(mx.sym.Activation(net * 0.1, "tanh"), a=(2, channels * groups, 6, 5, 9))
+
+
+@pytest.mark.parametrize(
+    "dtype", ["float32", "float64", "float16", "uint8", "int8", "int32", "int64"]
+)
+def test_embedding(dtype):
+    ids = np.concatenate([np.arange(-3, 12), [2] * 3000, [5.9, 0.4]])
+    ids = np.append(ids, [np.nan, np.inf, -np.inf] * ("float" in dtype)).astype("f")
+    ids, table = (
+        ids.astype(dtype if "float" in dtype else "int64").astype(dtype),
+        normal(0, (20, 35)),
+    )
+    head, rows = normal(1, (len(ids), 35)), np.nan_to_num(ids.astype("d")).clip(0, 19).astype(int)
+    arguments = [mx.nd.array(ids, dtype=dtype), mx.nd.array(table)]
+    gradients = {"b": mx.nd.ones(table.shape)}
+    executor = mx.sym.Embedding(a, b, 20, 35).bind(mx.cpu(), arguments, gradients)
+    with mock.patch.multiple(CPU, forward=None, backward=None):
+        assert np.array_equal(executor.forward(True)[0].asnumpy(), table[rows])
+        executor.backward(mx.nd.array(head))
+    np.add.at(expected := np.zeros(table.shape), rows, head)
+    assert np.array_equal(gradients["b"].asnumpy(), expected.astype("float32"))

@@ -464,7 +464,7 @@ class Rcbrt(Elementwise):
 
 class Erf(Elementwise):
     formula = Formula(
-        cpu_name="",
+        cpu_name="erf:557dacd4",
         cuda_name="formula_erf",
         settings=(),
     )

@@ -28,6 +28,7 @@ from mxloom_runtime.core.shapes import (
 )
 from mxloom_runtime.operators.inference import FloatsOnly, expect, require_rank, require_sizes
 from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
+from mxloom_runtime.operators.nn.volumes import VolumeLowering
 from mxloom_runtime.operators.nn.windows import Window
 from mxloom_runtime.operators.pullback import Differentiable, Result
 
@@ -301,6 +302,14 @@ class ConvolutionLowering(Lowering):
             program.convolve_backward_data(
                 result=results[0], gradient=gradient, weight=weight, sizes=sizes
             )
+
+
+@lowers(Convolution)
+class _VolumeLowering(VolumeLowering):
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        assert isinstance(self.kernel, Convolution)
+        is_usual = not self.kernel.channels_last and _is_shallow(shapes[1])
+        return is_usual and super().accepts(shapes, output)
 
 
 @lowers(Deconvolution)

@@ -140,7 +140,8 @@ class LocalResponseNorm(FloatsOnly, Differentiable):
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         (data,), beta = inputs, self.settings["beta"]
         energy = self.settings["knorm"] + self._neighbourhood(data * data)
-        scale = energy**-beta
+        # The usual power is several times faster as roots.
+        scale = 1 / ((root := np.sqrt(energy)) * np.sqrt(root)) if beta == 0.75 else energy**-beta
         return [data * scale], lambda grad: [
             grad * scale - 2 * beta * data * self._neighbourhood(grad * data * scale / energy)
         ]

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.backends.numpy.arithmetic import cast, narrow, promote, promoted_dtype
-from mxloom_runtime.backends.numpy.summation import SEQUENTIAL_TERMS, accumulator, scattered
-from mxloom_runtime.backends.program import DeviceProgram, Program
+from mxloom_runtime.backends.numpy.arithmetic import cast, narrow, promote
+from mxloom_runtime.backends.numpy.summation import accumulator, scattered
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient, Rows
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import BadIndexError
@@ -241,7 +241,7 @@ class PickLowering(Lowering):
 
 @lowers(Embedding)
 class EmbeddingLowering(Lowering):
-    primitives, gradient_primitives = ("embed",), ("embed_backward",)
+    primitives, gradient_primitives = ("embed",), ("spread_embedded",)
     typed_inputs, saved_inputs, saves_output = slice(1, None), slice(1), False
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
@@ -267,20 +267,12 @@ class EmbeddingLowering(Lowering):
     ) -> None:
         result, ids = results[1], operands.inputs[0]
         assert result is not None
-        assert isinstance(program, DeviceProgram)
-        in_double = ids.size > SEQUENTIAL_TERMS
-        dtype = (accumulator if in_double else promoted_dtype)(result.dtype)
-        sums = result if dtype == result.dtype else program.scratch("sums", result.shape, dtype)
-        program.then(sums.fill, 0)
-        program.embed_backward(
+        program.spread_embedded(
+            result=result,
             gradient=gradient,
             ids=ids,
-            sums=sums,
             count=ids.size,
             rows=result.shape[0],
             width=result.shape[1],
             id_type=ids.dtype,
-            in_double=in_double,
         )
-        if sums is not result:
-            program.then(result.__setitem__, ..., sums)

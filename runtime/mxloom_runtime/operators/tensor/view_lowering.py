@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from mxloom_runtime.backends.arguments import MOST_AXES
 from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array
@@ -39,7 +37,6 @@ class GatheringLowering(ViewLowering):
         (result,), heads = results, (gradient, *operands.others)
         assert result is not None
         if sum(head.size for head in heads) < result.size:
-            zeros = np.broadcast_to(np.zeros(1, result.dtype), result.shape)
-            program.add_gather(result, zeros, zeros[(slice(1),) * zeros.ndim])
+            program.add_zeros(result)
         for head, view in zip(heads, self.views(result), strict=True):
             program.add_scatter(view, result, head)
