@@ -53,7 +53,7 @@ def test_from_a_wheel(tmp_path, monkeypatch):
     for folder in ("spec", "bindings", "conformance/drivers"):
         for file in (ROOT / folder).rglob("*"):
             name = file.relative_to(ROOT).as_posix()
-            if file.is_file() and "__pycache__" not in name and "bindings/python/" not in name:
+            if file.is_file() and "__pycache__" not in name and "python/mxloom/" not in name:
                 assert f"mxloom_toolchain/share/{name}" in shipped
 
     environment = tmp_path / "an environment é"
@@ -82,7 +82,7 @@ def test_with_the_lowest_versions_that_are_declared(tmp_path):
     declared = [*settings["build-system"]["requires"], *settings["project"]["dependencies"]]
     lowest = [requirement.replace(">=", "==") for requirement in declared]
     run(sys.executable, "-m", "venv", tmp_path)
-    run(tmp_path / "bin" / "pip", "install", *lowest, "pytest", "pytest-timeout")
+    run(tmp_path / "bin" / "pip", "install", *lowest, "pytest-timeout")
     run(tmp_path / "bin" / "pip", "install", "--no-build-isolation", ROOT)
     mxloom = check_commands(tmp_path)
     mxloom("conform", "--language=python")

@@ -38,11 +38,13 @@ def run_targets(
         for target in reversed(targets):
             try:
                 command = target.command()
+                tests = target.tests() if target.tests and profile.has_own_tests else None
             except ToolchainError as error:
                 results[target.name] = Result(target.name, not_run=str(error))
                 finished(results[target.name])
             else:
                 built = dataclasses.replace(target, command=partial(_given, command))
+                built = dataclasses.replace(built, tests=tests and partial(_given, tests))
                 running.append(pool.submit(run, built, profile, seed))
                 bindings += [built] if target.name in BINDINGS else []
         if len(bindings) > 1 and not on_gpus:

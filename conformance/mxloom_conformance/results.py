@@ -58,6 +58,8 @@ class Result:
     differences: list[tuple[str, str]] = field(default_factory=list)
     """The rule and the example of each deliberate difference that the target showed."""
     calls: int = 0
+    own_tests: int = 0
+    """How many of the binding's own tests ran."""
     seconds: float = 0.0
     checks: set[str] = field(default_factory=set)
     """The checks that were started."""

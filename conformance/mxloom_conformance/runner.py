@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import math
 import tempfile
 import time
@@ -29,6 +30,7 @@ from mxloom_conformance.machines import MACHINES
 from mxloom_conformance.machines.base import Machine
 from mxloom_conformance.model.trace import UnspecifiedError
 from mxloom_conformance.operators import hard_value_scenarios, operator_sample, operator_scenarios
+from mxloom_conformance.own_tests import OWN_TESTS, OwnTests
 from mxloom_conformance.placement import ON_CPUS
 from mxloom_conformance.probes import probe_scenarios
 from mxloom_conformance.profiles import SEQUENCES_PER_ROUND, Profile
@@ -43,10 +45,14 @@ from mxloom_conformance.reproduction.reproducer import Evidence, Reproducer
 from mxloom_conformance.results import Failure, Result
 from mxloom_conformance.scenarios import SCENARIOS, Scenario
 from mxloom_conformance.targets import Target
+from mxloom_toolchain.command import Command
 from mxloom_toolchain.errors import ToolchainError
 from mxloom_toolchain.languages import BINDINGS
 
-PARTS = ("scenarios", "operators", "hard values", "probes", "arguments", "kernels", *MACHINES)
+PARTS = (
+    *("scenarios", "operators", "hard values", "probes", "arguments", "kernels"),
+    *(*MACHINES, OWN_TESTS),
+)
 
 _STREAMS = {language: position for position, language in enumerate(BINDINGS)}
 """Each language gets its own seed, so the shared runtime sees five times as many sequences."""
@@ -125,6 +131,7 @@ class Run:
         self._target = target
         self._folder = folder
         self._result = result
+        self._timeout = timeout
         self._reproducer = Reproducer(timeout)
         self._placement = ON_CPUS
         self._part = ""
@@ -145,19 +152,25 @@ class Run:
         set_hypothesis_home_dir(self._folder / "hypothesis")
         try:
             for part in parts:
-                self._run_part(part, profile, seed)
+                if part != OWN_TESTS:
+                    self._run_part(part, profile, seed)
+                elif self._target.tests and profile.has_own_tests:
+                    self._run_own_tests(dataclasses.replace(self._target.tests(), cwd=self._folder))
                 if self._given_up():
                     self._result.not_run = "the remaining checks were left out"
                     return
-            is_whole = set(parts) == set(PARTS) and self._session.process.serves_everything
-            if is_whole and self._result.passed:
-                self._check_coverage()
-            if self._session.process.running:
-                self._session.process.finish()
+            self._finish(parts)
         finally:
             set_hypothesis_home_dir(None)
             self._reproducer.close()
             self._result.calls = self._session.calls
+
+    def _finish(self, parts: Collection[str]) -> None:
+        is_whole = set(parts) == set(PARTS) and self._session.process.serves_everything
+        if is_whole and self._result.passed:
+            self._check_coverage()
+        if self._session.process.running:
+            self._session.process.finish()
 
     def _check_coverage(self) -> None:
         capabilities = self._session.process.capabilities
@@ -194,6 +207,11 @@ class Run:
                     self._run_scenario(scenario)
         if level is not None and len(self._result.failures) == failures:
             self._check_ownership(part, level)
+
+    def _run_own_tests(self, command: Command) -> None:
+        with contextlib.closing(OwnTests(command, self._timeout)) as tests:
+            self._result.own_tests = len(tests.names)
+            self._result.failures += filter(None, map(tests.run, tests.names))
 
     def _scenarios(self, part: str, profile: Profile, seed: int) -> Iterable[Scenario]:
         stream = _STREAMS.get(self._target.name, 0)

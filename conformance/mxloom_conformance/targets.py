@@ -94,10 +94,13 @@ class Target:
     """The rules for which it keeps MXNet's behaviour, where mxloom deliberately differs."""
     absent: frozenset[str] = frozenset()
     """The members that mxloom added to MXNet's interface, if the target lacks them."""
+    tests: Callable[[], Command] | None = None
+    """Like `command`, for the program that serves a binding's own tests."""
 
 
 def binding(language: str) -> Target:
-    return Target(language, BINDINGS[language].driver_command)
+    chosen = BINDINGS[language]
+    return Target(language, chosen.driver_command, tests=chosen.test_command)
 
 
 def mxnet() -> Target:

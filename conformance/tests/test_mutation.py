@@ -85,7 +85,7 @@ def test_each_mutant_gets_its_verdict_and_the_reports_show_it(attempt):
     report.print_trials([trial], console := Console(record=True))
     text = console.export_text()
     assert re.search(r"survived: python: _api/kvstore.py:\d+: drop an argument: priority", text)
-    assert re.search(r"some +50 +3 +1 +1 +0 +60.0%", text)
+    assert re.search(r"some +50 +3 +1 +1 +0 +0 +60.0%", text)
     document = json.loads(report.as_json([trial], "ci", 0))
     assert document["scores"]["python"]["score"] == pytest.approx(0.6)
     assert "KVStore.push" in document["mutants"][0]["failure"]

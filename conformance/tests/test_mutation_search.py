@@ -4,9 +4,10 @@ from collections import Counter
 
 import pytest
 
+from mxloom_conformance.mutation import search
 from mxloom_conformance.mutation.mutants import Kind, Mutant, Mutation
 from mxloom_conformance.mutation.scores import Stratum, weighted_score
-from mxloom_conformance.mutation.search import BrokenCopyError, Driver, Search
+from mxloom_conformance.mutation.search import AbandonedError, Driver, Search
 from mxloom_conformance.mutation.trials import Status
 from mxloom_conformance.results import Failure
 
@@ -66,10 +67,19 @@ def test_each_mutant_that_fails_a_check_alone_is_killed_without_a_restart():
     assert driver.starts == 1
 
 
-def test_mutants_that_fail_a_check_only_together_survive():
+def test_mutants_that_fail_checks_only_together_are_searched_for_once():
     driver = Simulation()
     assert driver.examine(lambda: driver.is_on(1) & driver.is_on(30)) == set()
-    assert not driver.search.broken
+    assert (driver.search.set_aside, driver.search.broken) == ({30}, [])
+    before = driver.runs, driver.starts
+    driver.examine(lambda: driver.is_on(1) & driver.is_on(30))
+    assert (driver.runs, driver.starts) == (before[0] + 1, before[1])
+
+
+def test_a_search_ends_at_its_time_limit(monkeypatch):
+    monkeypatch.setattr(search, "_BASE_SECONDS", -1e6)
+    with pytest.raises(AbandonedError, match="out of time"):
+        Simulation().examine(lambda: False)
 
 
 def test_a_mutant_that_runs_as_the_driver_starts_is_found():
@@ -102,7 +112,7 @@ def test_a_check_that_fails_without_mutants_kills_none_and_several_end_the_run()
     assert driver.examine(always) == set()
     assert len(driver.search.broken) == 1
     assert len(driver.search.alive) == COUNT
-    with pytest.raises(BrokenCopyError):
+    with pytest.raises(AbandonedError, match="left out"):
         for _ in range(10):
             driver.examine(always)
 

@@ -94,8 +94,12 @@ class Language:
         """
         raise UnavailableError(f"mxloom cannot build a copy of the {self.title} binding")
 
-    def test_command(self) -> Command:
-        """Runs the binding's own tests, and exits with 0 if they pass."""
+    def test_command(self, copy: Path | None = None) -> Command:
+        """Runs the binding's own tests, and exits with 0 if they pass.
+
+        With the further argument `--serve`, the conformance suite asks for each in turn. `copy`
+        is one that `copy_driver_command` has built with `starts_often`.
+        """
         raise UnavailableError(f"there are no tests of the {self.title} binding")
 
     def find(self) -> Toolchain | None:

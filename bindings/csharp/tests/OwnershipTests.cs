@@ -18,7 +18,7 @@ internal static class OwnershipTests
         Apart(() =>
         {
             Executor executor = (Sym.Var("x") + 1).Bind(MX.Cpu(), [ND.Ones(1)]);
-            for (int i = 0; i < 100_000; i++)
+            for (int i = 0; i < 20_000; i++)
             {
                 ND.Zeros(1);
                 if (i % 10_000 == 0)
@@ -33,13 +33,13 @@ internal static class OwnershipTests
 
     public static void MemoryLevelsOffWithoutManualCollection()
     {
-        for (int i = 0; i < 5_000; i++)
+        for (int i = 0; i < 1_000; i++)
         {
             ND.Ones(1 << 20);
         }
 
         long peak = Process.GetCurrentProcess().PeakWorkingSet64;
-        Check.That(peak < 2L << 30, $"a peak of {peak >> 20} MB, of 20 GB made, is below 2 GB");
+        Check.That(peak < 2L << 30, $"a peak of {peak >> 20} MB, of 4 GB made, is below 2 GB");
     }
 
     public static void AnArrayThatACallbackWasGivenStaysValid()

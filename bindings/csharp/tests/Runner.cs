@@ -1,30 +1,59 @@
 using System.Reflection;
+using System.Text.Json;
 using MXLoom;
 
-/// <summary>Runs every public static method of the classes whose names end in Tests.</summary>
+/// <summary>
+/// Runs every public static method of the classes whose names end in Tests. With --serve, `mxloom conform` asks for
+/// them one at a time.
+/// </summary>
 internal static class Runner
 {
-    public static int Main()
+    private static readonly MethodInfo[] Tests =
+    [
+        .. typeof(Runner).Assembly.GetTypes().Where(type => type.Name.EndsWith("Tests"))
+            .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static)),
+    ];
+
+    public static int Main(string[] arguments)
     {
         Log.Information += _ => { };
-        int passed = 0, failed = 0;
-        foreach (MethodInfo test in typeof(Runner).Assembly.GetTypes().Where(type => type.Name.EndsWith("Tests"))
-            .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static)))
+        if (arguments is ["--serve"])
         {
-            try
-            {
-                (test.Invoke(null, BindingFlags.DoNotWrapExceptions, null, [], null) as Task)?.GetAwaiter().GetResult();
-                passed++;
-            }
-            catch (Exception error)
-            {
-                Console.WriteLine($"FAILED {test.DeclaringType}.{test.Name}: {error}");
-                failed++;
-            }
+            Serve();
+            return 0;
         }
 
-        Console.WriteLine($"{passed} passed, {failed} failed");
-        return failed == 0 && passed > 0 ? 0 : 1;
+        int passed = Tests.Count(Passes);
+        Console.WriteLine($"{passed} of {Tests.Length} passed");
+        return passed == Tests.Length && passed > 0 ? 0 : 1;
+    }
+
+    private static void Serve()
+    {
+        using var answers = new StreamWriter(File.OpenWrite("/dev/fd/4")) { AutoFlush = true };
+        string names = JsonSerializer.Serialize(Tests.Select(NameOf));
+        answers.WriteLine($$"""{"type": "hello", "protocol": 1, "language": "csharp", "capabilities": [], "functions": {{names}}}""");
+        foreach (string line in File.ReadLines("/dev/fd/3"))
+        {
+            MethodInfo test = Tests[JsonDocument.Parse(line).RootElement.GetProperty("test").GetInt32()];
+            answers.WriteLine(JsonSerializer.Serialize(new { passed = Passes(test) }));
+        }
+    }
+
+    private static string NameOf(MethodInfo test) => $"{test.DeclaringType}.{test.Name}";
+
+    private static bool Passes(MethodInfo test)
+    {
+        try
+        {
+            (test.Invoke(null, BindingFlags.DoNotWrapExceptions, null, [], null) as Task)?.GetAwaiter().GetResult();
+            return true;
+        }
+        catch (Exception error)
+        {
+            Console.WriteLine($"FAILED {NameOf(test)}: {error}");
+            return false;
+        }
     }
 }
 

@@ -17,7 +17,8 @@ module Harness
 where
 
 import Control.Exception
-import Control.Monad (forM, unless, when)
+import Control.Monad (forM_, unless, when)
+import Data.Char (isAscii, isDigit)
 import Data.IORef
 import Data.List (isInfixOf)
 import GHC.Stack (HasCallStack)
@@ -26,22 +27,41 @@ import qualified MXLoom.NDArray as NDArray
 import System.Directory (getTemporaryDirectory, removeDirectoryRecursive)
 import System.Environment (getArgs)
 import System.Exit (exitFailure)
+import System.IO
+import System.Posix.IO (fdToHandle)
 import System.Posix.Temp (mkdtemp)
 
 type Test = (String, IO ())
 
 runTests :: [Test] -> IO ()
 runTests tests = do
-  wanted <- getArgs
-  let chosen = [test | test@(name, _) <- tests, null wanted || any (`isInfixOf` name) wanted]
   setLogHandler quiet
-  passed <- forM chosen $ \(name, test) -> do
-    outcome <- try test
-    case outcome of
-      Right () -> True <$ putStrLn ("ok   " ++ name)
-      Left (thrown :: SomeException) -> False <$ putStrLn ("FAIL " ++ name ++ "\n" ++ show thrown)
-  putStrLn (show (length (filter id passed)) ++ " of " ++ show (length passed) ++ " passed")
-  when (null passed || not (and passed)) exitFailure
+  wanted <- getArgs
+  if wanted == ["--serve"]
+    then serve tests
+    else do
+      passed <- mapM passes [test | test@(name, _) <- tests, null wanted || any (`isInfixOf` name) wanted]
+      putStrLn (show (length (filter id passed)) ++ " of " ++ show (length passed) ++ " passed")
+      when (null passed || not (and passed)) exitFailure
+
+passes :: Test -> IO Bool
+passes (name, test) = do
+  outcome <- try test
+  case outcome of
+    Right () -> pure True
+    Left (thrown :: SomeException) -> False <$ hPutStrLn stderr ("FAIL " ++ name ++ "\n" ++ show thrown)
+
+-- | Lets @mxloom conform@ ask for the tests one at a time.
+serve :: [Test] -> IO ()
+serve tests = do
+  requests <- hGetContents =<< fdToHandle 3
+  answers <- fdToHandle 4
+  hSetBuffering answers LineBuffering
+  hPutStr answers "{\"type\": \"hello\", \"protocol\": 1, \"language\": \"haskell\", \"capabilities\": [], "
+  hPutStrLn answers ("\"functions\": " ++ show (map (filter isAscii . fst) tests) ++ "}")
+  forM_ (lines requests) $ \request -> do
+    passed <- passes (tests !! read (filter isDigit request))
+    hPutStrLn answers ("{\"passed\": " ++ (if passed then "true}" else "false}"))
 
 quiet :: Maybe LogHandler
 quiet = Just (\_ _ -> pure ())

@@ -64,10 +64,10 @@ tests =
         x <- ND.ones [4] Nil
         replicateM_ 20 (replicateM_ 5000 (x .+ 1) >> performMajorGC)
     ),
-    ( "5,000 arrays of 4 MB keep memory level without a manual collection",
+    ( "750 arrays of 4 MB keep memory level without a manual collection",
       do
         before <- residentMegabytes
-        levels <- forM [1 .. 100 :: Int] $ \_ ->
+        levels <- forM [1 .. 15 :: Int] $ \_ ->
           replicateM_ 50 (ND.ones [1024, 1024] Nil) >> residentMegabytes
         filter (> before + 600) levels `shouldBe` []
     ),

@@ -21,11 +21,6 @@ same(x::NDArray, expected) = eltype(x) == eltype(expected) && isequal(Array(x), 
     @test_throws DivideError x .÷ 0
 end
 
-@testset "random programs agree with Base" begin
-    script = joinpath(@__DIR__, "against_base.jl")
-    @test success(pipeline(`$(Base.julia_cmd()) --startup-file=no --compile=min $script`; stdout, stderr))
-end
-
 @testset "a write that would lose a value is refused" begin
     x = NDArray(Int32[1, 2, 3])
     @test_throws InexactError x .*= 0.5

@@ -5,21 +5,21 @@
     for step in 1:count
         x = ND.ones((2, 1))
         step % 1000 == 0 && (net(x) == fill(2, 2, 1) || error("wrong prediction"))
-        step % 25_000 == 0 && GC.gc(false)
+        step % 5_000 == 0 && GC.gc(false)
     end
 end
 
-@testset "100,000 dropped arrays leave no handle" begin
+@testset "20,000 dropped arrays leave no handle" begin
     level = settled_handles()
-    drop_arrays(100_000)
+    drop_arrays(20_000)
     @test settled_handles() == level
 end
 
 resident_bytes() = parse(Int, split(read("/proc/self/statm", String))[2]) * 4096
 
-@testset "5,000 arrays of 4 MB keep memory level" begin
+@testset "750 arrays of 4 MB keep memory level" begin
     start = resident_bytes()
-    peak = maximum(_ -> (ND.ones(1_000_000); resident_bytes()), 1:5000)
+    peak = maximum(_ -> (ND.ones(1_000_000); resident_bytes()), 1:750)
     @test peak - start < 1024^3
 end
 

@@ -22,14 +22,34 @@ function settled_handles()
 end
 
 const FILES = [
-    "arrays", "array_interface", "element_types", "expressions", "numbers", "api", "lowering",
-    "chains", "host_code", "hybrid_blocks", "training", "objects", "ownership", "tasks", "library",
+    "ownership", "arrays", "array_interface", "element_types", "expressions", "numbers", "api",
+    "lowering", "chains", "graphs", "collections", "host_code", "hybrid_blocks", "training",
+    "objects", "random_programs", "tasks", "library",
 ]
 
 Base.CoreLogging.disable_logging(Base.CoreLogging.Info)
 
-@testset verbose = true "MXLoom" begin
-    @testset "$name" for name in (isempty(ARGS) ? FILES : ARGS)
-        include("$name.jl")
+"Lets `mxloom conform` ask for the files one at a time."
+function serve(requests, answers)
+    fixed = raw""" "type": "hello", "protocol": 1, "language": "julia", "capabilities": [] """
+    println(answers, "{$fixed, \"functions\": $FILES}")
+    flush(answers)
+    for request in eachline(requests)
+        name = FILES[parse(Int, filter(isdigit, request)) + 1]
+        passed = isnothing(caught(() -> @testset failfast = true "$name" begin
+            include("$name.jl")
+        end))
+        println(answers, "{\"passed\": $passed}")
+        foreach(flush, (stdout, answers))
+    end
+end
+
+if ARGS == ["--serve"]
+    serve(fdio(3), fdio(4))
+else
+    @testset verbose = true "MXLoom" begin
+        @testset "$name" for name in (isempty(ARGS) ? FILES : ARGS)
+            include("$name.jl")
+        end
     end
 end

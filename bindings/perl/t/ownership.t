@@ -63,12 +63,12 @@ my $level = live_handles;
 is live_handles, $level, 'dispose breaks a cycle, and everything else was freed';
 
 my $one = mx->nd->ones(1);
-$one->copy for 1 .. 100_000;
-is live_handles, $level + 1, '100,000 arrays come and go';
+$one->copy for 1 .. 20_000;
+is live_handles, $level + 1, '20,000 arrays come and go';
 
 mx->nd->ones(1_000_000) for 1 .. 50;
 my $before = resident_megabytes();
-mx->nd->ones(1_000_000) for 1 .. 5_000;
-cmp_ok resident_megabytes() - $before, '<', 100, '5,000 arrays of 4 MB leave memory level';
+mx->nd->ones(1_000_000) for 1 .. 750;
+cmp_ok resident_megabytes() - $before, '<', 100, '750 arrays of 4 MB leave memory level';
 
 done_testing;

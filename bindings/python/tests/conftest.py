@@ -7,10 +7,10 @@ import mxloom as mx
 @pytest.fixture(
     params=["cpu", *[pytest.param("gpu", marks=pytest.mark.cuda)] * bool(mx.num_gpus())]
 )
-def each_device(request, ran):
+def each_device(request):
     """The default context is the CPU, and then a GPU on a machine that has one."""
     if request.param == "gpu":
-        ran("on a GPU")
+        request.getfixturevalue("ran")("on a GPU")
     with mx.Context(request.param):
         yield
 

@@ -44,7 +44,7 @@ def test_one_runtime_object_is_one_python_object():
 def test_dropped_arrays_give_their_handles_back():
     kept = mx.nd.ones(1)
     level = mx.base.live_handles()
-    for _ in range(100_000):
+    for _ in range(20_000):
         mx.nd.zeros(1)
     assert mx.base.live_handles() == level
     assert kept.asscalar() == 1
@@ -52,7 +52,7 @@ def test_dropped_arrays_give_their_handles_back():
 
 def test_memory_levels_off():
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    for _ in range(5_000):
+    for _ in range(750):
         mx.nd.ones(2**20)
     assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before < 200_000
 

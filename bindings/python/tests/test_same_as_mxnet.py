@@ -1,52 +1,63 @@
-"""Runs each program twice, with only its import changed, and compares all that it shows."""
+"""Compares all that each program shows with what it showed on MXNet.
+
+To record a new or changed program, run `run_program.py recorded NAME` with MXNet's Python.
+"""
 
 import json
-import os
-import sys
+import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from mxloom_toolchain.command import Command
+import mxloom as mx
 
-PROGRAMS = Path(__file__).with_name("programs")
 RUNNER = Path(__file__).with_name("run_program.py")
+runner = SimpleNamespace(**runpy.run_path(str(RUNNER)))
 
 
-def assert_same(ours, theirs, where):
-    if isinstance(theirs, dict) and "values" in theirs:
-        assert isinstance(ours, dict), where
-        assert (ours["dtype"], ours["shape"]) == (theirs["dtype"], theirs["shape"]), where
+def assert_same(ours, theirs):
+    if isinstance(theirs, dict) and "error" in theirs:
+        assert isinstance(ours, dict) and theirs["error"][0] in ours.get("error", ()), theirs
+    elif isinstance(theirs, dict):
+        assert isinstance(ours, dict) and "values" in ours, f"{ours} != {theirs}"
+        kinds = [(each["dtype"], each["shape"]) for each in (ours, theirs)]
+        assert kinds[0] == kinds[1], kinds
         tolerance = 2e-3 if theirs["dtype"] == "float16" else 1e-4
-        np.testing.assert_allclose(ours["values"], theirs["values"], tolerance, 2e-6, err_msg=where)
+        np.testing.assert_allclose(ours["values"], theirs["values"], tolerance, 2e-6)
     elif isinstance(theirs, list):
-        assert isinstance(ours, list) and len(ours) == len(theirs), f"{where}: {ours} != {theirs}"
-        for position, pair in enumerate(zip(ours, theirs, strict=True)):
-            assert_same(*pair, f"{where}[{position}]")
+        assert isinstance(ours, list) and len(ours) == len(theirs), f"{ours} != {theirs}"
+        for pair in zip(ours, theirs, strict=True):
+            assert_same(*pair)
     elif isinstance(theirs, float):
-        assert ours == pytest.approx(theirs, rel=1e-4, abs=1e-7, nan_ok=True), where
+        assert ours == pytest.approx(theirs, rel=1e-4, abs=1e-7, nan_ok=True), (ours, theirs)
     else:
-        assert ours == theirs, where
+        assert ours == theirs, f"{ours!r} != {theirs!r}"
 
 
-@pytest.mark.parametrize("program", sorted(path.stem for path in PROGRAMS.glob("*.py")))
-def test_program(program, oracle_python, tmp_path):
-    shown = {}
-    for package, python, env in (
-        ("mxloom", sys.executable, os.environ),
-        ("mxnet", oracle_python.python, oracle_python.env),
-    ):
-        folder = tmp_path / package
-        folder.mkdir()
-        argv = (str(python), str(RUNNER), package, str(PROGRAMS / f"{program}.py"))
-        Command(argv, env, folder).check(timeout=300)
-        shown[package] = json.loads((folder / "shown.json").read_text())
-    assert len(shown["mxloom"]) == len(shown["mxnet"]) > 5
-    differences = []
-    for (line, ours), (_, theirs) in zip(shown["mxloom"], shown["mxnet"], strict=True):
+def differences(shown, recording):
+    recorded = list(map(json.loads, recording.splitlines()))
+    assert len(shown) == len(recorded) > 5
+    for (place, ours), theirs in zip(shown, recorded, strict=True):
         try:
-            assert_same(ours, theirs, f"{program}.py:{line}")
+            assert_same(ours, theirs)
         except AssertionError as error:
-            differences.append(f"{program}.py:{line}: {error}"[:600])
-    assert not differences, "\n".join(differences)
+            yield f"{place}: {error}"[:600]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", runner.PROGRAMS)
+def test_program(name):
+    shown = runner.run(mx, runner.PROGRAMS[name])
+    found = list(differences(shown, runner.recording_of(name).read_text()))
+    assert not found, "\n".join(found)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", runner.PROGRAMS)
+def test_the_recording_is_what_mxnet_shows(name, oracle_python, tmp_path):
+    oracle_python.command(RUNNER, tmp_path, name).check(timeout=300)
+    lines = (tmp_path / f"{name}.jsonl").read_text().splitlines()
+    shown = [(f"result {number}", json.loads(line)) for number, line in enumerate(lines, 1)]
+    assert not list(differences(shown, runner.recording_of(name).read_text()))

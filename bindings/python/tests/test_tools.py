@@ -72,6 +72,7 @@ def test_a_dtype_has_numpys_other_names(name):
 
 
 def test_metrics_are_collected_in_tables():
+    pytest.importorskip("pandas")
     logger = mx.notebook.callback.PandasLogger(2, frequent=1)
     data = mx.io.NDArrayIter(np.eye(4), np.arange(4), batch_size=2)
     arguments = mx.notebook.callback.args_wrapper(logger)

@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from mxloom_conformance.mutation import switchboard
@@ -30,8 +30,8 @@ _POSITION = re.compile(
 
 def build(
     language: str, mutants: Sequence[Mutant], copy: Path, switches: Path
-) -> tuple[Command, set[int]]:
-    """The driver's command, and the numbers of the mutants that were left out as invalid."""
+) -> tuple[Command, Callable[[], Command], set[int]]:
+    """The driver, what builds the binding's own tests, and the numbers of the invalid mutants."""
     folders = copy_sources(language, copy)
     files: dict[Path, dict[int, Mutant]] = defaultdict(dict)
     for number, mutant in enumerate(mutants):
@@ -43,10 +43,13 @@ def build(
     settings = dict.fromkeys(("HOME", "MXNET_HOME", "TMPDIR"), str(home))
     settings |= {"MXNET_GLUON_REPO": "nowhere", switchboard.VARIABLE: str(switches)}
     settings |= _add_reader(language, copy)
+
+    def confined(command: Command) -> Command:
+        return dataclasses.replace(command, env={**command.env, **settings}, cwd=home)
+
     while True:
         try:
-            command = BINDINGS[language].copy_driver_command(copy, starts_often=True)
-            command = dataclasses.replace(command, env={**command.env, **settings}, cwd=home)
+            command = confined(BINDINGS[language].copy_driver_command(copy, starts_often=True))
             # An interpreter finds its errors only now.
             DriverProcess(command, DEFAULT_TIMEOUT).finish()
         except (BuildError, DriverError) as error:
@@ -58,7 +61,7 @@ def build(
                 if blamed.intersection(held):
                     woven[path] = _write(language, path, held, invalid)
         else:
-            return command, invalid
+            return command, lambda: confined(BINDINGS[language].test_command(copy)), invalid
 
 
 def _write(language: str, path: Path, held: Mapping[int, Mutant], invalid: set[int]) -> Woven:

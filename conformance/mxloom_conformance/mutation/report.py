@@ -22,7 +22,7 @@ _LONGEST_LINE = 200
 def print_trials(trials: Sequence[Trial], console: Console) -> None:
     for trial in trials:
         for verdict in trial.verdicts:
-            if verdict.status in (Status.SURVIVED, Status.UNREACHED):
+            if verdict.status not in (Status.KILLED, Status.INVALID):
                 line = f"{verdict.status}: {verdict.mutant.place}: {verdict.mutant}"
                 console.print(Text(textwrap.shorten(line, _LONGEST_LINE)), soft_wrap=True)
     console.print(_table(trials))

@@ -10,18 +10,17 @@ from dataclasses import dataclass, field, replace
 
 from mxloom_conformance.mutation.search import Check, Driver, Search
 from mxloom_conformance.mutation.watchdog import limited
+from mxloom_conformance.own_tests import OwnTests
 from mxloom_conformance.profiles import Profile
 from mxloom_conformance.protocol.process import DriverError
 from mxloom_conformance.results import Failure
 from mxloom_conformance.runner import Run
 from mxloom_conformance.scenarios import Scenario
 from mxloom_conformance.targets import Target
+from mxloom_toolchain.command import Command
 
 _CHECKS_BETWEEN_COLLECTIONS = 40
-
-
-class _Finished(BaseException):
-    """Leaves out the run's closing steps, since its coverage says nothing about a mutant."""
+_LONGEST_TEST_SECONDS = 40
 
 
 @dataclass(frozen=True)
@@ -39,20 +38,34 @@ class MutationRun(Run):
         self._uncollected: list[tuple[str, Check]] = []
         """The checks since the live handles were last counted."""
         self._level = 0
-        self._last_part = list(parts)[-1]
         # The driver that is running began with every mutant off.
         self._session.process.kill()
         self._examine(lambda: None)
         self._examine(self._guarded("ownership", self._count_handles))
-        with contextlib.suppress(_Finished):
-            super().run(profile, seed, parts)
+        super().run(profile, seed, parts)
+
+    def _finish(self, parts: Collection[str]) -> None:
+        """Coverage is left out, since it says nothing about a mutant."""
+        self._examine(self._guarded("exit", lambda: self._session.process.finish()))
+
+    def _run_own_tests(self, command: Command) -> None:
+        assert isinstance(self._target, MutatedTarget)
+        search = self._target.search
+        search.switch_off()
+        with contextlib.closing(OwnTests(command, _LONGEST_TEST_SECONDS)) as tests:
+
+            def run(name: str) -> Failure | None:
+                with limited(lambda: tests.process):
+                    return tests.run(name)
+
+            driver = Driver(tests.restart, lambda: tests.process.running)
+            tests.close()
+            for name in tests.names:
+                search.examine(functools.partial(run, name), driver)
 
     def _run_part(self, part: str, profile: Profile, seed: int) -> None:
         super()._run_part(part, profile, seed)
         self._look_for_leaks()
-        if part == self._last_part:
-            self._examine(self._guarded("exit", lambda: self._session.process.finish()))
-            raise _Finished
 
     def _run_scenario(self, scenario: Scenario) -> None:
         self._try(scenario.name, functools.partial(super()._run_scenario, scenario))

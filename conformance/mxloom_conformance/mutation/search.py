@@ -1,11 +1,14 @@
 """Finds out which mutants each check kills, by group testing.
 
 Every check runs once with all the living mutants on. Only if it fails does it run again, with
-fewer, until one is found that fails it alone.
+fewer, until one is found that fails it alone. If only several together do, one of them is set
+aside, since they would fail the later checks too.
 """
 
 from __future__ import annotations
 
+import bisect
+import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
@@ -17,10 +20,12 @@ Check = Callable[[], Failure | None]
 
 _TRIED_SINGLY = 3
 _MOST_BROKEN_CHECKS = 5
+_BASE_SECONDS, _SECONDS_PER_MUTANT = 900, 6
+"""The time limit of a search, at several times what one needs."""
 
 
-class BrokenCopyError(Exception):
-    """So many checks fail with no mutant on that a score would mean nothing."""
+class AbandonedError(Exception):
+    """The search has ended early, so a score would mean nothing."""
 
 
 class _LastingEffectError(Exception):
@@ -39,6 +44,7 @@ class Search:
     ) -> None:
         self.alive = set(alive)
         self.kills: dict[int, Failure] = {}
+        self.set_aside: set[int] = set()
         self.reached: set[int] = set()
         self.broken: list[Failure] = []
         """The failures with no mutant on. Their checks kill nothing."""
@@ -50,12 +56,19 @@ class Search:
         self._in_process: set[int] = set()
         self._missed: set[int] = set()
         """Those that this process reached while they were off, so it may have cached that."""
+        self._cleared: set[int] = set()
+        """Those that were on when the current check passed."""
         self._last: Failure | None = None
+        self._deadline = time.monotonic() + _BASE_SECONDS + _SECONDS_PER_MUTANT * len(alive)
+
+    def switch_off(self) -> None:
+        self._switches.switch_on(())
 
     def examine(self, check: Check, driver: Driver) -> None:
         """Kills every mutant that fails the check alone, and leaves the others on."""
         killed: list[int] = []
         restart = is_refreshed = False
+        self._cleared.clear()
         while True:
             failure = self._run(check, driver, self.alive, restart=restart)
             if not failure:
@@ -69,16 +82,20 @@ class Search:
             if restart := culprit is None:
                 culprit = self._blame_by_restarts(check, driver, failure, suspicious=bool(killed))
             if culprit is None:
-                break
-            assert self._last
-            self.kills[culprit] = self._last
+                if not self._last or self._run(check, driver, (), restart=True):
+                    break
+                culprit = self._blame_jointly(check, driver)
             self.alive.remove(culprit)
-            killed.append(culprit)
-        # No one mutant fails it. Either several do together, or it fails without any.
-        if self._last and (failure := self._run(check, driver, (), restart=True)):
-            self.broken.append(failure)
+            if self._last:
+                self.kills[culprit] = self._last
+                killed.append(culprit)
+            else:
+                self.set_aside.add(culprit)
+        # Either the failure did not recur in a new driver, or it needs no mutant.
+        if self._last:
+            self.broken.append(self._last)
             if len(self.broken) == _MOST_BROKEN_CHECKS:
-                raise BrokenCopyError
+                raise AbandonedError("the other checks were left out")
             self.alive.update(killed)
             self.kills = {n: each for n, each in self.kills.items() if n not in killed}
         if self._last or self._missed & self.alive:
@@ -87,6 +104,8 @@ class Search:
     def _run(
         self, check: Check, driver: Driver, on: Collection[int], *, restart: bool = False
     ) -> Failure | None:
+        if time.monotonic() > self._deadline:
+            raise AbandonedError("the search for the killed mutants ran out of time")
         self._switches.switch_on(on)
         self._last = None
         if restart or not driver.is_running():
@@ -106,10 +125,12 @@ class Search:
         def fails(on: Collection[int]) -> bool:
             if self._last and (not driver.is_running() or self._run(check, driver, ())):
                 raise _LastingEffectError
-            return bool(self._run(check, driver, on))
+            if not (failure := self._run(check, driver, on)):
+                self._cleared.update(on)
+            return bool(failure)
 
         try:
-            return _isolate(*self._ranked(self._in_run, failure), fails)
+            return _isolate(*self._ranked(self._in_run - self._cleared, failure), fails)
         except _LastingEffectError:
             return None
 
@@ -129,6 +150,18 @@ class Search:
         if (culprit := _isolate([], sorted(self._in_run & self.alive - {*likely}), fails)) is None:
             self._last = failure
         return culprit
+
+    def _blame_jointly(self, check: Check, driver: Driver) -> int:
+        """The last of the shortest prefix that fails the check. The last trial has it alone."""
+
+        def fails(on: Collection[int]) -> bool:
+            return bool(self._run(check, driver, on, restart=True))
+
+        suspects = sorted(self.alive, key=lambda number: (number not in self.reached, number))
+        ends = range(1, len(suspects))
+        member = suspects[bisect.bisect_left(ends, True, key=lambda end: fails(suspects[:end]))]
+        fails([member])
+        return member
 
     def _ranked(self, reached: set[int], failure: Failure) -> tuple[list[int], list[int]]:
         """The few suspects to which the failure points, and the others."""

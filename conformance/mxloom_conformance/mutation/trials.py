@@ -14,7 +14,7 @@ from mxloom_conformance.mutation.building import build
 from mxloom_conformance.mutation.mutants import Mutant
 from mxloom_conformance.mutation.population import draw
 from mxloom_conformance.mutation.running import MutatedTarget, MutationRun
-from mxloom_conformance.mutation.search import BrokenCopyError, Search
+from mxloom_conformance.mutation.search import AbandonedError, Search
 from mxloom_conformance.mutation.switchboard import Switchboard
 from mxloom_conformance.planted.catalog import RUNTIME
 from mxloom_conformance.profiles import Profile
@@ -31,6 +31,8 @@ class Status(StrEnum):
     KILLED = "killed"
     SURVIVED = "survived"
     UNREACHED = "unreached"
+    UNDECIDED = "undecided"
+    """It failed a check only together with others, and was off for the later checks."""
     INVALID = "invalid"
     """It does not compile."""
 
@@ -95,23 +97,25 @@ def try_mutants(
     with tempfile.TemporaryDirectory(prefix="mxloom-mutants-") as scratch:
         path = Path(scratch, "switches")
         switches = Switchboard(path, len(mutants))
-        command, invalid = build(language, mutants, Path(scratch, "copy"), path)
+        command, tests, invalid = build(language, mutants, Path(scratch, "copy"), path)
         search = Search(mutants, set(range(len(mutants))) - invalid, switches)
         try:
             result = run_target(
-                MutatedTarget(language, lambda: command, search=search),
+                MutatedTarget(language, lambda: command, tests=tests, search=search),
                 replace(profile, shrink_seconds=0, stops_at_failure=False),
                 seed=0,
                 parts=parts,
                 timeout=min(timeout, LONGEST_CALL_SECONDS),
                 kind=MutationRun,
             )
-        except BrokenCopyError:
-            return Trial(language, broken=search.broken, not_run="the other checks were left out")
+        except AbandonedError as error:
+            return Trial(language, broken=search.broken, not_run=str(error))
     if lost := [each.cause for each in result.failures if each.check == "driver"]:
         return Trial(language, not_run=lost[0])
 
     def status(number: int) -> Status:
+        if number in search.set_aside:
+            return Status.UNDECIDED
         if number not in search.alive:
             return Status.INVALID if number in invalid else Status.KILLED
         return Status.SURVIVED if number in search.reached else Status.UNREACHED

@@ -20,6 +20,13 @@ RESIDENT_BYTES = 4 << 30
 _POLL_SECONDS = 0.2
 
 
+def _resident(process: int) -> int:
+    """The bytes that it and its descendants hold."""
+    pages = int(Path(f"/proc/{process}/statm").read_bytes().split()[1])
+    children = Path(f"/proc/{process}/task/{process}/children").read_bytes().split()
+    return pages * mmap.PAGESIZE + sum(_resident(int(child)) for child in children)
+
+
 @contextlib.contextmanager
 def limited(driver: Callable[[], DriverProcess]) -> Iterator[None]:
     finished, deadline = threading.Event(), time.monotonic() + CHECK_SECONDS
@@ -29,8 +36,7 @@ def limited(driver: Callable[[], DriverProcess]) -> Iterator[None]:
             # The driver may end at any moment.
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                 if (process := driver()).running:
-                    pages = int(Path(f"/proc/{process.id}/statm").read_bytes().split()[1])
-                    if pages * mmap.PAGESIZE > RESIDENT_BYTES or time.monotonic() > deadline:
+                    if _resident(process.id) > RESIDENT_BYTES or time.monotonic() > deadline:
                         os.killpg(process.id, signal.SIGKILL)
 
     threading.Thread(target=watch, daemon=True).start()

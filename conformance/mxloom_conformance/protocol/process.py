@@ -43,6 +43,7 @@ class DriverProcess:
     def __init__(self, command: Command, timeout: float) -> None:
         self._timeout = timeout
         self._unread = bytearray()
+        self._stderr_taken = 0
         # A file, since a pipe that nobody reads would fill up and block the driver.
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         try:
@@ -63,17 +64,17 @@ class DriverProcess:
         self._input, self._output = self._process.stdin, self._process.stdout
         os.set_blocking(self._input.fileno(), False)
         self.language = ""
-        self._functions: list[str] | None = None
+        self.functions: list[str] | None = None
         self.forms: frozenset[str] = frozenset()
         """The keys of the forms of its language's own syntax that it serves."""
         self.capabilities = self._greet()
 
     @property
     def serves_everything(self) -> bool:
-        return self._functions is None
+        return self.functions is None
 
     def serves(self, key: str) -> bool:
-        declared = self._functions
+        declared = self.functions
         if declared is None or key in self.forms:
             return True
         return key in declared or f"{key.rpartition('.')[0]}.*" in declared
@@ -111,11 +112,16 @@ class DriverProcess:
 
     def abandon(self, cause: str, *, hung: bool = False) -> DriverError:
         """Kill the driver, and return the error to raise."""
-        descriptor = self._stderr.fileno()
-        start = max(0, os.fstat(descriptor).st_size - _STDERR_TAIL_BYTES)
-        stderr = os.pread(descriptor, _STDERR_TAIL_BYTES, start).decode(errors="replace")
+        stderr = self.take_stderr()
         self.kill()
-        return DriverError(cause, stderr.strip(), hung=hung)
+        return DriverError(cause, stderr, hung=hung)
+
+    def take_stderr(self) -> str:
+        """The end of what the driver has written to its standard error since the last call."""
+        descriptor = self._stderr.fileno()
+        end = os.fstat(descriptor).st_size
+        start, self._stderr_taken = max(self._stderr_taken, end - _STDERR_TAIL_BYTES), end
+        return os.pread(descriptor, end - start, start).decode(errors="replace").strip()
 
     def _greet(self) -> frozenset[str]:
         match self._read(time.monotonic() + self._timeout):
@@ -131,7 +137,7 @@ class DriverProcess:
                 "language": str(),
                 "capabilities": list(names),
             } as hello:
-                self.language, self._functions = hello["language"], hello.get("functions")
+                self.language, self.functions = hello["language"], hello.get("functions")
                 self.forms = frozenset(hello.get("forms", ()))
                 return frozenset(map(str, names))
             case other:

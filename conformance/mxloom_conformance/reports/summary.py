@@ -47,6 +47,8 @@ def verdict(result: Result, rules: Mapping[str, Rule]) -> str:
     if result.emulated:
         word += " on EMULATED GPUs, which ran on the host"
     text = f"{word}; {exercised} of {len(rules)} rules exercised in {result.calls:,} calls"
+    if result.own_tests:
+        text += f"; own tests: {result.own_tests}"
     if result.skipped:
         text += f"; checks skipped in whole or in part: {len(result.skipped)}"
     if result.known_failures:

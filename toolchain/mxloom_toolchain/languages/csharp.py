@@ -75,17 +75,18 @@ class CSharp(Language):
         return self._program("driver", sorted(self.project.driver(self.name).glob("*.cs")))
 
     def copy_driver_command(self, copy: Path, *, starts_often: bool = False) -> Command:
-        package, driver = self.project.packages[self.name], copy / "driver"
-        self._compile(copy / package)
-        files = sorted(self.project.driver(self.name).glob("*.cs"))
-        driver.mkdir(exist_ok=True)
-        self._compile_program(driver, _project(copy / package / "out" / f"{package}.dll", files))
-        return self.toolchain().command(self.toolchain().program, driver / "out" / "Program.dll")
+        self._compile(copy / self.project.packages[self.name])
+        return self._on_copy("driver", sorted(self.project.driver(self.name).glob("*.cs")), copy)
 
-    def test_command(self) -> Command:
-        return self._program(
-            "tests", sorted((self.project.binding(self.name) / "tests").glob("*.cs"))
-        )
+    def test_command(self, copy: Path | None = None) -> Command:
+        files = sorted((self.project.binding(self.name) / "tests").glob("*.cs"))
+        return self._on_copy("tests", files, copy) if copy else self._program("tests", files)
+
+    def _on_copy(self, what: str, files: Sequence[Path], copy: Path) -> Command:
+        package, folder = self.project.packages[self.name], copy / "built" / what
+        folder.mkdir(parents=True, exist_ok=True)
+        self._compile_program(folder, _project(copy / package / "out" / f"{package}.dll", files))
+        return self.toolchain().command(self.toolchain().program, folder / "out" / "Program.dll")
 
     def build(self) -> Path:
         package = self.project.packages[self.name]

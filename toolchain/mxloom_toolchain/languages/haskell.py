@@ -51,16 +51,19 @@ class Haskell(Language):
     def copy_driver_command(self, copy: Path, *, starts_often: bool = False) -> Command:
         # The cached builds lend their objects, so only what has changed is compiled.
         self.driver_command()
-        binding, driver = copy / "built" / "binding", copy / "built" / "driver"
-        for folder in (binding, driver):
-            folder.mkdir(parents=True, exist_ok=True)
+        (binding := copy / "built" / "binding").mkdir(parents=True, exist_ok=True)
         self._build_package(binding, copy)
-        main = self.project.driver(self.name) / "Main.hs"
-        self._link("driver", main, self._own_flags(), binding, driver)
-        return self.toolchain().command(driver / main.stem)
+        return self._on_copy("driver", self.project.driver(self.name) / "Main.hs", copy)
 
-    def test_command(self) -> Command:
+    def _on_copy(self, what: str, main: Path, copy: Path) -> Command:
+        (folder := copy / "built" / what).mkdir(exist_ok=True)
+        self._link(what, main, self._own_flags(), copy / "built" / "binding", folder)
+        return self.toolchain().command(folder / main.stem)
+
+    def test_command(self, copy: Path | None = None) -> Command:
         folder = self.project.binding(self.name) / "test"
+        if copy:
+            return self._on_copy("tests", folder / "Main.hs", copy)
         program = self._program("tests", folder / "Main.hs", [folder], self._own_flags())
         return self.toolchain().command(program)
 

@@ -72,11 +72,11 @@ class Julia(Language):
         # The driver makes most calls only a few times, so interpreting beats compiling.
         return self._julia([driver, binding], "--compile=min", *self._serving)
 
-    def test_command(self) -> Command:
+    def test_command(self, copy: Path | None = None) -> Command:
         tests = self.project.binding(self.name) / "test" / "runtests.jl"
         # Most of the tests' code runs once, so interpreting beats compiling.
         options = ("--depwarn=error", "--threads=2", "--compile=min", "-O0")
-        return self._julia([self.build()], *options, tests)
+        return self._julia([copy / "built" / "binding" if copy else self.build()], *options, tests)
 
     def build(self) -> Path:
         return self._package(

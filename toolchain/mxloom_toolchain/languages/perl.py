@@ -26,12 +26,7 @@ my @settings = grep /^-(D|f[\w-]+$)/, split ' ', $Config{ccflags};
 print STDOUT "$_\n" for $Config{cc}, "$Config{archlibexp}/CORE", @settings;
 exit $parser->report_error_count;
 """
-_PROVE = "$p = App::Prove->new; $p->process_args(@ARGV); exit !$p->run"
 _SOURCES = ("Native.xs", "native", "lib")
-
-
-def _includes_of(built: Path) -> list[str]:
-    return [f"-I{built / 'blib' / part}" for part in ("lib", "arch")]
 
 
 class Perl(Language):
@@ -52,27 +47,21 @@ class Perl(Language):
         return self._perl(self.project.driver(self.name) / "driver.pl")
 
     def copy_driver_command(self, copy: Path, *, starts_often: bool = False) -> Command:
-        built = copy / "built"
-        self._make(copy, built)
-        toolchain = self.toolchain()
-        driver = self.project.driver(self.name) / "driver.pl"
-        return toolchain.command(toolchain.program, *_includes_of(built), driver)
+        self._make(copy, copy / "built")
+        return self._perl(self.project.driver(self.name) / "driver.pl", copy=copy)
 
-    def test_command(self) -> Command:
-        tests = self.project.binding(self.name) / "t"
-        return self._perl("-MApp::Prove", "-e", _PROVE, "--", "--norc", *self._includes(), tests)
+    def test_command(self, copy: Path | None = None) -> Command:
+        return self._perl(self.project.binding(self.name) / "t" / "serve.pl", copy=copy)
 
-    def _perl(self, *arguments: str | Path) -> Command:
-        toolchain = self.toolchain()
-        return toolchain.command(toolchain.program, *self._includes(), *arguments)
+    def _perl(self, *arguments: str | Path, copy: Path | None = None) -> Command:
+        toolchain, built = self.toolchain(), copy / "built" if copy else self.build()
+        includes = (f"-I{built / 'blib' / part}" for part in ("lib", "arch"))
+        return toolchain.command(toolchain.program, *includes, *arguments)
 
     def build(self) -> Path:
         sources = self.project.binding(self.name)
         inputs = [sources / name for name in _SOURCES]
         return self._build("binding", inputs, lambda folder: self._make(sources, folder))
-
-    def _includes(self) -> list[str]:
-        return _includes_of(self.build())
 
     def _make(self, sources: Path, folder: Path) -> None:
         """What MakeMaker would do. Its Makefile breaks if Perl's own path has a space or an é."""

@@ -33,10 +33,13 @@ class Python(Language):
         return self.run_command(self.project.driver(self.name) / "driver.py")
 
     def copy_driver_command(self, copy: Path, *, starts_often: bool = False) -> Command:
-        command = self.driver_command()
-        path = os.pathsep.join(filter(None, [str(copy), command.env.get("PYTHONPATH")]))
-        return dataclasses.replace(command, env={**command.env, "PYTHONPATH": path})
+        return _importing(copy, self.driver_command())
 
-    def test_command(self) -> Command:
-        tests = self.project.binding(self.name) / "tests"
-        return self.toolchain().command(self.project.python(), "-m", "pytest", tests)
+    def test_command(self, copy: Path | None = None) -> Command:
+        command = self.run_command(self.project.binding(self.name) / "tests" / "serve.py")
+        return _importing(copy, command) if copy else command
+
+
+def _importing(copy: Path, command: Command) -> Command:
+    path = os.pathsep.join(filter(None, [str(copy), command.env.get("PYTHONPATH")]))
+    return dataclasses.replace(command, env={**command.env, "PYTHONPATH": path})

@@ -5,14 +5,29 @@ use warnings;
 
 use Exporter   qw(import);
 use IPC::Open3 qw(open3);
+use List::Util qw(product);
 
 use AI::MXLoom qw(mx);
 
-our @EXPORT = qw(error_of live_handles run_perl);
+our @EXPORT = qw(error_of warnings_of sample live_handles run_perl);
 
 sub error_of (&) {
     my ($code) = @_;
     return eval { $code->(); 1 } ? undef : $@;
+}
+
+sub warnings_of (&) {
+    my ($code) = @_;
+    my @warnings;
+    local $SIG{__WARN__} = sub { push @warnings, @_ };
+    $code->();
+    return @warnings;
+}
+
+# Distinct values, so that swapped axes show.
+sub sample {
+    my @shape = @_;
+    return mx->nd->arange( 1, 1 + product @shape )->sin->reshape( \@shape );
 }
 
 # Each call frees what the one before it let go of.

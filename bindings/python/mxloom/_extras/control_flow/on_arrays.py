@@ -7,6 +7,7 @@ from typing import Any
 
 from mxloom._api.errors import InvalidValueError
 from mxloom._api.nd_ndarray import NDArray, zeros
+from mxloom._api.numpy import NumpyNDArray
 from mxloom._extras.by_name import on_arrays
 from mxloom._extras.control_flow import nesting
 
@@ -49,7 +50,7 @@ def foreach(body: Callable[[Any, Any], Any], data: Any, init_states: Any) -> tup
     steps, states = [], init_states
     for step in zip(*parts, strict=True):
         alike = (
-            part.as_np_ndarray() if type(whole).__name__ == "ndarray" else part
+            part.as_np_ndarray() if isinstance(whole, NumpyNDArray) else part
             for part, whole in zip(step, sequences, strict=True)
         )
         outputs, states = body(nesting.arranged(data, alike), states)

@@ -13,6 +13,7 @@ use Scalar::Util qw(refaddr);
 use Symbol       qw(qualify_to_ref);
 
 use Driver::Idioms;
+use Driver::Json;
 use Driver::Members;
 use Driver::Wire;
 
@@ -45,7 +46,7 @@ sub _serve {
     my ( $self, $announcement ) = @_;
     $self->_send($announcement);
     while ( defined( my $line = readline *STDIN ) ) {
-        my $message = $JSON->decode($line);
+        my $message = Driver::Json::decode($line);
         return $self->{wire}->decode( $message->{value} ) if $message->{type} eq 'return';
         if ( $message->{type} eq 'throw' ) {
             my $thrown = bless { token => $message->{token}, trace => Carp::longmess() }, 'Driver::Thrown';

@@ -1,0 +1,26 @@
+# Runs these tests as prove does. With --serve, `mxloom conform` asks for them one at a time.
+use v5.26;
+use warnings;
+use FindBin;
+use JSON::PP qw(encode_json decode_json);
+
+my @files = sort glob qq{"$FindBin::Bin/*.t"};
+if ( !grep { $_ eq '--serve' } @ARGV ) {
+    require TAP::Harness;
+    exit !TAP::Harness->new( { lib => [@INC] } )->runtests(@files)->all_passed;
+}
+
+open my $requests, '<&=', 3 or die "no requests: $!";
+open my $answers,  '>&=', 4 or die "no answers: $!";
+$answers->autoflush;
+my @names = map { s{.*/}{}r } @files;
+say {$answers}
+    encode_json( { type => 'hello', protocol => 1, language => 'perl', capabilities => [], functions => \@names } );
+
+# A file's status tells its outcome, and its diagnostics go to standard error.
+while ( my $line = readline $requests ) {
+    my $file = $files[ decode_json($line)->{test} ];
+    open my $output, '-|', $^X, ( map { "-I$_" } @INC ), $file or die "cannot run $file: $!";
+    () = readline $output;
+    say {$answers} encode_json( { passed => close($output) ? \1 : \0 } );
+}

@@ -1,0 +1,48 @@
+"""Runs these tests as pytest does. With `--serve`, `mxloom conform` asks for them one at a time."""
+
+import json
+import os
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+FOLDER = Path(__file__).parent
+
+
+class Server:
+    def pytest_runtestloop(self, session):
+        assert not session.testsfailed, "the tests could not be collected"
+        cases = defaultdict(list)
+        for item in session.items:
+            # A program is long enough to be a test by itself.
+            name = item.name if item.originalname == "test_program" else item.originalname
+            cases[f"{item.path.name}::{name}"].append(item)
+        print(json.dumps(hello(list(cases))), file=(answers := os.fdopen(4, "w")), flush=True)
+        for line in os.fdopen(3):
+            self.passed = True
+            for item in list(cases.values())[json.loads(line)["test"]]:
+                if self.passed:
+                    item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+            print(json.dumps({"passed": self.passed}), file=answers, flush=True)
+        return True
+
+    def pytest_runtest_logreport(self, report):
+        if report.failed:
+            self.passed = False
+            print(report.longreprtext, file=sys.stderr, flush=True)
+
+
+def hello(names):
+    fixed = {"type": "hello", "protocol": 1, "language": "python", "capabilities": []}
+    return {**fixed, "functions": names}
+
+
+if __name__ == "__main__":
+    # Hypothesis and the tests write files, and an installed package has no project's settings.
+    alone = [f"--config-file={os.devnull}", f"--rootdir={FOLDER}", f"--confcutdir={FOLDER}"]
+    alone += ["--disable-plugin-autoload", "-p", "no:cacheprovider", "--import-mode=importlib"]
+    chosen = ["-m", "not slow and not exhaustive and not cuda", "--tb=native", "-qq", FOLDER]
+    servers = [Server()] if "--serve" in sys.argv else []
+    sys.exit(pytest.main([*alone, *map(str, chosen)], servers))

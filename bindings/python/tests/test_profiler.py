@@ -1,0 +1,112 @@
+"""A program's own entries in a profile, and the reports, on a clock that the test sets."""
+
+import json
+import time
+
+import pytest
+
+import mxloom as mx
+
+profiler = mx.profiler
+
+
+@pytest.fixture
+def trace(tmp_path):
+    path = tmp_path / "trace.json"
+    profiler.set_config(filename=str(path), profile_all=False, continuous_dump=False)
+    profiler.set_config(profile_symbolic=True, profile_imperative=True)
+    profiler.dump()
+    profiler.dumps(reset=True)
+    profiler.set_state("run")
+    yield lambda: json.loads(path.read_text())["traceEvents"]
+    profiler.dump()
+
+
+@pytest.fixture
+def last(monkeypatch):
+    def run(span, start, milliseconds):
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "monotonic_ns", lambda: start * 10**6)
+            span.start()
+            patch.setattr(time, "monotonic_ns", lambda: (start + milliseconds) * 10**6)
+            span.stop()
+            span.stop()
+
+    return run
+
+
+def test_spans_counters_and_markers_become_events(trace, last):
+    domain = profiler.Domain("mine")
+    for span in (domain.new_task("task"), domain.new_frame("frame"), profiler.Event("once")):
+        last(span, 3, 2)
+    counter = domain.new_counter("count", 5)
+    counter.increment()
+    counter.decrement()
+    counter += 4
+    counter -= 2
+    domain.new_counter("zero").increment(3)
+    marker = domain.new_marker("mark")
+    marker.mark()
+    for scope in ("global", "thread"):
+        marker.mark(scope)
+    profiler.pause()
+    marker.mark(), counter.increment(), last(domain.new_task("unseen"), 0, 1)
+    profiler.resume()
+    counter.increment()
+    profiler.dump()
+    spans, others = trace()[:3], trace()[3:]
+    assert [(e["ph"], e["cat"], e["name"], e["ts"], e["dur"]) for e in spans] == [
+        ("X", category, name, 3000, 2000)
+        for category, name in (("mine", "task"), ("mine", "frame"), ("event", "once"))
+    ]
+    counts = [{"count": number} for number in (5, 6, 5, 9, 7)]
+    expected = [*counts, {"zero": 3}, "p", "g", "t", {"count": 9}]
+    assert [e.get("args") or e["s"] for e in others] == expected
+    assert {e["cat"] for e in others} == {str(domain)} and str(marker) == "mark"
+
+
+def test_statistics_are_sorted_and_reset(trace, last):
+    domain = profiler.Domain("mine")
+    for name, milliseconds in (("often", 1), ("often", 5), ("long", 4)):
+        last(domain.new_task(name), 0, milliseconds)
+    domain.new_counter("count", 2)
+
+    def report(**settings):
+        return json.loads(profiler.dumps(format="json", **settings))
+
+    assert report()["Time"]["mine"]["often"] == dict(Count=2, Total=6, Min=1, Max=5, Avg=3)
+    assert report()["Memory"]["mine"]["count"]["Max"] == 2
+    orders = [{}, {"ascending": True}, {"sort_by": "avg"}]
+    assert [next(iter(report(**each)["Time"]["mine"])) for each in orders] == [
+        *("often", "long", "long")
+    ]
+    rows = [line.split() for line in profiler.dumps(reset=True).splitlines()[2:4]]
+    assert rows == [
+        ["mine", "Count", "Total", "Min", "Max", "Avg"],
+        ["often", "2", "6.0000", "1.0000", "5.0000", "3.0000"],
+    ]
+    assert report()["Time"] == report()["Memory"] == {}
+
+
+@pytest.mark.parametrize("kind", [None, "all", "symbolic", "imperative"])
+def test_operators_are_timed_if_asked_for_and_until_it_stops(trace, kind):
+    kinds = {f"profile_{each}": each == kind for each in ("all", "symbolic", "imperative")}
+    profiler.set_config(continuous_dump=True, **kinds)
+    mx.nd.ones(1).cbrt()
+    profiler.set_state()
+    mx.nd.ones(1).cbrt()
+    assert [e["name"] for e in trace()].count("cbrt") == bool(kind)
+    profiler.dump_profile()
+    assert [e["name"] for e in trace()].count("cbrt") == bool(kind)
+    profiler.dump()
+    assert trace() == []
+
+
+def test_wrong_settings_are_refused():
+    with pytest.raises(TypeError, match="no option 'file'"):
+        profiler.set_config(file="a")
+    with pytest.raises(ValueError, match="'run' or 'stop'"):
+        profiler.profiler_set_state("go")
+    for settings in ({"format": "csv"}, {"sort_by": "name"}):
+        with pytest.raises(ValueError, match="table or json"):
+            profiler.dumps(**settings)

@@ -1,0 +1,50 @@
+"""Runs a binding's own tests, which reach the parts of it that the driver protocol cannot call.
+
+One process serves them all. Its `hello` lists their names as `functions`; it answers
+`{"test": POSITION}` with `{"passed": BOOLEAN}`, and prints what went wrong.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from mxloom_conformance.protocol.process import DriverError, DriverProcess
+from mxloom_conformance.results import Failure
+from mxloom_toolchain.command import Command
+
+OWN_TESTS = "own tests"
+
+# The messages move to descriptors 3 and 4, so that a test may print.
+_REDIRECTED = ("/bin/sh", "-c", 'exec "$@" --serve 3<&0 4>&1 </dev/null >&2', "sh")
+
+
+class OwnTests:
+    def __init__(self, command: Command, timeout: float) -> None:
+        self._command = replace(command, argv=(*_REDIRECTED, *command.argv))
+        self._timeout = timeout
+        self.process = DriverProcess(self._command, timeout)
+        self.names = self.process.functions or []
+        if not self.names:
+            raise self.process.abandon("the binding lists no tests of its own")
+
+    def restart(self) -> Failure | None:
+        self.process.kill()
+        try:
+            self.process = DriverProcess(self._command, self._timeout)
+        except DriverError as error:
+            return Failure(OWN_TESTS, (), str(error), stderr=error.stderr)
+        return None
+
+    def run(self, name: str) -> Failure | None:
+        check = f"own test {name}"
+        if not self.process.running and (failure := self.restart()):
+            return failure
+        try:
+            passed = self.process.exchange({"test": self.names.index(name)}).get("passed")
+        except DriverError as error:
+            return Failure(check, (), str(error), stderr=error.stderr)
+        printed = self.process.take_stderr()
+        return None if passed is True else Failure(check, (), "the test failed", stderr=printed)
+
+    def close(self) -> None:
+        self.process.kill()
