@@ -18,6 +18,9 @@ from mxloom_toolchain.command import Command
 from mxloom_toolchain.errors import ToolchainError
 from mxloom_toolchain.languages import BINDINGS
 
+_COSTS = {"python": 4, "julia": 3, "perl": 2, "haskell": 1}
+"""Ranks the languages by their time. The slowest start first, so that the cores end together."""
+
 
 def run_targets(
     targets: Sequence[Target],
@@ -31,20 +34,20 @@ def run_targets(
     """The results are in the order of `targets`. On CPUs, bindings are also tried together."""
     run = partial(run_target, timeout=timeout, kind=GpuRun if on_gpus else None)
     results: dict[str, Result] = {}
+    has_own_tests = profile.has_own_tests and not on_gpus
     with pool_for(len(targets)) as pool:
         running, bindings = [], []
         # Builds happen here, where their progress can be shown, while earlier targets run.
-        # The slowest languages are listed last, and should start first.
-        for target in reversed(targets):
+        for target in sorted(targets, key=lambda each: -_COSTS.get(each.name, 0)):
             try:
                 command = target.command()
-                tests = target.tests() if target.tests and profile.has_own_tests else None
+                tests = target.tests() if target.tests and has_own_tests else None
             except ToolchainError as error:
                 results[target.name] = Result(target.name, not_run=str(error))
                 finished(results[target.name])
             else:
                 built = dataclasses.replace(target, command=partial(_given, command))
-                built = dataclasses.replace(built, tests=tests and partial(_given, tests))
+                built = dataclasses.replace(built, tests=partial(_given, tests) if tests else None)
                 running.append(pool.submit(run, built, profile, seed))
                 bindings += [built] if target.name in BINDINGS else []
         if len(bindings) > 1 and not on_gpus:

@@ -27,12 +27,14 @@ class Profile:
     sampling: tuple[int, int] = (1, 1)
     """Hard values and finite differences test the runtime, which the bindings share. They are
     tried on one operator in this many: in Python or a lone driver, and in each other language."""
+    rounds_beside_python: int | None = None
+    """The machines too test mostly the runtime, so the other languages may get fewer rounds."""
 
 
 PROFILES = {
     "quick": Profile(
         rounds=1, steps=10, shrink_seconds=10, cases=1, has_own_tests=False, sampling=(10, 10)
     ),
-    "ci": Profile(rounds=4, steps=12, shrink_seconds=20, sampling=(1, 4)),
+    "ci": Profile(rounds=4, steps=12, shrink_seconds=20, sampling=(1, 4), rounds_beside_python=2),
     "deep": Profile(rounds=16, steps=25, shrink_seconds=120, cases=1000, cut_seconds=60),
 }

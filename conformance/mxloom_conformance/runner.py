@@ -99,9 +99,11 @@ def run_target(
         session = Session(target.command(), timeout)
         with contextlib.closing(session), tempfile.TemporaryDirectory(prefix="mxloom-") as folder:
             session.absent = target.absent
-            own_seed = seed + _SEED_STRIDE * _STREAMS.get(target.name, 0)
+            stream = _STREAMS.get(target.name, 0)
+            if stream and (most := profile.rounds_beside_python):
+                profile = dataclasses.replace(profile, rounds=min(profile.rounds, most))
             run = (kind or Run)(session, target, Path(folder), result, timeout)
-            run.run(profile, own_seed, parts)
+            run.run(profile, seed + _SEED_STRIDE * stream, parts)
     except ToolchainError as error:
         result.not_run = str(error)
     except DriverError as error:

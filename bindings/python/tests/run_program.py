@@ -117,7 +117,8 @@ class Showing(ast.NodeTransformer):
     def visit_FunctionDef(self, node):
         return node
 
-    visit_ClassDef = visit_FunctionDef
+    def visit_ClassDef(self, node):
+        return node
 
 
 def run(mx, path):

@@ -40,9 +40,11 @@ def hello(names):
 
 
 if __name__ == "__main__":
-    # Hypothesis and the tests write files, and an installed package has no project's settings.
+    # An installed package has no project's settings, and may be read-only.
     alone = [f"--config-file={os.devnull}", f"--rootdir={FOLDER}", f"--confcutdir={FOLDER}"]
     alone += ["--disable-plugin-autoload", "-p", "no:cacheprovider", "--import-mode=importlib"]
     chosen = ["-m", "not slow and not exhaustive and not cuda", "--tb=native", "-qq", FOLDER]
+    # These are long, and about the runtime's numbers, which the suite's other parts check.
+    chosen += [f"--ignore={FOLDER}/test_{name}.py" for name in ("accuracy", "arithmetic")]
     servers = [Server()] if "--serve" in sys.argv else []
     sys.exit(pytest.main([*alone, *map(str, chosen)], servers))

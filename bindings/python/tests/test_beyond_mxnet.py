@@ -100,8 +100,18 @@ def test_a_loop_over_an_array_of_numpy_mode_gets_such_arrays():
         ("unravel_index", [np.int64([1, 5])], {"shape": (2, 3)}, np.array([[0, 1], [1, 2]])),
         ("mvn", [A[0], np.eye(3, dtype="f") * 1e-18], {"size": (2,)}, A[[0, 0]]),
         ("mvn", [A[0], np.eye(3, dtype="f") * 1e-18], {}, A[0]),
-        ("empty_like", [A], dict(dtype="int32", order="C", subok=False, shape=(4,)), np.zeros(4)),
-        ("empty_like", [A], dict(dtype="None", order="C", subok=False, shape="None"), A * 0),
+        (
+            "empty_like",
+            [A],
+            {"dtype": "int32", "order": "C", "subok": False, "shape": (4,)},
+            np.zeros(4),
+        ),
+        (
+            "empty_like",
+            [A],
+            {"dtype": "None", "order": "C", "subok": False, "shape": "None"},
+            A * 0,
+        ),
     ],
 )
 def test_numpys_functions_as_custom_operators(name, inputs, settings, expected):

@@ -74,7 +74,13 @@ def test_statistics_are_sorted_and_reset(trace, last):
     def report(**settings):
         return json.loads(profiler.dumps(format="json", **settings))
 
-    assert report()["Time"]["mine"]["often"] == dict(Count=2, Total=6, Min=1, Max=5, Avg=3)
+    assert report()["Time"]["mine"]["often"] == {
+        "Count": 2,
+        "Total": 6,
+        "Min": 1,
+        "Max": 5,
+        "Avg": 3,
+    }
     assert report()["Memory"]["mine"]["count"]["Max"] == 2
     orders = [{}, {"ascending": True}, {"sort_by": "avg"}]
     assert [next(iter(report(**each)["Time"]["mine"])) for each in orders] == [

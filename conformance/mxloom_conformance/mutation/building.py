@@ -42,6 +42,8 @@ def build(
     (home := copy.with_name("home")).mkdir()
     settings = dict.fromkeys(("HOME", "MXNET_HOME", "TMPDIR"), str(home))
     settings |= {"MXNET_GLUON_REPO": "nowhere", switchboard.VARIABLE: str(switches)}
+    # The driver starts often, so Python keeps its bytecode.
+    settings |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(home / "bytecode")}
     settings |= _add_reader(language, copy)
 
     def confined(command: Command) -> Command:

@@ -35,9 +35,9 @@ def limited(driver: Callable[[], DriverProcess]) -> Iterator[None]:
         while not finished.wait(_POLL_SECONDS):
             # The driver may end at any moment.
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-                if (process := driver()).running:
-                    if _resident(process.id) > RESIDENT_BYTES or time.monotonic() > deadline:
-                        os.killpg(process.id, signal.SIGKILL)
+                process, is_late = driver(), time.monotonic() > deadline
+                if process.running and (is_late or _resident(process.id) > RESIDENT_BYTES):
+                    os.killpg(process.id, signal.SIGKILL)
 
     threading.Thread(target=watch, daemon=True).start()
     try:

@@ -23,4 +23,6 @@ def _indent(s_: str, numSpaces: int) -> str:
 
 def _brief_print_list(lst: Sequence[object], limit: int = 7) -> str:
     names, kept = [f"'{each}'" for each in lst], limit // 2
-    return ", ".join(names if len(names) <= limit else [*names[:kept], "...", *names[kept - limit :]])
+    return ", ".join(
+        names if len(names) <= limit else [*names[:kept], "...", *names[kept - limit :]]
+    )
