@@ -27,11 +27,13 @@ def _rows(scope: Scope | None, array: Any = None, subscripts: Any = None, *extra
     """One row of a matrix or of more axes, or a range of rows."""
     if extra or type(subscripts) is not list or len(subscripts) != 1 or not _is_plain(scope, array):
         return NotImplemented
-    (key,), values, shape = subscripts, array._values, array.shape
+    key: Any = subscripts[0]
+    values, shape = array._values, array.shape
     if type(key) is int and len(shape) > 1 and -shape[0] <= key < shape[0]:
         start = key % shape[0]
     elif shape and type(key) in (tuple, list) and tuple(map(type, key)) in _RANGES:
-        start, stop, _ = (key := slice(*key)).indices(shape[0])
+        key = slice(key[0], key[1])
+        start, stop, _ = key.indices(shape[0])
         if start >= stop:
             return NotImplemented
     else:

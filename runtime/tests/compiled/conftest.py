@@ -56,23 +56,38 @@ class RemoteProgram:
                     array.ravel("A")[:] = np.frombuffer(after, array.dtype)
 
 
-@pytest.fixture(scope="session")
-def arm_server(tmp_path_factory):
-    if not all(map(shutil.which, ARM_TOOLS)):
-        pytest.skip(f"it needs {' and '.join(ARM_TOOLS)}")
-    sources, server = HERE.parents[1] / "native", tmp_path_factory.mktemp("arm") / "server"
+@contextmanager
+def kernel_server(folder, compiler, flags, emulator=()):
+    sources, server = HERE.parents[1] / "native", folder / "server"
     files = (sources / "instruction_set.c", sources / "pool.c", HERE / "kernel_server.c")
-    unit = server.with_suffix(".o")
-    compiler = [ARM_TOOLS[0], *kernels.EXACT_FLAGS, "-Werror", f"-I{sources}"]
-    subprocess.run(
-        [*compiler, *kernels.options(sources, "baseline"), "-c", files[0], "-o", unit], check=True
+    unit, command = (
+        folder / "kernels.o",
+        [compiler, *kernels.EXACT_FLAGS, "-Werror", f"-I{sources}"],
     )
-    subprocess.run([*compiler, "-static", unit, *files[1:], "-lm", "-o", server], check=True)
-    pipe = subprocess.PIPE
-    command = ["prlimit", f"--as={MOST_BYTES}", "--core=0", ARM_TOOLS[1], server]
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe) as process:
+    options = [*flags, *kernels.options(sources, "baseline")]
+    subprocess.run([*command, *options, "-c", files[0], "-o", unit], check=True)
+    subprocess.run([*command, "-static", unit, *files[1:], "-lm", "-o", server], check=True)
+    pipe, limits = subprocess.PIPE, ["prlimit", f"--as={MOST_BYTES}", "--core=0"]
+    with subprocess.Popen([*limits, *emulator, server], stdin=pipe, stdout=pipe) as process:
         yield process
         process.kill()
+
+
+@pytest.fixture(scope="session")
+def neon(tmp_path_factory):
+    if not all(map(shutil.which, ARM_TOOLS)):
+        pytest.skip(f"it needs {' and '.join(ARM_TOOLS)}")
+    with kernel_server(tmp_path_factory.mktemp("neon"), ARM_TOOLS[0], [], ARM_TOOLS[1:]) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def emulated_avx512(tmp_path_factory):
+    if program.INSTRUCTIONS != "avx2":
+        pytest.skip("it is for processors that have AVX2 and no AVX-512")
+    flags = ["-mavx2", "-mfma", "-D__AVX512F__", "-Wno-psabi", f"-I{HERE / 'avx512'}"]
+    with kernel_server(tmp_path_factory.mktemp("avx512"), "cc", flags) as server:
+        yield server
 
 
 @contextmanager
@@ -88,19 +103,22 @@ def bounded_memory():
         resource.setrlimit(resource.RLIMIT_AS, (soft, hard))
 
 
-NEON = pytest.param("neon", marks=pytest.mark.exhaustive)
+EMULATED = [
+    pytest.param(name, marks=pytest.mark.exhaustive) for name in ("neon", "emulated_avx512")
+]
 
 
-@pytest.fixture(scope="module", params=[*program.INSTRUCTION_SETS, NEON])
+@pytest.fixture(scope="module", params=[*program.INSTRUCTION_SETS, *EMULATED])
 def instructions(request):
-    """Each instruction set, on three threads, so that work is cut unevenly. NEON is emulated."""
-    bound = bounded_memory() if request.param == "neon" else nullcontext()
+    """Each instruction set, on three threads, so that work is cut unevenly."""
+    is_emulated = request.param not in program.INSTRUCTION_SETS
+    bound = bounded_memory() if is_emulated else nullcontext()
     with pytest.MonkeyPatch.context() as patch, np.errstate(all="ignore"), bound:
         if request.param != program.INSTRUCTIONS:
             # Prepared calls keep the kernels that they were made with.
             patch.setattr(prepared_calls, "run", lambda *_: None)
-        if request.param == "neon":
-            remote = partial(RemoteProgram, request.getfixturevalue("arm_server"))
+        if is_emulated:
+            remote = partial(RemoteProgram, request.getfixturevalue(request.param))
             patch.setattr(program.native, "Program", remote)
         elif not program.native.use_instructions(request.param):
             pytest.skip(f"this processor has no {request.param}")

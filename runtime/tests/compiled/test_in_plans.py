@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import mxloom as mx
 from mxloom_runtime.backends.cpu.back_end import CPU
+from mxloom_runtime.backends.cpu.program import INSTRUCTION_SETS
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.graph.plan import elementwise
 from mxloom_runtime.operators import eager, table
@@ -120,7 +121,7 @@ def test_each_step_of_a_chain(step):
 
 
 def test_a_fused_chain_keeps_none_of_its_values(instructions):
-    if instructions == "neon":
+    if instructions not in INSTRUCTION_SETS:
         pytest.skip("calls to the emulator are not fused, and copy their arrays")
     net = mx.sym.sum(mx.sym.tanh(a * 2 + 1) * mx.sym.exp(a) - mx.sym.sigmoid(a))
     executor = net.simple_bind(mx.cpu(), "null", a=(10**6,))
