@@ -44,7 +44,7 @@ class RemoteProgram:
         for kernel, integers, floats, arrays in self.calls:
             head = (kernel, len(integers) + len(floats), len(arrays), *integers)
             parts = [struct.pack(f"{len(head)}q{len(floats)}d", *head, *floats)]
-            sent = [None if each is None else each.tobytes("A") for each in arrays]
+            sent = [None if each is None else each.ravel("K").tobytes() for each in arrays]
             parts += [struct.pack("q", -1 if s is None else len(s)) + (s or b"") for s in sent]
             self.server.stdin.write(b"".join(parts))
             self.server.stdin.flush()
@@ -53,7 +53,7 @@ class RemoteProgram:
             for array, before, after in zip(arrays, sent, answers, strict=True):
                 if after != before:
                     assert len(after) == len(before), "the kernel server has ended"
-                    array.ravel("A")[:] = np.frombuffer(after, array.dtype)
+                    array.ravel("K")[:] = np.frombuffer(after, array.dtype)
 
 
 @contextmanager
