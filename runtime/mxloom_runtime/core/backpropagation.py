@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Any, Protocol, TypeVar
 
+from mxloom_runtime.core.memory import keep_freed_memory
+
 Edge = tuple[Any, int]
 """A node, and the position of one of its outputs."""
 
@@ -50,6 +52,7 @@ def backpropagate(
     `differentiate` gets a step, the gradients of its outputs, and which inputs need one. A step
     that no gradient reaches is skipped, unless it is in `losses`, which need no incoming gradient.
     """
+    keep_freed_memory()
     useful = depending_on(steps, [edge[0] for edge in wanted])
     terms: dict[Edge, list[G]] = {}
     for edge, seed in seeds:

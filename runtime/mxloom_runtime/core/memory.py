@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,15 @@ def beside(values: Array, model: Array) -> Array:
 def address(values: Any) -> int:
     """The address of the first element."""
     return int(values.address if is_on_gpu(values) else values.ctypes.data)
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Stops glibc from returning each training step's arrays to the kernel, to fault them in again.
+
+    It keeps twice as much free memory as the largest block that was ever freed.
+    """
+    np.empty(16 << 20, np.uint8)
 
 
 def zeros(shape: Shape, dtype: DType, context: Context) -> Array:

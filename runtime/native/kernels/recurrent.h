@@ -6,14 +6,14 @@
 
 #include "tile.h"
 
-enum { MOST_GATES = 4, SWEEP_ROWS = 6 * TILE_ROWS, FEWEST_OWN_SAMPLES = 2 * TILE_ROWS };
+enum { MOST_GATES = 4, SWEEP_ROWS = 6 * TILE_ROWS, SWEEP_UNITS = 256, FEWEST_OWN_SAMPLES = 2 * TILE_ROWS };
 
 typedef struct Sweep {
     const void *args;
     const float *weight;
     float *panels; /* For each panel of units, a row for each gate and hidden unit. */
-    int64_t gates, samples, units, steps, block_rows, blocks, step;
-    void (*advance)(const struct Sweep *s, int64_t step, int64_t block, int64_t panel);
+    int64_t gates, samples, units, steps, block_rows, blocks, part_units, step;
+    void (*advance)(const struct Sweep *s, int64_t step, int64_t block, int64_t unit);
     bool is_backward;
 } Sweep;
 
@@ -39,14 +39,14 @@ static void sweep_block(const void *job, int64_t block)
 {
     const Sweep *s = job;
     for (int64_t turn = 0; turn < s->steps + s->is_backward; turn++)
-        for (int64_t panel = 0; panel * PANEL_WIDTH < s->units; panel++)
-            s->advance(s, step_at(s, turn), block, panel);
+        for (int64_t unit = 0; unit < s->units; unit += s->part_units)
+            s->advance(s, step_at(s, turn), block, unit);
 }
 
-static void advance_panel(const void *job, int64_t number)
+static void advance_part(const void *job, int64_t number)
 {
     const Sweep *s = job;
-    s->advance(s, s->step, number % s->blocks, number / s->blocks);
+    s->advance(s, s->step, number % s->blocks, number / s->blocks * s->part_units);
 }
 
 static void run_sweep(Sweep *s)
@@ -57,6 +57,8 @@ static void run_sweep(Sweep *s)
     const int64_t sharing = shares_steps ? 1 : least(threads, divide_up(s->samples, FEWEST_OWN_SAMPLES));
     s->block_rows = divide_up(s->samples, round_up(divide_up(s->samples, SWEEP_ROWS), sharing));
     s->blocks = divide_up(s->samples, s->block_rows);
+    const int64_t parts = round_up(divide_up(s->units, SWEEP_UNITS), shares_steps ? threads : 1);
+    s->part_units = divide_up(panels, parts) * PANEL_WIDTH;
     if (!(s->panels = scratch(FOR_CALL, panels * s->gates * s->units * PANEL_WIDTH)))
         return;
     run_tasks(pack_units, s, panels);
@@ -64,59 +66,56 @@ static void run_sweep(Sweep *s)
         run_tasks(sweep_block, s, s->blocks);
     for (int64_t turn = 0; shares_steps && turn < s->steps + s->is_backward; turn++) {
         s->step = step_at(s, turn);
-        run_tasks(advance_panel, s, panels * s->blocks);
+        run_tasks(advance_part, s, divide_up(s->units, s->part_units) * s->blocks);
     }
 }
 
-/* A panel of each row and gate. They are too short and too far apart for the processor to foresee. */
-static void prefetch_panels(const float *first, int64_t rows, int64_t distance, int64_t width)
-{
-    for (int64_t row = 0; row < rows; row++, first += distance) {
-        for (int64_t at = 0; at < width; at += LINE)
-            __builtin_prefetch(first + at, 0, 2);
-        __builtin_prefetch(first + width - 1, 0, 2);
-    }
-}
+#define EACH_UNIT for (int64_t at = 0; at < end; at += LANES)
 
-static void step_forward(const Sweep *s, int64_t step, int64_t block, int64_t panel)
+static void step_forward(const Sweep *s, int64_t step, int64_t block, int64_t unit)
 {
     const sweep_args own = *(const sweep_args *)s->args;
-    const int64_t units = s->units, unit = panel * PANEL_WIDTH;
+    const int64_t units = s->units, depth = s->gates * units, pitch = s->gates * s->part_units + LINE;
     const int64_t first = block * s->block_rows, rows = least(s->block_rows, s->samples - first);
-    const int64_t end = least(PANEL_WIDTH, units - unit), top = step * s->samples + first, next = s->samples * units;
-    _Alignas(64) float sums[SWEEP_ROWS][MOST_GATES][PANEL_WIDTH];
-    Tile tile = {.a_step = 1, .depth = units, .width = round_up(end, LANES)};
-    for (int64_t gate = 0; gate < s->gates; gate++) {
-        prefetch_panels(own.gates + (top * s->gates + gate) * units + unit, rows, s->gates * units, end);
-        tile.b = s->panels + (panel * s->gates + gate) * units * PANEL_WIDTH;
-        multiply_panel(&tile, (RowStarts){own.hiddens + top * units, units, NULL},
-                       (RowStarts){sums[0][gate], MOST_GATES * PANEL_WIDTH, NULL}, rows);
-    }
-    for (int64_t row = 0; row < rows; row++)
-        for (int64_t at = 0; at < end; at += LANES) {
-            const int64_t state = (top + row) * units + unit;
-            float *gates = own.gates + (top + row) * s->gates * units + unit;
-#define CARRIED(gate) (load(sums[row][gate] + at) + READ(own.bias + gate * units + unit))
-#define GATE(gate, activation) activated(READ(gates + gate * units) + CARRIED(gate), activation)
-            const vec opening = GATE(0, SIGMOID), keep = GATE(1, SIGMOID);
-            vec proposal, hidden;
-            if (own.cells) {
-                proposal = GATE(2, TANH);
-                const vec emit = GATE(3, SIGMOID), cell = keep * READ(own.cells + state) + opening * proposal;
-                hidden = emit * vec_tanh(cell);
-                WRITE(gates + 3 * units, emit);
-                WRITE(own.cells + state + next, cell);
-            } else {
-                const vec carried = CARRIED(2);
-                proposal = vec_tanh(READ(gates + 2 * units) + opening * carried);
-                hidden = proposal + keep * (READ(own.hiddens + state) - proposal);
-                WRITE(own.carried + state, carried);
-            }
-            WRITE(gates, opening);
-            WRITE(gates + units, keep);
-            WRITE(gates + 2 * units, proposal);
-            WRITE(own.hiddens + state + next, hidden);
+    const int64_t end = least(s->part_units, units - unit), top = step * s->samples + first, next = s->samples * units;
+    float *sums = scratch(FOR_TASK, rows * pitch);
+    if (!sums)
+        return;
+    const int64_t tiles = s->gates * divide_up(end, PANEL_WIDTH) * divide_up(rows, TILE_ROWS);
+    Tile tile = {.a_step = 1, .depth = units, .ahead = {ahead_of(own.gates + top * depth + unit, rows * s->gates, end, units, tiles)}};
+    for (int64_t at = 0; at < end; at += PANEL_WIDTH)
+        for (int64_t gate = 0; gate < s->gates; gate++) {
+            tile.b = s->panels + ((unit + at) * s->gates + gate * PANEL_WIDTH) * units;
+            tile.width = round_up(least(PANEL_WIDTH, end - at), LANES);
+            multiply_panel(&tile, (RowStarts){own.hiddens + top * units, units, NULL},
+                           (RowStarts){sums + gate * s->part_units + at, pitch, NULL}, rows);
         }
+    /* A loop for each gate, whose short body lets the processor overlap its turns. */
+    for (int64_t row = 0; row < rows; row++, sums += pitch) {
+        const int64_t state = (top + row) * units + unit;
+        float *gates = own.gates + (top + row) * depth + unit;
+#define CARRIED(gate) (load(sums + gate * s->part_units + at) + READ(own.bias + gate * units + unit))
+#define ACTIVATE(gate, activation) \
+    EACH_UNIT WRITE(gates + gate * units, activated(READ(gates + gate * units) + CARRIED(gate), activation))
+        ACTIVATE(0, SIGMOID);
+        ACTIVATE(1, SIGMOID);
+        if (own.cells) {
+            ACTIVATE(2, TANH);
+            ACTIVATE(3, SIGMOID);
+            EACH_UNIT {
+                const vec cell = READ(gates + units) * READ(own.cells + state) + READ(gates) * READ(gates + 2 * units);
+                WRITE(own.cells + state + next, cell);
+                WRITE(own.hiddens + state + next, READ(gates + 3 * units) * vec_tanh(cell));
+            }
+        } else {
+            EACH_UNIT {
+                const vec carried = CARRIED(2), proposal = vec_tanh(READ(gates + 2 * units) + READ(gates) * carried);
+                WRITE(own.carried + state, carried);
+                WRITE(gates + 2 * units, proposal);
+                WRITE(own.hiddens + state + next, proposal + READ(gates + units) * (READ(own.hiddens + state) - proposal));
+            }
+        }
+    }
 }
 
 KERNEL(sweep)
@@ -127,28 +126,26 @@ KERNEL(sweep)
 
 /* Adds to `of_hidden` what the following step passes back through the weights, and then
    differentiates this step. Step -1 only does the first. */
-static void step_backward(const Sweep *s, int64_t step, int64_t block, int64_t panel)
+static void step_backward(const Sweep *s, int64_t step, int64_t block, int64_t unit)
 {
     const sweep_backward_args own = *(const sweep_backward_args *)s->args;
-    const int64_t units = s->units, unit = panel * PANEL_WIDTH, depth = s->gates * units;
+    const int64_t units = s->units, depth = s->gates * units;
     const int64_t first = block * s->block_rows, rows = least(s->block_rows, s->samples - first);
-    const int64_t end = least(PANEL_WIDTH, units - unit), top = step * s->samples + first, next = s->samples * units;
+    const int64_t end = least(s->part_units, units - unit), top = step * s->samples + first, next = s->samples * units;
+    const int64_t tiles = s->gates * divide_up(end, PANEL_WIDTH) * divide_up(rows, TILE_ROWS);
+    Tile tile = {.a_step = 1, .depth = units, .adds = true};
     if (step >= 0) {
-        prefetch_panels(own.of_output + top * units + unit, rows, units, end);
-        prefetch_panels((own.cells ? own.cells : own.hiddens) + top * units + unit, rows, units, end);
+        tile.ahead[0] = ahead_of(own.gates + top * depth + unit, rows * s->gates, end, units, tiles);
+        tile.ahead[1] = ahead_of(own.of_carried + top * depth + unit, rows * s->gates, end, units, tiles);
     }
-    for (int64_t k = 0; k < depth && step + 1 < own.steps; k += units) {
-        if (step >= 0) {
-            prefetch_panels(own.gates + top * depth + k + unit, rows, depth, end);
-            prefetch_panels(own.of_carried + top * depth + k + unit, rows, depth, end);
+    for (int64_t k = 0; k < depth && step + 1 < own.steps; k += units)
+        for (int64_t at = 0; at < end; at += PANEL_WIDTH) {
+            tile.b = s->panels + (unit + at) * depth + k * PANEL_WIDTH, tile.width = least(PANEL_WIDTH, end - at);
+            multiply_panel(&tile, (RowStarts){own.of_carried + (top + s->samples) * depth + k, depth, NULL},
+                           (RowStarts){own.of_hidden + first * units + unit + at, units, NULL}, rows);
         }
-        Tile tile = {.b = s->panels + (panel * depth + k) * PANEL_WIDTH, .a_step = 1, .depth = units, .width = end,
-                     .adds = true};
-        multiply_panel(&tile, (RowStarts){own.of_carried + (top + s->samples) * depth + k, depth, NULL},
-                       (RowStarts){own.of_hidden + first * units + unit, units, NULL}, rows);
-    }
     for (int64_t row = 0; row < rows && step >= 0; row++)
-        for (int64_t at = 0; at < end; at += LANES) {
+        EACH_UNIT {
             const int64_t state = (top + row) * units + unit, latest = (first + row) * units + unit;
             const int64_t place = (top + row) * depth + unit;
             const float *gates = own.gates + place;

@@ -239,3 +239,10 @@ def test_embedding(dtype):
         executor.backward(mx.nd.array(head))
     np.add.at(expected := np.zeros(table.shape), rows, head)
     assert np.array_equal(gradients["b"].asnumpy(), expected.astype("float32"))
+
+
+@pytest.mark.parametrize("samples", [2, 75])
+@pytest.mark.parametrize("mode", ["lstm", "gru"])
+def test_recurrent_layers_in_several_parts(mode, samples):
+    net = mx.sym.RNN(a * 0.1, mode=mode, state_size=300, num_layers=1, state_outputs=True)
+    compare(net, 3e-5, compiled=False, a=(2, samples, 5))

@@ -38,9 +38,6 @@ native: Any = importlib.import_module("mxloom_native.kernels")
 THREADS = _thread_count()
 native.use_threads(THREADS)
 INSTRUCTIONS = next(filter(native.use_instructions, INSTRUCTION_SETS))
-# glibc keeps twice as much free memory as the largest block that was ever freed. Without this one,
-# it returns a training step's arrays to the kernel, and the next step faults them in again.
-np.empty(16 << 20, np.uint8)
 NUMBERS: dict[str, int] = {name: number for number, name in enumerate(native.names())}
 
 
