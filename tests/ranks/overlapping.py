@@ -1,11 +1,20 @@
 """Every rank trains with and without overlap. Sums are of small integers, and so exact."""
 
+import atexit
+
 import numpy as np
 import pytest
 
 import mxloom as mx
 from mxloom import autograd, gluon, nd
 from mxloom_runtime.training.distributed.joining import join
+
+
+@atexit.register
+def require_finished_sums():
+    """It is registered before the store's own handler, and so runs after it."""
+    assert not RANKS._started
+
 
 RANK, RANKS = mx.kv.create("dist_sync").rank, join()
 WIDTH, STEPS = 300, 6

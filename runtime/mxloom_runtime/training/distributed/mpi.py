@@ -89,6 +89,10 @@ class MpiRanks(Ranks):
         for piece in _pieces(total):
             self.sum(piece, piece)
 
+    def has_left(self) -> bool:
+        """A program that started MPI itself may finalize it, and go on alone."""
+        return bool(self._mpi.Is_finalized())
+
     def can_start_sum(self, total: Array) -> bool:
         return total.size <= _MOST_ELEMENTS
 

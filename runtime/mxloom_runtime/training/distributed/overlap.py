@@ -65,7 +65,7 @@ class Overlap:
         ranks.before_end = lambda: self._settle(keeps=False)
 
     def _hear(self, gradient: Array) -> None:
-        if not self._ranks.lock.acquire(blocking=False):
+        if self._ranks.has_left() or not self._ranks.lock.acquire(blocking=False):
             return
         try:
             if (bucket := self._by_gradient.get(id(gradient))) and id(gradient) in bucket.awaited:

@@ -44,6 +44,9 @@ class Ranks:
         """An all-reduce. The input and the output may be the same array."""
         np.copyto(total, source)
 
+    def has_left(self) -> bool:
+        return False
+
     def can_start_sum(self, total: Array) -> bool:
         return True
 
