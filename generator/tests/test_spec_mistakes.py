@@ -92,13 +92,16 @@ def functions(*names):
         (param("a: {type: int, defualt: 0}"), 6, "did you mean 'default'?"),
         (param("a-b: int"), 6, "'a-b' is not a valid name"),
         (param("a: {type: int, variadic: true}"), 6, "write list<int>"),
-        (
-            param(
-                "a: {type: list<string>, variadic: true}\n"
-                '      b: {type: "map<string, int>", keywords: true}'
-            ),
-            6,
-            "Perl cannot tell keywords",
+        *(
+            (
+                param(
+                    f"a: {{type: list<{item}>, variadic: true}}\n"
+                    '      b: {type: "map<string, int>", keywords: true}'
+                ),
+                6,
+                "Perl cannot tell keywords",
+            )
+            for item in ("string", "any")
         ),
         (param("a: {type: int, mismatch: loud}"), 6, "unknown error kind 'loud'"),
         (param("a: scope"), 6, "only be a function's whole result"),

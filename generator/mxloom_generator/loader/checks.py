@@ -58,7 +58,7 @@ def check(library: Library) -> Iterator[Problem]:
     for callback in library.callbacks.values():
         yield from _params(library, callback.params)
     for function in library.all_functions():
-        yield from _params(library, function.params)
+        yield from _params(library, function.params, function.overridable)
         yield from _file_access(function)
         if function.closes and (function.params or function.returns or not function.has_receiver):
             cause = "`closes` is for a method without parameters or a result; remove it"
@@ -213,19 +213,20 @@ def _is_exception(value: object) -> bool:
     return isinstance(value, type) and issubclass(value, Exception)
 
 
-_LIKE_NAMES = (Primitive.STRING, Primitive.PATH)
-
-
-def _params(library: Library, params: Sequence[Param]) -> Iterator[Problem]:
+def _params(
+    library: Library, params: Sequence[Param], overridable: bool = False
+) -> Iterator[Problem]:
     yield from repeated((param.name, param.location) for param in params)
     for param in params:
         if cause := _fault(library, param, last=param is params[-1]):
             yield Problem(param.location, cause)
     for extra in [param for param in params if param.variadic][1:]:
         yield Problem(extra.location, "only one parameter can be variadic; make this a plain list")
+    # An override is called by the runtime, which keeps the two apart.
+    like_names = (Primitive.STRING, Primitive.PATH, *([] if overridable else [Primitive.ANY]))
     if any(param.keywords for param in params):
         for param in params:
-            if param.variadic and getattr(param.type, "item", None) in _LIKE_NAMES:
+            if param.variadic and getattr(param.type, "item", None) in like_names:
                 cause = "Perl cannot tell keywords from the items of this variadic list"
                 yield Problem(param.location, f"{cause}; make it a plain list")
 

@@ -101,7 +101,7 @@ def _in_numpy_mode(
     if type(operator) is not str or type(array) is not NumpyNDArray or extra:
         return NotImplemented
     # The general path records NumPy's own operator, and promotes as it does.
-    if (scope and scope.recording) or getattr(other, "shape", array.shape) != array.shape:
+    if (scope and scope.recording) or (type(other) is NumpyNDArray and other.shape != array.shape):
         return NotImplemented
     return combine(scope, array, _NUMPY_SIGNS.get(operator), other)
 
