@@ -122,10 +122,10 @@ class NDArray:
         if not self.buffer:
             buffer = aliasing.Buffer()
             buffer.views.add(self)
+            # If two threads race here, the first wins. One that records now finds the buffer.
+            buffer = vars(self).setdefault("buffer", buffer)
             if self._version and (version := self._version()):
                 buffer.versions.add(version)
-            # If two threads race here, the first wins.
-            vars(self).setdefault("buffer", buffer)
         assert self.buffer
         return self.buffer
 

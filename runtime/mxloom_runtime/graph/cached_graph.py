@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Sequence
 from itertools import compress
-from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,35 +28,66 @@ _FEWEST_PLANS, _MOST_PLANS, _MOST_CACHED_NODES = 8, 512, 20_000
 """A small graph may keep a plan for every length of a sequence."""
 
 
+class Bound(NamedTuple):
+    """The parameters' arrays, at their places among the variables. A large network has hundreds."""
+
+    arrays: list[Any]
+    values: list[Any]
+    types: Hashable
+
+
 class CachedGraph:
     def __init__(self, heads: Sequence[Output], parameters: Collection[Node]) -> None:
         """`parameters` are the variables whose arrays rarely change from one call to the next."""
         self.graph, self._parameters = Graph(list(dict.fromkeys(heads))), set(parameters)
         self._positions = {node: at for at, node in enumerate(self.graph.variables)}
-        self._is_parameter = [node in self._parameters for node in self.graph.variables]
-        self._fed = [at for at, flag in enumerate(self._is_parameter) if not flag]
+        self.fed = [at for node, at in self._positions.items() if node not in self._parameters]
+        """The positions of the other variables."""
         self._plans: dict[Hashable, Plan] = {}
-        self._last: dict[Context, tuple[list[Value], Hashable]] = {}
-        """The parameters of the last call on each device, with their types."""
+
+    def bind(self, arrays: Sequence[NDArray | None]) -> Bound:
+        """If the arrays are dense, it can serve many calls."""
+        own = [
+            a if n in self._parameters else None
+            for n, a in zip(self._positions, arrays, strict=True)
+        ]
+        # A frozenset keeps its hash.
+        types = frozenset((at, type_of(array)) for at, array in enumerate(own) if array)
+        return Bound(own, [array and array.value() for array in own], types)
 
     def __call__(self, arrays: Sequence[NDArray], context: Context) -> list[NDArray]:
         """From an array for each of the graph's variables to one for each of its heads."""
+        return self.run(self.bind(arrays), [arrays[at] for at in self.fed], context)
+
+    def arrays(self, bound: Bound, inputs: Sequence[NDArray]) -> list[NDArray]:
+        arrays = bound.arrays.copy()
+        for at, array in zip(self.fed, inputs, strict=True):
+            arrays[at] = array
+        return arrays
+
+    def run(self, bound: Bound, inputs: Sequence[NDArray], context: Context) -> list[NDArray]:
+        arrays = self.arrays(bound, inputs)
         if self.graph.has_dynamic_shapes:
             return run_dynamic(self.graph, arrays, context)
         current = scope.current()
         needed = [a.live_entry is not None for a in arrays] if current.recording else []
-        is_recorded, given = any(needed), [array.value() for array in arrays]
-        types = (
-            self._parameter_types(arrays, given, context),
-            *(type_of(arrays[at]) for at in self._fed),
+        is_recorded = any(needed)
+        key: tuple[Hashable, ...] = (
+            context,
+            current.training,
+            profiling.is_on,
+            bound.types,
+            *map(type_of, inputs),
         )
-        key = (context, current.training, profiling.is_on, *types, *needed * is_recorded)
+        key = (*key, *needed) if is_recorded else key
         # Inserting it again makes it the last to be evicted.
         plan = self._plans.pop(key, None) or self._plan(arrays, needed, context)
         self._plans[key] = plan
 
-        for at in map(self._positions.__getitem__, plan.states):
+        given, states = bound.values.copy(), [self._positions[node] for node in plan.written_states]
+        for at in states:
             lazy_updates.writable(arrays[at])
+        for at in (*self.fed, *states):
             given[at] = arrays[at].value()
         generator = random.generator()
         draws = generator.bit_generator.state if is_recorded and plan.may_draw else None
@@ -73,16 +103,6 @@ class CachedGraph:
             next(remaining) if head.node.operation else arrays[self._positions[head.node]]
             for head in self.graph.heads
         ]
-
-    def _parameter_types(
-        self, arrays: Sequence[NDArray], values: Sequence[Value], context: Context
-    ) -> Hashable:
-        """A large network has hundreds. A frozenset keeps its hash."""
-        current, last = list(compress(values, self._is_parameter)), self._last.get(context)
-        if not last or not all(map(is_, current, last[0])):
-            types = map(type_of, compress(arrays, self._is_parameter))
-            last = self._last[context] = current, frozenset(enumerate(types))
-        return last[1]
 
     def _plan(self, arrays: Sequence[NDArray], needed: Sequence[bool], context: Context) -> Plan:
         variables = self.graph.variables

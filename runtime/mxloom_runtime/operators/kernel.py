@@ -48,6 +48,8 @@ class Kernel:
     """An output's shape depends on the inputs' values, so a graph with it runs node by node."""
     has_variadic_states = False
     """It writes to some of its variadic inputs, which the spec cannot mark as auxiliary."""
+    writes_in_inference = True
+    """False if it changes its auxiliary states only in training."""
     initializers: Mapping[int, str] = MappingProxyType({})
     """The default `__init__` attribute of a variable at each of these inputs."""
     hidden_outputs = 0

@@ -52,7 +52,7 @@ class Plan:
         With `starts_losses`, a loss gives gradients even if no head gradient reaches it.
         """
         self.graph, self._starts_losses = graph, starts_losses
-        self.states = graph.states()
+        self._states, self.written_states = graph.states(), graph.states(training)
         self._variables = [self._slot_of(node, node in bound) for node in graph.variables]
         self._pass = ForwardPass(graph, self._variables, training, bool(differentiated), observed)
         steps = list(self._pass.steps.values())
@@ -79,7 +79,7 @@ class Plan:
         slot = incoming_slot(self.graph.types[variable.outputs()[0]])
         if is_bound and not slot.buffer.may_be_sparse:
             slot.buffer.place = Place.BOUND
-        elif variable in self.states:
+        elif variable in self._states:
             slot.buffer.place = Place.PASSED
         return slot
 

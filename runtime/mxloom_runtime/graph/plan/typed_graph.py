@@ -54,11 +54,12 @@ class TypedGraph:
     def _is_uniform(self) -> bool:
         return _are_dense_and_together(self.types.values())
 
-    def states(self) -> set[Node]:
+    def states(self, training: bool = True) -> set[Node]:
         """The variables that operators may write to."""
         return {
             source.node
             for node, operation in self.steps
+            if training or operation.kernel.writes_in_inference
             for source in node.inputs[operation.first_state :]
             if not source.node.operation
         }

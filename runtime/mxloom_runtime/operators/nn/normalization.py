@@ -31,6 +31,7 @@ _PARAMETERS = ("gamma", "beta", "moving_mean", "moving_var")
 
 
 class BatchNorm(Kernel):
+    writes_in_inference = False
     gives_variance = False
     """Otherwise the output named `var` is the inverse of the standard deviation, as in MXNet."""
 

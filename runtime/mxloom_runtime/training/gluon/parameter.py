@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -51,9 +51,26 @@ class Deferred:
     contexts: Sequence[Context]
 
 
+_generation = object()
+
+
+def storage_generation() -> object:
+    """Changes whenever any parameter gets other arrays, so that a pass need not ask each one."""
+    return _generation
+
+
+class _NotesAssignments:
+    """It has no `__get__`, so reads go straight to the instance."""
+
+    def __set__(self, instance: object, copies: list[NDArray]) -> None:
+        global _generation
+        vars(instance)["_copies"], _generation = copies, object()
+
+
 class Parameter:
     # Weak, since a trainer holds its parameters. A copy has only the trainers copied with it.
     _trainers: Sequence[weakref.ref[Trainer]] = ()
+    _copies = cast(list[NDArray], _NotesAssignments())
     _is_numpy = False
     """Whether it was made, or given a value, in NumPy mode."""
 
@@ -77,7 +94,7 @@ class Parameter:
         self.stype, self.grad_stype = stype, grad_stype
         self._grad_req = grad_req if differentiable else "null"
         self.known_shape: Shape | None = None
-        self._copies: list[NDArray] = []
+        self._copies = []
         self._deferred: Deferred | None = None
         self._variable: Symbol | None = None
         # A sparse parameter's rows live in its trainer's store, so it keeps that one alive.
@@ -305,10 +322,6 @@ class Parameter:
             raise StateError(f"'{self.name}' is stored as '{self.stype}', so use {instead}")
 
     def data(self, ctx: Context | None) -> NDArray:
-        if self.stype == "default" and not self._deferred:
-            for copy in self._copies:  # Each pass of a block asks, so the usual case is inline.
-                if copy.context is ctx:
-                    return copy
         self._require_storage("default", "row_sparse_data")
         return self._on(ctx)
 

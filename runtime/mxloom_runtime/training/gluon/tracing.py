@@ -12,17 +12,18 @@ import numpy as np
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.numpy_array import marked, shared
 from mxloom_runtime.core import scope
+from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadTypeError, BadValueError, DeferredInitializationError
 from mxloom_runtime.core.nesting import bare_if_single, flattened, mapped
 from mxloom_runtime.core.shapes import is_complete
-from mxloom_runtime.graph.cached_graph import CachedGraph
+from mxloom_runtime.graph.cached_graph import Bound, CachedGraph
 from mxloom_runtime.graph.symbol import building, inference
 from mxloom_runtime.graph.symbol.graph import Node, Output
 from mxloom_runtime.graph.symbol.numpy_symbol import symbol_view
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.gluon.formats import format_of
 from mxloom_runtime.training.gluon.op_hooks import OperatorHook, run_observed
-from mxloom_runtime.training.gluon.parameter import Parameter
+from mxloom_runtime.training.gluon.parameter import Parameter, storage_generation
 
 
 def _form_of(args: Sequence[Any]) -> Any:
@@ -111,17 +112,20 @@ class Trace:
 
     def run(self, args: Sequence[Any], hook: tuple[OperatorHook, bool] | None) -> Any:
         arrays = args if isinstance(self.form, int) else flattened(args, NDArray)
+        context, inputs = arrays[0].context, [arrays[at] for at in self._input_order]
         try:
-            operands = self._operands(arrays)
+            bound = self._bound_on(context)
         except DeferredInitializationError:
-            with scope.entered(arrays[0].context.as_default()):
+            with scope.entered(context.as_default()):
                 self._finish_deferred_init(args)
-            operands = self._operands(arrays)
+            bound = self._bound_on(context)
         if hook:
-            with scope.entered(arrays[0].context.as_default()):
-                outputs = run_observed(self._cached.graph, operands, *hook)
+            with scope.entered(context.as_default()):
+                outputs = run_observed(
+                    self._cached.graph, self._cached.arrays(bound, inputs), *hook
+                )
         else:
-            outputs = self._cached(operands, arrays[0].context)
+            outputs = self._cached.run(bound, inputs, context)
         if self._gives_numpy:
             pairs = zip(self._cached.graph.heads, outputs, strict=True)
             outputs = [
@@ -132,11 +136,13 @@ class Trace:
         values = dict(zip(self._cached.graph.heads, outputs, strict=True))
         return mapped(self.result, Symbol, lambda s: bare_if_single([values[h] for h in s.heads]))
 
-    def _operands(self, arrays: Sequence[NDArray]) -> list[NDArray]:
-        context = arrays[0].context
-        return [
-            arrays[each] if isinstance(each, int) else each.data(context) for each in self._sources
-        ]
+    def _bound_on(self, context: Context) -> Bound:
+        generation, known = storage_generation(), self._bound.get(context)
+        if not known or known[0] is not generation:
+            own = map(self.parameters.get, self._cached.graph.variables)
+            bound = self._cached.bind([each.data(context) if each else None for each in own])
+            known = self._bound[context] = generation, bound
+        return known[1]
 
     @cached_property
     def _gives_numpy(self) -> bool:
@@ -147,8 +153,11 @@ class Trace:
         return CachedGraph(self.symbol.heads, self.parameters)
 
     @cached_property
-    def _sources(self) -> list[Parameter | int]:
-        """For each variable, its parameter or its position among the inputs."""
+    def _input_order(self) -> list[int]:
+        """For each variable that is no parameter, its position among the inputs."""
         positions = {node: position for position, node in enumerate(self.inputs)}
-        variables = self._cached.graph.variables
-        return [self.parameters.get(node) or positions[node] for node in variables]
+        return [positions[self._cached.graph.variables[at]] for at in self._cached.fed]
+
+    @cached_property
+    def _bound(self) -> dict[Context, tuple[object, Bound]]:
+        return {}
