@@ -20,6 +20,7 @@ def trace(tmp_path):
     profiler.set_state("run")
     yield lambda: json.loads(path.read_text())["traceEvents"]
     profiler.set_config(continuous_dump=False, profile_symbolic=True, profile_imperative=True)
+    profiler.dumps(reset=True)
     profiler.dump()
 
 
