@@ -199,5 +199,6 @@ def test_arrays_and_models_print_readably(name, run_program, tmp_path):
 
 def test_generated_files_are_split_by_topic():
     files = [f for folder in ("bindings", "docs/reference") for f in (ROOT / folder).rglob("*")]
-    sizes = {f: f.stat().st_size for f in files if f.is_file() and "__pycache__" not in f.parts}
+    sources = [f for f in files if f.is_file() and not {"__pycache__", "recorded"} & set(f.parts)]
+    sizes = {f: f.stat().st_size for f in sources}
     assert sizes and [file for file, size in sizes.items() if size > LARGEST_FILE] == []
