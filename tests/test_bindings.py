@@ -26,3 +26,15 @@ def test_a_failure_is_that_of_one_test_and_shows_what_it_printed(tmp_path):
         failure = tests.run("test_tools.py::test_the_early_schedule")
         assert "'NoneType' object is not callable" in failure.stderr
         assert tests.run("test_tools.py::test_c_values") is None
+
+
+def test_a_test_that_lacks_a_package_is_reported_as_skipped(skipping_if_unavailable, tmp_path):
+    (tmp_path / "PDL").mkdir()
+    (tmp_path / "PDL" / "Lite.pm").write_text("die;")
+    with skipping_if_unavailable():
+        command = BINDINGS["perl"].test_command()
+    hiding = (command.argv[0], f"-I{tmp_path}", *command.argv[1:])
+    command = dataclasses.replace(command, argv=hiding, cwd=tmp_path)
+    with contextlib.closing(OwnTests(command, DEFAULT_TIMEOUT)) as tests:
+        assert tests.run("against_pdl.t") is None
+        assert tests.skipped == {"own test against_pdl.t": ["PDL is not installed"]}

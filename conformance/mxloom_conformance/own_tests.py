@@ -1,7 +1,8 @@
 """Runs a binding's own tests, which reach the parts of it that the driver protocol cannot call.
 
 One process serves them all. Its `hello` lists their names as `functions`; it answers
-`{"test": POSITION}` with `{"passed": BOOLEAN}`, and prints what went wrong.
+`{"test": POSITION}` with `{"passed": BOOLEAN}`, and prints what went wrong. The answer may also
+have `skipped`, a list of the reasons why parts of the test did not run.
 """
 
 from __future__ import annotations
@@ -22,6 +23,8 @@ class OwnTests:
     def __init__(self, command: Command, timeout: float) -> None:
         self._command = replace(command, argv=(*_REDIRECTED, *command.argv))
         self._timeout = timeout
+        self.skipped: dict[str, list[str]] = {}
+        """The reasons, by check."""
         self.process = DriverProcess(self._command, timeout)
         self.names = self.process.functions or []
         if not self.names:
@@ -40,10 +43,12 @@ class OwnTests:
         if not self.process.running and (failure := self.restart()):
             return failure
         try:
-            passed = self.process.exchange({"test": self.names.index(name)}).get("passed")
+            answer = self.process.exchange({"test": self.names.index(name)})
         except DriverError as error:
             return Failure(check, (), str(error), stderr=error.stderr)
-        printed = self.process.take_stderr()
+        if reasons := answer.get("skipped"):
+            self.skipped[check] = reasons
+        passed, printed = answer.get("passed"), self.process.take_stderr()
         return None if passed is True else Failure(check, (), "the test failed", stderr=printed)
 
     def close(self) -> None:

@@ -214,6 +214,8 @@ class Run:
         with contextlib.closing(OwnTests(command, self._timeout)) as tests:
             self._result.own_tests = len(tests.names)
             self._result.failures += filter(None, map(tests.run, tests.names))
+            for check, reasons in tests.skipped.items():
+                self._result.note(check, [f"a prerequisite ({reason})" for reason in reasons])
 
     def _scenarios(self, part: str, profile: Profile, seed: int) -> Iterable[Scenario]:
         stream = _STREAMS.get(self._target.name, 0)

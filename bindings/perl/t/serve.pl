@@ -21,6 +21,6 @@ say {$answers}
 while ( my $line = readline $requests ) {
     my $file = $files[ decode_json($line)->{test} ];
     open my $output, '-|', $^X, ( map { "-I$_" } @INC ), $file or die "cannot run $file: $!";
-    () = readline $output;
-    say {$answers} encode_json( { passed => close($output) ? \1 : \0 } );
+    my @skipped = map { /^(?:ok \d+|1\.\.0) # skip (.+)/i } readline $output;
+    say {$answers} encode_json( { passed => close($output) ? \1 : \0, skipped => \@skipped } );
 }

@@ -21,14 +21,17 @@ class Server:
             cases[f"{item.path.name}::{name}"].append(item)
         print(json.dumps(hello(list(cases))), file=(answers := os.fdopen(4, "w")), flush=True)
         for line in os.fdopen(3):
-            self.passed = True
+            self.passed, self.skipped = True, []
             for item in list(cases.values())[json.loads(line)["test"]]:
                 if self.passed:
                     item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
-            print(json.dumps({"passed": self.passed}), file=answers, flush=True)
+            answer = {"passed": self.passed, "skipped": self.skipped}
+            print(json.dumps(answer), file=answers, flush=True)
         return True
 
     def pytest_runtest_logreport(self, report):
+        if report.skipped and not hasattr(report, "wasxfail"):
+            self.skipped.append(report.longrepr[2].removeprefix("Skipped: "))
         if report.failed:
             self.passed = False
             print(report.longreprtext, file=sys.stderr, flush=True)
