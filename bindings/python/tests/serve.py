@@ -46,7 +46,7 @@ if __name__ == "__main__":
     # An installed package has no project's settings, and may be read-only.
     alone = [f"--config-file={os.devnull}", f"--rootdir={FOLDER}", f"--confcutdir={FOLDER}"]
     alone += ["--disable-plugin-autoload", "-p", "no:cacheprovider", "--import-mode=importlib"]
-    chosen = ["-m", "not slow and not exhaustive and not cuda", "--tb=native", "-qq", FOLDER]
+    chosen = ["-m", "not slow and not exhaustive and not cuda", "--tb=short", "-qq", FOLDER]
     # These are long, and about the runtime's numbers, which the suite's other parts check.
     chosen += [f"--ignore={FOLDER}/test_{name}.py" for name in ("accuracy", "arithmetic")]
     servers = [Server()] if "--serve" in sys.argv else []

@@ -13,8 +13,7 @@ profiler = mx.profiler
 @pytest.fixture
 def trace(tmp_path):
     path = tmp_path / "trace.json"
-    profiler.set_config(filename=str(path), profile_all=False, continuous_dump=False)
-    profiler.set_config(profile_symbolic=True, profile_imperative=True)
+    profiler.set_config(filename=str(path), profile_all=False)
     profiler.dump()
     profiler.dumps(reset=True)
     profiler.set_state("run")
@@ -22,6 +21,8 @@ def trace(tmp_path):
     profiler.set_config(continuous_dump=False, profile_symbolic=True, profile_imperative=True)
     profiler.dumps(reset=True)
     profiler.dump()
+    profiler.dumps(reset=True)
+    profiler.set_config(continuous_dump=False, profile_symbolic=True, profile_imperative=True)
 
 
 @pytest.fixture

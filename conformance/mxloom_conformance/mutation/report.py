@@ -6,7 +6,6 @@ import json
 import textwrap
 from collections.abc import Sequence
 
-from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -85,7 +84,7 @@ def _summary(failure: Failure) -> str:
 
 
 def _table(trials: Sequence[Trial]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table = Table(box=None, pad_edge=False, collapse_padding=True)
     table.add_column("Stratum", no_wrap=True)
     for title in ("Size", *(status.title() for status in Status), "Score", "95%"):
         table.add_column(title, justify="right", no_wrap=True)
