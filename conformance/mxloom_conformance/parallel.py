@@ -18,7 +18,7 @@ from mxloom_toolchain.command import Command
 from mxloom_toolchain.errors import ToolchainError
 from mxloom_toolchain.languages import BINDINGS
 
-_COSTS = {"python": 4, "julia": 3, "perl": 2, "haskell": 1}
+_COSTS = {"julia": 4, "python": 3, "perl": 2, "haskell": 1}
 """Ranks the languages by their time. The slowest start first, so that the cores end together."""
 
 
