@@ -13,6 +13,7 @@ EXPECTED = (
     "this processor has no ",  # Each set of instructions is tested where it runs.
     "this machine has NVIDIA's driver",
     "with NVIDIA's driver, ",
+    "no NVIDIA library ",  # They are too large for CI.
     "this GHC comes without Haddock",  # conda-forge's does.
     "no git history to compare with: ",  # A source archive or a shallow clone.
     "MXNet cannot run it, ",  # Some mixes of storage types abort it.

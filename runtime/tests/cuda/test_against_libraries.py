@@ -36,7 +36,7 @@ def path_of(ran):
         try:
             return Path(finder.load_nvidia_dynamic_lib(name).abs_path)
         except finder.DynamicLibNotFoundError:
-            pytest.skip(f"NVIDIA's {name} is not installed; `make install CUDA=13` brings it")
+            pytest.skip(f"no NVIDIA library {name} is installed; `make install CUDA=13` brings it")
 
     ran("against NVIDIA's headers and libraries")
     return find
