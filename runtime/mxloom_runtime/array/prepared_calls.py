@@ -15,10 +15,9 @@ from mxloom_runtime.core import profiling, random
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.scope import Scope
 from mxloom_runtime.operators.prepared import Prepared, prepare
-from mxloom_runtime.operators.table import Operation
+from mxloom_runtime.operators.table import MOST_SIGNATURES, Operation
 
 DENSE = (NDArray, NumpyNDArray)
-_MOST_SIGNATURES = 64
 _new = object.__new__
 
 
@@ -53,7 +52,7 @@ def _prepare(operation: Operation, signature: tuple[Any, ...]) -> Prepared | Non
     training, *shapes = signature
     only_reads = 0 < len(shapes) <= operation.first_state and operation.keeps_dense
     prepared = prepare(operation.kernel, shapes, training) if only_reads else None
-    if len(operation.prepared) >= _MOST_SIGNATURES:
+    if len(operation.prepared) >= MOST_SIGNATURES:
         operation.prepared.clear()
     operation.prepared[signature] = prepared
     return prepared

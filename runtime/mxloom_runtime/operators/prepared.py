@@ -14,6 +14,7 @@ from mxloom_runtime.backends.cpu.template import Template
 from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.limits import require_possible
+from mxloom_runtime.core.memory import contiguous
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.lowering import Lowering, Operands, choose
@@ -43,7 +44,7 @@ class Prepared:
             known = self._backward[key] = self._prepare_backward(inputs, needed)
         positions, run = known
         results: list[Array | None] = [None] * len(inputs)
-        arrays = [np.asarray(gradient, FLOAT32, order="C"), output, *inputs]
+        arrays = [contiguous(gradient, FLOAT32), output, *inputs]
         for at in positions:
             if type(result := targets[at]) is not np.ndarray or result.dtype is not FLOAT32:
                 result = np.empty(inputs[at].shape, FLOAT32)
@@ -71,10 +72,8 @@ class Prepared:
     ) -> None:
         gradient, output, *rest = arrays
         results = dict(zip(positions, rest[count:], strict=True))
-        operands, head = (
-            Operands(rest[:count], output, self._training),
-            gradient.reshape(self.shape),
-        )
+        operands = Operands(rest[:count], output, self._training)
+        head = gradient.reshape(self.shape)
         self._lowering.backward(program, operands, head, list(map(results.get, range(count))))
 
 

@@ -24,6 +24,8 @@ from mxloom_runtime.operators.inference import require_sizes
 from mxloom_runtime.operators.kernel import Kernel
 
 _BY_NAME = {name: each for each in DEFINITIONS for name in (each.name, *each.aliases)}
+MOST_SIGNATURES = 64
+"""In each of an operation's caches."""
 
 
 @dataclass(frozen=True)

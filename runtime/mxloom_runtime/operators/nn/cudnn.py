@@ -68,7 +68,7 @@ class _Pooling(pooling.PoolingLowering):
     def _arguments(self, operands: Operands) -> tuple[Any, ...]:
         (data,), output, mode = operands.inputs, operands.output, "MAX"
         if self.settings["pool_type"] == "avg":
-            counted = "EXCLUDE" if self.settings["count_include_pad"] is False else "INCLUDE"
+            counted = "INCLUDE" if self._counts_padding else "EXCLUDE"
             mode = f"AVERAGE_COUNT_{counted}_PADDING"
         return mode, self._window(data.shape).over(data.shape, output.shape), data, output
 

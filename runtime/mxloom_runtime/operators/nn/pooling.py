@@ -189,6 +189,10 @@ class PoolingLowering(Lowering):
     def _window(self, data: Shape) -> Window:
         return Window.of({"kernel": data[2:]} if self.settings["global_pool"] else self.settings)
 
+    @property
+    def _counts_padding(self) -> bool:
+        return self.settings["count_include_pad"] is not False
+
     def _is_whole(self, data: Shape) -> bool:
         window = self._window(data)
         return window.kernel == data[2:] and not any(window.pad)
@@ -217,7 +221,7 @@ class PoolingLowering(Lowering):
             window=window.over(data.shape, output.shape),
             planes=math.prod(data.shape[:2]),
             averages=averages,
-            counts_padding=self.settings["count_include_pad"] is not False,
+            counts_padding=self._counts_padding,
         )
 
     def backward(
@@ -233,5 +237,5 @@ class PoolingLowering(Lowering):
             window=self._window(data.shape).over(data.shape, gradient.shape),
             planes=math.prod(data.shape[:2]),
             averages=self.settings["pool_type"] == "avg",
-            counts_padding=self.settings["count_include_pad"] is not False,
+            counts_padding=self._counts_padding,
         )
