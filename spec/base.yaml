@@ -68,6 +68,14 @@ functions:
       objects: {type: "map<string, any>?", doc: The names by which objects are shown.}
     returns: scope
     runtime: core.dry_run.dry_run
+  call_override:
+    doc: Calls a subclass's override as the runtime would, and gives its result. Use it to test a binding.
+    params:
+      instance: any
+      key: {type: string, doc: "The overridden member's key in the spec, such as `Block.cast`."}
+      arguments: {type: list<any>, doc: In the order of the member's parameters.}
+    returns: any
+    runtime: core.dry_run.call_override
   set_log_handler:
     doc: Sends warnings and progress lines to a function instead of standard error.
     params: {handler: "LogHandler?"}

@@ -16,7 +16,7 @@ from mxloom_toolchain.languages import BINDINGS
 
 _NOT_IN_MXNET = frozenset(
     {
-        *("base.live_handles", "base.dry_run"),
+        *("base.live_handles", "base.dry_run", "base.call_override"),
         # MXNet needs OpenCV's own package for these, or the whole data set.
         *("recordio.pack_img", "MNIST.new"),
         *("MXRecordIO.uri", "BaseModule.new", "KVStore.set_gradient_compression"),

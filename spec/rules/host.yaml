@@ -69,4 +69,5 @@ rules:
       Each argument reaches the runtime under its own parameter, with its value unchanged, whether
       or not it has an effect. One that is left out has the default that the spec gives it. If a
       binding takes text for a number, it does so for every parameter, and likewise a number for
-      text. `base.dry_run` shows what has arrived.
+      text. `base.dry_run` shows what has arrived. The same holds for the arguments and the result
+      of an override, which `base.call_override` calls.

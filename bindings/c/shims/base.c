@@ -78,6 +78,20 @@ mxl_scope mxl_base_dry_run(
     return mxl_out;
 }
 
+mxl_value mxl_base_call_override(
+    mxl_value instance, const char *key, mxl_list_of_value arguments, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"instance", &mxl__value, &instance, ZERO_IS_NONE},
+        {"key", &mxl__string, &key, ZERO_IS_ITSELF},
+        {"arguments", &mxl__list_of_value, &arguments, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("base.call_override", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
 void mxl_base_set_log_handler(const mxl_base_set_log_handler_options *options, mxl_frame *frame)
 {
     static const mxl_base_set_log_handler_options mxl_defaults;

@@ -11,11 +11,13 @@ import qualified Ownership
 import qualified Records
 import qualified Scopes
 import qualified Training
+import qualified Values
 
 main :: IO ()
 main =
   runTests . concat $
     [ Arrays.tests,
+      Values.tests,
       Expressions.tests,
       Scopes.tests,
       Ownership.tests,

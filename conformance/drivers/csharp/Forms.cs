@@ -7,9 +7,69 @@ internal sealed partial class Forms(List<string> warnings)
 {
     private static readonly CancellationTokenSource NeverCancelled = new();
 
-    private readonly Dictionary<Member, (MethodInfo? Async, MethodInfo? Span, MethodInfo? Stream)> known = [];
+    private readonly Dictionary<Member, Overloads> known = [];
 
     public object? Call(Member member, object? receiver, object?[] values, bool inCallback)
+    {
+        if (!known.TryGetValue(member, out Overloads? forms))
+        {
+            known[member] = forms = new(
+                member.Overloads($"{member.Name}Async").SingleOrDefault(),
+                member.Overloads(member.Name).SingleOrDefault(each => Member.Takes(each, typeof(ReadOnlySpan<byte>))),
+                member.Overloads(member.Name).SingleOrDefault(each => Member.Takes(each, typeof(Stream))));
+        }
+
+        try
+        {
+            // Reflection writes the defaults into the array that it is given.
+            return CallOne(member, forms, receiver, [.. values], inCallback);
+        }
+        catch (Exception shown) when (shown.Message.StartsWith("a dry run of ", StringComparison.Ordinal))
+        {
+            RepeatDryRun(member, forms, receiver, values, shown.Message);
+            throw;
+        }
+    }
+
+    /// <summary>Each form declares the defaults anew, and must send the same arguments.</summary>
+    private static void RepeatDryRun(Member member, Overloads forms, object? receiver, object?[] values, string shown)
+    {
+        void Require(string expected, Action call)
+        {
+            string actual = "a result";
+            try
+            {
+                call();
+            }
+            catch (Exception error)
+            {
+                actual = error.Message;
+            }
+
+            if (actual != expected)
+            {
+                throw new InvalidDataException($"one form of {member.Name} gives {actual}, and another {expected}");
+            }
+        }
+
+        if (forms.Async is not null || member.Method is ConstructorInfo)
+        {
+            Require(shown, () => member.Call(receiver, [.. values]));
+        }
+
+        if (forms is { Span: not null, Stream: not null })
+        {
+            Require(shown, () => WithSpans(forms.Span, receiver, values));
+            Require(shown, () => WithStreams(forms.Stream, receiver, values));
+        }
+        else if (forms.Stream is not null)
+        {
+            string renamed = shown.Replace($"\"{values[0]}\"", "\"the stream\"");
+            Require(renamed, () => Invoke(forms.Stream, receiver, [new MemoryStream(), .. values[1..]]));
+        }
+    }
+
+    private object? CallOne(Member member, Overloads forms, object? receiver, object?[] values, bool inCallback)
     {
         if (OptionRecords.Construct(member, values) is { } made)
         {
@@ -17,13 +77,6 @@ internal sealed partial class Forms(List<string> warnings)
         }
 
         Prepare(member, values);
-        if (!known.TryGetValue(member, out var forms))
-        {
-            known[member] = forms = (
-                member.Overloads($"{member.Name}Async").SingleOrDefault(),
-                member.Overloads(member.Name).SingleOrDefault(each => Member.Takes(each, typeof(ReadOnlySpan<byte>))),
-                member.Overloads(member.Name).SingleOrDefault(each => Member.Takes(each, typeof(Stream))));
-        }
 
         // A callback's thread holds the locks, which a task's thread would wait for.
         if (forms.Async is not null && !inCallback)
@@ -38,12 +91,10 @@ internal sealed partial class Forms(List<string> warnings)
         if (forms is { Span: not null, Stream: not null } && values.OfType<byte[]>().FirstOrDefault() is { } bytes)
         {
             // The length chooses, so that a replay makes the same call.
-            return bytes.Length % 2 == 0
-                ? WithSpans(forms.Span, receiver, values)
-                : Invoke(forms.Stream, receiver, [.. values.Select(each => each is byte[] data ? new MemoryStream(data) : each)]);
+            return bytes.Length % 2 == 0 ? WithSpans(forms.Span, receiver, values) : WithStreams(forms.Stream, receiver, values);
         }
 
-        object? result = member.Call(receiver, values);
+        object? result = member.Call(receiver, [.. values]);
         if (forms.Stream is not null && values[0] is string path && IsBuiltIn(receiver) && IsSettled(path))
         {
             // The rules speak of files, so the stream comes second, and must give the same.
@@ -67,6 +118,9 @@ internal sealed partial class Forms(List<string> warnings)
 
     private static object? Invoke(MethodInfo method, object? receiver, object?[] values) =>
         method.Invoke(receiver, BindingFlags.DoNotWrapExceptions, null, values, null);
+
+    private static object? WithStreams(MethodInfo method, object? receiver, object?[] values) =>
+        Invoke(method, receiver, [.. values.Select(each => each is byte[] data ? new MemoryStream(data) : each)]);
 
     /// <summary>Reflection cannot box a span, but a compiled expression can pass one.</summary>
     private static object? WithSpans(MethodInfo method, object? receiver, object?[] values)
@@ -98,4 +152,6 @@ internal sealed partial class Forms(List<string> warnings)
         repeat();
         warnings.RemoveRange(before, warnings.Count - before);
     }
+
+    private sealed record Overloads(MethodInfo? Async, MethodInfo? Span, MethodInfo? Stream);
 }

@@ -22,6 +22,7 @@ internal static class Members
         ["base.to_bytes"] = new(typeof(MXLoom.Library), "ToBytes", []),
         ["base.from_bytes"] = new(typeof(MXLoom.Library), "FromBytes", []),
         ["base.dry_run"] = new(typeof(MXLoom.Library), "DryRun", []),
+        ["base.call_override"] = new(typeof(MXLoom.Library), "CallOverride", []),
         ["callback.do_checkpoint"] = new(typeof(MXLoom.Callback), "DoCheckpoint", []),
         ["callback.module_checkpoint"] = new(typeof(MXLoom.Callback), "ModuleCheckpoint", [("save_optimizer_states", "saveOptimizerStates")]),
         ["cpu"] = new(typeof(MXLoom.MX), "Cpu", [("device_id", "deviceId")]),

@@ -24,6 +24,7 @@ MEMBERS = {
     "base.to_bytes": Member("function", "base.to_bytes"),
     "base.from_bytes": Member("function", "base.from_bytes"),
     "base.dry_run": Member("function", "base.dry_run", scope=True),
+    "base.call_override": Member("function", "base.call_override"),
     "callback.do_checkpoint": Member("function", "callback.do_checkpoint"),
     "callback.module_checkpoint": Member("function", "callback.module_checkpoint"),
     "cpu": Member("function", "cpu"),

@@ -1,5 +1,12 @@
-"""Checks that every argument of every function reaches the runtime as the spec says."""
+"""Checks that every argument of every function and override arrives as the spec says."""
 
-from mxloom_conformance.arguments.dry_runs import argument_scenarios
+from collections.abc import Iterator
 
-__all__ = ["argument_scenarios"]
+from mxloom_conformance.arguments.dry_runs import dry_run_scenarios
+from mxloom_conformance.arguments.overrides import override_scenarios
+from mxloom_conformance.scenarios import Scenario
+
+
+def argument_scenarios() -> Iterator[Scenario]:
+    yield from dry_run_scenarios()
+    yield from override_scenarios()

@@ -31,14 +31,13 @@ from mxloom_generator.model import Function, Param, Role
 from mxloom_generator.typesystem import Category, Named, OptionalOf, Primitive, walk
 
 _FUNCTIONS_IN_A_SCENARIO = 12
-_ADAPTED = (
-    "nd.reset_arrays",
-    "ArrayDataset.new",
-    "Block.hybridize",
-    "HybridBlock.hybrid_forward",
-    "Symbol.infer_shape_partial",
-)
-"""Python gives these MXNet's own signatures, and passes on other arguments than it takes."""
+_ADAPTED = {
+    **dict.fromkeys(("ArrayDataset.new", "HybridBlock.hybrid_forward"), ("python", "perl")),
+    **dict.fromkeys(
+        ("nd.reset_arrays", "Block.hybridize", "Symbol.infer_shape_partial"), ("python",)
+    ),
+}
+"""These languages give them MXNet's own signatures, and pass on other arguments than they take."""
 _REQUIRED_IN_PYTHON = (("BaseModule.update_metric", "labels"), ("Optimizer.update", "state"))
 
 
@@ -66,8 +65,10 @@ def _arguments_arrive(functions: Sequence[Function], check: Checker) -> None:
     for function in functions:
         if function.typing and not session.supports(f"{function.typing}_members"):
             continue
+        if session.process.language in _ADAPTED.get(function.key, ()):
+            continue
         receiver = samples.object(str(function.owner), -1) if function.has_receiver else None
-        plans = _plans(function, converts_text)
+        plans = _plans(function, samples, converts_text)
         calls = [(plan, _arguments(function, plan, samples)) for plan in plans]
         with (
             session.transcript.aside(),
@@ -99,7 +100,7 @@ def _keys_by_operator() -> Mapping[str, list[str]]:
     return keys
 
 
-def _plans(function: Function, converts_text: bool) -> Iterator[_Plan]:
+def _plans(function: Function, samples: Samples, converts_text: bool) -> Iterator[_Plan]:
     params, everything = function.params, range(len(function.params))
     required = [at for at in everything if _is_needed(function, params[at])]
     # A method without settings has no default of its own, and may be fused into an expression.
@@ -110,9 +111,9 @@ def _plans(function: Function, converts_text: bool) -> Iterator[_Plan]:
     for at in () if function.operator else everything:
         for variant in range(1, _alternatives(params[at])):
             yield _Plan(sorted({*required, at}), {at: variant}, has_gaps=at not in required)
-    # Two flags with one default are also alike when both are given, so a swap would not show.
-    flags = [at for at in everything if inner_type(params[at]) is Primitive.BOOL]
-    if any(second == first + 1 for first, second in itertools.pairwise(flags)):
+    # Neighbours that avoid one default, as two flags do, are alike, so a swap would not show.
+    shown = (each.shown for each in _arguments(function, _Plan(everything), samples).values())
+    if any(first == second for first, second in itertools.pairwise(shown)):
         yield _Plan([at for at in everything if at % 2 or at in required], has_gaps=True)
     nulls = [at for at in everything if isinstance(params[at].type, OptionalOf)]
     if nulls := [at for at in nulls if params[at].default is not None]:
@@ -191,12 +192,10 @@ def _arrived(outcome: Outcome) -> dict[str, Any]:
     return dict(json.JSONDecoder().raw_decode(outcome.message, outcome.message.index("{"))[0])
 
 
-def argument_scenarios() -> Iterator[Scenario]:
+def dry_run_scenarios() -> Iterator[Scenario]:
     served = (f for f in library().all_functions() if not f.support)
     served = (each for each in served if each.params or each.role is Role.CONSTRUCTOR)
-    functions = [
-        each for each in served if each.role is not Role.SETTER and each.key not in _ADAPTED
-    ]
+    functions = [each for each in served if each.role is not Role.SETTER]
     for at in range(0, len(functions), _FUNCTIONS_IN_A_SCENARIO):
         group = functions[at : at + _FUNCTIONS_IN_A_SCENARIO]
         name = f"arguments arrive, from {group[0].key} to {group[-1].key}"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 from mxloom_conformance.checker import Checker
-from mxloom_conformance.protocol.values import Handle
+from mxloom_conformance.protocol.values import Handle, Overrides
 
 _Maker = Callable[[Checker], Handle]
 
@@ -15,21 +16,33 @@ def specimen(check: Checker, name: str, number: int = 0) -> Handle:
     """A new instance of the class or of a descendant. Contexts differ only by their number."""
     if name == "Context":
         return check.api.cpu(number + 1)
-    return _MAKERS[name](check) if name in _MAKERS else check.api.make(f"{name}.new")
+    return _MAKERS.get(name, _Made(f"{name}.new"))(check)
 
 
-def _made(key: str, **given: Any) -> _Maker:
-    """An argument that is a type's name in braces becomes a specimen too."""
+def subclassed(check: Checker, name: str, overrides: Overrides) -> Handle:
+    """Like `specimen`, of a subclass in the driver's language."""
+    maker = _CONSTRUCTORS.get(name) or _MAKERS.get(name, _Made(f"{name}.new"))
+    assert isinstance(maker, _Made)
+    return maker(check, cast(Handle, overrides))
 
-    def make(check: Checker) -> Handle:
+
+class _Made:
+    """An argument that is a type's name in braces becomes a specimen too, and a function is given
+    the checker."""
+
+    def __init__(self, key: str, **given: Any) -> None:
+        self._key, self._given = key, given
+
+    def __call__(self, check: Checker, receiver: Handle | None = None) -> Handle:
         def argument(value: object) -> object:
             if isinstance(value, list):
                 return list(map(argument, value))
-            return specimen(check, *value) if isinstance(value, set) else value
+            if isinstance(value, set):
+                return specimen(check, *value)
+            return value(check) if callable(value) else value
 
-        return check.api.make(key, **{name: argument(value) for name, value in given.items()})
-
-    return make
+        arguments = {name: argument(value) for name, value in self._given.items()}
+        return check.api.make(self._key, receiver, **arguments)
 
 
 def _sparse(stype: str) -> _Maker:
@@ -37,7 +50,7 @@ def _sparse(stype: str) -> _Maker:
 
 
 def _parameter(check: Checker) -> Handle:
-    parameter = check.api.make("Parameter.new", name="weight", shape=[1])
+    parameter = _CONSTRUCTORS["Parameter"](check)
     check.session.call("Parameter.initialize", parameter)
     return parameter
 
@@ -58,55 +71,57 @@ def _records(check: Checker) -> Handle:
     return check.api.make("MXIndexedRecordIO.new", idx_path=index, uri=records, flag="w")
 
 
-def _images(name: str, label: str) -> _Maker:
-    def make(check: Checker) -> Handle:
-        (listing := check.folder / "specimen.lst").write_text(f"0\t{label}\tspecimen.ppm\n")
+def _images(name: str, label: str) -> _Made:
+    def listing(check: Checker) -> Path:
         (check.folder / "specimen.ppm").write_bytes(b"P6 2 2 255 " + bytes(12))
-        settings = {"path_imglist": listing, "path_root": check.folder}
-        return check.api.make(f"{name}.new", batch_size=1, data_shape=[3, 2, 2], **settings)
+        (path := check.folder / "specimen.lst").write_text(f"0\t{label}\tspecimen.ppm\n")
+        return path
 
-    return make
+    settings = {"path_imglist": listing, "path_root": lambda check: check.folder}
+    return _Made(f"{name}.new", batch_size=1, data_shape=[3, 2, 2], **settings)
 
 
+_CONSTRUCTORS = {"Parameter": _Made("Parameter.new", name="weight", shape=[1])}
+"""For the classes whose specimens take more than a constructor."""
 _MAKERS: Mapping[str, _Maker] = {
-    "NDArray": _made("nd.ones", shape=[2, 3, 4]),
+    "NDArray": _Made("nd.ones", shape=[2, 3, 4]),
     "RowSparseNDArray": _sparse("row_sparse"),
     "CSRNDArray": _sparse("csr"),
-    "Symbol": _made("sym.var", name="data"),
+    "Symbol": _Made("sym.var", name="data"),
     "Executor": _executor,
-    "KVStore": _made("kvstore.create"),
+    "KVStore": _Made("kvstore.create"),
     "Parameter": _parameter,
-    "Trainer": _made("Trainer.new", params=[{"Parameter"}], optimizer="sgd", kvstore=None),
-    "Optimizer": _made("SGD.new"),
-    "Updater": _made("Updater.new", optimizer={"Optimizer"}),
-    "LRScheduler": _made("FactorScheduler.new", step=2),
-    "Initializer": _made("One.new"),
-    "EvalMetric": _made("Accuracy.new"),
-    **dict.fromkeys(("Block", "HybridBlock"), _made("Dense.new", units=1)),
+    "Trainer": _Made("Trainer.new", params=[{"Parameter"}], optimizer="sgd", kvstore=None),
+    "Optimizer": _Made("SGD.new"),
+    "Updater": _Made("Updater.new", optimizer={"Optimizer"}),
+    "LRScheduler": _Made("FactorScheduler.new", step=2),
+    "Initializer": _Made("One.new"),
+    "EvalMetric": _Made("Accuracy.new"),
+    **dict.fromkeys(("Block", "HybridBlock"), _Made("Dense.new", units=1)),
     "SymbolBlock": _symbol_block,
-    **dict.fromkeys(("RecurrentBlock", "RecurrentCell"), _made("RNNCell.new", hidden_size=1)),
-    "LossBlock": _made("L2Loss.new"),
+    **dict.fromkeys(("RecurrentBlock", "RecurrentCell"), _Made("RNNCell.new", hidden_size=1)),
+    "LossBlock": _Made("L2Loss.new"),
     **dict.fromkeys(
-        ("BaseModule", "Module"), _made("Module.new", symbol={"Symbol"}, label_names=[])
+        ("BaseModule", "Module"), _Made("Module.new", symbol={"Symbol"}, label_names=[])
     ),
-    "BucketingModule": lambda check: check.api.make(
+    "BucketingModule": _Made(
         "BucketingModule.new",
-        sym_gen=lambda _: [specimen(check, "Symbol"), ["data"], []],
+        sym_gen=lambda check: lambda _: [specimen(check, "Symbol"), ["data"], []],
         default_bucket_key=1,
     ),
-    "Monitor": _made("Monitor.new", interval=1),
-    "Speedometer": _made("Speedometer.new", batch_size=1),
-    "Checkpointer": _made("callback.do_checkpoint", prefix="unused"),
-    "BatchEndParam": _made("BatchEndParam.new", epoch=0, nbatch=0),
-    "DataBatch": _made("DataBatch.new", data=[{"NDArray"}]),
-    "DataDesc": _made("DataDesc.new", name="data", shape=[1]),
-    "DataIter": _made("NDArrayIter.new", data={"NDArray"}),
-    "Dataset": _made("SimpleDataset.new", data=[1]),
-    "DataLoader": _made("DataLoader.new", dataset={"Dataset"}, batch_size=1),
-    "Sampler": _made("SequentialSampler.new", length=1),
+    "Monitor": _Made("Monitor.new", interval=1),
+    "Speedometer": _Made("Speedometer.new", batch_size=1),
+    "Checkpointer": _Made("callback.do_checkpoint", prefix="unused"),
+    "BatchEndParam": _Made("BatchEndParam.new", epoch=0, nbatch=0),
+    "DataBatch": _Made("DataBatch.new", data=[{"NDArray"}]),
+    "DataDesc": _Made("DataDesc.new", name="data", shape=[1]),
+    "DataIter": _Made("NDArrayIter.new", data={"NDArray"}),
+    "Dataset": _Made("SimpleDataset.new", data=[1]),
+    "DataLoader": _Made("DataLoader.new", dataset={"Dataset"}, batch_size=1),
+    "Sampler": _Made("SequentialSampler.new", length=1),
     **dict.fromkeys(("MXRecordIO", "MXIndexedRecordIO"), _records),
-    "Augmenter": _made("CastAug.new"),
-    "DetAugmenter": _made("DetHorizontalFlipAug.new", p=0.5),
+    "Augmenter": _Made("CastAug.new"),
+    "DetAugmenter": _Made("DetHorizontalFlipAug.new", p=0.5),
     **dict.fromkeys(("BaseImageIter", "ImageIter"), _images("ImageIter", "1")),
     "ImageDetIter": _images("ImageDetIter", "2\t5\t0\t0.1\t0.1\t0.9\t0.9"),
 }

@@ -42,7 +42,8 @@ class MutationRun(Run):
         self._session.process.kill()
         self._examine(lambda: None)
         self._examine(self._guarded("ownership", self._count_handles))
-        super().run(profile, seed, parts)
+        # Dry runs kill most mutants, in short checks that name the member at fault.
+        super().run(profile, seed, sorted(parts, key=lambda part: part != "arguments"))
 
     def _finish(self, parts: Collection[str]) -> None:
         """Coverage is left out, since it says nothing about a mutant."""

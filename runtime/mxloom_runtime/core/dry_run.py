@@ -1,4 +1,4 @@
-"""Shows what a binding sends for a call, in place of running it."""
+"""Shows what passes between a binding and the runtime, without the work behind it."""
 
 from __future__ import annotations
 
@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.abi.callbacks import HostFunction
+from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.exports import Export
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue
+from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.core import scope
 
 
@@ -40,3 +42,11 @@ def dry_run(keys: Sequence[str], objects: Mapping[str, Any] | None) -> scope.Sco
             )
 
     return scope.changed(intercept=intercept)
+
+
+def call_override(instance: object, key: str, arguments: list[Any]) -> object:
+    export = catalog.export(key)
+    if not (export and export.overridable and overrides(instance, export.target)):
+        raise Failure(f"a {type(instance).__name__} does not override '{key}'", kind="value")
+    member = getattr(instance, export.target)
+    return member if export.role == "getter" else member(**export.bind(arguments))

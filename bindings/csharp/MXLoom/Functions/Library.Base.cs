@@ -59,4 +59,12 @@ public static partial class Library
     /// <param name="objects">The names by which objects are shown.</param>
     public static Scope DryRun(Many<string> keys, IReadOnlyDictionary<string, object?>? objects = null) =>
         new Scope("base.dry_run", [keys, objects]);
+
+    /// <summary>
+    /// Calls a subclass's override as the runtime would, and gives its result. Use it to test a binding.
+    /// </summary>
+    /// <param name="key">The overridden member's key in the spec, such as <c>Block.cast</c>.</param>
+    /// <param name="arguments">In the order of the member's parameters.</param>
+    public static object? CallOverride(object? instance, string key, IReadOnlyList<object?> arguments) =>
+        Calls.Call<object?>("base.call_override", [instance, key, arguments]);
 }

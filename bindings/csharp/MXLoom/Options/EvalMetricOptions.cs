@@ -18,15 +18,19 @@ public abstract record EvalMetricOptions : TypedOptions
 public sealed record AccuracyOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>axis</c>. By default <c>1</c>.</summary>
+    [SpecName("axis")]
     public long? Axis { get; init; }
 
     /// <summary>The constructor's <c>name</c>. By default <c>"accuracy"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "Accuracy";
@@ -37,29 +41,25 @@ public sealed record AccuracyOptions : EvalMetricOptions
         name: Name ?? "accuracy",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("axis", Axis),
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="TopKAccuracy"/>.</summary>
 public sealed record TopKAccuracyOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>topK</c>. By default <c>1</c>.</summary>
+    [SpecName("top_k")]
     public long? TopK { get; init; }
 
     /// <summary>The constructor's <c>name</c>. By default <c>"top_k_accuracy"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "TopKAccuracy";
@@ -70,29 +70,25 @@ public sealed record TopKAccuracyOptions : EvalMetricOptions
         name: Name ?? "top_k_accuracy",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("top_k", TopK),
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="F1"/>.</summary>
 public sealed record F1Options : EvalMetricOptions
 {
     /// <summary>The constructor's <c>name</c>. By default <c>"f1"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The constructor's <c>outputNames</c>.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The constructor's <c>labelNames</c>.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     /// <summary>The constructor's <c>average</c>. By default <c>"macro"</c>.</summary>
+    [SpecName("average")]
     public string? Average { get; init; }
 
     internal override string ClassName => "F1";
@@ -103,29 +99,25 @@ public sealed record F1Options : EvalMetricOptions
         outputNames: OutputNames,
         labelNames: LabelNames,
         average: Average ?? "macro");
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-        ("average", Average),
-    ];
 }
 
 /// <summary>The settings of <see cref="MCC"/>.</summary>
 public sealed record MCCOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>name</c>. By default <c>"mcc"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     /// <summary>The constructor's <c>average</c>. By default <c>"macro"</c>.</summary>
+    [SpecName("average")]
     public string? Average { get; init; }
 
     internal override string ClassName => "MCC";
@@ -136,29 +128,25 @@ public sealed record MCCOptions : EvalMetricOptions
         outputNames: OutputNames,
         labelNames: LabelNames,
         average: Average ?? "macro");
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-        ("average", Average),
-    ];
 }
 
 /// <summary>The settings of <see cref="PCC"/>.</summary>
 public sealed record PCCOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>name</c>. By default <c>"pcc"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     /// <summary>The constructor's <c>hasGlobalStats</c>. By default <c>true</c>.</summary>
+    [SpecName("has_global_stats")]
     public bool? HasGlobalStats { get; init; }
 
     internal override string ClassName => "PCC";
@@ -169,29 +157,25 @@ public sealed record PCCOptions : EvalMetricOptions
         outputNames: OutputNames,
         labelNames: LabelNames,
         hasGlobalStats: HasGlobalStats ?? true);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-        ("has_global_stats", HasGlobalStats),
-    ];
 }
 
 /// <summary>The settings of <see cref="PearsonCorrelation"/>.</summary>
 public sealed record PearsonCorrelationOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>name</c>. By default <c>"pearsonr"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     /// <summary>The constructor's <c>average</c>. By default <c>"macro"</c>.</summary>
+    [SpecName("average")]
     public string? Average { get; init; }
 
     internal override string ClassName => "PearsonCorrelation";
@@ -202,29 +186,25 @@ public sealed record PearsonCorrelationOptions : EvalMetricOptions
         outputNames: OutputNames,
         labelNames: LabelNames,
         average: Average ?? "macro");
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-        ("average", Average),
-    ];
 }
 
 /// <summary>The settings of <see cref="CrossEntropy"/>.</summary>
 public sealed record CrossEntropyOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>eps</c>. By default <c>1e-12</c>.</summary>
+    [SpecName("eps")]
     public double? Eps { get; init; }
 
     /// <summary>The constructor's <c>name</c>. By default <c>"cross-entropy"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "CrossEntropy";
@@ -235,29 +215,25 @@ public sealed record CrossEntropyOptions : EvalMetricOptions
         name: Name ?? "cross-entropy",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("eps", Eps),
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="NegativeLogLikelihood"/>.</summary>
 public sealed record NegativeLogLikelihoodOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>eps</c>. By default <c>1e-12</c>.</summary>
+    [SpecName("eps")]
     public double? Eps { get; init; }
 
     /// <summary>The constructor's <c>name</c>. By default <c>"nll-loss"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "NegativeLogLikelihood";
@@ -268,32 +244,29 @@ public sealed record NegativeLogLikelihoodOptions : EvalMetricOptions
         name: Name ?? "nll-loss",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("eps", Eps),
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="Perplexity"/>.</summary>
 public sealed record PerplexityOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>ignoreLabel</c>.</summary>
+    [SpecName("ignore_label")]
     public long? IgnoreLabel { get; init; }
 
     /// <summary>The constructor's <c>axis</c>. By default <c>-1</c>.</summary>
+    [SpecName("axis")]
     public long? Axis { get; init; }
 
     /// <summary>The constructor's <c>name</c>. By default <c>"perplexity"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "Perplexity";
@@ -305,27 +278,21 @@ public sealed record PerplexityOptions : EvalMetricOptions
         name: Name ?? "perplexity",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("ignore_label", IgnoreLabel),
-        ("axis", Axis),
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="MAE"/>.</summary>
 public sealed record MAEOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>name</c>. By default <c>"mae"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "MAE";
@@ -335,25 +302,21 @@ public sealed record MAEOptions : EvalMetricOptions
         name: Name ?? "mae",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="MSE"/>.</summary>
 public sealed record MSEOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>name</c>. By default <c>"mse"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "MSE";
@@ -363,25 +326,21 @@ public sealed record MSEOptions : EvalMetricOptions
         name: Name ?? "mse",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="RMSE"/>.</summary>
 public sealed record RMSEOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>name</c>. By default <c>"rmse"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "RMSE";
@@ -391,25 +350,21 @@ public sealed record RMSEOptions : EvalMetricOptions
         name: Name ?? "rmse",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="Loss"/>.</summary>
 public sealed record LossOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>name</c>. By default <c>"loss"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "Loss";
@@ -419,25 +374,21 @@ public sealed record LossOptions : EvalMetricOptions
         name: Name ?? "loss",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="TorchLoss"/>.</summary>
 public sealed record TorchLossOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>name</c>. By default <c>"torch"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "TorchLoss";
@@ -447,25 +398,21 @@ public sealed record TorchLossOptions : EvalMetricOptions
         name: Name ?? "torch",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="CaffeLoss"/>.</summary>
 public sealed record CaffeLossOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>name</c>. By default <c>"caffe"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "CaffeLoss";
@@ -475,31 +422,29 @@ public sealed record CaffeLossOptions : EvalMetricOptions
         name: Name ?? "caffe",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="CustomMetric"/>.</summary>
 public sealed record CustomMetricOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>feval</c>.</summary>
+    [SpecName("feval")]
     public required MetricFunction Feval { get; init; }
 
     /// <summary>The constructor's <c>name</c>. By default <c>"custom"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The constructor's <c>allowExtraOutputs</c>. By default <c>false</c>.</summary>
+    [SpecName("allow_extra_outputs")]
     public bool? AllowExtraOutputs { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "CustomMetric";
@@ -511,30 +456,25 @@ public sealed record CustomMetricOptions : EvalMetricOptions
         allowExtraOutputs: AllowExtraOutputs ?? false,
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("feval", Feval),
-        ("name", Name),
-        ("allow_extra_outputs", AllowExtraOutputs),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }
 
 /// <summary>The settings of <see cref="CompositeEvalMetric"/>.</summary>
 public sealed record CompositeEvalMetricOptions : EvalMetricOptions
 {
     /// <summary>The constructor's <c>metrics</c>.</summary>
+    [SpecName("metrics")]
     public IReadOnlyList<MetricLike>? Metrics { get; init; }
 
     /// <summary>The constructor's <c>name</c>. By default <c>"composite"</c>.</summary>
+    [SpecName("name")]
     public string? Name { get; init; }
 
     /// <summary>The outputs of a module to look at; by default all.</summary>
+    [SpecName("output_names")]
     public IReadOnlyList<string>? OutputNames { get; init; }
 
     /// <summary>The labels to look at; by default all.</summary>
+    [SpecName("label_names")]
     public IReadOnlyList<string>? LabelNames { get; init; }
 
     internal override string ClassName => "CompositeEvalMetric";
@@ -545,12 +485,4 @@ public sealed record CompositeEvalMetricOptions : EvalMetricOptions
         name: Name ?? "composite",
         outputNames: OutputNames,
         labelNames: LabelNames);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("metrics", Metrics),
-        ("name", Name),
-        ("output_names", OutputNames),
-        ("label_names", LabelNames),
-    ];
 }

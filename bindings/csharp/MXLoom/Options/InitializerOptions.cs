@@ -21,10 +21,6 @@ public sealed record ZeroOptions : InitializerOptions
 
     /// <inheritdoc/>
     public override Zero Create() => new();
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-    ];
 }
 
 /// <summary>The settings of <see cref="One"/>.</summary>
@@ -34,16 +30,13 @@ public sealed record OneOptions : InitializerOptions
 
     /// <inheritdoc/>
     public override One Create() => new();
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-    ];
 }
 
 /// <summary>The settings of <see cref="Constant"/>.</summary>
 public sealed record ConstantOptions : InitializerOptions
 {
     /// <summary>The constructor's <c>value</c>.</summary>
+    [SpecName("value")]
     public required Assignable Value { get; init; }
 
     internal override string ClassName => "Constant";
@@ -51,17 +44,13 @@ public sealed record ConstantOptions : InitializerOptions
     /// <inheritdoc/>
     public override Constant Create() => new(
         value: Value);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("value", Value),
-    ];
 }
 
 /// <summary>The settings of <see cref="Uniform"/>.</summary>
 public sealed record UniformOptions : InitializerOptions
 {
     /// <summary>The constructor's <c>scale</c>. By default <c>0.07</c>.</summary>
+    [SpecName("scale")]
     public double? Scale { get; init; }
 
     internal override string ClassName => "Uniform";
@@ -69,17 +58,13 @@ public sealed record UniformOptions : InitializerOptions
     /// <inheritdoc/>
     public override Uniform Create() => new(
         scale: Scale ?? 0.07);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("scale", Scale),
-    ];
 }
 
 /// <summary>The settings of <see cref="Normal"/>.</summary>
 public sealed record NormalOptions : InitializerOptions
 {
     /// <summary>The constructor's <c>sigma</c>. By default <c>0.01</c>.</summary>
+    [SpecName("sigma")]
     public double? Sigma { get; init; }
 
     internal override string ClassName => "Normal";
@@ -87,23 +72,21 @@ public sealed record NormalOptions : InitializerOptions
     /// <inheritdoc/>
     public override Normal Create() => new(
         sigma: Sigma ?? 0.01);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("sigma", Sigma),
-    ];
 }
 
 /// <summary>The settings of <see cref="Xavier"/>.</summary>
 public sealed record XavierOptions : InitializerOptions
 {
     /// <summary>The constructor's <c>rndType</c>. By default <c>"uniform"</c>.</summary>
+    [SpecName("rnd_type")]
     public Distribution? RndType { get; init; }
 
     /// <summary>The constructor's <c>factorType</c>. By default <c>"avg"</c>.</summary>
+    [SpecName("factor_type")]
     public FanMode? FactorType { get; init; }
 
     /// <summary>The constructor's <c>magnitude</c>. By default <c>3.0</c>.</summary>
+    [SpecName("magnitude")]
     public double? Magnitude { get; init; }
 
     internal override string ClassName => "Xavier";
@@ -113,22 +96,17 @@ public sealed record XavierOptions : InitializerOptions
         rndType: RndType ?? Distribution.Uniform,
         factorType: FactorType ?? FanMode.Avg,
         magnitude: Magnitude ?? 3.0);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("rnd_type", RndType),
-        ("factor_type", FactorType),
-        ("magnitude", Magnitude),
-    ];
 }
 
 /// <summary>The settings of <see cref="MSRAPrelu"/>.</summary>
 public sealed record MSRAPreluOptions : InitializerOptions
 {
     /// <summary>The constructor's <c>factorType</c>. By default <c>"avg"</c>.</summary>
+    [SpecName("factor_type")]
     public FanMode? FactorType { get; init; }
 
     /// <summary>The constructor's <c>slope</c>. By default <c>0.25</c>.</summary>
+    [SpecName("slope")]
     public double? Slope { get; init; }
 
     internal override string ClassName => "MSRAPrelu";
@@ -137,21 +115,17 @@ public sealed record MSRAPreluOptions : InitializerOptions
     public override MSRAPrelu Create() => new(
         factorType: FactorType ?? FanMode.Avg,
         slope: Slope ?? 0.25);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("factor_type", FactorType),
-        ("slope", Slope),
-    ];
 }
 
 /// <summary>The settings of <see cref="Orthogonal"/>.</summary>
 public sealed record OrthogonalOptions : InitializerOptions
 {
     /// <summary>The constructor's <c>scale</c>. By default <c>1.414</c>.</summary>
+    [SpecName("scale")]
     public double? Scale { get; init; }
 
     /// <summary>The constructor's <c>randType</c>. By default <c>"uniform"</c>.</summary>
+    [SpecName("rand_type")]
     public string? RandType { get; init; }
 
     internal override string ClassName => "Orthogonal";
@@ -160,12 +134,6 @@ public sealed record OrthogonalOptions : InitializerOptions
     public override Orthogonal Create() => new(
         scale: Scale ?? 1.414,
         randType: RandType ?? "uniform");
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("scale", Scale),
-        ("rand_type", RandType),
-    ];
 }
 
 /// <summary>The settings of <see cref="Bilinear"/>.</summary>
@@ -175,16 +143,13 @@ public sealed record BilinearOptions : InitializerOptions
 
     /// <inheritdoc/>
     public override Bilinear Create() => new();
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-    ];
 }
 
 /// <summary>The settings of <see cref="LSTMBias"/>.</summary>
 public sealed record LSTMBiasOptions : InitializerOptions
 {
     /// <summary>The constructor's <c>forgetBias</c>. By default <c>1.0</c>.</summary>
+    [SpecName("forget_bias")]
     public double? ForgetBias { get; init; }
 
     internal override string ClassName => "LSTMBias";
@@ -192,20 +157,17 @@ public sealed record LSTMBiasOptions : InitializerOptions
     /// <inheritdoc/>
     public override LSTMBias Create() => new(
         forgetBias: ForgetBias ?? 1.0);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("forget_bias", ForgetBias),
-    ];
 }
 
 /// <summary>The settings of <see cref="Mixed"/>.</summary>
 public sealed record MixedOptions : InitializerOptions
 {
     /// <summary>The constructor's <c>patterns</c>.</summary>
+    [SpecName("patterns")]
     public required IReadOnlyList<string> Patterns { get; init; }
 
     /// <summary>The constructor's <c>initializers</c>.</summary>
+    [SpecName("initializers")]
     public required IReadOnlyList<InitializerLike> Initializers { get; init; }
 
     internal override string ClassName => "Mixed";
@@ -214,24 +176,21 @@ public sealed record MixedOptions : InitializerOptions
     public override Mixed Create() => new(
         patterns: Patterns,
         initializers: Initializers);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("patterns", Patterns),
-        ("initializers", Initializers),
-    ];
 }
 
 /// <summary>The settings of <see cref="Load"/>.</summary>
 public sealed record LoadOptions : InitializerOptions
 {
     /// <summary>The constructor's <c>param</c>.</summary>
+    [SpecName("param")]
     public required IReadOnlyDictionary<string, NDArray> Param { get; init; }
 
     /// <summary>The constructor's <c>defaultInit</c>.</summary>
+    [SpecName("default_init")]
     public InitializerLike? DefaultInit { get; init; }
 
     /// <summary>The constructor's <c>verbose</c>. By default <c>false</c>.</summary>
+    [SpecName("verbose")]
     public bool? Verbose { get; init; }
 
     internal override string ClassName => "Load";
@@ -241,34 +200,33 @@ public sealed record LoadOptions : InitializerOptions
         param: Param,
         defaultInit: DefaultInit,
         verbose: Verbose ?? false);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("param", Param),
-        ("default_init", DefaultInit),
-        ("verbose", Verbose),
-    ];
 }
 
 /// <summary>The settings of <see cref="FusedRNN"/>.</summary>
 public sealed record FusedRNNOptions : InitializerOptions
 {
     /// <summary>The constructor's <c>init</c>.</summary>
+    [SpecName("init")]
     public InitializerLike? Init { get; init; }
 
     /// <summary>The constructor's <c>numHidden</c>.</summary>
+    [SpecName("num_hidden")]
     public required long NumHidden { get; init; }
 
     /// <summary>The constructor's <c>numLayers</c>.</summary>
+    [SpecName("num_layers")]
     public required long NumLayers { get; init; }
 
     /// <summary>The constructor's <c>mode</c>.</summary>
+    [SpecName("mode")]
     public required string Mode { get; init; }
 
     /// <summary>The constructor's <c>bidirectional</c>. By default <c>false</c>.</summary>
+    [SpecName("bidirectional")]
     public bool? Bidirectional { get; init; }
 
     /// <summary>Fills both biases of an LSTM's forget gate. By default <c>1.0</c>.</summary>
+    [SpecName("forget_bias")]
     public double? ForgetBias { get; init; }
 
     internal override string ClassName => "FusedRNN";
@@ -281,14 +239,4 @@ public sealed record FusedRNNOptions : InitializerOptions
         mode: Mode,
         bidirectional: Bidirectional ?? false,
         forgetBias: ForgetBias ?? 1.0);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("init", Init),
-        ("num_hidden", NumHidden),
-        ("num_layers", NumLayers),
-        ("mode", Mode),
-        ("bidirectional", Bidirectional),
-        ("forget_bias", ForgetBias),
-    ];
 }

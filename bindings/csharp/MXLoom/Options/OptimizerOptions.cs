@@ -18,42 +18,55 @@ public abstract record OptimizerOptions : TypedOptions
 public sealed record FTMLOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>beta1</c>. By default <c>0.6</c>.</summary>
+    [SpecName("beta1")]
     public double? Beta1 { get; init; }
 
     /// <summary>The constructor's <c>beta2</c>. By default <c>0.999</c>.</summary>
+    [SpecName("beta2")]
     public double? Beta2 { get; init; }
 
     /// <summary>The constructor's <c>epsilon</c>. By default <c>1e-08</c>.</summary>
+    [SpecName("epsilon")]
     public double? Epsilon { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>By default the scheduler's, or else 0.01.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "FTML";
@@ -73,74 +86,73 @@ public sealed record FTMLOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("beta1", Beta1),
-        ("beta2", Beta2),
-        ("epsilon", Epsilon),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("learning_rate", LearningRate),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="LAMB"/>.</summary>
 public sealed record LAMBOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>learningRate</c>. By default <c>0.001</c>.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>beta1</c>. By default <c>0.9</c>.</summary>
+    [SpecName("beta1")]
     public double? Beta1 { get; init; }
 
     /// <summary>The constructor's <c>beta2</c>. By default <c>0.999</c>.</summary>
+    [SpecName("beta2")]
     public double? Beta2 { get; init; }
 
     /// <summary>The constructor's <c>epsilon</c>. By default <c>1e-06</c>.</summary>
+    [SpecName("epsilon")]
     public double? Epsilon { get; init; }
 
     /// <summary>The constructor's <c>lowerBound</c>.</summary>
+    [SpecName("lower_bound")]
     public double? LowerBound { get; init; }
 
     /// <summary>The constructor's <c>upperBound</c>.</summary>
+    [SpecName("upper_bound")]
     public double? UpperBound { get; init; }
 
     /// <summary>The constructor's <c>biasCorrection</c>. By default <c>true</c>.</summary>
+    [SpecName("bias_correction")]
     public bool? BiasCorrection { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "LAMB";
@@ -163,65 +175,57 @@ public sealed record LAMBOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("learning_rate", LearningRate),
-        ("beta1", Beta1),
-        ("beta2", Beta2),
-        ("epsilon", Epsilon),
-        ("lower_bound", LowerBound),
-        ("upper_bound", UpperBound),
-        ("bias_correction", BiasCorrection),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="Adamax"/>.</summary>
 public sealed record AdamaxOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>learningRate</c>. By default <c>0.002</c>.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>beta1</c>. By default <c>0.9</c>.</summary>
+    [SpecName("beta1")]
     public double? Beta1 { get; init; }
 
     /// <summary>The constructor's <c>beta2</c>. By default <c>0.999</c>.</summary>
+    [SpecName("beta2")]
     public double? Beta2 { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "Adamax";
@@ -240,70 +244,69 @@ public sealed record AdamaxOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("learning_rate", LearningRate),
-        ("beta1", Beta1),
-        ("beta2", Beta2),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="Nadam"/>.</summary>
 public sealed record NadamOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>learningRate</c>. By default <c>0.001</c>.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>beta1</c>. By default <c>0.9</c>.</summary>
+    [SpecName("beta1")]
     public double? Beta1 { get; init; }
 
     /// <summary>The constructor's <c>beta2</c>. By default <c>0.999</c>.</summary>
+    [SpecName("beta2")]
     public double? Beta2 { get; init; }
 
     /// <summary>The constructor's <c>epsilon</c>. By default <c>1e-08</c>.</summary>
+    [SpecName("epsilon")]
     public double? Epsilon { get; init; }
 
     /// <summary>The constructor's <c>scheduleDecay</c>. By default <c>0.004</c>.</summary>
+    [SpecName("schedule_decay")]
     public double? ScheduleDecay { get; init; }
 
     /// <summary>The product of the momenta so far. By default <c>1.0</c>.</summary>
+    [SpecName("m_schedule")]
     public double? MSchedule { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "Nadam";
@@ -325,58 +328,49 @@ public sealed record NadamOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("learning_rate", LearningRate),
-        ("beta1", Beta1),
-        ("beta2", Beta2),
-        ("epsilon", Epsilon),
-        ("schedule_decay", ScheduleDecay),
-        ("m_schedule", MSchedule),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="SGLD"/>.</summary>
 public sealed record SGLDOptions : OptimizerOptions
 {
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>By default the scheduler's, or else 0.01.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "SGLD";
@@ -393,59 +387,57 @@ public sealed record SGLDOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("learning_rate", LearningRate),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="DCASGD"/>.</summary>
 public sealed record DCASGDOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>momentum</c>. By default <c>0.0</c>.</summary>
+    [SpecName("momentum")]
     public double? Momentum { get; init; }
 
     /// <summary>The constructor's <c>lamda</c>. By default <c>0.04</c>.</summary>
+    [SpecName("lamda")]
     public double? Lamda { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>By default the scheduler's, or else 0.01.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "DCASGD";
@@ -464,70 +456,69 @@ public sealed record DCASGDOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("momentum", Momentum),
-        ("lamda", Lamda),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("learning_rate", LearningRate),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="LARS"/>.</summary>
 public sealed record LARSOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>momentum</c>. By default <c>0.0</c>.</summary>
+    [SpecName("momentum")]
     public double? Momentum { get; init; }
 
     /// <summary>The constructor's <c>lazyUpdate</c>. By default <c>true</c>.</summary>
+    [SpecName("lazy_update")]
     public bool? LazyUpdate { get; init; }
 
     /// <summary>The constructor's <c>eta</c>. By default <c>0.001</c>.</summary>
+    [SpecName("eta")]
     public double? Eta { get; init; }
 
     /// <summary>The constructor's <c>eps</c>. By default <c>0.0</c>.</summary>
+    [SpecName("eps")]
     public double? Eps { get; init; }
 
     /// <summary>Scales the momentum along with a change of the rate. By default <c>true</c>.</summary>
+    [SpecName("momentum_correction")]
     public bool? MomentumCorrection { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>By default the scheduler's, or else 0.01.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "LARS";
@@ -549,81 +540,79 @@ public sealed record LARSOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("momentum", Momentum),
-        ("lazy_update", LazyUpdate),
-        ("eta", Eta),
-        ("eps", Eps),
-        ("momentum_correction", MomentumCorrection),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("learning_rate", LearningRate),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="LBSGD"/>.</summary>
 public sealed record LBSGDOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>momentum</c>. By default <c>0.0</c>.</summary>
+    [SpecName("momentum")]
     public double? Momentum { get; init; }
 
     /// <summary>The constructor's <c>multiPrecision</c>. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>
     /// <c>linear</c>, <c>power2</c>, <c>sqrt</c>, or <c>lars</c> for a rate by the norms. By default <c>"linear"</c>.
     /// </summary>
+    [SpecName("warmup_strategy")]
     public string? WarmupStrategy { get; init; }
 
     /// <summary>The constructor's <c>warmupEpochs</c>. By default <c>5</c>.</summary>
+    [SpecName("warmup_epochs")]
     public long? WarmupEpochs { get; init; }
 
     /// <summary>The constructor's <c>batchScale</c>. By default <c>1</c>.</summary>
+    [SpecName("batch_scale")]
     public long? BatchScale { get; init; }
 
     /// <summary>The constructor's <c>updatesPerEpoch</c>. By default <c>32</c>.</summary>
+    [SpecName("updates_per_epoch")]
     public long? UpdatesPerEpoch { get; init; }
 
     /// <summary>The constructor's <c>beginEpoch</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_epoch")]
     public long? BeginEpoch { get; init; }
 
     /// <summary>Has no effect. By default <c>60</c>.</summary>
+    [SpecName("num_epochs")]
     public long? NumEpochs { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>By default the scheduler's, or else 0.01.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "LBSGD";
@@ -647,60 +636,49 @@ public sealed record LBSGDOptions : OptimizerOptions
         sym: Sym,
         beginNumUpdate: BeginNumUpdate ?? 0,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("momentum", Momentum),
-        ("multi_precision", MultiPrecision),
-        ("warmup_strategy", WarmupStrategy),
-        ("warmup_epochs", WarmupEpochs),
-        ("batch_scale", BatchScale),
-        ("updates_per_epoch", UpdatesPerEpoch),
-        ("begin_epoch", BeginEpoch),
-        ("num_epochs", NumEpochs),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("learning_rate", LearningRate),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="TestOptimizer"/>.</summary>
 public sealed record TestOptimizerOptions : OptimizerOptions
 {
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>By default the scheduler's, or else 0.01.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "TestOptimizer";
@@ -717,56 +695,53 @@ public sealed record TestOptimizerOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("learning_rate", LearningRate),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="GroupAdaGrad"/>.</summary>
 public sealed record GroupAdaGradOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>eps</c>. By default <c>1e-05</c>.</summary>
+    [SpecName("eps")]
     public double? Eps { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>By default the scheduler's, or else 0.01.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "GroupAdaGrad";
@@ -784,60 +759,57 @@ public sealed record GroupAdaGradOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("eps", Eps),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("learning_rate", LearningRate),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="SGD"/>.</summary>
 public sealed record SGDOptions : OptimizerOptions
 {
     /// <summary>The fraction of the last step that carries over. By default <c>0.0</c>.</summary>
+    [SpecName("momentum")]
     public double? Momentum { get; init; }
 
     /// <summary>The constructor's <c>lazyUpdate</c>. By default <c>true</c>.</summary>
+    [SpecName("lazy_update")]
     public bool? LazyUpdate { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>By default the scheduler's, or else 0.01.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "SGD";
@@ -856,58 +828,53 @@ public sealed record SGDOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("momentum", Momentum),
-        ("lazy_update", LazyUpdate),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("learning_rate", LearningRate),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="NAG"/>.</summary>
 public sealed record NAGOptions : OptimizerOptions
 {
     /// <summary>The fraction of the last step that carries over. By default <c>0.0</c>.</summary>
+    [SpecName("momentum")]
     public double? Momentum { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>By default the scheduler's, or else 0.01.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "NAG";
@@ -925,66 +892,65 @@ public sealed record NAGOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("momentum", Momentum),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("learning_rate", LearningRate),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="Adam"/>.</summary>
 public sealed record AdamOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>learningRate</c>. By default <c>0.001</c>.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>beta1</c>. By default <c>0.9</c>.</summary>
+    [SpecName("beta1")]
     public double? Beta1 { get; init; }
 
     /// <summary>The constructor's <c>beta2</c>. By default <c>0.999</c>.</summary>
+    [SpecName("beta2")]
     public double? Beta2 { get; init; }
 
     /// <summary>The constructor's <c>epsilon</c>. By default <c>1e-08</c>.</summary>
+    [SpecName("epsilon")]
     public double? Epsilon { get; init; }
 
     /// <summary>The constructor's <c>lazyUpdate</c>. By default <c>true</c>.</summary>
+    [SpecName("lazy_update")]
     public bool? LazyUpdate { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "Adam";
@@ -1005,72 +971,69 @@ public sealed record AdamOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("learning_rate", LearningRate),
-        ("beta1", Beta1),
-        ("beta2", Beta2),
-        ("epsilon", Epsilon),
-        ("lazy_update", LazyUpdate),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="RMSProp"/>.</summary>
 public sealed record RMSPropOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>learningRate</c>. By default <c>0.001</c>.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>gamma1</c>. By default <c>0.9</c>.</summary>
+    [SpecName("gamma1")]
     public double? Gamma1 { get; init; }
 
     /// <summary>The constructor's <c>gamma2</c>. By default <c>0.9</c>.</summary>
+    [SpecName("gamma2")]
     public double? Gamma2 { get; init; }
 
     /// <summary>The constructor's <c>epsilon</c>. By default <c>1e-08</c>.</summary>
+    [SpecName("epsilon")]
     public double? Epsilon { get; init; }
 
     /// <summary>The constructor's <c>centered</c>. By default <c>false</c>.</summary>
+    [SpecName("centered")]
     public bool? Centered { get; init; }
 
     /// <summary>The constructor's <c>clipWeights</c>.</summary>
+    [SpecName("clip_weights")]
     public double? ClipWeights { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "RMSProp";
@@ -1092,61 +1055,53 @@ public sealed record RMSPropOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("learning_rate", LearningRate),
-        ("gamma1", Gamma1),
-        ("gamma2", Gamma2),
-        ("epsilon", Epsilon),
-        ("centered", Centered),
-        ("clip_weights", ClipWeights),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="AdaGrad"/>.</summary>
 public sealed record AdaGradOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>eps</c>. By default <c>1e-07</c>.</summary>
+    [SpecName("eps")]
     public double? Eps { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>By default the scheduler's, or else 0.01.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "AdaGrad";
@@ -1164,60 +1119,57 @@ public sealed record AdaGradOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("eps", Eps),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("learning_rate", LearningRate),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="AdaDelta"/>.</summary>
 public sealed record AdaDeltaOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>rho</c>. By default <c>0.9</c>.</summary>
+    [SpecName("rho")]
     public double? Rho { get; init; }
 
     /// <summary>The constructor's <c>epsilon</c>. By default <c>1e-05</c>.</summary>
+    [SpecName("epsilon")]
     public double? Epsilon { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>By default the scheduler's, or else 0.01.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "AdaDelta";
@@ -1236,61 +1188,57 @@ public sealed record AdaDeltaOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("rho", Rho),
-        ("epsilon", Epsilon),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("learning_rate", LearningRate),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="Ftrl"/>.</summary>
 public sealed record FtrlOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>lamda1</c>. By default <c>0.01</c>.</summary>
+    [SpecName("lamda1")]
     public double? Lamda1 { get; init; }
 
     /// <summary>The constructor's <c>learningRate</c>. By default <c>0.1</c>.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>beta</c>. By default <c>1.0</c>.</summary>
+    [SpecName("beta")]
     public double? Beta { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "Ftrl";
@@ -1309,61 +1257,57 @@ public sealed record FtrlOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("lamda1", Lamda1),
-        ("learning_rate", LearningRate),
-        ("beta", Beta),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }
 
 /// <summary>The settings of <see cref="Signum"/>.</summary>
 public sealed record SignumOptions : OptimizerOptions
 {
     /// <summary>The constructor's <c>learningRate</c>. By default <c>0.01</c>.</summary>
+    [SpecName("learning_rate")]
     public double? LearningRate { get; init; }
 
     /// <summary>The constructor's <c>momentum</c>. By default <c>0.9</c>.</summary>
+    [SpecName("momentum")]
     public double? Momentum { get; init; }
 
     /// <summary>The constructor's <c>wdLh</c>. By default <c>0.0</c>.</summary>
+    [SpecName("wd_lh")]
     public double? WdLh { get; init; }
 
     /// <summary>Multiplies each gradient first. By default <c>1.0</c>.</summary>
+    [SpecName("rescale_grad")]
     public double? RescaleGrad { get; init; }
 
     /// <summary>Names for indices. Only weights and gammas among them are decayed.</summary>
+    [SpecName("param_idx2name")]
     public IReadOnlyDictionary<Key, string>? ParamIdx2name { get; init; }
 
     /// <summary>The weight decay. By default <c>0.0</c>.</summary>
+    [SpecName("wd")]
     public double? Wd { get; init; }
 
     /// <summary>Clips each element of a gradient; 0 means no limit.</summary>
+    [SpecName("clip_gradient")]
     public double? ClipGradient { get; init; }
 
     /// <summary>The constructor's <c>lrScheduler</c>.</summary>
+    [SpecName("lr_scheduler")]
     public LRScheduler? LrScheduler { get; init; }
 
     /// <summary>A graph whose variables may carry <c>lrMult</c> and <c>wdMult</c>.</summary>
+    [SpecName("sym")]
     public Symbol? Sym { get; init; }
 
     /// <summary>The constructor's <c>beginNumUpdate</c>. By default <c>0</c>.</summary>
+    [SpecName("begin_num_update")]
     public long? BeginNumUpdate { get; init; }
 
     /// <summary>Updates float16 weights through a float32 copy. By default <c>false</c>.</summary>
+    [SpecName("multi_precision")]
     public bool? MultiPrecision { get; init; }
 
     /// <summary>Parameters whose multipliers apply.</summary>
+    [SpecName("param_dict")]
     public IReadOnlyDictionary<Key, Parameter>? ParamDict { get; init; }
 
     internal override string ClassName => "Signum";
@@ -1382,20 +1326,4 @@ public sealed record SignumOptions : OptimizerOptions
         beginNumUpdate: BeginNumUpdate ?? 0,
         multiPrecision: MultiPrecision ?? false,
         paramDict: ParamDict);
-
-    internal override (string Name, object? Value)[] Settings() =>
-    [
-        ("learning_rate", LearningRate),
-        ("momentum", Momentum),
-        ("wd_lh", WdLh),
-        ("rescale_grad", RescaleGrad),
-        ("param_idx2name", ParamIdx2name),
-        ("wd", Wd),
-        ("clip_gradient", ClipGradient),
-        ("lr_scheduler", LrScheduler),
-        ("sym", Sym),
-        ("begin_num_update", BeginNumUpdate),
-        ("multi_precision", MultiPrecision),
-        ("param_dict", ParamDict),
-    ];
 }

@@ -15,6 +15,7 @@ module MXLoom.Base
     toBytes,
     fromBytes,
     dryRun,
+    callOverride,
   )
 where
 
@@ -88,3 +89,22 @@ dryRun ::
   IO a
 dryRun keys' named' =
   Call.runWithin "base.dry_run" [Call.encode @(Many String) keys', Call.named "objects" named']
+
+-- | Calls a subclass's override as the runtime would, and gives its result. Use it to test a
+-- binding.
+callOverride ::
+  (HasCallStack, Accepts AnyValue instance_, Accepts [AnyValue] arguments) =>
+  -- | @instance@
+  instance_ ->
+  -- | @key@: The overridden member's key in the spec, such as @Block.cast@.
+  String ->
+  -- | @arguments@: In the order of the member's parameters.
+  arguments ->
+  IO AnyValue
+callOverride instance' key' arguments' =
+  Call.run
+    "base.call_override"
+    [ Call.encode @AnyValue instance',
+      Call.encode @String key',
+      Call.encode @[AnyValue] arguments'
+    ]

@@ -177,9 +177,10 @@ where
 import MXLoom.Idioms.Evaluation
 import MXLoom.Idioms.Expression
 import MXLoom.Idioms.Tensor (Tensor)
+import MXLoom.Internal.Syntax (showsArgument)
 import MXLoom.Internal.Vocabulary
 import qualified MXLoom.Op as Op
-import Prelude (showsPrec)
+import Prelude ()
 
 -- | The sum of lhs and rhs, for arrays of the same shape.
 elemwiseAdd ::
@@ -276,7 +277,7 @@ cast ::
   Expr t ->
   Expr t
 cast dtype' =
-  unary "cast" [showsPrec 11 dtype'] (Op.cast dtype')
+  unary "cast" [showsArgument dtype'] (Op.cast dtype')
 
 -- | The elements of x where condition is not zero, and those of y elsewhere. The condition has the
 -- shape of x, or is a vector that chooses whole samples.
@@ -302,7 +303,7 @@ slice ::
   Expr t ->
   Expr t
 slice begin' end' =
-  unary "slice" [showsPrec 11 begin', showsPrec 11 end'] (Op.slice begin' end')
+  unary "slice" [showsArgument begin', showsArgument end'] (Op.slice begin' end')
 
 -- | 'slice' with its optional arguments.
 --
@@ -320,7 +321,7 @@ sliceWith ::
   Expr t ->
   Expr t
 sliceWith named' begin' end' =
-  unary "sliceWith" [showsPrec 11 named', showsPrec 11 begin', showsPrec 11 end'] (Op.sliceWith named' begin' end')
+  unary "sliceWith" [showsArgument named', showsArgument begin', showsArgument end'] (Op.sliceWith named' begin' end')
 
 -- | The part from begin up to end on one axis. A negative position counts from the end.
 sliceAxis ::
@@ -334,7 +335,7 @@ sliceAxis ::
   Expr t ->
   Expr t
 sliceAxis axis' begin' end' =
-  unary "sliceAxis" [showsPrec 11 axis', showsPrec 11 begin', showsPrec 11 end'] (Op.sliceAxis axis' begin' end')
+  unary "sliceAxis" [showsArgument axis', showsArgument begin', showsArgument end'] (Op.sliceAxis axis' begin' end')
 
 -- | The slices of a along an axis, at the zero-based positions that indices holds.
 take ::
@@ -366,7 +367,7 @@ takeWith ::
   Expr t ->
   Expr t
 takeWith named' =
-  binary "takeWith" [showsPrec 11 named'] (Op.takeWith named')
+  binary "takeWith" [showsArgument named'] (Op.takeWith named')
 
 -- | One element from each vector along an axis, at the zero-based position that index holds.
 pick ::
@@ -401,7 +402,7 @@ pickWith ::
   Expr t ->
   Expr t
 pickWith named' =
-  binary "pickWith" [showsPrec 11 named'] (Op.pickWith named')
+  binary "pickWith" [showsArgument named'] (Op.pickWith named')
 
 -- | For each zero-based index, a vector of depth elements that holds on_value at that position and
 -- off_value elsewhere. An index that is out of range gives off_value everywhere.
@@ -412,7 +413,7 @@ oneHot ::
   Expr t ->
   Expr t
 oneHot depth' =
-  unary "oneHot" [showsPrec 11 depth'] (Op.oneHot depth')
+  unary "oneHot" [showsArgument depth'] (Op.oneHot depth')
 
 -- | 'oneHot' with its optional arguments.
 --
@@ -436,7 +437,7 @@ oneHotWith ::
   Expr t ->
   Expr t
 oneHotWith named' depth' =
-  unary "oneHotWith" [showsPrec 11 named', showsPrec 11 depth'] (Op.oneHotWith named' depth')
+  unary "oneHotWith" [showsArgument named', showsArgument depth'] (Op.oneHotWith named' depth')
 
 -- | The function that act_type names, applied to each element.
 activation ::
@@ -446,7 +447,7 @@ activation ::
   Expr t ->
   Expr t
 activation actType' =
-  unary "activation" [showsPrec 11 actType'] (Op.activation actType')
+  unary "activation" [showsArgument actType'] (Op.activation actType')
 
 -- | One value for each window that slides over one to three spatial axes, in each channel.
 pooling ::
@@ -460,7 +461,7 @@ pooling ::
   Expr t ->
   Expr t
 pooling poolType' kernel' stride' =
-  unary "pooling" [showsPrec 11 poolType', showsPrec 11 kernel', showsPrec 11 stride'] (Op.pooling poolType' kernel' stride')
+  unary "pooling" [showsArgument poolType', showsArgument kernel', showsArgument stride'] (Op.pooling poolType' kernel' stride')
 
 -- | 'pooling' with its optional arguments.
 --
@@ -500,7 +501,7 @@ poolingWith ::
   Expr t ->
   Expr t
 poolingWith named' poolType' kernel' stride' =
-  unary "poolingWith" [showsPrec 11 named', showsPrec 11 poolType', showsPrec 11 kernel', showsPrec 11 stride'] (Op.poolingWith named' poolType' kernel' stride')
+  unary "poolingWith" [showsArgument named', showsArgument poolType', showsArgument kernel', showsArgument stride'] (Op.poolingWith named' poolType' kernel' stride')
 
 -- | Exponentials that are scaled to sum to 1 along an axis.
 softmax ::
@@ -533,7 +534,7 @@ softmaxWith ::
   Expr t ->
   Expr t
 softmaxWith named' =
-  unary "softmaxWith" [showsPrec 11 named'] (Op.softmaxWith named')
+  unary "softmaxWith" [showsArgument named'] (Op.softmaxWith named')
 
 -- | The logarithm of softmax, computed without underflow.
 logSoftmax ::
@@ -566,7 +567,7 @@ logSoftmaxWith ::
   Expr t ->
   Expr t
 logSoftmaxWith named' =
-  unary "logSoftmaxWith" [showsPrec 11 named'] (Op.logSoftmaxWith named')
+  unary "logSoftmaxWith" [showsArgument named'] (Op.logSoftmaxWith named')
 
 -- | The cross-entropy of softmax with zero-based class numbers, summed over the batch.
 softmaxCrossEntropy ::
@@ -602,7 +603,7 @@ l2NormalizationWith ::
   Expr t ->
   Expr t
 l2NormalizationWith named' =
-  unary "l2NormalizationWith" [showsPrec 11 named'] (Op.l2NormalizationWith named')
+  unary "l2NormalizationWith" [showsArgument named'] (Op.l2NormalizationWith named')
 
 -- | The elements in order along an axis.
 sort ::
@@ -628,7 +629,7 @@ sortWith ::
   Expr t ->
   Expr t
 sortWith named' =
-  unary "sortWith" [showsPrec 11 named'] (Op.sortWith named')
+  unary "sortWith" [showsArgument named'] (Op.sortWith named')
 
 -- | The zero-based positions of the elements in order. Equal elements keep their order.
 argsort ::
@@ -657,7 +658,7 @@ argsortWith ::
   Expr t ->
   Expr t
 argsortWith named' =
-  unary "argsortWith" [showsPrec 11 named'] (Op.argsortWith named')
+  unary "argsortWith" [showsArgument named'] (Op.argsortWith named')
 
 -- | The tensor product that contracts the last axis of lhs with the first of rhs. transpose_a and
 -- transpose_b choose the opposite end of lhs and of rhs.
@@ -693,7 +694,7 @@ dotWith ::
   Expr t ->
   Expr t
 dotWith named' =
-  binary "dotWith" [showsPrec 11 named'] (Op.dotWith named')
+  binary "dotWith" [showsArgument named'] (Op.dotWith named')
 
 -- | One matrix product for each entry of the leading axes. transpose_a and transpose_b transpose
 -- the matrices of lhs and of rhs first.
@@ -729,7 +730,7 @@ batchDotWith ::
   Expr t ->
   Expr t
 batchDotWith named' =
-  binary "batchDotWith" [showsPrec 11 named'] (Op.batchDotWith named')
+  binary "batchDotWith" [showsArgument named'] (Op.batchDotWith named')
 
 -- | Each element several times in a row along an axis; by default in the flattened data.
 repeat ::
@@ -739,7 +740,7 @@ repeat ::
   Expr t ->
   Expr t
 repeat repeats' =
-  unary "repeat" [showsPrec 11 repeats'] (Op.repeat repeats')
+  unary "repeat" [showsArgument repeats'] (Op.repeat repeats')
 
 -- | 'repeat' with its optional arguments.
 --
@@ -755,7 +756,7 @@ repeatWith ::
   Expr t ->
   Expr t
 repeatWith named' repeats' =
-  unary "repeatWith" [showsPrec 11 named', showsPrec 11 repeats'] (Op.repeatWith named' repeats')
+  unary "repeatWith" [showsArgument named', showsArgument repeats'] (Op.repeatWith named' repeats')
 
 -- | The data backwards along some axes.
 reverse ::
@@ -765,7 +766,7 @@ reverse ::
   Expr t ->
   Expr t
 reverse axis' =
-  unary "reverse" [showsPrec 11 axis'] (Op.reverse axis')
+  unary "reverse" [showsArgument axis'] (Op.reverse axis')
 
 -- | The data with a border.
 pad ::
@@ -777,7 +778,7 @@ pad ::
   Expr t ->
   Expr t
 pad mode' padWidth' =
-  unary "pad" [showsPrec 11 mode', showsPrec 11 padWidth'] (Op.pad mode' padWidth')
+  unary "pad" [showsArgument mode', showsArgument padWidth'] (Op.pad mode' padWidth')
 
 -- | 'pad' with its optional arguments.
 --
@@ -797,7 +798,7 @@ padWith ::
   Expr t ->
   Expr t
 padWith named' mode' padWidth' =
-  unary "padWith" [showsPrec 11 named', showsPrec 11 mode', showsPrec 11 padWidth'] (Op.padWith named' mode' padWidth')
+  unary "padWith" [showsArgument named', showsArgument mode', showsArgument padWidth'] (Op.padWith named' mode' padWidth')
 
 -- | The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a vector.
 diag ::
@@ -826,7 +827,7 @@ diagWith ::
   Expr t ->
   Expr t
 diagWith named' =
-  unary "diagWith" [showsPrec 11 named'] (Op.diagWith named')
+  unary "diagWith" [showsArgument named'] (Op.diagWith named')
 
 -- | lhs in the shape of rhs. With bounds, a range of the axes of lhs takes the sizes of a range of
 -- those of rhs. The bounds are zero-based and row-major, and the ends are exclusive.
@@ -857,7 +858,7 @@ reshapeLikeWith ::
   Expr t ->
   Expr t
 reshapeLikeWith named' =
-  binary "reshapeLikeWith" [showsPrec 11 named'] (Op.reshapeLikeWith named')
+  binary "reshapeLikeWith" [showsArgument named'] (Op.reshapeLikeWith named')
 
 -- | The sum over some axes.
 sum ::
@@ -886,7 +887,7 @@ sumWith ::
   Expr t ->
   Expr t
 sumWith named' =
-  unary "sumWith" [showsPrec 11 named'] (Op.sumWith named')
+  unary "sumWith" [showsArgument named'] (Op.sumWith named')
 
 -- | The average over some axes.
 mean ::
@@ -915,7 +916,7 @@ meanWith ::
   Expr t ->
   Expr t
 meanWith named' =
-  unary "meanWith" [showsPrec 11 named'] (Op.meanWith named')
+  unary "meanWith" [showsArgument named'] (Op.meanWith named')
 
 -- | The product over some axes.
 prod ::
@@ -944,7 +945,7 @@ prodWith ::
   Expr t ->
   Expr t
 prodWith named' =
-  unary "prodWith" [showsPrec 11 named'] (Op.prodWith named')
+  unary "prodWith" [showsArgument named'] (Op.prodWith named')
 
 -- | The largest element over some axes. Every element that equals it gets the gradient.
 max ::
@@ -973,7 +974,7 @@ maxWith ::
   Expr t ->
   Expr t
 maxWith named' =
-  unary "maxWith" [showsPrec 11 named'] (Op.maxWith named')
+  unary "maxWith" [showsArgument named'] (Op.maxWith named')
 
 -- | The smallest element over some axes. Every element that equals it gets the gradient.
 min ::
@@ -1002,7 +1003,7 @@ minWith ::
   Expr t ->
   Expr t
 minWith named' =
-  unary "minWith" [showsPrec 11 named'] (Op.minWith named')
+  unary "minWith" [showsArgument named'] (Op.minWith named')
 
 -- | The Euclidean norm over some axes, or with ord 1 the sum of absolute values.
 norm ::
@@ -1034,7 +1035,7 @@ normWith ::
   Expr t ->
   Expr t
 normWith named' =
-  unary "normWith" [showsPrec 11 named'] (Op.normWith named')
+  unary "normWith" [showsArgument named'] (Op.normWith named')
 
 -- | The zero-based position of the first largest element, in the dtype of data.
 argmax ::
@@ -1060,7 +1061,7 @@ argmaxWith ::
   Expr t ->
   Expr t
 argmaxWith named' =
-  unary "argmaxWith" [showsPrec 11 named'] (Op.argmaxWith named')
+  unary "argmaxWith" [showsArgument named'] (Op.argmaxWith named')
 
 -- | The zero-based position of the first smallest element, in the dtype of data.
 argmin ::
@@ -1086,7 +1087,7 @@ argminWith ::
   Expr t ->
   Expr t
 argminWith named' =
-  unary "argminWith" [showsPrec 11 named'] (Op.argminWith named')
+  unary "argminWith" [showsArgument named'] (Op.argminWith named')
 
 -- | The running sum along an axis; by default in the flattened data.
 cumsum ::
@@ -1110,7 +1111,7 @@ cumsumWith ::
   Expr t ->
   Expr t
 cumsumWith named' =
-  unary "cumsumWith" [showsPrec 11 named'] (Op.cumsumWith named')
+  unary "cumsumWith" [showsArgument named'] (Op.cumsumWith named')
 
 -- | The elements or slices at zero-based coordinates. The outermost axis of indices lists the
 -- coordinates on the outermost axes of data, in row-major order.
@@ -1133,7 +1134,7 @@ reshape ::
   Expr t ->
   Expr t
 reshape shape' =
-  unary "reshape" [showsPrec 11 shape'] (Op.reshape shape')
+  unary "reshape" [showsArgument shape'] (Op.reshape shape')
 
 -- | 'reshape' with its optional arguments.
 --
@@ -1157,7 +1158,7 @@ reshapeWith ::
   Expr t ->
   Expr t
 reshapeWith named' shape' =
-  unary "reshapeWith" [showsPrec 11 named', showsPrec 11 shape'] (Op.reshapeWith named' shape')
+  unary "reshapeWith" [showsArgument named', showsArgument shape'] (Op.reshapeWith named' shape')
 
 -- | Each sample as one vector.
 flatten ::
@@ -1174,7 +1175,7 @@ expandDims ::
   Expr t ->
   Expr t
 expandDims axis' =
-  unary "expandDims" [showsPrec 11 axis'] (Op.expandDims axis')
+  unary "expandDims" [showsArgument axis'] (Op.expandDims axis')
 
 -- | The data without the listed axes, whose size is 1; by default without all such axes.
 squeeze ::
@@ -1195,7 +1196,7 @@ squeezeWith ::
   Expr t ->
   Expr t
 squeezeWith named' =
-  unary "squeezeWith" [showsPrec 11 named'] (Op.squeezeWith named')
+  unary "squeezeWith" [showsArgument named'] (Op.squeezeWith named')
 
 -- | The data with its axes in the listed order; by default in reverse.
 transpose ::
@@ -1216,7 +1217,7 @@ transposeWith ::
   Expr t ->
   Expr t
 transposeWith named' =
-  unary "transposeWith" [showsPrec 11 named'] (Op.transposeWith named')
+  unary "transposeWith" [showsArgument named'] (Op.transposeWith named')
 
 -- | The data with the axes dim1 and dim2 exchanged.
 swapAxis ::
@@ -1228,7 +1229,7 @@ swapAxis ::
   Expr t ->
   Expr t
 swapAxis dim1' dim2' =
-  unary "swapAxis" [showsPrec 11 dim1', showsPrec 11 dim2'] (Op.swapAxis dim1' dim2')
+  unary "swapAxis" [showsArgument dim1', showsArgument dim2'] (Op.swapAxis dim1' dim2')
 
 -- | The data with its axes of size 1 broadcast to a shape, in which 0 keeps a size.
 broadcastTo ::
@@ -1238,7 +1239,7 @@ broadcastTo ::
   Expr t ->
   Expr t
 broadcastTo shape' =
-  unary "broadcastTo" [showsPrec 11 shape'] (Op.broadcastTo shape')
+  unary "broadcastTo" [showsArgument shape'] (Op.broadcastTo shape')
 
 -- | The whole data, repeated along each axis as often as reps says.
 tile ::
@@ -1248,7 +1249,7 @@ tile ::
   Expr t ->
   Expr t
 tile reps' =
-  unary "tile" [showsPrec 11 reps'] (Op.tile reps')
+  unary "tile" [showsArgument reps'] (Op.tile reps')
 
 -- | The arrays joined along the axis dim, on which alone their sizes may differ.
 concat ::
@@ -1258,7 +1259,7 @@ concat ::
   [Expr t] ->
   Expr t
 concat dim' =
-  variadic "concat" [showsPrec 11 dim'] (Op.concat dim')
+  variadic "concat" [showsArgument dim'] (Op.concat dim')
 
 -- | Arrays of the same shape joined along a new axis.
 stack ::
@@ -1268,7 +1269,7 @@ stack ::
   [Expr t] ->
   Expr t
 stack axis' =
-  variadic "stack" [showsPrec 11 axis'] (Op.stack axis')
+  variadic "stack" [showsArgument axis'] (Op.stack axis')
 
 -- | lhs with its axes of size 1 broadcast to those of rhs; all of them, or the listed pairs.
 broadcastLike ::
@@ -1296,7 +1297,7 @@ broadcastLikeWith ::
   Expr t ->
   Expr t
 broadcastLikeWith named' =
-  binary "broadcastLikeWith" [showsPrec 11 named'] (Op.broadcastLikeWith named')
+  binary "broadcastLikeWith" [showsArgument named'] (Op.broadcastLikeWith named')
 
 -- | Each angle, converted from radians to degrees.
 degrees ::
@@ -1448,7 +1449,7 @@ clip ::
   Expr t ->
   Expr t
 clip aMin' aMax' =
-  unary "clip" [showsPrec 11 aMin', showsPrec 11 aMax'] (Op.clip aMin' aMax')
+  unary "clip" [showsArgument aMin', showsArgument aMax'] (Op.clip aMin' aMax')
 
 -- | The data, unchanged.
 identity ::
@@ -1523,7 +1524,7 @@ hardSigmoidWith ::
   Expr t ->
   Expr t
 hardSigmoidWith named' =
-  unary "hardSigmoidWith" [showsPrec 11 named'] (Op.hardSigmoidWith named')
+  unary "hardSigmoidWith" [showsArgument named'] (Op.hardSigmoidWith named')
 
 -- | The smooth L1 loss of each element x, which is (scalar * x)^2 \/ 2 near 0, and linear with
 -- slope 1 elsewhere.
@@ -1534,4 +1535,4 @@ smoothL1 ::
   Expr t ->
   Expr t
 smoothL1 scalar' =
-  unary "smoothL1" [showsPrec 11 scalar'] (Op.smoothL1 scalar')
+  unary "smoothL1" [showsArgument scalar'] (Op.smoothL1 scalar')

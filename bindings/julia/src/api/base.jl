@@ -72,3 +72,16 @@ function dry_run(
 )
     return within_scope(body, call_library("base.dry_run", keys, objects))
 end
+
+"""
+    call_override(instance::Any, key::AbstractString, arguments::Items) -> Any
+
+Calls a subclass's override as the runtime would, and gives its result. Use it to test a
+binding.
+
+- `key`: The overridden member's key in the spec, such as `Block.cast`.
+- `arguments`: In the order of the member's parameters. Such as a `Vector{Any}`.
+"""
+function call_override(instance::Any, key::AbstractString, arguments::Items)::Any
+    return call_library("base.call_override", instance, key, arguments)
+end

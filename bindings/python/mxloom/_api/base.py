@@ -53,3 +53,14 @@ def dry_run(keys: str | Sequence[str], objects: Mapping[str, Any] | None = None)
         objects: The names by which objects are shown.
     """
     return Scope("base.dry_run", keys, objects)
+
+
+def call_override(instance: Any, key: str, arguments: Sequence[Any]) -> Any:
+    """Calls a subclass's override as the runtime would, and gives its result. Use it to test a
+    binding.
+
+    Args:
+        key: The overridden member's key in the spec, such as `Block.cast`.
+        arguments: In the order of the member's parameters.
+    """
+    return call("base.call_override", instance, key, arguments)

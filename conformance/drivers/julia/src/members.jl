@@ -300,6 +300,10 @@ offer("base.from_bytes", :function, MXLoom.from_bytes, :any,
 offer("base.dry_run", :scope, MXLoom.dry_run, :scope,
     ("keys", :keys, :required, [:many, :string]),
     ("objects", :objects, :keyword, [:map, :any]))
+offer("base.call_override", :function, MXLoom.call_override, :any,
+    ("instance", :instance, :required, :any),
+    ("key", :key, :required, :string),
+    ("arguments", :arguments, :required, [:list, :any]))
 offer("callback.do_checkpoint", :function, MXLoom.Callbacks.do_checkpoint, :object,
     ("prefix", :prefix, :required, :path),
     ("period", :period, :keyword, :int))

@@ -45,6 +45,7 @@ our %BY_KEY = (
     'base.to_bytes' => { name => 'to_bytes', invocant => mx->base, gives_bytes => 1 },
     'base.from_bytes' => { name => 'from_bytes', invocant => mx->base },
     'base.dry_run' => { name => 'dry_run', invocant => mx->base, scope => 1 },
+    'base.call_override' => { name => 'call_override', invocant => mx->base, strings => [qw(key)] },
     'callback.do_checkpoint' => { name => 'do_checkpoint', invocant => mx->callback },
     'callback.module_checkpoint' => { name => 'module_checkpoint', invocant => mx->callback },
     'cpu' => { name => 'cpu', invocant => mx },

@@ -49,10 +49,6 @@ class CSharp(Dialect):
             items = [each.children[0] for each in parts(node)]
             plain = [each.children[0] for each in items if each.type == "expression_element"]
             return Call("", plain, reaches_runtime=True) if is_sent else None
-        if node.type == "tuple_expression" and node.parent.type == "expression_element":
-            # One of the settings of a record of options.
-            name, value, *_ = (each.children[-1] for each in parts(node))
-            return Call("", [value], reaches_runtime=True) if name.type in self.strings else None
         listed = next((each for each in node.children if each.type == "argument_list"), None)
         if not listed or node.type not in (*_CALLS, "implicit_object_creation_expression"):
             return None

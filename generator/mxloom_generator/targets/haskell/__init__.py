@@ -100,6 +100,7 @@ def _binding(library: Library, templates: Templates) -> Iterator[OutputFile]:
     )
     if fields := declarations.error_fields(library):
         yield module(f"{internal}.ErrorFields", "error_fields.hs.jinja", fields=fields)
+    yield module(f"{internal}.ClassIds", "class_ids.hs.jinja", heirs=declarations.heirs(library))
     parts = layout.class_modules(library)
     yield module(f"{internal}.Classes", "classes.hs.jinja", parts=parts)
     for part in parts:

@@ -52,8 +52,6 @@ class Class:
     name: str
     doc: str
     ancestors: list[str]
-    ids: list[int]
-    """Its own and its descendants'."""
 
 
 @dataclass(frozen=True)
@@ -141,8 +139,16 @@ def enum(declared: model.Enum) -> Enum:
 def object_class(library: Library, declared: model.ObjectClass) -> Class:
     ancestors = [cls.name for cls in library.supertypes(declared.name)]
     doc = markup(declared.doc) + (f" It extends '{ancestors[0]}'." if ancestors else "")
-    ids = [library.objects[name].id for name in library.family(declared.name)]
-    return Class(declared.name, doc, ancestors, ids)
+    return Class(declared.name, doc, ancestors)
+
+
+def heirs(library: Library) -> dict[str, list[str]]:
+    """For each class, the lists of ids of those that extend or implement it directly."""
+    found: dict[str, list[str]] = {name: [] for name in library.objects}
+    for cls in library.objects.values():
+        for parent in cls.bases:
+            found[parent].append(f"idsOf{cls.name}")
+    return found
 
 
 def record(library: Library, declared: model.Record) -> Record:

@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "5646ea589751699e"
+catalog.checksum = "974e7db8115873e0"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "data.image.augmenters.Augmenter": 1316603266,
@@ -1180,6 +1180,7 @@ catalog.tables = {
         "base.to_bytes",
         "base.from_bytes",
         "base.dry_run",
+        "base.call_override",
         "base.set_log_handler",
         "base.describe",
     ),

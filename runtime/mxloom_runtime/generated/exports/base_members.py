@@ -22,6 +22,11 @@ EXPORTS = [
         t.Param('keys', t.List(t.STRING, lone=True)),
         t.Param('objects', t.Optional(t.Map(t.STRING, t.ANY)), None),
 ], t.ANY),
+    Export("base.call_override", "function", "core.dry_run.call_override", [
+        t.Param('instance', t.ANY),
+        t.Param('key', t.STRING),
+        t.Param('arguments', t.List(t.ANY)),
+], t.ANY),
     Export("base.set_log_handler", "function", "abi.log.set_handler", [
         t.Param('handler', t.Optional(t.Named('LogHandler')), None),
 ], None),

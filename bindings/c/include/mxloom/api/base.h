@@ -56,6 +56,16 @@ typedef struct {
 MXL_API mxl_scope mxl_base_dry_run(
     mxl_list_of_string keys, const mxl_base_dry_run_options *options, mxl_frame *frame);
 
+/**
+ * Calls a subclass's override as the runtime would, and gives its result. Use it to test a
+ * binding.
+ *
+ * @param key The overridden member's key in the spec, such as `Block.cast`.
+ * @param arguments In the order of the member's parameters.
+ */
+MXL_API mxl_value mxl_base_call_override(
+    mxl_value instance, const char *key, mxl_list_of_value arguments, mxl_frame *frame);
+
 typedef struct {
     /** Default: none. */
     mxl_LogHandler handler;

@@ -517,7 +517,7 @@ data AugmenterLike
 
 instance Show AugmenterLike where
   showsPrec context' (AugmenterLikeAugmenter value) =
-    showsApplied context' "AugmenterLikeAugmenter" [showsPrec 11 value]
+    showsApplied context' "AugmenterLikeAugmenter" [showsArgument value]
   showsPrec context' (AugmenterLikeArrayFunction _) =
     showsApplied context' "AugmenterLikeArrayFunction" [showsFunction]
 
@@ -633,7 +633,7 @@ data BatchEndHook
 
 instance Show BatchEndHook where
   showsPrec context' (BatchEndHookSpeedometer value) =
-    showsApplied context' "BatchEndHookSpeedometer" [showsPrec 11 value]
+    showsApplied context' "BatchEndHookSpeedometer" [showsArgument value]
   showsPrec context' (BatchEndHookBatchEndFunction _) =
     showsApplied context' "BatchEndHookBatchEndFunction" [showsFunction]
 
@@ -660,7 +660,7 @@ data EpochEndHook
 
 instance Show EpochEndHook where
   showsPrec context' (EpochEndHookCheckpointer value) =
-    showsApplied context' "EpochEndHookCheckpointer" [showsPrec 11 value]
+    showsApplied context' "EpochEndHookCheckpointer" [showsArgument value]
   showsPrec context' (EpochEndHookEpochEndFunction _) =
     showsApplied context' "EpochEndHookEpochEndFunction" [showsFunction]
 
@@ -838,9 +838,9 @@ data InitializerLike
 
 instance Show InitializerLike where
   showsPrec context' (InitializerLikeInitializer value) =
-    showsApplied context' "InitializerLikeInitializer" [showsPrec 11 value]
+    showsApplied context' "InitializerLikeInitializer" [showsArgument value]
   showsPrec context' (InitializerLikeString value) =
-    showsApplied context' "InitializerLikeString" [showsPrec 11 value]
+    showsApplied context' "InitializerLikeString" [showsArgument value]
   showsPrec context' (InitializerLikeInitFunction _) =
     showsApplied context' "InitializerLikeInitFunction" [showsFunction]
 
@@ -1033,7 +1033,7 @@ data LambdaFunction
 
 instance Show LambdaFunction where
   showsPrec context' (LambdaFunctionString value) =
-    showsApplied context' "LambdaFunctionString" [showsPrec 11 value]
+    showsApplied context' "LambdaFunctionString" [showsArgument value]
   showsPrec context' (LambdaFunctionArrayFunction _) =
     showsApplied context' "LambdaFunctionArrayFunction" [showsFunction]
 
@@ -1060,7 +1060,7 @@ data HybridLambdaFunction
 
 instance Show HybridLambdaFunction where
   showsPrec context' (HybridLambdaFunctionString value) =
-    showsApplied context' "HybridLambdaFunctionString" [showsPrec 11 value]
+    showsApplied context' "HybridLambdaFunctionString" [showsArgument value]
   showsPrec context' (HybridLambdaFunctionGraphFunction _) =
     showsApplied context' "HybridLambdaFunctionGraphFunction" [showsFunction]
 
@@ -1088,9 +1088,9 @@ data MetricLike
 
 instance Show MetricLike where
   showsPrec context' (MetricLikeEvalMetric value) =
-    showsApplied context' "MetricLikeEvalMetric" [showsPrec 11 value]
+    showsApplied context' "MetricLikeEvalMetric" [showsArgument value]
   showsPrec context' (MetricLikeString value) =
-    showsApplied context' "MetricLikeString" [showsPrec 11 value]
+    showsApplied context' "MetricLikeString" [showsArgument value]
   showsPrec context' (MetricLikeMetricFunction _) =
     showsApplied context' "MetricLikeMetricFunction" [showsFunction]
 
@@ -1173,7 +1173,7 @@ data ResidualUnit
 
 instance Show ResidualUnit where
   showsPrec context' (ResidualUnitString value) =
-    showsApplied context' "ResidualUnitString" [showsPrec 11 value]
+    showsApplied context' "ResidualUnitString" [showsArgument value]
   showsPrec context' (ResidualUnitResidualUnitMaker _) =
     showsApplied context' "ResidualUnitResidualUnitMaker" [showsFunction]
 
@@ -2099,7 +2099,7 @@ data TransformLike
 
 instance Show TransformLike where
   showsPrec context' (TransformLikeBlock value) =
-    showsApplied context' "TransformLikeBlock" [showsPrec 11 value]
+    showsApplied context' "TransformLikeBlock" [showsArgument value]
   showsPrec context' (TransformLikeArrayFunction _) =
     showsApplied context' "TransformLikeArrayFunction" [showsFunction]
 

@@ -52,5 +52,13 @@ calls =
             ( #objects :=? optional "objects" (orNull (mapOf readString readAnyValue)) request
                 .& Nil
             )
+    ),
+    ( "base.call_override",
+      \request ->
+        answer request $
+          MXLoom.Base.callOverride
+            (given "instance" readAnyValue request)
+            (given "key" readString request)
+            (given "arguments" (listOf readAnyValue) request)
     )
   ]

@@ -5,8 +5,8 @@
 -- | Puts the suite's settings into typed records, wherever those can express them.
 module Driver.Forms.Options (forms) where
 
-import Control.Exception (evaluate, try)
-import Control.Monad (forM_, guard)
+import Control.Exception (catch, evaluate, throwIO, try)
+import Control.Monad (guard, void)
 import Data.Bifunctor (first)
 import Data.Char (toLower)
 import Data.Maybe (listToMaybe)
@@ -32,19 +32,26 @@ forms =
       choices
     ]
 
--- | The record must make an object that is serialized as the constructor's is.
+-- | The record must make an object that is serialized as the constructor's is, or be refused in
+-- the same words. In a dry run those words show every argument.
 constructed :: (IsObject family', FromValue family') => Record family' -> Form
-constructed record@(name, _, _) = (name ++ ".new", repeating check)
+constructed record@(name, _, _) = (name ++ ".new", \plain -> repeating check (refusedAlike plain))
   where
-    check request made = case requestReceiver request of
-      Plain Null -> do
-        found <- filled record request
-        forM_ found $ \options -> do
-          actual <- serialized . toObject =<< create options
-          expected <- serialized made
-          agree (show options) expected actual
+    withRecord request action = case requestReceiver request of
+      Plain Null -> mapM_ action =<< filled record request
       _ -> pure ()
-    serialized made = first (errorMessage @MXNetError) <$> try (toBytes (made :: Object))
+    check request made = withRecord request $ \options -> do
+      actual <- attempt . toBytes . toObject =<< create options
+      expected <- attempt (toBytes (made :: Object))
+      agree (show options) expected actual
+    refusedAlike plain request =
+      plain request `catch` \refusal -> do
+        withRecord request $ \options ->
+          agree (show options) (Left (message refusal)) =<< attempt (void (create options))
+        throwIO refusal
+    attempt :: IO a -> IO (Either String a)
+    attempt = fmap (first message) . try
+    message = errorMessage @MXNetError
 
 filled :: Record family' -> Request -> IO (Maybe (SomeOptions family'))
 filled (_, names, readRecord) request = ifRepresentable Nothing $ do

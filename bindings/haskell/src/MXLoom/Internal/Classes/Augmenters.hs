@@ -36,6 +36,7 @@ module MXLoom.Internal.Classes.Augmenters
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -50,28 +51,7 @@ instance Show Augmenter where show = showObject
 
 {-# RULES "print/Augmenter" print = printObject :: Augmenter -> IO () #-}
 
-instance IsObject Augmenter where
-  coversClass id' =
-    id'
-      `elem` [ 1316603266,
-               1696895483,
-               270025748,
-               528557637,
-               239261798,
-               1952258917,
-               164722612,
-               811961475,
-               1432588170,
-               830815091,
-               220001601,
-               430944663,
-               897987879,
-               1724018846,
-               44873703,
-               1110101661,
-               1967447895,
-               30301966
-             ]
+instance IsObject Augmenter where coversClass = (`elem` idsOfAugmenter)
 
 instance FromValue Augmenter
 
@@ -89,10 +69,7 @@ instance Show SequentialAug where show = showObject
 
 {-# RULES "print/SequentialAug" print = printObject :: SequentialAug -> IO () #-}
 
-instance IsObject SequentialAug where
-  coversClass id' =
-    id'
-      `elem` [1696895483]
+instance IsObject SequentialAug where coversClass = (`elem` idsOfSequentialAug)
 
 instance FromValue SequentialAug
 
@@ -114,10 +91,7 @@ instance Show RandomOrderAug where show = showObject
 
 {-# RULES "print/RandomOrderAug" print = printObject :: RandomOrderAug -> IO () #-}
 
-instance IsObject RandomOrderAug where
-  coversClass id' =
-    id'
-      `elem` [270025748, 897987879]
+instance IsObject RandomOrderAug where coversClass = (`elem` idsOfRandomOrderAug)
 
 instance FromValue RandomOrderAug
 
@@ -139,10 +113,7 @@ instance Show ResizeAug where show = showObject
 
 {-# RULES "print/ResizeAug" print = printObject :: ResizeAug -> IO () #-}
 
-instance IsObject ResizeAug where
-  coversClass id' =
-    id'
-      `elem` [528557637]
+instance IsObject ResizeAug where coversClass = (`elem` idsOfResizeAug)
 
 instance FromValue ResizeAug
 
@@ -164,10 +135,7 @@ instance Show ForceResizeAug where show = showObject
 
 {-# RULES "print/ForceResizeAug" print = printObject :: ForceResizeAug -> IO () #-}
 
-instance IsObject ForceResizeAug where
-  coversClass id' =
-    id'
-      `elem` [239261798]
+instance IsObject ForceResizeAug where coversClass = (`elem` idsOfForceResizeAug)
 
 instance FromValue ForceResizeAug
 
@@ -189,10 +157,7 @@ instance Show RandomCropAug where show = showObject
 
 {-# RULES "print/RandomCropAug" print = printObject :: RandomCropAug -> IO () #-}
 
-instance IsObject RandomCropAug where
-  coversClass id' =
-    id'
-      `elem` [1952258917]
+instance IsObject RandomCropAug where coversClass = (`elem` idsOfRandomCropAug)
 
 instance FromValue RandomCropAug
 
@@ -214,10 +179,7 @@ instance Show CenterCropAug where show = showObject
 
 {-# RULES "print/CenterCropAug" print = printObject :: CenterCropAug -> IO () #-}
 
-instance IsObject CenterCropAug where
-  coversClass id' =
-    id'
-      `elem` [164722612]
+instance IsObject CenterCropAug where coversClass = (`elem` idsOfCenterCropAug)
 
 instance FromValue CenterCropAug
 
@@ -239,10 +201,7 @@ instance Show RandomSizedCropAug where show = showObject
 
 {-# RULES "print/RandomSizedCropAug" print = printObject :: RandomSizedCropAug -> IO () #-}
 
-instance IsObject RandomSizedCropAug where
-  coversClass id' =
-    id'
-      `elem` [811961475]
+instance IsObject RandomSizedCropAug where coversClass = (`elem` idsOfRandomSizedCropAug)
 
 instance FromValue RandomSizedCropAug
 
@@ -264,10 +223,7 @@ instance Show BrightnessJitterAug where show = showObject
 
 {-# RULES "print/BrightnessJitterAug" print = printObject :: BrightnessJitterAug -> IO () #-}
 
-instance IsObject BrightnessJitterAug where
-  coversClass id' =
-    id'
-      `elem` [1432588170]
+instance IsObject BrightnessJitterAug where coversClass = (`elem` idsOfBrightnessJitterAug)
 
 instance FromValue BrightnessJitterAug
 
@@ -290,10 +246,7 @@ instance Show ContrastJitterAug where show = showObject
 
 {-# RULES "print/ContrastJitterAug" print = printObject :: ContrastJitterAug -> IO () #-}
 
-instance IsObject ContrastJitterAug where
-  coversClass id' =
-    id'
-      `elem` [830815091]
+instance IsObject ContrastJitterAug where coversClass = (`elem` idsOfContrastJitterAug)
 
 instance FromValue ContrastJitterAug
 
@@ -316,10 +269,7 @@ instance Show SaturationJitterAug where show = showObject
 
 {-# RULES "print/SaturationJitterAug" print = printObject :: SaturationJitterAug -> IO () #-}
 
-instance IsObject SaturationJitterAug where
-  coversClass id' =
-    id'
-      `elem` [220001601]
+instance IsObject SaturationJitterAug where coversClass = (`elem` idsOfSaturationJitterAug)
 
 instance FromValue SaturationJitterAug
 
@@ -341,10 +291,7 @@ instance Show HueJitterAug where show = showObject
 
 {-# RULES "print/HueJitterAug" print = printObject :: HueJitterAug -> IO () #-}
 
-instance IsObject HueJitterAug where
-  coversClass id' =
-    id'
-      `elem` [430944663]
+instance IsObject HueJitterAug where coversClass = (`elem` idsOfHueJitterAug)
 
 instance FromValue HueJitterAug
 
@@ -366,10 +313,7 @@ instance Show ColorJitterAug where show = showObject
 
 {-# RULES "print/ColorJitterAug" print = printObject :: ColorJitterAug -> IO () #-}
 
-instance IsObject ColorJitterAug where
-  coversClass id' =
-    id'
-      `elem` [897987879]
+instance IsObject ColorJitterAug where coversClass = (`elem` idsOfColorJitterAug)
 
 instance FromValue ColorJitterAug
 
@@ -395,10 +339,7 @@ instance Show LightingAug where show = showObject
 
 {-# RULES "print/LightingAug" print = printObject :: LightingAug -> IO () #-}
 
-instance IsObject LightingAug where
-  coversClass id' =
-    id'
-      `elem` [1724018846]
+instance IsObject LightingAug where coversClass = (`elem` idsOfLightingAug)
 
 instance FromValue LightingAug
 
@@ -420,10 +361,7 @@ instance Show ColorNormalizeAug where show = showObject
 
 {-# RULES "print/ColorNormalizeAug" print = printObject :: ColorNormalizeAug -> IO () #-}
 
-instance IsObject ColorNormalizeAug where
-  coversClass id' =
-    id'
-      `elem` [44873703]
+instance IsObject ColorNormalizeAug where coversClass = (`elem` idsOfColorNormalizeAug)
 
 instance FromValue ColorNormalizeAug
 
@@ -445,10 +383,7 @@ instance Show RandomGrayAug where show = showObject
 
 {-# RULES "print/RandomGrayAug" print = printObject :: RandomGrayAug -> IO () #-}
 
-instance IsObject RandomGrayAug where
-  coversClass id' =
-    id'
-      `elem` [1110101661]
+instance IsObject RandomGrayAug where coversClass = (`elem` idsOfRandomGrayAug)
 
 instance FromValue RandomGrayAug
 
@@ -470,10 +405,7 @@ instance Show HorizontalFlipAug where show = showObject
 
 {-# RULES "print/HorizontalFlipAug" print = printObject :: HorizontalFlipAug -> IO () #-}
 
-instance IsObject HorizontalFlipAug where
-  coversClass id' =
-    id'
-      `elem` [1967447895]
+instance IsObject HorizontalFlipAug where coversClass = (`elem` idsOfHorizontalFlipAug)
 
 instance FromValue HorizontalFlipAug
 
@@ -495,10 +427,7 @@ instance Show CastAug where show = showObject
 
 {-# RULES "print/CastAug" print = printObject :: CastAug -> IO () #-}
 
-instance IsObject CastAug where
-  coversClass id' =
-    id'
-      `elem` [30301966]
+instance IsObject CastAug where coversClass = (`elem` idsOfCastAug)
 
 instance FromValue CastAug
 
@@ -521,10 +450,7 @@ instance Show DetAugmenter where show = showObject
 
 {-# RULES "print/DetAugmenter" print = printObject :: DetAugmenter -> IO () #-}
 
-instance IsObject DetAugmenter where
-  coversClass id' =
-    id'
-      `elem` [1054966868, 1332692768, 1483322513, 1605216992, 1873243129, 1697166460]
+instance IsObject DetAugmenter where coversClass = (`elem` idsOfDetAugmenter)
 
 instance FromValue DetAugmenter
 
@@ -542,10 +468,7 @@ instance Show DetBorrowAug where show = showObject
 
 {-# RULES "print/DetBorrowAug" print = printObject :: DetBorrowAug -> IO () #-}
 
-instance IsObject DetBorrowAug where
-  coversClass id' =
-    id'
-      `elem` [1332692768]
+instance IsObject DetBorrowAug where coversClass = (`elem` idsOfDetBorrowAug)
 
 instance FromValue DetBorrowAug
 
@@ -568,10 +491,7 @@ instance Show DetRandomSelectAug where show = showObject
 
 {-# RULES "print/DetRandomSelectAug" print = printObject :: DetRandomSelectAug -> IO () #-}
 
-instance IsObject DetRandomSelectAug where
-  coversClass id' =
-    id'
-      `elem` [1483322513]
+instance IsObject DetRandomSelectAug where coversClass = (`elem` idsOfDetRandomSelectAug)
 
 instance FromValue DetRandomSelectAug
 
@@ -593,10 +513,7 @@ instance Show DetHorizontalFlipAug where show = showObject
 
 {-# RULES "print/DetHorizontalFlipAug" print = printObject :: DetHorizontalFlipAug -> IO () #-}
 
-instance IsObject DetHorizontalFlipAug where
-  coversClass id' =
-    id'
-      `elem` [1605216992]
+instance IsObject DetHorizontalFlipAug where coversClass = (`elem` idsOfDetHorizontalFlipAug)
 
 instance FromValue DetHorizontalFlipAug
 
@@ -619,10 +536,7 @@ instance Show DetRandomCropAug where show = showObject
 
 {-# RULES "print/DetRandomCropAug" print = printObject :: DetRandomCropAug -> IO () #-}
 
-instance IsObject DetRandomCropAug where
-  coversClass id' =
-    id'
-      `elem` [1873243129]
+instance IsObject DetRandomCropAug where coversClass = (`elem` idsOfDetRandomCropAug)
 
 instance FromValue DetRandomCropAug
 
@@ -644,10 +558,7 @@ instance Show DetRandomPadAug where show = showObject
 
 {-# RULES "print/DetRandomPadAug" print = printObject :: DetRandomPadAug -> IO () #-}
 
-instance IsObject DetRandomPadAug where
-  coversClass id' =
-    id'
-      `elem` [1697166460]
+instance IsObject DetRandomPadAug where coversClass = (`elem` idsOfDetRandomPadAug)
 
 instance FromValue DetRandomPadAug
 

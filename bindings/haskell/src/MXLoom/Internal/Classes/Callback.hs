@@ -15,6 +15,7 @@ module MXLoom.Internal.Classes.Callback
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -28,10 +29,7 @@ instance Show BatchEndParam where show = showObject
 
 {-# RULES "print/BatchEndParam" print = printObject :: BatchEndParam -> IO () #-}
 
-instance IsObject BatchEndParam where
-  coversClass id' =
-    id'
-      `elem` [2018176342]
+instance IsObject BatchEndParam where coversClass = (`elem` idsOfBatchEndParam)
 
 instance FromValue BatchEndParam
 
@@ -50,10 +48,7 @@ instance Show Speedometer where show = showObject
 
 {-# RULES "print/Speedometer" print = printObject :: Speedometer -> IO () #-}
 
-instance IsObject Speedometer where
-  coversClass id' =
-    id'
-      `elem` [1813367727]
+instance IsObject Speedometer where coversClass = (`elem` idsOfSpeedometer)
 
 instance FromValue Speedometer
 
@@ -71,10 +66,7 @@ instance Show Checkpointer where show = showObject
 
 {-# RULES "print/Checkpointer" print = printObject :: Checkpointer -> IO () #-}
 
-instance IsObject Checkpointer where
-  coversClass id' =
-    id'
-      `elem` [653700476]
+instance IsObject Checkpointer where coversClass = (`elem` idsOfCheckpointer)
 
 instance FromValue Checkpointer
 

@@ -13,6 +13,7 @@ module MXLoom.Internal.Classes.Context
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -26,10 +27,7 @@ instance Show Context where show = showObject
 
 {-# RULES "print/Context" print = printObject :: Context -> IO () #-}
 
-instance IsObject Context where
-  coversClass id' =
-    id'
-      `elem` [769703138]
+instance IsObject Context where coversClass = (`elem` idsOfContext)
 
 instance FromValue Context
 

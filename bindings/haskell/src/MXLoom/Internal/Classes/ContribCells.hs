@@ -25,6 +25,7 @@ where
 
 import MXLoom.Internal.Classes.Block
 import MXLoom.Internal.Classes.Recurrent
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -39,10 +40,7 @@ instance Show VariationalDropoutCell where show = showObject
 
 {-# RULES "print/VariationalDropoutCell" print = printObject :: VariationalDropoutCell -> IO () #-}
 
-instance IsObject VariationalDropoutCell where
-  coversClass id' =
-    id'
-      `elem` [2056706121]
+instance IsObject VariationalDropoutCell where coversClass = (`elem` idsOfVariationalDropoutCell)
 
 instance FromValue VariationalDropoutCell
 
@@ -81,10 +79,7 @@ instance Show LSTMPCell where show = showObject
 
 {-# RULES "print/LSTMPCell" print = printObject :: LSTMPCell -> IO () #-}
 
-instance IsObject LSTMPCell where
-  coversClass id' =
-    id'
-      `elem` [330890373]
+instance IsObject LSTMPCell where coversClass = (`elem` idsOfLSTMPCell)
 
 instance FromValue LSTMPCell
 
@@ -118,10 +113,7 @@ instance Show Conv1DRNNCell where show = showObject
 
 {-# RULES "print/Conv1DRNNCell" print = printObject :: Conv1DRNNCell -> IO () #-}
 
-instance IsObject Conv1DRNNCell where
-  coversClass id' =
-    id'
-      `elem` [347576979]
+instance IsObject Conv1DRNNCell where coversClass = (`elem` idsOfConv1DRNNCell)
 
 instance FromValue Conv1DRNNCell
 
@@ -155,10 +147,7 @@ instance Show Conv2DRNNCell where show = showObject
 
 {-# RULES "print/Conv2DRNNCell" print = printObject :: Conv2DRNNCell -> IO () #-}
 
-instance IsObject Conv2DRNNCell where
-  coversClass id' =
-    id'
-      `elem` [758818390]
+instance IsObject Conv2DRNNCell where coversClass = (`elem` idsOfConv2DRNNCell)
 
 instance FromValue Conv2DRNNCell
 
@@ -193,10 +182,7 @@ instance Show Conv3DRNNCell where show = showObject
 
 {-# RULES "print/Conv3DRNNCell" print = printObject :: Conv3DRNNCell -> IO () #-}
 
-instance IsObject Conv3DRNNCell where
-  coversClass id' =
-    id'
-      `elem` [977383957]
+instance IsObject Conv3DRNNCell where coversClass = (`elem` idsOfConv3DRNNCell)
 
 instance FromValue Conv3DRNNCell
 
@@ -231,10 +217,7 @@ instance Show Conv1DLSTMCell where show = showObject
 
 {-# RULES "print/Conv1DLSTMCell" print = printObject :: Conv1DLSTMCell -> IO () #-}
 
-instance IsObject Conv1DLSTMCell where
-  coversClass id' =
-    id'
-      `elem` [131677564]
+instance IsObject Conv1DLSTMCell where coversClass = (`elem` idsOfConv1DLSTMCell)
 
 instance FromValue Conv1DLSTMCell
 
@@ -269,10 +252,7 @@ instance Show Conv2DLSTMCell where show = showObject
 
 {-# RULES "print/Conv2DLSTMCell" print = printObject :: Conv2DLSTMCell -> IO () #-}
 
-instance IsObject Conv2DLSTMCell where
-  coversClass id' =
-    id'
-      `elem` [1827571327]
+instance IsObject Conv2DLSTMCell where coversClass = (`elem` idsOfConv2DLSTMCell)
 
 instance FromValue Conv2DLSTMCell
 
@@ -307,10 +287,7 @@ instance Show Conv3DLSTMCell where show = showObject
 
 {-# RULES "print/Conv3DLSTMCell" print = printObject :: Conv3DLSTMCell -> IO () #-}
 
-instance IsObject Conv3DLSTMCell where
-  coversClass id' =
-    id'
-      `elem` [53275969]
+instance IsObject Conv3DLSTMCell where coversClass = (`elem` idsOfConv3DLSTMCell)
 
 instance FromValue Conv3DLSTMCell
 
@@ -344,10 +321,7 @@ instance Show Conv1DGRUCell where show = showObject
 
 {-# RULES "print/Conv1DGRUCell" print = printObject :: Conv1DGRUCell -> IO () #-}
 
-instance IsObject Conv1DGRUCell where
-  coversClass id' =
-    id'
-      `elem` [1114983817]
+instance IsObject Conv1DGRUCell where coversClass = (`elem` idsOfConv1DGRUCell)
 
 instance FromValue Conv1DGRUCell
 
@@ -381,10 +355,7 @@ instance Show Conv2DGRUCell where show = showObject
 
 {-# RULES "print/Conv2DGRUCell" print = printObject :: Conv2DGRUCell -> IO () #-}
 
-instance IsObject Conv2DGRUCell where
-  coversClass id' =
-    id'
-      `elem` [2079879500]
+instance IsObject Conv2DGRUCell where coversClass = (`elem` idsOfConv2DGRUCell)
 
 instance FromValue Conv2DGRUCell
 
@@ -419,10 +390,7 @@ instance Show Conv3DGRUCell where show = showObject
 
 {-# RULES "print/Conv3DGRUCell" print = printObject :: Conv3DGRUCell -> IO () #-}
 
-instance IsObject Conv3DGRUCell where
-  coversClass id' =
-    id'
-      `elem` [1820550415]
+instance IsObject Conv3DGRUCell where coversClass = (`elem` idsOfConv3DGRUCell)
 
 instance FromValue Conv3DGRUCell
 

@@ -25,6 +25,7 @@ where
 import MXLoom.Internal.Classes.Block
 import MXLoom.Internal.Classes.Layers
 import MXLoom.Internal.Classes.NormalizationLayers
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -39,10 +40,7 @@ instance Show Concurrent where show = showObject
 
 {-# RULES "print/Concurrent" print = printObject :: Concurrent -> IO () #-}
 
-instance IsObject Concurrent where
-  coversClass id' =
-    id'
-      `elem` [287556444]
+instance IsObject Concurrent where coversClass = (`elem` idsOfConcurrent)
 
 instance FromValue Concurrent
 
@@ -69,10 +67,7 @@ instance Show HybridConcurrent where show = showObject
 
 {-# RULES "print/HybridConcurrent" print = printObject :: HybridConcurrent -> IO () #-}
 
-instance IsObject HybridConcurrent where
-  coversClass id' =
-    id'
-      `elem` [1371305313]
+instance IsObject HybridConcurrent where coversClass = (`elem` idsOfHybridConcurrent)
 
 instance FromValue HybridConcurrent
 
@@ -102,10 +97,7 @@ instance Show Identity where show = showObject
 
 {-# RULES "print/Identity" print = printObject :: Identity -> IO () #-}
 
-instance IsObject Identity where
-  coversClass id' =
-    id'
-      `elem` [333679506]
+instance IsObject Identity where coversClass = (`elem` idsOfIdentity)
 
 instance FromValue Identity
 
@@ -132,10 +124,7 @@ instance Show SparseEmbedding where show = showObject
 
 {-# RULES "print/SparseEmbedding" print = printObject :: SparseEmbedding -> IO () #-}
 
-instance IsObject SparseEmbedding where
-  coversClass id' =
-    id'
-      `elem` [1172380220]
+instance IsObject SparseEmbedding where coversClass = (`elem` idsOfSparseEmbedding)
 
 instance FromValue SparseEmbedding
 
@@ -158,10 +147,7 @@ instance Show SyncBatchNorm where show = showObject
 
 {-# RULES "print/SyncBatchNorm" print = printObject :: SyncBatchNorm -> IO () #-}
 
-instance IsObject SyncBatchNorm where
-  coversClass id' =
-    id'
-      `elem` [2144288627]
+instance IsObject SyncBatchNorm where coversClass = (`elem` idsOfSyncBatchNorm)
 
 instance FromValue SyncBatchNorm
 
@@ -191,10 +177,7 @@ instance Show PixelShuffle1D where show = showObject
 
 {-# RULES "print/PixelShuffle1D" print = printObject :: PixelShuffle1D -> IO () #-}
 
-instance IsObject PixelShuffle1D where
-  coversClass id' =
-    id'
-      `elem` [26664882]
+instance IsObject PixelShuffle1D where coversClass = (`elem` idsOfPixelShuffle1D)
 
 instance FromValue PixelShuffle1D
 
@@ -220,10 +203,7 @@ instance Show PixelShuffle2D where show = showObject
 
 {-# RULES "print/PixelShuffle2D" print = printObject :: PixelShuffle2D -> IO () #-}
 
-instance IsObject PixelShuffle2D where
-  coversClass id' =
-    id'
-      `elem` [716934257]
+instance IsObject PixelShuffle2D where coversClass = (`elem` idsOfPixelShuffle2D)
 
 instance FromValue PixelShuffle2D
 
@@ -249,10 +229,7 @@ instance Show PixelShuffle3D where show = showObject
 
 {-# RULES "print/PixelShuffle3D" print = printObject :: PixelShuffle3D -> IO () #-}
 
-instance IsObject PixelShuffle3D where
-  coversClass id' =
-    id'
-      `elem` [866172208]
+instance IsObject PixelShuffle3D where coversClass = (`elem` idsOfPixelShuffle3D)
 
 instance FromValue PixelShuffle3D
 
@@ -279,10 +256,7 @@ instance Show DeformableConvolution where show = showObject
 
 {-# RULES "print/DeformableConvolution" print = printObject :: DeformableConvolution -> IO () #-}
 
-instance IsObject DeformableConvolution where
-  coversClass id' =
-    id'
-      `elem` [1059975039]
+instance IsObject DeformableConvolution where coversClass = (`elem` idsOfDeformableConvolution)
 
 instance FromValue DeformableConvolution
 
@@ -309,10 +283,7 @@ instance Show ModulatedDeformableConvolution where show = showObject
 
 {-# RULES "print/ModulatedDeformableConvolution" print = printObject :: ModulatedDeformableConvolution -> IO () #-}
 
-instance IsObject ModulatedDeformableConvolution where
-  coversClass id' =
-    id'
-      `elem` [727448389]
+instance IsObject ModulatedDeformableConvolution where coversClass = (`elem` idsOfModulatedDeformableConvolution)
 
 instance FromValue ModulatedDeformableConvolution
 

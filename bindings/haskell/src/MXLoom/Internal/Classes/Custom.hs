@@ -14,6 +14,7 @@ module MXLoom.Internal.Classes.Custom
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -27,10 +28,7 @@ instance Show CustomOp where show = showObject
 
 {-# RULES "print/CustomOp" print = printObject :: CustomOp -> IO () #-}
 
-instance IsObject CustomOp where
-  coversClass id' =
-    id'
-      `elem` [2032812379]
+instance IsObject CustomOp where coversClass = (`elem` idsOfCustomOp)
 
 instance FromValue CustomOp
 
@@ -48,10 +46,7 @@ instance Show CustomOpProp where show = showObject
 
 {-# RULES "print/CustomOpProp" print = printObject :: CustomOpProp -> IO () #-}
 
-instance IsObject CustomOpProp where
-  coversClass id' =
-    id'
-      `elem` [1224901392]
+instance IsObject CustomOpProp where coversClass = (`elem` idsOfCustomOpProp)
 
 instance FromValue CustomOpProp
 

@@ -24,6 +24,7 @@ module MXLoom.Internal.Classes.Data
 where
 
 import MXLoom.Internal.Classes.Io
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -37,21 +38,7 @@ instance Show Dataset where show = showObject
 
 {-# RULES "print/Dataset" print = printObject :: Dataset -> IO () #-}
 
-instance IsObject Dataset where
-  coversClass id' =
-    id'
-      `elem` [ 2015197260,
-               619408990,
-               429341449,
-               940097748,
-               1609311296,
-               525429214,
-               381941717,
-               998224975,
-               302251156,
-               1574842545,
-               1513753785
-             ]
+instance IsObject Dataset where coversClass = (`elem` idsOfDataset)
 
 instance FromValue Dataset
 
@@ -69,10 +56,7 @@ instance Show SimpleDataset where show = showObject
 
 {-# RULES "print/SimpleDataset" print = printObject :: SimpleDataset -> IO () #-}
 
-instance IsObject SimpleDataset where
-  coversClass id' =
-    id'
-      `elem` [619408990]
+instance IsObject SimpleDataset where coversClass = (`elem` idsOfSimpleDataset)
 
 instance FromValue SimpleDataset
 
@@ -95,10 +79,7 @@ instance Show ArrayDataset where show = showObject
 
 {-# RULES "print/ArrayDataset" print = printObject :: ArrayDataset -> IO () #-}
 
-instance IsObject ArrayDataset where
-  coversClass id' =
-    id'
-      `elem` [429341449]
+instance IsObject ArrayDataset where coversClass = (`elem` idsOfArrayDataset)
 
 instance FromValue ArrayDataset
 
@@ -121,10 +102,7 @@ instance Show RecordFileDataset where show = showObject
 
 {-# RULES "print/RecordFileDataset" print = printObject :: RecordFileDataset -> IO () #-}
 
-instance IsObject RecordFileDataset where
-  coversClass id' =
-    id'
-      `elem` [940097748, 1574842545]
+instance IsObject RecordFileDataset where coversClass = (`elem` idsOfRecordFileDataset)
 
 instance FromValue RecordFileDataset
 
@@ -146,10 +124,7 @@ instance Show Sampler where show = showObject
 
 {-# RULES "print/Sampler" print = printObject :: Sampler -> IO () #-}
 
-instance IsObject Sampler where
-  coversClass id' =
-    id'
-      `elem` [556293757, 62890957, 2072741879, 1179561077, 1268844459, 332465270]
+instance IsObject Sampler where coversClass = (`elem` idsOfSampler)
 
 instance FromValue Sampler
 
@@ -167,10 +142,7 @@ instance Show SequentialSampler where show = showObject
 
 {-# RULES "print/SequentialSampler" print = printObject :: SequentialSampler -> IO () #-}
 
-instance IsObject SequentialSampler where
-  coversClass id' =
-    id'
-      `elem` [62890957]
+instance IsObject SequentialSampler where coversClass = (`elem` idsOfSequentialSampler)
 
 instance FromValue SequentialSampler
 
@@ -192,10 +164,7 @@ instance Show RandomSampler where show = showObject
 
 {-# RULES "print/RandomSampler" print = printObject :: RandomSampler -> IO () #-}
 
-instance IsObject RandomSampler where
-  coversClass id' =
-    id'
-      `elem` [2072741879]
+instance IsObject RandomSampler where coversClass = (`elem` idsOfRandomSampler)
 
 instance FromValue RandomSampler
 
@@ -217,10 +186,7 @@ instance Show FilterSampler where show = showObject
 
 {-# RULES "print/FilterSampler" print = printObject :: FilterSampler -> IO () #-}
 
-instance IsObject FilterSampler where
-  coversClass id' =
-    id'
-      `elem` [1179561077]
+instance IsObject FilterSampler where coversClass = (`elem` idsOfFilterSampler)
 
 instance FromValue FilterSampler
 
@@ -243,10 +209,7 @@ instance Show IntervalSampler where show = showObject
 
 {-# RULES "print/IntervalSampler" print = printObject :: IntervalSampler -> IO () #-}
 
-instance IsObject IntervalSampler where
-  coversClass id' =
-    id'
-      `elem` [1268844459]
+instance IsObject IntervalSampler where coversClass = (`elem` idsOfIntervalSampler)
 
 instance FromValue IntervalSampler
 
@@ -268,10 +231,7 @@ instance Show BatchSampler where show = showObject
 
 {-# RULES "print/BatchSampler" print = printObject :: BatchSampler -> IO () #-}
 
-instance IsObject BatchSampler where
-  coversClass id' =
-    id'
-      `elem` [332465270]
+instance IsObject BatchSampler where coversClass = (`elem` idsOfBatchSampler)
 
 instance FromValue BatchSampler
 
@@ -294,10 +254,7 @@ instance Show DataLoader where show = showObject
 
 {-# RULES "print/DataLoader" print = printObject :: DataLoader -> IO () #-}
 
-instance IsObject DataLoader where
-  coversClass id' =
-    id'
-      `elem` [858117267]
+instance IsObject DataLoader where coversClass = (`elem` idsOfDataLoader)
 
 instance FromValue DataLoader
 

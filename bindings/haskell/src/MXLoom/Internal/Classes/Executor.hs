@@ -14,6 +14,7 @@ module MXLoom.Internal.Classes.Executor
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -27,10 +28,7 @@ instance Show Executor where show = showObject
 
 {-# RULES "print/Executor" print = printObject :: Executor -> IO () #-}
 
-instance IsObject Executor where
-  coversClass id' =
-    id'
-      `elem` [235202946]
+instance IsObject Executor where coversClass = (`elem` idsOfExecutor)
 
 instance FromValue Executor
 
@@ -48,10 +46,7 @@ instance Show Monitor where show = showObject
 
 {-# RULES "print/Monitor" print = printObject :: Monitor -> IO () #-}
 
-instance IsObject Monitor where
-  coversClass id' =
-    id'
-      `elem` [782802969]
+instance IsObject Monitor where coversClass = (`elem` idsOfMonitor)
 
 instance FromValue Monitor
 

@@ -16,6 +16,7 @@ module MXLoom.Internal.Classes.ImageIterators
 where
 
 import MXLoom.Internal.Classes.Io
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -30,10 +31,7 @@ instance Show BaseImageIter where show = showObject
 
 {-# RULES "print/BaseImageIter" print = printObject :: BaseImageIter -> IO () #-}
 
-instance IsObject BaseImageIter where
-  coversClass id' =
-    id'
-      `elem` [1912889778, 626117855, 607743112]
+instance IsObject BaseImageIter where coversClass = (`elem` idsOfBaseImageIter)
 
 instance FromValue BaseImageIter
 
@@ -56,10 +54,7 @@ instance Show ImageIter where show = showObject
 
 {-# RULES "print/ImageIter" print = printObject :: ImageIter -> IO () #-}
 
-instance IsObject ImageIter where
-  coversClass id' =
-    id'
-      `elem` [626117855]
+instance IsObject ImageIter where coversClass = (`elem` idsOfImageIter)
 
 instance FromValue ImageIter
 
@@ -87,10 +82,7 @@ instance Show ImageDetIter where show = showObject
 
 {-# RULES "print/ImageDetIter" print = printObject :: ImageDetIter -> IO () #-}
 
-instance IsObject ImageDetIter where
-  coversClass id' =
-    id'
-      `elem` [607743112]
+instance IsObject ImageDetIter where coversClass = (`elem` idsOfImageDetIter)
 
 instance FromValue ImageDetIter
 

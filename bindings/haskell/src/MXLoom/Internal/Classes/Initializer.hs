@@ -26,6 +26,7 @@ module MXLoom.Internal.Classes.Initializer
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -39,24 +40,7 @@ instance Show Initializer where show = showObject
 
 {-# RULES "print/Initializer" print = printObject :: Initializer -> IO () #-}
 
-instance IsObject Initializer where
-  coversClass id' =
-    id'
-      `elem` [ 1778098088,
-               200040108,
-               1109508113,
-               840742798,
-               965820459,
-               640249298,
-               1520367065,
-               1009592963,
-               158540504,
-               749210335,
-               2107651969,
-               685297703,
-               87313187,
-               1275525195
-             ]
+instance IsObject Initializer where coversClass = (`elem` idsOfInitializer)
 
 instance FromValue Initializer
 
@@ -74,10 +58,7 @@ instance Show Zero where show = showObject
 
 {-# RULES "print/Zero" print = printObject :: Zero -> IO () #-}
 
-instance IsObject Zero where
-  coversClass id' =
-    id'
-      `elem` [200040108]
+instance IsObject Zero where coversClass = (`elem` idsOfZero)
 
 instance FromValue Zero
 
@@ -99,10 +80,7 @@ instance Show One where show = showObject
 
 {-# RULES "print/One" print = printObject :: One -> IO () #-}
 
-instance IsObject One where
-  coversClass id' =
-    id'
-      `elem` [1109508113]
+instance IsObject One where coversClass = (`elem` idsOfOne)
 
 instance FromValue One
 
@@ -124,10 +102,7 @@ instance Show Constant where show = showObject
 
 {-# RULES "print/Constant" print = printObject :: Constant -> IO () #-}
 
-instance IsObject Constant where
-  coversClass id' =
-    id'
-      `elem` [840742798]
+instance IsObject Constant where coversClass = (`elem` idsOfConstant)
 
 instance FromValue Constant
 
@@ -149,10 +124,7 @@ instance Show Uniform where show = showObject
 
 {-# RULES "print/Uniform" print = printObject :: Uniform -> IO () #-}
 
-instance IsObject Uniform where
-  coversClass id' =
-    id'
-      `elem` [965820459]
+instance IsObject Uniform where coversClass = (`elem` idsOfUniform)
 
 instance FromValue Uniform
 
@@ -174,10 +146,7 @@ instance Show Normal where show = showObject
 
 {-# RULES "print/Normal" print = printObject :: Normal -> IO () #-}
 
-instance IsObject Normal where
-  coversClass id' =
-    id'
-      `elem` [640249298]
+instance IsObject Normal where coversClass = (`elem` idsOfNormal)
 
 instance FromValue Normal
 
@@ -200,10 +169,7 @@ instance Show Xavier where show = showObject
 
 {-# RULES "print/Xavier" print = printObject :: Xavier -> IO () #-}
 
-instance IsObject Xavier where
-  coversClass id' =
-    id'
-      `elem` [1520367065]
+instance IsObject Xavier where coversClass = (`elem` idsOfXavier)
 
 instance FromValue Xavier
 
@@ -225,10 +191,7 @@ instance Show MSRAPrelu where show = showObject
 
 {-# RULES "print/MSRAPrelu" print = printObject :: MSRAPrelu -> IO () #-}
 
-instance IsObject MSRAPrelu where
-  coversClass id' =
-    id'
-      `elem` [1009592963]
+instance IsObject MSRAPrelu where coversClass = (`elem` idsOfMSRAPrelu)
 
 instance FromValue MSRAPrelu
 
@@ -251,10 +214,7 @@ instance Show Orthogonal where show = showObject
 
 {-# RULES "print/Orthogonal" print = printObject :: Orthogonal -> IO () #-}
 
-instance IsObject Orthogonal where
-  coversClass id' =
-    id'
-      `elem` [158540504]
+instance IsObject Orthogonal where coversClass = (`elem` idsOfOrthogonal)
 
 instance FromValue Orthogonal
 
@@ -276,10 +236,7 @@ instance Show Bilinear where show = showObject
 
 {-# RULES "print/Bilinear" print = printObject :: Bilinear -> IO () #-}
 
-instance IsObject Bilinear where
-  coversClass id' =
-    id'
-      `elem` [749210335]
+instance IsObject Bilinear where coversClass = (`elem` idsOfBilinear)
 
 instance FromValue Bilinear
 
@@ -302,10 +259,7 @@ instance Show LSTMBias where show = showObject
 
 {-# RULES "print/LSTMBias" print = printObject :: LSTMBias -> IO () #-}
 
-instance IsObject LSTMBias where
-  coversClass id' =
-    id'
-      `elem` [2107651969]
+instance IsObject LSTMBias where coversClass = (`elem` idsOfLSTMBias)
 
 instance FromValue LSTMBias
 
@@ -328,10 +282,7 @@ instance Show Mixed where show = showObject
 
 {-# RULES "print/Mixed" print = printObject :: Mixed -> IO () #-}
 
-instance IsObject Mixed where
-  coversClass id' =
-    id'
-      `elem` [685297703]
+instance IsObject Mixed where coversClass = (`elem` idsOfMixed)
 
 instance FromValue Mixed
 
@@ -353,10 +304,7 @@ instance Show Load where show = showObject
 
 {-# RULES "print/Load" print = printObject :: Load -> IO () #-}
 
-instance IsObject Load where
-  coversClass id' =
-    id'
-      `elem` [87313187]
+instance IsObject Load where coversClass = (`elem` idsOfLoad)
 
 instance FromValue Load
 
@@ -379,10 +327,7 @@ instance Show FusedRNN where show = showObject
 
 {-# RULES "print/FusedRNN" print = printObject :: FusedRNN -> IO () #-}
 
-instance IsObject FusedRNN where
-  coversClass id' =
-    id'
-      `elem` [1275525195]
+instance IsObject FusedRNN where coversClass = (`elem` idsOfFusedRNN)
 
 instance FromValue FusedRNN
 

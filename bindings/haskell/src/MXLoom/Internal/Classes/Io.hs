@@ -18,6 +18,7 @@ module MXLoom.Internal.Classes.Io
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -31,26 +32,7 @@ instance Show DataIter where show = showObject
 
 {-# RULES "print/DataIter" print = printObject :: DataIter -> IO () #-}
 
-instance IsObject DataIter where
-  coversClass id' =
-    id'
-      `elem` [ 1118838220,
-               858117267,
-               1912889778,
-               626117855,
-               607743112,
-               9200380,
-               1185130593,
-               1891392272,
-               2129576848,
-               476113918,
-               715046375,
-               1081599362,
-               1340276965,
-               2013620513,
-               1507301543,
-               808061287
-             ]
+instance IsObject DataIter where coversClass = (`elem` idsOfDataIter)
 
 instance FromValue DataIter
 
@@ -68,10 +50,7 @@ instance Show DataDesc where show = showObject
 
 {-# RULES "print/DataDesc" print = printObject :: DataDesc -> IO () #-}
 
-instance IsObject DataDesc where
-  coversClass id' =
-    id'
-      `elem` [1528207731]
+instance IsObject DataDesc where coversClass = (`elem` idsOfDataDesc)
 
 instance FromValue DataDesc
 
@@ -89,10 +68,7 @@ instance Show DataBatch where show = showObject
 
 {-# RULES "print/DataBatch" print = printObject :: DataBatch -> IO () #-}
 
-instance IsObject DataBatch where
-  coversClass id' =
-    id'
-      `elem` [1565607050]
+instance IsObject DataBatch where coversClass = (`elem` idsOfDataBatch)
 
 instance FromValue DataBatch
 
@@ -111,10 +87,7 @@ instance Show NDArrayIter where show = showObject
 
 {-# RULES "print/NDArrayIter" print = printObject :: NDArrayIter -> IO () #-}
 
-instance IsObject NDArrayIter where
-  coversClass id' =
-    id'
-      `elem` [9200380]
+instance IsObject NDArrayIter where coversClass = (`elem` idsOfNDArrayIter)
 
 instance FromValue NDArrayIter
 
@@ -137,10 +110,7 @@ instance Show CSVIter where show = showObject
 
 {-# RULES "print/CSVIter" print = printObject :: CSVIter -> IO () #-}
 
-instance IsObject CSVIter where
-  coversClass id' =
-    id'
-      `elem` [1185130593]
+instance IsObject CSVIter where coversClass = (`elem` idsOfCSVIter)
 
 instance FromValue CSVIter
 
@@ -163,10 +133,7 @@ instance Show MNISTIter where show = showObject
 
 {-# RULES "print/MNISTIter" print = printObject :: MNISTIter -> IO () #-}
 
-instance IsObject MNISTIter where
-  coversClass id' =
-    id'
-      `elem` [1891392272]
+instance IsObject MNISTIter where coversClass = (`elem` idsOfMNISTIter)
 
 instance FromValue MNISTIter
 

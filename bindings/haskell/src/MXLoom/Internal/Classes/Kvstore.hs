@@ -13,6 +13,7 @@ module MXLoom.Internal.Classes.Kvstore
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -28,10 +29,7 @@ instance Show KVStore where show = showObject
 
 {-# RULES "print/KVStore" print = printObject :: KVStore -> IO () #-}
 
-instance IsObject KVStore where
-  coversClass id' =
-    id'
-      `elem` [2030278009]
+instance IsObject KVStore where coversClass = (`elem` idsOfKVStore)
 
 instance FromValue KVStore
 

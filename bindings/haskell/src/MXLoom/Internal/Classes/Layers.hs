@@ -28,6 +28,7 @@ module MXLoom.Internal.Classes.Layers
 where
 
 import MXLoom.Internal.Classes.Block
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -41,10 +42,7 @@ instance Show Sequential where show = showObject
 
 {-# RULES "print/Sequential" print = printObject :: Sequential -> IO () #-}
 
-instance IsObject Sequential where
-  coversClass id' =
-    id'
-      `elem` [477436000, 287556444, 1643195786, 1177041598]
+instance IsObject Sequential where coversClass = (`elem` idsOfSequential)
 
 instance FromValue Sequential
 
@@ -66,10 +64,7 @@ instance Show HybridSequential where show = showObject
 
 {-# RULES "print/HybridSequential" print = printObject :: HybridSequential -> IO () #-}
 
-instance IsObject HybridSequential where
-  coversClass id' =
-    id'
-      `elem` [1558883933, 1371305313]
+instance IsObject HybridSequential where coversClass = (`elem` idsOfHybridSequential)
 
 instance FromValue HybridSequential
 
@@ -95,10 +90,7 @@ instance Show Dense where show = showObject
 
 {-# RULES "print/Dense" print = printObject :: Dense -> IO () #-}
 
-instance IsObject Dense where
-  coversClass id' =
-    id'
-      `elem` [472536941]
+instance IsObject Dense where coversClass = (`elem` idsOfDense)
 
 instance FromValue Dense
 
@@ -124,10 +116,7 @@ instance Show Activation where show = showObject
 
 {-# RULES "print/Activation" print = printObject :: Activation -> IO () #-}
 
-instance IsObject Activation where
-  coversClass id' =
-    id'
-      `elem` [1396007847]
+instance IsObject Activation where coversClass = (`elem` idsOfActivation)
 
 instance FromValue Activation
 
@@ -154,10 +143,7 @@ instance Show Dropout where show = showObject
 
 {-# RULES "print/Dropout" print = printObject :: Dropout -> IO () #-}
 
-instance IsObject Dropout where
-  coversClass id' =
-    id'
-      `elem` [1563743829]
+instance IsObject Dropout where coversClass = (`elem` idsOfDropout)
 
 instance FromValue Dropout
 
@@ -183,10 +169,7 @@ instance Show Flatten where show = showObject
 
 {-# RULES "print/Flatten" print = printObject :: Flatten -> IO () #-}
 
-instance IsObject Flatten where
-  coversClass id' =
-    id'
-      `elem` [1693854235]
+instance IsObject Flatten where coversClass = (`elem` idsOfFlatten)
 
 instance FromValue Flatten
 
@@ -212,10 +195,7 @@ instance Show Embedding where show = showObject
 
 {-# RULES "print/Embedding" print = printObject :: Embedding -> IO () #-}
 
-instance IsObject Embedding where
-  coversClass id' =
-    id'
-      `elem` [1252710157]
+instance IsObject Embedding where coversClass = (`elem` idsOfEmbedding)
 
 instance FromValue Embedding
 
@@ -242,10 +222,7 @@ instance Show Lambda where show = showObject
 
 {-# RULES "print/Lambda" print = printObject :: Lambda -> IO () #-}
 
-instance IsObject Lambda where
-  coversClass id' =
-    id'
-      `elem` [1412561588]
+instance IsObject Lambda where coversClass = (`elem` idsOfLambda)
 
 instance FromValue Lambda
 
@@ -269,10 +246,7 @@ instance Show HybridLambda where show = showObject
 
 {-# RULES "print/HybridLambda" print = printObject :: HybridLambda -> IO () #-}
 
-instance IsObject HybridLambda where
-  coversClass id' =
-    id'
-      `elem` [373087352]
+instance IsObject HybridLambda where coversClass = (`elem` idsOfHybridLambda)
 
 instance FromValue HybridLambda
 
@@ -298,10 +272,7 @@ instance Show LeakyReLU where show = showObject
 
 {-# RULES "print/LeakyReLU" print = printObject :: LeakyReLU -> IO () #-}
 
-instance IsObject LeakyReLU where
-  coversClass id' =
-    id'
-      `elem` [356588420]
+instance IsObject LeakyReLU where coversClass = (`elem` idsOfLeakyReLU)
 
 instance FromValue LeakyReLU
 
@@ -328,10 +299,7 @@ instance Show PReLU where show = showObject
 
 {-# RULES "print/PReLU" print = printObject :: PReLU -> IO () #-}
 
-instance IsObject PReLU where
-  coversClass id' =
-    id'
-      `elem` [384062278]
+instance IsObject PReLU where coversClass = (`elem` idsOfPReLU)
 
 instance FromValue PReLU
 
@@ -357,10 +325,7 @@ instance Show ELU where show = showObject
 
 {-# RULES "print/ELU" print = printObject :: ELU -> IO () #-}
 
-instance IsObject ELU where
-  coversClass id' =
-    id'
-      `elem` [1323119435]
+instance IsObject ELU where coversClass = (`elem` idsOfELU)
 
 instance FromValue ELU
 
@@ -386,10 +351,7 @@ instance Show SELU where show = showObject
 
 {-# RULES "print/SELU" print = printObject :: SELU -> IO () #-}
 
-instance IsObject SELU where
-  coversClass id' =
-    id'
-      `elem` [1231066377]
+instance IsObject SELU where coversClass = (`elem` idsOfSELU)
 
 instance FromValue SELU
 
@@ -415,10 +377,7 @@ instance Show GELU where show = showObject
 
 {-# RULES "print/GELU" print = printObject :: GELU -> IO () #-}
 
-instance IsObject GELU where
-  coversClass id' =
-    id'
-      `elem` [370890177]
+instance IsObject GELU where coversClass = (`elem` idsOfGELU)
 
 instance FromValue GELU
 
@@ -444,10 +403,7 @@ instance Show Swish where show = showObject
 
 {-# RULES "print/Swish" print = printObject :: Swish -> IO () #-}
 
-instance IsObject Swish where
-  coversClass id' =
-    id'
-      `elem` [1325722067]
+instance IsObject Swish where coversClass = (`elem` idsOfSwish)
 
 instance FromValue Swish
 

@@ -28,6 +28,7 @@ module MXLoom.Internal.Classes.Loss
 where
 
 import MXLoom.Internal.Classes.Block
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -42,25 +43,7 @@ instance Show LossBlock where show = showObject
 
 {-# RULES "print/LossBlock" print = printObject :: LossBlock -> IO () #-}
 
-instance IsObject LossBlock where
-  coversClass id' =
-    id'
-      `elem` [ 61516872,
-               1307500921,
-               172923817,
-               2141600740,
-               203071341,
-               1422516908,
-               1521297017,
-               1551422687,
-               228197686,
-               1921394026,
-               1066711497,
-               1256616924,
-               2016873837,
-               1968642490,
-               2136848375
-             ]
+instance IsObject LossBlock where coversClass = (`elem` idsOfLossBlock)
 
 instance FromValue LossBlock
 
@@ -86,10 +69,7 @@ instance Show L2Loss where show = showObject
 
 {-# RULES "print/L2Loss" print = printObject :: L2Loss -> IO () #-}
 
-instance IsObject L2Loss where
-  coversClass id' =
-    id'
-      `elem` [1307500921]
+instance IsObject L2Loss where coversClass = (`elem` idsOfL2Loss)
 
 instance FromValue L2Loss
 
@@ -119,10 +99,7 @@ instance Show L1Loss where show = showObject
 
 {-# RULES "print/L1Loss" print = printObject :: L1Loss -> IO () #-}
 
-instance IsObject L1Loss where
-  coversClass id' =
-    id'
-      `elem` [172923817]
+instance IsObject L1Loss where coversClass = (`elem` idsOfL1Loss)
 
 instance FromValue L1Loss
 
@@ -152,10 +129,7 @@ instance Show HuberLoss where show = showObject
 
 {-# RULES "print/HuberLoss" print = printObject :: HuberLoss -> IO () #-}
 
-instance IsObject HuberLoss where
-  coversClass id' =
-    id'
-      `elem` [2141600740]
+instance IsObject HuberLoss where coversClass = (`elem` idsOfHuberLoss)
 
 instance FromValue HuberLoss
 
@@ -185,10 +159,7 @@ instance Show HingeLoss where show = showObject
 
 {-# RULES "print/HingeLoss" print = printObject :: HingeLoss -> IO () #-}
 
-instance IsObject HingeLoss where
-  coversClass id' =
-    id'
-      `elem` [203071341]
+instance IsObject HingeLoss where coversClass = (`elem` idsOfHingeLoss)
 
 instance FromValue HingeLoss
 
@@ -218,10 +189,7 @@ instance Show SquaredHingeLoss where show = showObject
 
 {-# RULES "print/SquaredHingeLoss" print = printObject :: SquaredHingeLoss -> IO () #-}
 
-instance IsObject SquaredHingeLoss where
-  coversClass id' =
-    id'
-      `elem` [1422516908]
+instance IsObject SquaredHingeLoss where coversClass = (`elem` idsOfSquaredHingeLoss)
 
 instance FromValue SquaredHingeLoss
 
@@ -251,10 +219,7 @@ instance Show LogisticLoss where show = showObject
 
 {-# RULES "print/LogisticLoss" print = printObject :: LogisticLoss -> IO () #-}
 
-instance IsObject LogisticLoss where
-  coversClass id' =
-    id'
-      `elem` [1521297017]
+instance IsObject LogisticLoss where coversClass = (`elem` idsOfLogisticLoss)
 
 instance FromValue LogisticLoss
 
@@ -285,10 +250,7 @@ instance Show SigmoidBinaryCrossEntropyLoss where show = showObject
 
 {-# RULES "print/SigmoidBinaryCrossEntropyLoss" print = printObject :: SigmoidBinaryCrossEntropyLoss -> IO () #-}
 
-instance IsObject SigmoidBinaryCrossEntropyLoss where
-  coversClass id' =
-    id'
-      `elem` [1551422687]
+instance IsObject SigmoidBinaryCrossEntropyLoss where coversClass = (`elem` idsOfSigmoidBinaryCrossEntropyLoss)
 
 instance FromValue SigmoidBinaryCrossEntropyLoss
 
@@ -319,10 +281,7 @@ instance Show SoftmaxCrossEntropyLoss where show = showObject
 
 {-# RULES "print/SoftmaxCrossEntropyLoss" print = printObject :: SoftmaxCrossEntropyLoss -> IO () #-}
 
-instance IsObject SoftmaxCrossEntropyLoss where
-  coversClass id' =
-    id'
-      `elem` [228197686]
+instance IsObject SoftmaxCrossEntropyLoss where coversClass = (`elem` idsOfSoftmaxCrossEntropyLoss)
 
 instance FromValue SoftmaxCrossEntropyLoss
 
@@ -353,10 +312,7 @@ instance Show KLDivLoss where show = showObject
 
 {-# RULES "print/KLDivLoss" print = printObject :: KLDivLoss -> IO () #-}
 
-instance IsObject KLDivLoss where
-  coversClass id' =
-    id'
-      `elem` [1921394026]
+instance IsObject KLDivLoss where coversClass = (`elem` idsOfKLDivLoss)
 
 instance FromValue KLDivLoss
 
@@ -387,10 +343,7 @@ instance Show CTCLoss where show = showObject
 
 {-# RULES "print/CTCLoss" print = printObject :: CTCLoss -> IO () #-}
 
-instance IsObject CTCLoss where
-  coversClass id' =
-    id'
-      `elem` [1066711497]
+instance IsObject CTCLoss where coversClass = (`elem` idsOfCTCLoss)
 
 instance FromValue CTCLoss
 
@@ -421,10 +374,7 @@ instance Show TripletLoss where show = showObject
 
 {-# RULES "print/TripletLoss" print = printObject :: TripletLoss -> IO () #-}
 
-instance IsObject TripletLoss where
-  coversClass id' =
-    id'
-      `elem` [1256616924]
+instance IsObject TripletLoss where coversClass = (`elem` idsOfTripletLoss)
 
 instance FromValue TripletLoss
 
@@ -454,10 +404,7 @@ instance Show PoissonNLLLoss where show = showObject
 
 {-# RULES "print/PoissonNLLLoss" print = printObject :: PoissonNLLLoss -> IO () #-}
 
-instance IsObject PoissonNLLLoss where
-  coversClass id' =
-    id'
-      `elem` [2016873837]
+instance IsObject PoissonNLLLoss where coversClass = (`elem` idsOfPoissonNLLLoss)
 
 instance FromValue PoissonNLLLoss
 
@@ -488,10 +435,7 @@ instance Show CosineEmbeddingLoss where show = showObject
 
 {-# RULES "print/CosineEmbeddingLoss" print = printObject :: CosineEmbeddingLoss -> IO () #-}
 
-instance IsObject CosineEmbeddingLoss where
-  coversClass id' =
-    id'
-      `elem` [1968642490]
+instance IsObject CosineEmbeddingLoss where coversClass = (`elem` idsOfCosineEmbeddingLoss)
 
 instance FromValue CosineEmbeddingLoss
 
@@ -522,10 +466,7 @@ instance Show SDMLLoss where show = showObject
 
 {-# RULES "print/SDMLLoss" print = printObject :: SDMLLoss -> IO () #-}
 
-instance IsObject SDMLLoss where
-  coversClass id' =
-    id'
-      `elem` [2136848375]
+instance IsObject SDMLLoss where coversClass = (`elem` idsOfSDMLLoss)
 
 instance FromValue SDMLLoss
 

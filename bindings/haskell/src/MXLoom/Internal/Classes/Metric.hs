@@ -30,6 +30,7 @@ module MXLoom.Internal.Classes.Metric
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -43,28 +44,7 @@ instance Show EvalMetric where show = showObject
 
 {-# RULES "print/EvalMetric" print = printObject :: EvalMetric -> IO () #-}
 
-instance IsObject EvalMetric where
-  coversClass id' =
-    id'
-      `elem` [ 2035225103,
-               1781752277,
-               572220188,
-               908393030,
-               864209773,
-               662502222,
-               98261535,
-               2109691996,
-               1311851224,
-               1804883641,
-               1758923994,
-               270760969,
-               790805806,
-               2115223095,
-               1140742034,
-               622430151,
-               1367270616,
-               235647501
-             ]
+instance IsObject EvalMetric where coversClass = (`elem` idsOfEvalMetric)
 
 instance FromValue EvalMetric
 
@@ -83,10 +63,7 @@ instance Show Accuracy where show = showObject
 
 {-# RULES "print/Accuracy" print = printObject :: Accuracy -> IO () #-}
 
-instance IsObject Accuracy where
-  coversClass id' =
-    id'
-      `elem` [1781752277]
+instance IsObject Accuracy where coversClass = (`elem` idsOfAccuracy)
 
 instance FromValue Accuracy
 
@@ -109,10 +86,7 @@ instance Show TopKAccuracy where show = showObject
 
 {-# RULES "print/TopKAccuracy" print = printObject :: TopKAccuracy -> IO () #-}
 
-instance IsObject TopKAccuracy where
-  coversClass id' =
-    id'
-      `elem` [572220188]
+instance IsObject TopKAccuracy where coversClass = (`elem` idsOfTopKAccuracy)
 
 instance FromValue TopKAccuracy
 
@@ -135,10 +109,7 @@ instance Show F1 where show = showObject
 
 {-# RULES "print/F1" print = printObject :: F1 -> IO () #-}
 
-instance IsObject F1 where
-  coversClass id' =
-    id'
-      `elem` [908393030]
+instance IsObject F1 where coversClass = (`elem` idsOfF1)
 
 instance FromValue F1
 
@@ -160,10 +131,7 @@ instance Show MCC where show = showObject
 
 {-# RULES "print/MCC" print = printObject :: MCC -> IO () #-}
 
-instance IsObject MCC where
-  coversClass id' =
-    id'
-      `elem` [864209773]
+instance IsObject MCC where coversClass = (`elem` idsOfMCC)
 
 instance FromValue MCC
 
@@ -185,10 +153,7 @@ instance Show PCC where show = showObject
 
 {-# RULES "print/PCC" print = printObject :: PCC -> IO () #-}
 
-instance IsObject PCC where
-  coversClass id' =
-    id'
-      `elem` [662502222]
+instance IsObject PCC where coversClass = (`elem` idsOfPCC)
 
 instance FromValue PCC
 
@@ -210,10 +175,7 @@ instance Show PearsonCorrelation where show = showObject
 
 {-# RULES "print/PearsonCorrelation" print = printObject :: PearsonCorrelation -> IO () #-}
 
-instance IsObject PearsonCorrelation where
-  coversClass id' =
-    id'
-      `elem` [98261535]
+instance IsObject PearsonCorrelation where coversClass = (`elem` idsOfPearsonCorrelation)
 
 instance FromValue PearsonCorrelation
 
@@ -236,10 +198,7 @@ instance Show CrossEntropy where show = showObject
 
 {-# RULES "print/CrossEntropy" print = printObject :: CrossEntropy -> IO () #-}
 
-instance IsObject CrossEntropy where
-  coversClass id' =
-    id'
-      `elem` [2109691996]
+instance IsObject CrossEntropy where coversClass = (`elem` idsOfCrossEntropy)
 
 instance FromValue CrossEntropy
 
@@ -261,10 +220,7 @@ instance Show NegativeLogLikelihood where show = showObject
 
 {-# RULES "print/NegativeLogLikelihood" print = printObject :: NegativeLogLikelihood -> IO () #-}
 
-instance IsObject NegativeLogLikelihood where
-  coversClass id' =
-    id'
-      `elem` [1311851224]
+instance IsObject NegativeLogLikelihood where coversClass = (`elem` idsOfNegativeLogLikelihood)
 
 instance FromValue NegativeLogLikelihood
 
@@ -287,10 +243,7 @@ instance Show Perplexity where show = showObject
 
 {-# RULES "print/Perplexity" print = printObject :: Perplexity -> IO () #-}
 
-instance IsObject Perplexity where
-  coversClass id' =
-    id'
-      `elem` [1804883641]
+instance IsObject Perplexity where coversClass = (`elem` idsOfPerplexity)
 
 instance FromValue Perplexity
 
@@ -312,10 +265,7 @@ instance Show MAE where show = showObject
 
 {-# RULES "print/MAE" print = printObject :: MAE -> IO () #-}
 
-instance IsObject MAE where
-  coversClass id' =
-    id'
-      `elem` [1758923994]
+instance IsObject MAE where coversClass = (`elem` idsOfMAE)
 
 instance FromValue MAE
 
@@ -337,10 +287,7 @@ instance Show MSE where show = showObject
 
 {-# RULES "print/MSE" print = printObject :: MSE -> IO () #-}
 
-instance IsObject MSE where
-  coversClass id' =
-    id'
-      `elem` [270760969]
+instance IsObject MSE where coversClass = (`elem` idsOfMSE)
 
 instance FromValue MSE
 
@@ -362,10 +309,7 @@ instance Show RMSE where show = showObject
 
 {-# RULES "print/RMSE" print = printObject :: RMSE -> IO () #-}
 
-instance IsObject RMSE where
-  coversClass id' =
-    id'
-      `elem` [790805806]
+instance IsObject RMSE where coversClass = (`elem` idsOfRMSE)
 
 instance FromValue RMSE
 
@@ -387,10 +331,7 @@ instance Show Loss where show = showObject
 
 {-# RULES "print/Loss" print = printObject :: Loss -> IO () #-}
 
-instance IsObject Loss where
-  coversClass id' =
-    id'
-      `elem` [2115223095, 1140742034, 622430151]
+instance IsObject Loss where coversClass = (`elem` idsOfLoss)
 
 instance FromValue Loss
 
@@ -412,10 +353,7 @@ instance Show TorchLoss where show = showObject
 
 {-# RULES "print/TorchLoss" print = printObject :: TorchLoss -> IO () #-}
 
-instance IsObject TorchLoss where
-  coversClass id' =
-    id'
-      `elem` [1140742034]
+instance IsObject TorchLoss where coversClass = (`elem` idsOfTorchLoss)
 
 instance FromValue TorchLoss
 
@@ -441,10 +379,7 @@ instance Show CaffeLoss where show = showObject
 
 {-# RULES "print/CaffeLoss" print = printObject :: CaffeLoss -> IO () #-}
 
-instance IsObject CaffeLoss where
-  coversClass id' =
-    id'
-      `elem` [622430151]
+instance IsObject CaffeLoss where coversClass = (`elem` idsOfCaffeLoss)
 
 instance FromValue CaffeLoss
 
@@ -471,10 +406,7 @@ instance Show CustomMetric where show = showObject
 
 {-# RULES "print/CustomMetric" print = printObject :: CustomMetric -> IO () #-}
 
-instance IsObject CustomMetric where
-  coversClass id' =
-    id'
-      `elem` [1367270616]
+instance IsObject CustomMetric where coversClass = (`elem` idsOfCustomMetric)
 
 instance FromValue CustomMetric
 
@@ -496,10 +428,7 @@ instance Show CompositeEvalMetric where show = showObject
 
 {-# RULES "print/CompositeEvalMetric" print = printObject :: CompositeEvalMetric -> IO () #-}
 
-instance IsObject CompositeEvalMetric where
-  coversClass id' =
-    id'
-      `elem` [235647501]
+instance IsObject CompositeEvalMetric where coversClass = (`elem` idsOfCompositeEvalMetric)
 
 instance FromValue CompositeEvalMetric
 

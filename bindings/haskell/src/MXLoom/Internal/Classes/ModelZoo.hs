@@ -28,6 +28,7 @@ module MXLoom.Internal.Classes.ModelZoo
 where
 
 import MXLoom.Internal.Classes.Block
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -41,10 +42,7 @@ instance Show AlexNet where show = showObject
 
 {-# RULES "print/AlexNet" print = printObject :: AlexNet -> IO () #-}
 
-instance IsObject AlexNet where
-  coversClass id' =
-    id'
-      `elem` [1251579089]
+instance IsObject AlexNet where coversClass = (`elem` idsOfAlexNet)
 
 instance FromValue AlexNet
 
@@ -70,10 +68,7 @@ instance Show VGG where show = showObject
 
 {-# RULES "print/VGG" print = printObject :: VGG -> IO () #-}
 
-instance IsObject VGG where
-  coversClass id' =
-    id'
-      `elem` [1089504993]
+instance IsObject VGG where coversClass = (`elem` idsOfVGG)
 
 instance FromValue VGG
 
@@ -100,10 +95,7 @@ instance Show BasicBlockV1 where show = showObject
 
 {-# RULES "print/BasicBlockV1" print = printObject :: BasicBlockV1 -> IO () #-}
 
-instance IsObject BasicBlockV1 where
-  coversClass id' =
-    id'
-      `elem` [1659094509]
+instance IsObject BasicBlockV1 where coversClass = (`elem` idsOfBasicBlockV1)
 
 instance FromValue BasicBlockV1
 
@@ -130,10 +122,7 @@ instance Show BottleneckV1 where show = showObject
 
 {-# RULES "print/BottleneckV1" print = printObject :: BottleneckV1 -> IO () #-}
 
-instance IsObject BottleneckV1 where
-  coversClass id' =
-    id'
-      `elem` [1535442080]
+instance IsObject BottleneckV1 where coversClass = (`elem` idsOfBottleneckV1)
 
 instance FromValue BottleneckV1
 
@@ -159,10 +148,7 @@ instance Show BasicBlockV2 where show = showObject
 
 {-# RULES "print/BasicBlockV2" print = printObject :: BasicBlockV2 -> IO () #-}
 
-instance IsObject BasicBlockV2 where
-  coversClass id' =
-    id'
-      `elem` [2078970967]
+instance IsObject BasicBlockV2 where coversClass = (`elem` idsOfBasicBlockV2)
 
 instance FromValue BasicBlockV2
 
@@ -188,10 +174,7 @@ instance Show BottleneckV2 where show = showObject
 
 {-# RULES "print/BottleneckV2" print = printObject :: BottleneckV2 -> IO () #-}
 
-instance IsObject BottleneckV2 where
-  coversClass id' =
-    id'
-      `elem` [1116581146]
+instance IsObject BottleneckV2 where coversClass = (`elem` idsOfBottleneckV2)
 
 instance FromValue BottleneckV2
 
@@ -217,10 +200,7 @@ instance Show ResNetV1 where show = showObject
 
 {-# RULES "print/ResNetV1" print = printObject :: ResNetV1 -> IO () #-}
 
-instance IsObject ResNetV1 where
-  coversClass id' =
-    id'
-      `elem` [602270850]
+instance IsObject ResNetV1 where coversClass = (`elem` idsOfResNetV1)
 
 instance FromValue ResNetV1
 
@@ -246,10 +226,7 @@ instance Show ResNetV2 where show = showObject
 
 {-# RULES "print/ResNetV2" print = printObject :: ResNetV2 -> IO () #-}
 
-instance IsObject ResNetV2 where
-  coversClass id' =
-    id'
-      `elem` [988593464]
+instance IsObject ResNetV2 where coversClass = (`elem` idsOfResNetV2)
 
 instance FromValue ResNetV2
 
@@ -275,10 +252,7 @@ instance Show DenseNet where show = showObject
 
 {-# RULES "print/DenseNet" print = printObject :: DenseNet -> IO () #-}
 
-instance IsObject DenseNet where
-  coversClass id' =
-    id'
-      `elem` [619252021]
+instance IsObject DenseNet where coversClass = (`elem` idsOfDenseNet)
 
 instance FromValue DenseNet
 
@@ -304,10 +278,7 @@ instance Show SqueezeNet where show = showObject
 
 {-# RULES "print/SqueezeNet" print = printObject :: SqueezeNet -> IO () #-}
 
-instance IsObject SqueezeNet where
-  coversClass id' =
-    id'
-      `elem` [956994982]
+instance IsObject SqueezeNet where coversClass = (`elem` idsOfSqueezeNet)
 
 instance FromValue SqueezeNet
 
@@ -333,10 +304,7 @@ instance Show Inception3 where show = showObject
 
 {-# RULES "print/Inception3" print = printObject :: Inception3 -> IO () #-}
 
-instance IsObject Inception3 where
-  coversClass id' =
-    id'
-      `elem` [1410695765]
+instance IsObject Inception3 where coversClass = (`elem` idsOfInception3)
 
 instance FromValue Inception3
 
@@ -362,10 +330,7 @@ instance Show MobileNet where show = showObject
 
 {-# RULES "print/MobileNet" print = printObject :: MobileNet -> IO () #-}
 
-instance IsObject MobileNet where
-  coversClass id' =
-    id'
-      `elem` [370235079]
+instance IsObject MobileNet where coversClass = (`elem` idsOfMobileNet)
 
 instance FromValue MobileNet
 
@@ -391,10 +356,7 @@ instance Show MobileNetV2 where show = showObject
 
 {-# RULES "print/MobileNetV2" print = printObject :: MobileNetV2 -> IO () #-}
 
-instance IsObject MobileNetV2 where
-  coversClass id' =
-    id'
-      `elem` [1667013364]
+instance IsObject MobileNetV2 where coversClass = (`elem` idsOfMobileNetV2)
 
 instance FromValue MobileNetV2
 
@@ -421,10 +383,7 @@ instance Show LinearBottleneck where show = showObject
 
 {-# RULES "print/LinearBottleneck" print = printObject :: LinearBottleneck -> IO () #-}
 
-instance IsObject LinearBottleneck where
-  coversClass id' =
-    id'
-      `elem` [378636467]
+instance IsObject LinearBottleneck where coversClass = (`elem` idsOfLinearBottleneck)
 
 instance FromValue LinearBottleneck
 
@@ -450,10 +409,7 @@ instance Show RELU6 where show = showObject
 
 {-# RULES "print/RELU6" print = printObject :: RELU6 -> IO () #-}
 
-instance IsObject RELU6 where
-  coversClass id' =
-    id'
-      `elem` [1506642837]
+instance IsObject RELU6 where coversClass = (`elem` idsOfRELU6)
 
 instance FromValue RELU6
 

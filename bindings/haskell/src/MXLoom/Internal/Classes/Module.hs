@@ -16,6 +16,7 @@ module MXLoom.Internal.Classes.Module
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -30,10 +31,7 @@ instance Show BaseModule where show = showObject
 
 {-# RULES "print/BaseModule" print = printObject :: BaseModule -> IO () #-}
 
-instance IsObject BaseModule where
-  coversClass id' =
-    id'
-      `elem` [1942379904, 193471262, 775946381, 2063917373]
+instance IsObject BaseModule where coversClass = (`elem` idsOfBaseModule)
 
 instance FromValue BaseModule
 
@@ -52,10 +50,7 @@ instance Show Module where show = showObject
 
 {-# RULES "print/Module" print = printObject :: Module -> IO () #-}
 
-instance IsObject Module where
-  coversClass id' =
-    id'
-      `elem` [193471262]
+instance IsObject Module where coversClass = (`elem` idsOfModule)
 
 instance FromValue Module
 
@@ -78,10 +73,7 @@ instance Show BucketingModule where show = showObject
 
 {-# RULES "print/BucketingModule" print = printObject :: BucketingModule -> IO () #-}
 
-instance IsObject BucketingModule where
-  coversClass id' =
-    id'
-      `elem` [775946381]
+instance IsObject BucketingModule where coversClass = (`elem` idsOfBucketingModule)
 
 instance FromValue BucketingModule
 
@@ -104,10 +96,7 @@ instance Show SequentialModule where show = showObject
 
 {-# RULES "print/SequentialModule" print = printObject :: SequentialModule -> IO () #-}
 
-instance IsObject SequentialModule where
-  coversClass id' =
-    id'
-      `elem` [2063917373]
+instance IsObject SequentialModule where coversClass = (`elem` idsOfSequentialModule)
 
 instance FromValue SequentialModule
 

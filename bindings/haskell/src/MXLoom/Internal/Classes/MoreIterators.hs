@@ -17,6 +17,7 @@ module MXLoom.Internal.Classes.MoreIterators
 where
 
 import MXLoom.Internal.Classes.Io
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -31,10 +32,7 @@ instance Show LibSVMIter where show = showObject
 
 {-# RULES "print/LibSVMIter" print = printObject :: LibSVMIter -> IO () #-}
 
-instance IsObject LibSVMIter where
-  coversClass id' =
-    id'
-      `elem` [2129576848]
+instance IsObject LibSVMIter where coversClass = (`elem` idsOfLibSVMIter)
 
 instance FromValue LibSVMIter
 
@@ -57,10 +55,7 @@ instance Show ResizeIter where show = showObject
 
 {-# RULES "print/ResizeIter" print = printObject :: ResizeIter -> IO () #-}
 
-instance IsObject ResizeIter where
-  coversClass id' =
-    id'
-      `elem` [476113918]
+instance IsObject ResizeIter where coversClass = (`elem` idsOfResizeIter)
 
 instance FromValue ResizeIter
 
@@ -83,10 +78,7 @@ instance Show PrefetchingIter where show = showObject
 
 {-# RULES "print/PrefetchingIter" print = printObject :: PrefetchingIter -> IO () #-}
 
-instance IsObject PrefetchingIter where
-  coversClass id' =
-    id'
-      `elem` [715046375]
+instance IsObject PrefetchingIter where coversClass = (`elem` idsOfPrefetchingIter)
 
 instance FromValue PrefetchingIter
 
@@ -109,10 +101,7 @@ instance Show DataLoaderIter where show = showObject
 
 {-# RULES "print/DataLoaderIter" print = printObject :: DataLoaderIter -> IO () #-}
 
-instance IsObject DataLoaderIter where
-  coversClass id' =
-    id'
-      `elem` [1081599362]
+instance IsObject DataLoaderIter where coversClass = (`elem` idsOfDataLoaderIter)
 
 instance FromValue DataLoaderIter
 

@@ -23,6 +23,7 @@ module MXLoom.Internal.Classes.MoreOptimizers
 where
 
 import MXLoom.Internal.Classes.Optimizer
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -36,10 +37,7 @@ instance Show FTML where show = showObject
 
 {-# RULES "print/FTML" print = printObject :: FTML -> IO () #-}
 
-instance IsObject FTML where
-  coversClass id' =
-    id'
-      `elem` [1311990370]
+instance IsObject FTML where coversClass = (`elem` idsOfFTML)
 
 instance FromValue FTML
 
@@ -62,10 +60,7 @@ instance Show LAMB where show = showObject
 
 {-# RULES "print/LAMB" print = printObject :: LAMB -> IO () #-}
 
-instance IsObject LAMB where
-  coversClass id' =
-    id'
-      `elem` [1557909146]
+instance IsObject LAMB where coversClass = (`elem` idsOfLAMB)
 
 instance FromValue LAMB
 
@@ -87,10 +82,7 @@ instance Show Adamax where show = showObject
 
 {-# RULES "print/Adamax" print = printObject :: Adamax -> IO () #-}
 
-instance IsObject Adamax where
-  coversClass id' =
-    id'
-      `elem` [2027536922]
+instance IsObject Adamax where coversClass = (`elem` idsOfAdamax)
 
 instance FromValue Adamax
 
@@ -112,10 +104,7 @@ instance Show Nadam where show = showObject
 
 {-# RULES "print/Nadam" print = printObject :: Nadam -> IO () #-}
 
-instance IsObject Nadam where
-  coversClass id' =
-    id'
-      `elem` [574662060]
+instance IsObject Nadam where coversClass = (`elem` idsOfNadam)
 
 instance FromValue Nadam
 
@@ -138,10 +127,7 @@ instance Show SGLD where show = showObject
 
 {-# RULES "print/SGLD" print = printObject :: SGLD -> IO () #-}
 
-instance IsObject SGLD where
-  coversClass id' =
-    id'
-      `elem` [542400917]
+instance IsObject SGLD where coversClass = (`elem` idsOfSGLD)
 
 instance FromValue SGLD
 
@@ -164,10 +150,7 @@ instance Show DCASGD where show = showObject
 
 {-# RULES "print/DCASGD" print = printObject :: DCASGD -> IO () #-}
 
-instance IsObject DCASGD where
-  coversClass id' =
-    id'
-      `elem` [964901050]
+instance IsObject DCASGD where coversClass = (`elem` idsOfDCASGD)
 
 instance FromValue DCASGD
 
@@ -190,10 +173,7 @@ instance Show LARS where show = showObject
 
 {-# RULES "print/LARS" print = printObject :: LARS -> IO () #-}
 
-instance IsObject LARS where
-  coversClass id' =
-    id'
-      `elem` [2066866422]
+instance IsObject LARS where coversClass = (`elem` idsOfLARS)
 
 instance FromValue LARS
 
@@ -216,10 +196,7 @@ instance Show LBSGD where show = showObject
 
 {-# RULES "print/LBSGD" print = printObject :: LBSGD -> IO () #-}
 
-instance IsObject LBSGD where
-  coversClass id' =
-    id'
-      `elem` [1246699073]
+instance IsObject LBSGD where coversClass = (`elem` idsOfLBSGD)
 
 instance FromValue LBSGD
 
@@ -241,10 +218,7 @@ instance Show TestOptimizer where show = showObject
 
 {-# RULES "print/TestOptimizer" print = printObject :: TestOptimizer -> IO () #-}
 
-instance IsObject TestOptimizer where
-  coversClass id' =
-    id'
-      `elem` [739807104]
+instance IsObject TestOptimizer where coversClass = (`elem` idsOfTestOptimizer)
 
 instance FromValue TestOptimizer
 
@@ -266,10 +240,7 @@ instance Show GroupAdaGrad where show = showObject
 
 {-# RULES "print/GroupAdaGrad" print = printObject :: GroupAdaGrad -> IO () #-}
 
-instance IsObject GroupAdaGrad where
-  coversClass id' =
-    id'
-      `elem` [489452980]
+instance IsObject GroupAdaGrad where coversClass = (`elem` idsOfGroupAdaGrad)
 
 instance FromValue GroupAdaGrad
 

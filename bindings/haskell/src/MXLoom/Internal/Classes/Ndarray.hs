@@ -13,6 +13,7 @@ module MXLoom.Internal.Classes.Ndarray
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -26,10 +27,7 @@ instance Show NDArray where show = showObject
 
 {-# RULES "print/NDArray" print = printObject :: NDArray -> IO () #-}
 
-instance IsObject NDArray where
-  coversClass id' =
-    id'
-      `elem` [998158222, 1049484928, 1825123629]
+instance IsObject NDArray where coversClass = (`elem` idsOfNDArray)
 
 instance FromValue NDArray
 

@@ -18,6 +18,7 @@ module MXLoom.Internal.Classes.NormalizationLayers
 where
 
 import MXLoom.Internal.Classes.Block
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -32,10 +33,7 @@ instance Show BatchNorm where show = showObject
 
 {-# RULES "print/BatchNorm" print = printObject :: BatchNorm -> IO () #-}
 
-instance IsObject BatchNorm where
-  coversClass id' =
-    id'
-      `elem` [593727432, 2144288627, 2092328910]
+instance IsObject BatchNorm where coversClass = (`elem` idsOfBatchNorm)
 
 instance FromValue BatchNorm
 
@@ -61,10 +59,7 @@ instance Show BatchNormReLU where show = showObject
 
 {-# RULES "print/BatchNormReLU" print = printObject :: BatchNormReLU -> IO () #-}
 
-instance IsObject BatchNormReLU where
-  coversClass id' =
-    id'
-      `elem` [2092328910]
+instance IsObject BatchNormReLU where coversClass = (`elem` idsOfBatchNormReLU)
 
 instance FromValue BatchNormReLU
 
@@ -94,10 +89,7 @@ instance Show InstanceNorm where show = showObject
 
 {-# RULES "print/InstanceNorm" print = printObject :: InstanceNorm -> IO () #-}
 
-instance IsObject InstanceNorm where
-  coversClass id' =
-    id'
-      `elem` [1790766500]
+instance IsObject InstanceNorm where coversClass = (`elem` idsOfInstanceNorm)
 
 instance FromValue InstanceNorm
 
@@ -123,10 +115,7 @@ instance Show LayerNorm where show = showObject
 
 {-# RULES "print/LayerNorm" print = printObject :: LayerNorm -> IO () #-}
 
-instance IsObject LayerNorm where
-  coversClass id' =
-    id'
-      `elem` [1988057508]
+instance IsObject LayerNorm where coversClass = (`elem` idsOfLayerNorm)
 
 instance FromValue LayerNorm
 
@@ -153,10 +142,7 @@ instance Show GroupNorm where show = showObject
 
 {-# RULES "print/GroupNorm" print = printObject :: GroupNorm -> IO () #-}
 
-instance IsObject GroupNorm where
-  coversClass id' =
-    id'
-      `elem` [2063993278]
+instance IsObject GroupNorm where coversClass = (`elem` idsOfGroupNorm)
 
 instance FromValue GroupNorm
 

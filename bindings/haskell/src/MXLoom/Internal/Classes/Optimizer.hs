@@ -22,6 +22,7 @@ module MXLoom.Internal.Classes.Optimizer
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -35,29 +36,7 @@ instance Show Optimizer where show = showObject
 
 {-# RULES "print/Optimizer" print = printObject :: Optimizer -> IO () #-}
 
-instance IsObject Optimizer where
-  coversClass id' =
-    id'
-      `elem` [ 616925763,
-               1311990370,
-               1557909146,
-               2027536922,
-               574662060,
-               542400917,
-               964901050,
-               2066866422,
-               1246699073,
-               739807104,
-               489452980,
-               1597117872,
-               77583279,
-               47695035,
-               1263222401,
-               799576351,
-               769953747,
-               365833846,
-               705263360
-             ]
+instance IsObject Optimizer where coversClass = (`elem` idsOfOptimizer)
 
 instance FromValue Optimizer
 
@@ -76,10 +55,7 @@ instance Show SGD where show = showObject
 
 {-# RULES "print/SGD" print = printObject :: SGD -> IO () #-}
 
-instance IsObject SGD where
-  coversClass id' =
-    id'
-      `elem` [1597117872]
+instance IsObject SGD where coversClass = (`elem` idsOfSGD)
 
 instance FromValue SGD
 
@@ -101,10 +77,7 @@ instance Show NAG where show = showObject
 
 {-# RULES "print/NAG" print = printObject :: NAG -> IO () #-}
 
-instance IsObject NAG where
-  coversClass id' =
-    id'
-      `elem` [77583279]
+instance IsObject NAG where coversClass = (`elem` idsOfNAG)
 
 instance FromValue NAG
 
@@ -127,10 +100,7 @@ instance Show Adam where show = showObject
 
 {-# RULES "print/Adam" print = printObject :: Adam -> IO () #-}
 
-instance IsObject Adam where
-  coversClass id' =
-    id'
-      `elem` [47695035]
+instance IsObject Adam where coversClass = (`elem` idsOfAdam)
 
 instance FromValue Adam
 
@@ -153,10 +123,7 @@ instance Show RMSProp where show = showObject
 
 {-# RULES "print/RMSProp" print = printObject :: RMSProp -> IO () #-}
 
-instance IsObject RMSProp where
-  coversClass id' =
-    id'
-      `elem` [1263222401]
+instance IsObject RMSProp where coversClass = (`elem` idsOfRMSProp)
 
 instance FromValue RMSProp
 
@@ -178,10 +145,7 @@ instance Show AdaGrad where show = showObject
 
 {-# RULES "print/AdaGrad" print = printObject :: AdaGrad -> IO () #-}
 
-instance IsObject AdaGrad where
-  coversClass id' =
-    id'
-      `elem` [799576351]
+instance IsObject AdaGrad where coversClass = (`elem` idsOfAdaGrad)
 
 instance FromValue AdaGrad
 
@@ -203,10 +167,7 @@ instance Show AdaDelta where show = showObject
 
 {-# RULES "print/AdaDelta" print = printObject :: AdaDelta -> IO () #-}
 
-instance IsObject AdaDelta where
-  coversClass id' =
-    id'
-      `elem` [769953747]
+instance IsObject AdaDelta where coversClass = (`elem` idsOfAdaDelta)
 
 instance FromValue AdaDelta
 
@@ -228,10 +189,7 @@ instance Show Ftrl where show = showObject
 
 {-# RULES "print/Ftrl" print = printObject :: Ftrl -> IO () #-}
 
-instance IsObject Ftrl where
-  coversClass id' =
-    id'
-      `elem` [365833846]
+instance IsObject Ftrl where coversClass = (`elem` idsOfFtrl)
 
 instance FromValue Ftrl
 
@@ -253,10 +211,7 @@ instance Show Signum where show = showObject
 
 {-# RULES "print/Signum" print = printObject :: Signum -> IO () #-}
 
-instance IsObject Signum where
-  coversClass id' =
-    id'
-      `elem` [705263360]
+instance IsObject Signum where coversClass = (`elem` idsOfSignum)
 
 instance FromValue Signum
 
@@ -278,10 +233,7 @@ instance Show Updater where show = showObject
 
 {-# RULES "print/Updater" print = printObject :: Updater -> IO () #-}
 
-instance IsObject Updater where
-  coversClass id' =
-    id'
-      `elem` [2113018426]
+instance IsObject Updater where coversClass = (`elem` idsOfUpdater)
 
 instance FromValue Updater
 

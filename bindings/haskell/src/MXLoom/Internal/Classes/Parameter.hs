@@ -16,6 +16,7 @@ module MXLoom.Internal.Classes.Parameter
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -30,10 +31,7 @@ instance Show Parameter where show = showObject
 
 {-# RULES "print/Parameter" print = printObject :: Parameter -> IO () #-}
 
-instance IsObject Parameter where
-  coversClass id' =
-    id'
-      `elem` [677778355, 856573900]
+instance IsObject Parameter where coversClass = (`elem` idsOfParameter)
 
 instance FromValue Parameter
 
@@ -52,10 +50,7 @@ instance Show ConstantParameter where show = showObject
 
 {-# RULES "print/ConstantParameter" print = printObject :: ConstantParameter -> IO () #-}
 
-instance IsObject ConstantParameter where
-  coversClass id' =
-    id'
-      `elem` [856573900]
+instance IsObject ConstantParameter where coversClass = (`elem` idsOfConstantParameter)
 
 instance FromValue ConstantParameter
 
@@ -77,10 +72,7 @@ instance Show ParameterDict where show = showObject
 
 {-# RULES "print/ParameterDict" print = printObject :: ParameterDict -> IO () #-}
 
-instance IsObject ParameterDict where
-  coversClass id' =
-    id'
-      `elem` [293697086]
+instance IsObject ParameterDict where coversClass = (`elem` idsOfParameterDict)
 
 instance FromValue ParameterDict
 
@@ -98,10 +90,7 @@ instance Show Trainer where show = showObject
 
 {-# RULES "print/Trainer" print = printObject :: Trainer -> IO () #-}
 
-instance IsObject Trainer where
-  coversClass id' =
-    id'
-      `elem` [178794940]
+instance IsObject Trainer where coversClass = (`elem` idsOfTrainer)
 
 instance FromValue Trainer
 

@@ -17,6 +17,7 @@ module MXLoom.Internal.Classes.RecordIterators
 where
 
 import MXLoom.Internal.Classes.Io
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -31,10 +32,7 @@ instance Show ImageRecordIter where show = showObject
 
 {-# RULES "print/ImageRecordIter" print = printObject :: ImageRecordIter -> IO () #-}
 
-instance IsObject ImageRecordIter where
-  coversClass id' =
-    id'
-      `elem` [1340276965, 2013620513, 1507301543]
+instance IsObject ImageRecordIter where coversClass = (`elem` idsOfImageRecordIter)
 
 instance FromValue ImageRecordIter
 
@@ -56,10 +54,7 @@ instance Show ImageRecordUInt8Iter where show = showObject
 
 {-# RULES "print/ImageRecordUInt8Iter" print = printObject :: ImageRecordUInt8Iter -> IO () #-}
 
-instance IsObject ImageRecordUInt8Iter where
-  coversClass id' =
-    id'
-      `elem` [2013620513]
+instance IsObject ImageRecordUInt8Iter where coversClass = (`elem` idsOfImageRecordUInt8Iter)
 
 instance FromValue ImageRecordUInt8Iter
 
@@ -85,10 +80,7 @@ instance Show ImageRecordInt8Iter where show = showObject
 
 {-# RULES "print/ImageRecordInt8Iter" print = printObject :: ImageRecordInt8Iter -> IO () #-}
 
-instance IsObject ImageRecordInt8Iter where
-  coversClass id' =
-    id'
-      `elem` [1507301543]
+instance IsObject ImageRecordInt8Iter where coversClass = (`elem` idsOfImageRecordInt8Iter)
 
 instance FromValue ImageRecordInt8Iter
 
@@ -116,10 +108,7 @@ instance Show ImageDetRecordIter where show = showObject
 
 {-# RULES "print/ImageDetRecordIter" print = printObject :: ImageDetRecordIter -> IO () #-}
 
-instance IsObject ImageDetRecordIter where
-  coversClass id' =
-    id'
-      `elem` [808061287]
+instance IsObject ImageDetRecordIter where coversClass = (`elem` idsOfImageDetRecordIter)
 
 instance FromValue ImageDetRecordIter
 

@@ -14,6 +14,7 @@ module MXLoom.Internal.Classes.Recordio
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -28,10 +29,7 @@ instance Show MXRecordIO where show = showObject
 
 {-# RULES "print/MXRecordIO" print = printObject :: MXRecordIO -> IO () #-}
 
-instance IsObject MXRecordIO where
-  coversClass id' =
-    id'
-      `elem` [1409003071, 1479964678]
+instance IsObject MXRecordIO where coversClass = (`elem` idsOfMXRecordIO)
 
 instance FromValue MXRecordIO
 
@@ -49,10 +47,7 @@ instance Show MXIndexedRecordIO where show = showObject
 
 {-# RULES "print/MXIndexedRecordIO" print = printObject :: MXIndexedRecordIO -> IO () #-}
 
-instance IsObject MXIndexedRecordIO where
-  coversClass id' =
-    id'
-      `elem` [1479964678]
+instance IsObject MXIndexedRecordIO where coversClass = (`elem` idsOfMXIndexedRecordIO)
 
 instance FromValue MXIndexedRecordIO
 

@@ -28,6 +28,7 @@ module MXLoom.Internal.Classes.Recurrent
 where
 
 import MXLoom.Internal.Classes.Block
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -42,36 +43,7 @@ instance Show RecurrentBlock where show = showObject
 
 {-# RULES "print/RecurrentBlock" print = printObject :: RecurrentBlock -> IO () #-}
 
-instance IsObject RecurrentBlock where
-  coversClass id' =
-    id'
-      `elem` [ 798718094,
-               318152796,
-               663354358,
-               2056706121,
-               330890373,
-               347576979,
-               758818390,
-               977383957,
-               131677564,
-               1827571327,
-               53275969,
-               1114983817,
-               2079879500,
-               1820550415,
-               1877421520,
-               1220939021,
-               421058810,
-               826694932,
-               1956698680,
-               1736739342,
-               814891120,
-               332505252,
-               871221913,
-               1706218257,
-               1489162588,
-               1029869289
-             ]
+instance IsObject RecurrentBlock where coversClass = (`elem` idsOfRecurrentBlock)
 
 instance FromValue RecurrentBlock
 
@@ -98,32 +70,7 @@ instance Show RecurrentCell where show = showObject
 
 {-# RULES "print/RecurrentCell" print = printObject :: RecurrentCell -> IO () #-}
 
-instance IsObject RecurrentCell where
-  coversClass id' =
-    id'
-      `elem` [ 318152796,
-               663354358,
-               2056706121,
-               330890373,
-               347576979,
-               758818390,
-               977383957,
-               131677564,
-               1827571327,
-               53275969,
-               1114983817,
-               2079879500,
-               1820550415,
-               826694932,
-               1956698680,
-               1736739342,
-               814891120,
-               332505252,
-               871221913,
-               1706218257,
-               1489162588,
-               1029869289
-             ]
+instance IsObject RecurrentCell where coversClass = (`elem` idsOfRecurrentCell)
 
 instance FromValue RecurrentCell
 
@@ -154,10 +101,7 @@ instance Show ModifierCell where show = showObject
 
 {-# RULES "print/ModifierCell" print = printObject :: ModifierCell -> IO () #-}
 
-instance IsObject ModifierCell where
-  coversClass id' =
-    id'
-      `elem` [663354358, 2056706121, 1489162588, 1029869289]
+instance IsObject ModifierCell where coversClass = (`elem` idsOfModifierCell)
 
 instance FromValue ModifierCell
 
@@ -192,10 +136,7 @@ instance Show RNN where show = showObject
 
 {-# RULES "print/RNN" print = printObject :: RNN -> IO () #-}
 
-instance IsObject RNN where
-  coversClass id' =
-    id'
-      `elem` [1877421520]
+instance IsObject RNN where coversClass = (`elem` idsOfRNN)
 
 instance FromValue RNN
 
@@ -226,10 +167,7 @@ instance Show LSTM where show = showObject
 
 {-# RULES "print/LSTM" print = printObject :: LSTM -> IO () #-}
 
-instance IsObject LSTM where
-  coversClass id' =
-    id'
-      `elem` [1220939021]
+instance IsObject LSTM where coversClass = (`elem` idsOfLSTM)
 
 instance FromValue LSTM
 
@@ -260,10 +198,7 @@ instance Show GRU where show = showObject
 
 {-# RULES "print/GRU" print = printObject :: GRU -> IO () #-}
 
-instance IsObject GRU where
-  coversClass id' =
-    id'
-      `elem` [421058810]
+instance IsObject GRU where coversClass = (`elem` idsOfGRU)
 
 instance FromValue GRU
 
@@ -293,10 +228,7 @@ instance Show RNNCell where show = showObject
 
 {-# RULES "print/RNNCell" print = printObject :: RNNCell -> IO () #-}
 
-instance IsObject RNNCell where
-  coversClass id' =
-    id'
-      `elem` [826694932]
+instance IsObject RNNCell where coversClass = (`elem` idsOfRNNCell)
 
 instance FromValue RNNCell
 
@@ -331,10 +263,7 @@ instance Show LSTMCell where show = showObject
 
 {-# RULES "print/LSTMCell" print = printObject :: LSTMCell -> IO () #-}
 
-instance IsObject LSTMCell where
-  coversClass id' =
-    id'
-      `elem` [1956698680]
+instance IsObject LSTMCell where coversClass = (`elem` idsOfLSTMCell)
 
 instance FromValue LSTMCell
 
@@ -368,10 +297,7 @@ instance Show GRUCell where show = showObject
 
 {-# RULES "print/GRUCell" print = printObject :: GRUCell -> IO () #-}
 
-instance IsObject GRUCell where
-  coversClass id' =
-    id'
-      `elem` [1736739342]
+instance IsObject GRUCell where coversClass = (`elem` idsOfGRUCell)
 
 instance FromValue GRUCell
 
@@ -405,10 +331,7 @@ instance Show DropoutCell where show = showObject
 
 {-# RULES "print/DropoutCell" print = printObject :: DropoutCell -> IO () #-}
 
-instance IsObject DropoutCell where
-  coversClass id' =
-    id'
-      `elem` [814891120]
+instance IsObject DropoutCell where coversClass = (`elem` idsOfDropoutCell)
 
 instance FromValue DropoutCell
 
@@ -442,10 +365,7 @@ instance Show SequentialRNNCell where show = showObject
 
 {-# RULES "print/SequentialRNNCell" print = printObject :: SequentialRNNCell -> IO () #-}
 
-instance IsObject SequentialRNNCell where
-  coversClass id' =
-    id'
-      `elem` [332505252, 871221913]
+instance IsObject SequentialRNNCell where coversClass = (`elem` idsOfSequentialRNNCell)
 
 instance FromValue SequentialRNNCell
 
@@ -480,10 +400,7 @@ instance Show HybridSequentialRNNCell where show = showObject
 
 {-# RULES "print/HybridSequentialRNNCell" print = printObject :: HybridSequentialRNNCell -> IO () #-}
 
-instance IsObject HybridSequentialRNNCell where
-  coversClass id' =
-    id'
-      `elem` [871221913]
+instance IsObject HybridSequentialRNNCell where coversClass = (`elem` idsOfHybridSequentialRNNCell)
 
 instance FromValue HybridSequentialRNNCell
 
@@ -522,10 +439,7 @@ instance Show BidirectionalCell where show = showObject
 
 {-# RULES "print/BidirectionalCell" print = printObject :: BidirectionalCell -> IO () #-}
 
-instance IsObject BidirectionalCell where
-  coversClass id' =
-    id'
-      `elem` [1706218257]
+instance IsObject BidirectionalCell where coversClass = (`elem` idsOfBidirectionalCell)
 
 instance FromValue BidirectionalCell
 
@@ -559,10 +473,7 @@ instance Show ResidualCell where show = showObject
 
 {-# RULES "print/ResidualCell" print = printObject :: ResidualCell -> IO () #-}
 
-instance IsObject ResidualCell where
-  coversClass id' =
-    id'
-      `elem` [1489162588]
+instance IsObject ResidualCell where coversClass = (`elem` idsOfResidualCell)
 
 instance FromValue ResidualCell
 
@@ -601,10 +512,7 @@ instance Show ZoneoutCell where show = showObject
 
 {-# RULES "print/ZoneoutCell" print = printObject :: ZoneoutCell -> IO () #-}
 
-instance IsObject ZoneoutCell where
-  coversClass id' =
-    id'
-      `elem` [1029869289]
+instance IsObject ZoneoutCell where coversClass = (`elem` idsOfZoneoutCell)
 
 instance FromValue ZoneoutCell
 

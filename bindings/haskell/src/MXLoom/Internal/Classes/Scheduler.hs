@@ -17,6 +17,7 @@ module MXLoom.Internal.Classes.Scheduler
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -30,10 +31,7 @@ instance Show LRScheduler where show = showObject
 
 {-# RULES "print/LRScheduler" print = printObject :: LRScheduler -> IO () #-}
 
-instance IsObject LRScheduler where
-  coversClass id' =
-    id'
-      `elem` [686823076, 690062178, 1014909568, 778981938, 1936812016]
+instance IsObject LRScheduler where coversClass = (`elem` idsOfLRScheduler)
 
 instance FromValue LRScheduler
 
@@ -52,10 +50,7 @@ instance Show FactorScheduler where show = showObject
 
 {-# RULES "print/FactorScheduler" print = printObject :: FactorScheduler -> IO () #-}
 
-instance IsObject FactorScheduler where
-  coversClass id' =
-    id'
-      `elem` [690062178]
+instance IsObject FactorScheduler where coversClass = (`elem` idsOfFactorScheduler)
 
 instance FromValue FactorScheduler
 
@@ -77,10 +72,7 @@ instance Show MultiFactorScheduler where show = showObject
 
 {-# RULES "print/MultiFactorScheduler" print = printObject :: MultiFactorScheduler -> IO () #-}
 
-instance IsObject MultiFactorScheduler where
-  coversClass id' =
-    id'
-      `elem` [1014909568]
+instance IsObject MultiFactorScheduler where coversClass = (`elem` idsOfMultiFactorScheduler)
 
 instance FromValue MultiFactorScheduler
 
@@ -102,10 +94,7 @@ instance Show PolyScheduler where show = showObject
 
 {-# RULES "print/PolyScheduler" print = printObject :: PolyScheduler -> IO () #-}
 
-instance IsObject PolyScheduler where
-  coversClass id' =
-    id'
-      `elem` [778981938]
+instance IsObject PolyScheduler where coversClass = (`elem` idsOfPolyScheduler)
 
 instance FromValue PolyScheduler
 
@@ -127,10 +116,7 @@ instance Show CosineScheduler where show = showObject
 
 {-# RULES "print/CosineScheduler" print = printObject :: CosineScheduler -> IO () #-}
 
-instance IsObject CosineScheduler where
-  coversClass id' =
-    id'
-      `elem` [1936812016]
+instance IsObject CosineScheduler where coversClass = (`elem` idsOfCosineScheduler)
 
 instance FromValue CosineScheduler
 

@@ -13,6 +13,7 @@ module MXLoom.Internal.Classes.Serving
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -27,10 +28,7 @@ instance Show Predictor where show = showObject
 
 {-# RULES "print/Predictor" print = printObject :: Predictor -> IO () #-}
 
-instance IsObject Predictor where
-  coversClass id' =
-    id'
-      `elem` [48367390]
+instance IsObject Predictor where coversClass = (`elem` idsOfPredictor)
 
 instance FromValue Predictor
 

@@ -15,6 +15,7 @@ module MXLoom.Internal.Classes.Sparse
 where
 
 import MXLoom.Internal.Classes.Ndarray
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -28,10 +29,7 @@ instance Show RowSparseNDArray where show = showObject
 
 {-# RULES "print/RowSparseNDArray" print = printObject :: RowSparseNDArray -> IO () #-}
 
-instance IsObject RowSparseNDArray where
-  coversClass id' =
-    id'
-      `elem` [1049484928]
+instance IsObject RowSparseNDArray where coversClass = (`elem` idsOfRowSparseNDArray)
 
 instance FromValue RowSparseNDArray
 
@@ -54,10 +52,7 @@ instance Show CSRNDArray where show = showObject
 
 {-# RULES "print/CSRNDArray" print = printObject :: CSRNDArray -> IO () #-}
 
-instance IsObject CSRNDArray where
-  coversClass id' =
-    id'
-      `elem` [1825123629]
+instance IsObject CSRNDArray where coversClass = (`elem` idsOfCSRNDArray)
 
 instance FromValue CSRNDArray
 

@@ -32,6 +32,7 @@ module MXLoom.Internal.Classes.SpatialLayers
 where
 
 import MXLoom.Internal.Classes.Block
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -45,10 +46,7 @@ instance Show Conv1D where show = showObject
 
 {-# RULES "print/Conv1D" print = printObject :: Conv1D -> IO () #-}
 
-instance IsObject Conv1D where
-  coversClass id' =
-    id'
-      `elem` [520433428]
+instance IsObject Conv1D where coversClass = (`elem` idsOfConv1D)
 
 instance FromValue Conv1D
 
@@ -74,10 +72,7 @@ instance Show Conv2D where show = showObject
 
 {-# RULES "print/Conv2D" print = printObject :: Conv2D -> IO () #-}
 
-instance IsObject Conv2D where
-  coversClass id' =
-    id'
-      `elem` [875068631]
+instance IsObject Conv2D where coversClass = (`elem` idsOfConv2D)
 
 instance FromValue Conv2D
 
@@ -103,10 +98,7 @@ instance Show Conv3D where show = showObject
 
 {-# RULES "print/Conv3D" print = printObject :: Conv3D -> IO () #-}
 
-instance IsObject Conv3D where
-  coversClass id' =
-    id'
-      `elem` [758336918]
+instance IsObject Conv3D where coversClass = (`elem` idsOfConv3D)
 
 instance FromValue Conv3D
 
@@ -133,10 +125,7 @@ instance Show Conv1DTranspose where show = showObject
 
 {-# RULES "print/Conv1DTranspose" print = printObject :: Conv1DTranspose -> IO () #-}
 
-instance IsObject Conv1DTranspose where
-  coversClass id' =
-    id'
-      `elem` [1714638416]
+instance IsObject Conv1DTranspose where coversClass = (`elem` idsOfConv1DTranspose)
 
 instance FromValue Conv1DTranspose
 
@@ -163,10 +152,7 @@ instance Show Conv2DTranspose where show = showObject
 
 {-# RULES "print/Conv2DTranspose" print = printObject :: Conv2DTranspose -> IO () #-}
 
-instance IsObject Conv2DTranspose where
-  coversClass id' =
-    id'
-      `elem` [2144413777]
+instance IsObject Conv2DTranspose where coversClass = (`elem` idsOfConv2DTranspose)
 
 instance FromValue Conv2DTranspose
 
@@ -193,10 +179,7 @@ instance Show Conv3DTranspose where show = showObject
 
 {-# RULES "print/Conv3DTranspose" print = printObject :: Conv3DTranspose -> IO () #-}
 
-instance IsObject Conv3DTranspose where
-  coversClass id' =
-    id'
-      `elem` [1046476689]
+instance IsObject Conv3DTranspose where coversClass = (`elem` idsOfConv3DTranspose)
 
 instance FromValue Conv3DTranspose
 
@@ -222,10 +205,7 @@ instance Show ReflectionPad2D where show = showObject
 
 {-# RULES "print/ReflectionPad2D" print = printObject :: ReflectionPad2D -> IO () #-}
 
-instance IsObject ReflectionPad2D where
-  coversClass id' =
-    id'
-      `elem` [617775301]
+instance IsObject ReflectionPad2D where coversClass = (`elem` idsOfReflectionPad2D)
 
 instance FromValue ReflectionPad2D
 
@@ -252,10 +232,7 @@ instance Show MaxPool1D where show = showObject
 
 {-# RULES "print/MaxPool1D" print = printObject :: MaxPool1D -> IO () #-}
 
-instance IsObject MaxPool1D where
-  coversClass id' =
-    id'
-      `elem` [144339414]
+instance IsObject MaxPool1D where coversClass = (`elem` idsOfMaxPool1D)
 
 instance FromValue MaxPool1D
 
@@ -282,10 +259,7 @@ instance Show MaxPool2D where show = showObject
 
 {-# RULES "print/MaxPool2D" print = printObject :: MaxPool2D -> IO () #-}
 
-instance IsObject MaxPool2D where
-  coversClass id' =
-    id'
-      `elem` [599204373]
+instance IsObject MaxPool2D where coversClass = (`elem` idsOfMaxPool2D)
 
 instance FromValue MaxPool2D
 
@@ -312,10 +286,7 @@ instance Show MaxPool3D where show = showObject
 
 {-# RULES "print/MaxPool3D" print = printObject :: MaxPool3D -> IO () #-}
 
-instance IsObject MaxPool3D where
-  coversClass id' =
-    id'
-      `elem` [984355668]
+instance IsObject MaxPool3D where coversClass = (`elem` idsOfMaxPool3D)
 
 instance FromValue MaxPool3D
 
@@ -342,10 +313,7 @@ instance Show AvgPool1D where show = showObject
 
 {-# RULES "print/AvgPool1D" print = printObject :: AvgPool1D -> IO () #-}
 
-instance IsObject AvgPool1D where
-  coversClass id' =
-    id'
-      `elem` [155604695]
+instance IsObject AvgPool1D where coversClass = (`elem` idsOfAvgPool1D)
 
 instance FromValue AvgPool1D
 
@@ -372,10 +340,7 @@ instance Show AvgPool2D where show = showObject
 
 {-# RULES "print/AvgPool2D" print = printObject :: AvgPool2D -> IO () #-}
 
-instance IsObject AvgPool2D where
-  coversClass id' =
-    id'
-      `elem` [577438996]
+instance IsObject AvgPool2D where coversClass = (`elem` idsOfAvgPool2D)
 
 instance FromValue AvgPool2D
 
@@ -402,10 +367,7 @@ instance Show AvgPool3D where show = showObject
 
 {-# RULES "print/AvgPool3D" print = printObject :: AvgPool3D -> IO () #-}
 
-instance IsObject AvgPool3D where
-  coversClass id' =
-    id'
-      `elem` [997209173]
+instance IsObject AvgPool3D where coversClass = (`elem` idsOfAvgPool3D)
 
 instance FromValue AvgPool3D
 
@@ -431,10 +393,7 @@ instance Show GlobalMaxPool1D where show = showObject
 
 {-# RULES "print/GlobalMaxPool1D" print = printObject :: GlobalMaxPool1D -> IO () #-}
 
-instance IsObject GlobalMaxPool1D where
-  coversClass id' =
-    id'
-      `elem` [2046385158]
+instance IsObject GlobalMaxPool1D where coversClass = (`elem` idsOfGlobalMaxPool1D)
 
 instance FromValue GlobalMaxPool1D
 
@@ -460,10 +419,7 @@ instance Show GlobalMaxPool2D where show = showObject
 
 {-# RULES "print/GlobalMaxPool2D" print = printObject :: GlobalMaxPool2D -> IO () #-}
 
-instance IsObject GlobalMaxPool2D where
-  coversClass id' =
-    id'
-      `elem` [1389629381]
+instance IsObject GlobalMaxPool2D where coversClass = (`elem` idsOfGlobalMaxPool2D)
 
 instance FromValue GlobalMaxPool2D
 
@@ -489,10 +445,7 @@ instance Show GlobalMaxPool3D where show = showObject
 
 {-# RULES "print/GlobalMaxPool3D" print = printObject :: GlobalMaxPool3D -> IO () #-}
 
-instance IsObject GlobalMaxPool3D where
-  coversClass id' =
-    id'
-      `elem` [1271873156]
+instance IsObject GlobalMaxPool3D where coversClass = (`elem` idsOfGlobalMaxPool3D)
 
 instance FromValue GlobalMaxPool3D
 
@@ -518,10 +471,7 @@ instance Show GlobalAvgPool1D where show = showObject
 
 {-# RULES "print/GlobalAvgPool1D" print = printObject :: GlobalAvgPool1D -> IO () #-}
 
-instance IsObject GlobalAvgPool1D where
-  coversClass id' =
-    id'
-      `elem` [2015722247]
+instance IsObject GlobalAvgPool1D where coversClass = (`elem` idsOfGlobalAvgPool1D)
 
 instance FromValue GlobalAvgPool1D
 
@@ -547,10 +497,7 @@ instance Show GlobalAvgPool2D where show = showObject
 
 {-# RULES "print/GlobalAvgPool2D" print = printObject :: GlobalAvgPool2D -> IO () #-}
 
-instance IsObject GlobalAvgPool2D where
-  coversClass id' =
-    id'
-      `elem` [1393043652]
+instance IsObject GlobalAvgPool2D where coversClass = (`elem` idsOfGlobalAvgPool2D)
 
 instance FromValue GlobalAvgPool2D
 
@@ -576,10 +523,7 @@ instance Show GlobalAvgPool3D where show = showObject
 
 {-# RULES "print/GlobalAvgPool3D" print = printObject :: GlobalAvgPool3D -> IO () #-}
 
-instance IsObject GlobalAvgPool3D where
-  coversClass id' =
-    id'
-      `elem` [1242765701]
+instance IsObject GlobalAvgPool3D where coversClass = (`elem` idsOfGlobalAvgPool3D)
 
 instance FromValue GlobalAvgPool3D
 

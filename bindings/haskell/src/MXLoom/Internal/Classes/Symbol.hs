@@ -13,6 +13,7 @@ module MXLoom.Internal.Classes.Symbol
   )
 where
 
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -26,10 +27,7 @@ instance Show Symbol where show = showObject
 
 {-# RULES "print/Symbol" print = printObject :: Symbol -> IO () #-}
 
-instance IsObject Symbol where
-  coversClass id' =
-    id'
-      `elem` [1801728975]
+instance IsObject Symbol where coversClass = (`elem` idsOfSymbol)
 
 instance FromValue Symbol
 

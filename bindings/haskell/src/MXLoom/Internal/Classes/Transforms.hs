@@ -33,6 +33,7 @@ where
 
 import MXLoom.Internal.Classes.Block
 import MXLoom.Internal.Classes.Layers
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -46,10 +47,7 @@ instance Show Compose where show = showObject
 
 {-# RULES "print/Compose" print = printObject :: Compose -> IO () #-}
 
-instance IsObject Compose where
-  coversClass id' =
-    id'
-      `elem` [1643195786]
+instance IsObject Compose where coversClass = (`elem` idsOfCompose)
 
 instance FromValue Compose
 
@@ -75,10 +73,7 @@ instance Show RandomApply where show = showObject
 
 {-# RULES "print/RandomApply" print = printObject :: RandomApply -> IO () #-}
 
-instance IsObject RandomApply where
-  coversClass id' =
-    id'
-      `elem` [1177041598]
+instance IsObject RandomApply where coversClass = (`elem` idsOfRandomApply)
 
 instance FromValue RandomApply
 
@@ -104,10 +99,7 @@ instance Show Cast where show = showObject
 
 {-# RULES "print/Cast" print = printObject :: Cast -> IO () #-}
 
-instance IsObject Cast where
-  coversClass id' =
-    id'
-      `elem` [847910600]
+instance IsObject Cast where coversClass = (`elem` idsOfCast)
 
 instance FromValue Cast
 
@@ -133,10 +125,7 @@ instance Show ToTensor where show = showObject
 
 {-# RULES "print/ToTensor" print = printObject :: ToTensor -> IO () #-}
 
-instance IsObject ToTensor where
-  coversClass id' =
-    id'
-      `elem` [1583193540]
+instance IsObject ToTensor where coversClass = (`elem` idsOfToTensor)
 
 instance FromValue ToTensor
 
@@ -163,10 +152,7 @@ instance Show Normalize where show = showObject
 
 {-# RULES "print/Normalize" print = printObject :: Normalize -> IO () #-}
 
-instance IsObject Normalize where
-  coversClass id' =
-    id'
-      `elem` [1285767656]
+instance IsObject Normalize where coversClass = (`elem` idsOfNormalize)
 
 instance FromValue Normalize
 
@@ -193,10 +179,7 @@ instance Show Resize where show = showObject
 
 {-# RULES "print/Resize" print = printObject :: Resize -> IO () #-}
 
-instance IsObject Resize where
-  coversClass id' =
-    id'
-      `elem` [2010254100]
+instance IsObject Resize where coversClass = (`elem` idsOfResize)
 
 instance FromValue Resize
 
@@ -222,10 +205,7 @@ instance Show CropResize where show = showObject
 
 {-# RULES "print/CropResize" print = printObject :: CropResize -> IO () #-}
 
-instance IsObject CropResize where
-  coversClass id' =
-    id'
-      `elem` [1809970957]
+instance IsObject CropResize where coversClass = (`elem` idsOfCropResize)
 
 instance FromValue CropResize
 
@@ -251,10 +231,7 @@ instance Show CenterCrop where show = showObject
 
 {-# RULES "print/CenterCrop" print = printObject :: CenterCrop -> IO () #-}
 
-instance IsObject CenterCrop where
-  coversClass id' =
-    id'
-      `elem` [1781151344]
+instance IsObject CenterCrop where coversClass = (`elem` idsOfCenterCrop)
 
 instance FromValue CenterCrop
 
@@ -276,10 +253,7 @@ instance Show RandomResizedCrop where show = showObject
 
 {-# RULES "print/RandomResizedCrop" print = printObject :: RandomResizedCrop -> IO () #-}
 
-instance IsObject RandomResizedCrop where
-  coversClass id' =
-    id'
-      `elem` [1679744037]
+instance IsObject RandomResizedCrop where coversClass = (`elem` idsOfRandomResizedCrop)
 
 instance FromValue RandomResizedCrop
 
@@ -301,10 +275,7 @@ instance Show Rotate where show = showObject
 
 {-# RULES "print/Rotate" print = printObject :: Rotate -> IO () #-}
 
-instance IsObject Rotate where
-  coversClass id' =
-    id'
-      `elem` [807753530]
+instance IsObject Rotate where coversClass = (`elem` idsOfRotate)
 
 instance FromValue Rotate
 
@@ -326,10 +297,7 @@ instance Show RandomRotation where show = showObject
 
 {-# RULES "print/RandomRotation" print = printObject :: RandomRotation -> IO () #-}
 
-instance IsObject RandomRotation where
-  coversClass id' =
-    id'
-      `elem` [1564291904]
+instance IsObject RandomRotation where coversClass = (`elem` idsOfRandomRotation)
 
 instance FromValue RandomRotation
 
@@ -351,10 +319,7 @@ instance Show RandomFlipLeftRight where show = showObject
 
 {-# RULES "print/RandomFlipLeftRight" print = printObject :: RandomFlipLeftRight -> IO () #-}
 
-instance IsObject RandomFlipLeftRight where
-  coversClass id' =
-    id'
-      `elem` [218035850]
+instance IsObject RandomFlipLeftRight where coversClass = (`elem` idsOfRandomFlipLeftRight)
 
 instance FromValue RandomFlipLeftRight
 
@@ -380,10 +345,7 @@ instance Show RandomFlipTopBottom where show = showObject
 
 {-# RULES "print/RandomFlipTopBottom" print = printObject :: RandomFlipTopBottom -> IO () #-}
 
-instance IsObject RandomFlipTopBottom where
-  coversClass id' =
-    id'
-      `elem` [310613812]
+instance IsObject RandomFlipTopBottom where coversClass = (`elem` idsOfRandomFlipTopBottom)
 
 instance FromValue RandomFlipTopBottom
 
@@ -409,10 +371,7 @@ instance Show RandomBrightness where show = showObject
 
 {-# RULES "print/RandomBrightness" print = printObject :: RandomBrightness -> IO () #-}
 
-instance IsObject RandomBrightness where
-  coversClass id' =
-    id'
-      `elem` [1705822011]
+instance IsObject RandomBrightness where coversClass = (`elem` idsOfRandomBrightness)
 
 instance FromValue RandomBrightness
 
@@ -438,10 +397,7 @@ instance Show RandomContrast where show = showObject
 
 {-# RULES "print/RandomContrast" print = printObject :: RandomContrast -> IO () #-}
 
-instance IsObject RandomContrast where
-  coversClass id' =
-    id'
-      `elem` [1460441529]
+instance IsObject RandomContrast where coversClass = (`elem` idsOfRandomContrast)
 
 instance FromValue RandomContrast
 
@@ -467,10 +423,7 @@ instance Show RandomSaturation where show = showObject
 
 {-# RULES "print/RandomSaturation" print = printObject :: RandomSaturation -> IO () #-}
 
-instance IsObject RandomSaturation where
-  coversClass id' =
-    id'
-      `elem` [384875600]
+instance IsObject RandomSaturation where coversClass = (`elem` idsOfRandomSaturation)
 
 instance FromValue RandomSaturation
 
@@ -496,10 +449,7 @@ instance Show RandomHue where show = showObject
 
 {-# RULES "print/RandomHue" print = printObject :: RandomHue -> IO () #-}
 
-instance IsObject RandomHue where
-  coversClass id' =
-    id'
-      `elem` [758623441]
+instance IsObject RandomHue where coversClass = (`elem` idsOfRandomHue)
 
 instance FromValue RandomHue
 
@@ -525,10 +475,7 @@ instance Show RandomColorJitter where show = showObject
 
 {-# RULES "print/RandomColorJitter" print = printObject :: RandomColorJitter -> IO () #-}
 
-instance IsObject RandomColorJitter where
-  coversClass id' =
-    id'
-      `elem` [1766317049]
+instance IsObject RandomColorJitter where coversClass = (`elem` idsOfRandomColorJitter)
 
 instance FromValue RandomColorJitter
 
@@ -554,10 +501,7 @@ instance Show RandomLighting where show = showObject
 
 {-# RULES "print/RandomLighting" print = printObject :: RandomLighting -> IO () #-}
 
-instance IsObject RandomLighting where
-  coversClass id' =
-    id'
-      `elem` [1061797570]
+instance IsObject RandomLighting where coversClass = (`elem` idsOfRandomLighting)
 
 instance FromValue RandomLighting
 

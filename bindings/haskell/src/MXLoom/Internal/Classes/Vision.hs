@@ -20,6 +20,7 @@ module MXLoom.Internal.Classes.Vision
 where
 
 import MXLoom.Internal.Classes.Data
+import MXLoom.Internal.ClassIds
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
@@ -34,10 +35,7 @@ instance Show PublishedDataset where show = showObject
 
 {-# RULES "print/PublishedDataset" print = printObject :: PublishedDataset -> IO () #-}
 
-instance IsObject PublishedDataset where
-  coversClass id' =
-    id'
-      `elem` [1609311296, 525429214, 381941717, 998224975, 302251156]
+instance IsObject PublishedDataset where coversClass = (`elem` idsOfPublishedDataset)
 
 instance FromValue PublishedDataset
 
@@ -59,10 +57,7 @@ instance Show MNIST where show = showObject
 
 {-# RULES "print/MNIST" print = printObject :: MNIST -> IO () #-}
 
-instance IsObject MNIST where
-  coversClass id' =
-    id'
-      `elem` [525429214, 381941717]
+instance IsObject MNIST where coversClass = (`elem` idsOfMNIST)
 
 instance FromValue MNIST
 
@@ -88,10 +83,7 @@ instance Show FashionMNIST where show = showObject
 
 {-# RULES "print/FashionMNIST" print = printObject :: FashionMNIST -> IO () #-}
 
-instance IsObject FashionMNIST where
-  coversClass id' =
-    id'
-      `elem` [381941717]
+instance IsObject FashionMNIST where coversClass = (`elem` idsOfFashionMNIST)
 
 instance FromValue FashionMNIST
 
@@ -122,10 +114,7 @@ instance Show CIFAR10 where show = showObject
 
 {-# RULES "print/CIFAR10" print = printObject :: CIFAR10 -> IO () #-}
 
-instance IsObject CIFAR10 where
-  coversClass id' =
-    id'
-      `elem` [998224975, 302251156]
+instance IsObject CIFAR10 where coversClass = (`elem` idsOfCIFAR10)
 
 instance FromValue CIFAR10
 
@@ -151,10 +140,7 @@ instance Show CIFAR100 where show = showObject
 
 {-# RULES "print/CIFAR100" print = printObject :: CIFAR100 -> IO () #-}
 
-instance IsObject CIFAR100 where
-  coversClass id' =
-    id'
-      `elem` [302251156]
+instance IsObject CIFAR100 where coversClass = (`elem` idsOfCIFAR100)
 
 instance FromValue CIFAR100
 
@@ -184,10 +170,7 @@ instance Show ImageRecordDataset where show = showObject
 
 {-# RULES "print/ImageRecordDataset" print = printObject :: ImageRecordDataset -> IO () #-}
 
-instance IsObject ImageRecordDataset where
-  coversClass id' =
-    id'
-      `elem` [1574842545]
+instance IsObject ImageRecordDataset where coversClass = (`elem` idsOfImageRecordDataset)
 
 instance FromValue ImageRecordDataset
 
@@ -214,10 +197,7 @@ instance Show ImageFolderDataset where show = showObject
 
 {-# RULES "print/ImageFolderDataset" print = printObject :: ImageFolderDataset -> IO () #-}
 
-instance IsObject ImageFolderDataset where
-  coversClass id' =
-    id'
-      `elem` [1513753785]
+instance IsObject ImageFolderDataset where coversClass = (`elem` idsOfImageFolderDataset)
 
 instance FromValue ImageFolderDataset
 

@@ -40,7 +40,7 @@ sub _load_first {
 }
 
 my $path = _load_first();
-if ( my $failure = start('5646ea589751699e') ) {
+if ( my $failure = start('974e7db8115873e0') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 

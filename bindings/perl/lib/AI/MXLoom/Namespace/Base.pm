@@ -12,6 +12,7 @@ sub deep_copy { return AI::MXLoom::Internal::Call::function( 'base.deep_copy', @
 sub to_bytes { return AI::MXLoom::Internal::Call::function( 'base.to_bytes', @_ ) }
 sub from_bytes { return AI::MXLoom::Internal::Call::function( 'base.from_bytes', @_ ) }
 sub dry_run { return AI::MXLoom::Internal::Call::function( 'base.dry_run', @_ ) }
+sub call_override { return AI::MXLoom::Internal::Call::function( 'base.call_override', @_ ) }
 
 1;
 
@@ -121,5 +122,27 @@ The names by which objects are shown.
 =back
 
 Runs the code in that scope, and returns what it returns.
+
+=head2 call_override
+
+    mx->base->call_override( $instance, $key, $arguments )
+
+Calls a subclass's override as the runtime would, and gives its result. Use it to test a binding.
+
+=over
+
+=item C<< instance >>: C<< Any >>
+
+=item C<< key >>: C<< Str >>
+
+The overridden member's key in the spec, such as C<Block.cast>.
+
+=item C<< arguments >>: C<< ArrayRef[Any] >>
+
+In the order of the member's parameters.
+
+=back
+
+Returns C<< Any >>.
 
 =cut

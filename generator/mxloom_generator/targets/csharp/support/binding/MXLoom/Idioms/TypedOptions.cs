@@ -1,3 +1,5 @@
+using System.Reflection;
+
 namespace MXLoom;
 
 /// <summary>The choice of a class, with typed settings, in place of its name and a dictionary.</summary>
@@ -21,10 +23,13 @@ public abstract record TypedOptions
 
         return given is { Count: > 0 }
             ? throw Catalog.CreateException("value", $"set {given.Keys.First()} in the {options.GetType().Name}, not beside them")
-            : options.Settings().Where(each => each.Value is not null).ToDictionary();
+            : options.Settings();
     }
 
     internal abstract RuntimeObject Build();
 
-    internal abstract (string Name, object? Value)[] Settings();
+    private Dictionary<string, object?> Settings() => GetType().GetProperties()
+        .Select(setting => (setting.GetCustomAttribute<SpecNameAttribute>()!.Name, Value: setting.GetValue(this)))
+        .Where(setting => setting.Value is not null)
+        .ToDictionary();
 }

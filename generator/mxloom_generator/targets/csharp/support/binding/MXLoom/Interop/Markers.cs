@@ -29,7 +29,7 @@ internal interface IRecord
     object?[] Fields { get; }
 }
 
-[AttributeUsage(AttributeTargets.Field)]
+[AttributeUsage(AttributeTargets.Field | AttributeTargets.Property)]
 internal sealed class SpecNameAttribute(string name) : Attribute
 {
     public string Name => name;

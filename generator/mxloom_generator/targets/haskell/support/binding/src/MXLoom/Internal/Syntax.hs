@@ -2,6 +2,7 @@
 -- | Haskell's syntax, for the 'Show' instances that cannot be derived.
 module MXLoom.Internal.Syntax
   ( showsApplied,
+    showsArgument,
     showsRecord,
     showsFunction,
     commaSeparated,
@@ -14,6 +15,9 @@ import Data.List (intersperse)
 showsApplied :: Int -> String -> [ShowS] -> ShowS
 showsApplied context name arguments =
   showParen (context > 10) (joined " " (showString name : arguments))
+
+showsArgument :: Show a => a -> ShowS
+showsArgument = showsPrec 11
 
 showsRecord :: Int -> String -> [(String, ShowS)] -> ShowS
 showsRecord context name fields =
