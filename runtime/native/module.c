@@ -1,29 +1,7 @@
 /* The Python module `kernels`: programs of prepared kernel calls, which run without the GIL. */
-#include <Python.h>
-
-#include "kernel_call.h"
+#include "program.h"
 
 static const NamedKernel *kernels = kernels_baseline;
-
-/* One call of a kernel. The words are the fields of its struct; those that are not given are zero. */
-enum { MOST_WORDS = 34 };
-typedef struct {
-    Kernel *kernel;
-    union {
-        int64_t integer;
-        double real;
-        void *pointer;
-    } words[MOST_WORDS];
-} KernelCall;
-_Static_assert(sizeof(void *) == 8, "every field of a kernel's arguments has 8 bytes");
-
-typedef struct {
-    PyObject_HEAD
-    KernelCall *calls;
-    Py_ssize_t count, capacity;
-    PyObject *referenced; /* The arrays and programs that the calls point into. */
-} Program;
-
 static PyTypeObject program_type;
 
 static void run_in_order(const Program *program)
@@ -96,7 +74,7 @@ static bool read_arrays(PyObject *const *arrays, Py_ssize_t count, KernelCall *c
     return true;
 }
 
-static bool read_kernel(PyObject *number, KernelCall *call)
+bool read_kernel(PyObject *number, KernelCall *call)
 {
     Py_ssize_t position = PyLong_AsSsize_t(number);
     if (position < 0)
@@ -174,55 +152,6 @@ static PyObject *program_run(PyObject *self, PyObject *Py_UNUSED(nothing))
     return finished();
 }
 
-/* A program whose arrays are given in each run. After this header come the size in bytes of each
-   array, and then the patches, in the order of their calls. The array after the last is scratch. */
-enum { MOST_OPERANDS = 32 };
-typedef struct {
-    int64_t operands, patches, scratch_bytes, is_quick, sizes[];
-} Template;
-typedef struct {
-    int64_t call, word, operand, offset;
-} Patch;
-
-static void run_patched(const Program *program, const Template *template, char *const *memory)
-{
-    const Patch *patch = (const Patch *)(template->sizes + template->operands), *last = patch + template->patches;
-    for (Py_ssize_t at = 0; at < program->count; at++) {
-        KernelCall call = program->calls[at];
-        for (; patch < last && patch->call == at; patch++)
-            call.words[patch->word].pointer = memory[patch->operand] + patch->offset;
-        call.kernel(call.words);
-    }
-}
-
-static PyObject *program_run_on(PyObject *self, PyObject *const *args, Py_ssize_t count)
-{
-    const Template *template = count && PyBytes_Check(args[0]) ? (const Template *)PyBytes_AS_STRING(args[0]) : NULL;
-    if (!template || template->operands != count - 1 || template->operands > MOST_OPERANDS)
-        return PyErr_Format(PyExc_TypeError, "expected a template and its arrays");
-    char *memory[MOST_OPERANDS + 1];
-    for (int64_t at = 0; at < template->operands; at++) {
-        Py_buffer view;
-        if (PyObject_GetBuffer(args[1 + at], &view, PyBUF_STRIDES))
-            return NULL;
-        const bool fits = view.len == template->sizes[at] && PyBuffer_IsContiguous(&view, 'C');
-        memory[at] = view.buf;
-        PyBuffer_Release(&view);
-        if (!fits)
-            Py_RETURN_FALSE;
-    }
-    char *room = template->scratch_bytes ? PyMem_Malloc((size_t)template->scratch_bytes) : NULL;
-    if (template->scratch_bytes && !room)
-        return PyErr_NoMemory();
-    memory[template->operands] = room;
-    PyThreadState *saved = template->is_quick ? NULL : PyEval_SaveThread();
-    run_patched((Program *)self, template, memory);
-    if (saved)
-        PyEval_RestoreThread(saved);
-    PyMem_Free(room);
-    return take_memory_failure() ? PyErr_NoMemory() : Py_NewRef(Py_True);
-}
-
 static void program_free(PyObject *self)
 {
     PyMem_Free(((Program *)self)->calls);
@@ -235,8 +164,6 @@ static PyMethodDef program_methods[] = {
     {"add_parallel", program_add_parallel, METH_O, "Appends programs that may run at once."},
     {"add_fused", program_add_fused, METH_VARARGS, "Appends elementwise calls that run piece by piece."},
     {"run", program_run, METH_NOARGS, "Runs every kernel call in order."},
-    {"run_on", (PyCFunction)(void (*)(void))program_run_on, METH_FASTCALL,
-     "Runs it as a template, on these arrays. Returns false if one has another size or is strided."},
     {0},
 };
 
@@ -252,19 +179,25 @@ static PyTypeObject program_type = {
 /* Up to this many elements, releasing the GIL costs more than the kernel. */
 enum { SMALL_SIZE = 4096 };
 
+/* The call's first word is its size. */
+bool run_elementwise_call(KernelCall *call)
+{
+    PyThreadState *saved = call->words[0].integer > SMALL_SIZE ? PyEval_SaveThread() : NULL;
+    call->kernel(call->words);
+    if (saved)
+        PyEval_RestoreThread(saved);
+    return !take_memory_failure() || PyErr_NoMemory();
+}
+
 static PyObject *run_elementwise(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
 {
     KernelCall call = {0};
     if (count < 2)
         return PyErr_Format(PyExc_TypeError, "expected a kernel's number, a size and arrays");
-    const int64_t size = call.words[0].integer = PyLong_AsLongLong(args[1]);
+    call.words[0].integer = PyLong_AsLongLong(args[1]);
     if (PyErr_Occurred() || !read_kernel(args[0], &call) || !read_arrays(args + 2, count - 2, &call, 1))
         return NULL;
-    PyThreadState *saved = size > SMALL_SIZE ? PyEval_SaveThread() : NULL;
-    call.kernel(call.words);
-    if (saved)
-        PyEval_RestoreThread(saved);
-    return finished();
+    return run_elementwise_call(&call) ? Py_NewRef(Py_None) : NULL;
 }
 
 static const NamedKernel *kernels_for(const char *name)
@@ -325,7 +258,7 @@ static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "kernels", .m_
 PyMODINIT_FUNC PyInit_kernels(void)
 {
     PyObject *module = PyModule_Create(&definition);
-    if (module && PyModule_AddType(module, &program_type))
+    if (module && (PyModule_AddType(module, &program_type) || add_eager_functions(module)))
         Py_CLEAR(module);
     return module;
 }

@@ -1,5 +1,7 @@
 """Eager calls that repeat a template, against the general path."""
 
+import gc
+import sys
 import threading
 from unittest import mock
 
@@ -11,8 +13,12 @@ from hypothesis import strategies as st
 import mxloom as mx
 from mxloom import nd
 from mxloom_runtime.abi.catalog import catalog
+from mxloom_runtime.abi.sizes import size_of
 from mxloom_runtime.array import prepared_calls
-from mxloom_runtime.operators import eager
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.backends.cpu.program import native
+from mxloom_runtime.core.context import HOST
+from mxloom_runtime.operators import eager, prepared
 
 CALLS = {
     "relu": (nd.relu, [(3, 5)]),
@@ -53,8 +59,9 @@ def test_it_gives_the_bits_of_the_general_path(name, grad_req, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(eager, "forward", lambda *_: pytest.fail("it took the general path"))
         found = [with_gradients(function, arrays(seed, shapes), grad_req) for seed in (0, 1)]
-    monkeypatch.setattr(prepared_calls, "run", lambda *_: None)
-    expected = [with_gradients(function, arrays(seed, shapes), grad_req) for seed in (0, 1)]
+    monkeypatch.setattr(prepared, "prepare", lambda *_: None)
+    with mock.patch.dict(prepared_calls.cache, clear=True):
+        expected = [with_gradients(function, arrays(seed, shapes), grad_req) for seed in (0, 1)]
     np.testing.assert_equal(found, expected)
 
 
@@ -64,6 +71,45 @@ def test_settings_that_only_compare_equal_are_told_apart():
         assert x.sum(axis=1, keepdims=True).shape == (2, 1)
         assert np.signbit(nd.clip(x, -1, -0.0).asnumpy()).all()
         assert not np.signbit(nd.clip(x, -1, 0.0).asnumpy()).any()
+
+
+plain_values = st.recursive(
+    st.sampled_from([None, True, False, 0, 1, 0.0, -0.0, 1.0, "", "1", "n", "tt"]),
+    lambda inner: st.lists(inner, max_size=2) | st.lists(inner, max_size=2).map(tuple),
+    max_leaves=3,
+)
+
+
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@given(plain_values, plain_values)
+def test_settings_have_the_same_key_only_if_they_are_written_alike(first, second):
+    is_same = native.settings_key(first) == native.settings_key(second)
+    assert is_same == (repr(first) == repr(second))
+
+
+def test_what_is_not_plain_or_is_long_has_no_key():
+    (endless := []).append(endless)
+    for value in (2**64, "é", np.float32(1), {}, [0] * 1000, endless):
+        assert native.settings_key(value) is None
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8"])
+@pytest.mark.parametrize("shape", [(), (0, 3), (255,), (16, 16), (3, 50, 70)])
+def test_the_fast_size_of_an_array_is_the_general_one(shape, dtype):
+    array = NDArray(np.zeros(shape, dtype), HOST)
+    assert catalog.sizers[NDArray](array) == size_of(array)
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_repeated_calls_leak_no_objects(name):
+    function, shapes = CALLS[name]
+    inputs, counts = arrays(0, shapes), []
+    for _ in range(2):
+        for _ in range(50):
+            with_gradients(function, inputs)
+        gc.collect(0)
+        counts.append(sys.getallocatedblocks())
+    assert counts[1] - counts[0] < 50
 
 
 def test_a_known_call_still_checks_its_inputs():

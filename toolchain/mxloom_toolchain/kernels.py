@@ -11,6 +11,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
+
 from mxloom_toolchain.native import FLAGS, compile_c
 
 # No fused or reordered arithmetic, so that results match NumPy's bit for bit.
@@ -35,7 +37,8 @@ def build(sources: Path, package: Path, flags: Sequence[str] = ()) -> None:
         name: ("instruction_set.c", (*targets, *options(sources, name)))
         for name, targets in sets.items()
     }
-    units["module"] = ("module.c", ("-isystem", sysconfig.get_path("include")))
+    headers = ("-isystem", sysconfig.get_path("include"), "-isystem", np.get_include())
+    units["module"], units["eager"] = ("module.c", headers), ("eager.c", headers)
     units["pool"] = ("pool.c", ())
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
 

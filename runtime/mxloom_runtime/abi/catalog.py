@@ -62,6 +62,8 @@ class Catalog:
     """Parses an operator's setting that was given as text, for a type."""
     plain_class_ids: dict[type, int] = field(default_factory=dict)
     """The classes seen so far whose instances are passed as a plain handle."""
+    sizers: dict[type, Callable[[Any], int]] = field(default_factory=dict)
+    """For some classes, a faster equivalent of `sizes.size_of`."""
     array_attributes: dict[type, tuple[str, str]] = field(default_factory=dict)
     """For those of them that are arrays, the attributes that hold the dtype and the shape."""
     _loaded: dict[str, Export] = field(default_factory=dict)

@@ -56,7 +56,7 @@ def collect() -> bool:
 
 def _owners(host_id: int) -> list[list[int]]:
     """Each value's context, followed by each handle that leads to it and its reference count."""
-    handle_of = {id(handles.find(handle)): handle for handle in list(handles.live)}
+    handle_of = {id(handles.find(handle)): handle for handle in handles.live()}
     objects, holders = _graph(map(handles.find, handle_of.values()))
     # As in Python's own collector, a reference from outside the graph comes from a root: a global
     # or a running call. The probe measures the references that counting itself adds.

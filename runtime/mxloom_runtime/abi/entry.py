@@ -21,7 +21,7 @@ from mxloom_runtime.abi.wrappers import Anchor
 _HANDLE = struct.Struct("=Q")
 
 # The engine reads these, and the public functions below.
-shortcuts, plain_class_ids = catalog.shortcuts, catalog.plain_class_ids
+shortcuts, sizers, plain_class_ids = catalog.shortcuts, catalog.sizers, catalog.plain_class_ids
 running, in_shortcuts = locks.running, locks.in_shortcuts
 __all__ = ["OMITTED", "Anchor", "dead", "forget_dead_values", "size_of", "take_reply"]
 

@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 from mxloom_runtime.abi.failure import Failure
 
-live: dict[int, int] = {}
-"""The address of each handle's entry."""
+live: Callable[[], list[int]]
 storage: dict[int, object] = {}
 """The memory of each result that its host has not released."""
 find: Callable[[int], object]
@@ -36,4 +35,4 @@ def live_count() -> int:
     from mxloom_runtime.abi import cycles
 
     cycles.collect()
-    return len(live) + len(storage)
+    return len(live()) + len(storage)  # noqa: F821

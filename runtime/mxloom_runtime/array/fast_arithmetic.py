@@ -2,35 +2,44 @@
 
 from __future__ import annotations
 
-import struct
-from collections.abc import Sequence
-from functools import cache, partial
-from typing import Any
-
-from numpy import empty, ndarray
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 from mxloom_runtime.abi.catalog import catalog
-from mxloom_runtime.abi.wire import OMITTED
-from mxloom_runtime.array import arithmetic, prepared_calls
+from mxloom_runtime.array import arithmetic
+from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.numpy_array import NumpyNDArray
-from mxloom_runtime.array.prepared_calls import DENSE
-from mxloom_runtime.backends.cpu.program import FLOAT32, NUMBERS, native
-from mxloom_runtime.core import profiling
-from mxloom_runtime.core.scope import OUTERMOST, Scope
+from mxloom_runtime.backends.cpu.program import NUMBERS, native
+from mxloom_runtime.core.scope import Scope
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.formula import Elementwise
 from mxloom_runtime.operators.signs import ARITHMETIC
+from mxloom_runtime.operators.table import Operation
 
-SETTING = struct.Struct("d")
-_new, _run_elementwise = object.__new__, native.run_elementwise
+DENSE = (NDArray, NumpyNDArray)
 
 
-@cache
-def kernel_numbers(sign: str) -> Sequence[int | None]:
-    """For two arrays, for a number on the right, and for one on the left."""
-    spellings = ARITHMETIC[sign]
-    names = (spellings.same_shape, spellings.scalar, spellings.reflected_scalar)
-    return list(map(kernel_number, names))
+class Spelled(NamedTuple):
+    """What runs one sign of arithmetic. `eager/arithmetic.h` reads it by position."""
+
+    arrays_kernel: int | None
+    scalar_kernel: int | None
+    reflected_kernel: int | None
+    same_shape: Operation
+    broadcasting: Operation
+
+
+@lru_cache(2 * len(ARITHMETIC))
+def spelled(sign: str) -> Spelled | None:
+    if not (names := ARITHMETIC.get(sign)):
+        return None
+    return Spelled(
+        kernel_number(names.same_shape),
+        kernel_number(names.scalar),
+        kernel_number(names.reflected_scalar),
+        table.operation(names.same_shape, {}),
+        table.operation(names.broadcasting, {}),
+    )
 
 
 def kernel_number(operator: str) -> int | None:
@@ -38,47 +47,8 @@ def kernel_number(operator: str) -> int | None:
     return NUMBERS.get(kernel.formula.cpu_name) if isinstance(kernel, Elementwise) else None
 
 
-def combine(
-    scope: Scope | None,
-    array: Any = None,
-    sign: Any = None,
-    other: Any = None,
-    reflected: Any = False,
-    *extra: Any,
-) -> Any:
-    """Its arguments are unchecked. It returns `NotImplemented` to take the general path."""
-    cls, kind = type(array), type(other)
-    if cls not in DENSE or type(sign) is not str or sign not in ARITHMETIC or extra:
-        return NotImplemented
-    values, shape = array._values, array.shape
-    if type(values) is not ndarray or values.dtype is not FLOAT32 or not (size := values.size):
-        return NotImplemented
-    is_forward = reflected is False or reflected is OMITTED
-    if kind is cls and is_forward:
-        if other.shape != shape or (scope and scope.recording):
-            return _as_operator(scope, sign, array, other)
-        number, setting, second = kernel_numbers(sign)[0], None, other._values
-        if type(second) is not ndarray or second.dtype is not FLOAT32:
-            return NotImplemented
-    elif (kind is float or kind is int) and (is_forward or reflected is True):
-        if scope and scope.recording and array.entry:
-            return _as_operator(scope, sign, *((array, other) if is_forward else (other, array)))
-        number, setting, second = kernel_numbers(sign)[2 - is_forward], SETTING.pack(other), None
-    else:
-        return NotImplemented
-    if number is None or profiling.is_on:
-        return NotImplemented
-    # Not through `__init__`, whose checks hold already and cost as much as the rest.
-    result = _new(cls)
-    result._values = output = empty(shape, FLOAT32)
-    result.context, result.shape = array.context, shape
-    _run_elementwise(number, size, setting, output, values, second)
-    return result
-
-
-def _as_operator(scope: Scope | None, sign: str, left: Any, right: Any) -> Any:
-    operation, inputs = arithmetic.as_operator(sign, left, right)
-    return prepared_calls.run(operation, inputs, scope or OUTERMOST) or NotImplemented
+def combine_as_operator(scope: Scope | None, sign: str, left: Any, right: Any) -> Any:
+    return native.run_prepared(scope, *arithmetic.as_operator(sign, left, right))
 
 
 def _attribute(name: str, _: Scope | None, array: Any = None, *extra: Any) -> Any:
@@ -103,10 +73,11 @@ def _in_numpy_mode(
     # The general path records NumPy's own operator, and promotes as it does.
     if (scope and scope.recording) or (type(other) is NumpyNDArray and other.shape != array.shape):
         return NotImplemented
-    return combine(scope, array, _NUMPY_SIGNS.get(operator), other)
+    return native.combine(scope, array, _NUMPY_SIGNS.get(operator), other)
 
 
 for _name in ("shape", "size", "ndim", "context"):
     catalog.shortcuts[f"NDArray.{_name}"] = partial(_attribute, _name)
 catalog.shortcuts["numpy.combine"] = _in_numpy_mode
-catalog.shortcuts["NDArray.combine"] = catalog.shortcuts["NDArray.combine_exactly"] = combine
+catalog.shortcuts["NDArray.combine"] = catalog.shortcuts["NDArray.combine_exactly"] = native.combine
+catalog.sizers.update(dict.fromkeys(DENSE, native.size_of_array))

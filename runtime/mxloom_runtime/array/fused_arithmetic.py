@@ -5,6 +5,7 @@ All the steps run on one block of elements before the next, so inner results sta
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,14 +14,14 @@ import numpy as np
 
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.array.expression_steps import UNARY, parse
-from mxloom_runtime.array.fast_arithmetic import SETTING, kernel_number, kernel_numbers
+from mxloom_runtime.array.fast_arithmetic import kernel_number, spelled
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.backends.cpu.program import FLOAT32, native
 from mxloom_runtime.core import profiling, scope
 from mxloom_runtime.core.scope import Scope
-from mxloom_runtime.operators.signs import ARITHMETIC
 
 BLOCK = 1 << 14
+SETTING = struct.Struct("d")
 
 
 class _KernelCall(NamedTuple):
@@ -45,11 +46,12 @@ def _compiled(expression: str, kinds: tuple[type, ...]) -> list[_KernelCall] | N
         kernel, scalar = None, -1
         if step.name in UNARY and arrays:
             kernel = kernel_number(step.name)
-        elif step.name in ARITHMETIC and arrays == inputs:
-            kernel = kernel_numbers(step.name)[0]
-        elif step.name in ARITHMETIC and arrays:
+        elif (sign := spelled(step.name)) and arrays == inputs:
+            kernel = sign.arrays_kernel
+        elif sign and arrays:
             is_reflected = inputs[0] in numbers
-            kernel, scalar = kernel_numbers(step.name)[1 + is_reflected], inputs[not is_reflected]
+            kernel = sign.reflected_kernel if is_reflected else sign.scalar_kernel
+            scalar = inputs[not is_reflected]
         if kernel is None:
             return None
         places.append(len(kinds) + len(calls))

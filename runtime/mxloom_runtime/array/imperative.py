@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.array import lazy_updates, numpy_array, prepared_calls, sparse
+from mxloom_runtime.array import lazy_updates, numpy_array, sparse
 from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.backends.cpu.program import native
 from mxloom_runtime.core import profiling, random, scope
 from mxloom_runtime.core.arrays import Array, DTypes
 from mxloom_runtime.core.call import Call
@@ -57,7 +58,7 @@ def apply(name: str, *inputs: NDArray, **settings: Any) -> NDArray:
 def run(
     operation: Operation, inputs: Sequence[NDArray], context: Context | None = None
 ) -> list[NDArray]:
-    if output := prepared_calls.run(operation, inputs, scope.current()):
+    if (output := native.run_prepared(scope.current(), operation, inputs)) is not NotImplemented:
         return [output]
     signature = tuple([(array.shape, array.dtype) for array in inputs])
     if signature not in operation.valid_inputs:

@@ -30,15 +30,14 @@ class NDArray:
     Call `before_write` before changing the memory that `dense` or `value` returns.
     """
 
+    # The compiled fast path reads and fills these slots.
+    __slots__ = (
+        *("_values", "context", "shape", "entry", "buffer", "offset", "_version"),
+        *("__dict__", "__weakref__"),
+    )
     stype: Literal["default", "row_sparse", "csr"] = "default"
     is_numpy = False
     """Whether it is an array of NumPy mode."""
-    entry: Entry | None = None
-    buffer: aliasing.Buffer | None = None
-    """None until it shares its memory."""
-    offset = 0
-    """The offset of its first element in the buffer."""
-    _version: ref[Version] | None = None
 
     def __init__(self, values: Array, context: Context) -> None:
         """Takes over contiguous, writable `values`, or copies them to the context's memory."""
@@ -47,6 +46,12 @@ class NDArray:
         self._values = values
         self.context = context
         self.shape: Shape = values.shape
+        self.entry: Entry | None = None
+        self.buffer: aliasing.Buffer | None = None
+        """None until it shares its memory."""
+        self.offset = 0
+        """The offset of its first element in the buffer."""
+        self._version: ref[Version] | None = None
         if len(self.shape) > MAX_RANK:
             require_possible(self.shape)
 
@@ -123,7 +128,7 @@ class NDArray:
             buffer = aliasing.Buffer()
             buffer.views.add(self)
             # If two threads race here, the first wins. One that records now finds the buffer.
-            buffer = vars(self).setdefault("buffer", buffer)
+            buffer = self.buffer = self.buffer or buffer
             if self._version and (version := self._version()):
                 buffer.versions.add(version)
         assert self.buffer
@@ -198,10 +203,17 @@ class NDArray:
 
     def detach(self) -> NDArray:
         view = object.__new__(type(self))
-        buffer = self._shared().detached()
-        view.__dict__.update(self.__dict__, entry=None, buffer=buffer)
-        buffer.views.add(view)
+        view.alias(self)
         return view
+
+    def alias(self, other: NDArray) -> None:
+        """Makes a new array share the other's memory, but not its gradient or recorded history."""
+        self.buffer, self.entry = other._shared().detached(), None
+        self._values, self._version, self.offset = other._values, other._version, other.offset
+        self.context, self.shape = other.context, other.shape
+        if other.stype != "default":
+            vars(self).update(vars(other))
+        self.buffer.views.add(self)
 
     def backward(self, out_grad: NDArray | None, retain_graph: bool, train_mode: bool) -> None:
         from mxloom_runtime.array.autograd.backward import backward

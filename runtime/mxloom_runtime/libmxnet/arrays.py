@@ -26,10 +26,8 @@ class Unset(NDArray):
         super().__init__(np.empty(0, np.float32), HOST)
 
     def become(self, result: NDArray) -> None:
-        same = result.detach()
-        vars(self).update(vars(same), entry=result.entry)
-        assert self.buffer
-        self.buffer.views.add(self)
+        self.alias(result)
+        self.entry = result.entry
         self.__class__ = type(result)  # type: ignore[assignment]
 
 

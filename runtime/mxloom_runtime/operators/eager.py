@@ -63,7 +63,8 @@ def backward(
     back_end = back_end_of(call.context)
     gradients = [placed(gradient, call.context) for gradient in gradients]
     if isinstance(call.saved, Prepared):
-        return call.saved.backward(gradients[0], inputs, outputs[0], needed, [None] * len(inputs))
+        targets: list[Array | None] = [None] * len(inputs)
+        return call.saved.backward(gradients[0], outputs[0], list(inputs), list(needed), targets)
     if not isinstance(call.saved, _Compiled):
         if degenerate.is_among(inputs) or degenerate.is_among(outputs):
             return degenerate.backward(kernel, gradients, inputs, outputs, needed, call)

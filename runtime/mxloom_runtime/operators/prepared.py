@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.backends.cpu import template
 from mxloom_runtime.backends.cpu.back_end import CPU
-from mxloom_runtime.backends.cpu.program import FLOAT32, CpuProgram
+from mxloom_runtime.backends.cpu.program import FLOAT32, CpuProgram, native
 from mxloom_runtime.backends.cpu.template import Template
 from mxloom_runtime.backends.program import Program
+from mxloom_runtime.core import random
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.limits import require_possible
 from mxloom_runtime.core.memory import contiguous
@@ -21,56 +23,59 @@ from mxloom_runtime.operators.lowering import Lowering, Operands, choose
 
 
 class Prepared:
-    """It holds no arrays, so all calls and threads share it."""
+    """It holds no arrays, so all calls and threads share it. The compiled fast path reads it."""
 
-    def __init__(self, lowering: Lowering, shape: Shape, training: bool, forward: Template) -> None:
-        self._lowering, self.shape, self._training = lowering, shape, training
-        self.forward = forward
-        """Takes the output, and then the inputs."""
+    __slots__ = (
+        *("_lowering", "_input_shapes", "_training"),
+        *("shape", "forward", "saved", "random", "gradients"),
+    )
+
+    def __init__(
+        self, lowering: Lowering, shapes: Sequence[Shape], training: bool, forward: Template
+    ) -> None:
+        """The output comes first, among the shapes and the template's arrays."""
+        self._lowering, self._training, self.forward = lowering, training, forward
+        self.shape, *self._input_shapes = shapes
         self.saved = self if lowering.differentiates else None
         """What a call keeps for its backward pass."""
-        self._backward: dict[tuple[bool, ...], tuple[list[int], Template | None]] = {}
+        self.random = random.shared_generator()
+        """For its `Call`. No lowering draws from it."""
+        self.gradients: dict[tuple[bool, ...], tuple[Template | None, list[int]]] = {}
+        """By the inputs that need one: a template, and the inputs whose gradients it writes."""
 
     def backward(
         self,
         gradient: Array,
-        inputs: Sequence[Array],
         output: Array,
-        needed: Sequence[bool],
-        targets: Sequence[Array | None],
+        inputs: list[Array],
+        needed: list[bool],
+        targets: list[Array | None],
     ) -> list[Array | None]:
         """It may write an input's gradient to its target, and return that."""
-        if not (known := self._backward.get(key := tuple(needed))):
-            known = self._backward[key] = self._prepare_backward(inputs, needed)
-        positions, run = known
-        results: list[Array | None] = [None] * len(inputs)
-        arrays = [contiguous(gradient, FLOAT32), output, *inputs]
-        for at in positions:
-            if type(result := targets[at]) is not np.ndarray or result.dtype is not FLOAT32:
-                result = np.empty(inputs[at].shape, FLOAT32)
-            results[at] = result
-            arrays.append(result)
-        if positions and not (run and run(*arrays)):
-            self._emit_backward(program := CpuProgram(), arrays, len(inputs), positions)
+        gradient = contiguous(gradient, FLOAT32)
+        results: list[Array | None]
+        results = native.run_backward(self, gradient, output, inputs, needed, targets)
+        if results is NotImplemented:
+            positions = self.gradients[tuple(needed)][1]
+            found = {at: np.empty(inputs[at].shape, FLOAT32) for at in positions}
+            arrays = [gradient, output, *inputs, *found.values()]
+            self._emit_backward(program := CpuProgram(), arrays, positions)
             program.run()
+            results = list(map(found.get, range(len(inputs))))
         return results
 
-    def _prepare_backward(
-        self, inputs: Sequence[Array], needed: Sequence[bool]
-    ) -> tuple[list[int], Template | None]:
+    def prepare_gradients(self, needed: tuple[bool, ...]) -> tuple[Template | None, list[int]]:
         positions = [at for at, n in enumerate(needed) if n and self._lowering.has_gradient(at)]
-        shapes = [each.shape for each in inputs]
-
-        def emit(program: Program, arrays: list[Array]) -> None:
-            self._emit_backward(program, arrays, len(shapes), positions)
-
-        operands = [self.shape, self.shape, *shapes, *(shapes[at] for at in positions)]
-        return positions, template.record(emit, operands) if positions else None
+        inputs = self._input_shapes
+        shapes = [self.shape, self.shape, *inputs, *(inputs[at] for at in positions)]
+        emit = partial(self._emit_backward, positions=positions)
+        self.gradients[needed] = (template.record(emit, shapes) if positions else None, positions)
+        return self.gradients[needed]
 
     def _emit_backward(
-        self, program: Program, arrays: Sequence[Array], count: int, positions: Sequence[int]
+        self, program: Program, arrays: Sequence[Array], positions: Sequence[int]
     ) -> None:
-        gradient, output, *rest = arrays
+        count, (gradient, output, *rest) = len(self._input_shapes), arrays
         results = dict(zip(positions, rest[count:], strict=True))
         operands = Operands(rest[:count], output, self._training)
         head = gradient.reshape(self.shape)
@@ -92,4 +97,4 @@ def prepare(kernel: Kernel, shapes: Sequence[Shape], training: bool) -> Prepared
         lowering.forward(program, Operands(arrays[1:], arrays[0], training))
 
     forward = template.record(emit, [shape, *shapes])
-    return Prepared(lowering, shape, training, forward) if forward else None
+    return Prepared(lowering, [shape, *shapes], training, forward) if forward else None

@@ -11,6 +11,7 @@ from typing import Any
 
 from mxloom_runtime.abi.types import MismatchError
 from mxloom_runtime.abi.wire import OMITTED
+from mxloom_runtime.backends.cpu.program import native
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.limits import MAX_OUTPUTS
 from mxloom_runtime.core.shape_convention import from_caller, is_np_shape
@@ -25,7 +26,7 @@ from mxloom_runtime.operators.kernel import Kernel
 
 _BY_NAME = {name: each for each in DEFINITIONS for name in (each.name, *each.aliases)}
 MOST_SIGNATURES = 64
-"""In each of an operation's caches."""
+"""In an operation's cache."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,6 @@ class Operation:
     count_param: str | None = None
     valid_inputs: set[object] = field(default_factory=set, compare=False)
     """A cache of the input shapes and dtypes that have passed validation."""
-    prepared: dict[object, Any] = field(default_factory=dict, compare=False)
-    """A cache of its compiled calls, by the training flag and the shapes of float32 inputs."""
 
     @functools.cached_property
     def absent_inputs(self) -> list[Input]:
@@ -69,7 +68,7 @@ class Operation:
 
 
 _MOST_RECENT = 1024
-_recent: dict[tuple[str, str, bool], Operation] = {}
+_recent: dict[tuple[str, bytes | str, bool], Operation] = {}
 
 
 def exists(name: str) -> bool:
@@ -97,9 +96,9 @@ def operation(name: str, settings: Mapping[str, Any]) -> Operation:
     if declared.counts_inputs and settings.get("num_args") is None:
         settings = {**settings, "num_args": len(settings.get(declared.inputs[0].name) or ())}
     given = [settings.get(name, OMITTED) for name in declared.setting_names]
-    # Keyed by repr, since 1, 1.0 and True compare equal, as do 0.0 and -0.0.
     is_numpy = declared.follows_convention and is_np_shape()
-    key = (declared.name, repr(given), is_numpy)
+    # Not keyed by the values, since 1, 1.0 and True compare equal, as do 0.0 and -0.0.
+    key = (declared.name, native.settings_key(given) or repr(given), is_numpy)
     if not (found := _recent.get(key)):
         if len(_recent) >= _MOST_RECENT:
             _recent.clear()

@@ -6,12 +6,14 @@ import subprocess
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 
 from mxloom_runtime.array import prepared_calls
 from mxloom_runtime.backends.cpu import program
+from mxloom_runtime.operators import prepared
 from mxloom_toolchain import kernels
 
 # Registers the types that settings are checked against.
@@ -113,11 +115,11 @@ def instructions(request):
     """Each instruction set, on three threads, so that work is cut unevenly."""
     is_emulated = request.param not in program.INSTRUCTION_SETS
     bound = bounded_memory() if is_emulated else nullcontext()
-    with pytest.MonkeyPatch.context() as patch, np.errstate(all="ignore"), bound:
-        if request.param != program.INSTRUCTIONS:
-            # Prepared calls keep the kernels that they were made with.
-            patch.setattr(prepared_calls, "run", lambda *_: None)
+    # Prepared calls keep the kernels that they were made with.
+    unprepared = mock.patch.dict(prepared_calls.cache, clear=True)
+    with pytest.MonkeyPatch.context() as patch, np.errstate(all="ignore"), bound, unprepared:
         if is_emulated:
+            patch.setattr(prepared, "prepare", lambda *_: None)
             remote = partial(RemoteProgram, request.getfixturevalue(request.param))
             patch.setattr(program.native, "Program", remote)
         elif not program.native.use_instructions(request.param):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -157,8 +157,8 @@ def _differentiate(
         and type(head := sums[0]) is np.ndarray
         and not profiling.is_on
     ):
-        values: list[Any] = [version.values for version in (*step.outputs, *step.inputs)]
-        return saved.backward(head, values[1:], values[0], needed, own)
+        values: list[Any] = [version.values for version in step.inputs]
+        return saved.backward(head, cast(Array, step.outputs[0].values), values, needed, own)
     if isinstance(step.kernel, Composite):
         return step.kernel.differentiate(step, sums, needed, own)
     inputs, outputs = step.operands()

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from mxloom_runtime.array.autograd.versions import Version
+from mxloom_runtime.backends.cpu.program import native
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Array, Value
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.traversal import sources_first
 from mxloom_runtime.operators import eager
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.operators.sparse.values import densified
@@ -78,19 +78,12 @@ class Composite(Kernel):
         raise NotImplementedError
 
 
-def history(entries: Iterable[Entry], ends: Collection[object] = ()) -> list[Step]:
+def history(entries: Iterable[Entry], ends: Set[object] = frozenset()) -> list[Step]:
     """The steps that led to the entries, each after its sources, and none before `ends`."""
-
-    def sources(step: Step) -> list[Step]:
-        if step.freed:
-            raise MXNetError("an earlier backward freed part of this graph; give it retain_graph")
-        return [] if step in ends else _steps(step.sources)
-
-    return sources_first(_steps(entries), sources)
-
-
-def _steps(entries: Iterable[Entry | None]) -> list[Step]:
-    return [node for entry in entries if entry and type(node := entry[0]) is Step]
+    steps: list[Step] | None = native.history(list(entries), ends)
+    if steps is None:
+        raise MXNetError("an earlier backward freed part of this graph; give it retain_graph")
+    return steps
 
 
 def is_wanted(inputs: Sequence[NDArray]) -> bool:
@@ -101,18 +94,7 @@ def record(
     name: str, kernel: Kernel, call: Call, inputs: Sequence[NDArray], outputs: Sequence[NDArray]
 ) -> None:
     if scope.current().recording and any(sources := [array.live_entry for array in inputs]):
-        add_step(name, kernel, call, sources, inputs, outputs)
-
-
-def add_step(
-    name: str,
-    kernel: Kernel,
-    call: Call,
-    sources: Sequence[Entry | None],
-    inputs: Sequence[NDArray],
-    outputs: Sequence[NDArray],
-) -> None:
-    before, after = [each.version() for each in inputs], [each.version() for each in outputs]
-    step = Step(name, kernel, call, sources, before, after)
-    for position, output in enumerate(outputs):
-        output.entry = (step, position)
+        before, after = [each.version() for each in inputs], [each.version() for each in outputs]
+        step = Step(name, kernel, call, sources, before, after)
+        for position, output in enumerate(outputs):
+            output.entry = (step, position)

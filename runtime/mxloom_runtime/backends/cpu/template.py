@@ -6,7 +6,6 @@ import math
 from array import array as packed
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,8 @@ from mxloom_runtime.backends.program import FusedProgram, Program
 from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.core.shapes import Shape
 
-Template = Callable[..., bool]
-"""Takes float32 arrays. It does nothing and returns False unless they are all contiguous."""
+Template = tuple[Any, bytes]
+"""A native program, and where its calls point into the arrays. `eager/templates.h` runs it."""
 
 _MOST_OPERANDS = 32
 _MOST_ELEMENTS = 1 << 22
@@ -83,7 +82,7 @@ class _Recording(CpuProgram, FusedProgram):
         is_quick = sum(each.size for each in self._operands) <= _MOST_QUICK_ELEMENTS
         header = (len(self._operands), len(self._patches) // 4, self._scratch_bytes, is_quick)
         words = packed("q", [*header, *(each.nbytes for each in self._operands), *self._patches])
-        return partial(self._native.run_on, words.tobytes())
+        return self._native, words.tobytes()
 
 
 def record(

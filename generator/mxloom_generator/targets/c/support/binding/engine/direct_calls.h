@@ -106,7 +106,7 @@ static PyObject *call_directly(PyObject *binding, PyObject *const *args, Py_ssiz
     }
     bool worked = set_working(true);
     give_back_released();
-    mxl_caller caller = {.scope = scope ? PyLong_AsUnsignedLongLong(scope->handle) : 0};
+    mxl_caller caller = {.scope = scope ? scope->handle : 0};
     PyObject *answer = answer_plainly(&caller, args[1], values);
     Py_DECREF(values);
     Py_XDECREF(scope);

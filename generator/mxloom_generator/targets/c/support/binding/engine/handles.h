@@ -5,36 +5,72 @@
    entry, which Python's collector treats as a root. The Python binding converts its references to
    ones that the collector can see, so it needs no finalizers, and cycles through the runtime are
    collected. */
-typedef struct {
+enum { BY_HANDLE, BY_TARGET, INDEXES };
+typedef struct Entry {
     PyObject_HEAD
-    PyObject *target, *handle, *address;
+    PyObject *target;
     PyObject *wrapper; /* Python's binding keeps a weak reference here. */
+    mxl_handle handle;
     Py_ssize_t counts;
+    struct Entry *next[INDEXES];
 } Entry;
 
+/* Two hash tables with chaining, which hold no references. Dicts would need an int for each key. */
+enum { FEWEST_BUCKET_BITS = 8 };
 static struct {
-    PyObject *by_handle, *by_address; /* They hold the addresses of entries, and no references. */
-    PyObject *storage;                /* Objects that only keep a result's memory alive. */
+    Entry *(*buckets)[INDEXES];
+    int bucket_bits;
+    size_t entries;
+    PyObject *storage; /* Objects that only keep a result's memory alive. */
     PyTypeObject *entry_type;
     mxl_handle last;
 } table;
 
-static Entry *entry_in(PyObject *index, PyObject *key)
+static uint64_t key_of(const Entry *self, int index)
 {
-    PyObject *found = key ? PyDict_GetItem(index, key) : NULL;
-    return found ? PyLong_AsVoidPtr(found) : NULL;
+    return index == BY_HANDLE ? self->handle : (uintptr_t)self->target;
+}
+
+/* The link to the key's entry, or the null one at the end of its chain. The hash is Fibonacci's. */
+static Entry **link_to(uint64_t key, int index)
+{
+    Entry **link = &table.buckets[key * 0x9E3779B97F4A7C15u >> (64 - table.bucket_bits)][index];
+    while (*link && key_of(*link, index) != key)
+        link = &(*link)->next[index];
+    return link;
+}
+
+static Entry *entry_of_handle(mxl_handle handle)
+{
+    return *link_to(handle, BY_HANDLE);
+}
+
+static void insert(Entry *self)
+{
+    for (int index = 0; index < INDEXES; index++)
+        self->next[index] = NULL, *link_to(key_of(self, index), index) = self;
+}
+
+/* If memory runs out, the table stays as it is. */
+static void rehash(int bucket_bits)
+{
+    Entry *(*old)[INDEXES] = table.buckets, *(*buckets)[INDEXES] = calloc((size_t)1 << bucket_bits, sizeof *old);
+    const size_t old_count = old ? (size_t)1 << table.bucket_bits : 0;
+    if (!buckets)
+        return;
+    table.buckets = buckets, table.bucket_bits = bucket_bits;
+    for (size_t at = 0; at < old_count; at++)
+        for (Entry *each = old[at][BY_HANDLE], *next; each; each = next)
+            next = each->next[BY_HANDLE], insert(each);
+    free(old);
 }
 
 static void free_entry(Entry *self)
 {
-    PyObject *type, *error, *traceback;
     PyObject_GC_UnTrack(self);
-    PyErr_Fetch(&type, &error, &traceback);
-    if (self->handle && self->address && !PyDict_DelItem(table.by_handle, self->handle))
-        PyDict_DelItem(table.by_address, self->address);
-    PyErr_Restore(type, error, traceback);
-    Py_XDECREF(self->handle);
-    Py_XDECREF(self->address);
+    for (int index = 0; self->handle && index < INDEXES; index++)
+        *link_to(key_of(self, index), index) = self->next[index];
+    table.entries -= self->handle != 0;
     Py_XDECREF(self->wrapper);
     Py_XDECREF(self->target);
     PyObject_GC_Del(self);
@@ -47,56 +83,48 @@ static int traverse_entry(Entry *self, visitproc visit, void *arg)
     return 0;
 }
 
-static Entry *new_entry(PyObject *target, PyObject *address)
-{
-    Entry *self = (Entry *)PyType_GenericAlloc(table.entry_type, 0);
-    if (!self)
-        return NULL;
-    self->target = Py_NewRef(target);
-    /* Allocating may have run the collector, and with it other threads. */
-    Entry *known = entry_in(table.by_address, address);
-    if (known) {
-        Py_INCREF(known);
-        Py_DECREF(self);
-        return known;
-    }
-    self->address = Py_NewRef(address);
-    self->wrapper = Py_NewRef(Py_None);
-    self->handle = PyLong_FromUnsignedLongLong(++table.last);
-    PyObject *place = self->handle ? PyLong_FromVoidPtr(self) : NULL;
-    if (!place || PyDict_SetItem(table.by_handle, self->handle, place) ||
-        PyDict_SetItem(table.by_address, address, place))
-        Py_CLEAR(self);
-    Py_XDECREF(place);
-    return self;
-}
-
 /* Returns a new reference. */
 static Entry *entry_for(PyObject *target)
 {
-    PyObject *address = PyLong_FromVoidPtr(target);
-    Entry *self = entry_in(table.by_address, address);
-    Py_XINCREF(self);
-    if (address && !self)
-        self = new_entry(target, address);
-    Py_XDECREF(address);
+    Entry *known = *link_to((uintptr_t)target, BY_TARGET);
+    Entry *self = known ? NULL : (Entry *)PyType_GenericAlloc(table.entry_type, 0);
+    /* Allocating may have run the collector, and with it other threads. */
+    if (!self || (known = *link_to((uintptr_t)target, BY_TARGET))) {
+        Py_XINCREF(known);
+        Py_XDECREF(self);
+        return known;
+    }
+    self->target = Py_NewRef(target), self->wrapper = Py_NewRef(Py_None), self->handle = ++table.last;
+    insert(self);
+    if (++table.entries >> table.bucket_bits)
+        rehash(table.bucket_bits + 1);
     return self;
 }
 
-/* Returns a new reference to the object's handle. */
-static PyObject *issue(PyObject *Py_UNUSED(module), PyObject *target)
+/* Returns a new reference to the object's handle, or 0 with an exception set. */
+static mxl_handle issue_handle(PyObject *target)
 {
     Entry *self = entry_for(target);
-    if (!self)
-        return NULL;
-    self->counts++;
-    return Py_NewRef(self->handle);
+    return self ? (self->counts++, self->handle) : 0;
+}
+
+static PyObject *issue(PyObject *Py_UNUSED(module), PyObject *target)
+{
+    mxl_handle handle = issue_handle(target);
+    return handle ? PyLong_FromUnsignedLongLong(handle) : NULL;
+}
+
+static Entry *entry_of_int(PyObject *handle)
+{
+    mxl_handle number = PyLong_AsUnsignedLongLong(handle);
+    PyErr_Clear();
+    return entry_of_handle(number);
 }
 
 /* Converts one reference to a handle into a Python reference to its entry. */
 static PyObject *own(PyObject *Py_UNUSED(module), PyObject *handle)
 {
-    Entry *self = entry_in(table.by_handle, handle);
+    Entry *self = entry_of_int(handle);
     if (!self || !self->counts)
         return PyErr_Format(PyExc_ValueError, "handle %R has no count to take over", handle);
     self->counts--;
@@ -105,14 +133,28 @@ static PyObject *own(PyObject *Py_UNUSED(module), PyObject *handle)
 
 static PyObject *find(PyObject *Py_UNUSED(module), PyObject *handle)
 {
-    Entry *self = entry_in(table.by_handle, handle);
+    Entry *self = entry_of_int(handle);
     return Py_NewRef(self ? self->target : Py_None);
 }
 
 static PyObject *count_of(PyObject *Py_UNUSED(module), PyObject *handle)
 {
-    Entry *self = entry_in(table.by_handle, handle);
+    Entry *self = entry_of_int(handle);
     return PyLong_FromSsize_t(self ? Py_REFCNT(self) : 0);
+}
+
+/* Neither making an int nor appending it runs the collector, so the table stays as it is. */
+static PyObject *live(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    PyObject *handles = PyList_New(0);
+    for (size_t at = 0; at < (size_t)1 << table.bucket_bits; at++)
+        for (Entry *each = table.buckets[at][BY_HANDLE]; handles && each; each = each->next[BY_HANDLE]) {
+            PyObject *handle = PyLong_FromUnsignedLongLong(each->handle);
+            if (!handle || PyList_Append(handles, handle))
+                Py_CLEAR(handles);
+            Py_XDECREF(handle);
+        }
+    return handles;
 }
 
 static PyObject *keep(PyObject *Py_UNUSED(module), PyObject *memory)
@@ -126,14 +168,15 @@ static PyObject *keep(PyObject *Py_UNUSED(module), PyObject *memory)
 /* Releases one reference. A stale handle is ignored, and if memory runs out the object leaks. */
 static void give_back(mxl_handle number)
 {
-    PyObject *handle = PyLong_FromUnsignedLongLong(number);
-    Entry *self = entry_in(table.by_handle, handle);
+    Entry *self = entry_of_handle(number);
     if (self && self->counts) {
         self->counts--;
         Py_DECREF(self);
-    } else if (handle && PyDict_Contains(table.storage, handle)) {
-        PyDict_DelItem(table.storage, handle);
+        return;
     }
+    PyObject *handle = PyLong_FromUnsignedLongLong(number);
+    if (handle && PyDict_Contains(table.storage, handle))
+        PyDict_DelItem(table.storage, handle);
     PyErr_Clear();
     Py_XDECREF(handle);
 }
@@ -168,19 +211,20 @@ static int share_table(void)
         {"issue", issue, METH_O, NULL},       {"own", own, METH_O, NULL},
         {"find", find, METH_O, NULL},         {"count_of", count_of, METH_O, NULL},
         {"keep", keep, METH_O, NULL},         {"release", release, METH_O, NULL},
-        {"drain", drain, METH_NOARGS, NULL},  {0}};
+        {"drain", drain, METH_NOARGS, NULL},  {"live", live, METH_NOARGS, NULL},
+        {0}};
     static PyMemberDef members[] = {
         {"wrapper", T_OBJECT, offsetof(Entry, wrapper), 0, NULL},
-        {"handle", T_OBJECT_EX, offsetof(Entry, handle), READONLY, NULL},
+        {"handle", T_ULONGLONG, offsetof(Entry, handle), READONLY, NULL},
         {0}};
     static PyType_Slot slots[] = {
         {Py_tp_dealloc, free_entry}, {Py_tp_traverse, traverse_entry}, {Py_tp_members, members}, {0}};
     static PyType_Spec spec = {"mxloom_runtime.abi.handles.Entry", sizeof(Entry), 0,
                                Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
     PyObject *module = PyImport_ImportModule("mxloom_runtime.abi.handles");
-    int shared = module && (table.by_address = PyDict_New()) &&
+    rehash(FEWEST_BUCKET_BITS);
+    int shared = module && (table.buckets || PyErr_NoMemory()) &&
                  (table.storage = PyObject_GetAttrString(module, "storage")) &&
-                 (table.by_handle = PyObject_GetAttrString(module, "live")) &&
                  (table.entry_type = (PyTypeObject *)PyType_FromSpec(&spec)) &&
                  !PyModule_AddFunctions(module, functions);
     Py_XDECREF(module);

@@ -6,7 +6,7 @@ enum { MOST_PLAIN_DEPTH = 4, MOST_PLAIN_ITEMS = 1024, MOST_SHORTCUT_VALUES = 32 
 /* From the runtime's module `entry`, which says what each is. */
 static struct {
     PyObject *answer_encoded, *answer_decoded, *deliver, *fail, *take_reply, *size_of, *copy_of_array;
-    PyObject *shortcuts, *plain_class_ids, *running, *in_shortcuts, *dead, *forget_dead_values;
+    PyObject *shortcuts, *sizers, *plain_class_ids, *running, *in_shortcuts, *dead, *forget_dead_values;
     PyObject *OMITTED, *Anchor, *intercept_name;
 } entry;
 
@@ -15,7 +15,7 @@ static int meet_entry(void)
     PyObject *module = PyImport_ImportModule("mxloom_runtime.abi.entry");
 #define FOUND(name) (entry.name = PyObject_GetAttrString(module, #name))
     int met = module && FOUND(answer_encoded) && FOUND(answer_decoded) && FOUND(deliver) && FOUND(fail) &&
-              FOUND(take_reply) && FOUND(size_of) && FOUND(copy_of_array) && FOUND(shortcuts) &&
+              FOUND(take_reply) && FOUND(size_of) && FOUND(copy_of_array) && FOUND(shortcuts) && FOUND(sizers) &&
               FOUND(plain_class_ids) && FOUND(running) && FOUND(in_shortcuts) && FOUND(dead) &&
               FOUND(forget_dead_values) && FOUND(OMITTED) && FOUND(Anchor) &&
               (entry.intercept_name = PyUnicode_InternFromString("intercept"));
@@ -31,9 +31,7 @@ static PyObject *plain_target(const Entry *held)
 
 static PyObject *resolve_plainly(mxl_handle number)
 {
-    PyObject *handle = PyLong_FromUnsignedLongLong(number);
-    Entry *found = entry_in(table.by_handle, handle);
-    Py_XDECREF(handle);
+    Entry *found = entry_of_handle(number);
     return found ? plain_target(found) : NULL;
 }
 
@@ -94,16 +92,14 @@ static bool encode_scalar(PyObject *answer, mxl_value *value)
 static bool encode_object(PyObject *answer, PyObject *class_id, mxl_value *value)
 {
     *value = (mxl_value){.tag = MXL_OBJECT, .detail = (int32_t)PyLong_AsLong(class_id)};
-    PyObject *size = PyObject_CallOneArg(entry.size_of, answer);
+    PyObject *sizer = PyDict_GetItem(entry.sizers, (PyObject *)Py_TYPE(answer));
+    PyObject *size = PyObject_CallOneArg(sizer ? sizer : entry.size_of, answer);
     if (!size)
         return false;
     value->size = PyLong_AsLongLong(size);
     PyErr_Clear();
-    PyObject *handle = issue(NULL, answer);
-    value->as.handle = handle ? PyLong_AsUnsignedLongLong(handle) : 0;
     Py_DECREF(size);
-    Py_XDECREF(handle);
-    return value->as.handle != 0;
+    return (value->as.handle = issue_handle(answer)) != 0;
 }
 
 /* If it fails, an exception is set. */
