@@ -161,6 +161,28 @@ INLINE void place_row(Tile *tile, int64_t row, const float *a, float *c)
     prefetch_sums(c);
 }
 
+/* The whole tiles of a packed panel, for matrices without tables. One loop has them all, so that the end
+   of a tile overlaps the start of the next. */
+static __attribute__((noinline)) void multiply_whole_tiles(Tile *tile, RowStarts a, RowStarts c, int64_t rows,
+                                                           const Epilogue *e)
+{
+    Tile own = {.b = tile->b, .a_step = tile->a_step, .depth = tile->depth, .adds = tile->adds};
+    for (int64_t first = 0; first < rows; first += TILE_ROWS) {
+        UNROLLED for (int row = 0; row < TILE_ROWS; row++)
+            place_row(&own, row, a.first + (first + row) * a.distance, c.first + (first + row) * c.distance);
+        prefetch_some(&tile->ahead[0]);
+        prefetch_some(&tile->ahead[1]);
+        if (e) {
+            const Epilogue from = epilogue_from(e, first, 0, first * c.distance);
+            for (int64_t row = 0; from.added && row < TILE_ROWS; row++)
+                prefetch_sums(from.added + row * c.distance);
+            multiply_sized(&own, &from, TILE_ROWS, TILE_VECTORS);
+        } else {
+            multiply_sized(&own, NULL, TILE_ROWS, TILE_VECTORS);
+        }
+    }
+}
+
 /* Multiplies every tile along one panel. The last two split their rows evenly, since a thin tile is
    slow. With an epilogue, c has no table. */
 static void multiply_panel(Tile *tile, RowStarts a, RowStarts c, int64_t rows)
@@ -168,7 +190,11 @@ static void multiply_panel(Tile *tile, RowStarts a, RowStarts c, int64_t rows)
     const Epilogue *e = tile->epilogue;
     const bool is_ragged = tile->width % LANES;
     const bool is_fused = e && !is_ragged && e->activation != TANH && e->activation != SIGMOID;
-    for (int64_t first = 0, count; first < rows; first += count) {
+    const bool is_regular = tile->width == PANEL_WIDTH && !a.offsets && !c.offsets && !tile->b_rows;
+    const int64_t whole = is_regular ? most(rows / TILE_ROWS - (rows % TILE_ROWS > 0), 0) * TILE_ROWS : 0;
+    if (whole)
+        multiply_whole_tiles(tile, a, c, whole, is_fused ? e : NULL);
+    for (int64_t first = whole, count; first < rows; first += count) {
         int64_t left = rows - first;
         count = left <= TILE_ROWS ? left : least(divide_up(left, 2), TILE_ROWS);
         if (a.offsets || c.offsets || count < TILE_ROWS)
