@@ -63,10 +63,14 @@ def sweep(data: Array, weights: Weights, states: States) -> tuple[Array, States,
             **shared,
         )
         earlier = history[0][:-1].reshape(-1, units)
-        for name, of_gates, read in (("input", of_fresh, flat), ("hidden", of_carried, earlier)):
-            program.add_product(totals[name], of_gates.T, read)
-            layout = Layout(len(flat), depth, 1)
-            program.sum_channels(sums=totals[f"{name}_bias"], data=of_gates, layout=layout)
+        program.add_product(totals["input"], of_fresh.T, flat)
+        program.add_product(totals["hidden"], of_carried.T, earlier)
+        layout = Layout(len(flat), depth, 1)
+        program.sum_channels(sums=totals["input_bias"], data=of_fresh, layout=layout)
+        if is_lstm:
+            program.add_copies(totals["input_bias"], [totals["hidden_bias"]])
+        else:
+            program.sum_channels(sums=totals["hidden_bias"], data=of_carried, layout=layout)
         program.run()
         of_data = multiply(of_fresh, weights["input"]).reshape(data.shape) if wants_data else None
         return of_data, of_states

@@ -74,8 +74,8 @@ class RNN(Differentiable):
     def _views(self, parameters: Array, features: int) -> list[Weights]:
         views: list[Weights] = [{} for _ in range(self.sweeps)]
         for sweep, name, shape in self.parts(features, self.sweeps):
-            part, parameters = np.split(parameters, [math.prod(shape)])
-            views[sweep][name] = part.reshape(shape)
+            size = math.prod(shape)
+            views[sweep][name], parameters = parameters[:size].reshape(shape), parameters[size:]
         return views
 
     def _check_settings(self) -> None:
@@ -204,7 +204,8 @@ class RNN(Differentiable):
             totals = self._views(parameters_grad, features)
             for sweeps, mask in zip(layers[::-1], masks[::-1], strict=True):
                 terms = []
-                for sweep, half in zip(sweeps, np.split(grad, self.directions, 2), strict=True):
+                for start, sweep in zip((0, self.width), sweeps, strict=False):
+                    half = grad[:, :, start : start + self.width]
                     heads = [each[sweep] for each in state_grads]
                     goes_on = wants_data or sweeps[0] > 0
                     term, heads = backs[sweep](directed(half, sweep), heads, totals[sweep], goes_on)
