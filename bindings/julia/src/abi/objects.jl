@@ -93,8 +93,8 @@ function adopt(id::UInt64, class::Int32, bytes::Int)
             release(id)
             return known
         end
-        object = new_object(type::DataType, handle)::RuntimeObject
-        finalizer(dispose!, object)
+        object = new_object(type::DataType, handle)
+        Core.finalizer(release_object, object)
         @atomic REGISTRY.held += handle.bytes
         REGISTRY.wrappers[id] = WeakRef(object)
         if length(REGISTRY.wrappers) > REGISTRY.prune_at
@@ -125,7 +125,19 @@ Lets go of an object now; using it afterwards is an error. Other runtime objects
 it.
 """
 function dispose!(object::RuntimeObject)
-    handle = handle_of(object)
+    @lock REGISTRY.lock unregister(handle_of(object))
+    return nothing
+end
+
+"A small table stays in the cache. The caller holds the registry's lock."
+function unregister(handle::Handle)
+    delete!(REGISTRY.wrappers, @atomic handle.id)
+    return release_once(handle)
+end
+
+release_object(object) = release_once(getfield(object, 1)::Handle)
+
+function release_once(handle::Handle)
     id = @atomicswap handle.id = UInt64(0)
     if id != 0
         release(id)
@@ -149,7 +161,7 @@ function disposing(body::Function)
     finally
         outer = TEMPORARIES[]
         @lock REGISTRY.lock for object in made
-            object in kept ? (outer === nothing || push!(outer, object)) : dispose!(object)
+            object in kept ? (outer === nothing || push!(outer, object)) : unregister(handle_of(object))
         end
     end
 end

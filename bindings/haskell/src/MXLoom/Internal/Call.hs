@@ -18,7 +18,7 @@ where
 
 import Control.Concurrent.MVar
 import Control.Exception
-import Control.Monad (void)
+import Control.Monad (void, when)
 import Data.Dynamic (toDyn)
 import Data.IORef (readIORef)
 import Data.Int (Int32)
@@ -111,7 +111,8 @@ receive :: Native -> (Ptr Slot -> IO Int32) -> IO (Either Value Value)
 receive native fill = allocaBytes resultSize $ \result -> do
   fillBytes result 0 resultSize
   status <- fill result
-  value <- peekValue native result `finally` (nativeRelease native =<< peekByteOff result slotSize)
+  storage <- peekByteOff result slotSize
+  value <- peekValue native result `finally` when (storage /= 0) (nativeRelease native storage)
   pure (if status == statusOk then Right value else Left value)
   where
     resultSize = slotSize + 8

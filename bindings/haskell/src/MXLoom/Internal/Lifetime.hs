@@ -56,8 +56,8 @@ adopt native handle classId size = do
 -- action follows each major collection.
 relievePressure :: IO () -> IO ()
 relievePressure afterMajor = do
-  due <- atomicModifyIORef' pressure $ \old@(Pressure bytes rounds) ->
-    if bytes < bytesPerCollection then (old, Nothing) else (Pressure 0 (rounds + 1), Just rounds)
+  Pressure seen _ <- readIORef pressure
+  due <- if seen < bytesPerCollection then pure Nothing else atomicModifyIORef' pressure claim
   forM_ due $ \rounds -> do
     let isMajor = rounds `mod` collectionsPerMajor == 0
     if isMajor then performMajorGC else performMinorGC
@@ -65,6 +65,8 @@ relievePressure afterMajor = do
     performMinorGC
     when isMajor afterMajor
   where
+    claim old@(Pressure bytes rounds) =
+      if bytes < bytesPerCollection then (old, Nothing) else (Pressure 0 (rounds + 1), Just rounds)
     bytesPerCollection = 64 * 1024 * 1024
     collectionsPerMajor = 4
 

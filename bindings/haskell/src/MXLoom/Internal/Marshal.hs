@@ -23,7 +23,7 @@ import qualified Data.ByteString.Lazy as Lazy
 import Data.Char (isAscii, ord)
 import Data.IORef
 import Data.Int (Int32)
-import Foreign.C.String (CString)
+import Foreign.C.String (CString, withCAString)
 import Foreign.ForeignPtr
 import Foreign.ForeignPtr.Unsafe (unsafeForeignPtrToPtr)
 import Foreign.Ptr (Ptr, plusPtr)
@@ -121,7 +121,9 @@ pokeSlot slot tag detail size payload = do
   pokeByteOff slot payloadOffset payload
 
 withText :: String -> (CString -> IO a) -> IO a
-withText = Bytes.useAsCString . utf8
+withText text
+  | all isAscii text = withCAString text
+  | otherwise = Bytes.useAsCString (utf8 text)
 
 utf8 :: String -> ByteString
 utf8 text

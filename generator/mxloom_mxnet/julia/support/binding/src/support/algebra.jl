@@ -35,6 +35,21 @@ function same_size(f, ::Symbol, a::NDArray, b::NDArray)
     return f.(a, b)
 end
 
+# The commonest case is specialized, since its tests of types would cost as much as the sum.
+@specialize
+for (f, operator) in (:+ => :elemwise_add, :- => :elemwise_sub)
+    @eval function Base.$f(a::A, b::A) where {A<:DenseNDArray{Float32}}
+        ndims(A) == 0 && return same_size($f, $(QuoteNode(operator)), a, b)
+        try
+            return call_library($("nd.$operator"), a, b)::A
+        catch refusal
+            refusal isa MXNetError || rethrow()
+        end
+        return same_size($f, $(QuoteNode(operator)), a, b)::A
+    end
+end
+@nospecialize
+
 const Length = Union{Integer,Colon}
 
 size_codes(dims::Tuple) = Int[length isa Colon ? -1 : length for length in dims]

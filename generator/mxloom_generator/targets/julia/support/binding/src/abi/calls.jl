@@ -15,9 +15,12 @@ struct Busy end
 
 within_scope(body::Function, scope) = with(body, SCOPE => scope)
 
-function call_library(key::String, arguments...)
+# Inlined, so that no tuple of the arguments is built.
+@inline call_library(key::String, arguments...) = call_with(key, Any[arguments...])
+
+@noinline function call_with(key::String, arguments::Vector{Any})
     ensure_started()
-    return cross(key, Any[arguments...], nothing)
+    return cross(key, arguments, nothing)
 end
 
 function call_located(key::String, arguments...)
@@ -38,18 +41,31 @@ function cross(key::String, arguments::Vector{Any}, origin::Union{Nothing,Origin
     end
 end
 
+const MOST_PLAIN_ARGUMENTS = 24
+
 function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{Nothing,Origin})
+    room = Ref{NTuple{MOST_PLAIN_ARGUMENTS,Value}}()
+    GC.@preserve room arguments begin
+        slots = Ptr{Value}(pointer_from_objref(room))
+        if length(arguments) <= MOST_PLAIN_ARGUMENTS && store_plain!(slots, arguments)
+            return send(key, slots, length(arguments), origin)
+        end
+    end
     encoder = Encoder()
-    scope = encode_value(encoder, SCOPE[]).payload
     values = try
         encode_all(encoder, arguments)
     catch cause
         foreach(forget_host, encoder.contexts)
-        cause isa MXLoomError ? throw(typeof(cause)("$key: $(cause.msg)")) : rethrow()
+        cause isa MXNetError ? throw(typeof(cause)("$key: $(cause.msg)")) : rethrow()
     end
+    return GC.@preserve encoder values send(key, pointer(values), length(values), origin)
+end
+
+function send(key::String, values::Ptr{Value}, count::Int, origin::Union{Nothing,Origin})
+    scope = plain_value(SCOPE[]).payload
     outcome = Ref(NO_OUTCOME)
     count_occupied(1)
-    status = GC.@preserve encoder origin begin
+    status = GC.@preserve origin begin
         file, line = origin === nothing ? (Ptr{UInt8}(0), 0) : (pointer(origin.file), origin.line)
         IN_CALLBACK[] || (line = ~line)  # Tells the runtime that this is a task of its own.
         # Other threads may collect garbage while this one computes, or waits for the runtime.
@@ -57,7 +73,7 @@ function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{
             Caller(scope, file, line)::Ref{Caller},
             key::Cstring,
             values::Ptr{Value},
-            length(values)::Int64,
+            count::Int64,
             outcome::Ref{Outcome},
         )::Int32
     end

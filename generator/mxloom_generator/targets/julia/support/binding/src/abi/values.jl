@@ -60,27 +60,49 @@ function encode_all(encoder::Encoder, items)
     return values
 end
 
+const NOT_PLAIN = Value(-1, 0, 0, 0)
+
+"The commonest values, which need no memory but their own."
+function plain_value(value)::Value
+    value === nothing && return tagged(NONE_TAG)
+    value isa Bool && return tagged(BOOL_TAG, UInt64(value))
+    value isa Int64 && return tagged(INT_TAG, reinterpret(UInt64, value))
+    value isa Float64 && return tagged(FLOAT_TAG, reinterpret(UInt64, value))
+    if value isa Union{String,Symbol}
+        return tagged(STRING_TAG, UInt64(Base.unsafe_convert(Ptr{UInt8}, value)), sizeof(value))
+    end
+    # Many times faster than `isa RuntimeObject`.
+    handle = isdefined(value, 1) ? getfield(value, 1) : nothing
+    id = handle isa Handle ? (@atomic handle.id) : UInt64(0)
+    return id == 0 ? NOT_PLAIN : tagged(OBJECT_TAG, id)
+end
+
+"Whether they are all plain."
+function store_plain!(slots::Ptr{Value}, items::Vector{Any})
+    for position in eachindex(items)
+        value = plain_value(items[position])
+        value === NOT_PLAIN && return false
+        unsafe_store!(slots, value, position)
+    end
+    return true
+end
+
 function encode_value(encoder::Encoder, value)::Value
-    if value === nothing
-        return tagged(NONE_TAG)
-    elseif value isa Vector{Any}
+    if value isa Vector{Any}
         return pointing(encoder, LIST_TAG, encode_all(encoder, value), length(value))
-    elseif value isa RuntimeObject
-        id = @atomic handle_of(value).id
-        id == 0 && throw(StateError("this $(class_name(value)) has been disposed of"))
+    elseif (plain = plain_value(value)) !== NOT_PLAIN
         push!(encoder.kept, value)
-        return tagged(OBJECT_TAG, id)
-    elseif value isa Bool
-        return tagged(BOOL_TAG, UInt64(value))
+        return plain
+    elseif value isa RuntimeObject
+        throw(StateError("this $(class_name(value)) has been disposed of"))
     elseif value isa Integer
         typemin(Int64) <= value <= typemax(Int64) ||
             throw(InvalidValueError("$value does not fit in an Int64"))
-        return tagged(INT_TAG, reinterpret(UInt64, Int64(value)::Int64))
+        return plain_value(Int64(value)::Int64)
     elseif value isa Real
-        return tagged(FLOAT_TAG, reinterpret(UInt64, Float64(value)::Float64))
-    elseif value isa Union{AbstractString,Symbol}
-        text = String(value)::String
-        return pointing(encoder, STRING_TAG, text, sizeof(text))
+        return plain_value(Float64(value)::Float64)
+    elseif value isa AbstractString
+        return encode_value(encoder, String(value)::String)
     elseif value isa Type && value <: Number
         return encode_value(encoder, lowercase(string(value)))
     elseif value isa Packed
@@ -151,6 +173,7 @@ function copy_bytes!(array::Array, bytes::Value)
 end
 
 function take_outcome(outcome::Outcome)
+    outcome.storage == 0 && return decode_value(outcome.value)
     try
         return decode_value(outcome.value)
     finally

@@ -1,3 +1,5 @@
+-- Every call runs this, so it is optimized even when the rest is not.
+{-# OPTIONS_GHC -O -fno-ignore-interface-pragmas #-}
 
 -- | Variables that have a value for each Haskell thread, whichever OS thread runs it.
 module MXLoom.Internal.ThreadLocal
@@ -20,7 +22,9 @@ newThreadLocal :: IO (ThreadLocal a)
 newThreadLocal = ThreadLocal <$> newIORef Map.empty
 
 current :: ThreadLocal a -> IO (Maybe a)
-current (ThreadLocal values) = Map.lookup <$> myThreadId <*> readIORef values
+current (ThreadLocal values) = do
+  byThread <- readIORef values
+  if Map.null byThread then pure Nothing else (`Map.lookup` byThread) <$> myThreadId
 
 -- | Gives the variable a value while an action runs.
 locally :: ThreadLocal a -> a -> IO b -> IO b
