@@ -7,6 +7,7 @@ import shutil
 import sys
 import tempfile
 import venv
+from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -75,7 +76,7 @@ def _kernels(project: Project, implementation: Path) -> list[Path]:
             _install(Path(scratch, "native"), written, generated)
             kernels.build(Path(scratch, "native"), folder)
 
-    entry = f"builds/c/kernels-{_key(written, generated)}"
+    entry = f"builds/c/kernels-{_key(written, generated)}-{metadata.version('numpy')}"
     return [cache.ensure(entry, "Building the kernels", make)]
 
 

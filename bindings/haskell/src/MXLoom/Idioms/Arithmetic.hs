@@ -8,6 +8,8 @@
 {-# LANGUAGE TypeApplications #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+-- Much arithmetic runs this, so it is optimized even when the rest is not.
+{-# OPTIONS_GHC -O -fno-ignore-interface-pragmas #-}
 
 -- | Infix arithmetic on arrays and symbols.
 module MXLoom.Idioms.Arithmetic

@@ -49,7 +49,7 @@ heldBy value object = case objectCount object of
 track :: Object -> IO ()
 track object = do
   weak <- object `heldBy` object
-  modifyMVar_ references $ \(References room known) ->
+  modifyMVarMasked_ references $ \(References room known) ->
     if room > 0
       then pure $! References (room - 1) (weak : known)
       else do

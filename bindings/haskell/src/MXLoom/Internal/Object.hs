@@ -4,6 +4,8 @@
 {-# LANGUAGE FlexibleContexts #-}
 {-# LANGUAGE ScopedTypeVariables #-}
 {-# LANGUAGE TypeApplications #-}
+-- Every call runs this, so it is optimized even when the rest is not.
+{-# OPTIONS_GHC -O -fno-ignore-interface-pragmas #-}
 
 -- | References to objects of the runtime.
 module MXLoom.Internal.Object

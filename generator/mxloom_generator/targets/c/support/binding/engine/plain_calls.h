@@ -35,6 +35,22 @@ static PyObject *resolve_plainly(mxl_handle number)
     return found ? plain_target(found) : NULL;
 }
 
+/* Keys and the names of choices recur, so the last short ones are kept, with the hashes in them. */
+static PyObject *decode_text(const char *text, Py_ssize_t size)
+{
+    enum { RECENT = 256, LONGEST = 48 };
+    static PyObject *recent[RECENT];
+    if (!size || size > LONGEST)
+        return PyUnicode_DecodeUTF8(text, size, NULL);
+    PyObject **known = &recent[(size_t)(31 * size + 7 * text[size / 2] + text[size - 1]) % RECENT];
+    if (*known && PyUnicode_GET_LENGTH(*known) == size && !memcmp(PyUnicode_DATA(*known), text, (size_t)size))
+        return Py_NewRef(*known);
+    PyObject *decoded = PyUnicode_DecodeUTF8(text, size, NULL);
+    if (decoded && PyUnicode_IS_ASCII(decoded))
+        Py_XSETREF(*known, Py_NewRef(decoded));
+    return decoded;
+}
+
 static PyObject *decode_items_plainly(const mxl_value *items, int64_t count, int as_tuple, int depth);
 
 static PyObject *decode_plainly(const mxl_value *value, int depth)
@@ -51,8 +67,7 @@ static PyObject *decode_plainly(const mxl_value *value, int depth)
     case MXL_FLOAT:
         return PyFloat_FromDouble(value->as.real);
     case MXL_STRING:
-        return value->as.text && value->size >= 0 ? PyUnicode_DecodeUTF8(value->as.text, value->size, NULL)
-                                                  : NULL;
+        return value->as.text && value->size >= 0 ? decode_text(value->as.text, value->size) : NULL;
     case MXL_LIST:
         return decode_items_plainly(value->as.items, value->size, value->detail == 1, depth + 1);
     case MXL_MAP:
@@ -181,7 +196,7 @@ static PyObject *answer_plainly(const mxl_caller *caller, PyObject *key, PyObjec
 static PyObject *answer_of(const mxl_caller *caller, const char *function, const mxl_value *args, int64_t count)
 {
     PyObject *values = decode_items_plainly(args, count, 0, 0);
-    PyObject *key = values ? PyUnicode_FromString(function) : NULL;
+    PyObject *key = values ? decode_text(function, (Py_ssize_t)strlen(function)) : NULL;
     PyErr_Clear();
     PyObject *answer =
         key ? answer_plainly(caller, key, values)

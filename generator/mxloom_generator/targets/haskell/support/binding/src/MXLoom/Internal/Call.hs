@@ -17,7 +17,7 @@ where
 
 import Control.Concurrent.MVar
 import Control.Exception
-import Control.Monad (void, when)
+import Control.Monad (void)
 import Data.Dynamic (toDyn)
 import Data.IORef (readIORef)
 import Data.Int (Int32)
@@ -81,10 +81,11 @@ runAt :: (HasCallStack, FromValue a) => (IO Int32 -> IO Int32) -> Maybe SrcLoc -
 runAt perform place key arguments = do
   native <- library
   relievePressure (mask_ (tell native "host:collected" []))
+  count <- evaluate (fromIntegral (length arguments))
   result <- mask_ $
     withCaller place $ \caller -> withText key $ \function ->
       withValues native arguments $ \slots ->
-        receive native (perform . nativeCall native caller function slots (fromIntegral (length arguments)))
+        receive native (\outcome -> perform (nativeCall native caller function slots count outcome))
   either raise (expect ("the result of " ++ key)) result
 
 scopes :: ThreadLocal Object
@@ -111,8 +112,11 @@ receive native fill = allocaBytes resultSize $ \result -> do
   fillBytes result 0 resultSize
   status <- fill result
   storage <- peekByteOff result slotSize
-  value <- peekValue native result `finally` when (storage /= 0) (nativeRelease native storage)
-  pure (if status == statusOk then Right value else Left value)
+  value <-
+    if storage == 0
+      then peekValue native result
+      else peekValue native result `finally` nativeRelease native storage
+  pure $! if status == statusOk then Right value else Left value
   where
     resultSize = slotSize + 8
 

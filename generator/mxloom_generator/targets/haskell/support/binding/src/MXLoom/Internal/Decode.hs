@@ -1,5 +1,7 @@
 {-# LANGUAGE DefaultSignatures #-}
 {-# LANGUAGE FlexibleInstances #-}
+-- Every call runs this, so it is optimized even when the rest is not.
+{-# OPTIONS_GHC -O -fno-ignore-interface-pragmas #-}
 
 -- | Reads Haskell values from those of the runtime.
 module MXLoom.Internal.Decode

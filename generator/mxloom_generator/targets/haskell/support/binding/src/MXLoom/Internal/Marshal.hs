@@ -12,19 +12,22 @@ module MXLoom.Internal.Marshal
 where
 
 import Control.Exception (evaluate, onException, throwIO)
-import Control.Monad (join, when, zipWithM_)
+import Control.Monad (join, when)
 import Data.ByteString (ByteString)
 import qualified Data.ByteString as Bytes
 import qualified Data.ByteString.Builder as Builder
 import qualified Data.ByteString.Char8 as Char8
+import Data.ByteString.Internal (c2w)
 import qualified Data.ByteString.Internal as Bytes (toForeignPtr)
 import qualified Data.ByteString.Lazy as Lazy
 import Data.Char (isAscii, ord)
 import Data.IORef
 import Data.Int (Int32)
-import Foreign.C.String (CString, withCAString)
+import Data.Word (Word8)
+import Foreign.C.String (CString)
 import Foreign.ForeignPtr
 import Foreign.ForeignPtr.Unsafe (unsafeForeignPtrToPtr)
+import Foreign.Marshal.Alloc (allocaBytes)
 import Foreign.Ptr (Ptr, plusPtr)
 import Foreign.StablePtr
 import Foreign.Storable (Storable, peekByteOff, pokeByteOff)
@@ -74,7 +77,10 @@ withValues native values action = do
 
       writeAll items = do
         slots <- hold =<< mallocForeignPtrBytes (slotSize * length items)
-        slots <$ zipWithM_ (write . plusPtr slots) [0, slotSize ..] items
+        slots <$ writeFrom slots items
+
+      writeFrom _ [] = pure ()
+      writeFrom slot (item : rest) = write slot item >> (writeFrom $! slot `plusPtr` slotSize) rest
 
       write slot value = case value of
         Omitted -> pokeSlot slot DefaultTag 0 0 (0 :: Int)
@@ -120,9 +126,15 @@ pokeSlot slot tag detail size payload = do
   pokeByteOff slot payloadOffset payload
 
 withText :: String -> (CString -> IO a) -> IO a
-withText text
-  | all isAscii text = withCAString text
-  | otherwise = Bytes.useAsCString (utf8 text)
+withText text action = allocaBytes room $ \buffer ->
+  -- One pass suffices for a function's key, which is short and ASCII.
+  let write at [] = pokeByteOff buffer at (0 :: Word8) >> action buffer
+      write at (c : rest)
+        | isAscii c && at + 1 < room = pokeByteOff buffer at (c2w c) >> write (at + 1) rest
+        | otherwise = Bytes.useAsCString (utf8 text) action
+   in write 0 text
+  where
+    room = 64
 
 utf8 :: String -> ByteString
 utf8 text
