@@ -26,6 +26,7 @@ Step = Callable[[], object]
 
 _RANKS = 2
 _TURN_SECONDS = 0.25
+_APART = f"{BATCH} samples on each, with no exchange"
 _LENET = [(20, 1, 5, 5), (20,), (50, 20, 5, 5), (50,), (500, 800), (500,), (10, 500), (10,)]
 _GRADIENTS: Mapping[str, Sequence[tuple[int, ...]]] = {
     "LeNet": _LENET,
@@ -117,6 +118,8 @@ def _lenet(kvstore: str, batch_size: int) -> Step:
 def _training(world: Any, rounds: int) -> list[str]:
     shares = {f"{size} samples on each rank": size for size in (BATCH, BATCH // world.size)}
     steps = {title: _lenet("dist_sync", size) for title, size in shares.items()}
+    # What two busy cores give on this machine, when neither waits for the other in a step.
+    shares[_APART], steps[_APART] = BATCH, _lenet("local", BATCH)
     steps["alone"] = _lenet("local", BATCH) if world.rank == 0 else lambda: None
     seconds, rows = _in_turns(world, steps, rounds), []
     for title, size in shares.items():
