@@ -113,9 +113,12 @@ static void multiply_slab(const Product *p, int64_t k, Tile *tile, const Epilogu
             transpose(block, PANEL_DEPTH, left.first, p->a_step, depth, rows, true);
             left = (RowStarts){block, PANEL_DEPTH, NULL}, tile->a_step = 1;
         }
-        tile->ahead[0] = block_ahead(is_last ? a + depth * p->a_step : a + (row + rows) * p->a_row_step,
-                                     least(block_rows, is_last ? p->rows : p->rows - row - rows),
-                                     is_last ? later : depth, p->a_row_step, p->a_step, tiles * panel_count);
+        const Ahead next_block = block_ahead(is_last ? a + depth * p->a_step : a + (row + rows) * p->a_row_step,
+                                             least(block_rows, is_last ? p->rows : p->rows - row - rows),
+                                             is_last ? later : depth, p->a_row_step, p->a_step, tiles * panel_count);
+        /* Nothing has prefetched the first block, which another core's cache may hold. */
+        const bool is_cold = !k && !row && p->a_step == 1 && rows > TILE_ROWS;
+        tile->ahead[0] = is_cold ? ahead_of(a + TILE_ROWS * p->a_row_step, rows - TILE_ROWS, depth, p->a_row_step, tiles - 1) : next_block;
         for (int64_t column = 0; column < columns; column += PANEL_WIDTH) {
             const int64_t next = column + PANEL_WIDTH < columns ? column + PANEL_WIDTH : 0;
             float *panel = panels + (p->rows > block_rows ? column * depth : 0);
@@ -131,6 +134,8 @@ static void multiply_slab(const Product *p, int64_t k, Tile *tile, const Epilogu
             const Epilogue own = e ? epilogue_from(e, row, column, offset) : (Epilogue){0};
             tile->epilogue = e ? &own : NULL;
             multiply_panel(tile, left, (RowStarts){p->c + offset, p->c_step, NULL}, rows);
+            if (is_cold && !column)
+                tile->ahead[0] = next_block;
         }
         const int64_t offset = row * p->c_step + columns;
         for (int64_t column = 0; column < odd; column++)
