@@ -10,7 +10,7 @@
 #include "tile.h"
 
 enum {
-    SEPARABLE_SLAB = 64, /* The middle channels that are projected at once. */
+    SEPARABLE_SLAB = 128, /* The middle channels that are projected at once. */
     SEPARABLE_PITCH = SEPARABLE_SLAB + LINE,
     SEPARABLE_BAND_FLOATS = 3 << 15,
     FEWEST_BAND_POSITIONS = 200, /* Fewer would not repay packing the weights. */
