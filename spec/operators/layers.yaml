@@ -60,7 +60,7 @@ operators:
       upper_bound: {type: float, default: 0.334, doc: The maximum slope of rrelu.}
     positional: [data]
     random: true
-    kernel: nn.activation.LeakyReLU
+    kernel: nn.leaky.LeakyReLU
     onnx: activation.leaky_relu
     example: {data: [-4, 2], result: [-1, 2]}
 

@@ -13,6 +13,18 @@ primitives:
   leak_backward:
     doc: The gradient of `leak`.
     args: {result: out, gradient: in, data: in, count: int, is_gelu: bool, slope: float}
+  bend:
+    doc: "`scale` times the ELU that tends to `-alpha`."
+    args: {output: out, data: in, count: int, alpha: float, scale: float}
+  bend_backward:
+    doc: The gradient of `bend`.
+    args: {result: out, gradient: in, data: in, count: int, alpha: float, scale: float}
+  leak_channels:
+    doc: The ReLU that has a slope below zero for each channel.
+    args: {output: out, data: in, slopes: in, layout: layout}
+  leak_channels_backward:
+    doc: The gradient of `leak_channels`. `of_rows` gets the slope's gradient from each row of the data.
+    args: {result: out?, of_rows: out, gradient: in, data: in, slopes: in, layout: layout}
   sum_arrays:
     doc: Adds up arrays. The total may be the first term.
     args: {total: out, terms: in list, count: int}

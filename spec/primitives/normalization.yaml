@@ -151,3 +151,9 @@ primitives:
       momentum: float
       eps: float
     launch: {threads: channels}
+  damp_responses:
+    doc: Divides by the power 3/4 of `bias` plus `alpha` times the mean square of `size` nearby channels.
+    args: {output: out, data: in, layout: layout, size: int, alpha: float, bias: float}
+  damp_responses_backward:
+    doc: The gradient of `damp_responses`.
+    args: {result: out, gradient: in, data: in, layout: layout, size: int, alpha: float, bias: float}

@@ -273,6 +273,80 @@ class Primitives:
             None,
         )
 
+    def bend(
+        self,
+        *,
+        output: Array,
+        data: Array,
+        count: int,
+        alpha: float,
+        scale: float,
+    ) -> None:
+        """`scale` times the ELU that tends to `-alpha`."""
+        self.append(
+            "bend",
+            (count,),
+            (alpha, scale),
+            (output, data),
+            None,
+        )
+
+    def bend_backward(
+        self,
+        *,
+        result: Array,
+        gradient: Array,
+        data: Array,
+        count: int,
+        alpha: float,
+        scale: float,
+    ) -> None:
+        """The gradient of `bend`."""
+        self.append(
+            "bend_backward",
+            (count,),
+            (alpha, scale),
+            (result, gradient, data),
+            None,
+        )
+
+    def leak_channels(
+        self,
+        *,
+        output: Array,
+        data: Array,
+        slopes: Array,
+        layout: Layout,
+    ) -> None:
+        """The ReLU that has a slope below zero for each channel."""
+        self.append(
+            "leak_channels",
+            (*layout,),
+            (),
+            (output, data, slopes),
+            None,
+        )
+
+    def leak_channels_backward(
+        self,
+        *,
+        result: Array | None = None,
+        of_rows: Array,
+        gradient: Array,
+        data: Array,
+        slopes: Array,
+        layout: Layout,
+    ) -> None:
+        """The gradient of `leak_channels`. `of_rows` gets the slope's gradient from each row of
+        the data."""
+        self.append(
+            "leak_channels_backward",
+            (*layout,),
+            (),
+            (result, of_rows, gradient, data, slopes),
+            None,
+        )
+
     def sum_arrays(
         self,
         *,
@@ -712,6 +786,46 @@ class Primitives:
             (momentum, eps),
             (moving_mean, moving_variance, mean, inverse),
             ("threads", channels, 1),
+        )
+
+    def damp_responses(
+        self,
+        *,
+        output: Array,
+        data: Array,
+        layout: Layout,
+        size: int,
+        alpha: float,
+        bias: float,
+    ) -> None:
+        """Divides by the power 3/4 of `bias` plus `alpha` times the mean square of `size` nearby
+        channels."""
+        self.append(
+            "damp_responses",
+            (*layout, size),
+            (alpha, bias),
+            (output, data),
+            None,
+        )
+
+    def damp_responses_backward(
+        self,
+        *,
+        result: Array,
+        gradient: Array,
+        data: Array,
+        layout: Layout,
+        size: int,
+        alpha: float,
+        bias: float,
+    ) -> None:
+        """The gradient of `damp_responses`."""
+        self.append(
+            "damp_responses_backward",
+            (*layout, size),
+            (alpha, bias),
+            (result, gradient, data),
+            None,
         )
 
     def pool(

@@ -136,6 +136,44 @@ typedef struct {
     const Stored *data;
 } leak_backward_args;
 
+/* `scale` times the ELU that tends to `-alpha`. */
+typedef struct {
+    Index count;
+    double alpha;
+    double scale;
+    Stored *output;
+    const Stored *data;
+} bend_args;
+
+/* The gradient of `bend`. */
+typedef struct {
+    Index count;
+    double alpha;
+    double scale;
+    Stored *result;
+    const Stored *gradient;
+    const Stored *data;
+} bend_backward_args;
+
+/* The ReLU that has a slope below zero for each channel. */
+typedef struct {
+    Layout layout;
+    Stored *output;
+    const Stored *data;
+    const Stored *slopes;
+} leak_channels_args;
+
+/* The gradient of `leak_channels`. `of_rows` gets the slope's gradient from each row of
+   the data. */
+typedef struct {
+    Layout layout;
+    Stored *result;
+    Stored *of_rows;
+    const Stored *gradient;
+    const Stored *data;
+    const Stored *slopes;
+} leak_channels_backward_args;
+
 /* Adds up arrays. The total may be the first term. */
 typedef struct {
     Index count;
@@ -378,6 +416,28 @@ typedef struct {
     const Real *mean;
     const Real *inverse;
 } move_statistics_args;
+
+/* Divides by the power 3/4 of `bias` plus `alpha` times the mean square of `size` nearby
+   channels. */
+typedef struct {
+    Layout layout;
+    Index size;
+    double alpha;
+    double bias;
+    Stored *output;
+    const Stored *data;
+} damp_responses_args;
+
+/* The gradient of `damp_responses`. */
+typedef struct {
+    Layout layout;
+    Index size;
+    double alpha;
+    double bias;
+    Stored *result;
+    const Stored *gradient;
+    const Stored *data;
+} damp_responses_backward_args;
 
 /* The maximum or the average of each window. An average may count the padding as zeros. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef LAYER_NORM_H
 #define LAYER_NORM_H
 
-#include "normalization.h"
+#include "channel_sums.h"
 
 static void standardize_rows(const void *job, int64_t first, int64_t last)
 {

@@ -2,7 +2,7 @@
 #ifndef SOFTMAX_H
 #define SOFTMAX_H
 
-#include "normalization.h"
+#include "channel_sums.h"
 
 static void normalize_rows(const void *job, int64_t first, int64_t last)
 {

@@ -221,9 +221,10 @@ def test_pooling_three_by_three(width, height, stride, pad):
     st.tuples(small, small, lengths.filter(lambda n: n > 2)),
     st.booleans(),
     st.booleans(),
-    st.integers(0, 1),
+    st.integers(0, 2),
 )
 def test_batch_norm(shape, training, fixed, axis):
+    shape = (shape[0] + 2, *shape[1:]) if axis == 2 else shape
     channels = normal(4, shape[axis])
     inputs = [normal(*shape) + 3, *channels[:3], np.abs(channels[3])]
     compare("BatchNorm", inputs, training=training, fix_gamma=fixed, axis=axis, tolerance=1e-4)

@@ -139,8 +139,12 @@ def test_products(rows, columns, depth, first, second):
 
 @generated
 @given(few, lengths, st.integers(2, 70), st.booleans())
-def test_batch_norm(samples, channels, rest, training):
-    run("BatchNorm", [(samples, channels, rest), *[(channels,)] * 4], training=training)
+def test_what_works_on_channels(samples, channels, rest, training):
+    for shape in ((samples, channels, rest), (rest, channels)):
+        run("BatchNorm", [shape, *[(channels,)] * 4], training=training)
+    run("LeakyReLU", [(samples, channels, rest), (channels,)], act_type="prelu")
+    run("LeakyReLU", [(channels, rest)], act_type="elu")
+    run("LRN", [(samples, channels, rest, 3)], nsize=5)
 
 
 @generated

@@ -149,6 +149,25 @@ def test_leaky_relu():
     compare(mx.sym.LeakyReLU(a, slope=0.1), 1e-7, a=(37,))
 
 
+@pytest.mark.parametrize("kind", ["elu", "selu"])
+@pytest.mark.parametrize("size", [1e-12, 1, 100])
+def test_exponential_units(kind, size):
+    compare(mx.sym.LeakyReLU(a * size, act_type=kind, slope=0.7) / size, 1e-6, a=(3, 370))
+
+
+@generated
+@given(lengths, lengths, st.sampled_from([2, 9, 600]), st.booleans())
+def test_parametric_relu(samples, channels, rest, is_shared):
+    net = mx.sym.LeakyReLU(a, b, act_type="prelu")
+    compare(net, a=(samples, channels, rest), b=(1 if is_shared else channels,))
+
+
+@generated
+@given(lengths, lengths, st.sampled_from([1, 3, 5, 99]))
+def test_local_response_normalization(channels, side, size):
+    compare(mx.sym.LRN(a, nsize=size, alpha=0.6, knorm=1.5), a=(2, channels, side, 5))
+
+
 def test_gelu_is_accurate_in_its_tail_too():
     x = np.concatenate([np.linspace(-12, 12, 50_000), [np.inf, np.nan]]).astype("float32")
     kernel = table.operation("LeakyReLU", {"act_type": "gelu"}).kernel

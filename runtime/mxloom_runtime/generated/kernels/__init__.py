@@ -130,7 +130,7 @@ KERNELS: dict[str, tuple[str, str]] = {
     "_contrib_SparseEmbedding": (_HANDWRITTEN, "tensor.indexing.SparseEmbedding"),
     "FullyConnected": (_HANDWRITTEN, "linalg.dense.FullyConnected"),
     "Activation": (_HANDWRITTEN, "nn.activation.Activation"),
-    "LeakyReLU": (_HANDWRITTEN, "nn.activation.LeakyReLU"),
+    "LeakyReLU": (_HANDWRITTEN, "nn.leaky.LeakyReLU"),
     "Convolution": (_HANDWRITTEN, "nn.convolution.Convolution"),
     "Deconvolution": (_HANDWRITTEN, "nn.convolution.Deconvolution"),
     "Pooling": (_HANDWRITTEN, "nn.pooling.Pooling"),

@@ -162,10 +162,6 @@ class BatchNormLowering(Lowering):
     gradient_primitives = ("batch_norm_backward",)
     activates, typed_inputs, saved_inputs, saves_output = True, slice(1), slice(1), False
 
-    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
-        # The CPU's vectors run along the axes after the channels.
-        return self.back_end.is_gpu or self._layout(output).inner > 1
-
     def has_gradient(self, position: int) -> bool:
         return position < 3
 

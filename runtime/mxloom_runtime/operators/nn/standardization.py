@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -145,6 +146,36 @@ class LocalResponseNorm(FloatsOnly, Differentiable):
         return [data * scale], lambda grad: [
             grad * scale - 2 * beta * data * self._neighbourhood(grad * data * scale / energy)
         ]
+
+
+@lowers(LocalResponseNorm)
+class LocalResponseLowering(Lowering):
+    primitives, gradient_primitives = ("damp_responses",), ("damp_responses_backward",)
+    saves_output = False
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return bool(self.settings["beta"] == 0.75 and self.settings["nsize"] > 0)
+
+    def _arguments(self, operands: Operands) -> dict[str, Any]:
+        (data,), settings = operands.inputs, self.settings
+        return {
+            "data": data,
+            "layout": Layout(*data.shape[:2], math.prod(data.shape[2:])),
+            "size": settings["nsize"],
+            "alpha": settings["alpha"],
+            "bias": settings["knorm"],
+        }
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        program.damp_responses(output=operands.output, **self._arguments(operands))
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        (result,) = results
+        assert result is not None
+        arguments = self._arguments(operands)
+        program.damp_responses_backward(result=result, gradient=gradient, **arguments)
 
 
 @lowers(LayerNorm)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.backends.numpy.summation import matmul, summed
+from mxloom_runtime.backends.numpy.summation import matmul
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
@@ -109,6 +111,12 @@ class BilinearResize(_Resizing):
         return interpolation((np.arange(new) + 0.5) * old / new - 0.5, old)
 
 
+def _block_sums(images: Array, side: int) -> Array:
+    """By slices, since NumPy is slow to sum over short axes."""
+    rows = reduce(operator.add, (images[:, :, start::side] for start in range(side)))
+    return reduce(operator.add, (rows[..., start::side] for start in range(side)))
+
+
 class NearestUpSampling(FloatsOnly, Differentiable):
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
         first, adds = shapes[0], self.settings["multi_input_mode"] == "sum"
@@ -129,10 +137,7 @@ class NearestUpSampling(FloatsOnly, Differentiable):
         def pullback(grad: Array) -> list[Array]:
             ends = np.cumsum([array.shape[1] for array in inputs])
             shares = [grad] * len(inputs) if adds else np.split(grad, ends[:-1].tolist(), 1)
-            return [
-                summed(share.reshape(*array.shape[:3], scale, -1, scale), (3, 5))
-                for share, array, scale in zip(shares, inputs, scales, strict=True)
-            ]
+            return [_block_sums(share, scale) for share, scale in zip(shares, scales, strict=True)]
 
         return [sum(parts[1:], start=parts[0]) if adds else np.concatenate(parts, 1)], pullback
 
