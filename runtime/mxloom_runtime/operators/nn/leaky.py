@@ -182,4 +182,4 @@ class ParametricLowering(Lowering):
             layout=layout,
         )
         if of_slopes is not None:
-            program.sum_channels(sums=of_slopes, data=of_rows, layout=Layout(*of_rows.shape, 1))
+            program.sum_channels(sums=of_slopes, data=of_rows, layout=layout._replace(inner=1))

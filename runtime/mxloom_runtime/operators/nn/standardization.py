@@ -160,7 +160,7 @@ class LocalResponseLowering(Lowering):
         (data,), settings = operands.inputs, self.settings
         return {
             "data": data,
-            "layout": Layout(*data.shape[:2], math.prod(data.shape[2:])),
+            "layout": Layout(len(data), data.shape[1], math.prod(data.shape[2:])),
             "size": settings["nsize"],
             "alpha": settings["alpha"],
             "bias": settings["knorm"],
