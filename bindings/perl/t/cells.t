@@ -131,6 +131,38 @@ like error_of { $rnn->LSTMCell },                               qr/'num_hidden' 
 like error_of { $rnn->LSTMCell( 2, size => 1 ) },               qr/no argument 'size'/,      'an unknown one';
 like error_of { $rnn->LSTMCell( 2, 3 ) },                       qr/too many/,                'one too many';
 
+like error_of { $_->() }, qr/too many arguments/, 'the other settings go by name' for (
+    sub { $rnn->RNNCell( 2, 'relu' ) }, sub { $rnn->GRUCell( 2, 'a_' ) }, sub { $rnn->FusedRNNCell( 2, 2 ) }, sub { $rnn->DropoutCell( 0, 'a_' ) },
+    sub { $rnn->ConvRNNCell( [ 1, 1, 4, 4 ], 2, [ 3, 3 ] ) }, sub { $rnn->SequentialRNNCell(1) }, sub { $rnn->RNNParams( 'a_', 1 ) }, sub { AI::MXLoom::RNN::Cell::Base->new('a_') },
+    sub { $rnn->BidirectionalCell( 1, 2, 'a_' ) }, sub { $rnn->ResidualCell( 1, 2 ) }, sub { $rnn->ZoneoutCell( 1, 0, 0, 0 ) }, sub { $rnn->RNNCell(2)->unroll( 1, $data, [] ) },
+    sub { $rnn->encode_sentences( [], 1 ) }, sub { $rnn->BucketSentenceIter( [], 1, [2] ) },
+);
+
+my $shared = $rnn->RNNParams('own_');
+is_deeply [ map { ( $_->unroll(1) )[0][0]->list_arguments->[1] } $rnn->RNNCell( 2, params => $shared ), AI::MXLoom::RNN::GRUCell->new( 2, params => $shared ) ], [ ('own_i2h_weight') x 2 ], 'cells share their variables';
+is $rnn->ResidualCell( $rnn->RNNCell( 2, params => $shared ) )->params, $shared, 'also with one around them';
+is_deeply [ map { $_->dtype, $_->aslist } map { $_->eval( mx->cpu )->[0] } @{ $rnn->ZoneoutCell( stack( $rnn, $rnn->RNNCell(1) ) )->begin_state( func => sub { my ( $F, %given ) = @_; $F->ones( %given, shape => [1] ) }, dtype => 'int8' ) } ],
+    [ int8 => [1] ], 'states from any function, with its settings';
+is names( $rnn->LSTMCell(2)->begin_state ), 'lstm_begin_state_0 lstm_begin_state_1', 'their names';
+
+sub operators { my ($cell) = @_; return join q{ }, grep { !/\A_|data|weight|bias|begin|\A[a-z]+[0-9]/ } map { s/_output.*//r } @{ mx->sym->Group( [ flat( $cell->unroll(1) ) ] )->get_internals->list_outputs } }
+is operators( $rnn->LSTMCell( 2, prefix => 'a_' ) ) =~ s/a_t0_//gr, 'i2h h2h slice slice slice slice o f i c state out', q{the nodes of an LSTM have MXNet's names};
+is operators( $rnn->GRUCell( 2, prefix => 'a_' ) ) =~ s/a_t0_//gr, 'i2h _i2h_slice _i2h_slice _i2h_slice h2h _h2h_slice _h2h_slice _h2h_slice _z_act _r_act _h_act out', 'and those of a GRU';
+is names( ( $rnn->FusedRNNCell( 2, bidirectional => 1 )->unfuse->unroll(1) )[0] ), 'lstm_bi_lstm_0t0', 'and of an unfused layer';
+is_deeply [ map { ref( ( $_->unroll( 3, $data ) )[0] ) } $rnn->RNNCell(2), $rnn->FusedRNNCell(2), stack( $rnn, $rnn->FusedRNNCell(2) ) ], [ 'ARRAY', ('AI::MXLoom::Symbol') x 2 ], 'outputs keep their form by default';
+my ( $whole, $vector ) = unrolled( $rnn->FusedRNNCell(2), $x );
+agree( ( unrolled( $rnn->ResidualCell( $rnn->FusedRNNCell(2) ), $x, $vector ) )[0], [ $whole->[0] + $x ], 'a residual around a fused cell' );
+is scalar @{ ( $rnn->ResidualCell( $rnn->FusedRNNCell(2) )->unroll( 3, $data, merge_outputs => 0 ) )[0] }, 3, 'in steps';
+is_deeply $rnn->FusedRNNCell( 2, mode => 'gru' )->state_shape, [ [ 1, 0, 2 ] ], 'one state of one layer';
+is_deeply $rnn->FusedRNNCell( 1, mode => 'rnn_tanh' )->unpack_weights( { rnn_tanh_parameters => sample(4) } )->{rnn_tanh_l0_i2h_weight}->shape, [ 1, 1 ], 'one input';
+like error_of { $rnn->FusedRNNCell( 1, mode => 'rnn_tanh' )->unpack_weights( { rnn_tanh_parameters => sample(3) } ) }, qr/do not fit/, 'but not none';
+
+# With a share of 1, training keeps what was there before: zeros at the first step.
+my ( $zoneout, $start ) = ( $rnn->ZoneoutCell( $rnn->RNNCell( 2, prefix => 'a_' ), 1 - 1e-9, 1 - 1e-9 ), mx->sym->ones( [ 2, 2 ] ) );
+$zoneout->unroll( 1, input_prefix => 'stale_' );
+my $zoned = mx->sym->Group( [ flat( $zoneout->unroll( 3, $data, begin_state => [$start], merge_outputs => 1 ) ) ] );
+agree( $zoned->bind( mx->cpu, weights_of( $zoned, $x ) )->forward( is_train => 1 ), [ [0], [1] ], 'zoneout in training' );
+
 sub initial {
     my ( $cell, $name ) = @_;
     my $module = mx->mod->Module( ( $cell->unroll( 3, $data, merge_outputs => 1 ) )[0], label_names => [] );
@@ -140,6 +172,7 @@ sub initial {
 }
 is_deeply [ map { initial( $rnn->LSTMCell( 1, @{$_} ), 'lstm_i2h_f_bias' ) } [], [ forget_bias => 3 ] ], [ [1], [3] ], 'the forget bias';
 is_deeply [ map { initial( $rnn->FusedRNNCell( 1, @{$_} ), 'lstm_l0_i2h_f_bias' ) } [], [ forget_bias => 3 ] ], [ [1], [3] ], 'when fused';
+is_deeply [ map { $rnn->$_( [ 1, 1, 4, 4 ], 2, forget_bias => 3 )->params->get('i2h_bias')->attr('__init__') ? 1 : 0 } qw(ConvLSTMCell ConvGRUCell) ], [ 1, 0 ], 'only an LSTM has one';
 is_deeply initial( $rnn->FusedRNNCell( 1, initializer => mx->init->Constant(2) ), 'lstm_l0_h2h_o_weight' ), [ [2] ], 'a fused initializer';
 
 my ( $folder, $cell ) = ( tempdir( CLEANUP => 1 ), $rnn->GRUCell(2) );
@@ -169,5 +202,15 @@ like "@warnings", qr/\A1 sentences are longer/, 'a sentence that fits none';
 is_deeply [ map { $_->name, $_->dtype, $_->layout } @{ $batches->provide_data }, @{ $batches->provide_label } ], [qw(in int32 TN softmax_label int32 TN)], 'what it provides';
 is_deeply epoch($batches), [ [ 2, 0, [ 2, 1 ], [ [1], [0] ], [ [0], [0] ] ] ], 'padded, with time first';
 like error_of { $rnn->BucketSentenceIter( [ [1] ], 1, layout => 'C' ) }, qr/NT or TN/, 'another layout';
+warnings_of { like error_of { $rnn->BucketSentenceIter( [ [1] ], 2 ) }, qr/no sentence fits/, 'too few sentences for any bucket' };
+
+mx->random->seed(1);
+my @sentences = map { [ ($_) x ( $_ > 10 ? 2 : 1 ) ] } 1 .. 20;
+my @words     = map { $_->data->[0]->aslist->[0][0] } @{ $rnn->BucketSentenceIter( \@sentences, 1, buckets => [ 1, 2 ] ) };
+is_deeply [ sort { $a <=> $b } @words ], [ 1 .. 20 ], 'an epoch has each sentence';
+ok grep( { $_ > 10 } @words[ 0 .. 9 ] ), 'the buckets are mixed';
+my ($batch) = @{ $rnn->BucketSentenceIter( [ @sentences[ 0 .. 9 ] ], 10, dtype => 'int32' ) };
+isnt "@{ $batch->data->[0]->reshape(-1)->aslist }", "@{[ 1 .. 10 ]}", 'and so are the sentences of one';
+is_deeply [ $batch->data->[0]->dtype, $batch->provide_data->[0]->name ], [qw(int32 data)], 'a batch describes itself';
 
 done_testing;

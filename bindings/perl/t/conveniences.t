@@ -31,9 +31,17 @@ is_deeply [ map { $nd->moveaxis( sample( 2, 3, 4 ), @{$_} )->shape } [ 0, 2 ], [
 like error_of { $nd->moveaxis( $v, @{$_} ) }, qr/among 1 axes/, "but not by (@{$_})" for [ 0, 1 ], [ -2, 0 ], [0];
 ok almost_equal( $nd->concat( atan2( $v, 2 ), atan2( 2, $v ), atan2( $v, $v + 1 ), dim => 0 ), [ ( map { atan2 $_, 2 } 3, 0, 2, 1 ), ( map { atan2 2, $_ } 3, 0, 2, 1 ), map { atan2 $_, $_ + 1 } 3, 0, 2, 1 ] ), 'atan2';
 is_deeply $x->relu( lr_mult => 2, __own__ => 'v', attr => { a => 'b' } )->list_attr, { lr_mult => 2, __lr_mult__ => 2, __own__ => 'v', a => 'b' }, 'attributes as arguments';
+is_deeply $x->relu( ctx_group => 'a' )->attr('ctx_group'), 'a', 'also without others';
 is mx->opt->create( 'sgd', kwargs => { momentum => 0.5 } )->momentum, 0.5, 'kwargs';
 is_deeply [ map { mx->random->seed( 3, @{$_} ); mx->random->uniform( 0, 1, [2] )->aslist } [ ctx => mx->cpu ] ], [ map { mx->random->seed(3); mx->random->uniform( 0, 1, [2] )->aslist } 1 ], 'a seed for a context';
 is mx->metric->create( 'top_k_accuracy', 3 )->top_k, 3, 'a metric with arguments by position';
+
+is_deeply [ map { ref } mx->metric->create( metric => 'mse' ), mx->metric->create( 'mse', name => 'a' ), mx->metric->create( sub { 1 } ) ], [ map { "AI::MXLoom::$_" } qw(MSE MSE CustomMetric) ], 'or by name';
+like error_of { mx->metric->create( ['mse'], 3 ) }, qr/too many/, 'which a list of metrics does not take';
+is_deeply [ map { $_->size } @{ $nd->histogram( { a => $v } ) } ], [ 10, 11 ], 'arguments in a hash';
+like error_of { $nd->histogram( $v, 2, [ 0, 4 ], 1 ) }, qr/histogram: too many arguments; it takes 3/, 'and too many';
+is_deeply [ map { $nd->moveaxis( sample( 2, 3, 4 ), @{$_} )->shape } [ -3, 1 ], [ 2, 1 ] ], [ [ 3, 2, 4 ], [ 2, 4, 3 ] ], 'an axis moves to the middle';
+is_deeply [ map { $nd->ones( @{$_} )->dtype } [ 2, out => $out, dtype => 'int8' ], [ out => $out, shape => 2 ], [ 2, dtype => 'int8' ] ], [qw(float32 float32 int8)], 'out stands anywhere';
 
 my $both = mx->sym->Group( [ $x, $y ] );
 is_deeply [ map { $_->name } @{$both}, $both->at('1'), $both->slice('-1'), $both->slice('x'), $y->deepcopy ], [qw(x y y y x y)], 'outputs';
@@ -59,6 +67,12 @@ is_deeply lists( $batches->data, $batches->label ), [ [ [ data => $v->aslist ] ]
 like error_of { $batches->getdata }, qr/no batch/, 'before its first batch';
 is_deeply [ map { $batches->iter_next ? lists( $batches->getdata, $batches->getlabel, $batches->getpad ) : 'end' } 1 .. 3 ],
     [ [ [ 3, 0, 2 ], [ 4, 1, 3 ], 0 ], [ [ 1, 3, 0 ], [ 2, 4, 1 ], 2 ], 'end' ], 'iter_next';
+my $several = mx->io->NDArrayIter( { a => $v, b => $v + 1 }, batch_size => 4 );
+$several->iter_next;
+is_deeply lists( $several->getdata, $several->getindex ), [ [ $v->aslist, [ 4, 1, 3, 2 ] ], undef ], 'several arrays';
+is_deeply [ map { $_->pad } scalar <$batches> // (), do { $batches->reset; scalar <$batches> }, <$batches> ], [ 0, 2 ], 'one batch, and then the rest';
+package Pairs { use parent -norequire, 'AI::MXLoom::Gluon::Data::Sampler'; sub batches { return [ [ 1, 0 ] ] } }
+is_deeply( Pairs->new->list, [ [ 1, 0 ] ], 'a sampler of your own may give batches' );
 my $sampler = mx->gluon->data->BatchSampler( mx->gluon->data->SequentialSampler(3), 2 );
 is_deeply [ scalar <$sampler>, [<$sampler>], [ @{$sampler} ], [ @{ mx->gluon->data->SequentialSampler(2) } ] ], [ [ 0, 1 ], [ [2] ], [ [ 0, 1 ], [2] ], [ 0, 1 ] ], 'samplers';
 my $loader = mx->gluon->data->DataLoader( mx->gluon->data->ArrayDataset( $v, $v * 2 ), batch_size => 4 );
@@ -72,10 +86,22 @@ my @trying = ( force_init => 1, optimizer_params => { momentum => 0 } );
 is error_of { $module->init_optimizer( optimizer => 'Adam', @trying ) }, undef, 'a momentum of 0 suits any optimizer';
 like error_of { $module->init_optimizer( optimizer => 'adam', force_init => 1, optimizer_params => { momentum => 0.5 } ) }, qr/momentum/, 'and no other does';
 
+my %shared = ( momentum => 0, wd => 0.5 );
+$module->init_optimizer( force_init => 1, optimizer_params => \%shared, optimizer => 'adam' );
+is_deeply [ \%shared, $module->optimizer->wd ], [ { momentum => 0, wd => 0.5 }, 0.5 ], 'the hash stays as it is';
+like error_of { $module->init_optimizer( force_init => 1, optimizer => 'adam', optimizer_params => 1 ) }, qr/optimizer_params/, 'and must be one';
 my ( $sgd, $half ) = ( mx->optimizer->SGD( learning_rate => 0.5, momentum => 0.5, multi_precision => 1 ), $v->astype('float16') );
 my $state = $sgd->create_state( 0, $half );
 $sgd->update( 0, $half, $half->ones_like, $state ) for 1, 2;
 is_deeply [ $state->[1]->dtype, @{ lists( $half, @{$state} ) } ], [ 'float32', [ 1.75, -1.25, 0.75, -0.25 ], [ (-0.75) x 4 ], [ 1.75, -1.25, 0.75, -0.25 ] ], 'a master copy';
+
+package OwnSGD { use parent -norequire, 'AI::MXLoom::SGD' }
+my @without = ( [ $sgd, $v ], [ mx->optimizer->SGD( momentum => 0.5 ), $half ], [ OwnSGD->new( momentum => 0.5, multi_precision => 1 ), $half ] );
+is_deeply [ map { my ( $optimizer, $weight ) = @{$_}; my $state; warnings_of { $state = $optimizer->create_state( 0, $weight ) }; $state->dtype } @without ], [qw(float32 float16 float16)], 'no other state has one';
+is $sgd->create_state( index => 0, weight => $v )->size, 4, 'by name';
+my $full = $v->copy;
+$sgd->update( 1, $full, $full->ones_like, $full->zeros_like );
+is_deeply $full->aslist, [ 2.5, -0.5, 1.5, 0.5 ], 'and is updated as it is';
 
 my $net = mx->gluon->nn->HybridSequential;
 $net->add( mx->gluon->nn->Dense( 1, in_units => 1, prefix => 'd_' ), mx->gluon->nn->HybridLambda( sub { $_[0]->negative( $_[1] ) } ) );
@@ -88,6 +114,8 @@ is_deeply lists( mx->gluon->nn->Lambda( sub { $_[0] - $_[1] } )->(@pair) ), [ [-
 
 my $sparse = $nd->sparse;
 is_deeply [ map { $_->stype, $_->_num_aux, $_->dtype } $sparse->csr_matrix( undef, shape => [ 2, 2 ], dtype => 'int32' ), $sparse->array( $sparse->empty( 'row_sparse', [ 2, 2 ] ) ) ], [qw(csr 2 int32 row_sparse 1 float32)], 'sparse arrays';
+is_deeply [ map { $_->stype, $_->shape } $sparse->row_sparse_array( undef, [ 2, 3 ] ), $sparse->csr_matrix( [ [ 1, 0 ] ], shape => [ 1, 2 ] ) ], [ row_sparse => [ 2, 3 ], csr => [ 1, 2 ] ], 'their shapes';
+like error_of { $sparse->csr_matrix( $_, shape => [ 1, 1 ], colour => 1 ) }, qr/no argument 'colour'/, 'an unknown argument' for undef, [ [1] ];
 like error_of { $sparse->array( [1] ) }, qr/not sparse/, 'from a dense source';
 
 my $composite = mx->metric->CompositeEvalMetric( [qw(acc mse)] );

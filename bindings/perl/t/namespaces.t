@@ -11,6 +11,7 @@ use AI::MXLoom qw(mx);
 
 my ( %seen, @wrong, $received );
 my @waiting = (mx);
+my $classes = \%AI::MXLoom::Internal::Spec::CLASSES;
 no warnings qw(once redefine);
 local *AI::MXLoom::Internal::Call::function      = sub { shift; shift; $received = "@_"; return };
 local *AI::MXLoom::Internal::Subclass::construct = sub { shift; $received = "@_"; die "constructed\n" };
@@ -25,15 +26,33 @@ while ( my $package = shift @waiting ) {
         undef $received;
         my $result = eval { $package->$code(qw(a b)) };
         if    ( defined $received )                              { $count++; push @wrong, "$package->$name" if $received ne 'a b' }
-        elsif ( ( $result // q{} ) =~ /\AAI::MXLoom::[\w:]+\z/ ) { push @waiting, $result }
+        elsif ( ( $result // q{} ) =~ /\AAI::MXLoom::[\w:]+\z/ ) {
+            push @waiting, $result;
+            push @wrong, "$package->$name" if ( $classes->{$result} // {} )->{constructor} && $name =~ /\A[A-Z]/;
+        }
+        elsif ( $name =~ /\A[A-Z][a-z]/ && $package->isa('AI::MXLoom::Object') == 0 ) { push @wrong, "$package->$name" }
     }
 }
 cmp_ok $count, '>', 1200, 'the functions were found';
 is_deeply \@wrong, [], 'and none loses an argument';
 
-my $classes = \%AI::MXLoom::Internal::Spec::CLASSES;
-my @made    = grep { $classes->{$_}{constructor} } sort keys %{$classes};
-my @ids     = map  { crc32( $classes->{$_}{constructor} =~ s/[.]new\z//r ) & 0x7fffffff } @made;
-is_deeply [ @AI::MXLoom::Internal::Spec::PACKAGE_OF_ID{@ids} ], \@made, 'the ABI identifies a class by the checksum of its name';
+my $types = \%AI::MXLoom::Internal::Spec::TYPES;
+my @names = grep { $types->{$_}{kind} eq 'object' } sort keys %{$types};
+is_deeply [ map { $AI::MXLoom::Internal::Spec::PACKAGE_OF_ID{ crc32($_) & 0x7fffffff } } @names ], [ map { $types->{$_}{package} } @names ],
+  'the ABI identifies a class by the checksum of its name';
+
+# Perl reads `Package::Class->new` as a call of the subroutine `Class`, if the package has one.
+my @hidden = grep { defined &{$_} } sort keys %{$classes};
+cmp_ok scalar @hidden, '>', 50, 'many classes share their name with a subroutine';
+is_deeply [ map { *{ qualify_to_ref($_) }{CODE}->() } @hidden ], \@hidden, 'which then gives the class';
+
+is_deeply [ mx->gluon->SymbolBlock, mx->mod->Module, mx->mod->BucketingModule, mx->io->DataDesc ],
+  [ map { "AI::MXLoom::$_" } qw(Gluon::SymbolBlock Module BucketingModule DataDesc) ], 'as does a constructor that needs arguments, for its class methods';
+for ( [ mx->gluon, 'SymbolBlock' ], [ mx->mod, 'Module' ], [ mx->mod, 'BucketingModule' ], [ mx->io, 'DataDesc' ] ) {
+    my ( $namespace, $name ) = @{$_};
+    eval { $namespace->$name('one') };
+    is $received, 'one', "$name constructs from one argument";
+    undef $received;
+}
 
 done_testing;

@@ -60,6 +60,10 @@ my $level = live_handles;
     $store->set_updater( sub { $store->rank } );
     $store->dispose;
 }
+{
+    weaken( my $table = tied %{ mx->sym->var('x')->list_attr } );
+    is $table, undef, 'a hash that was returned is freed';
+}
 is live_handles, $level, 'dispose breaks a cycle, and everything else was freed';
 
 my $one = mx->nd->ones(1);

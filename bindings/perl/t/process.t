@@ -1,6 +1,9 @@
 use v5.26;
 use warnings;
 use Config;
+use File::Basename qw(dirname);
+use File::Path     qw(make_path);
+use File::Temp     qw(tempdir);
 use FindBin;
 use lib "$FindBin::Bin/lib";
 use Test::More;
@@ -15,6 +18,20 @@ my $STORE = 'use AI::MXLoom qw(mx); our $x = mx->nd->ones(1); our $kv = mx->kv->
     local $ENV{MXLOOM_LIBRARY} = 'libm.so.6';
     like run_perl('use AI::MXLoom')->[1], qr{libm.so.6: .*mxl_open}, 'some other library';
 }
+{
+    my $prefix = tempdir( 'a [prefix] XXXX', TMPDIR => 1, CLEANUP => 1 );
+    my $file   = 'lib/python3.99/site-packages/mxloom_native/libmxloom.so';
+    make_path( "$prefix/bin", dirname("$prefix/$file") );
+    open my $empty, '>', "$prefix/$file" or die "cannot write $file: $!";
+    delete local $ENV{MXLOOM_LIBRARY};
+    local $ENV{PATH} = "$prefix/bin";
+    my ( $status, $output ) = @{ run_perl('use AI::MXLoom') };
+  SKIP: {
+        skip 'the library is installed with the modules or for the whole system', 1 if !$status;
+        like $output, qr{\Q$prefix/bin/../$file\E: .*\n  libmxloom.so: }, 'it is looked for beside each Python on the path';
+    }
+}
+
 my $other_spec = <<'END';
 BEGIN { unshift @INC, sub {
     return if $_[1] ne 'AI/MXLoom/Internal/Native.pm';
@@ -53,11 +70,17 @@ END
 
 {
     local $ENV{OPENBLAS_NUM_THREADS} = 2;
-    is_deeply run_perl( $STORE . <<'END' ), [ 0, '2' ], q{a signal during its own handler spares OpenBLAS's threads};
-my $count = 0;
-$SIG{INT} = sub { $count++ or kill( INT => $$ ) and select undef, undef, undef, 0.1 };
-kill INT => $$;
-select undef, undef, undef, 0.01 until $count > 1;
+    is_deeply run_perl( <<'BEFORE' . $STORE . <<'END' ), [ 0, '4' ], q{a signal during its own handler spares OpenBLAS's threads};
+my $count;
+sub raise_again { my ($name) = @_; $count++ % 2 or kill( $name => $$ ) and select undef, undef, undef, 0.1 }
+BEGIN { $SIG{USR1} = \&raise_again }
+BEFORE
+$SIG{INT} = \&raise_again;
+for my $name (qw(INT USR1)) {
+    my $goal = ( $count // 0 ) + 2;
+    kill $name => $$;
+    select undef, undef, undef, 0.01 until $count >= $goal;
+}
 print $count;
 END
 }
@@ -79,7 +102,14 @@ print join ' ', ( map { $_->join } @threads ), $x->asscalar;
 END
 }
 
-is_deeply run_perl('use AI::MXLoom; print grep { /^(?:PDL|Mouse|Function)/ } keys %INC'), [ 0, q{} ],
-  'the core loads no optional module';
+is_deeply run_perl(<<'END'), [ 0, 'library' ], 'the core loads no optional module, and says if it misses one';
+use AI::MXLoom qw(mx);
+print grep { /^(?:PDL|Mouse|Function)/ } keys %INC;
+my $x = mx->nd->ones(1);
+{
+    local @INC = ( sub { die "absent\n" }, @INC );
+    eval { $x->aspdl } or print $@->kind;
+}
+END
 
 done_testing;

@@ -68,6 +68,20 @@ subtest modules => sub {
     is_deeply [ map { $_->[1] } $one->iter_predict($batches) ], [ 0, 1, 2 ];
 };
 
+package Listed {
+    use parent -norequire, 'AI::MXLoom::Accuracy';
+    sub get_name_value { my ($self) = @_; return $self->{values} }
+}
+
+subtest 'the order of values' => sub {
+    tie my %ordered, 'AI::MXLoom::OrderedHash', map { $_ => 1 } qw(c a b);
+    my @orders = map {
+        ( my $metric = Listed->new )->{values} = $_;
+        join q{}, keys %{ mx->metric->CompositeEvalMetric( [$metric] )->get_name_value };
+    } \%ordered, { map { $_ => 1 } 'a' .. 'f' }, [ [ b => 1 ], [ a => 1 ] ];
+    is_deeply \@orders, [qw(cab abcdef ba)];
+};
+
 subtest parameters => sub {
     my $params = gluon->nn->Dense( 1, prefix => 'a_' )->collect_params;
     is_deeply [ $params->keys ],                    [qw(a_weight a_bias)];

@@ -52,6 +52,28 @@ like error_of { $x->slice( [ 2, 1 ] ) },    qr/do not lead from 2 to 1/;
 like error_of { $x->slice( 0, 0, 0 ) },     qr/1 to 2 ranges, but got 3/;
 like error_of { $x->slice( 0, $_ ) },       qr/axis 1 needs an index/ for undef, 0.5, 'all', [];
 
+like error_of { $x->slice( 0, $_ ) }, qr/axis 1 needs an index/, 'a range has three numbers at most' for [ 0, 1, 1, 1 ], [ 0, [1] ];
+like error_of { $x->slice },          qr/1 to 2 ranges, but got 0/;
+like error_of { $x->slice(-5) },      qr/-5 is outside axis 0/;
+like error_of { $x->slice( [ 0, 1, -1 ] ) }, qr/steps of -1/;
+like error_of { $view->attach_grad }, qr/no gradient of its own/;
+
+my $line = mx->nd->arange(4);
+is_deeply [ map { $line->slice($_)->aslist } [ 0, 2, 0 ], [ -4, 3, 2 ], [ 3, 0, -1 ], [ 3, 1, -2 ], [ 1, 1, -1 ] ], [ [ 0, 1, 2 ], [ 0, 2 ], [ 3, 2, 1, 0 ], [ 3, 1 ], [1] ], 'steps';
+$line->slice( [ 1, 2 ] )->reshape( [2] )->assign(7);
+$line->slice( [ [3] ] ) .= 9;
+is_deeply $line->aslist, [ 0, 7, 7, 9 ], 'one run of rows is a plain view, and a list of indices can be assigned to';
+is_deeply [ map { $_->context, $_->aslist } mx->nd->arange( 4, ctx => mx->cpu(1) )->slice( [ [ 3, 0 ] ] ) ], [ 'cpu(1)', [ 3, 0 ] ], 'on any context';
+is_deeply( AI::MXLoom::NDArray->slice( $line, [1], [2] )->aslist, [7], 'the class method is the operator' );
+my ( $grid, $other ) = ( square(), square() );
+$grid->slice( 0, [ 0, 1 ] ) = $other->slice( 1, [ 0, 1 ] );
+$grid->slice( 0, [ 2, 3 ] )->assign( value => -1 );
+$grid->slice( 1, 'X' )->sever->assign(0);
+is_deeply $grid->slice( [ 0, 1 ] )->aslist, [ [ 4, 5, -1, -1 ], [ 4 .. 7 ] ], 'one view is assigned to another, and a severed one is apart';
+is_deeply [ ( map { exists $grid->[$_] } 3, 4 ), $grid->[4] ], [ !!1, !!0, undef ], 'the rows end';
+mx->autograd->record( sub { $x->slice( 1, [ 0, 1 ] ) } )->backward( mx->nd->array( [ [ 5, 6 ] ] ) );
+is_deeply $x->grad->at(1)->aslist, [ 5, 6, 0, 0 ], q{a view's backward takes a gradient};
+
 my $group = mx->sym->Group( [ map { mx->sym->var($_) } qw(a b) ] );
 is $group->slice($_)->name, 'b', q{a symbol's output} for 1, '1', 'b';
 

@@ -1,6 +1,7 @@
 # What AI::MXNet has beside its bindings: Base, TestUtils, drawings, and a few small classes.
 use v5.26;
 use warnings;
+use File::Temp ();
 use FindBin;
 use List::Util ();
 use lib "$FindBin::Bin/lib";
@@ -16,6 +17,7 @@ my ( $nd, $x, $y ) = ( mx->nd, map { mx->sym->var($_) } qw(x y) );
 
 is_deeply [ @{ +DTYPE_STR_TO_MX }{qw(float32 float64 float16 uint8 int32 int8 int64)}, DTYPE_MX_TO_STR->{4} ], [ 0 .. 6, 'int32' ], 'the codes of types';
 is_deeply [ @{ +GRAD_REQ_MAP }{qw(null write add)}, STORAGE_TYPE_CSR, STORAGE_TYPE_ID_TO_STR->{1} ], [ 0, 1, 3, 2, 'row_sparse' ], 'and other codes';
+is_deeply [ STORAGE_TYPE_UNDEFINED, STORAGE_TYPE_DEFAULT, STORAGE_TYPE_ROW_SPARSE, @{ +STORAGE_TYPE_STR_TO_ID }{qw(undefined default row_sparse csr)} ], [ -1, 0, 1, -1 .. 2 ], 'those of storage types';
 is_deeply [ map { bisect_left( [ 1, 3, 3, 5 ], $_ ) } 0 .. 6 ], [ 0, 0, 1, 1, 3, 3, 4 ], 'bisect_left';
 is_deeply [ bisect_left( [ 1, 3, 5 ], 0, 1 ), bisect_left( [ 1, 3, 5 ], 9, 0, 2 ) ], [ 1, 2 ], 'within bounds';
 is_deeply [ map { digitize( $_, [ 1, 3 ] ) } 0 .. 3 ], [ 0, 1, 1, 2 ], 'digitize';
@@ -70,10 +72,8 @@ my $layer = $x->FullyConnected( num_hidden => 3, name => 'fc' )->BatchNorm( name
 my $net   = $layer->elemwise_add( $y, name => 'sum' );
 sub summary {
     my (@arguments) = @_;
-    open my $output, '>', \my $text or die "no buffer: $!";
-    my $former = select $output;    ## no critic (ProhibitOneArgSelect)
+    open local *STDOUT, '>', \my $text or die "no buffer: $!";
     mx->viz->print_summary( $net, @arguments );
-    select $former;                 ## no critic (ProhibitOneArgSelect)
     return $text;
 }
 my $rule = '_' x 50;
@@ -95,6 +95,9 @@ $rule
 Total params: 15
 $rule
 END
+like summary( undef, 40, [ 0.25, 0.5, 0.75, 1 ] ),  qr/^Layer \(ty Output Sh Param #   Previous$/m, 'columns as fractions';
+like summary( undef, 40, [ 0.5, 1, 1.5, 2 ] ),      qr/\A_{40}\n.?\n=/,                              'unless the last is above 1';
+like error_of { summary( undef, 40, undef, 1 ) }, qr/takes 4 by position/,                          'and nothing after them';
 like summary(), qr/\A_{120}\n.{52}Output.{18}Param.{7}Previous.*Total params: 0/s, 'without shapes';
 warnings_of { like error_of { summary( { y => [ 4, 3 ] } ) }, qr/do not determine/, 'with too few' };
 is mx->viz->plot_network( $x->FullyConnected( num_hidden => 3, name => qq{"&\t} ), shape => { x => [ 1, 2, 4 ] }, node_attrs => { style => 'bold' } )->graph->as_text, <<'END', 'a drawing';
@@ -106,6 +109,25 @@ digraph "plot" {
 }
 END
 like mx->viz->plot_network( $layer, title => 'all', hide_weights => 0 )->as_text, qr/"all".*bn_moving_var/s, 'with weights';
+like error_of { mx->viz->plot_network( $x, 'title' ) }, qr/takes 1 by position/, 'settings go by name';
+{
+    open local *STDOUT, '>', \my $table or die "no buffer: $!";
+    my $shared = mx->sym->var('shared_weight');
+    mx->viz->print_summary( $x->dot($shared)->dot( $shared, name => "a\tb" ), { x => [ 1, 2 ], shared_weight => [ 2, 2 ] } );
+    like $table, qr/^a\\x09b\(dot\).*Total params: 4$/ms, 'a shared weight counts once, and a name stays on its line';
+}
+SKIP: {
+    skip 'Graphviz is not installed', 4 if !grep { -x "$_/dot" } split /:/, $ENV{PATH};
+    my ( $drawing, $file ) = ( mx->viz->plot_network( mx->sym->var("\x{e9}\x{3b1}"), save_format => 'plain' ), File::Temp->new );
+    like $drawing->as_svg, qr/>\xc3\xa9\xce\xb1<.*<\/svg>/s, 'an image';
+    is_deeply [ $drawing->render("$file"), readline($file) =~ /\A(\w+)/ ], [ "$file", 'graph' ], 'or a file, in its format';
+    open my $errors, '>&', \*STDERR or die "cannot copy standard error: $!";
+    open STDERR, '>', "$file" or die "cannot silence dot: $!";
+    like error_of { $drawing->as_png("$file/inside") }, qr/could not draw png into \Q$file\E/, 'one that cannot be written';
+    open STDERR, '>&', $errors or die "cannot restore standard error: $!";
+    local $ENV{PATH} = q{};
+    warnings_of { like error_of { $drawing->as_svg }, qr/cannot run Graphviz/, 'without Graphviz' };
+}
 
 my ( $graph, @inputs ) = ( $nd->CachedOp( mx->sym->Group( [ $x - $y, $x * 2 ] ) ), map { $nd->array( [$_] ) } 5, 3 );
 my @targets = map { $nd->zeros(1) } 1, 2;
@@ -119,6 +141,10 @@ $metric->update( $nd->array( [ 0, 1, 0 ] ), [ $nd->array( [ [ 0.9, 0.1 ], [ 0.6,
 is_deeply [ $metric->get ], [ [ 'P(v=0|Conf>0.5)=(2/4)', 'P(v=1|Conf>0.5)=(0/0)' ], [ 0.5, 'NaN' ] ], 'confidence';
 $metric->reset;
 like( ( $metric->get )[0][0], qr{0/0}, 'after a reset' );
+my $named = mx->metric->create( 'confidence', num_classes => 2, confidence_thresholds => [0.5], name => 'sure', label_names => ['b'] );
+$named->update( $nd->array( [ [ 1, 1 ] ], ctx => mx->cpu(1) ), $nd->array( [ [ [ 0.25, 0.75 ], [ 0, 1 ] ] ], dtype => 'float64' ) );
+is_deeply [ $named->name, $named->label_names, ( $named->get )[0][1] ], [ 'sure', ['b'], 'P(v=1|Conf>0.5)=(2/2)' ], 'by name, on sequences';
+like error_of { AI::MXLoom::Confidence->new( 2, [0.5], 'sure' ) }, qr/takes 2 by position/, 'whose name is no position';
 
 my %group = ( symbol => $layer, contexts => [ mx->cpu(0), mx->cpu(1) ], param_names => [qw(fc_weight fc_bias bn_gamma bn_beta)] );
 my $group = AI::MXLoom::DataParallelExecutorGroup->new( %group, data_shapes => [ [ x => [ 3, 2 ] ] ], workload => [ 1, 2 ], fixed_param_names => ['fc_bias'] );
@@ -130,6 +156,16 @@ my @copies = map { +{ map { $_ => $nd->zeros( /weight/ ? [ 3, 2 ] : 3 ) } @{$_} 
 $follower->get_params(@copies);
 ok almost_equal( $_, sample( @{ $_->shape } ) ), 'and shares its values' for $copies[0]{fc_weight}, $copies[1]{bn_moving_var}, $follower->param_arrays->[0][1], $group->aux_arrays->[1][0];
 ok $group->grad_arrays->[0][1] && !$follower->grad_arrays->[0][1], 'only one of which trains';
+like error_of { AI::MXLoom::DataParallelExecutorGroup->new($layer) }, qr/ExecutorGroup->new: too many arguments; it takes 0/, 'its arguments go by name';
+like error_of { $group->set_params( { other => sample(1) }, {} ) }, qr/other/, 'an unknown parameter';
+is error_of { $group->set_params( { other => sample(1) }, {}, 1 ) }, undef, 'unless that is allowed';
+my %labelled = ( symbol => ( $x * mx->sym->var('scale') )->LinearRegressionOutput( label => $y ), contexts => [ mx->cpu ], param_names => [], data_shapes => [ [ x => [ 1, 1 ] ] ], label_shapes => [ [ y => [ 1, 1 ] ] ] );
+my $labelled = AI::MXLoom::DataParallelExecutorGroup->new( %labelled, inputs_need_grad => 1 );
+$labelled->set_states( value => 3 );
+$labelled->forward( mx->io->DataBatch( map { [ $nd->full( [ 1, 1 ], $_ ) ] } 2, 1 ) );
+$labelled->backward;
+is_deeply [ $labelled->get_input_grads->[0]->asscalar, sort keys %{ $labelled->shared_data_arrays->[0] } ], [ 15, qw(scale x y) ], 'an input that is no data, label or parameter is a state';
+is( AI::MXLoom::DataParallelExecutorGroup->new(%labelled)->grad_req->{x}, 'null', 'data has no gradient by default' );
 
 is_deeply [ mx->engine->set_bulk_size(4), mx->engine->set_bulk_size(0), mx->engine->bulk( 2, sub { 7 } ) ], [ 0, 4, 7 ], 'bulks';
 ok mx->runtime->Features->is_enabled('opencv') && !mx->runtime->Features->features->{TENSORRT}, 'features';

@@ -37,6 +37,18 @@ subtest attributes => sub {
     like eval { mx->AttrScope( a => 'b' ); 1 } // "$@", qr/needs a code reference/, 'one that is dropped is an error';
 };
 
+subtest 'a variable is applied once' => sub {
+    my $name = sub { mx->sym->var('a')->relu( name => 'b' )->name };
+    local $mx::NameManager = mx->name->Prefix('own_');
+    is_deeply [ $name->(), mx->autograd->record($name), mx->gluon->data->SimpleDataset( [0] )->transform($name)->at(0) ], [ ('own_b') x 3 ];
+    is mx->autograd->record( sub { $mx::NameManager = mx->name->Prefix('new_'); $name->() } ) =~ s/own_//r, 'new_b', 'until it changes';
+    local $mx::Context = mx->cpu(1);
+    is mx->cpu(2)->as_default( sub { mx->gluon->data->SimpleDataset( [0] )->transform( sub { device() } )->at(0) } ), 2, 'a callback is in the inner scope';
+    like eval { my $scope = mx->name->Prefix( [] ); 1 } // "$@", qr/prefix/, 'a bad value fails where it is made';
+    local $mx::AttrScope = mx->cpu;
+    like eval { device() } // "$@", qr/AttrScope cannot hold 'AI::MXLoom::Context'/;
+};
+
 subtest names => sub {
     my $relu = sub { mx->sym->relu( mx->sym->var('a') )->name };
     local $mx::NameManager = mx->name->NameManager;

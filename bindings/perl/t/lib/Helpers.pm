@@ -9,11 +9,28 @@ use List::Util qw(product);
 
 use AI::MXLoom qw(mx);
 
-our @EXPORT = qw(error_of warnings_of sample live_handles run_perl);
+our @EXPORT = qw(error_of kind_of warnings_of arrived sample live_handles run_perl);
 
 sub error_of (&) {
     my ($code) = @_;
     return eval { $code->(); 1 } ? undef : $@;
+}
+
+# The kind of the library's error, or else what went wrong instead.
+sub kind_of (&) {
+    my ($code) = @_;
+    my $error = &error_of($code) // return 'no error';
+    return ref $error ? $error->kind : $error;
+}
+
+# By name, the JSON of each argument that the runtime received for the key. It tells 2 from 2.0, "2" and true.
+sub arrived {
+    my ( $key, $code ) = @_;
+    my $error = error_of { mx->base->dry_run( $key, $code ) };
+    my ($json) = "$error" =~ /\Aa dry run of \S+ \{(.*)\}/s or die $error;
+    my %by_name;
+    $by_name{$1} = $2 while $json =~ /\G"(\w+)": ("(?:[^"\\]|\\.)*"|[\[{](?:(?2)|[,: ])*[\]}]|[-+.\w]+)(?:, )?/g;
+    return \%by_name;
 }
 
 sub warnings_of (&) {

@@ -84,7 +84,8 @@ def _binding(names: Names, templates: Templates) -> Iterator[OutputFile]:
         classes=tables.classes(names),
         settable=tables.with_settable_properties(library),
     )
-    index, signatures = f"{names.root}::Internal::Signatures", tables.signatures(library)
+    index = f"{names.root}::Internal::Signatures"
+    signatures = tables.signatures(library, "".join(file.text for file in fixed))
     yield module(index, "signatures.pm.jinja", topics=list(signatures))
     for topic, rows in signatures.items():
         yield module(f"{index}::{topic}", "topic_signatures.pm.jinja", rows=rows)

@@ -22,10 +22,12 @@ class ClassRow:
     overridable: tuple[tuple[str, str], ...]
 
 
-def signatures(library: Library) -> dict[str, list[tuple[str, str]]]:
-    """By topic."""
+def signatures(library: Library, support_code: str) -> dict[str, list[tuple[str, str]]]:
+    """By topic. A function for bindings' own use is left out unless this one's code names it."""
     rows = defaultdict(list)
     for function in library.all_functions():
+        if function.support and f"'{function.key.removesuffix('=')}'" not in support_code:
+            continue
         rows[pascal_case(function.topic)].append((function.key, _signature(function)))
     return dict(sorted(rows.items()))
 

@@ -87,7 +87,7 @@ sub dies_like {
 
 sub _as_pdl {
     my ($value) = @_;
-    return blessed $value && $value->can('aspdl') ? $value->aspdl : PDL->topdl($value);
+    return blessed($value) && $value->can('aspdl') ? $value->aspdl : PDL->topdl($value);
 }
 
 sub _packed {

@@ -14,12 +14,11 @@ sub new {
     my ( $class, @arguments ) = @_;
     my $self      = AI::MXLoom::Internal::Subclass::construct( $class, @arguments );
     my $is_hybrid = $self->isa('AI::MXLoom::Gluon::HybridBlock');
-    my $base      = $is_hybrid ? 'HybridLambda' : 'Lambda';
-    my ($given)   = AI::MXLoom::Internal::Signature->of("$base.new")->match(@arguments);
+    my ($given)   = AI::MXLoom::Internal::Signature->of( $is_hybrid ? 'HybridLambda.new' : 'Lambda.new' )->match(@arguments);
     my $function  = $given->{function};
     return $self if !AI::MXLoom::Internal::Types::is_code($function);
     my $variadic = sub { my ( $F, $inputs ) = @_; $function->( $is_hybrid ? $F : (), @{$inputs} ) };
-    AI::MXLoom::Internal::Call::method( "$base.set_variadic", $self, $variadic );
+    AI::MXLoom::Internal::Call::method( $is_hybrid ? 'HybridLambda.set_variadic' : 'Lambda.set_variadic', $self, $variadic );
     return $self;
 }
 

@@ -14,7 +14,6 @@ our %BY_KEY = (
     'autograd.mark_variables' => ['variables:many<NDArray> gradients:many<NDArray> grad_reqs:many<GradReq>=', undef],
     'autograd.backward' => ['heads:many<NDArray> head_grads:many<NDArray?>?= retain_graph:bool= train_mode:bool=', undef],
     'autograd.grad' => ['heads:many<NDArray> variables:many<NDArray> head_grads:many<NDArray?>?= retain_graph:bool?= create_graph:bool= train_mode:bool=', 'list<NDArray>'],
-    'autograd.record_custom' => ['name:string inputs:list<NDArray> outputs:list<NDArray> backward:GradientFunction', 'list<NDArray>'],
     'autograd.recorded_graph' => ['array:NDArray', 'Symbol'],
 );
 

@@ -12,7 +12,6 @@ our %BY_KEY = (
     'base.from_bytes' => ['data:bytes', 'any'],
     'base.dry_run' => ['keys:many<string> objects:map<string,any>?=', undef, 'scope'],
     'base.call_override' => ['instance:any key:string arguments:list<any>', 'any'],
-    'base.set_log_handler' => ['handler:LogHandler?=', undef],
     'base.describe' => ['value:any', 'string'],
 );
 

@@ -5,8 +5,6 @@ use v5.26;
 use warnings;
 
 our %BY_KEY = (
-    'gluon.next_prefix' => ['hint:string', 'string'],
-    'gluon.hooks_are_in_use' => ['', 'bool'],
     'Block.new' => ['prefix:string?= params:ParameterDict?=', 'Block'],
     'Block.prefix' => ['', 'string'],
     'Block.name' => ['', 'string'],
@@ -32,15 +30,10 @@ our %BY_KEY = (
     'Block.register_forward_hook' => ['hook:ForwardHook', 'HookHandle'],
     'Block.register_op_hook' => ['callback:OperatorHook monitor_all:bool=', undef],
     'Block.summarize' => ['inputs:list<NDArray>', 'string'],
-    'Block.summarize_any' => ['inputs:list<any>', 'string'],
     'Block.has_hooks' => ['', 'bool'],
     'Block.run_pre_hooks' => ['args:list<any>', undef],
     'Block.run_hooks' => ['args:list<any> output:any', undef],
-    'Block.field' => ['name:string', 'list<any>'],
-    'Block.set_field' => ['name:string value:any', 'bool'],
-    'Block.structure_changed' => ['', undef],
     'Block.parameters_by_path' => ['prefix:string=', 'map<string,Parameter>'],
-    'Block.save_distinct_parameters' => ['filename:path', undef],
     'Block.invoke' => ['@args:list<any>=', 'any'],
     'Block.forward' => ['@args:list<any>=', 'any'],
     'HybridBlock.new' => ['prefix:string?= params:ParameterDict?=', 'HybridBlock'],
@@ -48,7 +41,6 @@ our %BY_KEY = (
     'HybridBlock.export' => ['path:path epoch:int= remove_amp_cast:bool=', undef],
     'HybridBlock.infer_shape' => ['@args:list<any>=', undef],
     'HybridBlock.infer_type' => ['@args:list<any>=', undef],
-    'HybridBlock.build_graph' => ['args:list<any>', undef],
     'SymbolBlock.new' => ['outputs:many<Symbol> inputs:many<Symbol> params:ParameterDict?=', 'SymbolBlock'],
     'SymbolBlock.imports' => ['symbol_file:path input_names:many<string> param_file:path?= ctx:many<Context>?= allow_missing:bool= ignore_extra:bool=', 'SymbolBlock'],
     'SymbolBlock.reset_ctx' => ['ctx:many<Context>', undef],

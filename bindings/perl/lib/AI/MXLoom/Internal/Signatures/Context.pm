@@ -13,9 +13,6 @@ our %BY_KEY = (
     'Context.device_type' => ['', 'DeviceType'],
     'Context.device_id' => ['', 'int'],
     'Context.as_default' => ['', undef, 'scope'],
-    'Context.empty_cache' => ['', undef],
-    'Context.memory_info' => ['', 'list<int>'],
-    'Context.compute_capability' => ['', 'int'],
 );
 
 1;

@@ -6,7 +6,6 @@ use warnings;
 
 our %BY_KEY = (
     'Concurrent.new' => ['axis:int= prefix:string?= params:ParameterDict?=', 'Concurrent'],
-    'Concurrent.axis' => ['', 'int'],
     'HybridConcurrent.new' => ['axis:int= prefix:string?= params:ParameterDict?=', 'HybridConcurrent'],
     'Identity.new' => ['prefix:string?= params:ParameterDict?=', 'Identity'],
     'SparseEmbedding.new' => ['input_dim:int output_dim:int dtype:DType= weight_initializer:InitializerLike?= prefix:string?= params:ParameterDict?=', 'SparseEmbedding'],

@@ -5,12 +5,9 @@ use v5.26;
 use warnings;
 
 our %BY_KEY = (
-    'gluon.data.stack_samples' => ['samples:list<any>', 'any'],
     'Dataset.new' => ['', 'Dataset'],
     'Dataset.length' => ['', 'int'],
     'Dataset.item' => ['idx:int', 'any'],
-    'Dataset.sliced' => ['start:int?= stop:int?= step:int?=', 'any'],
-    'Dataset.set_transform' => ['transform:SampleFunction?=', undef],
     'Dataset.sample' => ['sampler:Sampler', 'Dataset'],
     'Dataset.take' => ['count:int?=', 'Dataset'],
     'Dataset.shard' => ['num_shards:int index:int', 'Dataset'],
@@ -33,10 +30,6 @@ our %BY_KEY = (
     'BatchSampler.batch_size' => ['', 'int'],
     'BatchSampler.batch_size=' => ['value:int', undef],
     'DataLoader.new' => ['dataset:Dataset batch_size:int?= shuffle:bool= sampler:Sampler?= last_batch:Remainder?= batch_sampler:Sampler?= batchify_fn:ValueFunction?= num_workers:int= pin_memory:bool= pin_device_id:int= prefetch:int?= thread_pool:bool= timeout:float= auto_reload:bool=', 'DataLoader'],
-    'DataLoader.dataset' => ['', 'Dataset'],
-    'DataLoader.batch_sampler' => ['', 'Sampler'],
-    'DataLoader.processes' => ['epoch:DataIter', 'any'],
-    'DataLoader.read' => ['epoch:DataIter position:int', 'any'],
     'DataLoader.length' => ['', 'int'],
     'DataLoader.epoch' => ['', 'DataIter'],
     'DataLoader.take' => ['epoch:DataIter', 'list<any>'],

@@ -6,7 +6,6 @@ use warnings;
 
 our %BY_KEY = (
     'kvstore.create' => ['name:string=', 'KVStore'],
-    'kvstore.external' => ['name:string rank:int num_workers:int broadcast:ExchangeFunction pushpull:ExchangeFunction', 'KVStore'],
     'KVStore.type' => ['', 'string'],
     'KVStore.rank' => ['', 'int'],
     'KVStore.num_workers' => ['', 'int'],

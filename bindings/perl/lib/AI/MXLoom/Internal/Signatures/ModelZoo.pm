@@ -47,7 +47,6 @@ our %BY_KEY = (
     'gluon.model_zoo.vision.get_mobilenet' => ['multiplier:float pretrained:bool= ctx:many<Context>?= root:path?= classes:int= prefix:string?= params:ParameterDict?=', 'HybridBlock'],
     'gluon.model_zoo.vision.get_mobilenet_v2' => ['multiplier:float pretrained:bool= ctx:many<Context>?= root:path?= classes:int= prefix:string?= params:ParameterDict?=', 'HybridBlock'],
     'gluon.model_zoo.vision.make_aux' => ['classes:int', 'HybridBlock'],
-    'gluon.model_zoo.vision.layer_tables' => ['', 'map<string,any>'],
     'AlexNet.new' => ['classes:int= prefix:string?= params:ParameterDict?=', 'AlexNet'],
     'AlexNet.features' => ['', 'HybridBlock'],
     'AlexNet.output' => ['', 'HybridBlock'],

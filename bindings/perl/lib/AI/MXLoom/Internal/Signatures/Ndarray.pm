@@ -14,7 +14,6 @@ our %BY_KEY = (
     'nd.maximum' => ['lhs:Operand rhs:Operand', 'NDArray'],
     'nd.minimum' => ['lhs:Operand rhs:Operand', 'NDArray'],
     'nd.power' => ['base:Operand exp:Operand', 'NDArray'],
-    'nd.evaluate_expression' => ['expression:string operands:list<Operand> out:NDArray?=', 'NDArray'],
     'nd.save' => ['fname:path data:Saveable', undef],
     'nd.load' => ['fname:path', 'ArrayCollection'],
     'nd.load_frombuffer' => ['buf:bytes', 'ArrayCollection'],
@@ -50,8 +49,6 @@ our %BY_KEY = (
     'NDArray.set_at' => ['subscripts:many<Subscript> value:Assignable', undef],
     'NDArray.combine' => ['operation:Arithmetic other:Operand reflected:bool=', 'NDArray'],
     'NDArray.combine_in_place' => ['operation:Arithmetic other:Operand', undef],
-    'NDArray.combine_exactly' => ['operation:Arithmetic other:Operand reflected:bool=', 'NDArray'],
-    'NDArray.combine_exactly_in_place' => ['operation:Arithmetic other:Operand', undef],
 );
 
 1;

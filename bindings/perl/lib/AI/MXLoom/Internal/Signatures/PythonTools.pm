@@ -8,11 +8,7 @@ our %BY_KEY = (
     'base.features' => ['', 'map<string,bool>'],
     'nd.apply_operator' => ['name:string inputs:list<NDArray> settings:map<string,any> out:OneOrMore?=', 'OneOrMore'],
     'sym.operator_node' => ['operator:string inputs:list<Symbol> settings:map<string,any>', 'Symbol', 'located'],
-    'sym.contrib.foreach_node' => ['owner:string sequences:list<Symbol> states:list<Symbol> variables:list<Symbol> results:list<Symbol>', 'list<Symbol>', 'located'],
-    'sym.contrib.while_loop_node' => ['owners:list<string> states:list<Symbol> variables:list<Symbol> condition:Symbol results:list<Symbol> max_iterations:int', 'list<Symbol>', 'located'],
-    'sym.contrib.cond_node' => ['owners:list<string> condition:Symbol if_true:list<Symbol> if_false:list<Symbol>', 'list<Symbol>', 'located'],
     'operator.operator_names' => ['', 'list<string>'],
-    'operator.operator_arguments' => ['name:string', 'map<string,string>'],
 );
 
 1;

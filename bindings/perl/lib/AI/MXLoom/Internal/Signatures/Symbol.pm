@@ -18,8 +18,6 @@ our %BY_KEY = (
     'attr_scope' => ['%attributes:map<string,string>=', undef, 'scope'],
     'name.prefixed' => ['prefix:string', undef, 'scope'],
     'name.restarted' => ['', undef, 'scope'],
-    'sym.attributes_in_scope' => ['own:map<string,string>?=', 'map<string,string>'],
-    'sym.name_in_scope' => ['name:string?= hint:string', 'string'],
     'Symbol.name' => ['', 'string?'],
     'Symbol.num_outputs' => ['', 'int'],
     'Symbol.origin' => ['', 'string?'],
@@ -44,11 +42,6 @@ our %BY_KEY = (
     'Symbol.eval' => ['ctx:Context?= %inputs:map<string,NDArray>=', 'list<NDArray>'],
     'Symbol.astype' => ['dtype:DType', 'Symbol', 'located'],
     'Symbol.combine' => ['operation:Arithmetic other:SymbolOperand reflected:bool=', 'Symbol', 'located'],
-    'Symbol.combine_exactly' => ['operation:Arithmetic other:SymbolOperand reflected:bool=', 'Symbol', 'located'],
-    'Symbol.listing' => ['', 'string'],
-    'Symbol.partial_shapes' => ['in_order:list<many<int>?> shapes:map<string,many<int>>', 'list<list<many<int>?>>'],
-    'Symbol.partial_types' => ['in_order:list<DType?> dtypes:map<string,DType>', 'list<list<DType?>>'],
-    'Symbol.known_dtype' => ['', 'DType?'],
 );
 
 1;

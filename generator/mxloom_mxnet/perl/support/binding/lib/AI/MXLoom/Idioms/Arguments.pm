@@ -21,6 +21,7 @@ sub named {
     my ( $callee, $positional, $parameters, @arguments ) = @_;
     my %known = @{$parameters};
     my %given;
+    @arguments = %{ $arguments[0] } if @arguments == 1 && ref $arguments[0] eq 'HASH';
     for my $name ( ( pairkeys @{$parameters} )[ 0 .. $positional - 1 ] ) {
         last if !@arguments || @arguments % 2 == 0 && !ref $arguments[0] && exists $known{ $arguments[0] // q{} };
         $given{$name} = shift @arguments;

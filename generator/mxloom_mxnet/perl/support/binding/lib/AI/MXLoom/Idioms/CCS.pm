@@ -10,9 +10,18 @@ use AI::MXLoom::Error;
 
 sub from_csr {
     my ( $data, $indptr, $indices, $shape ) = @_;
+    my @dims = reverse @{$shape};
+
+    # PDL::CCS cannot be made from no entries.
+    return _without_entries( $data->type, @dims ) if $data->isempty;
     my $ends = $indptr->indx;
-    my $rows = $data->isempty ? PDL->zeroes( PDL::indx(), 0 ) : ( $ends->slice('1:-1') - $ends->slice('0:-2') )->rld( PDL->sequence( PDL::indx(), $shape->[0] ) );
-    return PDL::CCS::Nd->newFromWhich( $indices->indx->cat($rows)->transpose, $data, pdims => [ reverse @{$shape} ], missing => 0 );
+    my $rows = ( $ends->slice('1:-1') - $ends->slice('0:-2') )->rld( PDL->sequence( PDL::indx(), $shape->[0] ) );
+    return PDL::CCS::Nd->newFromWhich( $indices->indx->cat($rows)->transpose, $data, pdims => \@dims, missing => 0 );
+}
+
+sub _without_entries {
+    my ( $type, @dims ) = @_;
+    return PDL::CCS::Nd->newFromWhich( PDL->zeroes( PDL::indx(), 2, 1 ), PDL->zeroes( $type, 1 ), pdims => \@dims, missing => 0 )->recode;
 }
 
 sub PDL::CCS::Nd::tocoo {

@@ -35,7 +35,10 @@ sub applied_to {
         next if !defined $value;
         my $class = $NAMES[$position] eq 'Context' ? 'AI::MXLoom::Context' : __PACKAGE__;
         if ( !blessed $value || !$value->isa($class) ) {
-            AI::MXLoom::Error->throw( type => "\$AI::MXLoom::$NAMES[$position] cannot hold '$value'" );
+
+            # Printing an object is itself a call, which would come here again.
+            my $shown = ref $value || $value;
+            AI::MXLoom::Error->throw( type => "\$AI::MXLoom::$NAMES[$position] cannot hold '$shown'" );
         }
         my $applied = $APPLIED[$position];
         next if $applied && $applied->[0] == $variable && ( refaddr( $applied->[1] ) // 0 ) == refaddr $value;

@@ -217,6 +217,7 @@ sub _union {
     return if is_runtime_object($value);
     my @fitting = grep { fits( $_, $value ) } @{ $type->{parts} };
     my $chosen  = ref $value ? $fitting[0] : _closest_kind( $value, @fitting );
+    $chosen //= first { $_->{kind} eq 'callback' } @{ $type->{parts} };
     return $chosen ? encode( $chosen, $value ) : ();
 }
 
@@ -247,7 +248,7 @@ sub _callback {
         my $class = $code;
         $code = sub { $class->new( %{ $_[0] } ) };
     }
-    return if !is_code($code);
+    return _not_code($code) if !is_code($code);
     my ( $params, $returns ) = @{$type}{qw(parts returns)};
     return host_value(
         sub {
@@ -255,6 +256,13 @@ sub _callback {
             return result_of( $returns, $code, @arguments );
         }
     );
+}
+
+# The runtime would take any opaque value for code, and fail only when it calls that.
+sub _not_code {
+    my ($value) = @_;
+    my $node = _as_it_is($value);
+    return ref $node eq 'ARRAY' && $node->[0] == HOST_VALUE ? [ STRING, "$value" ] : $node;
 }
 
 # Calls the user's code. It may give a record, or several results, as a plain list.
