@@ -17,6 +17,17 @@ end
     @test_throws "(3, 2)" a .* 2 .+ ND.ones(2)
 end
 
+@testset "so is one of integers, if a type holds them all" begin
+    small, large, mask = NDArray(Int8[1, 2]), NDArray(Int32[3, 4]), NDArray([true, false])
+    for f in (
+        () -> small .+ large, () -> small .* small .- 1, () -> small .^ 0 .+ small .^ 127, () -> Int32.(small) .+ mask, () -> small .< large,
+        () -> small .== 127, () -> small .> 0.5, () -> clamp.(small, 0.5, 0.5), () -> .~mask .| mask, () -> mod.(small, 0.5), () -> NaN32 .!= 1f0 .* small,
+    )
+        @test count_calls(f) == 1
+    end
+    @test count_calls(() -> (Array(small), size(NDArray[large][1]), [v for v in large])) == 0
+end
+
 @testset "a new array brings its type" begin
     x = NDArray(Int32[1 2; 3 4])
     @test count_calls(() -> x + x) == count_calls(() -> ND.transpose(x)) == 1

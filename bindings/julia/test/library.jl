@@ -7,9 +7,22 @@ end
 
 @testset "a missing library lists the path" begin
     absent = joinpath(mktempdir(), "libmxloom.so")
-    status, output = in_new_process("cpu()", "MXLOOM_LIBRARY" => absent)
-    @test status == 1
-    @test occursin("LibraryError", output) && occursin("Tried $absent", output)
+    refusal = withenv(() -> caught(MXLoom.start_library), "MXLOOM_LIBRARY" => absent)
+    @test refusal isa LibraryError && occursin("Tried $absent", refusal.msg)
+end
+
+@testset "the library is looked for beside each Python on the path" begin
+    root = mktempdir()
+    files = [joinpath(root, "lib", folder, "mxloom_native", "libmxloom.so") for folder in (
+        "python3.11/site-packages", "python3.12/dist-packages", "python2.7/site-packages",
+    )]
+    foreach(file -> (mkpath(dirname(file)); touch(file)), files)
+    path = join([mkpath(joinpath(root, "bin")), "bin", joinpath(root, "absent", "bin")], ':')
+    cd(root) do
+        found = withenv(MXLoom.library_paths, "MXLOOM_LIBRARY" => nothing, "PATH" => path)
+        @test normpath.(found) == [files[1:2]; "libmxloom.so"]
+        @test withenv(MXLoom.library_paths, "MXLOOM_LIBRARY" => "own.so") == [abspath("own.so")]
+    end
 end
 
 @testset "a library of another spec is refused" begin

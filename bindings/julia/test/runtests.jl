@@ -24,7 +24,7 @@ end
 const FILES = [
     "ownership", "arrays", "array_interface", "element_types", "expressions", "numbers", "api",
     "lowering", "chains", "graphs", "collections", "host_code", "hybrid_blocks", "training",
-    "objects", "random_programs", "tasks", "library",
+    "objects", "values", "constructors", "corners", "random_programs", "tasks", "library",
 ]
 
 Base.CoreLogging.disable_logging(Base.CoreLogging.Info)

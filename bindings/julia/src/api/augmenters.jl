@@ -413,8 +413,8 @@ function ColorNormalizeAug(;
     return call_library(
         "ColorNormalizeAug.new",
         subclass(AUGMENTER_METHODS, typename, overrides),
-        to_wire(Maybe(PIXEL_VALUES), mean),
-        to_wire(Maybe(PIXEL_VALUES), std),
+        to_wire(PIXEL_VALUES, mean),
+        to_wire(PIXEL_VALUES, std),
     )
 end
 

@@ -210,7 +210,7 @@ function initialize!(
     call_library(
         "Block.initialize",
         block,
-        to_wire(Maybe(INITIALIZER_LIKE), init),
+        to_wire(INITIALIZER_LIKE, init),
         ctx,
         verbose,
         force_reinit,

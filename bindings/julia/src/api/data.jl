@@ -507,7 +507,7 @@ function DataLoader(
         sampler,
         last_batch,
         batch_sampler,
-        to_wire(Maybe(VALUE_FUNCTION), batchify_fn),
+        to_wire(VALUE_FUNCTION, batchify_fn),
         num_workers,
         pin_memory,
         pin_device_id,

@@ -259,7 +259,7 @@ function Monitor(
         "Monitor.new",
         subclass(MONITOR_METHODS, typename, (; install, tic, toc, toc_print)),
         interval,
-        to_wire(Maybe(STATISTIC), stat_func),
+        to_wire(STATISTIC, stat_func),
         pattern,
         sort,
         monitor_all,

@@ -253,7 +253,7 @@ function ImageIter(
         shuffle,
         part_index,
         num_parts,
-        to_wire(Maybe(ListOf(AUGMENTER_LIKE)), aug_list),
+        to_wire(ListOf(AUGMENTER_LIKE), aug_list),
         imglist,
         data_name,
         label_name,
@@ -529,8 +529,8 @@ function reshape!(
     call_library(
         "ImageDetIter.reshape",
         iter,
-        to_wire(Maybe(SHAPE), data_shape),
-        to_wire(Maybe(SHAPE), label_shape),
+        to_wire(SHAPE, data_shape),
+        to_wire(SHAPE, label_shape),
     )
     return iter
 end

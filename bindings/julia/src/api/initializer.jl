@@ -184,7 +184,7 @@ function set_verbosity!(
         "Initializer.set_verbosity",
         initializer,
         verbose,
-        to_wire(Maybe(VALUE_FUNCTION), print_func),
+        to_wire(VALUE_FUNCTION, print_func),
     )
 end
 
@@ -621,7 +621,7 @@ function Load(
         "Load.new",
         subclass(INITIALIZER_METHODS, typename, overrides),
         param,
-        to_wire(Maybe(INITIALIZER_LIKE), default_init),
+        to_wire(INITIALIZER_LIKE, default_init),
         verbose,
     )
 end
@@ -659,7 +659,7 @@ function FusedRNN(
     return call_library(
         "FusedRNN.new",
         subclass(INITIALIZER_METHODS, typename, overrides),
-        to_wire(Maybe(INITIALIZER_LIKE), init),
+        to_wire(INITIALIZER_LIKE, init),
         num_hidden,
         num_layers,
         mode,

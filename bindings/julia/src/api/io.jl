@@ -80,11 +80,7 @@ function Base.setproperty!(iter::DataIter, name::Symbol, value)
     elseif name === :provide_data
         call_library("DataIter.provide_data=", iter, to_wire(ListOf(INPUT_DESC), value))
     elseif name === :provide_label
-        call_library(
-            "DataIter.provide_label=",
-            iter,
-            to_wire(Maybe(ListOf(INPUT_DESC)), value),
-        )
+        call_library("DataIter.provide_label=", iter, to_wire(ListOf(INPUT_DESC), value))
     else
         @invoke setproperty!(iter::RuntimeObject, name::Symbol, value::Any)
     end
@@ -217,8 +213,8 @@ function DataBatch(
         pad,
         index,
         bucket_key,
-        to_wire(Maybe(ListOf(INPUT_DESC)), provide_data),
-        to_wire(Maybe(ListOf(INPUT_DESC)), provide_label),
+        to_wire(ListOf(INPUT_DESC), provide_data),
+        to_wire(ListOf(INPUT_DESC), provide_label),
     )
 end
 
@@ -330,7 +326,7 @@ function NDArrayIter(
         "NDArrayIter.new",
         subclass(DATA_ITER_METHODS, typename, overrides),
         to_wire(SAMPLES, data),
-        to_wire(Maybe(SAMPLES), label),
+        to_wire(SAMPLES, label),
         batch_size,
         shuffle,
         last_batch_handle,
@@ -530,8 +526,8 @@ function MNISTIter(
         flat,
         seed,
         silent,
-        to_wire(Maybe(SHAPE), input_shape),
-        to_wire(Maybe(SHAPE), data_shape),
+        to_wire(SHAPE, input_shape),
+        to_wire(SHAPE, data_shape),
         data_name,
         label_name,
         num_parts,

@@ -999,7 +999,7 @@ function CompositeEvalMetric(;
     return call_library(
         "CompositeEvalMetric.new",
         subclass(EVAL_METRIC_METHODS, typename, overrides),
-        to_wire(Maybe(ListOf(METRIC_LIKE)), metrics),
+        to_wire(ListOf(METRIC_LIKE), metrics),
         name,
         output_names,
         label_names,

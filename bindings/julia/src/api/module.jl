@@ -212,7 +212,7 @@ function BaseModule(;
                 score,
             ),
         ),
-        to_wire(Maybe(LOG_HANDLER), logger),
+        to_wire(LOG_HANDLER, logger),
     )
 end
 
@@ -338,7 +338,7 @@ function bind!(
         "BaseModule.bind",
         module_,
         to_wire(ListOf(INPUT_DESC), data_shapes),
-        to_wire(Maybe(ListOf(INPUT_DESC)), label_shapes),
+        to_wire(ListOf(INPUT_DESC), label_shapes),
         for_training,
         inputs_need_grad,
         force_rebind,
@@ -379,7 +379,7 @@ function init_params!(
     call_library(
         "BaseModule.init_params",
         module_,
-        to_wire(Maybe(INITIALIZER_LIKE), initializer),
+        to_wire(INITIALIZER_LIKE, initializer),
         arg_params,
         aux_params,
         allow_missing,
@@ -721,14 +721,14 @@ function fit!(
         train_data,
         eval_data,
         to_wire(Many(METRIC_LIKE), eval_metric),
-        to_wire(Maybe(Many(EPOCH_END_HOOK)), epoch_end_callback),
-        to_wire(Maybe(Many(BATCH_END_HOOK)), batch_end_callback),
+        to_wire(Many(EPOCH_END_HOOK), epoch_end_callback),
+        to_wire(Many(BATCH_END_HOOK), batch_end_callback),
         kvstore,
         optimizer,
         optimizer_params,
-        to_wire(Maybe(Many(BATCH_END_HOOK)), eval_end_callback),
-        to_wire(Maybe(Many(BATCH_END_HOOK)), eval_batch_end_callback),
-        to_wire(Maybe(INITIALIZER_LIKE), initializer),
+        to_wire(Many(BATCH_END_HOOK), eval_end_callback),
+        to_wire(Many(BATCH_END_HOOK), eval_batch_end_callback),
+        to_wire(INITIALIZER_LIKE, initializer),
         arg_params,
         aux_params,
         allow_missing,
@@ -736,7 +736,7 @@ function fit!(
         force_init,
         begin_epoch,
         num_epoch,
-        to_wire(Maybe(Many(METRIC_LIKE)), validation_metric),
+        to_wire(Many(METRIC_LIKE), validation_metric),
         monitor,
         sparse_row_id_fn,
     )
@@ -782,8 +782,8 @@ function score(
             eval_data,
             to_wire(Many(METRIC_LIKE), eval_metric),
             num_batch,
-            to_wire(Maybe(Many(BATCH_END_HOOK)), batch_end_callback),
-            to_wire(Maybe(Many(BATCH_END_HOOK)), score_end_callback),
+            to_wire(Many(BATCH_END_HOOK), batch_end_callback),
+            to_wire(Many(BATCH_END_HOOK), score_end_callback),
             reset,
             epoch,
         ),
@@ -1133,7 +1133,7 @@ function GraphModule(
         symbol,
         data_names,
         label_names,
-        to_wire(Maybe(LOG_HANDLER), logger),
+        to_wire(LOG_HANDLER, logger),
         context,
         work_load_list,
         fixed_param_names,
@@ -1237,7 +1237,7 @@ function load(
         fixed_param_names,
         state_names,
         group2ctxs,
-        to_wire(Maybe(LOG_HANDLER), logger),
+        to_wire(LOG_HANDLER, logger),
     )
 end
 
@@ -1308,7 +1308,7 @@ function reshape!(
         "Module.reshape",
         module_,
         to_wire(ListOf(INPUT_DESC), data_shapes),
-        to_wire(Maybe(ListOf(INPUT_DESC)), label_shapes),
+        to_wire(ListOf(INPUT_DESC), label_shapes),
     )
     return module_
 end
@@ -1572,7 +1572,7 @@ function BucketingModule(
         ),
         to_wire(BUCKET_GENERATOR, sym_gen),
         default_bucket_key,
-        to_wire(Maybe(LOG_HANDLER), logger),
+        to_wire(LOG_HANDLER, logger),
         context,
         work_load_list,
         fixed_param_names,
@@ -1732,7 +1732,7 @@ function switch_bucket!(
         module_,
         bucket_key,
         to_wire(ListOf(INPUT_DESC), data_shapes),
-        to_wire(Maybe(ListOf(INPUT_DESC)), label_shapes),
+        to_wire(ListOf(INPUT_DESC), label_shapes),
     )
     return module_
 end
@@ -1789,7 +1789,7 @@ function SequentialModule(;
     return call_library(
         "SequentialModule.new",
         subclass(BASE_MODULE_METHODS, typename, overrides),
-        to_wire(Maybe(LOG_HANDLER), logger),
+        to_wire(LOG_HANDLER, logger),
     )
 end
 

@@ -118,11 +118,11 @@ function Parameter(
         ),
         name,
         grad_req,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         lr_mult,
         wd_mult,
-        to_wire(Maybe(INITIALIZER_LIKE), init),
+        to_wire(INITIALIZER_LIKE, init),
         allow_deferred_init,
         differentiable,
         stype,
@@ -183,7 +183,7 @@ end
 
 function Base.setproperty!(parameter::Parameter, name::Symbol, value)
     if name === :shape
-        call_library("Parameter.shape=", parameter, to_wire(Maybe(SHAPE), value))
+        call_library("Parameter.shape=", parameter, to_wire(SHAPE, value))
     elseif name === :dtype
         call_library("Parameter.dtype=", parameter, value)
     elseif name === :grad_req
@@ -232,9 +232,9 @@ function initialize!(
     call_library(
         "Parameter.initialize",
         parameter,
-        to_wire(Maybe(INITIALIZER_LIKE), init),
+        to_wire(INITIALIZER_LIKE, init),
         ctx,
-        to_wire(Maybe(INITIALIZER_LIKE), default_init),
+        to_wire(INITIALIZER_LIKE, default_init),
         force_reinit,
     )
     return parameter
@@ -487,11 +487,11 @@ function Base.get!(
         dict,
         name,
         grad_req,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         lr_mult,
         wd_mult,
-        to_wire(Maybe(INITIALIZER_LIKE), init),
+        to_wire(INITIALIZER_LIKE, init),
         allow_deferred_init,
         differentiable,
         stype,
@@ -518,7 +518,7 @@ function get_constant(
         "ParameterDict.get_constant",
         dict,
         name,
-        to_wire(Maybe(ARRAY_LIKE), value),
+        to_wire(ARRAY_LIKE, value),
     )
 end
 
@@ -585,7 +585,7 @@ function initialize!(
     call_library(
         "ParameterDict.initialize",
         dict,
-        to_wire(Maybe(INITIALIZER_LIKE), init),
+        to_wire(INITIALIZER_LIKE, init),
         ctx,
         verbose,
         force_reinit,

@@ -53,7 +53,7 @@ function MNIST(;
         subclass(DATASET_METHODS, typename, overrides),
         root,
         train,
-        to_wire(Maybe(SAMPLE_FUNCTION), transform),
+        to_wire(SAMPLE_FUNCTION, transform),
     )
 end
 
@@ -85,7 +85,7 @@ function FashionMNIST(;
         subclass(DATASET_METHODS, typename, overrides),
         root,
         train,
-        to_wire(Maybe(SAMPLE_FUNCTION), transform),
+        to_wire(SAMPLE_FUNCTION, transform),
     )
 end
 
@@ -117,7 +117,7 @@ function CIFAR10(;
         subclass(DATASET_METHODS, typename, overrides),
         root,
         train,
-        to_wire(Maybe(SAMPLE_FUNCTION), transform),
+        to_wire(SAMPLE_FUNCTION, transform),
     )
 end
 
@@ -152,7 +152,7 @@ function CIFAR100(;
         root,
         fine_label,
         train,
-        to_wire(Maybe(SAMPLE_FUNCTION), transform),
+        to_wire(SAMPLE_FUNCTION, transform),
     )
 end
 
@@ -184,7 +184,7 @@ function ImageRecordDataset(
         subclass(DATASET_METHODS, typename, overrides),
         filename,
         flag,
-        to_wire(Maybe(SAMPLE_FUNCTION), transform),
+        to_wire(SAMPLE_FUNCTION, transform),
     )
 end
 
@@ -238,7 +238,7 @@ function ImageFolderDataset(
         subclass(DATASET_METHODS, typename, overrides),
         root,
         flag,
-        to_wire(Maybe(SAMPLE_FUNCTION), transform),
+        to_wire(SAMPLE_FUNCTION, transform),
     )
 end
 

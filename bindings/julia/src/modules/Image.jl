@@ -7,8 +7,8 @@ width and channel, and a size is a width and a height.
 module Image
 
 using ..MXLoom: Augmenter, CHANNEL_STATISTIC, CROPPED_IMAGE, CroppedImage, DetAugmenter,
-    ENCODED_IMAGE, IMAGE_SIZE, ImageSize, Items, ListOf, Maybe, NDArray, PIXEL_VALUES,
-    SHAPE, call_library, from_wire, to_wire
+    ENCODED_IMAGE, IMAGE_SIZE, ImageSize, Items, ListOf, NDArray, PIXEL_VALUES, SHAPE,
+    call_library, from_wire, to_wire
 
 public center_crop, color_normalize, copy_make_border, create_augmenter,
     create_det_augmenter, create_multi_rand_crop_augmenter, fixed_crop, imdecode, imread,

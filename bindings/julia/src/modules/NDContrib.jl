@@ -5,8 +5,8 @@ Operators for detection, resizing, attention and quantization, on arrays.
 """
 module NDContrib
 
-using ..MXLoom: AXIS, Context, Dimension, Items, LAST, Many, Maybe, NDArray,
-    ONE_OR_MORE, PerAxis, SHAPE, call_library, from_wire, to_wire
+using ..MXLoom: AXIS, Context, Dimension, Items, LAST, Many, NDArray, ONE_OR_MORE,
+    PerAxis, SHAPE, call_library, from_wire, to_wire
 
 public adaptive_avg_pooling2d, allclose, arange_like, batch_norm_with_relu,
     bilinear_resize2d, bipartite_matching, boolean_mask, box_decode, box_encode, box_iou,

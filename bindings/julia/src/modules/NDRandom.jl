@@ -5,8 +5,8 @@ Random arrays. If the parameters are arrays, each element gets draws of the give
 """
 module NDRandom
 
-using ..MXLoom: Context, Items, Maybe, NDArray, ONE_OR_MORE, SHAPE, call_library,
-    from_wire, to_wire
+using ..MXLoom: Context, Items, NDArray, ONE_OR_MORE, SHAPE, call_library, from_wire,
+    to_wire
 
 public exponential, exponential_like, gamma, gamma_like, generalized_negative_binomial,
     generalized_negative_binomial_like, multinomial, negative_binomial,

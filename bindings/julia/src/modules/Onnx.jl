@@ -61,15 +61,15 @@ function export_model(
         "onnx.export_model",
         sym,
         params,
-        to_wire(Maybe(INPUT_SHAPES), in_shapes),
+        to_wire(INPUT_SHAPES, in_shapes),
         in_types,
         onnx_file_path,
         verbose,
         dynamic,
-        to_wire(Maybe(ListOf(PerAxis(Maybe(Int)))), dynamic_input_shapes),
+        to_wire(ListOf(PerAxis(Maybe(Int))), dynamic_input_shapes),
         run_shape_inference,
         input_type,
-        to_wire(Maybe(INPUT_SHAPES), input_shape),
+        to_wire(INPUT_SHAPES, input_shape),
     )
 end
 

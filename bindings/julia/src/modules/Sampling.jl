@@ -5,7 +5,7 @@ Random arrays. Those of `nd.random` may have arrays for parameters.
 """
 module Sampling
 
-using ..MXLoom: Context, Items, Maybe, NDArray, SHAPE, call_library, to_wire
+using ..MXLoom: Context, Items, NDArray, SHAPE, call_library, to_wire
 
 public normal, randint, seed!, uniform
 
@@ -42,15 +42,7 @@ function uniform(;
     ctx::Union{Nothing,Context}=nothing,
     out::Union{Nothing,NDArray}=nothing,
 )::NDArray
-    return call_library(
-        "random.uniform",
-        low,
-        high,
-        to_wire(Maybe(SHAPE), shape),
-        dtype,
-        ctx,
-        out,
-    )
+    return call_library("random.uniform", low, high, to_wire(SHAPE, shape), dtype, ctx, out)
 end
 
 """
@@ -73,15 +65,7 @@ function normal(;
     ctx::Union{Nothing,Context}=nothing,
     out::Union{Nothing,NDArray}=nothing,
 )::NDArray
-    return call_library(
-        "random.normal",
-        loc,
-        scale,
-        to_wire(Maybe(SHAPE), shape),
-        dtype,
-        ctx,
-        out,
-    )
+    return call_library("random.normal", loc, scale, to_wire(SHAPE, shape), dtype, ctx, out)
 end
 
 """
@@ -104,15 +88,7 @@ function randint(
     ctx::Union{Nothing,Context}=nothing,
     out::Union{Nothing,NDArray}=nothing,
 )::NDArray
-    return call_library(
-        "random.randint",
-        low,
-        high,
-        to_wire(Maybe(SHAPE), shape),
-        dtype,
-        ctx,
-        out,
-    )
+    return call_library("random.randint", low, high, to_wire(SHAPE, shape), dtype, ctx, out)
 end
 
 end

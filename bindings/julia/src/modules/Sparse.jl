@@ -5,8 +5,8 @@ Arrays that store only some of their elements.
 """
 module Sparse
 
-using ..MXLoom: ARRAY_LIKE, CSRNDArray, Context, Items, Maybe, NDArray,
-    RowSparseNDArray, SHAPE, call_library, to_wire
+using ..MXLoom: ARRAY_LIKE, CSRNDArray, Context, Items, NDArray, RowSparseNDArray,
+    SHAPE, call_library, to_wire
 
 public adagrad_update, from_csr, from_rows, retain, zeros
 

@@ -5,7 +5,7 @@ Operators for detection, resizing, attention and quantization, in graphs.
 """
 module SymContrib
 
-using ..MXLoom: AXIS, Dimension, Items, LAST, Many, Mapping, Maybe, PerAxis, SHAPE,
+using ..MXLoom: AXIS, Dimension, Items, LAST, Many, Mapping, PerAxis, SHAPE,
     SymbolicNode, call_located, to_wire
 
 public adaptive_avg_pooling2d, allclose, arange_like, batch_norm_with_relu,

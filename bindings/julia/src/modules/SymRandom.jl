@@ -5,8 +5,7 @@ Random symbols. If the parameters are symbols, each element gets draws of the gi
 """
 module SymRandom
 
-using ..MXLoom: Context, Items, Mapping, Maybe, SHAPE, SymbolicNode, call_located,
-    to_wire
+using ..MXLoom: Context, Items, Mapping, SHAPE, SymbolicNode, call_located, to_wire
 
 public exponential, exponential_like, gamma, gamma_like, generalized_negative_binomial,
     generalized_negative_binomial_like, multinomial, negative_binomial,

@@ -100,7 +100,9 @@ class TypeMap:
         return constant_name(type_.name)
 
     def sent(self, type_: Type, value: str) -> str:
-        return f"to_wire({self.crossing(type_)}, {value})" if self._converts(type_) else value
+        """`nothing` is sent as it is, whatever the crossing."""
+        given = type_.item if isinstance(type_, OptionalOf) else type_
+        return f"to_wire({self.crossing(given)}, {value})" if self._converts(type_) else value
 
     def is_received_as_is(self, type_: Type) -> bool:
         match type_:

@@ -241,8 +241,8 @@ function color_normalize(
     return call_library(
         "image.color_normalize",
         src,
-        to_wire(Maybe(PIXEL_VALUES), mean),
-        to_wire(Maybe(PIXEL_VALUES), std),
+        to_wire(PIXEL_VALUES, mean),
+        to_wire(PIXEL_VALUES, std),
     )
 end
 

@@ -22,7 +22,7 @@ function sort(
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
-    return call_library("nd.sort", data, to_wire(Maybe(AXIS), axis), is_ascend, out, name)
+    return call_library("nd.sort", data, to_wire(AXIS, axis), is_ascend, out, name)
 end
 
 """
@@ -53,7 +53,7 @@ function argsort(
     return call_library(
         "nd.argsort",
         data,
-        to_wire(Maybe(AXIS), axis),
+        to_wire(AXIS, axis),
         is_ascend,
         dtype,
         out,
@@ -99,7 +99,7 @@ function topk(
         call_library(
             "nd.topk",
             data,
-            to_wire(Maybe(AXIS), axis),
+            to_wire(AXIS, axis),
             k,
             ret_typ,
             is_ascend,

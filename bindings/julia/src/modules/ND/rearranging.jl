@@ -21,7 +21,7 @@ function repeat(
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
-    return call_library("nd.repeat", data, repeats, to_wire(Maybe(AXIS), axis), out, name)
+    return call_library("nd.repeat", data, repeats, to_wire(AXIS, axis), out, name)
 end
 
 """

@@ -30,7 +30,7 @@ function sum(
     return call_library(
         "nd.sum",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         out,
@@ -68,7 +68,7 @@ function mean(
     return call_library(
         "nd.mean",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         out,
@@ -106,7 +106,7 @@ function prod(
     return call_library(
         "nd.prod",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         out,
@@ -144,7 +144,7 @@ function max(
     return call_library(
         "nd.max",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         out,
@@ -182,7 +182,7 @@ function min(
     return call_library(
         "nd.min",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         out,
@@ -223,7 +223,7 @@ function norm(
         "nd.norm",
         data,
         ord,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         out_dtype,
         keepdims,
         out,
@@ -254,7 +254,7 @@ function argmax(
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
-    return call_library("nd.argmax", data, to_wire(Maybe(AXIS), axis), keepdims, out, name)
+    return call_library("nd.argmax", data, to_wire(AXIS, axis), keepdims, out, name)
 end
 
 """
@@ -280,7 +280,7 @@ function argmin(
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
-    return call_library("nd.argmin", data, to_wire(Maybe(AXIS), axis), keepdims, out, name)
+    return call_library("nd.argmin", data, to_wire(AXIS, axis), keepdims, out, name)
 end
 
 """
@@ -313,7 +313,7 @@ function nansum(
     return call_library(
         "nd.nansum",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         out,
@@ -351,7 +351,7 @@ function nanprod(
     return call_library(
         "nd.nanprod",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         out,
@@ -385,14 +385,7 @@ function moments(
 )::Union{NDArray,Vector{NDArray}}
     return from_wire(
         ONE_OR_MORE,
-        call_library(
-            "nd.moments",
-            data,
-            to_wire(Maybe(Many(AXIS)), axes),
-            keepdims,
-            out,
-            name,
-        ),
+        call_library("nd.moments", data, to_wire(Many(AXIS), axes), keepdims, out, name),
     )
 end
 
@@ -438,5 +431,5 @@ function cumsum(
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
-    return call_library("nd.cumsum", a, to_wire(Maybe(AXIS), axis), dtype, out, name)
+    return call_library("nd.cumsum", a, to_wire(AXIS, axis), dtype, out, name)
 end

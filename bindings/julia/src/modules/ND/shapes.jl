@@ -106,7 +106,7 @@ function squeeze(
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
-    return call_library("nd.squeeze", data, to_wire(Maybe(Many(AXIS)), axis), out, name)
+    return call_library("nd.squeeze", data, to_wire(Many(AXIS), axis), out, name)
 end
 
 """
@@ -327,8 +327,8 @@ function broadcast_like(
         "nd.broadcast_like",
         lhs,
         rhs,
-        to_wire(Maybe(Many(AXIS)), lhs_axes),
-        to_wire(Maybe(Many(AXIS)), rhs_axes),
+        to_wire(Many(AXIS), lhs_axes),
+        to_wire(Many(AXIS), rhs_axes),
         out,
         name,
     )

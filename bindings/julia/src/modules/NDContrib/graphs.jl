@@ -19,7 +19,7 @@ function getnnz(
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
-    return call_library("nd.contrib.getnnz", data, to_wire(Maybe(AXIS), axis), out, name)
+    return call_library("nd.contrib.getnnz", data, to_wire(AXIS, axis), out, name)
 end
 
 """

@@ -24,7 +24,7 @@ function uniform(;
         "nd.random.uniform",
         low,
         high,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         ctx,
         out,
@@ -55,7 +55,7 @@ function normal(;
         "nd.random.normal",
         loc,
         scale,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         ctx,
         out,
@@ -86,7 +86,7 @@ function gamma(;
         "nd.random.gamma",
         alpha,
         beta,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         ctx,
         out,
@@ -114,7 +114,7 @@ function exponential(;
     return call_library(
         "nd.random.exponential",
         scale,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         ctx,
         out,
@@ -139,14 +139,7 @@ function poisson(;
     ctx::Union{Nothing,Context}=nothing,
     out::Union{Nothing,NDArray}=nothing,
 )::NDArray
-    return call_library(
-        "nd.random.poisson",
-        lam,
-        to_wire(Maybe(SHAPE), shape),
-        dtype,
-        ctx,
-        out,
-    )
+    return call_library("nd.random.poisson", lam, to_wire(SHAPE, shape), dtype, ctx, out)
 end
 
 """
@@ -173,7 +166,7 @@ function negative_binomial(;
         "nd.random.negative_binomial",
         k,
         p,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         ctx,
         out,
@@ -204,7 +197,7 @@ function generalized_negative_binomial(;
         "nd.random.generalized_negative_binomial",
         mu,
         alpha,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         ctx,
         out,

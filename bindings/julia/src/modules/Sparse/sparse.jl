@@ -22,7 +22,7 @@ function from_rows(
         "nd.sparse.from_rows",
         to_wire(ARRAY_LIKE, data),
         to_wire(ARRAY_LIKE, indices),
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         ctx,
         dtype,
     )
@@ -53,7 +53,7 @@ function from_csr(
         to_wire(ARRAY_LIKE, data),
         to_wire(ARRAY_LIKE, indices),
         to_wire(ARRAY_LIKE, indptr),
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         ctx,
         dtype,
     )

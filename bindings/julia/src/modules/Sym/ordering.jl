@@ -22,7 +22,7 @@ function sort(
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode
-    return call_located("sym.sort", data, to_wire(Maybe(AXIS), axis), is_ascend, name, attr)
+    return call_located("sym.sort", data, to_wire(AXIS, axis), is_ascend, name, attr)
 end
 
 """
@@ -53,7 +53,7 @@ function argsort(
     return call_located(
         "sym.argsort",
         data,
-        to_wire(Maybe(AXIS), axis),
+        to_wire(AXIS, axis),
         is_ascend,
         dtype,
         name,
@@ -97,7 +97,7 @@ function topk(
     return call_located(
         "sym.topk",
         data,
-        to_wire(Maybe(AXIS), axis),
+        to_wire(AXIS, axis),
         k,
         ret_typ,
         is_ascend,

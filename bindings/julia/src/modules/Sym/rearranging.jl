@@ -21,7 +21,7 @@ function repeat(
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode
-    return call_located("sym.repeat", data, repeats, to_wire(Maybe(AXIS), axis), name, attr)
+    return call_located("sym.repeat", data, repeats, to_wire(AXIS, axis), name, attr)
 end
 
 """

@@ -30,7 +30,7 @@ function sum(
     return call_located(
         "sym.sum",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         name,
@@ -68,7 +68,7 @@ function mean(
     return call_located(
         "sym.mean",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         name,
@@ -106,7 +106,7 @@ function prod(
     return call_located(
         "sym.prod",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         name,
@@ -144,7 +144,7 @@ function max(
     return call_located(
         "sym.max",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         name,
@@ -182,7 +182,7 @@ function min(
     return call_located(
         "sym.min",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         name,
@@ -223,7 +223,7 @@ function norm(
         "sym.norm",
         data,
         ord,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         out_dtype,
         keepdims,
         name,
@@ -254,14 +254,7 @@ function argmax(
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode
-    return call_located(
-        "sym.argmax",
-        data,
-        to_wire(Maybe(AXIS), axis),
-        keepdims,
-        name,
-        attr,
-    )
+    return call_located("sym.argmax", data, to_wire(AXIS, axis), keepdims, name, attr)
 end
 
 """
@@ -287,14 +280,7 @@ function argmin(
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode
-    return call_located(
-        "sym.argmin",
-        data,
-        to_wire(Maybe(AXIS), axis),
-        keepdims,
-        name,
-        attr,
-    )
+    return call_located("sym.argmin", data, to_wire(AXIS, axis), keepdims, name, attr)
 end
 
 """
@@ -327,7 +313,7 @@ function nansum(
     return call_located(
         "sym.nansum",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         name,
@@ -365,7 +351,7 @@ function nanprod(
     return call_located(
         "sym.nanprod",
         data,
-        to_wire(Maybe(Many(AXIS)), axis),
+        to_wire(Many(AXIS), axis),
         keepdims,
         exclude,
         name,
@@ -400,7 +386,7 @@ function moments(
     return call_located(
         "sym.moments",
         data,
-        to_wire(Maybe(Many(AXIS)), axes),
+        to_wire(Many(AXIS), axes),
         keepdims,
         name,
         attr,
@@ -449,5 +435,5 @@ function cumsum(
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode
-    return call_located("sym.cumsum", a, to_wire(Maybe(AXIS), axis), dtype, name, attr)
+    return call_located("sym.cumsum", a, to_wire(AXIS, axis), dtype, name, attr)
 end

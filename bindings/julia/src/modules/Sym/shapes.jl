@@ -106,7 +106,7 @@ function squeeze(
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode
-    return call_located("sym.squeeze", data, to_wire(Maybe(Many(AXIS)), axis), name, attr)
+    return call_located("sym.squeeze", data, to_wire(Many(AXIS), axis), name, attr)
 end
 
 """
@@ -324,8 +324,8 @@ function broadcast_like(
         "sym.broadcast_like",
         lhs,
         rhs,
-        to_wire(Maybe(Many(AXIS)), lhs_axes),
-        to_wire(Maybe(Many(AXIS)), rhs_axes),
+        to_wire(Many(AXIS), lhs_axes),
+        to_wire(Many(AXIS), rhs_axes),
         name,
         attr,
     )

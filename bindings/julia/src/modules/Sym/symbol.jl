@@ -33,11 +33,11 @@ function var(
         "sym.var",
         name,
         attr,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         lr_mult,
         wd_mult,
         dtype,
-        to_wire(Maybe(INITIALIZER_LIKE), init),
+        to_wire(INITIALIZER_LIKE, init),
         stype,
     )
 end

@@ -24,7 +24,7 @@ function index_array(
     return call_located(
         "sym.contrib.index_array",
         data,
-        to_wire(Maybe(Many(AXIS)), axes),
+        to_wire(Many(AXIS), axes),
         name,
         attr,
     )
@@ -65,7 +65,7 @@ function arange_like(
         step,
         repeat,
         ctx,
-        to_wire(Maybe(AXIS), axis),
+        to_wire(AXIS, axis),
         name,
         attr,
     )

@@ -19,7 +19,7 @@ function getnnz(
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode
-    return call_located("sym.contrib.getnnz", data, to_wire(Maybe(AXIS), axis), name, attr)
+    return call_located("sym.contrib.getnnz", data, to_wire(AXIS, axis), name, attr)
 end
 
 """

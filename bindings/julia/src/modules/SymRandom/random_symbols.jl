@@ -26,7 +26,7 @@ function uniform(;
         "sym.random.uniform",
         low,
         high,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         name,
         ctx,
@@ -59,7 +59,7 @@ function normal(;
         "sym.random.normal",
         loc,
         scale,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         name,
         ctx,
@@ -92,7 +92,7 @@ function gamma(;
         "sym.random.gamma",
         alpha,
         beta,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         name,
         ctx,
@@ -122,7 +122,7 @@ function exponential(;
     return call_located(
         "sym.random.exponential",
         scale,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         name,
         ctx,
@@ -149,14 +149,7 @@ function poisson(;
     name::Union{Nothing,AbstractString}=nothing,
     ctx::Union{Nothing,Context}=nothing,
 )::SymbolicNode
-    return call_located(
-        "sym.random.poisson",
-        lam,
-        to_wire(Maybe(SHAPE), shape),
-        dtype,
-        name,
-        ctx,
-    )
+    return call_located("sym.random.poisson", lam, to_wire(SHAPE, shape), dtype, name, ctx)
 end
 
 """
@@ -185,7 +178,7 @@ function negative_binomial(;
         "sym.random.negative_binomial",
         k,
         p,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         name,
         ctx,
@@ -218,7 +211,7 @@ function generalized_negative_binomial(;
         "sym.random.generalized_negative_binomial",
         mu,
         alpha,
-        to_wire(Maybe(SHAPE), shape),
+        to_wire(SHAPE, shape),
         dtype,
         name,
         ctx,

@@ -109,7 +109,6 @@ end
 
 adapt_override(::Val{:forward_many}, body::Function) = function (self, inputs)
     results = body(self, inputs)
-    isempty(inputs) && return results
-    output(result) = as_output(first(inputs), result)
-    return is_list_of_items(results) ? map(output, results) : output(results)
+    (isempty(inputs) || !is_list_of_items(results)) && return results
+    return map(result -> as_output(first(inputs), result), results)
 end

@@ -61,6 +61,22 @@ Base.filter!(test, list::ListView) = change_items!(items -> filter!(test, items)
 Base.pop!(list::ListView) = change_items!(pop!, list)
 Base.popfirst!(list::ListView) = change_items!(popfirst!, list)
 Base.empty!(list::ListView) = change_items!(empty!, list)
+Base.prepend!(list::ListView, more) = change_items!(items -> prepend!(items, more), list)
+Base.keepat!(list::ListView, positions) = change_items!(items -> keepat!(items, positions), list)
+Base.splice!(list::ListView, positions, more=()) =
+    change_items!(items -> splice!(items, positions, more), list)
+
+# Base's own would lengthen the list before it has the items.
+Base.copy!(list::ListView, source::AbstractVector) = change_items!(items -> copy!(items, source), list)
+
+function Base.resize!(list::ListView, count::Integer)
+    return change_items!(list) do items
+        count <= length(items) || list.source === nothing || throw(InvalidValueError(
+            "$(list.source.key) cannot hold undefined items; `append!` lengthens it",
+        ))
+        resize!(items, count)
+    end
+end
 
 function change_entries!(table::MapView, operation::String, argument)
     table.source === nothing && return nothing
