@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
@@ -18,6 +19,7 @@ _BLOCKS = (
     *("compound_statement", "let_statement", "block"),
 )
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "===", "!==")
+_SYMMETRIC = ("promote_type", "common_type", "needs_host", "isequal")
 _NOT_PLAIN = ("named_argument", "splat_expression", "for_clause", "if_clause")
 
 
@@ -26,7 +28,7 @@ class Julia(Dialect):
     closed = frozenset(
         {
             *("ERROR", "signature", "curly_expression", "struct_definition", "macro_definition"),
-            *("quote_expression", "quote_statement"),
+            *("quote_expression", "quote_statement", "interpolation_expression"),
         }
     )
     literals = frozenset({"integer_literal", "float_literal", "boolean_literal"})
@@ -39,7 +41,7 @@ class Julia(Dialect):
         return f"(!{_ON} ? (", f") : ({replacement}))"
 
     def is_switchable(self, node: Node) -> bool:
-        """Code outside functions runs once, as the package is precompiled."""
+        """Code outside functions, and the workload, run once, as the package is precompiled."""
         if _signature(node):
             return True
         if _is_comparison(node) and _is_comparison(node.parent):
@@ -51,7 +53,7 @@ class Julia(Dialect):
                 # Such a macro reads its arguments as syntax.
                 return False
             if outer.type in _FUNCTIONS or _signature(outer):
-                return inner != parts(outer)[0]
+                return inner != parts(outer)[0] and not any(map(_is_workload, ancestors(node)))
             inner = outer
         return False
 
@@ -69,7 +71,7 @@ class Julia(Dialect):
         last = next(
             (each.start_byte for each in listed.children if each.type == ";"), node.end_byte
         )
-        plain = [e for e in given if e.type not in _NOT_PLAIN and e.start_byte < last]
+        plain = [e for e in given if _is_plain(e) and e.start_byte < last]
         if any(each.type == "for_clause" for each in given):
             return None
         keys = [at for at, each in enumerate(plain) if each.type == "string_literal"]
@@ -77,6 +79,9 @@ class Julia(Dialect):
             return Call(name, plain[keys[0] + 1 :], reaches_runtime=True)
         named = [e for e in given if e.type == "named_argument" or e.start_byte > last]
         return Call(name, plain, options=named)
+
+    def _swaps(self, call: Call) -> Iterator[Mutation]:
+        return iter(()) if call.name in _SYMMETRIC else super()._swaps(call)
 
     def skipping(self, node: Node) -> Wrap | None:
         is_statement = (
@@ -107,6 +112,15 @@ class Julia(Dialect):
                     new = other_constant(old)
                 if new:
                     yield self.replacing(Kind.CHANGE_DEFAULT, value, new)
+
+
+def _is_plain(argument: Node) -> bool:
+    """`$(names...)` in `@eval` stands for several arguments."""
+    return argument.type not in _NOT_PLAIN and not re.fullmatch(r"\$\(.*\.\.\.\)", text(argument))
+
+
+def _is_workload(node: Node) -> bool:
+    return node.type == "function_definition" and text(parts(node)[0]) == "workload()"
 
 
 def _is_comparison(node: Node) -> bool:

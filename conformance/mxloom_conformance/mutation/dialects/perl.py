@@ -11,7 +11,7 @@ from typing import ClassVar
 from mxloom_conformance.coverage import library
 from mxloom_conformance.mutation.dialects.base import Call, Dialect
 from mxloom_conformance.mutation.mutants import NUMBER, Kind, Mutation, Wrap
-from mxloom_conformance.mutation.syntax import Node, text
+from mxloom_conformance.mutation.syntax import Node, ancestors, text
 
 _CALLS = ("function_call_expression", "method_call_expression", "coderef_call_expression")
 _ANY_CALL = (*_CALLS, "ambiguous_function_call_expression", "func1op_call_expression")
@@ -48,6 +48,11 @@ class Perl(Dialect):
     def choice(self, replacement: str) -> tuple[str, str]:
         # Without the plus, the parenthesis could become the argument list of a word before it.
         return f"+(!Switches::is_on({NUMBER}) ? (", f") : ({replacement}))"
+
+    def replacing(self, kind: Kind, node: Node, replacement: str) -> Mutation:
+        """Perl writes true as 1, and 2 would be true as well."""
+        is_truth = kind is Kind.CHANGE_CONSTANT and _is_flag(node)
+        return super().replacing(kind, node, "0" if is_truth else replacement)
 
     def is_switchable(self, node: Node) -> bool:
         """A module's closing `1;` is no constant."""
@@ -109,6 +114,16 @@ class Perl(Dialect):
                 yield Mutation(kind, node.start_byte, node.end_byte, changed, wraps)
 
 
+def _is_flag(number: Node) -> bool:
+    """The 1 of a set that `map` builds, or of a flag in the table of classes and types."""
+    before = number.parent.children[: number.parent.children.index(number)]
+    if text(number) != "1" or not before or before[-1].type != "=>":
+        return False
+    outer = [each.type for each in ancestors(number)]
+    is_set = outer[1:4] == ["expression_statement", "block", "map_grep_expression"]
+    return is_set or text(before[-2]) in ("extensible", "is_factory")
+
+
 def _arguments(call: Node) -> list[list[Node]]:
     """Each is one node, or a name and its value."""
     listed = call.child_by_field_name("arguments")
@@ -130,8 +145,8 @@ def _signatures(parameters: list[str], is_operator: bool) -> Iterator[tuple[Kind
         if after:
             yield Kind.SWAP_ARGUMENTS, [*before, after[0], parameter, *after[1:]]
         # Perl's values do not say what they are, so the type decides how one is sent.
-        # For an operator, the runtime itself reads a float from text.
-        types = "int|bool|string" if is_operator else "int|float|bool|string"
+        # For an operator, the runtime itself reads a number from text.
+        types = "bool|string" if is_operator else "int|float|bool|string"
         untyped = re.sub(rf"(?<=:)({types})\b", "any", parameter)
         if untyped != parameter:
             yield Kind.SKIP_CONVERSION, [*before, untyped, *after]
