@@ -5,7 +5,7 @@
 #include "vector.h"
 
 /* Fewer elements than this are not worth waking a thread for. */
-enum { ELEMENTS_PER_TASK = 16384 };
+enum { ELEMENTS_PER_TASK = 8192 };
 
 typedef void Range(const void *args, int64_t begin, int64_t end);
 typedef struct {

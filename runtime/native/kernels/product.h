@@ -6,6 +6,7 @@
 
 enum {
     PRODUCTS_PER_TASK = 1 << 17, /* Work with fewer multiplications stays on one thread. */
+    SMALL_PRODUCT = 1 << 21,
     MOST_TASK_ROWS = 1536,
     MOST_TASK_COLUMNS = 512,
     BLOCK_ROWS = 144, /* These rows of a stay in the L2 cache while the panels pass. */
@@ -185,7 +186,9 @@ static void divide_among(Product *p, int64_t threads)
            update, finds them in its own cache. */
         const bool keeps_weights = p->a_step != 1 ? across == 1 : p->b_column_step != 1 && down == 1;
         const int64_t area = (divide_up(p->rows, down) + 12) * (divide_up(vectors, across) * LANES + 12);
-        const int64_t cost = area * (keeps_weights ? 9 : 10);
+        /* For a small product it matters more to keep the rows that elementwise kernels give it. */
+        const bool keeps_rows = across == 1 && p->rows * p->columns * p->depth < SMALL_PRODUCT;
+        const int64_t cost = area * (keeps_rows ? 7 : keeps_weights ? 9 : 10);
         if (cost < best)
             best = cost, p->task_rows = rows, p->task_columns = columns;
     }

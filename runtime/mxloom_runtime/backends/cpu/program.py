@@ -125,6 +125,11 @@ def aligned(shape: Shape, dtype: DType = FLOAT32) -> Array:
     return memory[start : start + size].view(dtype).reshape(shape)
 
 
+def copy(source: Array, target: Array) -> None:
+    """Between plain arrays of one size that do not overlap, on the kernels' thread pool."""
+    native.run_elementwise(NUMBERS["copy_to_all"], target.size, source, target)
+
+
 def multiply(left: Array, right: Array) -> Array:
     """`left @ right`, on the kernels' thread pool where that is possible."""
     usable = all(each.ndim == 2 and (is_plain(each) or is_plain(each.T)) for each in (left, right))

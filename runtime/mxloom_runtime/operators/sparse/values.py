@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mxloom_runtime.backends.cpu.program import CpuProgram, is_plain
+from mxloom_runtime.backends.cpu.program import copy, is_plain
 from mxloom_runtime.backends.numpy.summation import FEW_TERMS, running_dtype, sum_of_arrays
 from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.arrays import Array, DType, Rows, Sparse, Value, stype_of
@@ -167,8 +167,6 @@ def copy_into(target: Array, source: Value) -> None:
     source = on_host(source)
     usable = target.size >= _WORTH_THREADS and is_plain(target) and is_plain(source)
     if usable and source.shape == target.shape and not np.may_share_memory(target, source):
-        program = CpuProgram()
-        program.add_copies(source, [target])
-        program.run()
+        copy(source, target)
     else:
         np.copyto(target, source, casting="unsafe")

@@ -485,7 +485,7 @@ class Module(BaseModule):
 
 def _as_given(descs: Sequence[DataDesc], arrays: Sequence[NDArray]) -> list[DataDesc]:
     for desc, array in zip(descs, arrays, strict=False):
-        if not array.size:
+        if 0 in array.shape:
             raise BadValueError(f"the batch's '{desc.name}' is empty, with shape ", array.shape)
     return [
         desc if desc.shape == array.shape else replace(desc, shape=array.shape)
