@@ -2,11 +2,13 @@
 
 One process serves them all. Its `hello` lists their names as `functions`; it answers
 `{"test": POSITION}` with `{"passed": BOOLEAN}`, and prints what went wrong. The answer may also
-have `skipped`, a list of the reasons why parts of the test did not run.
+have `skipped`, a list of the reasons why parts of the test did not run. After a restart,
+`MXLOOM_TEST_NAMES` holds the list of names as JSON, for a process that is slow to find them.
 """
 
 from __future__ import annotations
 
+import json
 from dataclasses import replace
 
 from mxloom_conformance.protocol.process import DriverError, DriverProcess
@@ -32,8 +34,9 @@ class OwnTests:
 
     def restart(self) -> Failure | None:
         self.process.kill()
+        settings = {**self._command.env, "MXLOOM_TEST_NAMES": json.dumps(self.names)}
         try:
-            self.process = DriverProcess(self._command, self._timeout)
+            self.process = DriverProcess(replace(self._command, env=settings), self._timeout)
         except DriverError as error:
             return Failure(OWN_TESTS, (), str(error), stderr=error.stderr)
         return None

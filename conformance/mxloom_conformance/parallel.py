@@ -13,13 +13,10 @@ from mxloom_conformance.profiles import Profile
 from mxloom_conformance.results import Result
 from mxloom_conformance.runner import run_target
 from mxloom_conformance.targets import Target
-from mxloom_conformance.workers import pool_for
+from mxloom_conformance.workers import pool_for, slowest_first
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.errors import ToolchainError
 from mxloom_toolchain.languages import BINDINGS
-
-_COSTS = {"julia": 4, "python": 3, "perl": 2, "haskell": 1}
-"""Ranks the languages by their time. The slowest start first, so that the cores end together."""
 
 
 def run_targets(
@@ -38,7 +35,7 @@ def run_targets(
     with pool_for(len(targets)) as pool:
         running, bindings = [], []
         # Builds happen here, where their progress can be shown, while earlier targets run.
-        for target in sorted(targets, key=lambda each: -_COSTS.get(each.name, 0)):
+        for target in sorted(targets, key=lambda each: slowest_first(each.name)):
             try:
                 command = target.command()
                 tests = target.tests() if target.tests and has_own_tests else None

@@ -7,9 +7,17 @@ import os
 import threading
 from concurrent.futures import ProcessPoolExecutor
 
+_COSTS = {"python": 4, "julia": 3, "perl": 2, "haskell": 1}
+
+
+def slowest_first(language: str) -> int:
+    """A key to sort by, so that the cores end together."""
+    return -_COSTS.get(language, 0)
+
 
 def pool_for(tasks: int) -> ProcessPoolExecutor:
-    workers = min(tasks, len(os.sched_getaffinity(0)))
+    # The extra worker uses the time in which the others wait, and evens out their ends.
+    workers = min(tasks, len(os.sched_getaffinity(0)) + 1)
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _watch_parent)
 
 

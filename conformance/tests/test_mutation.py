@@ -107,7 +107,11 @@ def test_a_mutant_that_does_not_compile_is_invalid(attempt, skipping_if_unavaila
 
 @pytest.mark.parametrize(
     ("limit", "value", "program"),
-    [("RESIDENT_BYTES", 50 << 20, "kept = b'x' * (100 << 20)"), ("CHECK_SECONDS", 0, "pass")],
+    [
+        ("RESIDENT_BYTES", 50 << 20, "kept = b'x' * (100 << 20); all(iter(time.time, 0))"),
+        ("CHECK_SECONDS", 0, "all(iter(time.time, 0))"),
+        ("IDLE_SECONDS", 0.3, "pass"),
+    ],
 )
 def test_a_driver_is_ended_at_a_limit(monkeypatch, limit, value, program):
     monkeypatch.setattr(watchdog, limit, value)

@@ -18,6 +18,8 @@ from mxloom_generator.model import Function, Param
 from mxloom_generator.typesystem import Category, Named, Primitive, Type, walk
 
 _CALL = "base.call_override"
+_WITH_UNTYPED_BYTES = ("python", "csharp", "haskell")
+"""Elsewhere, bytes in a value of any type pass for text or for a list."""
 
 
 def _overrides_are_called(owner: str, members: Sequence[Function], check: Checker) -> None:
@@ -25,6 +27,8 @@ def _overrides_are_called(owner: str, members: Sequence[Function], check: Checke
     session.require("subclasses")
     session.require_function(_CALL)
     members = [f for f in members if not f.typing or session.supports(f"{f.typing}_members")]
+    if session.process.language not in _WITH_UNTYPED_BYTES:
+        members = [each for each in members if not _passes_bytes(each)]
     calls: list[tuple[str, list[Any]]] = []
     result: object = None
 
@@ -65,16 +69,19 @@ def _plain(value: Any) -> Any:
 
 def override_scenarios() -> Iterator[Scenario]:
     for cls in library().objects.values():
-        if members := [f for f in cls.functions() if f.overridable and _is_portable(f)]:
+        if members := [f for f in cls.functions() if f.overridable and not _is_variadic(f)]:
             run = functools.partial(_overrides_are_called, cls.name, members)
             yield Scenario(f"the overrides of {cls.name} get their arguments", ("HOST-12",), run)
 
 
-def _is_portable(member: Function) -> bool:
-    """A variadic one follows its language's idiom, and some languages have no untyped bytes."""
-    types = [*(param.type for param in member.params), *filter(None, [member.returns])]
-    is_variadic = any(param.variadic or param.keywords for param in member.params)
-    return not is_variadic and not any(map(_has_bytes, types))
+def _is_variadic(member: Function) -> bool:
+    """A language gives such an override the signature of its own idiom."""
+    return any(param.variadic or param.keywords for param in member.params)
+
+
+def _passes_bytes(member: Function) -> bool:
+    types = [*(param.type for param in member.params), member.returns]
+    return any(map(_has_bytes, filter(None, types)))
 
 
 def _has_bytes(type_: Type) -> bool:

@@ -64,10 +64,8 @@ class Samples:
             return Sample(position + 0.5, f"{position}.5")
         if inner is Primitive.BOOL:
             return Sample("2" if sample.sent else "", sample.shown)
-        if inner in (Primitive.INT, Primitive.AXIS, Primitive.INDEX):
-            # The runtime reads an operator's settings from text too, but not with leading zeros.
-            return Sample(f"{sample.sent:04d}", sample.shown)
-        return Sample(f"{sample.sent}e0", sample.shown) if inner is Primitive.FLOAT else sample
+        is_number = inner in (Primitive.INT, Primitive.FLOAT, Primitive.AXIS, Primitive.INDEX)
+        return Sample(f"{sample.sent}e0", sample.shown) if is_number else sample
 
     def _sample(self, type_: Type, param: Param, position: int, variant: int) -> Sample:
         def part(type_: Type, offset: int = 0) -> Sample:

@@ -20,7 +20,7 @@ from mxloom_conformance.planted.catalog import RUNTIME
 from mxloom_conformance.profiles import Profile
 from mxloom_conformance.results import Failure
 from mxloom_conformance.runner import PARTS, run_target
-from mxloom_conformance.workers import pool_for
+from mxloom_conformance.workers import pool_for, slowest_first
 from mxloom_toolchain.errors import ToolchainError
 
 LONGEST_CALL_SECONDS = 10.0
@@ -66,10 +66,13 @@ def run_trials(
     finished: Callable[[Trial], object],
 ) -> list[Trial]:
     with pool_for(len(languages)) as pool:
-        running = [pool.submit(_draw_and_try, e, count, profile, seed, timeout) for e in languages]
-        for future in as_completed(running):
+        running = {
+            language: pool.submit(_draw_and_try, language, count, profile, seed, timeout)
+            for language in sorted(languages, key=slowest_first)
+        }
+        for future in as_completed(running.values()):
             finished(future.result())
-    return [future.result() for future in running]
+    return [running[language].result() for language in languages]
 
 
 def _draw_and_try(language: str, count: int, profile: Profile, seed: int, timeout: float) -> Trial:

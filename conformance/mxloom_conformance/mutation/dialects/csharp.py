@@ -59,9 +59,9 @@ class CSharp(Dialect):
         if text(function) == "nameof":
             return None
         receiver = function and function.child_by_field_name("expression")
-        return Call(
-            text(function), plain, receiver, has_value=node.type != "constructor_initializer"
-        )
+        # Beside its argument, `new(x)` would take that one's type even while the switch is off.
+        has_value = node.type in ("invocation_expression", "object_creation_expression")
+        return Call(text(function), plain, receiver, has_value=has_value)
 
     def skipping(self, node: Node) -> Wrap | None:
         if node.type not in ("expression_statement", "throw_statement"):

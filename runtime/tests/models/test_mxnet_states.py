@@ -26,8 +26,8 @@ CASES = [
     *("module-adam-fixed", "module-adam-fixed-two", "module-sgd-fixed-two"),
     *("module-adam-two-apart", "trainer-sgld"),
 ]
-STORED = Path(__file__).with_name("stored") / "mxnet-1.5.1-python2"
-"""Written by running `resuming_programs.py FOLDER CASE...` with that MXNet, in Python 2.7."""
+STORED = sorted(Path(__file__).with_name("stored").glob("*/*.states"))
+"""Written by running `resuming_programs.py FOLDER CASE...` with the MXNet that names the folder."""
 
 
 @pytest.fixture(scope="module")
@@ -66,9 +66,9 @@ def test_a_run_resumes_in_another_setup(saved_by_mxnet, case, resumed_as):
     check_resumes(saved_by_mxnet, case, resumed_as)
 
 
-@pytest.mark.parametrize("case", sorted(path.stem for path in STORED.glob("*.states")))
-def test_python_2s_files_resume(case):
-    check_resumes(STORED, case)
+@pytest.mark.parametrize("file", STORED, ids=lambda file: f"{file.parent.name}/{file.stem}")
+def test_stored_files_resume(file):
+    check_resumes(file.parent, file.stem)
 
 
 @pytest.mark.parametrize("case", ["trainer-adam-multi", "trainer-batches-half", "module-sgd-two"])

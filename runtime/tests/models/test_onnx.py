@@ -2,19 +2,21 @@
 
 import itertools
 import json
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
-import subgraph_programs
 
 import mxloom as mx
 from mxloom_conformance.operators.in_onnx import OnnxModel
 
 sym = mx.sym
 DATA = sym.var("data")
+LOOPS = runpy.run_path(str(Path(__file__).with_name("subgraph_programs.py")))
 
 
 @pytest.fixture(autouse=True)
@@ -167,9 +169,9 @@ def test_box_nms_with_ties_and_inverted_boxes(options):
     check(output, (1, 100, 6), (3, 400, 6), (2, 7, 6), draw=rows)
 
 
-@pytest.mark.parametrize("build", subgraph_programs.GRAPHS)
+@pytest.mark.parametrize("build", LOOPS["GRAPHS"])
 def test_control_flow(build):
-    shapes = subgraph_programs.SHAPES
+    shapes = LOOPS["SHAPES"]
     symbol = sym.Group(build(mx, *map(sym.var, shapes)))
     check(symbol, shapes, {**shapes, "x": (3, 5, 3), "s": (5, 3)})
 

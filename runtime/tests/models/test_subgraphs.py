@@ -13,6 +13,8 @@ from mxloom_toolchain import old_packages
 
 SCRIPT = Path(__file__).with_name("subgraph_programs.py")
 PROGRAMS = runpy.run_path(str(SCRIPT))
+STORED = SCRIPT.with_name("stored") / "mxnet-1.9.1"
+"""Its models were written by that MXNet, in the script's step `save_quantized`."""
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +51,11 @@ def test_mxnets_quantized_models_are_close_to_the_original(saved_by_mxnet, name)
     symbol, params, states = mx.model.load_checkpoint(str(saved_by_mxnet / name), 0)
     error = error_of(mx.sym.load_json(symbol.tojson()), params, states)
     assert error < 1e-5 if name == "fused" else 1e-4 < error < 0.06
+
+
+@pytest.mark.parametrize("name", ["fused", "calibrated", "by_channel", "uncalibrated"])
+def test_stored_quantized_models_are_close_to_the_original(name):
+    test_mxnets_quantized_models_are_close_to_the_original(STORED, name)
 
 
 def test_mxnets_pickled_arrays_load(saved_by_mxnet, skipping_if_unavailable):
