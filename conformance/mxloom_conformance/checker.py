@@ -179,7 +179,10 @@ class Checker:
         epsilon = float(np.finfo(np.float64 if precise else found.dtype).eps)
         if precision is None:
             precision = max(1e-9, _ROUNDINGS_PER_UPDATE * math.sqrt(1 + self.updates) * epsilon)
-        tolerance = precision * float(np.abs(wanted[np.isfinite(wanted)]).max(initial=1.0))
+        finite = np.abs(wanted[np.isfinite(wanted)])
+        tolerance = precision * float(finite.max(initial=1.0))
+        if finite.size == wanted.size and np.abs(found - wanted).max(initial=0) <= tolerance:
+            return
         if differing(found, wanted, tolerance).any():
             claim = ValueClaim(actual, wanted, tolerance)
             raise MismatchError(subject, show(wanted), show(actual), claim)

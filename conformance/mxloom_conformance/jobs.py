@@ -69,7 +69,7 @@ class _JobRun(Run):
         self._names = [f"rank {rank} ({target.name})" for rank, target in enumerate(ranks)]
 
     def run_job(self, profile: Profile, seed: int) -> None:
-        set_hypothesis_home_dir(self._folder / "hypothesis")
+        set_hypothesis_home_dir(self._hypothesis_home())
         try:
             for name in self.machines:
                 if not self._given_up():

@@ -45,6 +45,7 @@ from mxloom_conformance.reproduction.reproducer import Evidence, Reproducer
 from mxloom_conformance.results import Failure, Result
 from mxloom_conformance.scenarios import SCENARIOS, Scenario
 from mxloom_conformance.targets import Target
+from mxloom_toolchain import cache
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.errors import ToolchainError
 from mxloom_toolchain.languages import BINDINGS
@@ -151,7 +152,7 @@ class Run:
     def run(self, profile: Profile, seed: int, parts: Collection[str]) -> None:
         self._stops_at_failure = profile.stops_at_failure
         self._cut_seconds = profile.cut_seconds
-        set_hypothesis_home_dir(self._folder / "hypothesis")
+        set_hypothesis_home_dir(self._hypothesis_home())
         try:
             for part in parts:
                 if part != OWN_TESTS:
@@ -166,6 +167,11 @@ class Run:
             set_hypothesis_home_dir(None)
             self._reproducer.close()
             self._result.calls = self._session.calls
+
+    @staticmethod
+    def _hypothesis_home() -> Path:
+        """Hypothesis parses every loaded source file for constants, unless it finds them here."""
+        return cache.root() / "hypothesis"
 
     def _finish(self, parts: Collection[str]) -> None:
         is_whole = set(parts) == set(PARTS) and self._session.process.serves_everything

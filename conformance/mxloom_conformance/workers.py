@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import threading
@@ -18,10 +19,12 @@ def slowest_first(language: str) -> int:
 def pool_for(tasks: int) -> ProcessPoolExecutor:
     # The extra worker uses the time in which the others wait, and evens out their ends.
     workers = min(tasks, len(os.sched_getaffinity(0)) + 1)
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _watch_parent)
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
 
 
-def _watch_parent() -> None:
+def _start_worker() -> None:
+    # The spec and the recordings make each collection slow, and checks leave few cycles.
+    gc.set_threshold(50_000)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

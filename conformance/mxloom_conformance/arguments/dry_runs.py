@@ -8,7 +8,6 @@ from __future__ import annotations
 import functools
 import itertools
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -24,6 +23,7 @@ from mxloom_conformance.arguments.samples import (
 )
 from mxloom_conformance.checker import Checker, require_error
 from mxloom_conformance.coverage import library
+from mxloom_conformance.coverage.goals import functions_by_operator
 from mxloom_conformance.protocol.session import MissingCapabilityError, Outcome
 from mxloom_conformance.protocol.values import Handle, Overrides
 from mxloom_conformance.scenarios import Scenario
@@ -88,16 +88,7 @@ def _keys(function: Function) -> list[str]:
     """A binding may serve an operator's method with the operator's function."""
     if not function.operator or not function.has_receiver:
         return [function.key]
-    return _keys_by_operator()[function.operator.name]
-
-
-@functools.cache
-def _keys_by_operator() -> Mapping[str, list[str]]:
-    keys = defaultdict(list)
-    for function in library().all_functions():
-        if function.operator:
-            keys[function.operator.name].append(function.key)
-    return keys
+    return [each.key for each in functions_by_operator()[function.operator.name]]
 
 
 def _plans(function: Function, samples: Samples, converts_text: bool) -> Iterator[_Plan]:

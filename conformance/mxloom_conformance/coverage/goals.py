@@ -30,9 +30,18 @@ def functions() -> Mapping[str, Function]:
 
 
 @functools.cache
+def functions_by_operator() -> Mapping[str, list[Function]]:
+    found: dict[str, list[Function]] = {}
+    for function in functions().values():
+        if function.operator:
+            found.setdefault(function.operator.name, []).append(function)
+    return found
+
+
+@functools.cache
 def graph_only_operators() -> Mapping[str, tuple[Param, ...]]:
     """The settings of the operators that have no function, and are reached through JSON."""
-    public = {function.operator.name for function in functions().values() if function.operator}
+    public = functions_by_operator()
     return {each.name: each.params for each in library().operators if each.name not in public}
 
 

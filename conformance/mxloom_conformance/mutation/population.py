@@ -47,7 +47,7 @@ STRATA: Mapping[str, Mapping[str, str]] = {
         "generated": "MXLoom/* !MXLoom/obj/*",
     },
     "haskell": {
-        "support": "src/MXLoom/Internal/* !*/Classes* !*/Enums.hs !*/Types.hs",
+        "support": "src/MXLoom/Internal/* !*/Class* !*/Enums.hs !*/Types.hs",
         "idioms": "src/MXLoom/Idioms/*",
         "generated": "src/*",
     },

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from mxloom_conformance.checker import Checker, require_error
-from mxloom_conformance.coverage.goals import functions
+from mxloom_conformance.coverage.goals import functions_by_operator
 from mxloom_conformance.operators import options, running
 from mxloom_conformance.operators.cases import Case, Expected
 from mxloom_conformance.protocol.session import MismatchError, Outcome
@@ -87,9 +86,8 @@ def compare_with_differences(
             raise MismatchError(subject, f"{slope:g}, by finite differences", f"{terms.sum():g}")
 
 
-@functools.cache
-def _functions(name: str) -> list[Function]:
-    return [f for f in functions().values() if f.operator and f.operator.name == name]
+def _functions(name: str) -> Sequence[Function]:
+    return functions_by_operator().get(name, ())
 
 
 def _compare(check: Checker, expected: Expected, observed: running.Observed) -> None:
