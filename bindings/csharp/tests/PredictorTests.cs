@@ -80,6 +80,30 @@ internal static class PredictorTests
         Check.Throws<InvalidValueException>(() => _ = new Predictor(Dense, Weights, inputNames: "image"), "without a value are data");
     }
 
+    public static void EachWayToMakeOneTakesItsNamesAndContext() => Check.InFolder(folder =>
+    {
+        Symbol net = Sym.BatchNorm(Sym.Var("x"), eps: 0, name: "n");
+        Dictionary<string, NDArray> weights = new() { ["n_gamma"] = ND.Ones(1), ["n_beta"] = ND.Ones(1) };
+        Dictionary<string, NDArray> states = new() { ["n_moving_mean"] = ND.Ones(1), ["n_moving_var"] = ND.Full(1, 4) };
+        Model.SaveCheckpoint($"{folder}/net", 0, Sym.Var("data"), weights, states);
+        Model.SaveCheckpoint($"{folder}/other", 2, net, weights, states);
+        byte[] graph = File.ReadAllBytes($"{folder}/other-symbol.json"), values = File.ReadAllBytes($"{folder}/other-0002.params");
+        Predictor[] predictors =
+        [
+            new(net, weights, states, "x", MX.Cpu(1)),
+            Predictor.LoadAsync($"{folder}/other", 2, "x", MX.Cpu(1)).Result,
+            Predictor.FromBytes(graph.AsSpan(), values.AsSpan(), "x", MX.Cpu(1)),
+        ];
+        foreach (Predictor predictor in predictors)
+        {
+            NDArray output = predictor.Predict(ND.Full((1, 1), 5));
+            Check.Holds(output, 3);
+            Check.That(output.Context == MX.Cpu(1) && predictor is { InputNames: ["x"], OutputNames: ["n_output"] });
+        }
+
+        Check.That(Predictor.LoadAsync($"{folder}/net").Result.InputNames is ["data"]);
+    });
+
     private sealed class MeetProp(Barrier meeting) : CustomOpProp
     {
         public override CustomOp CreateOperator(Context ctx, IReadOnlyList<Shape> inShapes, IReadOnlyList<DType> inDTypes) => new Meet(meeting);

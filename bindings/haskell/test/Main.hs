@@ -10,6 +10,7 @@ import qualified Objects
 import qualified Ownership
 import qualified Records
 import qualified Scopes
+import qualified Serving
 import qualified Training
 import qualified Values
 
@@ -25,5 +26,6 @@ main =
       Records.tests,
       Blocks.tests,
       Objects.tests,
+      Serving.tests,
       Training.tests
     ]
