@@ -42,11 +42,6 @@ def _in_place(function: Callable[..., Tensor]) -> Any:
     return lambda self, other: function(self, other, self) if _is_operand(other) else NotImplemented
 
 
-def _method(function: Callable[..., Tensor]) -> Any:
-    """To type checkers, it may take the place of a classic method with another signature."""
-    return function
-
-
 class _Methods(Object):
     __hash__ = Object.__hash__
 
@@ -63,34 +58,38 @@ class _Methods(Object):
     __eq__, __ne__ = _forward(elementwise.equal), _forward(elementwise.not_equal)
     __gt__, __ge__ = _forward(elementwise.greater), _forward(elementwise.greater_equal)
     __lt__, __le__ = _forward(elementwise.less), _forward(elementwise.less_equal)
-    __abs__, __invert__ = _method(elementwise.abs), _method(elementwise.invert)
-    __ceil__, __floor__ = _method(elementwise.ceil), _method(elementwise.floor)
-    __trunc__, __round__ = _method(elementwise.trunc), _method(elementwise.around)
+    # As `Any`, these may take the place of classic methods with other signatures.
+    __abs__: Any = elementwise.abs
+    __invert__: Any = elementwise.invert
+    __ceil__: Any = elementwise.ceil
+    __floor__: Any = elementwise.floor
+    __trunc__: Any = elementwise.trunc
+    __round__: Any = elementwise.around
 
-    all = _method(reductions.all)
-    any = _method(reductions.any)
-    argmax = _method(reductions.argmax)
-    argmin = _method(reductions.argmin)
-    cumsum = _method(reductions.cumsum)
-    max = _method(reductions.max)
-    mean = _method(reductions.mean)
-    min = _method(reductions.min)
-    prod = _method(reductions.prod)
-    std = _method(reductions.std)
-    sum = _method(reductions.sum)
-    trace = _method(reductions.trace)
-    var = _method(reductions.var)
-    diagonal = _method(shapes.diagonal)
-    ravel = _method(shapes.ravel)
-    repeat = _method(shapes.repeat)
-    squeeze = _method(shapes.squeeze)
-    swapaxes = _method(shapes.swapaxes)
-    argsort = _method(selection.argsort)
-    sort = _method(selection.sort)
-    take = _method(selection.take)
-    dot = _method(products.dot)
-    round = _method(elementwise.round)
-    broadcast_to = _method(creation.broadcast_to)
+    all: Any = reductions.all
+    any: Any = reductions.any
+    argmax: Any = reductions.argmax
+    argmin: Any = reductions.argmin
+    cumsum: Any = reductions.cumsum
+    max: Any = reductions.max
+    mean: Any = reductions.mean
+    min: Any = reductions.min
+    prod: Any = reductions.prod
+    std: Any = reductions.std
+    sum: Any = reductions.sum
+    trace: Any = reductions.trace
+    var: Any = reductions.var
+    diagonal: Any = shapes.diagonal
+    ravel: Any = shapes.ravel
+    repeat: Any = shapes.repeat
+    squeeze: Any = shapes.squeeze
+    swapaxes: Any = shapes.swapaxes
+    argsort: Any = selection.argsort
+    sort: Any = selection.sort
+    take: Any = selection.take
+    dot: Any = products.dot
+    round: Any = elementwise.round
+    broadcast_to: Any = creation.broadcast_to
     T: Any = property(shapes.transpose, doc="A copy with the axes reversed.")
 
     def __neg__(self) -> Tensor:
@@ -118,7 +117,8 @@ class _Methods(Object):
         """Limits each element. One bound may be None."""
         return elementwise.clip(self, min, max, out)
 
-    clip, flatten = _method(_clip), _method(_flatten)
+    clip: Any = _clip
+    flatten: Any = _flatten
 
 
 class ArrayMethods(_Methods):
@@ -132,7 +132,7 @@ class ArrayMethods(_Methods):
     __ior__ = _in_place(elementwise.bitwise_or)
     __ixor__ = _in_place(elementwise.bitwise_xor)
     __imatmul__ = _in_place(products.matmul)
-    nonzero = _method(arrays.nonzero)
+    nonzero: Any = arrays.nonzero
 
     @property
     def dtype(self) -> Any:
@@ -219,7 +219,7 @@ class ArrayMethods(_Methods):
             raise TypeError(f"cannot convert {self.dtype} to {dtype} with casting={casting!r}")
         return call("NDArray.astype", self, np.dtype(dtype).name, copy)
 
-    astype = _method(_astype)
+    astype: Any = _astype
 
     def copy(self, order: str = "C") -> Tensor:
         """A copy on the same context."""
@@ -230,7 +230,7 @@ class ArrayMethods(_Methods):
         """The array itself if it is on that context, and else a copy there."""
         return call("NDArray.as_in_context", self, ctx)
 
-    as_in_ctx = _method(_as_in_ctx)
+    as_in_ctx: Any = _as_in_ctx
 
     def reshape_view(self, *shape: Any) -> Tensor:
         """A view with another shape."""

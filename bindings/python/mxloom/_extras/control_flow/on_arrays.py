@@ -28,10 +28,6 @@ def _stacked(steps: list[Any], length: int) -> Any:
     return nesting.arranged(steps[-1] if steps else None, iter(stacks))
 
 
-def _is_true(value: Any) -> bool:
-    return bool(value.item() if hasattr(value, "item") else value)
-
-
 def foreach(body: Callable[[Any, Any], Any], data: Any, init_states: Any) -> tuple[Any, Any]:
     """Calls `body(step, states)` for each index of the first axis of `data`.
 
@@ -71,7 +67,7 @@ def while_loop(
     """
     initial = nesting.leaves(loop_vars, NDArray, "loop_vars")
     most, steps = nesting.require_limits(initial, max_iterations), list[Any]()
-    while len(steps) < most and _is_true(cond(*nesting.as_arguments(loop_vars))):
+    while len(steps) < most and cond(*nesting.as_arguments(loop_vars)):
         outputs, loop_vars = func(*nesting.as_arguments(loop_vars))
         nesting.require_as_many(nesting.leaves(loop_vars, NDArray, "the new variables"), initial)
         steps.append(outputs)
@@ -81,4 +77,4 @@ def while_loop(
 
 def cond(pred: Any, then_func: Callable[[], Any], else_func: Callable[[], Any]) -> Any:
     """The result of one of two functions, chosen by an array of one element."""
-    return then_func() if _is_true(pred) else else_func()
+    return then_func() if pred else else_func()

@@ -72,12 +72,12 @@ def single_metrics(metrics: Any) -> list[Any]:
     found = []
     for each in listed(metrics, metric.EvalMetric, "metrics"):
         is_composite = isinstance(each, metric.CompositeEvalMetric)
-        found += single_metrics(list(each.metrics)) if is_composite else [each]
+        found += single_metrics(each.metrics) if is_composite else [each]
     return found
 
 
 def is_due(count: int, period: int | None) -> bool:
-    return bool(period) and count % (period or 1) == 0
+    return count % period == 0 if period else False
 
 
 class StoppingHandler(TrainBegin, BatchEnd, EpochEnd):

@@ -196,7 +196,7 @@ class Estimator:
 
     def _prepare_default_handlers(self, val_data: Any, event_handlers: Any) -> list[Any]:
         defaults = [
-            events.StoppingHandler(self.max_epoch, self.max_batch),
+            events.StoppingHandler(),
             events.GradientUpdateHandler(),
             events.MetricHandler(self.train_metrics),
             *([] if val_data is None else [events.ValidationHandler(val_data, self.evaluate)]),

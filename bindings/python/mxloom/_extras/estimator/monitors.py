@@ -109,8 +109,8 @@ class CheckpointHandler(events.TrainBegin, events.BatchEnd, events.EpochEnd):
             self._save(estimator, f"{self.model_prefix}-best")
 
     def _save(self, estimator: Any, stem: str) -> None:
-        estimator.net.save_parameters(str(self._file(stem, ".params")))
-        estimator.trainer.save_states(str(self._file(stem, ".states")))
+        estimator.net.save_parameters(self._file(stem, ".params"))
+        estimator.trainer.save_states(self._file(stem, ".states"))
         if self.verbose:
             estimator.logger.info(f"[Epoch {self.current_epoch}] Saved {self._file(stem, '')}")
 
@@ -135,8 +135,8 @@ class CheckpointHandler(events.TrainBegin, events.BatchEnd, events.EpochEnd):
         limit, done = ("max_epoch", epoch + 1) if by_epoch else ("max_batch", batch + 1)
         if done >= getattr(estimator, limit):
             raise ValueError(f"{stem} has reached {limit} already; raise it, or do not resume")
-        estimator.net.load_parameters(str(self._file(stem, ".params")), ctx=estimator.context)
-        estimator.trainer.load_states(str(self._file(stem, ".states")))
+        estimator.net.load_parameters(self._file(stem, ".params"), ctx=estimator.context)
+        estimator.trainer.load_states(self._file(stem, ".states"))
         setattr(estimator, limit, getattr(estimator, limit) - done)
         # A checkpoint at the end of an epoch has the count of batches, and others the last index.
         self._earlier = epoch + 1, batch if by_epoch else batch + 1

@@ -41,7 +41,7 @@ class EmptyLike(_BuiltIn):
 @register("empty_like_fallback")
 class EmptyLikeProp(CustomOpProp):
     def __init__(self, dtype: str, order: str, subok: str, shape: str) -> None:
-        super().__init__(need_top_grad=True)
+        super().__init__()
         self._dtype, self._shape = None if dtype == "None" else dtype, _shape(shape)
 
     def list_arguments(self) -> list[str]:
@@ -65,7 +65,7 @@ class Resize(_BuiltIn):
 @register("resize_fallback")
 class ResizeProp(CustomOpProp):
     def __init__(self, new_shape: str) -> None:
-        super().__init__(need_top_grad=True)
+        super().__init__()
         self._shape = _shape(new_shape)
 
     def list_arguments(self) -> list[str]:
@@ -86,7 +86,7 @@ class Unravel_index(_BuiltIn):  # noqa: N801
 @register("unravel_index_fallback")
 class Unravel_indexProp(CustomOpProp):  # noqa: N801
     def __init__(self, shape: str) -> None:
-        super().__init__(need_top_grad=True)
+        super().__init__()
         self._shape = _shape(shape)
 
     def list_arguments(self) -> list[str]:
@@ -107,7 +107,7 @@ class MultivariateNormal(_BuiltIn):
 @register("mvn_fallback")
 class MultivariateNormalProp(CustomOpProp):
     def __init__(self, size: str | None = None) -> None:
-        super().__init__(need_top_grad=True)
+        super().__init__()
         self._size = _shape(size) or ()
 
     def list_arguments(self) -> list[str]:

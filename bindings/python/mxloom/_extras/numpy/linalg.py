@@ -27,7 +27,9 @@ def norm(x: Tensor, ord: Any = None, axis: Axes = None, keepdims: bool = False) 
         if is_matrix:
             sizes = reductions.sum(sizes, axes[abs(order) != 1], keepdims=True)
         return (reductions.max if order > 0 else reductions.min)(sizes, axes, keepdims=keepdims)
-    return apply("_npi_norm", x, ord=order, axis=axes, keepdims=keepdims, flag=int(is_matrix) - 1)
+    return apply(
+        "_npi_norm", x, ord=order, axis=axes, keepdims=keepdims, flag=0 if is_matrix else -1
+    )
 
 
 def svd(a: Tensor) -> tuple[Tensor, ...]:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import mxloom as mx
@@ -161,7 +160,7 @@ def quantize_net_v2(
     network(*sample)
     names = ["data"] if len(sample) == 1 else [f"data{at}" for at in range(len(sample))]
     with tempfile.TemporaryDirectory() as folder:
-        prefix = str(Path(folder, "model"))
+        prefix = f"{folder}/model"
         network.export(prefix)
         symbol, args, states = mx.model.load_checkpoint(prefix, 0)
         patterns = exclude_layers_match or ()

@@ -56,7 +56,7 @@ class BaseRNNCell:
     """A subclass has `state_info`, and a `__call__` that adds one step to a graph."""
 
     def __init__(self, prefix: str = "", params: RNNParams | None = None) -> None:
-        self._prefix, self._own_params = prefix, params is None
+        self._prefix = prefix
         self._params = RNNParams(prefix) if params is None else params
         self._modified = False
         self.reset()
@@ -70,7 +70,6 @@ class BaseRNNCell:
 
     @property
     def params(self) -> RNNParams:
-        self._own_params = False
         return self._params
 
     @property

@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from mxloom import nd
 
 __all__ = [
     "almost_equal",
@@ -98,13 +97,9 @@ def get_etol(etol: float | None = None) -> float:
     return etol or 0
 
 
-def _values(array: Any) -> Any:
-    return array.asnumpy() if isinstance(array, nd.NDArray) else np.asarray(array)
-
-
 def same(a: Any, b: Any) -> bool:
     """Whether the shapes and all elements are equal."""
-    return bool(np.array_equal(_values(a), _values(b)))
+    return np.array_equal(np.asarray(a), np.asarray(b))
 
 
 def checkShapes(a: Any, b: Any) -> None:
@@ -113,18 +108,18 @@ def checkShapes(a: Any, b: Any) -> None:
 
 
 def locationError(
-    a: Any, b: Any, index: tuple[int, ...], names: Sequence[str], maxError: bool = False
+    a: Any, b: Any, index: Sequence[Any], names: Sequence[str], maxError: bool = False
 ) -> str:
     """Describes the elements of two arrays at one position."""
     which = "the largest error" if maxError else "an error"
     place = tuple(map(int, index))
-    return f"{which} is at {place}: {names[0]}={a[index]}, {names[1]}={b[index]}"
+    return f"{which} is at {place}: {names[0]}={a[place]}, {names[1]}={b[place]}"
 
 
 def _mismatches(
     a: Any, b: Any, rtol: _Tolerance, atol: _Tolerance, equal_nan: bool, use_broadcast: bool
 ) -> tuple[Any, Any, Any]:
-    a, b = _values(a), _values(b)
+    a, b = np.asarray(a), np.asarray(b)
     if not use_broadcast:
         checkShapes(a, b)
     relative, absolute = get_tols(a, b, rtol, atol)
@@ -137,8 +132,8 @@ def _account(a: Any, b: Any, wrong: Any, names: Sequence[str], listed: int) -> s
         distance = np.nan_to_num(np.abs(a.astype(float) - b.astype(float)), nan=np.inf)
     worst = np.unravel_index(np.where(wrong, distance, -1).argmax(), wrong.shape)
     lines = [f"{wrong.sum()} of {wrong.size} elements of {names[0]} and {names[1]} differ"]
-    lines.append(locationError(a, b, tuple(map(int, worst)), names, maxError=True))
-    lines += (locationError(a, b, tuple(index), names) for index in np.argwhere(wrong)[:listed])
+    lines.append(locationError(a, b, worst, names, maxError=True))
+    lines += (locationError(a, b, index, names) for index in np.argwhere(wrong)[:listed])
     return "\n".join(lines)
 
 
@@ -201,7 +196,7 @@ def assert_almost_equal_ignore_nan(
     names: Sequence[str] = ("a", "b"),
 ) -> None:
     """Like `assert_almost_equal`, but skips the positions where either array has NaN."""
-    a, b = _values(a), _values(b)
+    a, b = np.asarray(a), np.asarray(b)
     known = ~(np.isnan(a) | np.isnan(b))
     assert_almost_equal(np.where(known, a, 0), np.where(known, b, 0), rtol, atol, names)
 

@@ -70,11 +70,11 @@ class _TokenEmbedding(TokenEmbedding):
         path = folder / pretrained_file_name
         if not path.exists():
             url = utils._get_repo_file_url(f"gluon/embeddings/{kind}", remote)
-            utils.download(url, str(folder / remote), sha1_hash=cls._archive_checksum(remote))
+            utils.download(url, folder / remote, sha1_hash=cls._archive_checksum(remote))
             if remote != pretrained_file_name:
                 with zipfile.ZipFile(folder / remote) as archive:
                     archive.extract(pretrained_file_name, folder)
-        if not utils.check_sha1(str(path), cls.pretrained_file_name_sha1[pretrained_file_name]):
+        if not utils.check_sha1(path, cls.pretrained_file_name_sha1[pretrained_file_name]):
             raise ValueError(f"{path} has the wrong checksum; move it away to download it again")
         return str(path)
 

@@ -1,6 +1,7 @@
 """Nodes that draw random numbers."""
 
 from mxloom._extras.numpy import random
+from mxloom._extras.numpy.random import multivariate_normal, shuffle
 from mxloom._extras.numpy.operators import for_graphs
 
 __all__ = [
@@ -18,7 +19,6 @@ gumbel = for_graphs(random.gumbel)
 logistic = for_graphs(random.logistic)
 lognormal = for_graphs(random.lognormal)
 multinomial = for_graphs(random.multinomial)
-multivariate_normal = for_graphs(random.multivariate_normal)
 normal = for_graphs(random.normal)
 pareto = for_graphs(random.pareto)
 power = for_graphs(random.power)
@@ -26,6 +26,5 @@ rand = for_graphs(random.rand)
 randint = for_graphs(random.randint)
 randn = for_graphs(random.randn)
 rayleigh = for_graphs(random.rayleigh)
-shuffle = for_graphs(random.shuffle)
 uniform = for_graphs(random.uniform)
 weibull = for_graphs(random.weibull)
