@@ -96,3 +96,8 @@ class BucketingIdioms(Object):
 class SequentialIdioms(Object):
     META_TAKE_LABELS = "take_labels"
     META_AUTO_WIRING = "auto_wiring"
+
+    @property
+    def symbol(self) -> Any:
+        """None, since a chain has no graph of its own."""
+        return None

@@ -44,6 +44,10 @@ class InitializerIdioms(Object):
     def __call__(self, name: str, array: NDArray) -> None:
         """Fills an array by its own initializer if its name has one, and else by its suffix."""
         if isinstance(name, InitDesc) and (own := name.attrs.get("__init__")):
-            call("initializer.create", own).init_weight(name, array)
+            chosen = call("initializer.create", own)
+            # Without an initializer for its weights, a fused cell leaves them to the caller's.
+            if type(chosen).__name__ == "FusedRNN" and chosen._kwargs["init"] is None:
+                chosen = type(chosen)(**chosen._kwargs | {"init": name.global_init or self})
+            chosen.init_weight(name, array)
         else:
             call("Initializer.fill", self, name, array)

@@ -63,8 +63,10 @@ def numpy_metric(
 
 def create_metric(metric: Any, *args: Any, **settings: Any) -> Any:
     """A metric from its name and settings, its JSON, a function, or a list of those."""
-    if isinstance(metric, list) and args:
-        return call("metric.create", [create_metric(m, *args, **settings) for m in metric], {})
+    # The runtime takes no positional settings, and cannot tell a list of one from its item.
+    if isinstance(metric, list) and (args or len(metric) == 1):
+        members = [create_metric(each, *args, **settings) for each in metric]
+        return importlib.import_module("mxloom.metric").CompositeEvalMetric(members)
     if isinstance(metric, str) and args:
         namespace = importlib.import_module("mxloom.metric")
         known = importlib.import_module("mxloom.registry").get_registry(namespace.EvalMetric)

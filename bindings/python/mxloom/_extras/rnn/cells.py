@@ -43,6 +43,7 @@ class GatedCell(BaseRNNCell):
 
     def _projected(self, inputs: Any, states: Sequence[Any], name: str) -> tuple[Any, Any]:
         width = self._num_hidden * self._num_gates
+        name += "_" * (self._formula == "gru")  # As in the graphs that MXNet saves.
         return (
             sym.FullyConnected(inputs, self._iW, self._iB, num_hidden=width, name=f"{name}i2h"),
             sym.FullyConnected(states[0], self._hW, self._hB, num_hidden=width, name=f"{name}h2h"),

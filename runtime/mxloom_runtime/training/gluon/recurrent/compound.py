@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mxloom_runtime.abi.wrappers import overrides
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadTypeError, UnimplementedError
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.training.gluon.block import Block
@@ -32,6 +34,11 @@ class Compound(RecurrentCell):
         if overrides(self, "state_shapes"):
             return super().state_info(batch_size)
         return [info for cell in self.cells() for info in cell.state_info(batch_size)]
+
+    def begin_state(self, batch_size: int, ctx: Context | None, dtype: str | None) -> list[NDArray]:
+        if overrides(self, "state_shapes"):
+            return super().begin_state(batch_size, ctx, dtype)
+        return [each for cell in self.cells() for each in cell.begin_state(batch_size, ctx, dtype)]
 
     def _shares(self, states: list[Term]) -> Iterator[tuple[RecurrentCell, list[Term]]]:
         for cell in self.cells():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from mxloom._support import adapters
@@ -11,6 +12,12 @@ from mxloom._support.objects import Object
 
 
 class DatasetIdioms(Object):
+    def _construct(self, key: str, *arguments: Any) -> None:
+        if key == "SimpleDataset.new":
+            with suppress(RecursionError):  # The call names a list that contains itself.
+                arguments = (arguments[0], adapters.boxed(arguments[1]))
+        super()._construct(key, *arguments)
+
     def __len__(self) -> int:
         return call("Dataset.length", self)
 

@@ -68,10 +68,10 @@ def _set_own_state(wrapper: Object, state: Any) -> None:
         binding_state = attributes.binding_state(wrapper)
         wrapper.__setstate__(state)
         vars(wrapper).update(binding_state)
-        return
-    fields, slots = state if isinstance(state, tuple) else (state, {})
-    vars(wrapper).update(fields or {})
-    for name, value in slots.items():
-        object.__setattr__(wrapper, name, value)
-    if fields:
+    else:
+        fields, slots = state if isinstance(state, tuple) else (state, {})
+        vars(wrapper).update(fields or {})
+        for name, value in slots.items():
+            object.__setattr__(wrapper, name, value)
+    if attributes.own_attributes(wrapper):
         attributes.store(wrapper)
