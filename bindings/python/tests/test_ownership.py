@@ -1,3 +1,4 @@
+import functools
 import gc
 import resource
 import subprocess
@@ -10,9 +11,17 @@ import pytest
 import mxloom as mx
 
 
+@functools.cache
+def freeze_what_is_loaded():
+    """Each collection would otherwise scan every imported module."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def without_the_collector():
     """Everything here must be freed by reference counts alone."""
+    freeze_what_is_loaded()
     for _ in range(2):  # What the runtime then forgets may be garbage too.
         gc.collect()
         mx.base.live_handles()

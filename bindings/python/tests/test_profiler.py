@@ -1,6 +1,7 @@
 """A program's own entries in a profile, and the reports, on a clock that the test sets."""
 
 import json
+import threading
 import time
 
 import pytest
@@ -119,3 +120,35 @@ def test_wrong_settings_are_refused():
     for settings in ({"format": "csv"}, {"sort_by": "name"}):
         with pytest.raises(ValueError, match="table or json"):
             profiler.dumps(**settings)
+
+
+def test_operators_and_markers_are_on_the_clock_of_the_program(trace):
+    start = time.monotonic() * 1e6
+    (worker := threading.Thread(target=mx.nd.ones(1).cbrt)).start()
+    worker.join()
+    profiler.Domain("mine").new_marker("mark").mark()
+    stop = time.monotonic() * 1e6
+    assert "cbrt" in profiler.dumps()
+    profiler.dump()
+    operator, marker = (next(e for e in trace() if e["name"] == name) for name in ("cbrt", "mark"))
+    assert start < operator["ts"] < operator["ts"] + operator["dur"] < marker["ts"] < stop
+    assert operator["tid"] != marker["tid"]
+
+
+def test_the_early_functions_and_when_a_file_is_written(trace, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    profiler.set_config(profile_symbolic=False, profile_imperative=False)
+    profiler.profiler_set_config()
+    profiler.pause(), profiler.profiler_set_state("run")
+    mx.nd.ones(1).cbrt()
+    profiler.profiler_set_state()
+    profiler.set_config(continuous_dump=True)
+    profiler.set_state("stop"), profiler.set_state("run"), profiler.set_state("run")
+    assert not (tmp_path / "profile.json").exists()
+    profiler.set_state("stop")
+    assert "cbrt" in (tmp_path / "profile.json").read_text()
+    profiler.profiler_set_config("all", "all.json")
+    profiler.set_config(profile_symbolic=False)
+    profiler.set_state("run"), mx.nd.ones(1).sqrt(), profiler.set_state("stop")
+    assert "sqrt" in (tmp_path / "all.json").read_text()
+    profiler.set_config(filename=str(tmp_path / "trace.json"))

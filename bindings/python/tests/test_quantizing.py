@@ -109,3 +109,69 @@ def test_a_histogram_grows_by_bins_of_the_same_width():
 def test_bad_input_is_refused(net, settings, cause):
     with pytest.raises(ValueError, match=cause):
         quantized(net, **settings)
+
+
+def collected(mode, *batches):
+    layer = mx.sym.FullyConnected(mx.sym.var("data"), num_hidden=1, no_bias=True, name="fc")
+    graph, *_, collector = quantization.quantize_graph(layer, {}, {}, calib_mode=mode)
+    for batch in batches:
+        collector.collect("data", mx.nd.array(batch))
+    return collector, graph
+
+
+def test_a_histogram_of_wide_bins_grows_by_as_many_as_it_needs():
+    old = np.array([1, 2]), None, -4, 4, 4
+    counts, edges, *_ = quantization.combine_histogram(old, [9], 9, 9, 9)
+    assert (counts.tolist(), edges[-1]) == ([0, 0, 1, 2, 0, 1], 12)
+
+
+@pytest.mark.parametrize(("outlier", "bins"), [(-1.9, 15203), (-2.5, 8001), (-1e6, 8001)])
+def test_an_outlier_widens_the_bins_once_their_number_would_double(monkeypatch, outlier, bins):
+    def calibrate(_, counts, edges):
+        histograms.append((counts.asnumpy(), edges.asnumpy()))
+        return [mx.nd.full(1, 0.75)]
+
+    histograms = []
+    monkeypatch.setattr("mxloom._extras.quantizing.calibration.on_arrays", calibrate)
+    collector, graph = collected("entropy", [1, 0.5, 0.5], [outlier, 0])
+    calibrated = quantization.calib_graph(graph, {}, {}, collector)[0]
+    assert float(nodes(calibrated, "quantize_v2")[0]["attrs"]["min_calib_range"]) == -0.75
+    ((counts, edges),) = histograms
+    values = np.repeat((edges[1:] + edges[:-1]) / 2, counts.astype(int))
+    np.testing.assert_allclose(values, [outlier, 0, 0.5, 0.5, 1], atol=edges[1] - edges[0])
+    assert len(counts) == bins
+
+
+def test_only_the_data_may_be_unsigned_and_each_output_has_its_own_range():
+    first, second = mx.sym.split(mx.sym.var("data"), 2)
+    layer = mx.sym.FullyConnected(first, second, num_hidden=1, no_bias=True)
+    graph = quantization.quantize_graph(layer, {}, {}, quantized_dtype="uint8")[0]
+    kinds = [each.get("attrs", {}).get("out_type", "int8") for each in nodes(graph, "quantize_v2")]
+    assert kinds == ["auto", "int8"]
+
+
+@pytest.mark.parametrize("quantize", [quantization.quantize_net, quantization.quantize_net_v2])
+def test_a_block_with_two_inputs_is_quantized_on_its_context(quantize):
+    class Summed(mx.gluon.HybridBlock):
+        def __init__(self):
+            super().__init__()
+            self.dense = mx.gluon.nn.Dense(1, in_units=1)
+
+        def hybrid_forward(self, F, x, y):  # noqa: N803
+            return self.dense(x + y)
+
+    block, x = Summed(), mx.nd.ones((1, 1), other := mx.cpu(1))
+    block.initialize(mx.init.One(), other)
+    block = quantize(block, calib_data=[[x.copyto(mx.cpu())] * 2], ctx=other)
+    graph = block(mx.sym.var("x"), mx.sym.var("y"))
+    assert [each["attrs"] for each in nodes(graph, "quantize_v2")] == [{"out_type": "auto"}]
+    assert abs(block(x, x) - 2) < 0.05
+
+
+def test_calibration_takes_batches_of_any_size_and_ignores_unused_parameters():
+    layer = mx.sym.FullyConnected(mx.sym.var("data"), num_hidden=1, no_bias=True, name="fc")
+    params = {"fc_weight": mx.nd.ones((1, 1)), "unused": mx.nd.ones(1)}
+    batches = [[mx.nd.full((n, 1), n), "a label"] for n in (1, 2, 3)]
+    settings = {"calib_mode": "naive", "calib_data": batches, "num_calib_examples": 3}
+    assert ranges(quantization.quantize_model(layer, params, {}, **settings)[0]) == [[1, 2]]
+    assert len(params) == 2
