@@ -121,6 +121,7 @@ def test_an_image_is_decoded_into_a_batch():
 
 def test_sparse_arrays():
     assert nd.sparse.csr_matrix(scipy.sparse.coo_matrix(A), [2, 3]).shape == (2, 3)
+    assert nd.sparse.BaseSparseNDArray.check_format(nd.array(A).tostype("csr"), False) is None
     unsorted = nd.sparse.row_sparse_array((A, [1, 0]), shape=(2, 3))
     with pytest.raises(mx.MXNetError):
         nd.sparse.BaseSparseNDArray.check_format(unsorted)

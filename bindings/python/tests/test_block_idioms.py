@@ -1,5 +1,7 @@
 """The parts of blocks, parameters, cells and loops that only Python has."""
 
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -30,13 +32,15 @@ def dense():
 
 
 def test_a_block_in_a_container_must_also_be_registered(recwarn):
+    warnings.simplefilter("always")
     holder = Holder([dense()])
     holder.collect_params()
     assert [each.filename for each in recwarn] == [__file__]
     holder.register_child(holder.kept[0]), holder.collect_params()
+    Holder([[[[[[[[dense()]]]]]]]]).collect_params()
     (endless := []).append(endless)
     Holder(endless).collect_params()
-    assert len(recwarn) == 1 and Holder()._alias() == "holder"
+    assert len(recwarn) == 2 and Holder()._alias() == "holder"
 
 
 def test_a_part_cannot_take_the_name_of_a_setting():

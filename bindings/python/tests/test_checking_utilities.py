@@ -324,3 +324,11 @@ def test_one_of_five_trials_must_pass_at_five_percent():
 
     # Of 100 fair draws, 41 zeros have the p-value 0.072, and 40 have 0.046.
     assert verify(41) and not verify(40) and not verify(0, 0, 0, 0, 0, 50)
+
+
+def test_only_the_requested_gradients_are_compared():
+    graph = mx.sym.elemwise_mul(X, mx.sym.var("y"), name="p")
+    found = utilities.check_consistency(graph, RUNS, grad_req={"y": "write"})
+    assert sorted(found) == ["p_output", "y"]
+    gradients = utilities.check_symbolic_backward(X * 2, [ONE], [ONE], [ONE * 2], ctx=OTHER)
+    assert gradients["x"].context == OTHER

@@ -167,6 +167,7 @@ def test_training_by_batches_resumes_from_the_last_complete_checkpoint(tmp_path)
         fit(9)
     (tmp_path / "other.params").touch(), (tmp_path / "model-epoch5batch0.params").touch()
     resumed = fit(12, context=OTHER)
+    assert resumed.trainer.optimizer.num_update == 12
     assert (resumed.max_batch, resumed.net.weight.list_ctx()) == (3, [OTHER])
     assert resumed.lines[0] == f"Resuming from {tmp_path / 'model-epoch0batch8'}"
     assert saved(tmp_path)[:3] == ["epoch0batch5", "epoch0batch8", "epoch1batch11"]

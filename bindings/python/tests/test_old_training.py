@@ -52,6 +52,7 @@ def scaled(key):
     return mx.sym.LinearRegressionOutput(PRODUCT * key, LABEL)
 
 
+@pytest.mark.filterwarnings("error")
 def test_feed_forward_takes_a_graph_for_each_bucket():
     model = mx.model.FeedForward(scaled, TWO[1], 1, arg_params=weight(), learning_rate=0)
     places = []
@@ -168,6 +169,9 @@ def test_what_a_module_gives_by_default():
     assert seen == [0, 0] and module.get_input_grads()[0].shape == (2, 1)
     buckets = mx.mod.BucketingModule(lambda key: (scaled(key), ["data"], ["softmax_label"]), 1)
     buckets.bind(*SHAPES, grad_req="add")
+    lone = mx.mod.Module(PRODUCT, label_names=None)
+    lone.bind(SHAPES[0], inputs_need_grad=True)
+    assert lone._grad_req == "write"
     assert buckets._curr_module is buckets.buckets[1] and not hasattr(buckets, "_other")
     assert mx.mod.SequentialModule().symbol is None
 
@@ -253,3 +257,13 @@ def test_svrg_averages_the_full_gradients_of_all_workers(monkeypatch):
         own = ((X[:, 0] - Y) * X[:, 0]).sum() / 2
         assert_allclose(module._param_dict[0]["fc_weight"], (own + 10) / 2)
     assert list(others) == ["fc_weight_full"]
+
+
+def test_svrgs_snapshot_runs_in_training_mode_and_ends_with_fit():
+    graph = mx.sym.LinearRegressionOutput(mx.sym.BatchNorm(PRODUCT), LABEL)
+    module, data = SVRGModule(graph, update_freq=1), batches()
+    module.fit(data, None, "mse", num_epoch=1, initializer=mx.init.One())
+    module.update_full_grads(data), module.forward(batches().next())
+    assert_allclose(module._mod_aux.get_outputs()[0], module.get_outputs()[0])
+    data.reset(), data.next(), module.init_optimizer(force_init=True)
+    assert len(list(data)) == 1

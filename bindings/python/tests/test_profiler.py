@@ -1,6 +1,8 @@
 """A program's own entries in a profile, and the reports, on a clock that the test sets."""
 
 import json
+import subprocess
+import sys
 import threading
 import time
 
@@ -152,3 +154,9 @@ def test_the_early_functions_and_when_a_file_is_written(trace, tmp_path, monkeyp
     profiler.set_state("run"), mx.nd.ones(1).sqrt(), profiler.set_state("stop")
     assert "sqrt" in (tmp_path / "all.json").read_text()
     profiler.set_config(filename=str(tmp_path / "trace.json"))
+
+
+def test_a_running_profiler_writes_its_file_at_exit(tmp_path):
+    program = "import mxloom as mx; mx.profiler.set_state('run'); mx.nd.ones(1).cbrt()"
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert "cbrt" in (tmp_path / "profile.json").read_text()

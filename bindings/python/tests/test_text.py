@@ -122,4 +122,4 @@ def test_wikitext_is_fetched_once(site, monkeypatch, home):
     assert len(corpus) == 1 and corpus[0][0].shape == (35,) and corpus[0][0].dtype == np.int32
     assert len(WikiText2(f"~/{home}/datasets/wikitext-2", seq_len=1)) == 69
     assert asked == [("gluon/dataset/wikitext-2/wikitext-2-v1.zip", WikiText2._sha1)]
-    assert len(WikiText2(segment="test", seq_len=1)) == 0
+    assert len(WikiText2(segment="test", seq_len=1)) == len(WikiText2(segment="test")) == 0

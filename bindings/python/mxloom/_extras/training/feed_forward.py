@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,13 @@ def _names(inputs: Sequence[Any] | None) -> list[str]:
 
 def _unwrapped(arrays: list[Any]) -> Any:
     return arrays[0] if len(arrays) == 1 else arrays
+
+
+@contextmanager
+def _without_labels() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the labels are called")
+        yield
 
 
 class FeedForward:
@@ -87,8 +95,7 @@ class FeedForward:
         if self.arg_params is None:
             raise AssertionError("the model has no values; fit it, or load it")
         predictor = self._module(data, self.ctx[0] if isinstance(self.ctx, list) else self.ctx)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "the labels are called")
+        with _without_labels():
             predictor.bind(data.provide_data, None, for_training=False)
         predictor.set_params(self.arg_params, self.aux_params or {})
         return predictor
@@ -145,9 +152,9 @@ class FeedForward:
             data.reset()
         parts = []
         for batch in itertools.islice(data, num_batch):
-            predictor.forward(
-                io.DataBatch(batch.data, None, 0, None, getattr(batch, "bucket_key", None))
-            )
+            with _without_labels():  # A new bucket is bound here.
+                key = getattr(batch, "bucket_key", None)
+                predictor.forward(io.DataBatch(batch.data, bucket_key=key))
             groups = [predictor.get_outputs(), *([batch.data, batch.label or []] * return_data)]
             kept = slice(-batch.pad if batch.pad else None)
             parts.append([[array.asnumpy()[kept] for array in group] for group in groups])
