@@ -22,7 +22,8 @@ end
     @test_throws FileError ND.load(joinpath(mktempdir(), "absent.params"))
     @test_throws InvalidValueError attach_grad!(ND.ones(1); grad_req=:sometimes)
     @test_throws InvalidValueError ND.ones(big(2)^70)
-    @test_throws UnknownKeyError cpu().colour
+    @test_throws "Context has no property `colour`; it has: device_type, device_id" cpu().colour
+    @test_throws "SGD has no property `colour` that can be set" SGD().colour = 1
     @test_throws "no keyword `lr`" SGD(; lr=0.1)
     @test_throws "is not available" ND.ones(1; ctx=gpu(num_gpus()))
 end

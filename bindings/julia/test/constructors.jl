@@ -18,25 +18,28 @@ end
     ]
     misnamed, count = String[], 0
     for (type, method) in extensible_constructors()
-        # Those that list their overrides follow below.
-        Symbol("overrides...") in Base.kwarg_decl(method) || continue
         types = filter(T -> T isa Type, collect(Base.unwrap_unionall(method.sig).parameters[2:end]))
         arguments = Any[stand_ins[findfirst(x -> x isa T, stand_ins)] for T in types]
-        keywords = Dict{Symbol,Any}(:unknown => 1)
+        declared = Base.kwarg_decl(method)
+        is_open = Symbol("overrides...") in declared
+        keywords = Dict{Symbol,Any}((is_open ? :unknown : declared[findfirst(==(:typename), declared) + 1]) => identity)
         refusal = caught(() -> type(arguments...; keywords...))
         while refusal isa UndefKeywordError
             keywords[refusal.var] = 1
             refusal = caught(() -> type(arguments...; keywords...))
         end
+        # A class that lists its overrides has to be constructed, which the stand-ins may not allow.
+        is_open || refusal === nothing || continue
+        is_open || (refusal = caught(() -> MXLoom.call_override(type(arguments...; keywords...), "none", [])))
         count += 1
-        named = refusal isa InvalidTypeError && startswith(refusal.msg, "$(nameof(type)) has no keyword `unknown`")
-        named || push!(misnamed, "$type: $refusal")
+        name = type === GraphModule ? :Module : nameof(type)
+        startswith(refusal.msg, is_open ? "$name has no keyword `unknown`" : "a $name does not") ||
+            push!(misnamed, "$type: $refusal")
     end
-    @test count > 200
-    @test isempty(misnamed)
+    @test count > 230
+    @test misnamed == []
 
-    forward(_, x) = x
-    @test startswith(Block(; forward).name, r"block\d") && startswith(HybridBlock(; forward).name, r"hybridblock\d")
+    @test_throws "can be overridden are get_warmup_lr, rate" FactorScheduler(1; speed=identity)
     @test_throws "must be a function" NN.Dense(1; forward=1)
     @test NN.Dense(1; forward=nothing, forward_many=nothing) isa NN.Dense
 end

@@ -62,4 +62,9 @@ end
         sprint(Base.display_error, current_exceptions())
     end
     @test occursin(place, shown) && count("caused by", shown) == 1
+    @test occursin("the same exception, thrown in a callback", shown)
+
+    # Another exception has a backtrace of its own.
+    replacing = NN.Lambda(x -> try inner(x) catch; throw(ArgumentError("other")) end)
+    @test_throws ArgumentError replacing(ND.ones(1))
 end

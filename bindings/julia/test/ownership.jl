@@ -98,3 +98,26 @@ end
     @test repr(x) == "disposed DenseNDArray"
     @test kept.doubled == [2, 2]
 end
+
+@testset "`disposing` keeps what its result holds, until an outer one ends" begin
+    is_usable(x) = isnothing(caught(() -> size(x)))
+    for wrap in (identity, x -> [x], x -> Dict(1 => x), x -> Set([(x,)]), x -> Stepped(x, NDArray[]), x -> (loop = Any[x]; push!(loop, loop)))
+        made = NDArray[]
+        disposing(() -> wrap(last(push!(made, ND.ones(1), ND.ones(2)))))
+        @test is_usable.(made) == [false, true]
+    end
+    made = NDArray[]
+    disposing() do
+        push!(made, disposing(() -> ND.ones(1)))
+        @test is_usable(made[1])
+    end
+    @test_throws ErrorException disposing(() -> (push!(made, ND.ones(1)); error("early")))
+    @test !any(is_usable, made)
+end
+
+@testset "a disposed object comes back as a new one" begin
+    updater = Updater(SGD(; momentum=0.5))
+    before = updater.optimizer
+    dispose!(before)
+    @test updater.optimizer.momentum == 0.5 && updater.optimizer === updater.optimizer !== before
+end

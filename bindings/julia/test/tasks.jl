@@ -32,6 +32,10 @@ end
     @test fetch.(tasks) == 20 .* (1:8)
 end
 
+@testset "a task may move between threads again after a callback" begin
+    @test !fetch(Threads.@spawn (sum_through_a_store((_...) -> nothing, 1); current_task().sticky))
+end
+
 @testset "a callback may wait for a task that uses the library" begin
     @test sum_through_a_store((_, pushed, stored) -> stored .+= fetch(@async 2 * pushed), 1) == 40
 end

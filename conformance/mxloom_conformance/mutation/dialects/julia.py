@@ -37,6 +37,10 @@ class Julia(Dialect):
     omitted = "Val(:omitted)"
     operators: ClassVar[Mapping[str, str]] = {**Dialect.operators, "===": "!==", "!==": "==="}
 
+    def parse(self, source: bytes) -> Node:
+        # The grammar has no constant fields, and one of them can make a whole file an error.
+        return super().parse(re.sub(rb"(?m)^(    )const ", rb"\1      ", source))
+
     def choice(self, replacement: str) -> tuple[str, str]:
         return f"(!{_ON} ? (", f") : ({replacement}))"
 
