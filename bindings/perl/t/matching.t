@@ -33,6 +33,10 @@ reads 'DataDesc.new', sub { mx->io->DataDesc( 'a', [1], 'int8', 'name' ) }, { la
 reads 'NDArrayIter.new', sub { mx->io->NDArrayIter( $one, undef, 1, 0, 'pad', 'data', 'label' ) }, { data_name => '"data"', label_name => '"label"' }, 'two such values';
 reads 'NDArrayIter.new', sub { mx->io->NDArrayIter( $one, undef, 1, 0, 'pad', label_name => 'a' ) }, { data_name => '"data"', label_name => '"a"' }, 'a later name';
 reads 'NDArrayIter.new', sub { mx->io->NDArrayIter( $one, undef, 1, 0, 'pad', data_name => 'a' ) }, { data_name => '"a"' }, 'the next name';
+reads 'recordio.pack', sub { mx->recordio->pack( s => 'a', header => [ 0, 1, 2, 3 ] ) }, { s => '{"array": [97]}' }, 'a word is no record';
+reads 'MXRecordIO.new', sub { mx->recordio->MXRecordIO( 'flag', 'w' ) }, { uri => '"flag"', flag => '"w"' }, 'but it may be a path';
+reads 'nd.save', sub { $nd->save( 'fname', { a => $one } ) }, { fname => '"fname"', data => '{"a": {"object": null}}' }, 'before a hash of arrays';
+reads 'KVStore.set_updater', sub { mx->kv->create->set_updater( { updater => sub { } } ) }, { updater => '{"function": null}' }, 'a hash is no callback';
 reads 'EvalMetric.new', sub { mx->metric->EvalMetric( unit => 'm', name => 'a' ) }, { name => '"a"', settings => '{"unit": "m"}' }, 'a further pair before the name';
 reads 'EvalMetric.new', sub { mx->metric->EvalMetric( 'a', settings => { b => 1 }, c => 2 ) }, { settings => '{"b": 1, "c": 2}' }, 'further pairs in a hash';
 reads 'EvalMetric.new', sub { mx->metric->EvalMetric( 'a', settings => 1 ) }, { settings => '{"settings": 1}' }, 'one that is named like that hash';
@@ -77,17 +81,20 @@ is mx->autograd->record( @{$_} ), 0, 'the code comes first or last'
 is_deeply [ $nd->waitall ], [], 'a function without a result gives an empty list';
 
 # A dry run does not look at the receiver, so any object serves.
-my %TEXT_OF = ( int => [ '2e0', '2' ], float => [ '0.5', '0.5' ], bool => [ '2', 'true' ], string => [ 2, '"2"' ] );
+my %TEXT_OF = ( int => [ '2e0', '2' ], float => [ '0.5', '0.5' ], bool => [ '2', 'true' ], string => [ 2, '"2"' ], map => [ {}, '{}' ], list => [ [], '[]' ] );
 my ( $signatures, $types, @wrong ) = ( \%AI::MXLoom::Internal::Signatures::BY_KEY, \%AI::MXLoom::Internal::Spec::TYPES );
-my @settable = grep { $TEXT_OF{ $signatures->{$_}[1] =~ s/[?]//r } } map { /(.+)=\z/ } sort keys %{$signatures};
+my @settable = grep { $TEXT_OF{ $signatures->{$_}[1] =~ s/[?<].*//r } } map { /(.+)=\z/ } sort keys %{$signatures};
 for my $key (@settable) {
     my ( $class, $name ) = split /[.]/, $key;
     my $accessor = $types->{$class}{package}->can($name) or next;
-    my ( $given, $expected ) = @{ $TEXT_OF{ $signatures->{$key}[1] =~ s/[?]//r } };
+    my ( $given, $expected ) = @{ $TEXT_OF{ $signatures->{$key}[1] =~ s/[?<].*//r } };
     push @wrong, $key if ( eval { arrived( "$key=", sub { $one->$accessor($given) } )->{value} } // q{} ) ne $expected;
 }
-cmp_ok scalar @settable, '>', 90, 'many properties are plain values';
+cmp_ok scalar @settable, '>', 90, 'many properties are plain values or collections';
 is_deeply \@wrong, [], 'and each converts between text and numbers as it is set';
+$one->attach_grad;
+$one->_fresh_grad('2');
+is $one->_fresh_grad, 1, 'as does the mark of a fresh gradient';
 is mx->optimizer->SGD->momentum(0.5), 0.5, 'a setter gives its value';
 
 done_testing;

@@ -30,7 +30,7 @@ while ( my $package = shift @waiting ) {
             push @waiting, $result;
             push @wrong, "$package->$name" if ( $classes->{$result} // {} )->{constructor} && $name =~ /\A[A-Z]/;
         }
-        elsif ( $name =~ /\A[A-Z][a-z]/ && $package->isa('AI::MXLoom::Object') == 0 ) { push @wrong, "$package->$name" }
+        elsif ( $name =~ /\A[A-Z]/ && !$package->isa('AI::MXLoom::Object') ) { push @wrong, "$package->$name" }
     }
 }
 cmp_ok $count, '>', 1200, 'the functions were found';
@@ -40,6 +40,12 @@ my $types = \%AI::MXLoom::Internal::Spec::TYPES;
 my @names = grep { $types->{$_}{kind} eq 'object' } sort keys %{$types};
 is_deeply [ map { $AI::MXLoom::Internal::Spec::PACKAGE_OF_ID{ crc32($_) & 0x7fffffff } } @names ], [ map { $types->{$_}{package} } @names ],
   'the ABI identifies a class by the checksum of its name';
+
+for my $record ( grep { $_->{kind} eq 'record' } @{$types}{ sort keys %{$types} } ) {
+    my @fields = @{ $record->{fields} };
+    my $value  = bless [@fields], $record->{package};
+    is_deeply [ map { $value->$_ } @fields ], \@fields, "each accessor of $record->{package} reads its own field";
+}
 
 # Perl reads `Package::Class->new` as a call of the subroutine `Class`, if the package has one.
 my @hidden = grep { defined &{$_} } sort keys %{$classes};

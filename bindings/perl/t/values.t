@@ -77,7 +77,7 @@ table(
 );
 table(
     'a flag or an array', sub { my ($mean) = @_; arrived( 'image.create_augmenter', sub { mx->image->CreateAugmenter( [ 3, 2, 2 ], mean => $mean ) } )->{mean} },
-    1 => 'true', q{} => 'false', [ 1, 2 ] => '{"array": [1, 2]}', 'yes' => 'type',
+    2 => 'true', '0.0' => 'false', q{} => 'false', [ 1, 2 ] => '{"array": [1, 2]}', 'yes' => 'type',
 );
 table(
     'a column', sub { my ($column) = @_; arrived( 'ArrayDataset.new', sub { mx->gluon->data->ArrayDataset( columns => [$column] ) } )->{columns} },
@@ -85,12 +85,13 @@ table(
 );
 table(
     'a record or an object', sub { my ($input) = @_; arrived( 'DataBatch.new', sub { mx->io->DataBatch( [], provide_data => [$input] ) } )->{provide_data} },
-    [ 1, '2' ] => '[["1", [2]]]', { name => 1, shape => '2' } => '[["1", [2]]]', 'a' => 'type',
+    [ 1, '2' ] => '[["1", [2]]]', { name => 1, shape => '2' } => '[["1", [2]]]', bless( [ 1, '2' ], 'AI::MXLoom::Record::NamedShape' ) => '[["1", [2]]]', 'a' => 'type',
 );
 table(
     'one request or several', sub { my ($request) = @_; arrived( 'Symbol.bind', sub { mx->sym->var('x')->bind( mx->cpu, [], grad_req => $request ) } )->{grad_req} },
     'add' => '"add"', ['add'] => '["add"]', [] => '[]', { 1 => 'add' } => '{"1": "add"}', 'often' => 'value',
 );
+like error_of { mx->image->imdecode("\x{100}") }, qr/argument 'buf'/, 'wide characters are text';
 is kind_of { mx->sym->var( name => [] ) },                'type', 'a reference is no string';
 is kind_of { $nd->concatenate( arrays => $one ) },        'type', 'one array is no list';
 is kind_of { mx->optimizer->SGD->set_lr_mult( args_lr_mult => 1 ) }, 'type', 'a number is no map';
