@@ -353,3 +353,27 @@ def test_a_module_has_one_instance_under_all_its_names(monkeypatch):
     with pytest.raises(ModuleNotFoundError, match=r"'mxloom\.ndarray\.none'"):
         importlib.import_module("mxloom.ndarray.none")
     assert {"__name__", "gluon"} <= set(dir(mx)) and mx.module.module is mx.module
+
+
+def test_a_class_is_no_array_although_its_instances_are():
+    assert data.SimpleDataset([np.ndarray])[0] is np.ndarray
+
+
+def test_a_function_is_a_log_handler_unless_it_has_both_methods_of_a_logger():
+    def handler(level, message):
+        levels.append(level)
+
+    levels, handler.info = [], None
+    module = mx.mod.Module(X + 1, label_names=None, logger=handler)
+    for _ in range(2):
+        module.bind([("data", (1,))])
+    assert levels == ["warning"]
+
+
+def test_an_index_may_be_any_object_that_stands_for_an_integer():
+    class Position:
+        def __index__(self):
+            return 1
+
+    x = nd.arange(3)
+    assert x[Position()] == 1 and x[Position() :].shape == (2,)
