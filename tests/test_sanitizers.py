@@ -57,6 +57,11 @@ def test_the_kernels(sanitized):
 
 
 @pytest.mark.exhaustive
+def test_the_fast_path_of_eager_calls(sanitized):
+    python(sanitized, "-m", "pytest", "-qs", ROOT / "runtime" / "tests" / "test_prepared_calls.py")
+
+
+@pytest.mark.exhaustive
 def test_generated_calls(sanitized):
     python(sanitized, ROOT / "bindings" / "c" / "tests" / "generated_calls.py", "2", "100000")
 

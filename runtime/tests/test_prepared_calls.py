@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import mxloom as mx
 from mxloom import nd
+from mxloom._support.calls import call
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.sizes import size_of
 from mxloom_runtime.array import prepared_calls
@@ -193,3 +194,30 @@ def test_the_fast_paths_of_views_give_what_the_general_ones_give(key, shape):
     found = list(map(outcome, takes))
     with mock.patch.dict(catalog.shortcuts, clear=True):
         np.testing.assert_equal(found, list(map(outcome, takes)))
+
+
+def test_thousands_of_results_keep_their_own_handles():
+    before, one = mx.base.live_handles(), nd.ones(1)
+    kept = [one * number for number in range(5000)]
+    del kept[::2]
+    assert mx.base.live_handles() - before == 2501
+    assert [(array + one).asscalar() for array in kept] == list(range(2, 5001, 2))
+
+
+def test_a_long_history_with_shared_steps_is_differentiated_once():
+    (x := nd.ones(1)).attach_grad()
+    with mx.autograd.record():
+        y = x
+        for _ in range(5000):
+            y = (y + y) * 0.5
+    y.backward()
+    assert x.grad.asscalar() == 1
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [(), ("add",), ("sum", 1), (3, 1), ("add", "1"), ("add", 1, 1.5), ("add", 1, False, 0)],
+)
+def test_wrong_arguments_of_arithmetic_get_the_general_path_s_error(arguments):
+    with pytest.raises((TypeError, ValueError), match=r"NDArray\.combine"):
+        call("NDArray.combine", nd.ones(2), *arguments)
