@@ -12,6 +12,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from hypothesis import Phase, settings
 
 FOLDER = Path(__file__).parent
 ROOT = FOLDER.parents[2]
@@ -35,6 +36,10 @@ def name_of(item):
 class Server:
     def __init__(self):
         self.cases = {}
+        # Shrinking a failure can take longer than a test is given.
+        phases = (Phase.explicit, Phase.generate)
+        settings.register_profile("served", phases=phases, report_multiple_bugs=False)
+        settings.load_profile("served")
 
     def pytest_collection(self):
         return True if KNOWN_NAMES else None
