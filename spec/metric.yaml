@@ -146,7 +146,7 @@ objects:
     doc: The mean over batches of a function. In Python and Perl it may give a sum and a count instead.
     runtime: training.metric.builtin.CustomMetric
     extends: EvalMetric
-    constructor: {params: {feval: MetricFunction, name: string = custom, allow_extra_outputs: bool = false, output_names: *outputs, label_names: *labels}}
+    constructor: {params: {feval: MetricFunction, name: {type: "string?", doc: "By default, a Python function's own name, and else `custom`."}, allow_extra_outputs: bool = false, output_names: *outputs, label_names: *labels}}
   CompositeEvalMetric:
     doc: Several metrics that see the same batches.
     runtime: training.metric.registry.CompositeEvalMetric

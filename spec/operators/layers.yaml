@@ -77,7 +77,7 @@ operators:
       workspace: {type: int, default: 1024, min: 0, doc: A hint to MXNet's back ends. No result depends on it.}
       no_bias: *no_bias
       cudnn_tune: {type: "CudnnTune?", doc: A hint to MXNet's back ends. No result depends on it.}
-      cudnn_off: &cudnn_off {type: bool, default: false, doc: A hint to MXNet's back ends. No result depends on it.}
+      cudnn_off: &cudnn_off {type: bool, default: false, doc: 'On a GPU, do not use cuDNN.'}
       layout: {type: "Layout?", doc: The layout of the data and of the weight. By default the channels follow the batch.}
     positional: [kernel, num_filter, data]
     kernel: nn.convolution.Convolution

@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Pass this to mxl_open to check that the library that was loaded matches this header. */
-#define MXL_CHECKSUM "974e7db8115873e0"
+#define MXL_CHECKSUM "e26653d42eb875c8"
 
 #include "mxloom/types.h"
 

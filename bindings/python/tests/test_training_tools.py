@@ -1,5 +1,6 @@
 """The parts of training that only Python has."""
 
+import functools
 import pickle
 
 import numpy as np
@@ -132,7 +133,18 @@ def test_a_metric_keeps_lists_and_a_function_gives_a_count():
 
     both = mx.metric.create([ByClass(), lambda label, pred: (pred.sum(), 4)])
     both.update(mx.nd.ones(2), mx.nd.ones(2))
-    assert both.get_global_name_value() == [("a", 0), ("b", 2), ("custom", 0.5)]
+    assert both.get_global_name_value() == [("a", 0), ("b", 2), ("custom(<lambda>)", 0.5)]
+
+
+def test_a_metric_has_the_name_of_its_function():
+    def error(label, pred):
+        return 1.0
+
+    makers = (mx.metric.CustomMetric, mx.metric.np, mx.metric.create)
+    assert [make(error).name for make in makers] == ["error"] * 3
+    assert mx.metric.CompositeEvalMetric([error, "acc"]).get()[0] == ["error", "accuracy"]
+    assert mx.metric.CustomMetric(error, "custom").name == "custom"
+    assert mx.metric.create(functools.partial(error)).name == "custom"
 
 
 @pytest.mark.parametrize("name", ["lamb", "nadam", "ftml", "lbsgd", "dcasgd", "adamax", "lars"])

@@ -10,7 +10,7 @@ public static partial class NDContrib
     /// <param name="useGlobalStats">Use the moving statistics in training.</param>
     /// <param name="outputMeanVar">Also return the mean, and one over the standard deviation.</param>
     /// <param name="axis">The axis of the channels.</param>
-    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="cudnnOff">On a GPU, do not use cuDNN.</param>
     /// <param name="minCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="maxCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>

@@ -72,7 +72,7 @@ public static partial class Sym
     /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
-    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="cudnnOff">On a GPU, do not use cuDNN.</param>
     /// <param name="layout">The layout of the data and of the weight. By default the channels follow the batch.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -132,7 +132,7 @@ public static partial class Sym
     /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
-    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="cudnnOff">On a GPU, do not use cuDNN.</param>
     /// <param name="layout">Only layouts with the channels after the batch are supported.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -184,7 +184,7 @@ public static partial class Sym
     /// <summary>One value for each window that slides over one to three spatial axes, in each channel.</summary>
     /// <param name="kernel">The size of a window on each spatial axis. By default <c>[]</c>.</param>
     /// <param name="globalPool">Use one window that covers everything.</param>
-    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="cudnnOff">On a GPU, do not use cuDNN.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
     /// <param name="pValue">The power of lp pooling.</param>
@@ -237,7 +237,7 @@ public static partial class Sym
     /// <param name="useGlobalStats">Use the moving statistics in training.</param>
     /// <param name="outputMeanVar">Also return the mean, and one over the standard deviation.</param>
     /// <param name="axis">The axis of the channels.</param>
-    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="cudnnOff">On a GPU, do not use cuDNN.</param>
     /// <param name="minCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="maxCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
@@ -389,7 +389,7 @@ public static partial class Sym
     /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
-    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="cudnnOff">On a GPU, do not use cuDNN.</param>
     /// <param name="layout">The layout of the data and of the weight. By default the channels follow the batch.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>

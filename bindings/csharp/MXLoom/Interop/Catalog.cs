@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "974e7db8115873e0";
+    public const string Checksum = "e26653d42eb875c8";
 
     public static readonly Hook[] Hooks =
     [

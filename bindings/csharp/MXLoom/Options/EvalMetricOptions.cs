@@ -431,7 +431,7 @@ public sealed record CustomMetricOptions : EvalMetricOptions
     [SpecName("feval")]
     public required MetricFunction Feval { get; init; }
 
-    /// <summary>The constructor's <c>name</c>. By default <c>"custom"</c>.</summary>
+    /// <summary>By default, a Python function's own name, and else <c>custom</c>.</summary>
     [SpecName("name")]
     public string? Name { get; init; }
 
@@ -452,7 +452,7 @@ public sealed record CustomMetricOptions : EvalMetricOptions
     /// <inheritdoc/>
     public override CustomMetric Create() => new(
         feval: Feval,
-        name: Name ?? "custom",
+        name: Name,
         allowExtraOutputs: AllowExtraOutputs ?? false,
         outputNames: OutputNames,
         labelNames: LabelNames);

@@ -467,7 +467,7 @@ pooling poolType' kernel' stride' =
 --
 -- [@#global_pool@] Use one window that covers everything. By default @False@.
 --
--- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
+-- [@#cudnn_off@] On a GPU, do not use cuDNN. By default @False@.
 --
 -- [@#pooling_convention@] By default @#valid@.
 --

@@ -828,7 +828,7 @@ convolution = convolutionWith Nil
 --
 -- [@#cudnn_tune@] A hint to MXNet's back ends. No result depends on it.
 --
--- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
+-- [@#cudnn_off@] On a GPU, do not use cuDNN. By default @False@.
 --
 -- [@#layout@] The layout of the data and of the weight. By default the channels follow the batch.
 --
@@ -907,7 +907,7 @@ deconvolution = deconvolutionWith Nil
 --
 -- [@#cudnn_tune@] A hint to MXNet's back ends. No result depends on it.
 --
--- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
+-- [@#cudnn_off@] On a GPU, do not use cuDNN. By default @False@.
 --
 -- [@#layout@] Only layouts with the channels after the batch are supported.
 --
@@ -975,7 +975,7 @@ pooling = poolingWith Nil
 --
 -- [@#global_pool@] Use one window that covers everything. By default @False@.
 --
--- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
+-- [@#cudnn_off@] On a GPU, do not use cuDNN. By default @False@.
 --
 -- [@#pooling_convention@] By default @#valid@.
 --
@@ -1049,7 +1049,7 @@ batchNorm = batchNormWith Nil
 --
 -- [@#axis@] The axis of the channels. By default @1@.
 --
--- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
+-- [@#cudnn_off@] On a GPU, do not use cuDNN. By default @False@.
 --
 -- [@#min_calib_range@] A hint to MXNet's back ends. No result depends on it.
 --

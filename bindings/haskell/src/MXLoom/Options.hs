@@ -1089,7 +1089,7 @@ instance {-# INCOHERENT #-} Accepts MetricLike CaffeLossOptions where encode = e
 -- give a sum and a count instead.
 data CustomMetricOptions = CustomMetricOptions
   { customMetricFeval :: MetricFunction,
-    -- | By default @\"custom\"@.
+    -- | By default, a Python function's own name, and else @custom@.
     customMetricName :: Maybe String,
     -- | By default @False@.
     customMetricAllowExtraOutputs :: Bool,

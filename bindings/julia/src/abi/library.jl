@@ -2,7 +2,7 @@
 
 # Finds the native library and starts it, at the first call.
 
-const CHECKSUM = "974e7db8115873e0"
+const CHECKSUM = "e26653d42eb875c8"
 const LIBRARY_FILE = "libmxloom.so"
 const LIBRARY_VARIABLE = "MXLOOM_LIBRARY"
 # The library's path when this package was built, or its path in the package's artifact.

@@ -930,7 +930,7 @@ end
 """
     CustomMetric(
         feval::Function;
-        name::AbstractString="custom",
+        name::Union{Nothing,AbstractString}=nothing,
         allow_extra_outputs::Bool=false,
         output_names::Union{Nothing,Items}=nothing,
         label_names::Union{Nothing,Items}=nothing,
@@ -942,6 +942,7 @@ The mean over batches of a function. In Python and Perl it may give a sum and a 
 instead.
 
 - `feval`: A function is called as `f(label, pred) -> Float64`.
+- `name`: By default, a Python function's own name, and else `custom`.
 - `output_names`: The outputs of a module to look at; by default all. Such as a
   `Vector{String}`.
 - `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
@@ -950,7 +951,7 @@ It takes the overrides of [`EvalMetric`](@ref).
 """
 function CustomMetric(
     feval::Function;
-    name::AbstractString="custom",
+    name::Union{Nothing,AbstractString}=nothing,
     allow_extra_outputs::Bool=false,
     output_names::Union{Nothing,Items}=nothing,
     label_names::Union{Nothing,Items}=nothing,

@@ -569,7 +569,7 @@ class CustomMetric(EvalMetric):
     def __init__(
         self,
         feval: MetricFunction,
-        name: str = "custom",
+        name: str | None = None,
         allow_extra_outputs: bool = False,
         output_names: Sequence[str] | None = None,
         label_names: Sequence[str] | None = None,
@@ -578,6 +578,7 @@ class CustomMetric(EvalMetric):
         instead.
 
         Args:
+            name: By default, a Python function's own name, and else `custom`.
             output_names: The outputs of a module to look at; by default all.
             label_names: The labels to look at; by default all.
         """

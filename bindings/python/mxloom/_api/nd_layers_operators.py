@@ -110,7 +110,7 @@ def Convolution(
         workspace: A hint to MXNet's back ends. No result depends on it.
         no_bias: Leave out the bias.
         cudnn_tune: A hint to MXNet's back ends. No result depends on it.
-        cudnn_off: A hint to MXNet's back ends. No result depends on it.
+        cudnn_off: On a GPU, do not use cuDNN.
         layout: The layout of the data and of the weight. By default the channels follow the
             batch.
         out: Where to write the result.
@@ -172,7 +172,7 @@ def Deconvolution(
         workspace: A hint to MXNet's back ends. No result depends on it.
         no_bias: Leave out the bias.
         cudnn_tune: A hint to MXNet's back ends. No result depends on it.
-        cudnn_off: A hint to MXNet's back ends. No result depends on it.
+        cudnn_off: On a GPU, do not use cuDNN.
         layout: Only layouts with the channels after the batch are supported.
         out: Where to write the result.
         name: Ignored, so that the same code works on arrays and symbols.
@@ -220,7 +220,7 @@ def Pooling(
     Args:
         kernel: The size of a window on each spatial axis.
         global_pool: Use one window that covers everything.
-        cudnn_off: A hint to MXNet's back ends. No result depends on it.
+        cudnn_off: On a GPU, do not use cuDNN.
         stride: The step between windows; by default 1.
         pad: The padding on both sides; by default 0.
         p_value: The power of lp pooling.
@@ -276,7 +276,7 @@ def BatchNorm(
         use_global_stats: Use the moving statistics in training.
         output_mean_var: Also return the mean, and one over the standard deviation.
         axis: The axis of the channels.
-        cudnn_off: A hint to MXNet's back ends. No result depends on it.
+        cudnn_off: On a GPU, do not use cuDNN.
         min_calib_range: A hint to MXNet's back ends. No result depends on it.
         max_calib_range: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
@@ -432,7 +432,7 @@ def Convolution_v1(
         workspace: A hint to MXNet's back ends. No result depends on it.
         no_bias: Leave out the bias.
         cudnn_tune: A hint to MXNet's back ends. No result depends on it.
-        cudnn_off: A hint to MXNet's back ends. No result depends on it.
+        cudnn_off: On a GPU, do not use cuDNN.
         layout: The layout of the data and of the weight. By default the channels follow the
             batch.
         out: Where to write the result.

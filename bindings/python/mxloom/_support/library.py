@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"974e7db8115873e0"
+CHECKSUM = b"e26653d42eb875c8"
 OK, ERROR = 1, 2
 
 

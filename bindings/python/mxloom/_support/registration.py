@@ -57,7 +57,6 @@ def numpy_metric(
     numpy_feval: MetricFunction, name: str | None = None, allow_extra_outputs: bool = False
 ) -> EvalMetric:
     """A metric from a function of two NumPy arrays, by default under the function's name."""
-    name = name or numpy_feval.__name__
     return call("CustomMetric.new", None, numpy_feval, name, allow_extra_outputs)
 
 

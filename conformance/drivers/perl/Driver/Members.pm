@@ -1364,7 +1364,7 @@ our %BY_KEY = (
     'Loss.new' => { name => 'new', invocant => 'AI::MXLoom::Loss', strings => [qw(name)] },
     'TorchLoss.new' => { name => 'new', invocant => 'AI::MXLoom::TorchLoss', strings => [qw(name)] },
     'CaffeLoss.new' => { name => 'new', invocant => 'AI::MXLoom::CaffeLoss', strings => [qw(name)] },
-    'CustomMetric.new' => { name => 'new', invocant => 'AI::MXLoom::CustomMetric', strings => [qw(name)] },
+    'CustomMetric.new' => { name => 'new', invocant => 'AI::MXLoom::CustomMetric' },
     'CompositeEvalMetric.new' => { name => 'new', invocant => 'AI::MXLoom::CompositeEvalMetric', strings => [qw(name)] },
     'CompositeEvalMetric.metrics' => { name => 'metrics' },
     'CompositeEvalMetric.metrics=' => { name => 'metrics', sets => 1, live => 1 },

@@ -216,6 +216,6 @@ vary("MOD-18", constructors("Accuracy F1 MCC PCC PearsonCorrelation CrossEntropy
      settings={**_NAMES, "average": "micro", "eps": 0.25, "ignore_label": 0}, classes_first=Own(axis=0), no_global_statistics={"has_global_stats": False})
 vary("MOD-18", "TopKAccuracy.new", _metric, {"top_k": 2}, settings=_NAMES)
 vary("MOD-18", "EvalMetric.new", _metric, _NAMES)
-vary("MOD-18", "CustomMetric.new", _metric, Own(feval=lambda label, pred: float(label.sum() + pred[0, 0])), settings=_NAMES, extra_outputs={"allow_extra_outputs": True})
+vary("MOD-18", "CustomMetric.new", _metric, {"feval": lambda label, pred: float(label.sum() + pred[0, 0]), "name": "corner"}, settings=_NAMES, extra_outputs={"allow_extra_outputs": True})
 vary("MOD-18", "CompositeEvalMetric.new", _metric, {"metrics": ["acc", "ce"]}, settings=_NAMES)
 # fmt: on

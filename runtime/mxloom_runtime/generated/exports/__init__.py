@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "974e7db8115873e0"
+catalog.checksum = "e26653d42eb875c8"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "data.image.augmenters.Augmenter": 1316603266,

@@ -185,7 +185,7 @@ EXPORTS = [
 ], t.Named('CaffeLoss'), owner='training.metric.builtin.CaffeLoss', extensible=True),
     Export("CustomMetric.new", "constructor", "new", [
         t.Param('feval', t.Named('MetricFunction')),
-        t.Param('name', t.STRING, "custom"),
+        t.Param('name', t.Optional(t.STRING), None),
         t.Param('allow_extra_outputs', t.BOOL, False),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.abi import log
-from mxloom_runtime.abi.callbacks import Callback
+from mxloom_runtime.abi.callbacks import Callback, HostFunction
 from mxloom_runtime.abi.failure import Axis
+from mxloom_runtime.abi.host import PythonValue
 from mxloom_runtime.abi.types import ARRAY, FLOAT, INT, Param, Record, Union
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
@@ -152,7 +153,17 @@ class RMSE(_Regression):
         return math.sqrt(np.square(self._errors(label, pred)).mean()), 1
 
 
+def _name_of(function: HostFunction) -> str:
+    """Only Python's functions tell their names. A lambda's is `<lambda>`."""
+    target = function.target
+    name = getattr(target.value, "__name__", "") if isinstance(target, PythonValue) else ""
+    return f"custom({name})" if "<" in name else name or "custom"
+
+
 class CustomMetric(Pairwise):
+    def __init__(self, feval: HostFunction, name: str | None, **settings: Any) -> None:
+        super().__init__(_name_of(feval) if name is None else name, feval=feval, **settings)
+
     def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
         # Python's and Perl's functions may give a sum and a count, which the spec's type cannot.
         score = _SUM_OR_PAIR.call(self.settings["feval"].target, (), (label, pred))

@@ -42,7 +42,7 @@ def create(metric: Sequence[MetricLike], settings: Mapping[str, Any] | None = No
         return _registry.create(only, settings or {})
     if isinstance(only, EvalMetric):
         return only
-    defaults = {"name": "custom", "output_names": None, "label_names": None}
+    defaults: dict[str, Any] = {"name": None, "output_names": None, "label_names": None}
     return CustomMetric(**{**defaults, **(settings or {}), "feval": only})
 
 

@@ -81,7 +81,7 @@ typedef struct {
     mxl_optional_bool no_bias;
     /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /**
      * The layout of the data and of the weight. By default the channels follow the batch.
@@ -126,7 +126,7 @@ typedef struct {
     mxl_optional_bool no_bias;
     /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /** Only layouts with the channels after the batch are supported. Default: none. */
     mxl_Layout layout;
@@ -154,7 +154,7 @@ typedef struct {
     mxl_PoolType pool_type;
     /** Use one window that covers everything. Default: false. */
     mxl_optional_bool global_pool;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /** Default: "valid". */
     mxl_PoolingConvention pooling_convention;
@@ -191,7 +191,7 @@ typedef struct {
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float min_calib_range;
@@ -227,7 +227,7 @@ typedef struct {
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float min_calib_range;
@@ -399,7 +399,7 @@ typedef struct {
     mxl_optional_bool no_bias;
     /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /**
      * The layout of the data and of the weight. By default the channels follow the batch.
@@ -552,7 +552,7 @@ typedef struct {
     mxl_optional_bool no_bias;
     /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /**
      * The layout of the data and of the weight. By default the channels follow the batch.
@@ -601,7 +601,7 @@ typedef struct {
     mxl_optional_bool no_bias;
     /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /** Only layouts with the channels after the batch are supported. Default: none. */
     mxl_Layout layout;
@@ -631,7 +631,7 @@ typedef struct {
     mxl_PoolType pool_type;
     /** Use one window that covers everything. Default: false. */
     mxl_optional_bool global_pool;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /** Default: "valid". */
     mxl_PoolingConvention pooling_convention;
@@ -677,7 +677,7 @@ typedef struct {
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float min_calib_range;
@@ -719,7 +719,7 @@ typedef struct {
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float min_calib_range;
@@ -903,7 +903,7 @@ typedef struct {
     mxl_optional_bool no_bias;
     /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
+    /** On a GPU, do not use cuDNN. Default: false. */
     mxl_optional_bool cudnn_off;
     /**
      * The layout of the data and of the weight. By default the channels follow the batch.

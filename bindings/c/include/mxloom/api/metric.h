@@ -408,7 +408,7 @@ typedef struct {
 MXL_API mxl_CaffeLoss mxl_CaffeLoss_new(const mxl_CaffeLoss_new_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Default: "custom". */
+    /** By default, a Python function's own name, and else `custom`. Default: none. */
     const char *name;
     /** Default: false. */
     mxl_optional_bool allow_extra_outputs;

@@ -7,11 +7,12 @@ public partial class CustomMetric : EvalMetric
     /// <summary>
     /// The mean over batches of a function. In Python and Perl it may give a sum and a count instead.
     /// </summary>
+    /// <param name="name">By default, a Python function's own name, and else <c>custom</c>.</param>
     /// <param name="outputNames">The outputs of a module to look at; by default all.</param>
     /// <param name="labelNames">The labels to look at; by default all.</param>
     public CustomMetric(
         MetricFunction feval,
-        string name = "custom",
+        string? name = null,
         bool allowExtraOutputs = false,
         IReadOnlyList<string>? outputNames = null,
         IReadOnlyList<string>? labelNames = null)

@@ -139,7 +139,7 @@ library = readMVar opened >>= maybe (modifyMVar opened (fmap remember . maybe st
     remember native = (Just native, native)
     start = do
       native <- openNative invoke
-      outcome <- withText "974e7db8115873e0" (receive native . nativeOpen native)
+      outcome <- withText "e26653d42eb875c8" (receive native . nativeOpen native)
       case outcome of
         Right _ -> native <$ offerServices native
         Left (ListValue (_ : StringValue message : _)) ->

@@ -508,7 +508,7 @@ newCaffeLoss named' =
 
 -- | The mean over batches of a function. In Python and Perl it may give a sum and a count instead.
 --
--- [@#name@] By default @\"custom\"@.
+-- [@#name@] By default, a Python function's own name, and else @custom@.
 --
 -- [@#allow_extra_outputs@] By default @False@.
 --
@@ -522,7 +522,7 @@ newCustomMetric ::
   -- | @feval@
   MetricFunction ->
   Args
-    '[ Optional "name" String,
+    '[ Optional "name" (Maybe String),
        Optional "allow_extra_outputs" Bool,
        Optional "output_names" (Maybe [String]),
        Optional "label_names" (Maybe [String]),

@@ -147,7 +147,7 @@ cross-correlation.
 - `no_bias`: Leave out the bias.
 - `cudnn_tune`: A hint to MXNet's back ends. No result depends on it. A hint to MXNet's back
   ends. No result depends on it. One of `:off`, `:limited_workspace`, `:fastest`.
-- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
+- `cudnn_off`: On a GPU, do not use cuDNN.
 - `layout`: The layout of the data and of the weight. By default the channels come just
   before the batch. The order of the batch (N), channel (C) and spatial (D, H, W) axes, read
   from the last dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`,
@@ -231,7 +231,7 @@ one entry for each input channel.
 - `no_bias`: Leave out the bias.
 - `cudnn_tune`: A hint to MXNet's back ends. No result depends on it. A hint to MXNet's back
   ends. No result depends on it. One of `:off`, `:limited_workspace`, `:fastest`.
-- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
+- `cudnn_off`: On a GPU, do not use cuDNN.
 - `layout`: Only layouts with the channels just before the batch are supported. The order of
   the batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
   first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
@@ -304,7 +304,7 @@ One value for each window that slides over one to three spatial dimensions, in e
 - `pool_type`: How the elements of a window are combined. One of `:max`, `:avg`, `:sum`,
   `:lp`.
 - `global_pool`: Use one window that covers everything.
-- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
+- `cudnn_off`: On a GPU, do not use cuDNN.
 - `pooling_convention`: How to handle a last window that does not fit: valid drops it, full
   keeps it, and same keeps every window that starts inside the data. One of `:valid`,
   `:full`, `:same`.
@@ -381,7 +381,7 @@ and moving_var. Inference uses those two.
 - `use_global_stats`: Use the moving statistics in training.
 - `output_mean_var`: Also return the mean, and one over the standard deviation.
 - `axis`: The dimension of the channels.
-- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
+- `cudnn_off`: On a GPU, do not use cuDNN.
 - `min_calib_range`: A hint to MXNet's back ends. No result depends on it.
 - `max_calib_range`: A hint to MXNet's back ends. No result depends on it.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
@@ -648,7 +648,7 @@ Convolution, under its name in old graphs.
 - `no_bias`: Leave out the bias.
 - `cudnn_tune`: A hint to MXNet's back ends. No result depends on it. A hint to MXNet's back
   ends. No result depends on it. One of `:off`, `:limited_workspace`, `:fastest`.
-- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
+- `cudnn_off`: On a GPU, do not use cuDNN.
 - `layout`: The layout of the data and of the weight. By default the channels come just
   before the batch. The order of the batch (N), channel (C) and spatial (D, H, W) axes, read
   from the last dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`,

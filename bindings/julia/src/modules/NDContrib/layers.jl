@@ -28,7 +28,7 @@ BatchNorm, followed by relu.
 - `use_global_stats`: Use the moving statistics in training.
 - `output_mean_var`: Also return the mean, and one over the standard deviation.
 - `axis`: The dimension of the channels.
-- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
+- `cudnn_off`: On a GPU, do not use cuDNN.
 - `min_calib_range`: A hint to MXNet's back ends. No result depends on it.
 - `max_calib_range`: A hint to MXNet's back ends. No result depends on it.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.

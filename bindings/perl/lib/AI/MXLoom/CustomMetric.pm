@@ -27,7 +27,7 @@ It has the methods of L<AI::MXLoom::EvalMetric> too.
 
 =head2 new
 
-    AI::MXLoom::CustomMetric->new( $feval, name => 'custom', allow_extra_outputs => 0,
+    AI::MXLoom::CustomMetric->new( $feval, name => undef, allow_extra_outputs => 0,
         output_names => undef, label_names => undef )
 
 The mean over batches of a function. In Python and Perl it may give a sum and a count instead.
@@ -36,7 +36,9 @@ The mean over batches of a function. In Python and Perl it may give a sum and a 
 
 =item C<< feval >>: C<< sub ($label, $pred) >>
 
-=item C<< name >>: C<< Str >>
+=item C<< name >>: C<< Maybe[Str] >>
+
+By default, a Python function's own name, and else C<custom>.
 
 =item C<< allow_extra_outputs >>: C<< Bool >>
 

@@ -486,7 +486,7 @@ calls =
         answer request $
           Lib.newCustomMetric
             (given "feval" readMetricFunction request)
-            ( #name :=? optional "name" readString request
+            ( #name :=? optional "name" (orNull readString) request
                 .& #allow_extra_outputs :=? optional "allow_extra_outputs" readBool request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request

@@ -152,7 +152,7 @@ leakyRelu named' =
 --
 -- [@#cudnn_tune@] A hint to MXNet's back ends. No result depends on it.
 --
--- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
+-- [@#cudnn_off@] On a GPU, do not use cuDNN. By default @False@.
 --
 -- [@#layout@] The layout of the data and of the weight. By default the channels follow the batch.
 --
@@ -226,7 +226,7 @@ convolution named' =
 --
 -- [@#cudnn_tune@] A hint to MXNet's back ends. No result depends on it.
 --
--- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
+-- [@#cudnn_off@] On a GPU, do not use cuDNN. By default @False@.
 --
 -- [@#layout@] Only layouts with the channels after the batch are supported.
 --
@@ -287,7 +287,7 @@ deconvolution named' =
 --
 -- [@#global_pool@] Use one window that covers everything. By default @False@.
 --
--- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
+-- [@#cudnn_off@] On a GPU, do not use cuDNN. By default @False@.
 --
 -- [@#pooling_convention@] By default @#valid@.
 --
@@ -357,7 +357,7 @@ pooling named' =
 --
 -- [@#axis@] The axis of the channels. By default @1@.
 --
--- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
+-- [@#cudnn_off@] On a GPU, do not use cuDNN. By default @False@.
 --
 -- [@#min_calib_range@] A hint to MXNet's back ends. No result depends on it.
 --
@@ -606,7 +606,7 @@ softmaxActivation named' =
 --
 -- [@#cudnn_tune@] A hint to MXNet's back ends. No result depends on it.
 --
--- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
+-- [@#cudnn_off@] On a GPU, do not use cuDNN. By default @False@.
 --
 -- [@#layout@] The layout of the data and of the weight. By default the channels follow the batch.
 --

@@ -40,7 +40,7 @@ sub _load_first {
 }
 
 my $path = _load_first();
-if ( my $failure = start('974e7db8115873e0') ) {
+if ( my $failure = start('e26653d42eb875c8') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 

@@ -206,7 +206,7 @@ Also called C<Caffe>.
 
 =head2 CustomMetric
 
-    mx->metric->CustomMetric( $feval, name => 'custom', allow_extra_outputs => 0,
+    mx->metric->CustomMetric( $feval, name => undef, allow_extra_outputs => 0,
         output_names => undef, label_names => undef )
 
 The mean over batches of a function. In Python and Perl it may give a sum and a count instead.

@@ -32,7 +32,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#axis@] The axis of the channels. By default @1@.
 --
--- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
+-- [@#cudnn_off@] On a GPU, do not use cuDNN. By default @False@.
 --
 -- [@#min_calib_range@] A hint to MXNet's back ends. No result depends on it.
 --

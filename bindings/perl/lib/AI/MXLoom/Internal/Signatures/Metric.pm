@@ -65,7 +65,7 @@ our %BY_KEY = (
     'Loss.new' => ['name:string= output_names:list<string>?= label_names:list<string>?=', 'Loss'],
     'TorchLoss.new' => ['name:string= output_names:list<string>?= label_names:list<string>?=', 'TorchLoss'],
     'CaffeLoss.new' => ['name:string= output_names:list<string>?= label_names:list<string>?=', 'CaffeLoss'],
-    'CustomMetric.new' => ['feval:MetricFunction name:string= allow_extra_outputs:bool= output_names:list<string>?= label_names:list<string>?=', 'CustomMetric'],
+    'CustomMetric.new' => ['feval:MetricFunction name:string?= allow_extra_outputs:bool= output_names:list<string>?= label_names:list<string>?=', 'CustomMetric'],
     'CompositeEvalMetric.new' => ['metrics:list<MetricLike>?= name:string= output_names:list<string>?= label_names:list<string>?=', 'CompositeEvalMetric'],
     'CompositeEvalMetric.metrics' => ['', 'list<EvalMetric>', 'view', 'live'],
     'CompositeEvalMetric.metrics=' => ['value:list<EvalMetric>', undef],

@@ -198,7 +198,7 @@ A hint to MXNet's back ends. No result depends on it.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-A hint to MXNet's back ends. No result depends on it.
+On a GPU, do not use cuDNN.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
@@ -280,7 +280,7 @@ A hint to MXNet's back ends. No result depends on it.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-A hint to MXNet's back ends. No result depends on it.
+On a GPU, do not use cuDNN.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
@@ -322,7 +322,7 @@ Use one window that covers everything.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-A hint to MXNet's back ends. No result depends on it.
+On a GPU, do not use cuDNN.
 
 =item C<< pooling_convention >>: C<< 'valid' | 'full' | 'same' >>
 
@@ -407,7 +407,7 @@ The axis of the channels.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-A hint to MXNet's back ends. No result depends on it.
+On a GPU, do not use cuDNN.
 
 =item C<< min_calib_range >>: C<< Maybe[Num] >>
 
@@ -656,7 +656,7 @@ A hint to MXNet's back ends. No result depends on it.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-A hint to MXNet's back ends. No result depends on it.
+On a GPU, do not use cuDNN.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 

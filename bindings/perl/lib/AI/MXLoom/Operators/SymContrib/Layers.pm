@@ -72,7 +72,7 @@ The axis of the channels.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-A hint to MXNet's back ends. No result depends on it.
+On a GPU, do not use cuDNN.
 
 =item C<< min_calib_range >>: C<< Maybe[Num] >>
 
