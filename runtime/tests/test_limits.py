@@ -103,13 +103,19 @@ def test_no_array_gets_a_33rd_dimension(make):
     [
         lambda: mx.sym.repeat(mx.sym.var("x"), repeats=2**62).sum().eval(x=mx.nd.ones(4)),
         lambda: mx.nd.sparse.zeros("row_sparse", (2**55, 2)).asnumpy(),
-        lambda: mx.nd.LRN(mx.nd.ones((1, 1, 1, 1)), nsize=2**63 - 1),
         lambda: list(mx.gluon.data.RandomSampler(2**62)),
     ],
 )
 def test_an_impossible_allocation(make):
     with pytest.raises(MemoryError, match="allocate"):
         make()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_window_far_wider_than_the_channels_costs_nothing(dtype):
+    size = 2**63 - 1
+    damped = mx.nd.LRN(mx.nd.ones((1, 3, 1, 1), dtype=dtype), nsize=size, alpha=5.0 * size, knorm=1)
+    assert damped.asnumpy().ravel().tolist() == pytest.approx([16**-0.75] * 3)
 
 
 def test_very_many_layers_are_counted_at_once():

@@ -39,7 +39,9 @@ class Python(Dialect):
         if node.type == "conditional_expression":
             return parts(node)[1]
         found = parts(node)[0] if node.type == "if_clause" else super().condition(node)
-        return None if text(found).endswith("TYPE_CHECKING") else found
+        # A parent and a child that changed places could fork without end.
+        is_left = text(found).endswith("TYPE_CHECKING") or "os.fork()" in text(found)
+        return None if is_left else found
 
     def call(self, node: Node) -> Call | None:
         listed = node.child_by_field_name("arguments")

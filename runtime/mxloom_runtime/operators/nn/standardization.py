@@ -133,9 +133,10 @@ class LocalResponseNorm(FloatsOnly, Differentiable):
 
     def _neighbourhood(self, array: Array) -> Array:
         """Alpha times the mean over nearby channels."""
-        size = self.settings["nsize"]
-        padded = np.pad(array, [(0, 0), (size // 2, size // 2), (0, 0), (0, 0)])
-        total = sum(padded[:, start : start + array.shape[1]] for start in range(size))
+        size, channels = self.settings["nsize"], array.shape[1]
+        reach = min(size // 2, channels)
+        padded = np.pad(array, [(0, 0), (reach, reach), (0, 0), (0, 0)])
+        total = sum(padded[:, start : start + channels] for start in range(2 * reach + 1))
         return as_array(total * (self.settings["alpha"] / size))
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
