@@ -23,9 +23,9 @@ def test_a_failure_is_that_of_one_test_and_shows_what_it_printed(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import mxloom; mxloom.misc.FactorScheduler = None")
     command = dataclasses.replace(BINDINGS["python"].test_command(tmp_path), cwd=tmp_path)
     with contextlib.closing(OwnTests(command, DEFAULT_TIMEOUT)) as tests:
-        failure = tests.run("test_tools.py::test_the_early_schedule")
+        failure = tests.run("bindings/python/tests/test_tools.py::test_the_early_schedule")
         assert "'NoneType' object is not callable" in failure.stderr
-        assert tests.run("test_tools.py::test_c_values") is None
+        assert tests.run("bindings/python/tests/test_tools.py::test_c_values") is None
 
 
 def test_a_test_that_lacks_a_package_is_reported_as_skipped(skipping_if_unavailable, tmp_path):

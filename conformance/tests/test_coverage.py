@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from mxloom_conformance import coverage, runner, targets
+from mxloom_conformance.arguments.overrides import override_scenarios
 from mxloom_conformance.coverage import goals, waivers
 from mxloom_conformance.coverage.effects import Tampering, load_effects
 from mxloom_conformance.operators import hard_value_scenarios, operator_sample, operator_scenarios
@@ -84,7 +85,7 @@ def test_an_argument_counts_only_if_its_check_fails_without_it(monkeypatch):
 @pytest.mark.parametrize("share", [40, pytest.param(1, marks=pytest.mark.exhaustive)])
 def test_the_recorded_effects_still_hold(share, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    checks = [*SCENARIOS, *operator_scenarios(0, 0, ()), *probe_scenarios()]
+    checks = [*SCENARIOS, *operator_scenarios(0, 0, ()), *probe_scenarios(), *override_scenarios()]
     checks += hard_value_scenarios(operator_sample(1, 0))
     by_name, effects = {each.name: each for each in checks}, load_effects()
     assert effects.keys() <= by_name.keys()

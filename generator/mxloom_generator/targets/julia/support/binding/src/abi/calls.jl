@@ -56,7 +56,7 @@ function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{
         encode_all(encoder, arguments)
     catch cause
         foreach(forget_host, encoder.contexts)
-        cause isa MXNetError ? throw(typeof(cause)("$key: $(cause.msg)")) : rethrow()
+        cause isa MXLoomError ? throw(typeof(cause)("$key: $(cause.msg)")) : rethrow()
     end
     return GC.@preserve encoder values send(key, pointer(values), length(values), origin)
 end
