@@ -23,6 +23,8 @@ from mxloom_runtime.operators.sparse import dispatch
 from mxloom_runtime.operators.sparse.values import stored, with_stored
 from mxloom_runtime.operators.table import Operation
 
+_MOST_SIGNATURES = 64
+
 
 def new_call(context: Context) -> Call:
     return Call(scope.current().training, random.generator(), context)
@@ -63,7 +65,7 @@ def run(
     signature = tuple([(array.shape, array.dtype) for array in inputs])
     if signature not in operation.valid_inputs:
         _validate(operation, inputs)
-        if len(operation.valid_inputs) >= table.MOST_SIGNATURES:
+        if len(operation.valid_inputs) >= _MOST_SIGNATURES:
             operation.valid_inputs.clear()
         operation.valid_inputs.add(signature)
     call = new_call(context or (inputs[0].context if inputs else current_context()))

@@ -211,8 +211,7 @@ class NDArray:
         self.buffer, self.entry = other._shared().detached(), None
         self._values, self._version, self.offset = other._values, other._version, other.offset
         self.context, self.shape = other.context, other.shape
-        if other.stype != "default":
-            vars(self).update(vars(other))
+        vars(self).update(vars(other))
         self.buffer.views.add(self)
 
     def backward(self, out_grad: NDArray | None, retain_graph: bool, train_mode: bool) -> None:

@@ -25,8 +25,6 @@ from mxloom_runtime.operators.inference import require_sizes
 from mxloom_runtime.operators.kernel import Kernel
 
 _BY_NAME = {name: each for each in DEFINITIONS for name in (each.name, *each.aliases)}
-MOST_SIGNATURES = 64
-"""In an operation's cache."""
 
 
 @dataclass(frozen=True)
