@@ -23,7 +23,7 @@ static void run_parts(const void *args)
 
 /* Elementwise calls, whose first word is their count. They take turns on pieces that fit in the L1
    cache. A pointer into `markers` stands for a temporary, which exists only for one piece. */
-enum { PIECE = 1024, PIECES_PER_TASK = 16 };
+enum { PIECE = 1024, PIECES_PER_TASK = 16, ELEMENTWISE_WORDS = 18 };
 typedef struct {
     const Program *program;
     int64_t count;
@@ -39,11 +39,12 @@ static void run_pieces(const void *job, int64_t number)
     int64_t start = number * PIECES_PER_TASK * PIECE;
     for (int piece = 0; room && piece < PIECES_PER_TASK && start < fused->count; piece++, start += PIECE)
         for (Py_ssize_t at = 0; at < fused->program->count; at++) {
-            KernelCall call = fused->program->calls[at];
+            KernelCall call;
+            memcpy(&call, &fused->program->calls[at], offsetof(KernelCall, words[ELEMENTWISE_WORDS]));
             call.words[0].integer = Py_MIN(PIECE, fused->count - start);
             if (fused->layouts[at].takes_start)
                 call.words[1].integer = start;
-            for (int word = fused->layouts[at].first_pointer; word < MOST_WORDS && call.words[word].pointer; word++) {
+            for (int word = fused->layouts[at].first_pointer; word < ELEMENTWISE_WORDS && call.words[word].pointer; word++) {
                 float *array = call.words[word].pointer;
                 const uintptr_t marker = ((uintptr_t)array - (uintptr_t)fused->markers) / sizeof *array;
                 call.words[word].pointer = marker < (uintptr_t)fused->temporaries ? room + marker * PIECE : array + start;

@@ -7,7 +7,7 @@
 #include "kernel_call.h"
 
 /* One call of a kernel. The words are the fields of its struct; those that are not given are zero. */
-enum { MOST_WORDS = 34 };
+enum { MOST_WORDS = 46 };
 typedef struct {
     Kernel *kernel;
     union {

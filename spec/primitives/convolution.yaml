@@ -14,9 +14,9 @@ primitives:
       activation: activation
   convolve_separable:
     doc: >-
-      Three calls of `convolve`: an optional 1 x 1 expansion to the middle channels, a depthwise one
-      over the window, and a 1 x 1 projection. The first two activations may only clamp. A
-      blocked array is in the kernel's own layout, and `added` has that of the output.
+      Up to three calls of `convolve`: an optional expansion to the middle channels, a depthwise one
+      over the window, and an optional 1 x 1 projection by `weight`. A blocked array is in the
+      kernel's own layout, and `added` has that of the output. Only a 1 x 1 expansion can read one.
     args:
       output: out
       data: in
@@ -26,10 +26,11 @@ primitives:
       depthwise: in
       depthwise_scale: in?
       depthwise_shift: in?
-      weight: in
+      weight: in?
       scale: in?
       shift: in?
       added: in?
+      expansion_window: window
       window: window
       samples: int
       channels: int

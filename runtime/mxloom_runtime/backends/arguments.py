@@ -24,12 +24,12 @@ elements per block.
 
 
 class Activation(IntEnum):
-    """The activations that kernels can fuse. Each one's derivative follows from its output.
+    """The activations that kernels can fuse.
 
-    `RELU6`, which clips to 0 and 6, is the exception. It is fused only where no gradient follows.
+    Up to `SIGMOID`, the derivative follows from the output. The rest are fused only in inference.
     """
 
-    IDENTITY, RELU, TANH, SIGMOID, RELU6 = range(5)
+    IDENTITY, RELU, TANH, SIGMOID, RELU6, SWISH, HARD_SWISH = range(7)
 
 
 class Layout(NamedTuple):

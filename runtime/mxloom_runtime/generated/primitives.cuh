@@ -14,11 +14,12 @@ typedef struct {
     const Stored *added;
 } convolve_args;
 
-/* Three calls of `convolve`: an optional 1 x 1 expansion to the middle channels, a
-   depthwise one over the window, and a 1 x 1 projection. The first two activations may
-   only clamp. A blocked array is in the kernel's own layout, and `added` has that of the
-   output. */
+/* Up to three calls of `convolve`: an optional expansion to the middle channels, a
+   depthwise one over the window, and an optional 1 x 1 projection by `weight`. A blocked
+   array is in the kernel's own layout, and `added` has that of the output. Only a 1 x 1
+   expansion can read one. */
 typedef struct {
+    Window expansion_window;
     Window window;
     Index samples;
     Index channels;

@@ -63,10 +63,11 @@ class Primitives:
         depthwise: Array,
         depthwise_scale: Array | None = None,
         depthwise_shift: Array | None = None,
-        weight: Array,
+        weight: Array | None = None,
         scale: Array | None = None,
         shift: Array | None = None,
         added: Array | None = None,
+        expansion_window: Window2d,
         window: Window2d,
         samples: int,
         channels: int,
@@ -78,13 +79,13 @@ class Primitives:
         data_is_blocked: bool,
         output_is_blocked: bool,
     ) -> None:
-        """Three calls of `convolve`: an optional 1 x 1 expansion to the middle channels, a
-        depthwise one over the window, and a 1 x 1 projection. The first two activations may
-        only clamp. A blocked array is in the kernel's own layout, and `added` has that of the
-        output."""
+        """Up to three calls of `convolve`: an optional expansion to the middle channels, a
+        depthwise one over the window, and an optional 1 x 1 projection by `weight`. A blocked
+        array is in the kernel's own layout, and `added` has that of the output. Only a 1 x 1
+        expansion can read one."""
         self.append(
             "convolve_separable",
-            (*window.integers, samples, channels, middle, filters, expansion_activation, depthwise_activation, activation, data_is_blocked, output_is_blocked),
+            (*expansion_window.integers, *window.integers, samples, channels, middle, filters, expansion_activation, depthwise_activation, activation, data_is_blocked, output_is_blocked),
             (),
             (output, data, expansion, expansion_scale, expansion_shift, depthwise, depthwise_scale, depthwise_shift, weight, scale, shift, added),
             None,

@@ -46,7 +46,14 @@ static void run_ranges(const void *args, Range *range, int64_t count, int64_t si
 #define READ(array) load_first((array) + at, end - at)
 #define WRITE(array, value) store_first((array) + at, value, end - at)
 
-typedef enum { IDENTITY, RELU, TANH, SIGMOID, RELU6 } Activation;
+typedef enum { IDENTITY, RELU, TANH, SIGMOID, RELU6, SWISH, HARD_SWISH } Activation;
+
+INLINE bool is_clamp(Activation a) { return a == IDENTITY || a == RELU || a == RELU6; }
+
+/* Runs the statement that follows once, with the activation as a constant. */
+#define WITH_ACTIVATION(activation, constant) \
+    UNROLLED for (Activation constant = IDENTITY; constant <= HARD_SWISH; constant++) \
+        if ((activation) == constant)
 
 INLINE vec activated(vec x, Activation activation)
 {
@@ -58,7 +65,11 @@ INLINE vec activated(vec x, Activation activation)
     case TANH:
         return vec_tanh(x);
     case SIGMOID:
-        return 1 / (1 + vec_exp(-x));
+        return vec_sigmoid(x);
+    case SWISH:
+        return x / (1 + bounded_exp(-x));
+    case HARD_SWISH:
+        return x * at_most(at_least(multiply_add(x, splat(1.0f / 6), splat(0.5f)), splat(0)), splat(1));
     default:
         return x;
     }
@@ -75,7 +86,7 @@ INLINE void finish_as(float *to, const float *from, int64_t count, vec scale, ve
     if (at < count) {
         Lanes rest = lanes_before(count - at);
         vec x = multiply_add(load_lanes(from + at, rest), scale, shift);
-        store_lanes(to + at, activated(added ? x + load_lanes(added + at, rest) : x, activation), rest);
+        store_first(to + at, activated(added ? x + load_lanes(added + at, rest) : x, activation), count - at);
     }
 }
 
@@ -83,12 +94,8 @@ INLINE void finish_as(float *to, const float *from, int64_t count, vec scale, ve
 static void finish(float *to, const float *from, int64_t count, float scale, float shift,
                    const float *added, Activation activation)
 {
-    if (activation == IDENTITY)
-        finish_as(to, from, count, splat(scale), splat(shift), added, IDENTITY);
-    else if (activation == RELU)
-        finish_as(to, from, count, splat(scale), splat(shift), added, RELU);
-    else
-        finish_as(to, from, count, splat(scale), splat(shift), added, activation);
+    WITH_ACTIVATION(activation, constant)
+        finish_as(to, from, count, splat(scale), splat(shift), added, constant);
 }
 
 /* What follows a matrix multiplication or a convolution, while its sums are still at hand. Any of
@@ -112,17 +119,21 @@ INLINE Epilogue epilogue_from(const Epilogue *e, int64_t row, int64_t column, in
                       e->bias ? e->bias + column : NULL, e->added ? e->added + offset : NULL, e->activation};
 }
 
-static void finish_rows(const Epilogue *e, float *first, int64_t distance, int64_t rows, int64_t width)
+/* `added` has the distance of `to`. */
+static void finish_into(const Epilogue *e, float *to, int64_t distance, const float *from, int64_t pitch, int64_t rows,
+                        int64_t width)
 {
     const Epilogue own = *e;
-    for (int64_t row = 0; row < rows && !is_empty(&own); row++, first += distance) {
+    for (int64_t row = 0; row < rows; row++, to += distance, from += pitch) {
         const float scale = own.scale ? own.scale[row] : 1, shift = own.shift ? own.shift[row] : -0.0f;
-        const float *added = own.added ? own.added + row * distance : own.bias;
-        if (width < LANES)
-            finish_as(first, first, width, splat(scale), splat(shift), added, own.activation);
-        else
-            finish(first, first, width, scale, shift, added, own.activation);
+        finish(to, from, width, scale, shift, own.added ? own.added + row * distance : own.bias, own.activation);
     }
+}
+
+INLINE void finish_rows(const Epilogue *e, float *first, int64_t distance, int64_t rows, int64_t width)
+{
+    if (!is_empty(e))
+        finish_into(e, first, distance, first, distance, rows, width);
 }
 
 ELEMENTWISE(activate)

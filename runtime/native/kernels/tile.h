@@ -189,7 +189,7 @@ static void multiply_panel(Tile *tile, RowStarts a, RowStarts c, int64_t rows)
 {
     const Epilogue *e = tile->epilogue;
     const bool is_ragged = tile->width % LANES;
-    const bool is_fused = e && !is_ragged && e->activation != TANH && e->activation != SIGMOID;
+    const bool is_fused = e && !is_ragged && is_clamp(e->activation);
     const bool is_regular = tile->width == PANEL_WIDTH && !a.offsets && !c.offsets && !tile->b_rows;
     const int64_t whole = is_regular ? most(rows / TILE_ROWS - (rows % TILE_ROWS > 0), 0) * TILE_ROWS : 0;
     if (whole)

@@ -197,10 +197,13 @@ INLINE float sum_of_lanes(vec x)
 /* A long sum adds this many terms in each lane, and then moves them to a total in double. */
 enum { RUN_TERMS = 64, RUN_FLOATS = RUN_TERMS * LANES };
 
+/* Adding it leaves the nearest integer in the low bits, with the bias of a float's exponent. */
+#define EXPONENT_SHIFTER splat(0x1.8p23f + 127)
+
 /* exp(x) is 2^n (1 + p), with p from Taylor's series of exp(r) - 1 for r within ln(2) / 2. */
 INLINE vec exp_remainder(vec x, mask *n)
 {
-    const vec shifter = splat(0x1.8p23f); /* Adding it leaves the nearest integer in the low bits. */
+    const vec shifter = EXPONENT_SHIFTER;
     vec shifted = multiply_add(x, splat(1.44269504f), shifter), whole = shifted - shifter;
     *n = (mask)((bits)shifted - (bits)shifter);
     vec r = multiply_add(whole, splat(-0x1.62e4p-1f), x);
@@ -213,7 +216,8 @@ INLINE vec exp_remainder(vec x, mask *n)
     return multiply_add(r * r, p, r);
 }
 
-INLINE vec power_of_two(mask n) { return (vec)(((bits)n + 127) << 23); }
+/* The shift keeps only the shifter's bias. After `exp_remainder`, the compiler cancels the sum. */
+INLINE vec power_of_two(mask n) { return (vec)(((bits)n + (bits)EXPONENT_SHIFTER) << 23); }
 
 INLINE vec vec_exp(vec x)
 {
@@ -223,6 +227,16 @@ INLINE vec vec_exp(vec x)
        zero, as under an attention mask, is not reached by underflow, which is slow. */
     return (vec)(~(x < -104) & (mask)(1 + p)) * power_of_two(n >> 1) * power_of_two(n - (n >> 1));
 }
+
+/* Cheaper, for a term of a sum with 1. It stops falling at 1e-38, and overflows from 88.4 on. */
+INLINE vec bounded_exp(vec x)
+{
+    mask n;
+    const vec p = exp_remainder(at_most(at_least(x, splat(-87)), splat(89)), &n), scale = power_of_two(n);
+    return (1 + p) * scale;
+}
+
+INLINE vec vec_sigmoid(vec x) { return 1 / (1 + bounded_exp(-x)); }
 
 INLINE vec polynomial(vec x, const float *coefficients, const int count)
 {
@@ -239,7 +253,11 @@ INLINE vec normal_share(vec x, vec *bell)
     static const float coefficients[] = {0.035428077f, -0.15617757f, 0.20459138f, -0.05206723f,
                                          0.12770998f,  0.10017026f,  0.12071307f, 0.119631946f};
     const vec t = 1 / multiply_add(vec_abs(x), splat(0.3f), splat(1));
-    *bell = vec_exp(x * x * -0.5f);
+    /* Below 1e-35 the bell is zero, so that no product with it is a slow subnormal. */
+    const vec exponent = at_least(x * x * -0.5f, splat(-80));
+    mask n;
+    const vec p = exp_remainder(exponent, &n), scale = (vec)((exponent != -80) & (mask)power_of_two(n));
+    *bell = multiply_add(p, scale, scale);
     const vec tail = *bell * (polynomial(t, coefficients, 8) * t);
     return choose(x < 0, tail, 1 - tail);
 }
@@ -258,10 +276,9 @@ INLINE vec vec_erf(vec x)
 INLINE vec vec_tanh(vec x)
 {
     mask n;
-    vec size = vec_abs(x);
-    vec p = exp_remainder(choose(size < 10, size + size, splat(20)), &n), scale = power_of_two(n);
-    vec grown = multiply_add(p, scale, scale - 1);
-    return choose(x == x, (vec)((mask)(grown / (grown + 2)) | ((mask)x & INT32_MIN)), x);
+    const vec p = exp_remainder(at_most(vec_abs(x + x), splat(20)), &n), scale = power_of_two(n);
+    const vec grown = multiply_add(p, scale, scale - 1);
+    return (vec)((mask)(grown / (grown + 2)) | ((mask)x & INT32_MIN));
 }
 
 #endif

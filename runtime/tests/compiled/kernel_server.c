@@ -6,7 +6,7 @@
 
 #include "kernel_call.h"
 
-enum { MOST_WORDS = 34, MOST_BYTES = 64 << 20 };
+enum { MOST_WORDS = 46, MOST_BYTES = 64 << 20 };
 
 static void receive(void *to, size_t size)
 {

@@ -138,6 +138,13 @@ def test_products(rows, columns, depth, first, second):
 
 
 @generated
+@given(st.integers(4, 70), st.integers(250, 900), st.integers(280, 300))
+def test_streamed_products(samples, depth, units):
+    run("FullyConnected", [(samples, depth), (units, depth), (units,)], num_hidden=units)
+    run("dot", [(units, depth), (depth, samples)])
+
+
+@generated
 @given(few, lengths, st.integers(2, 70), st.booleans())
 def test_what_works_on_channels(samples, channels, rest, training):
     for shape in ((samples, channels, rest), (rest, channels)):
@@ -210,6 +217,16 @@ def test_separable_blocks(samples, channels, filters, height, width, stride, exp
         window = {"kernel": (3, 3), "pad": (1, 1), "stride": (stride, stride)}
         net = mx.sym.Convolution(net, num_filter=middle, num_group=middle, **window)
         net = mx.sym.Convolution(mx.sym.BatchNorm(net), kernel=(1, 1), num_filter=filters)
+    executor = net.simple_bind(mx.cpu(), "null", data=(samples, channels, height, width))
+    assert not executor.forward()[0].asnumpy().any()
+
+
+@generated
+@given(few, few, st.integers(8, 70), lengths, lengths, few, few)
+def test_a_sliding_expansion(samples, channels, middle, height, width, stride, pad):
+    window = {"kernel": (3, 3), "pad": (pad, pad), "stride": (stride, stride), "num_filter": middle}
+    net = mx.sym.Convolution(mx.sym.var("data"), **window)
+    net = mx.sym.Convolution(net, num_group=middle, **window)
     executor = net.simple_bind(mx.cpu(), "null", data=(samples, channels, height, width))
     assert not executor.forward()[0].asnumpy().any()
 

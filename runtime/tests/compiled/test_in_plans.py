@@ -265,3 +265,12 @@ def test_embedding(dtype):
 def test_recurrent_layers_in_several_parts(mode, samples):
     net = mx.sym.RNN(a * 0.1, mode=mode, state_size=300, num_layers=1, state_outputs=True)
     compare(net, 3e-5, compiled=False, a=(2, samples, 5))
+
+
+@generated
+@given(st.sampled_from([4, 9, 16, 18, 25, 49, 70, 130]), st.integers(64, 1700), st.integers(0, 9))
+def test_many_weights_for_few_samples(samples, depth, more):
+    units = max(4 * samples, 2**16 // depth + 1) + more
+    dense = mx.sym.FullyConnected(a, num_hidden=units)
+    compare(mx.sym.Activation(dense / 50, "tanh"), a=(samples, depth))
+    compare(mx.sym.Convolution(a, kernel=(1,), num_filter=units), a=(1, depth, samples))

@@ -14,6 +14,12 @@ pytestmark = pytest.mark.usefixtures("instructions")
 generated = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 widths = st.sampled_from([8, 9, 16, 24, 33, 70, 144])
 data = mx.sym.var("data")
+COMPOSED = {
+    "relu6": lambda x: x.clip(0, 6),
+    "swish": lambda x: x * mx.sym.sigmoid(x),
+    "hard swish": lambda x: x * ((x + 3).clip(0, 6) / 6),
+}
+activations = st.sampled_from([None, "relu", "tanh", "sigmoid", *COMPOSED])
 
 
 def pairs(least, most):
@@ -23,8 +29,8 @@ def pairs(least, most):
 def unit(net, filters, activation=None, normalized=True, kernel=(1, 1), **window):
     net = mx.sym.Convolution(net, num_filter=filters, kernel=kernel, **window)
     net = mx.sym.BatchNorm(net, fix_gamma=False) if normalized else net
-    if activation == "relu6":
-        return net.clip(0, 6)
+    if activation in COMPOSED:
+        return COMPOSED[activation](net)
     return mx.sym.Activation(net, activation) if activation else net
 
 
@@ -63,16 +69,50 @@ def test_one_block(samples, channels, middle, filters, sizes, drawn):
     pad = tuple(max(each, drawn.draw(st.integers(0, 5))) for each in needed)
     window = {"kernel": kernel, "stride": stride, "dilate": dilate, "pad": pad}
 
-    def options(*others):
-        activation = drawn.draw(st.sampled_from([None, "relu", "relu6", *others]))
+    def options():
         normalized, no_bias = drawn.draw(st.booleans()), drawn.draw(st.booleans())
-        return {"activation": activation, "normalized": normalized, "no_bias": no_bias}
+        return {"activation": drawn.draw(activations), "normalized": normalized, "no_bias": no_bias}
 
     net = unit(data, middle, **options()) if channels else data
-    net = unit(
-        unit(net, middle, num_group=middle, **window, **options()), filters, **options("tanh")
-    )
+    net = unit(net, middle, num_group=middle, **window, **options())
+    if not channels or drawn.draw(st.booleans()):
+        net = unit(net, filters, **options())
     assert compare(net, (samples, channels or middle, *sizes)) == [(False, False)]
+
+
+@generated
+@given(st.integers(1, 3), st.integers(1, 4), widths, pairs(9, 70), st.integers(0, 4), st.data())
+def test_a_first_layer_that_slides(samples, channels, middle, sizes, margin, drawn):
+    kernel, stride, dilate, pad = map(
+        drawn.draw, (pairs(1, 5), pairs(1, 3), pairs(1, 2), pairs(0, 3))
+    )
+    net = unit(data, middle, "relu", kernel=kernel, stride=stride, dilate=dilate, pad=pad)
+    net = unit(net, middle, num_group=middle, kernel=(2, 3), pad=(1 + margin, 1))
+    assert compare(unit(net, 9), (samples, channels, *sizes)) == [(False, False)]
+
+
+def test_what_a_sliding_layer_reads_is_not_blocked():
+    net = unit(block(data, 16, 8), 16, kernel=(3, 3))
+    net = block(block(net, 16, 8, expands=False), 16, 8)
+    assert compare(net, (1, 3, 9, 9)) == [(False, False), (False, True), (True, False)]
+
+
+@pytest.mark.parametrize("side", [3, 4, 5, 13])
+@pytest.mark.parametrize("activation", [None, "relu", "swish"])
+@pytest.mark.parametrize("middle", [24, 400])
+def test_projections_into_a_blocked_output(side, activation, middle):
+    first = block(data, 16, middle)
+    second = unit(first, middle, "relu6", kernel=(3, 3), pad=(1, 1), num_group=middle)
+    second = unit(second, middle) + first
+    second = COMPOSED.get(activation, lambda x: x)(second)
+    second = mx.sym.Activation(second, "relu") if activation == "relu" else second
+    layouts = compare(block(second, 16, 8), (1, 3, side, side))
+    assert layouts == [(False, True), (True, True), (True, False)]
+
+
+def test_a_sum_onto_a_block_without_a_projection():
+    net = unit(unit(data, 24, "relu"), 24, kernel=(3, 3), pad=(1, 1), num_group=24) + data
+    assert len(compare(mx.sym.Activation(net, "relu"), (2, 24, 9, 9))) == 1
 
 
 @settings(generated, max_examples=15)
@@ -94,10 +134,9 @@ def test_a_value_that_others_read_keeps_its_layout_and_so_do_its_sums(seen):
     assert [output for _, output in layouts] == [False, False, False, True, False]
 
 
-def test_what_is_read_twice_or_does_not_clamp_is_not_fused():
+def test_what_is_read_twice_is_not_fused():
     middle = unit(data, 8, kernel=(3, 3), num_group=8)
     assert compare(mx.sym.Group([unit(middle, 8), middle]), (1, 8, 5, 5)) == []
-    assert compare(unit(mx.sym.Activation(middle, "tanh"), 8), (1, 8, 5, 5)) == []
 
 
 def test_one_axis():

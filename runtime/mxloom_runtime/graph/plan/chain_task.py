@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from mxloom_runtime.backends.arguments import Activation
 from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.graph.plan.buffers import Slot
@@ -14,7 +13,6 @@ from mxloom_runtime.graph.plan.step import Step
 from mxloom_runtime.graph.plan.tasks import CompiledTask
 from mxloom_runtime.graph.symbol.graph import Node
 from mxloom_runtime.operators.lowering import Operands
-from mxloom_runtime.operators.nn.activation import ActivationLowering
 from mxloom_runtime.operators.nn.convolution import ConvolutionLowering
 from mxloom_runtime.operators.nn.normalization import BatchNormLowering
 
@@ -23,12 +21,7 @@ class ChainTask(CompiledTask):
     def __init__(self, chain: Chain, steps: Mapping[Node, Step], reads: list[Slot]) -> None:
         self.first, self._norm = steps[chain.first], chain.norm and steps[chain.norm]
         self.added = reads[-1] if chain.addition else None
-        self.activation = Activation.IDENTITY
-        if chain.activation:
-            activation = steps[chain.activation].lowering
-            self.activation = (
-                activation.code if isinstance(activation, ActivationLowering) else Activation.RELU6
-            )
+        self.activation = chain.activation
         self.reads, self.writes = reads, self.first.outputs
         self.name = "+".join(steps[node].operation.name for node in chain.nodes)
         self.is_elementwise = bool(self.first.lowering and self.first.lowering.is_elementwise)

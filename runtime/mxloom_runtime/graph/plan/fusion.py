@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from mxloom_runtime.backends.arguments import Activation
+from mxloom_runtime.graph.plan.composed_activations import recognize
 from mxloom_runtime.graph.plan.typed_graph import TypedGraph
 from mxloom_runtime.graph.symbol.graph import Node, Output
 from mxloom_runtime.operators.formula import FormulaLowering
@@ -25,11 +27,12 @@ class Chain:
     first: Node
     norm: Node | None = None
     addition: Node | None = None
-    activation: Node | None = None
+    activating: Sequence[Node] = ()
+    activation: Activation = Activation.IDENTITY
 
     @property
     def nodes(self) -> list[Node]:
-        return list(filter(None, (self.first, self.norm, self.addition, self.activation)))
+        return list(filter(None, (self.first, self.norm, self.addition, *self.activating)))
 
     @property
     def sources(self) -> list[Output]:
@@ -78,8 +81,8 @@ def _is_plain_maximum(operation: Operation) -> bool:
 def chains(graph: TypedGraph, lowerings: Mapping[Node, Lowering], folds: bool) -> Iterator[Chain]:
     """Every node in one chain, each chain at the place of its last node.
 
-    With `folds`, a convolution also absorbs BatchNorm and an addition, and ReLU6 counts as an
-    activation. That skips the statistics of training, and values that a backward pass would need.
+    With `folds`, a convolution also absorbs BatchNorm and an addition, and composed activations
+    count. That skips the statistics of training, and values that a backward pass would need.
     """
     readers = _readers(graph)
     operations = dict(graph.steps)
@@ -90,6 +93,16 @@ def chains(graph: TypedGraph, lowerings: Mapping[Node, Lowering], folds: bool) -
         if not reader or others or reader in claimed:
             return None
         return reader if isinstance(lowerings.get(reader), kind) else None
+
+    def unclaimed(node: Node) -> Operation | None:
+        return operations[node] if node in lowerings and node not in claimed else None
+
+    def activate(chain: Chain) -> None:
+        if node := follower(chain, ActivationLowering):
+            chain.activation = COMPILED_ACTIVATIONS[lowerings[node].settings["act_type"]]
+            chain.activating = [node]
+        elif folds and (found := recognize(chain.nodes[-1], readers, unclaimed)):
+            chain.activation, chain.activating = found
 
     by_last: dict[Node, Chain] = {}
     for node, _ in graph.steps:
@@ -103,10 +116,7 @@ def chains(graph: TypedGraph, lowerings: Mapping[Node, Lowering], folds: bool) -
                 if added and _is_plain_addition(added, operations[added], graph):
                     chain.addition = added
             if lowering and lowering.activates:
-                chain.activation = follower(chain, ActivationLowering)
-                clip = follower(chain, FormulaLowering) if folds and not chain.activation else None
-                if clip and _is_relu6(operations[clip]):
-                    chain.activation = clip
+                activate(chain)
             claimed.update(chain.nodes)
             by_last[chain.nodes[-1]] = chain
         if node in by_last:
@@ -115,11 +125,6 @@ def chains(graph: TypedGraph, lowerings: Mapping[Node, Lowering], folds: bool) -
 
 def _is_plain_addition(node: Node, operation: Operation, graph: TypedGraph) -> bool:
     return operation.name in _ADDITIONS and len({graph.types[s].shape for s in node.inputs}) == 1
-
-
-def _is_relu6(operation: Operation) -> bool:
-    settings = operation.kernel.settings
-    return operation.name == "clip" and (settings["a_min"], settings["a_max"]) == (0, 6)
 
 
 def _can_fold(node: Node, lowering: Lowering, graph: TypedGraph) -> bool:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from mxloom_runtime.backends.arguments import Activation
+from mxloom_runtime.backends.arguments import Activation, Window2d
 from mxloom_runtime.backends.program import Program
 from mxloom_runtime.graph.plan.buffers import Buffer, Slot
 from mxloom_runtime.graph.plan.chain_task import ChainTask
@@ -15,49 +16,57 @@ from mxloom_runtime.graph.plan.tasks import CompiledTask, Task
 from mxloom_runtime.operators.nn.convolution import ConvolutionLowering
 from mxloom_runtime.operators.nn.windows import Window
 
-_CLAMPS = (Activation.IDENTITY, Activation.RELU, Activation.RELU6)
 _FEWEST_CHANNELS = 8
 """The kernel's vectors run along the channels."""
 _WIDEST_IMAGE, _LONGEST_SPAN = 2048, 64
 """Its scratch memory holds whole rows, with their padding."""
+_MOST_SLIDING_TERMS = 128
+"""Of an expansion that is not 1 x 1. With more, the general methods are faster."""
 
 
 class _Separable(CompiledTask):
-    def __init__(self, chains: Sequence[ChainTask]) -> None:
-        """The expansion if there is one, the depthwise convolution and the projection."""
-        self._chains, self.name = chains, "+".join(chain.name for chain in chains)
+    def __init__(self, stages: Mapping[str, ChainTask]) -> None:
+        """The depthwise convolution, after the expansion or before the projection or both."""
+        chains = list(stages.values())
+        self._stages, self.name = stages, "+".join(chain.name for chain in chains)
         inner = [chain.writes[0] for chain in chains[:-1]]
         self.reads = [slot for chain in chains for slot in chain.reads if slot not in inner]
         self.writes, self.data, self.added = chains[-1].writes, self.reads[0], chains[-1].added
+        self.reads_blocked = "expansion" not in stages or _is_pointwise(chains[0])
         self.blocked: Collection[Slot] = ()
 
     def emit(self, program: Program, frame: Frame) -> None:
-        *inner, projection = self._chains
-        data, depthwise = frame[self.data], inner[-1].first
-        stages: dict[str, Any] = {"expansion_activation": Activation.IDENTITY}
-        for name, chain in zip(("expansion", "depthwise")[-len(inner) :], inner, strict=True):
-            stages[name] = frame[chain.first.inputs[1]]
-            stages[f"{name}_scale"], stages[f"{name}_shift"] = chain.scale_and_shift(program, frame)
-            stages[f"{name}_activation"] = chain.activation
-        scale, shift = projection.scale_and_shift(program, frame)
-        output, middle = frame[self.writes[0]], depthwise.inputs[0].shape
+        *_, last = self._stages.values()
+        arguments: dict[str, Any] = {}
+        for name, chain in self._stages.items():
+            arguments["weight" if name == "projection" else name] = frame[chain.first.inputs[1]]
+            prefix = "" if chain is last else f"{name}_"
+            folded = chain.scale_and_shift(program, frame)
+            arguments[f"{prefix}scale"], arguments[f"{prefix}shift"] = folded
+            arguments[f"{prefix}activation"] = chain.activation
+        for name in ("expansion", "depthwise"):
+            arguments.setdefault(f"{name}_activation", Activation.IDENTITY)
+        data, output, depthwise = frame[self.data], frame[self.writes[0]], self._stages["depthwise"]
         program.convolve_separable(
             output=output,
             data=data,
-            weight=frame[projection.first.inputs[1]],
-            scale=scale,
-            shift=shift,
             added=self.added and frame[self.added],
-            window=Window.of(depthwise.operation.kernel.settings).over(middle, output.shape),
+            # With no expansion, the projection's window is the 1 x 1 one that stands for none.
+            expansion_window=_geometry(self._stages.get("expansion", last)),
+            window=_geometry(depthwise),
             samples=len(data),
             channels=data.shape[1],
-            middle=middle[1],
+            middle=depthwise.writes[0].shape[1],
             filters=output.shape[1],
-            activation=projection.activation,
             data_is_blocked=self.data in self.blocked,
             output_is_blocked=self.writes[0] in self.blocked,
-            **stages,
+            **arguments,
         )
+
+
+def _geometry(chain: ChainTask) -> Window2d:
+    window = Window.of(chain.first.operation.kernel.settings)
+    return window.over(chain.first.inputs[0].shape, chain.writes[0].shape)
 
 
 def _window(chain: ChainTask, groups: int) -> Window | None:
@@ -74,7 +83,18 @@ def _is_pointwise(chain: ChainTask) -> bool:
     return window is not None and {*window.kernel, *window.stride} == {1} and not any(window.pad)
 
 
+def _is_expansion(chain: ChainTask) -> bool:
+    window = _window(chain, 1)
+    return _is_pointwise(chain) or (
+        window is not None
+        and math.prod(chain.first.inputs[1].shape[1:]) <= _MOST_SLIDING_TERMS
+        and max(*window.span, *window.pad, *window.stride) <= _LONGEST_SPAN
+    )
+
+
 def _is_depthwise(chain: ChainTask) -> bool:
+    if not isinstance(chain.first.lowering, ConvolutionLowering):
+        return False
     channels = chain.writes[0].shape[1]
     window = _window(chain, channels)
     return (
@@ -82,6 +102,10 @@ def _is_depthwise(chain: ChainTask) -> bool:
         and chain.first.inputs[0].shape[1] == channels >= _FEWEST_CHANNELS
         and max(*window.span, *window.pad, *window.stride) <= _LONGEST_SPAN
     )
+
+
+_TESTS = {"expansion": _is_expansion, "depthwise": _is_depthwise, "projection": _is_pointwise}
+_FORMS = (tuple(_TESTS), ("depthwise", "projection"), ("expansion", "depthwise"))
 
 
 def fused(tasks: Sequence[Task], results: Sequence[Slot]) -> list[Task]:
@@ -96,7 +120,8 @@ def fused(tasks: Sequence[Task], results: Sequence[Slot]) -> list[Task]:
 
 def _blocked_values(blocks: Sequence[_Separable], readers: Counter[Buffer]) -> set[Slot]:
     """Those that only blocks use, and that can therefore stay in their kernel's layout."""
-    uses = Counter(slot for block in blocks for slot in (block.data, block.added))
+    uses = Counter(block.added for block in blocks)
+    uses.update(block.data for block in blocks if block.reads_blocked)
     blocked = {s for block in blocks for s in block.writes if uses[s] == readers[s.buffer]}
     # An output has the layout of what is added to it, so such values form trees with one layout.
     roots: dict[Slot, Slot] = {}
@@ -110,22 +135,22 @@ def _blocked_values(blocks: Sequence[_Separable], readers: Counter[Buffer]) -> s
 def _with_blocks(tasks: Sequence[Task], readers: Counter[Buffer]) -> Iterator[Task]:
 
     def feeds(chain: ChainTask, follower: ChainTask) -> bool:
-        (value, *_), is_plain = chain.writes, not chain.added and chain.activation in _CLAMPS
-        return is_plain and follower.first.inputs[0] == value and readers[value.buffer] == 1
+        value = chain.writes[0]
+        return not chain.added and follower.first.inputs[0] == value and readers[value.buffer] == 1
 
-    def block_at(start: int, length: int) -> _Separable | None:
-        chains = [task for task in tasks[start : start + length] if isinstance(task, ChainTask)]
-        if len(chains) < length or not all(map(feeds, chains, chains[1:])):
+    def block_at(start: int, form: Sequence[str]) -> _Separable | None:
+        chains = [task for task in tasks[start : start + len(form)] if isinstance(task, ChainTask)]
+        if len(chains) < len(form) or not all(map(feeds, chains, chains[1:])):
             return None
-        is_block = all(map(_is_pointwise, (*chains[:-2], chains[-1]))) and _is_depthwise(chains[-2])
-        return _Separable(chains) if is_block else None
+        stages = dict(zip(form, chains, strict=True))
+        return _Separable(stages) if all(_TESTS[n](c) for n, c in stages.items()) else None
 
     at = 0
     while at < len(tasks):
-        for length in (3, 2):
-            if block := block_at(at, length):
+        for form in _FORMS:
+            if block := block_at(at, form):
                 yield block
-                at += length
+                at += len(form)
                 break
         else:
             yield tasks[at]

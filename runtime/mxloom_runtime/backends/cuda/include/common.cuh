@@ -111,7 +111,7 @@ DEVICE double across_block(double value, int takes_maximum)
 DEVICE double block_sum(double value) { return across_block(value, 0); }
 DEVICE Real block_maximum(Real value) { return (Real)across_block(value, 1); }
 
-enum { IDENTITY, RELU, TANH, SIGMOID, RELU6 };
+enum { IDENTITY, RELU, TANH, SIGMOID, RELU6, SWISH, HARD_SWISH };
 
 DEVICE Real activated(Real x, Index activation)
 {
@@ -120,6 +120,8 @@ DEVICE Real activated(Real x, Index activation)
     case RELU6: return minimum(maximum(x, 0), 6);
     case TANH: return tanh(x);
     case SIGMOID: return 1 / (1 + exp(-x));
+    case SWISH: return x / (1 + exp(-x));
+    case HARD_SWISH: return x * minimum(maximum(x + 3, 0), 6) / 6;
     default: return x;
     }
 }
