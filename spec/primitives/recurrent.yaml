@@ -42,8 +42,8 @@ primitives:
       units: int
     launch: {threads: samples * units}
 
-  # A whole sweep of an LSTM or, without `cells`, of a GRU. `hiddens` and `cells` have the initial
-  # state and then that after each step.
+  # A whole sweep of an LSTM if it has `cells`, of a GRU if it has `carried`, and otherwise of a plain
+  # cell with the activation. `hiddens` and `cells` have the initial state and then that after each step.
   sweep:
     doc: >-
       `gates` has the weighted inputs, and gets the activated gates. For a GRU, `carried` gets the
@@ -58,10 +58,11 @@ primitives:
       steps: int
       samples: int
       units: int
+      activation: activation
   sweep_backward:
     doc: >-
       The gradients of `sweep`. `of_hidden` and `of_cell` have those of the last states, and get those
-      of the initial ones. For an LSTM, `of_carried` is `of_fresh`.
+      of the initial ones. Except for a GRU, `of_carried` is `of_fresh`.
     args:
       of_output: in
       gates: in
@@ -76,3 +77,4 @@ primitives:
       steps: int
       samples: int
       units: int
+      activation: activation

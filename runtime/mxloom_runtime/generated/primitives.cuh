@@ -554,6 +554,7 @@ typedef struct {
     Index steps;
     Index samples;
     Index units;
+    Index activation;
     Stored *gates;
     Stored *hiddens;
     Stored *cells;
@@ -563,11 +564,12 @@ typedef struct {
 } sweep_args;
 
 /* The gradients of `sweep`. `of_hidden` and `of_cell` have those of the last states, and
-   get those of the initial ones. For an LSTM, `of_carried` is `of_fresh`. */
+   get those of the initial ones. Except for a GRU, `of_carried` is `of_fresh`. */
 typedef struct {
     Index steps;
     Index samples;
     Index units;
+    Index activation;
     const Stored *of_output;
     const Stored *gates;
     const Stored *hiddens;

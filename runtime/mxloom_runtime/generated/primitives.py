@@ -1030,12 +1030,13 @@ class Primitives:
         steps: int,
         samples: int,
         units: int,
+        activation: Activation,
     ) -> None:
         """`gates` has the weighted inputs, and gets the activated gates. For a GRU, `carried`
         gets the weighted hidden state of the third gate."""
         self.append(
             "sweep",
-            (steps, samples, units),
+            (steps, samples, units, activation),
             (),
             (gates, hiddens, cells, carried, weight, bias),
             None,
@@ -1057,12 +1058,13 @@ class Primitives:
         steps: int,
         samples: int,
         units: int,
+        activation: Activation,
     ) -> None:
         """The gradients of `sweep`. `of_hidden` and `of_cell` have those of the last states, and
-        get those of the initial ones. For an LSTM, `of_carried` is `of_fresh`."""
+        get those of the initial ones. Except for a GRU, `of_carried` is `of_fresh`."""
         self.append(
             "sweep_backward",
-            (steps, samples, units),
+            (steps, samples, units, activation),
             (),
             (of_output, gates, hiddens, cells, carried, weight, of_fresh, of_carried, of_hidden, of_cell),
             None,

@@ -32,7 +32,8 @@ class Bound(NamedTuple):
     """The parameters' arrays, at their places among the variables. A large network has hundreds."""
 
     arrays: list[Any]
-    values: list[Any]
+    dense: list[Array]
+    """The memory of those that are dense."""
     types: Hashable
 
 
@@ -53,7 +54,7 @@ class CachedGraph:
         ]
         # A frozenset keeps its hash.
         types = frozenset((at, type_of(array)) for at, array in enumerate(own) if array)
-        return Bound(own, [array and array.value() for array in own], types)
+        return Bound(own, [a.dense() for a in own if a and a.stype == "default"], types)
 
     def __call__(self, arrays: Sequence[NDArray], context: Context) -> list[NDArray]:
         """From an array for each of the graph's variables to one for each of its heads."""
@@ -84,14 +85,11 @@ class CachedGraph:
         plan = self._plans.pop(key, None) or self._plan(arrays, needed, context)
         self._plans[key] = plan
 
-        given, states = bound.values.copy(), [self._positions[node] for node in plan.written_states]
-        for at in states:
-            lazy_updates.writable(arrays[at])
-        for at in (*self.fed, *states):
-            given[at] = arrays[at].value()
+        for node in plan.written_states:
+            lazy_updates.writable(arrays[self._positions[node]])
         generator = random.generator()
         draws = generator.bit_generator.state if is_recorded and plan.may_draw else None
-        run, values = plan.forward(given, generator)
+        run, values = plan.forward(bound.dense, [arrays[at].value() for at in plan.fed], generator)
         computed = [wrap(value, context) for value in values if value is not None]
         if is_recorded and computed:
             call = Call(current.training, generator, context, _Saved(run, draws))

@@ -21,7 +21,7 @@ def forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Arr
     back_end = back_end_of(call.context)
     signature = tuple([(array.shape, array.dtype) for array in inputs])
     choice = all(map(back_end.is_plain, inputs)) and choose(kernel, back_end, signature)
-    if not choice or choice[0].has_several_outputs:
+    if not choice or choice[0].is_only_for_plans:
         if degenerate.is_among(inputs):
             return degenerate.forward(kernel, inputs, call)
         return back_end.forward(kernel, inputs, call)

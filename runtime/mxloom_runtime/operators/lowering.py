@@ -51,8 +51,10 @@ class Lowering:
     saves_output = True
     is_elementwise = False
     """Both passes make only calls that a `FusedProgram` takes, so a plan may fuse it."""
-    has_several_outputs = False
-    """Only a plan uses such a lowering."""
+    is_only_for_plans = False
+    """As one must be that has several outputs, or a `kept_size`."""
+    kept_size = 0
+    """The length of `Operands.saved`, if the plan is to provide that in its arena."""
 
     def __init__(self, kernel: Kernel, back_end: BackEnd) -> None:
         self.kernel, self.settings, self.back_end = kernel, kernel.settings, back_end
@@ -127,7 +129,7 @@ def _fitted(
 ) -> Choice | None:
     if not kind or not all(map(back_end.offers, kind.primitives)):
         return None
-    if len(kernel.output_names()) > 1 and not kind.has_several_outputs:
+    if len(kernel.output_names()) > 1 and not kind.is_only_for_plans:
         return None
     dtype, *others = {dtype for _, dtype in inputs[kind.typed_inputs]}
     if others or dtype not in back_end.dtypes:

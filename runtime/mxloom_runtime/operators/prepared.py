@@ -86,7 +86,7 @@ def prepare(kernel: Kernel, shapes: Sequence[Shape], training: bool) -> Prepared
     """None if the shapes are invalid, or if its calls cannot be a template."""
     try:
         choice = choose(kernel, CPU, tuple((shape, FLOAT32) for shape in shapes))
-        if not choice or choice[0].has_several_outputs:
+        if not choice or choice[0].is_only_for_plans:
             return None
         lowering, shape, _ = choice
         require_possible(shape)

@@ -75,6 +75,12 @@ INLINE vec activated(vec x, Activation activation)
     }
 }
 
+/* The derivative of ReLU, tanh or the sigmoid, from its output. */
+INLINE vec slope_at(vec y, Activation activation)
+{
+    return activation == RELU ? vec_indicator(y > 0) : activation == TANH ? 1 - y * y : y * (1 - y);
+}
+
 INLINE void finish_as(float *to, const float *from, int64_t count, vec scale, vec shift,
                       const float *added, const Activation activation)
 {
@@ -144,13 +150,8 @@ ELEMENTWISE(activate)
 ELEMENTWISE(activate_backward)
 {
     const activate_backward_args own = *args;
-    EACH_VECTOR {
-        vec y = READ(own.output);
-        vec slope = own.activation == RELU   ? vec_indicator(y > 0)
-                    : own.activation == TANH ? 1 - y * y
-                                             : y * (1 - y);
-        WRITE(own.result, READ(own.gradient) * slope);
-    }
+    EACH_VECTOR
+        WRITE(own.result, READ(own.gradient) * slope_at(READ(own.output), own.activation));
 }
 
 ELEMENTWISE(sum_arrays)

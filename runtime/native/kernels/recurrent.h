@@ -1,4 +1,4 @@
-/* Every time step of an LSTM or a GRU. The hidden weights are packed once. Threads that each have
+/* Every time step of a recurrent layer. The hidden weights are packed once. Threads that each have
    a block of samples never wait for each other. With too few samples for that, a thread keeps the
    same units from step to step, so that their weights stay in its cache. */
 #ifndef RECURRENT_H
@@ -72,6 +72,17 @@ static void run_sweep(Sweep *s)
 
 #define EACH_UNIT for (int64_t at = 0; at < end; at += LANES)
 
+/* The tile of a single sample has too few sums to hide their latency, so this one has every gate's. */
+INLINE void multiply_gates(const Sweep *s, const float *hidden, const float *panels, float *to, const int rows)
+{
+    const int vectors = TILE_VECTORS;
+    vec sums[MOST_GATES][TILE_VECTORS];
+    EACH_SUM sums[row][v] = splat(0);
+    for (int64_t k = 0, units = s->units; k < units; k++, panels += PANEL_WIDTH)
+        EACH_SUM sums[row][v] = multiply_add(splat(hidden[k]), load(panels + row * units * PANEL_WIDTH + v * LANES), sums[row][v]);
+    EACH_SUM store(to + row * s->part_units + v * LANES, sums[row][v]);
+}
+
 static void step_forward(const Sweep *s, int64_t step, int64_t block, int64_t unit)
 {
     const sweep_args own = *(const sweep_args *)s->args;
@@ -83,13 +94,20 @@ static void step_forward(const Sweep *s, int64_t step, int64_t block, int64_t un
         return;
     const int64_t tiles = s->gates * divide_up(end, PANEL_WIDTH) * divide_up(rows, TILE_ROWS);
     Tile tile = {.a_step = 1, .depth = units, .ahead = {ahead_of(own.gates + top * depth + unit, rows * s->gates, end, units, tiles)}};
-    for (int64_t at = 0; at < end; at += PANEL_WIDTH)
-        for (int64_t gate = 0; gate < s->gates; gate++) {
-            tile.b = s->panels + ((unit + at) * s->gates + gate * PANEL_WIDTH) * units;
-            tile.width = round_up(least(PANEL_WIDTH, end - at), LANES);
-            multiply_panel(&tile, (RowStarts){own.hiddens + top * units, units, NULL},
-                           (RowStarts){sums + gate * s->part_units + at, pitch, NULL}, rows);
+    /* Every other step goes the other way, and starts with the panels that are still in the cache. */
+    for (int64_t count = divide_up(end, PANEL_WIDTH), turn = 0; turn < count; turn++) {
+        const int64_t at = (step % 2 ? count - 1 - turn : turn) * PANEL_WIDTH;
+        const float *panels = s->panels + (unit + at) * depth;
+        float *hidden = own.hiddens + top * units;
+        if (rows == 1 && s->gates > 1 && at + PANEL_WIDTH <= end) {
+            s->gates == 4 ? multiply_gates(s, hidden, panels, sums + at, 4) : multiply_gates(s, hidden, panels, sums + at, 3);
+            continue;
         }
+        for (int64_t gate = 0; gate < s->gates; gate++) {
+            tile.b = panels + gate * PANEL_WIDTH * units, tile.width = round_up(least(PANEL_WIDTH, end - at), LANES);
+            multiply_panel(&tile, (RowStarts){hidden, units, NULL}, (RowStarts){sums + gate * s->part_units + at, pitch, NULL}, rows);
+        }
+    }
     /* A loop for each gate, whose short body lets the processor overlap its turns. */
     for (int64_t row = 0; row < rows; row++, sums += pitch) {
         const int64_t state = (top + row) * units + unit;
@@ -97,6 +115,10 @@ static void step_forward(const Sweep *s, int64_t step, int64_t block, int64_t un
 #define CARRIED(gate) (load(sums + gate * s->part_units + at) + READ(own.bias + gate * units + unit))
 #define ACTIVATE(gate, activation) \
     EACH_UNIT WRITE(gates + gate * units, activated(READ(gates + gate * units) + CARRIED(gate), activation))
+        if (s->gates == 1) {
+            EACH_UNIT WRITE(own.hiddens + state + next, activated(READ(gates) + CARRIED(0), own.activation));
+            continue;
+        }
         ACTIVATE(0, SIGMOID);
         ACTIVATE(1, SIGMOID);
         if (own.cells) {
@@ -120,7 +142,7 @@ static void step_forward(const Sweep *s, int64_t step, int64_t block, int64_t un
 
 KERNEL(sweep)
 {
-    run_sweep(&(Sweep){args, args->weight, .gates = args->cells ? 4 : 3, .samples = args->samples,
+    run_sweep(&(Sweep){args, args->weight, .gates = args->cells ? 4 : args->carried ? 3 : 1, .samples = args->samples,
                        .units = args->units, .steps = args->steps, .advance = step_forward});
 }
 
@@ -149,9 +171,14 @@ static void step_backward(const Sweep *s, int64_t step, int64_t block, int64_t u
             const int64_t state = (top + row) * units + unit, latest = (first + row) * units + unit;
             const int64_t place = (top + row) * depth + unit;
             const float *gates = own.gates + place;
-            const vec opening = READ(gates), keep = READ(gates + units), proposal = READ(gates + 2 * units);
             const vec head = READ(own.of_hidden + latest) + READ(own.of_output + state);
             float *result = own.of_carried + place;
+            if (s->gates == 1) {
+                WRITE(result, head * slope_at(READ(own.hiddens + state + next), own.activation));
+                WRITE(own.of_hidden + latest, splat(0));
+                continue;
+            }
+            const vec opening = READ(gates), keep = READ(gates + units), proposal = READ(gates + 2 * units);
             if (own.cells) {
                 const vec emit = READ(gates + 3 * units), squashed = vec_tanh(READ(own.cells + state + next));
                 const vec of_cell = READ(own.of_cell + latest) + head * emit * (1 - squashed * squashed);
@@ -178,7 +205,7 @@ static void step_backward(const Sweep *s, int64_t step, int64_t block, int64_t u
 
 KERNEL(sweep_backward)
 {
-    run_sweep(&(Sweep){args, args->weight, .gates = args->cells ? 4 : 3, .samples = args->samples,
+    run_sweep(&(Sweep){args, args->weight, .gates = args->cells ? 4 : args->carried ? 3 : 1, .samples = args->samples,
                        .units = args->units, .steps = args->steps, .advance = step_backward, .is_backward = true});
 }
 

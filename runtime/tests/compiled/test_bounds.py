@@ -198,7 +198,7 @@ def test_attention(batch, rows, columns, depth):
 
 
 @generated
-@given(st.sampled_from(["lstm", "gru"]), few, lengths, lengths)
+@given(st.sampled_from(["lstm", "gru", "rnn_tanh"]), few, lengths, lengths)
 def test_recurrent_sweeps(mode, steps, samples, units):
     kernel = table.operation("RNN", {"mode": mode, "state_size": units, "num_layers": 1}).kernel
     kernel.infer_shapes(shapes := [(steps, samples, 5), *[None] * (2 + (mode == "lstm"))], [None])

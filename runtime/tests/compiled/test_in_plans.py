@@ -187,14 +187,6 @@ def test_deconvolution(samples, groups, channels, data):
     compare(net, a=(samples, channels * groups, 6, 7))
 
 
-@generated
-@given(st.sampled_from(["lstm", "gru"]), st.integers(1, 4), lengths, lengths, st.booleans())
-def test_recurrent_layers(mode, steps, samples, units, is_deep):
-    options = {"num_layers": 1 + is_deep, "bidirectional": is_deep, "state_outputs": True}
-    net = mx.sym.RNN(a, mode=mode, state_size=units, **options)
-    compare(net, 3e-5, compiled=False, a=(steps, samples, 5))
-
-
 @settings(generated, max_examples=60)
 @given(st.lists(lengths, min_size=1, max_size=3), st.data(), st.sampled_from(["sum", "mean"]))
 def test_sums_over_axes(shape, data, name):
@@ -258,13 +250,6 @@ def test_embedding(dtype):
         executor.backward(mx.nd.array(head))
     np.add.at(expected := np.zeros(table.shape), rows, head)
     assert np.array_equal(gradients["b"].asnumpy(), expected.astype("float32"))
-
-
-@pytest.mark.parametrize("samples", [2, 75])
-@pytest.mark.parametrize("mode", ["lstm", "gru"])
-def test_recurrent_layers_in_several_parts(mode, samples):
-    net = mx.sym.RNN(a * 0.1, mode=mode, state_size=300, num_layers=1, state_outputs=True)
-    compare(net, 3e-5, compiled=False, a=(2, samples, 5))
 
 
 @generated

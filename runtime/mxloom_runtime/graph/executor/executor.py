@@ -57,8 +57,7 @@ class Executor:
 
     def _prepare(self, earlier_outputs: Sequence[NDArray]) -> None:
         graph, arrays, gradients = self._graph, self.arrays, self.gradients
-        is_dense = all(array.stype == "default" for array in self._variables)
-        self._dense_values = [array.value() for array in self._variables] if is_dense else None
+        self._dense_values = [each.dense() for each in self._variables if each.stype == "default"]
         contexts = place(graph, self.context, self.group2ctx)
         self._typed = infer_types(graph, list(map(type_of, self._variables)), contexts)
         self.outputs = [
@@ -128,7 +127,8 @@ class Executor:
         for array in self._states:
             lazy_updates.writable(array)
         run, results = plan.forward(
-            self._dense_values or [array.value() for array in self._variables],
+            self._dense_values,
+            [self._variables[at].value() for at in plan.fed],
             random.shared_generator(),
             self._operator_states,
             self.observer and partial(_observe, self.observer),

@@ -13,7 +13,7 @@ from mxloom_runtime.graph.plan.buffers import Place, Slot, incoming_slot, new_sl
 from mxloom_runtime.graph.plan.forward import ForwardPass, Observation
 from mxloom_runtime.graph.plan.frame import Frame
 from mxloom_runtime.graph.plan.step import Step
-from mxloom_runtime.graph.plan.tasks import CompiledTask, Task
+from mxloom_runtime.graph.plan.tasks import CompiledTask, Task, zeros
 from mxloom_runtime.graph.plan.typed_graph import ValueType
 from mxloom_runtime.graph.symbol.graph import Node, Output
 from mxloom_runtime.operators import eager
@@ -44,7 +44,7 @@ class _CompiledGradient(CompiledTask):
         assert step.lowering
         # The head gradient stands in for the operands that are not saved, and so are not read.
         operands = Operands([frame[s] for s in self._inputs], frame[self._output], step.training)
-        operands.saved = frame.saved.get(step.node) or frame.prepared.get(step.node)
+        operands.saved = frame.saved.get(step.node, frame.prepared.get(step.node))
         results = [slot and frame[slot] for slot in self._results]
         gradient, *operands.others = (frame[slot] for slot in self._heads)
         step.lowering.backward(program, operands, gradient, results)
@@ -95,16 +95,6 @@ class _Sum(Task):
 
     def run(self, frame: Frame) -> None:
         frame.store(self.writes[0], total([frame[term] for term in self.reads]))
-
-
-class _Zeros(Task):
-    name = "_zeros"
-
-    def __init__(self, result: Slot) -> None:
-        self.reads, self.writes = (), [result]
-
-    def run(self, frame: Frame) -> None:
-        frame[self.writes[0]].fill(0)
 
 
 class BackwardPass:
@@ -190,7 +180,7 @@ class BackwardPass:
 
     def _zeros(self, like: Output) -> Slot:
         slot = new_slot(self._graph.types[like])
-        self.tasks.append(_Zeros(slot))
+        self.tasks.append(zeros(slot))
         return slot
 
 

@@ -22,7 +22,7 @@ class ChainTask(CompiledTask):
         self.first, self._norm = steps[chain.first], chain.norm and steps[chain.norm]
         self.added = reads[-1] if chain.addition else None
         self.activation = chain.activation
-        self.reads, self.writes = reads, self.first.outputs
+        self.reads, self.writes = reads, [*self.first.outputs, *self.first.kept]
         self.name = "+".join(steps[node].operation.name for node in chain.nodes)
         self.is_elementwise = bool(self.first.lowering and self.first.lowering.is_elementwise)
 
@@ -41,6 +41,7 @@ class ChainTask(CompiledTask):
         inputs = [frame[slot] for slot in step.inputs]
         operands = Operands(inputs, frame[step.outputs[0]], step.training, self.activation)
         operands.others = [frame[slot] for slot in step.outputs[1:]]
+        operands.saved = frame[step.kept[0]] if step.kept else None
         if isinstance(lowering, ConvolutionLowering):
             folded = self.scale_and_shift(program, frame) if self._norm else None
             lowering.forward(program, operands, folded, self.added and frame[self.added])

@@ -14,7 +14,7 @@ from mxloom_runtime.graph.plan.buffers import Slot, incoming_slot, new_slot
 from mxloom_runtime.graph.plan.chain_task import ChainTask
 from mxloom_runtime.graph.plan.frame import Frame
 from mxloom_runtime.graph.plan.step import Step
-from mxloom_runtime.graph.plan.tasks import Task
+from mxloom_runtime.graph.plan.tasks import Task, can_compile_zeros, zeros
 from mxloom_runtime.graph.plan.typed_graph import TypedGraph
 from mxloom_runtime.graph.symbol.graph import Node, Output
 from mxloom_runtime.operators import eager
@@ -128,9 +128,19 @@ class ForwardPass:
         if first.is_view:
             return
         if first.lowering:
+            if size := first.lowering.kept_size:
+                first.kept = [new_slot(types[0]._replace(shape=(size,)))]
             self.tasks.append(ChainTask(chain, self.steps, [self.slots[s] for s in chain.sources]))
+        elif _is_zeros(first):
+            self.tasks.append(zeros(outputs[0]))
         else:
             self.tasks.append(_Reference(first, has_backward))
+
+
+def _is_zeros(step: Step) -> bool:
+    """As the first state of a recurrent layer is."""
+    is_dense = step.operation.name == "_zeros" and step.is_dense_and_local
+    return is_dense and can_compile_zeros(step.outputs[0].buffer)
 
 
 def _step(graph: TypedGraph, node: Node, operation: Operation, training: bool) -> Step:

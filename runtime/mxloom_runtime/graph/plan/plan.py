@@ -17,6 +17,7 @@ from mxloom_runtime.graph.plan.buffers import Buffer, Place, Slot, incoming_slot
 from mxloom_runtime.graph.plan.forward import ForwardPass, Observed
 from mxloom_runtime.graph.plan.frame import Frame, Observer
 from mxloom_runtime.graph.plan.schedule import Instance, Schedule, Target
+from mxloom_runtime.graph.plan.tasks import CompiledTask
 from mxloom_runtime.graph.plan.typed_graph import TypedGraph
 from mxloom_runtime.graph.symbol.graph import Node
 
@@ -58,16 +59,17 @@ class Plan:
         steps = list(self._pass.steps.values())
         self._useful = depending_on(steps, differentiated)
         self._saved = {s.buffer for step in steps if step in self._useful for s in step.saved}
-        self.may_draw = not all(step.lowering or step.is_view for step in steps)
+        self.may_draw = not all(isinstance(task, CompiledTask) for task in self._pass.tasks)
         """Whether a pass may draw random numbers."""
 
         places = [slot.buffer.place for slot in self._variables]
         self._bound = [at for at, place in enumerate(places) if place is Place.BOUND]
-        self._fed = [at for at, place in enumerate(places) if place is not Place.BOUND]
+        self.fed = [at for at, place in enumerate(places) if place is not Place.BOUND]
+        """The positions of the variables that are not bound, or are sparse."""
         self._outputs = outputs or [None] * len(graph.heads)
         self._schedule = Schedule(
             self._pass.tasks,
-            [self._variables[at] for at in self._fed],
+            [self._variables[at] for at in self.fed],
             [self._pass.slots[head] if head.node.operation else None for head in graph.heads],
             _targets(self._outputs),
             kept=self._saved,
@@ -93,20 +95,21 @@ class Plan:
 
     def forward(
         self,
-        values: Sequence[Any],
+        bound: Sequence[Array],
+        fed: Sequence[Value],
         random: np.random.Generator,
         operator_states: dict[Node, Any] | None = None,
         observer: Observer | None = None,
     ) -> tuple[Run, list[Any]]:
-        """`values` has one for each variable. Custom operators live on in `operator_states`.
+        """`bound` has the dense arrays of the bound variables, and `fed` the values of the others.
 
-        A head that is a variable has None for its output.
+        Custom operators live on in `operator_states`. A head that is a variable has no output.
         """
         frame = Frame(random, {} if operator_states is None else operator_states)
         frame.observer = observer
-        instance = self._instance_for([values[at] for at in self._bound], frame)
-        for at in self._fed:
-            frame.store(self._variables[at], values[at])
+        instance = self._instance_for(bound, frame)
+        for slot, value in zip(self._schedule.inputs, fed, strict=True):
+            frame.store(slot, value)
         instance.run(frame)
         return Run(self, instance, frame), self._schedule.collect(frame, self._outputs)
 

@@ -122,8 +122,10 @@ class Instance:
 
     def reuse(self, arrays: Sequence[object], frame: Frame) -> bool:
         """Makes the frame its user, unless other arrays are bound or its memory is taken."""
-        if not all(map(is_, arrays, self._arrays)) or not arenas.reacquire(self._arenas, frame):
+        are_bound = arrays is self._arrays or all(map(is_, arrays, self._arrays))
+        if not are_bound or not arenas.reacquire(self._arenas, frame):
             return False
+        self._arrays = arrays
         self.user, frame.fixed, frame.prepared = ref(frame), self.fixed, self.prepared
         return True
 

@@ -33,6 +33,8 @@ class Step:
     sources: Sequence[Edge | None] = ()
     inputs: Sequence[Slot] = ()
     outputs: Sequence[Slot] = ()
+    kept: Sequence[Slot] = ()
+    """The memory, if any, in which its lowering keeps values for the gradient."""
 
     @property
     def output_count(self) -> int:
@@ -54,7 +56,8 @@ class Step:
         if self.passes_gradient_on:
             return []
         if lowering := self.gradient_lowering:
-            return [*self.inputs[lowering.saved_inputs], *self.outputs[: lowering.saves_output]]
+            outputs = self.outputs[: lowering.saves_output]
+            return [*self.inputs[lowering.saved_inputs], *outputs, *self.kept]
         return [*self.inputs, *self.outputs]
 
     def operands(self, slots: Sequence[Slot], frame: Frame) -> list[Any]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from mxloom_runtime.backends.program import Program
 from mxloom_runtime.backends.selection import back_end_of
-from mxloom_runtime.graph.plan.buffers import Place, Slot
+from mxloom_runtime.graph.plan.buffers import Buffer, Place, Slot
 from mxloom_runtime.graph.plan.frame import Frame
 
 
@@ -45,3 +45,28 @@ class CompiledTask(Task):
         program = back_end.program()
         self.emit(program, frame)
         program.run()
+
+
+class _Zeros(Task):
+    name = "_zeros"
+
+    def __init__(self, result: Slot) -> None:
+        self.reads, self.writes = (), [result]
+
+    def run(self, frame: Frame) -> None:
+        frame[self.writes[0]].fill(0)
+
+
+class _CompiledZeros(CompiledTask, _Zeros):
+    def emit(self, program: Program, frame: Frame) -> None:
+        program.add_zeros(frame[self.writes[0]])
+
+
+def can_compile_zeros(buffer: Buffer) -> bool:
+    back_end = back_end_of(buffer.context)
+    return back_end.offers("gather_view") and buffer.dtype in back_end.dtypes and buffer.nbytes > 0
+
+
+def zeros(result: Slot) -> Task:
+    """Clears a slot of the arena."""
+    return _CompiledZeros(result) if can_compile_zeros(result.buffer) else _Zeros(result)

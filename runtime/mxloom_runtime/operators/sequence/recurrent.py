@@ -24,9 +24,11 @@ from mxloom_runtime.core.shapes import (
     unify,
 )
 from mxloom_runtime.operators.inference import expect, require_floats, require_rank, share_dtype
+from mxloom_runtime.operators.lowering import lowers
 from mxloom_runtime.operators.pullback import Differentiable, Result
 from mxloom_runtime.operators.random.draws import uniform
 from mxloom_runtime.operators.sequence import compiled_sweep, cudnn_sweep
+from mxloom_runtime.operators.sequence.compiled_stack import StackLowering
 from mxloom_runtime.operators.sequence.compiled_sweep import SweepBack, Weights
 from mxloom_runtime.operators.sequence.fused_cells import fused_cell
 from mxloom_runtime.operators.sequence.recurrent_cells import CELLS, States
@@ -71,7 +73,7 @@ class RNN(Differentiable):
         )
         return int(one + (two - one) * (self.settings["num_layers"] - 1))
 
-    def _views(self, parameters: Array, features: int) -> list[Weights]:
+    def views(self, parameters: Array, features: int) -> list[Weights]:
         views: list[Weights] = [{} for _ in range(self.sweeps)]
         for sweep, name, shape in self.parts(features, self.sweeps):
             size = math.prod(shape)
@@ -112,7 +114,7 @@ class RNN(Differentiable):
     ) -> tuple[Array, States, SweepBack]:
         """Past its length, a sample keeps its states and gives zeros."""
         if lengths is None and compiled_sweep.applies(self.settings, data, weights):
-            return compiled_sweep.sweep(data, weights, states)
+            return compiled_sweep.sweep(self.settings["mode"], data, weights, states)
         if lengths is None and cudnn_sweep.applies(self.settings, data, weights):
             return cudnn_sweep.sweep(self.settings["mode"], data, weights, states, training)
         flat, projection = data.reshape(-1, data.shape[2]), weights.get("projection")
@@ -177,7 +179,7 @@ class RNN(Differentiable):
         features, lengths = data.shape[2], None
         if self.settings["use_sequence_length"]:
             lengths = checked_lengths(initial.pop(), "sequence_length", 0, len(data))
-        weights = self._views(parameters, features)
+        weights = self.views(parameters, features)
         final, backs, masks = [np.empty_like(state) for state in initial], [], []
         layers = np.arange(self.sweeps).reshape(-1, self.directions).tolist()
 
@@ -201,7 +203,7 @@ class RNN(Differentiable):
         def pullback(grad: Array, *final_grads: Array, wants_data: bool) -> list[Array | None]:
             state_grads = [each.copy() for each in final_grads] or list(map(np.zeros_like, initial))
             parameters_grad = np.zeros(parameters.shape, parameters.dtype, like=parameters)
-            totals = self._views(parameters_grad, features)
+            totals = self.views(parameters_grad, features)
             for sweeps, mask in zip(layers[::-1], masks[::-1], strict=True):
                 terms = []
                 for start, sweep in zip((0, self.width), sweeps, strict=False):
@@ -230,3 +232,6 @@ class RNN(Differentiable):
     ) -> Sequence[Gradient]:
         call = replace(call, saved=partial(call.saved, wants_data=needed[0]))
         return super().backward(gradients, inputs, outputs, needed, call)
+
+
+lowers(RNN)(StackLowering)

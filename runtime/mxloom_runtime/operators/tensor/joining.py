@@ -246,7 +246,7 @@ def split_settings(indices_or_sections: int | Sequence[int]) -> dict[str, Any]:
 
 @lowers(SliceChannel)
 class SplitLowering(GatheringLowering):
-    has_several_outputs = True
+    is_only_for_plans = True
 
     def views(self, data: Array) -> Sequence[Array]:
         return np.split(data, self.settings["num_outputs"], self.settings["axis"])
