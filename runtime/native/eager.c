@@ -18,6 +18,7 @@ static PyMethodDef functions[] = {
     FAST(call_operator, "Takes what is known of an operator's function, a scope and the arguments."),
     FAST(combine, "Takes a scope, an array, a sign, the other operand, and whether they change places."),
     FAST(run_backward, "Takes a prepared call, a gradient, the output, the inputs, needs and targets."),
+    FAST(differentiate_prepared, "Takes a step, its gradients, needs and targets."),
     FAST(history, "Takes entries of the tape, and the steps to stop at."),
     {0},
 };

@@ -7,6 +7,7 @@ slots of a plan.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from itertools import compress
 from typing import Any, Protocol, TypeVar
 
 from mxloom_runtime.core.memory import keep_freed_memory
@@ -64,16 +65,18 @@ def backpropagate(
         is_reached = step in losses
         heads: list[G | None] = []
         for position in range(step.output_count):
-            if parts := terms.pop((step, position), None):
-                is_reached, head = True, add_up(parts)
-                if (step, position) in wanted:
-                    found[step, position] = head
-            heads.append(head if parts else None)
+            if parts := terms.pop(edge := (step, position), None):
+                is_reached = True
+                heads.append(head := add_up(parts) if len(parts) > 1 else parts[0])
+                if edge in wanted:
+                    found[edge] = head
+            else:
+                heads.append(None)
         needed = [source is not None and source[0] in useful for source in step.sources]
-        if is_reached and any(needed):
+        if is_reached and True in needed:
             gradients = differentiate(step, heads, needed)
-            for source, gradient, is_needed in zip(step.sources, gradients, needed, strict=True):
-                if source and is_needed and gradient is not None:
+            for source, gradient in compress(zip(step.sources, gradients, strict=True), needed):
+                if source and gradient is not None:
                     terms.setdefault(source, []).append(gradient)
     for edge in wanted:
         if edge in terms:

@@ -63,8 +63,7 @@ def backward(
     back_end = back_end_of(call.context)
     gradients = [placed(gradient, call.context) for gradient in gradients]
     if isinstance(call.saved, Prepared):
-        targets: list[Array | None] = [None] * len(inputs)
-        return call.saved.backward(gradients[0], outputs[0], list(inputs), list(needed), targets)
+        return call.saved.backward(gradients[0], outputs[0], list(inputs), list(needed))
     if not isinstance(call.saved, _Compiled):
         if degenerate.is_among(inputs) or degenerate.is_among(outputs):
             return degenerate.backward(kernel, gradients, inputs, outputs, needed, call)

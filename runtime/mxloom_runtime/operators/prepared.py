@@ -49,10 +49,8 @@ class Prepared:
         output: Array,
         inputs: list[Array],
         needed: list[bool],
-        targets: list[Array | None],
     ) -> list[Array | None]:
-        """It may write an input's gradient to its target, and return that."""
-        gradient = contiguous(gradient, FLOAT32)
+        gradient, targets = contiguous(gradient, FLOAT32), [None] * len(inputs)
         results: list[Array | None]
         results = native.run_backward(self, gradient, output, inputs, needed, targets)
         if results is NotImplemented:

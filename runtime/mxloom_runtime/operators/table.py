@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -66,7 +66,8 @@ class Operation:
 
 
 _MOST_RECENT = 1024
-_recent: dict[tuple[str, bytes | str, bool], Operation] = {}
+_recent: dict[Hashable, Operation] = {}
+"""By the settings that count, and also by those that a caller gave, which is quicker."""
 
 
 def exists(name: str) -> bool:
@@ -90,6 +91,8 @@ def kernel_class(name: str) -> type[Kernel]:
 
 def operation(name: str, settings: Mapping[str, Any]) -> Operation:
     """Missing settings take their defaults, and unknown ones are ignored."""
+    if found := _recent.get(spelling := (name, native.settings_key(settings))):
+        return found
     declared = definition(name)
     if declared.counts_inputs and settings.get("num_args") is None:
         settings = {**settings, "num_args": len(settings.get(declared.inputs[0].name) or ())}
@@ -101,6 +104,8 @@ def operation(name: str, settings: Mapping[str, Any]) -> Operation:
         if len(_recent) >= _MOST_RECENT:
             _recent.clear()
         found = _recent[key] = _joined(declared, given)
+    if spelling[1] and not declared.follows_convention and len(_recent) < _MOST_RECENT:
+        _recent[spelling] = found
     return found
 
 

@@ -127,3 +127,32 @@ static PyObject *run_backward(PyObject *Py_UNUSED(module), PyObject *const *args
     Py_XDECREF(known);
     return results;
 }
+
+static PyObject *values_of(PyObject *version)
+{
+    return Py_NewRef(SLOT(Version, version, values));
+}
+
+/* Takes a step, the gradients of its outputs, which inputs need one, and the leaves' targets. */
+static PyObject *differentiate_prepared(PyObject *module, PyObject *const *args, Py_ssize_t Py_UNUSED(count))
+{
+    PyObject *step = args[0], *prepared = SLOT(Call, SLOT(Step, step, call), saved), *sources = SLOT(Step, step, sources);
+    if (!IS(Prepared, prepared) || is_set(runtime.profiling, names.is_on))
+        Py_RETURN_NOTIMPLEMENTED;
+    const Py_ssize_t count = PySequence_Fast_GET_SIZE(sources);
+    PyObject *inputs = PyList_New(count), *targets = PyList_New(count), *results = NULL;
+    for (Py_ssize_t at = 0; inputs && targets && at < count; at++) {
+        PyObject *source = PySequence_Fast_GET_ITEM(sources, at);
+        PyObject *target = source == Py_None ? NULL : PyDict_GetItem(args[3], PyTuple_GET_ITEM(source, 0));
+        PyList_SET_ITEM(inputs, at, values_of(PySequence_Fast_GET_ITEM(SLOT(Step, step, inputs), at)));
+        PyList_SET_ITEM(targets, at, Py_NewRef(target ? target : Py_None));
+    }
+    if (inputs && targets) {
+        PyObject *output = values_of(PySequence_Fast_GET_ITEM(SLOT(Step, step, outputs), 0));
+        results = run_backward(module, (PyObject *[]){prepared, PyList_GET_ITEM(args[1], 0), output, inputs, args[2], targets}, 6);
+        Py_DECREF(output);
+    }
+    Py_XDECREF(inputs);
+    Py_XDECREF(targets);
+    return results;
+}

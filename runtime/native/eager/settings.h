@@ -34,6 +34,13 @@ static bool extend_with(Key *key, PyObject *value)
     if (PyUnicode_CheckExact(value) && PyUnicode_IS_ASCII(value))
         return extend_tagged(key, 's', PyUnicode_GET_LENGTH(value)) &&
                extend(key, PyUnicode_DATA(value), (size_t)PyUnicode_GET_LENGTH(value));
+    if (PyDict_CheckExact(value)) {
+        bool is_plain = extend_tagged(key, '{', PyDict_GET_SIZE(value));
+        PyObject *name, *item;
+        for (Py_ssize_t at = 0; is_plain && PyDict_Next(value, &at, &name, &item);)
+            is_plain = extend_with(key, name) && extend_with(key, item);
+        return is_plain;
+    }
     bool is_plain = (PyTuple_CheckExact(value) || PyList_CheckExact(value)) &&
                     extend_tagged(key, PyTuple_CheckExact(value) ? '(' : '[', Py_SIZE(value));
     for (Py_ssize_t at = 0; is_plain && at < Py_SIZE(value); at++)

@@ -55,9 +55,11 @@ def compare(net, shape):
     fuse = CpuProgram.convolve_separable
     with mock.patch.object(CpuProgram, fuse.__name__, autospec=True, side_effect=fuse) as spy:
         found = bound(net, shape, "float32").forward()
-    for ours, exact in zip(found, bound(net, shape, "float64").forward(), strict=True):
-        scale = np.abs(exact.asnumpy()).max(initial=1)
-        np.testing.assert_allclose(ours.asnumpy(), exact.asnumpy(), 0, 2e-5 * scale)
+    # An activation that saturates hides the size of the sums, which their rounding follows.
+    reference, sizes = bound(net, shape, "float64"), [1]
+    reference.set_monitor_callback(lambda _, value: sizes.append(np.abs(value.asnumpy()).max()))
+    for ours, exact in zip(found, reference.forward(), strict=True):
+        np.testing.assert_allclose(ours.asnumpy(), exact.asnumpy(), 0, 5e-6 * max(sizes))
     return [(c.kwargs["data_is_blocked"], c.kwargs["output_is_blocked"]) for c in spy.mock_calls]
 
 

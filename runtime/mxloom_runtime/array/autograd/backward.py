@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from typing import Any, cast
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from mxloom_runtime.array import creation
 from mxloom_runtime.array.autograd import second_order, tape
 from mxloom_runtime.array.autograd.tape import Composite, Entry, Leaf, Step
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.backends.cpu.program import native
 from mxloom_runtime.core import memory, profiling, scope
 from mxloom_runtime.core.arrays import Array, Gradient, Value
 from mxloom_runtime.core.backpropagation import backpropagate
@@ -131,15 +131,15 @@ def _leaves(
     """
     leaves: dict[Leaf, None] = {}
     sole_uses: dict[NDArray, Leaf | None] = {}
-    for step, sources in [(None, heads), *[(step, step.sources) for step in steps]]:
-        fills = step is not None and (
-            type(step.call.saved) is Prepared or isinstance(step.kernel, Composite)
-        )
-        for source in sources:
+    for leaf, _ in heads:
+        if type(leaf) is Leaf and leaf.request != "null":
+            leaves[leaf] = sole_uses[leaf.gradient] = None
+    for step in steps:
+        for source in step.sources:
             if source and type(leaf := source[0]) is Leaf and leaf.request != "null":
-                leaves[leaf] = None
-                is_sole = fills and leaf.gradient not in sole_uses
-                sole_uses[leaf.gradient] = leaf if is_sole else None
+                fills = type(step.call.saved) is Prepared or isinstance(step.kernel, Composite)
+                leaves[leaf], gradient = None, leaf.gradient
+                sole_uses[gradient] = leaf if fills and gradient not in sole_uses else None
     targets: dict[object, Array] = {}
     for gradient, sole in sole_uses.items():
         if sole and sole.request == "write" and gradient.stype == "default":
@@ -151,15 +151,11 @@ def _leaves(
 def _differentiate(
     targets: Mapping[object, Array], step: Step, sums: list[Value | None], needed: list[bool]
 ) -> Sequence[Gradient]:
-    own = [source and targets.get(source[0]) for source in step.sources]
-    if (
-        type(saved := step.call.saved) is Prepared
-        and type(head := sums[0]) is np.ndarray
-        and not profiling.is_on
-    ):
-        values: list[Any] = [version.values for version in step.inputs]
-        return saved.backward(head, cast(Array, step.outputs[0].values), values, needed, own)
+    found: Sequence[Gradient] = native.differentiate_prepared(step, sums, needed, targets)
+    if found is not NotImplemented:
+        return found
     if isinstance(step.kernel, Composite):
+        own = [source and targets.get(source[0]) for source in step.sources]
         return step.kernel.differentiate(step, sums, needed, own)
     inputs, outputs = step.operands()
     step.call.accumulating = [

@@ -20,14 +20,15 @@ class _Product(NamedTuple):
     coefficient: float
     factors: tuple[str, ...]
 
-    def equals(self, coefficient: float, *factors: str) -> bool:
-        return self.factors == factors and math.isclose(self.coefficient, coefficient, rel_tol=1e-7)
+    def equals(self, other: _Product) -> bool:
+        is_close = math.isclose(self.coefficient, other.coefficient, rel_tol=1e-7)
+        return is_close and self.factors == other.factors
 
 
 _KNOWN = {
-    Activation.RELU6: (1, "relu6(x)"),
-    Activation.SWISH: (1, "sigmoid(x)", "x"),
-    Activation.HARD_SWISH: (1 / 6, "relu6(x + 3)", "x"),
+    Activation.RELU6: _Product(1, ("relu6(x)",)),
+    Activation.SWISH: _Product(1, ("sigmoid(x)", "x")),
+    Activation.HARD_SWISH: _Product(1 / 6, ("relu6(x + 3)", "x")),
 }
 
 
@@ -71,6 +72,6 @@ def recognize(
             return None
         values[node] = value
         for activation, form in _KNOWN.items():
-            if value.equals(*form) and set(waiting) == {node}:
+            if value.equals(form) and set(waiting) == {node}:
                 return activation, list(values)[1:]
     return None

@@ -30,7 +30,8 @@ class StackLowering(Lowering):
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         settings = self.settings
         self._output, self._state = output, shapes[2]
-        self._sweep_size = compiled_sweep.kept_size(settings["mode"], *output[:2], shapes[2][2])
+        (steps, samples, _), units = output, settings["state_size"]
+        self._sweep_size = compiled_sweep.kept_size(settings["mode"], steps, samples, units)
         # With two directions, each layer but the last keeps their joined output.
         joined = (settings["num_layers"] - 1) * math.prod(output) * settings["bidirectional"]
         self.kept_size = self.kernel.sweeps * self._sweep_size + joined

@@ -116,8 +116,9 @@ class HybridBlock(Block):
     def forward(self, args: Sequence[Any]) -> Any:
         if self._hybridized and self._trace and self._trace.fits(args):
             return self._trace.run(args, self._operator_hook)
-        operands = flattened(args, NDArray)
-        if bool(operands) == bool(flattened(args, Symbol)):
+        is_one_array = len(args) == 1 and type(args[0]) is NDArray
+        operands = args if is_one_array else flattened(args, NDArray)
+        if not is_one_array and bool(operands) == bool(flattened(args, Symbol)):
             raise BadValueError(f"the inputs of '{self.name}' must be all arrays or all symbols")
         if not operands:
             if self._hybridized and eager.have_values(args):

@@ -17,6 +17,8 @@ _KINDS = (NDArray, Symbol)
 class Term:
     """An array or a symbol. Arithmetic between two symbols does not broadcast."""
 
+    __slots__ = ("value",)
+
     def __init__(self, value: Any) -> None:
         if not isinstance(value, _KINDS):
             given = "none" if value is None else type(value).__name__
@@ -34,7 +36,8 @@ class Term:
 
     def apply(self, operator: str, *others: Term, name: str | None = None, **settings: Any) -> Term:
         if isinstance(self.value, NDArray):
-            return Term(imperative.run(table.operation(operator, settings), self._with(others))[0])
+            inputs = self._with(others) if others else [self.value]
+            return Term(imperative.run(table.operation(operator, settings), inputs)[0])
         return self.outputs(operator, *others, name=name, **settings)[0]
 
     def combine(self, operation: str, other: Term | float, reflected: bool = False) -> Term:
