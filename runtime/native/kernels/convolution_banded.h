@@ -10,7 +10,7 @@
 #include "tile.h"
 #include "window.h"
 
-enum { BAND_FLOATS = 1 << 16 };
+enum { BAND_FLOATS = 1 << 16, FEWEST_PACKING_FILTERS = 24 };
 
 typedef struct {
     const void *args;
@@ -132,13 +132,25 @@ static int64_t image_size(const Convolution *v)
     return v->channels * v->y.size * v->x.size;
 }
 
+static void pack_taps(Tile *tile, float *panel)
+{
+    const float *planes = tile->b;
+    const int64_t *taps = tile->b_rows, depth = tile->depth, width = tile->width;
+    tile->b = panel, tile->b_rows = NULL;
+    for (int64_t k = 0; k < depth; k++, panel += PANEL_WIDTH)
+        UNROLLED for (int at = 0; at < PANEL_WIDTH; at += LANES)
+            if (at < width)
+                store(panel + at, load(planes + taps[k] + at));
+}
+
 static void convolve_band(const void *job, int64_t number)
 {
     const Convolution *v = job;
     const convolve_args *args = v->args;
-    float *planes = scratch(FOR_TASK, planes_size(v));
-    if (!planes)
+    float *panel = scratch(FOR_TASK, PANEL_FLOATS + planes_size(v));
+    if (!panel)
         return;
+    float *planes = panel + PANEL_FLOATS;
     int64_t part = number % v->filter_parts, band = number / v->filter_parts % v->bands;
     int64_t image = number / v->filter_parts / v->bands;
     int64_t first_row = band * v->band_rows, rows = least(v->band_rows, v->y.steps - first_row);
@@ -148,7 +160,9 @@ static void convolve_band(const void *job, int64_t number)
     int64_t start = (image * v->filters + skipped) * v->positions + first_row * v->x.steps;
     fill_planes(v, planes, args->data + image * image_size(v), first_row, rows);
     const Epilogue epilogue = epilogue_of(args);
-    int64_t depth = even_part(v->depth, 4 * PANEL_DEPTH);
+    /* A tap's inputs straddle cache lines, so enough filters repay copying them to a panel. */
+    const bool packs = filters >= FEWEST_PACKING_FILTERS;
+    int64_t depth = even_part(v->depth, packs ? PANEL_DEPTH : 4 * PANEL_DEPTH);
     int64_t width = round_up(even_part(length, PANEL_WIDTH), LANES);
     for (int64_t k = 0; k < v->depth; k += depth)
         for (int64_t at = 0; at < length; at += width) {
@@ -156,6 +170,8 @@ static void convolve_band(const void *job, int64_t number)
             Tile tile = {.b = planes + at, .b_rows = v->taps + k, .a_step = 1, .adds = k > 0,
                          .depth = least(depth, v->depth - k), .width = least(width, length - at),
                          .epilogue = k + depth >= v->depth && !is_empty(&own) ? &own : NULL};
+            if (packs)
+                pack_taps(&tile, panel);
             multiply_panel(&tile, (RowStarts){(float *)args->weight + filter * v->depth + k, v->depth, NULL},
                            (RowStarts){args->output + start + at, v->positions, NULL}, filters);
         }

@@ -11,14 +11,14 @@ enum { MOST_PACKED = 208, FEWEST_STREAMED = 1 << 16 };
 static bool suits_streaming(const Product *p, int64_t streamed, int64_t packed)
 {
     return p->batch == 1 && p->a_step == 1 && !p->adds && p->depth <= RUN_TILES * PANEL_DEPTH &&
-           packed > FEW_ROWS && packed <= MOST_PACKED && streamed >= 4 * packed && p->depth >= 64 &&
+           packed <= MOST_PACKED && streamed >= 4 * packed && p->depth >= 64 &&
            streamed * p->depth >= FEWEST_STREAMED;
 }
 
 static void multiply(Product p)
 {
     p.batch = most(p.batch, 1), p.groups = most(p.groups, 1);
-    if (p.b_step == 1 && !p.epilogue.shift && suits_streaming(&p, p.columns, p.rows))
+    if (p.b_step == 1 && p.rows > FEW_ROWS && !p.epilogue.shift && suits_streaming(&p, p.columns, p.rows))
         multiply_streamed(&p, true);
     else if (p.b_column_step == 1 && suits_streaming(&p, p.rows, p.columns))
         multiply_streamed(&p, false);

@@ -123,7 +123,8 @@ static void stream_rows(const void *job, int64_t number)
             }
             tile.depth = least(s->slab, total - k), tile.adds = k;
             float *c = sums + (top - first) * tile.pitch;
-            pass_panels(&tile, packed + k * s->panel_count * PANEL_WIDTH, c, whole);
+            if (whole)
+                pass_panels(&tile, packed + k * s->panel_count * PANEL_WIDTH, c, whole);
             for (int64_t column = 0; column < s->odd; column++)
                 multiply_vector(c + whole + column, tile.pitch, tile.a[0], s->distance, least(TILE_ROWS, last - top),
                                 packed + (s->panel_count * PANEL_WIDTH + column) * total + k, tile.depth, k);
@@ -137,9 +138,9 @@ static void multiply_streamed(const Product *p, bool is_transposed)
     Stream s = is_transposed ? (Stream){p, true, p->b, p->a, p->columns, p->b_column_step, p->rows, p->a_step, p->a_row_step, .odd = 0}
                              : (Stream){p, false, p->a, p->b, p->rows, p->a_row_step, p->columns, p->b_step, p->b_column_step, .odd = 0};
     const int64_t threads = threads_for(p), tiles = divide_up(s.rows, TILE_ROWS);
-    s.odd = s.columns > LANES && s.columns % LANES <= LANES / 4 ? s.columns % LANES : 0;
+    s.odd = s.columns % LANES <= LANES / 4 ? s.columns % LANES : 0;
     s.panel_count = divide_up(s.columns - s.odd, PANEL_WIDTH);
-    s.slab = round_up(even_part(p->depth, least(STREAMED_DEPTH, STREAMED_SLAB_FLOATS / (s.panel_count * PANEL_WIDTH))), LINE);
+    s.slab = round_up(even_part(p->depth, least(STREAMED_DEPTH, STREAMED_SLAB_FLOATS / (most(s.panel_count, 1) * PANEL_WIDTH))), LINE);
     s.tasks = least(round_up(divide_up(tiles, STREAMED_TILES), threads), tiles);
     static atomic_ullong streams;
     s.serial = ++streams;
