@@ -257,8 +257,9 @@ static void convolve_separable_band(const void *job, int64_t number)
         filter_channels(&k, channel, last, k.slab);
         write_panel(&own, b, k.slab, SEPARABLE_PITCH, channel);
     }
-    for (int64_t first = start; own.weight && first < last; first += SEPARABLE_SLAB) {
-        const int64_t depth = least(SEPARABLE_SLAB, last - first);
+    const int64_t slab = round_up(even_part(last - start, SEPARABLE_SLAB), PANEL_WIDTH);
+    for (int64_t first = start; own.weight && first < last; first += slab) {
+        const int64_t depth = least(slab, last - first);
         for (int64_t channel = first; channel < first + depth; channel += PANEL_WIDTH)
             filter_channels(&k, channel, last, k.slab + channel - first);
         for (int64_t filter = first_filter; filter < last_filter; filter += PANEL_WIDTH) {
@@ -266,11 +267,11 @@ static void convolve_separable_band(const void *job, int64_t number)
             const bool turns = filter + width == last_filter;
             const int64_t next = turns ? first_filter : filter + width, later = turns ? first + depth : first;
             /* Sums that one slab completes all use the same, cached memory. */
-            float *sums = k.sums + (s->partial_sums || own.middle > SEPARABLE_SLAB ? filter * rows : 0);
+            float *sums = k.sums + (s->partial_sums || own.middle > slab ? filter * rows : 0);
             Pass projecting = {k.slab, k.room, .to = sums, .positions = b.positions, .depth = depth, .width = width,
                                .pitch = SEPARABLE_PITCH, .adds = first > start};
             projecting.ahead = ahead_of(own.weight + next * own.middle + later, least(PANEL_WIDTH, last_filter - next),
-                                           least(SEPARABLE_SLAB, last - later), own.middle, tiles);
+                                           least(slab, last - later), own.middle, tiles);
             transpose(k.room, PANEL_WIDTH, own.weight + filter * own.middle + first, own.middle, width, depth, true);
             if (first + depth == last && !s->partial_sums)
                 project_and_write(&own, b, projecting, filter);
@@ -301,7 +302,7 @@ KERNEL(convolve_separable)
     const int64_t filters = args->weight ? round_up(args->filters, PANEL_WIDTH) : 0;
     const int64_t sharing = divide_up(thread_count(), args->samples);
     const int64_t row_floats = y.stride * x.size * (PANEL_WIDTH + (args->expansion ? args->channels : PANEL_WIDTH)) +
-                               x.steps * (SEPARABLE_PITCH + filters);
+                               x.steps * (least(args->middle, SEPARABLE_SLAB) + filters);
     /* Neighbouring bands both expand the rows between them. */
     const int64_t fewest = most(divide_up(FEWEST_BAND_POSITIONS, x.steps), 4 * (y.kernel - 1) * y.dilate / y.stride);
     const int64_t fitting = divide_up(y.steps, most(SEPARABLE_BAND_FLOATS / row_floats, fewest));

@@ -5,7 +5,7 @@
 #include "tile.h"
 
 enum {
-    SEPARABLE_SLAB = 128, /* The middle channels that are projected at once. */
+    SEPARABLE_SLAB = 256, /* The most middle channels that are projected at once. */
     SEPARABLE_PITCH = SEPARABLE_SLAB + LINE,
 };
 
@@ -54,7 +54,7 @@ INLINE void pass_tile(const Pass *p, int64_t first, const Stage stage, const int
     for (; stage == FILTERING_BY_THREE && k < p->depth; k += 3)
         UNROLLED for (int column = 0; column < 3; column++, b += PANEL_WIDTH)
             add_tap(sums, a, p->taps[k] + column * PANEL_WIDTH, b, rows, vectors);
-    for (; stage == EXPANDING && k + 8 <= p->depth; k += 8)
+    for (; !has_windows && k + 8 <= p->depth; k += 8)
         UNROLLED for (int at = 0; at < 8; at++, b += PANEL_WIDTH)
             add_outer_product(sums, a, k + at, b, rows, vectors);
     for (; stage != FILTERING_BY_THREE && k < p->depth; k++, b += PANEL_WIDTH)
