@@ -26,7 +26,7 @@ void set_thread_count(int count);
 
 /* Thread-local scratch memory, aligned to 64 bytes, that the next call for that slot reuses.
    Returns null if memory runs out, and the kernel's caller then gets a MemoryError. */
-typedef enum { FOR_TASK, FOR_CALL, FOR_PRODUCT, SCRATCH_SLOTS } ScratchSlot;
+typedef enum { FOR_TASK, FOR_CALL, FOR_THREAD, SCRATCH_SLOTS } ScratchSlot;
 float *scratch(ScratchSlot slot, int64_t floats);
 bool take_memory_failure(void);
 

@@ -186,15 +186,20 @@ static void convolve_banded(const convolve_args *args)
         run_tasks(convolve_band, &v, tasks * v.filter_parts);
 }
 
-static void spread_image(const void *job, int64_t image)
+/* A task has a part of the channels of one image, as a convolution of its own. */
+static void spread_image(const void *job, int64_t number)
 {
-    const Convolution *v = job;
-    const convolve_backward_data_args *args = v->args;
+    const Convolution *whole = job;
+    const convolve_backward_data_args *args = whole->args;
+    const int64_t image = number / whole->parts, area = whole->y.kernel * whole->x.kernel;
+    Convolution own = *whole, *v = &own;
+    int64_t channel;
+    own.channels = cut(whole->channels, whole->parts, number % whole->parts, &channel);
     float *memory = scratch(FOR_TASK, PANEL_FLOATS + planes_size(v));
     if (!memory)
         return;
-    float *planes = memory + PANEL_FLOATS, *result = args->result + image * image_size(v);
-    float *weight = (float *)args->weight + image % v->groups * v->filters * v->depth;
+    float *planes = memory + PANEL_FLOATS, *result = args->result + image * image_size(whole) + channel * v->y.size * v->x.size;
+    float *weight = (float *)args->weight + image % v->groups * v->filters * v->depth + channel * area;
     int64_t depth = even_part(v->filters, PANEL_DEPTH);
     memset(result, 0, (size_t)image_size(v) * sizeof *result);
     for (int64_t first_row = 0; first_row < v->y.steps; first_row += v->band_rows) {
@@ -207,7 +212,7 @@ static void spread_image(const void *job, int64_t image)
                              .width = least(PANEL_WIDTH, length - at)};
                 pack_panel(&tile, memory, gradient + k * v->positions + at, v->positions, 1);
                 multiply_panel(&tile, (RowStarts){weight + k * v->depth, 1, NULL},
-                               (RowStarts){planes + at, 0, v->taps}, v->depth);
+                               (RowStarts){planes + at, 0, v->taps}, v->channels * area);
             }
         move_planes(v, planes, result, first_row, rows, true);
     }
@@ -216,8 +221,9 @@ static void spread_image(const void *job, int64_t image)
 static void banded_data_gradient(const convolve_backward_data_args *args)
 {
     Convolution v = convolution_of(args, args->sizes, 1);
+    v.parts = least(divide_up(thread_count(), v.samples * v.groups), v.channels);
     if (locate_taps(&v, 0))
-        run_tasks(spread_image, &v, v.samples * v.groups);
+        run_tasks(spread_image, &v, v.samples * v.groups * v.parts);
 }
 
 /* Computes one group's weight gradient, transposed, for one part of the batch in its own buffer. */

@@ -13,7 +13,8 @@
 #include "window.h"
 #include "winograd_transforms.h"
 
-enum { SLAB = 64, MOST_SQUARES = LANES == 16 ? 64 : 112, SLAB_PITCH = SLAB * PANEL_WIDTH + LINE };
+enum { SLAB = 64, FEWEST_SQUARES = 28, MOST_SQUARES = LANES == 16 ? 64 : 112, SLAB_PITCH = SLAB * PANEL_WIDTH + LINE };
+enum { MOST_PARTED_WEIGHTS = 256 * 256 };
 
 typedef struct {
     Axis y, x;
@@ -22,14 +23,15 @@ typedef struct {
     const float *data;
     float *weight, *output; /* For the weight's gradient, the output's is read and that is written. */
     Epilogue epilogue;
-    int64_t block_samples, block_rows, block_columns, blocks_down, blocks_across, blocks;
+    int64_t sample_parts, blocks_down, blocks_across, blocks;
     atomic_bool *overflowed;
 } Winograd;
 
 /* A range of samples, and of rows and columns of squares, that is transformed at once. */
 typedef struct {
     const Winograd *w;
-    int64_t number, sample, samples, top, rows, left, columns, squares, channel_parts;
+    bool adds; /* To the weight's gradient. */
+    int64_t sample, samples, top, rows, left, columns, squares, channel_parts;
     float *points; /* By slab of channels, point, square and channel. */
     int64_t pitch; /* From one point to the next. */
 } Block;
@@ -214,8 +216,8 @@ INLINE void write_weights(const Block *b, const float *sums, int64_t channel, in
                              recombine(to, from, 3, m),
                              (check += value, store(taps + (each * 9 + row * 3 + column) * LANES, value)));
             float *result = w->weight + ((filter + at) * w->channels + channel + k) * 9;
-            transpose(b->number ? rows[0] : result, b->number ? LANES * 9 : w->channels * 9, taps, LANES, end, filters, false);
-            for (int64_t row = 0; b->number && row < filters; row++, result += w->channels * 9)
+            transpose(b->adds ? rows[0] : result, b->adds ? LANES * 9 : w->channels * 9, taps, LANES, end, filters, false);
+            for (int64_t row = 0; b->adds && row < filters; row++, result += w->channels * 9)
                 finish(result, rows[row], end, 1, -0.0f, result, IDENTITY);
         }
     note_overflow(w, check);
@@ -259,12 +261,10 @@ FOR_EITHER_SIZE(differentiate_squares)
 /* Transforms the data of a block. Returns false if memory runs out. */
 static bool start_block(Block *b, const Winograd *w, int64_t number)
 {
-    *b = (Block){w, number, .sample = number / w->blocks_across / w->blocks_down * w->block_samples,
-                 .top = number / w->blocks_across % w->blocks_down * w->block_rows,
-                 .left = number % w->blocks_across * w->block_columns};
-    b->samples = least(w->block_samples, w->samples - b->sample);
-    b->rows = least(w->block_rows, divide_up(w->y.steps, w->m) - b->top);
-    b->columns = least(w->block_columns, divide_up(w->x.steps, w->m) - b->left);
+    *b = (Block){.w = w};
+    b->samples = cut(w->samples, w->sample_parts, number / w->blocks_across / w->blocks_down, &b->sample);
+    b->rows = cut(divide_up(w->y.steps, w->m), w->blocks_down, number / w->blocks_across % w->blocks_down, &b->top);
+    b->columns = cut(divide_up(w->x.steps, w->m), w->blocks_across, number % w->blocks_across, &b->left);
     b->squares = b->samples * b->rows * b->columns;
     b->pitch = b->squares * SLAB + LINE;
     b->points = scratch(FOR_CALL, divide_up(w->channels, SLAB) * (w->m + 2) * (w->m + 2) * b->pitch);
@@ -288,23 +288,36 @@ INLINE int64_t winograd_cost(Axis y, Axis x, int64_t samples, int64_t m)
     return (m + 2) * (m + 2) * (squares + 5 * divide_up(squares, MOST_SQUARES));
 }
 
+/* Whether these keep all threads busy. Otherwise the threads share each block. */
+INLINE bool gives_whole_blocks(int64_t blocks) { return blocks % thread_count() == 0 || blocks > 6 * thread_count(); }
+
 static Winograd winograd_of(Axis y, Axis x, int64_t samples, int64_t channels, int64_t filters, atomic_bool *overflowed)
 {
     const int64_t m = winograd_cost(y, x, samples, 4) < winograd_cost(y, x, samples, 2) ? 4 : 2;
     Winograd w = {y, x, m, samples, channels, filters, .overflowed = overflowed};
     const int64_t down = divide_up(y.steps, m), across = divide_up(x.steps, m);
-    w.block_columns = even_part(across, MOST_SQUARES);
-    w.block_rows = even_part(down, MOST_SQUARES / w.block_columns);
-    w.blocks_down = divide_up(down, w.block_rows), w.blocks_across = divide_up(across, w.block_columns);
-    w.block_samples = even_part(samples, MOST_SQUARES / (w.block_rows * w.block_columns));
-    w.blocks = divide_up(samples, w.block_samples) * w.blocks_down * w.blocks_across;
+    w.blocks_across = divide_up(across, MOST_SQUARES);
+    const int64_t columns = divide_up(across, w.blocks_across);
+    w.blocks_down = divide_up(down, MOST_SQUARES / columns);
+    w.sample_parts = divide_up(samples, MOST_SQUARES / (columns * divide_up(down, w.blocks_down)));
+    /* Smaller blocks transform the weights more often, but threads that share one exchange its points. */
+    const int64_t fewest = filters <= 128 ? FEWEST_SQUARES : 2 * FEWEST_SQUARES;
+    for (int64_t parts = w.sample_parts, rows = w.blocks_down; rows <= down; parts < samples ? parts++ : rows++) {
+        const int64_t blocks = parts * rows * w.blocks_across;
+        if (samples * down * across < fewest * blocks)
+            break;
+        if (gives_whole_blocks(blocks)) {
+            w.sample_parts = parts, w.blocks_down = rows;
+            break;
+        }
+    }
+    w.blocks = w.sample_parts * w.blocks_down * w.blocks_across;
     return w;
 }
 
-/* Whole blocks go to the threads if that keeps them all busy. Otherwise they share each block. */
 static bool convolve_blocks(const Winograd *w)
 {
-    if (w->blocks % thread_count() == 0 || w->blocks > 6 * thread_count())
+    if (gives_whole_blocks(w->blocks))
         run_tasks(convolve_block, w, w->blocks);
     else
         for (int64_t number = 0; number < w->blocks; number++)
@@ -329,17 +342,46 @@ static bool winograd_data_gradient(const convolve_backward_data_args *args)
     return convolve_blocks(&w);
 }
 
+/* The weight's gradient is summed in parts, each over some of the blocks. */
+typedef struct {
+    Winograd w;
+    int64_t parts, size;
+    float *others; /* The sums of the parts after the first. */
+} WeightParts;
+
+static void differentiate_blocks(const void *job, int64_t part)
+{
+    const WeightParts *p = job;
+    Winograd w = p->w;
+    w.weight = part ? p->others + (part - 1) * p->size : w.weight;
+    const int64_t panels = divide_up(w.filters, PANEL_WIDTH), sharing = p->parts > 1 ? 1 : thread_count();
+    Block b;
+    for (int64_t first, count = cut(w.blocks, p->parts, part, &first), at = 0; at < count && start_block(&b, &w, first + at); at++) {
+        b.adds = at, b.channel_parts = least(divide_up(sharing, panels), divide_up(w.channels, SLAB));
+        run_tasks(differentiate_squares, &b, panels * b.channel_parts);
+    }
+}
+
+static void total_weight_parts(const void *job, int64_t begin, int64_t end)
+{
+    const WeightParts *p = job;
+    for (int64_t part = 1; part < p->parts; part++)
+        finish(p->w.weight + begin, p->others + (part - 1) * p->size + begin, end - begin, 1, -0.0f, p->w.weight + begin, IDENTITY);
+}
+
+/* With few weights, each thread sums its own blocks. With many, the threads share each block. */
 static bool winograd_weight_gradient(const convolve_backward_weight_args *args)
 {
     const ConvolutionSizes s = args->sizes;
     Winograd w = winograd_of(s.window.y, s.window.x, s.samples, s.channels, s.filters, &(atomic_bool){false});
     w.data = args->data, w.weight = args->result, w.output = (float *)args->gradient;
-    const int64_t panels = divide_up(s.filters, PANEL_WIDTH);
-    Block b;
-    for (int64_t number = 0; number < w.blocks && start_block(&b, &w, number); number++) {
-        b.channel_parts = least(divide_up(thread_count(), panels), divide_up(s.channels, SLAB));
-        run_tasks(differentiate_squares, &b, panels * b.channel_parts);
-    }
+    const bool is_parted = gives_whole_blocks(w.blocks) && s.channels * s.filters <= MOST_PARTED_WEIGHTS;
+    WeightParts p = {w, is_parted ? thread_count() : 1, 9 * s.channels * s.filters, NULL};
+    if (p.parts > 1 && !(p.others = scratch(FOR_THREAD, (p.parts - 1) * p.size)))
+        return true;
+    run_tasks(differentiate_blocks, &p, p.parts);
+    if (p.parts > 1)
+        run_ranges(&p, total_weight_parts, p.size, p.parts);
     return !*w.overflowed;
 }
 

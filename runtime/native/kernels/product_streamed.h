@@ -27,7 +27,7 @@ static const float *packed_data(const Stream *s)
 {
     static _Thread_local uint64_t packed_serial;
     const int64_t total = s->product->depth, whole = s->columns - s->odd;
-    float *packed = scratch(FOR_PRODUCT, (s->panel_count * PANEL_WIDTH + s->odd) * total);
+    float *packed = scratch(FOR_THREAD, (s->panel_count * PANEL_WIDTH + s->odd) * total);
     if (!packed || packed_serial == s->serial)
         return packed;
     packed_serial = s->serial;

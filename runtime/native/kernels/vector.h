@@ -52,6 +52,13 @@ INLINE int64_t round_up(int64_t a, int64_t b) { return divide_up(a, b) * b; }
 /* The size of the equal parts, none above `limit`, into which `total` is split. */
 INLINE int64_t even_part(int64_t total, int64_t limit) { return divide_up(total, divide_up(total, limit)); }
 
+/* The length of one of the nearly equal parts of `total`, and its start in `first`. */
+INLINE int64_t cut(int64_t total, int64_t parts, int64_t number, int64_t *first)
+{
+    *first = total * number / parts;
+    return total * (number + 1) / parts - *first;
+}
+
 /* Subtracting zero keeps a negative zero, which adding it would not. */
 INLINE vec splat(float x) { return x - (vec){0}; }
 INLINE vec load(const float *from) { return *(const unaligned *)from; }
