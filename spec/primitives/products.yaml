@@ -28,6 +28,19 @@ primitives:
       depth: int
       left_is_transposed: bool
       right_is_transposed: bool
+  multiply_views:
+    doc: >-
+      `scale` times the products of two stacks of matrices. Each stack is a view whose last three
+      axes are the batch, the rows and the columns. The rows or the columns of a factor are
+      contiguous, and so are a product's rows.
+    args:
+      products: out
+      left: in
+      right: in
+      products_view: view
+      left_view: view
+      right_view: view
+      scale: float
   finish_product:
     doc: Adds a bias to each row of a matrix and applies an activation, in place.
     args: {product: out, bias: "in?", rows: int, columns: int, activation: activation}

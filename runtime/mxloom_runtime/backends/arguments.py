@@ -82,6 +82,13 @@ class View(NamedTuple):
         sizes, strides = zip(*[(1, 0)] * (MOST_AXES - len(axes)), *axes, strict=True)
         return cls((view.ctypes.data - base.ctypes.data) // view.itemsize, sizes, strides)
 
+    @classmethod
+    def with_axes_of(cls, view: Array, base: Array) -> View:
+        """Its last axes are those of `view`."""
+        missing, strides = MOST_AXES - view.ndim, [each // view.itemsize for each in view.strides]
+        offset = (view.ctypes.data - base.ctypes.data) // view.itemsize
+        return cls(offset, (*[1] * missing, *view.shape), (*[0] * missing, *strides))
+
     @property
     def integers(self) -> tuple[int, ...]:
         assert len(self.sizes) == MOST_AXES

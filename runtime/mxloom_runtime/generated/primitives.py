@@ -917,6 +917,28 @@ class Primitives:
             None,
         )
 
+    def multiply_views(
+        self,
+        *,
+        products: Array,
+        left: Array,
+        right: Array,
+        products_view: View,
+        left_view: View,
+        right_view: View,
+        scale: float,
+    ) -> None:
+        """`scale` times the products of two stacks of matrices. Each stack is a view whose last
+        three axes are the batch, the rows and the columns. The rows or the columns of a
+        factor are contiguous, and so are a product's rows."""
+        self.append(
+            "multiply_views",
+            (*products_view.integers, *left_view.integers, *right_view.integers),
+            (scale,),
+            (products, left, right),
+            None,
+        )
+
     def finish_product(
         self,
         *,
@@ -1105,6 +1127,47 @@ class Primitives:
             (),
             (result, gradient, output),
             ("blocks", rows, length),
+        )
+
+    def softmax_axis(
+        self,
+        *,
+        output: Array,
+        data: Array,
+        lengths: Array | None = None,
+        layout: Layout,
+        length_type: DType,
+        temperature: float,
+        logarithmic: bool,
+    ) -> None:
+        """The softmax of `data / temperature` over the channels, or its logarithm. With no inner
+        axis, `lengths` may give the number of channels that count in each row. The others get
+        zeros."""
+        self.append(
+            "softmax_axis",
+            (*layout, dtype_code(length_type), logarithmic),
+            (temperature,),
+            (output, data, lengths),
+            None,
+        )
+
+    def softmax_axis_backward(
+        self,
+        *,
+        result: Array,
+        gradient: Array,
+        output: Array,
+        layout: Layout,
+        temperature: float,
+        logarithmic: bool,
+    ) -> None:
+        """The gradient of `softmax_axis`."""
+        self.append(
+            "softmax_axis_backward",
+            (*layout, logarithmic),
+            (temperature,),
+            (result, gradient, output),
+            None,
         )
 
     def softmax_loss_backward(

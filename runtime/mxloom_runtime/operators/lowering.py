@@ -53,6 +53,8 @@ class Lowering:
     """Both passes make only calls that a `FusedProgram` takes, so a plan may fuse it."""
     is_only_for_plans = False
     """As one must be that has several outputs, or a `kept_size`."""
+    trains = True
+    """False if it lacks what its operator does in training, so that a plan then passes it over."""
     kept_size = 0
     """The length of `Operands.saved`, if the plan is to provide that in its arena."""
 

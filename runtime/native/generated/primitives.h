@@ -492,6 +492,19 @@ typedef struct {
     const Stored *right;
 } multiply_batches_args;
 
+/* `scale` times the products of two stacks of matrices. Each stack is a view whose last
+   three axes are the batch, the rows and the columns. The rows or the columns of a
+   factor are contiguous, and so are a product's rows. */
+typedef struct {
+    View products_view;
+    View left_view;
+    View right_view;
+    double scale;
+    Stored *products;
+    const Stored *left;
+    const Stored *right;
+} multiply_views_args;
+
 /* Adds a bias to each row of a matrix and applies an activation, in place. */
 typedef struct {
     Index rows;
@@ -600,6 +613,29 @@ typedef struct {
     const Stored *gradient;
     const Stored *output;
 } softmax_rows_backward_args;
+
+/* The softmax of `data / temperature` over the channels, or its logarithm. With no inner
+   axis, `lengths` may give the number of channels that count in each row. The others get
+   zeros. */
+typedef struct {
+    Layout layout;
+    Index length_type;
+    Index logarithmic;
+    double temperature;
+    Stored *output;
+    const Stored *data;
+    const void *lengths;
+} softmax_axis_args;
+
+/* The gradient of `softmax_axis`. */
+typedef struct {
+    Layout layout;
+    Index logarithmic;
+    double temperature;
+    Stored *result;
+    const Stored *gradient;
+    const Stored *output;
+} softmax_axis_backward_args;
 
 /* The gradient of the cross-entropy, `(probabilities - one_hot(labels)) / divisor *
    scale`. */

@@ -46,4 +46,24 @@ KERNEL(multiply_batches)
                        .b_batch_step = depth * columns, .c_batch_step = rows * columns});
 }
 
+static void multiply_view(const void *job, int64_t item)
+{
+    enum { BATCH = MOST_AXES - 3, ROWS, COLUMNS };
+    const multiply_views_args *args = job;
+    const View *a = &args->left_view, *b = &args->right_view, *c = &args->products_view;
+    const Product p = {.c = args->products + c->offset + item * c->strides[BATCH], .c_step = c->strides[ROWS],
+                       .a = args->left + a->offset + item * a->strides[BATCH], .a_row_step = a->strides[ROWS],
+                       .a_step = a->strides[COLUMNS], .b = args->right + b->offset + item * b->strides[BATCH],
+                       .b_step = b->strides[ROWS], .b_column_step = b->strides[COLUMNS], .rows = c->sizes[ROWS],
+                       .columns = c->sizes[COLUMNS], .depth = a->sizes[COLUMNS]};
+    multiply(p);
+    for (float *row = p.c; args->scale != 1 && row < p.c + p.rows * p.c_step; row += p.c_step)
+        finish(row, row, p.columns, (float)args->scale, -0.0f, NULL, IDENTITY);
+}
+
+KERNEL(multiply_views)
+{
+    run_tasks(multiply_view, args, args->products_view.sizes[MOST_AXES - 3]);
+}
+
 #endif

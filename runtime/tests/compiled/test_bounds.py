@@ -161,6 +161,8 @@ def test_softmax_and_its_labels(rows, classes, label):
     run("pick", [(rows, classes), (rows,)], last=label)
     for name in ("softmax", "log_softmax"):
         run(name, [(rows, classes)])
+        run(name, [(2, rows, classes)], axis=1)
+    run("softmax", [(rows, classes), (rows,)], last=label, use_length=True, temperature=2)
 
 
 @generated
@@ -192,6 +194,10 @@ def test_depthwise_pointwise_and_unfolded(samples, height, width, size, stride, 
 @given(few, lengths, lengths, lengths)
 def test_attention(batch, rows, columns, depth):
     run("batch_dot", [(batch, rows, depth), (batch, columns, depth)], transpose_b=True)
+    packed = (rows, batch, 6 * depth)
+    run("_contrib_interleaved_matmul_selfatt_qk", [packed], heads=2)
+    attention = (2 * batch, columns, rows)
+    run("_contrib_interleaved_matmul_encdec_valatt", [(rows, batch, 4 * depth), attention], heads=2)
     run("LayerNorm", [(rows, depth), (depth,), (depth,)])
     run("LeakyReLU", [(rows, depth)], act_type="gelu")
     run("transpose", [(300, 70 + rows, 4 + batch)], axes=(0, 2, 1))

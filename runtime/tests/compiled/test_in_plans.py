@@ -14,10 +14,12 @@ from mxloom_runtime.backends.cpu.program import INSTRUCTION_SETS
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.graph.plan import elementwise
 from mxloom_runtime.operators import eager, table
+from mxloom_runtime.operators.nn.softmax import Softmax
 
 pytestmark = pytest.mark.usefixtures("instructions")
 generated = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 lengths = st.sampled_from([1, 2, 3, 7, 8, 17, 33, 70])
+few = st.integers(1, 3)
 shapes = st.lists(st.integers(1, 9), min_size=1, max_size=5).map(tuple)
 a, b, c = map(mx.sym.var, "abc")
 
@@ -259,3 +261,46 @@ def test_many_weights_for_few_samples(samples, depth, more):
     dense = mx.sym.FullyConnected(a, num_hidden=units)
     compare(mx.sym.Activation(dense / 50, "tanh"), a=(samples, depth))
     compare(mx.sym.Convolution(a, kernel=(1,), num_filter=units), a=(1, depth, samples))
+
+
+@generated
+@given(lengths, lengths, few, few, st.sampled_from([1, 5, 16, 70]), st.booleans())
+def test_interleaved_attention(queries, keys, samples, heads, size, is_self):
+    operators, width = mx.sym.contrib, heads * size
+    if is_self:
+        scores = operators.interleaved_matmul_selfatt_qk(a, heads=heads)
+        net = operators.interleaved_matmul_selfatt_valatt(a, scores, heads=heads)
+        compare(net, a=(queries, samples, 3 * width))
+    else:
+        scores = operators.interleaved_matmul_encdec_qk(a, b, heads=heads)
+        net = operators.interleaved_matmul_encdec_valatt(b, scores, heads=heads)
+        compare(net, a=(queries, samples, width), b=(keys, samples, 2 * width))
+
+
+@generated
+@given(
+    st.sampled_from(["softmax", "log_softmax", "softmin"]),
+    st.tuples(few, lengths, st.sampled_from([1, 2, 9, 600])),
+    st.integers(-3, 2),
+    st.sampled_from([None, 0.3, -2]),
+)
+def test_softmax_along_any_axis(name, shape, axis, temperature):
+    compare(getattr(mx.sym, name)(a * 3, axis=axis, temperature=temperature), a=shape)
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64", "float32", "float16"])
+@pytest.mark.parametrize("temperature", [None, 2])
+def test_softmax_over_the_start_of_each_row(dtype, temperature):
+    counts = mx.sym.arange(-2, 39.5, 0.5).astype(dtype)
+    net = mx.sym.softmax(a, counts, use_length=True, temperature=temperature)
+    with mock.patch.object(Softmax, "forward", autospec=True, side_effect=Softmax.forward) as spy:
+        compare(net, compiled=False, a=(83, 37))
+    assert {call.args[1][0].dtype.name for call in spy.mock_calls} == {"float64"}
+
+
+@pytest.mark.parametrize("name", ["softmax", "log_softmax"])
+def test_softmax_down_columns_that_are_not_finite(name):
+    x = np.float32([[0, np.nan, np.inf, -np.inf, -np.inf, 3e38], [1, 1, 1, 1, -np.inf, -3e38]])
+    found = getattr(mx.nd, name)(mx.nd.array(x), axis=0).asnumpy()
+    kernel = table.operation(name, {"axis": 0}).kernel
+    np.testing.assert_allclose(found, kernel.forward([x], Call(False, None))[0], 1e-6)

@@ -87,3 +87,15 @@ def test_passes_that_overlap_keep_their_own_values():
         y.backward()
         found.append(layer.l0_h2h_weight.grad().asnumpy())
     np.testing.assert_allclose(*found, 1e-5, 1e-6)
+
+
+def test_dropout_between_layers_is_only_for_training():
+    layer = mx.gluon.rnn.GRU(8, 2, dropout=0.5, input_size=8)
+    layer.initialize(mx.init.Normal(0.5))
+    x = values(0, (3, 2, 8), "float32")
+    eager = layer(x).asnumpy()
+    layer.hybridize()
+    with mock.patch.object(RNN, "evaluate", side_effect=AssertionError("Python ran the layer")):
+        np.testing.assert_allclose(layer(x).asnumpy(), eager, 1e-6)
+    with mx.autograd.train_mode():
+        assert not np.allclose(layer(x).asnumpy(), eager, 1e-2)

@@ -150,7 +150,7 @@ def _step(graph: TypedGraph, node: Node, operation: Operation, training: bool) -
     if is_plain and node.inputs and not is_view:
         signature = tuple(graph.types[source][:2] for source in node.inputs)
         choice = choose(operation.kernel, back_end_of(context), signature)
-        lowering = choice[0] if choice else None
+        lowering = choice[0] if choice and (choice[0].trains or not training) else None
     return Step(node, operation, context, training, is_plain, is_view, lowering)
 
 

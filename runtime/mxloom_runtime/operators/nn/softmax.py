@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import Layout
 from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
 from mxloom_runtime.backends.numpy.summation import summed
 from mxloom_runtime.backends.program import Program
@@ -142,5 +144,47 @@ class SoftmaxLowering(Lowering):
             output=operands.output,
             rows=gradient.size // length,
             length=length,
+            logarithmic=isinstance(self.kernel, LogSoftmax),
+        )
+
+
+@lowers(Softmax, LogSoftmax, Softmin)
+class SoftmaxAxisLowering(Lowering):
+    kernel: Softmax
+    primitives, gradient_primitives = ("softmax_axis",), ("softmax_axis_backward",)
+    typed_inputs, saved_inputs = slice(1), slice(0)
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return len(output) > 0 and (len(shapes) == 1 or self._layout(output).inner == 1)
+
+    def has_gradient(self, position: int) -> bool:
+        return position == 0
+
+    def _layout(self, shape: Shape) -> Layout:
+        axis = self.kernel.axis % len(shape)
+        return Layout(math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :]))
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        data, *lengths = operands.inputs
+        program.softmax_axis(
+            output=operands.output,
+            data=data,
+            lengths=lengths[0] if lengths else None,
+            layout=self._layout(data.shape),
+            length_type=operands.inputs[-1].dtype,
+            temperature=self.kernel.temperature,
+            logarithmic=isinstance(self.kernel, LogSoftmax),
+        )
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        assert results[0] is not None
+        program.softmax_axis_backward(
+            result=results[0],
+            gradient=gradient,
+            output=operands.output,
+            layout=self._layout(gradient.shape),
+            temperature=self.kernel.temperature,
             logarithmic=isinstance(self.kernel, LogSoftmax),
         )

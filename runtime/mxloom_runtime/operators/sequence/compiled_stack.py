@@ -35,8 +35,8 @@ class StackLowering(Lowering):
         # With two directions, each layer but the last keeps their joined output.
         joined = (settings["num_layers"] - 1) * math.prod(output) * settings["bidirectional"]
         self.kept_size = self.kernel.sweeps * self._sweep_size + joined
-        drops = settings["p"] and settings["num_layers"] > 1
-        return compiled_sweep.is_usual(settings) and not (drops or settings["use_sequence_length"])
+        self.trains = not settings["p"] or settings["num_layers"] == 1
+        return compiled_sweep.is_usual(settings) and not settings["use_sequence_length"]
 
     def _layers(self, operands: Operands) -> tuple[list[Sweep], list[Array]]:
         """The sweeps, and the input of each layer."""
