@@ -81,6 +81,30 @@ primitives:
       of_gamma: out?
       rows: int
       length: int
+  instance_norm:
+    doc: Like `layer_norm` over the inner axis, but with a gamma and a beta for each channel.
+    args:
+      output: out
+      data: in
+      gamma: in
+      beta: in
+      means: out
+      inverses: out
+      layout: layout
+      eps: float
+      activation: activation
+  instance_norm_backward:
+    doc: The gradients of `instance_norm`. Gamma's and beta's have a row for each sample, to be summed.
+    args:
+      gradient: in
+      data: in
+      gamma: in
+      means: in
+      inverses: in
+      of_data: out?
+      of_gammas: out
+      of_betas: out
+      layout: layout
 
   # A GPU sums a channel in two passes: several blocks each leave two partial sums ("moments"), and
   # a second kernel adds those up in a fixed order.

@@ -663,6 +663,51 @@ class Primitives:
             None,
         )
 
+    def instance_norm(
+        self,
+        *,
+        output: Array,
+        data: Array,
+        gamma: Array,
+        beta: Array,
+        means: Array,
+        inverses: Array,
+        layout: Layout,
+        eps: float,
+        activation: Activation,
+    ) -> None:
+        """Like `layer_norm` over the inner axis, but with a gamma and a beta for each channel."""
+        self.append(
+            "instance_norm",
+            (*layout, activation),
+            (eps,),
+            (output, data, gamma, beta, means, inverses),
+            None,
+        )
+
+    def instance_norm_backward(
+        self,
+        *,
+        gradient: Array,
+        data: Array,
+        gamma: Array,
+        means: Array,
+        inverses: Array,
+        of_data: Array | None = None,
+        of_gammas: Array,
+        of_betas: Array,
+        layout: Layout,
+    ) -> None:
+        """The gradients of `instance_norm`. Gamma's and beta's have a row for each sample, to be
+        summed."""
+        self.append(
+            "instance_norm_backward",
+            (*layout,),
+            (),
+            (gradient, data, gamma, means, inverses, of_data, of_gammas, of_betas),
+            None,
+        )
+
     def channel_moments(
         self,
         *,
@@ -1089,6 +1134,34 @@ class Primitives:
             (steps, samples, units, activation),
             (),
             (of_output, gates, hiddens, cells, carried, weight, of_fresh, of_carried, of_hidden, of_cell),
+            None,
+        )
+
+    def resample(
+        self,
+        *,
+        output: Array,
+        data: Array,
+        row_places: Array,
+        row_weights: Array,
+        column_places: Array,
+        column_weights: Array,
+        planes: int,
+        height: int,
+        width: int,
+        new_height: int,
+        new_width: int,
+        row_taps: int,
+        column_taps: int,
+    ) -> None:
+        """Resizes planes. Along each axis, a new position is a weighted sum of some old ones,
+        its taps. The tables have a row for each tap, and the places are int32. A weight of 0
+        reads nothing."""
+        self.append(
+            "resample",
+            (planes, height, width, new_height, new_width, row_taps, column_taps),
+            (),
+            (output, data, row_places, row_weights, column_places, column_weights),
             None,
         )
 

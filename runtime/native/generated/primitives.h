@@ -346,6 +346,33 @@ typedef struct {
     Stored *of_gamma;
 } layer_norm_backward_args;
 
+/* Like `layer_norm` over the inner axis, but with a gamma and a beta for each channel. */
+typedef struct {
+    Layout layout;
+    Index activation;
+    double eps;
+    Stored *output;
+    const Stored *data;
+    const Stored *gamma;
+    const Stored *beta;
+    Stored *means;
+    Stored *inverses;
+} instance_norm_args;
+
+/* The gradients of `instance_norm`. Gamma's and beta's have a row for each sample, to be
+   summed. */
+typedef struct {
+    Layout layout;
+    const Stored *gradient;
+    const Stored *data;
+    const Stored *gamma;
+    const Stored *means;
+    const Stored *inverses;
+    Stored *of_data;
+    Stored *of_gammas;
+    Stored *of_betas;
+} instance_norm_backward_args;
+
 /* The partial sums of `x - c` and of `(x - c) * (y - y_means)`. `c` is 0 or, if
    `shifted` is set, the channel's first element, which avoids cancellation in a
    variance. Without `y_means`, `c` takes its place. */
@@ -594,6 +621,25 @@ typedef struct {
     Stored *of_hidden;
     Stored *of_cell;
 } sweep_backward_args;
+
+/* Resizes planes. Along each axis, a new position is a weighted sum of some old ones,
+   its taps. The tables have a row for each tap, and the places are int32. A weight of 0
+   reads nothing. */
+typedef struct {
+    Index planes;
+    Index height;
+    Index width;
+    Index new_height;
+    Index new_width;
+    Index row_taps;
+    Index column_taps;
+    Stored *output;
+    const Stored *data;
+    const void *row_places;
+    const Stored *row_weights;
+    const void *column_places;
+    const Stored *column_weights;
+} resample_args;
 
 /* The softmax of each row, or its logarithm. */
 typedef struct {

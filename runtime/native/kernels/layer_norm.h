@@ -4,15 +4,21 @@
 
 #include "channel_sums.h"
 
+/* Returns the inverse standard deviation of a row. */
+INLINE float measure_row(const float *row, int64_t length, double eps, float *mean)
+{
+    const Layout layout = {1, 1, length};
+    *mean = (float)(channel_sum(layout, 0, row, 0, NULL, 0) / (double)length);
+    return (float)(1 / sqrt(channel_sum(layout, 0, row, *mean, row, *mean) / (double)length + eps));
+}
+
 static void standardize_rows(const void *job, int64_t first, int64_t last)
 {
     const layer_norm_args own = *(const layer_norm_args *)job;
     const int64_t end = own.length;
-    const Layout layout = {1, own.rows, end};
     for (int64_t row = first; row < last; row++) {
-        const float mean = (float)(channel_sum(layout, row, own.data, 0, NULL, 0) / (double)end);
-        const double variance = channel_sum(layout, row, own.data, mean, own.data, mean) / (double)end;
-        const float inverse = (float)(1 / sqrt(variance + own.eps));
+        float mean;
+        const float inverse = measure_row(own.data + row * end, end, own.eps, &mean);
         own.means[row] = mean, own.inverses[row] = inverse;
         for (int64_t at = 0; at < end; at += LANES)
             WRITE(own.output + row * end,

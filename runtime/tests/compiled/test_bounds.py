@@ -253,3 +253,12 @@ def test_embedding(count, rows, width, chosen):
         eager.backward(kernel, outputs, inputs, outputs, [False, True], call)[1].sum()
         == count * width
     )
+
+
+@generated
+@given(*[st.integers(2, 70)] * 4, few)
+def test_resizing_and_instance_norm(height, width, new_height, new_width, scale):
+    shape = (2, 3, height, width)
+    run("_contrib_BilinearResize2D", [shape], height=new_height, width=new_width)
+    run("UpSampling", [shape], scale=scale, sample_type="nearest", num_args=1)
+    run("InstanceNorm", [shape, (3,), (3,)])

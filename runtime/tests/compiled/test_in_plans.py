@@ -304,3 +304,36 @@ def test_softmax_down_columns_that_are_not_finite(name):
     found = getattr(mx.nd, name)(mx.nd.array(x), axis=0).asnumpy()
     kernel = table.operation(name, {"axis": 0}).kernel
     np.testing.assert_allclose(found, kernel.forward([x], Call(False, None))[0], 1e-6)
+
+
+@generated
+@given(few, few, few, st.sampled_from([2, 9, 600]), st.sampled_from([None, "relu", "tanh"]))
+def test_instance_and_group_norm(samples, groups, channels, rest, activation):
+    for net in (mx.sym.InstanceNorm(a + 9), mx.sym.GroupNorm(a + 9, num_groups=groups)):
+        net = mx.sym.Activation(net, activation) if activation else net
+        compare(net, 5e-5, a=(samples, groups * channels, rest, 3))
+
+
+sides = st.sampled_from([2, 3, 8, 17, 40])
+
+
+@generated
+@given(few, sides, sides, sides, sides, st.booleans())
+def test_resizing(planes, height, width, new_height, new_width, aligns):
+    operators, size = mx.sym.contrib, {"height": new_height, "width": new_width}
+    shape = (2, planes, height, width)
+    compare(operators.BilinearResize2D(a, align_corners=aligns, **size), a=shape)
+    compare(operators.BilinearResize2D(a, b, mode="like"), a=shape, b=(1, 1, *size.values()))
+    compare(operators.AdaptiveAvgPooling2D(a, output_size=(new_height, new_width)), a=shape)
+    compare(mx.sym.UpSampling(a, scale=planes, sample_type="nearest"), 2e-7, a=shape)
+
+
+@pytest.mark.parametrize("size", [3, 9])
+def test_resizing_spreads_an_infinity_only_where_it_has_a_weight(size):
+    x = np.ones((1, 1, 5, 5), "float32")
+    x[0, 0, 1, 3], x[0, 0, 4, 0] = np.inf, np.nan
+    found, exact = (
+        mx.nd.contrib.BilinearResize2D(mx.nd.array(x, dtype=dtype), height=size, width=size)
+        for dtype in ("float32", "float64")
+    )
+    np.testing.assert_array_equal(found.asnumpy(), exact.asnumpy())

@@ -221,3 +221,44 @@ class LayerNormLowering(Lowering):
         if results[2] is not None:
             layout = Layout(len(means), len(gamma), 1)
             program.sum_channels(sums=results[2], data=gradient, layout=layout)
+
+
+@lowers(InstanceNorm, GroupNorm)
+class InstanceNormLowering(Lowering):
+    primitives, gradient_primitives = ("instance_norm",), ("instance_norm_backward", "sum_channels")
+    activates, saved_inputs, saves_output = True, slice(2), False
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        data, gamma, beta = operands.inputs
+        means, inverses = operands.saved = tuple(np.empty((2, len(data), len(gamma)), data.dtype))
+        program.instance_norm(
+            output=operands.output,
+            data=data,
+            gamma=gamma,
+            beta=beta,
+            means=means,
+            inverses=inverses,
+            layout=Layout(len(data), len(gamma), data.size // means.size),
+            eps=self.settings["eps"],
+            activation=operands.activation,
+        )
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        (data, gamma), (means, inverses) = operands.inputs[:2], operands.saved
+        by_sample = program.scratch("by sample", (2, *means.shape), data.dtype)
+        program.instance_norm_backward(
+            gradient=gradient,
+            data=data,
+            gamma=gamma,
+            means=means,
+            inverses=inverses,
+            of_data=results[0],
+            of_gammas=by_sample[0],
+            of_betas=by_sample[1],
+            layout=Layout(len(data), len(gamma), data.size // means.size),
+        )
+        for result, terms in zip(results[1:], by_sample, strict=True):
+            if result is not None:
+                program.sum_channels(sums=result, data=terms, layout=Layout(*terms.shape, 1))

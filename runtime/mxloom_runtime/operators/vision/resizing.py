@@ -16,8 +16,10 @@ from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import is_on_gpu
 from mxloom_runtime.core.shapes import Shape, Shapes, is_complete
 from mxloom_runtime.operators.inference import FloatsOnly, require_rank, require_sizes
+from mxloom_runtime.operators.lowering import lowers
 from mxloom_runtime.operators.nn.convolution import Deconvolution
 from mxloom_runtime.operators.pullback import Differentiable, Result
+from mxloom_runtime.operators.vision.resampling import ResamplingLowering, Taps
 
 
 def interpolation(places: Array, size: int) -> Array:
@@ -172,3 +174,23 @@ class UpSampling(NearestUpSampling):
         if self.named_inputs:
             return self._deconvolution(inputs[0].shape[1]).evaluate(inputs, call)
         return super().evaluate(inputs, call)
+
+
+@lowers(AdaptiveAvgPooling, BilinearResize)
+class _ResizingLowering(ResamplingLowering):
+    kernel: _Resizing
+
+    def taps(self, old: int, new: int) -> tuple[Taps, Taps]:
+        weights = self.kernel.weights(old, new)
+        return Taps.of_matrix(weights), Taps.of_matrix(weights.T)
+
+
+@lowers(UpSampling)
+class _NearestLowering(ResamplingLowering):
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return len(shapes) == 1 and super().accepts(shapes, output)
+
+    def taps(self, old: int, new: int) -> tuple[Taps, Taps]:
+        places = np.arange(new)
+        there, back = places[None] // (new // old), places.reshape(old, -1).T
+        return Taps.of(there, np.ones(there.shape)), Taps.of(back, np.ones(back.shape))

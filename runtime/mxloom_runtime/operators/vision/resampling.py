@@ -1,0 +1,88 @@
+"""What the compiled forms of the operators that resize images have in common."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mxloom_runtime.backends.program import Program
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.operators.lowering import Lowering, Operands
+
+_MOST_TAPS = 64
+"""The kernel sums in float32."""
+
+
+class Taps(NamedTuple):
+    """For each tap, and each new position along an axis: an old position, and its weight."""
+
+    places: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, places: Array, weights: Array) -> Taps:
+        tables = np.array(places, np.int32, order="C"), np.array(weights, np.float32, order="C")
+        for table in tables:
+            # All calls share them.
+            table.flags.writeable = False
+        return cls(*tables)
+
+    @classmethod
+    def of_matrix(cls, weights: Array) -> Taps:
+        """It has a row for each new position."""
+        count = np.count_nonzero(weights, axis=1).max(initial=1)
+        places = np.argsort(weights == 0, axis=1, kind="stable")[:, :count]
+        return cls.of(places.T, np.take_along_axis(weights, places, 1).T)
+
+
+class ResamplingLowering(Lowering):
+    primitives = gradient_primitives = ("resample",)
+    saved_inputs, saves_output = slice(0), False
+
+    def taps(self, old: int, new: int) -> tuple[Taps, Taps]:
+        """Those of one axis, and those that take its gradient back."""
+        raise NotImplementedError
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        self._sizes = list(zip(shapes[0][2:], output[2:], strict=True))
+        return all(max(pair) <= min(_MOST_TAPS * min(pair), 2**31 - 1) for pair in self._sizes)
+
+    def has_gradient(self, position: int) -> bool:
+        return position == 0
+
+    @cached_property
+    def _axes(self) -> list[tuple[Taps, Taps]]:
+        return [self.taps(old, new) for old, new in self._sizes]
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        _resample(program, operands.output, operands.inputs[0], [taps for taps, _ in self._axes])
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        assert results[0] is not None
+        _resample(program, results[0], gradient, [taps for _, taps in self._axes])
+
+
+def _resample(program: Program, output: Array, data: Array, axes: Sequence[Taps]) -> None:
+    rows, columns = axes
+    program.resample(
+        output=output,
+        data=data,
+        row_places=rows.places,
+        row_weights=rows.weights,
+        column_places=columns.places,
+        column_weights=columns.weights,
+        planes=math.prod(data.shape[:2]),
+        height=data.shape[2],
+        width=data.shape[3],
+        new_height=output.shape[2],
+        new_width=output.shape[3],
+        row_taps=len(rows.places),
+        column_taps=len(columns.places),
+    )
