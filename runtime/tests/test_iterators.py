@@ -94,6 +94,22 @@ def test_mnist_checks_the_shape_and_logs_unless_silent(tmp_path, caplog):
         mx.io.MNISTIter(**files, input_shape=(784,))
 
 
+def test_a_batch_of_a_table_numbers_its_rows(tmp_path):
+    np.savetxt(file := tmp_path / "rows.csv", np.arange(7))
+    batches = mx.io.CSVIter(data_csv=str(file), data_shape=(1,), batch_size=3)
+    assert [each.index.tolist() for each in batches] == [[0, 1, 2], [3, 4, 5], [6, 0, 1]]
+    batches.reset()
+    assert [each.index.tolist() for each in batches] == [[2, 3, 4], [5, 6, 0]]
+
+
+def test_a_batch_of_mnist_numbers_its_images(tmp_path):
+    files = {"image": tmp_path / "images", "label": tmp_path / "labels"}
+    files["image"].write_bytes(struct.pack(">4i", 2051, 9, 1, 1) + bytes(9))
+    files["label"].write_bytes(struct.pack(">2i", 2049, 9) + bytes(range(9)))
+    batch = mx.io.MNISTIter(**files, batch_size=9, silent=True).next()
+    assert batch.index.tolist() == batch.label[0].asnumpy().tolist() != list(range(9))
+
+
 SHUFFLES = """
 import numpy as np
 def orders():

@@ -72,4 +72,4 @@ class MNISTIter(SlicingIter):
         self._position += self._size
         pixels = self._images[chosen] / np.float32(256)
         labels = self._labels[chosen].astype(np.float32)
-        return DataBatch([NDArray(pixels, HOST)], [NDArray(labels, HOST)], 0)
+        return DataBatch([NDArray(pixels, HOST)], [NDArray(labels, HOST)], 0, chosen.copy())

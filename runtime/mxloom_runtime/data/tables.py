@@ -107,8 +107,9 @@ class CSVIter(SlicingIter):
         arrays = [each.batch(self._part, self._position, self._size) for each in self._sources]
         if len(arrays) == 1:
             arrays.append(np.zeros((self._size, *self._label_shape), arrays[0].dtype))
+        rows = self._part.start + (self._position + np.arange(self._size)) % count
         self._position += self._size
         for each in self._sources:
             each.rows.prefetch(self._part.start + self._position, self._ahead)
         data, label = (NDArray(values, HOST) for values in arrays)
-        return DataBatch([data], [label], max(self._position - count, 0))
+        return DataBatch([data], [label], max(self._position - count, 0), rows)

@@ -265,7 +265,7 @@ def test_an_iterator_gives_its_batches(c, tmp_path):
         arrays = [c.read(c(target, **iterator)) for target in ("iterators.data", "iterators.label")]
         assert np.array_equal(*map(np.ravel, arrays))
         seen += [(arrays[0], c("iterators.padding", **iterator), c("iterators.index", **iterator))]
-    assert seen == [([[1], [2]], 0, []), ([[3], [1]], 1, [])]
+    assert seen == [([[1], [2]], 0, [0, 1]), ([[3], [1]], 1, [2, 0])]
     c("iterators.reset", **iterator)
     assert c("iterators.advance", **iterator)
 
