@@ -260,3 +260,24 @@ def test_a_library_adds_the_checksum_of_its_model(tmp_path):
     store = gluon.model_zoo.model_store
     store._model_sha1["a_librarys_model"] = "0123456789" * 4
     assert store.short_hash("a_librarys_model") == "01234567" and "alexnet" in store._model_sha1
+
+
+@pytest.mark.parametrize("is_deferred", [False, True])
+def test_a_fused_vector_leaves_its_weights_to_the_default_initializer(is_deferred):
+    own = mx.init.FusedRNN(None, num_hidden=1, num_layers=1, mode="lstm", forget_bias=3)
+    shape = (0 if is_deferred else 20,)
+    parameter = mx.gluon.Parameter("parameters", shape=shape, init=own, allow_deferred_init=True)
+    parameter.initialize(default_init=mx.init.Constant(7))
+    parameter.shape = (20,)
+    parameter._finish_deferred_init()
+    assert parameter.data().asnumpy().tolist() == [7] * 12 + [0, 3, 0, 0] * 2
+
+
+def test_a_subclass_of_the_fused_initializer_fills_its_parameter():
+    class Fives(mx.init.FusedRNN):
+        def _init_weight(self, name, array):
+            array[:] = 5
+
+    parameter = mx.gluon.Parameter("parameters", shape=(20,), init=Fives(None, 1, 1, "lstm"))
+    parameter.initialize()
+    assert parameter.data().asnumpy().tolist() == [5] * 20

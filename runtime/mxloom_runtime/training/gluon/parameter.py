@@ -49,6 +49,8 @@ Contexts = Sequence[Context] | None
 class Deferred:
     source: Initializer | NDArray
     contexts: Sequence[Context]
+    default: Initializer | None = None
+    """The one that the source overrides, and may leave a part to."""
 
 
 _generation = object()
@@ -235,8 +237,11 @@ class Parameter:
         if self._copies and not force_reinit:
             log.warn(f"'{self.name}' already has a value, which is kept; set force_reinit")
             return
-        chosen = initializers.resolve(init or self.init or default_init or Uniform(scale=0.07))
-        plan = Deferred(chosen, _checked(ctx))
+        own, default = init or self.init, initializers.resolve(default_init or Uniform(scale=0.07))
+        if own:
+            plan = Deferred(initializers.resolve(own), _checked(ctx), default)
+        else:
+            plan = Deferred(default, _checked(ctx))
         if is_complete(self.known_shape):
             self._realize(plan)
         elif self.allow_deferred_init:
@@ -259,7 +264,10 @@ class Parameter:
         if isinstance(value, Initializer):
             initializer, value = value, creation.allocate(self.known_shape or (), self.dtype, HOST)
             with scope.entered(scope.changed(recording=False)):
-                initializer.fill_as_weight(self.name, self._in_own_mode(value))
+                if plan.default:
+                    initializer.fill_instead_of(plan.default, self.name, self._in_own_mode(value))
+                else:
+                    initializer.fill_as_weight(self.name, self._in_own_mode(value))
         self._place(value, plan.contexts)
 
     def _place(self, value: NDArray, contexts: Sequence[Context]) -> None:

@@ -61,7 +61,7 @@ class Initializer:
             self.init_weight(name, array)
 
     def fill_instead_of(self, default: Initializer, name: str, array: NDArray) -> None:
-        """For a variable's own initializer, which may leave a part to the module's."""
+        """For a variable's own initializer, which may leave a part to the default one."""
         self.fill_as_weight(name, array)
 
     def init_weight(self, name: str, array: NDArray) -> None:

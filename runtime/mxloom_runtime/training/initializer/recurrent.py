@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.abi.wrappers import overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.context import HOST
@@ -23,9 +24,15 @@ class FusedRNN(Initializer):
         super().__init__(init=self._inner and self._inner.dumps(), **settings)
 
     def init_weight(self, name: str, array: NDArray) -> None:
-        self.fill_instead_of(Uniform(scale=0.07), name, array)
+        self._fill_parts(Uniform(scale=0.07), name, array)
 
     def fill_instead_of(self, default: Initializer, name: str, array: NDArray) -> None:
+        if overrides(self, "init_weight") or overrides(self, "fill"):
+            self.fill_as_weight(name, array)
+        else:
+            self._fill_parts(default, name, array)
+
+    def _fill_parts(self, default: Initializer, name: str, array: NDArray) -> None:
         parts = []
         for part, shape in self._parts(name, array.size):
             values = creation.allocate(shape, array.dtype, HOST)
