@@ -76,7 +76,11 @@ def test_settings_that_only_compare_equal_are_told_apart():
 
 plain_values = st.recursive(
     st.sampled_from([None, True, False, 0, 1, 0.0, -0.0, 1.0, "", "1", "n", "tt"]),
-    lambda inner: st.lists(inner, max_size=2) | st.lists(inner, max_size=2).map(tuple),
+    lambda inner: st.one_of(
+        st.lists(inner, max_size=2),
+        st.lists(inner, max_size=2).map(tuple),
+        st.dictionaries(st.sampled_from("nt"), inner),
+    ),
     max_leaves=3,
 )
 
@@ -90,7 +94,7 @@ def test_settings_have_the_same_key_only_if_they_are_written_alike(first, second
 
 def test_what_is_not_plain_or_is_long_has_no_key():
     (endless := []).append(endless)
-    for value in (2**64, "é", np.float32(1), {}, [0] * 1000, endless):
+    for value in (2**64, "é", np.float32(1), {1}, {"a": {1}}, [0] * 1000, endless):
         assert native.settings_key(value) is None
 
 

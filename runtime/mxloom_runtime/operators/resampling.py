@@ -1,4 +1,4 @@
-"""What the compiled forms of the operators that resize images have in common."""
+"""What the compiled forms of the operators that resize or pad images have in common."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.operators.lowering import Lowering, Operands
 
-_MOST_TAPS = 64
+MOST_TAPS = 64
 """The kernel sums in float32."""
 
 
@@ -40,24 +40,36 @@ class Taps(NamedTuple):
         return cls.of(places.T, np.take_along_axis(weights, places, 1).T)
 
 
+def copying(sources: Array, old: int) -> tuple[Taps, Taps]:
+    """The taps there and back, if each new position is an old one, or zero for a source of -1."""
+    (copies,) = np.nonzero(sources >= 0)
+    copies = copies[np.argsort(sources[copies], kind="stable")]
+    originals = sources[copies]
+    turns = np.arange(len(copies)) - np.searchsorted(originals, originals)
+    places, weights = np.zeros((2, turns.max() + 1, old))
+    places[turns, originals], weights[turns, originals] = copies, 1
+    return Taps.of(sources[None].clip(0), sources[None] >= 0), Taps.of(places, weights)
+
+
 class ResamplingLowering(Lowering):
     primitives = gradient_primitives = ("resample",)
     saved_inputs, saves_output = slice(0), False
 
-    def taps(self, old: int, new: int) -> tuple[Taps, Taps]:
+    def taps(self, axis: int, old: int, new: int) -> tuple[Taps, Taps]:
         """Those of one axis, and those that take its gradient back."""
         raise NotImplementedError
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
-        self._sizes = list(zip(shapes[0][2:], output[2:], strict=True))
-        return all(max(pair) <= min(_MOST_TAPS * min(pair), 2**31 - 1) for pair in self._sizes)
+        self._sizes = list(zip(shapes[0][2:], output[2:], strict=False))
+        is_planar = len(output) == 4 and shapes[0][:2] == output[:2]
+        return is_planar and all(max(n) <= min(MOST_TAPS * min(n), 2**31 - 1) for n in self._sizes)
 
     def has_gradient(self, position: int) -> bool:
         return position == 0
 
     @cached_property
     def _axes(self) -> list[tuple[Taps, Taps]]:
-        return [self.taps(old, new) for old, new in self._sizes]
+        return [self.taps(axis, *sizes) for axis, sizes in enumerate(self._sizes, 2)]
 
     def forward(self, program: Program, operands: Operands) -> None:
         _resample(program, operands.output, operands.inputs[0], [taps for taps, _ in self._axes])

@@ -337,3 +337,12 @@ def test_resizing_spreads_an_infinity_only_where_it_has_a_weight(size):
         for dtype in ("float32", "float64")
     )
     np.testing.assert_array_equal(found.asnumpy(), exact.asnumpy())
+
+
+@generated
+@given(sides, sides, st.sampled_from(["constant", "edge", "reflect"]), few, st.data())
+def test_padding_and_repeating(height, width, mode, repeats, data):
+    shape = (2, 3, height, width)
+    widths = [data.draw(st.integers(0, side - 1)) for side in (height, height, width, width)]
+    compare(mx.sym.pad(a, mode=mode, pad_width=(0, 0, 0, 0, *widths)), 1e-6, a=shape)
+    compare(a.repeat(repeats, axis=-1).repeat(2, axis=2), 3e-7, a=shape)

@@ -261,4 +261,6 @@ class InstanceNormLowering(Lowering):
         )
         for result, terms in zip(results[1:], by_sample, strict=True):
             if result is not None:
-                program.sum_channels(sums=result, data=terms, layout=Layout(*terms.shape, 1))
+                program.sum_channels(
+                    sums=result, data=terms, layout=Layout(len(data), len(gamma), 1)
+                )

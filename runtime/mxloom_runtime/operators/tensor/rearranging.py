@@ -18,7 +18,9 @@ from mxloom_runtime.operators.inference import (
     resolve_axes,
     resolve_axis,
 )
+from mxloom_runtime.operators.lowering import lowers
 from mxloom_runtime.operators.pullback import Rearrangement
+from mxloom_runtime.operators.resampling import MOST_TAPS, ResamplingLowering, Taps, copying
 
 
 class Repeat(Rearrangement):
@@ -118,3 +120,20 @@ class BroadcastAxis(Rearrangement):
 
     def rearrange(self, data: Array, fill: float) -> Array:
         return np.broadcast_to(data, self.output_shapes(data.shape)[0]).copy()
+
+
+@lowers(Repeat)
+class _RepeatLowering(ResamplingLowering):
+    def taps(self, axis: int, old: int, new: int) -> tuple[Taps, Taps]:
+        return copying(np.arange(old).repeat(new // old), old)
+
+
+@lowers(Pad)
+class _PadLowering(ResamplingLowering):
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        is_narrow = max(self.settings["pad_width"], default=0) < MOST_TAPS
+        return is_narrow and not self.settings["constant_value"] and super().accepts(shapes, output)
+
+    def taps(self, axis: int, old: int, new: int) -> tuple[Taps, Taps]:
+        widths = self.settings["pad_width"][2 * axis : 2 * axis + 2]
+        return copying(np.pad(np.arange(1, old + 1), widths, self.settings["mode"]) - 1, old)

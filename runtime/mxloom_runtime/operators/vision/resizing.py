@@ -19,7 +19,7 @@ from mxloom_runtime.operators.inference import FloatsOnly, require_rank, require
 from mxloom_runtime.operators.lowering import lowers
 from mxloom_runtime.operators.nn.convolution import Deconvolution
 from mxloom_runtime.operators.pullback import Differentiable, Result
-from mxloom_runtime.operators.vision.resampling import ResamplingLowering, Taps
+from mxloom_runtime.operators.resampling import ResamplingLowering, Taps, copying
 
 
 def interpolation(places: Array, size: int) -> Array:
@@ -180,7 +180,7 @@ class UpSampling(NearestUpSampling):
 class _ResizingLowering(ResamplingLowering):
     kernel: _Resizing
 
-    def taps(self, old: int, new: int) -> tuple[Taps, Taps]:
+    def taps(self, axis: int, old: int, new: int) -> tuple[Taps, Taps]:
         weights = self.kernel.weights(old, new)
         return Taps.of_matrix(weights), Taps.of_matrix(weights.T)
 
@@ -190,7 +190,5 @@ class _NearestLowering(ResamplingLowering):
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         return len(shapes) == 1 and super().accepts(shapes, output)
 
-    def taps(self, old: int, new: int) -> tuple[Taps, Taps]:
-        places = np.arange(new)
-        there, back = places[None] // (new // old), places.reshape(old, -1).T
-        return Taps.of(there, np.ones(there.shape)), Taps.of(back, np.ones(back.shape))
+    def taps(self, axis: int, old: int, new: int) -> tuple[Taps, Taps]:
+        return copying(np.arange(new) // (new // old), old)
