@@ -303,9 +303,10 @@ KERNEL(convolve_separable)
     const int64_t sharing = divide_up(thread_count(), args->samples);
     const int64_t row_floats = y.stride * x.size * (PANEL_WIDTH + (args->expansion ? args->channels : PANEL_WIDTH)) +
                                x.steps * (least(args->middle, SEPARABLE_SLAB) + filters);
-    /* Neighbouring bands both expand the rows between them. */
-    const int64_t fewest = most(divide_up(FEWEST_BAND_POSITIONS, x.steps), 4 * (y.kernel - 1) * y.dilate / y.stride);
-    const int64_t fitting = divide_up(y.steps, most(SEPARABLE_BAND_FLOATS / row_floats, fewest));
+    /* Neighbouring bands both expand the rows between them. That matters more than the cache does, and
+       less than an idle thread. */
+    const int64_t halo = (y.kernel - 1) * y.dilate, fewest = most(divide_up(FEWEST_BAND_POSITIONS, x.steps), 4 * halo / y.stride);
+    const int64_t fitting = divide_up(y.steps, most(SEPARABLE_BAND_FLOATS / row_floats, most(fewest, 7 * halo / y.stride)));
     const int64_t bands = y.steps > fewest ? round_up(fitting, least(sharing, divide_up(y.steps, fewest))) : 1;
     Separable s = {args, .band_rows = divide_up(y.steps, bands), .parts = 1};
     s.bands = divide_up(y.steps, s.band_rows);

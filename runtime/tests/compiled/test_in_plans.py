@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import mxloom as mx
 from mxloom_runtime.backends.cpu.back_end import CPU
-from mxloom_runtime.backends.cpu.program import INSTRUCTION_SETS
+from mxloom_runtime.backends.cpu.program import INSTRUCTION_SETS, CpuProgram
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.graph.plan import elementwise
 from mxloom_runtime.operators import eager, table
@@ -346,3 +346,21 @@ def test_padding_and_repeating(height, width, mode, repeats, data):
     widths = [data.draw(st.integers(0, side - 1)) for side in (height, height, width, width)]
     compare(mx.sym.pad(a, mode=mode, pad_width=(0, 0, 0, 0, *widths)), 1e-6, a=shape)
     compare(a.repeat(repeats, axis=-1).repeat(2, axis=2), 3e-7, a=shape)
+
+
+@settings(generated, max_examples=60)
+@given(st.lists(st.lists(st.integers(0, 99), min_size=1, max_size=3), max_size=8), few, st.data())
+def test_concatenations_of_values_that_are_used_again(choices, rows, data):
+    values = [a, -a, mx.sym.sin(a), mx.sym.split(a * 2, 2)[1]]
+    for chosen in choices:
+        parts = [values[-1 - each % len(values)] for each in chosen]
+        values.append(mx.sym.concat(*parts) if len(parts) > 1 else mx.sym.tanh(parts[0] + 1))
+    heads = data.draw(st.lists(st.sampled_from(values[1:]), max_size=2))
+    compare(mx.sym.Group([values[-1] * 2, *heads]), compiled=False, a=(rows, 8194))
+
+
+def test_the_parts_of_one_sample_are_written_where_they_belong():
+    net = mx.sym.concat(-a, mx.sym.concat(a * 2, a + 1)) * 3
+    with mock.patch.object(CpuProgram, "append", autospec=True) as calls:
+        net.simple_bind(mx.cpu(), "null", a=(1, 5)).forward()
+    assert calls.call_count == 4

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
@@ -39,6 +39,8 @@ class Buffer:
     context: Context
     place: Place = Place.ARENA
     may_be_sparse: bool = False
+    within: tuple[Buffer, int] | None = None
+    """The buffer of the arena that it is a part of, and its offset there in bytes."""
 
     @property
     def nbytes(self) -> int:
@@ -96,19 +98,30 @@ class _FreeList:
 
 
 def assign_offsets(
-    lifetimes: Iterable[tuple[Sequence[Buffer], Sequence[Buffer]]],
+    lifetimes: Sequence[tuple[Sequence[Buffer], Sequence[Buffer]]],
 ) -> tuple[dict[Buffer, int], dict[Context, int]]:
     """The offset of each buffer, and the size of each device's arena.
 
     `lifetimes` has, for each task in order, the buffers that it starts and those that end with it.
     """
-    offsets: dict[Buffer, int] = {}
+    wholes: dict[Buffer, tuple[Buffer, int]] = {}
+    # A whole is written after its parts.
+    for buffer in reversed([each for started, _ in lifetimes for each in started]):
+        outer, offset = buffer.within or (buffer, 0)
+        whole, base = wholes.get(outer, (outer, 0))
+        wholes[buffer] = whole, base + offset
+    unended = Counter(whole for whole, _ in wholes.values())
+    starts: dict[Buffer, int] = {}
     free: dict[Context, _FreeList] = defaultdict(_FreeList)
     for started, ended in lifetimes:
-        for buffer in started:
-            offsets[buffer] = free[buffer.context].take(_padded(buffer))
-        for buffer in ended:
-            free[buffer.context].give_back(offsets[buffer], _padded(buffer))
+        for whole in (wholes[buffer][0] for buffer in started):
+            if whole not in starts:
+                starts[whole] = free[whole.context].take(_padded(whole))
+        for whole in (wholes[buffer][0] for buffer in ended):
+            unended[whole] -= 1
+            if not unended[whole]:
+                free[whole.context].give_back(starts[whole], _padded(whole))
+    offsets = {buffer: starts[whole] + offset for buffer, (whole, offset) in wholes.items()}
     return offsets, {context: each.size for context, each in free.items()}
 
 

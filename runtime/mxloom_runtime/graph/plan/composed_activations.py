@@ -21,7 +21,7 @@ class _Product(NamedTuple):
     factors: tuple[str, ...]
 
     def equals(self, other: _Product) -> bool:
-        is_close = math.isclose(self.coefficient, other.coefficient, rel_tol=1e-7)
+        is_close = math.isclose(self.coefficient, other.coefficient, rel_tol=1e-15)
         return is_close and self.factors == other.factors
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.arrays import Value
 from mxloom_runtime.core.backpropagation import Edge
-from mxloom_runtime.graph.plan import fusion, separable
+from mxloom_runtime.graph.plan import concatenation, fusion, separable
 from mxloom_runtime.graph.plan.buffers import Slot, incoming_slot, new_slot
 from mxloom_runtime.graph.plan.chain_task import ChainTask
 from mxloom_runtime.graph.plan.frame import Frame
@@ -106,7 +106,8 @@ class ForwardPass:
                 step = self.steps[chain.first]
                 self.tasks.append(Observation(step, _named_values(step, observed == "all")))
         if folds and not observed:
-            self.tasks = separable.fused(self.tasks, [self.slots[head] for head in graph.heads])
+            results = [self.slots[head] for head in graph.heads]
+            self.tasks = concatenation.in_place(separable.fused(self.tasks, results), results)
 
     def edge(self, value: Output) -> Edge:
         """The value as `backpropagate` names it."""

@@ -62,8 +62,10 @@ class Schedule:
                 ended[at].append(buffer)
         self.released = [_placed(buffers, Place.PASSED) for buffers in ended[1:]]
         self.offsets, self.sizes = assign_offsets(
-            (_placed(first, Place.ARENA), _placed(last, Place.ARENA))
-            for first, last in zip(started, ended, strict=True)
+            [
+                (_placed(first, Place.ARENA), _placed(last, Place.ARENA))
+                for first, last in zip(started, ended, strict=True)
+            ]
         )
 
     def collect(self, frame: Frame, targets: Sequence[Array | None]) -> list[Value | None]:
