@@ -173,3 +173,18 @@ def test_the_emulation_notices_a_graph_that_outlives_its_memory(first, devices):
     del program, x
     with pytest.raises(MisuseError, match="has been freed"):
         graph.launch()
+
+
+@pytest.mark.parametrize(
+    "activated",
+    [lambda x: x.clip(0, 6), lambda x: x * x.sigmoid(), lambda x: x * (x + 3).clip(0, 6) / 6],
+)
+def test_inference_fuses_a_composed_activation(activated):
+    net = activated(mx.sym.FullyConnected(mx.sym.var("data"), num_hidden=40))
+    found = []
+    for context in (GPU, mx.cpu()):
+        executor = net.simple_bind(context, "null", data=(2, 4))
+        for array in executor.arg_arrays:
+            array[:] = np.random.default_rng(0).standard_normal(array.shape) * 2
+        found.append(executor.forward()[0].asnumpy())
+    assert_allclose(*found, 1e-4, 1e-5)
