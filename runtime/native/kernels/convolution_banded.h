@@ -16,7 +16,7 @@ typedef struct {
     const void *args;
     Axis y, x;
     int64_t samples, groups, channels, filters; /* The last two are for one group. */
-    int64_t depth, positions, phases, halo, band_rows, bands, plane, filter_parts, parts;
+    int64_t depth, positions, phases, phase_rows, halo, band_rows, bands, plane, filter_parts, parts;
     int64_t *taps; /* The offset in the planes of each tap's inputs. */
     float *partial_sums;
 } Convolution;
@@ -36,6 +36,10 @@ static Convolution convolution_of(const void *args, ConvolutionSizes sizes, int6
     int64_t filling = divide_up(3 * PANEL_WIDTH, v.x.steps);
     v.band_rows = even_part(v.y.steps, most(least(fitting, sharing), filling));
     v.bands = divide_up(v.y.steps, v.band_rows);
+    /* With wide gaps in the kernel, a plane for each of its rows is less to copy. */
+    v.phase_rows = 1;
+    if (v.y.kernel * v.band_rows < v.phases * (v.band_rows + v.halo))
+        v.phases = v.y.kernel, v.phase_rows = v.y.dilate, v.halo = 0;
     v.plane = round_up((v.band_rows + v.halo) * v.x.steps, LANES) + LANES;
     return v;
 }
@@ -54,9 +58,11 @@ static bool locate_taps(Convolution *v, int64_t extra)
         return false;
     int64_t *tap = v->taps = (int64_t *)memory, area = v->y.kernel * v->x.kernel;
     v->partial_sums = memory + table;
-    for (int64_t row = 0; row < v->y.kernel * v->y.dilate; row += v->y.dilate)
+    for (int64_t row = 0; row < v->y.kernel * v->y.dilate; row += v->y.dilate) {
+        const int64_t phase = v->halo ? row % v->y.stride : row / v->phase_rows, line = v->halo ? row / v->y.stride : 0;
         for (int64_t column = 0; column < v->x.kernel; column++)
-            *tap++ = (row % v->y.stride * v->x.kernel + column) * v->plane + row / v->y.stride * v->x.steps;
+            *tap++ = (phase * v->x.kernel + column) * v->plane + line * v->x.steps;
+    }
     for (; tap < v->taps + v->depth; tap++)
         *tap = tap[-area] + v->phases * v->x.kernel * v->plane;
     return true;
@@ -71,7 +77,7 @@ INLINE void move_long_rows(const Convolution *v, float *planes, float *image, in
         for (int64_t phase = 0; phase < v->phases; phase++)
             for (int64_t shift = -x.pad; shift < x.kernel * x.dilate - x.pad; shift += x.dilate, planes += v->plane) {
                 const int64_t begin = least(most(-shift, 0), x.steps), end = most(least(x.size - shift, x.steps), begin);
-                int64_t row = first_row * y.stride + phase - y.pad;
+                int64_t row = first_row * y.stride + phase * v->phase_rows - y.pad;
                 for (float *run = planes; run < planes + held * x.steps; run += x.steps, row += y.stride) {
                     const bool exists = (uint64_t)row < (uint64_t)y.size;
                     float *source = image + row * x.size + shift;
@@ -106,7 +112,7 @@ INLINE void move_planes(const Convolution *v, float *planes, float *image, int64
                 for (int64_t phase = 0; phase < phases; phase++) {
                     float *run = planes + ((channel * phases + phase) * x.kernel + column) * plane + step;
                     float *source = image + channel * y.size * x.size;
-                    int64_t row = first_row * y.stride + phase - y.pad;
+                    int64_t row = first_row * y.stride + phase * v->phase_rows - y.pad;
                     for (int64_t count = 0; count < held; count++, row += y.stride, run += x.steps) {
                         bool exists = (uint64_t)row < (uint64_t)y.size;
                         if (!back)

@@ -182,6 +182,14 @@ def test_winograd(samples, channels, filters, height, width, pad):
 
 
 @generated
+@given(few, st.integers(2, 4), lengths, lengths, st.integers(0, 8))
+def test_winograd_with_groups_and_gaps(groups, gap, height, width, pad):
+    shapes = [(2, 17 * groups, height + 9, width + 9), (18 * groups, 17, 3, 3), (18 * groups,)]
+    window = {"kernel": (3, 3), "pad": (pad, pad), "dilate": (gap, gap)}
+    run("Convolution", shapes, num_filter=18 * groups, num_group=groups, **window)
+
+
+@generated
 @given(few, lengths, lengths, st.integers(1, 5), st.integers(1, 2), st.sampled_from([1, 64, 130]))
 def test_depthwise_pointwise_and_unfolded(samples, height, width, size, stride, filters):
     groups = 3 if filters == 1 else 1

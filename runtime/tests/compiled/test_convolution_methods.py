@@ -11,7 +11,7 @@ from mxloom_runtime.operators import eager, table
 
 pytestmark = pytest.mark.usefixtures("instructions")
 generated = settings(max_examples=25, deadline=None, derandomize=True, database=None)
-wide = st.sampled_from([32, 33, 47, 64, 70, 130])
+wide = st.sampled_from([16, 17, 33, 47, 64, 70, 130])
 
 
 def normal(*shape):
@@ -42,6 +42,20 @@ def pairs(least, most):
 @given(st.integers(1, 9), wide, wide, pairs(3, 18), pairs(0, 2))
 def test_winograd(samples, channels, filters, sizes, pad):
     compare(normal(samples, channels, *sizes), filters, kernel=(3, 3), pad=pad)
+
+
+@generated
+@given(st.integers(1, 3), st.integers(1, 4), st.integers(1, 4), pairs(24, 70), st.data())
+def test_winograd_with_groups_and_gaps(samples, groups, gap, sizes, data):
+    window = {"kernel": (3, 3), "dilate": (gap, gap), "pad": data.draw(pairs(0, 2 * gap))}
+    compare(normal(samples, 17 * groups, *sizes), 20 * groups, groups, **window)
+
+
+@generated
+@given(st.integers(1, 2), pairs(5, 30), pairs(1, 3), pairs(1, 30), st.sampled_from([3, 200]))
+def test_wide_gaps(samples, sizes, stride, dilate, channels):
+    window = {"kernel": (3, 3), "dilate": dilate, "pad": dilate, "stride": stride}
+    compare(normal(samples, channels, *sizes), 30, **window)
 
 
 @pytest.mark.parametrize(
@@ -91,6 +105,11 @@ def test_pointwise(samples, groups, channels, filters, sizes):
 
 LAYERS = {
     "winograd": ((2, 40, 9, 10), {"kernel": (3, 3), "pad": (1, 1)}),
+    "grouped": (
+        (2, 40, 15, 16),
+        {"kernel": (3, 3), "pad": (2, 2), "dilate": (2, 2), "num_group": 2},
+    ),
+    "streamed": ((1, 300, 7, 7), {"kernel": (1, 1)}),
     "depthwise": ((2, 40, 9, 10), {"kernel": (3, 3), "pad": (1, 1), "num_group": 40}),
     "pointwise": ((2, 20, 21, 21), {"kernel": (1, 1), "num_group": 2}),
     "unfolded": ((3, 130, 2, 3), {"kernel": (1, 3), "pad": (0, 1), "num_group": 2}),
@@ -99,14 +118,16 @@ LAYERS = {
 
 
 @pytest.mark.parametrize("adds", [False, True])
-@pytest.mark.parametrize("activation", ["relu", "tanh", "relu6", None])
+@pytest.mark.parametrize("activation", ["relu", "tanh", "relu6", "swish", None])
 @pytest.mark.parametrize("method", LAYERS)
 def test_what_is_fused_into_each_method(method, activation, adds):
     shape, window = LAYERS[method]
     data = mx.sym.var("data")
     net = mx.sym.BatchNorm(mx.sym.Convolution(data, num_filter=shape[1], **window), fix_gamma=False)
     net = net + data if adds else net
-    if activation:
+    if activation == "swish":
+        net = net * net.sigmoid()
+    elif activation:
         net = net.clip(0, 6) if activation == "relu6" else mx.sym.Activation(net, activation)
     outputs = []
     for dtype in ("float32", "float64"):
