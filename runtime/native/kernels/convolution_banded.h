@@ -10,7 +10,7 @@
 #include "tile.h"
 #include "window.h"
 
-enum { BAND_FLOATS = 1 << 16, FEWEST_PACKING_FILTERS = 24 };
+enum { BAND_FLOATS = 1 << 16, FEWEST_PACKING_FILTERS = 24, FEWEST_TRANSPOSING_POSITIONS = 128 };
 
 typedef struct {
     const void *args;
@@ -201,12 +201,19 @@ static void spread_image(const void *job, int64_t number)
     Convolution own = *whole, *v = &own;
     int64_t channel;
     own.channels = cut(whole->channels, whole->parts, number % whole->parts, &channel);
-    float *memory = scratch(FOR_TASK, PANEL_FLOATS + planes_size(v));
+    const int64_t taps = v->channels * area, pitch = round_up(v->filters, LINE) | LINE;
+    const bool transposes = v->positions >= FEWEST_TRANSPOSING_POSITIONS;
+    float *memory = scratch(FOR_TASK, PANEL_FLOATS + transposes * taps * pitch + planes_size(v));
     if (!memory)
         return;
-    float *planes = memory + PANEL_FLOATS, *result = args->result + image * image_size(whole) + channel * v->y.size * v->x.size;
-    float *weight = (float *)args->weight + image % v->groups * v->filters * v->depth + channel * area;
-    int64_t depth = even_part(v->filters, PANEL_DEPTH);
+    float *planes = memory + PANEL_FLOATS + transposes * taps * pitch;
+    float *result = args->result + image * image_size(whole) + channel * v->y.size * v->x.size;
+    RowStarts weights = {(float *)args->weight + image % v->groups * v->filters * v->depth + channel * area, 1, NULL};
+    if (transposes) {
+        transpose(memory + PANEL_FLOATS, pitch, weights.first, v->depth, v->filters, taps, true);
+        weights = (RowStarts){memory + PANEL_FLOATS, pitch, NULL};
+    }
+    const int64_t depth = even_part(v->filters, PANEL_DEPTH), step = transposes ? 1 : v->depth;
     memset(result, 0, (size_t)image_size(v) * sizeof *result);
     for (int64_t first_row = 0; first_row < v->y.steps; first_row += v->band_rows) {
         int64_t rows = least(v->band_rows, v->y.steps - first_row), length = rows * v->x.steps;
@@ -214,11 +221,11 @@ static void spread_image(const void *job, int64_t number)
         memset(planes, 0, (size_t)planes_size(v) * sizeof *planes);
         for (int64_t k = 0; k < v->filters; k += depth)
             for (int64_t at = 0; at < length; at += PANEL_WIDTH) {
-                Tile tile = {.a_step = v->depth, .adds = true, .depth = least(depth, v->filters - k),
+                Tile tile = {.a_step = step, .adds = true, .depth = least(depth, v->filters - k),
                              .width = least(PANEL_WIDTH, length - at)};
                 pack_panel(&tile, memory, gradient + k * v->positions + at, v->positions, 1);
-                multiply_panel(&tile, (RowStarts){weight + k * v->depth, 1, NULL},
-                               (RowStarts){planes + at, 0, v->taps}, v->channels * area);
+                multiply_panel(&tile, (RowStarts){weights.first + k * step, weights.distance, NULL},
+                               (RowStarts){planes + at, 0, v->taps}, taps);
             }
         move_planes(v, planes, result, first_row, rows, true);
     }
@@ -227,7 +234,9 @@ static void spread_image(const void *job, int64_t number)
 static void banded_data_gradient(const convolve_backward_data_args *args)
 {
     Convolution v = convolution_of(args, args->sizes, 1);
-    v.parts = least(divide_up(thread_count(), v.samples * v.groups), v.channels);
+    /* A part's weights stay in the L2 cache, as long as its taps repay packing the gradient. */
+    const int64_t fitting = least(divide_up(v.depth * v.filters, BAND_FLOATS / 2), divide_up(v.depth, 32 * TILE_ROWS));
+    v.parts = least(round_up(fitting, divide_up(thread_count(), v.samples * v.groups)), v.channels);
     if (locate_taps(&v, 0))
         run_tasks(spread_image, &v, v.samples * v.groups * v.parts);
 }

@@ -325,6 +325,9 @@ def test_resizing(planes, height, width, new_height, new_width, aligns):
     compare(operators.BilinearResize2D(a, align_corners=aligns, **size), a=shape)
     compare(operators.BilinearResize2D(a, b, mode="like"), a=shape, b=(1, 1, *size.values()))
     compare(operators.AdaptiveAvgPooling2D(a, output_size=(new_height, new_width)), a=shape)
+    compare(
+        operators.AdaptiveAvgPooling2D(a, output_size=1), 2e-7, a=(2, planes, height, 9 * width)
+    )
     compare(mx.sym.UpSampling(a, scale=planes, sample_type="nearest"), 2e-7, a=shape)
 
 

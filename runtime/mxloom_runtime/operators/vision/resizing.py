@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.backends.numpy.summation import matmul
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import is_on_gpu
 from mxloom_runtime.core.shapes import Shape, Shapes, is_complete
 from mxloom_runtime.operators.inference import FloatsOnly, require_rank, require_sizes
-from mxloom_runtime.operators.lowering import lowers
+from mxloom_runtime.operators.lowering import Operands, lowers
 from mxloom_runtime.operators.nn.convolution import Deconvolution
 from mxloom_runtime.operators.pullback import Differentiable, Result
 from mxloom_runtime.operators.resampling import ResamplingLowering, Taps, copying
@@ -176,13 +177,30 @@ class UpSampling(NearestUpSampling):
         return super().evaluate(inputs, call)
 
 
-@lowers(AdaptiveAvgPooling, BilinearResize)
 class _ResizingLowering(ResamplingLowering):
     kernel: _Resizing
 
     def taps(self, axis: int, old: int, new: int) -> tuple[Taps, Taps]:
         weights = self.kernel.weights(old, new)
         return Taps.of_matrix(weights), Taps.of_matrix(weights.T)
+
+
+@lowers(AdaptiveAvgPooling)
+class _GlobalAverageLowering(_ResizingLowering):
+    primitives = ("average_rows", "resample")
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        super().accepts(shapes, output)
+        return output[2:] == (1, 1) and max(shapes[0]) < 2**31
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        (data,), means = operands.inputs, operands.output
+        program.average_rows(
+            means=means, data=data, rows=means.size, length=data.size // means.size
+        )
+
+
+lowers(AdaptiveAvgPooling, BilinearResize)(_ResizingLowering)
 
 
 @lowers(UpSampling)
