@@ -187,7 +187,7 @@ class _ResizingLowering(ResamplingLowering):
 
 @lowers(AdaptiveAvgPooling)
 class _GlobalAverageLowering(_ResizingLowering):
-    primitives = ("average_rows", "resample")
+    primitives = ("average_rows",)
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         super().accepts(shapes, output)
