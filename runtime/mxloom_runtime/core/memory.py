@@ -71,7 +71,7 @@ def zeros(shape: Shape, dtype: DType, context: Context) -> Array:
 
 
 def ones(shape: Shape, dtype: DType, context: Context) -> Array:
-    result = zeros(shape, dtype, context)
+    result = zeros(shape, dtype, context) if context.is_gpu else np.empty(shape, dtype)
     result.fill(1)
     return result
 

@@ -8,7 +8,7 @@
 
 #include "product_blocked.h"
 
-enum { STREAMED_DEPTH = 768, STREAMED_SLAB_FLOATS = 1 << 16, STREAMED_TILES = 8 };
+enum { STREAMED_DEPTH = 768, STREAMED_SLAB_FLOATS = 3 << 15, STREAMED_TILES = 8 };
 
 /* The sums have a row for each row of `weights`. If it `is_transposed`, they are the columns of c. */
 typedef struct {

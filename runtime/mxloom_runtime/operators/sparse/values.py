@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -36,6 +37,9 @@ def converted(value: Value, dtype: DType) -> Value:
 
 def copied(value: Value) -> Value:
     """A broadcast view stays a broadcast view."""
+    if type(value) is np.ndarray and value.size >= _WORTH_THREADS and is_plain(value):
+        copy(value, result := np.empty_like(value))
+        return result
     numbers = stored(value)
     if type(numbers) is np.ndarray and not numbers.flags.writeable and 0 in numbers.strides:
         distinct = tuple(slice(None if stride else 1) for stride in numbers.strides)
@@ -111,6 +115,8 @@ def total(values: Sequence[Value]) -> Value:
     first = values[0]
     if len(values) == 1:
         return first
+    if all(type(value) is np.ndarray for value in values):
+        return _dense_total(cast(Sequence[Array], values))
     context = context_of(stored(first))
     values = [moved(value, context) for value in values]
     sparse = [value for value in values if isinstance(value, Sparse)]
@@ -152,8 +158,8 @@ def _dense_total(terms: Sequence[Array]) -> Array:
 
 
 def copy_into(target: Array, source: Value) -> None:
-    if type(target) is type(source) is np.ndarray and target.size < _WORTH_THREADS:
-        target[...] = source
+    if type(target) is np.ndarray and type(source) is np.ndarray:
+        _copy_on_host(target, source)
         return
     if isinstance(source, Sparse):
         # Copied first, since the source may be a view of the target.
@@ -164,9 +170,12 @@ def copy_into(target: Array, source: Value) -> None:
     if is_on_gpu(target):
         target[...] = beside(source, target) if is_on_gpu(source) else source
         return
-    source = on_host(source)
+    _copy_on_host(target, on_host(source))
+
+
+def _copy_on_host(target: Array, source: Array) -> None:
     usable = target.size >= _WORTH_THREADS and is_plain(target) and is_plain(source)
     if usable and source.shape == target.shape and not np.may_share_memory(target, source):
         copy(source, target)
     else:
-        np.copyto(target, source, casting="unsafe")
+        target[...] = source
