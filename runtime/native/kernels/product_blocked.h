@@ -196,9 +196,8 @@ static void divide_among(Product *p, int64_t threads)
         const int64_t rows = divide_up(p->rows, round_up(divide_up(p->rows, MOST_TASK_ROWS), down));
         const int64_t parts = round_up(divide_up(p->columns, MOST_TASK_COLUMNS), across);
         const int64_t columns = round_up(divide_up(p->columns, parts), step);
-        /* A thread that keeps the same rows of a weight, from its product to its gradient and its
-           update, finds them in its own cache. */
-        const bool keeps_weights = p->a_step != 1 ? across == 1 : p->b_column_step != 1 && down == 1;
+        /* A thread that multiplies by the rows of a weight that it has updated finds them in its own cache. */
+        const bool keeps_weights = p->a_step == 1 && p->b_column_step != 1 && down == 1;
         const int64_t area = (divide_up(p->rows, down) + 12) * (divide_up(vectors, across) * LANES + 12);
         /* For a small product it matters more to keep the rows that elementwise kernels give it. */
         const bool keeps_rows = across == 1 && p->rows * p->columns * p->depth < SMALL_PRODUCT;
