@@ -25,8 +25,9 @@ int thread_count(void);
 void set_thread_count(int count);
 
 /* Thread-local scratch memory, aligned to 64 bytes, that the next call for that slot reuses.
-   Returns null if memory runs out, and the kernel's caller then gets a MemoryError. */
-typedef enum { FOR_TASK, FOR_CALL, FOR_THREAD, SCRATCH_SLOTS } ScratchSlot;
+   Returns null if memory runs out, and the kernel's caller then gets a MemoryError. The last slot
+   is for a call inside or around one that holds FOR_CALL. */
+typedef enum { FOR_TASK, FOR_CALL, FOR_NESTED_CALL, SCRATCH_SLOTS } ScratchSlot;
 float *scratch(ScratchSlot slot, int64_t floats);
 bool take_memory_failure(void);
 

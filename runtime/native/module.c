@@ -23,7 +23,8 @@ static void run_parts(const void *args)
 
 /* Elementwise calls, whose first word is their count. They take turns on pieces that fit in the L1
    cache. A pointer into `markers` stands for a temporary, which exists only for one piece. */
-enum { PIECE = 1024, PIECES_PER_TASK = 16, ELEMENTWISE_WORDS = 18 };
+enum { PIECE = 1024, PIECES_PER_TASK = 16 };
+enum { ELEMENTWISE_WORDS = 18 }; /* Those of the longest such call, `gather_view`, and a null after them. */
 typedef struct {
     const Program *program;
     int64_t count;

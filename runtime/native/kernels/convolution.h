@@ -26,7 +26,8 @@ static bool suits_winograd(ConvolutionSizes s)
 {
     const Axis y = s.window.y, x = s.window.x;
     if (least(s.channels, s.filters) < 16 || y.kernel != 3 || x.kernel != 3 ||
-        most(y.stride, x.stride) > 1 || y.dilate != x.dilate || y.dilate > WIDEST_WINOGRAD_GAP || most(y.pad, x.pad) > 2 * y.dilate)
+        most(y.stride, x.stride) > 1 || y.dilate != x.dilate || y.dilate > WIDEST_WINOGRAD_GAP ||
+        most(y.pad, x.pad) > 2 * y.dilate)
         return false;
     const int64_t cost = least(winograd_cost(y, x, s.samples, 2), winograd_cost(y, x, s.samples, 4));
     return 5 * cost < 4 * 9 * s.samples * positions_of(s);

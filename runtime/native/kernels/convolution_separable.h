@@ -1,6 +1,7 @@
 /* A depthwise convolution and the 1 x 1 convolutions around it, as in MobileNet, a band of rows at a
    time. The wide arrays between them never leave the cache, and have their channels last, so that
    small images fill the vectors too. The weights are packed in each call, so no copy can go stale.
+   Either outer convolution may be missing, and the first may be a network's first layer.
 
    Between two such calls, an array may be blocked: each panel of a sample's channels then has a row
    for each position. */

@@ -103,7 +103,8 @@ static void differentiate_blocks(const void *job, int64_t number)
     w = winograd_group(&w, number / p->parts);
     const int64_t panels = divide_up(w.filters, PANEL_WIDTH), sharing = fills_threads(w.groups * p->parts) ? 1 : thread_count();
     Block b;
-    for (int64_t first, count = cut(w.blocks, p->parts, part, &first), at = 0; at < count && start_block(&b, &w, first + at); at++) {
+    int64_t first, count = cut(w.blocks, p->parts, part, &first);
+    for (int64_t at = 0; at < count && start_block(&b, &w, first + at); at++) {
         b.adds = at, b.channel_parts = least(divide_up(sharing, panels), divide_up(w.channels, SLAB));
         run_tasks(differentiate_squares, &b, panels * b.channel_parts);
     }
@@ -124,7 +125,7 @@ static bool winograd_weight_gradient(const convolve_backward_weight_args *args)
     const int64_t weights = w.groups * w.channels * w.filters;
     const bool is_parted = !fills_threads(w.groups) && fills_threads(w.blocks) && weights <= MOST_PARTED_WEIGHTS;
     WeightParts p = {w, is_parted ? thread_count() : 1, 9 * weights, NULL};
-    if (p.parts > 1 && !(p.others = scratch(FOR_THREAD, (p.parts - 1) * p.size)))
+    if (p.parts > 1 && !(p.others = scratch(FOR_NESTED_CALL, (p.parts - 1) * p.size)))
         return true;
     run_whole_or_shared(differentiate_blocks, &p, w.groups * p.parts);
     if (p.parts > 1)

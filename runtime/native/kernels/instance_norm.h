@@ -10,7 +10,8 @@ static void standardize_instances(const void *job, int64_t first, int64_t last)
     for (int64_t row = first, end = own.layout.inner; row < last; row++) {
         float mean;
         const float inverse = measure_row(own.data + row * end, end, own.eps, &mean);
-        const vec scale = splat(inverse * own.gamma[row % own.layout.channels]), beta = splat(own.beta[row % own.layout.channels]);
+        const int64_t channel = row % own.layout.channels;
+        const vec scale = splat(inverse * own.gamma[channel]), beta = splat(own.beta[channel]);
         own.means[row] = mean, own.inverses[row] = inverse;
         for (int64_t at = 0; at < end; at += LANES)
             WRITE(own.output + row * end, activated(multiply_add(READ(own.data + row * end) - mean, scale, beta), own.activation));

@@ -7,7 +7,7 @@
 
 enum { MOST_PACKED = 208, FEWEST_STREAMED = 1 << 16 };
 
-/* Every thread packs all of the small factor, which only many weights repay. */
+/* The threads exchange the packed factor, which only many weights repay. */
 static bool suits_streaming(const Product *p, int64_t streamed, int64_t packed)
 {
     return p->batch == 1 && p->a_step == 1 && !p->adds && p->depth <= RUN_TILES * PANEL_DEPTH &&

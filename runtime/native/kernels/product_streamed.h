@@ -1,14 +1,12 @@
-/* Matrix multiplication of many weights with few samples or positions. Each thread packs the small
-   factor once. The weights are read in place and in order, a tile of rows at a time, which
+/* Matrix multiplication of many weights with few samples or positions. The small factor is packed
+   once, for all threads. The weights are read in place and in order, a tile of rows at a time, which
    stays in the L1 cache while the panels pass. */
 #ifndef PRODUCT_STREAMED_H
 #define PRODUCT_STREAMED_H
 
-#include <stdatomic.h>
-
 #include "product_blocked.h"
 
-enum { STREAMED_DEPTH = 768, STREAMED_SLAB_FLOATS = 3 << 15, STREAMED_TILES = 8 };
+enum { STREAMED_DEPTH = 768, STREAMED_SLAB_FLOATS = 3 << 15, STREAMED_TILES = 8, PACKED_RUN = 128 };
 
 /* The sums have a row for each row of `weights`. If it `is_transposed`, they are the columns of c. */
 typedef struct {
@@ -18,37 +16,30 @@ typedef struct {
     int64_t rows, distance, columns, data_step, data_column_step;
     int64_t odd; /* Columns past the last whole vector, as in 7 x 7 images, that are cheaper as dot products. */
     int64_t slab, panel_count, tasks;
-    uint64_t serial;
+    float *packed; /* The panels of each slab, and then the odd columns. */
 } Stream;
 
-/* The panels of each slab, and then the odd columns. A copy for each thread spares a barrier, and
-   stays in its own cache. */
-static const float *packed_data(const Stream *s)
+INLINE float *odd_column(const Stream *s, int64_t number)
 {
-    static _Thread_local uint64_t packed_serial;
-    const int64_t total = s->product->depth, whole = s->columns - s->odd;
-    float *packed = scratch(FOR_THREAD, (s->panel_count * PANEL_WIDTH + s->odd) * total);
-    if (!packed || packed_serial == s->serial)
-        return packed;
-    packed_serial = s->serial;
-    float *odd_columns = packed + s->panel_count * PANEL_WIDTH * total;
-    for (int64_t slab = 0; slab < total; slab += s->slab) {
-        /* The data are read in their own order, since another core's cache may hold them. */
-        const int64_t depth = least(s->slab, total - slab), run = s->data_step == 1 ? depth : LANES;
-        for (int64_t k = 0; k < depth; k += run) {
-            const float *from = s->data + (slab + k) * s->data_step;
-            Tile tile = {.depth = least(run, depth - k)};
-            for (int64_t column = 0; column < whole; column += PANEL_WIDTH) {
-                tile.width = least(PANEL_WIDTH, whole - column);
-                pack_panel(&tile, packed + (slab * s->panel_count + k) * PANEL_WIDTH + column * depth,
-                           from + column * s->data_column_step, s->data_step, s->data_column_step);
-            }
-            for (int64_t column = 0; column < s->odd; column++)
-                for (int64_t at = 0; at < tile.depth; at++)
-                    odd_columns[column * total + slab + k + at] = from[at * s->data_step + (whole + column) * s->data_column_step];
-        }
+    return s->packed + (s->panel_count * PANEL_WIDTH + number) * s->product->depth;
+}
+
+/* A task has a run of the depth, as the one that wrote the data often had. */
+static void pack_data(const void *job, int64_t number)
+{
+    const Stream *s = job;
+    const int64_t runs = divide_up(s->slab, PACKED_RUN), slab = number / runs * s->slab, k = number % runs * PACKED_RUN;
+    const int64_t depth = least(s->slab, s->product->depth - slab), whole = s->columns - s->odd;
+    const float *from = s->data + (slab + k) * s->data_step;
+    Tile tile = {.depth = least(PACKED_RUN, depth - k)};
+    for (int64_t column = 0; column < whole && tile.depth > 0; column += PANEL_WIDTH) {
+        tile.width = least(PANEL_WIDTH, whole - column);
+        pack_panel(&tile, s->packed + (slab * s->panel_count + k) * PANEL_WIDTH + column * depth,
+                   from + column * s->data_column_step, s->data_step, s->data_column_step);
     }
-    return packed;
+    for (int64_t column = 0; column < s->odd; column++)
+        for (int64_t at = 0; at < tile.depth; at++)
+            odd_column(s, column)[slab + k + at] = from[at * s->data_step + (whole + column) * s->data_column_step];
 }
 
 /* One tile of weights over one slab. */
@@ -107,11 +98,11 @@ static void stream_rows(const void *job, int64_t number)
 {
     const Stream *s = job;
     const int64_t tiles = divide_up(s->rows, TILE_ROWS), total = s->product->depth, whole = s->columns - s->odd;
-    const int64_t first = tiles * number / s->tasks * TILE_ROWS, last = least(tiles * (number + 1) / s->tasks * TILE_ROWS, s->rows);
+    const int64_t first = tiles * number / s->tasks * TILE_ROWS;
+    const int64_t last = least(tiles * (number + 1) / s->tasks * TILE_ROWS, s->rows);
     StreamedTile tile = {.pitch = round_up(s->columns, LINE) + LINE};
     float *sums = scratch(FOR_TASK, STREAMED_TILES * TILE_ROWS * tile.pitch);
-    const float *packed = packed_data(s);
-    if (!sums || !packed)
+    if (!sums)
         return;
     for (int64_t k = 0; k < total; k += s->slab)
         for (int64_t top = first; top < last; top += TILE_ROWS) {
@@ -124,10 +115,10 @@ static void stream_rows(const void *job, int64_t number)
             tile.depth = least(s->slab, total - k), tile.adds = k;
             float *c = sums + (top - first) * tile.pitch;
             if (whole)
-                pass_panels(&tile, packed + k * s->panel_count * PANEL_WIDTH, c, whole);
+                pass_panels(&tile, s->packed + k * s->panel_count * PANEL_WIDTH, c, whole);
             for (int64_t column = 0; column < s->odd; column++)
                 multiply_vector(c + whole + column, tile.pitch, tile.a[0], s->distance, least(TILE_ROWS, last - top),
-                                packed + (s->panel_count * PANEL_WIDTH + column) * total + k, tile.depth, k);
+                                odd_column(s, column) + k, tile.depth, k);
         }
     write_sums(s, sums, tile.pitch, first, last - first);
 }
@@ -135,15 +126,19 @@ static void stream_rows(const void *job, int64_t number)
 /* The weights are b if the product `is_transposed`, and otherwise a. They are contiguous along the depth. */
 static void multiply_streamed(const Product *p, bool is_transposed)
 {
-    Stream s = is_transposed ? (Stream){p, true, p->b, p->a, p->columns, p->b_column_step, p->rows, p->a_step, p->a_row_step, .odd = 0}
-                             : (Stream){p, false, p->a, p->b, p->rows, p->a_row_step, p->columns, p->b_step, p->b_column_step, .odd = 0};
+    Stream s = {p, false, p->a, p->b, p->rows, p->a_row_step, p->columns, p->b_step, p->b_column_step, .odd = 0};
+    if (is_transposed)
+        s = (Stream){p, true, p->b, p->a, p->columns, p->b_column_step, p->rows, p->a_step, p->a_row_step, .odd = 0};
     const int64_t threads = threads_for(p), tiles = divide_up(s.rows, TILE_ROWS);
     s.odd = s.columns % LANES <= LANES / 4 ? s.columns % LANES : 0;
     s.panel_count = divide_up(s.columns - s.odd, PANEL_WIDTH);
-    s.slab = round_up(even_part(p->depth, least(STREAMED_DEPTH, STREAMED_SLAB_FLOATS / (most(s.panel_count, 1) * PANEL_WIDTH))), LINE);
+    const int64_t fitting = STREAMED_SLAB_FLOATS / (most(s.panel_count, 1) * PANEL_WIDTH);
+    s.slab = round_up(even_part(p->depth, least(STREAMED_DEPTH, fitting)), LINE);
     s.tasks = least(round_up(divide_up(tiles, STREAMED_TILES), threads), tiles);
-    static atomic_ullong streams;
-    s.serial = ++streams;
+    if (!(s.packed = scratch(FOR_NESTED_CALL, (s.panel_count * PANEL_WIDTH + s.odd) * p->depth)))
+        return;
+    run_tasks_among(s.columns * p->depth > ELEMENTS_PER_TASK ? threads : 1, pack_data, &s,
+                    divide_up(p->depth, s.slab) * divide_up(s.slab, PACKED_RUN));
     run_tasks_among(threads, stream_rows, &s, s.tasks);
 }
 

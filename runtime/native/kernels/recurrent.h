@@ -100,12 +100,14 @@ static void step_forward(const Sweep *s, int64_t step, int64_t block, int64_t un
         const float *panels = s->panels + (unit + at) * depth;
         float *hidden = own.hiddens + top * units;
         if (rows == 1 && s->gates > 1 && at + PANEL_WIDTH <= end) {
-            s->gates == 4 ? multiply_gates(s, hidden, panels, sums + at, 4) : multiply_gates(s, hidden, panels, sums + at, 3);
+            s->gates == 4 ? multiply_gates(s, hidden, panels, sums + at, 4)
+                          : multiply_gates(s, hidden, panels, sums + at, 3);
             continue;
         }
         for (int64_t gate = 0; gate < s->gates; gate++) {
             tile.b = panels + gate * PANEL_WIDTH * units, tile.width = round_up(least(PANEL_WIDTH, end - at), LANES);
-            multiply_panel(&tile, (RowStarts){hidden, units, NULL}, (RowStarts){sums + gate * s->part_units + at, pitch, NULL}, rows);
+            multiply_panel(&tile, (RowStarts){hidden, units, NULL},
+                           (RowStarts){sums + gate * s->part_units + at, pitch, NULL}, rows);
         }
     }
     /* A loop for each gate, whose short body lets the processor overlap its turns. */
