@@ -52,7 +52,8 @@ def copying(sources: Array, old: int) -> tuple[Taps, Taps]:
 
 
 class ResamplingLowering(Lowering):
-    primitives = gradient_primitives = ("resample",)
+    primitives: tuple[str, ...] = ("resample",)
+    gradient_primitives = ("resample",)
     saved_inputs, saves_output = slice(0), False
 
     def taps(self, axis: int, old: int, new: int) -> tuple[Taps, Taps]:

@@ -187,7 +187,8 @@ class _ResizingLowering(ResamplingLowering):
 
 @lowers(AdaptiveAvgPooling)
 class _GlobalAverageLowering(_ResizingLowering):
-    primitives = ("average_rows",)
+    # Its reference gradient needs the reference forward pass, so both passes must be offered.
+    primitives = ("average_rows", "resample")
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         super().accepts(shapes, output)
