@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import zip_longest
@@ -38,6 +39,11 @@ class Layout(NamedTuple):
     outer: int
     channels: int
     inner: int
+
+    @classmethod
+    def around(cls, shape: tuple[int, ...], axis: int) -> Layout:
+        axis %= len(shape)
+        return cls(math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :]))
 
     @property
     def size(self) -> int:

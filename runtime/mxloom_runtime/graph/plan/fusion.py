@@ -99,8 +99,9 @@ def chains(graph: TypedGraph, lowerings: Mapping[Node, Lowering], folds: bool) -
 
     def activate(chain: Chain) -> None:
         if node := follower(chain, ActivationLowering):
-            chain.activation = COMPILED_ACTIVATIONS[lowerings[node].settings["act_type"]]
-            chain.activating = [node]
+            lowering = lowerings[node]
+            assert isinstance(lowering, ActivationLowering)
+            chain.activation, chain.activating = lowering.code, [node]
         elif folds and (found := recognize(chain.nodes[-1], readers, unclaimed)):
             chain.activation, chain.activating = found
 

@@ -166,8 +166,7 @@ class BatchNormLowering(Lowering):
         return position < 3
 
     def _layout(self, shape: Shape) -> Layout:
-        axis = self.settings["axis"] % len(shape)
-        return Layout(math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :]))
+        return Layout.around(shape, self.settings["axis"])
 
     def _uses_batch(self, operands: Operands) -> bool:
         return operands.training and not self.settings["use_global_stats"]

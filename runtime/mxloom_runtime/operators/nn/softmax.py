@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -161,8 +160,7 @@ class SoftmaxAxisLowering(Lowering):
         return position == 0
 
     def _layout(self, shape: Shape) -> Layout:
-        axis = self.kernel.axis % len(shape)
-        return Layout(math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :]))
+        return Layout.around(shape, self.kernel.axis)
 
     def forward(self, program: Program, operands: Operands) -> None:
         data, *lengths = operands.inputs
